@@ -1,0 +1,114 @@
+package cache
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+)
+
+func open(t *testing.T, dir string, limit int64) *Cache {
+	t.Helper()
+	c, err := Open(dir, limit)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return c
+}
+
+// hit asks for key and reports whether the cache had it.
+func hit(t *testing.T, c *Cache, key string) bool {
+	t.Helper()
+	want, cached := strings.Repeat(key, 1000), true
+	got, err := Memo(c, key, func() (string, error) { cached = false; return want, nil })
+	if err != nil || got != want {
+		t.Fatalf("wrong value for %s: %v", key, err)
+	}
+	return cached
+}
+
+func TestMemo(t *testing.T) {
+	c := open(t, t.TempDir(), DefaultLimit)
+	if hit(t, c, "a") || !hit(t, c, "a") || hit(t, c, "b") {
+		t.Error("want a miss, a hit and a miss")
+	}
+	if _, err := Memo(c, "c", func() (string, error) { return "", errors.New("no") }); err == nil || hit(t, c, "c") {
+		t.Error("an error was lost or cached")
+	}
+	c.build = "another irsift"
+	if hit(t, c, "a") {
+		t.Error("another build got this one's result")
+	}
+}
+
+func TestDamagedEntryIsComputedAgain(t *testing.T) {
+	c := open(t, t.TempDir(), DefaultLimit)
+	hit(t, c, "a")
+	entries, _ := c.list()
+	data, err := os.ReadFile(entries[0].path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	data[len(data)/2] ^= 1
+	if err := os.WriteFile(entries[0].path, data, 0o666); err != nil {
+		t.Fatal(err)
+	}
+	if hit(t, c, "a") || !hit(t, c, "a") {
+		t.Error("want a miss that repairs the entry")
+	}
+}
+
+func TestDisabledOrUnwritableCacheOnlyCostsTime(t *testing.T) {
+	t.Setenv("IRSIFT_CACHE_DIR", "")
+	disabled, err := Default()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range []*Cache{disabled, open(t, "/dev/null/cache", DefaultLimit)} {
+		hit(t, c, "a")
+		if hit(t, c, "a") {
+			t.Error("got a hit")
+		}
+	}
+}
+
+func TestLeastRecentlyUsedGoesFirst(t *testing.T) {
+	c := open(t, t.TempDir(), 2500)
+	hit(t, c, "a")
+	hit(t, c, "b")
+	entries, _ := c.list()
+	for _, e := range entries {
+		if err := os.Chtimes(e.path, time.Time{}, time.Now().Add(-time.Hour)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	hit(t, c, "a")
+	hit(t, c, "c")
+	if usage := c.Usage(); usage.Bytes > 2500 || !hit(t, c, "a") || hit(t, c, "b") {
+		t.Errorf("want only b evicted; usage was %+v", usage)
+	}
+}
+
+func TestClearSparesOtherFiles(t *testing.T) {
+	dir := t.TempDir()
+	other := filepath.Join(dir, "thesis.tex")
+	if err := os.WriteFile(other, nil, 0o666); err != nil {
+		t.Fatal(err)
+	}
+	c := open(t, dir, DefaultLimit)
+	hit(t, c, "a")
+	if err := c.Clear(); err != nil || c.Usage().Entries != 0 {
+		t.Errorf("not cleared: %v", err)
+	}
+	if _, err := os.Stat(other); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestKeyKeepsBoundaries(t *testing.T) {
+	if Key("ab", "c") == Key("a", "bc") {
+		t.Error("two keys collide")
+	}
+}

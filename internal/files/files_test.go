@@ -1,0 +1,49 @@
+package files
+
+import (
+	"os"
+	"path/filepath"
+	"reflect"
+	"testing"
+
+	"github.com/irsift/irsift/internal/fault"
+)
+
+func TestExpand(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, name := range []string{"src/b é.c", "src/sub/a.c", "src/a.h", "src/.git/x.c", "src/._a.c", "src/irsift-out/y.c", "empty/a.h"} {
+		if err := Write(name, []byte("\ufefftext")); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := os.Symlink("src", "link"); err != nil {
+		t.Fatal(err)
+	}
+	for _, root := range []string{"src", "link"} {
+		got, err := Expand(root, ".c")
+		want := []Input{{Path: filepath.Join(root, "b é.c")}, {Path: filepath.Join(root, "sub/a.c")}}
+		if err != nil || !reflect.DeepEqual(got, want) {
+			t.Fatalf("got %v, %v; want %v", got, err, want)
+		}
+		if text, err := got[0].Read(); err != nil || string(text) != "text" {
+			t.Errorf("read %q, %v", text, err)
+		}
+	}
+	for path, want := range map[string]string{
+		"gone.c":  "gone.c: no such file or directory",
+		"src/a.h": "src/a.h: expected a file ending in .c",
+		"empty":   "empty: the folder holds no file ending in .c",
+	} {
+		if _, err := Expand(path, ".c"); !fault.IsInput(err) || err.Error() != want {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
+func TestOperandIsNeverAnOption(t *testing.T) {
+	for path, want := range map[string]string{"-o.c": "./-o.c", "@a.c": "./@a.c", "a.c": "a.c"} {
+		if got := (Input{Path: path}).Operand(); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}

@@ -1,0 +1,102 @@
+// Package files reads the user's inputs and writes results atomically.
+package files
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/irsift/irsift/internal/fault"
+)
+
+// MaxSize is the largest input file, in bytes.
+const MaxSize = 256 << 20
+
+// An Input is a file of the user's, or an example built into the binary.
+type Input struct {
+	Path    string
+	Builtin []byte // the content of an example, whose Path is only a name
+}
+
+// Read returns the content without the byte-order mark that some editors add.
+func (in Input) Read() ([]byte, error) {
+	if in.Builtin != nil {
+		return in.Builtin, nil
+	}
+	file, err := os.Open(in.Path)
+	if err != nil {
+		return nil, unreadable(in.Path, err)
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, MaxSize+1))
+	if err != nil {
+		return nil, unreadable(in.Path, err)
+	}
+	if len(data) > MaxSize {
+		return nil, fault.Inputf("%s: larger than the limit of %d MiB", in.Path, MaxSize>>20)
+	}
+	return bytes.TrimPrefix(data, []byte("\ufeff")), nil
+}
+
+// Operand returns the path in a form that no tool takes for an option or a
+// response file.
+func (in Input) Operand() string {
+	if strings.HasPrefix(in.Path, "-") || strings.HasPrefix(in.Path, "@") {
+		return "./" + in.Path
+	}
+	return in.Path
+}
+
+// Expand returns the file at path, or the files under it if it is a folder.
+// Only files with one of the extensions qualify.
+func Expand(path string, extensions ...string) ([]Input, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, unreadable(path, err)
+	}
+	wanted := func(name string) bool { return slices.Contains(extensions, filepath.Ext(name)) }
+	kinds := strings.Join(extensions, ", ")
+	if !info.IsDir() {
+		if !wanted(path) {
+			return nil, fault.Inputf("%s: expected a file ending in %s", path, kinds)
+		}
+		return []Input{{Path: path}}, nil
+	}
+	var inputs []Input
+	// The trailing slash makes the walk enter a folder given by a symbolic link.
+	err = filepath.WalkDir(path+"/", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return unreadable(name, err)
+		case entry.IsDir() && name != path+"/" && skipped(entry.Name()):
+			return filepath.SkipDir
+		case !entry.IsDir() && wanted(name) && !skipped(entry.Name()):
+			inputs = append(inputs, Input{Path: name})
+		}
+		return nil
+	})
+	if err == nil && len(inputs) == 0 {
+		err = fault.Inputf("%s: the folder holds no file ending in %s", path, kinds)
+	}
+	return inputs, err
+}
+
+// OutputRoot is the folder under which campaigns are created by default.
+const OutputRoot = "irsift-out"
+
+// skipped keeps hidden files, and our own results, from becoming input.
+func skipped(name string) bool {
+	return strings.HasPrefix(name, ".") || name == OutputRoot
+}
+
+func unreadable(path string, err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return fault.Inputf("%s: %w", path, err)
+}

@@ -1,0 +1,113 @@
+package worker
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"regexp"
+	"strings"
+	"sync"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// A FailureKind is a way in which native code fails to finish.
+type FailureKind string
+
+// The kinds of failure.
+const (
+	Crash       FailureKind = "crash"
+	Hang        FailureKind = "hang"
+	OutOfMemory FailureKind = "out-of-memory"
+)
+
+// A Failure is what the code in a child did instead of finishing.
+type Failure struct {
+	Kind   FailureKind `json:"kind"`
+	Reason string      `json:"reason"` // completes a sentence: "crashed with SIGSEGV"
+	Stderr string      `json:"stderr,omitempty"`
+}
+
+func (f *Failure) Error() string {
+	return strings.TrimSpace(f.Reason + "\n" + f.Stderr)
+}
+
+// AsFailure returns the Failure in err, or nil.
+func AsFailure(err error) *Failure {
+	failure, _ := errors.AsType[*Failure](err)
+	return failure
+}
+
+var errKilled = errors.New("was killed from outside, perhaps for lack of memory")
+
+// retryKilled repeats work whose process somebody else killed, which says
+// nothing about the code that it ran.
+func retryKilled[T any](work func() (T, error)) (result T, err error) {
+	const attempts = 5
+	for range attempts {
+		if result, err = work(); !errors.Is(err, errKilled) {
+			break
+		}
+		slog.Debug("retrying", "error", err)
+	}
+	return result, err
+}
+
+// goSignalReport starts what the Go runtime prints, before it exits with status
+// 2, when native code faults on a thread that Go created.
+var goSignalReport = regexp.MustCompile(`(?m)^(SIG[A-Z]+): .*\nPC=`)
+
+// death explains why a child has exited in the middle of its work.
+func (c *child) death() error {
+	stderr := c.stderr.String()
+	status, _ := c.cmd.ProcessState.Sys().(syscall.WaitStatus)
+	reason := fmt.Sprintf("exited with status %d", status.ExitStatus())
+	if status.Signaled() {
+		switch status.Signal() {
+		case syscall.SIGKILL, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP:
+			return fmt.Errorf("%s %w", c.cmd.Args[0], errKilled)
+		default:
+			reason = "crashed with " + unix.SignalName(status.Signal())
+		}
+	} else if at := goSignalReport.FindStringSubmatchIndex(stderr); at != nil {
+		reason, stderr = "crashed with "+stderr[at[2]:at[3]], stderr[:at[0]]
+	}
+	return &Failure{Kind: Crash, Reason: reason, Stderr: stderr}
+}
+
+// A tail keeps the start and the end of what is written to it: compilers put
+// their first error at the one, and crashing programs their last words at the other.
+type tail struct {
+	mu         sync.Mutex
+	start, end []byte
+	dropped    bool
+}
+
+func (t *tail) Write(p []byte) (int, error) {
+	const keep = 16 << 10
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	room := min(len(p), keep-len(t.start))
+	t.start = append(t.start, p[:room]...)
+	t.end = append(t.end, p[room:]...)
+	if len(t.end) > keep {
+		t.end, t.dropped = t.end[len(t.end)-keep:], true
+	}
+	return len(p), nil
+}
+
+func (t *tail) reset() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.start, t.end, t.dropped = nil, nil, false
+}
+
+func (t *tail) String() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.dropped {
+		return string(t.start) + "\n[...]\n" + string(t.end)
+	}
+	return string(t.start) + string(t.end)
+}
