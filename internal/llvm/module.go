@@ -1,0 +1,135 @@
+package llvm
+
+import "errors"
+
+// A Context owns modules and all that is in them.
+type Context uintptr
+
+// A Module is one translation unit of IR.
+type Module uintptr
+
+var modules = bind[struct {
+	ContextCreate              func() Context
+	ContextDispose             func(Context)
+	ParseIRInContext           func(Context, buffer, *Module, *message) bool
+	GetModuleContext           func(Module) Context
+	CloneModule                func(Module) Module
+	DisposeModule              func(Module)
+	VerifyModule               func(m Module, action int32, problem *message) bool
+	WriteBitcodeToMemoryBuffer func(Module) buffer
+	PrintModuleToString        func(Module) message
+	GetTarget                  func(Module) string
+	SetTarget                  func(Module, string)
+	SetDataLayout              func(Module, string)
+	LinkModules2               func(into, from Module) bool
+	StripModuleDebugInfo       func(Module) bool
+	GetFirstFunction           func(Module) Value
+	GetNextFunction            func(Value) Value
+	GetNamedFunction           func(Module, string) Value
+	AddFunction                func(Module, string, Type) Value
+	GetFirstGlobal             func(Module) Value
+	GetNextGlobal              func(Value) Value
+	GetNamedGlobal             func(Module, string) Value
+	AddGlobal                  func(Module, Type, string) Value
+	LookupIntrinsicID          func(name string, length int) uint32
+	GetIntrinsicDeclaration    func(m Module, id uint32, overloads []Type, count int) Value
+}]()
+
+// NewContext returns a context, which the caller must dispose of.
+func NewContext() Context { return modules.ContextCreate() }
+
+// Dispose frees the context and its modules.
+func (c Context) Dispose() { modules.ContextDispose(c) }
+
+// Parse reads IR as text or bitcode. Errors refer to it by name.
+func (c Context) Parse(name string, ir []byte) (Module, error) {
+	var module Module
+	var problem message
+	if modules.ParseIRInContext(c, newBuffer(name, ir), &module, &problem) {
+		return 0, messageError(problem)
+	}
+	return module, nil
+}
+
+// Context returns the owner of the module.
+func (m Module) Context() Context { return modules.GetModuleContext(m) }
+
+// Clone copies the module within its context.
+func (m Module) Clone() Module { return modules.CloneModule(m) }
+
+// Dispose frees the module before its context does.
+func (m Module) Dispose() { modules.DisposeModule(m) }
+
+// Verify returns the verifier's complaints, if it has any.
+func (m Module) Verify() error {
+	const returnStatus = 2 // the other actions abort or print
+	var problem message
+	broken := modules.VerifyModule(m, returnStatus, &problem)
+	if err := messageError(problem); broken {
+		return err
+	}
+	return nil
+}
+
+// Bitcode serialises the module.
+func (m Module) Bitcode() []byte { return modules.WriteBitcodeToMemoryBuffer(m).take() }
+
+func (m Module) String() string { return takeMessage(modules.PrintModuleToString(m)) }
+
+// Triple returns the target triple, which may be empty.
+func (m Module) Triple() string { return modules.GetTarget(m) }
+
+// Retarget gives the module the machine's triple and data layout.
+func (m Module) Retarget(machine TargetMachine) {
+	modules.SetTarget(m, machine.Triple())
+	modules.SetDataLayout(m, machine.DataLayout())
+}
+
+// Link moves other, of the same context, into the module and destroys it.
+func (m Module) Link(other Module) error {
+	if modules.LinkModules2(m, other) {
+		return errors.New("the modules cannot be linked")
+	}
+	return nil
+}
+
+// StripDebugInfo removes all debug information.
+func (m Module) StripDebugInfo() { modules.StripModuleDebugInfo(m) }
+
+// Functions returns definitions and declarations alike.
+func (m Module) Functions() []Value {
+	return list(modules.GetFirstFunction(m), modules.GetNextFunction)
+}
+
+// Function returns the named function, or zero.
+func (m Module) Function(name string) Value { return modules.GetNamedFunction(m, name) }
+
+// Declare returns the named function, and adds it if there is none.
+func (m Module) Declare(name string, signature Type) Value {
+	if fn := m.Function(name); fn != 0 {
+		return fn
+	}
+	return modules.AddFunction(m, name, signature)
+}
+
+// Intrinsic declares an intrinsic, given the types that it is overloaded on.
+func (m Module) Intrinsic(name string, overloads ...Type) Value {
+	return modules.GetIntrinsicDeclaration(m, modules.LookupIntrinsicID(name, len(name)), overloads, len(overloads))
+}
+
+// Globals returns the global variables.
+func (m Module) Globals() []Value { return list(modules.GetFirstGlobal(m), modules.GetNextGlobal) }
+
+// Global returns the named global variable, or zero.
+func (m Module) Global(name string) Value { return modules.GetNamedGlobal(m, name) }
+
+// AddConstant defines a read-only global variable. It is private if it has no name.
+func (m Module) AddConstant(name string, content Value) Value {
+	global := modules.AddGlobal(m, content.Type(), name)
+	globals.SetInitializer(global, content)
+	globals.SetGlobalConstant(global, true)
+	if name == "" {
+		global.SetLinkage(PrivateLinkage)
+	}
+	return global
+}

@@ -1,0 +1,79 @@
+package llvm
+
+// A TargetMachine gives passes their cost model, and generates code.
+type TargetMachine uintptr
+
+type (
+	target      uintptr
+	targetData  uintptr
+	passOptions uintptr
+)
+
+var targets = bind[struct {
+	GetDefaultTargetTriple          func() message
+	GetTargetFromTriple             func(string, *target, *message) bool
+	CreateTargetMachine             func(t target, triple, cpu, features string, level, relocation, codeModel int32) TargetMachine
+	DisposeTargetMachine            func(TargetMachine)
+	GetTargetMachineTriple          func(TargetMachine) message
+	CreateTargetDataLayout          func(TargetMachine) targetData
+	CopyStringRepOfTargetData       func(targetData) message
+	DisposeTargetData               func(targetData)
+	GetModuleDataLayout             func(Module) targetData
+	ABISizeOfType                   func(targetData, Type) uint64
+	TargetMachineEmitToMemoryBuffer func(machine TargetMachine, m Module, fileType int32, problem *message, code *buffer) bool
+	CreatePassBuilderOptions        func() passOptions
+	DisposePassBuilderOptions       func(passOptions)
+	RunPasses                       func(Module, string, TargetMachine, passOptions) errorRef
+}]()
+
+// HostTriple returns the triple of this machine.
+func HostTriple() string { return takeMessage(targets.GetDefaultTargetTriple()) }
+
+// NewTargetMachine returns a machine for position-independent code on the
+// triple's generic CPU, at a code generation level from 0 to 3. The caller must
+// dispose of it.
+func NewTargetMachine(triple string, level int) (TargetMachine, error) {
+	const relocationPIC, codeModelDefault = 2, 0
+	var found target
+	var problem message
+	if targets.GetTargetFromTriple(triple, &found, &problem) {
+		return 0, messageError(problem)
+	}
+	return targets.CreateTargetMachine(found, triple, "", "", int32(level), relocationPIC, codeModelDefault), nil
+}
+
+// Dispose frees the machine.
+func (t TargetMachine) Dispose() { targets.DisposeTargetMachine(t) }
+
+// Triple returns the machine's target triple.
+func (t TargetMachine) Triple() string { return takeMessage(targets.GetTargetMachineTriple(t)) }
+
+// DataLayout returns the machine's data layout string.
+func (t TargetMachine) DataLayout() string {
+	data := targets.CreateTargetDataLayout(t)
+	defer targets.DisposeTargetData(data)
+	return takeMessage(targets.CopyStringRepOfTargetData(data))
+}
+
+// Emit compiles the module, which it changes, to an object file.
+func (t TargetMachine) Emit(m Module) ([]byte, error) {
+	const objectFile = 1
+	var problem message
+	var code buffer
+	if targets.TargetMachineEmitToMemoryBuffer(t, m, objectFile, &problem, &code) {
+		return nil, messageError(problem)
+	}
+	return code.take(), nil
+}
+
+// RunPasses runs a pipeline in the syntax of `opt -passes=`. The machine may be zero.
+func (m Module) RunPasses(pipeline string, machine TargetMachine) error {
+	options := targets.CreatePassBuilderOptions()
+	defer targets.DisposePassBuilderOptions(options)
+	return targets.RunPasses(m, pipeline, machine, options).take()
+}
+
+// SizeOf returns the bytes that a value of the type takes in an array.
+func (m Module) SizeOf(t Type) uint64 {
+	return targets.ABISizeOfType(targets.GetModuleDataLayout(m), t)
+}

@@ -1,0 +1,143 @@
+// Package toolchain finds, fingerprints and runs the user's LLVM.
+package toolchain
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Reference is the major version of LLVM that irsift is developed against.
+const Reference = 22
+
+// Needs is what one job asks of a toolchain.
+type Needs struct {
+	Job        string
+	Oldest     int         // major version
+	Own        []Component // what the job tests, and so must come from the chosen install
+	Borrowable []Component // what may come from another install
+}
+
+// A Toolchain is an install that meets a job's needs, perhaps with help.
+type Toolchain struct {
+	*Install
+	// Sources has the install that each component needed comes from.
+	Sources map[Component]*Install
+}
+
+// Path returns where a component that the job asked for is.
+func (t *Toolchain) Path(c Component) string { return t.Sources[c].Paths[c] }
+
+// A Finder chooses toolchains among the installs of a machine.
+type Finder struct {
+	Named  *Install          // the user's choice, or nil
+	Others func() []*Install // newest first
+}
+
+// NewFinder returns a finder for this machine. An empty dir leaves the choice to it.
+func NewFinder(ctx context.Context, dir string) (finder Finder, err error) {
+	finder.Others = sync.OnceValue(func() []*Install { return Survey(ctx) })
+	if dir != "" {
+		finder.Named, err = Inspect(ctx, dir)
+	}
+	return finder, err
+}
+
+// An UnmetError says why a job cannot run, and how to change that.
+type UnmetError struct {
+	Needs   Needs
+	Install *Install    // the nearest miss, or nil if there is no LLVM at all
+	Missing []Component // empty if the install is only too old
+}
+
+func (e *UnmetError) Error() string {
+	return fmt.Sprintf("%s\nOn Debian 12: %s\nOr name another LLVM with --llvm DIR; `irsift doctor` shows what was found.", e.Problem(), e.Remedy())
+}
+
+// Problem says what is wrong in one line.
+func (e *UnmetError) Problem() string {
+	switch {
+	case e.Install == nil:
+		return fmt.Sprintf("%s needs LLVM %d or newer, and no LLVM was found", e.Needs.Job, e.Needs.Oldest)
+	case len(e.Missing) == 0:
+		return fmt.Sprintf("%s needs LLVM %d or newer, not %v", e.Needs.Job, e.Needs.Oldest, e.Install)
+	default:
+		return fmt.Sprintf("%s needs %s, which %v lacks", e.Needs.Job, strings.Trim(strings.ReplaceAll(fmt.Sprint(e.Missing), " ", ", "), "[]"), e.Install)
+	}
+}
+
+// Remedy returns the command that installs what is missing.
+func (e *UnmetError) Remedy() string {
+	major, missing := Reference, slices.Concat(e.Needs.Own, e.Needs.Borrowable)
+	if len(e.Missing) > 0 {
+		major, missing = e.Install.Major(), e.Missing
+	}
+	var packages []string
+	for _, component := range missing {
+		packages = append(packages, debianPackage(component, major))
+	}
+	return "sudo apt-get install " + strings.Join(slices.Compact(packages), " ")
+}
+
+func debianPackage(c Component, major int) string {
+	switch c {
+	case Clang:
+		return fmt.Sprintf("clang-%d", major)
+	case LibLLVM:
+		return fmt.Sprintf("llvm-%d", major)
+	case LibOMP:
+		// Debian's libomp packages remove one another, and any install can borrow this one.
+		return fmt.Sprintf("libomp-%d-dev", max(major, Reference))
+	default:
+		return fmt.Sprintf("mlir-%d-tools", major)
+	}
+}
+
+// Select returns the named install, or else the newest that has what the job
+// tests. The error is an *UnmetError.
+func (f Finder) Select(needs Needs) (*Toolchain, error) {
+	chosen := f.Named
+	if chosen == nil {
+		installs := f.Others()
+		if len(installs) == 0 {
+			return nil, &UnmetError{Needs: needs}
+		}
+		chosen = installs[max(0, slices.IndexFunc(installs, func(in *Install) bool {
+			return in.Major() >= needs.Oldest && len(in.lacks(needs.Own)) == 0
+		}))]
+	}
+	if chosen.Major() < needs.Oldest {
+		return nil, &UnmetError{Needs: needs, Install: chosen}
+	}
+	tools := &Toolchain{Install: chosen, Sources: map[Component]*Install{}}
+	var missing []Component
+	for _, component := range slices.Concat(needs.Own, needs.Borrowable) {
+		source := chosen
+		if chosen.Paths[component] == "" {
+			if source = f.lender(component, chosen, needs); source == nil {
+				missing = append(missing, component)
+			}
+		}
+		tools.Sources[component] = source
+	}
+	if len(missing) > 0 {
+		return nil, &UnmetError{Needs: needs, Install: chosen, Missing: missing}
+	}
+	return tools, nil
+}
+
+// lender returns the install of the borrower's own version if that has the
+// component, and else the newest that does.
+func (f Finder) lender(c Component, borrower *Install, needs Needs) (lender *Install) {
+	if !slices.Contains(needs.Borrowable, c) {
+		return nil
+	}
+	for _, in := range f.Others() {
+		if in.Paths[c] != "" && in.Major() >= needs.Oldest && (lender == nil || in.Major() == borrower.Major()) {
+			lender = in
+		}
+	}
+	return lender
+}

@@ -1,0 +1,72 @@
+// Package toolchaintest gives tests the real LLVM. A missing one fails them.
+package toolchaintest
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/irsift/irsift/internal/cache"
+	"github.com/irsift/irsift/internal/toolchain"
+	"github.com/irsift/irsift/internal/worker"
+)
+
+// Oldest is the oldest major version that is supported, and so tested.
+const Oldest = 19
+
+var results *cache.Cache
+
+// Main is the TestMain of a package whose tests use this one.
+func Main(m *testing.M) {
+	worker.ServeIfChild()
+	dir, err := os.MkdirTemp("", "irsift-test-")
+	if err == nil {
+		results, err = cache.Open(filepath.Join(dir, "cache"), cache.DefaultLimit)
+	}
+	if err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(dir)
+	m.Run()
+}
+
+// Install returns the LLVM of that major version.
+func Install(t testing.TB, major int) *toolchain.Install {
+	t.Helper()
+	for _, in := range toolchain.Survey(t.Context()) {
+		if in.Major() == major {
+			return in
+		}
+	}
+	t.Fatalf("LLVM %d is not installed; `make test` installs it", major)
+	return nil
+}
+
+// Session returns a session on the LLVM of that major version, for the test's lifetime.
+func Session(t testing.TB, needs toolchain.Needs, major int) *toolchain.Session {
+	t.Helper()
+	finder, err := toolchain.NewFinder(t.Context(), Install(t, major).Prefix)
+	if err != nil {
+		t.Fatal(err)
+	}
+	tools, err := finder.Select(needs)
+	if err != nil {
+		t.Fatal(err)
+	}
+	host, err := toolchain.NewHost(t.Context(), tools, results)
+	if err != nil {
+		t.Fatal(err)
+	}
+	session := host.NewSession()
+	t.Cleanup(session.Close)
+	return session
+}
+
+// EachVersion runs the test on the reference LLVM and on the oldest.
+func EachVersion(t *testing.T, needs toolchain.Needs, test func(*testing.T, *toolchain.Session)) {
+	t.Helper()
+	for _, major := range []int{toolchain.Reference, Oldest} {
+		t.Run(fmt.Sprint("LLVM ", major), func(t *testing.T) { test(t, Session(t, needs, major)) })
+	}
+}
