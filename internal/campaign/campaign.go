@@ -1,0 +1,204 @@
+// Package campaign runs a job's units of work, and keeps their results.
+//
+// A job is ordinary sequential code that calls Round. The store remembers every
+// unit's result under the hash of its input, so resuming is running the job
+// again from the top: it plans the same units and gets the stored ones at once.
+package campaign
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/toolchain"
+)
+
+// Options are the flags that every campaign has.
+type Options struct {
+	Dir  string  // empty for a new folder under irsift-out
+	Seed *uint64 // nil for the campaign's own, or a random one if it is new
+	Time time.Duration
+	Jobs int
+}
+
+// A Setting is one thing that the results depend on. A campaign resumes only
+// with the same settings. Budgets, such as a number of runs, are not settings.
+type Setting struct{ Name, Value string }
+
+// A Campaign is an open campaign folder. Its methods belong to the job's goroutine.
+type Campaign struct {
+	Dir      string
+	Seed     uint64
+	Host     *toolchain.Host
+	Progress Progress
+	Timed    bool // whether the user set a time limit
+
+	lock     *os.File
+	store    *store
+	executor Executor
+	deadline time.Time
+	skips    []Skip
+	reported map[string]bool
+}
+
+// Open creates the job's campaign, or resumes it.
+func Open(job string, settings []Setting, host *toolchain.Host, options Options) (_ *Campaign, err error) {
+	c := &Campaign{Dir: options.Dir, Host: host, Progress: noProgress{}, reported: map[string]bool{}}
+	if c.Dir == "" {
+		c.Dir, err = newFolder(job)
+	} else {
+		err = os.MkdirAll(c.Dir, 0o777)
+	}
+	if err != nil {
+		return nil, fault.Inputf("cannot create the campaign folder: %w; choose another with --campaign-dir", err)
+	}
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, c.Close())
+		}
+	}()
+	if err := c.claimFolder(); err != nil {
+		return nil, err
+	}
+	if c.store, err = openStore(filepath.Join(c.Dir, storeName)); err != nil {
+		return nil, err
+	}
+	settings = append([]Setting{{"command", job}, {"toolchain", fmt.Sprintf("LLVM %s (%.12s)", host.Version, host.Fingerprint)}}, settings...)
+	if err := c.agree(settings, options.Seed); err != nil {
+		return nil, err
+	}
+	c.executor = newLocalExecutor(host, c.store, max(1, options.Jobs))
+	if options.Time > 0 {
+		c.Limit(options.Time)
+	}
+	return c, nil
+}
+
+// Limit ends the campaign's rounds that long from now.
+func (c *Campaign) Limit(d time.Duration) {
+	c.Timed, c.deadline = true, time.Now().Add(d)
+}
+
+func newFolder(job string) (string, error) {
+	if err := os.MkdirAll(files.OutputRoot, 0o777); err != nil {
+		return "", err
+	}
+	base := filepath.Join(files.OutputRoot, strings.ReplaceAll(job, " ", "-")+time.Now().Format("-20060102-150405"))
+	for n, dir := 2, base; ; n, dir = n+1, fmt.Sprintf("%s-%d", base, n) {
+		if err := os.Mkdir(dir, 0o777); !errors.Is(err, os.ErrExist) {
+			return dir, err
+		}
+	}
+}
+
+// claimFolder locks the folder. The kernel lifts the lock however this process ends.
+func (c *Campaign) claimFolder() (err error) {
+	if c.lock, err = os.Open(c.Dir); err != nil {
+		return err
+	}
+	if err := syscall.Flock(int(c.lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); errors.Is(err, syscall.EWOULDBLOCK) {
+		return fault.Inputf("%s is in use by another irsift process; wait for it, or choose another --campaign-dir", c.Dir)
+	} else if err != nil {
+		return fmt.Errorf("cannot lock %s: %w", c.Dir, err)
+	}
+	names, err := c.lock.Readdirnames(0)
+	if !slices.Contains(names, storeName) && slices.ContainsFunc(names, func(name string) bool { return name[0] != '.' && name != "lost+found" }) {
+		return fault.Inputf("%s holds files but no campaign, and results could overwrite them; choose a new or empty --campaign-dir", c.Dir)
+	}
+	return err
+}
+
+// agree stores the settings of a new campaign, or checks those of an old one.
+func (c *Campaign) agree(settings []Setting, seed *uint64) error {
+	stored, err := c.store.settings()
+	if err != nil {
+		return err
+	}
+	c.Seed = uint64(rand.Uint32()) // short enough to type
+	if seed != nil {
+		c.Seed = *seed
+	} else if i := slices.IndexFunc(stored, func(s Setting) bool { return s.Name == "--seed" }); i >= 0 {
+		if c.Seed, err = strconv.ParseUint(stored[i].Value, 10, 64); err != nil {
+			return fmt.Errorf("%s has a damaged seed: %w", c.Dir, err)
+		}
+	}
+	settings = append(settings, Setting{"--seed", strconv.FormatUint(c.Seed, 10)})
+	if len(stored) == 0 {
+		return c.store.saveSettings(settings)
+	}
+	if changes := differences(stored, settings); len(changes) > 0 {
+		return fault.Inputf("cannot resume %s, because these differ:\n  %s\nRestore them, or choose a new --campaign-dir.", c.Dir, strings.Join(changes, "\n  "))
+	}
+	slog.Info("resuming " + c.Dir)
+	return nil
+}
+
+func differences(stored, given []Setting) (changes []string) {
+	was := map[string]string{}
+	for _, s := range stored {
+		was[s.Name] = s.Value
+	}
+	for _, s := range given {
+		if old, ok := was[s.Name]; !ok {
+			changes = append(changes, s.Name+" is new")
+		} else if old != s.Value {
+			changes = append(changes, fmt.Sprintf("%s was %q and is now %q", s.Name, old, s.Value))
+		}
+		if s.Name == "command" && len(changes) > 0 {
+			return changes // the rest cannot be compared
+		}
+		delete(was, s.Name)
+	}
+	for _, s := range stored {
+		if _, gone := was[s.Name]; gone {
+			changes = append(changes, s.Name+" is gone")
+		}
+	}
+	return changes
+}
+
+// SeedFor derives the seed of one piece of the campaign from its place in it.
+func (c *Campaign) SeedFor(place ...int) uint64 {
+	sum := sha256.Sum256(fmt.Append(nil, c.Seed, place))
+	return binary.LittleEndian.Uint64(sum[:])
+}
+
+// Elapsed returns the time spent in rounds, over all the processes that have run the campaign.
+func (c *Campaign) Elapsed() time.Duration { return c.store.elapsed }
+
+// Close ends the campaign's workers and unlocks the folder.
+func (c *Campaign) Close() (err error) {
+	if c.executor != nil {
+		c.executor.Close()
+	}
+	if c.store != nil {
+		err = c.store.db.Close()
+	}
+	if c.lock != nil {
+		c.lock.Close()
+	}
+	return err
+}
+
+// ErrTimeUp ends a round that the time limit cut short.
+var ErrTimeUp = errors.New("the time limit was reached")
+
+func (c *Campaign) limited(ctx context.Context) (context.Context, context.CancelFunc) {
+	if !c.Timed {
+		return context.WithCancel(ctx)
+	}
+	return context.WithDeadlineCause(ctx, c.deadline, ErrTimeUp)
+}

@@ -1,0 +1,129 @@
+package campaign
+
+import (
+	"database/sql"
+	"path/filepath"
+	"slices"
+
+	"github.com/irsift/irsift/internal/cache"
+	"github.com/irsift/irsift/internal/files"
+)
+
+// A Finding is one defect, or as a warning one suspicion, however often it was seen.
+type Finding struct {
+	ID    string `json:"id"`
+	Kind  string `json:"kind"`
+	Title string `json:"title"`
+	Blame string `json:"blame"`
+	Path  string `json:"path"`
+}
+
+// A Report is one sighting of a finding.
+type Report struct {
+	Kind, Title, Blame string
+	// Cause, with Kind, makes the finding's id. It must be equal for sightings of
+	// one defect, on any machine, so it holds no folder, address or seed.
+	Cause   []string
+	Warning bool
+	Details string // what a person needs beyond the title, for report.txt
+	Files   []File
+}
+
+// A File is evidence for a finding's folder.
+type File struct {
+	Name    string
+	Content []byte
+}
+
+// ID returns the id of the finding that the report belongs to.
+func (r Report) ID() string {
+	return cache.Key(append([]string{r.Kind}, r.Cause...)...)[:12]
+}
+
+// Report records a finding and writes its folder, unless its cause is known already.
+func (c *Campaign) Report(r Report) error {
+	id, folder := r.ID(), "findings"
+	if r.Warning {
+		folder = "warnings"
+	}
+	folder = filepath.Join(folder, r.Kind+"-"+id)
+	if c.reported[folder] {
+		return nil
+	}
+	c.reported[folder] = true
+	finding := Finding{ID: id, Kind: r.Kind, Title: r.Title, Blame: r.Blame, Path: filepath.Join(c.Dir, folder)}
+	text := r.Kind + ": " + r.Title + "\nBlame: " + r.Blame + "\n\n" + r.Details + "\n"
+	if err := c.WriteFiles(folder, append(r.Files, File{"report.txt", []byte(text)})); err != nil {
+		return err
+	}
+	err := files.WriteJSON(filepath.Join(finding.Path, "finding.json"), struct {
+		Schema int `json:"schema"`
+		Finding
+	}{Schema, finding})
+	if err != nil {
+		return err
+	}
+	// The row comes last, so that the store never lists a folder that is not whole.
+	// A finding replaces a warning of the same cause, but not the other way round.
+	return c.store.exec(`INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE
+		SET warning = excluded.warning, title = excluded.title, blame = excluded.blame, folder = excluded.folder
+		WHERE excluded.warning <= warning`, id, r.Warning, r.Kind, r.Title, r.Blame, folder)
+}
+
+// Schema is the version of the JSON that irsift prints and writes.
+const Schema = 1
+
+// WriteFiles writes the files that have content to a folder of the campaign.
+func (c *Campaign) WriteFiles(folder string, list []File) error {
+	for _, file := range list {
+		if len(file.Content) == 0 {
+			continue
+		}
+		if err := files.Write(filepath.Join(c.Dir, folder, file.Name), file.Content); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// A Skip is something that was not tested.
+type Skip struct {
+	What   string `json:"what"`
+	Reason string `json:"reason"`
+	Count  int    `json:"count"`
+}
+
+// Skip counts something that the campaign could not test.
+func (c *Campaign) Skip(what, reason string) {
+	i := slices.IndexFunc(c.skips, func(s Skip) bool { return s.What == what && s.Reason == reason })
+	if i < 0 {
+		i, c.skips = len(c.skips), append(c.skips, Skip{What: what, Reason: reason})
+	}
+	c.skips[i].Count++
+}
+
+// A Summary is what every campaign tells at its end.
+type Summary struct {
+	Campaign string    `json:"campaign"`
+	Seed     uint64    `json:"seed"`
+	Findings []Finding `json:"findings"`
+	Warnings []Finding `json:"warnings"`
+	Skipped  []Skip    `json:"skipped"`
+}
+
+// Summary lists what the campaign has found so far.
+func (c *Campaign) Summary() (Summary, error) {
+	list := func(warning bool) ([]Finding, error) {
+		return queryAll(c.store, func(rows *sql.Rows, f *Finding) error {
+			err := rows.Scan(&f.ID, &f.Kind, &f.Title, &f.Blame, &f.Path)
+			f.Path = filepath.Join(c.Dir, f.Path)
+			return err
+		}, "SELECT id, kind, title, blame, folder FROM findings WHERE warning = ? ORDER BY rowid", warning)
+	}
+	summary := Summary{Campaign: c.Dir, Seed: c.Seed, Skipped: append([]Skip{}, c.skips...)}
+	var err error
+	if summary.Findings, err = list(false); err == nil {
+		summary.Warnings, err = list(true)
+	}
+	return summary, err
+}

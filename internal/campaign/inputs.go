@@ -1,0 +1,88 @@
+package campaign
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/toolchain"
+)
+
+// Loaded is an input file in the form that its job works on.
+type Loaded[T any] struct {
+	files.Input
+	Value T
+}
+
+// Inputs are a job's files, loaded before its campaign opens so that bad input
+// leaves no folder behind.
+type Inputs[T any] struct {
+	Usable   []Loaded[T]
+	Unusable []Skip
+}
+
+// Load loads the files in parallel. Bad input is logged and set aside, unless
+// all of it is bad, which is an error.
+func Load[T any](ctx context.Context, host *toolchain.Host, jobs int, list []files.Input,
+	load func(context.Context, *toolchain.Session, files.Input) (T, error),
+) (inputs Inputs[T], err error) {
+	values, problems := make([]T, len(list)), make([]error, len(list))
+	var taken atomic.Int64
+	group, ctx := errgroup.WithContext(ctx)
+	for range min(max(1, jobs), len(list)) {
+		group.Go(func() error {
+			session := host.NewSession()
+			defer session.Close()
+			for i := int(taken.Add(1)) - 1; i < len(list); i = int(taken.Add(1)) - 1 {
+				problems[i] = fault.Recover(list[i].Path, func() (err error) {
+					values[i], err = load(ctx, session, list[i])
+					return err
+				})
+				if problems[i] != nil && !fault.IsInput(problems[i]) {
+					return problems[i]
+				}
+			}
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return inputs, err
+	}
+	for i, input := range list {
+		if problems[i] == nil {
+			inputs.Usable = append(inputs.Usable, Loaded[T]{input, values[i]})
+		} else {
+			inputs.Unusable = append(inputs.Unusable, Skip{What: input.Path, Reason: problems[i].Error()})
+		}
+	}
+	if len(inputs.Usable) == 0 {
+		return inputs, errors.Join(problems...)
+	}
+	for _, skip := range inputs.Unusable {
+		slog.Warn("skipping a file: " + skip.Reason)
+	}
+	return inputs, nil
+}
+
+// Settings identifies the usable files, in order, by name and by a hash of their content.
+func (in Inputs[T]) Settings(hash func(T) string) (settings []Setting) {
+	names := files.UniqueNames{}
+	for _, file := range in.Usable {
+		settings = append(settings, Setting{"the content of " + names.Take(filepath.Base(file.Path)), hash(file.Value)[:12]})
+	}
+	return settings
+}
+
+// SkipUnusable counts the files that were set aside.
+func (in Inputs[T]) SkipUnusable(c *Campaign) {
+	for _, skip := range in.Unusable {
+		c.Skip(skip.What, strings.TrimPrefix(skip.Reason, skip.What+" "))
+	}
+}

@@ -1,0 +1,168 @@
+package campaign
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"path/filepath"
+	"time"
+
+	_ "modernc.org/sqlite" // the database/sql driver
+
+	"github.com/irsift/irsift/internal/cache"
+	"github.com/irsift/irsift/internal/fault"
+)
+
+const (
+	storeName    = "campaign.db"
+	storeVersion = 1
+)
+
+const schema = `
+CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE units (
+	key     TEXT PRIMARY KEY, -- hash of the task's name and the input
+	task    TEXT NOT NULL,
+	output  BLOB NOT NULL,    -- JSON
+	elapsed INTEGER NOT NULL  -- nanoseconds that the campaign had run when this was committed
+);
+CREATE TABLE blobs (hash TEXT PRIMARY KEY, content BLOB NOT NULL);
+CREATE TABLE findings (
+	id TEXT PRIMARY KEY, warning INTEGER NOT NULL,
+	kind TEXT NOT NULL, title TEXT NOT NULL, blame TEXT NOT NULL, folder TEXT NOT NULL
+);`
+
+// A store is a campaign's SQLite file, and the truth about it.
+type store struct {
+	db      *sql.DB
+	path    string
+	elapsed time.Duration
+}
+
+func openStore(path string) (*store, error) {
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	// With these settings a killed process loses nothing. A power cut may lose
+	// the last commits, whole, and their units are then run again.
+	const pragmas = "_pragma=journal_mode(wal)&_pragma=synchronous(normal)&_pragma=busy_timeout(10000)"
+	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: absolute, RawQuery: pragmas}).String())
+	if err != nil {
+		return nil, err
+	}
+	db.SetMaxOpenConns(1)
+	s := &store{db: db, path: path}
+	if err := s.prepare(); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return s, nil
+}
+
+func (s *store) prepare() error {
+	var version int
+	if err := s.db.QueryRow("PRAGMA user_version").Scan(&version); err != nil {
+		return s.explain(err)
+	}
+	switch {
+	case version > storeVersion:
+		return fault.Inputf("%s has format %d, and this irsift reads up to %d; use a newer irsift", s.path, version, storeVersion)
+	case version == 0:
+		return s.exec(fmt.Sprintf("BEGIN; %s PRAGMA user_version = %d; COMMIT", schema, storeVersion))
+	default:
+		return s.explain(s.db.QueryRow("SELECT coalesce(max(elapsed), 0) FROM units").Scan(&s.elapsed))
+	}
+}
+
+func (s *store) explain(err error) error {
+	if err != nil {
+		return fmt.Errorf("campaign store %s: %w", s.path, err)
+	}
+	return nil
+}
+
+func (s *store) exec(statement string, args ...any) error {
+	_, err := s.db.Exec(statement, args...)
+	return s.explain(err)
+}
+
+func queryAll[Row any](s *store, scan func(*sql.Rows, *Row) error, query string, args ...any) ([]Row, error) {
+	rows, err := s.db.Query(query, args...)
+	if err != nil {
+		return nil, s.explain(err)
+	}
+	defer rows.Close()
+	all := []Row{}
+	for rows.Next() {
+		var row Row
+		if err := scan(rows, &row); err != nil {
+			return nil, s.explain(err)
+		}
+		all = append(all, row)
+	}
+	return all, s.explain(rows.Err())
+}
+
+func (s *store) settings() ([]Setting, error) {
+	return queryAll(s, func(rows *sql.Rows, setting *Setting) error {
+		return rows.Scan(&setting.Name, &setting.Value)
+	}, "SELECT name, value FROM settings ORDER BY rowid")
+}
+
+func (s *store) saveSettings(settings []Setting) error {
+	tx, err := s.db.Begin()
+	if err != nil {
+		return s.explain(err)
+	}
+	for _, setting := range settings {
+		if _, err := tx.Exec("INSERT OR IGNORE INTO settings VALUES (?, ?)", setting.Name, setting.Value); err != nil {
+			return s.explain(errors.Join(err, tx.Rollback()))
+		}
+	}
+	return s.explain(tx.Commit())
+}
+
+// commit keeps the first result of a unit, however often it is delivered.
+func (s *store) commit(unit Unit, output []byte, elapsed time.Duration) error {
+	return s.exec("INSERT OR IGNORE INTO units VALUES (?, ?, ?, ?)", unit.Key, unit.Task, output, int64(elapsed))
+}
+
+func (s *store) committed(key string) (found bool, err error) {
+	err = s.db.QueryRow("SELECT count(*) FROM units WHERE key = ?", key).Scan(&found)
+	return found, s.explain(err)
+}
+
+func (s *store) output(key string) (output []byte, err error) {
+	err = s.db.QueryRow("SELECT output FROM units WHERE key = ?", key).Scan(&output)
+	return output, s.explain(err)
+}
+
+// A Blob names stored bytes by their hash. The empty Blob names no bytes.
+type Blob string
+
+// Blobs hold what is too large to repeat in units' inputs and outputs.
+type Blobs interface {
+	Put(content []byte) (Blob, error)
+	Get(blob Blob) ([]byte, error)
+}
+
+// Blobs returns the campaign's blobs.
+func (c *Campaign) Blobs() Blobs { return c.store }
+
+// Put implements Blobs.
+func (s *store) Put(content []byte) (Blob, error) {
+	if len(content) == 0 {
+		return "", nil
+	}
+	hash := cache.Hash(content)
+	return Blob(hash), s.exec("INSERT OR IGNORE INTO blobs VALUES (?, ?)", hash, content)
+}
+
+// Get implements Blobs.
+func (s *store) Get(blob Blob) (content []byte, err error) {
+	if blob != "" {
+		err = s.db.QueryRow("SELECT content FROM blobs WHERE hash = ?", string(blob)).Scan(&content)
+	}
+	return content, s.explain(err)
+}

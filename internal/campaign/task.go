@@ -1,0 +1,71 @@
+package campaign
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/irsift/irsift/internal/cache"
+	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/toolchain"
+)
+
+// An Env is all that a unit may use besides its input, so that it can run anywhere.
+type Env struct {
+	*toolchain.Session
+	Blobs
+}
+
+// A Task is a kind of unit. Input and Output are stored as JSON. A failure of
+// tested code belongs in the Output; an error ends the campaign.
+type Task[Input, Output any] struct{ name string }
+
+// Greedy is implemented by inputs whose unit needs several cores to itself.
+type Greedy interface{ Cores() int }
+
+// A Unit is a task's input in the form that executors carry.
+type Unit struct {
+	Key   string
+	Task  string
+	Input []byte
+	Cores int
+}
+
+var tasks = map[string]func(context.Context, *Env, []byte) ([]byte, error){}
+
+// NewTask registers run. Call it from a package-level variable's initialiser.
+func NewTask[Input, Output any](name string, run func(context.Context, *Env, Input) (Output, error)) Task[Input, Output] {
+	tasks[name] = func(ctx context.Context, env *Env, encoded []byte) ([]byte, error) {
+		var input Input
+		if err := json.Unmarshal(encoded, &input); err != nil {
+			return nil, err
+		}
+		output, err := run(ctx, env, input)
+		if err != nil {
+			return nil, err
+		}
+		return json.Marshal(output)
+	}
+	return Task[Input, Output]{name}
+}
+
+func (t Task[Input, Output]) unit(input Input) (Unit, error) {
+	encoded, err := json.Marshal(input)
+	if err != nil {
+		return Unit{}, fmt.Errorf("encoding a unit of %s: %w", t.name, err)
+	}
+	unit := Unit{Key: cache.Key(t.name, string(encoded)), Task: t.name, Input: encoded, Cores: 1}
+	if greedy, ok := any(input).(Greedy); ok {
+		unit.Cores = greedy.Cores()
+	}
+	return unit, nil
+}
+
+// Run does the unit's work here and returns its output.
+func (u Unit) Run(ctx context.Context, env *Env) (output []byte, err error) {
+	err = fault.Recover(u.Task, func() (err error) {
+		output, err = tasks[u.Task](ctx, env, u.Input)
+		return err
+	})
+	return output, err
+}
