@@ -44,11 +44,11 @@ type Campaign struct {
 	Seed     uint64
 	Host     *toolchain.Host
 	Progress Progress
-	Timed    bool // whether the user set a time limit
 
 	lock     *os.File
 	store    *store
 	executor Executor
+	limit    time.Duration
 	deadline time.Time
 	skips    []Skip
 	reported map[string]bool
@@ -56,7 +56,7 @@ type Campaign struct {
 
 // Open creates the job's campaign, or resumes it.
 func Open(job string, settings []Setting, host *toolchain.Host, options Options) (_ *Campaign, err error) {
-	c := &Campaign{Dir: options.Dir, Host: host, Progress: noProgress{}, reported: map[string]bool{}}
+	c := &Campaign{Dir: options.Dir, Host: host, reported: map[string]bool{}}
 	if c.Dir == "" {
 		c.Dir, err = newFolder(job)
 	} else {
@@ -89,8 +89,11 @@ func Open(job string, settings []Setting, host *toolchain.Host, options Options)
 
 // Limit ends the campaign's rounds that long from now.
 func (c *Campaign) Limit(d time.Duration) {
-	c.Timed, c.deadline = true, time.Now().Add(d)
+	c.limit, c.deadline = d, time.Now().Add(d)
 }
+
+// Timed reports whether the campaign has a time limit.
+func (c *Campaign) Timed() bool { return c.limit > 0 }
 
 func newFolder(job string) (string, error) {
 	if err := os.MkdirAll(files.OutputRoot, 0o777); err != nil {
@@ -197,7 +200,7 @@ func (c *Campaign) Close() (err error) {
 var ErrTimeUp = errors.New("the time limit was reached")
 
 func (c *Campaign) limited(ctx context.Context) (context.Context, context.CancelFunc) {
-	if !c.Timed {
+	if !c.Timed() {
 		return context.WithCancel(ctx)
 	}
 	return context.WithDeadlineCause(ctx, c.deadline, ErrTimeUp)

@@ -1,5 +1,7 @@
 package campaign
 
+import "time"
+
 // Progress shows the user how far a job has come.
 type Progress interface {
 	// Update gives the share of the work that is done, from 0 to 1, and a few
@@ -7,6 +9,13 @@ type Progress interface {
 	Update(done float64, status string)
 }
 
-type noProgress struct{}
-
-func (noProgress) Update(float64, string) {}
+// Show updates the progress, by the job's measure or by the time limit,
+// whichever is further along.
+func (c *Campaign) Show(done float64, status string) {
+	if c.Timed() {
+		done = max(done, 1-float64(time.Until(c.deadline))/float64(c.limit))
+	}
+	if c.Progress != nil {
+		c.Progress.Update(done, status)
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"runtime"
 	"strings"
 	"unsafe"
 
@@ -58,8 +59,24 @@ func Open(path string) error {
 	}
 	bindHotCalls()
 	registerTargets()
+	// A few passes depend on the order of use lists, which opt keeps in bitcode. Older
+	// versions, 19 among them, ignore this option and offer no other way.
+	setOptions("-preserve-bc-uselistorder")
 	loaded = path
 	return nil
+}
+
+// setOptions sets command-line options of LLVM for the whole process.
+func setOptions(options ...string) {
+	var pinner runtime.Pinner
+	defer pinner.Unpin()
+	var argv []*byte
+	for _, arg := range append([]string{"irsift"}, options...) {
+		text := &append([]byte(arg), 0)[0]
+		pinner.Pin(text)
+		argv = append(argv, text)
+	}
+	support.ParseCommandLineOptions(int32(len(argv)), argv, "")
 }
 
 func symbol(name string) uintptr {
@@ -88,6 +105,7 @@ type (
 
 var support = bind[struct {
 	GetVersion                            func(major, minor, patch *uint32)
+	ParseCommandLineOptions               func(argc int32, argv []*byte, overview string)
 	DisposeMessage                        func(message)
 	GetErrorMessage                       func(errorRef) message
 	DisposeErrorMessage                   func(message)

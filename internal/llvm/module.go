@@ -13,8 +13,6 @@ var modules = bind[struct {
 	ContextDispose             func(Context)
 	ParseIRInContext           func(Context, buffer, *Module, *message) bool
 	GetModuleContext           func(Module) Context
-	CloneModule                func(Module) Module
-	DisposeModule              func(Module)
 	VerifyModule               func(m Module, action int32, problem *message) bool
 	WriteBitcodeToMemoryBuffer func(Module) buffer
 	PrintModuleToString        func(Module) message
@@ -53,12 +51,6 @@ func (c Context) Parse(name string, ir []byte) (Module, error) {
 
 // Context returns the owner of the module.
 func (m Module) Context() Context { return modules.GetModuleContext(m) }
-
-// Clone copies the module within its context.
-func (m Module) Clone() Module { return modules.CloneModule(m) }
-
-// Dispose frees the module before its context does.
-func (m Module) Dispose() { modules.DisposeModule(m) }
 
 // Verify returns the verifier's complaints, if it has any.
 func (m Module) Verify() error {

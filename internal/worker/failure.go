@@ -58,17 +58,27 @@ func retryKilled[T any](work func() (T, error)) (result T, err error) {
 // 2, when native code faults on a thread that Go created.
 var goSignalReport = regexp.MustCompile(`(?m)^(SIG[A-Z]+): .*\nPC=`)
 
+// signal returns the signal that ended the child, or that ended the tool behind a
+// wrapper script, which the shell reports as a status above 128.
+func (c *child) signal() (syscall.Signal, bool) {
+	status, _ := c.cmd.ProcessState.Sys().(syscall.WaitStatus)
+	if status.Signaled() {
+		return status.Signal(), true
+	}
+	signal := syscall.Signal(status.ExitStatus() - 128)
+	return signal, signal > 0 && signal <= syscall.SIGTERM
+}
+
 // death explains why a child has exited in the middle of its work.
 func (c *child) death() error {
 	stderr := c.stderr.String()
-	status, _ := c.cmd.ProcessState.Sys().(syscall.WaitStatus)
-	reason := fmt.Sprintf("exited with status %d", status.ExitStatus())
-	if status.Signaled() {
-		switch status.Signal() {
+	reason := fmt.Sprintf("exited with status %d", c.cmd.ProcessState.ExitCode())
+	if signal, ok := c.signal(); ok {
+		switch signal {
 		case syscall.SIGKILL, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP:
 			return fmt.Errorf("%s %w", c.cmd.Args[0], errKilled)
 		default:
-			reason = "crashed with " + unix.SignalName(status.Signal())
+			reason = "crashed with " + unix.SignalName(signal)
 		}
 	} else if at := goSignalReport.FindStringSubmatchIndex(stderr); at != nil {
 		reason, stderr = "crashed with "+stderr[at[2]:at[3]], stderr[:at[0]]

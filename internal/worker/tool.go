@@ -36,7 +36,7 @@ func Run(ctx context.Context, tool Tool, limits Limits) (Output, error) {
 		if err := c.supervise(ctx, limits, c.exited); err != nil {
 			return Output{}, err
 		}
-		if !cmd.ProcessState.Exited() {
+		if _, signalled := c.signal(); signalled {
 			return Output{}, c.death()
 		}
 		return Output{Stdout: stdout.Bytes(), Stderr: c.stderr.String(), Status: cmd.ProcessState.ExitCode()}, nil

@@ -1,0 +1,109 @@
+// Package graph turns measurements of pass pairs into interactions, as OptGraph
+// defines them. For a metric m and a program P:
+//
+//	gain(B | P)    = (m(P)    - m(B(P)))    / m(P)
+//	gain(B | A, P) = (m(A(P)) - m(B(A(P)))) / m(P)
+//	I(A, B, P)     = gain(B | A, P) - gain(B | P)
+package graph
+
+import (
+	"bytes"
+	"encoding/csv"
+	"strconv"
+
+	"github.com/irsift/irsift/internal/passes/measure"
+)
+
+// DefaultThreshold is the size from which an interaction is no longer weak.
+const DefaultThreshold = 0.005
+
+// A Matrix holds the counts of one program under every pass and pair of passes.
+// An entry is nil where a pass failed.
+type Matrix struct {
+	Passes  []string
+	Program measure.Counts
+	Single  []*measure.Counts   // Single[a] counts A(P)
+	Double  [][]*measure.Counts // Double[a][b] counts B(A(P))
+}
+
+// A Label classifies an interaction.
+type Label string
+
+// The labels.
+const (
+	Synergy    Label = "synergy"
+	Antagonism Label = "antagonism"
+	Weak       Label = "weak"
+	Undefined  Label = "undefined" // the program has none of the metric
+)
+
+// A Pair is the effect, on one metric, of running A before B.
+type Pair struct {
+	A           string         `json:"a"`
+	B           string         `json:"b"`
+	Metric      measure.Metric `json:"metric"`
+	Interaction *float64       `json:"interaction"`
+	// InteractionAbs is the interaction as a signed count, before the division by Base.
+	InteractionAbs int   `json:"interaction_abs"`
+	Label          Label `json:"label"`
+	Base           int   `json:"base"`
+	AfterA         int   `json:"after_a"`
+	AfterB         int   `json:"after_b"`
+	AfterAB        int   `json:"after_ab"`
+}
+
+// Pairs returns every metric of every ordered pair that was measured.
+func (m Matrix) Pairs(threshold float64) []Pair {
+	pairs := []Pair{}
+	for a := range m.Passes {
+		for b := range m.Passes {
+			if a == b || m.Single[a] == nil || m.Single[b] == nil || m.Double[a][b] == nil {
+				continue
+			}
+			for metric := range measure.NumMetrics {
+				pair := Pair{
+					A: m.Passes[a], B: m.Passes[b], Metric: metric,
+					Base: m.Program[metric], AfterA: m.Single[a][metric], AfterB: m.Single[b][metric], AfterAB: m.Double[a][b][metric],
+				}
+				pair.classify(threshold)
+				pairs = append(pairs, pair)
+			}
+		}
+	}
+	return pairs
+}
+
+func (p *Pair) classify(threshold float64) {
+	p.InteractionAbs = (p.AfterA - p.AfterAB) - (p.Base - p.AfterB)
+	if p.Base == 0 {
+		p.Label = Undefined
+		return
+	}
+	p.Interaction = new(float64(p.InteractionAbs) / float64(p.Base))
+	switch {
+	case *p.Interaction > threshold:
+		p.Label = Synergy
+	case *p.Interaction < -threshold:
+		p.Label = Antagonism
+	default:
+		p.Label = Weak
+	}
+}
+
+// CSV returns the pairs as a table with the columns of their JSON.
+func CSV(pairs []Pair) ([]byte, error) {
+	rows := [][]string{{"a", "b", "metric", "interaction", "interaction_abs", "label", "base", "after_a", "after_b", "after_ab"}}
+	for _, p := range pairs {
+		interaction := ""
+		if p.Interaction != nil {
+			interaction = strconv.FormatFloat(*p.Interaction, 'f', -1, 64)
+		}
+		rows = append(rows, []string{
+			p.A, p.B, p.Metric.String(), interaction, strconv.Itoa(p.InteractionAbs), string(p.Label),
+			strconv.Itoa(p.Base), strconv.Itoa(p.AfterA), strconv.Itoa(p.AfterB), strconv.Itoa(p.AfterAB),
+		})
+	}
+	var table bytes.Buffer
+	err := csv.NewWriter(&table).WriteAll(rows)
+	return table.Bytes(), err
+}

@@ -1,0 +1,35 @@
+package graph
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/irsift/irsift/internal/passes/measure"
+)
+
+func TestInteractions(t *testing.T) {
+	// The metrics are instructions, blocks, branches and conditional branches.
+	m := Matrix{
+		Passes:  []string{"x", "y", "broken"},
+		Program: measure.Counts{200, 10, 1000, 0},
+		Single:  []*measure.Counts{{180, 8, 1000, 3}, {190, 8, 1000, 0}, nil},
+		Double:  [][]*measure.Counts{{nil, {150, 8, 995, 1}, {}}, {nil, nil, {}}, nil},
+	}
+	pairs := m.Pairs(DefaultThreshold)
+	table, err := CSV(pairs[:4])
+	want := `a,b,metric,interaction,interaction_abs,label,base,after_a,after_b,after_ab
+x,y,instructions,0.1,20,synergy,200,180,190,150
+x,y,blocks,-0.2,-2,antagonism,10,8,8,8
+x,y,branches,0.005,5,weak,1000,1000,1000,995
+x,y,conditional_branches,,2,undefined,0,3,0,1
+`
+	if err != nil || string(table) != want {
+		t.Errorf("got %v\n%s", err, table)
+	}
+	if len(pairs) != int(measure.NumMetrics) {
+		t.Errorf("got %d rows, but only x,y was measured in full", len(pairs))
+	}
+	if table, _ := CSV(m.Pairs(0.15)[:1]); !strings.Contains(string(table), "weak") {
+		t.Errorf("the threshold was ignored:\n%s", table)
+	}
+}

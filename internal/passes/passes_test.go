@@ -1,0 +1,179 @@
+package passes
+
+import (
+	"bytes"
+	"flag"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/irsift/irsift/examples"
+	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/passes/measure"
+	"github.com/irsift/irsift/internal/toolchain"
+	"github.com/irsift/irsift/internal/toolchain/toolchaintest"
+)
+
+var compareWith = flag.String("compare", "/usr/share/doc/zlib1g-dev/examples/minigzip.c", "file or folder to compare with opt")
+
+func TestMain(m *testing.M) { toolchaintest.Main(m) }
+
+func measureGraph(t testing.TB, host *toolchain.Host, input files.Input, passes []measure.Pass) (ProgramGraph, campaign.Summary) {
+	t.Helper()
+	programs, err := campaign.Load(t.Context(), host, 1, []files.Input{input}, Frontend{Level: "O1"}.Load)
+	if err != nil {
+		t.Fatal(err)
+	}
+	job := GraphJob{Programs: programs, Passes: passes}
+	c, err := campaign.Open("test", job.Settings(), host, campaign.Options{Dir: t.TempDir()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer c.Close()
+	result, err := job.Run(t.Context(), c)
+	if err != nil {
+		t.Fatal(err)
+	}
+	summary, err := c.Summary()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result.Programs[0], summary
+}
+
+var (
+	instruction = regexp.MustCompile(`^  (?:%\S+ = )?(?:(?:must|no)?tail )?([a-z]\w*)`)
+	marker      = regexp.MustCompile(`call void @llvm\.(lifetime|dbg|experimental\.noalias\.scope\.decl|pseudoprobe)`)
+	label       = regexp.MustCompile(`^[\w.-]+:`)
+)
+
+// countText counts from printed IR, and shares no code with what it checks.
+func countText(ir string) (c measure.Counts) {
+	for line := range strings.Lines(ir) {
+		if strings.HasPrefix(line, "define ") || label.MatchString(line) {
+			c[measure.Blocks]++
+		}
+		match := instruction.FindStringSubmatch(line)
+		if match == nil || marker.MatchString(line) {
+			continue
+		}
+		c[measure.Instructions]++
+		metrics := map[string]measure.Metric{
+			"br": measure.Branches, "switch": measure.Branches, "load": measure.Loads, "store": measure.Stores,
+			"phi": measure.Phis, "call": measure.Calls, "invoke": measure.Calls,
+		}
+		if metric, ok := metrics[match[1]]; ok {
+			c[metric]++
+		}
+		if match[1] == "switch" || strings.HasPrefix(line, "  br i1") {
+			c[measure.ConditionalBranches]++
+		}
+	}
+	return c
+}
+
+// spawnOpt returns a function that counts B(A(P)) with one opt for each pass.
+// The empty name is no pass.
+func spawnOpt(t testing.TB, host *toolchain.Host, input files.Input) func(a, b string) measure.Counts {
+	t.Helper()
+	bitcode, err := host.Compile(t.Context(), input, "c", "-O1", "-Xclang", "-disable-llvm-passes", "-emit-llvm", "-c")
+	if err != nil {
+		t.Fatal(err)
+	}
+	run := func(ir []byte, pipeline string, flags ...string) []byte {
+		if host.Major() < toolchain.Reference {
+			flags = append(flags, "-preserve-bc-uselistorder=false") // as its C API writes bitcode
+		}
+		opt := exec.Command(filepath.Join(host.Prefix, "bin", "opt"), append(flags, "-passes="+pipeline)...)
+		opt.Stdin = bytes.NewReader(ir)
+		out, err := opt.Output()
+		if err != nil {
+			t.Fatal(pipeline, err)
+		}
+		return out
+	}
+	pipelines, states := map[string]string{"": "no-op-module"}, map[string][]byte{"": run(bitcode, "no-op-module")}
+	for _, pass := range measure.DefaultPasses {
+		pipelines[pass.Name], states[pass.Name] = pass.Pipeline, run(states[""], pass.Pipeline)
+	}
+	known := map[[2]string]measure.Counts{}
+	return func(a, b string) measure.Counts {
+		if _, ok := known[[2]string{a, b}]; !ok {
+			known[[2]string{a, b}] = countText(string(run(states[a], pipelines[b], "-S")))
+		}
+		return known[[2]string{a, b}]
+	}
+}
+
+func compareWithOpt(t testing.TB, g ProgramGraph, opt func(a, b string) measure.Counts) {
+	t.Helper()
+	for _, p := range g.Pairs {
+		got := [4]int{p.Base, p.AfterA, p.AfterB, p.AfterAB}
+		want := [4]int{opt("", "")[p.Metric], opt("", p.A)[p.Metric], opt("", p.B)[p.Metric], opt(p.A, p.B)[p.Metric]}
+		if got != want {
+			t.Errorf("%s of %s under %s, %s: got %v, opt gives %v", p.Metric, g.File, p.A, p.B, got, want)
+		}
+	}
+}
+
+func TestEveryCellEqualsSpawnedOpt(t *testing.T) {
+	inputs, err := files.Expand(*compareWith, ".c")
+	if err != nil {
+		t.Fatal(err)
+	}
+	toolchaintest.EachVersion(t, Needs, func(t *testing.T, session *toolchain.Session) {
+		t.Parallel()
+		for _, input := range inputs {
+			t.Run(filepath.Base(input.Path), func(t *testing.T) {
+				g, _ := measureGraph(t, session.Host, input, measure.DefaultPasses)
+				if len(g.Pairs) != 462*8 {
+					t.Errorf("got %d rows", len(g.Pairs))
+				}
+				if g.States >= len(measure.DefaultPasses) {
+					t.Errorf("%d states: equal ones were not shared", g.States)
+				}
+				compareWithOpt(t, g, spawnOpt(t, session.Host, input))
+			})
+		}
+	})
+}
+
+func TestCrashingPassCostsOnlyItsCells(t *testing.T) {
+	session := toolchaintest.Session(t, Needs, toolchain.Reference)
+	// LLVM has this pass for testing its own crash handling.
+	passes := append([]measure.Pass{{Name: "crasher", Pipeline: "trigger-crash-module"}}, measure.DefaultPasses[:3]...)
+	g, summary := measureGraph(t, session.Host, examples.Of("passes", ".c")[0], passes)
+	if len(g.Pairs) != 6*8 || len(summary.Skipped) != 1 || summary.Skipped[0].Count != 6 {
+		t.Errorf("got %d rows, and skipped %v", len(g.Pairs), summary.Skipped)
+	}
+	if f := summary.Findings; len(f) != 1 || f[0].Kind != "crash" || f[0].Blame != "crasher" {
+		t.Errorf("got findings %v", f)
+	}
+}
+
+// BenchmarkPairMatrix compares a whole campaign, on one core and with no cache,
+// with one opt process for each single pass and each pair.
+func BenchmarkPairMatrix(b *testing.B) {
+	host := toolchaintest.Session(b, Needs, toolchain.Reference).Host
+	host.Cache = nil
+	inputs, err := files.Expand(*compareWith, ".c")
+	if err != nil {
+		b.Fatal(err)
+	}
+	var inProcess, spawned time.Duration
+	for b.Loop() {
+		for _, input := range inputs {
+			start := time.Now()
+			g, _ := measureGraph(b, host, input, measure.DefaultPasses)
+			inProcess += time.Since(start)
+			compareWithOpt(b, g, spawnOpt(b, host, input))
+			spawned += time.Since(start)
+		}
+	}
+	b.ReportMetric(inProcess.Seconds()/float64(b.N), "s/irsift")
+	b.ReportMetric(float64(spawned-inProcess)/float64(inProcess), "times-opt")
+}
