@@ -1,0 +1,28 @@
+// Package examples holds the inputs that are built into the binary.
+package examples
+
+import (
+	"embed"
+	"io/fs"
+	"path"
+	"slices"
+
+	"github.com/irsift/irsift/internal/files"
+)
+
+// Files has one folder for each job.
+//
+//go:embed litmus passes
+var Files embed.FS
+
+// Of returns the job's examples that have one of the extensions.
+func Of(job string, extensions ...string) (inputs []files.Input) {
+	entries, _ := fs.ReadDir(Files, job) // embedded files cannot fail to be read
+	for _, entry := range entries {
+		if slices.Contains(extensions, path.Ext(entry.Name())) {
+			content, _ := Files.ReadFile(path.Join(job, entry.Name()))
+			inputs = append(inputs, files.Input{Path: entry.Name(), Builtin: content})
+		}
+	}
+	return inputs
+}

@@ -1,0 +1,136 @@
+package native
+
+import (
+	"bytes"
+	"context"
+	"debug/elf"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ebitengine/purego"
+
+	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/litmus/oracle"
+	"github.com/irsift/irsift/internal/llvm"
+	"github.com/irsift/irsift/internal/toolchain"
+)
+
+// MaxTeam is the largest team size, as in runtime.c.
+const MaxTeam = 64
+
+// A Batch is executions of one program under one team size.
+type Batch struct {
+	Program    Program
+	Team       int
+	Executions int // shared among the variants
+	Seed       uint64
+	Patience   time.Duration // how long one execution may take before it is a hang
+}
+
+// budgetPerExecution is over ten times what an oversubscribed team needs on an
+// idle machine. On a loaded one a batch ends early, with fewer executions.
+const budgetPerExecution = time.Millisecond
+
+func (b Batch) budget() time.Duration { return time.Duration(b.Executions) * budgetPerExecution }
+
+type runRequest struct {
+	Batch
+	Runtime []byte
+	LibOMP  string
+}
+
+var run = toolchain.Define("litmus.run", func(r runRequest) ([]oracle.Histogram, error) {
+	if err := loadOpenMP(r.LibOMP); err != nil {
+		return nil, err
+	}
+	histograms := make([]oracle.Histogram, len(Variants))
+	for i, object := range r.Program.Objects {
+		var err error
+		if histograms[i], err = r.execute(object, (r.Executions+i)/len(Variants)); err != nil {
+			return nil, err
+		}
+	}
+	return histograms, nil
+})
+
+// Run returns the outcomes that each variant showed. A program that cannot be
+// linked is bad input.
+func Run(ctx context.Context, session *toolchain.Session, runtime Runtime, batch Batch) ([]oracle.Histogram, error) {
+	// Each variant may start an execution just before its share of the budget ends.
+	return run.Call(ctx, session, runRequest{batch, runtime, session.Path(toolchain.LibOMP)}, batch.budget()+batch.Patience)
+}
+
+// A Runtime is the object file of runtime.c.
+type Runtime []byte
+
+// BuildRuntime compiles the runtime with the user's clang.
+func BuildRuntime(ctx context.Context, host *toolchain.Host) (Runtime, error) {
+	return host.BuildRuntime(ctx, runtimeSources, "runtime/runtime.c")
+}
+
+func loadOpenMP(path string) error {
+	library, err := purego.Dlopen(path, purego.RTLD_NOW|purego.RTLD_GLOBAL)
+	if err != nil {
+		return fmt.Errorf("cannot load libomp: %w", err)
+	}
+	initialise, err := purego.Dlsym(library, "omp_get_max_threads")
+	if err != nil {
+		return fmt.Errorf("%s is no OpenMP runtime: %w", path, err)
+	}
+	purego.SyscallN(initialise)
+	// libomp removes this file on exit, but workers are killed.
+	_ = os.Remove(fmt.Sprintf("/dev/shm/__KMP_REGISTERED_LIB_%d_%d", os.Getpid(), os.Getuid()))
+	return nil
+}
+
+func (r runRequest) execute(object []byte, executions int) (_ oracle.Histogram, err error) {
+	jit, err := llvm.NewJIT()
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, jit.Dispose()) }()
+	if err := errors.Join(jit.AddObject("runtime", r.Runtime), jit.AddObject("program", object)); err != nil {
+		return nil, err
+	}
+	address, err := jit.Lookup("irsift_run")
+	if err != nil {
+		return nil, fault.Inputf("it cannot be linked with libomp and the C library, which lack: %s", unresolved(object))
+	}
+	var loop func(team int, seed uint64, limit int, budget time.Duration, width int, outcomes []int64) int
+	purego.RegisterFunc(&loop, address)
+
+	const chunk = 1 << 14 // executions, to bound the memory
+	var tally oracle.Tally
+	width := r.Program.Width
+	outcomes := make([]int64, min(chunk, executions)*width)
+	deadline := time.Now().Add(r.budget() / time.Duration(len(Variants)))
+	for left := executions; left > 0 && (left == executions || time.Now().Before(deadline)); {
+		done := loop(r.Team, r.Seed+uint64(left), min(chunk, left), time.Until(deadline), width, outcomes)
+		for outcome := range slices.Chunk(outcomes[:done*width], width) {
+			tally.Add(outcome, 1)
+		}
+		left -= done
+	}
+	return tally.Histogram(), nil
+}
+
+// unresolved names what the object needs and this process lacks. LLJIT only
+// prints that to stderr.
+func unresolved(object []byte) string {
+	file, err := elf.NewFile(bytes.NewReader(object))
+	if err != nil {
+		return err.Error()
+	}
+	symbols, _ := file.Symbols() // with none, there is nothing to name
+	var missing []string
+	for _, symbol := range symbols {
+		if _, err := purego.Dlsym(purego.RTLD_DEFAULT, symbol.Name); err != nil && symbol.Section == elf.SHN_UNDEF && !strings.HasPrefix(symbol.Name, "irsift_") {
+			missing = append(missing, symbol.Name)
+		}
+	}
+	return strings.Join(missing, ", ")
+}

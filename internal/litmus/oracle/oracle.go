@@ -1,0 +1,174 @@
+// Package oracle judges whether two programs' sampled outcomes keep their relation.
+//
+// Sampling cannot prove an outcome impossible, and timing alone moves outcomes in
+// and out of view. So a run fails only on an outcome that is common on one side
+// and, with overwhelming odds against chance, absent from the other.
+package oracle
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/irsift/irsift/internal/litmus/transform"
+	"github.com/irsift/irsift/internal/stats"
+)
+
+// A Status is a verdict.
+type Status string
+
+// The verdicts.
+const (
+	OK   Status = "ok"
+	Warn Status = "warn"
+	Fail Status = "fail"
+)
+
+// Mismatch is the kind of finding that sampling gives.
+const Mismatch = "outcome-mismatch"
+
+// An Issue is one reason why a run is not simply fine.
+type Issue struct {
+	Status  Status  `json:"status"`
+	Outcome Outcome `json:"outcome"` // null if it is about none
+	Reason  string  `json:"reason"`
+}
+
+// Verdict returns the gravest status of the issues.
+func Verdict(issues []Issue) Status {
+	for _, status := range []Status{Fail, Warn} {
+		if slices.ContainsFunc(issues, func(i Issue) bool { return i.Status == status }) {
+			return status
+		}
+	}
+	return OK
+}
+
+// significance is the p-value below which a difference is no accident.
+const significance = 1e-6
+
+// A Judge holds the rules of one comparison.
+type Judge struct {
+	Relation  transform.Relation `json:"relation"`
+	Threshold float64            `json:"threshold"` // the percentage from which an outcome is not rare
+	// Statistical trusts the counts: it fails a run without replay, and warns of
+	// shifts in rates, which a loaded machine also causes.
+	Statistical bool `json:"statistical"`
+}
+
+// Probe judges the single-thread samples, where each side has only one execution.
+func Probe(samples Samples) []Issue {
+	alone := func(side Side) Histogram {
+		return samples.Pool(func(s Sample) bool { return s.Side == side && s.TeamSize == 1 })
+	}
+	source := alone(Source)
+	if len(source) > 1 {
+		return []Issue{{Warn, source[1].Outcome, fmt.Sprintf(
+			"on one thread the source gives both %v and %v; if it reads no uninitialised memory, a code generation level is wrong",
+			source[0].Outcome, source[1].Outcome)}}
+	}
+	for _, c := range alone(Transformed) {
+		if len(source) == 1 && source.Of(c.Outcome) == 0 {
+			return []Issue{{Fail, c.Outcome, fmt.Sprintf(
+				"on one thread the source gives %v and the transformed program %v", source[0].Outcome, c.Outcome)}}
+		}
+	}
+	return nil
+}
+
+// A suspect is an outcome that one side shows, and the other should too but does not.
+type suspect struct {
+	outcome Outcome
+	side    Side
+	team    int     // the size under which it is most common
+	percent float64 // of the executions under that size
+}
+
+func (j Judge) suspects(samples Samples) (suspects []suspect) {
+	for _, side := range Sides {
+		if j.Relation == transform.Subset && side == Source || j.Relation == transform.Superset && side == Transformed {
+			continue
+		}
+		byTeam := map[int]Histogram{}
+		var teams []int
+		for _, s := range samples {
+			if s.TeamSize > 1 && byTeam[s.TeamSize] == nil {
+				teams = append(teams, s.TeamSize)
+				byTeam[s.TeamSize] = samples.Pool(func(t Sample) bool { return t.Side == side && t.TeamSize == s.TeamSize })
+			}
+		}
+		other := samples.Of(side.other())
+		for _, c := range samples.Of(side) {
+			if other.Of(c.Outcome) > 0 {
+				continue
+			}
+			found := suspect{outcome: c.Outcome, side: side}
+			for _, team := range teams {
+				if percent := 100 * float64(byTeam[team].Of(c.Outcome)) / float64(byTeam[team].Total()); percent > found.percent {
+					found.team, found.percent = team, percent
+				}
+			}
+			suspects = append(suspects, found)
+		}
+	}
+	return suspects
+}
+
+// deviates reports whether the suspect's absence from the other side, under its
+// team size and from that round on, is beyond chance.
+func (s suspect) deviates(samples Samples, firstRound int) bool {
+	pool := func(side Side) Histogram {
+		return samples.Pool(func(t Sample) bool { return t.Side == side && t.TeamSize == s.team && t.Round >= firstRound })
+	}
+	showing, lacking := pool(s.side), pool(s.side.other())
+	return stats.PoissonRatesP(showing.Of(s.outcome), showing.Total(), 0, lacking.Total()) < significance
+}
+
+// Replay returns the team size for another round of sampling, or zero if that
+// could change nothing.
+func (j Judge) Replay(samples Samples) (team int) {
+	var commonest suspect
+	for _, s := range j.suspects(samples) {
+		if s.percent > commonest.percent {
+			commonest = s
+		}
+	}
+	if j.Statistical && commonest.percent >= j.Threshold && commonest.deviates(samples, 0) {
+		return 0
+	}
+	return commonest.team
+}
+
+// Issues judges the samples, once there will be no more.
+func (j Judge) Issues(samples Samples) (issues []Issue) {
+	for _, s := range j.suspects(samples) {
+		if !s.deviates(samples, 0) {
+			continue
+		}
+		issue := Issue{Warn, s.outcome, fmt.Sprintf(
+			"the %s program shows %v in %.2g%% of its executions with %d threads, and the %s program never in %d, though their relation is %s",
+			s.side, s.outcome, s.percent, s.team, s.side.other(), samples.Of(s.side.other()).Total(), j.Relation)}
+		// Replay rounds take turns between the sides, so both meet the same load, and
+		// their jittered variants search for the interleaving.
+		if s.percent >= j.Threshold && (j.Statistical || s.deviates(samples, 1)) {
+			issue.Status = Fail
+		}
+		issues = append(issues, issue)
+	}
+	return append(issues, j.shifts(samples)...)
+}
+
+func (j Judge) shifts(samples Samples) (issues []Issue) {
+	status := OK // only recorded
+	if j.Statistical {
+		status = Warn
+	}
+	source, transformed := samples.Of(Source), samples.Of(Transformed)
+	sourceTotal, transformedTotal := source.Total(), transformed.Total()
+	for _, c := range source {
+		if after := transformed.Of(c.Outcome); after > 0 && stats.PoissonRatesP(c.Count, sourceTotal, after, transformedTotal) < significance {
+			issues = append(issues, Issue{status, c.Outcome, fmt.Sprintf("the rate of %v shifts from %.3g%% to %.3g%%",
+				c.Outcome, 100*float64(c.Count)/float64(sourceTotal), 100*float64(after)/float64(transformedTotal))})
+		}
+	}
+	return issues
+}

@@ -1,0 +1,74 @@
+// Package litmus tests how a toolchain lowers OpenMP, by the method of
+// MLIR-MRacle: change a concurrent program in a way whose effect on its outcomes
+// is known, lower and run both versions, and compare.
+package litmus
+
+import (
+	"context"
+	"strings"
+
+	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/litmus/lower"
+	"github.com/irsift/irsift/internal/mlir"
+	"github.com/irsift/irsift/internal/toolchain"
+)
+
+// Needs is what the job asks of a toolchain. A default build tree of LLVM has only
+// the MLIR tools, which are what is tested.
+var Needs = toolchain.Needs{
+	Job: "litmus", Oldest: 19,
+	Own:        []toolchain.Component{toolchain.MLIROpt, toolchain.MLIRTranslate},
+	Borrowable: []toolchain.Component{toolchain.Clang, toolchain.LibLLVM, toolchain.LibOMP},
+}
+
+// Extensions are those of the files that the job reads.
+var Extensions = []string{".mlir"}
+
+// maxProgramSize is far above any litmus test, and keeps the analyses quick.
+const maxProgramSize = 1 << 20
+
+// A Program is a litmus test that the verifier accepts.
+type Program struct {
+	Source  []byte
+	Generic string
+	// Threads is the team size from which no section has to wait for another's turn.
+	Threads int
+}
+
+// Load reads and checks a program.
+func Load(ctx context.Context, session *toolchain.Session, input files.Input) (Program, error) {
+	source, err := input.Read()
+	if err != nil {
+		return Program{}, err
+	}
+	if len(source) > maxProgramSize {
+		return Program{}, fault.Inputf("%s is larger than the limit of %d MiB for a litmus program", input.Path, maxProgramSize>>20)
+	}
+	generic, err := toolchain.Memo(session.Host, []string{"litmus.generic", string(source)}, func() (string, error) {
+		return lower.Generic(ctx, session.Toolchain, input.Path, source)
+	})
+	if err != nil {
+		return Program{}, err
+	}
+	module, err := mlir.Parse(generic)
+	if err != nil {
+		return Program{}, fault.Inputf("%s cannot be read in generic form: %w", input.Path, err)
+	}
+	program, hasEntry := Program{Source: source, Generic: generic, Threads: 2}, false
+	for op := range module.All() {
+		if op.Name == "omp.section" {
+			program.Threads = max(program.Threads, len(op.Block.Ops)-1) // all but the terminator
+		}
+		hasEntry = hasEntry || isEntry(op)
+	}
+	if !hasEntry {
+		return Program{}, fault.Inputf("%s needs a `func.func @main()` that takes nothing and returns the outcome", input.Path)
+	}
+	return program, nil
+}
+
+func isEntry(op *mlir.Op) bool {
+	results, takesNothing := strings.CutPrefix(op.Properties.Get("function_type"), "() -> ")
+	return op.Name == "func.func" && op.Properties.Get("sym_name") == `"main"` && takesNothing && results != "()"
+}

@@ -1,0 +1,164 @@
+package litmus
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/litmus/lower"
+	"github.com/irsift/irsift/internal/litmus/oracle"
+	"github.com/irsift/irsift/internal/litmus/transform"
+)
+
+// A RunResult sums up a campaign.
+type RunResult struct {
+	Runs     RunCounts         `json:"runs"`
+	Programs []ProgramOutcomes `json:"programs"`
+}
+
+// RunCounts is the number of runs with each verdict.
+type RunCounts struct {
+	OK   int `json:"ok"`
+	Warn int `json:"warn"`
+	Fail int `json:"fail"`
+}
+
+// Total returns the number of runs that have a verdict.
+func (c RunCounts) Total() int { return c.OK + c.Warn + c.Fail }
+
+// ProgramOutcomes is what a source program showed over all its runs.
+type ProgramOutcomes struct {
+	File     string           `json:"file"`
+	Outcomes oracle.Histogram `json:"outcomes"`
+}
+
+// A runInfo is a run's entry in result.json.
+type runInfo struct {
+	Run        int                              `json:"run"`
+	Seed       uint64                           `json:"seed"`
+	File       string                           `json:"file"`
+	Folder     string                           `json:"folder"`
+	Transforms []transform.Application          `json:"transforms"`
+	Relation   transform.Relation               `json:"relation"`
+	Verdict    oracle.Status                    `json:"verdict"`
+	Oracle     string                           `json:"oracle"` // what gave the verdict
+	Issues     []oracle.Issue                   `json:"issues"`
+	Outcomes   map[oracle.Side]oracle.Histogram `json:"outcomes"`
+}
+
+// A recorder turns results into run folders, findings and totals.
+type recorder struct {
+	job      *RunJob
+	c        *campaign.Campaign
+	total    int
+	seen     int
+	runs     []runInfo
+	outcomes map[string]*oracle.Tally
+	result   RunResult
+}
+
+func newRecorder(job *RunJob, c *campaign.Campaign, total int) *recorder {
+	r := &recorder{job: job, c: c, total: total, runs: []runInfo{}, outcomes: map[string]*oracle.Tally{}}
+	for _, program := range job.Programs.Usable {
+		r.outcomes[program.Path] = &oracle.Tally{}
+	}
+	return r
+}
+
+func (r *recorder) record(run *run, result comparison) error {
+	r.seen++
+	defer func() {
+		counts := r.result.Runs
+		r.c.Show(float64(r.seen)/float64(r.total), fmt.Sprintf("%d ok, %d warn, %d fail", counts.OK, counts.Warn, counts.Fail))
+	}()
+	file := run.program.Path
+	for _, team := range result.Stalled {
+		r.c.Skip(fmt.Sprintf("%s with a team of %d", file, team), "a section waits for one that such a team runs later")
+	}
+	switch {
+	case result.Problem != nil && result.Problem.Kind == lower.Unsupported:
+		r.c.Skip(file, fmt.Sprintf("%s declines the %s program: %s", result.Problem.Blame, result.Side, result.Problem.Message))
+		return nil
+	case result.Problem == nil && len(run.applied) == 0:
+		r.c.Skip(file, "none of the transforms applies")
+		return nil
+	}
+
+	info := runInfo{
+		Run: run.number, Seed: run.seed, File: file, Transforms: run.applied, Relation: run.relation,
+		Oracle: "statistical", Issues: append([]oracle.Issue{}, result.Issues...), Outcomes: map[oracle.Side]oracle.Histogram{},
+	}
+	if result.Problem != nil {
+		info.Oracle, info.Issues = "toolchain", []oracle.Issue{problemIssue(run, result)}
+	}
+	info.Verdict = oracle.Verdict(info.Issues)
+	info.Folder = filepath.Join(string(info.Verdict), fmt.Sprintf("run%d_seed%d", run.number, run.seed))
+	for _, side := range oracle.Sides {
+		info.Outcomes[side] = result.Samples.Of(side)
+	}
+	r.runs = append(r.runs, info)
+	r.outcomes[file].Merge(info.Outcomes[oracle.Source])
+	counts := &r.result.Runs
+	*map[oracle.Status]*int{oracle.OK: &counts.OK, oracle.Warn: &counts.Warn, oracle.Fail: &counts.Fail}[info.Verdict]++
+	return r.write(run, result, info)
+}
+
+func (r *recorder) write(run *run, result comparison, info runInfo) error {
+	const last = "run_info.json"
+	if _, err := os.Stat(filepath.Join(r.c.Dir, info.Folder, last)); err == nil && info.Verdict == oracle.OK {
+		return nil // written before the campaign was resumed
+	}
+	evidence := []campaign.File{{Name: "source.mlir", Content: run.program.Value.Source}}
+	source, transformed := run.builds[oracle.Source], run.builds[oracle.Transformed]
+	for name, blob := range map[string]campaign.Blob{
+		"transformed.mlir": transformed.MLIR, "lowered.mlir": transformed.Lowered, "transformed.ll": transformed.IR,
+		"source.lowered.mlir": source.Lowered, "source.ll": source.IR,
+	} {
+		content, err := r.c.Blobs().Get(blob)
+		if err != nil {
+			return err
+		}
+		evidence = append(evidence, campaign.File{Name: name, Content: content})
+	}
+	var text bytes.Buffer
+	err := files.EncodeJSON(&text, struct {
+		Schema int `json:"schema"`
+		runInfo
+		Samples oracle.Samples `json:"samples"`
+	}{campaign.Schema, info, append(oracle.Samples{}, result.Samples...)})
+	if err != nil {
+		return err
+	}
+	evidence = append(evidence, campaign.File{Name: last, Content: text.Bytes()})
+	if err := r.c.WriteFiles(info.Folder, evidence); err != nil || info.Verdict == oracle.OK {
+		return err
+	}
+	report := r.report(run, result, info)
+	report.Files = evidence
+	return r.c.Report(report)
+}
+
+// finish writes result.json.
+func (r *recorder) finish() (RunResult, error) {
+	for _, program := range r.job.Programs.Usable {
+		r.result.Programs = append(r.result.Programs, ProgramOutcomes{program.Path, r.outcomes[program.Path].Histogram()})
+	}
+	slices.SortFunc(r.runs, func(a, b runInfo) int { return a.Run - b.Run })
+	return r.result, files.WriteJSON(filepath.Join(r.c.Dir, "result.json"), struct {
+		Schema int       `json:"schema"`
+		Runs   []runInfo `json:"runs"`
+	}{campaign.Schema, r.runs})
+}
+
+func describe(applied []transform.Application) string {
+	var lines strings.Builder
+	for _, a := range applied {
+		fmt.Fprintf(&lines, "  line %d: %s (%s)\n", a.Line, a.Change, a.Name)
+	}
+	return lines.String()
+}

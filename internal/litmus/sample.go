@@ -1,0 +1,150 @@
+package litmus
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/litmus/lower"
+	"github.com/irsift/irsift/internal/litmus/native"
+	"github.com/irsift/irsift/internal/litmus/oracle"
+	"github.com/irsift/irsift/internal/worker"
+)
+
+// Sampling says how much to run.
+type Sampling struct {
+	TeamSizes []int `json:"team_sizes"`
+	Reps      int   `json:"reps"`     // executions per program and team size
+	Reruns    int   `json:"reruns"`   // executions per program in a replay round
+	MaxRuns   int   `json:"max_runs"` // executions of the source after which replay stops
+}
+
+// A sampleUnit runs both sides of a run natively, and judges them.
+type sampleUnit struct {
+	Sampling
+	Judge    oracle.Judge                  `json:"judge"`
+	Programs map[oracle.Side]campaign.Blob `json:"programs"`
+	Threads  int                           `json:"threads"`
+	Seed     uint64                        `json:"seed"`
+}
+
+// Cores implements campaign.Greedy: competition for cores hides weak outcomes.
+func (u sampleUnit) Cores() int { return slices.Max(u.TeamSizes) }
+
+// A comparison is what came of a run.
+type comparison struct {
+	Samples oracle.Samples `json:"samples"`
+	Issues  []oracle.Issue `json:"issues"`
+	// Problem, if set, stopped the comparison on Side.
+	Problem *lower.Problem `json:"problem,omitempty"`
+	Side    oracle.Side    `json:"side,omitempty"`
+	// Stalled has the team sizes, too small for the program, under which it did not finish.
+	Stalled []int `json:"stalled,omitempty"`
+}
+
+const (
+	probeExecutions = 20
+	executionStage  = "execution"
+	hangPatience    = 10 * time.Second
+	stallPatience   = time.Second // a stall is no finding, so it is not worth a long wait
+)
+
+var sampleTask = campaign.NewTask("litmus.sample", func(ctx context.Context, env *campaign.Env, unit sampleUnit) (comparison, error) {
+	s := sampler{sampleUnit: unit, env: env, programs: map[oracle.Side]native.Program{}}
+	if err := s.load(ctx); err != nil {
+		return comparison{}, err
+	}
+	err := s.compare(ctx)
+	return s.result, err
+})
+
+type sampler struct {
+	sampleUnit
+	env      *campaign.Env
+	runtime  native.Runtime
+	programs map[oracle.Side]native.Program
+	result   comparison
+}
+
+func (s *sampler) load(ctx context.Context) (err error) {
+	for side, blob := range s.Programs {
+		encoded, err := s.env.Get(blob)
+		if err != nil {
+			return err
+		}
+		var program native.Program
+		if err := json.Unmarshal(encoded, &program); err != nil {
+			return err
+		}
+		s.programs[side] = program
+	}
+	s.runtime, err = native.BuildRuntime(ctx, s.env.Host)
+	return err
+}
+
+func (s *sampler) compare(ctx context.Context) error {
+	r := &s.result
+	if err := s.sample(ctx, 1, probeExecutions, 0); err != nil || r.Problem != nil {
+		return err
+	}
+	if r.Issues = oracle.Probe(r.Samples); len(r.Issues) > 0 {
+		return nil
+	}
+	for _, team := range s.TeamSizes {
+		if err := s.sample(ctx, team, s.Reps, 0); err != nil || r.Problem != nil {
+			return err
+		}
+	}
+	if len(r.Samples.Of(oracle.Source)) == 0 {
+		r.Side, r.Problem = oracle.Source, &lower.Problem{Kind: lower.Unsupported, Blame: executionStage,
+			Message: fmt.Sprintf("its sections wait for one another; add %d to --team-sizes", s.Threads)}
+		return nil
+	}
+	// Rounds are planned by count, so that a slow machine cannot make them endless.
+	for round := 1; s.Reps*len(s.TeamSizes)+round*s.Reruns <= s.MaxRuns; round++ {
+		team := s.Judge.Replay(r.Samples)
+		if team == 0 || slices.Contains(r.Stalled, team) {
+			break
+		}
+		if err := s.sample(ctx, team, s.Reruns, round); err != nil || r.Problem != nil {
+			return err
+		}
+	}
+	r.Issues = s.Judge.Issues(r.Samples)
+	return nil
+}
+
+// sample runs both sides under one team size, and keeps the samples of both or of neither.
+func (s *sampler) sample(ctx context.Context, team, executions, round int) error {
+	// A section that spins on one that a small team runs later never ends, by right.
+	mayStall, patience := team < s.Threads, hangPatience
+	if mayStall {
+		patience = stallPatience
+	}
+	var samples oracle.Samples
+	for _, side := range oracle.Sides {
+		batch := native.Batch{Program: s.programs[side], Team: team, Executions: executions, Seed: s.Seed + uint64(round)<<32, Patience: patience}
+		histograms, err := native.Run(ctx, s.env.Session, s.runtime, batch)
+		if failure := worker.AsFailure(err); failure != nil && failure.Kind == worker.Hang && mayStall {
+			s.result.Stalled = append(s.result.Stalled, team)
+			return nil
+		}
+		if problem := nativeProblem(executionStage, err); problem != nil {
+			problem.Details = fmt.Sprintf("The team had %d threads.\n%s", team, problem.Details)
+			s.result.Problem, s.result.Side = problem, side
+			return nil
+		} else if err != nil {
+			return err
+		}
+		for i, outcomes := range histograms {
+			if len(outcomes) > 0 {
+				samples = append(samples, oracle.Sample{Side: side, Variant: native.Variants[i].Name, TeamSize: team, Round: round, Outcomes: outcomes})
+			}
+		}
+	}
+	s.result.Samples = append(s.result.Samples, samples...)
+	return nil
+}

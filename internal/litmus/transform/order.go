@@ -1,0 +1,70 @@
+package transform
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/irsift/irsift/internal/mlir"
+)
+
+// A stronger memory order only removes executions. A weaker one only adds them,
+// provided that the program stays free of data races.
+
+type order string
+
+const (
+	relaxed order = "relaxed"
+	acquire order = "acquire"
+	release order = "release"
+	acqRel  order = "acq_rel"
+	seqCst  order = "seq_cst"
+)
+
+type step struct{ weaker, stronger order }
+
+// steps has, for each kind of atomic, the orders that MLIR allows and that are
+// one step apart.
+var steps = map[string][]step{
+	"omp.atomic.read":    {{relaxed, acquire}, {acquire, seqCst}},
+	"omp.atomic.write":   {{relaxed, release}, {release, seqCst}},
+	"omp.atomic.update":  {{relaxed, release}, {release, seqCst}},
+	"omp.atomic.capture": {{relaxed, acquire}, {relaxed, release}, {acquire, acqRel}, {release, acqRel}, {acqRel, seqCst}},
+}
+
+const orderPrefix = "#omp<memoryorderkind "
+
+// order returns the order of an omp.atomic operation. Atomics of other dialects
+// count as relaxed, which no precondition is the weaker for.
+func (p *program) order(op *mlir.Op) order {
+	if op.Parent().Name == "omp.atomic.capture" {
+		op = op.Parent()
+	}
+	if name, given := strings.CutPrefix(op.Properties.Get(p.orderProperty), orderPrefix); given {
+		return order(strings.TrimSuffix(name, ">"))
+	}
+	return relaxed
+}
+
+func (p *program) reorder(direction func(step) (from, to order)) (edits []edit) {
+	for _, op := range p.statements() {
+		for _, s := range steps[op.Name] {
+			if from, to := direction(s); p.order(op) == from {
+				edits = append(edits, edit{op, fmt.Sprintf("%s from %s to %s", op.Name, from, to), func() {
+					op.Properties.Set(p.orderProperty, orderPrefix+string(to)+">")
+				}})
+			}
+		}
+	}
+	return edits
+}
+
+func restrictOperation(p *program) []edit {
+	return p.reorder(func(s step) (order, order) { return s.weaker, s.stronger })
+}
+
+func relaxOperation(p *program) []edit {
+	if p.sharing.mayOrderPlainAccesses {
+		return nil
+	}
+	return p.reorder(func(s step) (order, order) { return s.stronger, s.weaker })
+}

@@ -1,0 +1,157 @@
+package transform
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/irsift/irsift/internal/mlir"
+)
+
+// sharing is what the threads do to memory. It errs on the side of conflict.
+type sharing struct {
+	atomics []*mlir.Op
+	// opaque is set if a thread does something whose effects are not known here.
+	opaque bool
+	// mayOrderPlainAccesses is set if two threads may touch one cell, not both
+	// atomically. Fences and memory orders may then be all that prevents a race.
+	mayOrderPlainAccesses bool
+}
+
+// An access is one read or write by an operation inside omp.parallel.
+type access struct {
+	op            *mlir.Op
+	allocation    *mlir.Op // nil if it could be any
+	element       string   // the constant indices; empty if it could be any
+	write, atomic bool
+}
+
+// An effect describes how an operation uses one of its operands as an address.
+type effect struct {
+	operand       int
+	write, atomic bool
+}
+
+var effects = map[string][]effect{
+	"memref.load":       {{0, false, false}},
+	"memref.store":      {{1, true, false}},
+	"memref.dealloc":    {{0, true, false}},
+	"memref.atomic_rmw": {{1, true, true}},
+	"llvm.load":         {{0, false, false}},
+	"llvm.store":        {{1, true, false}},
+	"llvm.atomicrmw":    {{0, true, true}},
+	"llvm.cmpxchg":      {{0, true, true}},
+	"omp.atomic.read":   {{0, false, true}, {1, true, false}},
+	"omp.atomic.write":  {{0, true, true}},
+	"omp.atomic.update": {{0, true, true}},
+}
+
+var allocators = []string{"memref.alloc", "memref.alloca", "llvm.alloca"}
+
+func isAtomic(op *mlir.Op) bool {
+	switch op.Name {
+	case "omp.atomic.capture":
+		return true
+	case "llvm.load", "llvm.store":
+		ordering := op.Properties.Get("ordering")
+		return ordering != "" && !strings.HasPrefix(ordering, "0 ")
+	}
+	return slices.ContainsFunc(effects[op.Name], func(e effect) bool { return e.atomic })
+}
+
+// inert reports whether an operation itself touches no memory that others can.
+func inert(op *mlir.Op) bool {
+	switch dialect, _, _ := strings.Cut(op.Name, "."); dialect {
+	case "arith", "math", "index", "cf":
+		return true
+	case "scf":
+		return op.Name != "scf.parallel" && op.Name != "scf.forall"
+	case "omp":
+		// Reductions and privatisation access their operands.
+		return op.Name != "omp.task" && !slices.ContainsFunc(op.Operands, func(v *mlir.Value) bool {
+			return strings.HasPrefix(string(v.Type), "memref") || strings.HasPrefix(string(v.Type), "!llvm.ptr")
+		})
+	}
+	return slices.Contains(allocators, op.Name) ||
+		slices.Contains([]string{"llvm.mlir.constant", "llvm.extractvalue", "llvm.getelementptr"}, op.Name)
+}
+
+func analyseSharing(module *mlir.Op) (s sharing) {
+	accesses := map[*mlir.Op][]access{} // by outermost parallel region, since those run one after another
+	for op := range module.All() {
+		region := outermostParallel(op)
+		if region == nil {
+			continue
+		}
+		if isAtomic(op) {
+			s.atomics = append(s.atomics, op)
+		}
+		s.opaque = s.opaque || effects[op.Name] == nil && !inert(op)
+		for _, e := range effects[op.Name] {
+			a := newAccess(op, e)
+			s.mayOrderPlainAccesses = s.mayOrderPlainAccesses || a.conflicts(a) || slices.ContainsFunc(accesses[region], a.conflicts)
+			accesses[region] = append(accesses[region], a)
+		}
+	}
+	s.mayOrderPlainAccesses = s.mayOrderPlainAccesses || s.opaque
+	return s
+}
+
+func outermostParallel(op *mlir.Op) (region *mlir.Op) {
+	for ; op != nil; op = op.Parent() {
+		if op.Name == "omp.parallel" {
+			region = op
+		}
+	}
+	return region
+}
+
+func newAccess(op *mlir.Op, e effect) access {
+	// Only llvm.load and llvm.store are atomic by a property and not by their name.
+	a := access{op: op, write: e.write, atomic: e.atomic || len(effects[op.Name]) == 1 && isAtomic(op)}
+	def := op.Operands[e.operand].Def
+	for def != nil && def.Name == "llvm.getelementptr" {
+		def = def.Operands[0].Def
+	}
+	if def != nil && slices.Contains(allocators, def.Name) {
+		a.allocation = def
+	}
+	if !strings.HasPrefix(op.Name, "memref.") {
+		return a
+	}
+	for _, index := range op.Operands[e.operand+1:] {
+		if index.Def == nil || index.Def.Name != "arith.constant" {
+			a.element = ""
+			break
+		}
+		a.element += index.Def.Properties.Get("value") + ","
+	}
+	return a
+}
+
+func (a access) conflicts(b access) bool {
+	if a.atomic && b.atomic || !a.write && !b.write {
+		return false
+	}
+	if a.allocation != nil && b.allocation != nil {
+		if a.allocation != b.allocation || a.element != "" && b.element != "" && a.element != b.element {
+			return false
+		}
+		// Each thread has its own copy of what is allocated in its parallel region.
+		if home := a.allocation.Enclosing("omp.parallel"); home == a.op.Enclosing("omp.parallel") && home == b.op.Enclosing("omp.parallel") {
+			return false
+		}
+	}
+	return !sameThread(a.op, b.op) && !sameLock(a.op, b.op)
+}
+
+func sameThread(a, b *mlir.Op) bool {
+	thread := a.Enclosing("omp.section", "omp.parallel")
+	return thread != nil && thread.Name == "omp.section" && thread == b.Enclosing("omp.section", "omp.parallel") &&
+		thread.Enclosing("omp.parallel") == outermostParallel(thread) &&
+		thread.Parent().Parent().Name == "omp.parallel" // in a loop, a section may move between threads
+}
+
+func sameLock(a, b *mlir.Op) bool {
+	first, second := a.Enclosing("omp.critical"), b.Enclosing("omp.critical")
+	return first != nil && second != nil && first.Properties.Get("name") == second.Properties.Get("name")
+}
