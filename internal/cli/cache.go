@@ -1,0 +1,43 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/irsift/irsift/internal/cache"
+)
+
+func (a *app) cacheCommand() *cobra.Command {
+	run := func(clear bool) func(*cobra.Command, []string) error {
+		return func(*cobra.Command, []string) error {
+			results, err := cache.Default()
+			if err == nil && clear {
+				err = results.Clear()
+			}
+			if err != nil {
+				return err
+			}
+			return a.printCache(results.Usage())
+		}
+	}
+	cmd := group("cache", "Show where the cache is and how full",
+		&cobra.Command{Use: "clear", Short: "Delete everything in the cache", Example: "  irsift cache clear", Args: cobra.NoArgs, RunE: run(true)})
+	cmd.Long = cmd.Short + `.
+
+The cache holds compiled runtimes and measurements, keyed by the content of their
+inputs and of the toolchain. IRSIFT_CACHE_DIR moves it, or disables it if empty.`
+	cmd.Example = "  irsift cache\n  irsift cache clear"
+	cmd.RunE = run(false)
+	return cmd
+}
+
+func (a *app) printCache(usage cache.Usage) error {
+	switch {
+	case a.json:
+		return a.printJSON(usage)
+	case usage.Dir == "":
+		a.printf("The cache is disabled; set IRSIFT_CACHE_DIR to a folder to use one.\n")
+	default:
+		a.printf("%s: %d entries, %.1f of %d MiB\n", usage.Dir, usage.Entries, float64(usage.Bytes)/(1<<20), usage.Limit>>20)
+	}
+	return nil
+}

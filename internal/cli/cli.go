@@ -1,0 +1,142 @@
+// Package cli is the command line: flags in, summary out.
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/worker"
+)
+
+// An exitStatus, as an error, ends a command that has already said all it has to.
+type exitStatus int
+
+const (
+	exitClean       exitStatus = 0
+	exitFindings    exitStatus = 1
+	exitBadInput    exitStatus = 2
+	exitBroken      exitStatus = 3
+	exitInterrupted exitStatus = 130
+)
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// An app is one invocation: its arguments, global flags and output.
+type app struct {
+	args     []string
+	stdout   io.Writer
+	console  *console
+	llvm     string
+	logLevel string
+	json     bool
+	started  bool // whether the flags were accepted and a command began
+}
+
+// Main runs the process's command line and returns its exit status.
+func Main() int {
+	worker.ServeIfChild()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
+	return int(run(ctx, os.Args[1:], os.Stdout))
+}
+
+func run(ctx context.Context, args []string, stdout io.Writer) exitStatus {
+	a := &app{args: args, stdout: stdout, console: &console{}}
+	root := a.rootCommand()
+	root.SetArgs(args)
+	root.SetOut(stdout)
+	command := root
+	err := fault.Recover("irsift", func() (err error) {
+		command, err = root.ExecuteContextC(ctx)
+		return err
+	})
+	if status, said := errors.AsType[exitStatus](err); said || err == nil {
+		return status
+	}
+	status := exitBroken
+	switch {
+	case ctx.Err() != nil:
+		status, err = exitInterrupted, errors.New("interrupted")
+	case !a.started:
+		status, err = exitBadInput, fmt.Errorf("%w\nSee `%s --help`.", err, command.CommandPath())
+	case fault.IsInput(err):
+		status = exitBadInput
+	}
+	fmt.Fprintln(a.console, "irsift:", err)
+	if a.json {
+		_ = a.printJSON(struct { // the status already says that something went wrong
+			Error string `json:"error"`
+		}{err.Error()})
+	}
+	return status
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := group("irsift", "Experiments on LLVM and on the code that it compiles",
+		a.litmusCommand(), a.passesCommand(), a.cacheCommand())
+	root.Long = root.Short + `.
+
+Exit status: 0 clean, 1 findings, 2 bad usage or input, 3 broken environment or
+internal error, 130 interrupted.`
+	root.Example = "  irsift doctor\n  irsift demo"
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.PersistentPreRunE = func(*cobra.Command, []string) error {
+		err := setUpLogging(a.console, cmp.Or(a.logLevel, os.Getenv("IRSIFT_LOG")))
+		a.started = err == nil
+		return err
+	}
+	flags := root.PersistentFlags()
+	flags.StringVar(&a.llvm, "llvm", "", "LLVM's install prefix or build tree, as a `DIR` (default $IRSIFT_LLVM, else the newest found)")
+	flags.StringVar(&a.logLevel, "log-level", "", "`LEVEL`: trace, debug, info, warn or error, also as package=level (default $IRSIFT_LOG, else info)")
+	flags.BoolVar(&a.json, "json", false, "print one JSON object instead of the summary")
+	return root
+}
+
+// group returns a command that only holds others. Left to itself, cobra would
+// answer a misspelt subcommand with help and a clean exit status.
+func group(name, short string, commands ...*cobra.Command) *cobra.Command {
+	parent := &cobra.Command{
+		Use: name, Short: short, SuggestionsMinimumDistance: 2,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return nil
+			}
+			if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+				return fmt.Errorf("unknown command %q; did you mean %q?", args[0], near[0])
+			}
+			return fmt.Errorf("unknown command %q", args[0])
+		},
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	parent.AddCommand(commands...)
+	return parent
+}
+
+// printJSON prints one object with the schema's version and the fields of all the structs.
+func (a *app) printJSON(structs ...any) error {
+	object := fmt.Appendf(nil, `{"schema":%d`, campaign.Schema)
+	for _, part := range structs {
+		var fields bytes.Buffer
+		if err := files.EncodeJSON(&fields, part); err != nil {
+			return err
+		}
+		object = append(append(object, ','), bytes.TrimSuffix(fields.Bytes()[1:], []byte("}\n"))...)
+	}
+	return files.EncodeJSON(a.stdout, json.RawMessage(append(object, '}')))
+}
+
+func (a *app) printf(format string, args ...any) { fmt.Fprintf(a.stdout, format, args...) }

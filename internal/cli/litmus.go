@@ -1,0 +1,157 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/litmus"
+	"github.com/irsift/irsift/internal/litmus/lower"
+	"github.com/irsift/irsift/internal/litmus/native"
+	"github.com/irsift/irsift/internal/litmus/oracle"
+	"github.com/irsift/irsift/internal/litmus/transform"
+	"github.com/irsift/irsift/internal/pipeline"
+	"github.com/irsift/irsift/internal/toolchain"
+)
+
+func (a *app) litmusCommand() *cobra.Command {
+	return group("litmus", "Find miscompilations of concurrent OpenMP programs in MLIR", a.litmusRunCommand(), a.litmusTransformsCommand())
+}
+
+// litmusFlags are the flags of `litmus run` that need work before they fit the job.
+type litmusFlags struct {
+	transforms                    []string
+	oracle                        string
+	pipeline, transformedPipeline string
+}
+
+func (a *app) litmusRunCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "run [PATH...]",
+		Short: "Transform programs, lower and run both versions, and compare their outcomes",
+		Long: `Change each program in a way whose effect on its outcomes is known, lower and run
+both versions, and compare. Paths are .mlir files, folders of them, or the names of
+built-in programs, which are the default.`,
+		Example: `  irsift litmus run
+  irsift litmus run my_test.mlir --iter 20
+  irsift litmus run tests --llvm ~/llvm-project/build --time 10m`,
+	}
+	var (
+		work   litmus.RunJob
+		f      litmusFlags
+		inputs []files.Input
+	)
+	flags := cmd.Flags()
+	work.Given = flags.Changed
+	flags.IntVar(&work.Iterations, "iter", 0, "runs per file (default 1, or as many as fit in --time)")
+	flags.StringSliceVar(&f.transforms, "transform", nil, "use only these `NAMES`, which 'irsift litmus transforms' lists")
+	flags.IntVar(&work.Apply, "apply", 3, "most transforms applied in one run")
+	flags.StringVar(&f.pipeline, "pipeline", "", "MLIR `PASSES` that lower to the LLVM dialect (default built in)")
+	flags.StringVar(&f.transformedPipeline, "transformed-pipeline", "", "other `PASSES` for the transformed side")
+	flags.StringVar(&f.oracle, "oracle", "auto", "`NAME` of the judge: auto, or statistical to trust counts without replay")
+	flags.IntSliceVar(&work.TeamSizes, "team-sizes", []int{2, 3, 4, 6, 8}, "numbers of threads to run under")
+	flags.IntVar(&work.Reps, "reps", 5000, "executions per program and team size")
+	flags.IntVar(&work.Reruns, "reruns", 5000, "executions per program in a replay round")
+	flags.IntVar(&work.MaxRuns, "max-runs", 100000, "executions of the source after which replay stops")
+	flags.Float64Var(&work.Threshold, "threshold", 5, "percentage from which a one-sided outcome is no longer rare")
+	return campaignCommand[litmus.RunResult]{
+		needs: litmus.Needs,
+		check: func(cmd *cobra.Command, args []string) (err error) {
+			if err := f.check(cmd, &work); err != nil {
+				return err
+			}
+			inputs, err = resolveInputs("litmus", args, litmus.Extensions)
+			return err
+		},
+		load: func(ctx context.Context, host *toolchain.Host, jobs int) (_ job[litmus.RunResult], err error) {
+			if work.Pipelines, err = f.pipelines(ctx, host.Toolchain); err == nil {
+				work.Programs, err = campaign.Load(ctx, host, jobs, inputs, litmus.Load)
+			}
+			return &work, err
+		},
+		tested: func(result litmus.RunResult) bool { return result.Runs.Total() > 0 },
+		print:  a.printLitmus,
+	}.attach(a, cmd)
+}
+
+func (f litmusFlags) check(cmd *cobra.Command, work *litmus.RunJob) (err error) {
+	if err := checkCounts(cmd, 1e9, "iter", "reps", "reruns", "max-runs"); err != nil {
+		return err
+	}
+	if err := checkCounts(cmd, 1000, "apply"); err != nil {
+		return err
+	}
+	slices.Sort(work.TeamSizes)
+	work.TeamSizes, work.Statistical = slices.Compact(work.TeamSizes), f.oracle == "statistical"
+	switch {
+	case len(work.TeamSizes) == 0 || work.TeamSizes[0] < 2 || slices.Max(work.TeamSizes) > native.MaxTeam:
+		return fault.Inputf("--team-sizes must be from 2 to %d; a team of 1 is always probed", native.MaxTeam)
+	case !(work.Threshold >= 0 && work.Threshold <= 100):
+		return fault.Inputf("--threshold must be a percentage from 0 to 100")
+	case f.oracle != "auto" && !work.Statistical:
+		return fault.Inputf("--oracle must be auto or statistical, not %q", f.oracle)
+	}
+	work.Transforms, err = transform.Select(f.transforms)
+	return err
+}
+
+func (f litmusFlags) pipelines(ctx context.Context, tools *toolchain.Toolchain) (map[oracle.Side]pipeline.Pipeline, error) {
+	source, err := lower.ParsePipeline(ctx, tools, cmp.Or(f.pipeline, lower.DefaultPipeline))
+	if err != nil {
+		return nil, fmt.Errorf("--pipeline: %w", err)
+	}
+	transformed := source
+	if f.transformedPipeline != "" {
+		if transformed, err = lower.ParsePipeline(ctx, tools, f.transformedPipeline); err != nil {
+			return nil, fmt.Errorf("--transformed-pipeline: %w", err)
+		}
+	}
+	return map[oracle.Side]pipeline.Pipeline{oracle.Source: source, oracle.Transformed: transformed}, nil
+}
+
+func (a *app) printLitmus(result litmus.RunResult) {
+	const most = 6 // outcomes of each program
+	for _, program := range result.Programs {
+		var shares []string
+		for _, c := range program.Outcomes[:min(most, len(program.Outcomes))] {
+			shares = append(shares, fmt.Sprintf("%v %.3g%%", c.Outcome, 100*float64(c.Count)/float64(program.Outcomes.Total())))
+		}
+		if more := len(program.Outcomes) - most; more > 0 {
+			shares = append(shares, fmt.Sprintf("and %d more", more))
+		}
+		if len(shares) > 0 {
+			a.printf("%s, in %d executions:\n  %s\n", program.File, program.Outcomes.Total(), strings.Join(shares, "   "))
+		}
+	}
+	a.printf("%s: %d ok, %d warn, %d fail\n", plural(result.Runs.Total(), "run"), result.Runs.OK, result.Runs.Warn, result.Runs.Fail)
+}
+
+func (a *app) litmusTransformsCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "transforms",
+		Short:   "List the transforms, and how each changes a program's set of outcomes",
+		Example: "  irsift litmus transforms",
+		Args:    cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			if a.json {
+				return a.printJSON(struct {
+					Transforms []transform.Transform `json:"transforms"`
+				}{transform.All})
+			}
+			table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
+			fmt.Fprintln(table, "NAME\tRELATION\tMODEL\tWHAT IT DOES")
+			for _, t := range transform.All {
+				fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", t.Name, t.Relation, t.Model, t.Summary)
+			}
+			return table.Flush()
+		},
+	}
+}
