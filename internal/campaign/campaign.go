@@ -58,7 +58,7 @@ type Campaign struct {
 func Open(job string, settings []Setting, host *toolchain.Host, options Options) (_ *Campaign, err error) {
 	c := &Campaign{Dir: options.Dir, Host: host, reported: map[string]bool{}}
 	if c.Dir == "" {
-		c.Dir, err = newFolder(job)
+		c.Dir, err = NewFolder(job)
 	} else {
 		err = os.MkdirAll(c.Dir, 0o777)
 	}
@@ -95,7 +95,8 @@ func (c *Campaign) Limit(d time.Duration) {
 // Timed reports whether the campaign has a time limit.
 func (c *Campaign) Timed() bool { return c.limit > 0 }
 
-func newFolder(job string) (string, error) {
+// NewFolder creates a folder under irsift-out, named after the job and the time.
+func NewFolder(job string) (string, error) {
 	if err := os.MkdirAll(files.OutputRoot, 0o777); err != nil {
 		return "", err
 	}

@@ -87,7 +87,8 @@ func run(ctx context.Context, args []string, stdout io.Writer) exitStatus {
 
 func (a *app) rootCommand() *cobra.Command {
 	root := group("irsift", "Experiments on LLVM and on the code that it compiles",
-		a.litmusCommand(), a.passesCommand(), a.cacheCommand())
+		a.litmusCommand(), a.passesCommand(),
+		a.doctorCommand(), a.demoCommand(), a.cacheCommand())
 	root.Long = root.Short + `.
 
 Exit status: 0 clean, 1 findings, 2 bad usage or input, 3 broken environment or

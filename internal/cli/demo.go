@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/irsift/irsift/examples"
+	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/shell"
+)
+
+// A demoStep is one command of the demo.
+type demoStep struct {
+	caption string
+	command string // a word that starts with ./ is a path among the examples
+	want    exitStatus
+}
+
+var demoSteps = []demoStep{
+	{"Does this toolchain lower concurrent programs correctly?", "litmus run ./litmus", exitClean},
+	{"Which optimisation passes help or hinder one another?", "passes graph ./passes/calculator.c", exitClean},
+}
+
+// A stepResult is how one step went.
+type stepResult struct {
+	Command  string          `json:"command"`
+	Status   exitStatus      `json:"status"`
+	Expected exitStatus      `json:"expected"`
+	Output   json.RawMessage `json:"output"` // the object that the command printed
+}
+
+type demoResult struct {
+	Examples string       `json:"examples"`
+	Steps    []stepResult `json:"steps"`
+}
+
+func (a *app) demoCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "demo",
+		Short:   "Run every job on the built-in examples",
+		Example: "  irsift demo",
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return a.demo(cmd.Context()) },
+	}
+}
+
+func (a *app) demo(ctx context.Context) error {
+	dir, err := campaign.NewFolder("demo")
+	if err == nil {
+		err = os.CopyFS(dir, examples.Files)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write the examples: %w; run the demo in a folder that you can write to", err)
+	}
+	result := demoResult{Examples: dir}
+	for _, step := range demoSteps {
+		result.Steps = append(result.Steps, a.runStep(ctx, step, dir))
+		if ctx.Err() != nil {
+			break
+		}
+	}
+	if a.json {
+		if err := a.printJSON(result); err != nil {
+			return err
+		}
+	}
+	if ctx.Err() != nil {
+		return exitInterrupted
+	}
+	if i := slices.IndexFunc(result.Steps, func(s stepResult) bool { return s.Status != s.Expected }); i >= 0 {
+		step := result.Steps[i]
+		fmt.Fprintf(a.console, "irsift: `%s` gave status %d, not %d; `irsift doctor` checks the toolchain\n", step.Command, step.Status, step.Expected)
+		return exitBroken
+	}
+	if !a.json {
+		a.printf("Every step did as expected. The examples are in %s: change one, and repeat its command.\n", dir)
+	}
+	return nil
+}
+
+func (a *app) runStep(ctx context.Context, step demoStep, dir string) stepResult {
+	args := strings.Fields(step.command)
+	for i, arg := range args {
+		if strings.HasPrefix(arg, "./") {
+			args[i] = filepath.Join(dir, arg)
+		}
+	}
+	if a.llvm != "" {
+		args = append(args, "--llvm", a.llvm)
+	}
+	if a.logLevel != "" {
+		args = append(args, "--log-level", a.logLevel)
+	}
+	result := stepResult{Command: "irsift " + shell.Join(args...), Expected: step.want}
+	if a.json {
+		var object bytes.Buffer
+		result.Status = run(ctx, append(args, "--json"), &object)
+		result.Output = object.Bytes()
+		return result
+	}
+	a.printf("# %s\n$ %s\n", step.caption, result.Command)
+	result.Status = run(ctx, args, a.stdout)
+	a.printf("\n")
+	return result
+}

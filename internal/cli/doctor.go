@@ -1,0 +1,152 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/irsift/irsift/internal/litmus"
+	"github.com/irsift/irsift/internal/passes"
+	"github.com/irsift/irsift/internal/toolchain"
+)
+
+// jobNeeds has what each job asks of a toolchain.
+var jobNeeds = []toolchain.Needs{litmus.Needs, passes.Needs}
+
+// A diagnosis is what doctor found.
+type diagnosis struct {
+	Installs []*toolchain.Install `json:"installs"`
+	Jobs     []jobHealth          `json:"jobs"`
+}
+
+// A jobHealth is the toolchain that a job would use, or why it cannot run.
+type jobHealth struct {
+	Job        string                `json:"job"`
+	Ready      bool                  `json:"ready"`
+	Prefix     string                `json:"prefix,omitempty"`
+	Version    string                `json:"version,omitempty"`
+	Components []componentUse        `json:"components"`
+	Missing    []toolchain.Component `json:"missing,omitempty"`
+	Problem    string                `json:"problem,omitempty"`
+	Remedy     string                `json:"remedy,omitempty"`
+	onlyTooOld bool
+}
+
+// A componentUse says where a job gets one component.
+type componentUse struct {
+	Name         toolchain.Component `json:"name"`
+	Path         string              `json:"path"`
+	BorrowedFrom string              `json:"borrowed_from,omitempty"`
+	LoadsAs      string              `json:"loads_as,omitempty"` // the version that libLLVM reports
+}
+
+func (a *app) doctorCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "doctor",
+		Short:   "Show the toolchain that each job would use, and how to install what is missing",
+		Example: "  irsift doctor\n  irsift doctor --llvm ~/llvm-project/build",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			finder, err := a.finder(cmd.Context())
+			if err != nil {
+				return err
+			}
+			d := diagnose(cmd.Context(), finder, jobNeeds)
+			if err := cmd.Context().Err(); err != nil {
+				return err // a probe that was cut short looks like a missing tool
+			}
+			if a.json {
+				err = a.printJSON(d)
+			} else {
+				err = a.printDiagnosis(d)
+			}
+			if err == nil && !d.healthy() {
+				return exitBroken
+			}
+			return err
+		},
+	}
+}
+
+func diagnose(ctx context.Context, finder toolchain.Finder, jobs []toolchain.Needs) diagnosis {
+	d := diagnosis{Installs: append([]*toolchain.Install{}, finder.Others()...)}
+	if named := finder.Named; named != nil && !slices.ContainsFunc(d.Installs, func(in *toolchain.Install) bool { return in.Prefix == named.Prefix }) {
+		d.Installs = slices.Insert(d.Installs, 0, named)
+	}
+	for _, needs := range jobs {
+		d.Jobs = append(d.Jobs, examine(ctx, finder, needs))
+	}
+	return d
+}
+
+func examine(ctx context.Context, finder toolchain.Finder, needs toolchain.Needs) jobHealth {
+	health := jobHealth{Job: needs.Job, Components: []componentUse{}}
+	tools, err := finder.Select(needs)
+	if unmet, ok := errors.AsType[*toolchain.UnmetError](err); ok {
+		health.Missing, health.Problem, health.Remedy = unmet.Missing, unmet.Problem(), unmet.Remedy()
+		health.onlyTooOld = unmet.Install != nil && len(unmet.Missing) == 0
+		return health
+	}
+	health.Prefix, health.Version = tools.Prefix, tools.Version
+	for _, component := range slices.Concat(needs.Own, needs.Borrowable) {
+		use := componentUse{Name: component, Path: tools.Path(component)}
+		if source := tools.Sources[component]; source != tools.Install {
+			use.BorrowedFrom = source.Prefix
+		}
+		if component == toolchain.LibLLVM {
+			if use.LoadsAs, err = tools.CheckLibrary(ctx); err != nil {
+				health.Problem = err.Error()
+			}
+		}
+		health.Components = append(health.Components, use)
+	}
+	health.Ready = health.Problem == ""
+	return health
+}
+
+// healthy forgives an LLVM that is too old for some jobs, since people test old
+// versions on purpose.
+func (d diagnosis) healthy() bool {
+	return slices.ContainsFunc(d.Jobs, func(j jobHealth) bool { return j.Ready }) &&
+		!slices.ContainsFunc(d.Jobs, func(j jobHealth) bool { return !j.Ready && !j.onlyTooOld })
+}
+
+func (a *app) printDiagnosis(d diagnosis) error {
+	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintf(table, "Found %s of LLVM.\n", plural(len(d.Installs), "install"))
+	for _, in := range d.Installs {
+		fmt.Fprintf(table, "  %s\t%s\n", in.Version, in.Prefix)
+	}
+	for _, job := range d.Jobs {
+		if job.Ready {
+			fmt.Fprintf(table, "\n%s: ready, with LLVM %s at %s\n", job.Job, job.Version, job.Prefix)
+		} else {
+			fmt.Fprintf(table, "\n%s: cannot run\n  %s\n", job.Job, job.Problem)
+		}
+		if job.Remedy != "" {
+			fmt.Fprintf(table, "  On Debian 12: %s\n", job.Remedy)
+		}
+		for _, use := range job.Components {
+			fmt.Fprintf(table, "  %s\t%s\n", use.Name, use.describe())
+		}
+	}
+	if d.healthy() {
+		fmt.Fprintln(table, "\nNext: irsift demo")
+	}
+	return table.Flush()
+}
+
+func (use componentUse) describe() string {
+	text := use.Path
+	if use.BorrowedFrom != "" {
+		text += ", borrowed from " + use.BorrowedFrom
+	}
+	if use.LoadsAs != "" {
+		text += ", loads as " + use.LoadsAs
+	}
+	return text
+}
