@@ -233,8 +233,8 @@ func (p *parser) blockHeader() *Block {
 			p.expect("%")
 			name := p.word()
 			p.expect(":")
-			text, _, _ := strings.Cut(p.balanced(","), " loc(")
-			arg := &Value{Type: Type(text)}
+			arg := &Value{Type: Type(p.balanced(","))}
+			p.location()
 			block.Args = append(block.Args, arg)
 			p.define(name+"#0", arg)
 		})

@@ -94,7 +94,7 @@ func (s *scanner) quoted() string {
 }
 
 // balanced reads a type or attribute as text: everything up to a closing bracket
-// that it did not open, or one of the stops outside brackets.
+// that it did not open or, outside brackets, a location or one of the stops.
 func (s *scanner) balanced(stops string) string {
 	s.rest()
 	start, depth := s.at, 0
@@ -102,7 +102,7 @@ func (s *scanner) balanced(stops string) string {
 		rest := s.text[s.at:]
 		closes := strings.IndexByte(")]}>", rest[0]) >= 0
 		switch {
-		case depth == 0 && (closes || strings.IndexByte(stops, rest[0]) >= 0):
+		case depth == 0 && (closes || strings.IndexByte(stops, rest[0]) >= 0 || strings.HasPrefix(rest, " loc(")):
 			return s.nonEmpty(start)
 		case rest[0] == '"':
 			s.quoted()
