@@ -187,6 +187,7 @@ func (c *Campaign) Elapsed() time.Duration { return c.store.elapsed }
 func (c *Campaign) Close() (err error) {
 	if c.executor != nil {
 		c.executor.Close()
+		c.executor = nil // a second Close would wait for its workers for ever
 	}
 	if c.store != nil {
 		err = c.store.db.Close()

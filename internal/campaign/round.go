@@ -33,8 +33,8 @@ func Round[Input, Output any](ctx context.Context, c *Campaign, task Task[Input,
 		}
 	}
 
-	ctx, cancel := c.limited(ctx)
-	committed, wait := c.execute(ctx, units)
+	limited, cancel := c.limited(ctx)
+	committed, wait := c.execute(limited, units)
 	defer func() {
 		cancel()
 		_ = wait() // its error is either returned below or the cancellation itself
@@ -67,7 +67,8 @@ func Round[Input, Output any](ctx context.Context, c *Campaign, task Task[Input,
 	if len(pending) > 0 {
 		return wait()
 	}
-	return nil
+	// The time limit spares stored rounds, so that a resumed campaign counts all of them.
+	return context.Cause(ctx)
 }
 
 // execute runs the units in the background, and sends the key of each once it is committed.

@@ -1,0 +1,125 @@
+package campaign
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/toolchain"
+)
+
+var settings = []Setting{{"--size", "1"}}
+
+// host stands for a toolchain by its fingerprint, since no unit here runs a tool.
+func host(fingerprint string) *toolchain.Host {
+	return &toolchain.Host{Toolchain: &toolchain.Toolchain{Install: &toolchain.Install{Version: "22.1.0"}}, Fingerprint: fingerprint}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func open(t *testing.T, options Options) *Campaign {
+	t.Helper()
+	options.Dir = cmp.Or(options.Dir, t.TempDir())
+	c, err := Open("job", settings, host("a"), options)
+	must(t, err)
+	t.Cleanup(func() { must(t, c.Close()) })
+	return c
+}
+
+func wantRefusal(t *testing.T, err error, want string) {
+	t.Helper()
+	if !fault.IsInput(err) || !strings.Contains(err.Error(), want) {
+		t.Errorf("got %v, want a refusal with %s", err, want)
+	}
+}
+
+func TestResumeIsRefusedWithWhatDiffers(t *testing.T) {
+	c := open(t, Options{Seed: new(uint64(7))})
+	must(t, c.Close())
+	for _, other := range []struct {
+		job, fingerprint string
+		settings         []Setting
+		seed             *uint64
+		want             string
+	}{
+		{"job", "a", []Setting{{"--size", "2"}}, nil, `--size was "1" and is now "2"`},
+		{"job", "a", []Setting{{"--shape", "1"}}, nil, "--shape is new\n  --size is gone"},
+		{"job", "b", settings, nil, `toolchain was "LLVM 22.1.0 (a)" and is now "LLVM 22.1.0 (b)"`},
+		{"job", "a", settings, new(uint64(8)), `--seed was "7" and is now "8"`},
+		{"other", "b", nil, nil, "command was \"job\" and is now \"other\"\nRestore"},
+	} {
+		_, err := Open(other.job, other.settings, host(other.fingerprint), Options{Dir: c.Dir, Seed: other.seed})
+		wantRefusal(t, err, other.want)
+	}
+	if resumed := open(t, Options{Dir: c.Dir}); resumed.Seed != 7 || resumed.SeedFor(1, 2) != c.SeedFor(1, 2) || c.SeedFor(1, 2) == c.SeedFor(12) {
+		t.Errorf("got seed %d", resumed.Seed)
+	}
+}
+
+func TestFoldersThatAreRefused(t *testing.T) {
+	inUse, newer, foreign := open(t, Options{}), open(t, Options{}), t.TempDir()
+	must(t, newer.store.exec("PRAGMA user_version = 2"))
+	must(t, newer.Close())
+	must(t, files.Write(filepath.Join(foreign, "result.json"), nil))
+	for dir, want := range map[string]string{
+		inUse.Dir:                             "in use by another irsift process",
+		newer.Dir:                             "has format 2, and this irsift reads up to 1",
+		foreign:                               "holds files but no campaign",
+		filepath.Join(foreign, "result.json"): "cannot create the campaign folder",
+	} {
+		_, err := Open("job", settings, host("a"), Options{Dir: dir})
+		wantRefusal(t, err, want)
+	}
+}
+
+func TestOddCharactersInTheFolderName(t *testing.T) {
+	c := open(t, Options{Dir: filepath.Join(t.TempDir(), "a b?mode=ro#%20é'\n")})
+	blob, err := c.Blobs().Put([]byte("content"))
+	must(t, err)
+	must(t, c.Close())
+	_, err = os.Stat(filepath.Join(c.Dir, storeName))
+	must(t, err)
+	if content, err := open(t, Options{Dir: c.Dir}).Blobs().Get(blob); err != nil || string(content) != "content" {
+		t.Errorf("got %q, %v", content, err)
+	}
+}
+
+func TestNewFoldersDiffer(t *testing.T) {
+	t.Chdir(t.TempDir())
+	first, err := NewFolder("some job")
+	must(t, err)
+	if second, err := NewFolder("some job"); err != nil || second == first || !strings.HasPrefix(second, "irsift-out/some-job-") {
+		t.Errorf("got %s, then %s, %v", first, second, err)
+	}
+}
+
+func TestOneFindingForEachCause(t *testing.T) {
+	report := func(c *Campaign, cause string, warning bool) {
+		must(t, c.Report(Report{Kind: "crash", Title: cause, Cause: []string{cause}, Warning: warning, Files: []File{{"input", []byte(cause)}}}))
+	}
+	c := open(t, Options{})
+	report(c, "confirmed", true)
+	report(c, "confirmed", false)
+	report(c, "confirmed", false)
+	report(c, "suspected", true)
+	must(t, c.Close())
+	c = open(t, Options{Dir: c.Dir})
+	report(c, "confirmed", true)
+	summary, err := c.Summary()
+	must(t, err)
+	if len(summary.Findings) != 1 || len(summary.Warnings) != 1 || summary.Warnings[0].Title != "suspected" {
+		t.Fatalf("got %+v", summary)
+	}
+	if evidence, err := os.ReadFile(filepath.Join(summary.Findings[0].Path, "input")); err != nil || string(evidence) != "confirmed" {
+		t.Errorf("got %q, %v", evidence, err)
+	}
+}

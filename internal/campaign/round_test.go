@@ -1,0 +1,152 @@
+package campaign
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+)
+
+// A script says what the units of one test do, and notes which ran.
+type script struct {
+	work func(ctx context.Context, n int) error
+	mu   sync.Mutex
+	ran  []int
+}
+
+var current *script
+
+var square = NewTask("test.square", func(ctx context.Context, _ *Env, n int) (int, error) {
+	current.mu.Lock()
+	current.ran = append(current.ran, n)
+	current.mu.Unlock()
+	if current.work != nil {
+		return n * n, current.work(ctx, n)
+	}
+	return n * n, nil
+})
+
+// squares runs a round, and returns the outputs as folded and the inputs that ran.
+func squares(ctx context.Context, c *Campaign, work func(context.Context, int) error, inputs ...int) (folded, ran []int, err error) {
+	current = &script{work: work}
+	err = Round(ctx, c, square, inputs, func(_, output int) error {
+		folded = append(folded, output)
+		return nil
+	})
+	return folded, slices.Sorted(slices.Values(current.ran)), err
+}
+
+func expect(t *testing.T, what string, got []int, want ...int) {
+	t.Helper()
+	if !slices.Equal(got, want) {
+		t.Errorf("%s %v, want %v", what, got, want)
+	}
+}
+
+func TestOutputsAreFoldedInOrderAndEqualUnitsRunOnce(t *testing.T) {
+	lastBegan := make(chan struct{})
+	folded, ran, err := squares(t.Context(), open(t, Options{Jobs: 2}), func(_ context.Context, n int) error {
+		switch n {
+		case 1:
+			<-lastBegan // by when 2 has been committed
+		case 3:
+			close(lastBegan)
+		}
+		return nil
+	}, 1, 2, 1, 3)
+	must(t, err)
+	expect(t, "folded", folded, 1, 4, 1, 9)
+	expect(t, "ran", ran, 1, 2, 3)
+}
+
+func TestResumeRunsOnlyWhatIsLeft(t *testing.T) {
+	c := open(t, Options{Jobs: 2})
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	folded, _, err := squares(ctx, c, func(ctx context.Context, n int) error {
+		if n == 4 {
+			interrupt()
+		}
+		if n%2 == 0 {
+			<-ctx.Done()
+			return ctx.Err()
+		}
+		return nil
+	}, 1, 2, 3, 4, 5)
+	if !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+	expect(t, "folded", folded, 1, 9)
+	must(t, c.Close())
+
+	folded, ran, err := squares(t.Context(), open(t, Options{Dir: c.Dir}), nil, 1, 2, 3, 4, 5)
+	must(t, err)
+	expect(t, "folded", folded, 1, 4, 9, 16, 25)
+	expect(t, "ran", ran, 2, 4, 5)
+}
+
+func TestInterruptEndsARoundWithNothingToRun(t *testing.T) {
+	c := open(t, Options{})
+	_, _, err := squares(t.Context(), c, nil, 2)
+	must(t, err)
+	ctx, interrupt := context.WithCancel(t.Context())
+	interrupt()
+	folded, _, err := squares(ctx, c, nil, 2)
+	if !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+	expect(t, "folded", folded, 4)
+}
+
+func TestTimeLimitKeepsWhatIsDone(t *testing.T) {
+	c := open(t, Options{})
+	_, _, err := squares(t.Context(), c, nil, 3)
+	must(t, err)
+	c.Limit(time.Millisecond)
+	folded, _, err := squares(t.Context(), c, func(ctx context.Context, _ int) error {
+		<-ctx.Done()
+		return ctx.Err()
+	}, 2, 3)
+	if !errors.Is(err, ErrTimeUp) {
+		t.Errorf("got %v", err)
+	}
+	expect(t, "folded", folded, 9)
+}
+
+func TestPanicIsAnErrorAndIsNotStored(t *testing.T) {
+	c := open(t, Options{})
+	_, _, err := squares(t.Context(), c, func(context.Context, int) error { panic("oops") }, 2)
+	if err == nil || !strings.Contains(err.Error(), "internal error in test.square: oops") {
+		t.Errorf("got %v", err)
+	}
+	_, ran, err := squares(t.Context(), c, nil, 2)
+	must(t, err)
+	expect(t, "ran", ran, 2)
+}
+
+type greedyInput int
+
+func (greedyInput) Cores() int { return runtime.NumCPU() + 1 }
+
+var greedyRunning atomic.Int32
+
+var countCompany = NewTask("test.greedy", func(context.Context, *Env, greedyInput) (int32, error) {
+	defer greedyRunning.Add(-1)
+	company := greedyRunning.Add(1) - 1
+	time.Sleep(5 * time.Millisecond) // room for another to start, if it may
+	return company, nil
+})
+
+func TestGreedyUnitRunsAlone(t *testing.T) {
+	must(t, Round(t.Context(), open(t, Options{Jobs: 8}), countCompany, []greedyInput{1, 2, 3, 4}, func(i int, company int32) error {
+		if company > 0 {
+			t.Errorf("unit %d ran beside %d others", i, company)
+		}
+		return nil
+	}))
+}
