@@ -57,6 +57,7 @@ type recorder struct {
 	c        *campaign.Campaign
 	total    int
 	seen     int
+	sampled  bool // whether any run came as far as comparing outcomes
 	runs     []runInfo
 	outcomes map[string]*oracle.Tally
 	result   RunResult
@@ -72,6 +73,7 @@ func newRecorder(job *RunJob, c *campaign.Campaign, total int) *recorder {
 
 func (r *recorder) record(run *run, result comparison) error {
 	r.seen++
+	r.sampled = r.sampled || len(result.Samples) > 0 && result.Problem == nil
 	defer func() {
 		counts := r.result.Runs
 		r.c.Show(float64(r.seen)/float64(r.total), fmt.Sprintf("%d ok, %d warn, %d fail", counts.OK, counts.Warn, counts.Fail))

@@ -1,8 +1,8 @@
 package litmus
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -80,12 +80,12 @@ func (j *RunJob) Run(ctx context.Context, c *campaign.Campaign) (RunResult, erro
 	var err error
 	for next := 0; next < total && err == nil; next += runsPerRound {
 		err = j.round(ctx, c, r, next, min(runsPerRound, total-next))
-		if total == math.MaxInt && next >= len(j.Programs.Usable) && r.result.Runs.Total() == 0 {
-			break // more time would only skip the same programs again
+		if total == math.MaxInt && next >= len(j.Programs.Usable) && !r.sampled {
+			break // more time would only stop the same programs again
 		}
 	}
 	result, writeErr := r.finish()
-	return result, errors.Join(err, writeErr)
+	return result, cmp.Or(writeErr, err) // a campaign that was cut short must not hide a failed write
 }
 
 func (j *RunJob) round(ctx context.Context, c *campaign.Campaign, r *recorder, first, count int) error {

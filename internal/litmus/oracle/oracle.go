@@ -145,7 +145,7 @@ func (j Judge) Issues(samples Samples) (issues []Issue) {
 			continue
 		}
 		issue := Issue{Warn, s.outcome, fmt.Sprintf(
-			"the %s program shows %v in %.2g%% of its executions with %d threads, and the %s program never in %d, though their relation is %s",
+			"the %s program shows %v in %.3g%% of its executions with %d threads, and the %s program never in %d, though their relation is %s",
 			s.side, s.outcome, s.percent, s.team, s.side.other(), samples.Of(s.side.other()).Total(), j.Relation)}
 		// Replay rounds take turns between the sides, so both meet the same load, and
 		// their jittered variants search for the interleaving.

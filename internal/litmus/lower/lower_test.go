@@ -1,0 +1,121 @@
+package lower
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/mlir"
+	"github.com/irsift/irsift/internal/shell"
+	"github.com/irsift/irsift/internal/toolchain"
+	"github.com/irsift/irsift/internal/toolchain/toolchaintest"
+)
+
+func TestMain(m *testing.M) { toolchaintest.Main(m) }
+
+var needs = toolchain.Needs{Own: []toolchain.Component{toolchain.MLIROpt, toolchain.MLIRTranslate}}
+
+const onMemref = `func.func @main(%x: memref<1xi64>, %value: i64) {
+  omp.atomic.write %x = %value memory_order(release) : memref<1xi64>, i64
+  return
+}`
+
+func lowerSource(t *testing.T, tools *toolchain.Toolchain, source, passes string) Result {
+	t.Helper()
+	generic, err := Generic(t.Context(), tools, "test.mlir", []byte(source))
+	if err != nil {
+		t.Fatal(err)
+	}
+	module, err := mlir.Parse(generic)
+	if err != nil {
+		t.Fatal(err)
+	}
+	parsed, err := ParsePipeline(t.Context(), tools, passes)
+	if err != nil {
+		t.Fatal(err)
+	}
+	result, err := Lower(t.Context(), tools, module, parsed, Target{"x86_64-unknown-linux-gnu", "e-i64:64"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+func (r Result) describe() string {
+	if r.Problem == nil {
+		return "lowered"
+	}
+	return r.Problem.Kind + " at " + r.Problem.Blame + ": " + r.Problem.Message
+}
+
+func TestAtomicOnMemrefBecomesAnAlignedInstruction(t *testing.T) {
+	toolchaintest.EachVersion(t, needs, func(t *testing.T, session *toolchain.Session) {
+		result := lowerSource(t, session.Toolchain, onMemref, "builtin.module("+DefaultPipeline+")")
+		if ir := string(result.IR); !strings.Contains(ir, "store atomic i64") || !strings.Contains(ir, "release, align 8") {
+			t.Errorf("%s:\n%s", result.describe(), ir)
+		}
+	})
+}
+
+func TestProblems(t *testing.T) {
+	tools := toolchaintest.Session(t, needs, toolchain.Reference).Toolchain
+	read := func(name string) string {
+		source, err := os.ReadFile(filepath.Join("testdata", name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return string(source)
+	}
+	release, capture := read("release_update_invalid_load.mlir"), read("canonicalize_breaks_capture.mlir")
+	for _, c := range []struct{ source, passes, want string }{
+		{release, DefaultPipeline, "invalid-ir at mlir-translate: Load cannot have Release ordering"},
+		{strings.ReplaceAll(release, "(release)", "(relaxed)"), DefaultPipeline, "lowered"},
+		{capture, "cse,func.func(canonicalize)," + DefaultPipeline, "invalid-ir at canonicalize"},
+		{capture, DefaultPipeline, "lowered"},
+		{onMemref, "cse", "unsupported at mlir-translate"},
+		{strings.ReplaceAll(onMemref, "return", "memref.dealloc %x : memref<1xi64> return"), "cse,ownership-based-buffer-deallocation", "unsupported at ownership"},
+		{strings.ReplaceAll(onMemref, "1xi64>", "1xi64, 3>"), DefaultPipeline, "unsupported at irsift: line 2"},
+	} {
+		if got := lowerSource(t, tools, c.source, c.passes).describe(); !strings.HasPrefix(got, c.want) {
+			t.Errorf("got %q, want %q", got, c.want)
+		}
+	}
+}
+
+func TestCrashIsBlamed(t *testing.T) {
+	for _, c := range []struct {
+		tool          toolchain.Component
+		trigger, want string // the tool crashes if its arguments hold the trigger
+	}{
+		{toolchain.MLIROpt, "convert-arith-to-llvm", "crash at convert-arith-to-llvm: crashed with SIGSEGV"},
+		{toolchain.MLIRTranslate, "llvmir", "crash at mlir-translate: crashed with SIGSEGV"},
+		{toolchain.MLIROpt, "canonicalize", "lowered"},
+	} {
+		tools := toolchaintest.Session(t, needs, toolchain.Reference).Toolchain
+		wrapper := filepath.Join(t.TempDir(), "wrapper")
+		// Empty input is only a check of the pipeline.
+		script := "#!/bin/sh\ninput=$(cat)\ncase $* in *" + c.trigger + `*) [ -z "$input" ] || kill -SEGV $$;; esac
+			printf %s "$input" | ` + shell.Join(tools.Path(c.tool)) + ` "$@"`
+		if err := os.WriteFile(wrapper, []byte(script), 0o777); err != nil {
+			t.Fatal(err)
+		}
+		tools.Paths[c.tool] = wrapper
+		if got := lowerSource(t, tools, onMemref, DefaultPipeline).describe(); got != c.want {
+			t.Errorf("got %q, want %q", got, c.want)
+		}
+	}
+}
+
+func TestBadInput(t *testing.T) {
+	tools := toolchaintest.Session(t, needs, toolchain.Reference).Toolchain
+	if _, err := Generic(t.Context(), tools, "bad.mlir", []byte("\nnonsense")); !fault.IsInput(err) || !strings.Contains(err.Error(), "bad.mlir:2:") {
+		t.Errorf("got %v", err)
+	}
+	for _, passes := range []string{"no-such-pass", "func.func(cse"} {
+		if _, err := ParsePipeline(t.Context(), tools, passes); !fault.IsInput(err) {
+			t.Errorf("%s: got %v", passes, err)
+		}
+	}
+}

@@ -1,0 +1,213 @@
+package transform
+
+import (
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/litmus/lower"
+	"github.com/irsift/irsift/internal/mlir"
+	"github.com/irsift/irsift/internal/toolchain"
+	"github.com/irsift/irsift/internal/toolchain/toolchaintest"
+)
+
+func TestMain(m *testing.M) { toolchaintest.Main(m) }
+
+var needs = toolchain.Needs{Own: []toolchain.Component{toolchain.MLIROpt}}
+
+// Statements for the sections of a test program.
+const (
+	fence  = "omp.flush\n"
+	readY  = `"omp.atomic.read"(%y, %r) <{element_type = i64}> : (!llvm.ptr, !llvm.ptr) -> ()` + "\n"
+	storeX = "llvm.store %one, %x : i64, !llvm.ptr\n"
+	loadX  = "%v = llvm.load %x : !llvm.ptr -> i64\n"
+	call   = "func.call @unknown() : () -> ()\n"
+)
+
+func writeX(o order) string {
+	return "omp.atomic.write %x = %one memory_order(" + string(o) + ") : !llvm.ptr, i64\n"
+}
+
+func captureX(o order) string {
+	return "omp.atomic.capture memory_order(" + string(o) + `) {
+		"omp.atomic.read"(%x, %r) <{element_type = i64}> : (!llvm.ptr, !llvm.ptr) -> ()
+		omp.atomic.write %x = %one : !llvm.ptr, i64
+	}` + "\n"
+}
+
+func updateX(o order) string {
+	return "omp.atomic.update memory_order(" + string(o) + `) %x : !llvm.ptr {
+	^bb0(%old: i64):
+		%new = arith.addi %old, %one : i64
+		omp.yield(%new : i64)
+	}` + "\n"
+}
+
+func storeAt(index string) string { return "memref.store %one, %m[" + index + "] : memref<2xi64>\n" }
+
+func critical(name, body string) string {
+	return "omp.critical" + name + " {\n" + body + "omp.terminator\n}\n"
+}
+
+// generic returns the generic form of a program with these sections.
+func generic(t *testing.T, session *toolchain.Session, sections ...string) string {
+	t.Helper()
+	source := `func.func private @unknown()
+	omp.critical.declare @other
+	func.func @main(%any: index) {
+		%one = arith.constant 1 : i64
+		%first = arith.constant 0 : index
+		%second = arith.constant 1 : index
+		%m = memref.alloc() : memref<2xi64>
+		%x = llvm.alloca %one x i64 : (i64) -> !llvm.ptr
+		%y = llvm.alloca %one x i64 : (i64) -> !llvm.ptr
+		%r = llvm.alloca %one x i64 : (i64) -> !llvm.ptr
+		omp.flush
+		omp.parallel { omp.sections {`
+	for _, body := range sections {
+		source += "omp.section {\n" + body + "omp.terminator }\n"
+	}
+	text, err := lower.Generic(t.Context(), session.Toolchain, "test.mlir", []byte(source+"omp.terminator } omp.terminator } return }"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return text
+}
+
+func parse(t *testing.T, text string) *mlir.Op {
+	t.Helper()
+	module, err := mlir.Parse(text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return module
+}
+
+// outline gives the flushes and the orders of the atomics in the sections.
+func (p *program) outline() string {
+	var words []string
+	for _, op := range p.statements() {
+		if op.Name == flush {
+			words = append(words, "flush")
+		} else if isAtomic(op) {
+			words = append(words, string(p.order(op)))
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+func TestEveryEditOfEachTransform(t *testing.T) {
+	cases := []struct {
+		transform string
+		sections  []string
+		want      []string // the outline after each possible edit
+	}{
+		{"insert-fence", []string{updateX(relaxed)}, []string{"flush relaxed", "flush relaxed", "relaxed flush", "relaxed flush"}}, // in the section and around it
+		{"insert-fence-between-mem-ops", []string{writeX(release) + readY}, []string{"release flush relaxed"}},
+		{"insert-fence-between-mem-ops", []string{writeX(release) + fence + readY}, nil},
+		{"insert-fence-between-mem-ops", []string{writeX(release), readY}, nil},
+		{"restrict-operation", []string{writeX(relaxed) + readY}, []string{"release relaxed", "relaxed acquire"}},
+		{"restrict-operation", []string{updateX(release), captureX(relaxed)}, []string{"seq_cst relaxed", "release acquire", "release release"}},
+		{"restrict-operation", []string{writeX(seqCst)}, nil},
+		{"remove-fence", []string{writeX(relaxed) + fence, writeX(release)}, []string{"relaxed release"}},
+		{"remove-fence", []string{storeX + fence, loadX}, nil},
+		{"relax-operation", []string{writeX(seqCst), captureX(acqRel)}, []string{"release acq_rel", "seq_cst acquire", "seq_cst release"}},
+		{"relax-operation", []string{writeX(relaxed)}, nil},
+		{"relax-operation", []string{writeX(release), loadX}, nil},
+		{"insert-fence-around-seq-cst", []string{captureX(seqCst)}, []string{"flush seq_cst flush"}},
+		{"insert-fence-around-seq-cst", []string{writeX(seqCst) + readY}, nil},
+		{"insert-fence-around-seq-cst", []string{writeX(seqCst) + call}, nil},
+	}
+	toolchaintest.EachVersion(t, needs, func(t *testing.T, session *toolchain.Session) {
+		for _, c := range cases {
+			selected, err := Select([]string{c.transform})
+			if err != nil {
+				t.Fatal(err)
+			}
+			text, edits := generic(t, session, c.sections...), selected[0].edits
+			var got []string
+			for i := range edits(newProgram(parse(t, text), session.Major())) {
+				p := newProgram(parse(t, text), session.Major())
+				edits(p)[i].apply()
+				// Reading it back through mlir-opt verifies it, and drops a misnamed property.
+				verified, err := lower.Generic(t.Context(), session.Toolchain, c.transform, []byte(p.module.String()))
+				if err != nil {
+					t.Fatal(err)
+				}
+				got = append(got, newProgram(parse(t, verified), session.Major()).outline())
+			}
+			if !slices.Equal(got, c.want) {
+				t.Errorf("%s on %q: got %q, want %q", c.transform, c.sections, got, c.want)
+			}
+		}
+	})
+}
+
+func TestWhatMayRace(t *testing.T) {
+	session := toolchaintest.Session(t, needs, toolchain.Reference)
+	private := "%own = llvm.alloca %one x i64 : (i64) -> !llvm.ptr\nllvm.store %one, %own : i64, !llvm.ptr\n"
+	for _, c := range []struct {
+		name, first, second string
+		want                bool
+	}{
+		{"a store and a load", storeX, loadX, true},
+		{"two loads", loadX, loadX, false},
+		{"a store and a load in one section", storeX + loadX, fence, false},
+		{"an atomic and a load", writeX(relaxed), loadX, true},
+		{"two atomics", writeX(relaxed), updateX(relaxed), false},
+		{"two reads into one cell", readY, readY, true},
+		{"different cells", storeX, readY, false},
+		{"private cells", private, private, false},
+		{"one element", storeAt("%first"), storeAt("%first"), true},
+		{"different elements", storeAt("%first"), storeAt("%second"), false},
+		{"an unknown element", storeAt("%first"), storeAt("%any"), true},
+		{"one lock", critical("", storeX), critical("", loadX), false},
+		{"different locks", critical("", storeX), critical("(@other)", loadX), true},
+		{"an unknown call", call, fence, true},
+	} {
+		if got := analyseSharing(parse(t, generic(t, session, c.first, c.second))).mayOrderPlainAccesses; got != c.want {
+			t.Errorf("%s: got %v", c.name, got)
+		}
+	}
+}
+
+func TestCompositionIsSeededAndKeepsARelation(t *testing.T) {
+	toolchaintest.EachVersion(t, needs, func(t *testing.T, session *toolchain.Session) {
+		text := generic(t, session, writeX(seqCst)+fence+updateX(seqCst), captureX(seqCst)+writeX(release))
+		apply := func(seed uint64) (string, []Application, Relation) {
+			module := parse(t, text)
+			applied, relation := Apply(module, session.Major(), All, 6, rand.New(rand.NewPCG(seed, 0)))
+			return module.String(), applied, relation
+		}
+		used := map[string]bool{}
+		var results []string
+		for seed := range uint64(200) {
+			result, applied, relation := apply(seed)
+			if again, _, _ := apply(seed); again != result || len(applied) < 1 || len(applied) > 6 {
+				t.Errorf("seed %d: %d applications, repeatable: %v", seed, len(applied), again == result)
+			}
+			parts := map[Relation]bool{Equality: true}
+			for _, a := range applied {
+				used[a.Name], parts[All[slices.Index(Names(All), a.Name)].Relation] = true, true
+			}
+			if parts[Subset] != (relation == Subset) || parts[Superset] != (relation == Superset) {
+				t.Errorf("seed %d: %v is said to be a %s", seed, applied, relation)
+			}
+			results = append(results, result)
+		}
+		if len(used) != len(All) {
+			t.Errorf("only %v were used", used)
+		}
+		if _, err := lower.Pretty(t.Context(), session.Toolchain, []byte(strings.Join(results, ""))); err != nil {
+			t.Error(err)
+		}
+	})
+}
+
+func TestUnknownTransformIsBadInput(t *testing.T) {
+	if _, err := Select([]string{"insert-fence", "fence"}); !fault.IsInput(err) {
+		t.Errorf("got %v", err)
+	}
+}
