@@ -7,10 +7,10 @@ import (
 )
 
 func (a *app) cacheCommand() *cobra.Command {
-	run := func(clear bool) func(*cobra.Command, []string) error {
+	run := func(clearFirst bool) func(*cobra.Command, []string) error {
 		return func(*cobra.Command, []string) error {
 			results, err := cache.Default()
-			if err == nil && clear {
+			if err == nil && clearFirst {
 				err = results.Clear()
 			}
 			if err != nil {

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -82,9 +83,16 @@ func (a *app) printGraphs(result passes.GraphResult) {
 				return cmp.Compare(max(y.InteractionAbs, -y.InteractionAbs), max(x.InteractionAbs, -x.InteractionAbs))
 			})
 			for _, p := range pairs[:min(shown, len(pairs))] {
-				a.printf("  %+.3f  %s removes %d after %s, and %d alone\n", *p.Interaction, p.B, p.AfterA-p.AfterAB, p.A, p.Base-p.AfterB)
+				a.printf("  %+.3f  %s %s after %s, and %s alone\n", *p.Interaction, p.B, describeGain(p.AfterA-p.AfterAB), p.A, describeGain(p.Base-p.AfterB))
 			}
 		}
 		a.printf("  every pair and metric: %s\n", program.CSV)
 	}
+}
+
+func describeGain(removed int) string {
+	if removed < 0 {
+		return fmt.Sprintf("adds %d", -removed)
+	}
+	return fmt.Sprintf("removes %d", removed)
 }

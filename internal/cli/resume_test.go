@@ -1,0 +1,134 @@
+package cli
+
+import (
+	"bytes"
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/irsift/irsift/internal/litmus"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func await(t *testing.T, what string, done func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(2 * time.Minute); !done(); time.Sleep(2 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("gave up waiting for " + what)
+		}
+	}
+}
+
+// processesWith counts the live processes that have the entry in their environment.
+func processesWith(entry string) (count int) {
+	paths, _ := filepath.Glob("/proc/[0-9]*/environ")
+	for _, path := range paths {
+		if environment, _ := os.ReadFile(path); bytes.Contains(environment, []byte(entry+"\x00")) {
+			count++
+		}
+	}
+	return count
+}
+
+// storedUnits returns when each unit was committed, and what came of it.
+func storedUnits(t *testing.T, dir string) map[string]string {
+	t.Helper()
+	db, err := sql.Open("sqlite", filepath.Join(dir, "campaign.db"))
+	must(t, err)
+	defer db.Close()
+	rows, err := db.Query("SELECT task || key, elapsed || output FROM units")
+	must(t, err)
+	defer rows.Close()
+	units := map[string]string{}
+	for rows.Next() {
+		var key, result string
+		must(t, rows.Scan(&key, &result))
+		units[key] = result
+	}
+	must(t, rows.Err())
+	return units
+}
+
+// A campaignRun is a real litmus campaign in its own process.
+type campaignRun struct {
+	*exec.Cmd
+	stdout, stderr bytes.Buffer
+}
+
+const resumeRuns = 12 // more than a round, so that there are builds left to do
+
+func startCampaign(t *testing.T, dir string) *campaignRun {
+	t.Helper()
+	r := &campaignRun{Cmd: exec.CommandContext(t.Context(), "irsift", "litmus", "run", "store_buffering", "--iter", fmt.Sprint(resumeRuns),
+		"--reps", "100", "--max-runs", "1", "--team-sizes", "2", "--seed", "1", "--campaign-dir", dir, "--json", "--log-level", "trace")}
+	r.Env = append(os.Environ(), "IRSIFT_CACHE_DIR=", "CAMPAIGN="+dir)
+	r.Stdout, r.Stderr = &r.stdout, &r.stderr
+	must(t, r.Start())
+	return r
+}
+
+// finish returns the number of runs that the campaign counted, and of programs that it built.
+func (r *campaignRun) finish(t *testing.T) (runs, builds int) {
+	t.Helper()
+	if err := r.Wait(); err != nil {
+		t.Fatalf("%v\n%s", err, &r.stderr)
+	}
+	var result litmus.RunResult
+	must(t, json.Unmarshal(r.stdout.Bytes(), &result))
+	return result.Runs.Total(), strings.Count(r.stderr.String(), "--mlir-to-llvmir")
+}
+
+func TestInterruptedCampaignResumes(t *testing.T) {
+	whole := filepath.Join(t.TempDir(), "campaign")
+	_, allBuilds := startCampaign(t, whole).finish(t)
+	allUnits := slices.Sorted(maps.Keys(storedUnits(t, whole)))
+
+	for signal, wantEnd := range map[syscall.Signal]string{syscall.SIGINT: "exit status 130", syscall.SIGKILL: "signal: killed"} {
+		t.Run(signal.String(), func(t *testing.T) {
+			dir := filepath.Join(t.TempDir(), "campaign")
+			cut := startCampaign(t, dir)
+			await(t, "the first run", func() bool {
+				written, _ := filepath.Glob(filepath.Join(dir, "*", "run0_*"))
+				return len(written) > 0 && processesWith("CAMPAIGN="+dir) > 1
+			})
+			must(t, cut.Process.Signal(signal))
+			if end := fmt.Sprint(cut.Wait()); end != wantEnd || strings.Contains(cut.stderr.String(), "To resume") != (signal == syscall.SIGINT) {
+				t.Fatalf("%s\n%s", end, &cut.stderr)
+			}
+			await(t, "the children to end", func() bool { return processesWith("CAMPAIGN="+dir) == 0 })
+
+			before := storedUnits(t, dir)
+			runs, builds := startCampaign(t, dir).finish(t)
+			after := storedUnits(t, dir)
+			for key, result := range before {
+				if after[key] != result {
+					t.Errorf("%s changed", key)
+				}
+				if strings.HasPrefix(key, "litmus.build") {
+					builds++
+				}
+			}
+			if runs != resumeRuns || builds != allBuilds {
+				t.Errorf("got %d runs and %d builds, want %d and %d", runs, builds, resumeRuns, allBuilds)
+			}
+			if len(before) == 0 || len(before) == len(after) || !slices.Equal(slices.Sorted(maps.Keys(after)), allUnits) {
+				t.Errorf("%d units grew to %d, which are not the %d of a whole campaign", len(before), len(after), len(allUnits))
+			}
+		})
+	}
+}

@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/irsift/irsift/examples"
+	"github.com/irsift/irsift/internal/toolchain"
+	"github.com/irsift/irsift/internal/toolchain/toolchaintest"
+	"github.com/irsift/irsift/internal/worker"
+)
+
+func TestMain(m *testing.M) {
+	worker.ServeIfChild()
+	testscript.Main(m, map[string]func(){"irsift": func() { os.Exit(Main()) }})
+}
+
+// TestScripts runs the transcripts in testdata/script. They find the examples
+// under $EXAMPLES, and the toolchains at $LLVM22 and $LLVM19.
+func TestScripts(t *testing.T) {
+	shared := t.TempDir()
+	if err := os.CopyFS(filepath.Join(shared, "examples"), examples.Files); err != nil {
+		t.Fatal(err)
+	}
+	defects, err := filepath.Abs("../litmus/lower/testdata")
+	if err != nil {
+		t.Fatal(err)
+	}
+	reference, oldest := toolchaintest.Install(t, toolchain.Reference), toolchaintest.Install(t, toolchaintest.Oldest)
+	testscript.RunT(oneAtATime{t}, testscript.Params{
+		Dir: "testdata/script",
+		Setup: func(env *testscript.Env) error {
+			env.Vars = append(env.Vars, "EXAMPLES="+filepath.Join(shared, "examples"), "DEFECTS="+defects,
+				"LLVM22="+reference.Prefix, "LLVM19="+oldest.Prefix,
+				"IRSIFT_LLVM="+reference.Prefix, "IRSIFT_CACHE_DIR="+filepath.Join(shared, "cache"))
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "json": matchJSON},
+	})
+}
+
+// oneAtATime keeps scripts from running in parallel: native sampling needs the cores.
+type oneAtATime struct{ *testing.T }
+
+func (oneAtATime) Parallel()     {}
+func (oneAtATime) Verbose() bool { return testing.Verbose() }
+
+func (t oneAtATime) Run(name string, test func(testscript.T)) {
+	t.T.Run(name, func(t *testing.T) { test(oneAtATime{t}) })
+}
+
+// status runs a program that must exit with a given status: `status 2 irsift nonsense`.
+func status(ts *testscript.TestScript, _ bool, args []string) {
+	err, got := ts.Exec(args[1], args[2:]...), 0
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		got = exit.ExitCode()
+	} else {
+		ts.Check(err)
+	}
+	if strconv.Itoa(got) != args[0] {
+		ts.Fatalf("got status %d, want %s", got, args[0])
+	}
+}
+
+// matchJSON checks that stdout is one JSON value, and that a part of it, on one
+// line and without outer quotes, matches in full: `json findings.0.kind crash`.
+func matchJSON(ts *testscript.TestScript, negated bool, args []string) {
+	value := json.RawMessage(ts.ReadFile("stdout"))
+	for key := range strings.SplitSeq(args[0], ".") {
+		if index, err := strconv.Atoi(key); err == nil {
+			var list []json.RawMessage
+			if ts.Check(json.Unmarshal(value, &list)); index >= len(list) {
+				ts.Fatalf("%s: the list has %d items", args[0], len(list))
+			}
+			value = list[index]
+		} else {
+			var object map[string]json.RawMessage
+			ts.Check(json.Unmarshal(value, &object))
+			value = object[key]
+		}
+	}
+	var line bytes.Buffer
+	ts.Check(json.Compact(&line, value))
+	if regexp.MustCompile(`^"?(?:`+args[1]+`)"?$`).Match(line.Bytes()) == negated {
+		ts.Fatalf("%s is %s", args[0], &line)
+	}
+}
