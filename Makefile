@@ -1,0 +1,24 @@
+# libLLVM is loaded at run time, so the binary needs no C toolchain.
+export CGO_ENABLED := 0
+
+.PHONY: build demo test lint bench
+
+build:
+	go build -o bin/irsift ./cmd/irsift
+
+demo: build
+	scripts/setup.sh demo
+	bin/irsift demo
+
+# One package at a time, because native litmus sampling needs the cores to itself.
+test:
+	scripts/setup.sh test
+	go test -p 1 ./...
+
+lint:
+	scripts/setup.sh lint
+	scripts/lint.sh
+
+bench:
+	scripts/setup.sh test
+	go test -p 1 -run '^$$' -bench . ./...

@@ -1,0 +1,60 @@
+#!/bin/sh
+# Installs the Debian 12 packages that a goal needs and this machine lacks.
+set -eu
+
+# Each entry is a package and a file that shows it to be there.
+llvm=/usr/lib/llvm-22
+demo="
+clang-22:$llvm/bin/clang
+llvm-22:$llvm/bin/opt
+mlir-22-tools:$llvm/bin/mlir-opt
+libomp-22-dev:$llvm/lib/libomp.so
+libc6-dev:/usr/include/stdio.h"
+# No libomp-19-dev: it would remove 22's, which LLVM 19 can borrow.
+test="$demo
+clang-19:/usr/lib/llvm-19/bin/clang
+llvm-19:/usr/lib/llvm-19/bin/opt
+mlir-19-tools:/usr/lib/llvm-19/bin/mlir-opt
+zlib1g-dev:/usr/share/doc/zlib1g-dev/examples/minigzip.c"
+lint="clang-format-22:/usr/bin/clang-format-22"
+
+goal=${1:-}
+case $goal in
+demo) wanted=$demo ;;
+test) wanted=$test ;;
+lint) wanted=$lint ;;
+*)
+	echo "usage: $0 demo|test|lint" >&2
+	exit 2
+	;;
+esac
+
+missing=
+for entry in $wanted; do
+	[ -e "${entry#*:}" ] || missing="$missing ${entry%%:*}"
+done
+[ -n "$missing" ] || exit 0
+
+if ! grep -qsx 'VERSION_CODENAME=bookworm' /etc/os-release; then
+	# Other systems keep LLVM elsewhere, and the goal itself fails on what it cannot find.
+	echo "This is not Debian 12, so nothing is installed. Carrying on; if a tool is missing," >&2
+	echo "install your system's equivalent of:$missing" >&2
+	exit 0
+fi
+
+sudo=
+if [ "$(id -u)" -ne 0 ]; then
+	if ! command -v sudo >/dev/null; then
+		echo "There is no sudo. As root, run: $0 $goal" >&2
+		exit 1
+	fi
+	sudo=sudo
+fi
+
+echo "Installing${sudo:+ with sudo}:$missing"
+$sudo apt-get update -qq
+# Slim images drop /usr/share/doc, even from packages that they have, and the
+# tests compile zlib's examples.
+# shellcheck disable=SC2086 # the list is meant to be split
+$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends --reinstall \
+	-o 'Dpkg::Options::=--path-include=/usr/share/doc/zlib1g-dev/*' $missing
