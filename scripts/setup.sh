@@ -56,5 +56,5 @@ $sudo apt-get update -qq
 # Slim images drop /usr/share/doc, even from packages that they have, and the
 # tests compile zlib's examples.
 # shellcheck disable=SC2086 # the list is meant to be split
-$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends --reinstall \
-	-o 'Dpkg::Options::=--path-include=/usr/share/doc/zlib1g-dev/*' $missing
+$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -q --yes --no-install-recommends \
+	--reinstall -o 'Dpkg::Options::=--path-include=/usr/share/doc/zlib1g-dev/*' $missing

@@ -60,12 +60,27 @@ func Load(ctx context.Context, session *toolchain.Session, input files.Input) (P
 		if op.Name == "omp.section" {
 			program.Threads = max(program.Threads, len(op.Block.Ops)-1) // all but the terminator
 		}
+		if retakesItsLock(op) {
+			return Program{}, fault.Inputf("%s deadlocks on line %d, where a critical is inside another of the same name; OpenMP forbids that", input.Path, op.Line())
+		}
 		hasEntry = hasEntry || isEntry(op)
 	}
 	if !hasEntry {
 		return Program{}, fault.Inputf("%s needs a `func.func @main()` that takes nothing and returns the outcome", input.Path)
 	}
 	return program, nil
+}
+
+// retakesItsLock finds a mistake that the verifier lets through, and that would
+// pass for a hang caused by the toolchain.
+func retakesItsLock(op *mlir.Op) bool {
+	const critical = "omp.critical"
+	for outer := op.Enclosing(critical); op.Name == critical && outer != nil; outer = outer.Enclosing(critical) {
+		if outer.Properties.Get("name") == op.Properties.Get("name") {
+			return true
+		}
+	}
+	return false
 }
 
 func isEntry(op *mlir.Op) bool {
