@@ -94,12 +94,15 @@ type Skip struct {
 }
 
 // Skip counts something that the campaign could not test.
-func (c *Campaign) Skip(what, reason string) {
+func (c *Campaign) Skip(what, reason string) { c.SkipMany(what, reason, 1) }
+
+// SkipMany is Skip for several things alike.
+func (c *Campaign) SkipMany(what, reason string, count int) {
 	i := slices.IndexFunc(c.skips, func(s Skip) bool { return s.What == what && s.Reason == reason })
 	if i < 0 {
 		i, c.skips = len(c.skips), append(c.skips, Skip{What: what, Reason: reason})
 	}
-	c.skips[i].Count++
+	c.skips[i].Count += count
 }
 
 // A Summary is what every campaign tells at its end.

@@ -6,9 +6,6 @@ import (
 	"log/slog"
 	"path/filepath"
 	"strings"
-	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/irsift/irsift/internal/fault"
 	"github.com/irsift/irsift/internal/files"
@@ -34,25 +31,13 @@ func Load[T any](ctx context.Context, host *toolchain.Host, jobs int, list []fil
 	load func(context.Context, *toolchain.Session, files.Input) (T, error),
 ) (inputs Inputs[T], err error) {
 	values, problems := make([]T, len(list)), make([]error, len(list))
-	var taken atomic.Int64
-	group, ctx := errgroup.WithContext(ctx)
-	for range min(max(1, jobs), len(list)) {
-		group.Go(func() error {
-			session := host.NewSession()
-			defer session.Close()
-			for i := int(taken.Add(1)) - 1; i < len(list); i = int(taken.Add(1)) - 1 {
-				problems[i] = fault.Recover(list[i].Path, func() (err error) {
-					values[i], err = load(ctx, session, list[i])
-					return err
-				})
-				if problems[i] != nil && !fault.IsInput(problems[i]) {
-					return problems[i]
-				}
-			}
+	err = host.Parallel(ctx, jobs, len(list), func(ctx context.Context, session *toolchain.Session, i int) error {
+		if values[i], problems[i] = load(ctx, session, list[i]); fault.IsInput(problems[i]) {
 			return nil
-		})
-	}
-	if err := group.Wait(); err != nil {
+		}
+		return problems[i]
+	})
+	if err != nil {
 		return inputs, err
 	}
 	for i, input := range list {

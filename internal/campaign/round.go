@@ -96,3 +96,27 @@ func (c *Campaign) execute(ctx context.Context, units []Unit) (committed <-chan 
 		return err
 	}
 }
+
+// Remember returns what compute returned when the campaign first asked for name.
+// It is for input that may change under a campaign, and must not change its plan.
+func Remember[T any](c *Campaign, name string, compute func() (T, error)) (value T, err error) {
+	unit := Unit{Key: name, Task: "remembered"}
+	known, err := c.store.committed(unit.Key)
+	if err != nil {
+		return value, err
+	}
+	var encoded []byte
+	if known {
+		if encoded, err = c.store.output(unit.Key); err == nil {
+			err = json.Unmarshal(encoded, &value)
+		}
+		return value, err
+	}
+	if value, err = compute(); err == nil {
+		encoded, err = json.Marshal(value)
+	}
+	if err != nil {
+		return value, err
+	}
+	return value, c.store.commit(unit, encoded, c.store.elapsed)
+}

@@ -4,17 +4,28 @@ package llvm
 type Builder uintptr
 
 var builders = bind[struct {
-	CreateBuilderInContext func(Context) Builder
-	DisposeBuilder         func(Builder)
-	PositionBuilderBefore  func(Builder, Value)
-	PositionBuilderAtEnd   func(Builder, Block)
-	BuildCall2             func(b Builder, signature Type, fn Value, args []Value, count uint32, name string) Value
-	BuildCast              func(Builder, Opcode, Value, Type, string) Value
-	BuildExtractValue      func(Builder, Value, uint32, string) Value
-	BuildGEP2              func(b Builder, element Type, base Value, indices []Value, count uint32, name string) Value
-	BuildStore             func(b Builder, value, address Value) Value
-	BuildMemCpy            func(b Builder, to Value, toAlign uint32, from Value, fromAlign uint32, size Value) Value
-	BuildRetVoid           func(Builder) Value
+	CreateBuilderInContext   func(Context) Builder
+	DisposeBuilder           func(Builder)
+	PositionBuilderBefore    func(Builder, Value)
+	PositionBuilderAtEnd     func(Builder, Block)
+	BuildCall2               func(b Builder, signature Type, fn Value, args []Value, count uint32, name string) Value
+	BuildCast                func(Builder, Opcode, Value, Type, string) Value
+	BuildExtractValue        func(Builder, Value, uint32, string) Value
+	BuildGEP2                func(b Builder, element Type, base Value, indices []Value, count uint32, name string) Value
+	BuildStore               func(b Builder, value, address Value) Value
+	BuildBinOp               func(Builder, Opcode, Value, Value, string) Value
+	BuildICmp                func(Builder, Predicate, Value, Value, string) Value
+	BuildSelect              func(b Builder, condition, then, otherwise Value, name string) Value
+	BuildPhi                 func(Builder, Type, string) Value
+	BuildAlloca              func(Builder, Type, string) Value
+	BuildLoad2               func(Builder, Type, Value, string) Value
+	BuildInsertValue         func(b Builder, aggregate, member Value, index uint32, name string) Value
+	BuildMemMove             func(b Builder, to Value, toAlign uint32, from Value, fromAlign uint32, size Value) Value
+	BuildMemSet              func(b Builder, to, fill, size Value, align uint32) Value
+	BuildAtomicRMW           func(b Builder, update Update, address, value Value, ordering int32, singleThread bool) Value
+	BuildAtomicCmpXchg       func(b Builder, address, expected, value Value, success, failure int32, singleThread bool) Value
+	SetCurrentDebugLocation2 func(Builder, Metadata)
+	BuildRetVoid             func(Builder) Value
 }]()
 
 // NewBuilder returns a builder, which the caller must dispose of.
@@ -26,6 +37,7 @@ func (b Builder) Dispose() { builders.DisposeBuilder(b) }
 // Before makes the builder insert before the instruction, at its source location.
 func (b Builder) Before(instruction Value) Builder {
 	builders.PositionBuilderBefore(b, instruction)
+	builders.SetCurrentDebugLocation2(b, debugInfo.InstructionGetDebugLoc(instruction))
 	return b
 }
 
@@ -58,8 +70,71 @@ func (b Builder) Element(element Type, base, index Value) Value {
 // Store writes the value to memory.
 func (b Builder) Store(value, address Value) Value { return builders.BuildStore(b, value, address) }
 
-// Copy is memcpy with no promise of alignment.
-func (b Builder) Copy(to, from, size Value) { builders.BuildMemCpy(b, to, 1, from, 1, size) }
+// Copy is memmove with no promise of alignment.
+func (b Builder) Copy(to, from, size Value) { builders.BuildMemMove(b, to, 1, from, 1, size) }
 
 // Return ends a function that returns nothing.
 func (b Builder) Return() { builders.BuildRetVoid(b) }
+
+// Fill is memset with no promise of alignment.
+func (b Builder) Fill(to, fill, size Value) { builders.BuildMemSet(b, to, fill, size, 1) }
+
+// Binary applies an operator such as Add.
+func (b Builder) Binary(opcode Opcode, x, y Value) Value {
+	return builders.BuildBinOp(b, opcode, x, y, "")
+}
+
+// Compare compares two integers.
+func (b Builder) Compare(predicate Predicate, x, y Value) Value {
+	return builders.BuildICmp(b, predicate, x, y, "")
+}
+
+// Select chooses one of two values.
+func (b Builder) Select(condition, then, otherwise Value) Value {
+	return builders.BuildSelect(b, condition, then, otherwise, "")
+}
+
+// Phi adds a phi with no operands yet.
+func (b Builder) Phi(t Type) Value { return builders.BuildPhi(b, t, "") }
+
+// Alloca makes room on the stack.
+func (b Builder) Alloca(t Type) Value { return builders.BuildAlloca(b, t, "") }
+
+// Load reads a value from memory.
+func (b Builder) Load(t Type, address Value) Value { return builders.BuildLoad2(b, t, address, "") }
+
+// Insert returns the aggregate with one member replaced.
+func (b Builder) Insert(aggregate, member Value, index int) Value {
+	return builders.BuildInsertValue(b, aggregate, member, uint32(index), "")
+}
+
+// An Update is an LLVMAtomicRMWBinOp.
+type Update int32
+
+// The atomic updates.
+const (
+	UpdateExchange    Update = 0
+	UpdateAdd         Update = 1
+	UpdateAnd         Update = 3
+	UpdateOr          Update = 5
+	UpdateXor         Update = 6
+	UpdateMax         Update = 7
+	UpdateMin         Update = 8
+	UpdateUnsignedMax Update = 9
+	UpdateUnsignedMin Update = 10
+	UpdateFloatAdd    Update = 11
+	UpdateIncrement   Update = 15
+	UpdateDecrement   Update = 16
+)
+
+const monotonic = 2
+
+// Update is a relaxed atomicrmw.
+func (b Builder) Update(update Update, address, value Value) Value {
+	return builders.BuildAtomicRMW(b, update, address, value, monotonic, false)
+}
+
+// CompareAndSwap is a relaxed cmpxchg.
+func (b Builder) CompareAndSwap(address, expected, value Value) Value {
+	return builders.BuildAtomicCmpXchg(b, address, expected, value, monotonic, monotonic, false)
+}

@@ -5,24 +5,31 @@ type Linkage int32
 
 // The linkages that irsift tells apart.
 const (
-	ExternalLinkage  Linkage = 0
-	AppendingLinkage Linkage = 7
-	InternalLinkage  Linkage = 8
-	PrivateLinkage   Linkage = 9
-	CommonLinkage    Linkage = 14
+	ExternalLinkage     Linkage = 0
+	AppendingLinkage    Linkage = 7
+	InternalLinkage     Linkage = 8
+	PrivateLinkage      Linkage = 9
+	ExternalWeakLinkage Linkage = 12
+	CommonLinkage       Linkage = 14
 )
 
 var globals = bind[struct {
-	GetLinkage         func(Value) Linkage
-	SetLinkage         func(Value, Linkage)
-	IsDeclaration      func(Value) bool
-	GlobalGetValueType func(Value) Type
-	GetInitializer     func(Value) Value
-	SetInitializer     func(global, content Value)
-	IsGlobalConstant   func(Value) bool
-	SetGlobalConstant  func(Value, bool)
-	CountParams        func(Value) uint32
-	GetParams          func(Value, []Value)
+	GetLinkage              func(Value) Linkage
+	SetLinkage              func(Value, Linkage)
+	IsDeclaration           func(Value) bool
+	GlobalGetValueType      func(Value) Type
+	GetInitializer          func(Value) Value
+	SetInitializer          func(global, content Value)
+	IsGlobalConstant        func(Value) bool
+	SetGlobalConstant       func(Value, bool)
+	SetComdat               func(Value, uintptr)
+	SetVisibility           func(Value, int32)
+	DeleteGlobal            func(Value)
+	GetFunctionCallConv     func(Value) CallConv
+	SetFunctionCallConv     func(Value, CallConv)
+	IsExternallyInitialized func(Value) bool
+	CountParams             func(Value) uint32
+	GetParams               func(Value, []Value)
 }]()
 
 // Linkage returns the linkage of a function or a global variable.
@@ -43,9 +50,37 @@ func (v Value) Initializer() Value { return globals.GetInitializer(v) }
 // IsReadOnly reports whether a global variable is marked constant.
 func (v Value) IsReadOnly() bool { return globals.IsGlobalConstant(v) }
 
+// IsExternallyInitialized reports whether a loader may change a global variable's first content.
+func (v Value) IsExternallyInitialized() bool { return globals.IsExternallyInitialized(v) }
+
 // Params returns a function's parameters.
 func (v Value) Params() []Value {
 	params := make([]Value, globals.CountParams(v))
 	globals.GetParams(v, params)
 	return params
 }
+
+// Internalize makes a definition private to its module.
+func (v Value) Internalize() {
+	globals.SetComdat(v, 0)
+	globals.SetVisibility(v, 0)
+	v.SetLinkage(InternalLinkage)
+}
+
+// Delete removes a global variable that nothing uses.
+func (v Value) Delete() { globals.DeleteGlobal(v) }
+
+// A CallConv is a calling convention.
+type CallConv uint32
+
+// The calling conventions that irsift tells apart.
+const (
+	CCallConv CallConv = 0
+	PTXKernel CallConv = 71
+)
+
+// CallConv returns a function's calling convention.
+func (v Value) CallConv() CallConv { return globals.GetFunctionCallConv(v) }
+
+// SetCallConv sets a function's calling convention.
+func (v Value) SetCallConv(convention CallConv) { globals.SetFunctionCallConv(v, convention) }

@@ -15,16 +15,40 @@ const (
 	Switch        Opcode = 3
 	Invoke        Opcode = 5
 	Unreachable   Opcode = 7
+	Add           Opcode = 8
+	Sub           Opcode = 10
+	Mul           Opcode = 12
+	UDiv          Opcode = 14
+	SDiv          Opcode = 15
+	URem          Opcode = 17
+	SRem          Opcode = 18
+	Shl           Opcode = 20
+	LShr          Opcode = 21
+	AShr          Opcode = 22
+	And           Opcode = 23
+	Or            Opcode = 24
+	Xor           Opcode = 25
 	Alloca        Opcode = 26
 	Load          Opcode = 27
 	Store         Opcode = 28
+	GEP           Opcode = 29
+	Trunc         Opcode = 30
 	ZExt          Opcode = 31
 	SExt          Opcode = 32
+	FPToUI        Opcode = 33
+	FPToSI        Opcode = 34
+	PtrToInt      Opcode = 39
+	IntToPtr      Opcode = 40
 	BitCast       Opcode = 41
+	ICmp          Opcode = 42
+	FCmp          Opcode = 43
 	Phi           Opcode = 44
 	Call          Opcode = 45
+	Select        Opcode = 46
+	Fence         Opcode = 55
 	AtomicCmpXchg Opcode = 56
 	AtomicRMW     Opcode = 57
+	AddrSpaceCast Opcode = 60
 
 	// LLVM 23 split Br into these two, which Opcode folds back.
 	uncondBr Opcode = 70
@@ -32,14 +56,30 @@ const (
 )
 
 var instructions = bind[struct {
-	GetFirstBasicBlock         func(Value) Block
-	GetNextBasicBlock          func(Block) Block
-	AppendBasicBlockInContext  func(Context, Value, string) Block
-	GetNumSuccessors           func(Value) uint32
-	GetCalledValue             func(Value) Value
-	GetOrdering                func(Value) int32
-	GetAllocatedType           func(Value) Type
-	InstructionEraseFromParent func(Value)
+	GetFirstBasicBlock           func(Value) Block
+	GetNextBasicBlock            func(Block) Block
+	AppendBasicBlockInContext    func(Context, Value, string) Block
+	GetNumSuccessors             func(Value) uint32
+	GetSuccessor                 func(Value, uint32) Block
+	GetInstructionParent         func(Value) Block
+	GetBasicBlockTerminator      func(Block) Value
+	GetNumArgOperands            func(Value) uint32
+	GetInlineAsmAsmString        func(Value, *int) *byte
+	GetInlineAsmConstraintString func(Value, *int) *byte
+	GetVolatile                  func(Value) bool
+	GetNSW                       func(Value) bool
+	SetNSW                       func(Value, bool)
+	SetNUW                       func(Value, bool)
+	GEPSetNoWrapFlags            func(Value, uint32)
+	GetGEPSourceElementType      func(Value) Type
+	GetICmpPredicate             func(Value) Predicate
+	GetSwitchCaseValue           func(Value, uint32) Value
+	GetIncomingBlock             func(Value, uint32) Block
+	AddIncoming                  func(phi Value, values []Value, blocks []Block, count uint32)
+	GetCalledValue               func(Value) Value
+	GetOrdering                  func(Value) int32
+	GetAllocatedType             func(Value) Type
+	InstructionEraseFromParent   func(Value)
 }]()
 
 // A hotCall is made once per instruction of every module that is measured. It
@@ -124,3 +164,87 @@ func (v Value) AllocatedType() Type { return instructions.GetAllocatedType(v) }
 
 // Erase deletes an instruction that nothing uses.
 func (v Value) Erase() { instructions.InstructionEraseFromParent(v) }
+
+// Block returns the block that an instruction is in.
+func (v Value) Block() Block { return instructions.GetInstructionParent(v) }
+
+// Terminator returns the block's last instruction.
+func (b Block) Terminator() Value { return instructions.GetBasicBlockTerminator(b) }
+
+// Body returns the block's first instruction that is no phi and no alloca.
+func (b Block) Body() Value {
+	first := Value(getFirstInstruction.on(uintptr(b)))
+	for first.Opcode() == Phi || first.Opcode() == Alloca {
+		first = first.Next()
+	}
+	return first
+}
+
+// Targets returns the blocks that the block branches to.
+func (b Block) Targets() []Block {
+	targets := make([]Block, b.Terminator().Successors())
+	for i := range targets {
+		targets[i] = instructions.GetSuccessor(b.Terminator(), uint32(i))
+	}
+	return targets
+}
+
+// Args returns a call's arguments.
+func (v Value) Args() []Value { return v.Operands()[:instructions.GetNumArgOperands(v)] }
+
+// Assembly returns the text and the constraints of inline assembly.
+func (v Value) Assembly() (text, constraints string) {
+	var textLength, constraintsLength int
+	textStart, constraintsStart := instructions.GetInlineAsmAsmString(v, &textLength), instructions.GetInlineAsmConstraintString(v, &constraintsLength)
+	return sized(textStart, textLength), sized(constraintsStart, constraintsLength)
+}
+
+// IsVolatile reports whether a load or store is volatile.
+func (v Value) IsVolatile() bool { return instructions.GetVolatile(v) }
+
+// IsSigned reports whether an add, sub, mul or shl is marked as never overflowing
+// as signed, which clang does for the signed arithmetic of C++.
+func (v Value) IsSigned() bool { return instructions.GetNSW(v) }
+
+// AllowOverflow makes an add, sub, mul, shl or getelementptr wrap where it gave poison.
+func (v Value) AllowOverflow() {
+	if v.Opcode() == GEP {
+		instructions.GEPSetNoWrapFlags(v, 0)
+		return
+	}
+	instructions.SetNSW(v, false)
+	instructions.SetNUW(v, false)
+}
+
+// IndexedType returns the type that a getelementptr steps over.
+func (v Value) IndexedType() Type { return instructions.GetGEPSourceElementType(v) }
+
+// A Predicate is an LLVMIntPredicate.
+type Predicate int32
+
+// The predicates that irsift tells apart.
+const (
+	Equal        Predicate = 32
+	NotEqual     Predicate = 33
+	UnsignedLess Predicate = 36
+	SignedLess   Predicate = 40
+)
+
+// Predicate returns what an icmp tests.
+func (v Value) Predicate() Predicate { return instructions.GetICmpPredicate(v) }
+
+// Cases returns the constants of a switch.
+func (v Value) Cases() (cases []Value) {
+	for i := 1; i < v.Successors(); i++ {
+		cases = append(cases, instructions.GetSwitchCaseValue(v, uint32(i)))
+	}
+	return cases
+}
+
+// IncomingBlock returns the block that a phi's operand comes from.
+func (v Value) IncomingBlock(index int) Block { return instructions.GetIncomingBlock(v, uint32(index)) }
+
+// AddIncoming gives a phi another operand.
+func (v Value) AddIncoming(value Value, from Block) {
+	instructions.AddIncoming(v, []Value{value}, []Block{from}, 1)
+}

@@ -115,6 +115,11 @@ func (m Module) Globals() []Value { return list(modules.GetFirstGlobal(m), modul
 // Global returns the named global variable, or zero.
 func (m Module) Global(name string) Value { return modules.GetNamedGlobal(m, name) }
 
+// DeclareGlobal adds a global variable that another module defines.
+func (m Module) DeclareGlobal(name string, content Type) Value {
+	return modules.AddGlobal(m, content, name)
+}
+
 // AddConstant defines a read-only global variable. It is private if it has no name.
 func (m Module) AddConstant(name string, content Value) Value {
 	global := modules.AddGlobal(m, content.Type(), name)

@@ -19,6 +19,8 @@ var targets = bind[struct {
 	CopyStringRepOfTargetData       func(targetData) message
 	DisposeTargetData               func(targetData)
 	GetModuleDataLayout             func(Module) targetData
+	StoreSizeOfType                 func(targetData, Type) uint64
+	OffsetOfElement                 func(targetData, Type, uint32) int64
 	ABISizeOfType                   func(targetData, Type) uint64
 	TargetMachineEmitToMemoryBuffer func(machine TargetMachine, m Module, fileType int32, problem *message, code *buffer) bool
 	CreatePassBuilderOptions        func() passOptions
@@ -76,4 +78,18 @@ func (m Module) RunPasses(pipeline string, machine TargetMachine) error {
 // SizeOf returns the bytes that a value of the type takes in an array.
 func (m Module) SizeOf(t Type) uint64 {
 	return targets.ABISizeOfType(targets.GetModuleDataLayout(m), t)
+}
+
+// StoreSizeOf returns the bytes that a load or store of the type touches.
+func (m Module) StoreSizeOf(t Type) uint64 {
+	return targets.StoreSizeOfType(targets.GetModuleDataLayout(m), t)
+}
+
+// Index returns the type and the offset of a member of a struct, an array or a vector.
+func (m Module) Index(t Type, index int64) (member Type, offset int64) {
+	if t.Kind() == StructKind {
+		return t.Fields()[index], targets.OffsetOfElement(targets.GetModuleDataLayout(m), t, uint32(index))
+	}
+	member = types.GetElementType(t)
+	return member, index * int64(m.SizeOf(member))
 }

@@ -28,8 +28,15 @@ var types = bind[struct {
 	PointerTypeInContext    func(c Context, addressSpace uint32) Type
 	FunctionType            func(result Type, params []Type, count uint32, variadic bool) Type
 	GetIntTypeWidth         func(Type) uint32
-	GetReturnType           func(Type) Type
 	CountStructElementTypes func(Type) uint32
+	GetPointerAddressSpace  func(Type) uint32
+	HalfTypeInContext       func(Context) Type
+	BFloatTypeInContext     func(Context) Type
+	FloatTypeInContext      func(Context) Type
+	DoubleTypeInContext     func(Context) Type
+	VectorType              func(Type, uint32) Type
+	ArrayType2              func(Type, uint64) Type
+	GetElementType          func(Type) Type
 	GetStructElementTypes   func(Type, []Type)
 }]()
 
@@ -61,12 +68,26 @@ func (t Type) String() string { return takeMessage(types.PrintTypeToString(t)) }
 // Bits returns the width of an integer type.
 func (t Type) Bits() int { return int(types.GetIntTypeWidth(t)) }
 
-// Result returns what a function type returns.
-func (t Type) Result() Type { return types.GetReturnType(t) }
-
 // Fields returns the members of a struct type.
 func (t Type) Fields() []Type {
 	fields := make([]Type, types.CountStructElementTypes(t))
 	types.GetStructElementTypes(t, fields)
 	return fields
 }
+
+// Float returns the floating-point type of that kind.
+func (c Context) Float(kind TypeKind) Type {
+	return map[TypeKind]func(Context) Type{
+		HalfKind: types.HalfTypeInContext, BFloatKind: types.BFloatTypeInContext,
+		FloatKind: types.FloatTypeInContext, DoubleKind: types.DoubleTypeInContext,
+	}[kind](c)
+}
+
+// Vector returns the type of count such elements in one register.
+func (t Type) Vector(count int) Type { return types.VectorType(t, uint32(count)) }
+
+// Array returns the type of count such elements in memory.
+func (t Type) Array(count uint64) Type { return types.ArrayType2(t, count) }
+
+// AddressSpace returns the address space of a pointer type.
+func (t Type) AddressSpace() int { return int(types.GetPointerAddressSpace(t)) }

@@ -140,8 +140,8 @@ func (r *graphRun) finish(e *exploration) error {
 	}
 	base := filepath.Join(r.c.Dir, "graphs", r.names.Take(filepath.Base(e.file)))
 	g := ProgramGraph{File: e.file, CSV: base + ".csv", JSON: base + ".json", States: len(e.states), Pairs: matrix.Pairs(r.Threshold)}
-	for range len(r.Passes)*(len(r.Passes)-1) - len(g.Pairs)/int(measure.NumMetrics) {
-		r.c.Skip("a pair of "+e.file, "one of its passes did not finish")
+	if lost := len(r.Passes)*(len(r.Passes)-1) - len(g.Pairs)/int(measure.NumMetrics); lost > 0 {
+		r.c.SkipMany("a pair of "+e.file, "one of its passes did not finish", lost)
 	}
 	table, err := graph.CSV(g.Pairs)
 	if err != nil {

@@ -1,4 +1,4 @@
-// Package shell writes command lines that are safe to paste into a POSIX shell.
+// Package shell reads and writes command lines as a POSIX shell quotes them.
 package shell
 
 import (
@@ -18,4 +18,29 @@ func Join(words ...string) string {
 		}
 	}
 	return strings.Join(quoted, " ")
+}
+
+var (
+	word  = regexp.MustCompile(`(?s)(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|\S)+`)
+	piece = regexp.MustCompile(`(?s)'[^']*'|"(?:\\.|[^"\\])*"|\\.`)
+	// Within double quotes a backslash escapes only these.
+	escape = regexp.MustCompile(`\\(["\\$\x60])`)
+)
+
+// Split cuts a command line into words and removes their quotes. It expands nothing.
+func Split(line string) []string {
+	words := word.FindAllString(line, -1)
+	for i, w := range words {
+		words[i] = piece.ReplaceAllStringFunc(w, func(quoted string) string {
+			switch quoted[0] {
+			case '\'':
+				return quoted[1 : len(quoted)-1]
+			case '"':
+				return escape.ReplaceAllString(quoted[1:len(quoted)-1], "$1")
+			default:
+				return quoted[1:]
+			}
+		})
+	}
+	return words
 }

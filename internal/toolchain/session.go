@@ -8,7 +8,10 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/irsift/irsift/internal/cache"
 	"github.com/irsift/irsift/internal/fault"
@@ -151,4 +154,21 @@ func (t *Toolchain) CheckLibrary(ctx context.Context) (string, error) {
 	session := (&Host{Toolchain: t}).NewSession()
 	defer session.Close()
 	return libraryVersion.Call(ctx, session, true, time.Minute)
+}
+
+// Parallel calls work for each index below count, on up to jobs sessions. It stops at the first error.
+func (h *Host) Parallel(ctx context.Context, jobs, count int, work func(ctx context.Context, s *Session, index int) error) error {
+	var taken atomic.Int64
+	group, ctx := errgroup.WithContext(ctx)
+	for range min(max(1, jobs), count) {
+		group.Go(func() (err error) {
+			session := h.NewSession()
+			defer session.Close()
+			for i := int(taken.Add(1)) - 1; i < count && err == nil; i = int(taken.Add(1)) - 1 {
+				err = fault.Recover("loading input", func() error { return work(ctx, session, i) })
+			}
+			return err
+		})
+	}
+	return group.Wait()
 }

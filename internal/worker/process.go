@@ -88,7 +88,7 @@ func (p *Process) launch(ctx context.Context) error {
 		return fmt.Errorf("%s did not start: it %s", p.name, failure.Error())
 	}
 	if err == nil && string(hello) != greeting {
-		p.stop()
+		p.Stop()
 		return fmt.Errorf("%s speaks %q, not %q", p.name, hello, greeting)
 	}
 	return err
@@ -111,13 +111,14 @@ func (p *Process) await(ctx context.Context, limits Limits, exchange func() ([]b
 		}
 	}
 	if err != nil {
-		p.stop()
+		p.Stop()
 		return nil, err
 	}
 	return reply, nil
 }
 
-func (p *Process) stop() {
+// Stop ends the worker's process, so that the next call starts another.
+func (p *Process) Stop() {
 	if p.child != nil {
 		p.child.kill()
 		p.requests.Close()
@@ -128,7 +129,7 @@ func (p *Process) stop() {
 
 // Close ends the worker.
 func (p *Process) Close() {
-	p.stop()
+	p.Stop()
 	if p.image != nil {
 		p.image.Close()
 	}
