@@ -1,0 +1,127 @@
+// Package abi describes an instrumented kernel: its parameters, its variables, and
+// the places in its source that results refer to by number.
+package abi
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// A Kernel is one __global__ function, or one instance of a template.
+type Kernel struct {
+	Name   string `json:"name"` // with its namespaces and template arguments
+	Symbol string `json:"symbol"`
+	// Requested is how a manifest spelt this instance of a template, if one did.
+	Requested string `json:"requested,omitempty"`
+	File      string `json:"file"`
+	Line      int    `json:"line"`
+	// Params have their offsets in a block of ParamBytes bytes.
+	Params     []Field `json:"params"`
+	ParamBytes int     `json:"param_bytes"`
+	MaxThreads int     `json:"max_threads"` // in a block
+	// Refusal says why the kernel cannot run. What follows is set only if it can.
+	Refusal string `json:"refusal,omitempty"`
+
+	Variables   []Variable `json:"variables,omitempty"` // the first is object 1
+	Sites       []Site     `json:"sites,omitempty"`     // the first is site 1
+	Lines       []Line     `json:"lines,omitempty"`
+	Comparisons []*Type    `json:"comparisons,omitempty"` // what each compares
+	// Dimensions is how many of x, y and z it reads of its position in the block, then in the grid.
+	Dimensions [2]int `json:"dimensions"`
+	// Features are edges, then accesses, then comparisons.
+	Edges    int `json:"edges"`
+	Features int `json:"features"`
+}
+
+// Matches reports whether a user's name for a kernel means this one. A name may
+// leave out namespaces, and without template arguments it means every instance.
+func (k *Kernel) Matches(name string) bool {
+	name = strings.ReplaceAll(name, " ", "")
+	full := strings.ReplaceAll(k.Name, " ", "")
+	template, _, _ := strings.Cut(full, "<")
+	return name == k.Symbol || slices.ContainsFunc([]string{full, template, strings.ReplaceAll(k.Requested, " ", "")}, func(own string) bool {
+		return own == name || strings.HasSuffix(own, "::"+name)
+	})
+}
+
+// Signature returns the kernel's name and parameters as C++.
+func (k *Kernel) Signature() string {
+	params := make([]string, len(k.Params))
+	for i, param := range k.Params {
+		params[i] = strings.ReplaceAll(param.Type.Name+" "+param.Name, "* ", "*")
+	}
+	return k.Name + "(" + strings.Join(params, ", ") + ")"
+}
+
+// A Space is where a variable lives, as the runtime numbers it.
+type Space int
+
+// The spaces.
+const (
+	Global Space = iota
+	Shared
+	DynamicShared
+	Constant
+)
+
+func (s Space) String() string { return [...]string{"global", "shared", "shared", "constant"}[s] }
+
+// A Variable is a __device__, __shared__ or __constant__ variable, or a literal.
+type Variable struct {
+	Name  string `json:"name"`
+	Space Space  `json:"space"`
+	Size  int    `json:"size"`
+	Type  *Type  `json:"type,omitempty"` // nil if it has no debug information
+	// Settable is set if the host may give it a value, and Unset if the source gives it none.
+	Settable bool `json:"settable,omitempty"`
+	Unset    bool `json:"unset,omitempty"`
+}
+
+// Tagged pointers, as the runtime decodes them.
+const (
+	idShift = 48
+	// FirstLocal is the lowest id of a thread's local objects.
+	FirstLocal = 0xf000
+)
+
+// PointerTo returns the address that a kernel sees for the start of an object.
+func PointerTo(id int) uint64 { return uint64(id)<<idShift | 1<<(idShift-1) }
+
+// ObjectAt returns the id of the object that an address points into.
+func ObjectAt(pointer uint64) int { return int(pointer >> idShift) }
+
+// A Frame is a line of the user's source, in a function.
+type Frame struct {
+	Function string `json:"function"`
+	File     string `json:"file"`
+	Line     int    `json:"line"`
+}
+
+func (f Frame) String() string { return fmt.Sprintf("%s:%d", f.File, f.Line) }
+
+// A Site is an operation that the runtime may have to name.
+type Site struct {
+	// Frames is the call chain, innermost first and without the frames of CUDA's
+	// headers. It is never empty.
+	Frames    []Frame `json:"frames"`
+	What      string  `json:"what"`                // such as "read", or the name of a local
+	Assertion string  `json:"assertion,omitempty"` // its condition, as written
+	Size      int     `json:"size,omitempty"`
+	Edge      int     `json:"edge"` // the feature that tells whether it was reached
+}
+
+// Site returns the site that the runtime numbers so, or else the kernel's first line.
+func (k *Kernel) Site(number uint32) Site {
+	if number == 0 || int(number) > len(k.Sites) {
+		return Site{Frames: []Frame{{k.Name, k.File, k.Line}}}
+	}
+	return k.Sites[number-1]
+}
+
+// A Line is a line of source that has code, and the edges that lead to it.
+type Line struct {
+	File  string `json:"file"`
+	Line  int    `json:"line"`
+	Edges []int  `json:"edges"`
+}

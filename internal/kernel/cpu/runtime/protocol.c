@@ -1,0 +1,129 @@
+// Serves batches of cases, in the frames of package worker.
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "runtime.h"
+
+enum { REQUESTS = 3, REPLIES = 4, LARGEST_OUTPUT = 16 << 20 };
+
+typedef struct {
+  u8 *bytes;
+  size_t size, room;
+} Buffer;
+
+static Buffer request, reply;
+
+static void *grow(Buffer *buffer, size_t bytes) {
+  if (buffer->size + bytes > buffer->room &&
+      !(buffer->bytes = realloc(buffer->bytes, buffer->room = 2 * (buffer->size + bytes))))
+    abort();
+  return buffer->bytes + (buffer->size += bytes) - bytes;
+}
+
+static void append(const void *bytes, size_t size) { memcpy(grow(&reply, size), bytes, size); }
+
+static void receive(void *bytes, size_t size) {
+  for (ssize_t done; size > 0; bytes += done, size -= done)
+    if ((done = read(REQUESTS, bytes, size)) <= 0)
+      exit(0);
+}
+
+static void begin_reply(void) { reply.size = 0, grow(&reply, sizeof(u32)); }
+
+static void send_reply(void) {
+  memcpy(reply.bytes, &(u32){reply.size - sizeof(u32)}, sizeof(u32));
+  for (ssize_t done, sent = 0; (size_t)sent < reply.size; sent += done)
+    if ((done = write(REPLIES, reply.bytes + sent, reply.size - sent)) < 0)
+      exit(1);
+}
+
+static const Argument *first_argument(const Launch *launch) {
+  return (const Argument *)((const u8 *)(launch + 1) + launch->parameter_bytes);
+}
+
+static void append_output(const Object *object) {
+  Output output = {.extent = object->extent, .written_bytes = object->written_bytes};
+  if (object->size <= LARGEST_OUTPUT)
+    output.content_bytes = object->size;
+  size_t header = reply.size;
+  grow(&reply, sizeof output);
+  append(object->base, output.content_bytes);
+  u8 *written = grow(&reply, output.content_bytes);
+  for (u64 at = 0; at < output.content_bytes; at++)
+    written[at] = at < object->extent && object->shadow[at / irsift_granule].write >= object->born;
+  memcpy(reply.bytes + header, &output, sizeof output);
+}
+
+static bool add_to_seen(u32 *seen, const u32 *features) {
+  u32 fresh = 0;
+  for (u32 i = 0; i < irsift_feature_count; i++) {
+    fresh |= features[i] & ~seen[i];
+    seen[i] |= features[i];
+  }
+  return fresh;
+}
+
+// Runs a case, reports it if it is of any interest, and returns its work.
+static u64 serve_case(u32 index, const Launch *launch, u32 options, u32 *seen) {
+  run.tracing = run.printing = options & INSPECT;
+  run_once(launch);
+  Report report = {.index = index, .sampled = run.sampled, .work = run.work};
+  const u32 *features = collect_features();
+  // What a failing case reached is left for a passing one, which the corpus can keep.
+  bool notable = options || run.fault.kind || add_to_seen(seen, features);
+  size_t start = reply.size;
+  grow(&reply, sizeof report);
+  if (notable || garbage_was_read() || run.benign_race.kind) {
+    append(features, irsift_feature_count * sizeof *features);
+    append(comparisons, irsift_comparison_count * sizeof *comparisons);
+  }
+  if (options & INSPECT) {
+    const Argument *argument = first_argument(launch);
+    for (u32 i = 0; i < launch->arguments; i++, argument = after_argument(argument))
+      append_output(&objects[argument->id]);
+    append(&printed_bytes, sizeof printed_bytes);
+    append(printed, printed_bytes);
+  }
+  // A race explains a read of unwritten memory, and an unfinished case shows nothing.
+  bool explained = run.fault.kind == DATA_RACE || run.fault.kind >= TOO_MUCH_WORK;
+  if (garbage_was_read() && !explained && (notable || launch->schedule % 256 < 64))
+    check_garbage(launch, options || run.fault.kind);
+  report.fault = run.fault, report.benign_race = run.benign_race;
+  memcpy(reply.bytes + start, &report, sizeof report);
+  if (!notable && !run.fault.kind && !run.benign_race.kind)
+    reply.size = start;
+  return report.work;
+}
+
+static void serve_batch(void) {
+  const Batch *batch = (const Batch *)request.bytes;
+  u32 *seen = (u32 *)(batch + 1);
+  const Launch *launch = (const Launch *)(seen + (irsift_feature_count + 1) / 2 * 2);
+  Report totals = {.index = batch->cases};
+  run.patience = batch->patience;
+  for (u32 index = 0; index < batch->cases; index++) {
+    totals.work += serve_case(index, launch, batch->options, seen);
+    totals.sampled += run.sampled;
+    const Argument *argument = first_argument(launch);
+    for (u32 i = 0; i < launch->arguments; i++, argument = after_argument(argument))
+      objects[argument->id] = (Object){.written_before = objects[argument->id].written_before};
+    launch = (const Launch *)argument;
+  }
+  append(&totals, sizeof totals);
+}
+
+int main(void) {
+  static const char greeting[] = "irsift worker 1";
+  begin_reply();
+  append(greeting, sizeof greeting - 1);
+  for (;;) {
+    send_reply();
+    u32 size;
+    receive(&size, sizeof size);
+    request.size = 0;
+    receive(grow(&request, size), size);
+    begin_reply();
+    serve_batch();
+  }
+}

@@ -1,0 +1,99 @@
+// Decides whether two accesses are ordered.
+//
+// Time ticks at each barrier, warp operation and fence, and an access is ordered
+// before the running thread if such an event lies between them. Fences publish,
+// and reading another thread's atomic or volatile write acquires. Which flag was
+// read is not checked, so a race under the wrong lock can be missed, but a
+// correct protocol is never reported.
+
+#include "runtime.h"
+
+// The times before which accesses have been published by a fence, at each scope.
+typedef struct {
+  u32 to_block, to_device;
+} Published;
+
+static Published by_thread[MAX_THREADS], by_warp[MAX_THREADS / WARP];
+
+u32 tick(void) {
+  if (unlikely(++run.now >> (64 - TIME_SHIFT)))
+    stop((Fault){.kind = TOO_MUCH_WORK});
+  run.epoch = epoch_at(run.now) | (run.epoch & (epoch_at(1) - 1));
+  return run.now;
+}
+
+void forget_fences(void) {
+  memset(by_thread, 0, sizeof by_thread);
+  memset(by_warp, 0, sizeof by_warp);
+}
+
+static void publish(Published *published, u32 time, bool to_device) {
+  published->to_block = MAX(published->to_block, time);
+  if (to_device)
+    published->to_device = MAX(published->to_device, time);
+}
+
+// A fence publishes its thread's accesses, and those that are ordered before them.
+void irsift_fence(u32 to_device) {
+  const Block *block = run.block;
+  u32 thread = thread_of(run.epoch);
+  run.fiber->fenced = true;
+  publish(&by_thread[thread], tick(), to_device);
+  publish(&by_warp[thread / WARP], block->warps[run.fiber->thread / WARP].last_synced, to_device);
+  for (u32 first = 0; first < run.block_size; first += WARP)
+    publish(&by_warp[(block->first_thread + first) / WARP], block->barrier_time, to_device);
+}
+
+void acquire(Epoch write) {
+  if (write & (ATOMIC | VOLATILE) && thread_of(write) != thread_of(run.epoch))
+    run.block->acquired = run.fiber->acquired = run.now + 1;
+}
+
+static bool in_this_block(Epoch epoch) {
+  return thread_of(epoch) - run.block->first_thread < run.block_size;
+}
+
+static bool in_this_warp(Epoch epoch) {
+  return thread_of(epoch) / WARP == thread_of(run.epoch) / WARP;
+}
+
+bool happens_before(Epoch earlier) {
+  const Fiber *self = run.fiber;
+  const Warp *warp = &run.block->warps[self->thread / WARP];
+  u32 time = time_of(earlier), thread = thread_of(earlier);
+  bool near = in_this_block(earlier);
+  if (near && time < run.block->barrier_time)
+    return true;
+  if (in_this_warp(earlier) &&
+      time < MAX(warp->all_synced, warp->synced[self->thread % WARP][thread % WARP]))
+    return true;
+  if (time >= self->acquired)
+    return false;
+  const Published *own = &by_thread[thread], *joint = &by_warp[thread / WARP];
+  return time <
+         (near ? MAX(own->to_block, joint->to_block) : MAX(own->to_device, joint->to_device));
+}
+
+// Atomic and volatile accesses may meet, if each one's scope includes the other.
+// The exception is the warp-synchronous idiom, volatile accesses within a warp
+// and no fence, which has been broken since Volta.
+static bool may_meet(Epoch a, Epoch b) {
+  if (!(a & (ATOMIC | VOLATILE)) || !(b & (ATOMIC | VOLATILE)))
+    return false;
+  if ((a | b) & BLOCK_SCOPE && !in_this_block(a))
+    return false;
+  return (a | b) & ATOMIC || !in_this_warp(a) || run.fiber->fenced ||
+         by_thread[thread_of(a)].to_block > run.block->born;
+}
+
+// Judges an access against an earlier one by another thread, one of them a write.
+void conflict(Epoch earlier, Epoch access, const Object *object, u64 offset, bool same_value) {
+  if (may_meet(earlier, access) || happens_before(earlier) || (same_value && run.benign_race.kind))
+    return;
+  Fault fault = fault_here(same_value ? SAME_VALUE_RACE : DATA_RACE, access & SITE_MASK);
+  fault.other = actor_of(earlier & SITE_MASK, thread_of(earlier));
+  fault.object = object - objects, fault.offset = offset, fault.object_size = object->size;
+  if (!same_value)
+    stop(fault);
+  run.benign_race = fault;
+}

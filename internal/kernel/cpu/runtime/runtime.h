@@ -1,0 +1,176 @@
+// The state of the CPU device, which runs a grid's threads one at a time.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <string.h>
+
+#include "fiber.h"
+#include "wire.h"
+
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+#define HOT static inline __attribute__((always_inline))
+#define COLD __attribute__((noinline, cold))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+
+enum {
+  WARP = 32,
+  MAX_BLOCK = 1024,
+  MAX_THREADS = 1 << 20, // that one case runs; of a larger grid, it runs a sample
+  MAX_RESIDENT = 32,     // blocks that can wait for one another
+  MAX_LOCALS = 256,
+  MAX_FEATURES = 1 << 16,
+};
+
+// A kernel sees tagged pointers: an object's id in the top 16 bits, and below it
+// an offset from the middle of the range, so that it may stray either way.
+enum { ID_SHIFT = 48, FIRST_LOCAL = 0xf000 };
+HOT u64 pointer_to(u64 id) { return id << ID_SHIFT | 1ull << (ID_SHIFT - 1); }
+
+typedef enum { GLOBAL, SHARED, DYNAMIC_SHARED, CONSTANT } Space;
+
+// What package instrument defines for each kernel.
+typedef struct {
+  const u8 *initial;
+  u64 size, space;
+} Variable;
+extern const Variable irsift_variables[]; // the first is object 1
+extern const u32 irsift_variable_count, irsift_edge_count, irsift_feature_count;
+extern const u32 irsift_comparison_count, irsift_stack_bytes;
+extern const u32 irsift_granule; // bytes per shadow cell: the size of the narrowest access
+void irsift_thread(void);
+
+// An Epoch identifies an access: when, by which thread, of what kind, at which site.
+typedef u64 Epoch;
+enum { TIME_SHIFT = 38, THREAD_SHIFT = 18, SITE_MASK = (1 << 15) - 1 };
+enum { ATOMIC = 1 << 15, VOLATILE = 1 << 16, BLOCK_SCOPE = 1 << 17 };
+HOT u32 time_of(Epoch epoch) { return epoch >> TIME_SHIFT; }
+HOT u32 thread_of(Epoch epoch) { return epoch >> THREAD_SHIFT & (MAX_THREADS - 1); }
+HOT Epoch epoch_at(u32 time) { return (Epoch)time << TIME_SHIFT; }
+
+// A Cell shadows one granule. Time only grows, so cells need no clearing between cases.
+typedef struct {
+  Epoch write, reads[2];
+} Cell;
+
+typedef struct {
+  u8 *base;
+  u64 size;
+  Cell *shadow;
+  Epoch born;    // a cell with an older write has not been written
+  Epoch settled; // older accesses happen before all that are to come
+  const Argument *argument;
+  u64 extent, written_bytes; // kept only while tracing
+  bool tracked;              // reads leave no trace until the kernel is seen to write the object
+  bool written_before;
+  bool hollow; // its content is made up on first touch
+} Object;
+
+typedef struct {
+  u8 *base;
+  u32 size, site;
+} Local;
+
+// A Fiber is a stack, and the thread that is running on it.
+typedef struct Fiber {
+  Context context;
+  struct Fiber *next;
+  u32 thread; // within its block
+  u32 polls, acquired, fenced, local_count;
+  u32 site, operation, mask, selector, bounds; // of the barrier or warp operation it waits at
+  u64 value, result;
+  u8 *stack;
+  Local locals[MAX_LOCALS];
+} Fiber;
+
+typedef struct {
+  Fiber *first, **end;
+} Queue;
+
+typedef struct {
+  u32 alive, waiting, asking;  // lanes; those asking want the active mask
+  u32 all_synced, last_synced; // times
+  Fiber *lanes[WARP];
+  u32 synced[WARP][WARP]; // when each lane last heard from each other one
+} Warp;
+
+typedef struct {
+  u32 index[3], first_thread;
+  u32 started, alive, at_barrier, votes, barrier_site, barrier_thread;
+  bool barrier_aligned, running;
+  u32 born, barrier_time, acquired, idle_rounds;
+  Queue ready, barrier, polling;
+  u8 *shared;
+  Warp warps[MAX_BLOCK / WARP];
+} Block;
+
+typedef struct {
+  // The running thread.
+  Epoch epoch;
+  u32 thread_index[3];
+  bool sampling; // whether its warp gives feedback
+  Fiber *fiber;
+  Block *block;
+
+  // The case.
+  Launch launch;
+  u32 block_size, now;
+  i64 fuel, patience;
+  u64 work;
+  bool sampled, tracing, restart, printing;
+  u64 trace;
+  Fault fault, benign_race;
+} Run;
+
+extern Run run;
+extern Object objects[1 << 16];
+extern Block blocks[MAX_RESIDENT];
+
+// case.c
+void *reserve(size_t bytes);
+void run_once(const Launch *launch);
+void attach_shared(Block *block);
+
+// feedback.c
+void clear_features(void);
+const u32 *collect_features(void);
+void note_access(u32 feature, u64 address, u32 size);
+extern u64 comparisons[][2];
+
+// garbage.c
+void begin_garbage(void);
+u64 garbage(Fault origin);
+void note_output(Object *object, u64 offset);
+void check_garbage(const Launch *launch, bool thorough);
+bool garbage_was_read(void);
+
+// print.c
+extern char printed[];
+extern u64 printed_bytes;
+
+// memory.c
+const u8 *peek(u64 pointer, u64 size);
+
+// race.c
+u32 tick(void);
+void forget_fences(void);
+bool happens_before(Epoch earlier);
+void conflict(Epoch earlier, Epoch access, const Object *object, u64 offset, bool same_value);
+void acquire(Epoch write);
+
+// schedule.c
+void run_grid(void);
+Actor actor_of(u32 site, u32 thread);
+Fault fault_here(FaultKind kind, u32 site);
+_Noreturn void stop(Fault fault);
+void out_of_fuel(u32 site);
+void make_ready(Fiber *fiber);
+void suspend(void);
+void poll(void);
+
+// warp.c
+void leave_warp(Warp *warp, u32 lane);
+bool answer_active_masks(void);
+_Noreturn void report_stuck_warp(void);

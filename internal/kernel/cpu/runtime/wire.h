@@ -1,0 +1,87 @@
+// What the worker and package device exchange. Both sides are little-endian, and
+// each struct is a multiple of 8 bytes with no hidden padding.
+#pragma once
+
+#include <stdint.h>
+
+typedef uint8_t u8;
+typedef uint32_t u32;
+typedef uint64_t u64;
+typedef int64_t i64;
+
+// A request is a Batch, the features seen so far, and a Launch for each case.
+typedef struct {
+  u32 cases, options;
+  u64 patience; // loop iterations without a thread finishing, before a hang
+} Batch;
+
+enum {
+  THOROUGH = 1, // try every garbage pattern, and report every case
+  INSPECT = 2,  // also return buffers' extents, outputs and printed text
+};
+
+// A Launch is followed by the parameters, then by an Argument for each object.
+typedef struct {
+  u32 grid[3], block[3];
+  u32 shared_bytes, schedule, parameter_bytes, arguments;
+} Launch;
+
+// An Argument is followed by its content, which repeats to fill the object. With
+// no content, the object starts unwritten.
+typedef struct {
+  u32 id, element_size;
+  u64 size, content_bytes;
+  u64 padding; // a bit for each byte of an element that holds no value
+} Argument;
+
+static inline const Argument *after_argument(const Argument *argument) {
+  return (const Argument *)((const u8 *)(argument + 1) + (argument->content_bytes + 7) / 8 * 8);
+}
+
+typedef enum {
+  NO_FAULT,
+  OUT_OF_BOUNDS,
+  MISALIGNED,
+  UNINITIALIZED_READ,
+  DATA_RACE,
+  SAME_VALUE_RACE,
+  BARRIER_DIVERGENCE,
+  LANE_OUTSIDE_MASK,
+  LANE_NEVER_ARRIVES,
+  ABSENT_LANE_VALUE,
+  INTEGER_OVERFLOW,
+  ASSERTION,
+  HANG,
+  DIVISION_BY_ZERO,
+  TOO_MUCH_WORK,
+  TOO_MUCH_STACK,
+  WAITS_FOR_UNRUN_BLOCK,
+} FaultKind;
+
+typedef struct {
+  u32 site, thread, block[3];
+} Actor;
+
+typedef struct {
+  u32 kind, object;
+  Actor actor, other;
+  u32 cause;  // the site of an overflow that led to this; for garbage, 1 if only outputs changed
+  u32 detail; // a warp mask, or the site that declares a local
+  i64 offset;
+  u64 object_size;
+} Fault;
+
+// A reply is a Report for each case worth one, then a last with the totals. Each
+// but the last is followed by its features and comparisons, and under INSPECT by
+// an Output for each argument and the printed text.
+typedef struct {
+  u32 index, sampled;
+  u64 work;
+  Fault fault, benign_race;
+} Report;
+
+// An Output is followed by that many bytes of content, then by as many flags that
+// tell whether each was written.
+typedef struct {
+  u64 extent, written_bytes, content_bytes;
+} Output;

@@ -1,0 +1,140 @@
+// Package device is what the fuzzer asks of anything that runs kernels, and the
+// bytes that they exchange. The structs mirror wire.h of the CPU runtime.
+package device
+
+import (
+	"context"
+	"fmt"
+)
+
+// A Device runs batches of cases of one kernel. One goroutine uses it.
+type Device interface {
+	// Submit queues a batch and returns at once.
+	Submit(ctx context.Context, batch *Batch)
+	// Wait returns a submitted batch that has finished, not necessarily the oldest.
+	Wait() (*Batch, error)
+	// Reset makes the next batch pay for all that a first one does.
+	Reset()
+}
+
+// Run runs one batch on a device that has none in flight.
+func Run(ctx context.Context, d Device, batch *Batch) error {
+	d.Submit(ctx, batch)
+	_, err := d.Wait()
+	return err
+}
+
+// Options say how closely to look at the cases of a batch.
+type Options uint32
+
+// The options. With any, every case is reported.
+const (
+	// Thorough makes the checks that a fuzzer otherwise makes on a sample of cases.
+	Thorough Options = 1 << iota
+	// Inspect returns outputs and what the kernel printed.
+	Inspect
+)
+
+// Dim3 is the shape of a grid or of a block, or a position in one.
+type Dim3 [3]uint32
+
+// Count returns the product of the dimensions.
+func (d Dim3) Count() uint64 { return uint64(d[0]) * uint64(d[1]) * uint64(d[2]) }
+
+func (d Dim3) String() string {
+	if d[1] == 1 && d[2] == 1 {
+		return fmt.Sprint(d[0])
+	}
+	return fmt.Sprintf("%d x %d x %d", d[0], d[1], d[2])
+}
+
+// A Launch is one case as a device takes it.
+type Launch struct {
+	Grid, Block Dim3
+	SharedBytes uint32
+	// Schedule picks the order of threads and blocks, and the garbage in unwritten memory.
+	Schedule   uint32
+	Parameters []byte
+	Objects    []Object
+}
+
+// An Object is a buffer, or a variable that the case gives a value.
+type Object struct {
+	ID          uint32
+	ElementSize uint32
+	Size        uint64
+	Padding     uint64 // a bit for each byte of an element that holds no value
+	// Content repeats to fill the object. With none, the object starts unwritten.
+	Content []byte
+}
+
+// A FaultKind is a way in which a case goes wrong, or cannot be judged.
+type FaultKind uint32
+
+// The kinds of fault.
+const (
+	NoFault FaultKind = iota
+	OutOfBounds
+	Misaligned
+	UninitializedRead
+	DataRace
+	SameValueRace
+	BarrierDivergence
+	LaneOutsideMask
+	LaneNeverArrives
+	AbsentLaneValue
+	IntegerOverflow
+	Assertion
+	Hang
+	DivisionByZero
+	TooMuchWork
+	TooMuchStack
+	WaitsForUnrunBlock
+
+	// The host finds these two.
+
+	OutputMismatch
+	WorkerFailure
+)
+
+// An Actor is a thread at a site.
+type Actor struct {
+	Site   uint32 `json:"site"`
+	Thread uint32 `json:"thread"` // its number within the block
+	Block  Dim3   `json:"block"`
+}
+
+// A Fault is what went wrong in a case.
+type Fault struct {
+	Kind   FaultKind `json:"kind"`
+	Object uint32    `json:"object"`
+	Actor  Actor     `json:"actor"`
+	Other  Actor     `json:"other"` // the earlier access of a race, or the thread waited for
+	// Cause is the site of an overflow that led to this. For a read of garbage, it
+	// is 1 if that changed only outputs.
+	Cause      uint32 `json:"cause"`
+	Detail     uint32 `json:"detail"` // a warp mask, or the site that declares a local
+	Offset     int64  `json:"offset"`
+	ObjectSize uint64 `json:"object_size"`
+}
+
+// A Report tells of a case that had a fault or new features, or was asked about.
+type Report struct {
+	Index       int
+	Sampled     bool // whether only some blocks of a huge grid ran
+	Work        uint64
+	Fault       Fault
+	BenignRace  Fault
+	Features    []uint32    // a set of classes for each
+	Comparisons [][2]uint64 // the operands last seen
+	Outputs     []Output    // for each of the launch's objects, under Inspect
+	Printed     string
+}
+
+// An Output is an object after its case.
+type Output struct {
+	Extent       uint64 // one past the last byte accessed
+	WrittenBytes uint64
+	Content      []byte // empty if the object is huge
+	Written      []byte // 1 for each byte that the kernel wrote
+}

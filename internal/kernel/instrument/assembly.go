@@ -1,0 +1,194 @@
+package instrument
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/irsift/irsift/internal/llvm"
+)
+
+// A statement is one instruction of inline PTX.
+type statement struct {
+	guard    string // "p", "!p" or empty
+	opcode   opcode
+	operands []string
+}
+
+var (
+	comment      = regexp.MustCompile(`//[^\n]*|(?s:/\*.*?\*/)`)
+	placeholder  = regexp.MustCompile(`\$\{(\d+)(:\w+)?\}`)
+	statementRE  = regexp.MustCompile(`(?s)^[\s{}]*(?:@\s*(!?\s*[\w$%]+)\s+)?(\.?[\w.:]+)\s*(.*)$`)
+	operandRE    = regexp.MustCompile(`\{[^}]*\}|[^,\s][^,]*`)
+	hexFloat     = regexp.MustCompile(`^0[fFdD]([0-9a-fA-F]{8}|[0-9a-fA-F]{16})$`)
+	withoutValue = []string{"st", "red", "membar", "fence", "trap", "brkpt", "nanosleep", "prefetch", "prefetchu", "griddepcontrol"}
+)
+
+// parseAssembly splits inline PTX, as LLVM escapes it, into its instructions.
+func parseAssembly(text string) (statements []statement, err error) {
+	text = strings.NewReplacer("$(", "{", "$)", "}", "$|", "|", "$$", "$").Replace(placeholder.ReplaceAllString(text, "$$$1"))
+	for text := range strings.SplitSeq(comment.ReplaceAllString(text, ""), ";") {
+		if strings.Trim(text, "{} \t\r\n") == "" {
+			continue
+		}
+		match := statementRE.FindStringSubmatch(text)
+		if match == nil {
+			return nil, fmt.Errorf("%q", strings.TrimSpace(text))
+		}
+		if strings.HasPrefix(match[2], ".") {
+			continue // a declaration; registers come into being when they are written
+		}
+		s := statement{guard: strings.ReplaceAll(match[1], " ", ""), opcode: strings.Split(match[2], ".")}
+		for _, operand := range operandRE.FindAllString(match[3], -1) {
+			s.operands = append(s.operands, strings.Join(strings.Fields(operand), ""))
+		}
+		statements = append(statements, s)
+	}
+	return statements, nil
+}
+
+// An assembler runs straight-line PTX symbolically: each register is an IR value.
+type assembler struct {
+	*pass
+	call      llvm.Value
+	registers map[string]llvm.Value
+	narrow    map[string]bool // operands that cannot hold a tagged pointer
+}
+
+func (p *pass) lowerAssembly(call llvm.Value) llvm.Value {
+	text, constraints := call.Callee().Assembly()
+	statements, err := parseAssembly(text)
+	if err != nil {
+		p.refuse(call, "it has the inline PTX %v", err)
+	}
+	a := assembler{p, call, map[string]llvm.Value{}, map[string]bool{}}
+	outputs, args := 0, call.Args()
+	for i, constraint := range strings.Split(constraints, ",") {
+		name := fmt.Sprint("$", i)
+		if _, err := strconv.Atoi(constraint); err == nil {
+			name = "$" + constraint // an input tied to that output
+		}
+		switch {
+		case strings.Contains(constraint, "*") || len(args) > 0 && !p.fitsBits(args[0].Type()):
+			p.refuse(call, "it has inline PTX with the constraint %q", constraint)
+		case strings.HasPrefix(constraint, "="):
+			outputs++
+		case len(args) > 0:
+			a.registers[name], a.narrow[name], args = p.bits(args[0]), p.module.SizeOf(args[0].Type()) < 8, args[1:]
+		}
+	}
+	for _, s := range statements {
+		a.run(s)
+	}
+	results := make([]llvm.Value, outputs)
+	for i := range results {
+		results[i] = a.register(fmt.Sprint("$", i))
+	}
+	return p.aggregate(call.Type(), results)
+}
+
+func (a assembler) register(name string) llvm.Value {
+	if value := a.registers[name]; value != 0 {
+		return value
+	}
+	return a.i64.Zero()
+}
+
+// members returns the registers of "{a,b}" or "a|b".
+func members(operand string) []string {
+	return strings.FieldsFunc(operand, func(r rune) bool { return strings.ContainsRune("{},|", r) })
+}
+
+func (a assembler) run(s statement) {
+	refuse := func() { a.refuse(a.call, "it uses the PTX instruction %s", strings.Join(s.opcode, ".")) }
+	var targets []string
+	operands := s.operands
+	isBarrier := strings.HasPrefix(s.opcode[0], "bar") && !s.opcode.has("red")
+	if len(operands) > 0 && !isBarrier && !slices.Contains(withoutValue, s.opcode[0]) {
+		targets, operands = members(operands[0]), operands[1:]
+	}
+	isPure := s.opcode[0] == "mov" || s.opcode[0] == "selp" || s.opcode[0] == "fma" ||
+		slices.ContainsFunc(arithmetic, func(o operation) bool { return o.name == s.opcode[0] })
+	var sources []llvm.Value
+	for _, operand := range operands {
+		for _, member := range members(operand) {
+			source, ok := a.source(member, s.opcode.types())
+			if !ok {
+				refuse()
+			}
+			sources = append(sources, source)
+		}
+	}
+	// Skipping an instruction with an effect would need a branch.
+	if s.guard != "" && !isPure || len(sources) == 0 && len(targets) > 0 && s.opcode[0] != "activemask" {
+		refuse()
+	}
+	results, ok := a.move(s.opcode, sources, len(targets))
+	if !ok {
+		results, ok = a.emit(a.call, s.opcode, sources)
+	}
+	if !ok || len(results) < len(targets) {
+		refuse()
+	}
+	guard, _ := a.source(cmp.Or(s.guard, "1"), nil)
+	for i, target := range targets {
+		a.registers[target] = a.b.Select(a.truth(guard), results[i], a.register(target))
+	}
+}
+
+// move translates mov, which also packs and unpacks.
+func (a assembler) move(o opcode, sources []llvm.Value, targets int) (results []llvm.Value, ok bool) {
+	if o[0] != "mov" || len(o.types()) != 1 || targets == 0 {
+		return nil, false
+	}
+	bits, whole := o.types()[0].bits, a.i64.Zero()
+	for i, source := range sources {
+		part := a.bits(a.fromBits(source, a.Int(bits/len(sources))))
+		whole = a.b.Binary(llvm.Or, whole, a.b.Binary(llvm.Shl, part, a.i64.Const(uint64(i*bits/len(sources)))))
+	}
+	for i := range targets {
+		results = append(results, a.bits(a.fromBits(a.b.Binary(llvm.LShr, whole, a.i64.Const(uint64(i*bits/targets))), a.Int(bits/targets))))
+	}
+	return results, true
+}
+
+// source evaluates a register, a negated predicate, an address or a literal.
+func (a assembler) source(text string, types []valueType) (value llvm.Value, ok bool) {
+	if value := a.registers[text]; value != 0 {
+		return value, true
+	}
+	if name, negated := strings.CutPrefix(text, "!"); negated {
+		return a.b.Binary(llvm.Xor, a.register(name), a.i64.Const(1)), true
+	}
+	if address, indirect := strings.CutPrefix(text, "["); indirect {
+		base, displacement, _ := strings.Cut(strings.TrimSuffix(address, "]"), "+")
+		offset, ok := a.source(cmp.Or(displacement, "0"), nil)
+		return a.b.Binary(llvm.Add, a.register(base), cmp.Or(offset, a.i64.Zero())), ok && a.registers[base] != 0 && !a.narrow[base]
+	}
+	if special, ok := strings.CutPrefix(text, "%"); ok {
+		return a.special(a.call, special), true
+	}
+	if match := hexFloat.FindStringSubmatch(text); match != nil {
+		text = "0x" + match[1]
+	} else if real, err := strconv.ParseFloat(text, 64); err == nil && len(types) > 0 && !strings.Contains(text, "x") {
+		switch types[len(types)-1].float {
+		case llvm.FloatKind:
+			return a.i64.Const(uint64(math.Float32bits(float32(real)))), true
+		case llvm.DoubleKind:
+			return a.i64.Const(math.Float64bits(real)), true
+		}
+	}
+	if text == "WARP_SZ" {
+		text = "32"
+	}
+	digits, negative := strings.CutPrefix(strings.TrimSuffix(text, "U"), "-")
+	number, err := strconv.ParseUint(digits, 0, 64)
+	if negative {
+		number = -number
+	}
+	return a.i64.Const(number), err == nil
+}

@@ -1,0 +1,172 @@
+package instrument
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/irsift/irsift/internal/kernel/abi"
+	"github.com/irsift/irsift/internal/llvm"
+)
+
+const (
+	paramAlignment = 16
+	maxParamBytes  = 1 << 15 // CUDA's own limit
+	maxBlock       = 1024
+)
+
+// Describe returns the module's kernels, with their parameters.
+func Describe(module llvm.Module) (kernels []abi.Kernel) {
+	for _, fn := range module.Functions() {
+		if fn.CallConv() == llvm.PTXKernel && !fn.IsDeclaration() {
+			kernels = append(kernels, describe(module, fn))
+		}
+	}
+	return kernels
+}
+
+func describe(module llvm.Module, fn llvm.Value) abi.Kernel {
+	k := abi.Kernel{Name: fn.Name(), Symbol: fn.Name(), MaxThreads: maxBlock}
+	info := module.Context().Subprogram(fn)
+	if !info.Exists() || len(info.ParamTypes()) != len(fn.Params()) {
+		k.Refusal = "its parameters have no debug information"
+		return k
+	}
+	k.Name, k.File, k.Line = info.Name(), info.File(), info.Line()
+	for scope := info.Scope(); scope.Exists() && scope.Tag() == llvm.TagNamespace; scope = scope.Scope() {
+		if scope.Name() != "" {
+			k.Name = scope.Name() + "::" + k.Name
+		}
+	}
+	if bound, err := strconv.Atoi(fn.StringAttribute("nvvm.maxntid")); err == nil {
+		k.MaxThreads = min(bound, maxBlock)
+	}
+	for i, param := range fn.Params() {
+		name := param.Name()
+		if name == "" {
+			name = fmt.Sprint("arg", i)
+		}
+		t, err := typeOf(info.ParamTypes()[i], 0)
+		if err != nil {
+			k.Refusal = fmt.Sprintf("parameter %s %v (%s:%d)", name, err, k.File, k.Line)
+		}
+		k.Params = append(k.Params, abi.Field{Name: name, Offset: k.ParamBytes, Type: t})
+		k.ParamBytes += (t.Size + paramAlignment - 1) / paramAlignment * paramAlignment
+	}
+	if k.ParamBytes > maxParamBytes {
+		k.Refusal = fmt.Sprintf("its parameters take more than %d bytes", maxParamBytes)
+	}
+	return k
+}
+
+var enumerator = regexp.MustCompile(`name: "(\w+)", value: (-?\d+)`)
+
+// typeOf reads a type from debug information. depth counts the pointers that led
+// to it. Even with an error, the type has its name and size.
+func typeOf(node llvm.Node, depth int) (*abi.Type, error) {
+	if !node.Exists() {
+		return abi.Byte, nil
+	}
+	size, _, align := node.Layout()
+	switch node.Tag() {
+	case llvm.TagTypedef, llvm.TagConst, llvm.TagVolatile, llvm.TagRestrict, llvm.TagAtomic:
+		base, err := typeOf(node.Base(), depth)
+		t := *base
+		if node.Tag() == llvm.TagTypedef {
+			t.Name = node.Name()
+		} else if node.Tag() == llvm.TagConst && t.Kind != abi.Pointer {
+			t.Name = "const " + t.Name
+		}
+		return &t, err
+	case llvm.TagPointer, llvm.TagReference, llvm.TagRvalueReference:
+		return pointerTo(node.Base(), depth)
+	case llvm.TagBase:
+		return baseType(node, size), nil
+	case llvm.TagEnumeration:
+		t := abi.Scalar(abi.Signed, node.Name(), size)
+		if base, err := typeOf(node.Base(), depth); err == nil && base != abi.Byte {
+			t.Kind = base.Kind
+		}
+		t.Enum = map[string]int64{}
+		for _, element := range node.Elements() {
+			if match := enumerator.FindStringSubmatch(element.String()); match != nil {
+				t.Enum[match[1]], _ = strconv.ParseInt(match[2], 10, 64) // clamps what is beyond int64
+			}
+		}
+		return t, nil
+	case llvm.TagArray:
+		elem, err := typeOf(node.Base(), depth)
+		return &abi.Type{Kind: abi.Array, Name: elem.Name + "[]", Size: size, Align: elem.Align, Elem: elem}, err
+	case llvm.TagStruct, llvm.TagClass, llvm.TagUnion:
+		return recordType(node, size, align, depth)
+	default:
+		return bytesOf("function", size, 1), fmt.Errorf("is or holds a pointer to code")
+	}
+}
+
+func bytesOf(name string, size, align int) *abi.Type {
+	return &abi.Type{Kind: abi.Array, Name: name, Size: size, Align: align, Elem: abi.Byte}
+}
+
+func pointerTo(pointee llvm.Node, depth int) (t *abi.Type, err error) {
+	t = &abi.Type{Kind: abi.Pointer, Name: "void *", Size: 8, Align: 8, Elem: abi.Byte}
+	if depth > 0 {
+		return t, nil // the outer pointer is refused, and a linked type would never end
+	}
+	t.Elem, err = typeOf(pointee, depth+1)
+	t.Name = strings.ReplaceAll(t.Elem.Name+" *", "* *", "**")
+	if t.Elem.Size == 0 {
+		t.Elem = abi.Byte
+	}
+	if err == nil && t.Elem.HasPointer() {
+		err = fmt.Errorf("points to memory that holds pointers")
+	}
+	return t, err
+}
+
+func baseType(node llvm.Node, size int) *abi.Type {
+	// The C API has no getter for the encoding.
+	text, kind := node.String(), abi.Signed
+	switch {
+	case size > 8 || size == 0:
+		return bytesOf(node.Name(), size, max(1, size))
+	case node.Name() == "__bf16":
+		kind = abi.BFloat
+	case strings.Contains(text, "DW_ATE_float"):
+		kind = abi.Float
+	case strings.Contains(text, "DW_ATE_boolean"):
+		kind = abi.Bool
+	case strings.Contains(text, "DW_ATE_unsigned"), strings.Contains(text, "DW_ATE_UTF"):
+		kind = abi.Unsigned
+	}
+	return abi.Scalar(kind, node.Name(), size)
+}
+
+func recordType(node llvm.Node, size, align, depth int) (*abi.Type, error) {
+	if kind, ok := map[string]abi.Kind{"__half": abi.Float, "__nv_bfloat16": abi.BFloat}[node.Name()]; ok && size == 2 {
+		return abi.Scalar(kind, node.Name(), size), nil
+	}
+	t := &abi.Type{Kind: abi.Struct, Name: node.Name(), Size: size, Align: max(1, align)}
+	members := slices.DeleteFunc(node.Elements(), func(m llvm.Node) bool {
+		return m.Tag() != llvm.TagMember && m.Tag() != llvm.TagInheritance || m.IsStatic()
+	})
+	for _, member := range members {
+		memberType, err := typeOf(member.Base(), depth)
+		if err != nil {
+			return t, err
+		}
+		_, offset, _ := member.Layout()
+		t.Fields, t.Align = append(t.Fields, abi.Field{Name: member.Name(), Offset: offset, Type: memberType}), max(t.Align, memberType.Align)
+	}
+	if node.Tag() != llvm.TagUnion && !slices.ContainsFunc(members, llvm.Node.IsBitField) {
+		return t, nil
+	}
+	if t.HasPointer() && depth == 0 {
+		return t, fmt.Errorf("has a pointer in a union or beside bit fields")
+	} else if t.HasPointer() {
+		return t, nil
+	}
+	return bytesOf(t.Name, size, t.Align), nil
+}
