@@ -1,0 +1,75 @@
+package frontend
+
+import (
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"github.com/irsift/irsift/internal/fault"
+)
+
+// A Toolkit is the parts of a CUDA installation that irsift reads. The zero
+// Toolkit stands for the built-in headers.
+type Toolkit struct {
+	Root      string `json:"root"`
+	Include   string `json:"include"`
+	Libdevice string `json:"libdevice"` // empty if it has none
+}
+
+// NoToolkit is the value of --cuda-path that asks for the built-in headers.
+const NoToolkit = "none"
+
+func (t Toolkit) String() string {
+	if t.Root == "" {
+		return "the built-in CUDA headers"
+	}
+	return "the CUDA headers at " + t.Root
+}
+
+// FindToolkit returns the named toolkit, or else the first one found.
+func FindToolkit(named string) (Toolkit, error) {
+	if named == NoToolkit {
+		return Toolkit{}, nil
+	}
+	if named != "" {
+		toolkit, ok := inspectToolkit(named)
+		if !ok {
+			return toolkit, fault.Inputf("--cuda-path %s has no include/cuda_runtime.h; name a toolkit, or %q for the built-in headers", named, NoToolkit)
+		}
+		return toolkit, nil
+	}
+	nvcc, _ := exec.LookPath("nvcc")
+	if resolved, err := filepath.EvalSymlinks(nvcc); err == nil && nvcc != "" {
+		nvcc = filepath.Dir(filepath.Dir(resolved))
+	}
+	data := os.Getenv("XDG_DATA_HOME")
+	if home, err := os.UserHomeDir(); data == "" && err == nil {
+		data = filepath.Join(home, ".local", "share")
+	}
+	// The last is where scripts/setup.sh installs the headers.
+	for _, root := range []string{os.Getenv("CUDA_HOME"), os.Getenv("CUDA_PATH"), nvcc, os.Getenv("CONDA_PREFIX"), "/usr/local/cuda", filepath.Join(data, "irsift", "cuda")} {
+		if toolkit, ok := inspectToolkit(root); root != "" && ok {
+			return toolkit, nil
+		}
+	}
+	return Toolkit{}, nil
+}
+
+func inspectToolkit(root string) (Toolkit, bool) {
+	root, err := filepath.Abs(root)
+	first := func(patterns ...string) string {
+		for _, pattern := range patterns {
+			if matches, _ := fs.Glob(os.DirFS(root), pattern); len(matches) > 0 {
+				return filepath.Join(root, matches[0])
+			}
+		}
+		return ""
+	}
+	// conda keeps the headers under targets/, and Debian libdevice under lib/.
+	header := first("include/cuda_runtime.h", "targets/*/include/cuda_runtime.h")
+	if err != nil || header == "" {
+		return Toolkit{}, false
+	}
+	return Toolkit{root, filepath.Dir(header), first("nvvm/libdevice/libdevice.10.bc", "lib/*cuda*/libdevice/libdevice.10.bc")}, true
+}

@@ -1,0 +1,185 @@
+package manifest
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/irsift/irsift/internal/kernel/abi"
+)
+
+const (
+	// MaxBufferBytes is the largest buffer. Only what a kernel touches costs memory.
+	MaxBufferBytes = 1 << 36
+	// MaxDense is the size beyond which a buffer holds a repeating pattern.
+	MaxDense = 64 << 10
+	// RoomyBytes is the size of a buffer whose length nothing states.
+	RoomyBytes = 1 << 28
+)
+
+var elementTypes = map[string]*abi.Type{}
+
+func init() {
+	for _, t := range []*abi.Type{
+		abi.Scalar(abi.Bool, "bool", 1), abi.Scalar(abi.Signed, "char", 1), abi.Scalar(abi.Signed, "int", 4), abi.Scalar(abi.Unsigned, "unsigned", 4),
+		abi.Scalar(abi.Float, "half", 2), abi.Scalar(abi.BFloat, "bfloat16", 2), abi.Scalar(abi.Float, "float", 4), abi.Scalar(abi.Float, "double", 8),
+	} {
+		elementTypes[t.Name] = t
+	}
+	for size := 1; size <= 8; size *= 2 {
+		name := fmt.Sprintf("int%d_t", 8*size)
+		elementTypes[name], elementTypes["u"+name] = abi.Scalar(abi.Signed, name, size), abi.Scalar(abi.Unsigned, "u"+name, size)
+	}
+}
+
+func (b *binder) declareBuffer(slot Slot, arg Arg) *Buffer {
+	buffer := &Buffer{Name: slot.Name, Line: cmp.Or(arg.Name.Line, b.Spec.Line), Index: len(b.Buffers), Elem: slot.Type.Elem}
+	if arg.Type.Given() {
+		if buffer.Elem = elementTypes[arg.Type.Value]; buffer.Elem == nil {
+			failf(arg.Type.Line, "unknown type %q; %s", arg.Type.Value, suggest(arg.Type.Value, slices.Sorted(maps.Keys(elementTypes))))
+		}
+	}
+	if buffer.Elem.Size == 0 {
+		buffer.Elem = abi.Byte
+	}
+	if slot.Type.Kind == abi.Pointer {
+		buffer.Object = len(b.Kernel.Variables) + 1 + buffer.Index
+	}
+	buffer.Length, buffer.Offset = b.declare("len("+slot.Name+")"), b.declare("the offset of "+slot.Name)
+	buffer.Null, buffer.Aliased = b.declare("whether "+slot.Name+" is null"), b.declare("whether "+slot.Name+" is an alias")
+	b.Buffers = append(b.Buffers, buffer)
+	return buffer
+}
+
+func (b *binder) buffer(name Text) *Buffer {
+	var names []string
+	for _, buffer := range b.Buffers {
+		if names = append(names, buffer.Name); buffer.Name == name.Value {
+			return buffer
+		}
+	}
+	failf(name.Line, "%s has no buffer %q; %s", b.Kernel.Name, name.Value, suggest(name.Value, names))
+	return nil
+}
+
+// rewrite applies a format to each expression of a range.
+func rewrite(r Range, least, greatest string, size int) Range {
+	apply := func(format string, t Text) Text {
+		if t.Given() {
+			t.Value = fmt.Sprintf(format, t.Value, size)
+		}
+		return t
+	}
+	rewritten := Range{Min: apply(least, r.Min), Max: apply(greatest, r.Max)}
+	for _, value := range r.Values {
+		rewritten.Values = append(rewritten.Values, apply(least, value))
+	}
+	return rewritten
+}
+
+func (b *binder) defineBuffer(slot Slot, arg Arg) {
+	buffer, line := slot.Buffer, slot.Buffer.Line
+	buffer.Out, buffer.Order, buffer.Tolerance = arg.Role.Value == "out", arg.Order, cmp.Or(arg.Tolerance, b.Spec.Tolerance)
+	if len(arg.Content) > 0 {
+		buffer.Content = arg.Content
+	}
+	length, given := b.lengthOf(slot, arg)
+	buffer.Assumed = b.assumed(slot.Name, given && arg.Name.Given())
+	moves := buffer.Assumed && buffer.Object != 0
+	b.define(buffer.Length, line, moves, b.bounded(length, 0, MaxBufferBytes/int64(buffer.Elem.Size)))
+
+	offset := arg.OffsetBytes
+	if !offset.Given() {
+		offset = rewrite(arg.Offset, "(%s) * %d", "(%s) * %d", buffer.Elem.Size)
+	}
+	if !offset.Given() {
+		offset = Exactly("0", line)
+	}
+	b.define(buffer.Offset, line, moves, b.bounded(offset, 0, MaxBufferBytes))
+	buffer.OffsetStep = map[bool]int{true: buffer.Elem.Size, false: 1}[arg.Offset.Given()]
+
+	choice := func(always, maybe bool) Domain {
+		return b.domain(count, Range{Min: Text{Value: fmt.Sprint(truth(always))}, Max: Text{Value: fmt.Sprint(truth(always || maybe))}})
+	}
+	b.define(buffer.Null, line, false, choice(arg.Null.Value == "always", arg.Null.Given()))
+	b.define(buffer.Aliased, line, false, choice(arg.Alias.Given(), arg.MayAlias.Given()))
+	if target := cmp.Or(arg.Alias.Value, arg.MayAlias.Value); target != "" {
+		buffer.Alias = b.buffer(Text{target, line})
+		other := b.args[target]
+		if buffer.Alias.Object == 0 || other.Alias.Given() || other.MayAlias.Given() || other.Null.Given() {
+			failf(line, "%s can alias only a pointer that always has a buffer of its own, which %s has not", slot.Name, target)
+		}
+		if other.Role.Value == "out" && !buffer.Out {
+			failf(line, "%s is read, so it cannot alias %s, which starts unwritten; put the alias on %s", slot.Name, target, target)
+		}
+	}
+	b.defineParts(buffer, arg)
+}
+
+// lengthOf returns the range of a buffer's length in elements, and whether the manifest settles it.
+func (b *binder) lengthOf(slot Slot, arg Arg) (length Range, given bool) {
+	size, line := slot.Buffer.Elem.Size, slot.Buffer.Line
+	elements := func(bytes int) Range { return Exactly(fmt.Sprint(bytes/size), line) }
+	switch {
+	case slot.Type.Kind == abi.Array:
+		if arg.Length.Given() || arg.Bytes.Given() || arg.Null.Given() || arg.Alias.Given() || arg.MayAlias.Given() ||
+			arg.Offset.Given() || arg.OffsetBytes.Given() || arg.Role.Value == "out" {
+			failf(line, "%s is an array of %d elements, not a pointer, so only its contents can be described", slot.Name, slot.Type.Size/size)
+		}
+		return elements(slot.Type.Size), true
+	case arg.Length.Given() && arg.Bytes.Given():
+		failf(line, "give %s either a length or bytes", slot.Name)
+	case arg.Length.Given():
+		return arg.Length, true
+	case arg.Bytes.Given():
+		return rewrite(arg.Bytes, "ceil_div(%s, %d)", "(%s) / %d", size), true
+	case len(arg.Content) > 0:
+		return elements(len(arg.Content)), true
+	case arg.Alias.Given() || arg.Null.Value == "always":
+		return elements(0), true
+	}
+	return elements(RoomyBytes), false
+}
+
+func (b *binder) defineParts(buffer *Buffer, arg Arg) {
+	numbers := buffer.Elem.Numbers()
+	var names []string
+	used := make([]bool, buffer.Elem.Size)
+	for _, number := range numbers {
+		r := arg.Range
+		for _, field := range arg.Fields {
+			if within(number.Name, field.Name.Value) {
+				r = field.Range
+			}
+		}
+		maps.Copy(b.constants, number.Type.Enum)
+		buffer.Parts, names = append(buffer.Parts, Part{number, b.domain(number.Type, r)}), append(names, number.Name)
+		for i := range number.Type.Size {
+			used[number.Offset+i] = true
+		}
+	}
+	for _, field := range arg.Fields {
+		if !slices.ContainsFunc(names, func(name string) bool { return within(name, field.Name.Value) }) {
+			failf(field.Name.Line, "%s has no member %q; %s", buffer.Elem.Name, field.Name.Value, suggest(field.Name.Value, names))
+		}
+	}
+	for i := range used {
+		if !used[i] && len(used) <= 64 {
+			buffer.Padding |= 1 << i
+		}
+	}
+	restricted := arg.Range.Given() || len(arg.Fields) > 0 || arg.Order != ""
+	switch {
+	case buffer.Order != "" && (len(numbers) != 1 || buffer.Order != Sorted && (!numbers[0].Type.IsInteger() || len(arg.Range.Values) > 0)):
+		failf(buffer.Line, "%s cannot be %s: that needs plain numbers, and but for sorted, integers from min to max", buffer.Name, buffer.Order)
+	case buffer.Order == Offsets && !arg.Range.Max.Given():
+		failf(buffer.Line, "%s holds offsets, so it needs a max, which its last element equals", buffer.Name)
+	case buffer.Order == Offsets && !arg.Range.Min.Given():
+		buffer.Parts[0].Domain.Min = &Expr{Eval: constant(0)}
+	case buffer.Out && (restricted || buffer.Content != nil):
+		failf(buffer.Line, "%s starts unwritten, so it has no contents to describe; use role: inout", buffer.Name)
+	case buffer.Content != nil && restricted:
+		failf(buffer.Line, "%s has fixed contents, so they cannot also have bounds", buffer.Name)
+	}
+}

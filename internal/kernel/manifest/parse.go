@@ -1,0 +1,180 @@
+package manifest
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/irsift/irsift/internal/files"
+)
+
+// Version is that of the format, which a manifest may state.
+const Version = "1"
+
+// Read reads a manifest: YAML with one document for each kernel, or GUnit's JSON.
+func Read(path string) ([]Spec, error) {
+	text, err := files.Input{Path: path}.Read()
+	if err != nil {
+		return nil, err
+	}
+	return Parse(path, string(text))
+}
+
+// Parse is Read for text. Files that it names are relative to path.
+func Parse(path, text string) (specs []Spec, err error) {
+	defer catch(path, &err)
+	for _, document := range parseDocuments(text) {
+		if document.get("schema_version").given() {
+			specs = append(specs, readGUnit(path, document)...)
+		} else {
+			specs = append(specs, readSpec(path, document))
+		}
+	}
+	if len(specs) == 0 {
+		failf(1, "the manifest is empty; `irsift kernel init` drafts one")
+	}
+	return specs, nil
+}
+
+func readSpec(path string, n node) Spec {
+	n.only("a manifest", "kernel", "args", "block", "grid", "shared_bytes", "variables", "require", "same_output", "reference", "tolerance", "version")
+	if version := n.get("version").text(); version.Given() && version.Value != Version {
+		failf(version.Line, "this irsift reads manifests of version %s, not %s", Version, version.Value)
+	}
+	spec := Spec{
+		File: path, Line: n.Line, Kernel: n.get("kernel").text(), Launch: readLaunch(n),
+		Require: n.get("require").texts(), SameOutput: n.get("same_output").boolean(), Tolerance: readTolerance(n.get("tolerance")),
+	}
+	dir := filepath.Dir(path)
+	spec.Args = slices.Concat(readArgs(dir, n.get("args")), readArgs(dir, n.get("variables")))
+	if reference := n.get("reference"); reference.isMap {
+		reference = reference.rejoinedMap().only("reference", "kernel", "block", "grid", "shared_bytes")
+		if spec.Reference, spec.ReferenceLaunch = reference.get("kernel").text(), readLaunch(reference); !spec.Reference.Given() {
+			failf(reference.Line, "reference needs a kernel")
+		}
+	} else {
+		spec.Reference = reference.text()
+	}
+	return spec
+}
+
+func readLaunch(n node) (launch Launch) {
+	for _, shape := range n.get("block").rejoined() {
+		launch.Blocks = append(launch.Blocks, readShape(shape))
+	}
+	launch.Grid, launch.SharedBytes = readShape(n.get("grid")), readRange(n.get("shared_bytes"))
+	return launch
+}
+
+func readShape(n node) (shape []Range) {
+	for _, dimension := range n.rejoined() {
+		shape = append(shape, readRange(dimension))
+	}
+	if len(shape) > 3 || n.isList && len(shape) == 0 {
+		failf(n.Line, "a shape has one to three dimensions; for a choice of sizes, write {values: [...]}")
+	}
+	return shape
+}
+
+// readRange reads an expression, a list of them, or a map with min, max or values.
+func readRange(n node) Range {
+	if !n.isMap {
+		return Range{Values: n.texts()}
+	}
+	return rangeOf(n.rejoinedMap().only("a range", "min", "max", "values"))
+}
+
+func rangeOf(n node) Range {
+	r := Range{Min: n.get("min").text(), Max: n.get("max").text(), NaN: n.get("nan").boolean()}
+	values := n.get("values")
+	if r.Values = append(values.texts(), n.get("value").texts()...); values.isList && len(r.Values) == 0 {
+		failf(values.Line, "values is empty, so nothing satisfies it")
+	}
+	if len(r.Values) > 0 && (r.Min.Given() || r.Max.Given()) {
+		failf(r.Values[0].Line, "give either values, or min and max")
+	}
+	return r
+}
+
+func readTolerance(n node) *Tolerance {
+	switch {
+	case !n.given():
+		return nil
+	case n.isMap:
+		n.only("tolerance", "absolute", "relative")
+		return &Tolerance{n.get("absolute").number(), n.get("relative").number()}
+	default:
+		return &Tolerance{n.number(), n.number()}
+	}
+}
+
+var argKeys = []string{
+	"min", "max", "values", "value", "nan", "length", "bytes", "role", "type", "fields", "nullable", "alias", "may_alias",
+	"offset", "offset_bytes", "sorted", "offsets", "unique", "file", "tolerance",
+}
+
+func readArgs(dir string, n node) (args []Arg) {
+	if n.given() && !n.isMap {
+		failf(n.Line, "expected a map from names to what they may be")
+	}
+	for i, key := range n.keys {
+		args = append(args, readArg(dir, key, n.items[i]))
+	}
+	return args
+}
+
+func readArg(dir string, name Text, n node) Arg {
+	switch {
+	case n.Value == "null" || n.Value == "nullptr":
+		return Arg{Name: name, Null: Text{"always", n.Line}}
+	case !n.isMap:
+		return Arg{Name: name, Range: readRange(n)}
+	}
+	n = n.rejoinedMap().only(name.Value, argKeys...)
+	arg := Arg{
+		Name: name, Range: rangeOf(n), Fields: readArgs(dir, n.get("fields")),
+		Length: readRange(n.get("length")), Bytes: readRange(n.get("bytes")),
+		Offset: readRange(n.get("offset")), OffsetBytes: readRange(n.get("offset_bytes")),
+		Role: n.get("role").text(), Type: n.get("type").text(), Alias: n.get("alias").text(), MayAlias: n.get("may_alias").text(),
+		Tolerance: readTolerance(n.get("tolerance")),
+	}
+	if roles := []string{"in", "out", "inout"}; arg.Role.Given() && !slices.Contains(roles, arg.Role.Value) {
+		failf(arg.Role.Line, "unknown role %q; the roles are %s", arg.Role.Value, strings.Join(roles, ", "))
+	}
+	if n.get("nullable").boolean() {
+		arg.Null = Text{"maybe", n.Line}
+	}
+	for _, order := range []Order{Sorted, Unique, Offsets} {
+		if !n.get(string(order)).boolean() {
+			continue
+		}
+		if arg.Order == Unique || order == Unique && arg.Order != "" {
+			failf(n.Line, "%s cannot be both unique and sorted", name.Value)
+		}
+		arg.Order = order
+	}
+	if file := n.get("file").text(); file.Given() {
+		arg.Content = readContent(dir, file)
+	}
+	return arg
+}
+
+// MaxContent is the most bytes of a buffer that a case can spell out.
+const MaxContent = 16 << 20
+
+func readContent(dir string, file Text) []byte {
+	path := file.Value
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(dir, path)
+	}
+	info, err := os.Stat(path)
+	if err == nil && (info.Size() == 0 || info.Size() > MaxContent) {
+		failf(file.Line, "%s must hold from 1 byte to %d MiB", path, MaxContent>>20)
+	}
+	content, err := os.ReadFile(path) // raw bytes, which may well start like a byte-order mark
+	if err != nil {
+		failf(file.Line, "%v", err)
+	}
+	return content
+}

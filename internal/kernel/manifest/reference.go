@@ -1,0 +1,68 @@
+package manifest
+
+import (
+	"slices"
+
+	"github.com/irsift/irsift/internal/kernel/abi"
+)
+
+// BindReference returns the contract under which the reference kernel takes the
+// same cases. Its parameters must be those of the subject, by position, or have
+// their names.
+func (c *Contract) BindReference(kernel *abi.Kernel) (_ *Contract, err error) {
+	defer catch(c.Spec.File, &err)
+	renamed := *kernel
+	renamed.Params = slices.Clone(kernel.Params)
+	byPosition := slices.EqualFunc(kernel.Params, c.Kernel.Params, func(a, b abi.Field) bool { return sameLayout(a.Type, b.Type) })
+	byName := !slices.ContainsFunc(kernel.Params, func(theirs abi.Field) bool {
+		return !slices.ContainsFunc(c.Kernel.Params, func(ours abi.Field) bool { return ours.Name == theirs.Name && sameLayout(ours.Type, theirs.Type) })
+	})
+	switch {
+	case byName:
+		// What it does not take still feeds the manifest's expressions.
+		for _, param := range c.Kernel.Params {
+			if !slices.ContainsFunc(kernel.Params, func(p abi.Field) bool { return p.Name == param.Name }) {
+				param.Offset = renamed.ParamBytes
+				renamed.Params, renamed.ParamBytes = append(renamed.Params, param), renamed.ParamBytes+param.Type.Size
+			}
+		}
+	case byPosition:
+		for i := range renamed.Params {
+			renamed.Params[i].Name = c.Kernel.Params[i].Name
+		}
+	default:
+		failf(c.Spec.Reference.Line, "the reference %s does not take the arguments of %s", kernel.Signature(), c.Kernel.Signature())
+	}
+	for i, param := range renamed.Params {
+		renamed.Params[i].Type = c.Kernel.Params[slices.IndexFunc(c.Kernel.Params, func(p abi.Field) bool { return p.Name == param.Name })].Type
+	}
+
+	spec, own := *c.Spec, c.Spec.ReferenceLaunch
+	spec.Args = slices.DeleteFunc(slices.Clone(spec.Args), func(a Arg) bool {
+		named := func(v abi.Variable) bool { return within(a.Name.Value, v.Name) }
+		return slices.ContainsFunc(c.Kernel.Variables, named) && !slices.ContainsFunc(kernel.Variables, named)
+	})
+	spec.Require = nil // the case has met them, under the subject's launch
+	if own.Blocks != nil {
+		spec.Blocks = own.Blocks
+	}
+	if own.Grid != nil {
+		spec.Grid = own.Grid
+	}
+	if own.SharedBytes.Given() {
+		spec.SharedBytes = own.SharedBytes
+	}
+	return Bind(&spec, &renamed)
+}
+
+func sameLayout(a, b *abi.Type) bool {
+	return a.Kind == b.Kind && a.Size == b.Size || a.IsInteger() && b.IsInteger() && a.Size == b.Size
+}
+
+// Counterpart returns this contract's buffer for one of another contract, or nil.
+func (c *Contract) Counterpart(b *Buffer) *Buffer {
+	if i := slices.IndexFunc(c.Buffers, func(own *Buffer) bool { return own.Name == b.Name }); i >= 0 {
+		return c.Buffers[i]
+	}
+	return nil
+}
