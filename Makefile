@@ -8,12 +8,14 @@ build:
 
 demo: build
 	scripts/setup.sh demo
+	scripts/cuda-headers.sh
 	bin/irsift demo
 
 # One package at a time, because native litmus sampling needs the cores to itself.
 test:
 	scripts/setup.sh test
-	go test -p 1 ./...
+	scripts/cuda-headers.sh
+	go test -p 1 -timeout 20m ./...
 
 lint:
 	scripts/setup.sh lint

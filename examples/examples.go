@@ -12,7 +12,7 @@ import (
 
 // Files has one folder for each job.
 //
-//go:embed litmus passes
+//go:embed litmus passes kernel
 var Files embed.FS
 
 // Of returns the job's examples that have one of the extensions.

@@ -9,7 +9,9 @@ clang-22:$llvm/bin/clang
 llvm-22:$llvm/bin/opt
 mlir-22-tools:$llvm/bin/mlir-opt
 libomp-22-dev:$llvm/lib/libomp.so
-libc6-dev:/usr/include/stdio.h"
+libc6-dev:/usr/include/stdio.h
+libstdc++-12-dev:/usr/include/c++/12/cmath
+binutils:/usr/bin/ld"
 # No libomp-19-dev: it would remove 22's, which LLVM 19 can borrow.
 test="$demo
 clang-19:/usr/lib/llvm-19/bin/clang

@@ -33,7 +33,9 @@ type campaignCommand[Result any] struct {
 	needs toolchain.Needs
 	// check rejects bad flags and missing files, before a toolchain is looked for.
 	check func(cmd *cobra.Command, args []string) error
-	load  func(ctx context.Context, host *toolchain.Host, jobs int) (job[Result], error)
+	// instead, if it reports true, has done something in place of the campaign.
+	instead func(ctx context.Context, host *toolchain.Host) (done bool, err error)
+	load    func(ctx context.Context, host *toolchain.Host, jobs int) (job[Result], error)
 	// tested reports whether the campaign could test anything at all.
 	tested func(Result) bool
 	print  func(Result)
@@ -122,6 +124,11 @@ func (cc campaignCommand[Result]) run(cmd *cobra.Command, a *app, f campaignFlag
 		return err
 	}
 	defer host.Cache.Trim()
+	if cc.instead != nil {
+		if done, err := cc.instead(ctx, host); done || err != nil {
+			return err
+		}
+	}
 	work, err := cc.load(ctx, host, f.options.Jobs)
 	if err != nil {
 		return err

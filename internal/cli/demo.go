@@ -27,6 +27,8 @@ type demoStep struct {
 var demoSteps = []demoStep{
 	{"Does this toolchain lower concurrent programs correctly?", "litmus run ./litmus", exitClean},
 	{"Which optimisation passes help or hinder one another?", "passes graph ./passes/calculator.c", exitClean},
+	{"Which input breaks this CUDA kernel?", "kernel fuzz ./kernel/tile_reverse.cu --manifest ./kernel/tile_reverse.yaml --time 2s", exitFindings},
+	{"And once it is corrected?", "kernel fuzz ./kernel/tile_reverse.cu --manifest ./kernel/tile_reverse.yaml --time 2s -- -DFIXED", exitClean},
 }
 
 // A stepResult is how one step went.
@@ -93,16 +95,17 @@ func (a *app) runStep(ctx context.Context, step demoStep, dir string) stepResult
 			args[i] = filepath.Join(dir, arg)
 		}
 	}
+	const afterCommand = 2 // and so before any compiler flags
 	if a.llvm != "" {
-		args = append(args, "--llvm", a.llvm)
+		args = slices.Insert(args, afterCommand, "--llvm", a.llvm)
 	}
 	if a.logLevel != "" {
-		args = append(args, "--log-level", a.logLevel)
+		args = slices.Insert(args, afterCommand, "--log-level", a.logLevel)
 	}
 	result := stepResult{Command: "irsift " + shell.Join(args...), Expected: step.want}
 	if a.json {
 		var object bytes.Buffer
-		result.Status = run(ctx, append(args, "--json"), &object)
+		result.Status = run(ctx, slices.Insert(args, afterCommand, "--json"), &object)
 		result.Output = object.Bytes()
 		return result
 	}

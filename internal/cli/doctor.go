@@ -9,13 +9,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/irsift/irsift/internal/kernel"
 	"github.com/irsift/irsift/internal/litmus"
 	"github.com/irsift/irsift/internal/passes"
 	"github.com/irsift/irsift/internal/toolchain"
 )
 
 // jobNeeds has what each job asks of a toolchain.
-var jobNeeds = []toolchain.Needs{litmus.Needs, passes.Needs}
+var jobNeeds = []toolchain.Needs{litmus.Needs, passes.Needs, kernel.Needs}
 
 // A diagnosis is what doctor found.
 type diagnosis struct {

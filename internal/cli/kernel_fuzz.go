@@ -1,0 +1,166 @@
+package cli
+
+import (
+	"context"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/kernel"
+	"github.com/irsift/irsift/internal/kernel/fuzz"
+	"github.com/irsift/irsift/internal/kernel/manifest"
+	"github.com/irsift/irsift/internal/toolchain"
+)
+
+// fuzzFlags are the flags of `kernel fuzz` that need work before they fit the job.
+type fuzzFlags struct {
+	kernelInput
+	manifest, device, engine string
+	window                   int
+	timeout                  time.Duration
+	dumpSeed                 bool
+}
+
+func readManifest(path string) ([]manifest.Spec, error) {
+	if path == "" {
+		return nil, nil
+	}
+	return manifest.Read(path)
+}
+
+func (a *app) kernelFuzzCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "fuzz " + kernelOperands,
+		Short: "Search for arguments and launch shapes that break a kernel",
+		Long: `Search for arguments and launch shapes that break a kernel. The manifest says which
+are allowed. Without one, irsift drafts one, and what may only lack a precondition
+is a warning. With neither --time nor --runs, it runs for ` + kernel.DefaultTime.String() + ".",
+		Example: `  irsift kernel fuzz softmax.cu
+  irsift kernel fuzz softmax.cu --manifest softmax.yaml --time 5m -- -Iinclude
+  irsift kernel fuzz -p build --kernel 'scan<float, 256>' --runs 100000`,
+	}
+	var (
+		f       fuzzFlags
+		work    kernel.FuzzJob
+		request kernel.Request
+		specs   []manifest.Spec
+	)
+	flags := cmd.Flags()
+	flags.StringVar(&f.manifest, "manifest", "", "the kernels' contract, as a `FILE` of YAML or of GUnit's JSON")
+	f.register(cmd)
+	flags.IntVar(&work.Runs, "runs", 0, "stop after this many cases of each kernel")
+	flags.DurationVar(&f.timeout, "timeout", kernel.DefaultTimeout, "roughly how long a case may run with no thread finishing, before it is a hang")
+	flags.StringVar(&work.Corpus, "corpus", "", "start from the cases in this `DIR`, and add new ones to it")
+	flags.StringVar(&f.device, "device", "cpu", "`NAME` of what runs the kernels")
+	flags.StringVar(&f.engine, "engine", "async", "`NAME` of the engine: async, ordered, sync or relaunch")
+	flags.IntVar(&f.window, "window-size", 0, "batches in flight, for async and ordered (default 2)")
+	flags.BoolVar(&work.Options.NoMutate, "no-mutate", false, "repeat the canonical case through the whole loop")
+	flags.BoolVar(&work.Options.KeepShape, "no-vconfig", false, "keep one launch shape")
+	flags.BoolVar(&f.dumpSeed, "dump-seed", false, "print the canonical case as hex, and stop")
+	return campaignCommand[kernel.FuzzResult]{
+		needs: kernel.Needs,
+		check: func(cmd *cobra.Command, args []string) (err error) {
+			if err := f.check(cmd, &work.Options); err != nil {
+				return err
+			}
+			if request, err = f.request(cmd, args); err == nil {
+				specs, err = readManifest(f.manifest)
+			}
+			return err
+		},
+		instead: func(ctx context.Context, host *toolchain.Host) (bool, error) {
+			if !f.dumpSeed {
+				return false, nil
+			}
+			selection, err := request.Prepare(ctx, host, specs)
+			if err != nil {
+				return true, err
+			}
+			return true, a.dumpSeed(selection)
+		},
+		load: func(ctx context.Context, host *toolchain.Host, jobs int) (_ job[kernel.FuzzResult], err error) {
+			request.Jobs, work.Toolkit = jobs, request.Toolkit
+			work.Selection, err = request.Prepare(ctx, host, specs)
+			return &work, err
+		},
+		tested: func(result kernel.FuzzResult) bool { return result.Judged > 0 },
+		print:  a.printFuzz,
+	}.attach(a, cmd)
+}
+
+func (f *fuzzFlags) check(cmd *cobra.Command, settings *fuzz.Settings) (err error) {
+	if err := errors.Join(checkCounts(cmd, 1e15, "runs"), checkCounts(cmd, fuzz.MaxWindow, "window-size")); err != nil {
+		return err
+	}
+	switch {
+	case f.timeout <= 0 || f.timeout > time.Hour:
+		return fault.Inputf("--timeout must be positive, and at most an hour")
+	case f.device != "cpu" && !(f.device == "cuda" && f.dumpSeed):
+		return fault.Inputf("--device %s is not available; this irsift runs kernels on the cpu", f.device)
+	}
+	settings.Patience = kernel.Patience(f.timeout)
+	settings.Engine, err = fuzz.ChooseEngine(f.engine, f.window)
+	return err
+}
+
+func (a *app) dumpSeed(selection kernel.Selection) error {
+	s := selection.Subjects[0]
+	if len(selection.Subjects) > 1 {
+		return fault.Inputf("--dump-seed needs one kernel, and there are %d; choose with --kernel", len(selection.Subjects))
+	}
+	if s.Kernel.Refusal != "" {
+		return fault.Inputf("%s is refused: %s", s.Kernel.Name, s.Kernel.Refusal)
+	}
+	seed := hex.EncodeToString(s.Canonical.Encode(s.Contract))
+	if a.json {
+		return a.printJSON(struct {
+			Case string `json:"case"`
+		}{seed})
+	}
+	a.printf("%s\n", seed)
+	return nil
+}
+
+func (a *app) printFuzz(result kernel.FuzzResult) {
+	drafted := false
+	for _, k := range result.Kernels {
+		a.printf("%s (%s): %s, %d in the corpus, %d of %d lines reached\n", k.Name, k.Arch, plural(k.Cases, "case"), k.Corpus, k.Lines-len(k.NeverReached), k.Lines)
+		if len(k.NeverReached) > 0 {
+			a.printf("  never reached: %s\n", lineList(k.NeverReached))
+		}
+		if len(k.PartlyUnwritten) > 0 {
+			a.printf("  left partly unwritten: %s\n", strings.Join(k.PartlyUnwritten, ", "))
+		}
+		if k.Sampled > 0 {
+			a.printf("  of %s with a huge grid, only a sample of blocks ran\n", plural(k.Sampled, "case"))
+		}
+		drafted = drafted || k.Drafted
+	}
+	a.printf("%.0f cases/s, with %s\n", result.CasesPerSecond, result.Headers)
+	if drafted {
+		a.printf("The manifests are guesses, kept in drafts/. Correct one and pass it with --manifest, for findings in place of warnings.\n")
+	}
+}
+
+// lineList shortens "a.cu:3", "a.cu:4" to "a.cu:3, 4".
+func lineList(lines []string) string {
+	const most = 12
+	var items []string
+	previous := ""
+	for _, line := range lines[:min(most, len(lines))] {
+		file := line[:strings.LastIndexByte(line, ':')+1]
+		if file == previous {
+			line = line[len(file):]
+		}
+		items, previous = append(items, line), file
+	}
+	if len(lines) > most {
+		items = append(items, fmt.Sprintf("and %d more", len(lines)-most))
+	}
+	return strings.Join(items, ", ")
+}

@@ -1,0 +1,90 @@
+package cli
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/kernel"
+	"github.com/irsift/irsift/internal/kernel/explain"
+	"github.com/irsift/irsift/internal/kernel/frontend"
+)
+
+func (a *app) replayCommand() *cobra.Command {
+	var source, cudaPath string
+	cmd := &cobra.Command{
+		Use:   "replay FINDING_DIR",
+		Short: "Run a kernel finding's case again, on the source as it is now",
+		Long: `Compile the kernel's source as it is now, and run the finding's case on it. The
+exit status is 1 if it still fails, and 0 if it passes.`,
+		Example: "  irsift replay irsift-out/kernel-fuzz-20260105-101500/findings/data-race-3f9c2a1b7d40",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			record, err := readRecord(args[0])
+			if err != nil {
+				return err
+			}
+			record.Source.Path = cmp.Or(source, record.Source.Path)
+			if _, err := os.Stat(record.Source.Path); err != nil {
+				return fault.Inputf("%w; if the source has moved, name it with --source", err)
+			}
+			toolkit, err := frontend.FindToolkit(cmp.Or(cudaPath, record.Toolkit, frontend.NoToolkit))
+			if err != nil {
+				return err
+			}
+			host, err := a.host(cmd.Context(), kernel.Needs, false)
+			if err != nil {
+				return err
+			}
+			defer host.Cache.Trim()
+			failure, err := record.Replay(cmd.Context(), host, toolkit)
+			if err != nil {
+				return err
+			}
+			return a.printReplay(args[0], failure)
+		},
+	}
+	cmd.Flags().StringVar(&source, "source", "", "compile this `FILE` in place of the one that was fuzzed")
+	cmd.Flags().StringVar(&cudaPath, "cuda-path", "", "`DIR` of a CUDA toolkit, or none (default the one that was used)")
+	return cmd
+}
+
+func readRecord(dir string) (kernel.Record, error) {
+	_, noRecord := os.Stat(filepath.Join(dir, kernel.RecordName))
+	if _, err := os.Stat(filepath.Join(dir, "report.txt")); err == nil && noRecord != nil {
+		return kernel.Record{}, fault.Inputf("%s is no kernel finding; its report.txt has the command that reproduces it", dir)
+	}
+	return kernel.ReadRecord(dir)
+}
+
+func (a *app) printReplay(dir string, failure *explain.Failure) (err error) {
+	findings, warnings := []campaign.Finding{}, []campaign.Finding{}
+	if failure != nil {
+		report := failure.Report()
+		finding := campaign.Finding{ID: report.ID(), Kind: report.Kind, Title: report.Title, Blame: report.Blame, Path: dir}
+		if report.Warning {
+			warnings = append(warnings, finding)
+		} else {
+			findings = append(findings, finding)
+		}
+	}
+	switch {
+	case a.json:
+		err = a.printJSON(struct {
+			Findings []campaign.Finding `json:"findings"`
+			Warnings []campaign.Finding `json:"warnings"`
+		}{findings, warnings})
+	case failure == nil:
+		a.printf("The case passes.\n")
+	default:
+		a.printf("%s at %v: %s\n\n%s\n", failure.Kind(), failure.Blame(), failure.Title(), failure.Details())
+	}
+	if err == nil && len(findings) > 0 {
+		return exitFindings
+	}
+	return err
+}

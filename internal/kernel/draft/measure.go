@@ -1,0 +1,192 @@
+package draft
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/irsift/irsift/internal/kernel/device"
+	"github.com/irsift/irsift/internal/kernel/fuzz"
+	"github.com/irsift/irsift/internal/kernel/manifest"
+	"github.com/irsift/irsift/internal/kernel/mutate"
+	"github.com/irsift/irsift/internal/worker"
+)
+
+// Index expressions are read by experiment, which works however they are written:
+// the kernel runs on roomy buffers with prime sizes, and the furthest element that
+// it touches of each is then factorised.
+
+// An experiment is one such run.
+type experiment struct {
+	sizes   map[string]int64
+	block   device.Dim3
+	grid    device.Dim3
+	index   int64           // the value of every integer in a buffer
+	out     map[string]bool // buffers that start unwritten
+	extents map[string]int64
+	written map[string]bool
+	fault   device.Fault
+}
+
+var primes = []int64{5, 7, 3, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47, 53, 59, 61, 67}
+
+const (
+	patience   = 1 << 26
+	mostBlocks = 1 << 17 // threads, in the smaller of two grids
+	testIndex  = 7
+)
+
+func (d *drafter) run(ctx context.Context, e *experiment) error {
+	text := func(value int64) manifest.Range { return manifest.Exactly(fmt.Sprint(value), 1) }
+	shape := func(dims device.Dim3) []manifest.Range {
+		return []manifest.Range{text(int64(dims[0])), text(int64(dims[1])), text(int64(dims[2]))}
+	}
+	spec := manifest.Spec{Launch: manifest.Launch{Blocks: [][]manifest.Range{shape(e.block)}, Grid: shape(e.grid)}}
+	for name, size := range e.sizes {
+		spec.Args = append(spec.Args, manifest.Arg{Name: manifest.Text{Value: name}, Range: text(size)})
+	}
+	for _, b := range d.bare.Buffers {
+		arg := manifest.Arg{Name: manifest.Text{Value: b.Name}}
+		if e.out[b.Name] {
+			arg.Role.Value = "out"
+		} else if holdsIndices(b) {
+			arg.Range = text(e.index)
+		}
+		spec.Args = append(spec.Args, arg)
+	}
+	e.fault, e.extents, e.written = device.Fault{Kind: device.WorkerFailure}, map[string]int64{}, map[string]bool{}
+	contract, err := manifest.Bind(&spec, d.kernel)
+	if err != nil {
+		return err
+	}
+	c, err := mutate.Canonical(contract)
+	if err != nil {
+		return nil //nolint:nilerr // a size that its type cannot hold is a failed experiment
+	}
+	report, outputs, err := fuzz.NewJudge(fuzz.Subject{Contract: contract, Device: d.device}, nil, patience, 0).Inspect(ctx, c, 0)
+	if err != nil {
+		if worker.AsFailure(err) != nil {
+			return nil
+		}
+		return err
+	}
+	e.fault = report.Fault
+	for b, output := range outputs {
+		size := int64(b.Elem.Size)
+		e.extents[b.Name], e.written[b.Name] = (int64(output.Extent)+size-1)/size, output.WrittenBytes > 0
+	}
+	return nil
+}
+
+func holdsIndices(b *manifest.Buffer) bool {
+	return b.Elem.IsInteger() && b.Elem.Size >= 4 && len(b.Elem.Enum) == 0
+}
+
+// finished reports whether the kernel ran to its end, whatever it read on the way.
+func (e *experiment) finished() bool {
+	return slices.Contains([]device.FaultKind{device.NoFault, device.UninitializedRead, device.AbsentLaneValue}, e.fault.Kind)
+}
+
+// design returns the nth experiment with sizes that are multiples of unit.
+func (d *drafter) design(n int, unit int64) *experiment {
+	e := &experiment{sizes: map[string]int64{}, block: d.blocks[0], index: testIndex}
+	threads := int64(1)
+	for i, name := range d.sizes {
+		e.sizes[name] = unit * primes[(i+n)%len(primes)]
+		threads = min(threads*e.sizes[name], mostBlocks)
+	}
+	for name, value := range d.constants {
+		e.sizes[name] = value[0]
+	}
+	// Enough for a thread, or if that is not too many a block, for each combination of the sizes.
+	blocks := min(threads, mostBlocks/int64(e.block.Count()))*int64(n+2)/2 + 1
+	e.grid = device.Dim3{uint32(blocks) | 1, 1, 1}
+	if axes := d.kernel.Dimensions[1]; axes > 1 {
+		e.grid = device.Dim3{uint32(primes[8+n]), uint32(primes[4+n]), uint32(map[int]int64{2: 1, 3: primes[n]}[axes])}
+	}
+	if len(d.grids) > 0 {
+		e.grid = d.grids[0]
+	}
+	return e
+}
+
+// measure finds the lengths of the buffers and what the sizes must be multiples of.
+func (d *drafter) measure(ctx context.Context) error {
+	for _, unit := range []int64{1, 4, 8, 32} {
+		var experiments []*experiment
+		for n := 0; n < 3 && len(experiments) == n; n++ {
+			e := d.design(n, unit)
+			if err := d.run(ctx, e); err != nil {
+				return err
+			}
+			if e.finished() {
+				experiments = append(experiments, e)
+			}
+		}
+		if len(experiments) < 3 {
+			continue
+		}
+		lengths := d.fitLengths(experiments)
+		if d.lengths == nil || len(lengths) > len(d.lengths) {
+			d.unit, d.lengths, d.baseline = unit, lengths, experiments[0]
+		}
+		if len(lengths) == len(experiments[0].extents) {
+			break
+		}
+	}
+	if d.baseline == nil {
+		return nil
+	}
+	return d.findRoles(ctx)
+}
+
+func (d *drafter) fitLengths(experiments []*experiment) map[string]string {
+	collect := func(get func(*experiment) int64) (values []int64) {
+		for _, e := range experiments {
+			values = append(values, get(e))
+		}
+		return values
+	}
+	var factors []factor
+	for _, name := range d.sizes {
+		factors = append(factors, factor{name, collect(func(e *experiment) int64 { return e.sizes[name] })})
+	}
+	for axis, name := range []string{"gridDim.x", "gridDim.y", "gridDim.z"}[:d.kernel.Dimensions[1]] {
+		factors = slices.Insert(factors, axis, factor{name, collect(func(e *experiment) int64 { return int64(e.grid[axis]) })})
+	}
+	threads := factor{"blockDim.x", collect(func(e *experiment) int64 { return int64(e.block[0]) })}
+	lengths := map[string]string{}
+	for name := range experiments[0].extents {
+		extents := collect(func(e *experiment) int64 { return e.extents[name] })
+		if slices.Min(extents) == slices.Max(extents) {
+			lengths[name] = fmt.Sprint(max(1, extents[0]))
+		} else if length := fit(extents, append([]factor{threads}, factors...)); length != "" {
+			lengths[name] = length
+		}
+	}
+	return lengths
+}
+
+// findRoles finds the buffers that hold indices, and those that are written before they are read.
+func (d *drafter) findRoles(ctx context.Context) error {
+	e := *d.baseline
+	e.index = 0
+	if err := d.run(ctx, &e); err != nil {
+		return err
+	}
+	d.indexed = !maps.Equal(e.extents, d.baseline.extents)
+	e.index, e.out = testIndex, maps.Clone(d.baseline.written)
+	for range len(e.out) + 1 {
+		if err := d.run(ctx, &e); err != nil {
+			return err
+		}
+		i := slices.IndexFunc(d.bare.Buffers, func(b *manifest.Buffer) bool { return b.Object == int(e.fault.Object) })
+		if e.fault.Kind != device.UninitializedRead || i < 0 {
+			break
+		}
+		delete(e.out, d.bare.Buffers[i].Name)
+	}
+	d.out = e.out
+	return nil
+}

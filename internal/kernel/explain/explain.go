@@ -1,0 +1,252 @@
+// Package explain puts a kernel's bug into words, and into a program that shows it on a GPU.
+package explain
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/kernel/abi"
+	"github.com/irsift/irsift/internal/kernel/device"
+	"github.com/irsift/irsift/internal/kernel/fuzz"
+	"github.com/irsift/irsift/internal/kernel/manifest"
+	"github.com/irsift/irsift/internal/kernel/mutate"
+)
+
+var kinds = map[device.FaultKind]string{
+	device.OutOfBounds: "out-of-bounds", device.Misaligned: "misaligned", device.UninitializedRead: "uninitialized-read",
+	device.DataRace: "data-race", device.SameValueRace: "data-race", device.BarrierDivergence: "barrier-divergence",
+	device.LaneOutsideMask: "warp-mask", device.LaneNeverArrives: "warp-mask", device.AbsentLaneValue: "warp-mask",
+	device.IntegerOverflow: "integer-overflow", device.Assertion: "assertion", device.Hang: "hang", device.OutputMismatch: "output-mismatch",
+	device.DivisionByZero: "division-by-zero", device.WorkerFailure: "undecided",
+}
+
+// A Failure is a verdict with the case that it is about.
+type Failure struct {
+	*manifest.Contract
+	fuzz.Verdict
+	Case *mutate.Case
+}
+
+// Kind returns the kind of finding.
+func (f Failure) Kind() string { return kinds[f.Fault.Kind] }
+
+// Harmless reports whether the failure is only ever a warning.
+func (f Failure) Harmless() bool {
+	return slices.Contains([]device.FaultKind{device.SameValueRace, device.DivisionByZero, device.WorkerFailure}, f.Fault.Kind)
+}
+
+// Blame returns the guilty line.
+func (f Failure) Blame() abi.Frame {
+	if f.Fault.Kind == device.IntegerOverflow {
+		return f.Kernel.Site(f.Fault.Cause).Frames[0]
+	}
+	return f.Kernel.Site(f.Fault.Actor.Site).Frames[0]
+}
+
+// Report returns the failure as a campaign keeps it.
+func (f Failure) Report() campaign.Report {
+	return campaign.Report{Kind: f.Kind(), Title: f.Title(), Blame: f.Blame().String(), Cause: f.cause(), Warning: f.Harmless(), Details: f.Details()}
+}
+
+// cause names a bug by what does not change with the schedule, the seed or the machine.
+func (f Failure) cause() []string {
+	blame := f.Blame()
+	switch f.Fault.Kind {
+	case device.DataRace, device.SameValueRace:
+		template, _, _ := strings.Cut(f.Kernel.Name, "<")
+		return []string{filepath.Base(f.Kernel.File), template, f.objectName()}
+	case device.BarrierDivergence:
+		blame.Line = min(blame.Line, f.Kernel.Site(f.Fault.Other.Site).Frames[0].Line)
+	}
+	return []string{filepath.Base(blame.File), fmt.Sprint(blame.Line)}
+}
+
+// An object is the memory that a fault is about.
+type object struct {
+	name, space string
+	element     int
+	start       int64 // where the kernel's pointer to it points
+}
+
+func (f Failure) object() (o object, exists bool) {
+	id := int(f.Fault.Object)
+	if id >= abi.FirstLocal && f.Fault.Detail != 0 {
+		return object{f.Kernel.Site(f.Fault.Detail).What, "local", 0, 0}, true
+	}
+	if id > 0 && id <= len(f.Kernel.Variables) {
+		v := f.Kernel.Variables[id-1]
+		o = object{v.Name, v.Space.String(), 0, 0}
+		if v.Type != nil && v.Type.Kind == abi.Array {
+			o.element = v.Type.Elem.Size
+		}
+		return o, true
+	}
+	for _, b := range f.Buffers {
+		if b.Object == id && id != 0 {
+			return object{b.Name, "global", b.Elem.Size, f.Case.Values[b.Offset]}, true
+		}
+	}
+	return o, false
+}
+
+func (f Failure) objectName() string {
+	o, _ := f.object()
+	return o.name
+}
+
+// place names the fault's byte: "in[32]", or "byte 6 of s".
+func (f Failure) place() string {
+	o, exists := f.object()
+	switch offset := f.Fault.Offset - o.start; {
+	case !exists && f.Fault.Object == 0:
+		return fmt.Sprintf("address %#x", uint64(f.Fault.Offset)+abi.PointerTo(0))
+	case !exists:
+		return "a wild address"
+	case o.element > 0 && offset%int64(o.element) == 0:
+		return fmt.Sprintf("%s[%d]", o.name, offset/int64(o.element))
+	default:
+		return fmt.Sprintf("byte %d of %s", offset, o.name)
+	}
+}
+
+func (f Failure) extent() string {
+	o, exists := f.object()
+	size := int64(f.Fault.ObjectSize) - o.start
+	switch {
+	case !exists:
+		return "in no buffer; the pointer is null, or was never valid"
+	case o.space == "constant" && f.Fault.Offset >= 0 && f.Fault.Offset < size && f.Kernel.Site(f.Fault.Actor.Site).What != "read":
+		return "in constant memory"
+	case o.element > 0 && size%int64(o.element) == 0:
+		return fmt.Sprintf("but %s has %d elements (%d bytes of %s memory)", o.name, size/int64(o.element), size, o.space)
+	default:
+		return fmt.Sprintf("but %s has %d bytes of %s memory", o.name, size, o.space)
+	}
+}
+
+// Title says what is wrong in one line.
+func (f Failure) Title() string {
+	fault := f.Fault
+	site, other := f.Kernel.Site(fault.Actor.Site), f.Kernel.Site(fault.Other.Site)
+	access := fmt.Sprintf("%s of %d bytes at %s", site.What, site.Size, f.place())
+	if site.Size == 0 {
+		access = site.What + " at " + f.place()
+	}
+	sink := map[uint32]string{0: "an address or a branch", 1: "an output"}[min(1, fault.Cause)]
+	var title string
+	switch fault.Kind {
+	case device.OutOfBounds:
+		title = access + ", " + f.extent()
+	case device.Misaligned:
+		title = access + ", which is not aligned for it"
+	case device.UninitializedRead:
+		title = fmt.Sprintf("%s is read before anything writes it, and the value reaches %s", f.place(), sink)
+	case device.DataRace:
+		title = fmt.Sprintf("%s of %s races with another thread's %s at %v", site.What, f.place(), other.What, other.Frames[0])
+	case device.SameValueRace:
+		title = fmt.Sprintf("%s of %s races with another thread's %s at %v, but leaves the value as it was", site.What, f.place(), other.What, other.Frames[0])
+	case device.BarrierDivergence:
+		title = fmt.Sprintf("some threads of a block wait at this barrier, and others at the one at %v", other.Frames[0])
+	case device.LaneOutsideMask:
+		title = fmt.Sprintf("lane %d does a %s with the mask %#08x, which leaves it out", fault.Actor.Thread%32, site.What, fault.Detail)
+	case device.LaneNeverArrives:
+		title = fmt.Sprintf("a %s with the mask %#08x waits for lane %d, which waits at %v instead", site.What, fault.Detail, fault.Other.Thread%32, other.Frames[0])
+	case device.AbsentLaneValue:
+		title = fmt.Sprintf("a shuffle reads lane %d, which has exited or takes no part, and the value reaches %s", fault.Offset, sink)
+	case device.IntegerOverflow:
+		title = fmt.Sprintf("a %s overflows in the index of a %s", f.Kernel.Site(fault.Cause).What, site.What)
+		if name := f.objectName(); name != "" {
+			title += " of " + name
+		}
+	case device.Assertion:
+		if title = "a thread reaches a " + site.What; site.Assertion != "" {
+			title = "assert(" + site.Assertion + ") fails"
+		}
+	case device.Hang:
+		title = "this loop does not end"
+	case device.DivisionByZero:
+		title = "an integer is divided by zero, so the rest of the case was not run"
+	case device.OutputMismatch:
+		title = f.Note
+	default:
+		title, _, _ = strings.Cut("a case could not be run: the worker "+f.Note, "\n")
+	}
+	return f.Kernel.Name + ": " + title
+}
+
+// Details gives the threads, their call chains and the case.
+func (f Failure) Details() string {
+	var text strings.Builder
+	fault := f.Fault
+	if fault.Actor.Site != 0 {
+		f.writeActor(&text, fault.Actor)
+	}
+	if fault.Other.Site != 0 {
+		f.writeActor(&text, fault.Other)
+	}
+	if fault.Cause != 0 && (fault.Kind == device.OutOfBounds || fault.Kind == device.IntegerOverflow) {
+		cause := f.Kernel.Site(fault.Cause)
+		fmt.Fprintf(&text, "The index goes wrong here: %s\n", cause.What)
+		writeFrames(&text, cause.Frames)
+	}
+	fmt.Fprintf(&text, "The smallest case found:\n  grid %v, block %v", f.Case.Dims(f.Grid), f.Case.Dims(f.Block))
+	if bytes := f.Case.Values[f.SharedBytes]; bytes > 0 {
+		fmt.Fprintf(&text, ", %d bytes of dynamic shared memory", bytes)
+	}
+	for _, slot := range f.Slots {
+		fmt.Fprintf(&text, "\n  %s = %s", slot.Name, f.value(slot))
+	}
+	if f.Printed != "" {
+		fmt.Fprintf(&text, "\n\nThe kernel printed:\n%s", strings.TrimRight(f.Printed, "\n"))
+	}
+	return text.String()
+}
+
+func (f Failure) writeActor(text *strings.Builder, a device.Actor) {
+	block, site := f.Case.Dims(f.Block), f.Kernel.Site(a.Site)
+	fmt.Fprintf(text, "Thread (%d, %d, %d) of block (%d, %d, %d), at its %s:\n",
+		a.Thread%block[0], a.Thread/block[0]%block[1], a.Thread/block[0]/block[1], a.Block[0], a.Block[1], a.Block[2], site.What)
+	writeFrames(text, site.Frames)
+}
+
+func writeFrames(text *strings.Builder, frames []abi.Frame) {
+	for _, frame := range frames {
+		fmt.Fprintf(text, "  %v in %s\n", frame, frame.Function)
+	}
+	text.WriteString("\n")
+}
+
+func (f Failure) value(slot manifest.Slot) string {
+	b, values := slot.Buffer, f.Case.Values
+	switch {
+	case b == nil:
+		return slot.Type.Format(values[slot.Var])
+	case values[b.Null] != 0:
+		return "null"
+	case values[b.Aliased] != 0:
+		return fmt.Sprintf("%s + %d bytes", b.Alias.Name, values[b.Offset])
+	}
+	text := fmt.Sprintf("%d x %s", values[b.Length], b.Elem.Name)
+	if values[b.Offset] != 0 {
+		text += fmt.Sprintf(", %d bytes into its allocation", values[b.Offset])
+	}
+	data := f.Case.Contents[b.Index].Data
+	if len(data) == 0 || len(b.Parts) != 1 {
+		return text + map[bool]string{true: ", unwritten"}[b.Out]
+	}
+	const most = 8
+	var shown []string
+	for i := range values[b.Length] {
+		if i == 1<<16 || len(shown) == most {
+			return text + ": " + strings.Join(append(shown, "..."), ", ")
+		}
+		at := int(values[b.Offset]+i*int64(b.Elem.Size)) % len(data)
+		if part := b.Parts[0]; at+b.Elem.Size <= len(data) && part.Type.Load(data[at+part.Offset:]) != 0 {
+			shown = append(shown, fmt.Sprintf("[%d] = %s", i, part.Type.Format(part.Type.Load(data[at+part.Offset:]))))
+		}
+	}
+	return text + ": " + strings.Join(append(shown, map[bool]string{true: "all 0", false: "the rest 0"}[len(shown) == 0]), ", ")
+}

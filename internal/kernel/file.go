@@ -1,0 +1,160 @@
+// Package kernel fuzzes unmodified CUDA kernels. The resident harness, the engines,
+// launch shapes as part of a case and SIMT feedback follow GUnit.
+package kernel
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/irsift/irsift/internal/cache"
+	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/kernel/abi"
+	"github.com/irsift/irsift/internal/kernel/cpu"
+	"github.com/irsift/irsift/internal/kernel/device"
+	"github.com/irsift/irsift/internal/kernel/draft"
+	"github.com/irsift/irsift/internal/kernel/frontend"
+	"github.com/irsift/irsift/internal/kernel/instrument"
+	"github.com/irsift/irsift/internal/llvm"
+	"github.com/irsift/irsift/internal/toolchain"
+	"github.com/irsift/irsift/internal/worker"
+)
+
+// Needs is what the job asks of a toolchain.
+var Needs = toolchain.Needs{Job: "kernel", Oldest: 22, Own: []toolchain.Component{toolchain.Clang, toolchain.LibLLVM}}
+
+// Extensions are those of the files that the job finds in a folder.
+var Extensions = []string{".cu"}
+
+// A Request says which kernels to work on.
+type Request struct {
+	Sources []frontend.Source
+	Toolkit frontend.Toolkit
+	Kernel  string // a name, or empty for all
+	Jobs    int
+}
+
+// A File is a compiled CUDA file.
+type File struct {
+	frontend.Source
+	Kernels []abi.Kernel
+	builder cpu.Builder
+	hash    string // of all that its kernels are built from
+}
+
+var describe = toolchain.Define("kernel.describe", func(bitcode []byte) ([]abi.Kernel, error) {
+	context := llvm.NewContext()
+	defer context.Dispose()
+	module, err := context.Parse("kernels", bitcode)
+	if err != nil {
+		return nil, err
+	}
+	kernels := instrument.Describe(module)
+	for _, global := range module.Globals() {
+		number, isInstance := strings.CutPrefix(global.Name(), frontend.InstancePrefix)
+		for i := range kernels {
+			if isInstance && global.Initializer().Name() == kernels[i].Symbol {
+				kernels[i].Requested = number
+			}
+		}
+	}
+	return kernels, nil
+})
+
+// compile compiles the request's files, instantiating any templates among the names.
+func (r Request) compile(ctx context.Context, host *toolchain.Host, names []string) (campaign.Inputs[*File], error) {
+	var libdevice []byte
+	if r.Toolkit.Libdevice != "" {
+		var err error
+		if libdevice, err = os.ReadFile(r.Toolkit.Libdevice); err != nil {
+			return campaign.Inputs[*File]{}, err
+		}
+	}
+	sources := map[string]frontend.Source{}
+	var inputs []files.Input
+	for _, source := range r.Sources {
+		source.Arch = cmp.Or(source.Arch, frontend.DefaultArch)
+		sources[source.Path], inputs = source, append(inputs, files.Input{Path: source.Path})
+	}
+	return campaign.Load(ctx, host, r.Jobs, inputs, func(ctx context.Context, session *toolchain.Session, input files.Input) (*File, error) {
+		file := &File{Source: sources[input.Path], builder: cpu.Builder{Libdevice: libdevice, HeaderDirs: frontend.HeaderDirs(host.Toolchain, r.Toolkit)}}
+		if err := file.compile(ctx, session, r.Toolkit); err != nil {
+			return nil, err
+		}
+		for _, name := range names {
+			known := slices.ContainsFunc(file.Kernels, func(k abi.Kernel) bool { return k.Matches(name) })
+			if strings.Contains(name, "<") && !known && len(inputs) == 1 && !slices.Contains(file.Instances, name) {
+				file.Instances = append(file.Instances, name)
+			}
+		}
+		if len(file.Instances) > len(sources[input.Path].Instances) {
+			return file, file.compile(ctx, session, r.Toolkit)
+		}
+		return file, nil
+	})
+}
+
+func (f *File) compile(ctx context.Context, session *toolchain.Session, toolkit frontend.Toolkit) error {
+	unit, err := frontend.Compile(ctx, session.Toolchain, toolkit, f.Source, frontend.DeviceSide)
+	if err != nil {
+		return err
+	}
+	if len(unit.Missing) > 0 {
+		slog.Warn(fmt.Sprintf("%s: these headers were not found, and taken as empty: %s", f.Path, strings.Join(unit.Missing, ", ")))
+	}
+	if unit.SetAside > 0 {
+		slog.Info(fmt.Sprintf("%s: some host code does not compile, and was left out", f.Path))
+	}
+	f.builder.Bitcode = unit.Bitcode
+	f.hash = cache.Key(append(f.builder.HeaderDirs, cache.Hash(unit.Bitcode), cache.Hash(f.builder.Libdevice))...)
+	if f.Kernels, err = describe.Call(ctx, session, unit.Bitcode, 5*time.Minute); worker.AsFailure(err) != nil {
+		return fault.Inputf("%s cannot be read: LLVM %s", f.Path, err.Error())
+	}
+	for i := range f.Kernels {
+		if number, err := strconv.Atoi(f.Kernels[i].Requested); err == nil {
+			f.Kernels[i].Requested = f.Instances[number]
+		}
+	}
+	return err
+}
+
+// launches returns the file's launch sites, if its host code can be compiled.
+func (f *File) launches(ctx context.Context, session *toolchain.Session, toolkit frontend.Toolkit) (map[string][]draft.Launch, error) {
+	unit, err := frontend.Compile(ctx, session.Toolchain, toolkit, f.Source, frontend.HostSide)
+	if fault.IsInput(err) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return draft.Launches(ctx, session, unit.Bitcode)
+}
+
+func (f *File) build(ctx context.Context, session *toolchain.Session, kernel abi.Kernel) (cpu.Target, error) {
+	return toolchain.Memo(session.Host, []string{"kernel.build", f.hash, kernel.Symbol, kernel.Requested}, func() (cpu.Target, error) {
+		return f.builder.Build(ctx, session, kernel)
+	})
+}
+
+// deviceOf returns the session's resident device for an executable, which it reads only the first time.
+func deviceOf(session *toolchain.Session, hash string, executable func() ([]byte, error)) (device.Device, error) {
+	process, err := session.Worker(hash, func() (*worker.Process, error) {
+		image, err := executable()
+		if err != nil {
+			return nil, err
+		}
+		return worker.FromImage("irsift-kernel", image)
+	})
+	return cpu.NewDevice(process), err
+}
+
+func deviceOfTarget(session *toolchain.Session, target *cpu.Target) (device.Device, error) {
+	return deviceOf(session, cache.Hash(target.Executable), func() ([]byte, error) { return target.Executable, nil })
+}

@@ -1,0 +1,102 @@
+package kernel
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/kernel/abi"
+	"github.com/irsift/irsift/internal/kernel/device"
+	"github.com/irsift/irsift/internal/kernel/explain"
+	"github.com/irsift/irsift/internal/kernel/fuzz"
+	"github.com/irsift/irsift/internal/kernel/mutate"
+)
+
+// A bug is a failure that a unit worked up.
+type bug struct {
+	fuzz.Bug
+	explain.Failure
+	settled bool // reported, or found to follow from another
+}
+
+func (t *tracker) addBug(found fuzz.Bug) error {
+	c, err := mutate.New(t.Contract, 0).Decode(found.Case)
+	t.bugs = append(t.bugs, &bug{Bug: found, Failure: explain.Failure{Contract: t.Contract, Verdict: found.Verdict, Case: c}})
+	return err
+}
+
+func (b *bug) fault() device.Fault { return b.Bug.Fault }
+
+func (b *bug) isWarning() bool { return b.Remedy != "" || b.Harmless() }
+
+func (b *bug) lines() []abi.Frame {
+	lines := []abi.Frame{b.Kernel.Site(b.fault().Actor.Site).Frames[0]}
+	if other := b.fault().Other.Site; other != 0 {
+		lines = append(lines, b.Kernel.Site(other).Frames[0])
+	}
+	return lines
+}
+
+// follows reports whether the bug is another face of a race. One missing barrier
+// shows as races between several lines, and as reads of what is not yet written.
+func (b *bug) follows(race *bug) bool {
+	faces := []device.FaultKind{device.DataRace, device.SameValueRace, device.UninitializedRead}
+	if race == b || race.fault().Kind != device.DataRace || !slices.Contains(faces, b.fault().Kind) || race.isWarning() && !b.isWarning() {
+		return false
+	}
+	return b.fault().Object == race.fault().Object || slices.ContainsFunc(b.lines(), func(line abi.Frame) bool { return slices.Contains(race.lines(), line) })
+}
+
+// report writes the findings that are new. Those that a race may yet explain wait for the end.
+func (t *tracker) report(final bool) error {
+	for i, b := range t.bugs {
+		mayFollow := b.fault().Kind == device.UninitializedRead || b.fault().Kind == device.SameValueRace
+		if b.settled || mayFollow && !final {
+			continue
+		}
+		causes := t.bugs
+		if b.settled = true; !mayFollow {
+			causes = t.bugs[:i]
+		}
+		if slices.ContainsFunc(causes, b.follows) {
+			continue
+		}
+		report, err := t.describe(b)
+		if err == nil {
+			err = t.c.Report(report)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *tracker) describe(b *bug) (campaign.Report, error) {
+	report := b.Report()
+	if b.Remedy != "" {
+		report.Warning = true
+		first, _, _ := strings.Cut(b.Remedy, "  #")
+		report.Title += "; if callers rule that out, say so in a manifest: " + strings.Split(first, "\n")[0]
+		report.Details += "\n\nNo manifest says whether callers can cause this. If they cannot, add:\n  " + strings.ReplaceAll(b.Remedy, "\n", "\n  ")
+	}
+	report.Details += "\n\nTo run the case again, after a fix too:  irsift replay THIS_FOLDER\nrepro.cu launches it on a GPU."
+
+	source, err := t.File.Absolute()
+	if err != nil {
+		return report, err
+	}
+	repro, err := b.Repro(source)
+	if err != nil {
+		return report, err
+	}
+	var record bytes.Buffer
+	err = files.EncodeJSON(&record, Record{
+		Version: recordVersion, Source: source, Toolkit: t.job.Toolkit.Root, Kernel: t.Kernel.Symbol, Spec: *t.Spec,
+		Schedule: b.Schedule, Patience: t.job.Options.Patience,
+	})
+	report.Files = []campaign.File{{Name: caseName, Content: b.Bug.Case}, {Name: RecordName, Content: record.Bytes()}, {Name: "repro.cu", Content: []byte(repro)}}
+	return report, err
+}

@@ -1,0 +1,126 @@
+package fuzz
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/irsift/irsift/internal/kernel/abi"
+	"github.com/irsift/irsift/internal/kernel/device"
+	"github.com/irsift/irsift/internal/kernel/manifest"
+	"github.com/irsift/irsift/internal/kernel/mutate"
+)
+
+func (j *Judge) compares() bool { return j.Spec.SameOutput || j.reference != nil }
+
+// A rival is another run that must give the same outputs.
+type rival struct {
+	trial
+	on   *Subject
+	name string
+}
+
+func (j *Judge) rivals(t trial) (rivals []rival) {
+	if j.reference != nil {
+		if c := mutate.New(j.reference.Contract, 0).Adopt(j.Contract, t.Case); c != nil {
+			rivals = append(rivals, rival{trial{c, t.schedule}, j.reference, "the reference " + j.reference.Kernel.Name})
+		}
+	}
+	if !j.Spec.SameOutput {
+		return rivals
+	}
+	rivals = append(rivals, rival{trial{t.Case, t.schedule ^ 7}, &j.Subject, "another order of the threads"})
+	const most = 4
+	shapes := len(j.Vars[j.Block[0]].Domains)
+	for step := range min(shapes, most) {
+		c := j.mutator.With(t.Case, func(values []int64) {
+			if values[j.Shape] = (values[j.Shape] + int64(step)) % int64(shapes); step == 0 {
+				values[j.Block[0]] += 32 // for a range of sizes
+			}
+		})
+		if c != nil && c.Dims(j.Block) != t.Dims(j.Block) && j.sameInputs(t.Case, c) {
+			rivals = append(rivals, rival{trial{c, t.schedule}, &j.Subject, "a block of " + c.Dims(j.Block).String()})
+		}
+	}
+	return rivals
+}
+
+func (j *Judge) sameInputs(a, b *mutate.Case) bool {
+	return !slices.ContainsFunc(j.Slots, func(s manifest.Slot) bool {
+		if s.Buffer == nil {
+			return a.Values[s.Var] != b.Values[s.Var]
+		}
+		return !bytes.Equal(a.Contents[s.Buffer.Index].Data, b.Contents[s.Buffer.Index].Data)
+	})
+}
+
+// compare runs the case's rivals, and gives the verdict the first output that differs.
+func (j *Judge) compare(ctx context.Context, t trial, outputs map[*manifest.Buffer]device.Output, patience uint64, v *Verdict) error {
+	for _, r := range j.rivals(t) {
+		report, err := j.run(ctx, r.on, r.trial, patience)
+		if err != nil {
+			return err
+		}
+		if report.Fault.Kind != device.NoFault || report.Sampled {
+			v.unrivalled = v.unrivalled || r.on == j.reference
+			continue // the subject's own faults are found when the fuzzer tries that launch
+		}
+		theirs := outputsOf(r.on.Contract, r.Case, report)
+		for _, b := range j.Buffers {
+			other := r.on.Counterpart(b)
+			if other == nil || len(theirs[other].Content) != len(outputs[b].Content) {
+				continue // such as one result for each block
+			}
+			if at, part := firstDifference(b, int(t.Values[b.Offset]), outputs[b], theirs[other]); part != nil {
+				element := fmt.Sprintf("%s[%d]", b.Name, (at-int(t.Values[b.Offset]))/b.Elem.Size)
+				if part.Name != "" {
+					element += "." + part.Name
+				}
+				show := func(out device.Output) string { return part.Type.Format(part.Type.Load(out.Content[at:])) }
+				v.Fault = device.Fault{Kind: device.OutputMismatch, Object: uint32(b.Object), Offset: int64(at)}
+				v.Note = fmt.Sprintf("%s is %s with a block of %v, but %s with %s", element, show(outputs[b]), t.Dims(j.Block), show(theirs[other]), r.name)
+				v.rounding = part.Type.IsFloat() && b.Tolerance == nil
+				return nil
+			}
+		}
+	}
+	return nil
+}
+
+func firstDifference(b *manifest.Buffer, start int, ours, theirs device.Output) (at int, part *manifest.Part) {
+	if ours.WrittenBytes+theirs.WrittenBytes == 0 {
+		return 0, nil
+	}
+	for element := start; element+b.Elem.Size <= len(ours.Content); element += b.Elem.Size {
+		for i := range b.Parts {
+			at, t := element+b.Parts[i].Offset, b.Parts[i].Type
+			written := bytes.Count(ours.Written[at:at+t.Size], []byte{1}) + bytes.Count(theirs.Written[at:at+t.Size], []byte{1})
+			// What only one run wrote is comparable only if it had a value before.
+			if written == 0 || written < 2*t.Size && (b.Out || len(ours.Content) > manifest.MaxDense) {
+				continue
+			}
+			if !agree(t, t.Load(ours.Content[at:]), t.Load(theirs.Content[at:]), b.Tolerance) {
+				return at, &b.Parts[i]
+			}
+		}
+	}
+	return 0, nil
+}
+
+// defaultTolerances, by the size of a float, allow for a sum taken in another order.
+var defaultTolerances = map[int]*manifest.Tolerance{2: {Absolute: 2e-2, Relative: 2e-2}, 4: {Absolute: 1e-4, Relative: 1e-4}, 8: {Absolute: 1e-9, Relative: 1e-9}}
+
+func agree(t *abi.Type, a, b int64, tolerance *manifest.Tolerance) bool {
+	if a == b || !t.IsFloat() {
+		return a == b
+	}
+	x, y := t.Real(a), t.Real(b)
+	if math.IsNaN(x) || math.IsNaN(y) || math.IsInf(x, 0) || math.IsInf(y, 0) {
+		return math.IsNaN(x) && math.IsNaN(y)
+	}
+	tolerance = cmp.Or(tolerance, defaultTolerances[t.Size])
+	return math.Abs(x-y) <= tolerance.Absolute+tolerance.Relative*max(math.Abs(x), math.Abs(y))
+}

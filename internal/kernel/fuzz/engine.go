@@ -1,0 +1,112 @@
+package fuzz
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/kernel/device"
+	"github.com/irsift/irsift/internal/kernel/mutate"
+	"github.com/irsift/irsift/internal/worker"
+)
+
+// An Engine is a way of feeding cases to a device.
+type Engine struct {
+	Name      string `json:"name"`
+	alias     string // GUnit's name for it
+	BatchSize int    `json:"batch_size"`
+	Window    int    `json:"window"`   // batches in flight
+	InOrder   bool   `json:"in_order"` // whether results wait for those of earlier batches
+	Fresh     bool   `json:"fresh"`    // whether each batch sets the device up anew
+}
+
+// MaxWindow is the most batches in flight.
+const MaxWindow = 32
+
+// Engines lists them, slowest first. The last is the default.
+var Engines = []Engine{
+	{"relaunch", "cufuzz", 1, 1, true, true},
+	{"sync", "origin", 1, 1, true, false},
+	{"ordered", "rapid", 32, 2, true, false},
+	{"async", "rapid2", 256, 2, false, false},
+}
+
+// ChooseEngine returns the named engine. A window of zero keeps its own.
+func ChooseEngine(name string, window int) (Engine, error) {
+	var names []string
+	for _, engine := range Engines {
+		if name != engine.Name && name != engine.alias {
+			names = append(names, engine.Name)
+			continue
+		}
+		if window > 0 && engine.Window > 1 {
+			engine.Window = window
+		}
+		return engine, nil
+	}
+	return Engine{}, fault.Inputf("unknown engine %q; the engines are %s", name, strings.Join(names, ", "))
+}
+
+// batchOverhead is roughly the work that a batch costs besides its cases.
+func (e Engine) batchOverhead() uint64 {
+	if e.Fresh {
+		return 1 << 17
+	}
+	return 1 << 12
+}
+
+// A flight is a batch and the cases in it.
+type flight struct {
+	device.Batch
+	cases  []trial
+	landed bool
+	failed bool // the worker died, so the batch has no results
+}
+
+// A trial is a case under one schedule.
+type trial struct {
+	*mutate.Case
+	schedule uint32
+}
+
+// pump keeps the device busy with what fill makes, until it makes nothing, and
+// gives each batch's results to credit. Whatever ends it, nothing is left in flight.
+func (e Engine) pump(ctx context.Context, d device.Device, fill func(*flight) bool, credit func(*flight) error) (err error) {
+	var flying, spare []*flight
+	for more := true; ; {
+		for more && err == nil && len(flying) < e.Window {
+			f := &flight{}
+			if len(spare) > 0 {
+				f, spare = spare[0], spare[1:]
+			}
+			if f.cases, f.landed, f.failed = f.cases[:0], false, false; !fill(f) {
+				more = false
+				break
+			}
+			if e.Fresh {
+				d.Reset()
+			}
+			d.Submit(ctx, &f.Batch)
+			flying = append(flying, f)
+		}
+		if len(flying) == 0 {
+			return err
+		}
+		batch, waitErr := d.Wait()
+		done := flying[slices.IndexFunc(flying, func(f *flight) bool { return &f.Batch == batch })]
+		if done.landed, done.failed = true, worker.AsFailure(waitErr) != nil; err == nil && !done.failed {
+			err = waitErr
+		}
+		for i := 0; i < len(flying) && (flying[i].landed || !e.InOrder); {
+			f := flying[i]
+			if !f.landed {
+				i++
+				continue
+			}
+			if flying, spare = slices.Delete(flying, i, i+1), append(spare, f); err == nil {
+				err = credit(f)
+			}
+		}
+	}
+}

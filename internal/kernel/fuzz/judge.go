@@ -1,0 +1,213 @@
+package fuzz
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"path/filepath"
+	"slices"
+
+	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/kernel/abi"
+	"github.com/irsift/irsift/internal/kernel/device"
+	"github.com/irsift/irsift/internal/kernel/manifest"
+	"github.com/irsift/irsift/internal/kernel/mutate"
+	"github.com/irsift/irsift/internal/worker"
+)
+
+// screening is how much less patient the fuzzer is than the verdict on a hang.
+const screening = 32
+
+var undecidedReasons = map[device.FaultKind]string{
+	device.TooMuchWork:        "the case takes too long; bound its sizes, or raise --timeout",
+	device.TooMuchStack:       "the kernel recurses too deeply, or has too many local arrays",
+	device.WaitsForUnrunBlock: "a block waits for others, and the grid is too large to run them all at once",
+}
+
+// A Judge runs single cases with every check.
+type Judge struct {
+	Subject
+	reference *Subject
+	patience  uint64
+	mutator   *mutate.Mutator
+	launch    device.Launch
+	spent     uint64 // work
+}
+
+// NewJudge returns a judge of the subject. reference may be nil.
+func NewJudge(subject Subject, reference *Subject, patience, seed uint64) *Judge {
+	return &Judge{Subject: subject, reference: reference, patience: patience, mutator: mutate.New(subject.Contract, seed)}
+}
+
+// A Verdict is what came of one case.
+type Verdict struct {
+	Fault device.Fault `json:"fault"`
+	// Note completes the fault: the two outputs of a mismatch, or how a worker failed.
+	Note    string `json:"note,omitempty"`
+	Printed string `json:"printed,omitempty"`
+
+	features   []uint32
+	unwritten  []string
+	unrivalled bool // the reference could not run the case
+	rounding   bool // the mismatch is between floats, with no tolerance stated
+}
+
+func worstOf(report *device.Report) device.Fault {
+	if report.Fault.Kind == device.NoFault {
+		return report.BenignRace
+	}
+	return report.Fault
+}
+
+// Key is equal for the faults that have one cause.
+func Key(contract *manifest.Contract, fault device.Fault) string {
+	place := func(site uint32) string {
+		frame := contract.Kernel.Site(site).Frames[0]
+		return fmt.Sprintf("%s:%d", filepath.Base(frame.File), frame.Line)
+	}
+	places := []string{place(fault.Actor.Site)}
+	switch fault.Kind {
+	case device.DataRace, device.SameValueRace, device.BarrierDivergence:
+		places = append(places, place(fault.Other.Site))
+		slices.Sort(places) // which side comes first is up to the schedule
+	case device.IntegerOverflow:
+		places[0] = place(fault.Cause)
+	case device.OutputMismatch:
+		places = append(places, contract.Kernel.Name)
+	}
+	return fmt.Sprint(fault.Kind, places)
+}
+
+// run runs one case on a subject. Its error is a *worker.Failure if the worker died.
+func (j *Judge) run(ctx context.Context, on *Subject, t trial, patience uint64) (*device.Report, error) {
+	const roundTrip = 4096 // in work
+	var batch device.Batch
+	batch.Begin(on.Kernel, device.Thorough|device.Inspect, patience, nil)
+	t.Launch(on.Contract, t.schedule, &j.launch)
+	batch.Add(&j.launch)
+	err := device.Run(ctx, on.Device, &batch)
+	if j.spent += batch.Work + t.Cost(on.Contract) + roundTrip; err != nil {
+		return nil, err
+	}
+	return &batch.Reports[0], nil
+}
+
+// Inspect runs a case, and returns the report with each of its buffers' outputs.
+func (j *Judge) Inspect(ctx context.Context, c *mutate.Case, schedule uint32) (*device.Report, map[*manifest.Buffer]device.Output, error) {
+	report, err := j.run(ctx, &j.Subject, trial{c, schedule}, j.patience/screening)
+	if err != nil {
+		return nil, nil, err
+	}
+	return report, outputsOf(j.Contract, c, report), nil
+}
+
+func outputsOf(contract *manifest.Contract, c *mutate.Case, report *device.Report) map[*manifest.Buffer]device.Output {
+	outputs := map[*manifest.Buffer]device.Output{}
+	for _, b := range contract.Buffers {
+		if b.Object != 0 && c.Owns(b) {
+			outputs[b] = report.Outputs[len(outputs)] // buffers come first in a launch
+		}
+	}
+	return outputs
+}
+
+func (j *Judge) verdict(ctx context.Context, t trial, patience uint64) (Verdict, error) {
+	v, err := j.check(ctx, t, patience)
+	if failure := worker.AsFailure(err); failure != nil {
+		return Verdict{Fault: device.Fault{Kind: device.WorkerFailure}, Note: failure.Error()}, nil
+	}
+	return v, err
+}
+
+func (j *Judge) check(ctx context.Context, t trial, patience uint64) (Verdict, error) {
+	report, err := j.run(ctx, &j.Subject, t, patience)
+	if err != nil {
+		return Verdict{}, err
+	}
+	v := Verdict{Fault: worstOf(report), Printed: report.Printed, features: report.Features}
+	if report.Fault.Kind != device.NoFault || report.Sampled {
+		return v, nil
+	}
+	outputs := outputsOf(j.Contract, t.Case, report)
+	for _, b := range j.Buffers {
+		if out := outputs[b]; b.Out && !b.Assumed && b.Padding == 0 && int64(out.WrittenBytes) < int64(len(out.Content))-t.Values[b.Offset] {
+			v.unwritten = append(v.unwritten, b.Name)
+		}
+	}
+	return v, j.compare(ctx, t, outputs, patience, &v)
+}
+
+// Replay judges a stored case as patiently as a finding is judged.
+func (j *Judge) Replay(ctx context.Context, file []byte, schedule uint32) (Verdict, *mutate.Case, error) {
+	c, err := j.mutator.Decode(file)
+	if err != nil {
+		return Verdict{}, nil, fault.Inputf("the stored case cannot be run: %w", err)
+	}
+	v, err := j.verdict(ctx, trial{c, schedule}, j.patience)
+	if reason := undecidedReasons[v.Fault.Kind]; reason != "" {
+		err = fault.Inputf("the stored case cannot be judged: %s", reason)
+	}
+	return v, c, err
+}
+
+// A Bug is a failure, made as small as it can be.
+type Bug struct {
+	Verdict
+	Key      string `json:"key"`
+	Case     []byte `json:"case"`
+	Schedule uint32 `json:"schedule"`
+	// Remedy, if set, is the line of a manifest that rules the failure out. The
+	// kernel is then at fault only if its callers do not keep to that.
+	Remedy string `json:"remedy,omitempty"`
+}
+
+// workUp shrinks a failing case, and decides whether the kernel is to blame. The
+// bug has no fault if the case was only slow.
+func (j *Judge) workUp(ctx context.Context, t trial, key string) (bug Bug, err error) {
+	const effort = 1 << 25
+	limit := j.spent + effort
+	t.Case = j.mutator.Shrink(t.Case, func(c *mutate.Case) bool {
+		if err != nil || j.spent > limit {
+			return false
+		}
+		var v Verdict
+		v, err = j.verdict(ctx, trial{c, t.schedule}, j.patience/screening)
+		return err == nil && Key(j.Contract, v.Fault) == key
+	})
+	if err != nil {
+		return bug, err
+	}
+	// Shrinking brings a long loop to the edge of the fuzzer's patience, so with more it ends.
+	bug = Bug{Key: key, Case: t.Encode(j.Contract), Schedule: t.schedule}
+	if bug.Verdict, err = j.verdict(ctx, t, j.patience); err != nil || Key(j.Contract, bug.Fault) != key {
+		return Bug{Key: key}, err
+	}
+	if bug.rounding {
+		bug.Remedy, err = j.blameRounding(ctx, t, key)
+	}
+	if err == nil && bug.Remedy == "" {
+		bug.Remedy, err = j.blameAssumptions(ctx, t, bug)
+	}
+	return bug, err
+}
+
+// blameRounding tries a mismatch again on small whole numbers, whose sums are exact in any order.
+func (j *Judge) blameRounding(ctx context.Context, t trial, key string) (remedy string, err error) {
+	for _, b := range j.mutator.Varied() {
+		t.Case = j.mutator.Rewrite(t.Case, b, false, func(number *abi.Type, _ int, old int64) int64 {
+			if !number.IsFloat() {
+				return old
+			}
+			value := number.Real(old)
+			if math.IsNaN(value) {
+				return 0
+			}
+			return number.Bits(math.Copysign(math.Ceil(min(4, math.Abs(value))), value))
+		})
+	}
+	v, err := j.verdict(ctx, t, j.patience/screening)
+	if Key(j.Contract, v.Fault) != key {
+		remedy = "tolerance: 1e-4  # as the outputs need; and give the float inputs a min and a max"
+	}
+	return remedy, err
+}

@@ -1,0 +1,146 @@
+package kernel
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/irsift/irsift/internal/cache"
+	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/kernel/frontend"
+	"github.com/irsift/irsift/internal/kernel/fuzz"
+)
+
+const (
+	// DefaultTime is how long a campaign runs if nothing else ends it.
+	DefaultTime = 10 * time.Second
+	// DefaultTimeout is how long a case may run with no thread finishing.
+	DefaultTimeout = time.Second
+)
+
+// Patience turns a timeout into loop iterations, so that a hang does not depend on the machine.
+func Patience(timeout time.Duration) uint64 { return max(1<<16, uint64(timeout.Seconds()*(1<<26))) }
+
+// A FuzzJob fuzzes kernels side by side. Each round gives every kernel some units,
+// which start from the same corpus; what they discover joins it for the next.
+type FuzzJob struct {
+	Selection
+	Toolkit frontend.Toolkit
+	Options fuzz.Settings
+	Runs    int    // cases per kernel; zero for no limit
+	Corpus  string // a folder to take cases from and add them to, if any
+}
+
+// A FuzzResult sums up a campaign. Corpus counts cases, and Coverage features.
+type FuzzResult struct {
+	Cases          int            `json:"cases"`
+	Judged         int            `json:"judged"` // the cases that were not skipped
+	CasesPerSecond float64        `json:"cases_per_second"`
+	Corpus         int            `json:"corpus"`
+	Coverage       int            `json:"coverage"`
+	Headers        string         `json:"headers"`
+	Kernels        []KernelResult `json:"kernels"`
+}
+
+// Settings returns what the results depend on.
+func (j *FuzzJob) Settings() []campaign.Setting {
+	settings := j.Files.Settings(func(f *File) string { return f.hash })
+	names := files.UniqueNames{}
+	for _, s := range j.Subjects {
+		spec := manifestOf(s)
+		settings = append(settings, campaign.Setting{Name: "the manifest of " + names.Take(s.Kernel.Name), Value: cache.Hash(spec)[:12]})
+	}
+	return append(settings,
+		campaign.Setting{Name: "--engine", Value: j.Options.Engine.Name},
+		campaign.Setting{Name: "--window-size", Value: fmt.Sprint(j.Options.Engine.Window)},
+		campaign.Setting{Name: "--no-mutate", Value: fmt.Sprint(j.Options.NoMutate)},
+		campaign.Setting{Name: "--no-vconfig", Value: fmt.Sprint(j.Options.KeepShape)},
+		campaign.Setting{Name: "--timeout, in loop iterations,", Value: fmt.Sprint(j.Options.Patience)})
+}
+
+func manifestOf(s *Subject) []byte {
+	encoded, _ := json.Marshal(s.Spec) // it holds nothing that JSON cannot
+	return encoded
+}
+
+// Run fuzzes until the time or the runs are used up.
+func (j *FuzzJob) Run(ctx context.Context, c *campaign.Campaign) (FuzzResult, error) {
+	if j.Runs == 0 && !c.Timed() {
+		c.Limit(DefaultTime)
+	}
+	trackers, err := j.start(c)
+	for round, more := 0, true; err == nil && more; round++ {
+		more, err = j.round(ctx, c, trackers, round)
+	}
+	result := FuzzResult{Headers: j.Toolkit.String(), Kernels: []KernelResult{}}
+	for _, t := range trackers {
+		if reportErr := t.report(true); reportErr != nil {
+			return result, reportErr
+		}
+		k := t.result()
+		result.Judged += max(0, k.Cases-k.Undecided)
+		result.Kernels = append(result.Kernels, k)
+		result.Cases, result.Corpus, result.Coverage = result.Cases+k.Cases, result.Corpus+k.Corpus, result.Coverage+k.Coverage
+	}
+	result.CasesPerSecond = math.Round(float64(result.Cases) / cmp.Or(c.Elapsed().Seconds(), 1))
+	return result, err
+}
+
+func (j *FuzzJob) start(c *campaign.Campaign) (trackers []*tracker, err error) {
+	j.Files.SkipUnusable(c)
+	folders := files.UniqueNames{}
+	for _, s := range j.Subjects {
+		if s.Kernel.Refusal != "" {
+			c.Skip(s.Kernel.Name, "refused: "+s.Kernel.Refusal)
+			continue
+		}
+		t, err := newTracker(j, c, s, folders.Take(folderName(s.Kernel.Name)))
+		if err != nil {
+			return nil, err
+		}
+		trackers = append(trackers, t)
+	}
+	return trackers, nil
+}
+
+// The first rounds are short, so that shallow bugs show at once and the corpus is
+// shared while it grows fastest. Later ones are wide enough for many cores. None
+// of this depends on --jobs, so neither do the results.
+const (
+	firstUnitWork = 1 << 20 // about ten milliseconds
+	fullUnitWork  = 1 << 24
+	widestRound   = 64
+)
+
+func (j *FuzzJob) round(ctx context.Context, c *campaign.Campaign, trackers []*tracker, round int) (more bool, err error) {
+	width := max(1, min(widestRound, 2<<min(round/4, 8))/max(1, len(trackers)))
+	var units []fuzzUnit
+	var owners []*tracker
+	for lane := range width {
+		for k, t := range trackers {
+			cases := math.MaxInt32
+			if left := j.Runs - t.cases; j.Runs > 0 {
+				cases = (left + width - 1 - lane) / width
+			}
+			if cases > 0 {
+				units, owners = append(units, t.unit(c.SeedFor(round, k, lane), cases, min(fullUnitWork, uint64(firstUnitWork)<<min(round, 8)))), append(owners, t)
+			}
+		}
+	}
+	err = campaign.Round(ctx, c, fuzzTask, units, func(i int, result fuzz.Result) error {
+		if err := owners[i].fold(result); err != nil {
+			return err
+		}
+		cases, corpus, bugs := 0, 0, 0
+		for _, t := range trackers {
+			cases, corpus, bugs = cases+t.cases, corpus+len(t.corpus), bugs+len(t.bugs)
+		}
+		c.Show(float64(cases)/float64(cmp.Or(j.Runs, math.MaxInt/len(trackers))*len(trackers)), fmt.Sprintf("%d cases, %d in the corpus, %d failing", cases, corpus, bugs))
+		return owners[i].report(false)
+	})
+	return len(units) > 0, err
+}

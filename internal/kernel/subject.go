@@ -1,0 +1,187 @@
+package kernel
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/kernel/abi"
+	"github.com/irsift/irsift/internal/kernel/cpu"
+	"github.com/irsift/irsift/internal/kernel/draft"
+	"github.com/irsift/irsift/internal/kernel/manifest"
+	"github.com/irsift/irsift/internal/kernel/mutate"
+	"github.com/irsift/irsift/internal/toolchain"
+)
+
+// A Subject is a kernel that was asked for. Unless it is refused, it has a contract.
+type Subject struct {
+	File *File
+	cpu.Target
+	Reference *cpu.Target
+	Spec      *manifest.Spec
+	Draft     string // the text of Spec, if that is a draft
+	Contract  *manifest.Contract
+	Canonical *mutate.Case
+}
+
+// A Selection is the kernels that a request means.
+type Selection struct {
+	Files    campaign.Inputs[*File]
+	Subjects []*Subject
+}
+
+// choose compiles the files, and pairs the kernels asked for with their manifests.
+// With manifests, the kernels that they do not name are not asked for.
+func (r Request) choose(ctx context.Context, host *toolchain.Host, specs []manifest.Spec) (s Selection, err error) {
+	names := []string{r.Kernel}
+	for _, spec := range specs {
+		names = append(names, spec.Kernel.Value, spec.Reference.Value)
+	}
+	if s.Files, err = r.compile(ctx, host, names); err != nil {
+		return s, err
+	}
+	var all []*Subject
+	for _, file := range s.Files.Usable {
+		for _, kernel := range file.Value.Kernels {
+			all = append(all, &Subject{File: file.Value, Target: cpu.Target{Kernel: kernel}})
+		}
+	}
+	has := func(name string) bool {
+		return slices.ContainsFunc(all, func(s *Subject) bool { return s.Kernel.Matches(name) })
+	}
+	if len(all) == 0 || r.Kernel != "" && !has(r.Kernel) {
+		return s, fault.Inputf("%s", noSuchKernel(r.Kernel, all))
+	}
+	for _, spec := range specs {
+		for _, name := range []manifest.Text{spec.Kernel, spec.Reference} {
+			if name.Given() && !has(name.Value) && (r.Kernel == "" || len(specs) == 1) {
+				return s, fault.Inputf("%s:%d: %s", spec.File, name.Line, noSuchKernel(name.Value, all))
+			}
+		}
+	}
+	for _, subject := range all {
+		i := slices.IndexFunc(specs, func(spec manifest.Spec) bool {
+			if spec.Kernel.Given() {
+				return subject.Kernel.Matches(spec.Kernel.Value)
+			}
+			return !spec.Reference.Given() || !subject.Kernel.Matches(spec.Reference.Value)
+		})
+		if i >= 0 {
+			subject.Spec = &specs[i]
+		}
+		if (i >= 0 || len(specs) == 0) && (r.Kernel == "" || subject.Kernel.Matches(r.Kernel)) {
+			s.Subjects = append(s.Subjects, subject)
+		}
+	}
+	if len(s.Subjects) == 0 {
+		return s, fault.Inputf("%s has no manifest for %s", specs[0].File, cmp.Or(r.Kernel, "any of the kernels"))
+	}
+	return s, nil
+}
+
+func noSuchKernel(name string, all []*Subject) string {
+	const hint = "A template counts only once it is instantiated: give its arguments, as in --kernel 'scan<float, 256>'."
+	if len(all) == 0 {
+		return "there is no kernel in the input. " + hint
+	}
+	var names []string
+	for _, subject := range all[:min(len(all), 30)] {
+		names = append(names, subject.Kernel.Name)
+	}
+	return fmt.Sprintf("there is no kernel %q; there are %s. %s", name, strings.Join(names, ", "), hint)
+}
+
+// List returns the kernels, each with the reason why it is refused if it is.
+func (r Request) List(ctx context.Context, host *toolchain.Host) (Selection, error) {
+	s, err := r.choose(ctx, host, nil)
+	if err != nil {
+		return s, err
+	}
+	return s, host.Parallel(ctx, r.Jobs, len(s.Subjects), func(ctx context.Context, session *toolchain.Session, i int) (err error) {
+		subject := s.Subjects[i]
+		subject.Kernel, err = subject.File.builder.Check(ctx, session, subject.Kernel)
+		return err
+	})
+}
+
+// Prepare builds the kernels and binds their manifests, drafting them if there are none.
+func (r Request) Prepare(ctx context.Context, host *toolchain.Host, specs []manifest.Spec) (Selection, error) {
+	s, err := r.choose(ctx, host, specs)
+	if err != nil {
+		return s, err
+	}
+	launches := map[*File]func() (map[string][]draft.Launch, error){}
+	for _, file := range s.Files.Usable {
+		launches[file.Value] = sync.OnceValues(func() (map[string][]draft.Launch, error) {
+			session := host.NewSession()
+			defer session.Close()
+			return file.Value.launches(ctx, session, r.Toolkit)
+		})
+	}
+	return s, host.Parallel(ctx, r.Jobs, len(s.Subjects), func(ctx context.Context, session *toolchain.Session, i int) (err error) {
+		subject := s.Subjects[i]
+		if subject.Target, err = subject.File.build(ctx, session, subject.Kernel); err != nil || subject.Kernel.Refusal != "" {
+			return err
+		}
+		if subject.Spec != nil {
+			return subject.bind(ctx, session)
+		}
+		if err = subject.draft(ctx, session, launches[subject.File]); err == nil {
+			err = subject.bind(ctx, session)
+		}
+		if fault.IsInput(err) { // our own guess failed, which is no reason to stop the others
+			subject.Kernel.Refusal, err = "no manifest could be drafted: "+err.Error(), nil
+		}
+		return err
+	})
+}
+
+func (s *Subject) draft(ctx context.Context, session *toolchain.Session, launches func() (map[string][]draft.Launch, error)) error {
+	sites, err := launches()
+	if err != nil {
+		return err
+	}
+	// A session of its own, so that the experiments' roomy buffers are released.
+	own := session.NewSession()
+	defer own.Close()
+	on, err := deviceOfTarget(own, &s.Target)
+	if err != nil {
+		return err
+	}
+	made, err := draft.Make(ctx, &s.Kernel, on, sites[s.Kernel.Symbol])
+	if err != nil {
+		return err
+	}
+	s.Draft = made.Text
+	s.Spec, err = made.Spec()
+	return err
+}
+
+func (s *Subject) bind(ctx context.Context, session *toolchain.Session) (err error) {
+	if s.Contract, err = manifest.Bind(s.Spec, &s.Kernel); err != nil {
+		return err
+	}
+	if s.Canonical, err = mutate.Canonical(s.Contract); err != nil || !s.Spec.Reference.Given() {
+		return err
+	}
+	name := s.Spec.Reference
+	i := slices.IndexFunc(s.File.Kernels, func(k abi.Kernel) bool { return k.Matches(name.Value) })
+	if i < 0 {
+		return fault.Inputf("%s:%d: the reference %s must be in %s too", s.Spec.File, name.Line, name.Value, s.File.Path)
+	}
+	reference, err := s.File.build(ctx, session, s.File.Kernels[i])
+	if err != nil {
+		return err
+	}
+	if reference.Kernel.Refusal != "" {
+		return fault.Inputf("%s:%d: the reference %s cannot run: %s", s.Spec.File, name.Line, name.Value, reference.Kernel.Refusal)
+	}
+	s.Reference = &reference
+	_, err = s.Contract.BindReference(&reference.Kernel)
+	return err
+}

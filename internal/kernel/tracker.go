@@ -1,0 +1,182 @@
+package kernel
+
+import (
+	"errors"
+	"io/fs"
+	"maps"
+	"math/bits"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/irsift/irsift/internal/cache"
+	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/kernel/abi"
+	"github.com/irsift/irsift/internal/kernel/device"
+	"github.com/irsift/irsift/internal/kernel/fuzz"
+)
+
+// A tracker folds the results of one kernel's units.
+type tracker struct {
+	*Subject
+	job     *FuzzJob
+	c       *campaign.Campaign
+	setup   campaign.Blob
+	folders []string // that the corpus is written to
+
+	seeds     []campaign.Blob // not yet given to a unit
+	corpus    []campaign.Blob
+	seen      []uint32
+	reached   map[int]bool
+	known     []string
+	bugs      []*bug
+	cases     int
+	sampled   int
+	undecided map[string]int
+	unwritten []string
+}
+
+var unsafeInName = regexp.MustCompile(`[^\w.-]+`)
+
+func folderName(kernel string) string {
+	name := strings.Trim(unsafeInName.ReplaceAllString(kernel, "_"), "_")
+	return name[:min(len(name), 100)]
+}
+
+func newTracker(j *FuzzJob, c *campaign.Campaign, s *Subject, folder string) (t *tracker, err error) {
+	t = &tracker{
+		Subject: s, job: j, c: c, folders: []string{filepath.Join(c.Dir, "corpus", folder)},
+		seen: make([]uint32, s.Kernel.Features), reached: map[int]bool{}, undecided: map[string]int{},
+	}
+	if t.setup, err = s.store(c.Blobs()); err != nil {
+		return nil, err
+	}
+	if s.Draft != "" {
+		if err := files.Write(filepath.Join(c.Dir, "drafts", folder+".yaml"), []byte(s.Draft)); err != nil {
+			return nil, err
+		}
+	}
+	if j.Corpus == "" {
+		return t, nil
+	}
+	dir := j.Corpus
+	if len(j.Subjects) > 1 {
+		dir = filepath.Join(dir, folder)
+	}
+	t.folders = append(t.folders, dir)
+	// The campaign adds to the folder, and must not resume from what it added.
+	t.seeds, err = campaign.Remember(c, "the seeds of "+folder, func() ([]campaign.Blob, error) { return readSeeds(dir, c.Blobs()) })
+	return t, err
+}
+
+func readSeeds(dir string, blobs campaign.Blobs) (seeds []campaign.Blob, err error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fault.Inputf("--corpus: %w", err)
+	}
+	for _, entry := range entries {
+		if entry.IsDir() || strings.HasPrefix(entry.Name(), ".") {
+			continue
+		}
+		content, err := files.Input{Path: filepath.Join(dir, entry.Name())}.Read()
+		if err != nil {
+			return nil, err
+		}
+		blob, err := blobs.Put(content)
+		if err != nil {
+			return nil, err
+		}
+		seeds = append(seeds, blob)
+	}
+	return seeds, nil
+}
+
+func (t *tracker) unit(seed uint64, cases int, work uint64) fuzzUnit {
+	const mostSeeds = 256
+	taken := min(len(t.seeds), mostSeeds, cases)
+	unit := fuzzUnit{t.job.Options, t.setup, seed, cases, work, slices.Clone(t.corpus), t.seeds[:taken], slices.Clone(t.seen), slices.Clone(t.known)}
+	t.seeds = t.seeds[taken:]
+	return unit
+}
+
+func (t *tracker) fold(result fuzz.Result) error {
+	t.cases, t.sampled = t.cases+result.Cases, t.sampled+result.Sampled
+	for reason, count := range result.Undecided {
+		t.undecided[reason] += count
+	}
+	for _, edge := range result.Reached {
+		t.reached[edge] = true
+	}
+	t.unwritten = slices.Compact(slices.Sorted(slices.Values(append(t.unwritten, result.Unwritten...))))
+	for _, found := range result.Bugs {
+		if slices.Contains(t.known, found.Key) {
+			continue
+		}
+		if t.known = append(t.known, found.Key); found.Fault.Kind == device.NoFault {
+			t.undecided["a thread runs for long; bound the sizes, or raise --timeout"]++
+		} else if err := t.addBug(found); err != nil {
+			return err
+		}
+	}
+	for _, found := range result.Discoveries {
+		if fuzz.Merge(t.seen, found.Features) {
+			if err := t.keep(found.Entry); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (t *tracker) keep(entry fuzz.Entry) error {
+	blob, err := putJSON(t.c.Blobs(), entry)
+	t.corpus = append(t.corpus, blob)
+	for _, folder := range t.folders {
+		err = errors.Join(err, files.Write(filepath.Join(folder, cache.Hash(entry.Case)[:32]), entry.Case))
+	}
+	return err
+}
+
+// A KernelResult says how far one kernel was tested.
+type KernelResult struct {
+	Name      string `json:"name"`
+	File      string `json:"file"`
+	Arch      string `json:"arch"`
+	Drafted   bool   `json:"drafted"` // whether its manifest was a guess
+	Cases     int    `json:"cases"`
+	Undecided int    `json:"undecided"`
+	Sampled   int    `json:"sampled"` // cases whose grid was too large to run in full
+	Corpus    int    `json:"corpus"`
+	Coverage  int    `json:"coverage"`
+	Lines     int    `json:"lines"`
+	// NeverReached has lines as "file:line".
+	NeverReached    []string `json:"never_reached"`
+	PartlyUnwritten []string `json:"partly_unwritten"`
+}
+
+func (t *tracker) result() KernelResult {
+	r := KernelResult{
+		Name: t.Kernel.Name, File: t.File.Path, Arch: t.File.Arch, Drafted: t.Spec.Guessed, Cases: t.cases, Sampled: t.sampled, Corpus: len(t.corpus),
+		Lines: len(t.Kernel.Lines), NeverReached: []string{}, PartlyUnwritten: append([]string{}, t.unwritten...),
+	}
+	for _, classes := range t.seen {
+		r.Coverage += bits.OnesCount32(classes)
+	}
+	for _, line := range t.Kernel.Lines {
+		if !slices.ContainsFunc(line.Edges, func(edge int) bool { return t.seen[edge] != 0 || t.reached[edge] }) {
+			r.NeverReached = append(r.NeverReached, abi.Frame{File: line.File, Line: line.Line}.String())
+		}
+	}
+	for _, reason := range slices.Sorted(maps.Keys(t.undecided)) {
+		t.c.SkipMany("a case of "+t.Kernel.Name, reason, t.undecided[reason])
+		r.Undecided += t.undecided[reason]
+	}
+	if t.cases == 0 {
+		t.c.Skip(t.Kernel.Name, "the campaign ended first")
+	}
+	return r
+}
