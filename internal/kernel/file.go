@@ -134,7 +134,11 @@ func (f *File) launches(ctx context.Context, session *toolchain.Session, toolkit
 	} else if err != nil {
 		return nil, err
 	}
-	return draft.Launches(ctx, session, unit.Bitcode)
+	var symbols []string
+	for _, kernel := range f.Kernels {
+		symbols = append(symbols, kernel.Symbol)
+	}
+	return draft.Launches(ctx, session, unit.Bitcode, symbols)
 }
 
 func (f *File) build(ctx context.Context, session *toolchain.Session, kernel abi.Kernel) (cpu.Target, error) {

@@ -109,7 +109,10 @@ func (n Node) Base() Node { return n.Items()[5] }
 func (n Node) Elements() []Node { return n.Items()[6].Items() }
 
 // ParamTypes returns the types of a subprogram's parameters.
-func (n Node) ParamTypes() []Node { return n.Items()[4].Items()[5].Items()[1:] }
+func (n Node) ParamTypes() []Node {
+	types := n.Items()[4].Items()[5].Items() // the result's comes first, but a lone void reads as nothing
+	return types[min(1, len(types)):]
+}
 
 // Layout returns a type's or a member's size, offset and explicit alignment, in bytes.
 func (n Node) Layout() (size, offset, align int) {

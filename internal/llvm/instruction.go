@@ -62,6 +62,7 @@ var instructions = bind[struct {
 	GetNumSuccessors             func(Value) uint32
 	GetSuccessor                 func(Value, uint32) Block
 	GetInstructionParent         func(Value) Block
+	BasicBlockAsValue            func(Block) Value
 	GetBasicBlockTerminator      func(Block) Value
 	GetNumArgOperands            func(Value) uint32
 	GetInlineAsmAsmString        func(Value, *int) *byte
@@ -187,6 +188,14 @@ func (b Block) Targets() []Block {
 		targets[i] = instructions.GetSuccessor(b.Terminator(), uint32(i))
 	}
 	return targets
+}
+
+// Predecessors returns the blocks that branch to the block.
+func (b Block) Predecessors() (sources []Block) {
+	for _, branch := range instructions.BasicBlockAsValue(b).Users() {
+		sources = append(sources, branch.Block())
+	}
+	return sources
 }
 
 // Args returns a call's arguments.

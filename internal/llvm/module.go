@@ -28,6 +28,7 @@ var modules = bind[struct {
 	GetFirstGlobal             func(Module) Value
 	GetNextGlobal              func(Value) Value
 	GetNamedGlobal             func(Module, string) Value
+	AddGlobalInAddressSpace    func(Module, Type, string, uint32) Value
 	AddGlobal                  func(Module, Type, string) Value
 	LookupIntrinsicID          func(name string, length int) uint32
 	GetIntrinsicDeclaration    func(m Module, id uint32, overloads []Type, count int) Value
@@ -118,6 +119,14 @@ func (m Module) Global(name string) Value { return modules.GetNamedGlobal(m, nam
 // DeclareGlobal adds a global variable that another module defines.
 func (m Module) DeclareGlobal(name string, content Type) Value {
 	return modules.AddGlobal(m, content, name)
+}
+
+// AddVariable defines a global variable that is private to the module.
+func (m Module) AddVariable(name string, content Value, addressSpace int) Value {
+	global := modules.AddGlobalInAddressSpace(m, content.Type(), name, uint32(addressSpace))
+	globals.SetInitializer(global, content)
+	global.SetLinkage(InternalLinkage)
+	return global
 }
 
 // AddConstant defines a read-only global variable. It is private if it has no name.

@@ -66,9 +66,9 @@ func (b *Batch) Patience() uint64 { return order.Uint64(b.request[8:]) }
 func (b *Batch) Request() []byte { return b.request }
 
 type reportHeader struct {
-	Index, Sampled    uint32
-	Work              uint64
-	Fault, BenignRace Fault
+	Index, Sampled uint32
+	Work           uint64
+	Fault, Warning Fault
 }
 
 // A reader decodes a reply, and remembers its first error.
@@ -106,7 +106,7 @@ func (b *Batch) Finish(reply []byte) error {
 
 func (b *Batch) readReport(r *reader, header reportHeader) Report {
 	report := Report{
-		Index: int(header.Index), Sampled: header.Sampled != 0, Work: header.Work, Fault: header.Fault, BenignRace: header.BenignRace,
+		Index: int(header.Index), Sampled: header.Sampled != 0, Work: header.Work, Fault: header.Fault, Warning: header.Warning,
 		Features: make([]uint32, b.kernel.Features), Comparisons: make([][2]uint64, len(b.kernel.Comparisons)),
 	}
 	r.err = errors.Join(r.err, binary.Read(r, order, report.Features))

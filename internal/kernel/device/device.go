@@ -86,6 +86,7 @@ const (
 	IntegerOverflow
 	Assertion
 	Hang
+	SkippedBarrier
 	DivisionByZero
 	TooMuchWork
 	TooMuchStack
@@ -124,7 +125,7 @@ type Report struct {
 	Sampled     bool // whether only some blocks of a huge grid ran
 	Work        uint64
 	Fault       Fault
-	BenignRace  Fault
+	Warning     Fault
 	Features    []uint32    // a set of classes for each
 	Comparisons [][2]uint64 // the operands last seen
 	Outputs     []Output    // for each of the launch's objects, under Inspect

@@ -2,9 +2,9 @@ package draft
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/irsift/irsift/internal/kernel/device"
@@ -21,38 +21,40 @@ type Launch struct {
 	Constants   map[int]int64 // by position
 }
 
-var stubName = regexp.MustCompile(`(\d*)__device_stub__`)
+const stubMarker = "__device_stub__"
 
-// kernelOf returns the symbol of the kernel that a host function launches, or "".
-func kernelOf(stub string) string {
-	match := stubName.FindStringSubmatchIndex(stub)
-	if match == nil {
-		return ""
+// kernelOf returns which of the kernels a host function launches, or "". A stub's
+// symbol is its kernel's with a marker before the name, and so a longer length.
+func kernelOf(stub string, kernels []string) string {
+	before, after, isStub := strings.Cut(stub, stubMarker)
+	candidates := []string{after} // extern "C"
+	for digits := 2; digits <= min(4, len(before)); digits++ {
+		if length, err := strconv.Atoi(before[len(before)-digits:]); err == nil {
+			candidates = append(candidates, before[:len(before)-digits]+strconv.Itoa(length-len(stubMarker))+after)
+		}
 	}
-	// The digits of a mangled name's length may follow those that end a namespace.
-	const marker = len("__device_stub__")
-	digits := stub[match[2]:match[3]]
-	for len(digits) > 2 {
-		match[2], digits = match[2]+1, digits[1:]
+	if i := slices.IndexFunc(candidates, func(symbol string) bool { return slices.Contains(kernels, symbol) }); isStub && i >= 0 {
+		return candidates[i]
 	}
-	length, err := strconv.Atoi(digits)
-	if err != nil {
-		return stub[match[1]:] // extern "C"
-	}
-	return stub[:match[2]] + strconv.Itoa(length-marker) + stub[match[1]:]
+	return ""
 }
 
-var readLaunches = toolchain.Define("kernel.launches", func(hostBitcode []byte) (map[string][]Launch, error) {
+type launchRequest struct {
+	HostBitcode []byte
+	Kernels     []string
+}
+
+var readLaunches = toolchain.Define("kernel.launches", func(r launchRequest) (map[string][]Launch, error) {
 	context := llvm.NewContext()
 	defer context.Dispose()
-	module, err := context.Parse("host", hostBitcode)
+	module, err := context.Parse("host", r.HostBitcode)
 	if err != nil {
 		return nil, err
 	}
 	// In a whole program, wrappers vanish once inlined, and only their real arguments remain.
 	whole := module.Function("main") != 0
 	for _, fn := range module.Functions() {
-		if kernelOf(fn.Name()) != "" {
+		if strings.Contains(fn.Name(), stubMarker) {
 			fn.RemoveAttributes(llvm.OnFunction, "alwaysinline")
 			context.AddAttribute(fn, "noinline")
 			fn.SetLinkage(llvm.ExternalLinkage)
@@ -72,7 +74,7 @@ var readLaunches = toolchain.Define("kernel.launches", func(hostBitcode []byte) 
 			}
 			if name := v.CalleeName(); name == "__cudaPushCallConfiguration" {
 				configuration = v.Args()
-			} else if kernel := kernelOf(name); kernel != "" {
+			} else if kernel := kernelOf(name, r.Kernels); kernel != "" {
 				launches[kernel], configuration = append(launches[kernel], readLaunch(configuration, v.Args())), nil
 			}
 		}
@@ -106,8 +108,8 @@ func readLaunch(configuration, args []llvm.Value) Launch {
 }
 
 // Launches returns the launch sites in a file's host code, by kernel symbol.
-func Launches(ctx context.Context, session *toolchain.Session, hostBitcode []byte) (map[string][]Launch, error) {
-	launches, err := readLaunches.Call(ctx, session, hostBitcode, 5*time.Minute)
+func Launches(ctx context.Context, session *toolchain.Session, hostBitcode []byte, symbols []string) (map[string][]Launch, error) {
+	launches, err := readLaunches.Call(ctx, session, launchRequest{hostBitcode, symbols}, 5*time.Minute)
 	if worker.AsFailure(err) != nil {
 		return nil, nil // a draft can do without
 	}

@@ -100,7 +100,7 @@ func (d *drafter) design(n int, unit int64) *experiment {
 		e.sizes[name] = value[0]
 	}
 	// Enough for a thread, or if that is not too many a block, for each combination of the sizes.
-	blocks := min(threads, mostBlocks/int64(e.block.Count()))*int64(n+2)/2 + 1
+	blocks := min(threads, mostBlocks/int64(e.block.Count()))*int64(n+2)/2 + int64(2*n+2)
 	e.grid = device.Dim3{uint32(blocks) | 1, 1, 1}
 	if axes := d.kernel.Dimensions[1]; axes > 1 {
 		e.grid = device.Dim3{uint32(primes[8+n]), uint32(primes[4+n]), uint32(map[int]int64{2: 1, 3: primes[n]}[axes])}

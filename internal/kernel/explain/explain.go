@@ -20,7 +20,7 @@ var kinds = map[device.FaultKind]string{
 	device.DataRace: "data-race", device.SameValueRace: "data-race", device.BarrierDivergence: "barrier-divergence",
 	device.LaneOutsideMask: "warp-mask", device.LaneNeverArrives: "warp-mask", device.AbsentLaneValue: "warp-mask",
 	device.IntegerOverflow: "integer-overflow", device.Assertion: "assertion", device.Hang: "hang", device.OutputMismatch: "output-mismatch",
-	device.DivisionByZero: "division-by-zero", device.WorkerFailure: "undecided",
+	device.SkippedBarrier: "barrier-divergence", device.DivisionByZero: "division-by-zero", device.WorkerFailure: "undecided",
 }
 
 // A Failure is a verdict with the case that it is about.
@@ -35,7 +35,7 @@ func (f Failure) Kind() string { return kinds[f.Fault.Kind] }
 
 // Harmless reports whether the failure is only ever a warning.
 func (f Failure) Harmless() bool {
-	return slices.Contains([]device.FaultKind{device.SameValueRace, device.DivisionByZero, device.WorkerFailure}, f.Fault.Kind)
+	return slices.Contains([]device.FaultKind{device.SameValueRace, device.SkippedBarrier, device.DivisionByZero, device.WorkerFailure}, f.Fault.Kind)
 }
 
 // Blame returns the guilty line.
@@ -150,6 +150,8 @@ func (f Failure) Title() string {
 		title = fmt.Sprintf("%s of %s races with another thread's %s at %v, but leaves the value as it was", site.What, f.place(), other.What, other.Frames[0])
 	case device.BarrierDivergence:
 		title = fmt.Sprintf("some threads of a block wait at this barrier, and others at the one at %v", other.Frames[0])
+	case device.SkippedBarrier:
+		title = "some threads of a block branch around this barrier while others wait at it; it ends only because they then exit"
 	case device.LaneOutsideMask:
 		title = fmt.Sprintf("lane %d does a %s with the mask %#08x, which leaves it out", fault.Actor.Thread%32, site.What, fault.Detail)
 	case device.LaneNeverArrives:

@@ -137,8 +137,8 @@ func (j *Judge) blameAssumptions(ctx context.Context, t trial, bug Bug) (remedy 
 		}
 		// For a failed assertion or two barriers, not getting there is passing.
 		avoids := bug.Fault.Kind == device.Assertion || bug.Fault.Kind == device.BarrierDivergence
-		survives := v.Fault.Kind == device.NoFault || v.Fault.Kind == device.SameValueRace
-		return false, survives && (avoids || reached(bug.Fault.Actor.Site))
+		finishes := v.Fault.Kind == device.NoFault || v.Fault.Kind == device.SameValueRace || v.Fault.Kind == device.SkippedBarrier
+		return false, finishes && avoids || reached(bug.Fault.Actor.Site) && v.Fault.Kind < device.DivisionByZero
 	}
 	probes, confirmed := j.probes(), false
 	safe := slices.IndexFunc(probes, func(p probe) bool {

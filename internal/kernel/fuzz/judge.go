@@ -54,7 +54,7 @@ type Verdict struct {
 
 func worstOf(report *device.Report) device.Fault {
 	if report.Fault.Kind == device.NoFault {
-		return report.BenignRace
+		return report.Warning
 	}
 	return report.Fault
 }

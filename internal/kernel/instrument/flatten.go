@@ -126,6 +126,9 @@ func (p *pass) loosen(fn llvm.Value) {
 			}
 			instruction.ReplaceWith(p.word(answer))
 			instruction.Erase()
+		case asksForScratch(instruction):
+			instruction.ReplaceWith(p.b.Before(instruction).Cast(llvm.PtrToInt, p.groupScratch(), p.i64))
+			instruction.Erase()
 		case !strings.HasPrefix(name, "llvm."):
 			instruction.RemoveAttributes(llvm.OnFunction, promises...)
 			for i := range instruction.Args() {
@@ -133,6 +136,24 @@ func (p *pass) loosen(fn llvm.Value) {
 			}
 		}
 	}
+}
+
+// asksForScratch recognises the PTX by which cooperative groups find the shared
+// memory that the driver reserves for tiles of several warps.
+func asksForScratch(call llvm.Value) bool {
+	if call.Callee().Kind() != llvm.InlineAsmValue {
+		return false
+	}
+	text, constraints := call.Callee().Assembly()
+	return strings.Contains(text, "%reserved_smem_offset_1") && constraints == "=l"
+}
+
+func (p *pass) groupScratch() llvm.Value {
+	const name, bytes = "the scratch memory of cooperative groups", 1024
+	if scratch := p.module.Global(name); scratch != 0 {
+		return scratch
+	}
+	return p.module.AddVariable(name, p.Int(8).Array(bytes).Zero(), sharedSpace)
 }
 
 // pinOverrunLocals keeps in memory the locals that are accessed out of bounds at a

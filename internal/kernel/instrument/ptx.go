@@ -126,7 +126,13 @@ func (p *pass) emitBarrier(at llvm.Value, o opcode, sources []llvm.Value) ([]llv
 	if reduces {
 		vote = p.low(sources[1])
 	}
-	tally := p.hook("barrier", p.i64, p.word(p.site(at, "barrier", 0)), p.flag(o[0] == "bar" || o.has("aligned")), vote)
+	site, aligned := p.site(at, "barrier", 0), o[0] == "bar" || o.has("aligned")
+	tally := p.hook("barrier", p.i64, p.word(site), p.flag(aligned), vote)
+	if around := bypassOf(at.Block()); aligned && around != 0 {
+		p.b.Before(around.Body())
+		p.hook("skip_barrier", p.Void(), p.word(site))
+		p.b.Before(at)
+	}
 	yes := p.bits(p.low(tally))
 	switch {
 	case o.has("and"):
@@ -168,4 +174,26 @@ func (p *pass) emitWarp(at llvm.Value, o opcode, sources []llvm.Value) ([]llvm.V
 
 func (p *pass) warp(at llvm.Value, what string, operation int, mask, value, selector, bounds llvm.Value) llvm.Value {
 	return p.hook("warp", p.i64, p.word(p.site(at, what, 0)), p.word(operation), p.low(mask), value, p.low(selector), p.low(bounds))
+}
+
+// bypassOf returns the other arm of the branch that leads to the block, if that arm
+// can come to the block later. Unlike an early return, it leaves a thread running
+// beside those that wait at a barrier in the block.
+func bypassOf(block llvm.Block) llvm.Block {
+	sources := block.Predecessors()
+	if len(sources) != 1 || len(sources[0].Targets()) != 2 {
+		return 0
+	}
+	arms := sources[0].Targets()
+	other := arms[1-slices.Index(arms, block)]
+	seen := map[llvm.Block]bool{}
+	for frontier := []llvm.Block{other}; len(frontier) > 0; frontier = frontier[1:] {
+		if next := frontier[0]; !seen[next] {
+			seen[next], frontier = true, append(frontier, next.Targets()...)
+		}
+	}
+	if !seen[block] {
+		return 0
+	}
+	return other
 }

@@ -127,7 +127,7 @@ void run_once(const Launch *launch) {
     run.launch = *launch;
     run.restart = false;
     run.fuel = run.patience, run.work = run.trace = 0;
-    run.benign_race.kind = NO_FAULT;
+    run.warning.kind = NO_FAULT;
     if (run.printing)
       printed_bytes = 0;
     begin_garbage();

@@ -96,6 +96,6 @@ void check_garbage(const Launch *launch, bool thorough) {
     original.fault.cause = clean.accesses == poisoned.accesses;
     break;
   }
-  run.fault = original.fault, run.benign_race = original.benign_race;
+  run.fault = original.fault, run.warning = original.warning;
   run.tracing = original.tracing;
 }

@@ -45,9 +45,10 @@ static __attribute__((noinline)) u8 *local_or_fault(u64 pointer, u64 size, u32 a
   if (likely(address && pointer % alignment == 0 && !overflow))
     return address;
   const Local *local = local_of(id);
-  Fault fault = fault_here(overflow  ? INTEGER_OVERFLOW
-                           : address ? MISALIGNED
-                                     : OUT_OF_BOUNDS,
+  bool misaligned = pointer % alignment && peek(pointer, 1);
+  Fault fault = fault_here(overflow     ? INTEGER_OVERFLOW
+                           : misaligned ? MISALIGNED
+                                        : OUT_OF_BOUNDS,
                            site);
   fault.object = id, fault.offset = pointer - pointer_to(id);
   fault.object_size = local ? local->size : objects[id].size;

@@ -74,7 +74,7 @@ static u64 serve_case(u32 index, const Launch *launch, u32 options, u32 *seen) {
   bool notable = options || run.fault.kind || add_to_seen(seen, features);
   size_t start = reply.size;
   grow(&reply, sizeof report);
-  if (notable || garbage_was_read() || run.benign_race.kind) {
+  if (notable || garbage_was_read() || run.warning.kind) {
     append(features, irsift_feature_count * sizeof *features);
     append(comparisons, irsift_comparison_count * sizeof *comparisons);
   }
@@ -89,9 +89,9 @@ static u64 serve_case(u32 index, const Launch *launch, u32 options, u32 *seen) {
   bool explained = run.fault.kind == DATA_RACE || run.fault.kind >= TOO_MUCH_WORK;
   if (garbage_was_read() && !explained && (notable || launch->schedule % 256 < 64))
     check_garbage(launch, options || run.fault.kind);
-  report.fault = run.fault, report.benign_race = run.benign_race;
+  report.fault = run.fault, report.warning = run.warning;
   memcpy(reply.bytes + start, &report, sizeof report);
-  if (!notable && !run.fault.kind && !run.benign_race.kind)
+  if (!notable && !run.fault.kind && !run.warning.kind)
     reply.size = start;
   return report.work;
 }

@@ -67,7 +67,7 @@ bool happens_before(Epoch earlier) {
   if (in_this_warp(earlier) &&
       time < MAX(warp->all_synced, warp->synced[self->thread % WARP][thread % WARP]))
     return true;
-  if (time >= self->acquired)
+  if (time >= MAX(self->acquired, run.block->acquired_by_all))
     return false;
   const Published *own = &by_thread[thread], *joint = &by_warp[thread / WARP];
   return time <
@@ -88,12 +88,12 @@ static bool may_meet(Epoch a, Epoch b) {
 
 // Judges an access against an earlier one by another thread, one of them a write.
 void conflict(Epoch earlier, Epoch access, const Object *object, u64 offset, bool same_value) {
-  if (may_meet(earlier, access) || happens_before(earlier) || (same_value && run.benign_race.kind))
+  if (may_meet(earlier, access) || happens_before(earlier) || (same_value && run.warning.kind))
     return;
   Fault fault = fault_here(same_value ? SAME_VALUE_RACE : DATA_RACE, access & SITE_MASK);
   fault.other = actor_of(earlier & SITE_MASK, thread_of(earlier));
   fault.object = object - objects, fault.offset = offset, fault.object_size = object->size;
   if (!same_value)
     stop(fault);
-  run.benign_race = fault;
+  run.warning = fault;
 }

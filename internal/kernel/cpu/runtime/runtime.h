@@ -73,16 +73,21 @@ typedef struct {
   u32 size, site;
 } Local;
 
-// A Fiber is a stack, and the thread that is running on it.
-typedef struct Fiber {
+// A Fiber is a stack, and the thread that is running on it. A barrier touches only
+// its first cache line.
+typedef struct __attribute__((aligned(64))) Fiber {
   Context context;
   struct Fiber *next;
-  u32 thread; // within its block
-  u32 polls, acquired, fenced, local_count;
-  u32 site, operation, mask, selector, bounds; // of the barrier or warp operation it waits at
+  Epoch identity; // the thread's part of its epochs
+  u32 thread;     // within its block
+  u32 acquired, polls, local_count;
+  u32 skipped; // the barrier that it has branched around since it last waited at one
+  bool sampling, fenced;
+
+  u32 site, operation, mask, selector, bounds; // of the warp operation that it waits at
   u64 value, result;
   u8 *stack;
-  Local locals[MAX_LOCALS];
+  Local *locals;
 } Fiber;
 
 typedef struct {
@@ -99,8 +104,10 @@ typedef struct {
 typedef struct {
   u32 index[3], first_thread;
   u32 started, alive, at_barrier, votes, barrier_site, barrier_thread;
+  u32 skipped_site, skipped_thread; // of a thread that went around a barrier and exited
+  u64 tally;                        // of the last barrier
   bool barrier_aligned, running;
-  u32 born, barrier_time, acquired, idle_rounds;
+  u32 born, barrier_time, acquired, acquired_by_all, idle_rounds;
   Queue ready, barrier, polling;
   u8 *shared;
   Warp warps[MAX_BLOCK / WARP];
@@ -109,7 +116,6 @@ typedef struct {
 typedef struct {
   // The running thread.
   Epoch epoch;
-  u32 thread_index[3];
   bool sampling; // whether its warp gives feedback
   Fiber *fiber;
   Block *block;
@@ -121,7 +127,7 @@ typedef struct {
   u64 work;
   bool sampled, tracing, restart, printing;
   u64 trace;
-  Fault fault, benign_race;
+  Fault fault, warning;
 } Run;
 
 extern Run run;
@@ -171,6 +177,6 @@ void suspend(void);
 void poll(void);
 
 // warp.c
-void leave_warp(Warp *warp, u32 lane);
+void complete_without_the_exited(Warp *warp);
 bool answer_active_masks(void);
 _Noreturn void report_stuck_warp(void);

@@ -17,7 +17,7 @@ enum {
 Block blocks[MAX_RESIDENT];
 
 static Context worker_context;
-static Fiber *fibers[MAX_RESIDENT * MAX_BLOCK], *spare_fibers;
+static Fiber fibers[MAX_RESIDENT * MAX_BLOCK], *spare_fibers;
 static u32 fibers_in_use, block_count, blocks_started, padded_block_size, sampled_warps;
 static u64 grid_size, sample[MAX_SAMPLE];
 static u32 thread_indices[MAX_BLOCK][3], indexed_shape[3];
@@ -105,9 +105,8 @@ void irsift_loop(u32 site) {
 
 HOT void enter(Fiber *fiber) {
   run.fiber = fiber;
-  run.epoch = epoch_at(run.now) | (Epoch)(run.block->first_thread + fiber->thread) << THREAD_SHIFT;
-  run.sampling = sampled_warps >> fiber->thread / WARP & 1;
-  memcpy(run.thread_index, thread_indices[fiber->thread], sizeof run.thread_index);
+  run.epoch = epoch_at(run.now) | fiber->identity;
+  run.sampling = fiber->sampling;
 }
 
 static void start_block(Block *block) {
@@ -115,6 +114,7 @@ static void start_block(Block *block) {
   block->first_thread = blocks_started++ * padded_block_size;
   block->alive = run.block_size;
   block->started = block->at_barrier = block->votes = block->acquired = block->idle_rounds = 0;
+  block->acquired_by_all = block->skipped_site = 0;
   block->born = block->barrier_time = tick();
   block->running = true;
   clear(&block->ready), clear(&block->barrier), clear(&block->polling);
@@ -141,23 +141,35 @@ static void next_block(void) {
   stop((Fault){.kind = NO_FAULT});
 }
 
-static void release_barrier(Block *block) {
-  for (Fiber *fiber = block->barrier.first; fiber; fiber = fiber->next) {
-    fiber->result = block->votes | (u64)block->at_barrier << 32;
-    fiber->acquired = block->acquired;
+static __attribute__((noinline)) void release_barrier(Block *block) {
+  if (unlikely(block->skipped_site == block->barrier_site)) {
+    run.warning = (Fault){.kind = SKIPPED_BARRIER,
+                          .actor = actor_of(block->barrier_site, block->barrier_thread),
+                          .other = actor_of(block->skipped_site, block->skipped_thread)};
   }
+  block->tally = block->votes | (u64)block->at_barrier << 32;
+  block->acquired_by_all = block->acquired;
+  block->skipped_site = 0;
   block->at_barrier = block->votes = block->idle_rounds = 0;
   block->barrier_time = tick();
   attach_shared(block);
   make_all_ready(&block->barrier);
 }
 
-static void end_thread(Block *block, u32 thread) {
+// Marks the branch that goes around a barrier in a loop.
+void irsift_skip_barrier(u32 site) { run.fiber->skipped = site; }
+
+HOT void end_thread(Block *block, const Fiber *self) {
+  if (unlikely(self->skipped))
+    block->skipped_site = self->skipped, block->skipped_thread = thread_of(run.epoch);
   run.work += THREAD_WORK + run.patience - run.fuel;
   run.fuel = run.patience;
   if (unlikely(run.work > WORK_PATIENCE * (u64)run.patience))
     stop((Fault){.kind = TOO_MUCH_WORK});
-  leave_warp(&block->warps[thread / WARP], thread % WARP);
+  Warp *warp = &block->warps[self->thread / WARP];
+  warp->alive &= ~(1u << self->thread % WARP);
+  if (unlikely(warp->waiting))
+    complete_without_the_exited(warp);
   block->idle_rounds = 0;
   if (--block->alive == block->at_barrier && block->at_barrier > 0)
     release_barrier(block);
@@ -169,28 +181,39 @@ static void run_threads(void) {
   do {
     u32 next = block->started++;
     self->thread = run.launch.schedule & 1 ? run.block_size - 1 - next : next;
-    self->polls = self->acquired = self->fenced = self->local_count = 0;
+    self->polls = self->acquired = self->fenced = self->local_count = self->skipped = 0;
+    self->identity = (Epoch)(block->first_thread + self->thread) << THREAD_SHIFT;
+    self->sampling = sampled_warps >> self->thread / WARP & 1;
     enter(self);
     irsift_thread();
-    end_thread(block, self->thread);
+    end_thread(block, self);
   } while (block->started < run.block_size && !block->ready.first);
   self->next = spare_fibers;
   spare_fibers = self;
   suspend();
 }
 
-static Fiber *new_fiber(void) {
+// Returns the context that starts threads on a fiber that has none.
+static Context new_fiber(void) {
+  // The extra lines spread the tops of the stacks over the cache's sets.
+  const size_t stride = irsift_stack_bytes + MAX_LOCALS * sizeof(Local) + 3 * 64;
+  static u8 *stacks;
   Fiber *fiber = spare_fibers;
   if (fiber) {
     spare_fibers = fiber->next;
-  } else if (!(fiber = fibers[fibers_in_use++])) {
-    // The fiber sits on top of its stack. Staggering them spreads them over the cache's sets.
-    u8 *stack = reserve(irsift_stack_bytes + 4096 + sizeof(Fiber));
-    fiber = fibers[fibers_in_use - 1] =
-        (Fiber *)(stack + irsift_stack_bytes + fibers_in_use * 7 % 64 * 64);
-    fiber->stack = stack;
+  } else {
+    if (fibers_in_use % MAX_BLOCK == 0 && !fibers[fibers_in_use].stack) {
+      stacks = reserve(MAX_BLOCK * stride);
+    }
+    fiber = &fibers[fibers_in_use];
+    if (!fiber->stack) {
+      fiber->stack = stacks + fibers_in_use % MAX_BLOCK * stride;
+      fiber->locals = (Local *)(fiber->stack + irsift_stack_bytes);
+    }
+    fibers_in_use++;
   }
-  return fiber;
+  run.fiber = fiber;
+  return new_context(run_threads, (u8 *)fiber->locals);
 }
 
 // Makes a thread ready in a block that has none, or moves to another block.
@@ -207,27 +230,34 @@ static COLD void unblock(Block *block) {
   }
 }
 
-// Runs other threads until the caller, which has put itself in a queue, is ready.
-__attribute__((noinline)) void suspend(void) {
-  Context *saved = &run.fiber->context, fresh;
-  const Context *next = &fresh;
-  while (unlikely(!run.block->ready.first) && run.block->started == run.block_size)
+// Returns where to go on when no thread is ready.
+static __attribute__((noinline)) const Context *find_work(void) {
+  static Context fresh;
+  while (!run.block->ready.first && run.block->started == run.block_size)
     unblock(run.block);
-  Queue *ready = &run.block->ready;
-  if (ready->first) {
+  if (run.block->ready.first)
+    return 0;
+  fresh = new_fiber();
+  return &fresh;
+}
+
+// Runs other threads until the caller, which has put itself in a queue, is ready.
+__attribute__((always_inline)) void suspend(void) {
+  Context *saved = &run.fiber->context;
+  const Context *next = likely(run.block->ready.first) ? 0 : find_work();
+  if (!next) {
+    Queue *ready = &run.block->ready;
     Fiber *fiber = ready->first;
     if (!(ready->first = fiber->next))
       ready->end = &ready->first;
     enter(fiber);
     next = &fiber->context;
-  } else {
-    fresh = new_context(run_threads, (u8 *)(run.fiber = new_fiber()));
   }
   switch_context(saved, next);
 }
 
 // Counts an access that may be a wait for another thread, and now and then lets others run.
-void poll(void) {
+__attribute__((noinline)) void poll(void) {
   if (++run.fiber->polls % POLLS_PER_TURN == 0) {
     push(&run.block->polling, run.fiber);
     suspend();
@@ -252,17 +282,19 @@ u64 irsift_barrier(u32 site, u32 aligned, u32 vote) {
     diverge(block, site);
   }
   block->votes += vote != 0;
+  self->skipped = 0;
   push(&block->barrier, self);
   if (block->at_barrier == block->alive)
     release_barrier(block);
   suspend();
-  return self->result;
+  return run.block->tally; // which holds until this thread has come to the next barrier
 }
 
 // Returns threadIdx, blockIdx, blockDim and gridDim, x to z, then the thread's
 // number in its block, the size of dynamic shared memory, and a clock.
 u32 irsift_special(u32 which) {
-  const u32 *triples[] = {run.thread_index, run.block->index, run.launch.block, run.launch.grid};
+  const u32 *triples[] = {thread_indices[run.fiber->thread], run.block->index, run.launch.block,
+                          run.launch.grid};
   return which < 12    ? triples[which / 3][which % 3]
          : which == 12 ? run.fiber->thread
          : which == 13 ? run.launch.shared_bytes
@@ -292,6 +324,6 @@ void run_grid(void) {
   spare_fibers = 0;
   run.block = blocks;
   next_block();
-  Context first = new_context(run_threads, (u8 *)(run.fiber = new_fiber()));
+  Context first = new_fiber();
   switch_context(&worker_context, &first);
 }

@@ -136,8 +136,7 @@ static void try_to_complete(Warp *warp, const Fiber *waiter) {
   synchronise(warp, group, waiter->mask);
 }
 
-void leave_warp(Warp *warp, u32 lane) {
-  warp->alive &= ~(1u << lane);
+__attribute__((noinline)) void complete_without_the_exited(Warp *warp) {
   for_each_lane(other, warp->waiting) {
     if (warp->waiting >> other & 1)
       try_to_complete(warp, warp->lanes[other]);

@@ -52,6 +52,7 @@ typedef enum {
   INTEGER_OVERFLOW,
   ASSERTION,
   HANG,
+  SKIPPED_BARRIER,
   DIVISION_BY_ZERO,
   TOO_MUCH_WORK,
   TOO_MUCH_STACK,
@@ -77,7 +78,7 @@ typedef struct {
 typedef struct {
   u32 index, sampled;
   u64 work;
-  Fault fault, benign_race;
+  Fault fault, warning;
 } Report;
 
 // An Output is followed by that many bytes of content, then by as many flags that

@@ -62,6 +62,10 @@ typedef uint32_t cuuint32_t;
 __device__ inline bool __isShared(const void *p) { return __nvvm_isspacep_shared(p); }
 __device__ inline bool __isGlobal(const void *p) { return __nvvm_isspacep_global(p); }
 
+__device__ inline size_t __cvta_generic_to_shared(const void *p) {
+  return (size_t)(const void __attribute__((address_space(3))) *)p;
+}
+
 #include <__clang_cuda_intrinsics.h>
 
 #include "irsift_atomics.h"
