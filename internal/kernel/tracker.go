@@ -16,7 +16,6 @@ import (
 	"github.com/irsift/irsift/internal/fault"
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/kernel/abi"
-	"github.com/irsift/irsift/internal/kernel/device"
 	"github.com/irsift/irsift/internal/kernel/fuzz"
 )
 
@@ -28,16 +27,16 @@ type tracker struct {
 	setup   campaign.Blob
 	folders []string // that the corpus is written to
 
-	seeds     []campaign.Blob // not yet given to a unit
-	corpus    []campaign.Blob
-	seen      []uint32
-	reached   map[int]bool
-	known     []string
-	bugs      []*bug
-	cases     int
-	sampled   int
-	undecided map[string]int
-	unwritten []string
+	seeds       []campaign.Blob // not yet given to a unit
+	corpus      []campaign.Blob
+	seen        []uint32
+	reached     map[int]bool
+	known, slow []string
+	bugs        []*bug
+	cases       int
+	sampled     int
+	undecided   map[string]int
+	unwritten   []string
 }
 
 var unsafeInName = regexp.MustCompile(`[^\w.-]+`)
@@ -98,7 +97,7 @@ func readSeeds(dir string, blobs campaign.Blobs) (seeds []campaign.Blob, err err
 func (t *tracker) unit(seed uint64, cases int, work uint64) fuzzUnit {
 	const mostSeeds = 256
 	taken := min(len(t.seeds), mostSeeds, cases)
-	unit := fuzzUnit{t.job.Options, t.setup, seed, cases, work, slices.Clone(t.corpus), t.seeds[:taken], slices.Clone(t.seen), slices.Clone(t.known)}
+	unit := fuzzUnit{t.job.Options, t.setup, seed, cases, work, slices.Clone(t.corpus), t.seeds[:taken], slices.Clone(t.seen), slices.Clone(t.known), slices.Clone(t.slow)}
 	t.seeds = t.seeds[taken:]
 	return unit
 }
@@ -112,13 +111,13 @@ func (t *tracker) fold(result fuzz.Result) error {
 		t.reached[edge] = true
 	}
 	t.unwritten = slices.Compact(slices.Sorted(slices.Values(append(t.unwritten, result.Unwritten...))))
+	t.slow = append(t.slow, result.Slow...)
 	for _, found := range result.Bugs {
 		if slices.Contains(t.known, found.Key) {
 			continue
 		}
-		if t.known = append(t.known, found.Key); found.Fault.Kind == device.NoFault {
-			t.undecided["a thread runs for long; bound the sizes, or raise --timeout"]++
-		} else if err := t.addBug(found); err != nil {
+		t.known = append(t.known, found.Key)
+		if err := t.addBug(found); err != nil {
 			return err
 		}
 	}

@@ -35,6 +35,7 @@ type fuzzUnit struct {
 	Seeds  []campaign.Blob `json:"seeds"`
 	Seen   []uint32        `json:"seen"`
 	Known  []string        `json:"known"`
+	Slow   []string        `json:"slow"`
 }
 
 func putJSON[T any](blobs campaign.Blobs, value T) (campaign.Blob, error) {
@@ -88,7 +89,7 @@ var fuzzTask = campaign.NewTask("kernel.fuzz", func(ctx context.Context, env *ca
 	}
 	subject, reference, err := stored.open(env.Session, env.Get)
 	plan := fuzz.Plan{
-		Seed: unit.Seed, Cases: unit.Cases, Work: unit.Work, Seen: unit.Seen, Known: unit.Known,
+		Seed: unit.Seed, Cases: unit.Cases, Work: unit.Work, Seen: unit.Seen, Known: unit.Known, Slow: unit.Slow,
 		Corpus: make([]fuzz.Entry, len(unit.Corpus)), Seeds: make([][]byte, len(unit.Seeds)),
 	}
 	for i := 0; i < len(unit.Corpus) && err == nil; i++ {

@@ -85,6 +85,7 @@ func ServeIfChild() {
 	if os.Args[0] != selfName {
 		return
 	}
+	_ = os.WriteFile("/proc/self/comm", []byte(selfName), 0) // only for top, which would show "exe"
 	err := serve(os.NewFile(requestFD, "requests"), os.NewFile(replyFD, "replies"))
 	fmt.Fprintln(os.Stderr, err)
 	os.Exit(1)

@@ -65,7 +65,9 @@ const (
 	Constant
 )
 
-func (s Space) String() string { return [...]string{"global", "shared", "shared", "constant"}[s] }
+func (s Space) String() string {
+	return [...]string{"global", "shared", "dynamic shared", "constant"}[s]
+}
 
 // A Variable is a __device__, __shared__ or __constant__ variable, or a literal.
 type Variable struct {

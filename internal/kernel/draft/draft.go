@@ -65,6 +65,11 @@ func Make(ctx context.Context, kernel *abi.Kernel, on device.Device, launches []
 			d.sizes = append(d.sizes, slot.Name)
 		}
 	}
+	if slices.ContainsFunc(kernel.Sites, func(s abi.Site) bool { return blockAxis.MatchString(s.Assertion) }) {
+		if err := d.obeyAssertions(ctx); err != nil {
+			return Draft{}, err
+		}
+	}
 	if err := d.measure(ctx); err != nil {
 		return Draft{}, err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 
 	"github.com/irsift/irsift/internal/kernel/device"
@@ -109,6 +110,40 @@ func (d *drafter) design(n int, unit int64) *experiment {
 		e.grid = d.grids[0]
 	}
 	return e
+}
+
+var blockAxis = regexp.MustCompile(`blockDim\.([xyz])`)
+
+// obeyAssertions changes a guessed block until the kernel's assertions about it hold.
+func (d *drafter) obeyAssertions(ctx context.Context) error {
+	failing := func(block device.Dim3) (site uint32, err error) {
+		e := d.design(0, 32)
+		e.block, e.grid = block, device.Dim3{1, 1, 1}
+		if err = d.run(ctx, e); e.fault.Kind == device.Assertion {
+			site = e.fault.Actor.Site
+		}
+		return site, err
+	}
+	for range 3 {
+		site, err := failing(d.blocks[0])
+		axis := blockAxis.FindStringSubmatch(d.kernel.Site(site).Assertion)
+		if err != nil || axis == nil {
+			return err
+		}
+		block, i := d.blocks[0], int(axis[1][0]-'x')
+		for later := i + 1; later < len(block); later++ {
+			block[later] = min(block[later], 2) // leaves room to grow
+		}
+		for block[i] = 1; block.Count() <= uint64(d.kernel.MaxThreads); block[i] *= 2 {
+			if next, err := failing(block); err != nil {
+				return err
+			} else if next != site {
+				d.blocks[0] = block
+				break
+			}
+		}
+	}
+	return nil
 }
 
 // measure finds the lengths of the buffers and what the sizes must be multiples of.

@@ -121,17 +121,24 @@ func (f Failure) extent() string {
 	case o.space == "constant" && f.Fault.Offset >= 0 && f.Fault.Offset < size && f.Kernel.Site(f.Fault.Actor.Site).What != "read":
 		return "in constant memory"
 	case o.element > 0 && size%int64(o.element) == 0:
-		return fmt.Sprintf("but %s has %d elements (%d bytes of %s memory)", o.name, size/int64(o.element), size, o.space)
+		return fmt.Sprintf("but %s has %s (%s of %s memory)", o.name, count(size/int64(o.element), "element"), count(size, "byte"), o.space)
 	default:
-		return fmt.Sprintf("but %s has %d bytes of %s memory", o.name, size, o.space)
+		return fmt.Sprintf("but %s has %s of %s memory", o.name, count(size, "byte"), o.space)
 	}
+}
+
+func count(n int64, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 // Title says what is wrong in one line.
 func (f Failure) Title() string {
 	fault := f.Fault
 	site, other := f.Kernel.Site(fault.Actor.Site), f.Kernel.Site(fault.Other.Site)
-	access := fmt.Sprintf("%s of %d bytes at %s", site.What, site.Size, f.place())
+	access := fmt.Sprintf("%s of %s at %s", site.What, count(int64(site.Size), "byte"), f.place())
 	if site.Size == 0 {
 		access = site.What + " at " + f.place()
 	}

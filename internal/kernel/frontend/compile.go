@@ -91,7 +91,7 @@ func Compile(ctx context.Context, tools *toolchain.Toolchain, toolkit Toolkit, s
 	if err := c.prepare(); err != nil {
 		return Unit{}, err
 	}
-	for round := 0; ; round++ {
+	for round, previous := 0, ""; ; round++ {
 		flags, err := c.flags(side)
 		if err != nil {
 			return Unit{}, err
@@ -102,6 +102,13 @@ func Compile(ctx context.Context, tools *toolchain.Toolchain, toolkit Toolkit, s
 		}
 		if c.Bitcode = out.Stdout; err != nil || out.Status == 0 {
 			return c.Unit, err
+		}
+		// If our own stand-in is refused, it stood in device code, whose error came before.
+		if strings.Contains(out.Stderr, "'irsift_host_only'") {
+			return Unit{}, c.failure(previous)
+		}
+		if previous = out.Stderr; round >= maxRounds {
+			return Unit{}, c.failure(out.Stderr)
 		}
 		if fatal := c.workAround(out.Stderr, round); fatal != "" {
 			return Unit{}, c.failure(fatal)

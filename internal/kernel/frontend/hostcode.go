@@ -46,46 +46,48 @@ func (c *compilation) file(path string) (*editedFile, error) {
 	return c.edited[path], nil
 }
 
-// workAround edits the copies so that the next round may get further. If nothing
-// can help, it returns the diagnostics to show.
+// A diagnostic is one error or note of clang's.
+type diagnostic struct {
+	path, message string
+	line, column  int
+	isError       bool
+	at            int // in clang's output
+}
+
+func parseDiagnostics(stderr string) (all []diagnostic) {
+	for _, match := range diagnosticLine.FindAllStringSubmatchIndex(stderr, -1) {
+		field := func(n int) string { return stderr[match[2*n]:match[2*n+1]] }
+		line, _ := strconv.Atoi(field(2))
+		column, _ := strconv.Atoi(field(3))
+		all = append(all, diagnostic{field(1), field(5), line, column, field(4) == "error", match[0]})
+	}
+	return all
+}
+
+// workAround changes what the next round compiles, so that it may get further. If
+// nothing can help, it returns the diagnostics to show.
 func (c *compilation) workAround(stderr string, round int) (fatal string) {
-	matches := diagnosticLine.FindAllStringSubmatchIndex(stderr, -1)
+	const relocatable = "-fgpu-rdc" // with which a kernel that launches others compiles, and is then refused
+	if strings.Contains(stderr, "requires "+relocatable) && !slices.Contains(c.Flags, relocatable) {
+		c.Flags = append(slices.Clone(c.Flags), relocatable)
+		return ""
+	}
+	diagnostics := parseDiagnostics(stderr)
+	if slices.ContainsFunc(diagnostics, c.stub) {
+		return ""
+	}
 	cuts := map[*editedFile][]span{}
-	missing := len(c.Missing)
-	for i, match := range matches {
-		field := func(match []int, n int) string { return stderr[match[2*n]:match[2*n+1]] }
-		if field(match, 4) != "error" {
+	for i, d := range diagnostics {
+		if !d.isError {
 			continue
 		}
-		if header := missingHeader.FindStringSubmatch(field(match, 5)); header != nil && c.stub(header[1]) {
-			continue
-		}
-		// An error inside a library is the fault of the user's line that led there.
-		var file *editedFile
-		var cut span
-		for j, at := range matches[i:] {
-			path := field(at, 1)
-			if j > 0 && field(at, 4) == "error" {
-				break
-			}
-			if !slices.ContainsFunc(c.headerDirs, func(dir string) bool { return strings.HasPrefix(path, dir) }) && (j == 0 || strings.Contains(field(at, 5), "here")) {
-				line, _ := strconv.Atoi(field(at, 2))
-				column, _ := strconv.Atoi(field(at, 3))
-				if file, _ = c.file(path); file != nil {
-					cut = hostSpan(file.text, line, column, round >= fineRounds)
-				}
-				break
-			}
-		}
-		if cut.end == 0 && len(c.Missing) == missing {
-			return stderr[match[0]:]
+		file, cut := c.cutFor(diagnostics[i:], round >= fineRounds)
+		if cut.end == 0 {
+			return stderr[d.at:]
 		}
 		cuts[file] = append(cuts[file], cut)
 	}
-	if len(c.Missing) > missing {
-		return ""
-	}
-	if len(cuts) == 0 || round >= maxRounds {
+	if len(cuts) == 0 {
 		return stderr + "\n"
 	}
 	for file, spans := range cuts {
@@ -94,12 +96,43 @@ func (c *compilation) workAround(stderr string, round int) (fatal string) {
 	return ""
 }
 
-func (c *compilation) stub(header string) bool {
-	if !filepath.IsLocal(header) || slices.Contains(c.Missing, header) {
+// cutFor returns what to cut for the first diagnostic, an error, or nothing if it
+// is in device code. An error inside a library is the fault of the user's line
+// that its notes lead to.
+func (c *compilation) cutFor(diagnostics []diagnostic, whole bool) (*editedFile, span) {
+	for i, d := range diagnostics {
+		inLibrary := slices.ContainsFunc(c.headerDirs, func(dir string) bool { return strings.HasPrefix(d.path, dir) })
+		if i > 0 && d.isError {
+			break
+		} else if inLibrary || i > 0 && !strings.Contains(d.message, "here") {
+			continue
+		}
+		file, err := c.file(d.path)
+		if err != nil {
+			break
+		}
+		offset := 0
+		for range d.line - 1 {
+			offset += bytes.IndexByte(file.text[offset:], '\n') + 1
+		}
+		offset = min(offset+d.column-1, len(file.text))
+		// Among the members of a class, a statement is out of place, and nothing is needed.
+		if strings.HasPrefix(d.message, "a type specifier") && bytes.HasPrefix(file.text[offset:], []byte(hostOnly)) {
+			return file, span{offset, offset + len(hostOnly), 0}
+		}
+		return file, hostSpan(file.text, offset, whole)
+	}
+	return nil, span{}
+}
+
+// stub supplies an empty header if the diagnostic says that it is missing.
+func (c *compilation) stub(d diagnostic) bool {
+	match := missingHeader.FindStringSubmatch(d.message)
+	if match == nil || !filepath.IsLocal(match[1]) || slices.Contains(c.Missing, match[1]) {
 		return false
 	}
-	c.Missing = append(c.Missing, header)
-	return files.Write(filepath.Join(c.dir, "missing", header), nil) == nil
+	c.Missing = append(c.Missing, match[1])
+	return files.Write(filepath.Join(c.dir, "missing", match[1]), nil) == nil
 }
 
 // cut blanks the spans, keeping line breaks and preprocessor lines, and returns their number.
@@ -128,13 +161,9 @@ func (f *editedFile) cut(spans []span) (count int) {
 }
 
 // hostSpan returns what to cut for an error at that place, or nothing if it is in device code.
-func hostSpan(text []byte, line, column int, whole bool) span {
-	offset := 0
-	for range line - 1 {
-		offset += bytes.IndexByte(text[offset:], '\n') + 1
-	}
+func hostSpan(text []byte, offset int, whole bool) span {
 	code := codeOnly(text)
-	around := spansAround(code, offset+column-1)
+	around := spansAround(code, offset)
 	if len(around) == 0 {
 		return span{}
 	}

@@ -9,7 +9,7 @@ import (
 const directive = '#'
 
 var notCode = regexp.MustCompile(`//(?:\\\r?\n|[^\n])*|(?s:/\*.*?\*/)|R"\((?s:.*?)\)"|"(?:\\.|[^"\\\n])*"|'(?:\\.[^'\n]*|[^'\\\n])'|` +
-	`(?m:^(?:\xef\xbb\xbf)?[ \t]*#(?:\\\r?\n|(?s:/\*.*?\*/)|[^\n])*)`)
+	`(?m:^\x{feff}?[ \t]*#(?:\\\r?\n|(?s:/\*.*?\*/)|[^\n])*)`)
 
 // codeOnly returns C++ with its comments, literals and preprocessor lines painted over.
 func codeOnly(text []byte) []byte {

@@ -1,6 +1,7 @@
 package fuzz
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -123,6 +124,10 @@ func (j *Judge) blameAssumptions(ctx context.Context, t trial, bug Bug) (remedy 
 	if len(j.assumptions(t.Case, probe{})) == 0 {
 		return "", nil
 	}
+	if text := j.Kernel.Site(bug.Fault.Actor.Site).Assertion; j.Spec.Guessed && bug.Fault.Kind == device.Assertion {
+		// Whatever a kernel asserts, it may be asking of its callers.
+		return fmt.Sprintf("require: [%q]  # or whatever keeps the kernel from this line", cmp.Or(text, "CONDITION")), nil
+	}
 	// try reports whether the case fails in the same way, and else whether it gets past the line.
 	try := func(p probe, assumptions []assumption) (fails, passes bool) {
 		c := j.assume(t.Case, p, assumptions)
@@ -130,7 +135,7 @@ func (j *Judge) blameAssumptions(ctx context.Context, t trial, bug Bug) (remedy 
 			return false, false
 		}
 		var v Verdict
-		v, err = j.verdict(ctx, trial{c, t.schedule}, j.patience/screening)
+		v, err = j.verdict(ctx, trial{c, t.schedule}, j.patience/screening/8)
 		reached := func(site uint32) bool { return v.features != nil && v.features[j.Kernel.Site(site).Edge] != 0 }
 		if Key(j.Contract, v.Fault) == bug.Key {
 			return true, false

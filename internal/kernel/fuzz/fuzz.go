@@ -51,7 +51,9 @@ type Plan struct {
 	Corpus []Entry
 	Seeds  [][]byte // stored cases to run first
 	Seen   []uint32
-	Known  []string // the keys of bugs that need no more work
+	// Known has the keys of the bugs found so far, and Slow those of loops that
+	// seemed to hang and did not, once for each time.
+	Known, Slow []string
 }
 
 // A Result is what a unit found.
@@ -59,6 +61,7 @@ type Result struct {
 	Cases       int         `json:"cases"`
 	Discoveries []Discovery `json:"discoveries,omitempty"`
 	Bugs        []Bug       `json:"bugs,omitempty"`
+	Slow        []string    `json:"slow,omitempty"`
 	// Reached has the edges that failing cases took, which the corpus does not show.
 	Reached []int `json:"reached,omitempty"`
 	// Undecided counts, by reason, the cases that could not be judged.
@@ -87,6 +90,7 @@ type fuzzer struct {
 	batchSize int
 	made      int
 	work      uint64
+	longest   uint64  // the work of the slowest parent
 	later     []trial // to judge on their own, once the device is idle
 	reached   []bool
 	result    Result
@@ -105,7 +109,7 @@ func Run(ctx context.Context, subject Subject, reference *Subject, settings Sett
 	}
 	f.mutator.KeepShape = settings.KeepShape
 	f.Seen = append(slices.Clone(plan.Seen), make([]uint32, subject.Kernel.Features-len(plan.Seen))...)
-	f.Known = slices.Clone(plan.Known)
+	f.Known, f.Slow = slices.Clone(plan.Known), slices.Clone(plan.Slow)
 	f.load()
 	for err == nil && !f.done() {
 		if err = f.engine.pump(ctx, f.Device, f.fill, f.credit); err == nil {
@@ -129,7 +133,7 @@ func (f *fuzzer) load() {
 		}
 	}
 	if len(f.parents) == 0 {
-		f.queue = append(f.queue, f.canonical)
+		f.queue = append([]*mutate.Case{f.canonical}, f.extremes()...)
 		f.adopt(f.canonical, Entry{Work: uint64(f.cheap)})
 	}
 	for _, seed := range f.Seeds {
@@ -141,12 +145,38 @@ func (f *fuzzer) load() {
 	}
 }
 
+// extremes returns the cases in which all the bounded integers, or one, are at
+// their greatest. Mutation seldom affords them, and they are where indices overflow.
+func (f *fuzzer) extremes() (cases []*mutate.Case) {
+	var sizes []int
+	for _, slot := range f.Slots {
+		if slot.Buffer == nil && slot.Type.IsInteger() && !f.Vars[slot.Var].Assumed && !f.noMutate {
+			sizes = append(sizes, slot.Var)
+		}
+	}
+	const most = 8
+	for chosen := range min(len(sizes), most) + min(len(sizes), 2)/2 {
+		c := f.mutator.With(f.canonical, func(values []int64) {
+			for i, v := range sizes {
+				if i == chosen || chosen == min(len(sizes), most) {
+					values[v] = math.MaxInt64
+				}
+			}
+		})
+		if c != nil {
+			cases = append(cases, c)
+		}
+	}
+	return cases
+}
+
 // adopt makes a case a parent. Its weight gives each parent about the same time.
 func (f *fuzzer) adopt(c *mutate.Case, entry Entry) {
 	total := 0.0
 	if len(f.weights) > 0 {
 		total = f.weights[len(f.weights)-1]
 	}
+	f.longest = max(f.longest, entry.Work)
 	f.parents, f.weights = append(f.parents, parent{c, entry.Hints}), append(f.weights, total+1/math.Max(f.cheap/4, float64(entry.Work)))
 }
 
@@ -185,7 +215,7 @@ func (f *fuzzer) fill(flight *flight) bool {
 	if f.done() || len(f.later) >= maxLater {
 		return false
 	}
-	flight.Begin(f.Kernel, 0, f.patience/screening, f.Seen)
+	flight.Begin(f.Kernel, 0, f.screeningPatience(), f.Seen)
 	for cost := uint64(0); flight.Len() < f.batchSize && f.made < f.Cases && cost < batchWork; f.made++ {
 		t := trial{f.next(), f.random.Uint32()}
 		t.Launch(f.Contract, t.schedule, &f.launch)
@@ -193,6 +223,24 @@ func (f *fuzzer) fill(flight *flight) bool {
 		flight.cases, cost = append(flight.cases, t), cost+t.Cost(f.Contract)
 	}
 	return true
+}
+
+// screeningPatience falls once a hang is known, or meeting it again would take all the time.
+func (f *fuzzer) screeningPatience() uint64 {
+	if slices.ContainsFunc(f.Known, isHang) {
+		return min(f.patience/screening, 4*f.longest)
+	}
+	return f.patience / screening
+}
+
+// slowEnough is how often a loop must turn out only slow before it is left alone.
+const slowEnough = 3
+
+// slowReason is why a case with such a loop is undecided.
+const slowReason = "a thread runs for long; bound the sizes, or raise --timeout"
+
+func (f *fuzzer) knownSlow(key string) bool {
+	return len(slices.DeleteFunc(slices.Clone(f.Slow), func(other string) bool { return other != key })) >= slowEnough
 }
 
 func (f *fuzzer) credit(flight *flight) error {
@@ -223,6 +271,10 @@ func (f *fuzzer) creditCase(t trial, report *device.Report) {
 	fault := worstOf(report)
 	if reason := undecidedReasons[fault.Kind]; reason != "" {
 		f.result.Undecided[reason]++
+		return
+	}
+	if fault.Kind == device.Hang && f.knownSlow(Key(f.Contract, fault)) {
+		f.result.Undecided[slowReason]++
 		return
 	}
 	isNew := report.Fault.Kind == device.NoFault && Merge(f.Seen, report.Features)
@@ -275,14 +327,19 @@ func (f *fuzzer) judgeLater(ctx context.Context) error {
 			f.result.Undecided["the reference fails on the case, so outputs were not compared"]++
 		}
 		key := Key(f.Contract, v.Fault)
-		if v.Fault.Kind == device.NoFault || undecidedReasons[v.Fault.Kind] != "" || slices.Contains(f.Known, key) {
+		if v.Fault.Kind == device.NoFault || undecidedReasons[v.Fault.Kind] != "" || slices.Contains(f.Known, key) || f.knownSlow(key) {
 			continue
 		}
 		bug, err := f.workUp(ctx, t, key)
 		if err != nil {
 			return err
 		}
-		f.Known, f.result.Bugs = append(f.Known, key), append(f.result.Bugs, bug)
+		if bug.Fault.Kind == device.NoFault {
+			f.Slow, f.result.Slow = append(f.Slow, key), append(f.result.Slow, key)
+			f.result.Undecided[slowReason]++
+		} else {
+			f.Known, f.result.Bugs = append(f.Known, key), append(f.result.Bugs, bug)
+		}
 	}
 	f.work += f.spent - before
 	return nil

@@ -6,6 +6,7 @@ import (
 	"math"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/irsift/irsift/internal/fault"
 	"github.com/irsift/irsift/internal/kernel/abi"
@@ -77,6 +78,8 @@ func Key(contract *manifest.Contract, fault device.Fault) string {
 	}
 	return fmt.Sprint(fault.Kind, places)
 }
+
+func isHang(key string) bool { return strings.HasPrefix(key, fmt.Sprint(device.Hang, " ")) }
 
 // run runs one case on a subject. Its error is a *worker.Failure if the worker died.
 func (j *Judge) run(ctx context.Context, on *Subject, t trial, patience uint64) (*device.Report, error) {

@@ -10,6 +10,7 @@ import (
 const (
 	reads  = 1
 	writes = 2
+	floats = 4 // a store of a float or a double
 )
 
 // The flags that a site's number carries, as in runtime.h.
@@ -141,6 +142,9 @@ func (p *pass) check(fn llvm.Value, a access, source llvm.Value) llvm.Value {
 		p.b.Store(stored, spill)
 		source = spill
 	case isStore:
+		if stored.Type().IsFloat() && size >= 4 {
+			a.use |= floats
+		}
 		return p.hook("access", p.Pointer(), args(p.word(int(size)), p.bits(stored))...)
 	case !isCall:
 		return p.hook("access", p.Pointer(), args(p.word(int(size)), p.i64.Zero())...)

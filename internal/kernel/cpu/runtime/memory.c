@@ -3,7 +3,7 @@
 #include "runtime.h"
 
 // How an access uses memory. Its site carries the flags of an Epoch.
-enum { READS = 1, WRITES = 2 };
+enum { READS = 1, WRITES = 2, FLOATS = 4 };
 
 // Gives an array or struct of the running thread a tag, for as long as its frame lives.
 u64 irsift_local(u8 *base, u32 size, u32 site) {
@@ -165,11 +165,22 @@ HOT u8 *check(u64 pointer, u64 size, Access a, const u8 *value) {
   return object->base + offset;
 }
 
+HOT bool is_nan(const u8 *bytes, u32 size) {
+  float single;
+  double wide;
+  return size == 4 ? (memcpy(&single, bytes, 4), single != single)
+                   : (memcpy(&wide, bytes, 8), wide != wide);
+}
+
 // For loads, stores of up to 8 bytes, and atomics.
 u8 *irsift_access(u64 pointer, u32 size, u32 alignment, u32 use, u32 site, u32 feature, u32 wrap,
-                  u32 overflow, u64 value) {
-  return check(pointer, size, (Access){use, site, feature, alignment, wrap, overflow},
-               use == WRITES && size <= sizeof value ? (const u8 *)&value : 0);
+                  u32 overflow, u64 bits) {
+  const u8 *value = use & READS || size > sizeof bits ? 0 : (const u8 *)&bits, *old;
+  // A GPU computes one NaN where this CPU computes many, so two NaNs are the same value.
+  if (use & FLOATS && unlikely(is_nan(value, size)) && (old = peek(pointer, size)) &&
+      is_nan(old, size))
+    value = old;
+  return check(pointer, size, (Access){use, site, feature, alignment, wrap, overflow}, value);
 }
 
 // For either side of memcpy, and for memset. value is the real source of a copy.

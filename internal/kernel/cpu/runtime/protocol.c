@@ -1,6 +1,7 @@
 // Serves batches of cases, in the frames of package worker.
 
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "runtime.h"
@@ -115,6 +116,7 @@ static void serve_batch(void) {
 
 int main(void) {
   static const char greeting[] = "irsift worker 1";
+  prctl(PR_SET_NAME, "irsift-kernel"); // or top would show the number of a descriptor
   begin_reply();
   append(greeting, sizeof greeting - 1);
   for (;;) {

@@ -17,7 +17,7 @@ enum {
 Block blocks[MAX_RESIDENT];
 
 static Context worker_context;
-static Fiber fibers[MAX_RESIDENT * MAX_BLOCK], *spare_fibers;
+static Fiber fibers[MAX_RESIDENT * MAX_BLOCK + 1], *spare_fibers;
 static u32 fibers_in_use, block_count, blocks_started, padded_block_size, sampled_warps;
 static u64 grid_size, sample[MAX_SAMPLE];
 static u32 thread_indices[MAX_BLOCK][3], indexed_shape[3];
@@ -202,15 +202,14 @@ static Context new_fiber(void) {
   if (fiber) {
     spare_fibers = fiber->next;
   } else {
-    if (fibers_in_use % MAX_BLOCK == 0 && !fibers[fibers_in_use].stack) {
+    if (fibers_in_use % MAX_BLOCK == 0 && !fibers[fibers_in_use].stack)
       stacks = reserve(MAX_BLOCK * stride);
-    }
     fiber = &fibers[fibers_in_use];
     if (!fiber->stack) {
       fiber->stack = stacks + fibers_in_use % MAX_BLOCK * stride;
       fiber->locals = (Local *)(fiber->stack + irsift_stack_bytes);
     }
-    fibers_in_use++;
+    __builtin_prefetch(fibers[++fibers_in_use].context.stack + 64, 1);
   }
   run.fiber = fiber;
   return new_context(run_threads, (u8 *)fiber->locals);
@@ -248,8 +247,13 @@ __attribute__((always_inline)) void suspend(void) {
   if (!next) {
     Queue *ready = &run.block->ready;
     Fiber *fiber = ready->first;
-    if (!(ready->first = fiber->next))
+    if (likely(ready->first = fiber->next)) {
+      // A block's stacks do not fit in the first-level cache, or in its TLB.
+      __builtin_prefetch(fiber->next->context.stack + 64);
+      __builtin_prefetch(fiber->next->context.stack + 128);
+    } else {
       ready->end = &ready->first;
+    }
     enter(fiber);
     next = &fiber->context;
   }
