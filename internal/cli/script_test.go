@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,6 +16,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/irsift/irsift/examples"
+	"github.com/irsift/irsift/internal/kernel/frontend"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/toolchain/toolchaintest"
 	"github.com/irsift/irsift/internal/worker"
@@ -26,7 +28,8 @@ func TestMain(m *testing.M) {
 }
 
 // TestScripts runs the transcripts in testdata/script. They find the examples
-// under $EXAMPLES, and the toolchains at $LLVM22 and $LLVM19.
+// under $EXAMPLES, the toolchains at $LLVM22 and $LLVM19, and under the
+// condition [cuda] a toolkit at $CUDA.
 func TestScripts(t *testing.T) {
 	shared := t.TempDir()
 	if err := os.CopyFS(filepath.Join(shared, "examples"), examples.Files); err != nil {
@@ -37,13 +40,23 @@ func TestScripts(t *testing.T) {
 		t.Fatal(err)
 	}
 	reference, oldest := toolchaintest.Install(t, toolchain.Reference), toolchaintest.Install(t, toolchaintest.Oldest)
+	toolkit, err := frontend.FindToolkit("")
+	if err != nil {
+		t.Fatal(err)
+	}
 	testscript.RunT(oneAtATime{t}, testscript.Params{
 		Dir: "testdata/script",
 		Setup: func(env *testscript.Env) error {
-			env.Vars = append(env.Vars, "EXAMPLES="+filepath.Join(shared, "examples"), "DEFECTS="+defects,
+			env.Vars = append(env.Vars, "EXAMPLES="+filepath.Join(shared, "examples"), "DEFECTS="+defects, "CUDA="+toolkit.Root,
 				"LLVM22="+reference.Prefix, "LLVM19="+oldest.Prefix,
 				"IRSIFT_LLVM="+reference.Prefix, "IRSIFT_CACHE_DIR="+filepath.Join(shared, "cache"))
 			return nil
+		},
+		Condition: func(name string) (bool, error) {
+			if name != "cuda" || toolkit.Root == "" && os.Getenv("CI") == "true" {
+				return false, fmt.Errorf("the condition %q is unknown, or needs a CUDA toolkit", name)
+			}
+			return toolkit.Root != "", nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "json": matchJSON},
 	})

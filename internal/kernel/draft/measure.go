@@ -89,8 +89,9 @@ func (e *experiment) finished() bool {
 	return slices.Contains([]device.FaultKind{device.NoFault, device.UninitializedRead, device.AbsentLaneValue}, e.fault.Kind)
 }
 
-// design returns the nth experiment with sizes that are multiples of unit.
-func (d *drafter) design(n int, unit int64) *experiment {
+// design returns the nth experiment with sizes that are multiples of unit. A tight
+// one has no block to spare, which some kernels cannot bear.
+func (d *drafter) design(n int, unit int64, tight bool) *experiment {
 	e := &experiment{sizes: map[string]int64{}, block: d.blocks[0], index: testIndex}
 	threads := int64(1)
 	for i, name := range d.sizes {
@@ -106,6 +107,9 @@ func (d *drafter) design(n int, unit int64) *experiment {
 	if axes := d.kernel.Dimensions[1]; axes > 1 {
 		e.grid = device.Dim3{uint32(primes[8+n]), uint32(primes[4+n]), uint32(map[int]int64{2: 1, 3: primes[n]}[axes])}
 	}
+	if tight {
+		e.grid = device.Dim3{uint32((threads-1)/int64(e.block.Count()) + 1), 1, 1}
+	}
 	if len(d.grids) > 0 {
 		e.grid = d.grids[0]
 	}
@@ -117,7 +121,7 @@ var blockAxis = regexp.MustCompile(`blockDim\.([xyz])`)
 // obeyAssertions changes a guessed block until the kernel's assertions about it hold.
 func (d *drafter) obeyAssertions(ctx context.Context) error {
 	failing := func(block device.Dim3) (site uint32, err error) {
-		e := d.design(0, 32)
+		e := d.design(0, 32, true)
 		e.block, e.grid = block, device.Dim3{1, 1, 1}
 		if err = d.run(ctx, e); e.fault.Kind == device.Assertion {
 			site = e.fault.Actor.Site
@@ -148,10 +152,10 @@ func (d *drafter) obeyAssertions(ctx context.Context) error {
 
 // measure finds the lengths of the buffers and what the sizes must be multiples of.
 func (d *drafter) measure(ctx context.Context) error {
-	for _, unit := range []int64{1, 4, 8, 32} {
+	for attempt, unit := range []int64{1, 4, 8, 32, 1, 32} {
 		var experiments []*experiment
 		for n := 0; n < 3 && len(experiments) == n; n++ {
-			e := d.design(n, unit)
+			e := d.design(n, unit, attempt >= 4)
 			if err := d.run(ctx, e); err != nil {
 				return err
 			}
@@ -166,7 +170,7 @@ func (d *drafter) measure(ctx context.Context) error {
 		if d.lengths == nil || len(lengths) > len(d.lengths) {
 			d.unit, d.lengths, d.baseline = unit, lengths, experiments[0]
 		}
-		if len(lengths) == len(experiments[0].extents) {
+		if len(lengths) == len(experiments[0].extents) || attempt == 3 {
 			break
 		}
 	}

@@ -69,24 +69,25 @@ type object struct {
 	name, space string
 	element     int
 	start       int64 // where the kernel's pointer to it points
+	nested      bool  // an array of arrays
 }
 
 func (f Failure) object() (o object, exists bool) {
 	id := int(f.Fault.Object)
 	if id >= abi.FirstLocal && f.Fault.Detail != 0 {
-		return object{f.Kernel.Site(f.Fault.Detail).What, "local", 0, 0}, true
+		return object{name: f.Kernel.Site(f.Fault.Detail).What, space: "local"}, true
 	}
 	if id > 0 && id <= len(f.Kernel.Variables) {
 		v := f.Kernel.Variables[id-1]
-		o = object{v.Name, v.Space.String(), 0, 0}
+		o = object{name: v.Name, space: v.Space.String()}
 		if v.Type != nil && v.Type.Kind == abi.Array {
-			o.element = v.Type.Elem.Size
+			o.element, o.nested = v.Type.Elem.Size, strings.HasSuffix(v.Type.Name, "[][]")
 		}
 		return o, true
 	}
 	for _, b := range f.Buffers {
 		if b.Object == id && id != 0 {
-			return object{b.Name, "global", b.Elem.Size, f.Case.Values[b.Offset]}, true
+			return object{b.Name, "global", b.Elem.Size, f.Case.Values[b.Offset], false}, true
 		}
 	}
 	return o, false
@@ -105,6 +106,10 @@ func (f Failure) place() string {
 		return fmt.Sprintf("address %#x", uint64(f.Fault.Offset)+abi.PointerTo(0))
 	case !exists:
 		return "a wild address"
+	case o.element == 0 && offset == 0 && uint64(f.Kernel.Site(f.Fault.Actor.Site).Size) == f.Fault.ObjectSize:
+		return o.name
+	case o.nested && offset%int64(o.element) == 0:
+		return fmt.Sprintf("element %d of %s", offset/int64(o.element), o.name)
 	case o.element > 0 && offset%int64(o.element) == 0:
 		return fmt.Sprintf("%s[%d]", o.name, offset/int64(o.element))
 	default:
@@ -238,7 +243,7 @@ func (f Failure) value(slot manifest.Slot) string {
 	case values[b.Aliased] != 0:
 		return fmt.Sprintf("%s + %d bytes", b.Alias.Name, values[b.Offset])
 	}
-	text := fmt.Sprintf("%d x %s", values[b.Length], b.Elem.Name)
+	text := fmt.Sprintf("%d x %s", values[b.Length], strings.TrimPrefix(b.Elem.Name, "const "))
 	if values[b.Offset] != 0 {
 		text += fmt.Sprintf(", %d bytes into its allocation", values[b.Offset])
 	}

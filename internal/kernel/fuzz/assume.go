@@ -47,9 +47,10 @@ func (j *Judge) probes() (probes []probe) {
 
 // An assumption is one line that the manifest lacks, with a probe's values for it.
 type assumption struct {
-	line   string
-	forced map[int]int64
-	buffer *manifest.Buffer // whose contents are assumed, if any
+	line     string
+	forced   map[int]int64
+	buffer   *manifest.Buffer // whose contents are assumed, if any
+	lengthOf *manifest.Buffer // whose length is
 }
 
 func (j *Judge) assumptions(c *mutate.Case, p probe) (all []assumption) {
@@ -61,7 +62,7 @@ func (j *Judge) assumptions(c *mutate.Case, p probe) (all []assumption) {
 	}
 	shape := func(key string, vars [3]int, dims device.Dim3, format string) {
 		if j.Vars[vars[0]].Assumed {
-			all = append(all, assumption{key + ": " + fmt.Sprintf(format, dims[0], dims[1], dims[2]), map[int]int64{vars[0]: int64(dims[0]), vars[1]: int64(dims[1]), vars[2]: int64(dims[2])}, nil})
+			all = append(all, assumption{key + ": " + fmt.Sprintf(format, dims[0], dims[1], dims[2]), map[int]int64{vars[0]: int64(dims[0]), vars[1]: int64(dims[1]), vars[2]: int64(dims[2])}, nil, nil})
 		}
 	}
 	for _, slot := range j.Slots {
@@ -72,23 +73,23 @@ func (j *Judge) assumptions(c *mutate.Case, p probe) (all []assumption) {
 			} else {
 				value = min(value, greatest)
 			}
-			all = append(all, assumption{fmt.Sprintf("%s: {values: [%s]}  # under args; or its real min and max", slot.Name, slot.Type.Format(value)), map[int]int64{slot.Var: value}, nil})
+			all = append(all, assumption{fmt.Sprintf("%s: {values: [%s]}  # under args; or its real min and max", slot.Name, slot.Type.Format(value)), map[int]int64{slot.Var: value}, nil, nil})
 		}
 	}
 	for _, b := range j.Buffers {
 		if b.Assumed && b.Object != 0 {
 			half := int64(manifest.RoomyBytes / 2 / b.Elem.Size)
 			line := fmt.Sprintf("%s: {length: LENGTH}  # under args; longer than the %d assumed here", b.Name, c.Values[b.Length])
-			all = append(all, assumption{line, map[int]int64{b.Length: half, b.Offset: half / (1 << 14) * (1 << 14) * int64(b.Elem.Size)}, nil})
+			all = append(all, assumption{line, map[int]int64{b.Length: half, b.Offset: half * int64(b.Elem.Size)}, nil, b})
 		}
 		if b.Assumed {
-			all = append(all, assumption{b.Name + ": {min: LEAST, max: GREATEST}  # under args, with its length; or unique, sorted, or role: inout", nil, b})
+			all = append(all, assumption{b.Name + ": {min: LEAST, max: GREATEST}  # under args, with its length; or unique, sorted, or role: inout", nil, b, nil})
 		}
 	}
 	shape("block", j.Block, p.block, "[[%d, %d, %d]]")
 	shape("grid", j.Grid, device.Dim3{1, 1, 1}, "[%d, %d, %d]")
 	if j.Vars[j.SharedBytes].Assumed {
-		all = append(all, assumption{"shared_bytes: BYTES", map[int]int64{j.SharedBytes: 4 * manifest.DefaultSharedBytes}, nil})
+		all = append(all, assumption{"shared_bytes: BYTES", map[int]int64{j.SharedBytes: 4 * manifest.DefaultSharedBytes}, nil, nil})
 	}
 	return all
 }
@@ -157,6 +158,9 @@ func (j *Judge) blameAssumptions(ctx context.Context, t trial, bug Bug) (remedy 
 	p := probes[max(safe, 0)]
 	var lines []string
 	for _, a := range j.assumptions(t.Case, p) {
+		if a.lengthOf != nil && a.lengthOf.Object != int(bug.Fault.Object) {
+			continue // a longer buffer would only move the bad value elsewhere
+		}
 		if fails, _ := try(p, []assumption{a}); !fails && j.assume(t.Case, p, []assumption{a}) != nil {
 			return a.line, err
 		}

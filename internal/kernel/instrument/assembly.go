@@ -128,6 +128,9 @@ func (a assembler) run(s statement) {
 		refuse()
 	}
 	results, ok := a.move(s.opcode, sources, len(targets))
+	if !ok && s.guard == "" {
+		results, ok = a.carry(s.opcode, sources)
+	}
 	if !ok {
 		results, ok = a.emit(a.call, s.opcode, sources)
 	}
@@ -156,6 +159,32 @@ func (a assembler) move(o opcode, sources []llvm.Value, targets int) (results []
 	return results, true
 }
 
+// carry translates the additions of several words: add.cc, addc, and the same of sub and mad.
+func (a assembler) carry(o opcode, sources []llvm.Value) (results []llvm.Value, ok bool) {
+	const flag = "the carry flag" // it lasts only within one piece of assembly
+	name, takesCarry := strings.CutSuffix(o[0], "c")
+	if !slices.Contains([]string{"add", "sub", "mad"}, name) || !takesCarry && !o.has("cc") || takesCarry && a.registers[flag] == 0 || len(o.types()) != 1 {
+		return nil, false
+	}
+	if name == "mad" && len(sources) == 3 {
+		product, _ := a.emitArithmetic(opcode{"mul", map[bool]string{true: "hi", false: "lo"}[o.has("hi")], o.types()[0].name}, sources[:2])
+		sources = append(product, sources[2])
+	}
+	bits, wide, operator := o.types()[0].bits, a.Int(128), map[bool]llvm.Opcode{true: llvm.Sub, false: llvm.Add}[name == "sub"]
+	if takesCarry {
+		sources = append(sources, a.registers[flag])
+	}
+	widen := func(v llvm.Value) llvm.Value { return a.b.Cast(llvm.ZExt, a.fromBits(v, a.Int(bits)), wide) }
+	total := widen(sources[0])
+	for _, term := range sources[1:] {
+		total = a.b.Binary(operator, total, widen(term))
+	}
+	if o.has("cc") {
+		a.registers[flag] = a.bits(a.truth(a.b.Binary(llvm.LShr, total, wide.Const(uint64(bits)))))
+	}
+	return []llvm.Value{a.b.Cast(llvm.Trunc, total, a.i64)}, true
+}
+
 // source evaluates a register, a negated predicate, an address or a literal.
 func (a assembler) source(text string, types []valueType) (value llvm.Value, ok bool) {
 	if value := a.registers[text]; value != 0 {
@@ -165,9 +194,12 @@ func (a assembler) source(text string, types []valueType) (value llvm.Value, ok 
 		return a.b.Binary(llvm.Xor, a.register(name), a.i64.Const(1)), true
 	}
 	if address, indirect := strings.CutPrefix(text, "["); indirect {
-		base, displacement, _ := strings.Cut(strings.TrimSuffix(address, "]"), "+")
-		offset, ok := a.source(cmp.Or(displacement, "0"), nil)
-		return a.b.Binary(llvm.Add, a.register(base), cmp.Or(offset, a.i64.Zero())), ok && a.registers[base] != 0 && !a.narrow[base]
+		base, displacement, displaced := strings.Cut(strings.TrimSuffix(address, "]"), "+")
+		if value, ok = a.registers[base], a.registers[base] != 0 && !a.narrow[base]; !ok || !displaced {
+			return value, ok
+		}
+		offset, ok := a.source(displacement, nil)
+		return a.b.Binary(llvm.Add, value, offset), ok
 	}
 	if special, ok := strings.CutPrefix(text, "%"); ok {
 		return a.special(a.call, special), true

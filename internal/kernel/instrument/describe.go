@@ -98,7 +98,7 @@ func typeOf(node llvm.Node, depth int) (*abi.Type, error) {
 		return t, nil
 	case llvm.TagArray:
 		elem, err := typeOf(node.Base(), depth)
-		return &abi.Type{Kind: abi.Array, Name: elem.Name + "[]", Size: size, Align: elem.Align, Elem: elem}, err
+		return &abi.Type{Kind: abi.Array, Name: elem.Name + strings.Repeat("[]", len(node.Elements())), Size: size, Align: elem.Align, Elem: elem}, err
 	case llvm.TagStruct, llvm.TagClass, llvm.TagUnion:
 		return recordType(node, size, align, depth)
 	default:

@@ -1,6 +1,7 @@
 package instrument
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/irsift/irsift/internal/llvm"
@@ -75,11 +76,11 @@ func (p *pass) checkAccesses(fn llvm.Value) {
 	swapped := map[llvm.Value]bool{}
 	for _, instruction := range instructions {
 		if instruction.Opcode() == llvm.AtomicCmpXchg {
-			swapped[instruction.Operand(0)] = true
+			swapped[withoutCasts(instruction.Operand(0))] = true
 		}
 	}
 	for _, instruction := range instructions {
-		if instruction.Opcode() == llvm.Load && swapped[instruction.Operand(0)] {
+		if instruction.Opcode() == llvm.Load && swapped[withoutCasts(instruction.Operand(0))] {
 			p.strength[instruction] |= atomicFlag
 		}
 	}
@@ -103,6 +104,13 @@ func (p *pass) checkAccesses(fn llvm.Value) {
 			}
 		}
 	}
+}
+
+func withoutCasts(v llvm.Value) llvm.Value {
+	for slices.Contains([]llvm.Opcode{llvm.IntToPtr, llvm.PtrToInt, llvm.AddrSpaceCast}, v.Operator()) {
+		v = v.Operand(0)
+	}
+	return v
 }
 
 func calleeOf(instruction llvm.Value) string {

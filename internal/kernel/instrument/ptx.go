@@ -66,10 +66,20 @@ var specials = []string{
 	"thread", "dynamic_smem_size", "clock",
 }
 
+// isUsersOwn reports whether the user wrote the call that the instruction is
+// inlined from. Libraries read y and z whatever the launch's shape.
+func (p *pass) isUsersOwn(at llvm.Value) bool {
+	here := p.Location(at)
+	if here.Metadata == 0 || here.InlinedAt().Metadata == 0 {
+		return true
+	}
+	return len(p.chain(here.InlinedAt())) > len(p.chain(here.InlinedAt().InlinedAt()))
+}
+
 // special reads a special register.
 func (p *pass) special(at llvm.Value, name string) llvm.Value {
 	if which := slices.Index(specials, name); which >= 0 {
-		if level := which / 3; level < len(p.kernel.Dimensions) {
+		if level := which / 3; level < len(p.kernel.Dimensions) && (which%3 == 0 || p.isUsersOwn(at)) {
 			p.kernel.Dimensions[level] = max(p.kernel.Dimensions[level], 1+which%3)
 		}
 		return p.bits(p.hook("special", p.i32, p.word(which)))
@@ -102,11 +112,10 @@ func (p *pass) special(at llvm.Value, name string) llvm.Value {
 	case "lanemask_gt":
 		return p.b.Binary(llvm.Xor, below(1), number(1<<32-1))
 	}
-	hint := ""
 	if strings.HasPrefix(name, "envreg") {
-		hint = ", as a cooperative launch does"
+		p.refuse(at, "it synchronises the grid, which needs a cooperative launch")
 	}
-	p.refuse(at, "it reads the special register %%%s%s", name, hint)
+	p.refuse(at, "it reads the special register %%%s", name)
 	return 0
 }
 

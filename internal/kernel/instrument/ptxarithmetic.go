@@ -46,7 +46,7 @@ type operation struct {
 var arithmetic = []operation{
 	{"add", 2}, {"sub", 2}, {"mul", 2}, {"mad", 3}, {"div", 2}, {"rem", 2}, {"abs", 1}, {"neg", 1}, {"min", 2}, {"max", 2},
 	{"and", 2}, {"or", 2}, {"xor", 2}, {"not", 1}, {"shl", 2}, {"shr", 2}, {"popc", 1}, {"clz", 1}, {"brev", 1}, {"bfind", 1},
-	{"bfe", 3}, {"bfi", 4}, {"prmt", 3}, {"lop3", 4}, {"shf", 3}, {"sad", 3}, {"dp4a", 3}, {"mul24", 2}, {"setp", 2}, {"set", 2},
+	{"bmsk", 2}, {"bfe", 3}, {"bfi", 4}, {"prmt", 3}, {"lop3", 4}, {"shf", 3}, {"sad", 3}, {"dp4a", 3}, {"mul24", 2}, {"setp", 2}, {"set", 2},
 	{"cvt", 1}, {"rcp", 1}, {"sqrt", 1}, {"rsqrt", 1}, {"sin", 1}, {"cos", 1}, {"lg2", 1}, {"ex2", 1}, {"tanh", 1},
 }
 

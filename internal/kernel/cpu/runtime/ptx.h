@@ -44,6 +44,7 @@ typedef enum {
   OP_CLZ,
   OP_BREV,
   OP_BFIND,
+  OP_BMSK,
   OP_BFE,
   OP_BFI,
   OP_PRMT,

@@ -94,6 +94,9 @@ u64 irsift_ptx(PtxOperation operation, PtxType to, PtxType from, u32 modifiers, 
     return !magnitude                 ? ~0u
            : modifiers & SHIFT_AMOUNT ? __builtin_clzll(magnitude) - (64 - width)
                                       : 63u - __builtin_clzll(magnitude);
+  case OP_BMSK:
+    return modifiers & CLAMP ? low_bits(MIN((u32)b, 32)) << MIN((u32)a, 32)
+                             : low_bits(b % 32) << a % 32;
   case OP_BFE:
     return extract_field(from, a, (u8)b, (u8)c);
   case OP_BFI:
