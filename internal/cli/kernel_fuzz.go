@@ -100,7 +100,7 @@ func (f *fuzzFlags) check(cmd *cobra.Command, settings *fuzz.Settings) (err erro
 	switch {
 	case f.timeout <= 0 || f.timeout > time.Hour:
 		return fault.Inputf("--timeout must be positive, and at most an hour")
-	case f.device != "cpu" && !(f.device == "cuda" && f.dumpSeed):
+	case f.device != "cpu" && (f.device != "cuda" || !f.dumpSeed):
 		return fault.Inputf("--device %s is not available; this irsift runs kernels on the cpu", f.device)
 	}
 	settings.Patience = kernel.Patience(f.timeout)

@@ -16,24 +16,22 @@ import (
 
 // A bug is a failure that a unit worked up.
 type bug struct {
-	fuzz.Bug
 	explain.Failure
+	found   fuzz.Bug
 	settled bool // reported, or found to follow from another
 }
 
 func (t *tracker) addBug(found fuzz.Bug) error {
 	c, err := mutate.New(t.Contract, 0).Decode(found.Case)
-	t.bugs = append(t.bugs, &bug{Bug: found, Failure: explain.Failure{Contract: t.Contract, Verdict: found.Verdict, Case: c}})
+	t.bugs = append(t.bugs, &bug{found: found, Failure: explain.Failure{Contract: t.Contract, Verdict: found.Verdict, Case: c}})
 	return err
 }
 
-func (b *bug) fault() device.Fault { return b.Bug.Fault }
-
-func (b *bug) isWarning() bool { return b.Remedy != "" || b.Harmless() }
+func (b *bug) isWarning() bool { return b.found.Remedy != "" || b.Harmless() }
 
 func (b *bug) lines() []abi.Frame {
-	lines := []abi.Frame{b.Kernel.Site(b.fault().Actor.Site).Frames[0]}
-	if other := b.fault().Other.Site; other != 0 {
+	lines := []abi.Frame{b.Kernel.Site(b.Fault.Actor.Site).Frames[0]}
+	if other := b.Fault.Other.Site; other != 0 {
 		lines = append(lines, b.Kernel.Site(other).Frames[0])
 	}
 	return lines
@@ -43,16 +41,16 @@ func (b *bug) lines() []abi.Frame {
 // shows as races between several lines, and as reads of what is not yet written.
 func (b *bug) follows(race *bug) bool {
 	faces := []device.FaultKind{device.DataRace, device.SameValueRace, device.UninitializedRead}
-	if race == b || race.fault().Kind != device.DataRace || !slices.Contains(faces, b.fault().Kind) || race.isWarning() && !b.isWarning() {
+	if race == b || race.Fault.Kind != device.DataRace || !slices.Contains(faces, b.Fault.Kind) || race.isWarning() && !b.isWarning() {
 		return false
 	}
-	return b.fault().Object == race.fault().Object || slices.ContainsFunc(b.lines(), func(line abi.Frame) bool { return slices.Contains(race.lines(), line) })
+	return b.Fault.Object == race.Fault.Object || slices.ContainsFunc(b.lines(), func(line abi.Frame) bool { return slices.Contains(race.lines(), line) })
 }
 
 // report writes the findings that are new. Those that a race may yet explain wait for the end.
 func (t *tracker) report(final bool) error {
 	for i, b := range t.bugs {
-		mayFollow := b.fault().Kind == device.UninitializedRead || b.fault().Kind == device.SameValueRace
+		mayFollow := b.Fault.Kind == device.UninitializedRead || b.Fault.Kind == device.SameValueRace
 		if b.settled || mayFollow && !final {
 			continue
 		}
@@ -76,11 +74,11 @@ func (t *tracker) report(final bool) error {
 
 func (t *tracker) describe(b *bug) (campaign.Report, error) {
 	report := b.Report()
-	if b.Remedy != "" {
+	if b.found.Remedy != "" {
 		report.Warning = true
-		first, _, _ := strings.Cut(b.Remedy, "  #")
+		first, _, _ := strings.Cut(b.found.Remedy, "  #")
 		report.Title += "; if callers rule that out, say so in a manifest: " + strings.Split(first, "\n")[0]
-		report.Details += "\n\nNo manifest says whether callers can cause this. If they cannot, add:\n  " + strings.ReplaceAll(b.Remedy, "\n", "\n  ")
+		report.Details += "\n\nNo manifest says whether callers can cause this. If they cannot, add:\n  " + strings.ReplaceAll(b.found.Remedy, "\n", "\n  ")
 	}
 	report.Details += "\n\nTo run the case again, after a fix too:  irsift replay THIS_FOLDER\nrepro.cu launches it on a GPU."
 
@@ -95,8 +93,8 @@ func (t *tracker) describe(b *bug) (campaign.Report, error) {
 	var record bytes.Buffer
 	err = files.EncodeJSON(&record, Record{
 		Version: recordVersion, Source: source, Toolkit: t.job.Toolkit.Root, Kernel: t.Kernel.Symbol, Spec: *t.Spec,
-		Schedule: b.Schedule, Patience: t.job.Options.Patience,
+		Schedule: b.found.Schedule, Patience: t.job.Options.Patience,
 	})
-	report.Files = []campaign.File{{Name: caseName, Content: b.Bug.Case}, {Name: RecordName, Content: record.Bytes()}, {Name: "repro.cu", Content: []byte(repro)}}
+	report.Files = []campaign.File{{Name: caseName, Content: b.found.Case}, {Name: RecordName, Content: record.Bytes()}, {Name: "repro.cu", Content: []byte(repro)}}
 	return report, err
 }

@@ -37,13 +37,13 @@ type FuzzJob struct {
 
 // A FuzzResult sums up a campaign. Corpus counts cases, and Coverage features.
 type FuzzResult struct {
-	Cases          int            `json:"cases"`
-	Judged         int            `json:"judged"` // the cases that were not skipped
-	CasesPerSecond float64        `json:"cases_per_second"`
-	Corpus         int            `json:"corpus"`
-	Coverage       int            `json:"coverage"`
-	Headers        string         `json:"headers"`
-	Kernels        []KernelResult `json:"kernels"`
+	Cases          int             `json:"cases"`
+	Judged         int             `json:"judged"` // the cases that were not skipped
+	CasesPerSecond float64         `json:"cases_per_second"`
+	Corpus         int             `json:"corpus"`
+	Coverage       int             `json:"coverage"`
+	Headers        string          `json:"headers"`
+	Kernels        []SubjectResult `json:"kernels"`
 }
 
 // Settings returns what the results depend on.
@@ -76,7 +76,7 @@ func (j *FuzzJob) Run(ctx context.Context, c *campaign.Campaign) (FuzzResult, er
 	for round, more := 0, true; err == nil && more; round++ {
 		more, err = j.round(ctx, c, trackers, round)
 	}
-	result := FuzzResult{Headers: j.Toolkit.String(), Kernels: []KernelResult{}}
+	result := FuzzResult{Headers: j.Toolkit.String(), Kernels: []SubjectResult{}}
 	for _, t := range trackers {
 		if reportErr := t.report(true); reportErr != nil {
 			return result, reportErr

@@ -140,8 +140,8 @@ func (t *tracker) keep(entry fuzz.Entry) error {
 	return err
 }
 
-// A KernelResult says how far one kernel was tested.
-type KernelResult struct {
+// A SubjectResult says how far one kernel was tested.
+type SubjectResult struct {
 	Name      string `json:"name"`
 	File      string `json:"file"`
 	Arch      string `json:"arch"`
@@ -157,8 +157,8 @@ type KernelResult struct {
 	PartlyUnwritten []string `json:"partly_unwritten"`
 }
 
-func (t *tracker) result() KernelResult {
-	r := KernelResult{
+func (t *tracker) result() SubjectResult {
+	r := SubjectResult{
 		Name: t.Kernel.Name, File: t.File.Path, Arch: t.File.Arch, Drafted: t.Spec.Guessed, Cases: t.cases, Sampled: t.sampled, Corpus: len(t.corpus),
 		Lines: len(t.Kernel.Lines), NeverReached: []string{}, PartlyUnwritten: append([]string{}, t.unwritten...),
 	}

@@ -60,8 +60,8 @@ func (v Value) Params() []Value {
 	return params
 }
 
-// Internalize makes a definition private to its module.
-func (v Value) Internalize() {
+// Internalise makes a definition private to its module.
+func (v Value) Internalise() {
 	globals.SetComdat(v, 0)
 	globals.SetVisibility(v, 0)
 	v.SetLinkage(InternalLinkage)

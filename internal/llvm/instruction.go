@@ -67,6 +67,8 @@ var instructions = bind[struct {
 	GetNumArgOperands            func(Value) uint32
 	GetInlineAsmAsmString        func(Value, *int) *byte
 	GetInlineAsmConstraintString func(Value, *int) *byte
+	GetMDKindIDInContext         func(c Context, name string, length uint32) uint32
+	SetMetadata                  func(v Value, kind uint32, node Value)
 	GetVolatile                  func(Value) bool
 	GetNSW                       func(Value) bool
 	SetNSW                       func(Value, bool)
@@ -206,6 +208,13 @@ func (v Value) Assembly() (text, constraints string) {
 	var textLength, constraintsLength int
 	textStart, constraintsStart := instructions.GetInlineAsmAsmString(v, &textLength), instructions.GetInlineAsmConstraintString(v, &constraintsLength)
 	return sized(textStart, textLength), sized(constraintsStart, constraintsLength)
+}
+
+// DropMetadata removes those kinds of metadata from an instruction.
+func (c Context) DropMetadata(v Value, kinds ...string) {
+	for _, kind := range kinds {
+		instructions.SetMetadata(v, instructions.GetMDKindIDInContext(c, kind, uint32(len(kind))), 0)
+	}
 }
 
 // IsVolatile reports whether a load or store is volatile.

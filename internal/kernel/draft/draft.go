@@ -3,12 +3,9 @@
 package draft
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/irsift/irsift/internal/kernel/abi"
 	"github.com/irsift/irsift/internal/kernel/device"
@@ -139,122 +136,4 @@ func (d *drafter) readLaunches(launches []Launch) {
 			vouch(param.Name, true)
 		}
 	}
-}
-
-func (d *drafter) write(required []string) string {
-	var text strings.Builder
-	line := func(content, comment string) {
-		if comment != "" {
-			content = fmt.Sprintf("%-52s # %s", content, comment)
-		}
-		text.WriteString(content + "\n")
-	}
-	line("# A draft for "+d.kernel.Signature(), "")
-	line("# Correct it to what the kernel's callers promise: whatever it allows will be tried.", "")
-	line("kernel: "+yamlString(d.kernel.Name), "")
-	if len(d.bare.Slots) > 0 {
-		line("args:", "")
-	}
-	for _, slot := range d.bare.Slots {
-		entry, comment := d.describe(slot)
-		line(fmt.Sprintf("  %s: {%s}", yamlString(slot.Name), entry), comment)
-	}
-	source := func(key string) string {
-		if slices.Contains(d.certain, key) {
-			return "as it is launched"
-		}
-		return "a guess"
-	}
-	var shapes []string
-	for _, block := range d.blocks {
-		shapes = append(shapes, dims(block))
-	}
-	line("block: ["+strings.Join(shapes, ", ")+"]", source("block"))
-	line("grid: "+d.grid(), source("grid"))
-	if slices.ContainsFunc(d.kernel.Variables, func(v abi.Variable) bool { return v.Space == abi.DynamicShared }) {
-		bytes := int64(manifest.DefaultSharedBytes)
-		if slices.Contains(d.certain, "shared_bytes") {
-			bytes = d.sharedBytes[0]
-		}
-		line(fmt.Sprint("shared_bytes: ", bytes), source("shared_bytes"))
-	}
-	if len(required) > 0 {
-		line("require:", "from assertions, and from what it needed to run")
-	}
-	for _, condition := range required {
-		line("  - "+strconv.Quote(condition), "")
-	}
-	return text.String()
-}
-
-func yamlString(text string) string {
-	if strings.ContainsAny(text, "<:[(#") || slices.Contains([]string{"null", "true", "false"}, strings.ToLower(text)) {
-		return strconv.Quote(text)
-	}
-	return text
-}
-
-func dims(d device.Dim3) string {
-	if d[1] == 1 && d[2] == 1 {
-		return fmt.Sprint(d[0])
-	}
-	return fmt.Sprintf("[%d, %d, %d]", d[0], d[1], d[2])
-}
-
-// largestSize keeps the product of all the sizes within reach.
-func (d *drafter) largestSize() int64 {
-	return max(4*d.unit, []int64{2048, 2048, 128, 32, 16}[min(len(d.sizes), 4)])
-}
-
-func (d *drafter) describe(slot manifest.Slot) (entry, comment string) {
-	b := slot.Buffer
-	switch {
-	case d.constants[slot.Name] != nil:
-		return fmt.Sprint("values: ", d.constants[slot.Name]), "as it is launched"
-	case slices.Contains(d.sizes, slot.Name):
-		_, greatest := slot.Type.Range()
-		return fmt.Sprintf("min: 1, max: %d", min(greatest, d.largestSize())), slot.Type.Name + "; a guess"
-	case b == nil:
-		return "", slot.Type.Name + "; any value"
-	}
-	var keys []string
-	if comment = slot.Type.Name; b.Object != 0 {
-		length, measured := d.lengths[b.Name]
-		keys = append(keys, "length: "+cmp.Or(length, fmt.Sprint(manifest.RoomyBytes/b.Elem.Size)))
-		comment += map[bool]string{true: "; as far as it is indexed", false: "; its length could not be worked out"}[measured]
-	}
-	switch {
-	case d.out[b.Name]:
-		keys = append(keys, "role: out")
-	case d.baseline != nil && d.baseline.written[b.Name]:
-		keys = append(keys, "role: inout")
-	}
-	if holdsIndices(b) && !d.out[b.Name] && (d.indexed || d.baseline == nil) {
-		keys, comment = append(keys, fmt.Sprint("min: 0, max: ", testIndex)), comment+"; may hold indices"
-	}
-	return strings.Join(keys, ", "), comment
-}
-
-func (d *drafter) grid() string {
-	const few = "{min: 1, max: 4}"
-	if len(d.grids) > 0 {
-		return dims(d.grids[0])
-	}
-	if axes := d.kernel.Dimensions[1]; axes != 1 {
-		return []string{"1", "", "[" + few + ", " + few + "]", "[" + few + ", " + few + ", " + few + "]"}[axes]
-	}
-	// If no length follows the grid, the kernel checks its bounds, and a thread for
-	// each element of the longest buffer reaches them.
-	longest := ""
-	for _, b := range d.bare.Buffers {
-		if length, ok := d.lengths[b.Name]; strings.Contains(length, "gridDim") || b.Object != 0 && !ok {
-			return few
-		} else if ok && (longest == "" || d.baseline.extents[b.Name] > d.baseline.extents[longest]) {
-			longest = b.Name
-		}
-	}
-	if _, err := strconv.Atoi(d.lengths[longest]); longest == "" || err == nil {
-		return few
-	}
-	return fmt.Sprintf("max(1, ceil_div(%s, blockDim.x))", d.lengths[longest])
 }

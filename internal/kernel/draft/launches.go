@@ -59,7 +59,7 @@ var readLaunches = toolchain.Define("kernel.launches", func(r launchRequest) (ma
 			context.AddAttribute(fn, "noinline")
 			fn.SetLinkage(llvm.ExternalLinkage)
 		} else if whole && !fn.IsDeclaration() && fn.Name() != "main" {
-			fn.Internalize()
+			fn.Internalise()
 		}
 	}
 	if err := module.RunPasses("globalopt,function(sroa),ipsccp,cgscc(inline,function(sroa,early-cse,instcombine<no-verify-fixpoint>)),ipsccp,globaldce", 0); err != nil {
@@ -111,7 +111,7 @@ func readLaunch(configuration, args []llvm.Value) Launch {
 func Launches(ctx context.Context, session *toolchain.Session, hostBitcode []byte, symbols []string) (map[string][]Launch, error) {
 	launches, err := readLaunches.Call(ctx, session, launchRequest{hostBitcode, symbols}, 5*time.Minute)
 	if worker.AsFailure(err) != nil {
-		return nil, nil // a draft can do without
+		err = nil // a draft can do without
 	}
 	return launches, err
 }

@@ -66,10 +66,9 @@ func (d *drafter) run(ctx context.Context, e *experiment) error {
 		return nil //nolint:nilerr // a size that its type cannot hold is a failed experiment
 	}
 	report, outputs, err := fuzz.NewJudge(fuzz.Subject{Contract: contract, Device: d.device}, nil, patience, 0).Inspect(ctx, c, 0)
-	if err != nil {
-		if worker.AsFailure(err) != nil {
-			return nil
-		}
+	if worker.AsFailure(err) != nil {
+		return nil //nolint:nilerr // so is a worker that ran out of memory
+	} else if err != nil {
 		return err
 	}
 	e.fault = report.Fault

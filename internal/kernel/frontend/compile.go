@@ -34,7 +34,7 @@ type Source struct {
 	Instances []string `json:"instances,omitempty"`
 }
 
-// InstancePrefix, and its position, name the variable that points to each of Source.Instances.
+// InstancePrefix and a position name the variable that points to each of Source.Instances.
 const InstancePrefix = "irsift_instance_"
 
 // A Unit is a compiled file.

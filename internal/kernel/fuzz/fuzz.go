@@ -4,10 +4,8 @@ package fuzz
 
 import (
 	"context"
-	"math"
 	"math/rand/v2"
 	"slices"
-	"sort"
 
 	"github.com/irsift/irsift/internal/kernel/abi"
 	"github.com/irsift/irsift/internal/kernel/device"
@@ -71,26 +69,15 @@ type Result struct {
 	Unwritten []string `json:"unwritten,omitempty"`
 }
 
-type parent struct {
-	*mutate.Case
-	hints []mutate.Hint
-}
-
 type fuzzer struct {
 	*Judge
 	Plan
+	pool      pool
 	engine    Engine
-	noMutate  bool
 	random    *rand.Rand
-	canonical *mutate.Case
-	queue     []*mutate.Case // to run before any mutant
-	parents   []parent
-	weights   []float64 // cumulative
-	cheap     float64   // the cost up to which every case is run
 	batchSize int
 	made      int
 	work      uint64
-	longest   uint64  // the work of the slowest parent
 	later     []trial // to judge on their own, once the device is idle
 	reached   []bool
 	result    Result
@@ -103,14 +90,16 @@ func Run(ctx context.Context, subject Subject, reference *Subject, settings Sett
 		return Result{}, err
 	}
 	f := &fuzzer{
-		Judge: NewJudge(subject, reference, settings.Patience, plan.Seed), Plan: plan, engine: settings.Engine, noMutate: settings.NoMutate,
-		random: rand.New(rand.NewPCG(plan.Seed, 1)), canonical: canonical, cheap: math.Max(4096, 2*float64(canonical.Cost(subject.Contract))),
+		Judge: NewJudge(subject, reference, settings.Patience, plan.Seed), Plan: plan, engine: settings.Engine, random: rand.New(rand.NewPCG(plan.Seed, 1)),
 		batchSize: 1, reached: make([]bool, subject.Kernel.Edges), result: Result{Undecided: map[string]int{}},
 	}
+	f.pool = pool{mutator: f.mutator, random: f.random, noMutate: settings.NoMutate, canonical: canonical, cheap: max(4096, 2*float64(canonical.Cost(subject.Contract)))}
 	f.mutator.KeepShape = settings.KeepShape
 	f.Seen = append(slices.Clone(plan.Seen), make([]uint32, subject.Kernel.Features-len(plan.Seen))...)
 	f.Known, f.Slow = slices.Clone(plan.Known), slices.Clone(plan.Slow)
-	f.load()
+	for _, reason := range f.pool.load(plan) {
+		f.result.Undecided["a file of the corpus folder was left out: "+reason.Error()]++
+	}
 	for err == nil && !f.done() {
 		if err = f.engine.pump(ctx, f.Device, f.fill, f.credit); err == nil {
 			err = f.judgeLater(ctx)
@@ -124,87 +113,7 @@ func Run(ctx context.Context, subject Subject, reference *Subject, settings Sett
 	return f.result, err
 }
 
-func (f *fuzzer) done() bool { return f.made >= f.Cases || f.work >= f.Work && len(f.queue) == 0 }
-
-func (f *fuzzer) load() {
-	for _, entry := range f.Corpus {
-		if c, err := f.mutator.Decode(entry.Case); err == nil {
-			f.adopt(c, entry)
-		}
-	}
-	if len(f.parents) == 0 {
-		f.queue = append([]*mutate.Case{f.canonical}, f.extremes()...)
-		f.adopt(f.canonical, Entry{Work: uint64(f.cheap)})
-	}
-	for _, seed := range f.Seeds {
-		if c, err := f.mutator.Decode(seed); err == nil {
-			f.queue = append(f.queue, c)
-		} else {
-			f.result.Undecided["a file of the corpus folder was left out: "+err.Error()]++
-		}
-	}
-}
-
-// extremes returns the cases in which all the bounded integers, or one, are at
-// their greatest. Mutation seldom affords them, and they are where indices overflow.
-func (f *fuzzer) extremes() (cases []*mutate.Case) {
-	var sizes []int
-	for _, slot := range f.Slots {
-		if slot.Buffer == nil && slot.Type.IsInteger() && !f.Vars[slot.Var].Assumed && !f.noMutate {
-			sizes = append(sizes, slot.Var)
-		}
-	}
-	const most = 8
-	for chosen := range min(len(sizes), most) + min(len(sizes), 2)/2 {
-		c := f.mutator.With(f.canonical, func(values []int64) {
-			for i, v := range sizes {
-				if i == chosen || chosen == min(len(sizes), most) {
-					values[v] = math.MaxInt64
-				}
-			}
-		})
-		if c != nil {
-			cases = append(cases, c)
-		}
-	}
-	return cases
-}
-
-// adopt makes a case a parent. Its weight gives each parent about the same time.
-func (f *fuzzer) adopt(c *mutate.Case, entry Entry) {
-	total := 0.0
-	if len(f.weights) > 0 {
-		total = f.weights[len(f.weights)-1]
-	}
-	f.longest = max(f.longest, entry.Work)
-	f.parents, f.weights = append(f.parents, parent{c, entry.Hints}), append(f.weights, total+1/math.Max(f.cheap/4, float64(entry.Work)))
-}
-
-func (f *fuzzer) pickParent() parent {
-	if f.random.IntN(8) == 0 { // the newest are the most likely to lead somewhere
-		return f.parents[len(f.parents)-1-f.random.IntN(min(4, len(f.parents)))]
-	}
-	return f.parents[sort.SearchFloat64s(f.weights, f.random.Float64()*f.weights[len(f.weights)-1])]
-}
-
-// affordable lets a case of ten times the cost run a tenth as often.
-func (f *fuzzer) affordable(cost uint64) bool { return f.random.Float64()*float64(cost) <= f.cheap }
-
-func (f *fuzzer) next() *mutate.Case {
-	if len(f.queue) > 0 {
-		c := f.queue[0]
-		f.queue = f.queue[1:]
-		return c
-	}
-	const tries = 64
-	for try := 0; try < tries && !f.noMutate; try++ {
-		from := f.pickParent()
-		if c := f.mutator.Mutate(from.Case, f.pickParent().Case, from.hints, f.affordable); c != nil {
-			return c
-		}
-	}
-	return f.canonical
-}
+func (f *fuzzer) done() bool { return f.made >= f.Cases || f.work >= f.Work && len(f.pool.queue) == 0 }
 
 const (
 	batchWork = 1 << 19 // keeps feedback fresh when cases are slow
@@ -217,7 +126,7 @@ func (f *fuzzer) fill(flight *flight) bool {
 	}
 	flight.Begin(f.Kernel, 0, f.screeningPatience(), f.Seen)
 	for cost := uint64(0); flight.Len() < f.batchSize && f.made < f.Cases && cost < batchWork; f.made++ {
-		t := trial{f.next(), f.random.Uint32()}
+		t := trial{f.pool.next(), f.random.Uint32()}
 		t.Launch(f.Contract, t.schedule, &f.launch)
 		flight.Add(&f.launch)
 		flight.cases, cost = append(flight.cases, t), cost+t.Cost(f.Contract)
@@ -228,7 +137,7 @@ func (f *fuzzer) fill(flight *flight) bool {
 // screeningPatience falls once a hang is known, or meeting it again would take all the time.
 func (f *fuzzer) screeningPatience() uint64 {
 	if slices.ContainsFunc(f.Known, isHang) {
-		return min(f.patience/screening, 4*f.longest)
+		return min(f.patience/screening, 4*f.pool.longest)
 	}
 	return f.patience / screening
 }
@@ -280,7 +189,7 @@ func (f *fuzzer) creditCase(t trial, report *device.Report) {
 	isNew := report.Fault.Kind == device.NoFault && Merge(f.Seen, report.Features)
 	if isNew {
 		entry := Entry{Case: t.Encode(f.Contract), Work: report.Work, Hints: f.hints(report)}
-		f.adopt(t.Case, entry)
+		f.pool.adopt(t.Case, entry)
 		f.result.Discoveries = append(f.result.Discoveries, Discovery{entry, report.Features})
 	}
 	if isNew || fault.Kind != device.NoFault && !slices.Contains(f.Known, Key(f.Contract, fault)) {

@@ -168,7 +168,7 @@ func (a assembler) carry(o opcode, sources []llvm.Value) (results []llvm.Value, 
 	}
 	if name == "mad" && len(sources) == 3 {
 		product, _ := a.emitArithmetic(opcode{"mul", map[bool]string{true: "hi", false: "lo"}[o.has("hi")], o.types()[0].name}, sources[:2])
-		sources = append(product, sources[2])
+		sources = slices.Concat(product, sources[2:])
 	}
 	bits, wide, operator := o.types()[0].bits, a.Int(128), map[bool]llvm.Opcode{true: llvm.Sub, false: llvm.Add}[name == "sub"]
 	if takesCarry {
@@ -206,12 +206,12 @@ func (a assembler) source(text string, types []valueType) (value llvm.Value, ok 
 	}
 	if match := hexFloat.FindStringSubmatch(text); match != nil {
 		text = "0x" + match[1]
-	} else if real, err := strconv.ParseFloat(text, 64); err == nil && len(types) > 0 && !strings.Contains(text, "x") {
+	} else if number, err := strconv.ParseFloat(text, 64); err == nil && len(types) > 0 && !strings.Contains(text, "x") {
 		switch types[len(types)-1].float {
 		case llvm.FloatKind:
-			return a.i64.Const(uint64(math.Float32bits(float32(real)))), true
+			return a.i64.Const(uint64(math.Float32bits(float32(number)))), true
 		case llvm.DoubleKind:
-			return a.i64.Const(math.Float64bits(real)), true
+			return a.i64.Const(math.Float64bits(number)), true
 		}
 	}
 	if text == "WARP_SZ" {

@@ -77,7 +77,7 @@ func (p *pass) dropUnused() error {
 	}
 	for _, global := range slices.Concat(p.module.Globals(), p.module.Functions()) {
 		if !global.IsDeclaration() && global.Name() != Entry && global.Linkage() != llvm.PrivateLinkage {
-			global.Internalize()
+			global.Internalise()
 		}
 	}
 	return p.module.RunPasses("globaldce", 0)
@@ -114,6 +114,10 @@ func (p *pass) loosen(fn llvm.Value) {
 	p.AddAttribute(fn, "null_pointer_is_valid")
 	p.AddAttribute(fn, "alwaysinline")
 	for _, instruction := range fn.Instructions() {
+		if instruction.Opcode() == llvm.Load {
+			// The runtime may fill memory just before a load, and with any garbage.
+			p.DropMetadata(instruction, "invariant.load", "range", "noundef", "nonnull")
+		}
 		if instruction.Opcode() != llvm.Call {
 			continue
 		}

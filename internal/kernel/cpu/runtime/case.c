@@ -11,7 +11,7 @@ enum {
   ARENA_BYTES = 128 << 20,  // for objects and their shadows; what does not fit is mapped
   LARGEST_FILLED = 1 << 18, // a larger object with repeating content is filled on first touch
   MAX_SHARED = 320 << 10,
-  MAX_MAPPINGS = 4096,
+  MAX_MAPPINGS = 1 << 14, // two for each buffer and variable that package manifest allows
 };
 
 Run run;

@@ -1,0 +1,84 @@
+package explain
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/irsift/irsift/internal/kernel/abi"
+	"github.com/irsift/irsift/internal/kernel/device"
+	"github.com/irsift/irsift/internal/kernel/manifest"
+)
+
+// Details gives the threads, their call chains and the case.
+func (f Failure) Details() string {
+	var text strings.Builder
+	fault := f.Fault
+	if fault.Actor.Site != 0 {
+		f.writeActor(&text, fault.Actor)
+	}
+	if fault.Other.Site != 0 {
+		f.writeActor(&text, fault.Other)
+	}
+	if fault.Cause != 0 && (fault.Kind == device.OutOfBounds || fault.Kind == device.IntegerOverflow) {
+		cause := f.Kernel.Site(fault.Cause)
+		fmt.Fprintf(&text, "The index goes wrong here: %s\n", cause.What)
+		writeFrames(&text, cause.Frames)
+	}
+	fmt.Fprintf(&text, "The smallest case found:\n  grid %v, block %v", f.Case.Dims(f.Grid), f.Case.Dims(f.Block))
+	if bytes := f.Case.Values[f.SharedBytes]; bytes > 0 {
+		fmt.Fprintf(&text, ", %d bytes of dynamic shared memory", bytes)
+	}
+	for _, slot := range f.Slots {
+		fmt.Fprintf(&text, "\n  %s = %s", slot.Name, f.value(slot))
+	}
+	if f.Printed != "" {
+		fmt.Fprintf(&text, "\n\nThe kernel printed:\n%s", strings.TrimRight(f.Printed, "\n"))
+	}
+	return text.String()
+}
+
+func (f Failure) writeActor(text *strings.Builder, a device.Actor) {
+	block, site := f.Case.Dims(f.Block), f.Kernel.Site(a.Site)
+	fmt.Fprintf(text, "Thread (%d, %d, %d) of block (%d, %d, %d), at its %s:\n",
+		a.Thread%block[0], a.Thread/block[0]%block[1], a.Thread/block[0]/block[1], a.Block[0], a.Block[1], a.Block[2], site.What)
+	writeFrames(text, site.Frames)
+}
+
+func writeFrames(text *strings.Builder, frames []abi.Frame) {
+	for _, frame := range frames {
+		fmt.Fprintf(text, "  %v in %s\n", frame, frame.Function)
+	}
+	text.WriteString("\n")
+}
+
+func (f Failure) value(slot manifest.Slot) string {
+	b, values := slot.Buffer, f.Case.Values
+	switch {
+	case b == nil:
+		return slot.Type.Format(values[slot.Var])
+	case values[b.Null] != 0:
+		return "null"
+	case values[b.Aliased] != 0:
+		return fmt.Sprintf("%s + %d bytes", b.Alias.Name, values[b.Offset])
+	}
+	text := fmt.Sprintf("%d x %s", values[b.Length], strings.TrimPrefix(b.Elem.Name, "const "))
+	if values[b.Offset] != 0 {
+		text += fmt.Sprintf(", %d bytes into its allocation", values[b.Offset])
+	}
+	data := f.Case.Contents[b.Index].Data
+	if len(data) == 0 || len(b.Parts) != 1 {
+		return text + map[bool]string{true: ", unwritten"}[b.Out]
+	}
+	const most = 8
+	var shown []string
+	for i := range values[b.Length] {
+		if i == 1<<16 || len(shown) == most {
+			return text + ": " + strings.Join(append(shown, "..."), ", ")
+		}
+		at := int(values[b.Offset]+i*int64(b.Elem.Size)) % len(data)
+		if part := b.Parts[0]; at+b.Elem.Size <= len(data) && part.Type.Load(data[at+part.Offset:]) != 0 {
+			shown = append(shown, fmt.Sprintf("[%d] = %s", i, part.Type.Format(part.Type.Load(data[at+part.Offset:]))))
+		}
+	}
+	return text + ": " + strings.Join(append(shown, map[bool]string{true: "all 0", false: "the rest 0"}[len(shown) == 0]), ", ")
+}
