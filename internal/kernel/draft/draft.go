@@ -37,7 +37,7 @@ type drafter struct {
 	// From launch sites.
 	blocks, grids []device.Dim3
 	sharedBytes   []int64
-	constants     map[string][]int64
+	constants     map[string]int64
 	certain       []string
 
 	// From experiments.
@@ -55,10 +55,10 @@ func Make(ctx context.Context, kernel *abi.Kernel, on device.Device, launches []
 	if err != nil {
 		return Draft{}, err
 	}
-	d := &drafter{kernel: kernel, device: on, bare: bare, constants: map[string][]int64{}, unit: 1}
+	d := &drafter{kernel: kernel, device: on, bare: bare, constants: map[string]int64{}, unit: 1}
 	d.readLaunches(launches)
 	for _, slot := range bare.Slots {
-		if t := slot.Type; t.IsInteger() && t.Size > 1 && len(t.Enum) == 0 && d.constants[slot.Name] == nil {
+		if t := slot.Type; t.IsInteger() && t.Size > 1 && len(t.Enum) == 0 && !slices.Contains(d.certain, slot.Name) {
 			d.sizes = append(d.sizes, slot.Name)
 		}
 	}
@@ -128,11 +128,11 @@ func (d *drafter) readLaunches(launches []Launch) {
 	d.grids = []device.Dim3{only.Grid}
 	vouch("grid", true)
 	for i, param := range d.kernel.Params {
-		if value, known := only.Constants[i]; known && only.Args == len(d.kernel.Params) && param.Type.IsInteger() {
+		if value, known := only.Constants[i]; known && only.Args == len(d.kernel.Params) && param.Type.IsInteger() && (value >= 0 || param.Type.Kind != abi.Unsigned) {
 			if param.Type.Kind == abi.Bool {
 				value &= 1
 			}
-			d.constants[param.Name] = []int64{param.Type.Wrap(value)}
+			d.constants[param.Name] = param.Type.Wrap(value)
 			vouch(param.Name, true)
 		}
 	}

@@ -97,9 +97,7 @@ func (d *drafter) design(n int, unit int64, tight bool) *experiment {
 		e.sizes[name] = unit * primes[(i+n)%len(primes)]
 		threads = min(threads*e.sizes[name], mostBlocks)
 	}
-	for name, value := range d.constants {
-		e.sizes[name] = value[0]
-	}
+	maps.Copy(e.sizes, d.constants)
 	// Enough for a thread, or if that is not too many a block, for each combination of the sizes.
 	blocks := min(threads, mostBlocks/int64(e.block.Count()))*int64(n+2)/2 + int64(2*n+2)
 	e.grid = device.Dim3{uint32(blocks) | 1, 1, 1}

@@ -79,9 +79,10 @@ func (d *drafter) largestSize() int64 {
 
 func (d *drafter) describe(slot manifest.Slot) (entry, comment string) {
 	b := slot.Buffer
+	constant, isConstant := d.constants[slot.Name]
 	switch {
-	case d.constants[slot.Name] != nil:
-		return fmt.Sprint("values: ", d.constants[slot.Name]), "as it is launched"
+	case isConstant:
+		return fmt.Sprintf("values: [%d]", constant), "as it is launched"
 	case slices.Contains(d.sizes, slot.Name):
 		_, greatest := slot.Type.Range()
 		return fmt.Sprintf("min: 1, max: %d", min(greatest, d.largestSize())), slot.Type.Name + "; a guess"

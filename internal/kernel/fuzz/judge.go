@@ -2,6 +2,7 @@ package fuzz
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -89,6 +90,9 @@ func (j *Judge) run(ctx context.Context, on *Subject, t trial, patience uint64) 
 	err := device.Run(ctx, on.Device, &batch)
 	if j.spent += batch.Work + t.Cost(on.Contract) + roundTrip; err != nil {
 		return nil, err
+	}
+	if len(batch.Reports) == 0 {
+		return nil, errors.New("a device did not report on the case that it was asked about")
 	}
 	return &batch.Reports[0], nil
 }

@@ -126,8 +126,8 @@ static COLD void trace(Object *object, u64 pointer, u64 end, u32 site) {
 
 // The reads of this object have left no trace so far, so the case starts again.
 static COLD void start_tracking(Object *object, u64 pointer, u32 site) {
-  if (!object->shadow) {
-    Fault fault = fault_here(OUT_OF_BOUNDS, site); // a write to constant memory
+  if (irsift_space(pointer) == CONSTANT) {
+    Fault fault = fault_here(OUT_OF_BOUNDS, site);
     fault.object = object - objects, fault.offset = pointer - pointer_to(fault.object);
     fault.object_size = object->size;
     stop(fault);
@@ -188,7 +188,8 @@ u8 *irsift_access_range(u64 pointer, u64 size, u32 alignment, u32 use, u32 site,
                         u32 wrap, u32 overflow, const u8 *value) {
   if (size == 0)
     return (u8 *)objects; // any valid address
-  run.fuel -= size / 64;
+  if (size > 64 && peek(pointer, size))
+    add_work(size / irsift_granule);
   return check(pointer, size, (Access){use, site, feature, alignment, wrap, overflow}, value);
 }
 

@@ -4,6 +4,7 @@
 #include "case.c"
 #include "feedback.c"
 #include "garbage.c"
+#include "grid.c"
 #include "memory.c"
 #include "print.c"
 #include "protocol.c"

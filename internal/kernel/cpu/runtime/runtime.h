@@ -122,7 +122,8 @@ typedef struct {
 
   // The case.
   Launch launch;
-  u32 block_size, now;
+  u32 block_size, padded_block_size, block_count; // padded to whole warps; the count that runs
+  u32 now;
   i64 fuel, patience;
   u64 work;
   bool sampled, tracing, restart, printing;
@@ -152,11 +153,17 @@ void note_output(Object *object, u64 offset);
 void check_garbage(const Launch *launch, bool thorough);
 bool garbage_was_read(void);
 
+// grid.c
+void plan_grid(void);
+void block_at(u32 position, u32 index[3]);
+Actor actor_of(u32 site, u32 thread);
+
 // print.c
 extern char printed[];
 extern u64 printed_bytes;
 
 // memory.c
+u32 irsift_space(u64 pointer);
 const u8 *peek(u64 pointer, u64 size);
 
 // race.c
@@ -168,10 +175,9 @@ void acquire(Epoch write);
 
 // schedule.c
 void run_grid(void);
-Actor actor_of(u32 site, u32 thread);
 Fault fault_here(FaultKind kind, u32 site);
 _Noreturn void stop(Fault fault);
-void out_of_fuel(u32 site);
+void add_work(u64 work);
 void make_ready(Fiber *fiber);
 void suspend(void);
 void poll(void);

@@ -7,7 +7,6 @@
 #include "runtime.h"
 
 enum {
-  MAX_SAMPLE = 64,
   POLLS_PER_TURN = 64,
   IDLE_ROUNDS = 4,   // of polling, before other blocks get a turn
   THREAD_WORK = 4,   // the cost of a thread, in loop iterations
@@ -18,9 +17,7 @@ Block blocks[MAX_RESIDENT];
 
 static Context worker_context;
 static Fiber fibers[MAX_RESIDENT * MAX_BLOCK + 1], *spare_fibers;
-static u32 fibers_in_use, block_count, blocks_started, padded_block_size, sampled_warps;
-static u64 grid_size, sample[MAX_SAMPLE];
-static u32 thread_indices[MAX_BLOCK][3], indexed_shape[3];
+static u32 fibers_in_use, blocks_started, sampled_warps;
 
 static void clear(Queue *queue) { queue->first = 0, queue->end = &queue->first; }
 
@@ -40,42 +37,6 @@ static void make_all_ready(Queue *queue) {
 
 void make_ready(Fiber *fiber) { push(&run.block->ready, fiber); }
 
-// Returns the block that runs at that position. The schedule picks one of the
-// orders that step through the grid by a prime larger than any grid run in full.
-static void block_at(u32 position, u32 index[3]) {
-  const u32 schedule = run.launch.schedule, *grid = run.launch.grid;
-  u64 linear = run.sampled         ? sample[position]
-               : schedule >> 1 & 1 ? (position * 1000003ull + (schedule >> 8)) % grid_size
-               : schedule >> 2 & 1 ? grid_size - 1 - position
-                                   : position;
-  index[0] = linear % grid[0];
-  index[1] = linear / grid[0] % grid[1];
-  index[2] = linear / grid[0] / grid[1];
-}
-
-// Samples the corners of a huge grid, where indices overflow, and random blocks.
-static void sample_blocks(void) {
-  const u32 *grid = run.launch.grid;
-  u64 random = run.launch.schedule, wanted = MAX(12, MIN(MAX_SAMPLE, 8192 / padded_block_size));
-  for (u32 draw = block_count = 0; block_count < wanted; draw++) {
-    random = random * 6364136223846793005u + 1442695040888963407u;
-    u64 x = draw & 1 ? 0 : grid[0] - 1, y = draw & 2 ? 0 : grid[1] - 1;
-    u64 z = draw & 4 ? 0 : grid[2] - 1;
-    u64 linear = draw < 8 ? (z * grid[1] + y) * grid[0] + x : (random >> 1) % grid_size;
-    u32 known = 0;
-    while (known < block_count && sample[known] != linear)
-      known++;
-    if (known == block_count)
-      sample[block_count++] = linear;
-  }
-}
-
-Actor actor_of(u32 site, u32 thread) {
-  Actor actor = {.site = site & SITE_MASK, .thread = thread % padded_block_size};
-  block_at(thread / padded_block_size, actor.block);
-  return actor;
-}
-
 Fault fault_here(FaultKind kind, u32 site) {
   return (Fault){.kind = kind, .actor = actor_of(site, thread_of(run.epoch))};
 }
@@ -92,10 +53,15 @@ void irsift_stop_if(u32 condition, u32 site, u32 kind) {
     stop(fault_here(kind, site));
 }
 
-COLD void out_of_fuel(u32 site) {
+static COLD void out_of_fuel(u32 site) {
   // A block that never got to run might have ended the wait.
-  bool unfair = run.fiber->polls > 0 && (run.sampled || blocks_started < block_count);
+  bool unfair = run.fiber->polls > 0 && (run.sampled || blocks_started < run.block_count);
   stop(fault_here(unfair ? WAITS_FOR_UNRUN_BLOCK : HANG, site));
+}
+
+void add_work(u64 work) {
+  if (unlikely((run.work += work) > WORK_PATIENCE * (u64)run.patience))
+    stop((Fault){.kind = TOO_MUCH_WORK});
 }
 
 void irsift_loop(u32 site) {
@@ -111,7 +77,7 @@ HOT void enter(Fiber *fiber) {
 
 static void start_block(Block *block) {
   block_at(blocks_started, block->index);
-  block->first_thread = blocks_started++ * padded_block_size;
+  block->first_thread = blocks_started++ * run.padded_block_size;
   block->alive = run.block_size;
   block->started = block->at_barrier = block->votes = block->acquired = block->idle_rounds = 0;
   block->acquired_by_all = block->skipped_site = 0;
@@ -131,7 +97,7 @@ static void next_block(void) {
   for (u32 tried = 0; tried < MAX_RESIDENT; tried++) {
     if (tried > 0 || block->running)
       block = &blocks[(block - blocks + 1) % MAX_RESIDENT];
-    if (!block->running && blocks_started < block_count)
+    if (!block->running && blocks_started < run.block_count)
       start_block(block);
     if (block->running) {
       attach_shared(run.block = block);
@@ -162,10 +128,9 @@ void irsift_skip_barrier(u32 site) { run.fiber->skipped = site; }
 HOT void end_thread(Block *block, const Fiber *self) {
   if (unlikely(self->skipped))
     block->skipped_site = self->skipped, block->skipped_thread = thread_of(run.epoch);
-  run.work += THREAD_WORK + run.patience - run.fuel;
+  u64 used = run.patience - run.fuel;
   run.fuel = run.patience;
-  if (unlikely(run.work > WORK_PATIENCE * (u64)run.patience))
-    stop((Fault){.kind = TOO_MUCH_WORK});
+  add_work(THREAD_WORK + used);
   Warp *warp = &block->warps[self->thread / WARP];
   warp->alive &= ~(1u << self->thread % WARP);
   if (unlikely(warp->waiting))
@@ -294,34 +259,9 @@ u64 irsift_barrier(u32 site, u32 aligned, u32 vote) {
   return run.block->tally; // which holds until this thread has come to the next barrier
 }
 
-// Returns threadIdx, blockIdx, blockDim and gridDim, x to z, then the thread's
-// number in its block, the size of dynamic shared memory, and a clock.
-u32 irsift_special(u32 which) {
-  const u32 *triples[] = {thread_indices[run.fiber->thread], run.block->index, run.launch.block,
-                          run.launch.grid};
-  return which < 12    ? triples[which / 3][which % 3]
-         : which == 12 ? run.fiber->thread
-         : which == 13 ? run.launch.shared_bytes
-                       : (u32)(run.work + run.patience - run.fuel) * 64;
-}
-
 void run_grid(void) {
-  const u32 *block = run.launch.block, *grid = run.launch.grid;
-  run.block_size = block[0] * block[1] * block[2];
-  padded_block_size = (run.block_size + WARP - 1) / WARP * WARP;
-  if (memcmp(indexed_shape, block, sizeof indexed_shape)) {
-    memcpy(indexed_shape, block, sizeof indexed_shape);
-    for (u32 i = 0; i < run.block_size; i++)
-      memcpy(thread_indices[i],
-             (u32[]){i % block[0], i / block[0] % block[1], i / block[0] / block[1]},
-             sizeof thread_indices[i]);
-  }
-  u32 warps = padded_block_size / WARP;
-  sampled_warps = 1 | 1u << (run.launch.schedule >> 3) % warps;
-  block_count = grid_size = (u64)grid[0] * grid[1] * grid[2];
-  if ((run.sampled = grid_size > MAX_THREADS / padded_block_size))
-    sample_blocks();
-
+  plan_grid();
+  sampled_warps = 1 | 1u << (run.launch.schedule >> 3) % (run.padded_block_size / WARP);
   for (u32 slot = 0; slot < MIN(blocks_started, MAX_RESIDENT); slot++)
     blocks[slot].running = false;
   blocks_started = fibers_in_use = 0;
