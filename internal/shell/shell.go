@@ -3,6 +3,7 @@ package shell
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -24,12 +25,15 @@ var (
 	word  = regexp.MustCompile(`(?s)(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|\S)+`)
 	piece = regexp.MustCompile(`(?s)'[^']*'|"(?:\\.|[^"\\])*"|\\.`)
 	// Within double quotes a backslash escapes only these.
-	escape = regexp.MustCompile(`\\(["\\$\x60])`)
+	escape = regexp.MustCompile(`\\(?:(["\\$\x60])|\n)`)
 )
+
+// A continuation joins two lines, and is no part of any word.
+const continuation = "\\\n"
 
 // Split cuts a command line into words and removes their quotes. It expands nothing.
 func Split(line string) []string {
-	words := word.FindAllString(line, -1)
+	words := slices.DeleteFunc(word.FindAllString(line, -1), func(w string) bool { return strings.ReplaceAll(w, continuation, "") == "" })
 	for i, w := range words {
 		words[i] = piece.ReplaceAllStringFunc(w, func(quoted string) string {
 			switch quoted[0] {
@@ -38,7 +42,7 @@ func Split(line string) []string {
 			case '"':
 				return escape.ReplaceAllString(quoted[1:len(quoted)-1], "$1")
 			default:
-				return quoted[1:]
+				return strings.TrimSuffix(quoted[1:], "\n")
 			}
 		})
 	}

@@ -103,9 +103,16 @@ func (t *Type) Range() (least, greatest int64) {
 
 // Load reads a number's bits, extending the sign of a signed integer.
 func (t *Type) Load(memory []byte) int64 {
-	var word [8]byte
-	copy(word[:], memory[:t.Size])
-	return t.Wrap(int64(binary.LittleEndian.Uint64(word[:])))
+	switch t.Size {
+	case 1:
+		return t.Wrap(int64(memory[0]))
+	case 2:
+		return t.Wrap(int64(binary.LittleEndian.Uint16(memory)))
+	case 4:
+		return t.Wrap(int64(binary.LittleEndian.Uint32(memory)))
+	default:
+		return int64(binary.LittleEndian.Uint64(memory))
+	}
 }
 
 // Wrap keeps the bits that the type has, extending the sign of a signed integer.
@@ -119,9 +126,16 @@ func (t *Type) Wrap(bits int64) int64 {
 
 // Store writes a number's bits.
 func (t *Type) Store(memory []byte, bits int64) {
-	var word [8]byte
-	binary.LittleEndian.PutUint64(word[:], uint64(bits))
-	copy(memory, word[:t.Size])
+	switch t.Size {
+	case 1:
+		memory[0] = byte(bits)
+	case 2:
+		binary.LittleEndian.PutUint16(memory, uint16(bits))
+	case 4:
+		binary.LittleEndian.PutUint32(memory, uint32(bits))
+	default:
+		binary.LittleEndian.PutUint64(memory, uint64(bits))
+	}
 }
 
 // Real returns the value of a floating-point number's bits.
@@ -143,20 +157,34 @@ func (t *Type) Real(bits int64) float64 {
 	return math.Copysign(value, float64(1-bits>>14&2))
 }
 
-// Bits returns the bits of a nearby floating-point number of the type.
+// Bits returns the bits of the nearest floating-point number of the type.
 func (t *Type) Bits(value float64) int64 {
-	single := int64(math.Float32bits(float32(value)))
 	switch {
 	case t.Size == 8:
 		return int64(math.Float64bits(value))
 	case t.Size == 4:
-		return single
+		return int64(math.Float32bits(float32(value)))
 	case t.Kind == BFloat:
-		return single >> 16
-	case math.IsNaN(value):
-		return 0x7e00
+		return narrow(value, 7)
+	default:
+		return narrow(value, 10)
 	}
-	return single>>16&0x8000 | min(0x7c00, int64(math.Float32bits(float32(math.Abs(value)*0x1p-112))>>13))
+}
+
+// narrow rounds to a 16-bit float with so many bits of fraction, ties to even.
+func narrow(value float64, fraction int) int64 {
+	sign, infinity := int64(math.Float64bits(value)>>63)<<15, int64(0x7fff)>>fraction<<fraction
+	switch {
+	case math.IsNaN(value):
+		return infinity | 1<<(fraction-1)
+	case math.IsInf(value, 0):
+		return sign | infinity
+	}
+	lowest := 2 - 1<<(14-fraction) // the exponent that subnormals share
+	exponent := max(math.Ilogb(value), lowest)
+	// The leading one of the significand carries into the exponent.
+	significand := int64(math.RoundToEven(math.Ldexp(math.Abs(value), fraction-exponent)))
+	return sign | min(infinity, int64(exponent-lowest)<<fraction+significand)
 }
 
 // Format writes a number's bits as a person would.
