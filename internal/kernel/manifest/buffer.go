@@ -43,6 +43,9 @@ func (b *binder) declareBuffer(slot Slot, arg Arg) *Buffer {
 	if buffer.Elem.Size == 0 {
 		buffer.Elem = abi.Byte
 	}
+	for _, number := range buffer.Elem.Numbers() {
+		buffer.Parts = append(buffer.Parts, Part{Field: number})
+	}
 	if slot.Type.Kind == abi.Pointer {
 		buffer.Object = len(b.Kernel.Variables) + 1 + buffer.Index
 	}
@@ -89,15 +92,13 @@ func (b *binder) defineBuffer(slot Slot, arg Arg) {
 	moves := buffer.Assumed && buffer.Object != 0
 	b.define(buffer.Length, line, moves, b.bounded(length, 0, MaxBufferBytes/int64(buffer.Elem.Size)))
 
-	offset := arg.OffsetBytes
-	if !offset.Given() {
-		offset = rewrite(arg.Offset, "(%s) * %d", "(%s) * %d", buffer.Elem.Size)
-	}
-	if !offset.Given() {
-		offset = Exactly("0", line)
+	offset := Exactly("0", line)
+	if buffer.OffsetStep = 1; arg.OffsetBytes.Given() {
+		offset = arg.OffsetBytes
+	} else if arg.Offset.Given() {
+		offset, buffer.OffsetStep = rewrite(arg.Offset, "(%s) * %d", "(%s) * %d", buffer.Elem.Size), buffer.Elem.Size
 	}
 	b.define(buffer.Offset, line, moves, b.bounded(offset, 0, MaxBufferBytes))
-	buffer.OffsetStep = map[bool]int{true: buffer.Elem.Size, false: 1}[arg.Offset.Given()]
 
 	choice := func(always, maybe bool) Domain {
 		return b.domain(count, Range{Min: Text{Value: fmt.Sprint(truth(always))}, Max: Text{Value: fmt.Sprint(truth(always || maybe))}})
@@ -105,16 +106,30 @@ func (b *binder) defineBuffer(slot Slot, arg Arg) {
 	b.define(buffer.Null, line, false, choice(arg.Null.Value == "always", arg.Null.Given()))
 	b.define(buffer.Aliased, line, false, choice(arg.Alias.Given(), arg.MayAlias.Given()))
 	if target := cmp.Or(arg.Alias.Value, arg.MayAlias.Value); target != "" {
-		buffer.Alias = b.buffer(Text{target, line})
-		other := b.args[target]
-		if buffer.Alias.Object == 0 || other.Alias.Given() || other.MayAlias.Given() || other.Null.Given() {
-			failf(line, "%s can alias only a pointer that always has a buffer of its own, which %s has not", slot.Name, target)
-		}
-		if other.Role.Value == "out" && !buffer.Out {
-			failf(line, "%s is read, so it cannot alias %s, which starts unwritten; put the alias on %s", slot.Name, target, target)
-		}
+		b.defineAlias(buffer, arg, target)
 	}
 	b.defineParts(buffer, arg)
+}
+
+func (b *binder) defineAlias(buffer *Buffer, arg Arg, target string) {
+	buffer.Alias = b.buffer(Text{target, buffer.Line})
+	switch other := b.args[target]; {
+	case buffer.Alias.Object == 0 || other.Alias.Given() || other.MayAlias.Given() || other.Null.Given():
+		failf(buffer.Line, "%s can alias only a pointer that always has a buffer of its own, which %s has not", buffer.Name, target)
+	case other.Role.Value == "out" && !buffer.Out:
+		failf(buffer.Line, "%s is read, so it cannot alias %s, which starts unwritten; put the alias on %s", buffer.Name, target, target)
+	case len(arg.Content) > 0 || arg.restricted() && !(sameElements(buffer.Elem, buffer.Alias.Elem) && buffer.Elem.Size == buffer.Alias.Elem.Size && sameBounds(arg, other)):
+		failf(buffer.Line, "as an alias %s holds what %s holds, so describe the contents on %s, or alike on both", buffer.Name, target, target)
+	}
+}
+
+// sameBounds reports whether any run of the target's elements keeps what the alias's entry says.
+func sameBounds(alias, target Arg) bool {
+	same := func(a, b Text) bool { return a.Value == b.Value }
+	a, b := alias.Range, target.Range
+	return same(a.Min, b.Min) && same(a.Max, b.Max) && slices.EqualFunc(a.Values, b.Values, same) && a.NaN == b.NaN &&
+		(alias.Order == "" || alias.Order == target.Order && alias.Order != Offsets) && !alias.OffsetBytes.Given() &&
+		slices.EqualFunc(alias.Fields, target.Fields, func(a, b Arg) bool { return same(a.Name, b.Name) && sameBounds(a, b) })
 }
 
 // lengthOf returns the range of a buffer's length in elements, and whether the manifest settles it.
@@ -123,63 +138,22 @@ func (b *binder) lengthOf(slot Slot, arg Arg) (length Range, given bool) {
 	elements := func(bytes int) Range { return Exactly(fmt.Sprint(bytes/size), line) }
 	switch {
 	case slot.Type.Kind == abi.Array:
-		if arg.Length.Given() || arg.Bytes.Given() || arg.Null.Given() || arg.Alias.Given() || arg.MayAlias.Given() ||
-			arg.Offset.Given() || arg.OffsetBytes.Given() || arg.Role.Value == "out" {
+		if arg.placed() {
 			failf(line, "%s is an array of %d elements, not a pointer, so only its contents can be described", slot.Name, slot.Type.Size/size)
 		}
 		return elements(slot.Type.Size), true
-	case arg.Length.Given() && arg.Bytes.Given():
-		failf(line, "give %s either a length or bytes", slot.Name)
 	case arg.Length.Given():
 		return arg.Length, true
 	case arg.Bytes.Given():
 		return rewrite(arg.Bytes, "ceil_div(%s, %d)", "(%s) / %d", size), true
+	case len(arg.Content)%size != 0:
+		failf(line, "the file of %s has %d bytes, which is no whole number of elements of %d", slot.Name, len(arg.Content), size)
 	case len(arg.Content) > 0:
 		return elements(len(arg.Content)), true
 	case arg.Alias.Given() || arg.Null.Value == "always":
 		return elements(0), true
+	case arg.Order != "":
+		failf(line, "%s is %s, so it needs a length", slot.Name, arg.Order)
 	}
 	return elements(RoomyBytes), false
-}
-
-func (b *binder) defineParts(buffer *Buffer, arg Arg) {
-	numbers := buffer.Elem.Numbers()
-	var names []string
-	used := make([]bool, buffer.Elem.Size)
-	for _, number := range numbers {
-		r := arg.Range
-		for _, field := range arg.Fields {
-			if within(number.Name, field.Name.Value) {
-				r = field.Range
-			}
-		}
-		maps.Copy(b.constants, number.Type.Enum)
-		buffer.Parts, names = append(buffer.Parts, Part{number, b.domain(number.Type, r)}), append(names, number.Name)
-		for i := range number.Type.Size {
-			used[number.Offset+i] = true
-		}
-	}
-	for _, field := range arg.Fields {
-		if !slices.ContainsFunc(names, func(name string) bool { return within(name, field.Name.Value) }) {
-			failf(field.Name.Line, "%s has no member %q; %s", buffer.Elem.Name, field.Name.Value, suggest(field.Name.Value, names))
-		}
-	}
-	for i := range used {
-		if !used[i] && len(used) <= 64 {
-			buffer.Padding |= 1 << i
-		}
-	}
-	restricted := arg.Range.Given() || len(arg.Fields) > 0 || arg.Order != ""
-	switch {
-	case buffer.Order != "" && (len(numbers) != 1 || buffer.Order != Sorted && (!numbers[0].Type.IsInteger() || len(arg.Range.Values) > 0)):
-		failf(buffer.Line, "%s cannot be %s: that needs plain numbers, and but for sorted, integers from min to max", buffer.Name, buffer.Order)
-	case buffer.Order == Offsets && !arg.Range.Max.Given():
-		failf(buffer.Line, "%s holds offsets, so it needs a max, which its last element equals", buffer.Name)
-	case buffer.Order == Offsets && !arg.Range.Min.Given():
-		buffer.Parts[0].Domain.Min = &Expr{Eval: constant(0)}
-	case buffer.Out && (restricted || buffer.Content != nil):
-		failf(buffer.Line, "%s starts unwritten, so it has no contents to describe; use role: inout", buffer.Name)
-	case buffer.Content != nil && restricted:
-		failf(buffer.Line, "%s has fixed contents, so they cannot also have bounds", buffer.Name)
-	}
 }

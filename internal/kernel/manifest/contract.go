@@ -17,7 +17,7 @@ type Contract struct {
 	Order   []int // of the variables, each after those that it depends on
 	Slots   []Slot
 	Buffers []*Buffer
-	Require []*Expr
+	Require []*Expr // the last is the limit on a block's threads
 	// The variables of the launch. Shape chooses among the manifest's block shapes.
 	Shape, SharedBytes int
 	Block, Grid        [3]int
@@ -35,10 +35,9 @@ type Var struct {
 
 // Domain returns the variable's domain in a case with these values.
 func (c *Contract) Domain(v int, values []int64) *Domain {
-	if domains := c.Vars[v].Domains; len(domains) > 1 {
-		return &domains[values[c.Shape]]
-	}
-	return &c.Vars[v].Domains[0]
+	domains := c.Vars[v].Domains
+	// Until a mutated case is repaired, its shape may be any number.
+	return &domains[max(0, min(values[c.Shape], int64(len(domains)-1)))]
 }
 
 // A Slot is a place in the parameters, or in a variable, that a case fills.
@@ -85,6 +84,8 @@ type Domain struct {
 	NaN       bool
 	// Free is set if any value of the type will do.
 	Free bool
+
+	known *Bounds // if it depends on no variable, and some value fits
 }
 
 // Uses returns the variables that the domain depends on.
@@ -109,6 +110,9 @@ type Bounds struct {
 
 // In evaluates the domain, reusing the memory of scratch. It reports whether any value fits.
 func (d *Domain) In(values, scratch []int64) (Bounds, bool) {
+	if d.known != nil {
+		return *d.known, true
+	}
 	b := Bounds{Domain: d, Least: math.MinInt64, Greatest: math.MaxInt64, Choices: scratch[:0]}
 	if d.Type.IsInteger() && (!d.Free || d.Type.Size < 8) {
 		b.Least, b.Greatest = d.Type.Range()
@@ -120,14 +124,27 @@ func (d *Domain) In(values, scratch []int64) (Bounds, bool) {
 		}
 	}
 	if d.Max != nil {
-		b.Greatest = min(b.Greatest, d.Max.Eval(values))
+		greatest := d.Max.Eval(values)
+		if b.Greatest = min(b.Greatest, greatest); greatest == Undefined {
+			return b, false
+		}
 	}
 	for _, e := range d.Values {
-		if value := e.Eval(values); d.Type.IsFloat() || value != Undefined && value >= b.Least && value <= b.Greatest {
+		if value := e.Eval(values); e.isBits || value != Undefined && value >= b.Least && value <= b.Greatest {
 			b.Choices = append(b.Choices, value)
 		}
 	}
 	return b, b.Least <= b.Greatest && (len(d.Values) == 0 || len(b.Choices) > 0)
+}
+
+// precompute evaluates the domain once, if it is the same in every case. It must not move after that.
+func (d *Domain) precompute() {
+	if len(d.Uses()) > 0 {
+		return
+	}
+	if bounds, ok := d.In(nil, nil); ok {
+		d.known = &bounds
+	}
 }
 
 // Nearest returns the value itself if it fits, and else one that does.
@@ -142,11 +159,11 @@ func (b *Bounds) Nearest(value int64) int64 {
 	case b.Type.IsInteger():
 		return max(b.Least, min(b.Greatest, value))
 	}
-	real := b.Type.Real(value)
-	if b.Free || real >= b.Low && real <= b.High || b.NaN && math.IsNaN(real) {
+	number := b.Type.Real(value)
+	if b.Free || number >= b.Low && number <= b.High || b.NaN && math.IsNaN(number) {
 		return b.Type.Wrap(value)
 	}
-	if real > b.High {
+	if number > b.High {
 		return b.Type.Bits(b.High)
 	}
 	return b.Type.Bits(b.Low)

@@ -15,33 +15,73 @@ func (b *binder) domain(t *abi.Type, r Range) Domain {
 	d := Domain{Type: t, NaN: r.NaN, Free: !r.Given() && len(t.Enum) == 0}
 	if t.IsFloat() {
 		d.Low, d.High = floatBound(t, r.Min, math.Inf(-1)), floatBound(t, r.Max, math.Inf(1))
-		if d.Low > d.High {
-			failf(r.Min.Line, "no %s lies between %s and %s", t.Name, r.Min.Value, r.Max.Value)
+		if !(d.Low <= d.High) {
+			failf(lineOf(r), "no %s lies between %s and %s", t.Name, cmp.Or(r.Min.Value, "the least"), cmp.Or(r.Max.Value, "the greatest"))
 		}
 		for _, text := range r.Values {
-			d.Values = append(d.Values, &Expr{Text: text, Eval: constant(t.Bits(parseFloat(text)))})
+			d.Values = append(d.Values, &Expr{Text: text, Eval: constant(t.Bits(parseFloat(text))), isBits: true})
 		}
 		return d
 	}
-	if r.Min.Given() {
+	// Expressions stop short of both ends of the 64-bit types, but literals need not.
+	if r.Min.Given() && r.Min.Value != strconv.Itoa(math.MinInt64) {
 		d.Min = b.compile(r.Min)
 	}
-	if r.Max.Given() {
+	if _, huge := beyondInt64(r.Max); r.Max.Given() && !huge {
 		d.Max = b.compile(r.Max)
 	}
 	for _, text := range r.Values {
-		d.Values = append(d.Values, b.compile(text))
+		if bits, huge := beyondInt64(text); huge && isUint64(t) {
+			d.Values = append(d.Values, &Expr{Text: text, Eval: constant(bits), isBits: true})
+		} else {
+			d.Values = append(d.Values, b.compile(text))
+		}
 	}
-	for _, value := range slices.Sorted(maps.Values(t.Enum)) {
-		if !r.Given() {
+	if !r.Given() {
+		for _, value := range slices.Compact(slices.Sorted(maps.Values(t.Enum))) {
 			d.Values = append(d.Values, &Expr{Eval: constant(value)})
 		}
 	}
 	return d
 }
 
+func isUint64(t *abi.Type) bool { return t.Kind == abi.Unsigned && t.Size == 8 }
+
+// beyondInt64 returns the bits of a literal that only a 64-bit unsigned type holds.
+func beyondInt64(text Text) (bits int64, huge bool) {
+	value, err := strconv.ParseUint(strings.TrimRight(text.Value, "uUlL"), 0, 64)
+	return int64(value), err == nil && value > math.MaxInt64
+}
+
+// finishDomains runs once every expression is compiled.
+func (b *binder) finishDomains() {
+	for v, variable := range b.Vars {
+		for i := range variable.Domains {
+			d := &variable.Domains[i]
+			// An expression would take the upper half of the type for negative numbers.
+			if line, used := b.usedAt[v]; used && isUint64(d.Type) {
+				if d.Free = false; slices.ContainsFunc(d.Values, func(e *Expr) bool { return e.isBits }) {
+					failf(line, "%s may be 2**63 or more, which is too large for an expression", variable.Name)
+				}
+			}
+			d.precompute()
+		}
+	}
+	for _, buffer := range b.Buffers {
+		for i := range buffer.Parts {
+			d := &buffer.Parts[i].Domain
+			if d.precompute(); d.known == nil && len(d.Uses()) == 0 {
+				failf(buffer.Line, "the manifest cannot be satisfied: no %s is within the bounds of %s", d.Type.Name, buffer.Name)
+			}
+		}
+	}
+}
+
 func parseFloat(text Text) float64 {
 	spelt := strings.NewReplacer(".inf", "inf", ".nan", "nan").Replace(strings.ToLower(text.Value))
+	if !strings.HasSuffix(spelt, "inf") {
+		spelt = strings.TrimSuffix(spelt, "f") // as C writes a float
+	}
 	value, err := strconv.ParseFloat(spelt, 64)
 	if err != nil {
 		failf(text.Line, "%q is no number, and a float's bounds cannot be expressions", text.Value)
@@ -74,7 +114,7 @@ func (b *binder) bounded(r Range, least, greatest int64) Domain {
 			return &Expr{Eval: constant(value)}
 		}
 		limited := *e
-		limited.Eval = e.apply(name, e.Eval, constant(value))
+		limited.Eval = apply(name, e.Eval, constant(value))
 		return &limited
 	}
 	d.Min, d.Max = limit(d.Min, "max", least), limit(d.Max, "min", greatest)
@@ -82,5 +122,11 @@ func (b *binder) bounded(r Range, least, greatest int64) Domain {
 }
 
 func lineOf(r Range) int {
-	return cmp.Or(r.Min.Line, r.Max.Line, append(r.Values, Text{})[0].Line)
+	if len(r.Values) > 0 {
+		return r.Values[0].Line
+	}
+	if r.Min.Given() {
+		return r.Min.Line
+	}
+	return r.Max.Line
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/hex"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -17,7 +16,10 @@ const gunitRoom = "4096"
 // lengths and elements become bounds, so that they hold by construction.
 type gunitKernel struct {
 	Spec
-	names []string // of the arguments, by index
+	names        []string          // of the arguments, by index
+	holder       string            // the argument whose layout is being read
+	elementSizes map[string]string // for each pointer; empty if it is that of its type
+	visits       int
 }
 
 func readGUnit(path string, n node) (specs []Spec) {
@@ -27,13 +29,18 @@ func readGUnit(path string, n node) (specs []Spec) {
 	}
 	for _, kernel := range n.get("kernels").list() {
 		kernel.only("a kernel", "symbol_name", "display_name", "args", "constraints", "launch_policy", "others")
-		g := gunitKernel{Spec: Spec{File: path, Line: kernel.Line, Kernel: kernel.get("symbol_name").text()}}
-		for _, arg := range kernel.get("args").list() {
-			g.names = append(g.names, arg.get("name").Value)
+		g := gunitKernel{Spec: Spec{File: path, Line: kernel.Line, Kernel: kernel.get("symbol_name").text()}, elementSizes: map[string]string{}}
+		if !g.Kernel.Given() {
+			failf(kernel.Line, "a kernel needs a symbol_name")
 		}
 		for i, arg := range kernel.get("args").list() {
-			g.layout(g.names[i], arg, arg.get("type_layout"))
+			g.names = append(g.names, cmp.Or(arg.get("name").Value, fmt.Sprint("arg", i)))
 		}
+		for i, arg := range kernel.get("args").list() {
+			g.holder = g.names[i]
+			g.layout(g.holder, arg)
+		}
+		g.holder = ""
 		for _, constraint := range kernel.get("constraints").list() {
 			g.constraint(constraint)
 		}
@@ -48,31 +55,71 @@ func readGUnit(path string, n node) (specs []Spec) {
 	return specs
 }
 
-func (g *gunitKernel) layout(name string, n, inside node) {
+// inside returns what holds a node's fields or element.
+func inside(n node) node {
+	if layout := n.get("type_layout"); layout.given() {
+		return layout
+	}
+	return n
+}
+
+func memberPath(name string, field node) string {
+	return strings.Trim(name+"."+field.get("name").Value, ".") // either may be anonymous
+}
+
+func (g *gunitKernel) layout(name string, n node) {
+	if g.visits++; g.visits > 2*maxSlots {
+		failf(n.Line, "the arguments have more than %d numbers and pointers", maxSlots)
+	}
 	arg := Arg{Name: Text{name, n.Line}}
 	switch kind := n.get("kind"); kind.Value {
 	case "scalar":
 		arg.Range = gunitRange(n.get("domain"))
 	case "pointer":
 		g.pointer(&arg, n)
-	case "opaque_val", "opaque_with_ptr":
-		for _, field := range inside.get("fields").list() {
-			g.layout(name+"."+field.get("name").Value, field, field)
+	case "opaque_val":
+		g.Args = append(g.Args, describedMembers(name, n)...)
+		return
+	case "opaque_with_ptr":
+		for _, field := range inside(n).get("fields").list() {
+			g.layout(memberPath(name, field), field)
 		}
-		if element := inside.get("element"); element.get("kind").Value == "scalar" || element.get("kind").Value == "opaque_val" {
-			arg.Range = gunitRange(element.get("domain"))
-		} else if element.given() {
-			for i := range min(int(inside.get("element_count").number()), maxNodes>>8) {
-				g.layout(fmt.Sprintf("%s[%d]", name, i), element, element)
-			}
+		for i := 0; inside(n).get("element").given() && float64(i) < inside(n).get("element_count").number(); i++ {
+			g.layout(fmt.Sprintf("%s[%d]", name, i), inside(n).get("element"))
 		}
-		if !arg.Range.Given() {
-			return
-		}
+		return
 	default:
 		failf(kind.Line, "unknown kind %q; %s", kind.Value, suggest(kind.Value, []string{"scalar", "pointer", "opaque_val", "opaque_with_ptr"}))
 	}
 	g.Args = append(g.Args, arg)
+}
+
+// describedMembers returns entries for the parts of a value that have a domain. The
+// others are left out, since GUnit opens types that are whole here, such as __half.
+func describedMembers(name string, n node) (args []Arg) {
+	for _, field := range inside(n).get("fields").list() {
+		args = append(args, describedMembers(memberPath(name, field), field)...)
+	}
+	arg := Arg{Name: Text{name, n.Line}}
+	if element := inside(n).get("element"); element.given() {
+		describeElements(&arg, element)
+	} else if n.get("kind").Value == "scalar" {
+		arg.Range = gunitRange(n.get("domain"))
+	}
+	if arg.restricted() {
+		args = append(args, arg)
+	}
+	return args
+}
+
+func describeElements(arg *Arg, element node) {
+	for _, member := range describedMembers("", element) {
+		if member.Name.Given() {
+			arg.Fields = append(arg.Fields, member)
+		} else {
+			arg.Range, arg.Fields = member.Range, member.Fields
+		}
+	}
 }
 
 func gunitRange(domain node) (r Range) {
@@ -81,11 +128,14 @@ func gunitRange(domain node) (r Range) {
 	case "int_range", "float_range":
 		domain.only("a range", "kind", "min", "max", "signed", "allow_nan")
 		r = Range{Min: domain.get("min").text(), Max: domain.get("max").text(), NaN: domain.get("allow_nan").boolean()}
+		if kind.Value == "float_range" && !r.Given() && !r.NaN {
+			return anyButNaN(domain.Line)
+		}
 	case "enum":
 		if domain.only("an enum", "kind", "values", "allow_unknown"); domain.get("allow_unknown").boolean() {
 			return Range{Min: Text{"-9223372036854775807", domain.Line}} // any value, not only the enumerators
 		}
-		for _, value := range domain.get("values").list() {
+		for _, value := range domain.get("values").choices() {
 			r.Values = append(r.Values, value.get("value").text())
 		}
 	default:
@@ -95,22 +145,29 @@ func gunitRange(domain node) (r Range) {
 }
 
 func (g *gunitKernel) pointer(arg *Arg, n node) {
+	domain, pointee := n.get("domain"), n.get("pointee_layout")
+	g.elementSizes[arg.Name.Value] = domain.get("elem_size_bytes").Value
 	switch role := n.get("pointer_role"); role.Value {
 	case "derived_pointer":
 		arg.Alias, arg.OffsetBytes = Text{g.name(n, "base"), n.Line}, Exactly(cmp.Or(n.get("offset_bytes").Value, "0"), n.Line)
 		if n.get("offset_arg").given() || n.get("offset_path").given() {
 			arg.OffsetBytes = Exactly(g.name(n, "offset"), n.Line)
+			// GUnit's decoder rejects an offset that would misalign the pointer.
+			g.require(n, "%s %% %s == 0", g.name(n, "offset"), cmp.Or(pointee.get("align_bytes").Value, "1"))
 		}
 		return
 	case "payload_buffer":
 	default:
 		failf(role.Line, "%s has the pointer_role %q, and only payload_buffer and derived_pointer can be fuzzed", arg.Name.Value, role.Value)
 	}
-	domain := n.get("domain")
 	if domain.given() {
 		domain.only("the domain of a buffer", "kind", "min_len", "max_len", "elem_size_bytes", "nullable", "pattern_hex")
 	}
-	arg.Role, arg.Range = Text{"inout", n.Line}, gunitRange(n.get("pointee_layout").get("domain"))
+	arg.Role = Text{"inout", n.Line}
+	describeElements(arg, pointee)
+	if size := domain.get("elem_size_bytes"); size.given() && size.Value != pointee.get("size_bytes").Value {
+		g.require(size, "bytes(%s) %% %s == 0", arg.Name.Value, size.Value)
+	}
 	arg.Bytes = Range{Min: Text{cmp.Or(domain.get("min_len").Value, "0"), domain.Line}, Max: domain.get("max_len").text()}
 	if domain.get("nullable").boolean() {
 		arg.Null = Text{"maybe", domain.Line}
@@ -119,96 +176,6 @@ func (g *gunitKernel) pointer(arg *Arg, n node) {
 	if arg.Content, err = hex.DecodeString(domain.get("pattern_hex").Value); err != nil {
 		failf(domain.get("pattern_hex").Line, "pattern_hex: %v", err)
 	}
-}
-
-// name returns what a constraint's PREFIX_arg and PREFIX_path refer to.
-func (g *gunitKernel) name(n node, prefix string) string {
-	key := func(suffix string) node { return n.get(strings.TrimPrefix(prefix+"_"+suffix, "_")) }
-	index, err := strconv.Atoi(key("arg").Value)
-	if err != nil || index < 0 || index >= len(g.names) {
-		failf(n.Line, "expected the index of one of the %d arguments, not %q", len(g.names), key("arg").Value)
-	}
-	name := g.names[index]
-	for _, step := range key("path").texts() {
-		if _, err := strconv.Atoi(step.Value); err == nil {
-			name += "[" + step.Value + "]"
-		} else {
-			name += "." + step.Value
-		}
-	}
-	return name
-}
-
-func (g *gunitKernel) arg(n node, prefix string) *Arg {
-	name := g.name(n, prefix)
-	i := slices.IndexFunc(g.Args, func(a Arg) bool { return a.Name.Value == name })
-	if i < 0 {
-		failf(n.Line, "%s is not among the arguments", name)
-	}
-	return &g.Args[i]
-}
-
-func atLeast(bound *Text, expression string) {
-	bound.Value = fmt.Sprintf("max(%s, %s)", cmp.Or(bound.Value, "0"), expression)
-}
-
-func (g *gunitKernel) constraint(n node) {
-	require := func(format string, args ...any) {
-		g.Require = append(g.Require, Text{fmt.Sprintf(format, args...), n.Line})
-	}
-	value := func(key string) string { return n.get(key).text().Value }
-	switch kind := n.get("kind"); kind.Value {
-	case "scalar_le_logical_block_dim":
-		require("%s <= blockDim.%s", g.name(n, "scalar"), value("dimension"))
-	case "scalar_eq_logical_block_dim":
-		require("%s == blockDim.%s", g.name(n, "scalar"), value("dimension"))
-	case "scalar_compare_const":
-		require("%s %s %s", g.name(n, "scalar"), value("op"), value("value"))
-	case "scalar_compare_scalar":
-		require("%s %s %s", g.name(n, "lhs"), value("op"), g.name(n, "rhs"))
-	case "scalar_product_le_const":
-		require("%s * %s <= %s", g.name(n, "lhs"), g.name(n, "rhs"), value("value"))
-	case "scalar_le_buffer_len":
-		buffer, size := g.arg(n, "buffer"), "1"
-		if value("unit") == "elements" {
-			size = "sizeof(" + buffer.Name.Value + ")"
-		}
-		atLeast(&buffer.Bytes.Min, g.name(n, "scalar")+" * "+size)
-	case "count_fits_buffer":
-		atLeast(&g.arg(n, "buffer").Bytes.Min, g.name(n, "count")+" * "+value("elem_size_bytes"))
-	case "buffer_elements_lt_scalar":
-		buffer := g.arg(n, "buffer")
-		buffer.Range = Range{Min: Text{"0", n.Line}, Max: Text{g.name(n, "scalar") + " - 1", n.Line}}
-		if size := int(n.get("elem_size_bytes").number()); size > 0 {
-			buffer.Type = Text{fmt.Sprintf("uint%d_t", 8*size), n.Line}
-		}
-	case "expression_compare":
-		left, op, right := g.expression(n.get("lhs")), value("op"), g.expression(n.get("rhs"))
-		require("%s %s %s", left, op, right)
-		buffer := g.arg(n.get("repair"), "")
-		if size := "bytes(" + buffer.Name.Value + ")"; right == size && (op == "<=" || op == "==") {
-			atLeast(&buffer.Bytes.Min, left)
-		} else if left == size && (op == ">=" || op == "==") {
-			atLeast(&buffer.Bytes.Min, right)
-		}
-	default:
-		failf(kind.Line, "unknown constraint %q", kind.Value)
-	}
-}
-
-func (g *gunitKernel) expression(n node) string {
-	switch n.get("kind").Value {
-	case "arg_value":
-		return g.name(n, "")
-	case "payload_len":
-		return "bytes(" + g.name(n, "") + ")"
-	case "const":
-		return n.get("value").text().Value
-	case "binary":
-		return fmt.Sprintf("(%s %s %s)", g.expression(n.get("lhs")), n.get("op").Value, g.expression(n.get("rhs")))
-	}
-	failf(n.Line, "unknown expression %q", n.get("kind").Value)
-	return ""
 }
 
 func (g *gunitKernel) launch(policy node) {
@@ -221,10 +188,8 @@ func (g *gunitKernel) launch(policy node) {
 	if logical := policy.get("logical_block"); logical.given() && (fixed || len(shapes) == 0) {
 		shapes = []node{logical}
 	}
-	for _, key := range []string{"block_candidates", "physical_block_max"} {
-		if len(shapes) == 0 {
-			shapes = policy.get(key).list()
-		}
+	if len(shapes) == 0 {
+		shapes = physicalBlocks(policy)
 	}
 	for _, shape := range shapes {
 		if g.Blocks = append(g.Blocks, readShape(shape)); fixed {
@@ -235,4 +200,18 @@ func (g *gunitKernel) launch(policy node) {
 		g.Grid = []Range{Exactly("1", policy.Line)}
 	}
 	g.SharedBytes = readRange(policy.get("target_dynamic_shared_bytes"))
+}
+
+// physicalBlocks returns the candidates that the policy allows, the largest first as GUnit prefers it.
+func physicalBlocks(policy node) []node {
+	most, candidates := policy.get("physical_block_max"), policy.get("block_candidates")
+	if !candidates.given() {
+		return most.list()
+	}
+	blocks := slices.DeleteFunc(slices.Clone(candidates.list()), func(n node) bool { return most.given() && n.number() > most.number() })
+	if len(blocks) == 0 {
+		failf(candidates.Line, "none of block_candidates is within physical_block_max")
+	}
+	slices.SortFunc(blocks, func(a, b node) int { return cmp.Compare(b.number(), a.number()) })
+	return blocks
 }

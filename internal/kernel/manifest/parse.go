@@ -27,9 +27,13 @@ func Parse(path, text string) (specs []Spec, err error) {
 	for _, document := range parseDocuments(text) {
 		if document.get("schema_version").given() {
 			specs = append(specs, readGUnit(path, document)...)
-		} else {
-			specs = append(specs, readSpec(path, document))
+			continue
 		}
+		spec := readSpec(path, document)
+		if i := slices.IndexFunc(specs, func(s Spec) bool { return s.Kernel.Value == spec.Kernel.Value }); i >= 0 {
+			failf(spec.Line, "the document at line %d is for the same kernel; give each its own `kernel:`", specs[i].Line)
+		}
+		specs = append(specs, spec)
 	}
 	if len(specs) == 0 {
 		failf(1, "the manifest is empty; `irsift kernel init` drafts one")
@@ -44,12 +48,12 @@ func readSpec(path string, n node) Spec {
 	}
 	spec := Spec{
 		File: path, Line: n.Line, Kernel: n.get("kernel").text(), Launch: readLaunch(n),
-		Require: n.get("require").texts(), SameOutput: n.get("same_output").boolean(), Tolerance: readTolerance(n.get("tolerance")),
+		Require: texts(n.get("require").list()), SameOutput: n.get("same_output").boolean(), Tolerance: readTolerance(n.get("tolerance")),
 	}
 	dir := filepath.Dir(path)
 	spec.Args = slices.Concat(readArgs(dir, n.get("args")), readArgs(dir, n.get("variables")))
 	if reference := n.get("reference"); reference.isMap {
-		reference = reference.rejoinedMap().only("reference", "kernel", "block", "grid", "shared_bytes")
+		reference.only("reference", "kernel", "block", "grid", "shared_bytes")
 		if spec.Reference, spec.ReferenceLaunch = reference.get("kernel").text(), readLaunch(reference); !spec.Reference.Given() {
 			failf(reference.Line, "reference needs a kernel")
 		}
@@ -60,7 +64,7 @@ func readSpec(path string, n node) Spec {
 }
 
 func readLaunch(n node) (launch Launch) {
-	for _, shape := range n.get("block").rejoined() {
+	for _, shape := range n.get("block").choices() {
 		launch.Blocks = append(launch.Blocks, readShape(shape))
 	}
 	launch.Grid, launch.SharedBytes = readShape(n.get("grid")), readRange(n.get("shared_bytes"))
@@ -68,7 +72,7 @@ func readLaunch(n node) (launch Launch) {
 }
 
 func readShape(n node) (shape []Range) {
-	for _, dimension := range n.rejoined() {
+	for _, dimension := range n.list() {
 		shape = append(shape, readRange(dimension))
 	}
 	if len(shape) > 3 || n.isList && len(shape) == 0 {
@@ -80,22 +84,24 @@ func readShape(n node) (shape []Range) {
 // readRange reads an expression, a list of them, or a map with min, max or values.
 func readRange(n node) Range {
 	if !n.isMap {
-		return Range{Values: n.texts()}
+		return Range{Values: texts(n.choices())}
 	}
-	return rangeOf(n.rejoinedMap().only("a range", "min", "max", "values"))
+	return rangeOf(n.only("a range", "min", "max", "values"))
 }
 
 func rangeOf(n node) Range {
 	r := Range{Min: n.get("min").text(), Max: n.get("max").text(), NaN: n.get("nan").boolean()}
-	values := n.get("values")
-	if r.Values = append(values.texts(), n.get("value").texts()...); values.isList && len(r.Values) == 0 {
-		failf(values.Line, "values is empty, so nothing satisfies it")
-	}
+	r.Values = texts(slices.Concat(n.get("values").choices(), n.get("value").choices()))
 	if len(r.Values) > 0 && (r.Min.Given() || r.Max.Given()) {
 		failf(r.Values[0].Line, "give either values, or min and max")
 	}
+	if nan := n.get("nan"); nan.given() && !r.NaN && !r.Given() {
+		return anyButNaN(nan.Line)
+	}
 	return r
 }
+
+func anyButNaN(line int) Range { return Range{Min: Text{"-inf", line}, Max: Text{"inf", line}} }
 
 func readTolerance(n node) *Tolerance {
 	switch {
@@ -131,7 +137,12 @@ func readArg(dir string, name Text, n node) Arg {
 	case !n.isMap:
 		return Arg{Name: name, Range: readRange(n)}
 	}
-	n = n.rejoinedMap().only(name.Value, argKeys...)
+	n.only(name.Value, argKeys...)
+	for _, pair := range [][2]string{{"length", "bytes"}, {"offset", "offset_bytes"}, {"alias", "may_alias"}} {
+		if second := n.get(pair[1]); second.given() && n.get(pair[0]).given() {
+			failf(second.Line, "give %s either %s or %s", name.Value, pair[0], pair[1])
+		}
+	}
 	arg := Arg{
 		Name: name, Range: rangeOf(n), Fields: readArgs(dir, n.get("fields")),
 		Length: readRange(n.get("length")), Bytes: readRange(n.get("bytes")),
@@ -169,8 +180,8 @@ func readContent(dir string, file Text) []byte {
 		path = filepath.Join(dir, path)
 	}
 	info, err := os.Stat(path)
-	if err == nil && (info.Size() == 0 || info.Size() > MaxContent) {
-		failf(file.Line, "%s must hold from 1 byte to %d MiB", path, MaxContent>>20)
+	if err == nil && (!info.Mode().IsRegular() || info.Size() == 0 || info.Size() > MaxContent) {
+		failf(file.Line, "%s must be a file of 1 byte to %d MiB", path, MaxContent>>20)
 	}
 	content, err := os.ReadFile(path) // raw bytes, which may well start like a byte-order mark
 	if err != nil {

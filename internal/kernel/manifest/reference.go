@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/irsift/irsift/internal/kernel/abi"
 )
@@ -56,7 +57,17 @@ func (c *Contract) BindReference(kernel *abi.Kernel) (_ *Contract, err error) {
 }
 
 func sameLayout(a, b *abi.Type) bool {
-	return a.Kind == b.Kind && a.Size == b.Size || a.IsInteger() && b.IsInteger() && a.Size == b.Size
+	if a.Kind == abi.Pointer && b.Kind == abi.Pointer {
+		isVoid := func(t *abi.Type) bool { return strings.HasSuffix(t.Name, abi.Byte.Name) }
+		return isVoid(a.Elem) || isVoid(b.Elem) || sameElements(a.Elem, b.Elem)
+	}
+	return a.Size == b.Size && (a.Kind == b.Kind || a.IsInteger() && b.IsInteger())
+}
+
+// sameElements reports whether two types start with one sort of number, as float and float4 do.
+func sameElements(a, b *abi.Type) bool {
+	ours, theirs := a.Numbers(), b.Numbers()
+	return len(ours) == 0 || len(theirs) == 0 || sameLayout(ours[0].Type, theirs[0].Type)
 }
 
 // Counterpart returns this contract's buffer for one of another contract, or nil.

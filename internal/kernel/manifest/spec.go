@@ -68,6 +68,20 @@ type Arg struct {
 	Tolerance   *Tolerance `json:"tolerance,omitempty"`
 }
 
+// placed reports whether the entry says what only a pointer can have.
+func (a Arg) placed() bool {
+	return a.Length.Given() || a.Bytes.Given() || a.Offset.Given() || a.OffsetBytes.Given() ||
+		a.Null.Given() || a.Alias.Given() || a.MayAlias.Given() || a.Role.Value == "out"
+}
+
+// ofBuffer reports whether the entry says what only a pointer or an array can have.
+func (a Arg) ofBuffer() bool {
+	return a.placed() || a.Role.Given() || a.Type.Given() || a.Order != "" || len(a.Content) > 0
+}
+
+// restricted reports whether the entry bounds or orders a buffer's elements.
+func (a Arg) restricted() bool { return a.Range.Given() || len(a.Fields) > 0 || a.Order != "" }
+
 // A Launch is the shapes that a kernel may be launched with.
 type Launch struct {
 	Blocks      [][]Range `json:"blocks,omitempty"` // each of one to three dimensions
