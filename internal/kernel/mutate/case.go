@@ -22,7 +22,7 @@ type Case struct {
 type Content struct {
 	// Data repeats to fill the buffer. It is nil for one that starts unwritten, or does not exist.
 	Data []byte
-	// fitted identifies the length and bounds that Data is known to satisfy, if not zero.
+	// fitted is the stamp of the conditions that Data is known to meet, if not zero.
 	fitted uint64
 }
 
@@ -64,14 +64,19 @@ func (c *Case) Launch(contract *manifest.Contract, schedule uint32, l *device.La
 			home, memory = slot.Home, make([]byte, contract.Kernel.Variables[slot.Home-1].Size)
 			l.Objects = append(l.Objects, device.Object{ID: uint32(home), Size: uint64(len(memory)), Content: memory})
 		}
-		switch b, place := slot.Buffer, memory[slot.Offset:slot.Offset+slot.Type.Size]; {
-		case b == nil:
-			slot.Type.Store(place, c.Values[slot.Var])
-		case b.Object == 0:
-			tile(place, c.Contents[b.Index].Data)
-		default:
-			binary.LittleEndian.PutUint64(place, c.pointer(b))
-		}
+		c.store(slot, memory[slot.Offset:])
+	}
+}
+
+// store writes the slot's value as the kernel sees it.
+func (c *Case) store(slot *manifest.Slot, place []byte) {
+	switch b := slot.Buffer; {
+	case b == nil:
+		slot.Type.Store(place, c.Values[slot.Var])
+	case b.Object == 0:
+		tile(place[:slot.Type.Size], c.Contents[b.Index].Data)
+	default:
+		binary.LittleEndian.PutUint64(place, c.pointer(b))
 	}
 }
 

@@ -2,6 +2,7 @@ package mutate
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/irsift/irsift/internal/kernel/abi"
@@ -27,31 +28,62 @@ func (m *Mutator) fitContents(c *Case) {
 			*content = Content{}
 			continue
 		}
-		stamp := m.stamp(c, b)
-		if content.fitted == stamp {
-			continue
-		}
-		old, size := content.Data, dataSize(c, b)
-		if b.Content != nil {
-			// The offset comes before the contents.
-			shift := len(b.Content) - int(c.Values[b.Offset])%len(b.Content)
-			old, size = slices.Concat(b.Content[shift:], b.Content[:shift]), min(int(c.Bytes(b)), max(size/len(b.Content), 1)*len(b.Content))
-		} else if len(old) < b.Elem.Size || len(old) < size && m.random.IntN(4) == 0 {
-			old = m.fill(c, b, min(size, patternElements*b.Elem.Size), len(old) < b.Elem.Size)
-		} else {
-			old = old[:len(old)/b.Elem.Size*b.Elem.Size]
-		}
-		*content = Content{make([]byte, size), stamp}
-		if tile(content.Data, old); b.Content == nil {
-			m.constrain(c, b, content.Data)
+		switch stamp, size := m.stamp(c, b), dataSize(c, b); {
+		case content.fitted == stamp && !resizable(c, b):
+		case content.fitted == stamp && size <= len(content.Data):
+			content.Data = content.Data[:size]
+		case b.Content != nil:
+			*content = Content{fixedData(c, b), stamp}
+		default:
+			*content = Content{m.refit(c, b, *content, stamp), stamp}
 		}
 	}
+}
+
+// resizable reports whether the buffer's data stays valid when it is cut short or repeated.
+func resizable(c *Case, b *manifest.Buffer) bool {
+	return b.Order == "" && b.Content == nil && c.Values[b.Offset] == 0
+}
+
+// fixedData repeats the manifest's contents so that they start at the pointer.
+func fixedData(c *Case, b *manifest.Buffer) []byte {
+	size, period := dataSize(c, b), len(b.Content)
+	if int64(size) < c.Bytes(b) {
+		size = int(min(c.Bytes(b), int64(max(size/period, 1)*period)))
+	}
+	data, shift := make([]byte, size), period-int(c.Values[b.Offset])%period
+	tile(data, slices.Concat(b.Content[shift:], b.Content[:shift]))
+	return data
+}
+
+// refit returns valid data that keeps what it can of the old.
+func (m *Mutator) refit(c *Case, b *manifest.Buffer, old Content, stamp uint64) []byte {
+	data := make([]byte, dataSize(c, b))
+	pattern, valid := old.Data, old.fitted == stamp
+	// What a file gave is only ever repeated, so that it decodes to one case.
+	if len(pattern) == 0 || old.fitted != 0 && len(pattern) < len(data) && m.random.IntN(4) == 0 {
+		pattern, valid = m.fill(c, b, min(len(data), patternElements*b.Elem.Size), len(pattern) == 0), false
+	}
+	if !resizable(c, b) || len(pattern)%b.Elem.Size != 0 {
+		tile(data, pattern)
+		m.constrain(c, b, data)
+		return data
+	}
+	first := data[:copy(data, pattern)]
+	if !valid {
+		m.constrain(c, b, first)
+	}
+	tile(data, first)
+	return data
 }
 
 // stamp hashes all that the validity of a buffer's data depends on.
 func (m *Mutator) stamp(c *Case, b *manifest.Buffer) uint64 {
 	mix := func(hash uint64, value int64) uint64 { return (hash^uint64(value))*0x9e3779b97f4a7c15 + hash>>29 }
-	hash := mix(mix(1, c.Values[b.Length]), c.Values[b.Offset])
+	hash := uint64(0x243f6a8885a308d3)
+	if !resizable(c, b) {
+		hash = mix(mix(hash, c.Values[b.Length]), c.Values[b.Offset])
+	}
 	for i := range b.Parts {
 		if domain := &b.Parts[i].Domain; !domain.Free {
 			bounds, _ := domain.In(c.Values, m.scratch)
@@ -76,28 +108,37 @@ func elements(c *Case, b *manifest.Buffer, data []byte) []byte {
 
 // constrain brings each element within its bounds, and the whole into its order.
 func (m *Mutator) constrain(c *Case, b *manifest.Buffer, data []byte) {
-	data = elements(c, b, data)
+	whole := elements(c, b, data)
+	if len(whole) == 0 {
+		return
+	}
 	for i := range b.Parts {
 		part := &b.Parts[i]
 		if part.Domain.Free && part.Type.Kind != abi.Bool {
 			continue
 		}
 		bounds, _ := part.Domain.In(c.Values, m.scratch)
-		for at := part.Offset; at < len(data); at += b.Elem.Size {
-			value := part.Type.Load(data[at:])
-			if span := bounds.Greatest - bounds.Least + 1; span > 0 && value > bounds.Greatest && value-bounds.Least > 0 {
+		span := bounds.Greatest - bounds.Least + 1
+		for at := part.Offset; at < len(whole); at += b.Elem.Size {
+			value := part.Type.Load(whole[at:])
+			if span > 0 && value > bounds.Greatest && value-bounds.Least > 0 {
 				value = bounds.Least + (value-bounds.Least)%span // clamping would make them all alike
 			}
-			part.Type.Store(data[at:], bounds.Nearest(value))
+			part.Type.Store(whole[at:], bounds.Nearest(value))
 		}
 	}
-	if b.Order != "" && len(data) > 0 {
+	if b.Order != "" {
 		bounds, _ := b.Parts[0].Domain.In(c.Values, m.scratch)
-		arrange(b.Order, &bounds, data)
+		arrange(b.Order, bounds, whole)
+	}
+	// Behind an odd offset, one element lies across the seam of a repeating pattern.
+	if head := int(c.Values[b.Offset]) % b.Elem.Size; head > 0 && int64(len(data)) < c.Bytes(b) {
+		tail := copy(data[head+len(whole):], whole)
+		copy(data[:head], whole[tail:])
 	}
 }
 
-func arrange(order manifest.Order, bounds *manifest.Bounds, data []byte) {
+func arrange(order manifest.Order, bounds manifest.Bounds, data []byte) {
 	t := bounds.Type
 	values := make([]int64, len(data)/t.Size)
 	for i := range values {
@@ -114,7 +155,7 @@ func arrange(order manifest.Order, bounds *manifest.Bounds, data []byte) {
 		}
 	case t.IsFloat():
 		for i, value := range values {
-			if real := t.Real(value); real != real {
+			if math.IsNaN(t.Real(value)) {
 				values[i] = bounds.Nearest(0) // NaN has no place in an order
 			}
 		}
@@ -170,8 +211,12 @@ func numberOf(t *abi.Type, value float64) int64 {
 // force is not set, the result is then brought back within the buffer's bounds.
 func (m *Mutator) Rewrite(c *Case, b *manifest.Buffer, force bool, number func(t *abi.Type, index int, old int64) int64) *Case {
 	changed := c.Clone()
+	if b.Content != nil && !force {
+		return changed
+	}
 	data := slices.Clone(c.Contents[b.Index].Data)
 	if force {
+		changed.Contents[b.Index].fitted = 0
 		const distinct = 1 << 14 // elements, so that counting up gives each thread its own
 		data = make([]byte, min(c.Bytes(b), distinct*int64(b.Elem.Size)))
 	}

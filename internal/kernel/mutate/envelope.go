@@ -2,7 +2,6 @@ package mutate
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -24,7 +23,7 @@ const headerBytes = 6*4 + 8
 var order = binary.LittleEndian
 
 // Encode returns the case as it is stored: six u32 for the grid and the block, the
-// payload's size as a u64, and the payload. That has each number at its alignment,
+// payload's size as a u64, and the payload. That has each argument at its alignment,
 // and each buffer as a u64 length and its bytes.
 func (c *Case) Encode(contract *manifest.Contract) []byte {
 	var file []byte
@@ -32,21 +31,20 @@ func (c *Case) Encode(contract *manifest.Contract) []byte {
 		file = order.AppendUint32(file, uint32(c.Values[v]))
 	}
 	file = order.AppendUint64(file, 0)
-	for _, slot := range contract.Slots {
-		file = append(file, make([]byte, -len(file)&(slot.Type.Align-1))...)
-		if b := slot.Buffer; b != nil && b.Object != 0 {
-			file = c.appendBuffer(file, b)
+	for _, p := range layOut(contract) {
+		file = append(file, make([]byte, p.padding(len(file)))...)
+		if p.pointer != nil {
+			file = c.appendBuffer(file, p.pointer)
 			continue
 		}
-		place := make([]byte, slot.Type.Size)
-		if slot.Buffer == nil {
-			slot.Type.Store(place, c.Values[slot.Var])
-		} else {
-			tile(place, c.Contents[slot.Buffer.Index].Data)
+		value := make([]byte, p.size)
+		for i := range p.slots {
+			c.store(&p.slots[i], value[p.slots[i].Offset-p.start:])
 		}
-		file = append(file, place...)
+		file = append(file, value...)
 	}
 	if !contract.Domain(contract.SharedBytes, c.Values).IsFixed() {
+		file = append(file, make([]byte, -len(file)&3)...)
 		file = order.AppendUint32(file, uint32(c.Values[contract.SharedBytes]))
 	}
 	order.PutUint64(file[headerBytes-8:], uint64(len(file)-headerBytes))
@@ -97,18 +95,15 @@ func (m *Mutator) Decode(file []byte) (*Case, error) {
 	if size := r.word(); r.short || size != uint64(len(file)-headerBytes) {
 		return nil, errors.New("it is no case: its header does not give its size")
 	}
-	for _, slot := range m.Slots {
-		r.take(uint64(-r.at & (slot.Type.Align - 1)))
-		switch b := slot.Buffer; {
-		case b == nil:
-			c.Values[slot.Var] = slot.Type.Load(r.take(uint64(slot.Type.Size)))
-		case b.Object == 0:
-			c.Contents[b.Index].Data = r.take(uint64(slot.Type.Size))
-		default:
-			c.readBuffer(r, b)
+	for _, p := range layOut(m.Contract) {
+		if r.take(uint64(p.padding(r.at))); p.pointer != nil {
+			c.readBuffer(r, p.pointer)
+		} else if value := r.take(uint64(p.size)); !r.short {
+			c.readValue(value, p)
 		}
 	}
-	if len(file)-r.at == 4 {
+	if r.at < len(file) {
+		r.take(uint64(-r.at & 3))
 		c.Values[m.SharedBytes] = int64(order.Uint32(r.take(4)))
 	}
 	if r.short || r.at != len(file) {
@@ -124,7 +119,9 @@ func (m *Mutator) Decode(file []byte) (*Case, error) {
 		if bytes.Equal(candidate.Encode(m.Contract), file) {
 			return candidate, nil
 		}
-		nearest = cmp.Or(nearest, candidate)
+		if nearest == nil || candidate.Dims(m.Block) == c.Dims(m.Block) {
+			nearest = candidate
+		}
 	}
 	if nearest == nil {
 		return nil, errors.New("it breaks the manifest")
@@ -132,12 +129,22 @@ func (m *Mutator) Decode(file []byte) (*Case, error) {
 	return nearest, nil
 }
 
+func (c *Case) readValue(value []byte, p piece) {
+	for _, slot := range p.slots {
+		if place := value[slot.Offset-p.start:][:slot.Type.Size]; slot.Buffer == nil {
+			c.Values[slot.Var] = slot.Type.Load(place)
+		} else {
+			c.Contents[slot.Buffer.Index].Data = place
+		}
+	}
+}
+
 func (c *Case) readBuffer(r *cursor, b *manifest.Buffer) {
 	word := r.word()
 	size := word & (hasOffset - 1)
 	c.Values[b.Null], c.Values[b.Aliased] = int64(word/isNull&1), int64(word/isAlias&1)
 	if word&hasOffset != 0 {
-		c.Values[b.Offset] = int64(r.word() % manifest.MaxBufferBytes)
+		c.Values[b.Offset] = int64(min(r.word(), manifest.MaxBufferBytes))
 	}
 	c.Values[b.Length] = (int64(size) - c.Values[b.Offset]) / int64(b.Elem.Size)
 	if word&isSparse != 0 {

@@ -78,16 +78,25 @@ func (m *Mutator) isShape(v int) bool {
 	return v == m.Shape || slices.Contains(m.Block[:], v) || slices.Contains(m.Grid[:], v)
 }
 
+// keeps reports whether the variable must not be chosen anew.
+func (m *Mutator) keeps(v int) bool { return m.KeepShape && m.isShape(v) }
+
 func (m *Mutator) change(v int, values []int64) {
-	if bounds, ok := m.Domain(v, values).In(values, m.scratch); ok && !(m.KeepShape && m.isShape(v)) {
+	if bounds, ok := m.Domain(v, values).In(values, m.scratch); ok && !m.keeps(v) {
 		values[v] = m.draw(&bounds, values[v])
 	}
 }
 
+// redraw draws every variable, within the bounds that follow from those before it.
 func (m *Mutator) redraw(values []int64) {
-	for _, v := range m.free {
-		m.settle(values) // so that the bounds of v follow from what is drawn so far
-		m.change(v, values)
+	for _, v := range m.Order {
+		switch bounds, ok := m.Domain(v, values).In(values, m.scratch); {
+		case !ok:
+		case m.keeps(v) || bounds.IsFixed() || bounds.Least == bounds.Greatest:
+			values[v] = bounds.Nearest(values[v])
+		default:
+			values[v] = m.draw(&bounds, values[v])
+		}
 	}
 }
 
@@ -101,7 +110,7 @@ func (m *Mutator) Mutate(parent, other *Case, hints []Hint, affordable func(cost
 		case way == 0 && len(m.free) > 0:
 			m.redraw(c.Values)
 		case way == 1 && len(m.free) > 0:
-			if v := pick(r, m.free); !(m.KeepShape && m.isShape(v)) {
+			if v := pick(r, m.free); !m.keeps(v) {
 				c.Values[v] = other.Values[v]
 			}
 		case way < 4 && len(m.free) > 0 && len(hints) > 0:
@@ -112,8 +121,7 @@ func (m *Mutator) Mutate(parent, other *Case, hints []Hint, affordable func(cost
 			edits++
 		}
 	}
-	const tries = 48
-	if m.solve(c.Values, tries) != nil || !affordable(c.Cost(m.Contract)) || m.KeepShape && c.Values[m.Shape] != parent.Values[m.Shape] {
+	if m.solve(c.Values, repairTries).exists() || !affordable(c.Cost(m.Contract)) {
 		return nil
 	}
 	m.fitContents(c)
@@ -155,7 +163,7 @@ func (m *Mutator) hintVariable(c *Case, h Hint) {
 	// Any variable may lie behind an operand, but one that equals it is the best bet.
 	for try := range 4 {
 		v := pick(m.random, m.free)
-		if wanted, matches := m.follow(h, m.Domain(v, c.Values).Type, c.Values[v]); (matches || try == 3) && !(m.KeepShape && m.isShape(v)) {
+		if wanted, matches := m.follow(h, m.Domain(v, c.Values).Type, c.Values[v]); (matches || try == 3) && !m.keeps(v) {
 			c.Values[v] = wanted
 			return
 		}

@@ -69,7 +69,7 @@ func (m *Mutator) shrinkVariable(v int, c **Case, adopt func(*Case) bool) {
 	}
 	for passing := plain; len(bounds.Choices) == 0; {
 		failing := (*c).Values[v]
-		middle := passing/2 + failing/2 + passing&failing&1
+		middle := passing>>1 + failing>>1 + passing&failing&1
 		if middle == passing || middle == failing {
 			return
 		}
