@@ -2,6 +2,7 @@ package shell
 
 import (
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -11,5 +12,23 @@ func TestWordsSurviveTheShell(t *testing.T) {
 	out, err := exec.Command("sh", "-c", `printf '%s|' `+Join(words...)).Output()
 	if want := strings.Join(words, "|") + "|"; err != nil || string(out) != want {
 		t.Fatalf("got %q, %v; want %q", out, err, want)
+	}
+}
+
+func TestSplitAgreesWithTheShell(t *testing.T) {
+	for _, line := range []string{
+		"nvcc  -c\ta.cu ", `-DNAME=\"a\ b\"`, `-I"my dir"/x '' ""`, `"a\"b\\c\d\$" 'e\f"'`, `'it'\''s' é`,
+		"a \\\n  b\\\nc \"d\\\ne\" 'f\\\ng'", Join("a b", "", "it's", "two\nlines", `\`),
+	} {
+		out, err := exec.Command("sh", "-c", `printf '%s|' `+line).Output()
+		if got := strings.Join(Split(line), "|") + "|"; err != nil || got != string(out) {
+			t.Errorf("%q: got %q; the shell gives %q, %v", line, got, out, err)
+		}
+	}
+}
+
+func TestSplitKeepsWhatTheShellWouldExpandOrRefuse(t *testing.T) {
+	if got, want := Split("$HOME *.cu\r\nit's \\"), []string{"$HOME", "*.cu", "it's", `\`}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -24,9 +24,6 @@ func (n node) only(what string, keys ...string) node {
 		failf(n.Line, "%s must be a map with keys such as %s", what, strings.Join(keys[:min(3, len(keys))], ", "))
 	}
 	for i, key := range n.keys {
-		if word, _, glued := strings.Cut(key.Value, ":"); glued && slices.Contains(keys, word) {
-			failf(key.Line, "put a space after the colon in %q", key.Value)
-		}
 		if !slices.Contains(keys, key.Value) {
 			failf(key.Line, "unknown key %q in %s; %s", key.Value, what, suggest(key.Value, keys))
 		}

@@ -28,7 +28,7 @@ func parseDocuments(text string) (documents []node) {
 	if strings.HasPrefix(strings.TrimSpace(text), "{") {
 		text = strings.ReplaceAll(text, "\t", " ") // JSON may be indented with tabs, and YAML may not
 	}
-	tokens := lexer.Tokenize(text)
+	tokens := dropEmptyDocuments(lexer.Tokenize(text))
 	checkLimits(tokens)
 	// The pieces of min(a, 1) and max(b, 1) look like one key twice, so repeats are found later.
 	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
@@ -45,6 +45,17 @@ func parseDocuments(text string) (documents []node) {
 		}
 	}
 	return documents
+}
+
+// dropEmptyDocuments is needed because the parser silently stops at the first.
+func dropEmptyDocuments(tokens token.Tokens) (kept token.Tokens) {
+	for _, t := range tokens {
+		repeated := t.Type == token.DocumentHeaderType && len(kept) > 0 && kept[len(kept)-1].Type == token.DocumentHeaderType
+		if t.Type != token.CommentType && !repeated {
+			kept = append(kept, t)
+		}
+	}
+	return kept
 }
 
 func syntaxAdvice(text string, line int) string {
@@ -139,7 +150,7 @@ func (c *converter) convert(from ast.Node, depth int) (n node) {
 		if from.GetToken().Type != token.ImplicitNullType {
 			n.Value = "null"
 		}
-	case *ast.CommentGroupNode, *ast.DirectiveNode:
+	case *ast.DirectiveNode:
 	default:
 		n.Value = from.GetToken().Value
 	}

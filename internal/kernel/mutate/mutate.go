@@ -181,7 +181,7 @@ func (m *Mutator) editContent(c *Case, b *manifest.Buffer, donor []byte, hints [
 	part := &b.Parts[r.IntN(len(b.Parts))]
 	bounds, _ := part.Domain.In(c.Values, m.scratch)
 	at := pick(r, []int{0, count - 1, r.IntN(count), r.IntN(count), r.IntN(min(count, 32))})*size + part.Offset
-	reconstrain := b.Order != ""
+	reconstrain := b.Order != "" || c.Values[b.Offset]%int64(size) != 0
 	switch way := r.IntN(16); {
 	case way == 0:
 		tile(whole, m.fill(c, b, min(len(whole), (1+r.IntN(96))*size), false))
