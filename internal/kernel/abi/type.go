@@ -91,10 +91,10 @@ func (t *Type) Numbers() []Field { return Field{Type: t}.Flatten(func(*Type) boo
 // Range returns the least and the greatest value of an integer type. Those of a
 // 64-bit unsigned type stop at the greatest int64.
 func (t *Type) Range() (least, greatest int64) {
-	switch {
-	case t.Kind == Bool:
+	switch t.Kind {
+	case Bool:
 		return 0, 1
-	case t.Kind == Signed:
+	case Signed:
 		return -1 << (8*t.Size - 1), 1<<(8*t.Size-1) - 1
 	default:
 		return 0, 1<<min(8*t.Size, 63) - 1

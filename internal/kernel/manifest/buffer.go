@@ -113,12 +113,14 @@ func (b *binder) defineBuffer(slot Slot, arg Arg) {
 
 func (b *binder) defineAlias(buffer *Buffer, arg Arg, target string) {
 	buffer.Alias = b.buffer(Text{target, buffer.Line})
-	switch other := b.args[target]; {
+	other := b.args[target]
+	alike := buffer.Elem.Size == buffer.Alias.Elem.Size && sameElements(buffer.Elem, buffer.Alias.Elem) && sameBounds(arg, other)
+	switch {
 	case buffer.Alias.Object == 0 || other.Alias.Given() || other.MayAlias.Given() || other.Null.Given():
 		failf(buffer.Line, "%s can alias only a pointer that always has a buffer of its own, which %s has not", buffer.Name, target)
 	case other.Role.Value == "out" && !buffer.Out:
 		failf(buffer.Line, "%s is read, so it cannot alias %s, which starts unwritten; put the alias on %s", buffer.Name, target, target)
-	case len(arg.Content) > 0 || arg.restricted() && !(sameElements(buffer.Elem, buffer.Alias.Elem) && buffer.Elem.Size == buffer.Alias.Elem.Size && sameBounds(arg, other)):
+	case len(arg.Content) > 0 || arg.restricted() && !alike:
 		failf(buffer.Line, "as an alias %s holds what %s holds, so describe the contents on %s, or alike on both", buffer.Name, target, target)
 	}
 }

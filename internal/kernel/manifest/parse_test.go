@@ -92,6 +92,7 @@ func TestLimitsAreRefusedQuickly(t *testing.T) {
 		strings.Repeat("#", 5<<20):                    "larger than",
 		"args: " + strings.Repeat("[", 20000):         "nested",
 		strings.Repeat("- ", 20000) + "1":             "nested",
+		strings.Repeat("[", 3<<20):                    "values",
 		"args: &a {n: *a}":                            "nested",
 		entries.String():                              "entries",
 		bomb.String():                                 "values",

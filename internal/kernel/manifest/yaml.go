@@ -28,6 +28,8 @@ func parseDocuments(text string) (documents []node) {
 	if strings.HasPrefix(strings.TrimSpace(text), "{") {
 		text = strings.ReplaceAll(text, "\t", " ") // JSON may be indented with tabs, and YAML may not
 	}
+	// Even the lexer takes seconds over megabytes of punctuation.
+	checkSize(1, 0, strings.Count(text, "[")+strings.Count(text, "{")+strings.Count(text, ","))
 	tokens := dropEmptyDocuments(lexer.Tokenize(text))
 	checkLimits(tokens)
 	// The pieces of min(a, 1) and max(b, 1) look like one key twice, so repeats are found later.

@@ -214,6 +214,7 @@ grid: ceil_div(n, blockDim.x)`}
 }
 
 func benchmarkMutate(b *testing.B, contract *manifest.Contract, c *mutate.Case) {
+	b.Helper()
 	m, corpus, v := mutate.New(contract, 1), []*mutate.Case{c}, look(contract, c)
 	for len(corpus) < 64 {
 		corpus = append(corpus, m.Mutate(corpus[len(corpus)-1], c, nil, always))

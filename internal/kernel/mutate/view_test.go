@@ -22,6 +22,7 @@ var le = binary.LittleEndian
 var tableFile = []byte{1, 0, 0, 0, 2, 0, 0, 0, 3, 0, 0, 0}
 
 func bind(t testing.TB, signature, text string) (*manifest.Contract, *mutate.Case) {
+	t.Helper()
 	dir := t.TempDir()
 	if err := os.WriteFile(filepath.Join(dir, "table.bin"), tableFile, 0o600); err != nil {
 		t.Fatal(err)
@@ -61,7 +62,7 @@ func (v *view) want(what string, holds bool) {
 }
 
 func between[T int64 | uint32 | float64](v *view, what string, value, least, greatest T) T {
-	if !(value >= least && value <= greatest) {
+	if value < least || value > greatest || math.IsNaN(float64(value)) {
 		v.want(fmt.Sprintf("%s is %v, not %v to %v", what, value, least, greatest), false)
 	}
 	return value
