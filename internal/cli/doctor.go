@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/irsift/irsift/internal/kernel"
+	"github.com/irsift/irsift/internal/kernel/frontend"
 	"github.com/irsift/irsift/internal/litmus"
 	"github.com/irsift/irsift/internal/passes"
 	"github.com/irsift/irsift/internal/toolchain"
@@ -22,6 +23,7 @@ var jobNeeds = []toolchain.Needs{litmus.Needs, passes.Needs, kernel.Needs}
 type diagnosis struct {
 	Installs []*toolchain.Install `json:"installs"`
 	Jobs     []jobHealth          `json:"jobs"`
+	CUDA     frontend.Toolkit     `json:"cuda"`
 }
 
 // A jobHealth is the toolchain that a job would use, or why it cannot run.
@@ -57,6 +59,9 @@ func (a *app) doctorCommand() *cobra.Command {
 				return err
 			}
 			d := diagnose(cmd.Context(), finder, jobNeeds)
+			if d.CUDA, err = frontend.FindToolkit(""); err != nil {
+				return err
+			}
 			if err := cmd.Context().Err(); err != nil {
 				return err // a probe that was cut short looks like a missing tool
 			}
@@ -134,6 +139,10 @@ func (a *app) printDiagnosis(d diagnosis) error {
 		for _, use := range job.Components {
 			fmt.Fprintf(table, "  %s\t%s\n", use.Name, use.describe())
 		}
+	}
+	fmt.Fprintf(table, "\nKernels compile with %v.\n", d.CUDA)
+	if d.CUDA.Root == "" {
+		fmt.Fprintln(table, "For half, cooperative groups and CUB, set CUDA_HOME, or run scripts/cuda-headers.sh in irsift's source.")
 	}
 	if d.healthy() {
 		fmt.Fprintln(table, "\nNext: irsift demo")

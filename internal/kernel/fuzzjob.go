@@ -113,21 +113,24 @@ func (j *FuzzJob) start(c *campaign.Campaign) (trackers []*tracker, err error) {
 const (
 	firstUnitWork = 1 << 20 // about ten milliseconds
 	fullUnitWork  = 1 << 24
+	leastCaseWork = 1 << 9
 	widestRound   = 64
 )
 
 func (j *FuzzJob) round(ctx context.Context, c *campaign.Campaign, trackers []*tracker, round int) (more bool, err error) {
 	width := max(1, min(widestRound, 2<<min(round/4, 8))/max(1, len(trackers)))
+	work := min(fullUnitWork, uint64(firstUnitWork)<<min(round, 8))
 	var units []fuzzUnit
 	var owners []*tracker
 	for lane := range width {
 		for k, t := range trackers {
-			cases := math.MaxInt32
+			// Only the last units depend on --runs, so resuming with more repeats little.
+			cases := int(work / leastCaseWork)
 			if left := j.Runs - t.cases; j.Runs > 0 {
-				cases = (left + width - 1 - lane) / width
+				cases = min(cases, (left+width-1-lane)/width)
 			}
 			if cases > 0 {
-				units, owners = append(units, t.unit(c.SeedFor(round, k, lane), cases, min(fullUnitWork, uint64(firstUnitWork)<<min(round, 8)))), append(owners, t)
+				units, owners = append(units, t.unit(c.SeedFor(round, k, lane), cases, work)), append(owners, t)
 			}
 		}
 	}

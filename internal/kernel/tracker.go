@@ -81,9 +81,13 @@ func readSeeds(dir string, blobs campaign.Blobs) (seeds []campaign.Blob, err err
 		if entry.IsDir() || strings.HasPrefix(entry.Name(), ".") {
 			continue
 		}
-		content, err := files.Input{Path: filepath.Join(dir, entry.Name())}.Read()
+		path := filepath.Join(dir, entry.Name())
+		if info, err := os.Stat(path); err == nil && info.Size() > files.MaxSize {
+			return nil, fault.Inputf("--corpus: %s is larger than the limit of %d MiB for a case", path, files.MaxSize>>20)
+		}
+		content, err := os.ReadFile(path) // raw bytes, which may well start like a byte-order mark
 		if err != nil {
-			return nil, err
+			return nil, fault.Inputf("--corpus: %w", err)
 		}
 		blob, err := blobs.Put(content)
 		if err != nil {

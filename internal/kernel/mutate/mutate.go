@@ -216,11 +216,10 @@ func (m *Mutator) editContent(c *Case, b *manifest.Buffer, donor []byte, hints [
 func locate(data []byte, part *manifest.Part, stride int, h Hint, from int) int {
 	var operand [8]byte
 	order.PutUint64(operand[:], h.Operands[0])
-	const reach = 256 // elements
-	for i := range min(reach, len(data)/stride) {
-		at := (from + i*stride) % len(data)
-		if bytes.HasPrefix(data[at:], operand[:part.Type.Size]) {
-			return at
+	const reach = 4096 // bytes
+	for _, start := range [...]int{from, part.Offset} {
+		if found := bytes.Index(data[start:min(start+reach, len(data))], operand[:part.Type.Size]); found >= 0 && found%stride == 0 {
+			return start + found
 		}
 	}
 	return from
