@@ -71,7 +71,7 @@ func (p *Process) launch(ctx context.Context) error {
 		return errors.Join(err, childRequests.Close(), requests.Close())
 	}
 	// A request that fits the pipe costs one switch of process, not one for each 64 KiB.
-	_, _ = unix.FcntlInt(childRequests.Fd(), unix.F_SETPIPE_SZ, 1<<20) // a quota may forbid it
+	_, _ = unix.FcntlInt(childRequests.Fd(), unix.F_SETPIPE_SZ, 256<<10) // a quota may forbid it
 	p.requests, p.replies = requests, replies
 	p.child, err = start(&exec.Cmd{
 		Path:       p.path,

@@ -66,7 +66,7 @@ func (j *Judge) assumptions(c *mutate.Case, p probe) (all []assumption) {
 		}
 	}
 	for _, slot := range j.Slots {
-		if slot.Buffer == nil && j.Vars[slot.Var].Assumed {
+		if slot.Buffer == nil && j.Vars[slot.Var].Assumed && len(slot.Type.Enum) == 0 {
 			value := p.number
 			if _, greatest := slot.Type.Range(); slot.Type.IsFloat() {
 				value = slot.Type.Bits(float64(min(value, 1)))
@@ -149,7 +149,8 @@ func (j *Judge) blameAssumptions(ctx context.Context, t trial, bug Bug) (remedy 
 	probes, confirmed := j.probes(), false
 	safe := slices.IndexFunc(probes, func(p probe) bool {
 		fails, passes := try(p, j.assumptions(t.Case, p))
-		confirmed = confirmed || fails
+		// Odd little sizes break many a correct kernel, so they can only acquit.
+		confirmed = confirmed || fails && (p.number < 0 || p.number >= 32)
 		return passes
 	})
 	if safe < 0 && confirmed {

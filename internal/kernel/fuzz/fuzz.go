@@ -116,8 +116,9 @@ func Run(ctx context.Context, subject Subject, reference *Subject, settings Sett
 func (f *fuzzer) done() bool { return f.made >= f.Cases || f.work >= f.Work && len(f.pool.queue) == 0 }
 
 const (
-	batchWork = 1 << 19 // keeps feedback fresh when cases are slow
-	maxLater  = 64
+	batchWork  = 1 << 19  // keeps feedback fresh when cases are slow
+	batchBytes = 96 << 10 // a batch that outgrows the cache is slower
+	maxLater   = 64
 )
 
 func (f *fuzzer) fill(flight *flight) bool {
@@ -125,7 +126,7 @@ func (f *fuzzer) fill(flight *flight) bool {
 		return false
 	}
 	flight.Begin(f.Kernel, 0, f.screeningPatience(), f.Seen)
-	for cost := uint64(0); flight.Len() < f.batchSize && f.made < f.Cases && cost < batchWork; f.made++ {
+	for cost := uint64(0); flight.Len() < f.batchSize && f.made < f.Cases && cost < batchWork && len(flight.Request()) < batchBytes; f.made++ {
 		t := trial{f.pool.next(), f.random.Uint32()}
 		t.Launch(f.Contract, t.schedule, &f.launch)
 		flight.Add(&f.launch)
