@@ -12,5 +12,5 @@ __global__ void tile_reverse(const float *in, float *out, int n) {
 #ifdef FIXED
   if (threadIdx.x < length)
 #endif
-    out[first + threadIdx.x] = tile[threadIdx.x];
+    out[first + threadIdx.x] = tile[threadIdx.x]; // reported here
 }

@@ -1,0 +1,18 @@
+// Computes y = A x + beta y. As in BLAS, y need not be initialised when beta is zero.
+// Bug: uninitialized-read. The old y is scaled all the same, and zero times a NaN is a NaN.
+// -DFIXED corrects it.
+
+__global__ void gemv_beta(const float *a, const float *x, float *y, int rows, int cols,
+                          float beta) {
+  int row = blockIdx.x * blockDim.x + threadIdx.x;
+  if (row >= rows)
+    return;
+  float sum = 0;
+  for (int col = 0; col < cols; col++)
+    sum += a[row * cols + col] * x[col];
+#ifdef FIXED
+  if (beta != 0)
+#endif
+    sum += beta * y[row]; // reported here
+  y[row] = sum;
+}

@@ -1,0 +1,7 @@
+kernel: shuffle_sum
+args:
+  n: {min: 1, max: 512}
+  in: {length: n, min: -1000, max: 1000}
+  total: {length: 1, value: 0, role: inout}
+block: [32, 128]
+grid: ceil_div(n, blockDim.x)
