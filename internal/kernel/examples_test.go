@@ -1,0 +1,116 @@
+package kernel
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/irsift/irsift/internal/campaign"
+)
+
+// exampleRuns is the budget within which each bug must be found, and each fix stay silent.
+const exampleRuns = 3000
+
+var statedKind = regexp.MustCompile(`(?m)^// Bug: ([a-z-]+)\. `)
+
+// explanations has what the reports must say, to tell the variants of a kind apart.
+var explanations = map[string]string{
+	"add_bias":        `overflows in the index of a \w+ of activations`,
+	"block_sum":       `total\[0\] is .* a block of 96`,
+	"bucketize":       `assert\(bucket >= 0 && bucket < buckets\) fails`,
+	"copy_rows":       `of 16 bytes at (in|out)\[\d+\], which is not aligned`,
+	"count_matches":   `with the mask 0xffffffff waits for lane \d+`,
+	"count_positive":  `total\[0\] races`,
+	"crop_image":      `write of 1 bytes? at result\.pixels\[\d+\]`,
+	"delay_line":      `The index goes wrong here: .*unsigned`,
+	"dot_product":     `products\[\d+\] is read before anything writes it`,
+	"fir_filter":      `taps\[16\], but taps has 16 elements \(64 bytes of constant memory\)`,
+	"gemv_beta":       `y\[\d+\] is read before anything writes it`,
+	"half_warp_max":   `with the mask 0x0000ffff, which leaves it out`,
+	"row_argmax":      `bytes of dynamic shared memory`,
+	"shuffle_sum":     `a shuffle reads lane \d+, which has exited`,
+	"stencil_halo":    `tile\[129\], but tile has 129 elements \(516 bytes of shared memory\)`,
+	"tile_reverse":    `write of 4 bytes at out\[\d+\], .* of global memory`,
+	"top_k":           `best has .*32 bytes of local memory`,
+	"unrolled_gemv":   `with the reference plain_gemv`,
+	"packet_checksum": `read of 4 bytes at packets\[\d+\]`,
+}
+
+func examplePaths(t *testing.T) []string {
+	t.Helper()
+	paths, err := filepath.Glob("../../examples/kernel/*.cu")
+	must(t, err)
+	return paths
+}
+
+func kindOf(t *testing.T, path string) string {
+	t.Helper()
+	match := statedKind.FindStringSubmatch(readText(t, path))
+	if match == nil {
+		t.Fatalf("%s does not state its kind of bug", path)
+	}
+	return match[1]
+}
+
+func TestExamplesCoverEveryKind(t *testing.T) {
+	var kinds []string
+	for _, path := range examplePaths(t) {
+		kinds = append(kinds, kindOf(t, path))
+	}
+	want := []string{
+		"assertion", "barrier-divergence", "data-race", "hang", "integer-overflow", "misaligned",
+		"out-of-bounds", "output-mismatch", "uninitialized-read", "warp-mask",
+	}
+	if got := slices.Compact(slices.Sorted(slices.Values(kinds))); !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestExamples(t *testing.T) {
+	t.Parallel()
+	for _, path := range examplePaths(t) {
+		name, with := strings.TrimSuffix(filepath.Base(path), ".cu"), builtIn
+		if strings.Contains(readText(t, path), "It needs a CUDA toolkit") {
+			with = fromToolkit
+		}
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			specs := manifestBeside(t, path)
+			fixed := open(t, path, with, "-DFIXED")
+			fixed.fuzz(t, fixed.prepare(t, specs)[0], exampleRuns).wantSilence(t)
+
+			buggy := open(t, path, with)
+			got := buggy.fuzz(t, buggy.prepare(t, specs)[0], exampleRuns)
+			kind, lines := kindOf(t, path), linesWith(t, path, "// reported here")
+			if len(got.Findings) != 1 || len(got.Warnings) > 0 || got.Findings[0].Kind != kind || !slices.Contains(lines, filepath.Base(got.Findings[0].Blame)) {
+				t.Fatalf("got %v\nwant only one %s, at %v", got, kind, lines)
+			}
+			if report := readText(t, got.Findings[0].Path, "report.txt"); !regexp.MustCompile(explanations[name]).MatchString(report) {
+				t.Errorf("the report does not match %q:\n%s", explanations[name], report)
+			}
+			buggy.checkReplay(t, got.Findings[0])
+		})
+	}
+}
+
+// checkReplay checks that a finding's case fails again in the same way, and passes with the fix.
+func (f fixture) checkReplay(t *testing.T, finding campaign.Finding) {
+	t.Helper()
+	record, err := ReadRecord(finding.Path)
+	must(t, err)
+	failure, err := record.Replay(t.Context(), f.session.Host, f.Toolkit)
+	must(t, err)
+	if failure == nil {
+		t.Error("the case passes when it is replayed")
+	} else if report := failure.Report(); report.ID() != finding.ID {
+		t.Errorf("replay gives another finding: %s at %s: %s", report.Kind, report.Blame, report.Title)
+	}
+	record.Source.Flags = append(record.Source.Flags, "-DFIXED")
+	failure, err = record.Replay(t.Context(), f.session.Host, f.Toolkit)
+	must(t, err)
+	if failure != nil {
+		t.Errorf("the case fails with the fix: %s", failure.Title())
+	}
+}

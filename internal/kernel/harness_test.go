@@ -1,0 +1,157 @@
+package kernel
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/kernel/frontend"
+	"github.com/irsift/irsift/internal/kernel/fuzz"
+	"github.com/irsift/irsift/internal/kernel/manifest"
+	"github.com/irsift/irsift/internal/toolchain"
+	"github.com/irsift/irsift/internal/toolchain/toolchaintest"
+)
+
+func TestMain(m *testing.M) { toolchaintest.Main(m) }
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// headers says which CUDA headers a file is compiled with.
+type headers string
+
+const (
+	builtIn     headers = "built-in headers"
+	fromToolkit headers = "toolkit"
+)
+
+func (h headers) find(t *testing.T) frontend.Toolkit {
+	t.Helper()
+	if h == builtIn {
+		return frontend.Toolkit{}
+	}
+	toolkit, err := frontend.FindToolkit("")
+	must(t, err)
+	if toolkit.Libdevice == "" {
+		const reason = "no CUDA toolkit with libdevice was found; scripts/setup.sh installs one"
+		if os.Getenv("CI") == "true" {
+			t.Fatal(reason)
+		}
+		t.Skip(reason)
+	}
+	return toolkit
+}
+
+// A fixture is a CUDA file under test.
+type fixture struct {
+	Request
+	session *toolchain.Session
+}
+
+func open(t *testing.T, path string, with headers, flags ...string) fixture {
+	t.Helper()
+	request := Request{Sources: []frontend.Source{{Path: path, Flags: flags}}, Toolkit: with.find(t), Jobs: 1}
+	return fixture{request, toolchaintest.Session(t, Needs, toolchain.Reference)}
+}
+
+// manifestBeside reads the manifest that has the name of a CUDA file.
+func manifestBeside(t *testing.T, path string) []manifest.Spec {
+	t.Helper()
+	specs, err := manifest.Read(strings.TrimSuffix(path, ".cu") + ".yaml")
+	must(t, err)
+	return specs
+}
+
+func parseManifest(t *testing.T, text string) []manifest.Spec {
+	t.Helper()
+	specs, err := manifest.Parse("test.yaml", text)
+	must(t, err)
+	return specs
+}
+
+func (f fixture) prepare(t *testing.T, specs []manifest.Spec) []*Subject {
+	t.Helper()
+	selection, err := f.Prepare(t.Context(), f.session.Host, specs)
+	must(t, err)
+	return selection.Subjects
+}
+
+// An outcome is what came of fuzzing one kernel.
+type outcome struct {
+	campaign.Summary
+	KernelResult
+}
+
+// fuzz runs a campaign of that many cases, always with the same seed.
+func (f fixture) fuzz(t *testing.T, s *Subject, runs int) outcome {
+	t.Helper()
+	if s.Kernel.Refusal != "" {
+		t.Fatalf("%s is refused: %s", s.Kernel.Name, s.Kernel.Refusal)
+	}
+	engine, err := fuzz.ChooseEngine("async", 0)
+	must(t, err)
+	job := FuzzJob{
+		Selection: Selection{Subjects: []*Subject{s}}, Toolkit: f.Toolkit, Runs: runs,
+		Options: fuzz.Settings{Engine: engine, Patience: Patience(DefaultTimeout / 64)},
+	}
+	c, err := campaign.Open("kernel fuzz", job.Settings(), f.session.Host, campaign.Options{Dir: t.TempDir(), Seed: new(uint64(1)), Jobs: 1})
+	must(t, err)
+	defer func() { must(t, c.Close()) }()
+	result, err := job.Run(t.Context(), c)
+	must(t, err)
+	summary, err := c.Summary()
+	must(t, err)
+	return outcome{summary, result.Kernels[0]}
+}
+
+func (o outcome) String() string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "%d findings and %d warnings in %d cases", len(o.Findings), len(o.Warnings), o.Cases)
+	for _, f := range slices.Concat(o.Findings, o.Warnings) {
+		fmt.Fprintf(&text, "\n%s at %s: %s", f.Kind, f.Blame, f.Title)
+	}
+	for _, skip := range o.Skipped {
+		fmt.Fprintf(&text, "\nskipped %s: %s (%d times)", skip.What, skip.Reason, skip.Count)
+	}
+	return text.String()
+}
+
+// wantSilence checks that nothing was reported, and that this means something.
+func (o outcome) wantSilence(t *testing.T) {
+	t.Helper()
+	if len(o.Findings)+len(o.Warnings) > 0 || o.Undecided >= o.Cases/2 {
+		t.Errorf("got %v\nwant silence, with most cases judged", o)
+	}
+	if len(o.NeverReached) > 0 {
+		t.Errorf("these lines were never reached: %v", o.NeverReached)
+	}
+}
+
+func readText(t *testing.T, path ...string) string {
+	t.Helper()
+	text, err := os.ReadFile(filepath.Join(path...))
+	must(t, err)
+	return string(text)
+}
+
+// linesWith returns the lines of a file that hold the text, as "file:line".
+func linesWith(t *testing.T, path, text string) (places []string) {
+	t.Helper()
+	for i, line := range strings.Split(readText(t, path), "\n") {
+		if strings.Contains(line, text) {
+			places = append(places, fmt.Sprintf("%s:%d", filepath.Base(path), i+1))
+		}
+	}
+	if len(places) == 0 {
+		t.Fatalf("%s has no line with %q", path, text)
+	}
+	return places
+}

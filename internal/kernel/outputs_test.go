@@ -1,0 +1,298 @@
+package kernel
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"math/bits"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/irsift/irsift/internal/kernel/abi"
+	"github.com/irsift/irsift/internal/kernel/device"
+	"github.com/irsift/irsift/internal/kernel/explain"
+	"github.com/irsift/irsift/internal/kernel/fuzz"
+	"github.com/irsift/irsift/internal/kernel/mutate"
+)
+
+// A computation is a kernel of the form f(in, out), and what it must make of one input.
+// Every number that these kernels use fits a float64 exactly.
+type computation struct {
+	kernel    string
+	block     string // as in a manifest; by default a thread for each input
+	grid      string
+	shared    int
+	in, want  []float64
+	tolerance float64
+	printed   string
+}
+
+func TestOutputs(t *testing.T) {
+	t.Parallel()
+	basics := slices.Concat(blockComputations(), warpComputations(), scalarComputations())
+	for _, test := range []struct {
+		file         string
+		with         headers
+		computations []computation
+	}{
+		{"basics.cu", builtIn, basics},
+		{"basics.cu", fromToolkit, basics},
+		{"toolkit.cu", fromToolkit, slices.Concat(floatComputations(), libraryComputations())},
+	} {
+		t.Run(test.file+" with "+string(test.with), func(t *testing.T) {
+			t.Parallel()
+			var manifests []string
+			for _, c := range test.computations {
+				manifests = append(manifests, c.manifest())
+			}
+			f := open(t, "testdata/outputs/"+test.file, test.with)
+			subjects := f.prepare(t, parseManifest(t, strings.Join(manifests, "---\n")))
+			for _, c := range test.computations {
+				s := subjects[slices.IndexFunc(subjects, func(s *Subject) bool { return s.Kernel.Matches(c.kernel) })]
+				t.Run(c.kernel, func(t *testing.T) { c.check(t, f, s) })
+			}
+		})
+	}
+}
+
+func (c computation) manifest() string {
+	return fmt.Sprintf("kernel: %s\nargs: {in: {length: %d}, out: {length: %d, value: 0, role: inout}}\nblock: %s\ngrid: %s\nshared_bytes: %d\n",
+		c.kernel, len(c.in), len(c.want), cmp.Or(c.block, fmt.Sprint(len(c.in))), cmp.Or(c.grid, "1"), c.shared)
+}
+
+func (c computation) check(t *testing.T, f fixture, s *Subject) {
+	t.Helper()
+	if s.Kernel.Refusal != "" {
+		t.Fatalf("refused: %s", s.Kernel.Refusal)
+	}
+	session := f.session.NewSession()
+	defer session.Close()
+	judge, err := s.Judge(session, Patience(DefaultTimeout))
+	must(t, err)
+	in, out := s.Contract.Buffers[0], s.Contract.Buffers[1]
+	input := s.Canonical.Clone()
+	input.Contents[in.Index] = mutate.Content{Data: encode(in.Elem, c.in)}
+	for schedule := range uint32(8) { // the order of threads and blocks must not matter
+		report, outputs, err := judge.Inspect(t.Context(), input, schedule)
+		must(t, err)
+		if report.Fault.Kind != device.NoFault {
+			failure := explain.Failure{Contract: s.Contract, Verdict: fuzz.Verdict{Fault: report.Fault}, Case: input}
+			t.Fatalf("schedule %d: %s at %v: %s", schedule, failure.Kind(), failure.Blame(), failure.Title())
+		}
+		if report.Printed != c.printed {
+			t.Fatalf("printed %q, want %q", report.Printed, c.printed)
+		}
+		for i, got := range decode(out.Elem, outputs[out].Content, len(c.want)) {
+			if want := c.want[i]; got != want && !(math.Abs(got-want) <= c.tolerance*max(1, math.Abs(want))) {
+				t.Fatalf("schedule %d: out[%d] is %v, want %v", schedule, i, got, want)
+			}
+		}
+	}
+}
+
+func encode(element *abi.Type, values []float64) []byte {
+	data := make([]byte, len(values)*element.Size)
+	for i, value := range values {
+		raw := int64(value)
+		if element.IsFloat() {
+			raw = element.Bits(value)
+		}
+		element.Store(data[i*element.Size:], raw)
+	}
+	return data
+}
+
+func decode(element *abi.Type, data []byte, n int) []float64 {
+	return each(n, func(i int) float64 {
+		raw := element.Load(data[i*element.Size:])
+		if element.IsFloat() {
+			return element.Real(raw)
+		}
+		return float64(raw)
+	})
+}
+
+func each(n int, value func(i int) float64) []float64 {
+	return rows(n, func(i int) []float64 { return []float64{value(i)} })
+}
+
+// rows joins what each thread writes.
+func rows(threads int, row func(thread int) []float64) (all []float64) {
+	for thread := range threads {
+		all = append(all, row(thread)...)
+	}
+	return all
+}
+
+// scattered returns whole numbers from -100 to 110, in no order.
+func scattered(n int) []float64 {
+	return each(n, func(i int) float64 { return float64((i*i*31+i*89+7)%211 - 100) })
+}
+
+// quarters returns 32 numbers from -4, which are exact even as bfloat16.
+func quarters() []float64 { return each(32, func(i int) float64 { return float64(i)/4 - 4 }) }
+
+func sum(values []float64) (total float64) {
+	for _, value := range values {
+		total += value
+	}
+	return total
+}
+
+func truth(condition bool) float64 { return map[bool]float64{true: 1}[condition] }
+
+// ballot has a bit for each value that meets the condition.
+func ballot(values []float64, condition func(float64) bool) float64 {
+	return sum(each(len(values), func(i int) float64 { return math.Ldexp(truth(condition(values[i])), i) }))
+}
+
+func positive(x float64) bool { return x > 0 }
+
+// group returns the values of the thread's warp or tile.
+func group(values []float64, thread, size int) []float64 { return values[thread/size*size:][:size] }
+
+func sorted(values []float64) []float64 { return slices.Sorted(slices.Values(values)) }
+
+func blockComputations() []computation {
+	in := scattered(2 * 12 * 12)
+	count := func(n int, condition func(float64) bool) float64 {
+		return sum(each(n, func(i int) float64 { return truth(condition(in[i])) }))
+	}
+	return []computation{
+		{kernel: "coordinates", block: "[[5, 3, 2]]", grid: "[2, 3, 4]", in: []float64{1e6}, want: each(10*9*8, func(i int) float64 {
+			return float64(i%10 + 100*(i/10%9) + 10000*(i/90) + 8e6)
+		})},
+		{kernel: "tiled_gemm", block: "[[8, 8, 1]]", grid: "[2, 2, 1]", in: in, want: each(144, func(i int) float64 {
+			return sum(each(12, func(k int) float64 { return in[i/12*12+k] * in[144+k*12+i%12] }))
+		})},
+		{kernel: "scan", shared: 400, in: in[:100], want: each(100, func(i int) float64 { return sum(in[:i+1]) })},
+		{kernel: "histogram", block: "48", grid: "6", in: in, want: each(8, func(bin int) float64 {
+			return count(len(in), func(x float64) bool { return int(x)&7 == bin })
+		})},
+		{kernel: "bitonic_sort", in: in[:128], want: sorted(in[:128])},
+		{kernel: "counting_barriers", in: in[:70], want: slices.Repeat([]float64{count(70, positive), 0, 1, 1, 0}, 70)},
+		{kernel: "integer_atomics", in: []float64{10}, want: []float64{10, 15, -5, -9, 12, 12, -2, 14, 31, 26, 26, 2, 3, 0, 6, 5, 40, 41, 42}},
+		{kernel: "wide_and_float_atomics", in: in[:64], want: []float64{sum(in[:64]) / 2, sum(in[:64]) / 4, 64 << 31, slices.Min(in[:64]) * (1 << 32)}},
+		{kernel: "variables", in: in[:6], want: rows(6, func(i int) []float64 { return []float64{[]float64{2, -3, 5}[i%3] * in[i], 35, 46} })},
+	}
+}
+
+func warpComputations() []computation {
+	in := scattered(64)
+	return []computation{
+		{kernel: "shuffles", in: in, want: rows(64, func(i int) []float64 {
+			// A lane keeps its own value if the source is outside its group.
+			shift := func(by, width int) float64 { return in[i+by*int(truth(i%width+by >= 0 && i%width+by < width))] }
+			// An xor may reach an earlier group, but not a later one.
+			return []float64{group(in, i, 32)[5], shift(-3, 32), shift(3, 32), in[i^5], group(in, i, 8)[3], shift(-3, 8), shift(3, 8), in[i&^8], in[i^1], in[i^2]}
+		})},
+		{kernel: "votes", in: in, want: rows(64, func(i int) []float64 {
+			return []float64{ballot(group(in, i, 32), positive), math.Ldexp(ballot(group(in, i, 16), positive), i&16), 0, 1, 1, 0, 0, 1}
+		})},
+		{kernel: "matches", in: in, want: rows(64, func(i int) []float64 {
+			peers := ballot(group(in, i, 32), func(x float64) bool { return int(x)&3 == int(in[i])&3 })
+			return []float64{peers, peers, math.MaxUint32, 1, 0, 0}
+		})},
+		{kernel: "warp_reductions", in: in, want: rows(64, func(i int) []float64 {
+			warp := group(in, i, 32)
+			all, some, odd := -1, 0, 0
+			for _, x := range warp {
+				all, some, odd = all&(int(x)|9), some|int(x)&21, odd^int(x)
+			}
+			unsigned := func(a, b float64) int { return cmp.Compare(uint32(int(a)), uint32(int(b))) }
+			return []float64{
+				sum(warp), slices.Min(warp), slices.Max(warp), slices.MinFunc(warp, unsigned), slices.MaxFunc(warp, unsigned),
+				float64(all), float64(some), float64(odd),
+			}
+		})},
+	}
+}
+
+func scalarComputations() []computation {
+	reals := quarters()
+	words := each(40, func(i int) float64 { return float64(uint32(i) * 0x9e3779b9 >> (i % 3 * 9)) })
+	ofWords := func(row func(x uint32, thread int) []uint32) []float64 {
+		return rows(len(words), func(i int) []float64 {
+			values := row(uint32(words[i]), i)
+			return each(len(values), func(k int) float64 { return float64(values[k]) })
+		})
+	}
+	return []computation{
+		{kernel: "maths", in: reals, tolerance: 2e-6, want: rows(32, func(i int) []float64 {
+			x, p := reals[i], math.Abs(reals[i])+1
+			return []float64{
+				math.Sin(x), math.Cos(x), math.Exp(x), math.Exp(x), math.Log(p), math.Sqrt(p), 1 / math.Sqrt(p), math.Tanh(x), math.Erf(x),
+				math.Pow(p, x), x*x + 1, math.Floor(x), math.RoundToEven(x), math.Round(x), min(1, max(0, x)), x / p, math.Atan2(x, 2),
+			}
+		})},
+		{kernel: "integer_intrinsics", in: words, want: ofWords(func(x uint32, _ int) []uint32 {
+			high, _ := bits.Mul32(x, 0x9e3779b9)
+			return []uint32{
+				uint32(bits.OnesCount32(x)), uint32(bits.LeadingZeros32(x)), uint32(bits.Len32(x & -x)), bits.Reverse32(x), high,
+				0xddaa0000 | x&0xff<<8 | x>>24, ^x<<12 | x>>20, x & 0xffffff * 3, max(x, 1000) - min(x, 1000) + 1,
+			}
+		})},
+		// Unlike a CPU, a GPU saturates what does not fit, and makes a NaN zero.
+		{kernel: "float_to_integer", in: []float64{2.5, -3.5, 1e20, -1e20, math.NaN()}, want: slices.Concat(
+			[]float64{2, 2, 3, 2, 2, -4, -3, -3, -4, -3},
+			slices.Repeat([]float64{math.MaxInt32}, 5), slices.Repeat([]float64{math.MinInt32}, 5), make([]float64, 5))},
+		{kernel: "ptx_bits", in: words, want: ofWords(func(x uint32, thread int) []uint32 {
+			const b, c = 0xff00ff00, 0x0ff00ff0
+			return []uint32{
+				x >> 4 & 0xff, uint32(int8(x >> 4)), x&^0xf00 | 0x500, uint32(bits.Len32(x) - 1), x&b | x&c | b&c,
+				uint32(thread % 32), 1<<(thread%32) - 1, 2 - x>>31, bits.RotateLeft32(x, 16),
+			}
+		})},
+		{kernel: "prints", in: []float64{-12}, want: []float64{-12}, printed: "-12|    7|0xff|z|text|1.50|1099511627776|3   |100%\n"},
+	}
+}
+
+func floatComputations() []computation {
+	reals, fractions := quarters(), each(15, func(i int) float64 { return float64(i+1) / 16 })
+	singles := rows(32, func(i int) []float64 {
+		x := reals[i]
+		return []float64{x + 1.5, x - 1.5, x * 1.5, x / 4, x*1.5 + 1.5, -x, math.Abs(x), max(x, 1.5), truth(x < 1.5), math.Floor(x), reals[i^1]}
+	})
+	pairs := rows(32, func(i int) []float64 {
+		x := reals[i]
+		return []float64{x + 1.5, 2 - x, x*1.5 + 1.5, 2 - 2*x, truth(x > 1.5), truth(-x > 2), -x}
+	})
+	return []computation{
+		{kernel: "libdevice_maths", in: fractions, tolerance: 2e-6, want: rows(15, func(i int) []float64 {
+			x := fractions[i]
+			return []float64{
+				math.Erfinv(x), math.Sqrt2 * math.Erfinv(2*x-1), math.Erfc(-x/math.Sqrt2) / 2, math.Erfcinv(x), math.Sin(math.Pi * x),
+				1 / math.Cbrt(x), math.Sqrt(x*x + 5), math.J0(x), math.Erfinv(x),
+			}
+		})},
+		{kernel: "rounding_modes", block: "1", in: []float64{1, 3, 0x1p-40}, want: []float64{
+			1, 1 + 0x1p-23, 1 - 0x1p-24, -1 + 0x1p-24, 0x1.555554p-2, 0x1.555556p-2, 1 + 0x1p-23, 0x1.555554p-2, 1<<24 + 2, 1<<24 + 2,
+		}},
+		{kernel: "half_arithmetic", in: reals, want: singles},
+		{kernel: "bfloat16_arithmetic", in: reals, want: singles},
+		{kernel: "half2_arithmetic", in: reals, want: pairs},
+		{kernel: "bfloat162_arithmetic", in: reals, want: pairs},
+		{kernel: "narrow_conversions", in: []float64{1 + 0x1p-11, -1 - 0x3p-8, 65520, 0x1p-25}, want: []float64{
+			0x3c00, 0x3c00, 0x3c01, 0x3c00, 0x3f80, 0x3f80, // a tie for half
+			0xbc0c, 0xbc0c, 0xbc0c, 0xbc0c, 0xbf82, 0xbf81, // a tie for bfloat16
+			0x7c00, 0x7bff, 0x7c00, 0x7bff, 0x4780, 0x477f, // beyond the greatest half
+			0x0000, 0x0000, 0x0001, 0x0000, 0x3300, 0x3300, // below the least
+		}},
+		{kernel: "narrow_atomics", block: "40", in: []float64{3}, want: []float64{0, 120, 40, 20, 0, 120}},
+	}
+}
+
+func libraryComputations() []computation {
+	in := scattered(128)
+	return []computation{
+		{kernel: "group_tiles", in: in[:64], want: rows(64, func(i int) []float64 {
+			tile := group(in, i, 8)
+			return []float64{float64(i % 8), float64(i / 8), tile[2], ballot(tile, positive), sum(tile), slices.Max(tile), sum(tile[:i%8+1])}
+		})},
+		{kernel: "cub_block_reduce", in: in[:96], want: []float64{sum(in[:96]), slices.Max(in[:96]), sum(in[:50])}},
+		{kernel: "cub_block_scan", in: in[:96], want: rows(96, func(i int) []float64 { return []float64{sum(in[:i]), sum(in[:96])} })},
+		{kernel: "cub_radix_sort", block: "64", in: in, want: sorted(in)},
+		{kernel: "cub_warp_scan", in: in[:64], want: each(64, func(i int) float64 { return sum(group(in, i, 32)[:i%32+1]) })},
+	}
+}
