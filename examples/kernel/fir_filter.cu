@@ -1,21 +1,20 @@
 // Convolves a signal with a filter in constant memory.
-// Bug: out-of-bounds. A filter of radius r has 2r + 1 taps, and the array holds 2r.
+// Bug: out-of-bounds. The filter is read backwards from its length, which is one past its end.
 // -DFIXED corrects it.
 
-constexpr int MAX_RADIUS = 8;
-#ifdef FIXED
-__constant__ float taps[2 * MAX_RADIUS + 1];
-#else
-__constant__ float taps[2 * MAX_RADIUS];
-#endif
+__constant__ float taps[16];
 
-__global__ void fir_filter(const float *in, float *out, int n, int radius) {
+__global__ void fir_filter(const float *in, float *out, int n, int length) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i >= n)
     return;
+#ifdef FIXED
+  int last = length - 1;
+#else
+  int last = length;
+#endif
   float sum = 0;
-  for (int d = -radius; d <= radius; d++)
-    if (i + d >= 0 && i + d < n)
-      sum += taps[d + radius] * in[i + d]; // reported here
+  for (int k = 0; k < length && i + k < n; k++)
+    sum += taps[last - k] * in[i + k]; // reported here
   out[i] = sum;
 }

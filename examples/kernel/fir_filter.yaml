@@ -1,7 +1,7 @@
 kernel: fir_filter
 args:
   n: {min: 1, max: 256}
-  radius: {min: 0, max: 8}
+  length: {min: 1, max: 16}
   in: {length: n}
   out: {length: n, role: out}
 variables:

@@ -11,8 +11,8 @@ __global__ void gemv_beta(const float *a, const float *x, float *y, int rows, in
   for (int col = 0; col < cols; col++)
     sum += a[row * cols + col] * x[col];
 #ifdef FIXED
-  if (beta != 0)
+  y[row] = beta == 0 ? sum : sum + beta * y[row];
+#else
+  y[row] = sum + beta * y[row]; // reported here
 #endif
-    sum += beta * y[row]; // reported here
-  y[row] = sum;
 }

@@ -40,7 +40,10 @@ var explanations = map[string]string{
 
 func examplePaths(t *testing.T) []string {
 	t.Helper()
-	paths, err := filepath.Glob("../../examples/kernel/*.cu")
+	// A replay names its source in full, and then reuses what the campaign built.
+	dir, err := filepath.Abs("../../examples/kernel")
+	must(t, err)
+	paths, err := filepath.Glob(filepath.Join(dir, "*.cu"))
 	must(t, err)
 	return paths
 }
@@ -100,7 +103,7 @@ func (f fixture) checkReplay(t *testing.T, finding campaign.Finding) {
 	t.Helper()
 	record, err := ReadRecord(finding.Path)
 	must(t, err)
-	failure, err := record.Replay(t.Context(), f.session.Host, f.Toolkit)
+	failure, err := record.Replay(t.Context(), f.host, f.Toolkit)
 	must(t, err)
 	if failure == nil {
 		t.Error("the case passes when it is replayed")
@@ -108,7 +111,7 @@ func (f fixture) checkReplay(t *testing.T, finding campaign.Finding) {
 		t.Errorf("replay gives another finding: %s at %s: %s", report.Kind, report.Blame, report.Title)
 	}
 	record.Source.Flags = append(record.Source.Flags, "-DFIXED")
-	failure, err = record.Replay(t.Context(), f.session.Host, f.Toolkit)
+	failure, err = record.Replay(t.Context(), f.host, f.Toolkit)
 	must(t, err)
 	if failure != nil {
 		t.Errorf("the case fails with the fix: %s", failure.Title())

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/irsift/irsift/internal/campaign"
@@ -53,13 +54,24 @@ func (h headers) find(t *testing.T) frontend.Toolkit {
 // A fixture is a CUDA file under test.
 type fixture struct {
 	Request
-	session *toolchain.Session
+	host *toolchain.Host
+}
+
+// shared is the one host of all the tests, since finding a toolchain takes a while.
+var shared struct {
+	sync.Mutex
+	host *toolchain.Host
 }
 
 func open(t *testing.T, path string, with headers, flags ...string) fixture {
 	t.Helper()
 	request := Request{Sources: []frontend.Source{{Path: path, Flags: flags}}, Toolkit: with.find(t), Jobs: 1}
-	return fixture{request, toolchaintest.Session(t, Needs, toolchain.Reference)}
+	shared.Lock()
+	defer shared.Unlock()
+	if shared.host == nil {
+		shared.host = toolchaintest.Session(t, Needs, toolchain.Reference).Host
+	}
+	return fixture{request, shared.host}
 }
 
 // manifestBeside reads the manifest that has the name of a CUDA file.
@@ -79,7 +91,7 @@ func parseManifest(t *testing.T, text string) []manifest.Spec {
 
 func (f fixture) prepare(t *testing.T, specs []manifest.Spec) []*Subject {
 	t.Helper()
-	selection, err := f.Prepare(t.Context(), f.session.Host, specs)
+	selection, err := f.Prepare(t.Context(), f.host, specs)
 	must(t, err)
 	return selection.Subjects
 }
@@ -102,7 +114,7 @@ func (f fixture) fuzz(t *testing.T, s *Subject, runs int) outcome {
 		Selection: Selection{Subjects: []*Subject{s}}, Toolkit: f.Toolkit, Runs: runs,
 		Options: fuzz.Settings{Engine: engine, Patience: Patience(DefaultTimeout / 64)},
 	}
-	c, err := campaign.Open("kernel fuzz", job.Settings(), f.session.Host, campaign.Options{Dir: t.TempDir(), Seed: new(uint64(1)), Jobs: 1})
+	c, err := campaign.Open("kernel fuzz", job.Settings(), f.host, campaign.Options{Dir: t.TempDir(), Seed: new(uint64(1)), Jobs: 1})
 	must(t, err)
 	defer func() { must(t, c.Close()) }()
 	result, err := job.Run(t.Context(), c)

@@ -66,7 +66,7 @@ func (c computation) check(t *testing.T, f fixture, s *Subject) {
 	if s.Kernel.Refusal != "" {
 		t.Fatalf("refused: %s", s.Kernel.Refusal)
 	}
-	session := f.session.NewSession()
+	session := f.host.NewSession()
 	defer session.Close()
 	judge, err := s.Judge(session, Patience(DefaultTimeout))
 	must(t, err)

@@ -114,7 +114,7 @@ func TestRefusalsNameTheFeatureAndItsLine(t *testing.T) {
 		t.Run(string(with), func(t *testing.T) {
 			t.Parallel()
 			f := open(t, path, with)
-			selection, err := f.List(t.Context(), f.session.Host)
+			selection, err := f.List(t.Context(), f.host)
 			must(t, err)
 			refused := 0
 			for _, s := range selection.Subjects {
