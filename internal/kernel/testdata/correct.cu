@@ -193,3 +193,5 @@ __device__ int (*const operations[])(int) = {complement, halve};
 __global__ void function_pointers(const int *in, int *out) {
   out[threadIdx.x] = operations[in[threadIdx.x] & 1](in[0]);
 }
+
+__global__ void no_arguments() { atomicAdd(&guarded, 1u); }

@@ -125,3 +125,7 @@ args:
   out: {length: blockDim.x, role: out}
 block: [32, 64]
 grid: 1
+---
+kernel: no_arguments
+block: [32, 64]
+grid: {min: 1, max: 4}
