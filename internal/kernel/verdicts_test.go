@@ -12,7 +12,10 @@ import (
 	"github.com/irsift/irsift/internal/kernel/manifest"
 )
 
-const verdictRuns = 1000
+const (
+	verdictRuns  = 1000
+	warningsFile = "testdata/warnings.cu"
+)
 
 func TestCorrectKernelsStaySilent(t *testing.T) {
 	t.Parallel()
@@ -35,7 +38,6 @@ func TestCorrectKernelsStaySilent(t *testing.T) {
 
 func TestWarnings(t *testing.T) {
 	t.Parallel()
-	const path = "testdata/warnings.cu"
 	const (
 		launch   = "\nblock: 32\ngrid: 1"
 		permuted = "in: {length: 32}, out: {length: 32, role: out}"
@@ -54,7 +56,7 @@ func TestWarnings(t *testing.T) {
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			t.Parallel()
-			got := fuzzOne(t, path, test.kernel, test.manifest)
+			got := fuzzOne(t, test.kernel, test.manifest)
 			i := slices.IndexFunc(got.Warnings, func(w campaign.Finding) bool { return w.Kind == test.kind })
 			if len(got.Findings) > 0 || i < 0 {
 				t.Fatalf("got %v\nwant no finding, and a warning of kind %s", got, test.kind)
@@ -68,26 +70,25 @@ func TestWarnings(t *testing.T) {
 
 func TestTheManifestDecidesWhoIsToBlame(t *testing.T) {
 	t.Parallel()
-	const path, rest = "testdata/warnings.cu", "out: {length: 32, role: out}}\nblock: 32\ngrid: 1"
-	fuzzOne(t, path, "lookup", "args: {slot: {min: 0, max: 3}, "+rest).wantSilence(t)
-	if got := fuzzOne(t, path, "lookup", "args: {slot: {min: 0, max: 4}, "+rest); len(got.Findings) != 1 || len(got.Warnings) > 0 {
+	const rest = "out: {length: 32, role: out}}\nblock: 32\ngrid: 1"
+	fuzzOne(t, "lookup", "args: {slot: {min: 0, max: 3}, "+rest).wantSilence(t)
+	if got := fuzzOne(t, "lookup", "args: {slot: {min: 0, max: 4}, "+rest); len(got.Findings) != 1 || len(got.Warnings) > 0 {
 		t.Errorf("got %v\nwant a finding, since the manifest allows the slot", got)
 	}
 }
 
 func TestWhatNoPreconditionExcusesIsFoundWithNoManifest(t *testing.T) {
 	t.Parallel()
-	const path = "testdata/warnings.cu"
-	got, want := fuzzOne(t, path, "one_past", ""), linesWith(t, path, "// always outside")[0]
+	got, want := fuzzOne(t, "one_past", ""), linesWith(t, warningsFile, "// always outside")[0]
 	if len(got.Findings) != 1 || filepath.Base(got.Findings[0].Blame) != want || !got.Drafted {
 		t.Errorf("got %v\nwant one finding at %s, under a draft", got, want)
 	}
 }
 
-// fuzzOne fuzzes one kernel of a file, under a draft if the manifest is empty.
-func fuzzOne(t *testing.T, path, kernel, text string) outcome {
+// fuzzOne fuzzes one kernel of warningsFile, under a draft if the manifest is empty.
+func fuzzOne(t *testing.T, kernel, text string) outcome {
 	t.Helper()
-	f := open(t, path, builtIn)
+	f := open(t, warningsFile, builtIn)
 	f.Kernel = kernel
 	var specs []manifest.Spec
 	if text != "" {
