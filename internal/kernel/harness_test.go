@@ -99,7 +99,7 @@ func (f fixture) prepare(t *testing.T, specs []manifest.Spec) []*Subject {
 // An outcome is what came of fuzzing one kernel.
 type outcome struct {
 	campaign.Summary
-	KernelResult
+	SubjectResult
 }
 
 // fuzz runs a campaign of that many cases, always with the same seed.
