@@ -50,6 +50,7 @@ type Campaign struct {
 	executor Executor
 	limit    time.Duration
 	deadline time.Time
+	origin   time.Time // when it would have begun, had it never been stopped
 	skips    []Skip
 	reported map[string]bool
 }
@@ -80,6 +81,7 @@ func Open(job string, settings []Setting, host *toolchain.Host, options Options)
 	if err := c.agree(settings, options.Seed); err != nil {
 		return nil, err
 	}
+	c.origin = time.Now().Add(-c.Elapsed())
 	c.executor = newLocalExecutor(host, c.store, max(1, options.Jobs))
 	if options.Time > 0 {
 		c.Limit(options.Time)
@@ -180,8 +182,9 @@ func (c *Campaign) SeedFor(place ...int) uint64 {
 	return binary.LittleEndian.Uint64(sum[:])
 }
 
-// Elapsed returns the time spent in rounds, over all the processes that have run the campaign.
-func (c *Campaign) Elapsed() time.Duration { return c.store.elapsed }
+// Elapsed returns the running time up to the last commit, over all the processes
+// that have run the campaign. So units that were cut short do not count.
+func (c *Campaign) Elapsed() time.Duration { return time.Duration(c.store.elapsed.Load()) }
 
 // Close ends the campaign's workers and unlocks the folder.
 func (c *Campaign) Close() (err error) {

@@ -74,14 +74,13 @@ func Round[Input, Output any](ctx context.Context, c *Campaign, task Task[Input,
 // execute runs the units in the background, and sends the key of each once it is committed.
 func (c *Campaign) execute(ctx context.Context, units []Unit) (committed <-chan string, wait func() error) {
 	keys := make(chan string, len(units))
-	origin := time.Now().Add(-c.store.elapsed)
 	var err error
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
 		defer close(keys)
 		err = c.executor.Run(ctx, units, func(unit Unit, output []byte) error {
-			if err := c.store.commit(unit, output, time.Since(origin)); err != nil {
+			if err := c.store.commit(unit, output, time.Since(c.origin)); err != nil {
 				return err
 			}
 			keys <- unit.Key
@@ -90,9 +89,6 @@ func (c *Campaign) execute(ctx context.Context, units []Unit) (committed <-chan 
 	}()
 	return keys, func() error {
 		<-done
-		if len(units) > 0 {
-			c.store.elapsed = time.Since(origin)
-		}
 		return err
 	}
 }
@@ -118,5 +114,5 @@ func Remember[T any](c *Campaign, name string, compute func() (T, error)) (value
 	if err != nil {
 		return value, err
 	}
-	return value, c.store.commit(unit, encoded, c.store.elapsed)
+	return value, c.store.commit(unit, encoded, c.Elapsed())
 }

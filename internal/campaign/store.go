@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/url"
 	"path/filepath"
+	"sync/atomic"
 	"time"
 
 	_ "modernc.org/sqlite" // the database/sql driver
@@ -37,7 +38,7 @@ CREATE TABLE findings (
 type store struct {
 	db      *sql.DB
 	path    string
-	elapsed time.Duration
+	elapsed atomic.Int64 // at the last commit
 }
 
 func openStore(path string) (*store, error) {
@@ -71,7 +72,10 @@ func (s *store) prepare() error {
 	case version == 0:
 		return s.exec(fmt.Sprintf("BEGIN; %s PRAGMA user_version = %d; COMMIT", schema, storeVersion))
 	default:
-		return s.explain(s.db.QueryRow("SELECT coalesce(max(elapsed), 0) FROM units").Scan(&s.elapsed))
+		var elapsed int64
+		err := s.db.QueryRow("SELECT coalesce(max(elapsed), 0) FROM units").Scan(&elapsed)
+		s.elapsed.Store(elapsed)
+		return s.explain(err)
 	}
 }
 
@@ -125,6 +129,7 @@ func (s *store) saveSettings(settings []Setting) error {
 
 // commit keeps the first result of a unit, however often it is delivered.
 func (s *store) commit(unit Unit, output []byte, elapsed time.Duration) error {
+	s.elapsed.Store(int64(elapsed))
 	return s.exec("INSERT OR IGNORE INTO units VALUES (?, ?, ?, ?)", unit.Key, unit.Task, output, int64(elapsed))
 }
 

@@ -119,6 +119,7 @@ func (a *app) host(ctx context.Context, needs toolchain.Needs, noCache bool) (*t
 
 func (cc campaignCommand[Result]) run(cmd *cobra.Command, a *app, f campaignFlags) error {
 	ctx, name := cmd.Context(), strings.TrimPrefix(cmd.CommandPath(), "irsift ")
+	start := time.Now()
 	host, err := a.host(ctx, cc.needs, f.noCache)
 	if err != nil {
 		return err
@@ -157,7 +158,7 @@ func (cc campaignCommand[Result]) run(cmd *cobra.Command, a *app, f campaignFlag
 		}{interrupted}, result)
 	} else {
 		cc.print(result)
-		a.printSummary(summary, c.Elapsed())
+		a.printSummary(summary, time.Since(start))
 	}
 	switch {
 	case err != nil:
