@@ -11,6 +11,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -48,6 +49,7 @@ type app struct {
 // Main runs the process's command line and returns its exit status.
 func Main() int {
 	worker.ServeIfChild()
+	debug.SetGCPercent(400) // the heap is small, and fuzzing would collect it hundreds of times a second
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once

@@ -121,7 +121,7 @@ func (m *Mutator) Mutate(parent, other *Case, hints []Hint, affordable func(cost
 			edits++
 		}
 	}
-	if m.solve(c.Values, repairTries).exists() || !affordable(c.Cost(m.Contract)) {
+	if !slices.Equal(c.Values, parent.Values) && m.solve(c.Values, repairTries).exists() || !affordable(c.Cost(m.Contract)) {
 		return nil
 	}
 	m.fitContents(c)

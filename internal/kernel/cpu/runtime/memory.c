@@ -3,7 +3,14 @@
 #include "runtime.h"
 
 // How an access uses memory. Its site carries the flags of an Epoch.
-enum { READS = 1, WRITES = 2, FLOATS = 4 };
+enum { READS = 1, WRITES = 2, FLOATS = 4, COPIES = 8 };
+
+typedef struct {
+  u32 use, site, feature, alignment;
+  u32 wrap, overflow; // the sites at which the index wrapped legally, or overflowed
+  u64 bits;           // what a plain store writes
+  const u8 *source;   // what a copy writes
+} Access;
 
 // Gives an array or struct of the running thread a tag, for as long as its frame lives.
 u64 irsift_local(u8 *base, u32 size, u32 site) {
@@ -96,6 +103,18 @@ HOT void track_read(const Object *object, u64 offset, u32 site) {
     cell->reads[0] = access;
 }
 
+static bool is_nan(u64 bits, u32 size) {
+  return size == 4 ? bits << 33 > 0x7f800000ull << 33 : bits << 1 > 0x7ffull << 53;
+}
+
+// Tells whether a store leaves memory as it is. A GPU computes one NaN where this
+// CPU computes many, so two NaNs are the same value.
+static COLD bool stores_the_same(const u8 *memory, u32 size, u64 bits, bool floats) {
+  u64 old = 0;
+  memcpy(&old, memory, size);
+  return old == bits || (floats && is_nan(old, size) && is_nan(bits, size));
+}
+
 static COLD void check_write(const Object *object, u64 offset, Epoch access, bool unchanged) {
   const Cell *cell = &object->shadow[offset / irsift_granule];
   // Against a reader alone, writing what is there by chance proves no good intent.
@@ -106,22 +125,33 @@ static COLD void check_write(const Object *object, u64 offset, Epoch access, boo
       conflict(earlier[i], access, object, offset, same_value);
 }
 
-// value is what will be stored, if that is known.
-HOT void track_write(Object *object, u64 offset, u32 site, const u8 *value) {
-  Cell *cell = &object->shadow[offset / irsift_granule];
-  Epoch access = run.epoch | site;
-  if (unlikely(may_conflict(cell->write, object) | may_conflict(cell->reads[0], object) |
-               may_conflict(cell->reads[1], object)))
-    check_write(object, offset, access,
-                value && !memcmp(value, object->base + offset, irsift_granule));
-  if (unlikely(run.tracing) && cell->write < object->born)
-    note_output(object, offset);
+// Tracks one granule, which is done bytes into the access.
+HOT void track_write(Object *object, u64 start, u64 size, u64 done, Access a) {
+  Cell *cell = &object->shadow[(start + done) / irsift_granule];
+  Epoch access = run.epoch | a.site;
+  if (unlikely(may_conflict(cell->write, object) || may_conflict(cell->reads[0], object) ||
+               may_conflict(cell->reads[1], object))) {
+    const u8 *memory = object->base + start;
+    bool unchanged =
+        a.use & COPIES ? a.source && !memcmp(a.source + done, memory + done, irsift_granule)
+                       : !(a.use & READS) && stores_the_same(memory, size, a.bits, a.use & FLOATS);
+    check_write(object, start + done, access, unchanged);
+  }
   cell->write = access;
 }
 
-static COLD void trace(Object *object, u64 pointer, u64 end, u32 site) {
+// Sees the accesses of the warps that give feedback, and while tracing, of all.
+static __attribute__((noinline)) void watch(u64 pointer, u64 size, u32 use, u32 site, u32 feature) {
+  note_access(feature, pointer, size);
+  if (likely(!run.tracing))
+    return;
+  Object *object = &objects[pointer >> ID_SHIFT];
+  u64 offset = pointer - pointer_to(pointer >> ID_SHIFT);
   run.trace = (run.trace ^ pointer ^ (u64)site << 28) * 0x9e3779b97f4a7c15u + 1;
-  object->extent = MAX(object->extent, end);
+  object->extent = MAX(object->extent, offset + size);
+  for (u64 at = offset; use & WRITES && object->tracked && at < offset + size; at += irsift_granule)
+    if (object->shadow[at / irsift_granule].write < object->born)
+      note_output(object, at);
 }
 
 // The reads of this object have left no trace so far, so the case starts again.
@@ -136,28 +166,23 @@ static COLD void start_tracking(Object *object, u64 pointer, u32 site) {
   stop((Fault){.kind = NO_FAULT});
 }
 
-typedef struct {
-  u32 use, site, feature, alignment;
-  u32 wrap, overflow; // the sites at which the index wrapped legally, or overflowed
-} Access;
-
-HOT u8 *check(u64 pointer, u64 size, Access a, const u8 *value) {
+// size is below 2^47.
+HOT u8 *check(u64 pointer, u64 size, Access a) {
   if (a.site & (ATOMIC | VOLATILE) && a.use & READS)
     poll();
   Object *object = &objects[pointer >> ID_SHIFT];
-  u64 offset = pointer - pointer_to(pointer >> ID_SHIFT);
-  if (unlikely(!fits(offset, size, object->size) || pointer % a.alignment || a.overflow))
+  // This makes a negative offset a huge one, so that one comparison does.
+  u64 offset = (pointer ^ pointer_to(0)) << (64 - ID_SHIFT) >> (64 - ID_SHIFT);
+  if (unlikely(offset + size > object->size || pointer % a.alignment || a.overflow))
     return local_or_fault(pointer, size, a.alignment, a.site, a.wrap, a.overflow);
   if (unlikely(run.sampling))
-    note_access(a.feature, pointer, size);
-  if (unlikely(run.tracing))
-    trace(object, pointer, offset + size, a.site);
+    watch(pointer, size, a.use, a.site, a.feature);
   if (object->tracked) {
     for (u64 done = 0; done < size; done += irsift_granule) {
       if (a.use & READS)
         track_read(object, offset + done, a.site);
       if (a.use & WRITES)
-        track_write(object, offset + done, a.site, value ? value + done : 0);
+        track_write(object, offset, size, done, a);
     }
   } else if (a.use & WRITES) {
     start_tracking(object, pointer, a.site);
@@ -165,32 +190,22 @@ HOT u8 *check(u64 pointer, u64 size, Access a, const u8 *value) {
   return object->base + offset;
 }
 
-HOT bool is_nan(const u8 *bytes, u32 size) {
-  float single;
-  double wide;
-  return size == 4 ? (memcpy(&single, bytes, 4), single != single)
-                   : (memcpy(&wide, bytes, 8), wide != wide);
-}
-
 // For loads, stores of up to 8 bytes, and atomics.
 u8 *irsift_access(u64 pointer, u32 size, u32 alignment, u32 use, u32 site, u32 feature, u32 wrap,
                   u32 overflow, u64 bits) {
-  const u8 *value = use & READS || size > sizeof bits ? 0 : (const u8 *)&bits, *old;
-  // A GPU computes one NaN where this CPU computes many, so two NaNs are the same value.
-  if (use & FLOATS && unlikely(is_nan(value, size)) && (old = peek(pointer, size)) &&
-      is_nan(old, size))
-    value = old;
-  return check(pointer, size, (Access){use, site, feature, alignment, wrap, overflow}, value);
+  return check(pointer, size, (Access){use, site, feature, alignment, wrap, overflow, bits, 0});
 }
 
-// For either side of memcpy, and for memset. value is the real source of a copy.
+// For either side of memcpy, and for memset. source is the real address of what is written, if
+// known.
 u8 *irsift_access_range(u64 pointer, u64 size, u32 alignment, u32 use, u32 site, u32 feature,
-                        u32 wrap, u32 overflow, const u8 *value) {
+                        u32 wrap, u32 overflow, const u8 *source) {
   if (size == 0)
     return (u8 *)objects; // any valid address
   if (size > 64 && peek(pointer, size))
     add_work(size / irsift_granule);
-  return check(pointer, size, (Access){use, site, feature, alignment, wrap, overflow}, value);
+  return check(pointer, MIN(size, pointer_to(0) - 1),
+               (Access){use | COPIES, site, feature, alignment, wrap, overflow, 0, source});
 }
 
 // Returns the Space of a pointer, or 4 for a local.

@@ -55,7 +55,7 @@ typedef struct {
   Epoch write, reads[2];
 } Cell;
 
-typedef struct {
+typedef struct __attribute__((aligned(128))) { // a power of two, to index by a shift
   u8 *base;
   u64 size;
   Cell *shadow;

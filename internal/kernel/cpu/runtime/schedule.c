@@ -17,7 +17,7 @@ Block blocks[MAX_RESIDENT];
 
 static Context worker_context;
 static Fiber fibers[MAX_RESIDENT * MAX_BLOCK + 1], *spare_fibers;
-static u32 fibers_in_use, blocks_started, sampled_warps;
+static u32 fibers_in_use, blocks_started, blocks_finished, sampled_warps;
 
 static void clear(Queue *queue) { queue->first = 0, queue->end = &queue->first; }
 
@@ -94,7 +94,7 @@ static void start_block(Block *block) {
 // Moves on to the next slot that has a block or can take one.
 static void next_block(void) {
   Block *block = run.block;
-  for (u32 tried = 0; tried < MAX_RESIDENT; tried++) {
+  for (u32 tried = 0; tried < MAX_RESIDENT && blocks_finished < run.block_count; tried++) {
     if (tried > 0 || block->running)
       block = &blocks[(block - blocks + 1) % MAX_RESIDENT];
     if (!block->running && blocks_started < run.block_count)
@@ -184,6 +184,7 @@ static Context new_fiber(void) {
 static COLD void unblock(Block *block) {
   if (block->alive == 0) {
     block->running = false;
+    blocks_finished++;
     next_block();
   } else if (!answer_active_masks()) {
     if (!block->polling.first)
@@ -261,10 +262,11 @@ u64 irsift_barrier(u32 site, u32 aligned, u32 vote) {
 
 void run_grid(void) {
   plan_grid();
-  sampled_warps = 1 | 1u << (run.launch.schedule >> 3) % (run.padded_block_size / WARP);
+  sampled_warps =
+      run.tracing ? ~0u : 1 | 1u << (run.launch.schedule >> 3) % (run.padded_block_size / WARP);
   for (u32 slot = 0; slot < MIN(blocks_started, MAX_RESIDENT); slot++)
     blocks[slot].running = false;
-  blocks_started = fibers_in_use = 0;
+  blocks_started = blocks_finished = fibers_in_use = 0;
   spare_fibers = 0;
   run.block = blocks;
   next_block();
