@@ -1,12 +1,10 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
-	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -14,7 +12,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/irsift/irsift/internal/cache"
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/fault"
 	"github.com/irsift/irsift/internal/shell"
@@ -72,7 +69,7 @@ func (cc campaignCommand[Result]) attach(a *app, cmd *cobra.Command) *cobra.Comm
 		if err := cc.check(cmd, args); err != nil {
 			return err
 		}
-		return cc.run(cmd, a, f)
+		return a.withHost(cmd.Context(), cc.needs, f.noCache, func(host *toolchain.Host) error { return cc.run(cmd, a, f, host) })
 	}
 	return cmd
 }
@@ -87,44 +84,9 @@ func checkCounts(cmd *cobra.Command, most int, names ...string) error {
 	return nil
 }
 
-func (a *app) finder(ctx context.Context) (toolchain.Finder, error) {
-	finder, err := toolchain.NewFinder(ctx, cmp.Or(a.llvm, os.Getenv("IRSIFT_LLVM")))
-	if err != nil {
-		return finder, fmt.Errorf("%w\nCorrect --llvm or IRSIFT_LLVM; without them, `irsift doctor` shows the toolchains found.", err)
-	}
-	return finder, nil
-}
-
-// host chooses the job's toolchain. The caller trims its cache when done.
-func (a *app) host(ctx context.Context, needs toolchain.Needs, noCache bool) (*toolchain.Host, error) {
-	finder, err := a.finder(ctx)
-	if err != nil {
-		return nil, err
-	}
-	tools, err := finder.Select(needs)
-	if err != nil {
-		return nil, err
-	}
-	if tools.Major() > toolchain.Reference {
-		slog.Warn(fmt.Sprintf("trying %v, which is newer than the LLVM %d that irsift is tested with", tools, toolchain.Reference))
-	}
-	var results *cache.Cache
-	if !noCache {
-		if results, err = cache.Default(); err != nil {
-			return nil, err
-		}
-	}
-	return toolchain.NewHost(ctx, tools, results)
-}
-
-func (cc campaignCommand[Result]) run(cmd *cobra.Command, a *app, f campaignFlags) error {
+func (cc campaignCommand[Result]) run(cmd *cobra.Command, a *app, f campaignFlags, host *toolchain.Host) error {
 	ctx, name := cmd.Context(), strings.TrimPrefix(cmd.CommandPath(), "irsift ")
 	start := time.Now()
-	host, err := a.host(ctx, cc.needs, f.noCache)
-	if err != nil {
-		return err
-	}
-	defer host.Cache.Trim()
 	if cc.instead != nil {
 		if done, err := cc.instead(ctx, host); done || err != nil {
 			return err

@@ -79,12 +79,7 @@ func (a *app) withKernels(in *kernelInput, work func(context.Context, *toolchain
 		if err != nil {
 			return err
 		}
-		host, err := a.host(cmd.Context(), kernel.Needs, false)
-		if err != nil {
-			return err
-		}
-		defer host.Cache.Trim()
-		return work(cmd.Context(), host, request)
+		return a.withHost(cmd.Context(), kernel.Needs, false, func(host *toolchain.Host) error { return work(cmd.Context(), host, request) })
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/irsift/irsift/internal/kernel"
 	"github.com/irsift/irsift/internal/kernel/explain"
 	"github.com/irsift/irsift/internal/kernel/frontend"
+	"github.com/irsift/irsift/internal/toolchain"
 )
 
 func (a *app) replayCommand() *cobra.Command {
@@ -36,16 +37,13 @@ exit status is 1 if it still fails, and 0 if it passes.`,
 			if err != nil {
 				return err
 			}
-			host, err := a.host(cmd.Context(), kernel.Needs, false)
-			if err != nil {
-				return err
-			}
-			defer host.Cache.Trim()
-			failure, err := record.Replay(cmd.Context(), host, toolkit)
-			if err != nil {
-				return err
-			}
-			return a.printReplay(args[0], failure)
+			return a.withHost(cmd.Context(), kernel.Needs, false, func(host *toolchain.Host) error {
+				failure, err := record.Replay(cmd.Context(), host, toolkit)
+				if err != nil {
+					return err
+				}
+				return a.printReplay(args[0], failure)
+			})
 		},
 	}
 	cmd.Flags().StringVar(&source, "source", "", "compile this `FILE` in place of the one that was fuzzed")

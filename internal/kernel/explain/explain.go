@@ -180,7 +180,7 @@ func (f Failure) Title() string {
 			title = "assert(" + site.Assertion + ") fails"
 		}
 	case device.Hang:
-		title = "this loop does not end"
+		title = "this loop does not end within the timeout"
 	case device.DivisionByZero:
 		title = "an integer is divided by zero, so the rest of the case was not run"
 	case device.OutputMismatch:
