@@ -16,7 +16,6 @@ const (
 	StructKind  TypeKind = 10
 	ArrayKind   TypeKind = 11
 	PointerKind TypeKind = 12
-	VectorKind  TypeKind = 13
 	BFloatKind  TypeKind = 18
 )
 

@@ -16,7 +16,6 @@ const (
 	ConstantExprValue   ValueKind = 10
 	ConstantIntValue    ValueKind = 18
 	InlineAsmValue      ValueKind = 23
-	InstructionValue    ValueKind = 24
 )
 
 type use uintptr
