@@ -18,12 +18,13 @@ import (
 type bug struct {
 	explain.Failure
 	found   fuzz.Bug
+	foundAt int  // the number of cases run by then
 	settled bool // reported, or found to follow from another
 }
 
 func (t *tracker) addBug(found fuzz.Bug) error {
 	c, err := mutate.New(t.Contract, 0).Decode(found.Case)
-	t.bugs = append(t.bugs, &bug{found: found, Failure: explain.Failure{Contract: t.Contract, Verdict: found.Verdict, Case: c}})
+	t.bugs = append(t.bugs, &bug{found: found, foundAt: t.cases, Failure: explain.Failure{Contract: t.Contract, Verdict: found.Verdict, Case: c}})
 	return err
 }
 
@@ -47,11 +48,13 @@ func (b *bug) follows(race *bug) bool {
 	return b.Fault.Object == race.Fault.Object || slices.ContainsFunc(b.lines(), func(line abi.Frame) bool { return slices.Contains(race.lines(), line) })
 }
 
-// report writes the findings that are new. Those that a race may yet explain wait for the end.
+// report writes the findings that are new. Those that a race may explain first
+// wait some cases for it to show.
 func (t *tracker) report(final bool) error {
+	const wait = 4000
 	for i, b := range t.bugs {
 		mayFollow := b.Fault.Kind == device.UninitializedRead || b.Fault.Kind == device.SameValueRace
-		if b.settled || mayFollow && !final {
+		if b.settled || mayFollow && !final && t.cases < b.foundAt+wait {
 			continue
 		}
 		causes := t.bugs
