@@ -32,8 +32,8 @@ func (a *app) kernelBenchCommand() *cobra.Command {
 			return err
 		}
 		for _, s := range selection.Subjects {
-			if s.Kernel.Refusal != "" {
-				return fault.Inputf("%s is refused: %s", s.Kernel.Name, s.Kernel.Refusal)
+			if err := s.Refused(); err != nil {
+				return err
 			}
 		}
 		measurements, err := kernel.Bench(ctx, host, selection, each)

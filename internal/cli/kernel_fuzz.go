@@ -113,8 +113,8 @@ func (a *app) dumpSeed(selection kernel.Selection) error {
 	if len(selection.Subjects) > 1 {
 		return fault.Inputf("--dump-seed needs one kernel, and there are %d; choose with --kernel", len(selection.Subjects))
 	}
-	if s.Kernel.Refusal != "" {
-		return fault.Inputf("%s is refused: %s", s.Kernel.Name, s.Kernel.Refusal)
+	if err := s.Refused(); err != nil {
+		return err
 	}
 	seed := hex.EncodeToString(s.Canonical.Encode(s.Contract))
 	if a.json {

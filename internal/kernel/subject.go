@@ -29,6 +29,14 @@ type Subject struct {
 	Canonical *mutate.Case
 }
 
+// Refused returns, as bad input, why the kernel cannot run. It is nil if it can.
+func (s *Subject) Refused() error {
+	if s.Kernel.Refusal == "" {
+		return nil
+	}
+	return fault.Inputf("%s is refused: %s", s.Kernel.Name, s.Kernel.Refusal)
+}
+
 // A Selection is the kernels that a request means.
 type Selection struct {
 	Files    campaign.Inputs[*File]

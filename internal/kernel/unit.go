@@ -8,7 +8,6 @@ import (
 	"github.com/irsift/irsift/internal/kernel/abi"
 	"github.com/irsift/irsift/internal/kernel/fuzz"
 	"github.com/irsift/irsift/internal/kernel/manifest"
-	"github.com/irsift/irsift/internal/toolchain"
 )
 
 // A program is a built kernel, with its executable in a blob.
@@ -67,10 +66,10 @@ func (s *Subject) store(blobs campaign.Blobs) (blob campaign.Blob, err error) {
 }
 
 // open puts the kernel, and its reference if it has one, on the session's devices.
-func (s setup) open(session *toolchain.Session, get func(campaign.Blob) ([]byte, error)) (subject fuzz.Subject, reference *fuzz.Subject, err error) {
+func (s setup) open(env *campaign.Env) (subject fuzz.Subject, reference *fuzz.Subject, err error) {
 	load := func(p *program, on *fuzz.Subject) {
 		if err == nil {
-			on.Device, err = deviceOf(session, string(p.Executable), func() ([]byte, error) { return get(p.Executable) })
+			on.Device, err = deviceOf(env.Session, string(p.Executable), func() ([]byte, error) { return env.Get(p.Executable) })
 		}
 	}
 	subject.Contract, err = manifest.Bind(s.Spec, &s.Subject.Kernel)
@@ -87,7 +86,7 @@ var fuzzTask = campaign.NewTask("kernel.fuzz", func(ctx context.Context, env *ca
 	if err != nil {
 		return fuzz.Result{}, err
 	}
-	subject, reference, err := stored.open(env.Session, env.Get)
+	subject, reference, err := stored.open(env)
 	plan := fuzz.Plan{
 		Seed: unit.Seed, Cases: unit.Cases, Work: unit.Work, Seen: unit.Seen, Known: unit.Known, Slow: unit.Slow,
 		Corpus: make([]fuzz.Entry, len(unit.Corpus)), Seeds: make([][]byte, len(unit.Seeds)),
