@@ -85,6 +85,7 @@ linters:
             - "**/internal/cache/**"
             - "**/internal/stats/**"
             - "**/internal/shell/**"
+            - "**/internal/compdb/**"
             - "**/internal/files/**"
             - "**/internal/fault/**"
           deny:
@@ -109,6 +110,7 @@ linters:
             - "**/internal/cache/**"
             - "**/internal/stats/**"
             - "**/internal/shell/**"
+            - "**/internal/compdb/**"
             - "**/internal/files/**"
             - "**/internal/fault/**"
             - "!$test"

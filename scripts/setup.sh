@@ -20,15 +20,23 @@ mlir-19-tools:/usr/lib/llvm-19/bin/mlir-opt
 llvm-22-tools:$llvm/bin/FileCheck
 libclang-rt-22-dev:$llvm/lib/clang/22/include/sanitizer/tsan_interface.h
 zlib1g-dev:/usr/share/doc/zlib1g-dev/examples/minigzip.c"
+corpus="$demo
+zlib1g-dev:/usr/share/doc/zlib1g-dev/examples/minigzip.c
+libstb-dev:/usr/include/stb/stb_ds.h
+newlib-source:/usr/src/newlib
+xz-utils:/usr/bin/xz
+csmith:/usr/bin/csmith
+libcsmith-dev:/usr/include/csmith/csmith.h"
 lint="clang-format-22:/usr/bin/clang-format-22"
 
 goal=${1:-}
 case $goal in
 demo) wanted=$demo ;;
 test) wanted=$test ;;
+corpus) wanted=$corpus ;;
 lint) wanted=$lint ;;
 *)
-	echo "usage: $0 demo|test|lint" >&2
+	echo "usage: $0 demo|test|corpus|lint" >&2
 	exit 2
 	;;
 esac

@@ -1,4 +1,4 @@
-// Branches and calls: a recursive-descent evaluator of integer expressions.
+// Calls: evaluates integer expressions by recursive descent.
 #include <stdio.h>
 
 typedef struct {

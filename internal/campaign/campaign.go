@@ -42,6 +42,7 @@ type Setting struct{ Name, Value string }
 type Campaign struct {
 	Dir      string
 	Seed     uint64
+	Jobs     int
 	Host     *toolchain.Host
 	Progress Progress
 
@@ -57,7 +58,7 @@ type Campaign struct {
 
 // Open creates the job's campaign, or resumes it.
 func Open(job string, settings []Setting, host *toolchain.Host, options Options) (_ *Campaign, err error) {
-	c := &Campaign{Dir: options.Dir, Host: host, reported: map[string]bool{}}
+	c := &Campaign{Dir: options.Dir, Jobs: max(1, options.Jobs), Host: host, reported: map[string]bool{}}
 	if c.Dir == "" {
 		c.Dir, err = NewFolder(job)
 	} else {
@@ -82,7 +83,7 @@ func Open(job string, settings []Setting, host *toolchain.Host, options Options)
 		return nil, err
 	}
 	c.origin = time.Now().Add(-c.Elapsed())
-	c.executor = newLocalExecutor(host, c.store, max(1, options.Jobs))
+	c.executor = newLocalExecutor(host, c.store, c.Jobs)
 	if options.Time > 0 {
 		c.Limit(options.Time)
 	}

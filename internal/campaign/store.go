@@ -2,6 +2,7 @@ package campaign
 
 import (
 	"database/sql"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/url"
@@ -170,4 +171,22 @@ func (s *store) Get(blob Blob) (content []byte, err error) {
 		err = s.db.QueryRow("SELECT content FROM blobs WHERE hash = ?", string(blob)).Scan(&content)
 	}
 	return content, s.explain(err)
+}
+
+// PutJSON stores a value as a blob.
+func PutJSON[T any](blobs Blobs, value T) (Blob, error) {
+	text, err := json.Marshal(value)
+	if err != nil {
+		return "", err
+	}
+	return blobs.Put(text)
+}
+
+// GetJSON returns what PutJSON stored.
+func GetJSON[T any](blobs Blobs, blob Blob) (value T, err error) {
+	text, err := blobs.Get(blob)
+	if err == nil {
+		err = json.Unmarshal(text, &value)
+	}
+	return value, err
 }

@@ -3,96 +3,165 @@ package cli
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"log/slog"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/examples"
 	"github.com/irsift/irsift/internal/fault"
-	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/passes"
+	"github.com/irsift/irsift/internal/passes/catalog"
 	"github.com/irsift/irsift/internal/passes/graph"
-	"github.com/irsift/irsift/internal/passes/measure"
+	"github.com/irsift/irsift/internal/passes/predict"
+	"github.com/irsift/irsift/internal/passes/search"
+	"github.com/irsift/irsift/internal/report"
 	"github.com/irsift/irsift/internal/toolchain"
 )
 
 func (a *app) passesCommand() *cobra.Command {
-	return group("passes", "Measure how optimisation passes interact", a.passesGraphCommand())
+	return group("passes", "Measure, predict and study how optimisation passes interact",
+		a.passesListCommand(), a.passesPairCommand(), a.passesGraphCommand(), a.passesPredictCommand(), a.passesTrainCommand(), a.passesStudyCommand())
 }
 
-func (a *app) passesGraphCommand() *cobra.Command {
+const passesInputs = `Inputs are C, C++, .ll or .bc files, folders of them, a compilation database (-p), or
+the names of built-in programs, which are the default.`
+
+// surveyFlags say what to measure, for every command that measures graphs.
+type surveyFlags struct {
+	corpus  passes.Corpus
+	passes  string
+	entries []catalog.Entry // the default, until --passes is read
+	stages  []int
+	limit   time.Duration
+}
+
+func addSurveyFlags(cmd *cobra.Command) *surveyFlags {
+	f := &surveyFlags{entries: catalog.Default, stages: []int{0}}
+	flags := cmd.Flags()
+	flags.StringVarP(&f.corpus.Database, "build-dir", "p", "", "take files and flags from compile_commands.json in this `DIR`")
+	flags.StringVar(&f.corpus.Frontend, "frontend", "O1", "start from clang's unoptimised IR for this `LEVEL`: O1 or O0")
+	flags.DurationVar(&f.limit, "pass-time", 0, "time after which one pass is taken to hang (default a minute, and more for a large file)")
+	return f
+}
+
+func (f *surveyFlags) addPasses(cmd *cobra.Command, otherwise string) {
+	cmd.Flags().StringVar(&f.passes, "passes", "", "`NAMES` of passes, or a YAML file of them (default "+otherwise+")")
+}
+
+func (f *surveyFlags) addStage(cmd *cobra.Command) {
+	cmd.Flags().IntVar(&f.stages[0], "stage", 0, "first run `N` stages of the -O2 pipeline")
+}
+
+func (f *surveyFlags) check(cmd *cobra.Command, args []string) (err error) {
+	if cmd.Flags().Changed("pass-time") && f.limit <= 0 {
+		return fault.Inputf("--pass-time must be positive")
+	}
+	if threshold, err := cmd.Flags().GetFloat64("threshold"); err == nil && !(threshold >= 0) {
+		return fault.Inputf("--threshold must be zero or more")
+	}
+	if cmd.Flags().Changed("passes") {
+		if f.entries, err = catalog.Parse(f.passes); err != nil {
+			return err
+		}
+	}
+	args, f.corpus.Flags = splitArgs(cmd, args)
+	return cmp.Or(passes.CheckFrontend(f.corpus.Frontend), findPrograms(&f.corpus, args))
+}
+
+// findPrograms gives the corpus its inputs. No operands mean its whole database, or else the built-in programs.
+func findPrograms(corpus *passes.Corpus, operands []string) (err error) {
+	if len(operands) > 0 || corpus.Database == "" {
+		corpus.Inputs, err = resolveInputs("passes", operands, passes.Extensions)
+	}
+	return err
+}
+
+func (f *surveyFlags) load(ctx context.Context, host *toolchain.Host, jobs int) (passes.Survey, error) {
+	survey, err := passes.NewSurvey(ctx, host, jobs, f.corpus, f.entries, f.stages)
+	survey.Limit = f.limit
+	return survey, err
+}
+
+func addThreshold(cmd *cobra.Command, threshold *float64) {
+	cmd.Flags().Float64Var(threshold, "threshold", graph.DefaultThreshold, "size above which an interaction is a synergy or an antagonism")
+}
+
+func addModel(cmd *cobra.Command) *string {
+	return cmd.Flags().String("model", "", "`FILE` that passes train wrote (default the built-in model)")
+}
+
+// warnOfModel warns of how the model's training differs from this use of it.
+func warnOfModel(model *predict.Model, host *toolchain.Host, frontend string, set catalog.Set) {
+	for _, caveat := range model.Caveats(host.Version, frontend, set) {
+		slog.Warn(caveat + "; `irsift passes train` makes another")
+	}
+}
+
+// A builtinProgram opens with a comment that gives its category and what it does.
+type builtinProgram struct {
+	Name        string `json:"name"`
+	Category    string `json:"category"`
+	Description string `json:"description"`
+}
+
+func builtinPrograms() (programs []builtinProgram) {
+	for _, input := range examples.Of("passes", ".c") {
+		comment, _, _ := strings.Cut(strings.TrimPrefix(string(input.Builtin), "// "), "\n")
+		category, description, _ := strings.Cut(comment, ": ")
+		programs = append(programs, builtinProgram{strings.TrimSuffix(input.Path, ".c"), strings.ToLower(category), description})
+	}
+	slices.SortStableFunc(programs, func(x, y builtinProgram) int { return cmp.Compare(x.Category, y.Category) })
+	return programs
+}
+
+func (a *app) passesListCommand() *cobra.Command {
+	var all bool
 	cmd := &cobra.Command{
-		Use:   "graph [INPUT...] [-- COMPILER_FLAGS]",
-		Short: "Measure the interaction of every ordered pair of passes",
-		Long: `Measure, for every ordered pair of passes A and B, how much more or less B gains
-when A has run first. Inputs are C, C++, .ll or .bc files, folders of them, or the
-names of built-in programs, which are the default.`,
-		Example: `  irsift passes graph
-  irsift passes graph src/parser.c -- -Iinclude -DNDEBUG
-  irsift passes graph src --passes sroa,gvn,licm --json`,
-	}
-	var (
-		work      passes.GraphJob
-		frontend  passes.Frontend
-		passNames []string
-		inputs    []files.Input
-	)
-	cmd.Flags().StringSliceVar(&passNames, "passes", nil, "measure only these `NAMES` of the 22 passes")
-	cmd.Flags().StringVar(&frontend.Level, "frontend", "O1", "start from clang's unoptimised IR for this `LEVEL`: O1 or O0")
-	cmd.Flags().Float64Var(&work.Threshold, "threshold", graph.DefaultThreshold, "size above which an interaction is a synergy or an antagonism")
-	return campaignCommand[passes.GraphResult]{
-		needs: passes.Needs,
-		check: func(cmd *cobra.Command, args []string) (err error) {
-			if !(work.Threshold >= 0) {
-				return fault.Inputf("--threshold must be zero or more")
-			}
-			if work.Passes, err = measure.SelectPasses(passNames); err != nil {
-				return err
-			}
-			args, frontend.Flags = splitArgs(cmd, args)
-			inputs, err = resolveInputs("passes", args, passes.Extensions)
-			return cmp.Or(frontend.Check(), err)
-		},
-		load: func(ctx context.Context, host *toolchain.Host, jobs int) (_ job[passes.GraphResult], err error) {
-			work.Programs, err = campaign.Load(ctx, host, jobs, inputs, frontend.Load)
-			return &work, err
-		},
-		tested: func(result passes.GraphResult) bool { return len(result.Programs) > 0 },
-		print:  a.printGraphs,
-	}.attach(a, cmd)
-}
-
-func (a *app) printGraphs(result passes.GraphResult) {
-	for _, program := range result.Programs {
-		byLabel := map[graph.Label][]graph.Pair{}
-		for _, pair := range program.Pairs {
-			if pair.Metric == measure.Instructions {
-				byLabel[pair.Label] = append(byLabel[pair.Label], pair)
-			}
-		}
-		a.printf("%s: %s; on instructions, %d in synergy and %d in antagonism\n", program.File,
-			plural(len(program.Pairs)/int(measure.NumMetrics), "pair"), len(byLabel[graph.Synergy]), len(byLabel[graph.Antagonism]))
-		shown := 3
-		if len(result.Programs) > 1 {
-			shown = 1
-		}
-		for _, label := range []graph.Label{graph.Synergy, graph.Antagonism} {
-			pairs := byLabel[label]
-			slices.SortStableFunc(pairs, func(x, y graph.Pair) int {
-				return cmp.Compare(max(y.InteractionAbs, -y.InteractionAbs), max(x.InteractionAbs, -x.InteractionAbs))
+		Use:     "list",
+		Short:   "List the built-in programs, the passes and the search methods",
+		Example: "  irsift passes list\n  irsift passes list --all",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return a.withHost(cmd.Context(), passes.Needs, false, func(host *toolchain.Host) error {
+				known, err := catalog.Read(cmd.Context(), host.Toolchain)
+				if err != nil {
+					return err
+				}
+				set, err := known.Resolve(catalog.Default)
+				if all {
+					set = known.All()
+				}
+				return cmp.Or(err, a.printPassesList(set))
 			})
-			for _, p := range pairs[:min(shown, len(pairs))] {
-				a.printf("  %+.3f  %s %s after %s, and %s alone\n", *p.Interaction, p.B, describeGain(p.AfterA-p.AfterAB), p.A, describeGain(p.Base-p.AfterB))
-			}
-		}
-		a.printf("  every pair and metric: %s\n", program.CSV)
+		},
 	}
+	cmd.Flags().BoolVar(&all, "all", false, "list every pass of the toolchain, not only the default set")
+	return cmd
 }
 
-func describeGain(removed int) string {
-	if removed < 0 {
-		return fmt.Sprintf("adds %d", -removed)
+func (a *app) printPassesList(set catalog.Set) error {
+	if a.json {
+		return a.printJSON(struct {
+			Programs []builtinProgram `json:"programs"`
+			Passes   catalog.Set      `json:"passes"`
+			Methods  []search.Method  `json:"methods"`
+		}{builtinPrograms(), set, search.Methods})
 	}
-	return fmt.Sprintf("removes %d", removed)
+	programs := report.Table{Columns: []string{"program", "category", "what_it_does"}}
+	for _, p := range builtinPrograms() {
+		programs.Rows = append(programs.Rows, []report.Cell{report.Text(p.Name), report.Text(p.Category), report.Text(p.Description)})
+	}
+	passes := report.Table{Columns: []string{"pass", "for_opt"}}
+	for _, pass := range set {
+		passes.Rows = append(passes.Rows, []report.Cell{report.Text(pass.Name), report.Text(pass.Pipeline)})
+	}
+	methods := report.Table{Columns: []string{"method", "how_it_searches"}}
+	for _, method := range search.Methods {
+		methods.Rows = append(methods.Rows, []report.Cell{report.Text(method.Name), report.Text(method.Description)})
+	}
+	a.printf("%v\n%v\n%v", programs, passes, methods)
+	return nil
 }

@@ -22,6 +22,7 @@ const MaxSize = 256 << 20
 type Input struct {
 	Path    string
 	Builtin []byte // the content of an example, whose Path is only a name
+	Listed  bool   // whether it was found in a folder, and not named by the user
 }
 
 // Read returns the content without the byte-order mark that some editors add.
@@ -50,6 +51,11 @@ func ReadVersioned[T any](path string, version int, into *T) error {
 	if err != nil {
 		return err
 	}
+	return DecodeVersioned(path, text, version, into)
+}
+
+// DecodeVersioned is ReadVersioned for the file's content.
+func DecodeVersioned[T any](path string, text []byte, version int, into *T) (err error) {
 	var head struct{ Version int }
 	if err = json.Unmarshal(text, &head); err == nil && head.Version != version {
 		return fault.Inputf("%s has format %d, and this irsift reads %d", path, head.Version, version)
@@ -93,7 +99,7 @@ func Expand(path string, extensions ...string) ([]Input, error) {
 		case entry.IsDir() && name != path+"/" && skipped(entry.Name()):
 			return filepath.SkipDir
 		case !entry.IsDir() && wanted(name) && !skipped(entry.Name()):
-			inputs = append(inputs, Input{Path: name})
+			inputs = append(inputs, Input{Path: name, Listed: true})
 		}
 		return nil
 	})

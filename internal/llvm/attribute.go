@@ -67,6 +67,11 @@ func (v Value) StringAttribute(name string) string {
 	return sized(value, int(length))
 }
 
+// HasAttribute reports whether a function has a built-in attribute.
+func (v Value) HasAttribute(name string) bool {
+	return attributes.GetEnumAttributeAtIndex(v, OnFunction, attributeKind(name)) != 0
+}
+
 // ByValue returns the type that a function or a call copies through a pointer parameter, or zero.
 func (v Value) ByValue(param int) Type {
 	get := attributes.GetCallSiteEnumAttribute

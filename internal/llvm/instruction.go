@@ -10,46 +10,60 @@ type Opcode int32
 
 // The opcodes that irsift tells apart.
 const (
-	Ret           Opcode = 1
-	Br            Opcode = 2
-	Switch        Opcode = 3
-	Invoke        Opcode = 5
-	Unreachable   Opcode = 7
-	Add           Opcode = 8
-	Sub           Opcode = 10
-	Mul           Opcode = 12
-	UDiv          Opcode = 14
-	SDiv          Opcode = 15
-	URem          Opcode = 17
-	SRem          Opcode = 18
-	FRem          Opcode = 19
-	Shl           Opcode = 20
-	LShr          Opcode = 21
-	AShr          Opcode = 22
-	And           Opcode = 23
-	Or            Opcode = 24
-	Xor           Opcode = 25
-	Alloca        Opcode = 26
-	Load          Opcode = 27
-	Store         Opcode = 28
-	GEP           Opcode = 29
-	Trunc         Opcode = 30
-	ZExt          Opcode = 31
-	SExt          Opcode = 32
-	FPToUI        Opcode = 33
-	FPToSI        Opcode = 34
-	PtrToInt      Opcode = 39
-	IntToPtr      Opcode = 40
-	BitCast       Opcode = 41
-	ICmp          Opcode = 42
-	FCmp          Opcode = 43
-	Phi           Opcode = 44
-	Call          Opcode = 45
-	Select        Opcode = 46
-	Fence         Opcode = 55
-	AtomicCmpXchg Opcode = 56
-	AtomicRMW     Opcode = 57
-	AddrSpaceCast Opcode = 60
+	Ret            Opcode = 1
+	Br             Opcode = 2
+	Switch         Opcode = 3
+	Invoke         Opcode = 5
+	Unreachable    Opcode = 7
+	Add            Opcode = 8
+	FAdd           Opcode = 9
+	Sub            Opcode = 10
+	FSub           Opcode = 11
+	Mul            Opcode = 12
+	FMul           Opcode = 13
+	UDiv           Opcode = 14
+	SDiv           Opcode = 15
+	FDiv           Opcode = 16
+	URem           Opcode = 17
+	SRem           Opcode = 18
+	FRem           Opcode = 19
+	Shl            Opcode = 20
+	LShr           Opcode = 21
+	AShr           Opcode = 22
+	And            Opcode = 23
+	Or             Opcode = 24
+	Xor            Opcode = 25
+	Alloca         Opcode = 26
+	Load           Opcode = 27
+	Store          Opcode = 28
+	GEP            Opcode = 29
+	Trunc          Opcode = 30
+	ZExt           Opcode = 31
+	SExt           Opcode = 32
+	FPToUI         Opcode = 33
+	FPToSI         Opcode = 34
+	UIToFP         Opcode = 35
+	SIToFP         Opcode = 36
+	FPTrunc        Opcode = 37
+	FPExt          Opcode = 38
+	PtrToInt       Opcode = 39
+	IntToPtr       Opcode = 40
+	BitCast        Opcode = 41
+	ICmp           Opcode = 42
+	FCmp           Opcode = 43
+	Phi            Opcode = 44
+	Call           Opcode = 45
+	Select         Opcode = 46
+	ExtractElement Opcode = 50
+	InsertElement  Opcode = 51
+	ShuffleVector  Opcode = 52
+	ExtractValue   Opcode = 53
+	InsertValue    Opcode = 54
+	Fence          Opcode = 55
+	AtomicCmpXchg  Opcode = 56
+	AtomicRMW      Opcode = 57
+	AddrSpaceCast  Opcode = 60
+	FNeg           Opcode = 66
 
 	// LLVM 23 split Br into these two, which Opcode folds back.
 	uncondBr Opcode = 70
@@ -59,9 +73,7 @@ const (
 var instructions = bind[struct {
 	MoveBasicBlockAfter          func(moved, after Block)
 	GetFirstBasicBlock           func(Value) Block
-	GetNextBasicBlock            func(Block) Block
 	AppendBasicBlockInContext    func(Context, Value, string) Block
-	GetNumSuccessors             func(Value) uint32
 	GetSuccessor                 func(Value, uint32) Block
 	GetInstructionParent         func(Value) Block
 	BasicBlockAsValue            func(Block) Value
@@ -83,7 +95,6 @@ var instructions = bind[struct {
 	GetSwitchCaseValue           func(Value, uint32) Value
 	GetIncomingBlock             func(Value, uint32) Block
 	AddIncoming                  func(phi Value, values []Value, blocks []Block, count uint32)
-	GetCalledValue               func(Value) Value
 	GetOrdering                  func(Value) int32
 	GetAllocatedType             func(Value) Type
 	InstructionEraseFromParent   func(Value)
@@ -93,22 +104,29 @@ var instructions = bind[struct {
 // skips the reflection of the other calls, and is several times faster for it.
 type hotCall uintptr
 
-var getFirstInstruction, getNextInstruction, getInstructionOpcode hotCall
+var (
+	getNextBasicBlock, getFirstInstruction, getNextInstruction, getInstructionOpcode hotCall
+	getNumSuccessors, getCalledValue, getNumOperands, getOperand, getValueKind       hotCall
+)
 
 func bindHotCalls() {
-	getFirstInstruction = hotCall(symbol("GetFirstInstruction"))
-	getNextInstruction = hotCall(symbol("GetNextInstruction"))
-	getInstructionOpcode = hotCall(symbol("GetInstructionOpcode"))
+	for name, call := range map[string]*hotCall{
+		"GetNextBasicBlock": &getNextBasicBlock, "GetFirstInstruction": &getFirstInstruction, "GetNextInstruction": &getNextInstruction,
+		"GetInstructionOpcode": &getInstructionOpcode, "GetNumSuccessors": &getNumSuccessors, "GetCalledValue": &getCalledValue,
+		"GetNumOperands": &getNumOperands, "GetOperand": &getOperand, "GetValueKind": &getValueKind,
+	} {
+		*call = hotCall(symbol(name))
+	}
 }
 
-func (fn hotCall) on(handle uintptr) uintptr {
-	result, _, _ := purego.SyscallN(uintptr(fn), handle)
+func (fn hotCall) on(args ...uintptr) uintptr {
+	result, _, _ := purego.SyscallN(uintptr(fn), args...)
 	return result
 }
 
 // Blocks returns a function's basic blocks, the entry first.
 func (v Value) Blocks() []Block {
-	return list(instructions.GetFirstBasicBlock(v), instructions.GetNextBasicBlock)
+	return list(instructions.GetFirstBasicBlock(v), func(b Block) Block { return Block(getNextBasicBlock.on(uintptr(b))) })
 }
 
 // AddBlock appends an empty block to a function.
@@ -144,10 +162,10 @@ func (v Value) Opcode() Opcode {
 }
 
 // Successors returns the number of a terminator's targets.
-func (v Value) Successors() int { return int(instructions.GetNumSuccessors(v)) }
+func (v Value) Successors() int { return int(uint32(getNumSuccessors.on(uintptr(v)))) }
 
 // Callee returns what a call calls: a function, a pointer or inline assembly.
-func (v Value) Callee() Value { return instructions.GetCalledValue(v) }
+func (v Value) Callee() Value { return Value(getCalledValue.on(uintptr(v))) }
 
 // CalleeName returns the name of the function that a direct call calls, or "".
 func (v Value) CalleeName() string {

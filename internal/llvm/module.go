@@ -1,6 +1,10 @@
 package llvm
 
-import "errors"
+import (
+	"errors"
+	"slices"
+	"strings"
+)
 
 // A Context owns modules and all that is in them.
 type Context uintptr
@@ -102,6 +106,18 @@ func (m Module) StripDebugInfo() { modules.StripModuleDebugInfo(m) }
 // Functions returns definitions and declarations alike.
 func (m Module) Functions() []Value {
 	return list(modules.GetFirstFunction(m), modules.GetNextFunction)
+}
+
+// Markers returns the module's intrinsics that generate no code.
+func (m Module) Markers() map[Value]bool {
+	prefixes := []string{"llvm.lifetime.", "llvm.dbg.", "llvm.experimental.noalias.scope.decl", "llvm.pseudoprobe"}
+	markers := map[Value]bool{}
+	for _, fn := range m.Functions() {
+		if name := fn.Name(); slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) {
+			markers[fn] = true
+		}
+	}
+	return markers
 }
 
 // Function returns the named function, or zero.

@@ -11,26 +11,25 @@ type ValueKind int32
 // The kinds of value that irsift tells apart.
 const (
 	ArgumentValue       ValueKind = 0
+	BlockValue          ValueKind = 1
 	FunctionValue       ValueKind = 5
 	GlobalVariableValue ValueKind = 8
 	ConstantExprValue   ValueKind = 10
 	ConstantIntValue    ValueKind = 18
 	InlineAsmValue      ValueKind = 23
+	InstructionValue    ValueKind = 24
 )
 
 type use uintptr
 
 var values = bind[struct {
 	TypeOf               func(Value) Type
-	GetValueKind         func(Value) ValueKind
 	GetValueName2        func(Value, *int) *byte
 	SetValueName2        func(Value, string, int)
 	ReplaceAllUsesWith   func(old, replacement Value)
-	GetOperand           func(Value, uint32) Value
 	SetOperand           func(Value, uint32, Value)
 	GetAlignment         func(Value) uint32
 	SetAlignment         func(Value, uint32)
-	GetNumOperands       func(Value) int32
 	GetFirstUse          func(Value) use
 	GetNextUse           func(use) use
 	GetUser              func(use) Value
@@ -52,7 +51,7 @@ var values = bind[struct {
 func (v Value) Type() Type { return values.TypeOf(v) }
 
 // Kind tells what sort of value this is.
-func (v Value) Kind() ValueKind { return values.GetValueKind(v) }
+func (v Value) Kind() ValueKind { return ValueKind(getValueKind.on(uintptr(v))) }
 
 // Name returns the value's name, which may be empty.
 func (v Value) Name() string {
@@ -68,7 +67,7 @@ func (v Value) SetName(name string) { values.SetValueName2(v, name, len(name)) }
 func (v Value) ReplaceWith(replacement Value) { values.ReplaceAllUsesWith(v, replacement) }
 
 // Operand returns the operand at the index.
-func (v Value) Operand(index int) Value { return values.GetOperand(v, uint32(index)) }
+func (v Value) Operand(index int) Value { return Value(getOperand.on(uintptr(v), uintptr(index))) }
 
 // SetOperand replaces the operand at the index.
 func (v Value) SetOperand(index int, operand Value) { values.SetOperand(v, uint32(index), operand) }
@@ -129,7 +128,7 @@ func (v Value) Operator() Opcode {
 
 // Operands returns the operands of an instruction or a constant.
 func (v Value) Operands() []Value {
-	operands := make([]Value, values.GetNumOperands(v))
+	operands := make([]Value, int32(getNumOperands.on(uintptr(v))))
 	for i := range operands {
 		operands[i] = v.Operand(i)
 	}

@@ -1,184 +1,136 @@
 package passes
 
 import (
+	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
-	"github.com/irsift/irsift/internal/cache"
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/passes/catalog"
+	"github.com/irsift/irsift/internal/passes/feature"
 	"github.com/irsift/irsift/internal/passes/graph"
 	"github.com/irsift/irsift/internal/passes/measure"
-	"github.com/irsift/irsift/internal/shell"
-	"github.com/irsift/irsift/internal/worker"
+	"github.com/irsift/irsift/internal/report"
 )
 
-// A GraphJob measures the interaction graph of each program.
-//
-// The first round applies every pass to the program. Many leave it unchanged or
-// change it alike, so the second applies every pass only to each distinct state.
+// A GraphJob writes the interaction graph of each program, and their average.
 type GraphJob struct {
-	Programs  campaign.Inputs[measure.State]
-	Passes    []measure.Pass
-	Threshold float64
+	Survey
+	Threshold     float64
+	VerifyOutputs bool
 }
 
 // A GraphResult has the programs that were measured.
 type GraphResult struct {
-	Programs []ProgramGraph `json:"programs"`
+	Programs []ProgramGraph  `json:"programs"`
+	Average  []graph.Average `json:"average"`
 }
 
 // A ProgramGraph is one program's interactions, and where they were written.
 type ProgramGraph struct {
-	File   string       `json:"file"`
-	CSV    string       `json:"csv"`
-	JSON   string       `json:"json"`
-	States int          `json:"states"` // distinct ones, among the program and its single-pass results
-	Pairs  []graph.Pair `json:"pairs"`
+	File   string `json:"file"`
+	Stage  int    `json:"stage"`
+	CSV    string `json:"csv"`
+	JSON   string `json:"json"`
+	States int    `json:"states"` // distinct ones, among the program and its single-pass results
+	// Verified counts the distinct optimised programs that ran and behaved like the original.
+	Verified int          `json:"verified"`
+	Pairs    []graph.Pair `json:"pairs"`
 }
-
-// Settings returns what the measurements depend on.
-func (j *GraphJob) Settings() []campaign.Setting {
-	return append(j.Programs.Settings(func(s measure.State) string { return cache.Hash(s.Bitcode) }),
-		campaign.Setting{Name: "--passes", Value: strings.Join(measure.Names(j.Passes), ",")})
-}
-
-// programsPerRound keeps the cores busy, yet lets a cut campaign finish some graphs.
-const programsPerRound = 8
 
 // Run measures and writes the graphs.
 func (j *GraphJob) Run(ctx context.Context, c *campaign.Campaign) (GraphResult, error) {
-	j.Programs.SkipUnusable(c)
-	run := graphRun{GraphJob: j, c: c, names: files.UniqueNames{}, result: GraphResult{Programs: []ProgramGraph{}}}
-	var err error
-	for programs := range slices.Chunk(j.Programs.Usable, programsPerRound) {
-		if err = run.measure(ctx, programs); err != nil {
-			break
+	run := graphRun{GraphJob: j, c: c, names: files.UniqueNames{}, result: GraphResult{Programs: []ProgramGraph{}, Average: []graph.Average{}}}
+	run.features.Columns = append([]string{"file", "stage"}, feature.Names...)
+	j.keepPairs = j.VerifyOutputs
+	var unverified []*Measured
+	err := j.Survey.Run(ctx, c, func(m *Measured) error {
+		if j.VerifyOutputs {
+			unverified = append(unverified, m)
 		}
+		return run.add(m)
+	})
+	for i := 0; i < len(unverified) && err == nil; i++ {
+		c.Show(float64(i)/float64(len(unverified)), "running "+unverified[i].File)
+		run.result.Programs[i].Verified, err = j.verify(ctx, c, unverified[i])
 	}
-	for _, program := range j.Programs.Usable {
-		if !slices.ContainsFunc(run.result.Programs, func(g ProgramGraph) bool { return g.File == program.Path }) {
-			c.Skip(program.Path, "the campaign ended first")
-		}
-	}
-	return run.result, err
+	return run.result, errors.Join(err, run.finish())
 }
 
 type graphRun struct {
 	*GraphJob
-	c      *campaign.Campaign
-	names  files.UniqueNames
-	result GraphResult
+	c        *campaign.Campaign
+	names    files.UniqueNames
+	result   GraphResult
+	matrices []graph.Matrix
+	weights  []graph.Weights
+	features report.Table
+	dataset  []byte // as CSV already, which takes a fraction of the memory of a table
 }
 
-// An exploration is one program's states, and what the passes made of them.
-type exploration struct {
-	file       string
-	counts     measure.Counts
-	states     []campaign.Blob // distinct; the program itself is the first
-	successors map[campaign.Blob][]successor
-}
-
-func (r *graphRun) measure(ctx context.Context, programs []campaign.Loaded[measure.State]) error {
-	var pipelines []string
-	for _, pass := range r.Passes {
-		pipelines = append(pipelines, pass.Pipeline)
-	}
-	var units []expansion
-	var owners []*exploration
-	for _, program := range programs {
-		root, err := r.c.Blobs().Put(program.Value.Bitcode)
-		if err != nil {
-			return err
-		}
-		units = append(units, expansion{root, pipelines, true})
-		owners = append(owners, &exploration{program.Path, program.Value.Counts, []campaign.Blob{root}, map[campaign.Blob][]successor{}})
-	}
-	for len(units) > 0 {
-		var nextUnits []expansion
-		var nextOwners []*exploration
-		err := campaign.Round(ctx, r.c, expand, units, func(i int, successors []successor) error {
-			e := owners[i]
-			e.successors[units[i].State] = successors
-			for _, s := range successors {
-				if s.State != "" && !slices.Contains(e.states, s.State) {
-					e.states = append(e.states, s.State)
-					nextUnits, nextOwners = append(nextUnits, expansion{s.State, pipelines, false}), append(nextOwners, e)
-				}
-			}
-			share := float64(len(e.successors)) / float64(len(e.states))
-			r.c.Show((float64(len(r.result.Programs))+share)/float64(len(r.Programs.Usable)), e.file)
-			if len(e.successors) < len(e.states) {
-				return nil
-			}
-			return r.finish(e)
-		})
-		if err != nil {
-			return err
-		}
-		units, owners = nextUnits, nextOwners
-	}
-	return nil
-}
-
-// finish writes the graph of a program whose states have all been expanded.
-func (r *graphRun) finish(e *exploration) error {
-	matrix := graph.Matrix{Passes: measure.Names(r.Passes), Program: e.counts}
-	var err error
-	if matrix.Single, err = r.row(e, e.states[0], "the program"); err != nil {
+func (r *graphRun) add(m *Measured) error {
+	base := filepath.Join(r.c.Dir, "graphs", r.names.Take(filepath.Base(m.File)))
+	g := ProgramGraph{File: m.File, Stage: m.Stage, CSV: base + ".csv", JSON: base + ".json", States: len(m.states), Pairs: m.Matrix.Pairs(r.Threshold)}
+	r.result.Programs, r.matrices = append(r.result.Programs, g), append(r.matrices, m.Matrix)
+	table, program := graph.Table(g.Pairs), []report.Cell{report.Text(m.File), report.Count(m.Stage)}
+	if err := files.Write(g.CSV, table.CSV()); err != nil {
 		return err
 	}
-	for a, first := range e.successors[e.states[0]] {
-		row, err := r.row(e, first.State, "the program after "+r.Passes[a].Name)
-		if err != nil {
-			return err
-		}
-		matrix.Double = append(matrix.Double, row)
+
+	table.Columns = append([]string{"file", "stage"}, table.Columns...)
+	for i, row := range table.Rows {
+		table.Rows[i] = slices.Concat(program, row)
 	}
-	base := filepath.Join(r.c.Dir, "graphs", r.names.Take(filepath.Base(e.file)))
-	g := ProgramGraph{File: e.file, CSV: base + ".csv", JSON: base + ".json", States: len(e.states), Pairs: matrix.Pairs(r.Threshold)}
-	if lost := len(r.Passes)*(len(r.Passes)-1) - len(g.Pairs)/int(measure.NumMetrics); lost > 0 {
-		r.c.SkipMany("a pair of "+e.file, "one of its passes did not finish", lost)
+	rows := table.CSV()
+	if r.dataset != nil {
+		_, rows, _ = bytes.Cut(rows, []byte("\n"))
 	}
-	if err := files.Write(g.CSV, graph.CSV(g.Pairs)); err != nil {
-		return err
+	r.dataset = append(r.dataset, rows...)
+	for _, value := range m.Profile.Values {
+		program = append(program, report.Number(value, -1))
 	}
-	r.result.Programs = append(r.result.Programs, g)
-	return files.WriteJSON(g.JSON, struct {
-		Schema int `json:"schema"`
-		ProgramGraph
-	}{campaign.Schema, g})
+	r.features.Rows = append(r.features.Rows, program)
+
+	weights, defined := m.Matrix.Weights(measure.Instructions)
+	if !defined { // the stages left no function
+		return nil
+	}
+	r.weights = append(r.weights, weights)
+	return drawGraph(base, "Interactions on instructions in "+filepath.Base(m.File), weights, r.Passes, r.Threshold)
 }
 
-// row returns the counts of a state's successors, and reports the passes that failed.
-func (r *graphRun) row(e *exploration, state campaign.Blob, subject string) ([]*measure.Counts, error) {
-	row := make([]*measure.Counts, len(r.Passes))
-	for i, s := range e.successors[state] {
-		if s.Failure == nil {
-			row[i] = &s.Counts
-		} else if err := r.report(r.Passes[i], s.Failure, state, subject+" ("+e.file+")"); err != nil {
-			return nil, err
-		}
-	}
-	return row, nil
-}
-
-func (r *graphRun) report(pass measure.Pass, failure *worker.Failure, state campaign.Blob, subject string) error {
-	bitcode, err := r.c.Blobs().Get(state)
+// drawGraph writes a graph as a heat map and for Graphviz.
+func drawGraph(base, title string, weights graph.Weights, set catalog.Set, threshold float64) error {
+	figure, err := weights.HeatMap(title, set.Names()).SVG()
 	if err != nil {
 		return err
 	}
-	return r.c.Report(campaign.Report{
-		Kind:    string(failure.Kind),
-		Title:   fmt.Sprintf("%s %s on %s", pass.Name, failure.Reason, subject),
-		Blame:   pass.Name,
-		Cause:   []string{"passes", pass.Name},
-		Warning: failure.Kind != worker.Crash, // a huge input can exhaust a limit fairly
-		Details: fmt.Sprintf("To reproduce, in this folder:\n  %s\n\n%s",
-			shell.Join(filepath.Join(r.c.Host.Prefix, "bin", "opt"), "-passes="+pass.Pipeline, "-disable-output", "input.bc"), failure.Stderr),
-		Files: []campaign.File{{Name: "input.bc", Content: bitcode}},
-	})
+	return errors.Join(files.Write(base+".svg", figure), files.Write(base+".dot", weights.Network(title, set.Names(), threshold).DOT()))
+}
+
+// finish writes what covers all the programs.
+func (r *graphRun) finish() error {
+	for _, g := range r.result.Programs {
+		err := files.WriteJSON(g.JSON, struct {
+			Schema int `json:"schema"`
+			ProgramGraph
+		}{campaign.Schema, g})
+		if err != nil {
+			return err
+		}
+	}
+	if len(r.weights) == 0 {
+		return nil
+	}
+	r.result.Average = graph.Averages(r.matrices, r.Threshold)
+	title := fmt.Sprintf("Mean interactions on instructions (n = %d)", len(r.weights))
+	return errors.Join(drawGraph(filepath.Join(r.c.Dir, "average"), title, graph.Mean(r.weights), r.Passes, r.Threshold),
+		r.c.WriteFiles("", []campaign.File{
+			{Name: "average.csv", Content: graph.AverageTable(r.result.Average).CSV()},
+			{Name: "dataset.csv", Content: r.dataset}, {Name: "features.csv", Content: r.features.CSV()},
+		}))
 }

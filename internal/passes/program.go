@@ -1,4 +1,4 @@
-// Package passes measures how LLVM's optimisation passes interact.
+// Package passes measures and predicts how LLVM's optimisation passes interact.
 package passes
 
 import (
@@ -6,17 +6,20 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/compdb"
 	"github.com/irsift/irsift/internal/fault"
 	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/passes/command"
 	"github.com/irsift/irsift/internal/passes/measure"
 	"github.com/irsift/irsift/internal/toolchain"
 )
 
 // Needs is what the job asks of a toolchain.
-var Needs = toolchain.Needs{Job: "passes", Oldest: 19, Own: []toolchain.Component{toolchain.Clang, toolchain.LibLLVM}}
+var Needs = toolchain.Needs{Job: "passes", Oldest: 19, Own: []toolchain.Component{toolchain.Clang, toolchain.Opt, toolchain.LibLLVM}}
 
 // Extensions are those of the files that the job reads.
-var Extensions = []string{".c", ".cc", ".cpp", ".cxx", ".ll", ".bc"}
+var Extensions = append(slices.Clone(command.Sources), ".ll", ".bc")
 
 // frontends has the flags that make clang emit IR that no pass has touched.
 var frontends = map[string][]string{
@@ -24,40 +27,95 @@ var frontends = map[string][]string{
 	"O0": {"-O0", "-Xclang", "-disable-O0-optnone"},
 }
 
-// A Frontend turns input files into the programs that passes start from.
-type Frontend struct {
-	Level string   // a key of frontends
-	Flags []string // the user's compiler flags
-}
-
-// Check reports a level that does not exist.
-func (f Frontend) Check() error {
-	if frontends[f.Level] == nil {
-		return fault.Inputf("--frontend must be O1 or O0, not %q", f.Level)
+// CheckFrontend reports a level that does not exist.
+func CheckFrontend(level string) error {
+	if frontends[level] == nil {
+		return fault.Inputf("the frontend must be O1 or O0, not %q", level)
 	}
 	return nil
 }
 
-// Load compiles or parses the input.
-func (f Frontend) Load(ctx context.Context, session *toolchain.Session, input files.Input) (measure.State, error) {
+// A Source is an input file, and how clang compiles it.
+type Source struct {
+	files.Input
+	Language string // as clang's -x takes it
+	Flags    []string
+}
+
+// IsIR reports whether the file has been through a front end already.
+func (s Source) IsIR() bool { return s.Language == "ir" }
+
+// Compile runs clang with the source's flags, and then those given, since the last -O wins.
+func (s Source) Compile(ctx context.Context, tools *toolchain.Toolchain, flags ...string) ([]byte, error) {
+	return tools.Compile(ctx, s.Input, s.Language, slices.Concat(s.Flags, flags)...)
+}
+
+// A Program is what passes start from.
+type Program struct {
+	Source Source
+	measure.State
+}
+
+// Programs are a job's loaded inputs.
+type Programs = campaign.Inputs[Program]
+
+// A Corpus is the files that a job is given.
+type Corpus struct {
+	Inputs   []files.Input
+	Database string   // a compile_commands.json, or its folder, with the commands of the inputs or of all files
+	Flags    []string // the user's compiler flags
+	Frontend string   // a key of frontends
+}
+
+// Load compiles or parses the files.
+func (c Corpus) Load(ctx context.Context, host *toolchain.Host, jobs int) (Programs, error) {
+	inputs, commands := c.Inputs, map[string]compdb.Command{}
+	if c.Database != "" {
+		found, err := compdb.Read(c.Database, inputs, command.Sources...)
+		if err != nil {
+			return Programs{}, err
+		}
+		inputs = nil
+		for _, entry := range compdb.FirstOfEach(found) {
+			inputs, commands[entry.File] = append(inputs, files.Input{Path: entry.File}), entry
+		}
+	}
+	var translator command.Translator
+	return campaign.Load(ctx, host, jobs, inputs, func(ctx context.Context, session *toolchain.Session, input files.Input) (Program, error) {
+		source := Source{input, command.LanguageOf(input.Path), c.Flags}
+		if extension := filepath.Ext(input.Path); extension == ".ll" || extension == ".bc" {
+			source.Language = "ir"
+		}
+		if entry, found := commands[input.Path]; found {
+			line, err := command.Parse(entry.Dir, entry.Args)
+			if err != nil {
+				return Program{}, fault.Inputf("%s has a command that cannot be used: %w", input.Path, err)
+			}
+			translation, err := translator.Translate(ctx, session.Toolchain, line)
+			if err != nil {
+				return Program{}, err
+			}
+			// Clang may warn where the project's compiler does not, and the project may make that an error.
+			flags := slices.Concat([]string{"-working-directory", compdb.Canonical(line.Dir), "-w"}, translation.Flags, c.Flags)
+			source = Source{files.Input{Path: line.Source}, line.Language, flags}
+		}
+		return c.load(ctx, session, input.Path, source)
+	})
+}
+
+func (c Corpus) load(ctx context.Context, session *toolchain.Session, path string, source Source) (program Program, err error) {
 	var ir []byte
-	var err error
-	// Ours come last, because the last -O wins.
-	flags := slices.Concat(f.Flags, frontends[f.Level], []string{"-emit-llvm", "-c"})
-	switch filepath.Ext(input.Path) {
-	case ".ll", ".bc":
-		ir, err = input.Read()
-	case ".c":
-		ir, err = session.Compile(ctx, input, "c", flags...)
-	default:
-		ir, err = session.Compile(ctx, input, "c++", flags...)
+	if source.IsIR() {
+		ir, err = source.Read()
+	} else {
+		ir, err = source.Compile(ctx, session.Toolchain, append([]string{"-emit-llvm", "-c"}, frontends[c.Frontend]...)...)
 	}
 	if err != nil {
-		return measure.State{}, err
+		return program, err
 	}
-	state, err := measure.Load(ctx, session, input.Path, ir)
+	state, err := measure.Load(ctx, session, path, ir)
 	if err == nil && state.Counts[measure.Blocks] == 0 {
-		err = fault.Inputf("%s defines no function, so there is nothing to measure", input.Path)
+		err = fault.Inputf("%s defines no function, so there is nothing to measure", path)
 	}
-	return state, err
+	return Program{source, state}, err
 }

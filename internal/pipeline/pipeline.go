@@ -75,6 +75,46 @@ func (p Pipeline) Keep(wanted func(leaf int) bool) Pipeline {
 	return kept
 }
 
+// Last returns the last leaf, or the zero Pass.
+func (p Pipeline) Last() (last Pass) {
+	if leaves := p.Leaves(); len(leaves) > 0 {
+		last = leaves[len(leaves)-1]
+	}
+	return last
+}
+
+// ShortestPrefix ends the pipeline at a pass that gives it a property, or else returns it whole.
+// A later pass may take that away again, and so it need not be the first such pass.
+func (p Pipeline) ShortestPrefix(holds func(Pipeline) (bool, error)) (Pipeline, error) {
+	without, with := -1, len(p.Leaves())+1
+	for with-without > 1 {
+		middle := (without + with) / 2
+		if has, err := holds(p.Prefix(middle)); err != nil {
+			return nil, err
+		} else if has {
+			with = middle
+		} else {
+			without = middle
+		}
+	}
+	return p.Prefix(with), nil
+}
+
+// Reduce returns the pipeline without the passes that a property of it does not need.
+func (p Pipeline) Reduce(holds func(Pipeline) (bool, error)) (Pipeline, error) {
+	for span := max(1, len(p.Leaves())/2); span > 0; span /= 2 {
+		for end := len(p.Leaves()); end > 0; end -= span {
+			fewer := p.Keep(func(leaf int) bool { return leaf < end-span || leaf >= end })
+			if still, err := holds(fewer); err != nil {
+				return nil, err
+			} else if still {
+				p = fewer
+			}
+		}
+	}
+	return p, nil
+}
+
 // MarshalText makes a pipeline one string in JSON.
 func (p Pipeline) MarshalText() ([]byte, error) { return []byte(p.String()), nil }
 

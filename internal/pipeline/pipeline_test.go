@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -53,4 +54,20 @@ func FuzzRoundTrip(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestReduceKeepsThePassesThatMatter(t *testing.T) {
+	passes, err := Parse("a,function(b,loop(c,d),e),f,cgscc(g),h")
+	if err != nil {
+		t.Fatal(err)
+	}
+	got, err := passes.Reduce(func(p Pipeline) (bool, error) {
+		has := func(name string) bool {
+			return slices.ContainsFunc(p.Leaves(), func(pass Pass) bool { return pass.Name == name })
+		}
+		return has("d") && has("f"), nil
+	})
+	if err != nil || got.String() != "function(loop(d)),f" {
+		t.Errorf("got %v, %v", got, err)
+	}
 }

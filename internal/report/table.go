@@ -7,6 +7,7 @@ import (
 	"encoding/csv"
 	"fmt"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 	"text/tabwriter"
@@ -36,6 +37,30 @@ func Number(value float64, decimals int) Cell {
 		return Cell{}
 	}
 	return Cell{text: strconv.FormatFloat(value, 'f', decimals, 64), number: true}
+}
+
+// Significant returns a number that may be tiny, rounded to so many digits.
+func Significant(value float64, digits int) Cell {
+	return Cell{text: strconv.FormatFloat(value, 'g', digits, 64), number: true}
+}
+
+// Count returns a whole number.
+func Count(n int) Cell { return Cell{text: strconv.Itoa(n), number: true} }
+
+// Optional is Number for a value that may be absent.
+func Optional(value *float64, decimals int) Cell {
+	if value == nil {
+		return Cell{}
+	}
+	return Number(*value, decimals)
+}
+
+// Finite returns the value, or nil for one that JSON cannot hold.
+func Finite(value float64) *float64 {
+	if !finite(value) {
+		return nil
+	}
+	return &value
 }
 
 func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
@@ -74,6 +99,26 @@ func (t Table) String() string {
 		fmt.Fprintln(&out, strings.TrimRight(line, " \n"))
 	}
 	return out.String()
+}
+
+// Markdown returns the table for a page, on which the text of its cells is not markup.
+func (t Table) Markdown() string {
+	records := t.records(func(name string) string { return strings.ReplaceAll(name, "_", " ") }, func(c Cell) string { return Literal(c.text) })
+	var out strings.Builder
+	for i, record := range records {
+		fmt.Fprintf(&out, "| %s |\n", strings.Join(record, " | "))
+		if i == 0 {
+			fmt.Fprintf(&out, "|%s\n", strings.Repeat("---|", len(record)))
+		}
+	}
+	return out.String()
+}
+
+var markup = regexp.MustCompile("[\\\\`*_\\[\\]<>&|~]")
+
+// Literal returns Markdown that shows the text as it is, on one line.
+func Literal(text string) string {
+	return markup.ReplaceAllString(strings.Join(strings.Fields(text), " "), `\$0`)
 }
 
 // records returns the headings and the rows, with short rows filled out.

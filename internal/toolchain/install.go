@@ -23,6 +23,7 @@ type Component string
 // The components.
 const (
 	Clang         Component = "clang"
+	Opt           Component = "opt"
 	MLIROpt       Component = "mlir-opt"
 	MLIRTranslate Component = "mlir-translate"
 	LibLLVM       Component = "libLLVM"
@@ -30,7 +31,7 @@ const (
 )
 
 // Components lists every component.
-var Components = []Component{Clang, MLIROpt, MLIRTranslate, LibLLVM, LibOMP}
+var Components = []Component{Clang, Opt, MLIROpt, MLIRTranslate, LibLLVM, LibOMP}
 
 // An Install is one install prefix or build tree of LLVM.
 type Install struct {
@@ -79,7 +80,7 @@ func Inspect(ctx context.Context, prefix string) (*Install, error) {
 	if in.Version, err = probeVersion(ctx, prefix); err != nil {
 		return nil, fmt.Errorf("no LLVM toolchain at %s: %w", prefix, err)
 	}
-	for _, tool := range []Component{Clang, MLIROpt, MLIRTranslate} {
+	for _, tool := range []Component{Clang, Opt, MLIROpt, MLIRTranslate} {
 		if path := filepath.Join(prefix, "bin", string(tool)); exists(path) {
 			in.Paths[tool] = path
 		}

@@ -85,7 +85,7 @@ func debianPackage(c Component, major int) string {
 	switch c {
 	case Clang:
 		return fmt.Sprintf("clang-%d", major)
-	case LibLLVM:
+	case Opt, LibLLVM:
 		return fmt.Sprintf("llvm-%d", major)
 	case LibOMP:
 		// Debian's libomp packages remove one another, and any install can borrow this one.

@@ -17,6 +17,7 @@ import (
 	"github.com/irsift/irsift/internal/fault"
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/llvm"
+	"github.com/irsift/irsift/internal/pipeline"
 	"github.com/irsift/irsift/internal/worker"
 )
 
@@ -45,8 +46,13 @@ func Memo[T any](h *Host, parts []string, compute func() (T, error)) (T, error) 
 
 // Run runs one of the toolchain's programs.
 func (t *Toolchain) Run(ctx context.Context, program Component, stdin []byte, args ...string) (worker.Output, error) {
+	return t.RunIn(ctx, "", program, stdin, args...)
+}
+
+// RunIn is Run in another folder.
+func (t *Toolchain) RunIn(ctx context.Context, dir string, program Component, stdin []byte, args ...string) (worker.Output, error) {
 	return worker.Run(ctx, worker.Tool{
-		Path: t.Path(program), Args: args, Stdin: stdin,
+		Path: t.Path(program), Args: args, Stdin: stdin, Dir: dir,
 		Env: []string{
 			"SOURCE_DATE_EPOCH=0",          // __TIME__ would make the same source a new input every second
 			"LLVM_DISABLE_SYMBOLIZATION=1", // symbolising a crash takes seconds
@@ -69,6 +75,15 @@ func (t *Toolchain) Compile(ctx context.Context, source files.Input, language st
 		return nil, fault.Inputf("%s does not compile:\n%s", source.Path, strings.TrimSpace(out.Stderr))
 	}
 	return out.Stdout, err
+}
+
+// Pipeline returns the passes that clang runs under the flags, which libLLVM's C API cannot print.
+func (t *Toolchain) Pipeline(ctx context.Context, language string, flags ...string) (pipeline.Pipeline, error) {
+	text, err := t.Compile(ctx, files.Input{Path: "an empty file", Builtin: []byte{}}, language, append(flags, "-mllvm", "-print-pipeline-passes", "-S")...)
+	if err != nil {
+		return nil, err
+	}
+	return pipeline.Parse(string(text))
 }
 
 // BuildRuntime compiles one of irsift's own C files, and caches the result. The

@@ -2,9 +2,14 @@ package worker
 
 import (
 	"bytes"
+	"cmp"
 	"context"
-	"os"
+	"crypto/sha256"
+	"fmt"
+	"hash"
+	"math"
 	"os/exec"
+	"time"
 )
 
 // A Tool is one run of a program that does its work and exits.
@@ -12,7 +17,10 @@ type Tool struct {
 	Path  string
 	Args  []string
 	Env   []string // added to this process's environment
+	Dir   string   // empty for this process's own
 	Stdin []byte
+	// MaxStdout, if set, is how much of stdout is kept. The rest is stood for by its hash.
+	MaxStdout int
 }
 
 // Output is what a tool that exited by itself left behind.
@@ -20,15 +28,16 @@ type Output struct {
 	Stdout []byte
 	Stderr string
 	Status int
+	CPU    time.Duration
 }
 
 // Run runs the tool to its end. An exit status other than zero is no error.
 func Run(ctx context.Context, tool Tool, limits Limits) (Output, error) {
 	return retryKilled(func() (Output, error) {
-		var stdout bytes.Buffer
+		stdout := &capped{room: cmp.Or(tool.MaxStdout, math.MaxInt)}
 		cmd := exec.Command(tool.Path, tool.Args...)
-		cmd.Env = append(os.Environ(), tool.Env...)
-		cmd.Stdin, cmd.Stdout = bytes.NewReader(tool.Stdin), &stdout
+		cmd.Dir, cmd.Stdin, cmd.Stdout = tool.Dir, bytes.NewReader(tool.Stdin), stdout
+		cmd.Env = append(cmd.Environ(), tool.Env...)
 		c, err := start(cmd)
 		if err != nil {
 			return Output{}, err
@@ -39,6 +48,33 @@ func Run(ctx context.Context, tool Tool, limits Limits) (Output, error) {
 		if _, signalled := c.signal(); signalled {
 			return Output{}, c.death()
 		}
-		return Output{Stdout: stdout.Bytes(), Stderr: c.stderr.String(), Status: cmd.ProcessState.ExitCode()}, nil
+		state := cmd.ProcessState
+		return Output{Stdout: stdout.bytes(), Stderr: c.stderr.String(), Status: state.ExitCode(), CPU: state.UserTime() + state.SystemTime()}, nil
 	})
+}
+
+// capped keeps a program that prints for ever from filling the memory.
+type capped struct {
+	room int
+	kept []byte
+	rest hash.Hash
+}
+
+func (c *capped) Write(p []byte) (int, error) {
+	fits := min(len(p), c.room-len(c.kept))
+	c.kept = append(c.kept, p[:fits]...)
+	if fits < len(p) {
+		if c.rest == nil {
+			c.rest = sha256.New()
+		}
+		c.rest.Write(p[fits:])
+	}
+	return len(p), nil
+}
+
+func (c *capped) bytes() []byte {
+	if c.rest == nil {
+		return c.kept
+	}
+	return fmt.Appendf(c.kept, "\n[the rest has the SHA-256 %x]\n", c.rest.Sum(nil))
 }

@@ -1,14 +1,14 @@
 package frontend
 
 import (
-	"encoding/json"
+	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
+	"github.com/irsift/irsift/internal/compdb"
 	"github.com/irsift/irsift/internal/fault"
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/shell"
@@ -108,75 +108,20 @@ func takeOption(args []string) (opt option, value string, rest []string, ok bool
 // build folder's compile_commands.json if there is one, or else all of its CUDA
 // files. The user's own flags come last.
 func Sources(inputs []files.Input, buildDir string, userFlags []string) (sources []Source, err error) {
-	if buildDir != "" {
-		if sources, err = readDatabase(buildDir); err != nil {
-			return nil, err
-		}
-	}
-	if len(inputs) > 0 {
-		commands := sources
-		sources = nil
+	var commands []compdb.Command
+	if buildDir == "" {
 		for _, input := range inputs {
-			i := slices.IndexFunc(commands, func(s Source) bool { return sameFile(s.Path, input.Path) })
-			if i < 0 && buildDir != "" {
-				return nil, fault.Inputf("%s has no command for %s", buildDir, input.Path)
-			}
-			source := Source{}
-			if i >= 0 {
-				source = commands[i]
-			}
-			source.Path = input.Path
-			sources = append(sources, source)
+			commands = append(commands, compdb.Command{File: input.Path})
 		}
-	}
-	for i := range sources {
-		if err := sources[i].addFlags(userFlags, "", true); err != nil {
-			return nil, err
-		}
-	}
-	return sources, nil
-}
-
-func sameFile(a, b string) bool {
-	first, firstErr := os.Stat(a)
-	second, secondErr := os.Stat(b)
-	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
-}
-
-func readDatabase(path string) (sources []Source, err error) {
-	if filepath.Ext(path) != ".json" {
-		path = filepath.Join(path, "compile_commands.json")
-	}
-	text, err := files.Input{Path: path}.Read()
-	if err != nil {
+	} else if commands, err = compdb.Read(buildDir, inputs, ".cu"); err != nil {
 		return nil, err
 	}
-	var commands []struct {
-		Directory, File, Command string
-		Arguments                []string
-	}
-	if err := json.Unmarshal(text, &commands); err != nil {
-		return nil, fault.Inputf("%s is no compilation database: %w", path, err)
-	}
-	seen := map[string]bool{}
-	for _, command := range commands {
-		dir, source := command.Directory, Source{Path: command.File}
-		if !filepath.IsAbs(dir) {
-			dir = filepath.Join(filepath.Dir(path), dir)
-		}
-		if !filepath.IsAbs(source.Path) {
-			source.Path = filepath.Join(dir, source.Path)
-		}
-		if filepath.Ext(source.Path) != ".cu" || seen[source.Path] {
-			continue
-		}
-		if err := source.addFlags(append(command.Arguments, shell.Split(command.Command)...), dir, false); err != nil {
+	for _, command := range compdb.FirstOfEach(commands) {
+		source := Source{Path: command.File}
+		if err := cmp.Or(source.addFlags(command.Args, command.Dir, false), source.addFlags(userFlags, "", true)); err != nil {
 			return nil, err
 		}
-		seen[source.Path], sources = true, append(sources, source)
-	}
-	if len(sources) == 0 {
-		return nil, fault.Inputf("%s has no command for a .cu file", path)
+		sources = append(sources, source)
 	}
 	return sources, nil
 }

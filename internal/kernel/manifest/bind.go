@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/irsift/irsift/internal/fault"
 	"github.com/irsift/irsift/internal/kernel/abi"
 )
 
@@ -71,7 +72,7 @@ func (b *binder) variable(name Text) int {
 	for _, axis := range slices.Concat(b.Block[:], b.Grid[:]) {
 		choices = append(choices, b.Vars[axis].Name)
 	}
-	failf(name.Line, "%s has no integer argument %q; %s", b.Kernel.Name, name.Value, suggest(name.Value, choices))
+	failf(name.Line, "%s has no integer argument %q; %s", b.Kernel.Name, name.Value, fault.Suggest(name.Value, choices))
 	return 0
 }
 

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/irsift/irsift/internal/fault"
 )
 
 const maxExpression = 8 << 10 // bytes
@@ -164,7 +166,7 @@ func (c *compiler) call(function string) evaluator {
 	case "len", "bytes", "sizeof":
 		return c.measure(function, c.word())
 	}
-	failf(c.Line, "unknown function %q; %s", function, suggest(function, functions))
+	failf(c.Line, "unknown function %q; %s", function, fault.Suggest(function, functions))
 	return nil
 }
 

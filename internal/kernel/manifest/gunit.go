@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/irsift/irsift/internal/fault"
 )
 
 // gunitRoom is the most bytes of a buffer whose domain has no max_len and that
@@ -89,7 +91,7 @@ func (g *gunitKernel) layout(name string, n node) {
 		}
 		return
 	default:
-		failf(kind.Line, "unknown kind %q; %s", kind.Value, suggest(kind.Value, []string{"scalar", "pointer", "opaque_val", "opaque_with_ptr"}))
+		failf(kind.Line, "unknown kind %q; %s", kind.Value, fault.Suggest(kind.Value, []string{"scalar", "pointer", "opaque_val", "opaque_with_ptr"}))
 	}
 	g.Args = append(g.Args, arg)
 }

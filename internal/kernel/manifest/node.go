@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/irsift/irsift/internal/fault"
 )
 
 // A node is a value of YAML or JSON that remembers its line. The zero node is absent.
@@ -25,7 +27,7 @@ func (n node) only(what string, keys ...string) node {
 	}
 	for i, key := range n.keys {
 		if !slices.Contains(keys, key.Value) {
-			failf(key.Line, "unknown key %q in %s; %s", key.Value, what, suggest(key.Value, keys))
+			failf(key.Line, "unknown key %q in %s; %s", key.Value, what, fault.Suggest(key.Value, keys))
 		}
 		// A section may be empty, as when its entries are commented out.
 		if !n.items[i].given() && !slices.Contains([]string{"args", "variables", "require", "fields"}, key.Value) {
@@ -92,29 +94,4 @@ func (n node) number() float64 {
 		failf(n.Line, "expected a finite number that is not negative, not %q", n.Value)
 	}
 	return value
-}
-
-// suggest names the choice that a word is a slip for, or else all of them.
-func suggest(word string, choices []string) string {
-	for _, choice := range choices {
-		if isSlip(strings.ToLower(word), strings.ToLower(choice)) {
-			return "did you mean " + strconv.Quote(choice) + "?"
-		}
-	}
-	if len(choices) == 0 {
-		return "there is none to choose from"
-	}
-	return "the choices are " + strings.Join(choices[:min(len(choices), 30)], ", ")
-}
-
-// isSlip reports whether two words differ in at most two neighbouring letters.
-func isSlip(a, b string) bool {
-	shortest := min(len(a), len(b))
-	for a != "" && b != "" && a[0] == b[0] {
-		a, b = a[1:], b[1:]
-	}
-	for a != "" && b != "" && a[len(a)-1] == b[len(b)-1] {
-		a, b = a[:len(a)-1], b[:len(b)-1]
-	}
-	return max(len(a), len(b)) <= min(2, shortest/2)
 }

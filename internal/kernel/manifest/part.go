@@ -1,6 +1,10 @@
 package manifest
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/irsift/irsift/internal/fault"
+)
 
 // defineParts gives each number of a buffer's elements its domain.
 func (b *binder) defineParts(buffer *Buffer, arg Arg) {
@@ -41,7 +45,7 @@ func checkFields(buffer *Buffer, fields []Arg) {
 	}
 	for _, field := range fields {
 		if !slices.ContainsFunc(names, func(name string) bool { return within(name, field.Name.Value) }) {
-			failf(field.Name.Line, "%s has no member %q; %s", buffer.Elem.Name, field.Name.Value, suggest(field.Name.Value, names))
+			failf(field.Name.Line, "%s has no member %q; %s", buffer.Elem.Name, field.Name.Value, fault.Suggest(field.Name.Value, names))
 		}
 		if field.ofBuffer() {
 			failf(field.Name.Line, "%s is in each element of %s, so it takes only min, max and values", field.Name.Value, buffer.Name)

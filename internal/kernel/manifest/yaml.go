@@ -1,44 +1,20 @@
 package manifest
 
 import (
-	"errors"
-	"slices"
 	"strings"
 
-	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
-	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
 	"github.com/goccy/go-yaml/token"
-)
 
-// Limits of a manifest.
-const (
-	maxSize    = 4 << 20
-	maxDepth   = 64
-	maxEntries = 2 * maxSlots // of one map
-	maxNodes   = 1 << 18      // with aliases expanded
+	"github.com/irsift/irsift/internal/files"
 )
 
 func parseDocuments(text string) (documents []node) {
-	if len(text) > maxSize {
-		failf(1, "larger than the limit of %d MiB for a manifest", maxSize>>20)
-	}
-	text = strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n")
-	if strings.HasPrefix(strings.TrimSpace(text), "{") {
-		text = strings.ReplaceAll(text, "\t", " ") // JSON may be indented with tabs, and YAML may not
-	}
-	// Even the lexer takes seconds over megabytes of punctuation.
-	checkSize(1, 0, strings.Count(text, "[")+strings.Count(text, "{")+strings.Count(text, ","))
-	tokens := dropEmptyDocuments(lexer.Tokenize(text))
-	checkLimits(tokens)
 	// The pieces of min(a, 1) and max(b, 1) look like one key twice, so repeats are found later.
-	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
-	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
-		line := syntax.GetToken().Position.Line
-		failf(line, "%s%s", syntax.GetMessage(), syntaxAdvice(text, line))
-	} else if err != nil {
-		failf(1, "%v", err)
+	file, problem := files.ParseYAML(text, parser.AllowDuplicateMapKey())
+	if problem != nil {
+		failf(problem.Line, "%s", problem.Message)
 	}
 	c := converter{anchors: map[string]ast.Node{}}
 	for _, document := range file.Docs {
@@ -47,67 +23,6 @@ func parseDocuments(text string) (documents []node) {
 		}
 	}
 	return documents
-}
-
-// dropEmptyDocuments is needed because the parser silently stops at the first.
-func dropEmptyDocuments(tokens token.Tokens) (kept token.Tokens) {
-	for _, t := range tokens {
-		repeated := t.Type == token.DocumentHeaderType && len(kept) > 0 && kept[len(kept)-1].Type == token.DocumentHeaderType
-		if t.Type != token.CommentType && !repeated {
-			kept = append(kept, t)
-		}
-	}
-	return kept
-}
-
-func syntaxAdvice(text string, line int) string {
-	lines := strings.Split(text, "\n")
-	switch source := lines[max(0, min(line, len(lines))-1)]; {
-	case strings.HasPrefix(strings.TrimLeft(source, " "), "\t"):
-		return "; indent with spaces, not tabs"
-	case strings.ContainsAny(source, "[?!"):
-		return "; an expression with [ ], ?: or a leading ! needs quotes"
-	}
-	return ""
-}
-
-// checkLimits comes before the parser, which is quadratic in depth and in a map's entries.
-func checkLimits(tokens token.Tokens) {
-	type level struct{ column, entries int }
-	var indents []level
-	brackets := 0
-	for i, t := range tokens {
-		switch t.Type {
-		case token.SequenceStartType, token.MappingStartType:
-			brackets++
-		case token.SequenceEndType, token.MappingEndType:
-			brackets = max(0, brackets-1)
-		case token.SequenceEntryType, token.MappingKeyType, token.MappingValueType:
-			column := t.Position.Column
-			if t.Type == token.MappingValueType && i > 0 {
-				column = tokens[i-1].Position.Column
-			}
-			if brackets > 0 {
-				continue
-			}
-			indents = slices.DeleteFunc(indents, func(l level) bool { return l.column > column })
-			if len(indents) == 0 || indents[len(indents)-1].column < column {
-				indents = append(indents, level{column, 0})
-			}
-			if indents[len(indents)-1].entries++; indents[len(indents)-1].entries > maxEntries {
-				failf(t.Position.Line, "more than %d entries in one map or list", maxEntries)
-			}
-		}
-		checkSize(t.Position.Line, brackets+len(indents), i/4)
-	}
-}
-
-func checkSize(line, depth, values int) {
-	if depth > maxDepth {
-		failf(line, "nested more than %d deep", maxDepth)
-	} else if values > maxNodes {
-		failf(line, "more than %d values", maxNodes)
-	}
 }
 
 type converter struct {
@@ -121,7 +36,9 @@ func (c *converter) convert(from ast.Node, depth int) (n node) {
 	}
 	n.Line = from.GetToken().Position.Line
 	c.nodes++
-	checkSize(n.Line, depth, c.nodes)
+	if problem := files.CheckYAMLSize(n.Line, depth, c.nodes); problem != nil { // now with aliases expanded
+		failf(problem.Line, "%s", problem.Message)
+	}
 	switch from := from.(type) {
 	case *ast.MappingNode:
 		n.isMap = true

@@ -76,17 +76,13 @@ func (m *minimiser) stopAtCulprit(ctx context.Context) error {
 		return nil
 	}
 	all, err := lower.Expand(ctx, m.Toolchain, *route.last())
-	// A later pass may hide the failure again, and so this finds one that makes it, if not the first.
-	for good, bad := -1, len(all.Leaves())+1; bad-good > 1 && err == nil; {
-		var fails bool
-		middle := (good + bad) / 2
-		*route.last() = all.Prefix(middle)
-		if fails, err = m.try(ctx, m.Program, route); fails {
-			bad = middle
-		} else {
-			good = middle
-		}
+	if err != nil {
+		return err
 	}
+	_, err = all.ShortestPrefix(func(prefix pipeline.Pipeline) (bool, error) {
+		*route.last() = prefix
+		return m.try(ctx, m.Program, route)
+	})
 	return err
 }
 
@@ -94,7 +90,7 @@ func (m *minimiser) stopAtCulprit(ctx context.Context) error {
 // conversions, which is as well: versions of LLVM differ in which of them a program can do without.
 func (m *minimiser) dropPasses(ctx context.Context) error {
 	route := m.Route
-	_, err := reduce.Pipeline(*route.last(), func(fewer pipeline.Pipeline) (bool, error) {
+	_, err := route.last().Reduce(func(fewer pipeline.Pipeline) (bool, error) {
 		*route.last() = fewer
 		return m.try(ctx, m.Program, route)
 	})

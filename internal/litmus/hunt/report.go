@@ -10,6 +10,7 @@ import (
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/litmus/lower"
+	"github.com/irsift/irsift/internal/report"
 	"github.com/irsift/irsift/internal/toolchain"
 )
 
@@ -78,7 +79,6 @@ func (d *defect) report(c *campaign.Campaign) error {
 var (
 	returnsFloat = regexp.MustCompile(`@main\(\) -> .*f\d`)
 	backticks    = regexp.MustCompile("`+")
-	markup       = regexp.MustCompile("[\\\\`*_<>\\[\\]&]")
 )
 
 // fenced returns a block of code that nothing in the text can end.
@@ -109,7 +109,7 @@ func (d *defect) markdown(tools *toolchain.Toolchain) string {
 		native = "" // the details are of such a run
 	}
 	paragraphs := []string{
-		"# " + markup.ReplaceAllString(d.title(), `\$0`), versions + ". Found and reduced by irsift.",
+		"# " + report.Literal(d.title()), versions + ". Found and reduced by irsift.",
 		"## To reproduce", "`" + reproducerName + "`:", fenced("mlir", d.Program), fenced("sh", strings.Join(commands(d.Route.Route, reproducerName), " \\\n  | ")),
 		"`" + testName + "` is the same as a test for lit. It fails while the defect is there.",
 		"## Expected", expected, "## Actual", fenced("text", d.Failure.Details), native,

@@ -70,13 +70,7 @@ func Expand(ctx context.Context, tools *toolchain.Toolchain, passes pipeline.Pip
 	if len(passes) != 1 || passes[0].Name != "default" {
 		return passes, nil
 	}
-	// libLLVM's C API cannot print a pipeline.
-	out, err := tools.Run(ctx, toolchain.Clang, nil, "-"+strings.Trim(passes[0].Options, "<>"),
-		"-fno-vectorize", "-fno-slp-vectorize", "-mllvm", "-print-pipeline-passes", "-x", "ir", "-S", "-", "-o", "-")
-	if err != nil {
-		return nil, err
-	}
-	return pipeline.Parse(string(out.Stdout))
+	return tools.Pipeline(ctx, "ir", "-"+strings.Trim(passes[0].Options, "<>"), "-fno-vectorize", "-fno-slp-vectorize")
 }
 
 // keepScalar stops this worker from making vectors, which the checker cannot read.

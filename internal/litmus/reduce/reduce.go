@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/irsift/irsift/internal/mlir"
-	"github.com/irsift/irsift/internal/pipeline"
 )
 
 // A Test says of each program, in generic form, whether it is correct and still fails in the same way.
@@ -164,19 +163,4 @@ func (r *reducer) judge(modules []*mlir.Op) ([]bool, error) {
 		verdicts[i] = r.known[text]
 	}
 	return verdicts, nil
-}
-
-// Pipeline returns the passes without those that the failure does not need.
-func Pipeline(passes pipeline.Pipeline, fails func(pipeline.Pipeline) (bool, error)) (pipeline.Pipeline, error) {
-	for span := max(1, len(passes.Leaves())/2); span > 0; span /= 2 {
-		for end := len(passes.Leaves()); end > 0; end -= span {
-			fewer := passes.Keep(func(leaf int) bool { return leaf < end-span || leaf >= end })
-			if still, err := fails(fewer); err != nil {
-				return nil, err
-			} else if still {
-				passes = fewer
-			}
-		}
-	}
-	return passes, nil
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/irsift/irsift/internal/litmus/generate"
 	"github.com/irsift/irsift/internal/litmus/lower"
 	"github.com/irsift/irsift/internal/mlir"
-	"github.com/irsift/irsift/internal/pipeline"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/toolchain/toolchaintest"
 )
@@ -63,18 +62,4 @@ func TestProgramsShrinkToWhatTheFailureNeeds(t *testing.T) {
 			}
 		}
 	})
-}
-
-func TestPipelineKeepsThePassesThatMatter(t *testing.T) {
-	passes, err := pipeline.Parse("a,function(b,loop(c,d),e),f,cgscc(g),h")
-	must(t, err)
-	got, err := Pipeline(passes, func(p pipeline.Pipeline) (bool, error) {
-		has := func(name string) bool {
-			return slices.ContainsFunc(p.Leaves(), func(pass pipeline.Pass) bool { return pass.Name == name })
-		}
-		return has("d") && has("f"), nil
-	})
-	if must(t, err); got.String() != "function(loop(d)),f" {
-		t.Errorf("got %v", got)
-	}
 }

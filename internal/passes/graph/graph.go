@@ -49,20 +49,46 @@ type Pair struct {
 	AfterAB        int   `json:"after_ab"`
 }
 
+func (m Matrix) has(a, b int) bool {
+	return m.Single[a] != nil && m.Single[b] != nil && m.Double[a][b] != nil
+}
+
+// Lost returns the number of pairs that were not measured.
+func (m Matrix) Lost() (lost int) {
+	for a := range m.Passes {
+		for b := range m.Passes {
+			if a != b && !m.has(a, b) {
+				lost++
+			}
+		}
+	}
+	return lost
+}
+
+// pair returns the counts of a pair, not yet classified.
+func (m Matrix) pair(a, b int, metric measure.Metric) Pair {
+	p := Pair{
+		A: m.Passes[a], B: m.Passes[b], Metric: metric, Label: Undefined,
+		Base: m.Program[metric], AfterA: m.Single[a][metric], AfterB: m.Single[b][metric], AfterAB: m.Double[a][b][metric],
+	}
+	p.InteractionAbs = (p.AfterA - p.AfterAB) - (p.Base - p.AfterB)
+	return p
+}
+
 // Pairs returns every metric of every ordered pair that was measured.
 func (m Matrix) Pairs(threshold float64) []Pair {
 	pairs := []Pair{}
 	for a := range m.Passes {
 		for b := range m.Passes {
-			if a == b || m.Single[a] == nil || m.Single[b] == nil || m.Double[a][b] == nil {
+			if a == b || !m.has(a, b) {
 				continue
 			}
 			for metric := range measure.NumMetrics {
-				pair := Pair{
-					A: m.Passes[a], B: m.Passes[b], Metric: metric,
-					Base: m.Program[metric], AfterA: m.Single[a][metric], AfterB: m.Single[b][metric], AfterAB: m.Double[a][b][metric],
+				pair := m.pair(a, b, metric)
+				if pair.Base > 0 {
+					pair.Interaction = new(float64(pair.InteractionAbs) / float64(pair.Base))
+					pair.Label = Classify(*pair.Interaction, threshold)
 				}
-				pair.classify(threshold)
 				pairs = append(pairs, pair)
 			}
 		}
@@ -70,36 +96,25 @@ func (m Matrix) Pairs(threshold float64) []Pair {
 	return pairs
 }
 
-func (p *Pair) classify(threshold float64) {
-	p.InteractionAbs = (p.AfterA - p.AfterAB) - (p.Base - p.AfterB)
-	if p.Base == 0 {
-		p.Label = Undefined
-		return
-	}
-	p.Interaction = new(float64(p.InteractionAbs) / float64(p.Base))
+// Classify labels an interaction that is defined.
+func Classify(interaction, threshold float64) Label {
 	switch {
-	case *p.Interaction > threshold:
-		p.Label = Synergy
-	case *p.Interaction < -threshold:
-		p.Label = Antagonism
-	default:
-		p.Label = Weak
+	case interaction > threshold:
+		return Synergy
+	case interaction < -threshold:
+		return Antagonism
 	}
+	return Weak
 }
 
-// CSV returns the pairs as a table with the columns of their JSON.
-func CSV(pairs []Pair) []byte {
-	count := func(n int) report.Cell { return report.Number(float64(n), 0) }
+// Table has the columns of the pairs' JSON.
+func Table(pairs []Pair) report.Table {
 	table := report.Table{Columns: []string{"a", "b", "metric", "interaction", "interaction_abs", "label", "base", "after_a", "after_b", "after_ab"}}
 	for _, p := range pairs {
-		var interaction report.Cell
-		if p.Interaction != nil {
-			interaction = report.Number(*p.Interaction, -1)
-		}
 		table.Rows = append(table.Rows, []report.Cell{
-			report.Text(p.A), report.Text(p.B), report.Text(p.Metric.String()), interaction, count(p.InteractionAbs),
-			report.Text(string(p.Label)), count(p.Base), count(p.AfterA), count(p.AfterB), count(p.AfterAB),
+			report.Text(p.A), report.Text(p.B), report.Text(p.Metric.String()), report.Optional(p.Interaction, -1), report.Count(p.InteractionAbs),
+			report.Text(string(p.Label)), report.Count(p.Base), report.Count(p.AfterA), report.Count(p.AfterB), report.Count(p.AfterAB),
 		})
 	}
-	return table.CSV()
+	return table
 }

@@ -1,11 +1,15 @@
 package measure
 
 import (
+	"cmp"
 	"context"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/irsift/irsift/internal/fault"
 	"github.com/irsift/irsift/internal/llvm"
+	"github.com/irsift/irsift/internal/passes/feature"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/worker"
 )
@@ -13,8 +17,26 @@ import (
 // A State is a program after some passes. Equal bitcode means equal states.
 type State struct {
 	Counts  Counts
-	Bitcode []byte          // nil unless it was asked for
+	Bitcode []byte
+	Profile *feature.Profile
+	Text    []byte
+	CPU     time.Duration   // that it took to make and measure
 	Failure *worker.Failure // if set, LLVM did this instead, and the rest is empty
+}
+
+// Features returns those of the profile, if there is one.
+func (s State) Features() []float64 {
+	if s.Profile == nil {
+		return nil
+	}
+	return s.Profile.Values
+}
+
+// Want says which parts of a state are needed, beside its counts.
+type Want struct {
+	Bitcode bool `json:"bitcode,omitempty"`
+	Profile bool `json:"profile,omitempty"`
+	Text    bool `json:"text,omitempty"`
 }
 
 type loadRequest struct {
@@ -32,13 +54,28 @@ var load = toolchain.Define("passes.load", func(r loadRequest) (State, error) {
 	if err := module.Verify(); err != nil {
 		return State{}, fault.Inputf("%s is not valid LLVM IR:\n%w", r.Name, err)
 	}
-	machine, err := machineFor(module)
-	if err != nil {
+	if _, err := machineFor(module); err != nil {
 		return State{}, fault.Inputf("%s: %w", r.Name, err)
 	}
-	machine.Dispose()
 	return State{Counts: count(module), Bitcode: module.Bitcode()}, nil
 })
+
+type machineKey struct {
+	triple string
+	level  int
+}
+
+// machines are kept for the worker's life, since setting one up takes as long as most passes.
+var machines = map[machineKey]llvm.TargetMachine{}
+
+func keptMachine(triple string, level int) (machine llvm.TargetMachine, err error) {
+	key := machineKey{triple, level}
+	if machine = machines[key]; machine == 0 {
+		machine, err = llvm.NewTargetMachine(triple, level)
+		machines[key] = machine
+	}
+	return machine, err
+}
 
 // machineFor returns the machine that opt would use, since cost models change
 // what passes do. Like opt, it has none for a module without a triple.
@@ -46,78 +83,117 @@ func machineFor(module llvm.Module) (llvm.TargetMachine, error) {
 	if module.Triple() == "" {
 		return 0, nil
 	}
-	return llvm.NewTargetMachine(module.Triple(), 0)
+	return keptMachine(module.Triple(), 0)
 }
 
 // Load checks IR, as text or bitcode, and returns it as a state.
 func Load(ctx context.Context, session *toolchain.Session, name string, ir []byte) (State, error) {
-	state, err := load.Call(ctx, session, loadRequest{name, ir}, timeLimit(ir))
+	state, err := load.Call(ctx, session, loadRequest{name, ir}, TimeLimit(ir))
 	if worker.AsFailure(err) != nil {
 		err = fault.Inputf("%s cannot be read: LLVM %s", name, err.Error())
 	}
 	return state, err
 }
 
-type applyRequest struct {
+// A Request is for what each of some pipelines makes of its own copy of a program.
+type Request struct {
 	Bitcode   []byte
-	Pipelines []string
-	Keep      bool
+	Pipelines []string // the empty one leaves the program as it is
+	Want      Want
+	Limit     time.Duration // of one pipeline; zero for TimeLimit
 }
 
-var apply = toolchain.Define("passes.apply", func(r applyRequest) (states []State, err error) {
+var apply = toolchain.Define("passes.apply", func(r Request) (states []State, err error) {
 	states = make([]State, len(r.Pipelines))
 	for i := 0; i < len(states) && err == nil; i++ {
-		states[i], err = r.apply(r.Pipelines[i])
+		start := ThreadTime()
+		err = withModule(r.Bitcode, r.Pipelines[i], func(module llvm.Module) error {
+			states[i] = r.Want.of(module)
+			return nil
+		})
+		states[i].CPU = ThreadTime() - start
 	}
 	return states, err
 })
 
-// apply parses the state anew. A clone would be quicker, but has its use lists in
-// another order, which changes what some passes do.
-func (r applyRequest) apply(pipeline string) (State, error) {
+// withModule parses the bitcode and runs the pipeline on it. A clone would be quicker, but
+// has its use lists in another order, which changes what some passes do.
+func withModule(bitcode []byte, pipeline string, use func(llvm.Module) error) error {
 	context := llvm.NewContext()
 	defer context.Dispose()
-	module, err := context.Parse("state", r.Bitcode)
+	module, err := context.Parse("state", bitcode)
 	if err != nil {
-		return State{}, err
+		return err
 	}
 	machine, err := machineFor(module)
 	if err != nil {
-		return State{}, err
+		return err
 	}
-	defer machine.Dispose()
-	if err := module.RunPasses(pipeline, machine); err != nil {
-		return State{}, err
+	if pipeline != "" {
+		if err := module.RunPasses(pipeline, machine); err != nil {
+			return fault.Inputf("LLVM %s refuses %s: %w", llvm.Version(), pipeline, err)
+		}
 	}
-	state := State{Counts: count(module)}
-	if r.Keep {
-		state.Bitcode = module.Bitcode()
-	}
-	return state, nil
+	return use(module)
 }
 
-// timeLimit is about a hundred times what all the default passes need.
-func timeLimit(ir []byte) time.Duration {
+func (w Want) of(module llvm.Module) State {
+	state := State{Counts: count(module)}
+	if w.Bitcode {
+		state.Bitcode = module.Bitcode()
+	}
+	if w.Profile {
+		state.Profile = new(feature.Of(module))
+	}
+	if w.Text {
+		state.Text = []byte(module.String())
+	}
+	return state
+}
+
+// ThreadTime returns the CPU time of the calling thread, to which the goroutine must be locked.
+func ThreadTime() time.Duration {
+	var now unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_THREAD_CPUTIME_ID, &now) // every Linux has this clock
+	return time.Duration(now.Nano())
+}
+
+// TimeLimit is about a hundred times what all the default passes need.
+func TimeLimit(ir []byte) time.Duration {
 	return time.Minute + time.Duration(len(ir))*200*time.Microsecond
 }
 
-// Apply runs each pipeline on its own copy of the bitcode. A pipeline that
-// crashes or hangs LLVM costs only its own state.
-func Apply(ctx context.Context, session *toolchain.Session, bitcode []byte, pipelines []string, keep bool) ([]State, error) {
-	states, err := apply.Call(ctx, session, applyRequest{bitcode, pipelines, keep}, timeLimit(bitcode))
+// Apply returns a state for each pipeline. One that crashes or hangs LLVM costs only its own.
+func Apply(ctx context.Context, session *toolchain.Session, r Request) ([]State, error) {
+	states, err := apply.Call(ctx, session, r, cmp.Or(r.Limit, TimeLimit(r.Bitcode)))
 	failure := worker.AsFailure(err)
 	if failure == nil {
 		return states, err
 	}
-	if len(pipelines) == 1 {
+	if len(r.Pipelines) == 1 {
 		return []State{{Failure: failure}}, nil
 	}
-	for _, pipeline := range pipelines {
-		state, err := Apply(ctx, session, bitcode, []string{pipeline}, keep)
+	for _, pipeline := range r.Pipelines {
+		state, err := Apply(ctx, session, Request{r.Bitcode, []string{pipeline}, r.Want, r.Limit})
 		if err != nil {
 			return nil, err
 		}
 		states = append(states, state...)
 	}
 	return states, nil
+}
+
+// ApplyOne is Apply for one pipeline.
+func ApplyOne(ctx context.Context, session *toolchain.Session, bitcode []byte, pipeline string, want Want) (State, error) {
+	states, err := Apply(ctx, session, Request{Bitcode: bitcode, Pipelines: []string{pipeline}, Want: want})
+	if err != nil {
+		return State{}, err
+	}
+	return states[0], nil
+}
+
+// Check has LLVM parse the pipelines, options and all.
+func Check(ctx context.Context, session *toolchain.Session, pipelines []string) error {
+	_, err := Apply(ctx, session, Request{Bitcode: []byte("\n"), Pipelines: pipelines})
+	return err
 }

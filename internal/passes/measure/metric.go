@@ -3,8 +3,8 @@ package measure
 
 import (
 	"slices"
-	"strings"
 
+	"github.com/irsift/irsift/internal/fault"
 	"github.com/irsift/irsift/internal/llvm"
 )
 
@@ -24,27 +24,33 @@ const (
 	NumMetrics
 )
 
-func (m Metric) String() string {
-	return [...]string{"instructions", "blocks", "branches", "conditional_branches", "loads", "stores", "phis", "calls"}[m]
-}
+var metricNames = []string{"instructions", "blocks", "branches", "conditional_branches", "loads", "stores", "phis", "calls"}
+
+func (m Metric) String() string { return metricNames[m] }
 
 // MarshalText writes the metric by name.
 func (m Metric) MarshalText() ([]byte, error) { return []byte(m.String()), nil }
 
+// UnmarshalText is ParseMetric.
+func (m *Metric) UnmarshalText(name []byte) (err error) {
+	*m, err = ParseMetric(string(name))
+	return err
+}
+
 // Counts holds every metric of one module.
 type Counts [NumMetrics]int
 
-// markers are intrinsics that generate no code, so calls to them count for nothing.
-var markers = []string{"llvm.lifetime.", "llvm.dbg.", "llvm.experimental.noalias.scope.decl", "llvm.pseudoprobe"}
+// ParseMetric returns the metric of that name.
+func ParseMetric(name string) (Metric, error) {
+	if i := slices.Index(metricNames, name); i >= 0 {
+		return Metric(i), nil
+	}
+	return 0, fault.Inputf("unknown metric %q; %s", name, fault.Suggest(name, metricNames))
+}
 
 func count(module llvm.Module) (counts Counts) {
-	functions := module.Functions()
-	isMarker := map[llvm.Value]bool{}
-	for _, fn := range functions {
-		name := fn.Name()
-		isMarker[fn] = slices.ContainsFunc(markers, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
-	}
-	for _, fn := range functions {
+	isMarker := module.Markers()
+	for _, fn := range module.Functions() {
 		for _, block := range fn.Blocks() {
 			counts[Blocks]++
 			for _, instruction := range block.Instructions() {

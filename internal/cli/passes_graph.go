@@ -1,0 +1,188 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/passes"
+	"github.com/irsift/irsift/internal/passes/catalog"
+	"github.com/irsift/irsift/internal/passes/graph"
+	"github.com/irsift/irsift/internal/passes/measure"
+	"github.com/irsift/irsift/internal/passes/predict"
+	"github.com/irsift/irsift/internal/report"
+	"github.com/irsift/irsift/internal/toolchain"
+)
+
+func (a *app) passesGraphCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "graph [INPUT...] [-- COMPILER_FLAGS]",
+		Short: "Measure the interaction of every ordered pair of passes",
+		Long: `Measure, for every ordered pair of passes A and B, how much more or less B gains
+when A has run first.
+
+` + passesInputs,
+		Example: `  irsift passes graph --quick
+  irsift passes graph src/parser.c -- -Iinclude -DNDEBUG
+  irsift passes graph -p build --stage 15 --passes sroa,gvn,licm,newgvn --json
+  irsift passes graph calculator --verify-outputs`,
+	}
+	var work passes.GraphJob
+	survey := addSurveyFlags(cmd)
+	survey.addPasses(cmd, "the 22 of passes list")
+	survey.addStage(cmd)
+	addThreshold(cmd, &work.Threshold)
+	quick := cmd.Flags().Bool("quick", false, "measure only the eight passes that interact most")
+	cmd.Flags().BoolVar(&work.VerifyOutputs, "verify-outputs", false, "run every optimised program, and report one whose output changes")
+	cmd.MarkFlagsMutuallyExclusive("quick", "passes")
+	return campaignCommand[passes.GraphResult]{
+		needs: passes.Needs,
+		check: func(cmd *cobra.Command, args []string) error {
+			if *quick {
+				survey.entries = catalog.Quick
+			}
+			return survey.check(cmd, args)
+		},
+		load: func(ctx context.Context, host *toolchain.Host, jobs int) (_ job[passes.GraphResult], err error) {
+			work.Survey, err = survey.load(ctx, host, jobs)
+			return &work, err
+		},
+		tested: func(result passes.GraphResult) bool { return len(result.Programs) > 0 },
+		print:  a.printGraphs,
+	}.attach(a, cmd)
+}
+
+// strongest returns up to n synergies, and then up to n antagonisms, each by size.
+func strongest[Pair any](pairs []Pair, n int, of func(Pair) (float64, graph.Label)) (shown []Pair) {
+	size := func(p Pair) float64 { interaction, _ := of(p); return math.Abs(interaction) }
+	for _, wanted := range []graph.Label{graph.Synergy, graph.Antagonism} {
+		some := slices.DeleteFunc(slices.Clone(pairs), func(p Pair) bool { _, label := of(p); return label != wanted })
+		slices.SortStableFunc(some, func(x, y Pair) int { return cmp.Compare(size(y), size(x)) })
+		shown = append(shown, some[:min(n, len(some))]...)
+	}
+	return shown
+}
+
+// pairsShown is the number of each sign that a summary has for one of so many programs.
+func pairsShown(programs int) int {
+	if programs > 1 {
+		return 1
+	}
+	return 3
+}
+
+func (a *app) printGraphs(result passes.GraphResult) {
+	for _, program := range result.Programs {
+		pairs := slices.DeleteFunc(slices.Clone(program.Pairs), func(p graph.Pair) bool { return p.Metric != measure.Instructions })
+		labels := map[graph.Label]int{}
+		for _, pair := range pairs {
+			labels[pair.Label]++
+		}
+		a.printf("%s: %s; on instructions, %d in synergy and %d in antagonism\n", program.File, plural(len(pairs), "pair"), labels[graph.Synergy], labels[graph.Antagonism])
+		for _, p := range strongest(pairs, pairsShown(len(result.Programs)), func(p graph.Pair) (float64, graph.Label) { return float64(p.InteractionAbs), p.Label }) {
+			a.printf("  %+.3f  %s\n", *p.Interaction, describePair(p))
+		}
+		if program.Verified > 0 {
+			a.printf("  %s behaved like the original\n", plural(program.Verified, "optimised program"))
+		}
+		a.printf("  every pair and metric: %s\n", program.CSV)
+	}
+	if len(result.Programs) < 2 {
+		return
+	}
+	a.printf("\nOn average, as average.csv and average.svg show in full:\n")
+	averages := slices.DeleteFunc(slices.Clone(result.Average), func(p graph.Average) bool { return p.Metric != measure.Instructions })
+	for _, p := range strongest(averages, 3, func(p graph.Average) (float64, graph.Label) { return p.Interaction, p.Label }) {
+		a.printf("  %+.3f  %s after %s: a synergy in %d and an antagonism in %d of %s\n", p.Interaction, p.B, p.A, p.Synergies, p.Antagonisms, plural(p.Programs, "program"))
+	}
+}
+
+func describePair(p graph.Pair) string {
+	gain := func(removed int) string {
+		if removed < 0 {
+			return fmt.Sprintf("adds %d", -removed)
+		}
+		return fmt.Sprintf("removes %d", removed)
+	}
+	return fmt.Sprintf("%s %s after %s, and %s alone", p.B, gain(p.AfterA-p.AfterAB), p.A, gain(p.Base-p.AfterB))
+}
+
+func (a *app) passesPairCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "pair [FILE] [-- COMPILER_FLAGS]",
+		Short: "Follow a program through two passes, step by step",
+		Long: `Count a program P after pass A, after pass B, and after both in either order. Show
+how the two interact, beside what the model predicts, and write the IR of each step.`,
+		Example: `  irsift passes pair
+  irsift passes pair src/parser.c --pass-a gvn --pass-b dse -- -Iinclude`,
+	}
+	var work passes.PairJob
+	first, second := cmd.Flags().String("pass-a", "gvn", "the first `PASS`"), cmd.Flags().String("pass-b", "dse", "the second `PASS`")
+	survey, model := addSurveyFlags(cmd), addModel(cmd)
+	survey.addStage(cmd)
+	addThreshold(cmd, &work.Threshold)
+	return campaignCommand[passes.PairResult]{
+		needs: passes.Needs,
+		check: func(cmd *cobra.Command, args []string) (err error) {
+			survey.entries = []catalog.Entry{{Pipeline: *first}, {Pipeline: *second}}
+			if err := survey.check(cmd, args); err != nil {
+				return err
+			}
+			if operands, _ := splitArgs(cmd, args); len(operands) == 0 && survey.corpus.Database == "" {
+				survey.corpus.Inputs, err = resolveInputs("passes", []string{"matrix"}, passes.Extensions)
+			}
+			if len(survey.corpus.Inputs) != 1 {
+				return fault.Inputf("pair takes one file; `irsift passes graph --passes %s,%s` takes many", *first, *second)
+			}
+			if err == nil {
+				work.Model, err = predict.Read(*model)
+			}
+			return err
+		},
+		load: func(ctx context.Context, host *toolchain.Host, jobs int) (_ job[passes.PairResult], err error) {
+			if work.Survey, err = survey.load(ctx, host, jobs); err == nil {
+				warnOfModel(work.Model, host, survey.corpus.Frontend, work.Passes)
+			}
+			return &work, err
+		},
+		tested: func(result passes.PairResult) bool { return len(result.Pairs) > 0 },
+		print:  a.printPair,
+	}.attach(a, cmd)
+}
+
+func (a *app) printPair(r passes.PairResult) {
+	if len(r.Steps) == 0 {
+		return
+	}
+	a.printf("P is %s, A is %s and B is %s.\n\n", r.File, r.A, r.B)
+	table := report.Table{Columns: []string{"metric"}}
+	for _, step := range r.Steps {
+		table.Columns = append(table.Columns, step.Name)
+	}
+	table.Columns = append(table.Columns, "I(A,B)", "label", "I(B,A)", "label")
+	forth, back := r.Pairs[:measure.NumMetrics], r.Pairs[measure.NumMetrics:]
+	for metric := range measure.NumMetrics {
+		row := []report.Cell{report.Text(metric.String())}
+		for _, step := range r.Steps {
+			row = append(row, report.Count(step.Counts[metric]))
+		}
+		for _, p := range []graph.Pair{forth[metric], back[metric]} {
+			row = append(row, report.Optional(p.Interaction, 3), report.Text(string(p.Label)))
+		}
+		table.Rows = append(table.Rows, row)
+	}
+	a.printf("%v\nOn %v:\n", table, r.Metric)
+	for i, p := range []graph.Pair{forth[r.Metric], back[r.Metric]} {
+		a.printf("  %s", describePair(p))
+		if len(r.Predictions) > 0 {
+			a.printf(": %+.3f, where the model predicts %+.3f", *p.Interaction, r.Predictions[i].Interaction)
+		}
+		a.printf("\n")
+	}
+	a.printf("The IR of each step is in a .ll file. `irsift passes graph` measures every pair.\n")
+}

@@ -1,0 +1,121 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/irsift/irsift/internal/passes"
+	"github.com/irsift/irsift/internal/passes/catalog"
+	"github.com/irsift/irsift/internal/passes/graph"
+	"github.com/irsift/irsift/internal/passes/measure"
+	"github.com/irsift/irsift/internal/passes/predict"
+	"github.com/irsift/irsift/internal/shell"
+	"github.com/irsift/irsift/internal/toolchain"
+)
+
+func (a *app) passesPredictCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "predict [INPUT...] [-- COMPILER_FLAGS]",
+		Short: "Predict a program's interaction graph, without running a pass",
+		Long:  "Predict the interaction of every pair of passes from the structure of a program.\n\n" + passesInputs,
+		Example: `  irsift passes predict src/parser.c -- -Iinclude
+  irsift passes predict -p build --model ours.json.gz --compare`,
+	}
+	var work passes.PredictJob
+	survey, model := addSurveyFlags(cmd), addModel(cmd)
+	survey.addPasses(cmd, "the model's")
+	survey.addStage(cmd)
+	addThreshold(cmd, &work.Threshold)
+	cmd.Flags().BoolVar(&work.Compare, "compare", false, "also measure the graph, and score the prediction")
+	return campaignCommand[passes.PredictResult]{
+		needs: passes.Needs,
+		check: func(cmd *cobra.Command, args []string) (err error) {
+			if work.Model, err = predict.Read(*model); err != nil {
+				return err
+			}
+			survey.entries = nil
+			for _, pass := range work.Model.Passes {
+				survey.entries = append(survey.entries, catalog.Entry(pass))
+			}
+			return survey.check(cmd, args)
+		},
+		load: func(ctx context.Context, host *toolchain.Host, jobs int) (_ job[passes.PredictResult], err error) {
+			if work.Survey, err = survey.load(ctx, host, jobs); err == nil {
+				warnOfModel(work.Model, host, survey.corpus.Frontend, work.Passes)
+			}
+			return &work, err
+		},
+		tested: func(result passes.PredictResult) bool {
+			return len(result.Programs) > 0 && len(result.Programs[0].Pairs) > 0
+		},
+		print: a.printPredictions,
+	}.attach(a, cmd)
+}
+
+func (a *app) printPredictions(result passes.PredictResult) {
+	for _, program := range result.Programs {
+		a.printf("%s: %s predicted, on %v\n", program.File, plural(len(program.Pairs), "pair"), result.Metric)
+		for _, p := range strongest(program.Pairs, pairsShown(len(result.Programs)), func(p passes.PredictedPair) (float64, graph.Label) { return p.Interaction, p.Label }) {
+			a.printf("  %+.3f  %s after %s", p.Interaction, p.B, p.A)
+			if p.Measured != nil {
+				a.printf(", measured as %+.3f", *p.Measured)
+			}
+			a.printf("\n")
+		}
+		a.printf("  every pair: %s\n", program.CSV)
+	}
+	if result.ResidualR2 != nil {
+		a.printf("\nResidual R² is %.3f: that share of the mean graph's squared error is gone.\n", *result.ResidualR2)
+	}
+}
+
+func (a *app) passesTrainCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "train [INPUT...] [-- COMPILER_FLAGS]",
+		Short: "Fit a model that predicts interaction graphs, and test it",
+		Long: `Measure the graphs of a corpus, fit boosted trees to them, and test those on programs
+that they did not see, beside the mean graph and a linear model.
+
+` + passesInputs,
+		Example: `  irsift passes train -p build --output ours.json.gz
+  irsift passes train corpus --stages 0 --leave-one-out`,
+	}
+	var work passes.TrainJob
+	survey := addSurveyFlags(cmd)
+	survey.addPasses(cmd, "the 22 of passes list")
+	flags := cmd.Flags()
+	flags.IntSliceVar(&survey.stages, "stages", passes.StudyStages, "learn from each program after these `NUMBERS` of stages of the -O2 pipeline")
+	metric := flags.String("metric", measure.Instructions.String(), "the `METRIC` to predict interactions on")
+	flags.IntVar(&work.Trees, "trees", predict.MostTrees, "the most trees to fit")
+	flags.BoolVar(&work.LeaveOneOut, "leave-one-out", false, "also test on each program a model of all the others")
+	flags.StringVarP(&work.Output, "output", "o", "", "write the model to this `FILE` too")
+	return campaignCommand[passes.TrainResult]{
+		needs: passes.Needs,
+		check: func(cmd *cobra.Command, args []string) (err error) {
+			work.Metric, err = measure.ParseMetric(*metric)
+			return cmp.Or(err, checkCounts(cmd, predict.TreeLimit, "trees"), survey.check(cmd, args))
+		},
+		load: func(ctx context.Context, host *toolchain.Host, jobs int) (_ job[passes.TrainResult], err error) {
+			work.Frontend = survey.corpus.Frontend
+			work.Survey, err = survey.load(ctx, host, jobs)
+			return &work, err
+		},
+		tested: func(result passes.TrainResult) bool { return result.Model != "" },
+		print:  a.printTraining,
+	}.attach(a, cmd)
+}
+
+func (a *app) printTraining(r passes.TrainResult) {
+	if r.Model == "" {
+		return
+	}
+	a.printf("%s, in %d families of near-duplicates. R² is residual: 0 is the mean graph, and 1 is exact.\n", plural(r.Programs, "program"), r.Families)
+	a.printf("\nValidation, which chose %s:\n%v", plural(r.Trees, "tree"), predict.AccuracyTable(r.Validation))
+	a.printf("\nTest:\n%v", predict.AccuracyTable(r.Test))
+	if len(r.LeaveOneOut) > 0 {
+		a.printf("\nLeaving each family out:\n%v", predict.AccuracyTable(r.LeaveOneOut))
+	}
+	a.printf("\n%v\n\nThe model, fitted again to all the programs, is ready:\n  irsift passes predict FILE --model %s\n", r.Similarity, shell.Join(r.Model))
+}

@@ -1,0 +1,107 @@
+// Package compdb reads compilation databases, in the forms of CMake and of Bear.
+package compdb
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/shell"
+)
+
+// A Command compiles one file.
+type Command struct {
+	Dir  string   // where it runs
+	File string   // as a path from this process's folder
+	Args []string // the compiler first
+}
+
+// Read returns the commands of a database, or of the one in a build folder, for
+// files with one of the extensions. If there are inputs, it returns only theirs.
+func Read(path string, inputs []files.Input, extensions ...string) (commands []Command, err error) {
+	if filepath.Ext(path) != ".json" {
+		path = filepath.Join(path, "compile_commands.json")
+	}
+	text, err := files.Input{Path: path}.Read()
+	if err != nil {
+		return nil, fault.Inputf("%w; `cmake -DCMAKE_EXPORT_COMPILE_COMMANDS=ON` and `bear -- make` write one", err)
+	}
+	var entries []struct {
+		Directory, File, Command string
+		Arguments                []string
+	}
+	if err := json.Unmarshal(text, &entries); err != nil {
+		return nil, fault.Inputf("%s is no compilation database: %w", path, err)
+	}
+	for _, entry := range entries {
+		command := Command{Dir: Resolve(filepath.Dir(path), entry.Directory), Args: entry.Arguments}
+		command.File = Resolve(command.Dir, entry.File)
+		if len(command.Args) == 0 {
+			command.Args = shell.Split(entry.Command)
+		}
+		// Bear also records the job that clang's driver starts.
+		if len(command.Args) > 1 && command.Args[1] != "-cc1" && slices.Contains(extensions, filepath.Ext(command.File)) {
+			commands = append(commands, command)
+		}
+	}
+	if len(commands) == 0 {
+		return nil, fault.Inputf("%s has no command for a %s file", path, strings.Join(extensions, " or "))
+	}
+	if len(inputs) == 0 {
+		return commands, nil
+	}
+	return commandsFor(inputs, commands, path)
+}
+
+func commandsFor(inputs []files.Input, all []Command, database string) (commands []Command, err error) {
+	byFile := map[string][]Command{}
+	for _, command := range all {
+		file := Canonical(command.File)
+		byFile[file] = append(byFile[file], command)
+	}
+	for _, input := range inputs {
+		found := byFile[Canonical(input.Path)]
+		if found == nil && !input.Listed {
+			return nil, fault.Inputf("%s has no command for %s", database, input.Path)
+		}
+		for _, command := range found {
+			command.File = input.Path
+			commands = append(commands, command)
+		}
+	}
+	if len(commands) == 0 {
+		return nil, fault.Inputf("%s has no command for any file in the folders given", database)
+	}
+	return commands, nil
+}
+
+// FirstOfEach keeps one command for a file that is compiled several times.
+func FirstOfEach(commands []Command) []Command {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(commands, func(c Command) bool {
+		defer func() { seen[c.File] = true }()
+		return seen[c.File]
+	})
+}
+
+// Resolve returns a path that is given relative to dir.
+func Resolve(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(dir, path)
+}
+
+// Canonical returns one name for all the paths to a file, as far as it exists.
+func Canonical(path string) string {
+	here, _ := os.Getwd() // without one, relative paths lead nowhere anyway
+	path = Resolve(here, path)
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	return path
+}

@@ -1,0 +1,59 @@
+package passes
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/passes/measure"
+	"github.com/irsift/irsift/internal/pipeline"
+	"github.com/irsift/irsift/internal/shell"
+	"github.com/irsift/irsift/internal/toolchain"
+	"github.com/irsift/irsift/internal/worker"
+)
+
+// A Breakdown is LLVM failing to finish a pipeline.
+type Breakdown struct {
+	Pass     string          `json:"pass"` // to blame
+	Pipeline string          `json:"pipeline"`
+	Input    campaign.Blob   `json:"input"`
+	Failure  *worker.Failure `json:"failure"`
+}
+
+// Report makes it a finding. The subject says what the input is.
+func (b Breakdown) Report(c *campaign.Campaign, subject string) error {
+	bitcode, err := c.Blobs().Get(b.Input)
+	if err != nil {
+		return err
+	}
+	return c.Report(campaign.Report{
+		Kind:    string(b.Failure.Kind),
+		Title:   fmt.Sprintf("%s %s on %s", b.Pass, b.Failure.Reason, subject),
+		Blame:   b.Pass,
+		Cause:   []string{"passes", b.Pass},
+		Warning: b.Failure.Kind == worker.OutOfMemory, // a huge input can need that much fairly
+		Details: fmt.Sprintf("To reproduce, in this folder:\n  %s\n\n%s",
+			shell.Join(c.Host.Path(toolchain.Opt), "-passes="+b.Pipeline, "-disable-output", "input.bc"), b.Failure.Stderr),
+		Files: []campaign.File{{Name: "input.bc", Content: bitcode}},
+	})
+}
+
+// Blame finds the first pass at which a pipeline fails on the input.
+func Blame(ctx context.Context, env *campaign.Env, input campaign.Blob, failing string, failure *worker.Failure) (b Breakdown, err error) {
+	bitcode, err := env.Get(input)
+	if err != nil {
+		return b, err
+	}
+	passes, err := pipeline.Parse(failing)
+	if err != nil {
+		return b, err
+	}
+	fails := func(some pipeline.Pipeline) (bool, error) {
+		state, err := measure.ApplyOne(ctx, env.Session, bitcode, some.String(), measure.Want{})
+		return state.Failure != nil && state.Failure.Kind == failure.Kind, err
+	}
+	if passes, err = passes.ShortestPrefix(fails); err == nil && failure.Kind == worker.Crash { // each try of a hang takes a minute
+		passes, err = passes.Reduce(fails)
+	}
+	return Breakdown{passes.Last().Name, passes.String(), input, failure}, err
+}

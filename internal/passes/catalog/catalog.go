@@ -1,0 +1,87 @@
+// Package catalog knows the passes of a toolchain, and how each is spelt in a pipeline.
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/pipeline"
+	"github.com/irsift/irsift/internal/toolchain"
+)
+
+// A Catalog has, for each pass of one LLVM, the adaptors that it runs under.
+type Catalog map[string][]string
+
+// under gives the adaptors for each heading of `opt --print-passes`, and for each adaptor itself.
+var under = map[string][]string{
+	"Module": {}, "CGSCC": {"cgscc"}, "Function": {"function"}, "LoopNest": {"function", "loop"}, "Loop": {"function", "loop"},
+	"module": {}, "cgscc": {}, "function": {}, "devirt": {"cgscc"}, "loop": {"function"}, "loop-mssa": {"function"},
+}
+
+// Read asks opt for its passes.
+func Read(ctx context.Context, tools *toolchain.Toolchain) (Catalog, error) {
+	out, err := tools.Run(ctx, toolchain.Opt, nil, "--print-passes")
+	if err != nil || out.Status != 0 {
+		return nil, fmt.Errorf("`opt --print-passes` failed: %w", cmp.Or(err, errors.New(out.Stderr)))
+	}
+	c := Catalog{}
+	var adaptors []string // nil under a heading of analyses or of machine passes
+	for line := range strings.Lines(string(out.Stdout)) {
+		if !strings.HasPrefix(line, " ") {
+			unit, _, _ := strings.Cut(line, " passes")
+			adaptors = under[unit]
+		} else if name, _, _ := strings.Cut(strings.TrimSpace(line), "<"); adaptors != nil && c[name] == nil {
+			c[name] = adaptors
+		}
+	}
+	for _, name := range []string{"licm", "lnicm"} { // these abort without MemorySSA
+		c[name] = []string{"function", "loop-mssa"}
+	}
+	return c, nil
+}
+
+// Names returns the names of all the passes, in order.
+func (c Catalog) Names() []string { return slices.Sorted(maps.Keys(c)) }
+
+// Spell puts a pass, or an adaptor, inside the adaptors that a module's pipeline needs around it.
+func (c Catalog) Spell(pass pipeline.Pass) (pipeline.Pass, error) {
+	for _, leaf := range (pipeline.Pipeline{pass}).Leaves() {
+		if c[leaf.Name] == nil && leaf.Name != "require" {
+			return pass, fault.Inputf("unknown pass %q; %s", leaf.Name, c.suggest(leaf.Name))
+		}
+	}
+	adaptors := c[pass.Name]
+	if pass.Nested != nil {
+		adaptors = under[pass.Name]
+	}
+	pass = defuse(pass)
+	for _, adaptor := range slices.Backward(adaptors) {
+		pass = pipeline.Pass{Name: adaptor, Nested: pipeline.Pipeline{pass}}
+	}
+	return pass, nil
+}
+
+func (c Catalog) suggest(name string) string {
+	if suggestion := fault.Suggest(name, c.Names()); strings.HasSuffix(suggestion, "?") {
+		return suggestion
+	}
+	return "`irsift passes list --all` shows the passes"
+}
+
+// defuse keeps instcombine from aborting when one iteration is not enough, which is no defect.
+func defuse(pass pipeline.Pass) pipeline.Pass {
+	if pass.Name == "instcombine" && !strings.Contains(pass.Options, "verify-fixpoint") {
+		pass.Options = "<" + strings.TrimPrefix(strings.Trim(pass.Options, "<>")+";no-verify-fixpoint", ";") + ">"
+	}
+	pass.Nested = slices.Clone(pass.Nested)
+	for i, inner := range pass.Nested {
+		pass.Nested[i] = defuse(inner)
+	}
+	return pass
+}

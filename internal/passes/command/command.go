@@ -1,0 +1,135 @@
+// Package command takes apart the command lines with which builds compile C and C++.
+package command
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/irsift/irsift/internal/compdb"
+	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/shell"
+)
+
+// A Line is a command that compiles one source file to an object.
+type Line struct {
+	Dir      string // where it runs; empty for here
+	Compiler string
+	Source   string // as it was written
+	Language string // "c" or "c++"
+	Output   string // empty if the compiler chooses
+	Level    string // the -O flag in force
+	// Dependencies are the flags that write files for the build system.
+	Dependencies []string
+	// Flags are all the others, in order.
+	Flags []string
+}
+
+// Sources are the extensions of C and C++ files.
+var Sources = []string{".c", ".cc", ".cpp", ".cxx", ".c++", ".C"}
+
+var (
+	launchers = []string{"ccache", "sccache", "distcc", "icecc"}
+	// withValue are the flags whose value may be a word of its own, and so look like a file to compile.
+	withValue = strings.Fields(`-o -x -D -U -I -F -L -l -T -u -z -B -include -imacros -include-pch -isystem -iquote -idirafter
+		-iprefix -iwithprefix -iwithprefixbefore -isysroot -isystem-after -cxx-isystem --sysroot -resource-dir -target -arch
+		-MF -MT -MQ -MJ -Xclang -Xassembler -Xpreprocessor -Xlinker -mllvm --param -specs --specs --config -aux-info -dumpdir
+		-dumpbase --serialize-diagnostics -serialize-diagnostics -ivfsoverlay`)
+	dependency   = regexp.MustCompile(`^(-M(M?D|P|V|[FTQJ].*)|-Wp,-M.*|--?serialize-diagnostics)$`)
+	level        = regexp.MustCompile(`^-O(\d*|s|z|g|fast)$`)
+	makeNoObject = []string{"-E", "-S", "-M", "-MM", "-emit-llvm", "-fsyntax-only", "--analyze", "--precompile", "-###"}
+)
+
+// Parse reads a command, with the compiler first. The error says why it is not a Line.
+func Parse(dir string, args []string) (line Line, err error) {
+	for len(args) > 1 && slices.Contains(launchers, filepath.Base(args[0])) {
+		args = args[1:]
+	}
+	line = Line{Dir: dir, Compiler: args[0]}
+	if args, err = expand(dir, args[1:]); err != nil {
+		return line, err
+	}
+	var operands []string
+	var compiles bool
+	for len(args) > 0 {
+		var words []string
+		words, args = nextFlag(args)
+		switch flag, joined := words[0], strings.Join(words, ""); {
+		case flag == "-c":
+			compiles = true
+		case flag == "--":
+			operands, args = append(operands, args...), nil
+		case !strings.HasPrefix(flag, "-") || flag == "-":
+			operands = append(operands, flag)
+		case slices.Contains(makeNoObject, flag):
+			return line, fault.Inputf("under %s it makes no object", flag)
+		case strings.HasPrefix(flag, "-o") && !strings.HasPrefix(flag, "-obj"):
+			line.Output = joined[2:]
+		case strings.HasPrefix(flag, "-x"):
+			line.Language = joined[2:]
+		case level.MatchString(flag):
+			line.Level = flag
+		case dependency.MatchString(flag):
+			line.Dependencies = append(line.Dependencies, words...)
+		default:
+			line.Flags = append(line.Flags, words...)
+		}
+	}
+	if !compiles || len(operands) != 1 {
+		return line, fault.Inputf("it does not compile one file with -c")
+	}
+	line.Source = operands[0]
+	if line.Language == "" && slices.Contains(Sources, filepath.Ext(line.Source)) {
+		line.Language = LanguageOf(line.Source)
+		if strings.Contains(filepath.Base(line.Compiler), "++") {
+			line.Language = "c++"
+		}
+	}
+	if line.Source == "-" || line.Language != "c" && line.Language != "c++" {
+		return line, fault.Inputf("it compiles no file of C or C++")
+	}
+	return line, nil
+}
+
+// nextFlag splits off the first argument, with its value if that is a word of its own.
+func nextFlag(args []string) (words, rest []string) {
+	if len(args) > 1 && slices.Contains(withValue, args[0]) {
+		return args[:2], args[2:]
+	}
+	return args[:1], args[1:]
+}
+
+// LanguageOf returns the language of a source file.
+func LanguageOf(path string) string {
+	if filepath.Ext(path) == ".c" {
+		return "c"
+	}
+	return "c++"
+}
+
+// Path returns the source as a path from this process's folder.
+func (l Line) Path() string { return compdb.Resolve(l.Dir, l.Source) }
+
+const maxResponseFiles = 64
+
+// expand replaces each @FILE with the words in it.
+func expand(dir string, args []string) (expanded []string, err error) {
+	for opened := 0; len(args) > 0; {
+		path, isFile := strings.CutPrefix(args[0], "@")
+		if !isFile {
+			expanded, args = append(expanded, args[0]), args[1:]
+			continue
+		}
+		if opened++; opened > maxResponseFiles {
+			return nil, fault.Inputf("%s: more than %d response files", path, maxResponseFiles)
+		}
+		text, err := files.Input{Path: compdb.Resolve(dir, path)}.Read()
+		if err != nil {
+			return nil, err
+		}
+		args = append(shell.Split(string(text)), args[1:]...)
+	}
+	return expanded, nil
+}

@@ -1,0 +1,152 @@
+// Package execute links and runs whole programs, to see whether optimising changed what they do.
+package execute
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"debug/elf"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/toolchain"
+	"github.com/irsift/irsift/internal/worker"
+)
+
+// TimeLimit is how long a program may run.
+const TimeLimit = 10 * time.Second
+
+// A Linker makes executables of one program's code.
+type Linker struct {
+	Language string   `json:"language"` // of its source
+	Flags    []string `json:"flags"`
+}
+
+// Command returns clang's arguments for linking bitcode, as it is, or an object.
+func (l Linker) Command(code, output string) []string {
+	args := slices.Concat([]string{code}, l.Flags, []string{"-O1", "-Xclang", "-disable-llvm-passes", "-w", "-Qunused-arguments", "-lm", "-o", output})
+	if l.Language != "c" {
+		args = append(args, "--driver-mode=g++")
+	}
+	return args
+}
+
+// An Executable is in a temporary folder, which Remove deletes.
+type Executable struct{ dir string }
+
+// Link links bitcode or an object. Code that does not link is bad input.
+func (l Linker) Link(ctx context.Context, tools *toolchain.Toolchain, code []byte) (e Executable, err error) {
+	if e.dir, err = os.MkdirTemp("", "irsift-"); err != nil {
+		return e, err
+	}
+	input := filepath.Join(e.dir, "code.bc")
+	if bytes.HasPrefix(code, []byte(elf.ELFMAG)) {
+		input = filepath.Join(e.dir, "code.o")
+	}
+	var out worker.Output
+	if err = os.WriteFile(input, code, 0o666); err == nil {
+		out, err = tools.Run(ctx, toolchain.Clang, nil, l.Command(input, e.path())...)
+	}
+	switch {
+	case worker.AsFailure(err) != nil:
+		err = fault.Inputf("it does not link: clang %s", err.Error())
+	case err == nil && out.Status != 0:
+		err = fault.Inputf("it does not link by itself: %s", cmp.Or(undefinedSymbol.FindString(out.Stderr), strings.TrimSpace(out.Stderr)))
+	}
+	if err != nil {
+		e.Remove()
+	}
+	return e, err
+}
+
+var undefinedSymbol = regexp.MustCompile(`undefined (reference to|symbol:) .*`)
+
+func (e Executable) path() string { return filepath.Join(e.dir, "program") }
+
+// Remove deletes the executable, and whatever it wrote.
+func (e Executable) Remove() { _ = os.RemoveAll(e.dir) } // at worst a temporary folder stays
+
+// A Behaviour is what one run of a program did.
+type Behaviour struct {
+	Ending   string             `json:"ending"` // completes a sentence: "exited with status 0"
+	Failure  worker.FailureKind `json:"failure,omitempty"`
+	Stdout   []byte             `json:"stdout"`
+	Duration time.Duration      `json:"-"`
+	stderr   string
+}
+
+// Same reports whether two runs did the same.
+func (b Behaviour) Same(other Behaviour) bool {
+	return b.Ending == other.Ending && bytes.Equal(b.Stdout, other.Stdout)
+}
+
+// Run runs the program with no input, in an empty folder, and always under the same name.
+func (e Executable) Run(ctx context.Context) (Behaviour, error) {
+	dir, err := os.MkdirTemp(e.dir, "run-")
+	if err != nil {
+		return Behaviour{}, err
+	}
+	start := time.Now()
+	out, err := worker.Run(ctx, worker.Tool{Path: "../program", Dir: dir, MaxStdout: 16 << 10, Env: []string{"ASAN_OPTIONS=detect_leaks=0"}}, worker.Limits{Time: TimeLimit})
+	b := Behaviour{Ending: fmt.Sprint("exited with status ", out.Status), Stdout: out.Stdout, Duration: time.Since(start), stderr: out.Stderr}
+	if failure := worker.AsFailure(err); failure != nil {
+		b.Ending, b.Failure, b.stderr, err = failure.Reason, failure.Kind, failure.Stderr, nil
+	}
+	if errors.Is(err, syscall.ENOEXEC) {
+		err = fault.Inputf("it cannot run on this machine")
+	}
+	return b, err
+}
+
+// Observe returns what the code does. It is bad input unless it links, and does the same twice.
+func (l Linker) Observe(ctx context.Context, tools *toolchain.Toolchain, code []byte) (Behaviour, error) {
+	e, err := l.Link(ctx, tools, code)
+	if err != nil {
+		return Behaviour{}, err
+	}
+	defer e.Remove()
+	first, err := e.Run(ctx)
+	if err != nil || first.Failure == worker.Hang {
+		return first, err
+	}
+	second, err := e.Run(ctx)
+	if err == nil && !first.Same(second) {
+		err = fault.Inputf("it does not do the same in every run")
+	}
+	return first, err
+}
+
+var sanitiserReport = regexp.MustCompile(`runtime error: .*|(?:Address|Memory)Sanitizer: (?:[a-z]+-)+[a-z]+`)
+
+// UndefinedBehaviour returns what a sanitiser reports of the program, or "". Compile gives
+// its object under more flags. A sanitiser that is not installed reports nothing.
+func (l Linker) UndefinedBehaviour(ctx context.Context, tools *toolchain.Toolchain, compile func(flags ...string) ([]byte, error)) string {
+	sanitisers := []string{"-fsanitize=address,undefined"}
+	if l.Language == "c" { // in C++ it would blame the standard library
+		sanitisers = append(sanitisers, "-fsanitize=memory")
+	}
+	for _, sanitiser := range sanitisers {
+		object, err := compile(sanitiser, "-O0", "-c")
+		if err != nil {
+			continue
+		}
+		e, err := Linker{l.Language, append(slices.Clone(l.Flags), sanitiser)}.Link(ctx, tools, object)
+		if err != nil {
+			continue
+		}
+		b, _ := e.Run(ctx) // a run that fails has no report
+		e.Remove()
+		if report := sanitiserReport.FindString(b.stderr); report != "" {
+			return report
+		}
+	}
+	return ""
+}

@@ -1,0 +1,82 @@
+package measure
+
+import (
+	"bytes"
+	"context"
+	"debug/elf"
+	"strings"
+
+	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/llvm"
+	"github.com/irsift/irsift/internal/toolchain"
+	"github.com/irsift/irsift/internal/worker"
+)
+
+// A Size is the bytes of an object file that end up in the program's image.
+type Size struct {
+	Text int `json:"text"` // of its executable sections
+	Data int `json:"data"` // of the other initialised ones: constants, variables and unwind tables
+}
+
+// SizeOf reads an object file.
+func SizeOf(object []byte) (size Size, err error) {
+	file, err := elf.NewFile(bytes.NewReader(object))
+	if err != nil {
+		return size, fault.Inputf("only ELF objects can be measured: %w", err)
+	}
+	for _, section := range file.Sections {
+		switch {
+		case section.Flags&elf.SHF_ALLOC == 0 || section.Type == elf.SHT_NOBITS:
+		case section.Flags&elf.SHF_EXECINSTR != 0:
+			size.Text += int(section.Size)
+		default:
+			size.Data += int(section.Size)
+		}
+	}
+	return size, nil
+}
+
+// A Port is a request for the size of a program's code, after a pipeline, on any machine.
+// Moved to another machine, IR keeps the types and the calling conventions of its own, so
+// the code is fit to be measured and not to be run.
+type Port struct {
+	Bitcode  []byte
+	Pipeline string
+	Triple   string
+	ForSize  bool // whether to generate code as -Oz does, whatever the front end asked for
+}
+
+var port = toolchain.Define("passes.port", func(p Port) (size Size, err error) {
+	machine, err := keptMachine(p.Triple, 2)
+	if err != nil {
+		return size, fault.Inputf("%w", err)
+	}
+	err = withModule(p.Bitcode, p.Pipeline, func(module llvm.Module) error {
+		architecture, _, _ := strings.Cut(p.Triple, "-")
+		for _, fn := range module.Functions() {
+			if !strings.HasPrefix(module.Triple(), architecture+"-") {
+				fn.RemoveAttributes(llvm.OnFunction, "target-cpu", "target-features", "tune-cpu")
+			}
+			if p.ForSize && !fn.IsDeclaration() {
+				module.Context().AddAttribute(fn, "minsize")
+				module.Context().AddAttribute(fn, "optsize")
+			}
+		}
+		module.Retarget(machine)
+		object, err := machine.Emit(module)
+		if err == nil {
+			size, err = SizeOf(object)
+		}
+		return err
+	})
+	return size, err
+})
+
+// Text returns the bytes of code, or zero if the program has something that the machine lacks.
+func (p Port) Text(ctx context.Context, session *toolchain.Session) (int, error) {
+	size, err := port.Call(ctx, session, p, TimeLimit(p.Bitcode))
+	if worker.AsFailure(err) != nil || fault.IsInput(err) {
+		return 0, nil
+	}
+	return size.Text, err
+}

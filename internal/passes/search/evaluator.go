@@ -1,0 +1,85 @@
+// Package search looks for the order of passes that makes a program smallest.
+//
+// A method proposes pipelines and is told their costs. It knows nothing of LLVM,
+// and given the same random source and the same costs it proposes the same.
+package search
+
+import (
+	"math"
+	"sort"
+)
+
+// An Outcome is what became of one pipeline.
+type Outcome struct {
+	Cost int `json:"cost"` // Failed if there is none
+	// Features describe the resulting program, if they were asked for.
+	Features []float64 `json:"features,omitempty"`
+}
+
+// Failed is the cost of a pipeline that did not finish, or that the budget did not reach.
+const Failed = math.MaxInt32
+
+// A Step is a new best.
+type Step struct {
+	Evaluations int    `json:"evaluations"` // spent so far, this one included
+	Cost        int    `json:"cost"`
+	Pipeline    string `json:"pipeline"`
+}
+
+// An Evaluator keeps the budget of any method. One evaluation is one new pipeline, compiled
+// and measured, whether or not that succeeds. Asking again for a known one is free.
+type Evaluator struct {
+	budget  int
+	measure func(pipeline string, describe bool) (Outcome, error)
+	known   map[string]Outcome
+	repeats int // in a row
+	err     error
+
+	Used  int
+	Steps []Step // the first is the start, which costs no evaluation
+}
+
+// NewEvaluator returns one for a search that has to beat the start.
+func NewEvaluator(budget int, start Step, measure func(pipeline string, describe bool) (Outcome, error)) *Evaluator {
+	return &Evaluator{budget: budget, measure: measure, known: map[string]Outcome{start.Pipeline: {Cost: start.Cost}}, Steps: []Step{start}}
+}
+
+// mostRepeats ends a search that has nothing new to propose.
+const mostRepeats = 10_000
+
+// Spent reports whether the search must end.
+func (e *Evaluator) Spent() bool {
+	return e.Used >= e.budget || e.repeats >= mostRepeats || e.err != nil
+}
+
+// Err returns the error of a measurement that ended the search.
+func (e *Evaluator) Err() error { return e.err }
+
+// Best returns the last step.
+func (e *Evaluator) Best() Step { return e.Steps[len(e.Steps)-1] }
+
+// Evaluate returns the outcome of a pipeline.
+func (e *Evaluator) Evaluate(pipeline string, describe bool) Outcome {
+	if outcome, known := e.known[pipeline]; known {
+		e.repeats++
+		return outcome
+	}
+	if e.Spent() {
+		return Outcome{Cost: Failed}
+	}
+	outcome, err := e.measure(pipeline, describe)
+	if err != nil {
+		e.err = err
+		return Outcome{Cost: Failed}
+	}
+	e.known[pipeline], e.repeats = outcome, 0
+	if e.Used++; outcome.Cost < e.Best().Cost {
+		e.Steps = append(e.Steps, Step{e.Used, outcome.Cost, pipeline})
+	}
+	return outcome
+}
+
+// BestAfter returns the last of the steps that so many evaluations reached.
+func BestAfter(steps []Step, evaluations int) Step {
+	return steps[sort.Search(len(steps), func(i int) bool { return steps[i].Evaluations > evaluations })-1]
+}
