@@ -1,7 +1,7 @@
 # libLLVM is loaded at run time, so the binary needs no C toolchain.
 export CGO_ENABLED := 0
 
-.PHONY: build demo test lint bench gpu-check
+.PHONY: build demo test lint bench model study gpu-check
 
 build:
 	go build -o bin/irsift ./cmd/irsift
@@ -24,6 +24,18 @@ lint:
 bench:
 	scripts/setup.sh test
 	go test -p 1 -run '^$$' -bench . ./...
+
+bin/corpus:
+	rm -rf $@.new
+	mkdir -p bin
+	scripts/corpus.sh $@.new
+	mv $@.new $@
+
+model: build bin/corpus
+	bin/irsift passes train -p bin/corpus --seed 1 --output internal/passes/predict/builtin.json.gz
+
+study: build bin/corpus
+	bin/irsift passes study scripts/study.yaml --seed 1
 
 # A folder to copy to a machine with a GPU, which needs no Go or clang.
 GPU_ARCH ?= sm_80

@@ -10,7 +10,7 @@ frontend: O1
 
 passes: [] # as in a file for --passes; none means the default 22
 stages: [0, 10, 15, 22, 29]
-trees: 4000
+trees: 2000
 methods: [] # none means all
 budgets: [10, 50, 200] # evaluations
 seeds: 5

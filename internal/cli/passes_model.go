@@ -88,7 +88,7 @@ that they did not see, beside the mean graph and a linear model.
 	flags := cmd.Flags()
 	flags.IntSliceVar(&survey.stages, "stages", passes.StudyStages, "learn from each program after these `NUMBERS` of stages of the -O2 pipeline")
 	metric := flags.String("metric", measure.Instructions.String(), "the `METRIC` to predict interactions on")
-	flags.IntVar(&work.Trees, "trees", predict.MostTrees, "the most trees to fit")
+	flags.IntVar(&work.Trees, "trees", predict.DefaultTrees, "the most trees to fit")
 	flags.BoolVar(&work.LeaveOneOut, "leave-one-out", false, "also test on each program a model of all the others")
 	flags.StringVarP(&work.Output, "output", "o", "", "write the model to this `FILE` too")
 	return campaignCommand[passes.TrainResult]{

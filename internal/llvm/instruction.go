@@ -284,8 +284,13 @@ func (v Value) Predicate() Predicate { return instructions.GetICmpPredicate(v) }
 
 // Cases returns the constants of a switch.
 func (v Value) Cases() (cases []Value) {
+	operands := v.Operands()
 	for i := 1; i < v.Successors(); i++ {
-		cases = append(cases, instructions.GetSwitchCaseValue(v, uint32(i)))
+		if len(operands) == 2*v.Successors() { // before LLVM 22, they are among its operands
+			cases = append(cases, operands[2*i])
+		} else {
+			cases = append(cases, instructions.GetSwitchCaseValue(v, uint32(i)))
+		}
 	}
 	return cases
 }

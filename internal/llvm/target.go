@@ -31,22 +31,33 @@ var targets = bind[struct {
 // HostTriple returns the triple of this machine.
 func HostTriple() string { return takeMessage(targets.GetDefaultTargetTriple()) }
 
-// NewTargetMachine returns a machine for position-independent code on the
-// triple's generic CPU, at a code generation level from 0 to 3. The caller must
-// dispose of it.
-func NewTargetMachine(triple string, level int) (TargetMachine, error) {
-	return NewMachineFor(triple, "", "", level)
+// A MachineSpec describes a target machine.
+type MachineSpec struct {
+	Triple    string
+	Processor string // empty for the generic one
+	Features  string // such as "+avx"
+	Level     int    // of code generation, from 0 to 3
+	Fixed     bool   // whether code is placed as the target does by default, and not position-independent
 }
 
-// NewMachineFor is NewTargetMachine for a particular processor, with features such as "+avx".
-func NewMachineFor(triple, processor, features string, level int) (TargetMachine, error) {
-	const relocationPIC, codeModelDefault = 2, 0
+// New returns the machine, which the caller must dispose of.
+func (s MachineSpec) New() (TargetMachine, error) {
+	const relocationDefault, relocationPIC, codeModelDefault = 0, 2, 0
+	relocation := int32(relocationPIC)
+	if s.Fixed {
+		relocation = relocationDefault
+	}
 	var found target
 	var problem message
-	if targets.GetTargetFromTriple(triple, &found, &problem) {
+	if targets.GetTargetFromTriple(s.Triple, &found, &problem) {
 		return 0, messageError(problem)
 	}
-	return targets.CreateTargetMachine(found, triple, processor, features, int32(level), relocationPIC, codeModelDefault), nil
+	return targets.CreateTargetMachine(found, s.Triple, s.Processor, s.Features, int32(s.Level), relocation, codeModelDefault), nil
+}
+
+// NewHostMachine returns this machine, at a level of code generation.
+func NewHostMachine(level int) (TargetMachine, error) {
+	return MachineSpec{Triple: HostTriple(), Level: level}.New()
 }
 
 // Dispose frees the machine.

@@ -22,7 +22,7 @@ type fitting struct {
 // A Fit is a forest, and its scores on what it did not see.
 type Fit struct {
 	Forest     campaign.Blob   `json:"forest"`
-	Trees      int             `json:"trees"`
+	Trees      int             `json:"trees"` // that validation chose
 	Validation []predict.Score `json:"validation,omitempty"`
 	Test       []predict.Score `json:"test,omitempty"`
 }
@@ -41,9 +41,9 @@ var fit = campaign.NewTask("passes.fit", func(_ context.Context, env *campaign.E
 	}
 	forest := predict.Boost(training, unit.Trees, random)
 	if unit.Split {
-		forest.Trees = forest.Trees[:forest.BestLength(validation)]
+		result.Trees = forest.Prune(validation)
 	}
-	result = Fit{Trees: len(forest.Trees), Validation: predict.Test(forest, training, validation), Test: predict.Test(forest, training, test)}
+	result.Validation, result.Test = predict.Test(forest, training, validation), predict.Test(forest, training, test)
 	result.Forest, err = campaign.PutJSON(env, forest)
 	return result, err
 })

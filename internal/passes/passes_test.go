@@ -13,6 +13,7 @@ import (
 	"github.com/irsift/irsift/examples"
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/passes/catalog"
 	"github.com/irsift/irsift/internal/passes/measure"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/toolchain/toolchaintest"
@@ -22,13 +23,17 @@ var compareWith = flag.String("compare", "/usr/share/doc/zlib1g-dev/examples/min
 
 func TestMain(m *testing.M) { toolchaintest.Main(m) }
 
-func measureGraph(t testing.TB, host *toolchain.Host, input files.Input, passes []measure.Pass) (ProgramGraph, campaign.Summary) {
+func survey(t testing.TB, host *toolchain.Host, inputs []files.Input, entries []catalog.Entry, stages ...int) Survey {
 	t.Helper()
-	programs, err := campaign.Load(t.Context(), host, 1, []files.Input{input}, Frontend{Level: "O1"}.Load)
+	s, err := NewSurvey(t.Context(), host, 1, Corpus{Inputs: inputs, Frontend: "O1"}, entries, stages)
 	if err != nil {
 		t.Fatal(err)
 	}
-	job := GraphJob{Programs: programs, Passes: passes}
+	return s
+}
+
+func runGraphs(t testing.TB, host *toolchain.Host, job GraphJob) (GraphResult, campaign.Summary) {
+	t.Helper()
 	c, err := campaign.Open("test", job.Settings(), host, campaign.Options{Dir: t.TempDir()})
 	if err != nil {
 		t.Fatal(err)
@@ -42,6 +47,12 @@ func measureGraph(t testing.TB, host *toolchain.Host, input files.Input, passes 
 	if err != nil {
 		t.Fatal(err)
 	}
+	return result, summary
+}
+
+func measureGraph(t testing.TB, host *toolchain.Host, input files.Input, entries []catalog.Entry) (ProgramGraph, campaign.Summary) {
+	t.Helper()
+	result, summary := runGraphs(t, host, GraphJob{Survey: survey(t, host, []files.Input{input}, entries, 0)})
 	return result.Programs[0], summary
 }
 
@@ -97,7 +108,11 @@ func spawnOpt(t testing.TB, host *toolchain.Host, input files.Input) func(a, b s
 		return out
 	}
 	pipelines, states := map[string]string{"": "no-op-module"}, map[string][]byte{"": run(bitcode, "no-op-module")}
-	for _, pass := range measure.DefaultPasses {
+	set, err := ResolvePasses(t.Context(), host, catalog.Default)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, pass := range set {
 		pipelines[pass.Name], states[pass.Name] = pass.Pipeline, run(states[""], pass.Pipeline)
 	}
 	known := map[[2]string]measure.Counts{}
@@ -129,11 +144,11 @@ func TestEveryCellEqualsSpawnedOpt(t *testing.T) {
 		t.Parallel()
 		for _, input := range inputs {
 			t.Run(filepath.Base(input.Path), func(t *testing.T) {
-				g, _ := measureGraph(t, session.Host, input, measure.DefaultPasses)
+				g, _ := measureGraph(t, session.Host, input, catalog.Default)
 				if len(g.Pairs) != 462*8 {
 					t.Errorf("got %d rows", len(g.Pairs))
 				}
-				if g.States >= len(measure.DefaultPasses) {
+				if g.States >= len(catalog.Default) {
 					t.Errorf("%d states: equal ones were not shared", g.States)
 				}
 				compareWithOpt(t, g, spawnOpt(t, session.Host, input))
@@ -145,7 +160,7 @@ func TestEveryCellEqualsSpawnedOpt(t *testing.T) {
 func TestCrashingPassCostsOnlyItsCells(t *testing.T) {
 	session := toolchaintest.Session(t, Needs, toolchain.Reference)
 	// LLVM has this pass for testing its own crash handling.
-	passes := append([]measure.Pass{{Name: "crasher", Pipeline: "trigger-crash-module"}}, measure.DefaultPasses[:3]...)
+	passes := append([]catalog.Entry{{Name: "crasher", Pipeline: "trigger-crash-module"}}, catalog.Default[:3]...)
 	g, summary := measureGraph(t, session.Host, examples.Of("passes", ".c")[0], passes)
 	if len(g.Pairs) != 6*8 || len(summary.Skipped) != 1 || summary.Skipped[0].Count != 6 {
 		t.Errorf("got %d rows, and skipped %v", len(g.Pairs), summary.Skipped)
@@ -168,7 +183,7 @@ func BenchmarkPairMatrix(b *testing.B) {
 	for b.Loop() {
 		for _, input := range inputs {
 			start := time.Now()
-			g, _ := measureGraph(b, host, input, measure.DefaultPasses)
+			g, _ := measureGraph(b, host, input, catalog.Default)
 			inProcess += time.Since(start)
 			compareWithOpt(b, g, spawnOpt(b, host, input))
 			spawned += time.Since(start)

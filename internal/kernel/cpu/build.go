@@ -70,7 +70,7 @@ var compile = toolchain.Define("cpu.compile", func(r buildRequest) (built Build,
 	if built.Kernel = kernel; err != nil || kernel.Refusal != "" {
 		return built, err
 	}
-	machine, err := llvm.NewTargetMachine(llvm.HostTriple(), 2)
+	machine, err := llvm.NewHostMachine(2)
 	if err != nil {
 		return built, err
 	}

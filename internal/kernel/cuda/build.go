@@ -96,7 +96,7 @@ func newMachine(capability int) (llvm.TargetMachine, error) {
 	if capability > 90 {
 		version = "" // these need a later one, and LLVM knows which
 	}
-	return llvm.NewMachineFor(triple, fmt.Sprint("sm_", capability), version, 2)
+	return llvm.MachineSpec{Triple: triple, Processor: fmt.Sprint("sm_", capability), Features: version, Level: 2}.New()
 }
 
 func link(module llvm.Module, machine llvm.TargetMachine, harness, libdevice []byte) error {

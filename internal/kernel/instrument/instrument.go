@@ -64,7 +64,7 @@ func (u Unit) Kernel(context llvm.Context, symbol string, purpose Purpose) (llvm
 	if err != nil {
 		return 0, abi.Kernel{}, err
 	}
-	machine, err := llvm.NewTargetMachine(llvm.HostTriple(), 2)
+	machine, err := llvm.NewHostMachine(2)
 	if err != nil {
 		return 0, abi.Kernel{}, err
 	}

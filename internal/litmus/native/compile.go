@@ -38,7 +38,7 @@ type Program struct {
 const compileLimit = 2 * time.Minute
 
 var hostTarget = toolchain.Define("litmus.target", func(bool) (lower.Target, error) {
-	machine, err := llvm.NewTargetMachine(llvm.HostTriple(), 0)
+	machine, err := llvm.NewHostMachine(0)
 	if err != nil {
 		return lower.Target{}, err
 	}
@@ -104,7 +104,7 @@ func (v Variant) compile(h harness, random *rand.Rand) (object []byte, err error
 			blocks[i+1].MoveAfter(blocks[0])
 		}
 	}
-	machine, err := llvm.NewTargetMachine(llvm.HostTriple(), v.level)
+	machine, err := llvm.NewHostMachine(v.level)
 	if err != nil {
 		return nil, err
 	}

@@ -15,33 +15,53 @@ type constant struct {
 
 // A folding has the instructions of a function that are constant, and the blocks that can then be reached.
 type folding struct {
-	known map[*value]constant
-	live  map[*block]bool
-	taken map[[2]*block]bool
+	known   map[*value]constant
+	live    map[*block]bool
+	taken   map[[2]*block]bool
+	varying map[*value]bool // phis that a loop has been seen to change
 }
 
-// fold takes the arguments of a call, if it is for one.
+// fold takes the arguments of a call, if it is for one. It assumes that a loop changes
+// nothing, and goes back to its header when that proves wrong.
 func fold(f *function, arguments []*value) folding {
-	c := folding{map[*value]constant{}, map[*block]bool{f.blocks[0]: true}, map[[2]*block]bool{}}
+	c := folding{map[*value]constant{}, map[*block]bool{f.blocks[0]: true}, map[[2]*block]bool{}, map[*value]bool{}}
 	for i, argument := range arguments[:min(len(arguments), len(f.params))] {
 		if k, known := c.of(argument); known {
 			c.known[f.params[i]] = k
 		}
 	}
-	for _, b := range f.blocks {
-		if !c.live[b] {
+	for next := 0; next < len(f.blocks); {
+		b := f.blocks[next]
+		if next++; !c.live[b] {
 			continue
 		}
 		for _, v := range b.instructions {
-			if k, known := c.evaluate(v); known {
+			if k, known := c.evaluate(v); known && !c.varying[v] {
 				c.known[v] = k
+			} else {
+				delete(c.known, v)
 			}
 		}
-		for _, next := range c.targets(b) {
-			c.live[next], c.taken[[2]*block{b, next}] = true, true
+		for _, target := range c.targets(b) {
+			c.live[target], c.taken[[2]*block{b, target}] = true, true
+			if target.order < next && c.doubt(target) {
+				next = target.order
+			}
 		}
 	}
 	return c
+}
+
+// doubt reports whether a phi of the header was wrongly taken for a constant.
+func (c folding) doubt(header *block) (wrong bool) {
+	for _, v := range header.instructions {
+		if assumed, known := c.known[v]; known && v.opcode == llvm.Phi && !c.varying[v] {
+			if k, still := c.evaluate(v); !still || k != assumed {
+				c.varying[v], wrong = true, true
+			}
+		}
+	}
+	return wrong
 }
 
 func (c folding) of(v *value) (constant, bool) {
@@ -50,6 +70,11 @@ func (c folding) of(v *value) (constant, bool) {
 	}
 	k, known := c.known[v]
 	return k, known
+}
+
+func (c folding) is(v *value, k constant) bool {
+	actual, known := c.of(v)
+	return known && actual == k
 }
 
 // folds reports whether the instruction goes, or is a branch that always goes one way.
@@ -71,14 +96,15 @@ func (c folding) targets(b *block) []*block {
 		return b.successors
 	case end.opcode == llvm.Br && k.isInteger && k.number == 0:
 		return b.successors[1:]
+	default:
+		return b.successors[1+slices.Index(end.cases, k.number):][:1]
 	}
-	return b.successors[:1] // for a switch, a guess
 }
 
 func (c folding) evaluate(v *value) (result constant, known bool) {
 	if v.opcode == llvm.Phi {
 		for i, from := range v.incoming {
-			if back := from.order >= v.block.order; v.operands[i] == v || !back && !c.taken[[2]*block{from, v.block}] {
+			if v.operands[i] == v || !c.taken[[2]*block{from, v.block}] {
 				continue
 			}
 			k, isConstant := c.of(v.operands[i])
@@ -88,6 +114,11 @@ func (c folding) evaluate(v *value) (result constant, known bool) {
 			result, known = k, true
 		}
 		return result, known
+	}
+	if v.opcode == llvm.And || v.opcode == llvm.Mul {
+		if zero := (constant{0, true}); c.is(v.operands[0], zero) || c.is(v.last(), zero) {
+			return zero, true
+		}
 	}
 	if !v.isPure() || slices.ContainsFunc(v.operands, func(operand *value) bool { _, known := c.of(operand); return !known }) {
 		return result, false

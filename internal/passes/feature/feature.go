@@ -9,6 +9,7 @@ import (
 	"math"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/irsift/irsift/internal/llvm"
@@ -128,10 +129,10 @@ func count(is bool) float64 {
 
 // Of describes the module. Only a worker may call it.
 func Of(module llvm.Module) Profile {
-	functions, unreachable := snapshot(module)
+	functions := snapshot(module)
 	var size sizes
-	share := shares{Unreachable: float64(unreachable)}
-	total := share.Unreachable
+	var share shares
+	var total float64
 	for _, f := range functions {
 		share.Memory.add(f)
 		share.Call.add(f)
@@ -143,25 +144,11 @@ func Of(module llvm.Module) Profile {
 			size.DeepestLoop = max(size.DeepestLoop, float64(b.depth))
 			size.LogLargestBlock = max(size.LogLargestBlock, math.Log(float64(len(b.instructions))))
 		}
-		total += float64(f.size)
+		share.Unreachable += float64(f.unreachable)
+		total += float64(f.size + f.unreachable)
 		size.LogLargestFunction = max(size.LogLargestFunction, math.Log(float64(f.size)))
 	}
-	inline := &share.Inline
-	inline.Plain = meanGrowth(functions, nothing)
-	_, inline.InlinedCalls = inlineGrowth(functions, 1, nothing)
-	inline.Generous, _ = inlineGrowth(functions, 2, nothing)
-	inline.AfterLocalLoads = inline.Plain - meanGrowth(functions, isReloaded)
-	for _, f := range functions {
-		share.SSASaves += float64(f.size)
-		forwardSlots(f)
-	}
-	inline.AfterSlotLoads = inline.Plain - meanGrowth(functions, nothing)
-	for _, f := range functions {
-		dropSlots(f)
-		share.SSASaves -= float64(f.size)
-		share.SSA.add(f)
-	}
-	inline.AfterSlots = inline.Plain - meanGrowth(functions, nothing)
+	share.promote(functions)
 	size.LogInstructions, size.LogFunctions, size.LogLoops = math.Log1p(total), math.Log1p(share.Call.Functions), math.Log1p(share.Plain.Loop.Loops)
 	size.LogMeanFunction, size.LogMeanBlock = size.LogInstructions-size.LogFunctions, size.LogInstructions-math.Log1p(share.Plain.Flow.Blocks)
 
@@ -169,6 +156,30 @@ func Of(module llvm.Module) Profile {
 	eachField(reflect.ValueOf(size), "", func(_ string, v float64) { profile.Values = append(profile.Values, round(v)) })
 	eachField(reflect.ValueOf(share), "", func(_ string, v float64) { profile.Values = append(profile.Values, round(v/max(1, total))) })
 	return profile
+}
+
+// promote turns the functions' slots into registers, step by step, and counts what each step uncovers.
+func (s *shares) promote(functions []*function) {
+	g, extra := &s.Inline, meanExtraCopies(functions)
+	g.Plain, g.Generous = meanGrowth(functions, nothing), inline(functions, 2, nothing).growth()
+	g.InlinedCalls = float64(len(inline(functions, 1, nothing).inlined))
+	g.AfterLocalLoads = g.Plain - meanGrowth(functions, isReloaded)
+	before := map[*function]int{}
+	for _, f := range functions {
+		before[f] = f.size
+		forwardSlots(f)
+	}
+	g.AfterSlotLoads = g.Plain - meanGrowth(functions, nothing)
+	for _, f := range functions {
+		dropSlots(f)
+		saved, others := float64(before[f]-f.size), s.SSA
+		s.SSASaves += saved
+		s.SSA.add(f)
+		g.CopiedSlots += extra[f] * saved
+		g.CopiedWaste += extra[f] * (s.SSA.Waste.Total - others.Waste.Total)
+		g.CopiedConstants += extra[f] * (s.SSA.Constant.Foldable - others.Constant.Foldable)
+	}
+	g.AfterSlots = g.Plain - meanGrowth(functions, nothing)
 }
 
 // round drops the digits that only make files long.
@@ -184,6 +195,11 @@ var Names = func() (names []string) {
 	eachField(reflect.ValueOf(shares{}), "", add)
 	return names
 }()
+
+var slotLoads = slices.Index(Names, "memory.slot_loads")
+
+// Promoted reports whether the features are those of a program that keeps hardly any plain variable in memory.
+func Promoted(values []float64) bool { return values[slotLoads] < 0.02 }
 
 func eachField(group reflect.Value, path string, visit func(path string, value float64)) {
 	if group.Kind() == reflect.Float64 {

@@ -11,8 +11,11 @@ import (
 const (
 	inlineLimit = 45
 	hintedLimit = 65
+	coldLimit   = 9
 	callCost    = 6
-	// largestFolded is the size of function up to which a call's constant arguments are followed.
+	// coldShare is the frequency below which a call is cold.
+	coldShare = 0.02
+	// largestFolded is the size of function up to which the constant arguments of each of many calls are followed.
 	largestFolded = 400
 )
 
@@ -28,30 +31,56 @@ type inlining struct {
 	saving  func(*value) bool     // whether an instruction is taken to be gone already
 	extents map[*function]*extent // nil for a function whose callees are being visited
 	inlined map[*value]extent     // by call
+	upwards []*function           // callees before their callers
+	stays   map[*function]bool
 }
 
-// inlineGrowth returns the instructions that inlining would add, and the calls that it would replace.
-func inlineGrowth(functions []*function, scale float64, saving func(*value) bool) (growth, calls float64) {
-	in := inlining{scale, saving, map[*function]*extent{}, map[*value]extent{}}
+func inline(functions []*function, scale float64, saving func(*value) bool) *inlining {
+	in := &inlining{scale: scale, saving: saving, extents: map[*function]*extent{}, inlined: map[*value]extent{}, stays: map[*function]bool{}}
 	remaining := map[*function]int{}
 	for _, f := range functions {
 		in.visit(f)
 		remaining[f] = f.uses
 	}
+	for call := range in.inlined {
+		remaining[call.callee()]--
+	}
 	for _, f := range functions {
-		for call := range f.instructions {
-			if body, inlined := in.inlined[call]; inlined {
-				growth, calls = growth+body.size-2, calls+1 // the call and the return go
-				if remaining[call.callee()]--; remaining[call.callee()] == 0 && call.callee().discardable {
-					growth -= in.extents[call.callee()].size
-				}
+		in.stays[f] = remaining[f] > 0 || f.uses == 0 || !f.discardable
+	}
+	return in
+}
+
+// growth returns the instructions that the program gains. A copy has only what its arguments leave alive.
+func (in *inlining) growth() (growth float64) {
+	for _, f := range in.upwards {
+		growth -= float64(f.unreachable) * count(!in.stays[f])
+		for v := range f.instructions {
+			if !in.stays[f] {
+				growth -= count(!in.saving(v))
+			} else if body, inlined := in.inlined[v]; inlined {
+				growth += body.size - 2 // the call and the return go
 			}
 		}
 	}
-	return growth, calls
+	return growth
 }
 
-func (in inlining) visit(f *function) {
+// copies returns how many copies of each function's body the program ends with.
+func (in *inlining) copies() map[*function]float64 {
+	copies := map[*function]float64{}
+	for _, f := range slices.Backward(in.upwards) {
+		copies[f] += count(in.stays[f])
+		for call := range f.instructions {
+			if _, inlined := in.inlined[call]; inlined {
+				copies[call.callee()] += copies[f]
+			}
+		}
+	}
+	return copies
+}
+
+func (in *inlining) visit(f *function) {
 	if _, seen := in.extents[f]; seen {
 		return
 	}
@@ -62,32 +91,35 @@ func (in inlining) visit(f *function) {
 			in.consider(call, callee)
 		}
 	}
-	in.extents[f] = new(in.measure(f, nil))
+	in.extents[f], in.upwards = new(in.measure(f, nil)), append(in.upwards, f)
 }
 
-func (in inlining) consider(call *value, callee *function) {
+func (in *inlining) consider(call *value, callee *function) {
 	if in.extents[callee] == nil || callee.noInline || callee.recursive {
 		return
 	}
 	body, arguments := *in.extents[callee], call.operands[:len(call.operands)-1]
-	if callee.size <= largestFolded {
+	lastUse := callee.local && callee.uses == 1
+	if lastUse || callee.size <= largestFolded {
 		body = in.measure(callee, arguments)
 	}
 	limit := in.scale * inlineLimit
 	if callee.hinted {
 		limit = in.scale * hintedLimit
 	}
-	if call.block.terminator().opcode == llvm.Unreachable { // such a call is cold
+	if call.block.terminator().opcode == llvm.Unreachable {
 		limit = 0
+	} else if call.block.frequency < coldShare/in.scale/in.scale {
+		limit = in.scale * coldLimit
 	} else if !body.branches {
 		limit *= 1.5
 	}
-	if lastUse := callee.local && callee.uses == 1; lastUse || body.cost-callCost-float64(len(arguments)) < limit {
+	if lastUse || body.cost-callCost-float64(len(arguments)) < limit {
 		in.inlined[call] = body
 	}
 }
 
-func (in inlining) measure(f *function, arguments []*value) (e extent) {
+func (in *inlining) measure(f *function, arguments []*value) (e extent) {
 	folded := fold(f, arguments)
 	// Accesses to the caller's own allocas are free, since they can then be split up.
 	local := map[*value]bool{}
@@ -99,6 +131,7 @@ func (in inlining) measure(f *function, arguments []*value) (e extent) {
 		local[v] = v.opcode == llvm.GEP && local[v.operands[0]] && v.last().isConstant()
 		switch {
 		case !folded.live[v.block] || folded.folds(v) || in.saving(v):
+		case v == v.block.terminator() && len(v.block.successors) == 1 && len(v.block.successors[0].predecessors) == 1: // the blocks merge
 		case inlined:
 			e = extent{e.size + body.size - 1, e.cost + body.cost, e.branches || body.branches}
 		case v.isAccess() && local[v.last()]:
@@ -113,7 +146,10 @@ func (in inlining) measure(f *function, arguments []*value) (e extent) {
 func (v *value) inlineCost() float64 {
 	switch v.opcode {
 	case llvm.Call, llvm.Invoke:
-		if v.callee() != nil && strings.HasPrefix(v.callee().name, "llvm.") {
+		switch callee := v.callee(); {
+		case callee == nil: // only a direct call has a penalty
+			return float64(len(v.operands))
+		case strings.HasPrefix(callee.name, "llvm."):
 			return 1
 		}
 		return float64(callCost + len(v.operands) - 1)
@@ -123,7 +159,7 @@ func (v *value) inlineCost() float64 {
 		return count(!v.last().isConstant())
 	case llvm.ZExt, llvm.SExt:
 		return count(v.operands[0].opcode != llvm.Load)
-	case llvm.Alloca, llvm.Phi, llvm.Ret, llvm.Unreachable, llvm.Trunc, llvm.PtrToInt, llvm.IntToPtr, llvm.BitCast:
+	case llvm.Phi, llvm.Ret, llvm.Unreachable, llvm.Trunc, llvm.PtrToInt, llvm.IntToPtr, llvm.BitCast:
 		return 0
 	}
 	return 1
@@ -136,17 +172,30 @@ type growths struct {
 	Generous            float64 // under twice the limits
 	// These are by how much less it would add, were the program first changed in some way.
 	AfterLocalLoads, AfterSlotLoads, AfterSlots float64
+	// These are what the copies add of things that other passes remove.
+	CopiedSlots, CopiedWaste, CopiedConstants float64
 }
 
 func nothing(*value) bool { return false }
 
+var scales = []float64{0.93, 1, 1.07}
+
 func meanGrowth(functions []*function, saving func(*value) bool) (growth float64) {
-	scales := []float64{0.85, 1, 1.15}
 	for _, scale := range scales {
-		added, _ := inlineGrowth(functions, scale, saving)
-		growth += added / float64(len(scales))
+		growth += inline(functions, scale, saving).growth() / float64(len(scales))
 	}
 	return growth
+}
+
+// meanExtraCopies returns how many more copies of each function there would be.
+func meanExtraCopies(functions []*function) map[*function]float64 {
+	extra := map[*function]float64{}
+	for _, scale := range scales {
+		for f, copies := range inline(functions, scale, nothing).copies() {
+			extra[f] += (copies - 1) / float64(len(scales))
+		}
+	}
+	return extra
 }
 
 // isReloaded reports whether the instruction loads a slot that its own block has accessed before.

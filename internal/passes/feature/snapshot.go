@@ -1,6 +1,10 @@
 package feature
 
-import "github.com/irsift/irsift/internal/llvm"
+import (
+	"strings"
+
+	"github.com/irsift/irsift/internal/llvm"
+)
 
 // A value is a copy in Go of an instruction or an operand. A call into LLVM
 // costs too much for analyses that come back to each value many times.
@@ -11,6 +15,7 @@ type value struct {
 	users    []*value
 	block    *block
 	incoming []*block  // of a phi
+	cases    []int64   // of a switch
 	function *function // if it is one
 	detail   uintptr   // what tells apart instructions with the same opcode and operands
 	number   int64     // of an integer constant
@@ -47,20 +52,22 @@ func (v *value) callee() *function {
 type block struct {
 	instructions             []*value
 	successors, predecessors []*block
-	order                    int    // in reverse postorder; -1 if it cannot be reached
-	dominator                *block // the immediate one
-	depth                    int    // of loops
+	order                    int     // in reverse postorder; -1 if it cannot be reached
+	dominator                *block  // the immediate one
+	depth                    int     // of loops
+	frequency                float64 // against the function's entry
 }
 
 func (b *block) terminator() *value { return b.instructions[len(b.instructions)-1] }
 
 type function struct {
-	name   string
-	params []*value
-	blocks []*block // those that can be reached, in reverse postorder
-	size   int      // instructions
-	slots  []*slot
-	uses   int
+	name        string
+	params      []*value
+	blocks      []*block // those that can be reached, in reverse postorder
+	size        int      // instructions
+	unreachable int      // instructions of the other blocks
+	slots       []*slot
+	uses        int
 	// discardable is set if the function may go once nothing uses it, and local if no other file has it.
 	discardable, local          bool
 	hinted, noInline, recursive bool
@@ -85,7 +92,9 @@ func (f *function) link() {
 	}
 	for v := range f.instructions {
 		f.size++
-		f.recursive = f.recursive || v.callee() == f
+		if callee := v.callee(); callee != nil {
+			f.recursive, f.noInline = f.recursive || callee == f, f.noInline || strings.HasPrefix(callee.name, "llvm.va_start")
+		}
 		for _, operand := range v.operands {
 			if operand.isInstruction() {
 				operand.users = append(operand.users, v)
@@ -101,8 +110,8 @@ type copier struct {
 	markers map[llvm.Value]bool
 }
 
-// snapshot copies the functions that the module defines, and counts the instructions that cannot be reached.
-func snapshot(module llvm.Module) (functions []*function, unreachable int) {
+// snapshot copies the functions that the module defines.
+func snapshot(module llvm.Module) (functions []*function) {
 	c := copier{map[llvm.Value]*value{}, map[llvm.Block]*block{}, map[llvm.Type]int{}, module.Markers()}
 	for _, fn := range module.Functions() {
 		c.value(fn).function = &function{name: fn.Name()}
@@ -120,14 +129,15 @@ func snapshot(module llvm.Module) (functions []*function, unreachable int) {
 		f.blocks = orderBlocks(all)
 		for _, b := range all {
 			if b.order < 0 {
-				unreachable += len(b.instructions)
+				f.unreachable += len(b.instructions)
 			}
 		}
 		f.link()
 		f.slots = findSlots(f)
+		estimateFrequencies(f)
 		functions = append(functions, f)
 	}
-	return functions, unreachable
+	return functions
 }
 
 func (c copier) value(from llvm.Value) *value {
@@ -191,6 +201,11 @@ func (c copier) instruction(from llvm.Value) *value {
 	case opcode == llvm.Phi:
 		for i := range operands {
 			v.incoming = append(v.incoming, c.blocks[from.IncomingBlock(i)])
+		}
+	case opcode == llvm.Switch:
+		for _, label := range from.Cases() {
+			number, _ := label.Int()
+			v.cases = append(v.cases, number)
 		}
 	case v.isAccess():
 		v.volatile = from.IsVolatile()

@@ -16,7 +16,7 @@ func TestInteractions(t *testing.T) {
 		Double:  [][]*measure.Counts{{nil, {150, 8, 995, 1}, {}}, {nil, nil, {}}, nil},
 	}
 	pairs := m.Pairs(DefaultThreshold)
-	table := CSV(pairs[:4])
+	table := Table(pairs[:4]).CSV()
 	want := `a,b,metric,interaction,interaction_abs,label,base,after_a,after_b,after_ab
 x,y,instructions,0.1,20,synergy,200,180,190,150
 x,y,blocks,-0.2,-2,antagonism,10,8,8,8
@@ -29,7 +29,7 @@ x,y,conditional_branches,,2,undefined,0,3,0,1
 	if len(pairs) != int(measure.NumMetrics) {
 		t.Errorf("got %d rows, but only x,y was measured in full", len(pairs))
 	}
-	if table := CSV(m.Pairs(0.15)[:1]); !strings.Contains(string(table), "weak") {
+	if table := Table(m.Pairs(0.15)[:1]).CSV(); !strings.Contains(string(table), "weak") {
 		t.Errorf("the threshold was ignored:\n%s", table)
 	}
 }

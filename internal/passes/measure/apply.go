@@ -60,19 +60,13 @@ var load = toolchain.Define("passes.load", func(r loadRequest) (State, error) {
 	return State{Counts: count(module), Bitcode: module.Bitcode()}, nil
 })
 
-type machineKey struct {
-	triple string
-	level  int
-}
-
 // machines are kept for the worker's life, since setting one up takes as long as most passes.
-var machines = map[machineKey]llvm.TargetMachine{}
+var machines = map[llvm.MachineSpec]llvm.TargetMachine{}
 
-func keptMachine(triple string, level int) (machine llvm.TargetMachine, err error) {
-	key := machineKey{triple, level}
-	if machine = machines[key]; machine == 0 {
-		machine, err = llvm.NewTargetMachine(triple, level)
-		machines[key] = machine
+func keptMachine(spec llvm.MachineSpec) (machine llvm.TargetMachine, err error) {
+	if machine = machines[spec]; machine == 0 {
+		machine, err = spec.New()
+		machines[spec] = machine
 	}
 	return machine, err
 }
@@ -83,7 +77,7 @@ func machineFor(module llvm.Module) (llvm.TargetMachine, error) {
 	if module.Triple() == "" {
 		return 0, nil
 	}
-	return keptMachine(module.Triple(), 0)
+	return keptMachine(llvm.MachineSpec{Triple: module.Triple(), Fixed: true})
 }
 
 // Load checks IR, as text or bitcode, and returns it as a state.

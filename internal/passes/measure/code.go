@@ -47,7 +47,7 @@ type Port struct {
 }
 
 var port = toolchain.Define("passes.port", func(p Port) (size Size, err error) {
-	machine, err := keptMachine(p.Triple, 2)
+	machine, err := keptMachine(llvm.MachineSpec{Triple: p.Triple, Level: 2})
 	if err != nil {
 		return size, fault.Inputf("%w", err)
 	}

@@ -13,43 +13,24 @@ import (
 )
 
 // The settings of boosting, chosen by cross-validation on the corpus of scripts/corpus.sh.
-var (
-	// MostTrees is the number of trees, unless validation prefers fewer.
-	MostTrees     = 4000
-	LearningRate  = 0.05
-	MostLeaves    = 10
-	FewestSamples = 4 // on each side of a question about a feature
-	SampleShare   = 0.6
-	FeatureShare  = 0.3
-	Shrinkage     = 2.0 // imagined cells of zero in each leaf
-	PickPower     = 0.5
-	Mode          = 0
-	Slope         = 10.0
-	Clip          = 0.0
+const (
+	learningRate  = 0.05
+	mostLeaves    = 10
+	fewestSamples = 8 // on each side of a question about a feature
+	sampleShare   = 0.6
+	featureShare  = 0.3
+	imaginedCells = 2.0 // of zero in each leaf, which shrink its value
+	// imaginedSamples, of no slope, shrink every slope.
+	imaginedSamples = 10.0
 )
 
 const bins = 64
 
-// TreeLimit is the most trees that may be asked for.
-const TreeLimit = 100_000
-
-// A Forest is gradient-boosted trees on the residual from each cell's mean.
-type Forest struct {
-	Mean  graph.Weights `json:"mean"`
-	Trees []Tree        `json:"trees"`
-}
-
-// Predict returns the graph of a program with these features.
-func (f Forest) Predict(features []float64) graph.Weights {
-	w, whole := graph.NewWeights(f.Mean.Passes()), wholeGraph(f.Mean.Passes())
-	for a, row := range f.Mean.Cells {
-		copy(w.Cells[a], row)
-	}
-	for _, tree := range f.Trees {
-		tree.addTo(w.Cells, features, 0, whole)
-	}
-	return w
-}
+// The numbers of trees that are fitted by default, and that may be asked for.
+const (
+	DefaultTrees = 2000
+	TreeLimit    = 100_000
+)
 
 // A booster fits one tree after another to what the earlier ones left unexplained.
 //
@@ -67,16 +48,15 @@ type booster struct {
 	errors    graph.Weights // each cell's sum of squares of that
 }
 
-// Boost fits that many trees.
-func Boost(data Dataset, trees int, random *rand.Rand) Forest {
-	forest := Forest{Mean: graph.Weights{Cells: data.Mean().Cells}}
-	passes := forest.Mean.Passes()
+func boost(data Dataset, trees int, random *rand.Rand) Grove {
+	grove := fitLines(data, random)
+	passes := grove.Start.Passes()
 	b := &booster{data: data, random: random, whole: wholeGraph(passes), errors: graph.NewWeights(passes)}
 	b.bin()
 	for _, sample := range data {
-		w := graph.NewWeights(passes)
+		w := grove.predict(sample.Features)
 		for a, row := range w.Cells {
-			floats.SubTo(row, forest.Mean.Cells[a], sample.Graph.Cells[a])
+			floats.Sub(row, sample.Graph.Cells[a])
 		}
 		b.overshoot = append(b.overshoot, w.Cells)
 	}
@@ -91,9 +71,9 @@ func Boost(data Dataset, trees int, random *rand.Rand) Forest {
 			tree.addTo(b.overshoot[i], sample.Features, 1, start)
 		}
 		b.tally(start)
-		forest.Trees = append(forest.Trees, tree)
+		grove.Trees = append(grove.Trees, tree)
 	}
-	return forest
+	return grove
 }
 
 // bin sorts each feature's values into bins that hold about as many samples each.
@@ -153,13 +133,13 @@ func (b *booster) pick() (root Node, start patch, found bool) {
 	var total float64
 	for _, row := range b.errors.Cells {
 		for _, squares := range row {
-			total += math.Pow(squares, PickPower)
+			total += math.Sqrt(squares)
 			cumulative = append(cumulative, total)
 		}
 	}
 	cell, _ := slices.BinarySearch(cumulative, total*b.random.Float64())
 	root = Node{Yes: 1}
-	if passes := len(b.whole.columns); Mode == 1 || Mode == 0 && b.random.IntN(2) == 0 {
+	if passes := len(b.whole.columns); b.random.IntN(2) == 0 {
 		root.First = []int{cell / passes}
 	} else {
 		root.Second = []int{cell % passes}

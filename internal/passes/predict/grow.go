@@ -20,9 +20,9 @@ type leaf struct {
 
 // grow splits the most promising leaf, again and again.
 func (b *booster) grow(root Node, start patch) Tree {
-	samples, features := b.some(len(b.data), SampleShare), b.some(len(b.binned), FeatureShare)
+	samples, features := b.some(len(b.data), sampleShare), b.some(len(b.binned), featureShare)
 	tree, leaves := Tree{root, {}}, []*leaf{b.examine(1, samples, start, features)}
-	for len(leaves) < MostLeaves {
+	for len(leaves) < mostLeaves {
 		best := slices.MaxFunc(leaves, func(x, y *leaf) int { return cmp.Compare(x.gain, y.gain) })
 		if best.gain <= 0 {
 			break
@@ -53,8 +53,7 @@ func (b *booster) grow(root Node, start patch) Tree {
 	return tree
 }
 
-// settle fits a line in the one feature that explains a leaf best. Most interactions are
-// proportional to some share of the program, which steps alone would need many programs to learn.
+// settle fits a line in the one feature that explains a leaf best.
 func (b *booster) settle(l *leaf, features []int) (n Node) {
 	count, cells := float64(len(l.samples)), float64(l.cells())
 	var most, slope, centre float64
@@ -64,13 +63,13 @@ func (b *booster) settle(l *leaf, features []int) (n Node) {
 			x := float64(b.values[f][i])
 			sum, squares, products = sum+x, squares+x*x, products+x*l.bySample[place]
 		}
-		covariance, variance := products-sum*l.sum/count, squares-sum*sum/count+Slope*b.spread[f]
+		covariance, variance := products-sum*l.sum/count, squares-sum*sum/count+imaginedSamples*b.spread[f]
 		if variance > 0 && covariance*covariance/variance > most {
 			most, n.Feature, slope, centre = covariance*covariance/variance, f, covariance/variance/cells, sum/count
 		}
 	}
-	n.Slope = twoDigits(-LearningRate * slope)
-	n.Value = twoDigits(-LearningRate*l.sum/(count*cells+Shrinkage) - float64(n.Slope)*centre)
+	n.Slope = twoDigits(-learningRate * slope)
+	n.Value = twoDigits(-learningRate*l.sum/(count*cells+imaginedCells) - float64(n.Slope)*centre)
 	return n
 }
 
@@ -119,7 +118,7 @@ func (b *booster) examine(node int, samples []int, p patch, features []int) *lea
 
 // improves takes the gain of a split, if it is the best so far. One side has that sum and that many cells.
 func (l *leaf) improves(sum float64, cells int) bool {
-	score := func(sum float64, cells int) float64 { return sum * sum / (float64(cells) + Shrinkage) }
+	score := func(sum float64, cells int) float64 { return sum * sum / (float64(cells) + imaginedCells) }
 	all := len(l.samples) * l.cells()
 	gain := score(sum, cells) + score(l.sum-sum, all-cells) - score(l.sum, all)
 	better := gain > l.gain
@@ -159,10 +158,10 @@ func (l *leaf) askFeature(binned []uint8, bySample []float64) (last int) {
 		if bin.samples == 0 {
 			continue
 		}
-		if sum, samples = sum+bin.sum, samples+bin.samples; len(l.samples)-samples < FewestSamples {
+		if sum, samples = sum+bin.sum, samples+bin.samples; len(l.samples)-samples < fewestSamples {
 			break
 		}
-		if samples >= FewestSamples && l.improves(sum, samples*l.cells()) {
+		if samples >= fewestSamples && l.improves(sum, samples*l.cells()) {
 			last = k
 		}
 	}

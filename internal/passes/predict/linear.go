@@ -36,35 +36,30 @@ func standardiser(data Dataset) func(features []float64) []float64 {
 }
 
 // ridge is the penalty on the linear model's coefficients, chosen like the settings of boosting.
-var Ridge = 100.0
+const ridge = 100
 
 // fitLinear fits a ridge regression of each cell on the features.
 func fitLinear(data Dataset) func(features []float64) graph.Weights {
 	mean, standardise := data.Mean(), standardiser(data)
 	passes, features := mean.Passes(), len(data[0].Features)
-	x, y := mat.NewDense(len(data), features, nil), mat.NewDense(len(data), (passes+1)*passes, nil)
+	x := mat.NewDense(len(data), features, nil)
 	for i, sample := range data {
 		x.SetRow(i, standardise(sample.Features))
-		residuals := y.RawRowView(i)
-		floats.SubTo(residuals, slices.Concat(sample.Graph.Cells...), slices.Concat(mean.Cells...))
-		for _, cell := range sample.Graph.Missing {
-			residuals[cell[0]*passes+cell[1]] = 0
-		}
 	}
 	var gram mat.SymDense
 	gram.SymOuterK(1, x.T())
 	for f := range features {
-		gram.SetSym(f, f, gram.At(f, f)+Ridge)
+		gram.SetSym(f, f, gram.At(f, f)+ridge)
 	}
 	var factors mat.Cholesky
 	var moments, coefficients mat.Dense
 	factors.Factorize(&gram) // the penalty makes it positive definite, and well conditioned
-	moments.Mul(x.T(), y)
+	moments.Mul(x.T(), residuals(data, mean))
 	_ = factors.SolveTo(&coefficients, &moments)
 	return func(values []float64) graph.Weights {
-		var residuals mat.VecDense
-		residuals.MulVec(coefficients.T(), mat.NewVecDense(features, standardise(values)))
-		cells := residuals.RawVector().Data
+		var change mat.VecDense
+		change.MulVec(coefficients.T(), mat.NewVecDense(features, standardise(values)))
+		cells := change.RawVector().Data
 		floats.Add(cells, slices.Concat(mean.Cells...))
 		return graph.Weights{Cells: slices.Collect(slices.Chunk(cells, passes))}
 	}

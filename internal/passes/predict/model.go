@@ -86,9 +86,14 @@ func Decode(name string, stored []byte) (*Model, error) {
 			return nil, fault.Inputf("%s needs the feature %q, which this irsift lacks; use a newer one", name, used)
 		}
 	}
-	for _, tree := range m.Trees {
-		for i := range tree {
-			tree[i].Feature = places[tree[i].Feature]
+	for _, g := range m.groves() {
+		for i, line := range g.Lines {
+			g.Lines[i].Feature = places[line.Feature]
+		}
+		for _, tree := range g.Trees {
+			for i, node := range tree {
+				tree[i].Feature = places[node.Feature]
+			}
 		}
 	}
 	m.Features = feature.Names
@@ -99,8 +104,15 @@ func (m *Model) whole() bool {
 	misshapen := func(w graph.Weights) bool {
 		return w.Passes() != len(m.Passes) || slices.ContainsFunc(w.Cells, func(row []float64) bool { return len(row) != len(m.Passes) })
 	}
-	return len(m.Passes) > 1 && len(m.Stages) > 0 && len(m.Typical) == len(m.Stages) && !misshapen(m.Mean) && !slices.ContainsFunc(m.Typical, misshapen) &&
-		!slices.ContainsFunc(m.Trees, func(t Tree) bool { return !t.valid(len(m.Features), len(m.Passes)) })
+	astray := func(l Line) bool {
+		return min(l.First, l.Second, l.Feature) < 0 || l.First > len(m.Passes) || l.Second >= len(m.Passes) || l.Feature >= len(m.Features)
+	}
+	damaged := func(g *Grove) bool {
+		return misshapen(g.Start) || slices.ContainsFunc(g.Lines, astray) ||
+			slices.ContainsFunc(g.Trees, func(t Tree) bool { return !t.valid(len(m.Features), len(m.Passes)) })
+	}
+	return len(m.Passes) > 1 && len(m.Stages) > 0 && len(m.Typical) == len(m.Stages) &&
+		!slices.ContainsFunc(m.Typical, misshapen) && !slices.ContainsFunc(m.groves(), damaged)
 }
 
 // TypicalAt returns the mean graph at the last stage, up to that one, that the model was trained on.

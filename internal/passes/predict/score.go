@@ -114,25 +114,3 @@ func AccuracyTable(accuracies []Accuracy) report.Table {
 	}
 	return table
 }
-
-// BestLength returns the number of the forest's first trees that predicts the validation samples best.
-func (f Forest) BestLength(validation Dataset) (length int) {
-	const step = 100
-	var predictions []graph.Weights
-	for range validation {
-		predictions = append(predictions, f.Mean)
-	}
-	least := math.Inf(1)
-	for start := 0; start < len(f.Trees); start += step {
-		end, total := min(start+step, len(f.Trees)), 0.0
-		for i, sample := range validation {
-			predictions[i] = Forest{predictions[i], f.Trees[start:end]}.Predict(sample.Features)
-			squares, _ := SquaredError(sample.Graph, predictions[i])
-			total += squares
-		}
-		if total < least {
-			least, length = total, end
-		}
-	}
-	return length
-}
