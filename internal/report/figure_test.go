@@ -71,6 +71,14 @@ func TestNamesStayText(t *testing.T) {
 		if got := render(t, curves).count(want); got != 5 {
 			t.Errorf("curves show %q %d times, want 5", want, got)
 		}
+		heat := HeatMap{Title: name, RowLabel: name, ColumnLabel: name, Rows: []string{name}, Columns: []string{name}, Values: [][]float64{{1}}}
+		if got := render(t, heat).count(want); got != 5 {
+			t.Errorf("a heat map shows %q %d times, want 5", want, got)
+		}
+	}
+	dot := Network{Title: "a\"\n&lt;", Edges: []Edge{{`b\`, "c", -1}}}.DOT()
+	if want := `label="a\" &amp;lt;"`; !strings.Contains(string(dot), want) || !strings.Contains(string(dot), `"b\\" -> "c"`) {
+		t.Errorf("got\n%s", dot)
 	}
 }
 
@@ -139,6 +147,7 @@ func TestAwkwardValuesAreDrawn(t *testing.T) {
 		}
 		for _, log := range []bool{false, true} {
 			render(t, Bars{Log: log, Groups: make([]string, len(values)), Series: []BarSeries{{"s", values}}})
+			render(t, HeatMap{Rows: []string{"r"}, Columns: make([]string, len(values)), Values: [][]float64{values}})
 			render(t, Curves{LogX: log, Panels: []Panel{{Lines: []Line{{"l", points}}}, {}}})
 		}
 	}

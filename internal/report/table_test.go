@@ -38,3 +38,10 @@ two long lines  0.25       x
 		t.Errorf("an empty table gave %q and %q", empty.String(), empty.CSV())
 	}
 }
+
+func TestMarkdownKeepsTextAsText(t *testing.T) {
+	table := Table{Columns: []string{"file_name", "n"}, Rows: [][]Cell{{Text("a|b_*<i>\n.c"), Count(2)}}}
+	if got, want := table.Markdown(), "| file name | n |\n|---|---|\n| a\\|b\\_\\*\\<i\\> .c | 2 |\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
