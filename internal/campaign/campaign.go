@@ -90,10 +90,13 @@ func Open(job string, settings []Setting, host *toolchain.Host, options Options)
 	return c, nil
 }
 
-// Limit ends the campaign's rounds that long from now.
+// Limit ends the campaign's rounds that long from now. Zero lifts the limit.
 func (c *Campaign) Limit(d time.Duration) {
 	c.limit, c.deadline = d, time.Now().Add(d)
 }
+
+// TimeLimit returns what Limit was last given.
+func (c *Campaign) TimeLimit() time.Duration { return c.limit }
 
 // Timed reports whether the campaign has a time limit.
 func (c *Campaign) Timed() bool { return c.limit > 0 }

@@ -90,7 +90,7 @@ func run(ctx context.Context, args []string, stdout io.Writer) exitStatus {
 
 func (a *app) rootCommand() *cobra.Command {
 	root := group("irsift", "Experiments on LLVM and on the code that it compiles",
-		a.litmusCommand(), a.passesCommand(), a.kernelCommand(), a.replayCommand(),
+		a.litmusCommand(), a.passesCommand(), a.kernelCommand(), a.ccCommand(), a.replayCommand(),
 		a.doctorCommand(), a.demoCommand(), a.cacheCommand())
 	root.Long = root.Short + `.
 

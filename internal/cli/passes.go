@@ -17,13 +17,14 @@ import (
 	"github.com/irsift/irsift/internal/passes/graph"
 	"github.com/irsift/irsift/internal/passes/predict"
 	"github.com/irsift/irsift/internal/passes/search"
+	"github.com/irsift/irsift/internal/passes/tune"
 	"github.com/irsift/irsift/internal/report"
 	"github.com/irsift/irsift/internal/toolchain"
 )
 
 func (a *app) passesCommand() *cobra.Command {
-	return group("passes", "Measure, predict and study how optimisation passes interact",
-		a.passesListCommand(), a.passesPairCommand(), a.passesGraphCommand(), a.passesPredictCommand(), a.passesTrainCommand(), a.passesStudyCommand())
+	return group("passes", "Measure how optimisation passes interact, and shrink code below clang -Oz",
+		a.passesTuneCommand(), a.passesListCommand(), a.passesPairCommand(), a.passesGraphCommand(), a.passesPredictCommand(), a.passesTrainCommand(), a.passesStudyCommand())
 }
 
 const passesInputs = `Inputs are C, C++, .ll or .bc files, folders of them, a compilation database (-p), or
@@ -41,10 +42,14 @@ type surveyFlags struct {
 func addSurveyFlags(cmd *cobra.Command) *surveyFlags {
 	f := &surveyFlags{entries: catalog.Default, stages: []int{0}}
 	flags := cmd.Flags()
-	flags.StringVarP(&f.corpus.Database, "build-dir", "p", "", "take files and flags from compile_commands.json in this `DIR`")
+	addDatabase(cmd, &f.corpus)
 	flags.StringVar(&f.corpus.Frontend, "frontend", "O1", "start from clang's unoptimised IR for this `LEVEL`: O1 or O0")
 	flags.DurationVar(&f.limit, "pass-time", 0, "time after which one pass is taken to hang (default a minute, and more for a large file)")
 	return f
+}
+
+func addDatabase(cmd *cobra.Command, corpus *passes.Corpus) {
+	cmd.Flags().StringVarP(&corpus.Database, "build-dir", "p", "", "take files and flags from compile_commands.json in this `DIR`")
 }
 
 func (f *surveyFlags) addPasses(cmd *cobra.Command, otherwise string) {
@@ -148,7 +153,7 @@ func (a *app) printPassesList(set catalog.Set) error {
 			Programs []builtinProgram `json:"programs"`
 			Passes   catalog.Set      `json:"passes"`
 			Methods  []search.Method  `json:"methods"`
-		}{builtinPrograms(), set, search.Methods})
+		}{builtinPrograms(), set, tune.Methods})
 	}
 	programs := report.Table{Columns: []string{"program", "category", "what_it_does"}}
 	for _, p := range builtinPrograms() {
@@ -159,7 +164,7 @@ func (a *app) printPassesList(set catalog.Set) error {
 		passes.Rows = append(passes.Rows, []report.Cell{report.Text(pass.Name), report.Text(pass.Pipeline)})
 	}
 	methods := report.Table{Columns: []string{"method", "how_it_searches"}}
-	for _, method := range search.Methods {
+	for _, method := range tune.Methods {
 		methods.Rows = append(methods.Rows, []report.Cell{report.Text(method.Name), report.Text(method.Description)})
 	}
 	a.printf("%v\n%v\n%v", programs, passes, methods)

@@ -22,6 +22,7 @@ var globals = bind[struct {
 	SetInitializer          func(global, content Value)
 	IsGlobalConstant        func(Value) bool
 	SetGlobalConstant       func(Value, bool)
+	GetSection              func(Value) string
 	SetComdat               func(Value, uintptr)
 	SetVisibility           func(Value, int32)
 	DeleteGlobal            func(Value)
@@ -40,6 +41,9 @@ func (v Value) SetLinkage(linkage Linkage) { globals.SetLinkage(v, linkage) }
 
 // IsDeclaration reports whether a function or global variable is defined elsewhere.
 func (v Value) IsDeclaration() bool { return globals.IsDeclaration(v) }
+
+// Section returns the section that a function or a global variable asks for, or "".
+func (v Value) Section() string { return globals.GetSection(v) }
 
 // ValueType returns a function's signature, or the type of a global variable's content.
 func (v Value) ValueType() Type { return globals.GlobalGetValueType(v) }

@@ -13,29 +13,31 @@ type Context uintptr
 type Module uintptr
 
 var modules = bind[struct {
-	ContextCreate              func() Context
-	ContextDispose             func(Context)
-	ParseIRInContext           func(Context, buffer, *Module, *message) bool
-	GetModuleContext           func(Module) Context
-	VerifyModule               func(m Module, action int32, problem *message) bool
-	WriteBitcodeToMemoryBuffer func(Module) buffer
-	PrintModuleToString        func(Module) message
-	GetTarget                  func(Module) string
-	SetTarget                  func(Module, string)
-	SetDataLayout              func(Module, string)
-	LinkModules2               func(into, from Module) bool
-	StripModuleDebugInfo       func(Module) bool
-	GetFirstFunction           func(Module) Value
-	GetNextFunction            func(Value) Value
-	GetNamedFunction           func(Module, string) Value
-	AddFunction                func(Module, string, Type) Value
-	GetFirstGlobal             func(Module) Value
-	GetNextGlobal              func(Value) Value
-	GetNamedGlobal             func(Module, string) Value
-	AddGlobalInAddressSpace    func(Module, Type, string, uint32) Value
-	AddGlobal                  func(Module, Type, string) Value
-	LookupIntrinsicID          func(name string, length int) uint32
-	GetIntrinsicDeclaration    func(m Module, id uint32, overloads []Type, count int) Value
+	ContextCreate               func() Context
+	ContextDispose              func(Context)
+	ContextSetDiscardValueNames func(Context, bool)
+	ParseIRInContext            func(Context, buffer, *Module, *message) bool
+	GetModuleContext            func(Module) Context
+	VerifyModule                func(m Module, action int32, problem *message) bool
+	WriteBitcodeToMemoryBuffer  func(Module) buffer
+	PrintModuleToString         func(Module) message
+	GetTarget                   func(Module) string
+	GetModuleFlag               func(m Module, key string, length int) uintptr
+	SetTarget                   func(Module, string)
+	SetDataLayout               func(Module, string)
+	LinkModules2                func(into, from Module) bool
+	StripModuleDebugInfo        func(Module) bool
+	GetFirstFunction            func(Module) Value
+	GetNextFunction             func(Value) Value
+	GetNamedFunction            func(Module, string) Value
+	AddFunction                 func(Module, string, Type) Value
+	GetFirstGlobal              func(Module) Value
+	GetNextGlobal               func(Value) Value
+	GetNamedGlobal              func(Module, string) Value
+	AddGlobalInAddressSpace     func(Module, Type, string, uint32) Value
+	AddGlobal                   func(Module, Type, string) Value
+	LookupIntrinsicID           func(name string, length int) uint32
+	GetIntrinsicDeclaration     func(m Module, id uint32, overloads []Type, count int) Value
 }]()
 
 // NewContext returns a context, which the caller must dispose of.
@@ -43,6 +45,9 @@ func NewContext() Context { return modules.ContextCreate() }
 
 // Dispose frees the context and its modules.
 func (c Context) Dispose() { modules.ContextDispose(c) }
+
+// DiscardNames leaves local values nameless, as clang does. The context then reads only bitcode.
+func (c Context) DiscardNames() { modules.ContextSetDiscardValueNames(c, true) }
 
 // Parse reads IR as text or bitcode. Errors refer to it by name.
 func (c Context) Parse(name string, ir []byte) (Module, error) {
@@ -75,6 +80,9 @@ func (m Module) String() string { return takeMessage(modules.PrintModuleToString
 
 // Triple returns the target triple, which may be empty.
 func (m Module) Triple() string { return modules.GetTarget(m) }
+
+// HasFlag reports whether the module has a flag, such as "PIC Level".
+func (m Module) HasFlag(key string) bool { return modules.GetModuleFlag(m, key, len(key)) != 0 }
 
 // Retarget gives the module the machine's triple and data layout.
 func (m Module) Retarget(machine TargetMachine) {

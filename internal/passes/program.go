@@ -40,6 +40,9 @@ type Source struct {
 	files.Input
 	Language string // as clang's -x takes it
 	Flags    []string
+	// Command is the project's own, and Translation leads from it to the flags. Without a database they are empty.
+	Command     command.Line
+	Translation command.Translation
 }
 
 // IsIR reports whether the file has been through a front end already.
@@ -67,39 +70,57 @@ type Corpus struct {
 	Frontend string   // a key of frontends
 }
 
-// Load compiles or parses the files.
-func (c Corpus) Load(ctx context.Context, host *toolchain.Host, jobs int) (Programs, error) {
-	inputs, commands := c.Inputs, map[string]compdb.Command{}
+// LoadEach calls load for each file of the corpus, with a source for each command that compiles it.
+func LoadEach[T any](ctx context.Context, host *toolchain.Host, jobs int, c Corpus,
+	load func(ctx context.Context, session *toolchain.Session, path string, sources []Source) (T, error),
+) (campaign.Inputs[T], error) {
+	inputs, commands := c.Inputs, map[string][]compdb.Command{}
 	if c.Database != "" {
 		found, err := compdb.Read(c.Database, inputs, command.Sources...)
 		if err != nil {
-			return Programs{}, err
+			return campaign.Inputs[T]{}, err
 		}
 		inputs = nil
-		for _, entry := range compdb.FirstOfEach(found) {
-			inputs, commands[entry.File] = append(inputs, files.Input{Path: entry.File}), entry
+		for _, entry := range found {
+			if commands[entry.File] = append(commands[entry.File], entry); len(commands[entry.File]) == 1 {
+				inputs = append(inputs, files.Input{Path: entry.File})
+			}
 		}
 	}
 	var translator command.Translator
-	return campaign.Load(ctx, host, jobs, inputs, func(ctx context.Context, session *toolchain.Session, input files.Input) (Program, error) {
-		source := Source{input, command.LanguageOf(input.Path), c.Flags}
-		if extension := filepath.Ext(input.Path); extension == ".ll" || extension == ".bc" {
-			source.Language = "ir"
+	return campaign.Load(ctx, host, jobs, inputs, func(ctx context.Context, session *toolchain.Session, input files.Input) (value T, err error) {
+		var sources []Source
+		if c.Database == "" {
+			sources = []Source{{Input: input, Language: command.LanguageOf(input.Path), Flags: c.Flags}}
+			if extension := filepath.Ext(input.Path); extension == ".ll" || extension == ".bc" {
+				sources[0].Language = "ir"
+			}
 		}
-		if entry, found := commands[input.Path]; found {
-			line, err := command.Parse(entry.Dir, entry.Args)
-			if err != nil {
-				return Program{}, fault.Inputf("%s has a command that cannot be used: %w", input.Path, err)
+		for _, entry := range commands[input.Path] {
+			line, problem := command.Parse(entry.Dir, entry.Args)
+			if problem != nil {
+				err = fault.Inputf("%s has a command that cannot be used: %w", input.Path, problem)
+				continue
 			}
 			translation, err := translator.Translate(ctx, session.Toolchain, line)
 			if err != nil {
-				return Program{}, err
+				return value, err
 			}
 			// Clang may warn where the project's compiler does not, and the project may make that an error.
 			flags := slices.Concat([]string{"-working-directory", compdb.Canonical(line.Dir), "-w"}, translation.Flags, c.Flags)
-			source = Source{files.Input{Path: line.Source}, line.Language, flags}
+			sources = append(sources, Source{files.Input{Path: line.Source}, line.Language, flags, line, translation})
 		}
-		return c.load(ctx, session, input.Path, source)
+		if len(sources) == 0 {
+			return value, err
+		}
+		return load(ctx, session, input.Path, sources)
+	})
+}
+
+// Load compiles or parses the files, each by its first command.
+func (c Corpus) Load(ctx context.Context, host *toolchain.Host, jobs int) (Programs, error) {
+	return LoadEach(ctx, host, jobs, c, func(ctx context.Context, session *toolchain.Session, path string, sources []Source) (Program, error) {
+		return c.load(ctx, session, path, sources[0])
 	})
 }
 

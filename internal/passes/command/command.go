@@ -44,6 +44,9 @@ var (
 
 // Parse reads a command, with the compiler first. The error says why it is not a Line.
 func Parse(dir string, args []string) (line Line, err error) {
+	if len(args) > 2 && filepath.Base(args[0]) == "irsift" && args[1] == "cc" {
+		args = args[2:]
+	}
 	for len(args) > 1 && slices.Contains(launchers, filepath.Base(args[0])) {
 		args = args[1:]
 	}
@@ -99,6 +102,23 @@ func nextFlag(args []string) (words, rest []string) {
 		return args[:2], args[2:]
 	}
 	return args[:1], args[1:]
+}
+
+// incidental matches the flags that change code only through the preprocessor or the target's name, or not at all.
+var incidental = regexp.MustCompile(`^-([IDULlWgwv]|i[a-z]|-sysroot|-?target|-?pedantic|pipe|Q|Xlinker|nostd|working-directory|` +
+	`f(no-)?(color-|diagnostics-|ansi-escape|message-length|error-limit|caret-|show-|debug-|standalone-debug|(file|macro)-prefix-map|use-ld))`)
+
+// CodeFlags returns the flags that matter to the code of a preprocessed file, in a fixed order.
+func CodeFlags(flags []string) string {
+	var kept []string
+	for len(flags) > 0 {
+		var words []string
+		if words, flags = nextFlag(flags); !incidental.MatchString(words[0]) {
+			kept = append(kept, shell.Join(words...))
+		}
+	}
+	slices.Sort(kept)
+	return strings.Join(slices.Compact(kept), " ")
 }
 
 // LanguageOf returns the language of a source file.

@@ -37,6 +37,8 @@ type Want struct {
 	Bitcode bool `json:"bitcode,omitempty"`
 	Profile bool `json:"profile,omitempty"`
 	Text    bool `json:"text,omitempty"`
+	// Nameless drops the names of local values, which can be all that tells two states apart.
+	Nameless bool `json:"nameless,omitempty"`
 }
 
 type loadRequest struct {
@@ -101,7 +103,7 @@ var apply = toolchain.Define("passes.apply", func(r Request) (states []State, er
 	states = make([]State, len(r.Pipelines))
 	for i := 0; i < len(states) && err == nil; i++ {
 		start := ThreadTime()
-		err = withModule(r.Bitcode, r.Pipelines[i], func(module llvm.Module) error {
+		err = withModule(r.Bitcode, r.Pipelines[i], r.Want.Nameless, func(module llvm.Module) error {
 			states[i] = r.Want.of(module)
 			return nil
 		})
@@ -112,9 +114,12 @@ var apply = toolchain.Define("passes.apply", func(r Request) (states []State, er
 
 // withModule parses the bitcode and runs the pipeline on it. A clone would be quicker, but
 // has its use lists in another order, which changes what some passes do.
-func withModule(bitcode []byte, pipeline string, use func(llvm.Module) error) error {
+func withModule(bitcode []byte, pipeline string, nameless bool, use func(llvm.Module) error) error {
 	context := llvm.NewContext()
 	defer context.Dispose()
+	if nameless {
+		context.DiscardNames()
+	}
 	module, err := context.Parse("state", bitcode)
 	if err != nil {
 		return err

@@ -1,9 +1,7 @@
 package measure
 
 import (
-	"bytes"
 	"context"
-	"debug/elf"
 	"strings"
 
 	"github.com/irsift/irsift/internal/fault"
@@ -11,30 +9,6 @@ import (
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/worker"
 )
-
-// A Size is the bytes of an object file that end up in the program's image.
-type Size struct {
-	Text int `json:"text"` // of its executable sections
-	Data int `json:"data"` // of the other initialised ones: constants, variables and unwind tables
-}
-
-// SizeOf reads an object file.
-func SizeOf(object []byte) (size Size, err error) {
-	file, err := elf.NewFile(bytes.NewReader(object))
-	if err != nil {
-		return size, fault.Inputf("only ELF objects can be measured: %w", err)
-	}
-	for _, section := range file.Sections {
-		switch {
-		case section.Flags&elf.SHF_ALLOC == 0 || section.Type == elf.SHT_NOBITS:
-		case section.Flags&elf.SHF_EXECINSTR != 0:
-			size.Text += int(section.Size)
-		default:
-			size.Data += int(section.Size)
-		}
-	}
-	return size, nil
-}
 
 // A Port is a request for the size of a program's code, after a pipeline, on any machine.
 // Moved to another machine, IR keeps the types and the calling conventions of its own, so
@@ -46,12 +20,12 @@ type Port struct {
 	ForSize  bool // whether to generate code as -Oz does, whatever the front end asked for
 }
 
-var port = toolchain.Define("passes.port", func(p Port) (size Size, err error) {
+var port = toolchain.Define("passes.port", func(p Port) (size Object, err error) {
 	machine, err := keptMachine(llvm.MachineSpec{Triple: p.Triple, Level: 2})
 	if err != nil {
 		return size, fault.Inputf("%w", err)
 	}
-	err = withModule(p.Bitcode, p.Pipeline, func(module llvm.Module) error {
+	err = withModule(p.Bitcode, p.Pipeline, true, func(module llvm.Module) error {
 		architecture, _, _ := strings.Cut(p.Triple, "-")
 		for _, fn := range module.Functions() {
 			if !strings.HasPrefix(module.Triple(), architecture+"-") {
@@ -65,7 +39,7 @@ var port = toolchain.Define("passes.port", func(p Port) (size Size, err error) {
 		module.Retarget(machine)
 		object, err := machine.Emit(module)
 		if err == nil {
-			size, err = SizeOf(object)
+			size, err = ReadObject(object)
 		}
 		return err
 	})

@@ -74,7 +74,7 @@ type state struct {
 // repredict plans from each state with that state's own predicted graph, and runs only the plan's
 // first pass. When it can go no further, it takes another way out of a state on the best path so far.
 func (s *searcher) repredict() {
-	best := []*state{{nil, Outcome{s.Cost, s.Features}, s.Graph, map[int]bool{}}}
+	best := []*state{{nil, Outcome{Cost: s.Cost, Features: s.Features}, s.Graph, map[int]bool{}}}
 	for turn, stuck := 0, 0; !s.Spent() && stuck <= len(best); turn++ {
 		used := s.Used
 		path := s.dive(slices.Clone(best[:1+turn%len(best)]))

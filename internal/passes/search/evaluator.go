@@ -5,6 +5,7 @@
 package search
 
 import (
+	"crypto/sha256"
 	"math"
 	"sort"
 )
@@ -12,6 +13,8 @@ import (
 // An Outcome is what became of one pipeline.
 type Outcome struct {
 	Cost int `json:"cost"` // Failed if there is none
+	// State, if set, is equal for outcomes with equal IR.
+	State string `json:"state,omitempty"`
 	// Features describe the resulting program, if they were asked for.
 	Features []float64 `json:"features,omitempty"`
 }
@@ -31,17 +34,18 @@ type Step struct {
 type Evaluator struct {
 	budget  int
 	measure func(pipeline string, describe bool) (Outcome, error)
-	known   map[string]Outcome
-	repeats int // in a row
+	known   map[[sha256.Size]byte]Outcome // by hash, since a pipeline can take kilobytes
+	repeats int                           // in a row
 	err     error
 
 	Used  int
 	Steps []Step // the first is the start, which costs no evaluation
 }
 
-// NewEvaluator returns one for a search that has to beat the start.
-func NewEvaluator(budget int, start Step, measure func(pipeline string, describe bool) (Outcome, error)) *Evaluator {
-	return &Evaluator{budget: budget, measure: measure, known: map[string]Outcome{start.Pipeline: {Cost: start.Cost}}, Steps: []Step{start}}
+// NewEvaluator returns one for a search that has to beat a pipeline, whose outcome is the start.
+func NewEvaluator(budget int, pipeline string, start Outcome, measure func(pipeline string, describe bool) (Outcome, error)) *Evaluator {
+	known := map[[sha256.Size]byte]Outcome{sha256.Sum256([]byte(pipeline)): start}
+	return &Evaluator{budget: budget, measure: measure, known: known, Steps: []Step{{Cost: start.Cost, Pipeline: pipeline}}}
 }
 
 // mostRepeats ends a search that has nothing new to propose.
@@ -60,7 +64,8 @@ func (e *Evaluator) Best() Step { return e.Steps[len(e.Steps)-1] }
 
 // Evaluate returns the outcome of a pipeline.
 func (e *Evaluator) Evaluate(pipeline string, describe bool) Outcome {
-	if outcome, known := e.known[pipeline]; known {
+	key := sha256.Sum256([]byte(pipeline))
+	if outcome, known := e.known[key]; known {
 		e.repeats++
 		return outcome
 	}
@@ -72,7 +77,7 @@ func (e *Evaluator) Evaluate(pipeline string, describe bool) Outcome {
 		e.err = err
 		return Outcome{Cost: Failed}
 	}
-	e.known[pipeline], e.repeats = outcome, 0
+	e.known[key], e.repeats = outcome, 0
 	if e.Used++; outcome.Cost < e.Best().Cost {
 		e.Steps = append(e.Steps, Step{e.Used, outcome.Cost, pipeline})
 	}

@@ -120,7 +120,7 @@ func (q sequence) legal() (kept sequence) {
 func (s *searcher) evaluate(q sequence, describe bool) Outcome {
 	if len(q) == 0 {
 		s.repeats++
-		return Outcome{s.Cost, s.Features}
+		return Outcome{Cost: s.Cost, Features: s.Features}
 	}
 	pipelines := make([]string, len(q))
 	for i, pass := range q {

@@ -46,7 +46,7 @@ func worldProblem() Problem {
 func run(t *testing.T, method Method, budget int, seed uint64) (*Evaluator, []string) {
 	t.Helper()
 	var w world
-	evaluator := NewEvaluator(budget, Step{Cost: worldCost}, w.measure)
+	evaluator := NewEvaluator(budget, "", Outcome{Cost: worldCost}, w.measure)
 	if err := method.Search(worldProblem(), evaluator, rand.New(rand.NewPCG(seed, 0))); err != nil {
 		t.Fatal(err)
 	}
@@ -99,7 +99,7 @@ func TestSynergyEdgesHelp(t *testing.T) {
 
 func TestEvaluator(t *testing.T) {
 	costs := map[string]int{"a": 12, "b": 8, "crash": Failed, "c": 7, "late": 1}
-	e := NewEvaluator(4, Step{Cost: 10, Pipeline: "start"}, func(pipeline string, _ bool) (Outcome, error) { return Outcome{Cost: costs[pipeline]}, nil })
+	e := NewEvaluator(4, "start", Outcome{Cost: 10}, func(pipeline string, _ bool) (Outcome, error) { return Outcome{Cost: costs[pipeline]}, nil })
 	for _, pipeline := range strings.Fields("start a b a crash b c late") {
 		e.Evaluate(pipeline, false)
 	}
@@ -108,7 +108,7 @@ func TestEvaluator(t *testing.T) {
 	}
 
 	broken := errors.New("no worker")
-	e = NewEvaluator(100, Step{Cost: worldCost}, func(string, bool) (Outcome, error) { return Outcome{}, broken })
+	e = NewEvaluator(100, "", Outcome{Cost: worldCost}, func(string, bool) (Outcome, error) { return Outcome{}, broken })
 	for _, method := range Methods {
 		if err := method.Search(worldProblem(), e, rand.New(rand.NewPCG(1, 0))); !errors.Is(err, broken) || len(e.Steps) > 1 {
 			t.Errorf("%s gave %v and %v", method.Name, err, e.Steps)

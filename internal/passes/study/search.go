@@ -55,7 +55,7 @@ var runSearch = campaign.NewTask("passes.search", func(ctx context.Context, env 
 	spent := func() time.Duration { return inWorker + measure.ThreadTime() - start }
 	var failing string
 	var failure *worker.Failure
-	evaluator := search.NewEvaluator(slices.Max(unit.Budgets), search.Step{Cost: unit.Instructions}, func(pipeline string, describe bool) (search.Outcome, error) {
+	evaluator := search.NewEvaluator(slices.Max(unit.Budgets), "", search.Outcome{Cost: unit.Instructions}, func(pipeline string, describe bool) (search.Outcome, error) {
 		state, err := measure.ApplyOne(ctx, env.Session, bitcode, pipeline, measure.Want{Profile: describe})
 		inWorker += state.CPU
 		if evaluations++; slices.Contains(unit.Budgets, evaluations) {

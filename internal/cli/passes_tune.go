@@ -1,0 +1,185 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/passes"
+	"github.com/irsift/irsift/internal/passes/catalog"
+	"github.com/irsift/irsift/internal/passes/launch"
+	"github.com/irsift/irsift/internal/passes/tune"
+	"github.com/irsift/irsift/internal/report"
+	"github.com/irsift/irsift/internal/shell"
+	"github.com/irsift/irsift/internal/toolchain"
+)
+
+// sizeFlags say what to compile, and what to make small.
+type sizeFlags struct {
+	corpus            passes.Corpus
+	objective, target string
+}
+
+func addSizeFlags(cmd *cobra.Command) *sizeFlags {
+	f := &sizeFlags{}
+	addDatabase(cmd, &f.corpus)
+	cmd.Flags().StringVar(&f.objective, "objective", string(tune.Size), "`WHAT` to make small: size (code and initialised data), text (code) or ir (instructions)")
+	cmd.Flags().StringVar(&f.target, "target", "", "compile for this `TRIPLE`, such as thumbv7em-none-eabi (default that of the flags)")
+	return f
+}
+
+func (f *sizeFlags) check(cmd *cobra.Command, args []string) (tune.Objective, error) {
+	if args, f.corpus.Flags = splitArgs(cmd, args); f.target != "" {
+		f.corpus.Flags = append(f.corpus.Flags, "--target="+f.target)
+	}
+	objective, err := tune.ParseObjective(f.objective)
+	return objective, cmp.Or(err, findPrograms(&f.corpus, args))
+}
+
+type tuneFlags struct {
+	*sizeFlags
+	work                     tune.Job
+	passes, allow, portfolio string
+	entries, allowed         []catalog.Entry
+}
+
+func (a *app) passesTuneCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "tune [INPUT...] [-- COMPILER_FLAGS]",
+		Short: "Search, for each file, a pipeline that makes it smaller than clang -Oz",
+		Long: `Search, for each file, a pipeline that makes it smaller than clang -Oz. Check the winners,
+and write them to a file that the launcher, irsift cc, applies in a build. --time limits
+the search; replaying and checking follow it.
+
+` + passesInputs,
+		Example: `  irsift passes tune calculator
+  irsift passes tune src/parser.c --budget 500 --target thumbv7em-none-eabi -- -Iinclude
+  irsift passes tune -p build --time 10m --check 'make -C build all test'`,
+	}
+	f, flags := tuneFlags{sizeFlags: addSizeFlags(cmd)}, cmd.Flags()
+	flags.StringVar(&f.work.Check, "check", "", "shell `COMMAND` that builds through irsift cc, and tests")
+	flags.IntVar(&f.work.Budget, "budget", 100, "evaluations for each file; under --time, the default is no limit")
+	flags.StringVarP(&f.work.Output, "output", "o", launch.FileName, "`FILE` to write the tuning to, and to start from if it exists")
+	flags.StringVar(&f.work.Method, "method", tune.Auto, "the search, by a `NAME` from passes list")
+	flags.StringVar(&f.passes, "passes", "", "`NAMES` of the passes to add, drop and change, or a YAML file of them (default a wide set)")
+	flags.StringVar(&f.allow, "allow", "", "`NAMES` of more passes to try, such as attributor")
+	flags.StringVar(&f.portfolio, "portfolio", "", "`FILE` that passes portfolio wrote (default the built-in one)")
+	return campaignCommand[tune.Result]{
+		needs: passes.Needs,
+		check: func(cmd *cobra.Command, args []string) error {
+			err := f.check(cmd, args)
+			if err == nil && a.llvm == "" && os.Getenv("IRSIFT_LLVM") == "" {
+				a.llvm = tune.ProjectLLVM(cmd.Context(), f.corpus)
+			}
+			return err
+		},
+		load: f.load,
+		tested: func(result tune.Result) bool {
+			return slices.ContainsFunc(result.Units, func(u tune.UnitResult) bool { return u.Evaluations > 0 })
+		},
+		print: a.printTuning,
+	}.attach(a, cmd)
+}
+
+const maxBudget = 100_000
+
+func (f *tuneFlags) check(cmd *cobra.Command, args []string) (err error) {
+	if flags := cmd.Flags(); flags.Changed("time") && !flags.Changed("budget") {
+		f.work.Budget = maxBudget
+	}
+	if f.work.Objective, err = f.sizeFlags.check(cmd, args); err != nil {
+		return err
+	}
+	if err := cmp.Or(checkCounts(cmd, maxBudget, "budget"), tune.CheckMethod(f.work.Method)); err != nil {
+		return err
+	}
+	if !tune.Climbs(f.work.Method) {
+		f.entries = catalog.Default
+	}
+	if f.passes != "" {
+		if f.entries, err = catalog.Parse(f.passes); err != nil {
+			return err
+		}
+	}
+	if f.allowed, err = catalog.Parse(f.allow); err != nil {
+		return err
+	}
+	if f.work.Portfolio, err = tune.ReadPortfolio(f.portfolio); err != nil {
+		return err
+	}
+	if f.work.Earlier, err = launch.Read(f.work.Output); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return fault.Inputf("%w; remove it, or choose another --output", err)
+	}
+	return nil
+}
+
+func (f *tuneFlags) load(ctx context.Context, host *toolchain.Host, jobs int) (_ job[tune.Result], err error) {
+	if f.work.Passes, f.work.Allowed, err = tune.ResolvePasses(ctx, host, f.entries, f.allowed); err == nil {
+		f.work.Units, err = tune.Load(ctx, host, jobs, f.corpus, f.work.Objective)
+	}
+	return &f.work, err
+}
+
+func (a *app) printTuning(r tune.Result) {
+	if len(r.Units) == 0 {
+		return
+	}
+	unit := map[tune.Objective]string{tune.Size: "Bytes of code and initialised data", tune.Text: "Bytes of code", tune.IR: "IR instructions"}
+	a.printf("%s:\n%v", unit[r.Objective], tuningTable(r))
+	if len(r.Effects) > 0 {
+		a.printf("\nWhat mattered most, by what is lost without it:\n")
+	}
+	for _, effect := range r.Effects[:min(len(r.Effects), 6)] {
+		a.printf("  %5d  %s\n", effect.Saves, effect.Edit)
+	}
+	for _, foreign := range r.Foreign {
+		a.printf("\nThe project compiles with %s, whose sizes are under NOW. The result needs clang.\n", foreign.Compiler)
+		if len(foreign.Added) > 0 {
+			a.printf("  Add these flags: %s\n", shell.Join(foreign.Added...))
+		}
+		if len(foreign.Dropped) > 0 {
+			a.printf("  Drop these, which clang does not take: %s\n", strings.Join(foreign.Dropped, " "))
+		}
+	}
+	if unverified := slices.DeleteFunc(slices.Clone(r.Units), func(u tune.UnitResult) bool { return u.Standing != tune.Unverified }); len(unverified) > 0 {
+		a.printf("\nNOT VERIFIED: the tuned code of %s has never run, and unusual pipelines do miscompile.\n", plural(len(unverified), "file"))
+		a.printf("  %s: %s\n  Tune with a --check that builds through the launcher and then tests.\n", unverified[0].File, unverified[0].Doubt)
+	}
+	if r.Tuning != "" {
+		a.printf("\nThe tuning is in %s. Commit it, and build from clean with one of:\n", r.Tuning)
+		a.printf("  make CC=%s\n  cmake '-DCMAKE_C_COMPILER_LAUNCHER=irsift;cc'\n", shell.Join("irsift cc "+r.Clang))
+	}
+}
+
+func tuningTable(r tune.Result) report.Table {
+	table := report.Table{Columns: []string{"file", "now", "clang_oz", "tuned", "saved", "result"}}
+	add := func(name string, current *int, baseline, best int, standing tune.Standing) {
+		var now report.Cell
+		if current != nil {
+			now = report.Count(*current)
+		}
+		saved := report.Text(fmt.Sprintf("%.1f%%", 100*float64(baseline-best)/float64(baseline)))
+		table.Rows = append(table.Rows, []report.Cell{report.Text(name), now, report.Count(baseline), report.Count(best), saved, report.Text(string(standing))})
+	}
+	for _, u := range r.Units {
+		add(u.File, u.Current, u.Baseline, u.Best, u.Standing)
+	}
+	if len(r.Units) > 1 {
+		add("total", r.Current, r.Baseline, r.Best, "")
+	}
+	if !slices.ContainsFunc(r.Units, func(u tune.UnitResult) bool { return u.Current != nil }) {
+		table.Columns = slices.Delete(table.Columns, 1, 2)
+		for i, row := range table.Rows {
+			table.Rows[i] = slices.Delete(row, 1, 2)
+		}
+	}
+	return table
+}

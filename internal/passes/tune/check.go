@@ -1,0 +1,235 @@
+package tune
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/compdb"
+	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/passes/launch"
+	"github.com/irsift/irsift/internal/worker"
+)
+
+// A checker runs the user's command on trial tunings. It works in their build, and so is no unit of work.
+type checker struct {
+	*run
+	checked []*file // whose objects it makes the build compile again
+	objects map[*file][]string
+	built   map[*file]string // the way in which the launcher last compiled each
+	stash   stash
+	limit   time.Duration
+	runs    int
+	last    checkRun
+}
+
+type checkRun struct {
+	passed bool
+	ending string // completes a sentence
+	output string
+	took   time.Duration
+}
+
+// A trial has the pipelines to check. Other files get their baseline.
+type trial map[*file]string
+
+// newChecker tries the check on the baseline, before time goes into a search, and learns which files it rebuilds.
+func (r *run) newChecker(ctx context.Context) (_ *checker, err error) {
+	k := &checker{run: r, objects: map[*file][]string{}, built: map[*file]string{}, stash: stash{}, limit: 24 * time.Hour}
+	for _, f := range r.files {
+		if f.entry.File != "" {
+			k.checked = append(k.checked, f)
+		}
+		if line := f.source.Command; line.Compiler != "" {
+			k.objects[f] = []string{compdb.Canonical(compdb.Resolve(line.Dir, launch.Output(line)))}
+		}
+	}
+	defer func() { err = errors.Join(err, k.stash.restore()) }()
+	if passed, err := k.passes(ctx, nil); err != nil {
+		return nil, err
+	} else if !passed {
+		return nil, fault.Inputf("the check %s before anything is tuned, with the files at plain -Oz and their objects left for it to build:\n%s", k.last.ending, k.last.output)
+	}
+	k.limit = 10*time.Second + 5*k.last.took.Round(time.Second)
+	k.checked = slices.DeleteFunc(k.checked, func(f *file) bool {
+		_, rebuilt := k.built[f]
+		if !rebuilt {
+			f.doubt = cmp.Or(f.doubt, notRebuilt)
+		}
+		return !rebuilt
+	})
+	if clear(k.built); len(k.checked) == 0 {
+		slog.Warn("the check compiled no file through the launcher, and so verifies none: it must build with `irsift cc` first, as in --check 'make && make test'")
+	}
+	return k, nil
+}
+
+const notRebuilt = "the check did not rebuild it through the launcher"
+
+// passes runs the check, with the objects gone that are not as the trial wants them.
+func (k *checker) passes(ctx context.Context, t trial) (passed bool, err error) {
+	dir, err := os.MkdirTemp("", "irsift-")
+	if err != nil {
+		return false, err
+	}
+	defer os.RemoveAll(dir)
+	tuning, records := filepath.Join(dir, launch.FileName), filepath.Join(dir, "records")
+	if err := errors.Join(launch.Write(tuning, k.entries(t)), os.Mkdir(records, 0o777), k.clearStale(t)); err != nil {
+		return false, err
+	}
+	k.runs++
+	k.c.Show(0, fmt.Sprintf("running the check, for time %d", k.runs))
+	start := time.Now()
+	out, err := worker.Run(ctx, worker.Tool{
+		Path: "sh", Args: []string{"-c", "exec >&2\n" + k.Check}, Env: []string{launch.TuningVariable + "=" + tuning, launch.RecordVariable + "=" + records},
+	}, worker.Limits{Time: k.limit, Memory: 1 << 62})
+	k.last = checkRun{out.Status == 0, fmt.Sprint("exited with status ", out.Status), out.Stderr, time.Since(start)}
+	if failure := worker.AsFailure(err); failure != nil {
+		k.last.passed, k.last.ending, k.last.output, err = false, failure.Reason, failure.Stderr, nil
+	}
+	return k.last.passed, errors.Join(err, k.readRecords(records, t))
+}
+
+func (k *checker) clearStale(t trial) (err error) {
+	for _, f := range k.checked {
+		if pipeline, built := k.built[f]; !built || pipeline != t[f] {
+			delete(k.built, f)
+			for _, object := range k.objects[f] {
+				err = errors.Join(err, k.stash.clear(object))
+			}
+		}
+	}
+	return err
+}
+
+func (k *checker) readRecords(dir string, t trial) error {
+	records, err := launch.ReadRecords(dir)
+	byFile := map[string][]launch.Record{}
+	for _, record := range records {
+		byFile[record.File] = append(byFile[record.File], record)
+	}
+	for _, f := range k.checked {
+		for _, record := range byFile[f.entry.File] {
+			if record.Problem != "" {
+				f.doubt = "in the check, " + record.Problem
+			} else if record.Identity == f.entry.Identity {
+				if k.built[f] = t[f]; !slices.Contains(k.objects[f], record.Output) {
+					k.objects[f] = append(k.objects[f], record.Output)
+				}
+			}
+		}
+	}
+	return err
+}
+
+// verify checks the winners, drops those that fail, and leaves the build with the rest.
+// Cut short, it leaves the build with the objects that it had.
+func (k *checker) verify(ctx context.Context) (err error) {
+	defer func() { err = errors.Join(err, k.stash.restore()) }()
+	accepted := trial{}
+	for settled := false; !settled; {
+		open := slices.DeleteFunc(slices.Clone(k.checked), func(f *file) bool { return !f.tuned() || accepted[f] != "" })
+		if settled = len(open) == 0; !settled {
+			err = k.bisect(ctx, accepted, open)
+		}
+		if settled && len(accepted) > 0 && !k.holds(accepted) {
+			err = k.mustPass(ctx, accepted)
+		}
+		if errors.Is(err, errFlaky) {
+			for _, f := range k.checked {
+				f.doubt = err.Error()
+			}
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+	for f, pipeline := range accepted {
+		if f.verified = k.built[f] == pipeline; !f.verified {
+			f.doubt = cmp.Or(f.doubt, notRebuilt)
+		}
+	}
+	if len(accepted) == 0 {
+		return nil
+	}
+	return k.stash.discard()
+}
+
+// holds reports whether the last run passed, and was of this trial.
+func (k *checker) holds(t trial) bool {
+	return k.last.passed && !slices.ContainsFunc(k.checked, func(f *file) bool { return k.built[f] != t[f] })
+}
+
+var errFlaky = errors.New("the check does not give the same result in every run")
+
+func (k *checker) mustPass(ctx context.Context, t trial) error {
+	passed, err := k.passes(ctx, t)
+	if err == nil && !passed {
+		return errFlaky
+	}
+	return err
+}
+
+// bisect adds to the accepted trial those of the suspects with which it still passes.
+func (k *checker) bisect(ctx context.Context, accepted trial, suspects []*file) error {
+	for _, f := range suspects {
+		accepted[f] = f.winners[0].Pipeline
+	}
+	if passed, err := k.passes(ctx, accepted); passed || err != nil {
+		return err
+	}
+	for _, f := range suspects {
+		delete(accepted, f)
+	}
+	if len(suspects) == 1 {
+		return k.convict(ctx, accepted, suspects[0])
+	}
+	if err := k.bisect(ctx, accepted, suspects[:len(suspects)/2]); err != nil {
+		return err
+	}
+	return k.bisect(ctx, accepted, suspects[len(suspects)/2:])
+}
+
+// convict reports a file's winner, once the check has passed without it and failed with it by turns.
+// It does so again with the reduced pipeline, which a check that fails by chance would hardly bear out.
+func (k *checker) convict(ctx context.Context, accepted trial, f *file) error {
+	fails := func(pipeline string, _ []byte) (bool, error) {
+		accepted[f] = pipeline
+		defer delete(accepted, f)
+		passed, err := k.passes(ctx, accepted)
+		return !passed, err
+	}
+	confirm := func(pipeline string) error {
+		for range 2 {
+			if err := k.mustPass(ctx, accepted); err != nil {
+				return err
+			}
+			if failed, err := fails(pipeline, nil); err != nil || !failed {
+				return cmp.Or(err, errFlaky)
+			}
+		}
+		return nil
+	}
+	failing := f.winners[0].Pipeline
+	if err := confirm(failing); err != nil {
+		return err
+	}
+	env := &campaign.Env{Session: k.c.Host.NewSession(), Blobs: k.c.Blobs()}
+	defer env.Close()
+	guilty, err := f.route.narrow(failing, f.route.misbehaves(ctx, env, reductionRuns(k.last.took), fails))
+	if err == nil {
+		err = confirm(guilty.Pipeline)
+	}
+	if err != nil {
+		return err
+	}
+	f.dropWinner()
+	return k.reportMiscompile(f, guilty, "fails the check, which "+k.last.ending, "", []campaign.File{{Name: "check.out", Content: []byte(k.last.output)}})
+}

@@ -1,0 +1,102 @@
+package tune
+
+import (
+	"context"
+	"slices"
+
+	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/passes"
+	"github.com/irsift/irsift/internal/passes/catalog"
+	"github.com/irsift/irsift/internal/passes/climb"
+	"github.com/irsift/irsift/internal/passes/launch"
+	"github.com/irsift/irsift/internal/passes/measure"
+	"github.com/irsift/irsift/internal/passes/recipe"
+	"github.com/irsift/irsift/internal/passes/search"
+	"github.com/irsift/irsift/internal/toolchain"
+)
+
+// ResolvePasses returns the passes of a search, with the options that the toolchain takes.
+// Without entries of the user's, they are those of the wide set that it has.
+func ResolvePasses(ctx context.Context, host *toolchain.Host, entries, allowed []catalog.Entry) (tunable []catalog.Tunable, allowedNames []string, err error) {
+	known, err := catalog.Read(ctx, host.Toolchain)
+	if err != nil {
+		return nil, nil, err
+	}
+	extra, err := known.Resolve(allowed)
+	if err != nil {
+		return nil, nil, err
+	}
+	if entries == nil {
+		entries = slices.DeleteFunc(slices.Clone(catalog.Wide), func(e catalog.Entry) bool { return known[e.Pipeline] == nil })
+	}
+	set, err := passes.ResolvePasses(ctx, host, slices.Concat(entries, allowed))
+	if err != nil {
+		return nil, nil, err
+	}
+	session := host.NewSession()
+	defer session.Close()
+	for _, pass := range set {
+		t := pass.Tunable()
+		t.Options = slices.DeleteFunc(slices.Clone(t.Options), func(option string) bool {
+			space, _ := recipe.NewSpace(nil, []catalog.Tunable{t}) // its pipeline has been parsed before
+			alone := space.Pipeline(recipe.Recipe{{Verb: recipe.Add, What: t.Name + "<" + option + ">", At: recipe.End}})
+			return measure.Check(ctx, session, []string{alone.String()}) != nil
+		})
+		tunable = append(tunable, t)
+	}
+	return tunable, extra.Names(), ctx.Err()
+}
+
+// guide gives each file's search what its method knows beforehand.
+func (r *run) guide(ctx context.Context) error {
+	if !Climbs(r.Method) {
+		if method, _ := search.Find(r.Method); method.Guide == search.OwnGraph {
+			return r.measureGraphs(ctx)
+		}
+		return nil
+	}
+	// Finishing rewrites the tuning, and a campaign that goes on afterwards must plan as it did.
+	earlier, err := campaign.Remember(r.c, "earlier tuning", func() ([]launch.Entry, error) { return r.Earlier, nil })
+	if err != nil {
+		return err
+	}
+	var shared climb.Guide
+	for _, pass := range r.Allowed {
+		for _, place := range []string{recipe.Start, recipe.End} {
+			shared.Opening = append(shared.Opening, recipe.Recipe{{Verb: recipe.Add, What: pass, At: place}})
+		}
+	}
+	if r.Method == Auto {
+		shipped := r.Portfolio.Guides[r.Objective]
+		shared.Opening, shared.Winners = append(shared.Opening, shipped.Opening...), shipped.Winners
+	}
+	for _, f := range r.files {
+		guide := shared
+		if e, found := r.earlierOf(f, earlier); found {
+			guide.Opening = append([]recipe.Recipe{e.Edits}, guide.Opening...)
+		}
+		if f.plan.Guide, err = campaign.PutJSON(r.c.Blobs(), guide); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *run) measureGraphs(ctx context.Context) error {
+	survey := passes.Survey{Stages: []passes.Stage{{}}}
+	for _, pass := range r.Passes {
+		survey.Passes = append(survey.Passes, pass.Pass)
+	}
+	for _, f := range r.files {
+		program := campaign.Loaded[passes.Program]{Value: passes.Program{State: measure.State{Bitcode: f.lean}}}
+		program.Path, f.ended = f.path, true // until it has a graph
+		survey.Programs.Usable = append(survey.Programs.Usable, program)
+	}
+	return survey.Run(ctx, r.c, func(m *passes.Measured) (err error) {
+		f := r.files[m.Program]
+		weights, defined := m.Matrix.Weights(measure.Instructions)
+		f.cpu, f.ended = m.CPU, !defined
+		f.plan.Guide, err = campaign.PutJSON(r.c.Blobs(), weights)
+		return err
+	})
+}

@@ -1,0 +1,193 @@
+// Package tune searches, for each file of a project, a pipeline that makes it smaller than clang -Oz does.
+//
+// Searches run in workers. A winner then takes the launcher's route through the real
+// tools, and is run, under the user's check or as a program of its own.
+package tune
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/irsift/irsift/internal/cache"
+	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/passes/catalog"
+	"github.com/irsift/irsift/internal/passes/launch"
+	"github.com/irsift/irsift/internal/passes/recipe"
+)
+
+// A Job tunes some files.
+type Job struct {
+	Units     Units
+	Objective Objective
+	Method    string
+	Passes    []catalog.Tunable
+	Allowed   []string // passes that the user added to the set, and so wants tried
+	Portfolio Portfolio
+	Budget    int    // evaluations for each file
+	Check     string // a shell command, or ""
+	Output    string
+	Earlier   []launch.Entry // that it holds
+}
+
+// Settings returns what the searches depend on.
+func (j *Job) Settings() []campaign.Setting {
+	var names []string
+	for _, pass := range j.Passes {
+		names = append(names, pass.Pipeline)
+	}
+	return append(j.Units.Settings(hashUnits), campaign.Setting{Name: "--objective", Value: string(j.Objective)},
+		campaign.Setting{Name: "--method", Value: j.Method}, campaign.Setting{Name: "the set of passes", Value: cache.Key(names...)[:12]})
+}
+
+func hashUnits(units []Unit) string {
+	var hashes []string
+	for _, u := range units {
+		hashes = append(hashes, cache.Hash(u.lean))
+	}
+	return cache.Hash([]byte(strings.Join(hashes, "")))
+}
+
+// A file is a unit, and how far its tuning has come.
+type file struct {
+	Unit
+	route route
+	plan  searching
+
+	found   searched
+	cpu     time.Duration
+	ended   bool // whether its method has no more to try
+	crashes []string
+
+	winners  []winner // the smallest first
+	dropped  bool     // whether one misbehaved
+	compared bool
+	verified bool
+	doubt    string // why it is not verified
+}
+
+// keepsOwnFlags reports whether the project's own command beats a cost. Another compiler's does not count, since the build will not have it.
+func (f *file) keepsOwnFlags(cost int) bool {
+	return f.current != nil && !f.source.Translation.Foreign && *f.current < cost
+}
+
+func (f *file) tuned() bool { return len(f.winners) > 0 && !f.keepsOwnFlags(f.winners[0].Cost) }
+
+func (f *file) dropWinner() { f.winners, f.dropped = f.winners[1:], true }
+
+type run struct {
+	*Job
+	c     *campaign.Campaign
+	files []*file
+}
+
+// Run tunes the files and writes the tuning. Interrupted, it writes none.
+func (j *Job) Run(ctx context.Context, c *campaign.Campaign) (result Result, err error) {
+	r := &run{Job: j, c: c}
+	j.Units.SkipUnusable(c)
+	if err := r.prepare(); err != nil {
+		return result, err
+	}
+	var check *checker
+	if j.Check != "" {
+		if check, err = r.newChecker(ctx); err != nil {
+			return result, err
+		}
+		c.Limit(c.TimeLimit()) // the time is for searching
+	}
+	if err = r.guide(ctx); err == nil {
+		err = r.search(ctx)
+	}
+	if c.Limit(0); err != nil && !errors.Is(err, campaign.ErrTimeUp) {
+		return result, err
+	}
+	if err = r.finish(ctx); err == nil && check != nil {
+		err = check.verify(ctx)
+	}
+	for _, phase := range []func(context.Context) error{r.compare, r.reportCrashes} {
+		if err == nil {
+			err = phase(ctx)
+		}
+	}
+	if err != nil {
+		return result, err
+	}
+	return r.write()
+}
+
+func (r *run) prepare() error {
+	passes, err := campaign.PutJSON(r.c.Blobs(), r.Passes)
+	for _, loaded := range r.Units.Usable {
+		for _, u := range loaded.Value {
+			f := &file{Unit: u, route: route{Flags: u.source.Flags, Base: u.base, Objective: r.Objective, Imports: u.baseline.Imports}}
+			f.plan = searching{Subject: subject{Base: u.base, Passes: passes, Objective: r.Objective}, Method: r.Method, Seed: r.c.SeedFor(len(r.files))}
+			if err == nil {
+				f.route.Front, err = r.c.Blobs().Put(u.front)
+			}
+			if err == nil {
+				f.plan.Subject.Bitcode, err = r.c.Blobs().Put(u.lean)
+			}
+			r.files = append(r.files, f)
+		}
+	}
+	return err
+}
+
+// earlierOf returns the entry that tuned the same file, in the same configuration if there is one.
+func (r *run) earlierOf(f *file, entries []launch.Entry) (earlier launch.Entry, found bool) {
+	for _, e := range entries {
+		if e.File == f.entry.File && e.Pipeline != "" && (!found || e.Identity == f.entry.Identity || f.entry.Replaces(e) && !f.entry.Replaces(earlier)) {
+			earlier, found = e, true
+		}
+	}
+	return earlier, found
+}
+
+// permits reports whether edits add only passes of the set, or those that any search may.
+func (r *run) permits(edits recipe.Recipe) bool {
+	return !slices.ContainsFunc(edits, func(e recipe.Edit) bool {
+		return !slices.ContainsFunc(r.Passes, func(p catalog.Tunable) bool { return p.Name == e.Pass() }) &&
+			!slices.Contains(catalog.Wide, catalog.Entry{Pipeline: e.Pass()})
+	})
+}
+
+// entries returns the tuning in which the files have the pipelines of a trial, and other files what they had.
+func (r *run) entries(t trial) (entries []launch.Entry) {
+	byFile := map[string][]launch.Entry{}
+	for _, f := range r.files {
+		e := f.entry
+		e.Baseline, e.Best, e.Pipeline = f.baseline.cost, f.baseline.cost, t[f]
+		if len(f.winners) > 0 && t[f] == f.winners[0].Pipeline {
+			e.Best, e.Edits, e.Verified = f.winners[0].Cost, f.winners[0].Edits, f.verified
+		}
+		if e.OwnFlags = t[f] == "" && f.keepsOwnFlags(e.Best); e.File != "" {
+			entries, byFile[e.File] = append(entries, e), append(byFile[e.File], e)
+		}
+	}
+	for _, old := range r.Earlier {
+		if !slices.ContainsFunc(byFile[old.File], func(e launch.Entry) bool { return e.Replaces(old) }) {
+			entries = append(entries, old)
+		}
+	}
+	return entries
+}
+
+func (r *run) write() (Result, error) {
+	result, final := r.result(), trial{}
+	for _, f := range r.files {
+		if f.tuned() {
+			final[f] = f.winners[0].Pipeline
+		}
+	}
+	if !slices.ContainsFunc(r.files, func(f *file) bool { return f.entry.File != "" }) {
+		return result, nil
+	}
+	if err := launch.Write(r.Output, r.entries(final)); err != nil {
+		return result, fault.Inputf("cannot write the tuning: %w; resume with --campaign-dir %s and another --output", err, r.c.Dir)
+	}
+	result.Tuning = r.Output
+	return result, nil
+}

@@ -1,0 +1,148 @@
+package tune
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/irsift/irsift/internal/cache"
+	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/passes/catalog"
+	"github.com/irsift/irsift/internal/passes/climb"
+	"github.com/irsift/irsift/internal/passes/measure"
+	"github.com/irsift/irsift/internal/passes/recipe"
+	"github.com/irsift/irsift/internal/passes/search"
+	"github.com/irsift/irsift/internal/pipeline"
+	"github.com/irsift/irsift/internal/toolchain"
+	"github.com/irsift/irsift/internal/worker"
+)
+
+// An Objective is what tuning makes small.
+type Objective string
+
+// The objectives.
+const (
+	Size Objective = "size" // bytes of code and initialised data
+	Text Objective = "text" // bytes of code
+	IR   Objective = "ir"   // instructions
+)
+
+// ParseObjective returns the objective of that name.
+func ParseObjective(name string) (Objective, error) {
+	if !slices.Contains([]Objective{Size, Text, IR}, Objective(name)) {
+		return "", fault.Inputf("--objective must be size, text or ir, not %q", name)
+	}
+	return Objective(name), nil
+}
+
+func (o Objective) of(object measure.Object, counts measure.Counts) int {
+	switch o {
+	case IR:
+		return counts[measure.Instructions]
+	case Text:
+		return object.Text
+	}
+	return object.Text + object.Data
+}
+
+// A subject is what it takes to evaluate pipelines on one file.
+type subject struct {
+	Bitcode   campaign.Blob `json:"bitcode"`
+	Base      string        `json:"base"`
+	Passes    campaign.Blob `json:"passes"` // []catalog.Tunable
+	Objective Objective     `json:"objective"`
+}
+
+// A meter evaluates pipelines in a worker, and generates code only for IR that it has not seen.
+type meter struct {
+	session   *toolchain.Session
+	objective Objective
+	bitcode   []byte
+	space     *recipe.Space
+	start     search.Outcome // of clang's own pipeline
+	imports   []string
+	sections  bool
+	costs     map[string]int // by state
+	least     int
+
+	cpu       time.Duration
+	crashes   []string // pipelines
+	abandoned int      // for their time or memory
+}
+
+// open evaluates clang's own pipeline. If that fails, the subject is bad input.
+func (s subject) open(ctx context.Context, env *campaign.Env) (m *meter, err error) {
+	m = &meter{session: env.Session, objective: s.Objective, costs: map[string]int{}, least: search.Failed}
+	if m.bitcode, err = env.Get(s.Bitcode); err != nil {
+		return nil, err
+	}
+	if m.start, err = m.evaluate(ctx, s.Base, false); err != nil {
+		return nil, err
+	} else if m.start.Cost == search.Failed {
+		return nil, fault.Inputf("libLLVM cannot compile it as clang does")
+	}
+	passes, err := campaign.GetJSON[[]catalog.Tunable](env, s.Passes)
+	if err != nil {
+		return nil, err
+	}
+	passes = slices.DeleteFunc(passes, func(p catalog.Tunable) bool { return m.sections && slices.Contains(catalog.Outliners, p.Name) })
+	base, err := pipeline.Parse(s.Base)
+	if err == nil {
+		m.space, err = recipe.NewSpace(base, passes)
+	}
+	return m, err
+}
+
+func (m *meter) cost(ctx context.Context, r recipe.Recipe) (int, error) {
+	outcome, err := m.evaluate(ctx, m.space.Pipeline(r).String(), false)
+	return outcome.Cost, err
+}
+
+func (m *meter) evaluate(ctx context.Context, pipeline string, describe bool) (search.Outcome, error) {
+	limit := measure.TimeLimit(m.bitcode) / 4 // no build would want a pipeline that slow
+	want := measure.Want{Bitcode: true, Nameless: true, Profile: describe}
+	states, err := measure.Apply(ctx, m.session, measure.Request{Bitcode: m.bitcode, Pipelines: []string{pipeline}, Want: want, Limit: limit})
+	if err != nil {
+		return search.Outcome{}, err
+	}
+	state := states[0]
+	if m.cpu += state.CPU; state.Failure != nil {
+		return m.failed(pipeline, state.Failure), nil
+	}
+	outcome := search.Outcome{State: cache.Hash(state.Bitcode)[:16], Features: state.Features()}
+	var seen bool
+	if outcome.Cost, seen = m.costs[outcome.State]; seen && !climb.Off("skip") {
+		return outcome, nil
+	}
+	// Where instructions count, only IR that might be kept has to pass as code too.
+	if outcome.Cost = state.Counts[measure.Instructions]; m.objective != IR || outcome.Cost <= m.least {
+		code, err := measure.Generate(ctx, m.session, state.Bitcode, limit)
+		if err != nil {
+			return outcome, err
+		}
+		if m.cpu += code.CPU; len(m.costs) == 0 {
+			m.imports, m.sections = code.Imports, code.Sections
+		}
+		if outcome.Cost = m.objective.of(code.Object, state.Counts); code.Failure != nil {
+			outcome.Cost = m.failed(pipeline, code.Failure).Cost
+		} else if !code.Within(m.imports) {
+			outcome.Cost = search.Failed
+		}
+	}
+	m.remember(outcome)
+	return outcome, nil
+}
+
+func (m *meter) remember(outcome search.Outcome) {
+	m.costs[outcome.State], m.least = outcome.Cost, min(m.least, outcome.Cost)
+}
+
+func (m *meter) failed(pipeline string, failure *worker.Failure) search.Outcome {
+	if failure.Kind == worker.Crash {
+		m.crashes = append(m.crashes, pipeline)
+	} else {
+		m.abandoned++
+	}
+	return search.Outcome{Cost: search.Failed}
+}

@@ -1,0 +1,121 @@
+package tune
+
+import (
+	"slices"
+
+	"github.com/irsift/irsift/internal/passes/recipe"
+	"github.com/irsift/irsift/internal/report"
+	"github.com/irsift/irsift/internal/stats"
+	"github.com/irsift/irsift/internal/toolchain"
+)
+
+// A Result says what tuning did, in the objective's unit.
+type Result struct {
+	Tuning    string       `json:"tuning"` // the file's path; empty if none was written
+	Clang     string       `json:"clang"`  // that the tuning holds for
+	Objective Objective    `json:"objective"`
+	Units     []UnitResult `json:"units"`
+	Current   *int         `json:"current"` // the totals; null unless each unit has one
+	Baseline  int          `json:"baseline"`
+	Best      int          `json:"best"`
+	Ratio     *float64     `json:"ratio"` // the geometric mean of best over baseline
+	Effects   []Effect     `json:"effects"`
+	// Foreign has the compilers of the database that are no clang.
+	Foreign []Foreign `json:"foreign_compilers"`
+}
+
+// A UnitResult is one file under one command.
+type UnitResult struct {
+	File     string   `json:"file"`
+	Current  *int     `json:"current"` // under the project's own compiler and flags
+	Baseline int      `json:"baseline"`
+	Best     int      `json:"best"`
+	Pipeline string   `json:"pipeline"` // clang's own, if nothing is smaller
+	Verified bool     `json:"verified"`
+	Standing Standing `json:"standing"`
+	// Doubt says why an unverified unit is.
+	Doubt       string        `json:"doubt,omitempty"`
+	Edits       recipe.Recipe `json:"edits"`
+	Effects     []Effect      `json:"effects"`
+	Evaluations int           `json:"evaluations"`
+	CPUSeconds  float64       `json:"cpu_seconds"` // of the search, and of measuring a graph for it
+}
+
+// A Standing is what a build will do with a unit.
+type Standing string
+
+// The standings.
+const (
+	Verified   Standing = "verified"
+	Unverified Standing = "unverified"
+	Unchanged  Standing = "baseline"  // nothing smaller was found
+	Dropped    Standing = "dropped"   // what was smaller misbehaved, and the baseline stays
+	OwnFlags   Standing = "own-flags" // the project's command gives less than the best
+)
+
+// Foreign says how the commands of another compiler were given to clang.
+type Foreign struct {
+	Compiler string   `json:"compiler"`
+	Added    []string `json:"added"`
+	Dropped  []string `json:"dropped"`
+}
+
+func (f *file) result() UnitResult {
+	u := UnitResult{
+		File: f.path, Current: f.current, Baseline: f.baseline.cost, Best: f.baseline.cost, Pipeline: f.base, Standing: Unchanged,
+		Edits: recipe.Recipe{}, Effects: []Effect{}, Evaluations: f.found.Used, CPUSeconds: f.cpu.Seconds(),
+	}
+	switch {
+	case f.tuned():
+		w := f.winners[0]
+		u.Best, u.Pipeline, u.Edits, u.Effects = w.Cost, w.Pipeline, append(u.Edits, w.Edits...), append(u.Effects, w.Effects...)
+		if u.Verified, u.Standing = f.verified, Verified; !f.verified {
+			u.Standing, u.Doubt = Unverified, f.doubt
+		}
+	case f.dropped:
+		u.Standing = Dropped
+	case f.keepsOwnFlags(u.Best):
+		u.Standing = OwnFlags
+	}
+	return u
+}
+
+func (r *run) result() Result {
+	result := Result{Clang: r.c.Host.Path(toolchain.Clang), Objective: r.Objective, Current: new(0), Effects: []Effect{}, Foreign: []Foreign{}}
+	var ratios []float64
+	saves := map[string]int{}
+	for _, f := range r.files {
+		u := f.result()
+		result.Units, ratios = append(result.Units, u), append(ratios, float64(u.Best)/float64(u.Baseline))
+		if result.Baseline, result.Best = result.Baseline+u.Baseline, result.Best+u.Best; u.Current == nil || result.Current == nil {
+			result.Current = nil
+		} else {
+			*result.Current += *u.Current
+		}
+		for _, effect := range u.Effects {
+			saves[effect.Edit] += effect.Saves
+		}
+		if f.source.Translation.Foreign {
+			result.addForeign(f)
+		}
+	}
+	for edit, total := range saves {
+		result.Effects = append(result.Effects, Effect{edit, total})
+	}
+	slices.SortFunc(result.Effects, bySavings)
+	result.Ratio = report.Finite(stats.GeometricMean(ratios))
+	return result
+}
+
+func (r *Result) addForeign(f *file) {
+	compiler, t := f.source.Command.Compiler, f.source.Translation
+	i := slices.IndexFunc(r.Foreign, func(other Foreign) bool { return other.Compiler == compiler && slices.Equal(other.Added, t.Added) })
+	if i < 0 {
+		i, r.Foreign = len(r.Foreign), append(r.Foreign, Foreign{compiler, append([]string{}, t.Added...), []string{}})
+	}
+	for _, flag := range t.Dropped {
+		if !slices.Contains(r.Foreign[i].Dropped, flag) {
+			r.Foreign[i].Dropped = append(r.Foreign[i].Dropped, flag)
+		}
+	}
+}

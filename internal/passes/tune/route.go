@@ -1,0 +1,82 @@
+package tune
+
+import (
+	"context"
+	"regexp"
+	"slices"
+
+	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/passes/launch"
+	"github.com/irsift/irsift/internal/passes/measure"
+	"github.com/irsift/irsift/internal/toolchain"
+	"github.com/irsift/irsift/internal/worker"
+)
+
+// A build is what the real tools made of a file.
+type build struct {
+	measure.Object
+	code    []byte
+	bitcode []byte // optimised
+	cost    int
+}
+
+func (b *build) measure(ctx context.Context, session *toolchain.Session, objective Objective) (err error) {
+	var state measure.State
+	if b.Object, err = measure.ReadObject(b.code); err == nil && objective == IR {
+		state, err = measure.ApplyOne(ctx, session, b.bitcode, "", measure.Want{})
+	}
+	b.cost = objective.of(b.Object, state.Counts)
+	return err
+}
+
+// A route is the launcher's last two steps for one file. Only what it gives counts as a result.
+type route struct {
+	Front     campaign.Blob `json:"front"`
+	Flags     []string      `json:"flags"`
+	Base      string        `json:"base"` // clang's own pipeline
+	Objective Objective     `json:"objective"`
+	// Imports are the baseline's. Another could fail to link, or bring in more bytes than were saved.
+	Imports []string `json:"imports"`
+}
+
+// A stop is where a route ended without a usable object.
+type stop struct {
+	tool  toolchain.Component
+	crash *worker.Failure // nil if the tool only refused, or the object has new imports
+}
+
+var lastWords = regexp.MustCompile(`PLEASE submit a bug report|LLVM ERROR|error in backend`)
+
+func (r route) backFlags() []string {
+	return slices.Concat(r.Flags, launch.BackFlags, []string{"-fno-crash-diagnostics", "-x", "ir"})
+}
+
+func (r route) follow(ctx context.Context, env *campaign.Env, pipeline string) (b build, stopped *stop, err error) {
+	step := func(tool toolchain.Component, input []byte, args ...string) []byte {
+		var out worker.Output
+		out, err = env.Run(ctx, tool, input, args...)
+		switch failure := worker.AsFailure(err); {
+		case failure != nil && failure.Kind == worker.Crash:
+			stopped, err = &stop{tool, failure}, nil
+		case out.Status != 0 && lastWords.MatchString(out.Stderr):
+			stopped = &stop{tool, &worker.Failure{Kind: worker.Crash, Reason: "crashed", Stderr: out.Stderr}}
+		case failure != nil || out.Status != 0:
+			stopped, err = &stop{tool: tool}, nil
+		}
+		return out.Stdout
+	}
+	front, err := env.Get(r.Front)
+	if err == nil {
+		b.bitcode = step(toolchain.Opt, front, "-passes="+pipeline)
+	}
+	if err == nil && stopped == nil {
+		b.code = step(toolchain.Clang, b.bitcode, append(r.backFlags(), "-", "-o", "-")...)
+	}
+	if err != nil || stopped != nil {
+		return b, stopped, err
+	}
+	if err = b.measure(ctx, env.Session, r.Objective); !b.Within(r.Imports) {
+		stopped = &stop{}
+	}
+	return b, stopped, err
+}

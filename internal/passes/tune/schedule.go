@@ -1,0 +1,86 @@
+package tune
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/irsift/irsift/internal/campaign"
+)
+
+// search takes the files' searches further, round by round, until the budget or the time is spent.
+func (r *run) search(ctx context.Context) error {
+	for {
+		chosen := r.choose()
+		if len(chosen) == 0 {
+			return nil
+		}
+		var units []searching
+		for _, f := range chosen {
+			unit := f.plan
+			unit.History, unit.Evaluations = f.found.History, min(r.Budget, f.found.Used+f.stride(r.c.Timed()))
+			units = append(units, unit)
+		}
+		err := campaign.Round(ctx, r.c, runSearch, units, func(i int, found searched) error {
+			f := chosen[i]
+			f.found, f.cpu, f.ended = found, f.cpu+found.CPU, found.Used < units[i].Evaluations
+			if found.Crash != "" && len(f.crashes) < mostCrashes {
+				f.crashes = append(f.crashes, found.Crash)
+			}
+			if found.Problem != "" {
+				r.c.Skip("the search of "+f.path, found.Problem)
+			}
+			if found.Abandoned > 0 {
+				r.c.SkipMany("a pipeline for "+f.path, "it took too much time or memory", found.Abandoned)
+			}
+			r.showSearch()
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// mostCrashes is how many of one file's are looked into.
+const mostCrashes = 3
+
+// choose returns the files to search next. Under a time limit, those are the ones with most to gain.
+func (r *run) choose() []*file {
+	open := slices.DeleteFunc(slices.Clone(r.files), func(f *file) bool { return f.ended || f.found.Used >= r.Budget })
+	slices.SortStableFunc(open, func(a, b *file) int { return cmp.Compare(b.baseline.cost, a.baseline.cost) }) // so that no core waits long at the end
+	if !r.c.Timed() || len(open) == 0 || open[0].found.Used == 0 {
+		return open
+	}
+	slices.SortStableFunc(open, func(a, b *file) int { return cmp.Compare(b.promise(), a.promise()) })
+	return open[:min(len(open), max(2*r.c.Jobs, len(open)/4))]
+}
+
+// promise is in proportion to the gain of one more second. Savings grow about as the logarithm
+// of the time spent, and a file that has saved nothing yet may still save a few per cent.
+func (f *file) promise() float64 {
+	return (float64(f.found.Saved) + 0.03*float64(f.baseline.cost)) / f.cpu.Seconds()
+}
+
+// stride returns the evaluations up to the next checkpoint. It grows with the history, which each unit replays.
+func (f *file) stride(timed bool) int {
+	const first, usual, slice = 10, 30, 2 * time.Second
+	switch used := f.found.Used; {
+	case used == 0:
+		return first
+	case timed:
+		return max(2, used/8, int(float64(used)*slice.Seconds()/f.cpu.Seconds()))
+	default:
+		return max(usual, used/2)
+	}
+}
+
+func (r *run) showSearch() {
+	var used, saved, total int
+	for _, f := range r.files {
+		used, saved, total = used+f.found.Used, saved+f.found.Saved, total+f.baseline.cost
+	}
+	r.c.Show(float64(used)/float64(r.Budget*len(r.files)), fmt.Sprintf("%d evaluations, %.1f%% saved", used, 100*float64(saved)/float64(total)))
+}

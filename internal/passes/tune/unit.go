@@ -1,0 +1,167 @@
+package tune
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/compdb"
+	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/passes"
+	"github.com/irsift/irsift/internal/passes/command"
+	"github.com/irsift/irsift/internal/passes/launch"
+	"github.com/irsift/irsift/internal/toolchain"
+	"github.com/irsift/irsift/internal/worker"
+)
+
+// A Unit is one file under one command, and what clang makes of it.
+type Unit struct {
+	path     string
+	source   passes.Source
+	entry    launch.Entry // without a result; its File is empty if no launcher could compile the source
+	base     string       // clang's -Oz pipeline
+	front    []byte       // the bitcode that the route starts from
+	lean     []byte       // the same without debug information, which only slows a search
+	baseline build
+	current  *int // the cost under the project's own command, if it has one
+}
+
+// Units are a job's loaded files.
+type Units = campaign.Inputs[[]Unit]
+
+// Load compiles each file of the corpus, for its baseline and for the search.
+func Load(ctx context.Context, host *toolchain.Host, jobs int, corpus passes.Corpus, objective Objective) (Units, error) {
+	return passes.LoadEach(ctx, host, jobs, corpus, func(ctx context.Context, session *toolchain.Session, path string, sources []passes.Source) (units []Unit, err error) {
+		for _, source := range sources {
+			u := Unit{path: path, source: source}
+			if err := u.load(ctx, session, objective); err != nil {
+				return nil, err
+			}
+			if !slices.ContainsFunc(units, func(other Unit) bool { return other.entry.Identity == u.entry.Identity }) {
+				units = append(units, u)
+			}
+		}
+		return units, nil
+	})
+}
+
+// ProjectLLVM returns the prefix of the clang that a database compiles with, or "". A tuning holds only for its own clang.
+func ProjectLLVM(ctx context.Context, corpus passes.Corpus) string {
+	if corpus.Database == "" {
+		return ""
+	}
+	commands, _ := compdb.Read(corpus.Database, corpus.Inputs, command.Sources...) // loading will say what is wrong
+	for _, entry := range commands {
+		if line, err := command.Parse(entry.Dir, entry.Args); err == nil {
+			if clang, err := launch.ClangOf(ctx, line); err == nil {
+				return filepath.Dir(clang.Dir)
+			}
+			break
+		}
+	}
+	return ""
+}
+
+var refusals = []struct {
+	flag   *regexp.Regexp
+	reason string
+}{
+	{regexp.MustCompile(`^-flto(=.*)?$`), "the linker then optimises the whole program again, so no pipeline for one file decides its size"},
+	{regexp.MustCompile(`^(-fsanitize=|-?-coverage|-fprofile-(arcs|generate|instr|use|sample)|-fpass-plugin)`), "clang then runs passes that opt cannot repeat"},
+}
+
+func (u *Unit) load(ctx context.Context, session *toolchain.Session, objective Objective) (err error) {
+	s := &u.source
+	for _, refusal := range refusals {
+		if i := slices.IndexFunc(s.Flags, refusal.flag.MatchString); i >= 0 {
+			return fault.Inputf("%s cannot be tuned under %s: %s", u.path, s.Flags[i], refusal.reason)
+		}
+	}
+	// The flags that follow -- have not been sorted yet, and may have -O or -MD among them.
+	line, err := command.Parse("", slices.Concat([]string{"clang"}, s.Flags, []string{"-c", "x.c"}))
+	if err != nil {
+		return fault.Inputf("%s cannot be tuned with these flags: %w", u.path, err)
+	}
+	s.Flags = append(line.Flags, "-Qunused-arguments")
+	if u.entry.Level = line.Level; line.Level == "" {
+		u.entry.Level = s.Command.Level
+	}
+	if err := u.compile(ctx, session, objective); err != nil {
+		return err
+	}
+	if u.current, err = u.measureCurrent(ctx, session, objective); err != nil || s.IsIR() || s.Builtin != nil {
+		return err
+	}
+	line = command.Line{Dir: s.Command.Dir, Compiler: session.Path(toolchain.Clang), Source: s.Path, Language: s.Language, Flags: s.Flags}
+	u.entry.File, u.entry.Objective = compdb.Canonical(line.Path()), string(objective)
+	u.entry.Identity, _, err = launch.Identify(ctx, line)
+	return err
+}
+
+func (u *Unit) compile(ctx context.Context, session *toolchain.Session, objective Objective) (err error) {
+	s := u.source
+	if u.front, err = s.Compile(ctx, session.Toolchain, launch.FrontFlags...); err != nil {
+		return err
+	}
+	if u.lean = u.front; slices.ContainsFunc(s.Flags, func(flag string) bool { return strings.HasPrefix(flag, "-g") }) {
+		if u.lean, err = s.Compile(ctx, session.Toolchain, append([]string{"-g0"}, launch.FrontFlags...)...); err != nil {
+			return err
+		}
+	}
+	base, err := session.Pipeline(ctx, s.Language, slices.Concat(s.Flags, []string{"-Oz"})...)
+	if err != nil {
+		return err
+	}
+	if u.baseline, err = u.plain(ctx, session, objective, "-Oz"); err == nil && u.baseline.Text == 0 {
+		err = fault.Inputf("%s has no code, so there is nothing to tune", u.path)
+	}
+	u.base = base.String()
+	return err
+}
+
+// plain has clang compile the source at a level.
+func (u *Unit) plain(ctx context.Context, session *toolchain.Session, objective Objective, level string) (b build, err error) {
+	if b.code, err = u.source.Compile(ctx, session.Toolchain, level, "-c"); err == nil && objective == IR {
+		b.bitcode, err = u.source.Compile(ctx, session.Toolchain, level, "-c", "-emit-llvm")
+	}
+	if err == nil {
+		err = b.measure(ctx, session, objective)
+	}
+	return b, err
+}
+
+// measureCurrent returns nil if there is no command of the project's, or its compiler cannot say.
+func (u *Unit) measureCurrent(ctx context.Context, session *toolchain.Session, objective Objective) (*int, error) {
+	line, level := u.source.Command, u.entry.Level
+	switch {
+	case line.Compiler == "" && level == "", u.source.Translation.Foreign && objective == IR:
+		return nil, nil
+	case !u.source.Translation.Foreign && level == "-Oz":
+		return &u.baseline.cost, nil
+	case level == "":
+		level = "-O0"
+	}
+	if !u.source.Translation.Foreign {
+		b, err := u.plain(ctx, session, objective, level)
+		return &b.cost, err
+	}
+	dir, err := os.MkdirTemp("", "irsift-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	output := filepath.Join(dir, "current.o")
+	args := slices.Concat(line.Flags, []string{level, "-c", "-x", line.Language, files.Input{Path: line.Source}.Operand(), "-o", output})
+	_, _ = worker.Run(ctx, worker.Tool{Path: line.Executable(), Dir: line.Dir, Args: args}, worker.Limits{Time: 5 * time.Minute}) // if it fails, there is no object
+	var b build
+	if b.code, _ = os.ReadFile(output); b.measure(ctx, session, objective) != nil {
+		return nil, ctx.Err()
+	}
+	return &b.cost, nil
+}
