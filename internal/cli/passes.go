@@ -24,7 +24,7 @@ import (
 
 func (a *app) passesCommand() *cobra.Command {
 	return group("passes", "Measure how optimisation passes interact, and shrink code below clang -Oz",
-		a.passesTuneCommand(), a.passesListCommand(), a.passesPairCommand(), a.passesGraphCommand(), a.passesPredictCommand(), a.passesTrainCommand(), a.passesStudyCommand())
+		a.passesTuneCommand(), a.passesPortfolioCommand(), a.passesListCommand(), a.passesPairCommand(), a.passesGraphCommand(), a.passesPredictCommand(), a.passesTrainCommand(), a.passesStudyCommand())
 }
 
 const passesInputs = `Inputs are C, C++, .ll or .bc files, folders of them, a compilation database (-p), or

@@ -144,8 +144,7 @@ func (c *climber) transplant(r recipe.Recipe) recipe.Recipe {
 // graft takes all the edits of one kind from a winner.
 func (c *climber) graft(r recipe.Recipe) recipe.Recipe {
 	winner := pick(c, c.Winners)
-	kind := pick(c, winner).Kind()
-	return r.With(winner.Without(func(e recipe.Edit) bool { return e.Kind() != kind })...)
+	return r.With(winner.Of(pick(c, winner).Kind())...)
 }
 
 // chain adds two passes that the graph expects to gain together.

@@ -36,7 +36,7 @@ var (
 	withValue = strings.Fields(`-o -x -D -U -I -F -L -l -T -u -z -B -include -imacros -include-pch -isystem -iquote -idirafter
 		-iprefix -iwithprefix -iwithprefixbefore -isysroot -isystem-after -cxx-isystem --sysroot -resource-dir -target -arch
 		-MF -MT -MQ -MJ -Xclang -Xassembler -Xpreprocessor -Xlinker -mllvm --param -specs --specs --config -aux-info -dumpdir
-		-dumpbase --serialize-diagnostics -serialize-diagnostics -ivfsoverlay`)
+		-dumpbase --serialize-diagnostics -serialize-diagnostics -ivfsoverlay -working-directory`)
 	dependency   = regexp.MustCompile(`^(-M(M?D|P|V|[FTQJ].*)|-Wp,-M.*|--?serialize-diagnostics)$`)
 	level        = regexp.MustCompile(`^-O(\d*|s|z|g|fast)$`)
 	makeNoObject = []string{"-E", "-S", "-M", "-MM", "-emit-llvm", "-fsyntax-only", "--analyze", "--precompile", "-###"}

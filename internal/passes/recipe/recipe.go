@@ -107,6 +107,11 @@ func (r Recipe) Without(unwanted func(Edit) bool) Recipe {
 	return slices.DeleteFunc(slices.Clone(r), unwanted)
 }
 
+// Of returns the edits of one kind.
+func (r Recipe) Of(kind string) Recipe {
+	return r.Without(func(e Edit) bool { return e.Kind() != kind })
+}
+
 // optionName is the same for options that exclude one another.
 func optionName(option string) string {
 	name, _, _ := strings.Cut(strings.TrimPrefix(option, "no-"), "=")

@@ -67,7 +67,7 @@ func (r *run) guide(ctx context.Context) error {
 		}
 	}
 	if r.Method == Auto {
-		shipped := r.Portfolio.Guides[r.Objective]
+		shipped := r.Portfolio.guideFor(r.Objective)
 		shared.Opening, shared.Winners = append(shared.Opening, shipped.Opening...), shipped.Winners
 	}
 	for _, f := range r.files {

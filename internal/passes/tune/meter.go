@@ -60,15 +60,20 @@ type meter struct {
 	objective Objective
 	bitcode   []byte
 	space     *recipe.Space
-	start     search.Outcome // of clang's own pipeline
-	imports   []string
-	sections  bool
-	costs     map[string]int // by state
-	least     int
+	origin
+	costs map[string]int // by state
+	least int
 
 	cpu       time.Duration
 	crashes   []string // pipelines
 	abandoned int      // for their time or memory
+}
+
+// An origin is what clang's own pipeline gives.
+type origin struct {
+	Start    search.Outcome
+	Imports  []string
+	Sections bool
 }
 
 // open evaluates clang's own pipeline. If that fails, the subject is bad input.
@@ -77,16 +82,21 @@ func (s subject) open(ctx context.Context, env *campaign.Env) (m *meter, err err
 	if m.bitcode, err = env.Get(s.Bitcode); err != nil {
 		return nil, err
 	}
-	if m.start, err = m.evaluate(ctx, s.Base, false); err != nil {
+	m.origin, err = toolchain.Memo(env.Host, []string{"passes.tune.origin", string(s.Bitcode), s.Base, string(s.Objective)}, func() (_ origin, err error) {
+		if m.Start, err = m.evaluate(ctx, s.Base, false); err == nil && m.Start.Cost == search.Failed {
+			err = fault.Inputf("libLLVM cannot compile it as clang does")
+		}
+		return m.origin, err
+	})
+	if err != nil {
 		return nil, err
-	} else if m.start.Cost == search.Failed {
-		return nil, fault.Inputf("libLLVM cannot compile it as clang does")
 	}
+	m.remember(m.Start)
 	passes, err := campaign.GetJSON[[]catalog.Tunable](env, s.Passes)
 	if err != nil {
 		return nil, err
 	}
-	passes = slices.DeleteFunc(passes, func(p catalog.Tunable) bool { return m.sections && slices.Contains(catalog.Outliners, p.Name) })
+	passes = slices.DeleteFunc(passes, func(p catalog.Tunable) bool { return m.Sections && slices.Contains(catalog.Outliners, p.Name) })
 	base, err := pipeline.Parse(s.Base)
 	if err == nil {
 		m.space, err = recipe.NewSpace(base, passes)
@@ -122,11 +132,11 @@ func (m *meter) evaluate(ctx context.Context, pipeline string, describe bool) (s
 			return outcome, err
 		}
 		if m.cpu += code.CPU; len(m.costs) == 0 {
-			m.imports, m.sections = code.Imports, code.Sections
+			m.Imports, m.Sections = code.Imports, code.Sections
 		}
 		if outcome.Cost = m.objective.of(code.Object, state.Counts); code.Failure != nil {
 			outcome.Cost = m.failed(pipeline, code.Failure).Cost
-		} else if !code.Within(m.imports) {
+		} else if !code.Within(m.Imports) {
 			outcome.Cost = search.Failed
 		}
 	}

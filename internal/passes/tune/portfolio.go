@@ -1,10 +1,18 @@
 package tune
 
 import (
+	"context"
 	_ "embed" // the built-in portfolio
+	"fmt"
 
+	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/fault"
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/passes/climb"
+	"github.com/irsift/irsift/internal/passes/recipe"
+	"github.com/irsift/irsift/internal/passes/search"
+	"github.com/irsift/irsift/internal/report"
+	"github.com/irsift/irsift/internal/stats"
 )
 
 // PortfolioVersion is that of a portfolio's format.
@@ -12,8 +20,16 @@ const PortfolioVersion = 1
 
 // A Portfolio is what auto has learnt from other programs.
 type Portfolio struct {
-	Version int                       `json:"version"`
-	Guides  map[Objective]climb.Guide `json:"guides"`
+	Version int         `json:"version"`
+	Bytes   climb.Guide `json:"bytes"` // for size and text
+	IR      climb.Guide `json:"ir"`
+}
+
+func (p *Portfolio) guideFor(objective Objective) *climb.Guide {
+	if objective == IR {
+		return &p.IR
+	}
+	return &p.Bytes
 }
 
 // `make portfolio` rebuilds it.
@@ -24,7 +40,73 @@ var builtinPortfolio []byte
 // ReadPortfolio reads a portfolio, or for the empty path the built-in one.
 func ReadPortfolio(path string) (p Portfolio, err error) {
 	if path == "" {
-		return p, files.DecodeVersioned("the built-in portfolio", builtinPortfolio, PortfolioVersion, &p)
+		err = files.DecodeVersioned("the built-in portfolio", builtinPortfolio, PortfolioVersion, &p)
+	} else {
+		err = files.ReadVersioned(path, PortfolioVersion, &p)
 	}
-	return p, files.ReadVersioned(path, PortfolioVersion, &p)
+	return p, err
+}
+
+// A PortfolioJob learns from the winners of a tuning what to try first on other files.
+// Of the Job it uses the units, the objective, the passes, the output and, for its winners, the earlier tuning.
+// It replaces the objective's part of the portfolio, and keeps the other.
+type PortfolioJob struct{ Job }
+
+// A PortfolioResult describes a new portfolio.
+type PortfolioResult struct {
+	Portfolio string `json:"portfolio"` // its path; empty if the campaign ended first
+	Winners   int    `json:"winners"`
+	Opening   int    `json:"opening"` // evaluations
+	// Ratio is what the opening leaves of the files that it was learnt on, as a geometric mean. Others gain less.
+	Ratio *float64 `json:"ratio"`
+}
+
+// A trying is the unit of work that evaluates one recipe.
+type trying struct {
+	Subject subject       `json:"subject"`
+	Edits   recipe.Recipe `json:"edits"`
+}
+
+var runTrying = campaign.NewTask("passes.tune.try", func(ctx context.Context, env *campaign.Env, unit trying) (int, error) {
+	m, err := unit.Subject.open(ctx, env)
+	if fault.IsInput(err) {
+		return search.Failed, nil
+	} else if err != nil {
+		return 0, err
+	}
+	return m.cost(ctx, m.space.Fit(unit.Edits))
+})
+
+// Run learns, and writes the portfolio.
+func (j *PortfolioJob) Run(ctx context.Context, c *campaign.Campaign) (result PortfolioResult, err error) {
+	r := &run{Job: &j.Job, c: c}
+	j.Units.SkipUnusable(c)
+	if err := r.prepare(); err != nil {
+		return result, err
+	}
+	guide := j.Portfolio.guideFor(j.Objective)
+	*guide = climb.Guide{}
+	for _, entry := range j.Earlier {
+		if len(entry.Edits) > 0 {
+			guide.Winners = append(guide.Winners, entry.Edits)
+		}
+	}
+	done := 0
+	sweep := func(recipes []recipe.Recipe) ([]int, error) {
+		units, costs := make([]trying, len(recipes)), make([]int, len(recipes))
+		for i, edits := range recipes {
+			units[i] = trying{r.files[i].plan.Subject, edits}
+		}
+		done++
+		c.Show(min(1, float64(done)/float64(j.Budget)), fmt.Sprint(done, " evaluations of each file"))
+		return costs, campaign.Round(ctx, c, runTrying, units, func(i, cost int) error { costs[i] = cost; return nil })
+	}
+	var ratios []float64
+	if guide.Opening, ratios, err = climb.LearnOpening(guide.Winners, len(r.files), j.Budget, sweep); err != nil {
+		return result, err
+	}
+	if err := files.WriteJSON(j.Output, j.Portfolio); err != nil {
+		return result, fault.Inputf("cannot write the portfolio: %w; resume with --campaign-dir %s and another --output", err, c.Dir)
+	}
+	return PortfolioResult{j.Output, len(guide.Winners), len(guide.Opening), report.Finite(stats.GeometricMean(ratios))}, nil
 }

@@ -70,7 +70,7 @@ var runSearch = campaign.NewTask("passes.tune.search", func(ctx context.Context,
 	defer runtime.UnlockOSThread()
 	start := measure.ThreadTime()
 	var evaluator *search.Evaluator
-	evaluator = search.NewEvaluator(unit.Evaluations, unit.Subject.Base, m.start, func(pipeline string, describe bool) (search.Outcome, error) {
+	evaluator = search.NewEvaluator(unit.Evaluations, unit.Subject.Base, m.Start, func(pipeline string, describe bool) (search.Outcome, error) {
 		if evaluator.Used < len(history) {
 			return history[evaluator.Used], nil
 		}
@@ -83,7 +83,7 @@ var runSearch = campaign.NewTask("passes.tune.search", func(ctx context.Context,
 		return found, err
 	}
 
-	found = searched{Used: evaluator.Used, Saved: m.start.Cost - evaluator.Best().Cost, CPU: m.cpu + measure.ThreadTime() - start, Abandoned: m.abandoned}
+	found = searched{Used: evaluator.Used, Saved: m.Start.Cost - evaluator.Best().Cost, CPU: m.cpu + measure.ThreadTime() - start, Abandoned: m.abandoned}
 	for i := len(evaluator.Steps) - 1; i > 0 && len(found.Candidates) < keptCandidates; i-- {
 		found.Candidates = append(found.Candidates, candidate{Step: evaluator.Steps[i]})
 		if recipes != nil {
