@@ -68,7 +68,7 @@ func (f *surveyFlags) check(cmd *cobra.Command, args []string) (err error) {
 		return fault.Inputf("--threshold must be zero or more")
 	}
 	if cmd.Flags().Changed("passes") {
-		if f.entries, err = catalog.Parse(f.passes); err != nil {
+		if f.entries, err = catalog.Parse("--passes", f.passes); err != nil {
 			return err
 		}
 	}

@@ -105,11 +105,11 @@ func (f *tuneFlags) check(cmd *cobra.Command, args []string) (err error) {
 		f.entries = catalog.Default
 	}
 	if f.passes != "" {
-		if f.entries, err = catalog.Parse(f.passes); err != nil {
+		if f.entries, err = catalog.Parse("--passes", f.passes); err != nil {
 			return err
 		}
 	}
-	if f.allowed, err = catalog.Parse(f.allow); err != nil {
+	if f.allowed, err = catalog.Parse("--allow", f.allow); err != nil {
 		return err
 	}
 	if f.work.Portfolio, err = tune.ReadPortfolio(f.portfolio); err != nil {
@@ -155,7 +155,8 @@ func (a *app) printTuning(r tune.Result) {
 	}
 	if r.Tuning != "" {
 		a.printf("\nThe tuning is in %s. Commit it, and build from clean with one of:\n", r.Tuning)
-		a.printf("  make CC=%s\n  cmake '-DCMAKE_C_COMPILER_LAUNCHER=irsift;cc'\n", shell.Join("irsift cc "+r.Clang))
+		a.printf("  make CC=%s\n", shell.Join("irsift cc "+shell.Join(r.Clang)))
+		a.printf("  %s\n", shell.Join("cmake", "-DCMAKE_C_COMPILER="+r.Clang, "-DCMAKE_C_COMPILER_LAUNCHER=irsift;cc"))
 	}
 }
 

@@ -21,7 +21,7 @@ func TestExpand(t *testing.T) {
 	}
 	for _, root := range []string{"src", "link"} {
 		got, err := Expand(root, ".c")
-		want := []Input{{Path: filepath.Join(root, "b é.c")}, {Path: filepath.Join(root, "sub/a.c")}}
+		want := []Input{{Path: filepath.Join(root, "b é.c"), Listed: true}, {Path: filepath.Join(root, "sub/a.c"), Listed: true}}
 		if err != nil || !reflect.DeepEqual(got, want) {
 			t.Fatalf("got %v, %v; want %v", got, err, want)
 		}

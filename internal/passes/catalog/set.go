@@ -67,8 +67,8 @@ var (
 // MaxPasses is the most that a set may have.
 const MaxPasses = 128
 
-// Parse reads the value of --passes: passes with commas between them, or the path of a YAML file.
-func Parse(value string) (list []Entry, err error) {
+// Parse reads the value of a flag: passes with commas between them, or the path of a YAML file.
+func Parse(flag, value string) (list []Entry, err error) {
 	if extension := filepath.Ext(value); extension == ".yaml" || extension == ".yml" {
 		file := struct {
 			Version int     `yaml:"version"`
@@ -81,7 +81,7 @@ func Parse(value string) (list []Entry, err error) {
 	}
 	passes, err := pipeline.Parse(value)
 	if err != nil {
-		return nil, fault.Inputf("--passes: %w", err)
+		return nil, fault.Inputf("%s: %w", flag, err)
 	}
 	for _, pass := range passes {
 		list = append(list, Entry{Pipeline: pass.String()})

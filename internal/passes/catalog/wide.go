@@ -1,14 +1,15 @@
 package catalog
 
 // Wide is the set that tuning searches, as far as the toolchain has it. It leaves out attributor,
-// which miscompiles too often, and passes that instrument code or change its interface.
+// which miscompiles too often, unify-loop-exits, which crashes on any switch, and passes that
+// instrument code or change its interface.
 var Wide = append(entries(`aggressive-instcombine argpromotion bdce break-crit-edges callsite-splitting consthoist
 	constmerge constraint-elimination deadargelim div-rem-pairs flatten-cfg function-attrs globaldce globalopt
 	gvn-hoist gvn-sink instsimplify ipsccp iroutliner lcssa load-store-vectorizer loop-flatten loop-idiom
 	loop-instsimplify loop-load-elim loop-reduce loop-simplify loop-simplifycfg loop-sink loop-unroll-full
-	lower-expect lower-switch mergefunc mergeicmps mergereturn mldst-motion nary-reassociate newgvn partial-inliner
-	reg2mem rpo-function-attrs scalarizer separate-const-offset-from-gep simple-loop-unswitch sink slsr
-	speculative-execution tailcallelim unify-loop-exits vector-combine`), Default...)
+	lower-expect lower-switch mergefunc mergeicmps mergereturn mldst-motion module-inline nary-reassociate newgvn partial-inliner
+	reg2mem rpo-function-attrs scalarizer scc-oz-module-inliner separate-const-offset-from-gep simple-loop-unswitch sink slsr
+	speculative-execution tailcallelim vector-combine`), Default...)
 
 // Outliners move code into functions that other code shares, and so out of any section that it asks for.
 var Outliners = []string{"iroutliner", "mergefunc", "partial-inliner"}

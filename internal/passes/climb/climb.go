@@ -5,6 +5,7 @@ package climb
 import (
 	"math/rand/v2"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/irsift/irsift/internal/passes/graph"
@@ -40,6 +41,7 @@ var Off = func(name string) bool { return strings.Contains(os.Getenv("OFF"), nam
 func Climb(space *recipe.Space, guide Guide, evaluator *search.Evaluator, random *rand.Rand) ([]recipe.Recipe, error) {
 	start := evaluator.Best().Pipeline
 	c := climber{guide, space, evaluator, random, nil, evaluator.Evaluate(start, false), len(start), []recipe.Recipe{{}}}
+	c.Winners = slices.DeleteFunc(slices.Clone(c.Winners), func(r recipe.Recipe) bool { return len(r) == 0 })
 	for _, edits := range guide.Opening {
 		c.try(c.here.With(edits...))
 	}
@@ -57,7 +59,15 @@ func (c *climber) try(r recipe.Recipe) {
 	if len(c.evaluator.Steps) > len(c.steps) {
 		c.steps = append(c.steps, r)
 	}
-	if outcome.Cost < c.outcome.Cost || outcome.Cost == c.outcome.Cost && (outcome.State != c.outcome.State || len(pipeline) <= c.length) {
+	best := c.evaluator.Best()
+	slack := 0.0
+	if Off("ANNEAL") {
+		slack = 0.003 * c.random.ExpFloat64()
+	}
+	if Off("WARM") {
+		slack = 0.001 * c.random.ExpFloat64()
+	}
+	if outcome.Cost > c.outcome.Cost && c.evaluator.Used > len(c.Opening) && float64(outcome.Cost) <= float64(best.Cost)*(1+slack) || outcome.Cost < c.outcome.Cost || outcome.Cost == c.outcome.Cost && (outcome.State != c.outcome.State || len(pipeline) <= c.length) {
 		c.here, c.outcome, c.length = r, outcome, len(pipeline)
 	}
 }

@@ -3,11 +3,10 @@ package climb
 import (
 	"cmp"
 	"fmt"
-
-	"gonum.org/v1/gonum/floats"
-
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/irsift/irsift/internal/passes/recipe"
 )
@@ -23,7 +22,7 @@ type piece struct {
 
 // The shape of an opening.
 const (
-	openingLength = 12
+	fewestTries = 4 // for one group
 	// leastGain keeps out pieces that seem to help only by chance.
 	leastGain = 0.0003
 )
@@ -53,15 +52,15 @@ func LearnOpening(winners []recipe.Recipe, programs, sweeps int, sweep Sweep) (o
 		}
 		l.pieces = append(l.pieces, piece{edits, gains})
 	}
-	for left := sweeps - len(l.pieces); len(opening) < openingLength; {
-		tries := max(1, left/min(6, openingLength-len(opening))) // the first groups matter most
-		group, err := l.assemble(tries)
+	for left := sweeps - len(l.pieces); left > 0; {
+		tries := max(fewestTries, left/8) // the first groups matter most
+		group, err := l.assemble(min(tries, left))
 		if err != nil {
 			return nil, nil, err
-		} else if len(group) == 0 {
-			break
 		}
-		opening, left = append(opening, group), left-tries
+		if left -= tries; len(group) > 0 {
+			opening = append(opening, group)
+		}
 	}
 	for i, cost := range l.costs {
 		ratios = append(ratios, float64(cost)/float64(before[i]))

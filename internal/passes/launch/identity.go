@@ -3,6 +3,7 @@ package launch
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -46,6 +47,8 @@ func ClangOf(ctx context.Context, line command.Line) (Clang, error) {
 	return clang, err
 }
 
+var errBrokenSource = errors.New("cannot be preprocessed")
+
 // Identify preprocesses the line's source.
 func Identify(ctx context.Context, line command.Line) (id Identity, clang Clang, err error) {
 	text, err := files.Input{Path: line.Path()}.Read()
@@ -58,7 +61,7 @@ func Identify(ctx context.Context, line command.Line) (id Identity, clang Clang,
 	}
 	clang, out, err := ask(ctx, line, args...)
 	if err == nil && out.Status != 0 {
-		err = fault.Inputf("%s cannot be preprocessed", line.Source)
+		err = fault.Inputf("%s %w", line.Source, errBrokenSource)
 	}
 	words := func(text []byte) string { return strings.Join(strings.Fields(string(text)), " ") } // whatever ends the lines
 	return Identity{clang.Version, clang.Target, command.CodeFlags(line.Flags), cache.Key(words(text), words(out.Stdout))[:16]}, clang, err

@@ -34,7 +34,9 @@ func Launch(ctx context.Context, args []string) (status int, handled bool, err e
 	if err == nil || ctx.Err() != nil {
 		return status, status != 0, ctx.Err()
 	}
-	fmt.Fprintf(os.Stderr, "irsift: warning: %s is compiled without tuning: %v\n", line.Source, err)
+	if !errors.Is(err, errBrokenSource) { // clang is about to say why
+		fmt.Fprintf(os.Stderr, "irsift: warning: %s is compiled without tuning: %v\n", line.Source, err)
+	}
 	return 0, false, record(Record{File: file, Problem: err.Error()})
 }
 

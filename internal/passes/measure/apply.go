@@ -3,6 +3,7 @@ package measure
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -193,6 +194,14 @@ func ApplyOne(ctx context.Context, session *toolchain.Session, bitcode []byte, p
 
 // Check has LLVM parse the pipelines, options and all.
 func Check(ctx context.Context, session *toolchain.Session, pipelines []string) error {
-	_, err := Apply(ctx, session, Request{Bitcode: []byte("\n"), Pipelines: pipelines})
+	module, err := emptyModule.Call(ctx, session, struct{}{}, time.Minute)
+	if err == nil {
+		_, err = Apply(ctx, session, Request{Bitcode: module, Pipelines: pipelines})
+	}
 	return err
 }
+
+// emptyModule has a triple, since some passes exist only for a machine.
+var emptyModule = toolchain.Define("passes.empty", func(struct{}) ([]byte, error) {
+	return fmt.Appendf(nil, "target triple = %q\n", llvm.HostTriple()), nil
+})

@@ -3,6 +3,7 @@ package tune
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/irsift/irsift/internal/campaign"
@@ -84,10 +85,10 @@ func (r *run) reportMiscompile(f *file, guilty culprit, effect, undefined string
 }
 
 func (r *run) reproduction(f *file, guilty culprit) string {
-	dir := "$PWD" // clang may be told to work in the project's folder
-	return fmt.Sprintf("To make the object, in this folder:\n  %s\n  %s \"%s/output.bc\" -o \"%[3]s/output.o\"\n",
-		shell.Join(r.c.Host.Path(toolchain.Opt), "-passes="+guilty.Pipeline, "input.bc", "-o", "output.bc"),
-		shell.Join(append([]string{r.c.Host.Path(toolchain.Clang)}, f.route.backFlags()...)...), dir)
+	// Pipes, since clang may be told to work in the project's folder.
+	return fmt.Sprintf("To make the object, in this folder:\n  %s |\n    %s >output.o\n",
+		shell.Join(r.c.Host.Path(toolchain.Opt), "-passes="+guilty.Pipeline, "input.bc"),
+		shell.Join(append([]string{r.c.Host.Path(toolchain.Clang)}, f.route.backFlags()...)...))
 }
 
 // An inquest is the unit of work that repeats a crash with the real tools.
@@ -116,11 +117,14 @@ var holdInquest = campaign.NewTask("passes.tune.inquest", func(ctx context.Conte
 		}
 		return same, err
 	})
-	if reduced, _ := pipeline.Parse(c.Pipeline); c.Tool == toolchain.Opt {
-		c.Pass = reduced.Last().Name
+	// The pass that was running need not be the last: under the inliner, later ones have run on other functions.
+	if running := runningPass.FindAllStringSubmatch(c.Failure.Stderr, -1); running != nil && c.Tool == toolchain.Opt {
+		c.Pass = running[len(running)-1][1]
 	}
 	return c, err
 })
+
+var runningPass = regexp.MustCompile(`Running pass "([\w-]+)`)
 
 func (r *run) reportCrashes(ctx context.Context) error {
 	var units []inquest

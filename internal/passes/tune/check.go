@@ -85,7 +85,7 @@ func (k *checker) passes(ctx context.Context, t trial) (passed bool, err error) 
 		return false, err
 	}
 	k.runs++
-	k.c.Show(0, fmt.Sprintf("running the check, for time %d", k.runs))
+	k.c.Show(0, fmt.Sprintf("run %d of the check", k.runs))
 	start := time.Now()
 	out, err := worker.Run(ctx, worker.Tool{
 		Path: "sh", Args: []string{"-c", "exec >&2\n" + k.Check}, Env: []string{launch.TuningVariable + "=" + tuning, launch.RecordVariable + "=" + records},

@@ -48,7 +48,7 @@ type stop struct {
 var lastWords = regexp.MustCompile(`PLEASE submit a bug report|LLVM ERROR|error in backend`)
 
 func (r route) backFlags() []string {
-	return slices.Concat(r.Flags, launch.BackFlags, []string{"-fno-crash-diagnostics", "-x", "ir"})
+	return slices.Concat(r.Flags, launch.BackFlags, []string{"-fno-crash-diagnostics", "-x", "ir", "-", "-o", "-"})
 }
 
 func (r route) follow(ctx context.Context, env *campaign.Env, pipeline string) (b build, stopped *stop, err error) {
@@ -70,7 +70,7 @@ func (r route) follow(ctx context.Context, env *campaign.Env, pipeline string) (
 		b.bitcode = step(toolchain.Opt, front, "-passes="+pipeline)
 	}
 	if err == nil && stopped == nil {
-		b.code = step(toolchain.Clang, b.bitcode, append(r.backFlags(), "-", "-o", "-")...)
+		b.code = step(toolchain.Clang, b.bitcode, r.backFlags()...)
 	}
 	if err != nil || stopped != nil {
 		return b, stopped, err
