@@ -18,6 +18,8 @@ clang-19:/usr/lib/llvm-19/bin/clang
 llvm-19:/usr/lib/llvm-19/bin/opt
 mlir-19-tools:/usr/lib/llvm-19/bin/mlir-opt
 llvm-22-tools:$llvm/bin/FileCheck
+gcc-arm-none-eabi:/usr/bin/arm-none-eabi-gcc
+libnewlib-arm-none-eabi:/usr/lib/arm-none-eabi/include/stdio.h
 libclang-rt-22-dev:$llvm/lib/clang/22/include/sanitizer/tsan_interface.h
 zlib1g-dev:/usr/share/doc/zlib1g-dev/examples/minigzip.c"
 corpus="$demo

@@ -150,7 +150,7 @@ func (a *app) printTuning(r tune.Result) {
 		}
 	}
 	if unverified := slices.DeleteFunc(slices.Clone(r.Units), func(u tune.UnitResult) bool { return u.Standing != tune.Unverified }); len(unverified) > 0 {
-		a.printf("\nNOT VERIFIED: the tuned code of %s has never run, and unusual pipelines do miscompile.\n", plural(len(unverified), "file"))
+		a.printf("\nNOT VERIFIED: the tuned code of %s is untested, and unusual pipelines do miscompile.\n", plural(len(unverified), "file"))
 		a.printf("  %s: %s\n  Tune with a --check that builds through the launcher and then tests.\n", unverified[0].File, unverified[0].Doubt)
 	}
 	if r.Tuning != "" {

@@ -123,7 +123,7 @@ func reportDifference(c *campaign.Campaign, file string, linker execute.Linker, 
 		return err
 	}
 	clang := func(code, output string) string {
-		return shell.Join(append([]string{c.Host.Path(toolchain.Clang)}, linker.Command(code, output)...)...)
+		return shell.Join(append([]string{c.Host.Path(toolchain.Clang)}, linker.Command(output, code)...)...)
 	}
 	r := Miscompile(file, s.pass.Name, difference.String(), undefined)
 	r.Details += fmt.Sprintf("To reproduce, in this folder:\n  %s\n  %s && ./before\n  %s && ./after",

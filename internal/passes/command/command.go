@@ -42,6 +42,9 @@ var (
 	makeNoObject = []string{"-E", "-S", "-M", "-MM", "-emit-llvm", "-fsyntax-only", "--analyze", "--precompile", "-###"}
 )
 
+// ErrNotOneFile is Parse's for a command that links, or has several operands.
+var ErrNotOneFile = fault.Inputf("it does not compile one file with -c")
+
 // Parse reads a command, with the compiler first. The error says why it is not a Line.
 func Parse(dir string, args []string) (line Line, err error) {
 	if len(args) > 2 && filepath.Base(args[0]) == "irsift" && args[1] == "cc" {
@@ -81,7 +84,7 @@ func Parse(dir string, args []string) (line Line, err error) {
 		}
 	}
 	if !compiles || len(operands) != 1 {
-		return line, fault.Inputf("it does not compile one file with -c")
+		return line, ErrNotOneFile
 	}
 	line.Source = operands[0]
 	if line.Language == "" && slices.Contains(Sources, filepath.Ext(line.Source)) {

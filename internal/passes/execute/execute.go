@@ -30,9 +30,9 @@ type Linker struct {
 	Flags    []string `json:"flags"`
 }
 
-// Command returns clang's arguments for linking bitcode, as it is, or an object.
-func (l Linker) Command(code, output string) []string {
-	args := slices.Concat([]string{code}, l.Flags, []string{"-O1", "-Xclang", "-disable-llvm-passes", "-w", "-Qunused-arguments", "-lm", "-o", output})
+// Command returns clang's arguments for linking bitcode, as it is, or objects.
+func (l Linker) Command(output string, inputs ...string) []string {
+	args := slices.Concat(inputs, l.Flags, []string{"-O1", "-Xclang", "-disable-llvm-passes", "-w", "-Qunused-arguments", "-lm", "-o", output})
 	if l.Language != "c" {
 		args = append(args, "--driver-mode=g++")
 	}
@@ -42,24 +42,30 @@ func (l Linker) Command(code, output string) []string {
 // An Executable is in a temporary folder, which Remove deletes.
 type Executable struct{ dir string }
 
-// Link links bitcode or an object. Code that does not link is bad input.
-func (l Linker) Link(ctx context.Context, tools *toolchain.Toolchain, code []byte) (e Executable, err error) {
+// Link links bitcode or objects. Code that does not link is bad input.
+func (l Linker) Link(ctx context.Context, tools *toolchain.Toolchain, codes ...[]byte) (e Executable, err error) {
 	if e.dir, err = os.MkdirTemp("", "irsift-"); err != nil {
 		return e, err
 	}
-	input := filepath.Join(e.dir, "code.bc")
-	if bytes.HasPrefix(code, []byte(elf.ELFMAG)) {
-		input = filepath.Join(e.dir, "code.o")
+	var inputs []string
+	for i, code := range codes {
+		extension := ".bc"
+		if bytes.HasPrefix(code, []byte(elf.ELFMAG)) {
+			extension = ".o"
+		}
+		inputs = append(inputs, filepath.Join(e.dir, fmt.Sprint("code", i, extension)))
+		err = errors.Join(err, os.WriteFile(inputs[i], code, 0o666))
 	}
 	var out worker.Output
-	if err = os.WriteFile(input, code, 0o666); err == nil {
-		out, err = tools.Run(ctx, toolchain.Clang, nil, l.Command(input, e.path())...)
+	if err == nil {
+		out, err = tools.Run(ctx, toolchain.Clang, nil, l.Command(e.path(), inputs...)...)
 	}
 	switch {
 	case worker.AsFailure(err) != nil:
 		err = fault.Inputf("it does not link: clang %s", err.Error())
 	case err == nil && out.Status != 0:
-		err = fault.Inputf("it does not link by itself: %s", cmp.Or(undefinedSymbol.FindString(out.Stderr), strings.TrimSpace(out.Stderr)))
+		first, _, _ := strings.Cut(out.Stderr, "\n")
+		err = fault.Inputf("it does not link by itself: %s", cmp.Or(undefinedSymbol.FindString(out.Stderr), first))
 	}
 	if err != nil {
 		e.Remove()

@@ -20,8 +20,10 @@ import (
 // If it did not handle the command, the caller must run that as it is.
 func Launch(ctx context.Context, args []string) (status int, handled bool, err error) {
 	line, notOurs := command.Parse("", args)
-	if notOurs != nil {
-		return 0, false, nil //nolint:nilerr // it links, say, or assembles
+	if errors.Is(notOurs, command.ErrNotOneFile) {
+		return 0, false, warnOfTunedSources(args, line.Level)
+	} else if notOurs != nil {
+		return 0, false, nil //nolint:nilerr // it preprocesses, say, or assembles
 	}
 	file := compdb.Canonical(line.Source)
 	entries, err := entriesFor(file, line.Level)
@@ -34,10 +36,27 @@ func Launch(ctx context.Context, args []string) (status int, handled bool, err e
 	if err == nil || ctx.Err() != nil {
 		return status, status != 0, ctx.Err()
 	}
-	if !errors.Is(err, errBrokenSource) { // clang is about to say why
-		fmt.Fprintf(os.Stderr, "irsift: warning: %s is compiled without tuning: %v\n", line.Source, err)
+	return 0, false, decline(line.Source, err)
+}
+
+// decline tells the user, and a check, that a source is not compiled as it was tuned.
+func decline(source string, why error) error {
+	if !errors.Is(why, errBrokenSource) { // clang is about to say so
+		fmt.Fprintf(os.Stderr, "irsift: warning: %s is compiled without tuning: %v\n", source, why)
 	}
-	return 0, false, record(Record{File: file, Problem: err.Error()})
+	return record(Record{File: compdb.Canonical(source), Problem: why.Error()})
+}
+
+// warnOfTunedSources is for a command that compiles and links in one, in which a tuning would be lost unnoticed.
+func warnOfTunedSources(args []string, level string) (err error) {
+	for _, arg := range args {
+		if slices.Contains(command.Sources, filepath.Ext(arg)) {
+			if entries, _ := entriesFor(compdb.Canonical(arg), level); len(entries) > 0 {
+				err = errors.Join(err, decline(arg, errors.New("only a command that compiles one file with -c can be tuned")))
+			}
+		}
+	}
+	return err
 }
 
 func entriesFor(file, level string) ([]Entry, error) {

@@ -19,6 +19,7 @@ type Object struct {
 	Text    int      `json:"text"` // bytes of its executable sections
 	Data    int      `json:"data"` // of the other initialised ones: constants, variables and unwind tables
 	Imports []string `json:"imports"`
+	Main    bool     `json:"main"` // whether it defines that
 }
 
 // ReadObject reads an object file.
@@ -40,6 +41,8 @@ func ReadObject(code []byte) (object Object, err error) {
 	for _, symbol := range symbols {
 		if symbol.Section == elf.SHN_UNDEF {
 			object.Imports = append(object.Imports, symbol.Name)
+		} else if symbol.Name == "main" {
+			object.Main = true
 		}
 	}
 	if slices.Sort(object.Imports); errors.Is(err, elf.ErrNoSymbols) {

@@ -1,7 +1,9 @@
 package tune
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -39,7 +41,10 @@ var runComparison = campaign.NewTask("passes.tune.compare", func(ctx context.Con
 	} else if err != nil {
 		return result, err
 	}
-	if result.Verdict, err = unit.Linker.Compare(ctx, env.Toolchain, baseline, object, expected); err != nil || result.Difference == nil {
+	if result.Verdict, err = unit.Linker.Compare(ctx, env.Toolchain, baseline, object, expected); err != nil || result.Undecided != "" {
+		return result, err
+	} else if result.Difference == nil {
+		result.Undecided, err = unit.shallow(ctx, env)
 		return result, err
 	}
 	runs := reductionRuns(result.Difference.Optimised.Duration)
@@ -50,6 +55,24 @@ var runComparison = campaign.NewTask("passes.tune.compare", func(ctx context.Con
 	return result, err
 })
 
+// leastReach is the share of its blocks that a run must enter. A tool that only prints its usage stays well below.
+const leastReach = 1.0 / 3
+
+// shallow says why the program's run proves too little, or returns "".
+func (unit comparison) shallow(ctx context.Context, env *campaign.Env) (string, error) {
+	front, err := env.Get(unit.Route.Front)
+	if err != nil {
+		return "", err
+	}
+	share, known, err := unit.Linker.Reach(ctx, env.Toolchain, front)
+	if known && share < leastReach {
+		return fmt.Sprintf("with no arguments and no input, it runs only %.0f%% of its code", 100*share), err
+	} else if fault.IsInput(err) { // its flags rule out the instrumentation
+		return "", nil
+	}
+	return "", err
+}
+
 // reductionRuns is how many tests of that length one reduction may take: enough for the blame, and more if they are quick.
 func reductionRuns(each time.Duration) int {
 	return max(20, int(2*time.Minute/max(each, time.Second)))
@@ -57,6 +80,11 @@ func reductionRuns(each time.Duration) int {
 
 // compare runs the winners that no check has, if they are whole programs.
 func (r *run) compare(ctx context.Context) error {
+	for _, f := range r.files {
+		if !f.baseline.Main {
+			f.compared, f.doubt = true, cmp.Or(f.doubt, "it has no main, and so cannot run by itself")
+		}
+	}
 	for {
 		open := slices.DeleteFunc(slices.Clone(r.files), func(f *file) bool { return !f.tuned() || f.verified || f.compared })
 		if len(open) == 0 {
