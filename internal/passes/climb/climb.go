@@ -45,14 +45,27 @@ func Climb(space *recipe.Space, guide Guide, evaluator *search.Evaluator, random
 	for _, edits := range guide.Opening {
 		c.try(c.here.With(edits...))
 	}
+	stride := 1.0
 	for moves := c.moves(); !evaluator.Spent(); {
-		c.try(moves[random.IntN(len(moves))](c.here))
+		next, before := c.here, c.outcome.State
+		for range int(stride + random.Float64()) {
+			next = pick(&c, moves)(next)
+		}
+		used := evaluator.Used
+		state := c.try(next)
+		if Off("ADAPT") && used < evaluator.Used {
+			if state == before {
+				stride = min(4, stride+0.4)
+			} else {
+				stride = max(1, stride-0.1)
+			}
+		}
 	}
 	return c.steps, evaluator.Err()
 }
 
 // try moves to a recipe that is no worse, so as to drift across plateaus. Passes that change nothing are not collected.
-func (c *climber) try(r recipe.Recipe) {
+func (c *climber) try(r recipe.Recipe) string {
 	r = c.space.Fit(r)
 	pipeline := c.space.Pipeline(r).String()
 	outcome := c.evaluator.Evaluate(pipeline, false)
@@ -70,4 +83,5 @@ func (c *climber) try(r recipe.Recipe) {
 	if outcome.Cost > c.outcome.Cost && c.evaluator.Used > len(c.Opening) && float64(outcome.Cost) <= float64(best.Cost)*(1+slack) || outcome.Cost < c.outcome.Cost || outcome.Cost == c.outcome.Cost && (outcome.State != c.outcome.State || len(pipeline) <= c.length) {
 		c.here, c.outcome, c.length = r, outcome, len(pipeline)
 	}
+	return outcome.State
 }
