@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/irsift/irsift/internal/compdb"
 	"github.com/irsift/irsift/internal/fault"
 	"github.com/irsift/irsift/internal/passes"
 	"github.com/irsift/irsift/internal/passes/catalog"
@@ -140,6 +141,26 @@ func (a *app) printTuning(r tune.Result) {
 	for _, effect := range r.Effects[:min(len(r.Effects), 6)] {
 		a.printf("  %5d  %s\n", effect.Saves, effect.Edit)
 	}
+	var kept, spared int
+	for _, u := range r.Units {
+		if u.Standing == tune.OwnFlags {
+			kept, spared = kept+1, spared+u.Best-*u.Current
+		}
+	}
+	if kept > 0 {
+		a.printf("\nThe project's own flags are best for %s. With those, the build has a total of %d.\n", plural(kept, "file"), r.Best-spared)
+	}
+	a.printForeign(r)
+	if unverified := slices.DeleteFunc(slices.Clone(r.Units), func(u tune.UnitResult) bool { return u.Standing != tune.Unverified }); len(unverified) > 0 {
+		a.printf("\nNOT VERIFIED: the tuned code of %s is untested, and unusual pipelines do miscompile.\n", plural(len(unverified), "file"))
+		a.printf("  %s: %s\n  Tune with a --check that builds through the launcher, and then runs that code.\n", unverified[0].File, unverified[0].Doubt)
+	}
+	if r.Tuning != "" {
+		a.printLauncher(r)
+	}
+}
+
+func (a *app) printForeign(r tune.Result) {
 	for _, foreign := range r.Foreign {
 		a.printf("\nThe project compiles with %s, whose sizes are under NOW. The result needs clang.\n", foreign.Compiler)
 		if len(foreign.Added) > 0 {
@@ -149,14 +170,22 @@ func (a *app) printTuning(r tune.Result) {
 			a.printf("  Drop these, which clang does not take: %s\n", strings.Join(foreign.Dropped, " "))
 		}
 	}
-	if unverified := slices.DeleteFunc(slices.Clone(r.Units), func(u tune.UnitResult) bool { return u.Standing != tune.Unverified }); len(unverified) > 0 {
-		a.printf("\nNOT VERIFIED: the tuned code of %s is untested, and unusual pipelines do miscompile.\n", plural(len(unverified), "file"))
-		a.printf("  %s: %s\n  Tune with a --check that builds through the launcher and then tests.\n", unverified[0].File, unverified[0].Doubt)
+	if len(r.Foreign) > 0 && r.Current != nil && *r.Current < r.Best {
+		a.printf("  Even tuned, clang's code is %.1f%% LARGER than what the project has now.\n", 100*float64(r.Best-*r.Current)/float64(*r.Current))
 	}
-	if r.Tuning != "" {
-		a.printf("\nThe tuning is in %s. Commit it, and build from clean with one of:\n", r.Tuning)
-		a.printf("  make CC=%s\n", shell.Join("irsift cc "+shell.Join(r.Clang)))
-		a.printf("  %s\n", shell.Join("cmake", "-DCMAKE_C_COMPILER="+r.Clang, "-DCMAKE_C_COMPILER_LAUNCHER=irsift;cc"))
+}
+
+func (a *app) printLauncher(r tune.Result) {
+	withMake, withCMake := []string{"make"}, []string{"cmake"}
+	for _, language := range []struct{ name, make, cmake, clang string }{{"c", "CC", "C", r.Clang}, {"c++", "CXX", "CXX", r.Clang + "++"}} {
+		if slices.Contains(r.Languages, language.name) {
+			withMake = append(withMake, language.make+"=irsift cc "+shell.Join(language.clang))
+			withCMake = append(withCMake, "-DCMAKE_"+language.cmake+"_COMPILER="+language.clang, "-DCMAKE_"+language.cmake+"_COMPILER_LAUNCHER=irsift;cc")
+		}
+	}
+	a.printf("\nThe tuning is in %s. Commit it, and build from clean with one of:\n  %s\n  %s\n", r.Tuning, shell.Join(withMake...), shell.Join(withCMake...))
+	if r.Tuning != launch.FileName {
+		a.printf("Tell the launcher where it is:\n  export %s=%s\n", launch.TuningVariable, shell.Join(compdb.Canonical(r.Tuning)))
 	}
 }
 

@@ -49,7 +49,7 @@ func Read(path string, inputs []files.Input, extensions ...string) (commands []C
 		}
 	}
 	if len(commands) == 0 {
-		return nil, fault.Inputf("%s has no command for a %s file", path, strings.Join(extensions, " or "))
+		return nil, fault.Inputf("%s has no command for a %s file; with Bear, record a clean build that has no launcher", path, strings.Join(extensions, " or "))
 	}
 	if len(inputs) == 0 {
 		return commands, nil
@@ -98,7 +98,10 @@ func Resolve(dir, path string) string {
 
 // Canonical returns one name for all the paths to a file, as far as it exists.
 func Canonical(path string) string {
-	here, _ := os.Getwd() // without one, relative paths lead nowhere anyway
+	here, _ := os.Getwd()                                         // without one, relative paths lead nowhere anyway
+	if resolved, err := filepath.EvalSymlinks(here); err == nil { // .. leads up from the real folder
+		here = resolved
+	}
 	path = Resolve(here, path)
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		return resolved

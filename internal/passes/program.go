@@ -113,6 +113,9 @@ func LoadEach[T any](ctx context.Context, host *toolchain.Host, jobs int, c Corp
 		if len(sources) == 0 {
 			return value, err
 		}
+		for i, s := range sources { // or they would be left in the project's folder
+			sources[i].Flags = slices.DeleteFunc(slices.Clone(s.Flags), command.SideOutput.MatchString)
+		}
 		return load(ctx, session, input.Path, sources)
 	})
 }

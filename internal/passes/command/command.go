@@ -75,6 +75,7 @@ func Parse(dir string, args []string) (line Line, err error) {
 			line.Output = joined[2:]
 		case strings.HasPrefix(flag, "-x"):
 			line.Language = joined[2:]
+		case strings.HasPrefix(joined, "-Xclang-include-pch"): // it holds for one -O level, and CMake includes its header too
 		case level.MatchString(flag):
 			line.Level = flag
 		case dependency.MatchString(flag):
@@ -101,22 +102,38 @@ func Parse(dir string, args []string) (line Line, err error) {
 
 // nextFlag splits off the first argument, with its value if that is a word of its own.
 func nextFlag(args []string) (words, rest []string) {
+	if len(args) > 3 && args[0] == "-Xclang" && slices.Contains(withValue, args[1]) && args[2] == "-Xclang" {
+		return args[:4], args[4:]
+	}
 	if len(args) > 1 && slices.Contains(withValue, args[0]) {
 		return args[:2], args[2:]
 	}
 	return args[:1], args[1:]
 }
 
+// SideOutput matches the flags that have clang write more files beside the object, and do not change its code.
+var SideOutput = regexp.MustCompile(`^-(gsplit-dwarf|fstack-usage|ftime-trace|fsave-optimization-record|-?save-temps)`)
+
 // incidental matches the flags that change code only through the preprocessor or the target's name, or not at all.
-var incidental = regexp.MustCompile(`^-([IDULlWgwv]|i[a-z]|-sysroot|-?target|-?pedantic|pipe|Q|Xlinker|nostd|working-directory|` +
+var incidental = regexp.MustCompile(SideOutput.String() + `|^-([IDULlWgwv]|(Xclang-)?i[a-z]|-sysroot|-?target|-?pedantic|pipe|Q|Xlinker|nostd|working-directory|` +
 	`f(no-)?(color-|diagnostics-|ansi-escape|message-length|error-limit|caret-|show-|debug-|standalone-debug|(file|macro)-prefix-map|use-ld))`)
 
 // CodeFlags returns the flags that matter to the code of a preprocessed file, in a fixed order.
 func CodeFlags(flags []string) string {
+	return sorted(flags, func(flag string) bool { return !incidental.MatchString(flag) })
+}
+
+// MacroFlags returns the -D and -U flags, in a fixed order.
+func MacroFlags(flags []string) string {
+	return sorted(flags, func(flag string) bool { return strings.HasPrefix(flag, "-D") || strings.HasPrefix(flag, "-U") })
+}
+
+// sorted returns the wanted flags. Each is asked about with its value joined to it.
+func sorted(flags []string, wanted func(string) bool) string {
 	var kept []string
 	for len(flags) > 0 {
 		var words []string
-		if words, flags = nextFlag(flags); !incidental.MatchString(words[0]) {
+		if words, flags = nextFlag(flags); wanted(strings.Join(words, "")) {
 			kept = append(kept, shell.Join(words...))
 		}
 	}

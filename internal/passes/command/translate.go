@@ -54,6 +54,8 @@ var (
 	// gccPrivate matches the folders of GCC's own stddef.h and the like, of which clang has its own.
 	gccPrivate = regexp.MustCompile(`/gcc(-cross)?/[^/]+/[^/]+/include(-fixed)?$`)
 	refusal    = regexp.MustCompile(`(?:unknown argument:?|unsupported option|unknown warning option|optimization flag|unused during compilation:) '([^']+)'`)
+	// refusedPart matches the complaint about one item of a flag such as -Wa,-a,-ad.
+	refusedPart = regexp.MustCompile(`unsupported argument '([^']+)' to option '(-W.,)'`)
 )
 
 func translate(ctx context.Context, tools *toolchain.Toolchain, line Line) (t Translation, err error) {
@@ -101,12 +103,19 @@ func bareMetalFlags(probe worker.Output) (flags []string) {
 func (t *Translation) dropRefused(ctx context.Context, tools *toolchain.Toolchain, line Line) error {
 	for before := -1; len(t.Dropped) > before; {
 		before = len(t.Dropped)
-		out, err := tools.RunIn(ctx, line.Dir, toolchain.Clang, nil, append(slices.Clone(t.Flags), "-ferror-limit=0", "-x", line.Language, "-S", "-emit-llvm", "-", "-o", "-")...)
+		out, err := tools.RunIn(ctx, line.Dir, toolchain.Clang, nil, append(slices.DeleteFunc(slices.Clone(t.Flags), SideOutput.MatchString), "-ferror-limit=0", "-x", line.Language, "-c", "-emit-llvm", "-", "-o", "-")...)
 		if err != nil {
 			return err
 		}
 		for _, match := range refusal.FindAllStringSubmatch(out.Stderr, -1) {
 			t.drop(strings.TrimLeft(match[1], "-"))
+		}
+		for _, match := range refusedPart.FindAllStringSubmatch(out.Stderr, -1) {
+			if i := slices.IndexFunc(t.Flags, func(flag string) bool {
+				return strings.HasPrefix(flag, match[2]) && slices.Contains(strings.Split(flag, ","), match[1])
+			}); i >= 0 {
+				t.drop(strings.TrimLeft(t.Flags[i], "-"))
+			}
 		}
 	}
 	return nil

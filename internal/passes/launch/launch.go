@@ -29,8 +29,12 @@ func Launch(ctx context.Context, args []string) (status int, handled bool, err e
 	entries, err := entriesFor(file, line.Level)
 	if len(entries) > 0 {
 		var entry Entry
-		if entry, status, err = apply(ctx, line, entries); err == nil && status == 0 {
-			return 0, !entry.OwnFlags, record(Record{File: file, Identity: entry.Identity, Output: compdb.Canonical(Output(line))})
+		var mark string
+		if entry, status, err = apply(ctx, line, entries); err == nil && status == 0 && entry.Pipeline == Probe {
+			mark, status, err = compileProbe(ctx, line)
+		}
+		if err == nil && status == 0 {
+			return 0, !entry.OwnFlags, record(Record{File: file, Identity: entry.Identity, Output: compdb.Canonical(Output(line)), Mark: mark})
 		}
 	}
 	if err == nil || ctx.Err() != nil {
@@ -68,7 +72,7 @@ func entriesFor(file, level string) ([]Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	forDebugging := level == "-O0" || level == "-Og"
+	forDebugging := level == "" || level == "-O0" || level == "-Og"
 	return slices.DeleteFunc(entries, func(e Entry) bool { return e.File != file || forDebugging && e.Level != level }), nil
 }
 
@@ -86,7 +90,7 @@ func apply(ctx context.Context, line command.Line, entries []Entry) (entry Entry
 	}
 	switch entry = entries[i]; {
 	case entry.OwnFlags:
-	case entry.Pipeline == "":
+	case entry.Pipeline == "" || entry.Pipeline == Probe:
 		status, err = compile(ctx, line, Output(line), "-Oz", "-c")
 	default:
 		status, err = followRoute(ctx, line, filepath.Join(clang.Dir, "opt"), entry.Pipeline)

@@ -1,16 +1,24 @@
 package launch
 
 import (
+	"context"
 	"crypto/rand"
+	_ "embed" // the probe
 	"encoding/json"
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 
 	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/passes/command"
 )
 
 // RecordVariable names the folder in which launchers tell a check what they did.
 const RecordVariable = "IRSIFT_CC_RECORDS"
+
+// Probe, as a pipeline in a check's tuning, asks for code that shows whether it runs.
+const Probe = "probe"
 
 // A Record is one compilation of a file that has an entry.
 type Record struct {
@@ -18,11 +26,18 @@ type Record struct {
 	Identity Identity
 	Output   string
 	Problem  string // why no entry was applied
+	Mark     string // of a probe
+}
+
+// Ran reports whether the probe has run, on this machine.
+func (r Record) Ran() bool {
+	mark, err := os.Stat(r.Mark)
+	return err == nil && mark.Size() > 0
 }
 
 func record(r Record) error {
 	if dir := os.Getenv(RecordVariable); dir != "" {
-		return files.WriteJSON(filepath.Join(dir, rand.Text()), r)
+		return files.WriteJSON(filepath.Join(dir, rand.Text()+".json"), r)
 	}
 	return nil
 }
@@ -32,7 +47,7 @@ func ReadRecords(dir string) ([]Record, error) {
 	names, err := os.ReadDir(dir)
 	var records []Record
 	for _, name := range names {
-		if name.Name()[0] == '.' { // half written
+		if filepath.Ext(name.Name()) != ".json" {
 			continue
 		}
 		var r Record
@@ -46,4 +61,18 @@ func ReadRecords(dir string) ([]Record, error) {
 		records = append(records, r)
 	}
 	return records, err
+}
+
+//go:embed runtime/probe.h
+var probeHeader []byte
+
+// compileProbe writes the line's object again, with the probe. No dependency file may name that, since it will be gone.
+func compileProbe(ctx context.Context, line command.Line) (mark string, status int, err error) {
+	mark = filepath.Join(os.Getenv(RecordVariable), rand.Text())
+	if err := errors.Join(os.WriteFile(mark, nil, 0o666), os.WriteFile(mark+".h", probeHeader, 0o666)); err != nil {
+		return "", 0, err
+	}
+	line.Dependencies = nil
+	status, err = compile(ctx, line, Output(line), "-Oz", "-c", "-w", "-finstrument-function-entry-bare", "-include", mark+".h", fmt.Sprintf("-DIRSIFT_MARK=%q", mark))
+	return mark, status, err
 }

@@ -31,7 +31,8 @@ type Tuning struct {
 type Entry struct {
 	File string `json:"file"` // canonical; stored relative to the tuning
 	Identity
-	Level     string `json:"level,omitempty"` // the project's own -O flag
+	Level     string `json:"level,omitempty"`  // the project's own -O flag
+	Macros    string `json:"macros,omitempty"` // its -D and -U flags
 	Objective string `json:"objective"`
 	Baseline  int    `json:"baseline"`
 	Best      int    `json:"best"`
@@ -44,7 +45,7 @@ type Entry struct {
 
 // Replaces reports whether the entry is of the same file in the same configuration as an older one.
 func (e Entry) Replaces(older Entry) bool {
-	return e.File == older.File && e.Target == older.Target && e.Flags == older.Flags
+	return e.File == older.File && e.Target == older.Target && e.Flags == older.Flags && e.Macros == older.Macros
 }
 
 // Read returns the entries of a tuning file.

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/irsift/irsift/internal/campaign"
-	"github.com/irsift/irsift/internal/compdb"
 	"github.com/irsift/irsift/internal/fault"
 	"github.com/irsift/irsift/internal/passes/launch"
 	"github.com/irsift/irsift/internal/worker"
@@ -21,8 +20,8 @@ import (
 // A checker runs the user's command on trial tunings. It works in their build, and so is no unit of work.
 type checker struct {
 	*run
-	checked []*file // whose objects it makes the build compile again
-	objects map[*file][]string
+	checked []*file          // whose objects it makes the build compile again
+	ran     map[*file]bool   // as their probes showed
 	built   map[*file]string // the way in which the launcher last compiled each
 	stash   stash
 	limit   time.Duration
@@ -42,16 +41,14 @@ type trial map[*file]string
 
 // newChecker tries the check on the baseline, before time goes into a search, and learns which files it rebuilds.
 func (r *run) newChecker(ctx context.Context) (_ *checker, err error) {
-	k := &checker{run: r, objects: map[*file][]string{}, built: map[*file]string{}, stash: stash{}, limit: 24 * time.Hour}
+	k := &checker{run: r, ran: map[*file]bool{}, built: map[*file]string{}, stash: stash{}, limit: 24 * time.Hour}
 	for _, f := range r.files {
 		if f.entry.File != "" {
 			k.checked = append(k.checked, f)
 		}
-		if line := f.source.Command; line.Compiler != "" {
-			k.objects[f] = []string{compdb.Canonical(compdb.Resolve(line.Dir, launch.Output(line)))}
-		}
 	}
 	defer func() { err = errors.Join(err, k.stash.restore()) }()
+	slog.Info("running the check, with the files at plain -Oz")
 	if passed, err := k.passes(ctx, nil); err != nil {
 		return nil, err
 	} else if !passed {
@@ -101,7 +98,7 @@ func (k *checker) clearStale(t trial) (err error) {
 	for _, f := range k.checked {
 		if pipeline, built := k.built[f]; !built || pipeline != t[f] {
 			delete(k.built, f)
-			for _, object := range k.objects[f] {
+			for _, object := range f.objects {
 				err = errors.Join(err, k.stash.clear(object))
 			}
 		}
@@ -120,8 +117,8 @@ func (k *checker) readRecords(dir string, t trial) error {
 			if record.Problem != "" {
 				f.doubt = "in the check, " + record.Problem
 			} else if record.Identity == f.entry.Identity {
-				if k.built[f] = t[f]; !slices.Contains(k.objects[f], record.Output) {
-					k.objects[f] = append(k.objects[f], record.Output)
+				if k.built[f], k.ran[f] = t[f], k.ran[f] || record.Ran(); !slices.Contains(f.objects, record.Output) {
+					f.objects = append(f.objects, record.Output)
 				}
 			}
 		}
@@ -130,44 +127,84 @@ func (k *checker) readRecords(dir string, t trial) error {
 }
 
 // verify checks the winners, drops those that fail, and leaves the build with the rest.
-// Cut short, it leaves the build with the objects that it had.
+// Cut short, it leaves the build to compile again what the check had changed.
 func (k *checker) verify(ctx context.Context) (err error) {
 	defer func() { err = errors.Join(err, k.stash.restore()) }()
+	if len(k.checked) == 0 {
+		return nil
+	}
 	accepted := trial{}
-	for settled := false; !settled; {
-		open := slices.DeleteFunc(slices.Clone(k.checked), func(f *file) bool { return !f.tuned() || accepted[f] != "" })
-		if settled = len(open) == 0; !settled {
-			err = k.bisect(ctx, accepted, open)
+	if err = k.probe(ctx); err == nil {
+		err = k.settle(ctx, accepted)
+	}
+	if errors.Is(err, errFlaky) {
+		for _, f := range k.checked {
+			f.doubt = err.Error()
 		}
-		if settled && len(accepted) > 0 && !k.holds(accepted) {
-			err = k.mustPass(ctx, accepted)
-		}
-		if errors.Is(err, errFlaky) {
-			for _, f := range k.checked {
-				f.doubt = err.Error()
-			}
-			return nil
-		} else if err != nil {
-			return err
-		}
+		return nil
+	} else if err != nil {
+		return err
 	}
 	for f, pipeline := range accepted {
-		if f.verified = k.built[f] == pipeline; !f.verified {
+		switch {
+		case k.built[f] != pipeline:
 			f.doubt = cmp.Or(f.doubt, notRebuilt)
+		case !k.ran[f]:
+			f.doubt = "the check compiled it, but never ran it"
+		default:
+			f.verified = true
 		}
-	}
-	if len(accepted) == 0 {
-		return nil
 	}
 	return k.stash.discard()
 }
 
-// holds reports whether the last run passed, and was of this trial.
-func (k *checker) holds(t trial) bool {
-	return k.last.passed && !slices.ContainsFunc(k.checked, func(f *file) bool { return k.built[f] != t[f] })
+// probe learns which of the tuned files the check runs. If that makes it fail, as on another machine, all count.
+func (k *checker) probe(ctx context.Context) error {
+	probes := trial{}
+	for _, f := range k.checked {
+		if f.tuned() {
+			probes[f] = launch.Probe
+		}
+	}
+	if len(probes) == 0 {
+		return nil
+	}
+	passed, err := k.passes(ctx, probes)
+	for f := range probes {
+		k.ran[f] = k.ran[f] || !passed
+	}
+	return err
 }
 
-var errFlaky = errors.New("the check does not give the same result in every run")
+// settle accepts or drops each winner, and ends with a run of those accepted.
+func (k *checker) settle(ctx context.Context, accepted trial) error {
+	for {
+		open := slices.DeleteFunc(slices.Clone(k.checked), func(f *file) bool { return !f.tuned() || accepted[f] != "" })
+		if len(open) == 0 {
+			break
+		}
+		if err := k.bisect(ctx, accepted, open); err != nil {
+			return err
+		}
+	}
+	if k.holds(accepted) {
+		return nil
+	}
+	return k.mustPass(ctx, accepted)
+}
+
+// holds reports whether the last run passed, and was of this trial.
+func (k *checker) holds(t trial) bool {
+	return k.last.passed && !slices.ContainsFunc(k.checked, func(f *file) bool {
+		pipeline, built := k.built[f]
+		return !built || pipeline != t[f]
+	})
+}
+
+var (
+	errFlaky    = errors.New("the check does not give the same result in every run")
+	errUnproven = errors.New("the check failed with it, but not in every run")
+)
 
 func (k *checker) mustPass(ctx context.Context, t trial) error {
 	passed, err := k.passes(ctx, t)
@@ -212,22 +249,27 @@ func (k *checker) convict(ctx context.Context, accepted trial, f *file) error {
 				return err
 			}
 			if failed, err := fails(pipeline, nil); err != nil || !failed {
-				return cmp.Or(err, errFlaky)
+				return cmp.Or(err, errUnproven)
 			}
 		}
 		return nil
 	}
+	var guilty culprit
 	failing := f.winners[0].Pipeline
-	if err := confirm(failing); err != nil {
-		return err
+	err := confirm(failing)
+	if err == nil {
+		env := &campaign.Env{Session: k.c.Host.NewSession(), Blobs: k.c.Blobs()}
+		defer env.Close()
+		guilty, err = f.route.narrow(failing, f.route.misbehaves(ctx, env, reductionRuns(k.last.took), fails))
 	}
-	env := &campaign.Env{Session: k.c.Host.NewSession(), Blobs: k.c.Blobs()}
-	defer env.Close()
-	guilty, err := f.route.narrow(failing, f.route.misbehaves(ctx, env, reductionRuns(k.last.took), fails))
 	if err == nil {
 		err = confirm(guilty.Pipeline)
 	}
-	if err != nil {
+	if errors.Is(err, errUnproven) { // an uninitialised value looks like this, and so does a flaky test
+		f.dropWinner()
+		k.c.Skip("a pipeline for "+f.path, err.Error())
+		return nil
+	} else if err != nil {
 		return err
 	}
 	f.dropWinner()

@@ -64,11 +64,12 @@ func (unit comparison) shallow(ctx context.Context, env *campaign.Env) (string, 
 	if err != nil {
 		return "", err
 	}
-	share, known, err := unit.Linker.Reach(ctx, env.Toolchain, front)
-	if known && share < leastReach {
-		return fmt.Sprintf("with no arguments and no input, it runs only %.0f%% of its code", 100*share), err
-	} else if fault.IsInput(err) { // its flags rule out the instrumentation
-		return "", nil
+	share, err := unit.Linker.Reach(ctx, env.Toolchain, front)
+	switch {
+	case fault.IsInput(err):
+		return "there is no telling how much of its code a run enters", nil
+	case err == nil && share < leastReach:
+		return fmt.Sprintf("with no arguments and no input, it runs only %.0f%% of its code", 100*share), nil
 	}
 	return "", err
 }

@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -40,6 +41,7 @@ func (j *Job) Settings() []campaign.Setting {
 		names = append(names, pass.Pipeline)
 	}
 	return append(j.Units.Settings(hashUnits), campaign.Setting{Name: "--objective", Value: string(j.Objective)},
+		campaign.Setting{Name: "having a --check", Value: strconv.FormatBool(j.Check != "")}, // without it, what it dropped would come back
 		campaign.Setting{Name: "--method", Value: j.Method}, campaign.Setting{Name: "the set of passes", Value: cache.Key(names...)[:12]})
 }
 

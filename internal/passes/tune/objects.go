@@ -2,14 +2,12 @@ package tune
 
 import (
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"time"
 )
 
 // A stash makes a build compile files again, by moving their objects aside, and can put them back.
-// The value is whether there was an object to save.
+// The value is whether the build has made the object anew.
 type stash map[string]bool
 
 func aside(object string) string {
@@ -30,29 +28,22 @@ func remove(path string) error {
 
 // clear takes an object out of the build. Only the user's own is saved, which a killed irsift may have done already.
 func (s stash) clear(object string) error {
-	if _, known := s[object]; !known {
-		if s[object] = isFile(aside(object)); !s[object] && isFile(object) {
-			s[object] = true
-			return os.Rename(object, aside(object))
-		}
+	if _, known := s[object]; !known && !isFile(aside(object)) && isFile(object) {
+		s[object] = false
+		return os.Rename(object, aside(object))
 	}
+	s[object] = s[object] || isFile(object)
 	return remove(object)
 }
 
-// restore puts the user's objects back. One that was replaced looks new, so that the next build links again.
+// restore puts back the user's objects that the build did not replace. The others it removes, so that
+// the next build compiles and links again: an old object would look either stale or, if touched, wrongly fresh.
 func (s stash) restore() (err error) {
-	for object, saved := range s {
-		if !saved {
-			err = errors.Join(err, remove(object))
-			continue
-		}
-		_, absent := os.Stat(object)
-		if problem := os.Rename(aside(object), object); problem != nil && !errors.Is(problem, fs.ErrNotExist) { // the check may clean
-			err = errors.Join(err, problem)
-		} else if problem != nil {
-			err = errors.Join(err, remove(object))
-		} else if absent == nil {
-			err = errors.Join(err, os.Chtimes(object, time.Time{}, time.Now()))
+	for object, replaced := range s {
+		if !replaced && !isFile(object) && isFile(aside(object)) {
+			err = errors.Join(err, os.Rename(aside(object), object))
+		} else {
+			err = errors.Join(err, remove(object), remove(aside(object)))
 		}
 	}
 	clear(s)

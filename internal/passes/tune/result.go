@@ -11,8 +11,9 @@ import (
 
 // A Result says what tuning did, in the objective's unit.
 type Result struct {
-	Tuning    string       `json:"tuning"` // the file's path; empty if none was written
-	Clang     string       `json:"clang"`  // that the tuning holds for
+	Tuning    string       `json:"tuning"`    // the file's path; empty if none was written
+	Clang     string       `json:"clang"`     // that the tuning holds for
+	Languages []string     `json:"languages"` // "c", "c++" or both
 	Objective Objective    `json:"objective"`
 	Units     []UnitResult `json:"units"`
 	Current   *int         `json:"current"` // the totals; null unless each unit has one
@@ -94,6 +95,9 @@ func (r *run) result() Result {
 		}
 		for _, effect := range u.Effects {
 			saves[effect.Edit] += effect.Saves
+		}
+		if !slices.Contains(result.Languages, f.source.Language) {
+			result.Languages = append(result.Languages, f.source.Language)
 		}
 		if f.source.Translation.Foreign {
 			result.addForeign(f)

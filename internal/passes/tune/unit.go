@@ -25,6 +25,7 @@ type Unit struct {
 	path     string
 	source   passes.Source
 	entry    launch.Entry // without a result; its File is empty if no launcher could compile the source
+	objects  []string     // that the project's commands make of it
 	base     string       // clang's -Oz pipeline
 	front    []byte       // the bitcode that the route starts from
 	lean     []byte       // the same without debug information, which only slows a search
@@ -39,12 +40,16 @@ type Units = campaign.Inputs[[]Unit]
 func Load(ctx context.Context, host *toolchain.Host, jobs int, corpus passes.Corpus, objective Objective) (Units, error) {
 	return passes.LoadEach(ctx, host, jobs, corpus, func(ctx context.Context, session *toolchain.Session, path string, sources []passes.Source) (units []Unit, err error) {
 		for _, source := range sources {
-			u := Unit{path: path, source: source}
+			u := Unit{path: files.Near(path), source: source}
 			if err := u.load(ctx, session, objective); err != nil {
 				return nil, err
 			}
-			if !slices.ContainsFunc(units, func(other Unit) bool { return other.entry.Identity == u.entry.Identity }) {
-				units = append(units, u)
+			i := slices.IndexFunc(units, func(other Unit) bool { return other.entry.Identity == u.entry.Identity })
+			if i < 0 {
+				i, units = len(units), append(units, u)
+			}
+			if line := source.Command; line.Compiler != "" {
+				units[i].objects = append(units[i].objects, compdb.Canonical(compdb.Resolve(line.Dir, launch.Output(line))))
 			}
 		}
 		return units, nil
@@ -99,7 +104,7 @@ func (u *Unit) load(ctx context.Context, session *toolchain.Session, objective O
 		return err
 	}
 	line = command.Line{Dir: s.Command.Dir, Compiler: session.Path(toolchain.Clang), Source: s.Path, Language: s.Language, Flags: s.Flags}
-	u.entry.File, u.entry.Objective = compdb.Canonical(line.Path()), string(objective)
+	u.entry.File, u.entry.Macros, u.entry.Objective = compdb.Canonical(line.Path()), command.MacroFlags(s.Flags), string(objective)
 	u.entry.Identity, _, err = launch.Identify(ctx, line)
 	return err
 }
@@ -157,7 +162,8 @@ func (u *Unit) measureCurrent(ctx context.Context, session *toolchain.Session, o
 	}
 	defer os.RemoveAll(dir)
 	output := filepath.Join(dir, "current.o")
-	args := slices.Concat(line.Flags, []string{level, "-c", "-x", line.Language, files.Input{Path: line.Source}.Operand(), "-o", output})
+	listing := func(flag string) bool { return strings.HasPrefix(flag, "-Wa,-a") } // it would replace the project's own
+	args := slices.Concat(slices.DeleteFunc(slices.Clone(line.Flags), listing), []string{level, "-c", "-x", line.Language, files.Input{Path: line.Source}.Operand(), "-o", output})
 	_, _ = worker.Run(ctx, worker.Tool{Path: line.Executable(), Dir: line.Dir, Args: args}, worker.Limits{Time: 5 * time.Minute}) // if it fails, there is no object
 	var b build
 	if b.code, _ = os.ReadFile(output); b.measure(ctx, session, objective) != nil {
