@@ -1,7 +1,7 @@
 # libLLVM is loaded at run time, so the binary needs no C toolchain.
 export CGO_ENABLED := 0
 
-.PHONY: build demo test lint bench model study gpu-check
+.PHONY: build demo test lint bench model portfolio study gpu-check
 
 build:
 	go build -o bin/irsift ./cmd/irsift
@@ -33,6 +33,9 @@ bin/corpus:
 
 model: build bin/corpus
 	bin/irsift passes train -p bin/corpus --seed 1 --output internal/passes/predict/builtin.json.gz
+
+portfolio: build bin/corpus
+	scripts/portfolio.sh bin/irsift bin/corpus internal/passes/tune/portfolio.json
 
 study: build bin/corpus
 	bin/irsift passes study scripts/study.yaml --seed 1
