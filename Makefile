@@ -1,7 +1,9 @@
 # libLLVM is loaded at run time, so the binary needs no C toolchain.
 export CGO_ENABLED := 0
+# Packages must not name the folder that they were built in, and the other goals then share their compiled code.
+export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 
-.PHONY: build demo test lint bench model portfolio study gpu-check
+.PHONY: build demo test lint dist check-install bench model portfolio study gpu-check
 
 build:
 	go build -o bin/irsift ./cmd/irsift
@@ -20,6 +22,14 @@ test:
 lint:
 	scripts/setup.sh lint
 	scripts/lint.sh
+
+ARCHITECTURES ?= amd64 arm64
+dist:
+	rm -rf dist
+	scripts/dist.sh dist $(ARCHITECTURES)
+
+check-install: dist
+	scripts/check-install.sh dist/*_$$(go env GOARCH).deb
 
 bench:
 	scripts/setup.sh test

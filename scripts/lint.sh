@@ -16,7 +16,7 @@ if [ ! -x "$tools/golangci-lint" ]; then
 	fi
 fi
 
-unformatted=$(gofmt -l cmd examples internal)
+unformatted=$(gofmt -l cmd examples internal scripts)
 if [ -n "$unformatted" ]; then
 	printf 'Run gofmt -w on:\n%s\n' "$unformatted" >&2
 	exit 1

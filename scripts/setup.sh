@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs the Debian 12 packages that a goal needs and this machine lacks.
+# Installs the Debian 12 packages that a goal needs and this machine lacks. With --list, names all that it needs.
 set -eu
 
 # Each entry is a package and a file that shows it to be there.
@@ -18,6 +18,7 @@ clang-19:/usr/lib/llvm-19/bin/clang
 llvm-19:/usr/lib/llvm-19/bin/opt
 mlir-19-tools:/usr/lib/llvm-19/bin/mlir-opt
 llvm-22-tools:$llvm/bin/FileCheck
+chromium:/usr/bin/chromium
 gcc-arm-none-eabi:/usr/bin/arm-none-eabi-gcc
 libnewlib-arm-none-eabi:/usr/lib/arm-none-eabi/include/stdio.h
 libclang-rt-22-dev:$llvm/lib/clang/22/include/sanitizer/tsan_interface.h
@@ -31,6 +32,11 @@ csmith:/usr/bin/csmith
 libcsmith-dev:/usr/include/csmith/csmith.h"
 lint="clang-format-22:/usr/bin/clang-format-22"
 
+list=false
+if [ "${1:-}" = --list ]; then
+	list=true
+	shift
+fi
 goal=${1:-}
 case $goal in
 demo) wanted=$demo ;;
@@ -38,10 +44,15 @@ test) wanted=$test ;;
 corpus) wanted=$corpus ;;
 lint) wanted=$lint ;;
 *)
-	echo "usage: $0 demo|test|corpus|lint" >&2
+	echo "usage: $0 [--list] demo|test|corpus|lint" >&2
 	exit 2
 	;;
 esac
+
+if $list; then
+	for entry in $wanted; do echo "${entry%%:*}"; done
+	exit
+fi
 
 missing=
 for entry in $wanted; do

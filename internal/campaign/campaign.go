@@ -32,6 +32,10 @@ type Options struct {
 	Seed *uint64 // nil for the campaign's own, or a random one if it is new
 	Time time.Duration
 	Jobs int
+	// Baseline has the ids of accepted findings.
+	Baseline []string
+	// Measures is set for a job that does not look for findings.
+	Measures bool
 }
 
 // A Setting is one thing that the results depend on. A campaign resumes only
@@ -45,15 +49,19 @@ type Campaign struct {
 	Jobs     int
 	Host     *toolchain.Host
 	Progress Progress
+	Overview Overview // that the job may set
 
-	lock     *os.File
-	store    *store
-	executor Executor
-	limit    time.Duration
-	deadline time.Time
-	origin   time.Time // when it would have begun, had it never been stopped
-	skips    []Skip
-	reported map[string]bool
+	status    Status
+	publishAt time.Time
+	clock     time.Duration
+	lock      *os.File
+	store     *store
+	executor  Executor
+	limit     time.Duration
+	deadline  time.Time
+	origin    time.Time // when it would have begun, had it never been stopped
+	skips     []Skip
+	reported  map[string]bool
 }
 
 // Open creates the job's campaign, or resumes it.
@@ -87,7 +95,11 @@ func Open(job string, settings []Setting, host *toolchain.Host, options Options)
 	if options.Time > 0 {
 		c.Limit(options.Time)
 	}
-	return c, nil
+	c.status = Status{Version: statusVersion, Command: job, LLVM: host.Version, Seed: c.Seed, State: Running, Measures: options.Measures, Baseline: slices.Sorted(slices.Values(options.Baseline))}
+	if err := c.lightBeacon(); err != nil {
+		slog.Debug("`irsift status` will take the campaign for killed: " + err.Error())
+	}
+	return c, c.publish()
 }
 
 // Limit ends the campaign's rounds that long from now. Zero lifts the limit.
@@ -189,6 +201,9 @@ func (c *Campaign) SeedFor(place ...int) uint64 {
 // Elapsed returns the running time up to the last commit, over all the processes
 // that have run the campaign. So units that were cut short do not count.
 func (c *Campaign) Elapsed() time.Duration { return time.Duration(c.store.elapsed.Load()) }
+
+// Clock returns what Elapsed was when the units folded so far were committed. It is the same on resume.
+func (c *Campaign) Clock() time.Duration { return c.clock }
 
 // Close ends the campaign's workers and unlocks the folder.
 func (c *Campaign) Close() (err error) {

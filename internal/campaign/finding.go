@@ -1,11 +1,19 @@
 package campaign
 
 import (
+	"cmp"
 	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/irsift/irsift/internal/cache"
+	"github.com/irsift/irsift/internal/fault"
 	"github.com/irsift/irsift/internal/files"
 )
 
@@ -16,17 +24,49 @@ type Finding struct {
 	Title string `json:"title"`
 	Blame string `json:"blame"`
 	Path  string `json:"path"`
+	// Accepted is set if the baseline has it.
+	Accepted bool `json:"accepted,omitempty"`
 }
+
+func (f Finding) String() string { return fmt.Sprintf("%s at %s: %s", f.Kind, f.Blame, f.Title) }
+
+func (f *Finding) accept(sortedIDs []string) { _, f.Accepted = slices.BinarySearch(sortedIDs, f.ID) }
+
+// A Location is where in the user's sources a finding shows.
+type Location struct {
+	File string `json:"file"`
+	Line int    `json:"line,omitempty"`
+}
+
+// A Record is a finding with all that explains it, as finding.json has it.
+type Record struct {
+	Finding
+	Location Location `json:"location,omitzero"`
+	Details  string   `json:"details"`
+	Replay   string   `json:"replay"`
+}
+
+// The names of a finding's folder and files.
+const (
+	findingsFolder = "findings"
+	warningsFolder = "warnings"
+	recordName     = "finding.json"
+	ReportName     = "report.txt"
+)
 
 // A Report is one sighting of a finding.
 type Report struct {
 	Kind, Title, Blame string
 	// Cause, with Kind, makes the finding's id. It must be equal for sightings of
 	// one defect, on any machine, so it holds no folder, address or seed.
-	Cause   []string
-	Warning bool
-	Details string // what a person needs beyond the title, for report.txt
-	Files   []File
+	Cause    []string
+	Warning  bool
+	Location Location // dropped if there is no such file, as for a built-in program
+	Details  string   // what a person needs beyond the title
+	Replay   string   // shell commands that repeat it, in its folder
+	Files    []File
+	// Exhibit, if set, returns HTML that illustrates it. It is called only for a new cause.
+	Exhibit func() []byte
 }
 
 // A File is evidence for a finding's folder.
@@ -42,25 +82,16 @@ func (r Report) ID() string {
 
 // Report records a finding and writes its folder, unless its cause is known already.
 func (c *Campaign) Report(r Report) error {
-	id, folder := r.ID(), "findings"
+	id, folder := r.ID(), findingsFolder
 	if r.Warning {
-		folder = "warnings"
+		folder = warningsFolder
 	}
 	folder = filepath.Join(folder, r.Kind+"-"+id)
 	if c.reported[folder] {
 		return nil
 	}
 	c.reported[folder] = true
-	finding := Finding{ID: id, Kind: r.Kind, Title: r.Title, Blame: r.Blame, Path: filepath.Join(c.Dir, folder)}
-	text := r.Kind + ": " + r.Title + "\nBlame: " + r.Blame + "\n\n" + r.Details + "\n"
-	if err := c.WriteFiles(folder, append(r.Files, File{"report.txt", []byte(text)})); err != nil {
-		return err
-	}
-	err := files.WriteJSON(filepath.Join(finding.Path, "finding.json"), struct {
-		Schema int `json:"schema"`
-		Finding
-	}{Schema, finding})
-	if err != nil {
+	if err := c.writeFinding(r, folder); err != nil {
 		return err
 	}
 	// The row comes last, so that the store never lists a folder that is not whole.
@@ -68,6 +99,45 @@ func (c *Campaign) Report(r Report) error {
 	return c.store.exec(`INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE
 		SET warning = excluded.warning, title = excluded.title, blame = excluded.blame, folder = excluded.folder
 		WHERE excluded.warning <= warning`, id, r.Warning, r.Kind, r.Title, r.Blame, folder)
+}
+
+func (c *Campaign) writeFinding(r Report, folder string) (err error) {
+	record := Record{Finding: Finding{ID: r.ID(), Kind: r.Kind, Title: r.Title, Blame: r.Blame, Path: filepath.Join(c.Dir, folder)}, Details: strings.TrimSpace(r.Details), Replay: r.Replay}
+	if _, absent := os.Stat(r.Location.File); absent == nil {
+		record.Location = r.Location
+		record.Location.File, err = filepath.Abs(r.Location.File)
+	}
+	if r.Exhibit != nil {
+		err = errors.Join(err, files.Write(partPath(c.Dir, filepath.Base(folder)), r.Exhibit()))
+	}
+	text := fmt.Appendf(nil, "%s: %s\nBlame: %s\n\n%s\n\nTo reproduce, in this folder:\n  %s\n", r.Kind, r.Title, r.Blame, record.Details, r.Replay)
+	if err := errors.Join(err, c.WriteFiles(folder, append(r.Files, File{ReportName, text}))); err != nil {
+		return err
+	}
+	return files.WriteJSON(filepath.Join(record.Path, recordName), struct {
+		Schema int `json:"schema"`
+		Record
+	}{Schema, record})
+}
+
+// readRecords returns the findings in a folder that are whole.
+func readRecords(folder string) ([]Record, error) {
+	entries, _ := os.ReadDir(folder) // it is made with the first
+	records := []Record{}
+	for _, entry := range entries {
+		path := filepath.Join(folder, entry.Name(), recordName)
+		text, err := files.Input{Path: path}.Read()
+		if errors.Is(err, fs.ErrNotExist) || !entry.IsDir() {
+			continue
+		}
+		var r Record
+		if err := cmp.Or(err, json.Unmarshal(text, &r)); err != nil {
+			return nil, fault.Inputf("%s is damaged: %w", path, err)
+		}
+		r.Path = filepath.Dir(path) // the campaign may have moved
+		records = append(records, r)
+	}
+	return records, nil
 }
 
 // Schema is the version of the JSON that irsift prints and writes.
@@ -120,6 +190,7 @@ func (c *Campaign) Summary() (Summary, error) {
 		return queryAll(c.store, func(rows *sql.Rows, f *Finding) error {
 			err := rows.Scan(&f.ID, &f.Kind, &f.Title, &f.Blame, &f.Path)
 			f.Path = filepath.Join(c.Dir, f.Path)
+			f.accept(c.status.Baseline)
 			return err
 		}, "SELECT id, kind, title, blame, folder FROM findings WHERE warning = ? ORDER BY rowid", warning)
 	}

@@ -52,10 +52,11 @@ func Round[Input, Output any](ctx context.Context, c *Campaign, task Task[Input,
 		}
 		// Reading the output back means that a fresh run and a resumed one fold
 		// the same bytes, and that early finishers do not pile up in memory.
-		encoded, err := c.store.output(key)
+		encoded, elapsed, err := c.store.output(key)
 		if err != nil {
 			return err
 		}
+		c.clock = max(c.clock, elapsed)
 		var output Output
 		if err := json.Unmarshal(encoded, &output); err != nil {
 			return c.store.explain(fmt.Errorf("a result of %s is damaged: %w", task.name, err))
@@ -103,7 +104,7 @@ func Remember[T any](c *Campaign, name string, compute func() (T, error)) (value
 	}
 	var encoded []byte
 	if known {
-		if encoded, err = c.store.output(unit.Key); err == nil {
+		if encoded, _, err = c.store.output(unit.Key); err == nil {
 			err = json.Unmarshal(encoded, &value)
 		}
 		return value, err

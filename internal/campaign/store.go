@@ -139,9 +139,9 @@ func (s *store) committed(key string) (found bool, err error) {
 	return found, s.explain(err)
 }
 
-func (s *store) output(key string) (output []byte, err error) {
-	err = s.db.QueryRow("SELECT output FROM units WHERE key = ?", key).Scan(&output)
-	return output, s.explain(err)
+func (s *store) output(key string) (output []byte, elapsed time.Duration, err error) {
+	err = s.db.QueryRow("SELECT output, elapsed FROM units WHERE key = ?", key).Scan(&output, &elapsed)
+	return output, elapsed, s.explain(err)
 }
 
 // A Blob names stored bytes by their hash. The empty Blob names no bytes.

@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -14,6 +16,7 @@ import (
 
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/report"
 	"github.com/irsift/irsift/internal/shell"
 	"github.com/irsift/irsift/internal/toolchain"
 )
@@ -47,6 +50,7 @@ type campaignFlags struct {
 	options campaign.Options
 	seed    uint64
 	noCache bool
+	reports reportFlags
 }
 
 const maxJobs = 1024
@@ -61,7 +65,8 @@ func (cc campaignCommand[Result]) attach(a *app, cmd *cobra.Command) *cobra.Comm
 	flags.DurationVar(&f.options.Time, "time", 0, "stop after this long, such as 90s or 10m")
 	flags.IntVarP(&f.options.Jobs, "jobs", "j", runtime.NumCPU(), "units of work to run at once")
 	flags.BoolVar(&f.noCache, "no-cache", false, "neither read nor write the cache")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+	f.reports.register(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		if flags.Changed("seed") {
 			f.options.Seed = &f.seed
 		}
@@ -70,6 +75,11 @@ func (cc campaignCommand[Result]) attach(a *app, cmd *cobra.Command) *cobra.Comm
 		}
 		if flags.Changed("time") && f.options.Time <= 0 {
 			return fault.Inputf("--time must be positive")
+		}
+		if flags.Changed("baseline") {
+			if f.options.Baseline, err = campaign.ReadBaseline(f.reports.baseline); err != nil {
+				return err
+			}
 		}
 		if err := cc.check(cmd, args); err != nil {
 			return err
@@ -107,6 +117,7 @@ func (cc campaignCommand[Result]) run(cmd *cobra.Command, a *app, f campaignFlag
 	if shared, ok := work.(serialJob); ok && shared.Serial() {
 		f.options.Jobs = 1
 	}
+	f.options.Measures = cmd.Parent().Name() == "passes"
 	c, err := campaign.Open(name, work.Settings(), host, f.options)
 	if err != nil {
 		return err
@@ -116,36 +127,75 @@ func (cc campaignCommand[Result]) run(cmd *cobra.Command, a *app, f campaignFlag
 	c.Progress, stopProgress = a.console.showProgress(name)
 	result, cut := work.Run(ctx, c)
 	stopProgress()
-	summary, err := c.Summary()
-	if err := errors.Join(err, c.Close()); err != nil {
+	state := campaign.Finished
+	switch {
+	case cut != nil && ctx.Err() != nil:
+		state = campaign.Interrupted
+	case cut != nil && !errors.Is(cut, campaign.ErrTimeUp):
+		state = campaign.Failed
+	case !cc.tested(result):
+		state = campaign.Untested
+	}
+	var printed string
+	if state != campaign.Failed {
+		printed = a.capture(func() { cc.print(result) })
+	}
+	summary, err := finish(c, state, cut, printed)
+	var snapshot campaign.Snapshot
+	if err == nil {
+		snapshot, err = campaign.Inspect(c.Dir)
+	}
+	if err != nil {
 		return errors.Join(cut, err)
 	}
-	interrupted := cut != nil && ctx.Err() != nil
-	if cut != nil && !interrupted && !errors.Is(cut, campaign.ErrTimeUp) {
-		return cut
+	unwritten := f.reports.write(snapshot)
+	if state == campaign.Failed {
+		return errors.Join(cut, unwritten)
 	}
 
-	if a.json {
+	if !a.json {
+		a.printf("%s", printed)
+		a.printSummary(summary, time.Since(start))
+	} else if unwritten == nil {
 		err = a.printJSON(summary, struct {
 			Interrupted bool `json:"interrupted"`
-		}{interrupted}, result)
-	} else {
-		cc.print(result)
-		a.printSummary(summary, time.Since(start))
+		}{state == campaign.Interrupted}, result)
 	}
 	switch {
-	case err != nil:
-		return err
-	case interrupted:
+	case err != nil || unwritten != nil:
+		return cmp.Or(err, unwritten)
+	case state == campaign.Interrupted:
 		fmt.Fprintf(a.console, "irsift: interrupted. To resume:\n  %s\n", a.resumeCommand(f.options.Dir, c.Dir))
 		return exitInterrupted
-	case len(summary.Findings) > 0:
+	case snapshot.New() > 0:
 		return exitFindings
-	case !cc.tested(result):
+	case state == campaign.Untested && len(summary.Findings) == 0:
 		fmt.Fprintln(a.console, "irsift: nothing could be tested")
 		return exitBadInput
 	}
 	return nil
+}
+
+// capture returns what a function prints.
+func (a *app) capture(printer func()) string {
+	var text strings.Builder
+	stdout := a.stdout
+	a.stdout = &text
+	printer()
+	a.stdout = stdout
+	return text.String()
+}
+
+// finish closes a campaign. The page of a job that has no overview shows what it printed.
+func finish(c *campaign.Campaign, state campaign.State, cause error, printed string) (campaign.Summary, error) {
+	if c.Overview == nil && printed != "" {
+		var b report.Body
+		b.Heading("Results")
+		b.Code(printed)
+		c.Overview = func() (string, []byte) { return "", b.HTML() }
+	}
+	summary, err := c.Summary()
+	return summary, errors.Join(err, c.Finish(state, cause), c.Close())
 }
 
 func (a *app) resumeCommand(given, dir string) string {
@@ -158,6 +208,16 @@ func (a *app) resumeCommand(given, dir string) string {
 }
 
 func (a *app) printSummary(s campaign.Summary, elapsed time.Duration) {
+	a.printLists(s)
+	skipped := 0
+	for _, skip := range s.Skipped {
+		skipped += skip.Count
+	}
+	a.printf("\n%s, %s, %d skipped, in %v. The report is %s\n",
+		report.Plural(len(s.Findings), "finding"), report.Plural(len(s.Warnings), "warning"), skipped, elapsed.Round(100*time.Millisecond), filepath.Join(s.Campaign, report.PageName))
+}
+
+func (a *app) printLists(s campaign.Summary) {
 	const most = 20 // of each list; --json has them all
 	list := func(heading string, lines []string) {
 		if len(lines) > 0 {
@@ -167,16 +227,16 @@ func (a *app) printSummary(s campaign.Summary, elapsed time.Duration) {
 			a.printf("  and %d more, which --json lists\n", len(lines)-most)
 		}
 	}
-	describe := func(findings []campaign.Finding) (lines []string) {
+	describe := func(findings []campaign.Finding, accepted bool) (lines []string) {
 		for _, f := range findings {
-			lines = append(lines, fmt.Sprintf("%s at %s: %s\n    %s/report.txt", f.Kind, f.Blame, f.Title, f.Path))
+			if f.Accepted == accepted {
+				lines = append(lines, fmt.Sprintf("%v\n    %s", f, filepath.Join(f.Path, campaign.ReportName)))
+			}
 		}
 		return lines
 	}
 	var skips []string
-	skipped := 0
 	for _, skip := range s.Skipped {
-		skipped += skip.Count
 		line := skip.What + ": " + headline(skip.Reason)
 		if skip.Count > 1 {
 			line += fmt.Sprintf(" (%d times)", skip.Count)
@@ -184,10 +244,9 @@ func (a *app) printSummary(s campaign.Summary, elapsed time.Duration) {
 		skips = append(skips, line)
 	}
 	list("Skipped", skips)
-	list("Warnings", describe(s.Warnings))
-	list("Findings", describe(s.Findings))
-	a.printf("\n%s, %s, %d skipped, in %v. Results are in %s\n",
-		plural(len(s.Findings), "finding"), plural(len(s.Warnings), "warning"), skipped, elapsed.Round(100*time.Millisecond), s.Campaign)
+	list("Accepted by the baseline", describe(slices.Concat(s.Findings, s.Warnings), true))
+	list("Warnings", describe(s.Warnings, false))
+	list("Findings", describe(s.Findings, false))
 }
 
 // headline shortens a message, with a compiler's diagnostics, to one line.
@@ -197,11 +256,4 @@ func headline(message string) string {
 		return lines[0] + " " + lines[i]
 	}
 	return lines[0]
-}
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -88,10 +89,13 @@ func run(ctx context.Context, args []string, stdout io.Writer) exitStatus {
 	return status
 }
 
+// Commands returns the tree of commands, to be documented and not run.
+func Commands() *cobra.Command { return (&app{}).rootCommand() }
+
 func (a *app) rootCommand() *cobra.Command {
 	root := group("irsift", "Experiments on LLVM and on the code that it compiles",
 		a.litmusCommand(), a.passesCommand(), a.kernelCommand(), a.ccCommand(), a.replayCommand(),
-		a.doctorCommand(), a.demoCommand(), a.cacheCommand())
+		a.statusCommand(), a.reportCommand(), a.doctorCommand(), a.demoCommand(), a.cacheCommand(), a.versionCommand())
 	root.Long = root.Short + `.
 
 Exit status: 0 clean, 1 findings, 2 bad usage or input, 3 broken environment or
@@ -127,6 +131,12 @@ func group(name, short string, commands ...*cobra.Command) *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	parent.AddCommand(commands...)
+	var examples []string
+	for _, command := range commands {
+		first, _, _ := strings.Cut(command.Example, "\n")
+		examples = append(examples, first)
+	}
+	parent.Example = strings.Join(examples, "\n")
 	return parent
 }
 

@@ -19,6 +19,7 @@ import (
 	"github.com/irsift/irsift/internal/litmus/oracle"
 	"github.com/irsift/irsift/internal/litmus/transform"
 	"github.com/irsift/irsift/internal/pipeline"
+	"github.com/irsift/irsift/internal/report"
 	"github.com/irsift/irsift/internal/toolchain"
 )
 
@@ -149,11 +150,11 @@ func (a *app) printLitmus(result litmus.RunResult) {
 		}
 	}
 	if result.Emitted > 0 {
-		if a.printf("%s emitted\n", plural(result.Emitted, "transformed program")); result.Runs.Total() == 0 {
+		if a.printf("%s emitted\n", report.Plural(result.Emitted, "transformed program")); result.Runs.Total() == 0 {
 			return
 		}
 	}
-	a.printf("%s: %d ok, %d warn, %d fail\n", plural(result.Runs.Total(), "run"), result.Runs.OK, result.Runs.Warn, result.Runs.Fail)
+	a.printf("%v\n", result.Runs)
 }
 
 func (a *app) litmusTransformsCommand() *cobra.Command {

@@ -14,6 +14,7 @@ import (
 	"github.com/irsift/irsift/internal/litmus/hunt"
 	"github.com/irsift/irsift/internal/litmus/lower"
 	"github.com/irsift/irsift/internal/pipeline"
+	"github.com/irsift/irsift/internal/report"
 	"github.com/irsift/irsift/internal/toolchain"
 )
 
@@ -35,9 +36,7 @@ one folder, with a reproducer, a test for lit and a report that is ready to file
 		check:  func(cmd *cobra.Command, _ []string) error { return checkCounts(cmd, 1e9, "programs") },
 		load:   func(context.Context, *toolchain.Host, int) (job[hunt.Result], error) { return &work, nil },
 		tested: func(result hunt.Result) bool { return result.Checked > 0 },
-		print: func(result hunt.Result) {
-			a.printf("%s generated, %d checked, %d failed\n", plural(result.Generated, "program"), result.Checked, result.Failed)
-		},
+		print:  func(result hunt.Result) { a.printf("%v\n", result) },
 	}.attach(a, cmd)
 }
 
@@ -86,7 +85,7 @@ program that is still valid and race-free, and gets a folder like those of a hun
 		tested: func(result hunt.Reduction) bool { return result.Tested },
 		print: func(result hunt.Reduction) {
 			if result.ReducedLines > 0 {
-				a.printf("%s has %s, and its reproducer %d\n", work.Name, plural(result.Lines, "line"), result.ReducedLines)
+				a.printf("%s has %s, and its reproducer %d\n", work.Name, report.Plural(result.Lines, "line"), result.ReducedLines)
 			} else if result.Tested {
 				a.printf("%s does not fail, so there is nothing to reduce\n", work.Name)
 			}

@@ -15,6 +15,7 @@ import (
 	"github.com/irsift/irsift/internal/litmus/checker"
 	"github.com/irsift/irsift/internal/litmus/native"
 	"github.com/irsift/irsift/internal/litmus/oracle"
+	"github.com/irsift/irsift/internal/report"
 	"github.com/irsift/irsift/internal/toolchain"
 )
 
@@ -76,7 +77,7 @@ func (a *app) printOutcomes(answers campaign.Inputs[litmus.Answer], model string
 		}{model, programs, append([]campaign.Skip{}, answers.Unusable...)})
 	}
 	for _, p := range programs {
-		count, teams := plural(len(p.Outcomes), "outcome"), ""
+		count, teams := report.Plural(len(p.Outcomes), "outcome"), ""
 		if p.Teams != nil {
 			teams = ", with teams of " + strings.Trim(strings.ReplaceAll(fmt.Sprint(p.Teams), " ", ", "), "[]")
 		}

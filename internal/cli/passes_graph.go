@@ -83,12 +83,12 @@ func (a *app) printGraphs(result passes.GraphResult) {
 		for _, pair := range pairs {
 			labels[pair.Label]++
 		}
-		a.printf("%s: %s; on instructions, %d in synergy and %d in antagonism\n", program.File, plural(len(pairs), "pair"), labels[graph.Synergy], labels[graph.Antagonism])
+		a.printf("%s: %s; on instructions, %d in synergy and %d in antagonism\n", program.File, report.Plural(len(pairs), "pair"), labels[graph.Synergy], labels[graph.Antagonism])
 		for _, p := range strongest(pairs, pairsShown(len(result.Programs)), func(p graph.Pair) (float64, graph.Label) { return float64(p.InteractionAbs), p.Label }) {
 			a.printf("  %+.3f  %s\n", *p.Interaction, describePair(p))
 		}
 		if program.Verified > 0 {
-			a.printf("  %s behaved like the original\n", plural(program.Verified, "optimised program"))
+			a.printf("  %s behaved like the original\n", report.Plural(program.Verified, "optimised program"))
 		}
 		a.printf("  every pair and metric: %s\n", program.CSV)
 	}
@@ -98,7 +98,7 @@ func (a *app) printGraphs(result passes.GraphResult) {
 	a.printf("\nOn average, as average.csv and average.svg show in full:\n")
 	averages := slices.DeleteFunc(slices.Clone(result.Average), func(p graph.Average) bool { return p.Metric != measure.Instructions })
 	for _, p := range strongest(averages, 3, func(p graph.Average) (float64, graph.Label) { return p.Interaction, p.Label }) {
-		a.printf("  %+.3f  %s after %s: a synergy in %d and an antagonism in %d of %s\n", p.Interaction, p.B, p.A, p.Synergies, p.Antagonisms, plural(p.Programs, "program"))
+		a.printf("  %+.3f  %s after %s: a synergy in %d and an antagonism in %d of %s\n", p.Interaction, p.B, p.A, p.Synergies, p.Antagonisms, report.Plural(p.Programs, "program"))
 	}
 }
 

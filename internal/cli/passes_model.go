@@ -11,6 +11,7 @@ import (
 	"github.com/irsift/irsift/internal/passes/graph"
 	"github.com/irsift/irsift/internal/passes/measure"
 	"github.com/irsift/irsift/internal/passes/predict"
+	"github.com/irsift/irsift/internal/report"
 	"github.com/irsift/irsift/internal/shell"
 	"github.com/irsift/irsift/internal/toolchain"
 )
@@ -56,7 +57,7 @@ func (a *app) passesPredictCommand() *cobra.Command {
 
 func (a *app) printPredictions(result passes.PredictResult) {
 	for _, program := range result.Programs {
-		a.printf("%s: %s predicted, on %v\n", program.File, plural(len(program.Pairs), "pair"), result.Metric)
+		a.printf("%s: %s predicted, on %v\n", program.File, report.Plural(len(program.Pairs), "pair"), result.Metric)
 		for _, p := range strongest(program.Pairs, pairsShown(len(result.Programs)), func(p passes.PredictedPair) (float64, graph.Label) { return p.Interaction, p.Label }) {
 			a.printf("  %+.3f  %s after %s", p.Interaction, p.B, p.A)
 			if p.Measured != nil {
@@ -111,8 +112,8 @@ func (a *app) printTraining(r passes.TrainResult) {
 	if r.Model == "" {
 		return
 	}
-	a.printf("%s, in %d families of near-duplicates. R² is residual: 0 is the mean graph, and 1 is exact.\n", plural(r.Programs, "program"), r.Families)
-	a.printf("\nValidation, which chose %s:\n%v", plural(r.Trees, "tree"), predict.AccuracyTable(r.Validation))
+	a.printf("%s, in %d families of near-duplicates. R² is residual: 0 is the mean graph, and 1 is exact.\n", report.Plural(r.Programs, "program"), r.Families)
+	a.printf("\nValidation, which chose %s:\n%v", report.Plural(r.Trees, "tree"), predict.AccuracyTable(r.Validation))
 	a.printf("\nTest:\n%v", predict.AccuracyTable(r.Test))
 	if len(r.LeaveOneOut) > 0 {
 		a.printf("\nLeaving each family out:\n%v", predict.AccuracyTable(r.LeaveOneOut))

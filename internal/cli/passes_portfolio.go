@@ -11,6 +11,7 @@ import (
 	"github.com/irsift/irsift/internal/passes"
 	"github.com/irsift/irsift/internal/passes/launch"
 	"github.com/irsift/irsift/internal/passes/tune"
+	"github.com/irsift/irsift/internal/report"
 	"github.com/irsift/irsift/internal/shell"
 	"github.com/irsift/irsift/internal/toolchain"
 )
@@ -60,7 +61,7 @@ first. A portfolio of your own target and style of code shortens later searches.
 		print: func(r tune.PortfolioResult) {
 			if r.Portfolio != "" {
 				a.printf("From %s, an opening of %s leaves these files at %.3f of -Oz. Others will gain less.\n  irsift passes tune --portfolio %s\n",
-					plural(r.Winners, "winner"), plural(r.Opening, "evaluation"), *r.Ratio, shell.Join(r.Portfolio))
+					report.Plural(r.Winners, "winner"), report.Plural(r.Opening, "evaluation"), *r.Ratio, shell.Join(r.Portfolio))
 			}
 		},
 	}.attach(a, cmd)

@@ -12,6 +12,7 @@ import (
 	"github.com/irsift/irsift/internal/fault"
 	"github.com/irsift/irsift/internal/passes"
 	"github.com/irsift/irsift/internal/passes/study"
+	"github.com/irsift/irsift/internal/report"
 	"github.com/irsift/irsift/internal/toolchain"
 )
 
@@ -92,6 +93,6 @@ func (a *app) printStudy(r study.Result) {
 	for _, v := range r.Hypotheses {
 		a.printf("%s: %s\n", v.Name, v.Claim)
 	}
-	a.printf("\n%v\nInstructions against clang -Oz, over %s:\n%v", study.VerdictTable(r.Hypotheses), plural(r.Programs, "program"), study.MethodTable(r.Methods))
+	a.printf("\n%v\nInstructions against clang -Oz, over %s:\n%v", study.VerdictTable(r.Hypotheses), report.Plural(r.Programs, "program"), study.MethodTable(r.Methods))
 	a.printf("\nThe report, with its figures: %s\n", r.Report)
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"slices"
@@ -133,8 +132,7 @@ func (a *app) printTuning(r tune.Result) {
 	if len(r.Units) == 0 {
 		return
 	}
-	unit := map[tune.Objective]string{tune.Size: "Bytes of code and initialised data", tune.Text: "Bytes of code", tune.IR: "IR instructions"}
-	a.printf("%s:\n%v", unit[r.Objective], tuningTable(r))
+	a.printf("In %s:\n%v", r.Objective.Unit(), r.Table())
 	if len(r.Effects) > 0 {
 		a.printf("\nWhat mattered most, by what is lost without it:\n")
 	}
@@ -148,11 +146,11 @@ func (a *app) printTuning(r tune.Result) {
 		}
 	}
 	if kept > 0 {
-		a.printf("\nThe project's own flags are best for %s. With those, the build has a total of %d.\n", plural(kept, "file"), r.Best-spared)
+		a.printf("\nThe project's own flags are best for %s. With those, the build has a total of %d.\n", report.Plural(kept, "file"), r.Best-spared)
 	}
 	a.printForeign(r)
 	if unverified := slices.DeleteFunc(slices.Clone(r.Units), func(u tune.UnitResult) bool { return u.Standing != tune.Unverified }); len(unverified) > 0 {
-		a.printf("\nNOT VERIFIED: the tuned code of %s is untested, and unusual pipelines do miscompile.\n", plural(len(unverified), "file"))
+		a.printf("\nNOT VERIFIED: the tuned code of %s is untested, and unusual pipelines do miscompile.\n", report.Plural(len(unverified), "file"))
 		a.printf("  %s: %s\n  Tune with a --check that builds through the launcher, and then runs that code.\n", unverified[0].File, unverified[0].Doubt)
 	}
 	if r.Tuning != "" {
@@ -187,29 +185,4 @@ func (a *app) printLauncher(r tune.Result) {
 	if r.Tuning != launch.FileName {
 		a.printf("Tell the launcher where it is:\n  export %s=%s\n", launch.TuningVariable, shell.Join(compdb.Canonical(r.Tuning)))
 	}
-}
-
-func tuningTable(r tune.Result) report.Table {
-	table := report.Table{Columns: []string{"file", "now", "clang_oz", "tuned", "saved", "result"}}
-	add := func(name string, current *int, baseline, best int, standing tune.Standing) {
-		var now report.Cell
-		if current != nil {
-			now = report.Count(*current)
-		}
-		saved := report.Text(fmt.Sprintf("%.1f%%", 100*float64(baseline-best)/float64(baseline)))
-		table.Rows = append(table.Rows, []report.Cell{report.Text(name), now, report.Count(baseline), report.Count(best), saved, report.Text(string(standing))})
-	}
-	for _, u := range r.Units {
-		add(u.File, u.Current, u.Baseline, u.Best, u.Standing)
-	}
-	if len(r.Units) > 1 {
-		add("total", r.Current, r.Baseline, r.Best, "")
-	}
-	if !slices.ContainsFunc(r.Units, func(u tune.UnitResult) bool { return u.Current != nil }) {
-		table.Columns = slices.Delete(table.Columns, 1, 2)
-		for i, row := range table.Rows {
-			table.Rows[i] = slices.Delete(row, 1, 2)
-		}
-	}
-	return table
 }

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"os/exec"
@@ -16,6 +17,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/kernel"
 	"github.com/irsift/irsift/internal/litmus"
 )
@@ -95,6 +97,21 @@ func (r *campaignRun) finish(t *testing.T) (runs, builds int) {
 	return result.Runs.Total(), strings.Count(r.stderr.String(), "--mlir-to-llvmir")
 }
 
+// wantState checks what status and report say of a campaign.
+func wantState(t *testing.T, dir string, want campaign.State) {
+	t.Helper()
+	var status bytes.Buffer
+	if run(t.Context(), []string{"status", dir, "--json"}, &status) != exitClean || run(t.Context(), []string{"report", dir}, io.Discard) != exitClean {
+		t.Fatal("status or report failed")
+	}
+	var got campaign.Status
+	must(t, json.Unmarshal(status.Bytes(), &got))
+	page, err := os.ReadFile(filepath.Join(dir, "report.html"))
+	if must(t, err); got.State != want || !bytes.Contains(page, []byte(" "+want)) {
+		t.Errorf("the campaign is %s, and its status says %s; the page is\n%s", want, got.State, page)
+	}
+}
+
 func TestInterruptedCampaignResumes(t *testing.T) {
 	whole := filepath.Join(t.TempDir(), "campaign")
 	_, allBuilds := startCampaign(t, whole).finish(t)
@@ -108,14 +125,17 @@ func TestInterruptedCampaignResumes(t *testing.T) {
 				written, _ := filepath.Glob(filepath.Join(dir, "*", "run0_*"))
 				return len(written) > 0 && processesWith("CAMPAIGN="+dir) > 1
 			})
+			wantState(t, dir, campaign.Running)
 			must(t, cut.Process.Signal(signal))
 			if end := fmt.Sprint(cut.Wait()); end != wantEnd || strings.Contains(cut.stderr.String(), "To resume") != (signal == syscall.SIGINT) {
 				t.Fatalf("%s\n%s", end, &cut.stderr)
 			}
 			await(t, "the children to end", func() bool { return processesWith("CAMPAIGN="+dir) == 0 })
+			wantState(t, dir, map[bool]campaign.State{true: campaign.Interrupted, false: campaign.Killed}[signal == syscall.SIGINT])
 
 			before := storedUnits(t, dir)
 			runs, builds := startCampaign(t, dir).finish(t)
+			wantState(t, dir, campaign.Finished)
 			after := storedUnits(t, dir)
 			for key, result := range before {
 				if after[key] != result {

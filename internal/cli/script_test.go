@@ -61,7 +61,7 @@ func TestScripts(t *testing.T) {
 			}
 			return toolkit.Root != "", nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "json": matchJSON, "emulate": emulate(t)},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "json": matchJSON, "emulate": emulate(t), "browse": browse(t)},
 	})
 }
 

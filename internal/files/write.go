@@ -14,6 +14,9 @@ import (
 // Write replaces the file in one step, so that no reader and no crash sees half
 // of it. It creates the folders above the file.
 func Write(path string, data []byte) error {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() { // such as /dev/stdout, which must not be replaced
+		return os.WriteFile(path, data, 0o666)
+	}
 	dir := filepath.Dir(path)
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err

@@ -60,7 +60,7 @@ func (r BenchResult) throughputByKernel() [][]Throughput {
 	return slices.DeleteFunc(groups, func(rates []Throughput) bool { return len(rates) < len(fuzz.Engines) })
 }
 
-func (r BenchResult) throughputFigure() ([]byte, error) {
+func (r BenchResult) throughputFigure() report.Figure {
 	figure := report.Bars{Title: "Throughput on a fixed case, on " + r.Where(), Unit: "cases a second", Log: true}
 	for _, engine := range fuzz.Engines {
 		figure.Series = append(figure.Series, report.BarSeries{Name: engine.Name})
@@ -71,7 +71,7 @@ func (r BenchResult) throughputFigure() ([]byte, error) {
 			figure.Series[i].Values = append(figure.Series[i].Values, math.Round(rate.CasesPerSecond))
 		}
 	}
-	return figure.SVG()
+	return figure
 }
 
 // Where names the device.
@@ -130,11 +130,11 @@ func (r BenchResult) coverageTable() report.Table {
 	return table
 }
 
-func (r BenchResult) coverageFigure() ([]byte, error) {
+func (r BenchResult) coverageFigure() report.Figure {
 	return report.Curves{
 		Title:  "Coverage with launch-shape mutation and SIMT feedback: the median and the range of five seeds",
 		XLabel: "cases", YLabel: "features", LogX: true, Panels: r.panels(),
-	}.SVG()
+	}
 }
 
 var phases = []string{"generation", "transfer", "execution", "feedback", "idling"}
@@ -156,7 +156,7 @@ func (r BenchResult) TimeTable() report.Table {
 	return table
 }
 
-func (r BenchResult) timeFigure() ([]byte, error) {
+func (r BenchResult) timeFigure() report.Figure {
 	figure := report.Bars{Title: "Where a case's time goes on " + r.Where() + ": the median kernel", Unit: "% of the total"}
 	for _, phase := range phases {
 		figure.Series = append(figure.Series, report.BarSeries{Name: phase})
@@ -168,19 +168,24 @@ func (r BenchResult) timeFigure() ([]byte, error) {
 			figure.Series[i].Values = append(figure.Series[i].Values, share.Y)
 		}
 	}
-	return figure.SVG()
+	return figure
 }
 
 // write writes each table that has a row, with its figure.
 func (r BenchResult) write(c *campaign.Campaign) (err error) {
-	add := func(name string, table report.Table, draw func() ([]byte, error)) {
+	var page report.Body
+	add := func(name, heading string, table, summary report.Table, figure report.Figure) {
 		if len(table.Rows) > 0 {
-			figure, problem := draw()
-			err = errors.Join(err, problem, c.WriteFiles(".", []campaign.File{{Name: name + ".csv", Content: table.CSV()}, {Name: name + ".svg", Content: figure}}))
+			svg, problem := figure.SVG()
+			err = errors.Join(err, problem, c.WriteFiles(".", []campaign.File{{Name: name + ".csv", Content: table.CSV()}, {Name: name + ".svg", Content: svg}}))
+			page.Heading(heading)
+			page.Figure(heading, figure)
+			page.Table(summary)
 		}
 	}
-	add("throughput", r.ThroughputTable(), r.throughputFigure)
-	add("coverage", r.coverageTable(), r.coverageFigure)
-	add("time", r.TimeTable(), r.timeFigure)
+	add("throughput", "Cases a second", r.ThroughputTable(), r.ThroughputTable(), r.throughputFigure())
+	add("coverage", "Features seen", r.coverageTable(), r.CoverageSummary(), r.coverageFigure())
+	add("time", "Microseconds for each case", r.TimeTable(), r.TimeTable(), r.timeFigure())
+	c.Overview = func() (string, []byte) { return "The engines were measured on " + r.Where() + ".", page.HTML() }
 	return err
 }

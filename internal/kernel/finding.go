@@ -14,6 +14,7 @@ import (
 	"github.com/irsift/irsift/internal/kernel/explain"
 	"github.com/irsift/irsift/internal/kernel/fuzz"
 	"github.com/irsift/irsift/internal/kernel/mutate"
+	"github.com/irsift/irsift/internal/report"
 )
 
 // A bug is a failure that a unit worked up.
@@ -68,6 +69,7 @@ func (t *tracker) report(final bool) error {
 		}
 		report, err := t.describe(b)
 		if err == nil {
+			t.note(b, report)
 			err = t.c.Report(report)
 		}
 		if err != nil {
@@ -75,6 +77,18 @@ func (t *tracker) report(final bool) error {
 		}
 	}
 	return nil
+}
+
+// note keeps a finding for the listing of its line.
+func (t *tracker) note(b *bug, r campaign.Report) {
+	place := abi.Frame{File: b.Blame().File, Line: b.Blame().Line}
+	note := report.Note{Text: r.Kind + ": " + b.Title(), Tone: report.Bad, Finding: r.ID()}
+	if r.Warning {
+		note.Text, note.Tone = "warning, "+note.Text, report.Doubtful
+	}
+	if !slices.ContainsFunc(t.notes[place], func(n report.Note) bool { return n.Finding == note.Finding }) {
+		t.notes[place] = append(t.notes[place], note)
+	}
 }
 
 func (t *tracker) describe(b *bug) (campaign.Report, error) {
@@ -85,7 +99,8 @@ func (t *tracker) describe(b *bug) (campaign.Report, error) {
 		report.Title += "; if callers rule that out, say so in a manifest: " + strings.Split(first, "\n")[0]
 		report.Details += "\n\nNo manifest says whether callers can cause this. If they cannot, add:\n  " + strings.ReplaceAll(b.found.Remedy, "\n", "\n  ")
 	}
-	report.Details += "\n\nTo run the case again, after a fix too:  irsift replay THIS_FOLDER\nrepro.cu launches it on a GPU."
+	report.Details += "\n\nReplay compiles the source as it is then, and so tells whether a fix works. repro.cu launches the case on a GPU."
+	report.Location, report.Replay = campaign.Location{File: b.Blame().File, Line: b.Blame().Line}, "irsift replay ."
 
 	source, err := t.File.Absolute()
 	if err != nil {

@@ -69,8 +69,10 @@ func (j *FuzzJob) Run(ctx context.Context, c *campaign.Campaign) (FuzzResult, er
 		c.Limit(DefaultTime)
 	}
 	trackers, err := j.start(c)
+	history := newChronicle(j, c, trackers)
+	c.Overview = history.overview
 	for round, more := 0, true; err == nil && more; round++ {
-		more, err = j.round(ctx, c, trackers, round)
+		more, err = j.round(ctx, c, trackers, history, round)
 	}
 	result := FuzzResult{Headers: j.Toolkit.String(), Device: j.Device, GPU: j.GPU, Kernels: []SubjectResult{}}
 	for _, t := range trackers {
@@ -108,7 +110,7 @@ const (
 	widestRound   = 64
 )
 
-func (j *FuzzJob) round(ctx context.Context, c *campaign.Campaign, trackers []*tracker, round int) (more bool, err error) {
+func (j *FuzzJob) round(ctx context.Context, c *campaign.Campaign, trackers []*tracker, history *chronicle, round int) (more bool, err error) {
 	width := max(1, min(widestRound, 2<<min(round/4, 8))/max(1, len(trackers)))
 	if j.Serial() {
 		width = 1
@@ -132,6 +134,7 @@ func (j *FuzzJob) round(ctx context.Context, c *campaign.Campaign, trackers []*t
 		if err := owners[i].fold(result); err != nil {
 			return err
 		}
+		history.mark()
 		cases, corpus, bugs := 0, 0, 0
 		for _, t := range trackers {
 			cases, corpus, bugs = cases+t.cases, corpus+len(t.corpus), bugs+len(t.bugs)

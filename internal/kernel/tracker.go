@@ -18,6 +18,7 @@ import (
 	"github.com/irsift/irsift/internal/kernel/abi"
 	"github.com/irsift/irsift/internal/kernel/device"
 	"github.com/irsift/irsift/internal/kernel/fuzz"
+	"github.com/irsift/irsift/internal/report"
 )
 
 // A tracker folds the results of one kernel's units.
@@ -34,6 +35,7 @@ type tracker struct {
 	reached     map[int]bool
 	known, slow []string
 	bugs        []*bug
+	notes       map[abi.Frame][]report.Note
 	cases       int
 	sampled     int
 	undecided   map[string]int
@@ -53,6 +55,7 @@ func newTracker(j *FuzzJob, c *campaign.Campaign, s *Subject, folder string) (t 
 	t = &tracker{
 		Subject: s, job: j, c: c, folders: []string{filepath.Join(c.Dir, "corpus", folder)},
 		seen: make([]uint32, s.Kernel.Features), reached: map[int]bool{}, undecided: map[string]int{}, plain: map[device.PlainReason]int{},
+		notes: map[abi.Frame][]report.Note{},
 	}
 	if t.setup, err = putJSON(c.Blobs(), s.setup(j.Device)); err != nil {
 		return nil, err
@@ -178,6 +181,10 @@ func countClasses(seen []uint32) (count int) {
 	return count
 }
 
+func (t *tracker) hasReached(line abi.Line) bool {
+	return slices.ContainsFunc(line.Edges, func(edge int) bool { return t.seen[edge] != 0 || t.reached[edge] })
+}
+
 func (t *tracker) result() SubjectResult {
 	r := SubjectResult{
 		Name: t.Kernel.Name, File: t.File.Path, Arch: t.File.Arch, Drafted: t.Spec.Guessed, Cases: t.cases, Sampled: t.sampled, Corpus: len(t.corpus),
@@ -185,7 +192,7 @@ func (t *tracker) result() SubjectResult {
 		Coverage: countClasses(t.seen), PlainLaunches: t.plain, Compared: t.compared,
 	}
 	for _, line := range t.Kernel.Lines {
-		if !slices.ContainsFunc(line.Edges, func(edge int) bool { return t.seen[edge] != 0 || t.reached[edge] }) {
+		if !t.hasReached(line) {
 			r.NeverReached = append(r.NeverReached, abi.Frame{File: line.File, Line: line.Line}.String())
 		}
 	}

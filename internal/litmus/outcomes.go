@@ -50,7 +50,7 @@ func (q Question) Answer(ctx context.Context, session *toolchain.Session, input 
 		Complete: set.Racy() || set.Reason() == "", Reason: set.Reason(), Teams: set.Teams,
 	}
 	if set.Flaw != nil {
-		answer.Witness = set.Flaw.Witness
+		answer.Witness = set.Flaw.Witness.String()
 	}
 	return answer, err
 }

@@ -29,6 +29,10 @@ type RunCounts struct {
 	Fail int `json:"fail"`
 }
 
+func (c *RunCounts) add(verdict oracle.Status) {
+	*map[oracle.Status]*int{oracle.OK: &c.OK, oracle.Warn: &c.Warn, oracle.Fail: &c.Fail}[verdict]++
+}
+
 // Total returns the number of runs that have a verdict.
 func (c RunCounts) Total() int { return c.OK + c.Warn + c.Fail }
 
@@ -65,10 +69,12 @@ type recorder struct {
 	runs         []runInfo
 	outcomes     map[string]*oracle.Tally
 	result       RunResult
+	digest       digest
 }
 
 func newRecorder(job *RunJob, c *campaign.Campaign, total int) *recorder {
 	r := &recorder{job: job, c: c, total: total, runs: []runInfo{}, outcomes: map[string]*oracle.Tally{}}
+	r.digest, c.Overview = digest{map[string]*RunCounts{}, map[string]*programDigest{}}, r.overview
 	for _, program := range job.Programs.Usable {
 		r.outcomes[program.Path] = &oracle.Tally{}
 	}
@@ -126,8 +132,8 @@ func (r *recorder) record(run *run, result comparison) error {
 	}
 	r.runs = append(r.runs, info)
 	r.outcomes[file].Merge(info.Outcomes[oracle.Source])
-	counts := &r.result.Runs
-	*map[oracle.Status]*int{oracle.OK: &counts.OK, oracle.Warn: &counts.Warn, oracle.Fail: &counts.Fail}[info.Verdict]++
+	r.result.Runs.add(info.Verdict)
+	r.digest.add(run, info)
 	return r.write(run, result, info)
 }
 

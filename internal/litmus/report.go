@@ -45,12 +45,14 @@ func (r *recorder) report(run *run, result comparison, info runInfo) campaign.Re
 	report := campaign.Report{
 		Kind: oracle.Mismatch, Title: name + ": " + issue.Reason, Blame: executionStage,
 		Cause: []string{name, issue.Outcome.String()}, Warning: info.Verdict == oracle.Warn,
+		Location: campaign.Location{File: info.File}, Exhibit: func() []byte { return r.exhibit(run, result, info) },
 	}
 	if result.Exact {
 		report.Kind = exact.Forbidden
 	}
 	var details strings.Builder
 	if len(run.Applied) > 0 && result.Side != oracle.Source {
+		report.Location.Line = run.Applied[0].Line
 		fmt.Fprintf(&details, "The transformed program differs from %s in:\n%s\n", name, describe(run.Applied))
 	}
 	if p := result.Problem; p != nil {
@@ -77,7 +79,7 @@ func (r *recorder) report(run *run, result comparison, info runInfo) campaign.Re
 			command = append(command, flag.Name, flag.Value)
 		}
 	}
-	report.Details = details.String() + "To reproduce, in this folder:\n  " + shell.Join(command...)
+	report.Details, report.Replay = details.String(), shell.Join(command...)
 	return report
 }
 

@@ -20,8 +20,8 @@ type Breakdown struct {
 	Failure  *worker.Failure `json:"failure"`
 }
 
-// Report makes it a finding. The subject says what the input is.
-func (b Breakdown) Report(c *campaign.Campaign, subject string) error {
+// Report makes it a finding. The subject says what the input is of the file.
+func (b Breakdown) Report(c *campaign.Campaign, file, subject string) error {
 	bitcode, err := c.Blobs().Get(b.Input)
 	if err != nil {
 		return err
@@ -32,9 +32,9 @@ func (b Breakdown) Report(c *campaign.Campaign, subject string) error {
 		Blame:   b.Pass,
 		Cause:   []string{"passes", b.Pass},
 		Warning: b.Failure.Kind == worker.OutOfMemory, // a huge input can need that much fairly
-		Details: fmt.Sprintf("To reproduce, in this folder:\n  %s\n\n%s",
-			shell.Join(c.Host.Path(toolchain.Opt), "-passes="+b.Pipeline, "-disable-output", "input.bc"), b.Failure.Stderr),
-		Files: []campaign.File{{Name: "input.bc", Content: bitcode}},
+		Details: b.Failure.Stderr, Location: campaign.Location{File: file},
+		Replay: shell.Join(c.Host.Path(toolchain.Opt), "-passes="+b.Pipeline, "-disable-output", "input.bc"),
+		Files:  []campaign.File{{Name: "input.bc", Content: bitcode}},
 	})
 }
 

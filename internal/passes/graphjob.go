@@ -46,6 +46,7 @@ type ProgramGraph struct {
 func (j *GraphJob) Run(ctx context.Context, c *campaign.Campaign) (GraphResult, error) {
 	run := graphRun{GraphJob: j, c: c, names: files.UniqueNames{}, result: GraphResult{Programs: []ProgramGraph{}, Average: []graph.Average{}}}
 	run.features.Columns = append([]string{"file", "stage"}, feature.Names...)
+	run.gallery, c.Overview = gallery{passes: j.Passes, threshold: j.Threshold}, run.overview
 	j.keepPairs = j.VerifyOutputs
 	var unverified []*Measured
 	err := j.Survey.Run(ctx, c, func(m *Measured) error {
@@ -67,7 +68,7 @@ type graphRun struct {
 	names    files.UniqueNames
 	result   GraphResult
 	matrices []graph.Matrix
-	weights  []graph.Weights
+	gallery  gallery
 	features report.Table
 	dataset  []byte // as CSV already, which takes a fraction of the memory of a table
 }
@@ -99,7 +100,7 @@ func (r *graphRun) add(m *Measured) error {
 	if !defined { // the stages left no function
 		return nil
 	}
-	r.weights = append(r.weights, weights)
+	r.gallery.add(m.File, weights)
 	return drawGraph(base, "Interactions on instructions in "+filepath.Base(m.File), weights, r.Passes, r.Threshold)
 }
 
@@ -123,12 +124,12 @@ func (r *graphRun) finish() error {
 			return err
 		}
 	}
-	if len(r.weights) == 0 {
+	if len(r.gallery.graphs) == 0 {
 		return nil
 	}
 	r.result.Average = graph.Averages(r.matrices, r.Threshold)
-	title := fmt.Sprintf("Mean interactions on instructions (n = %d)", len(r.weights))
-	return errors.Join(drawGraph(filepath.Join(r.c.Dir, "average"), title, graph.Mean(r.weights), r.Passes, r.Threshold),
+	title := fmt.Sprintf("Mean interactions on instructions (n = %d)", len(r.gallery.graphs))
+	return errors.Join(drawGraph(filepath.Join(r.c.Dir, "average"), title, graph.Mean(r.gallery.graphs), r.Passes, r.Threshold),
 		r.c.WriteFiles("", []campaign.File{
 			{Name: "average.csv", Content: graph.AverageTable(r.result.Average).CSV()},
 			{Name: "dataset.csv", Content: r.dataset}, {Name: "features.csv", Content: r.features.CSV()},

@@ -53,6 +53,8 @@ func (j *PredictJob) Run(ctx context.Context, c *campaign.Campaign) (result Pred
 	j.describeOnly = !j.Compare
 	names := files.UniqueNames{}
 	var scores []predict.Score
+	graphs := &gallery{passes: j.Passes, threshold: j.Threshold}
+	c.Overview = func() (string, []byte) { return result.overview(graphs) }
 	err = j.Survey.Run(ctx, c, func(m *Measured) error {
 		if m.Matrix.Program[j.Model.Metric] == 0 {
 			c.Skip(m.File, "it has no "+j.Model.Metric.String())
@@ -69,6 +71,7 @@ func (j *PredictJob) Run(ctx context.Context, c *campaign.Campaign) (result Pred
 			score.Mean, _ = predict.SquaredError(measured, j.Model.For(j.Passes, j.Model.TypicalAt(m.Stage)))
 			scores, p.ResidualR2 = append(scores, score), report.Finite(predict.ResidualR2([]predict.Score{score}))
 		}
+		graphs.add(m.File, predicted)
 		p.Pairs = j.pairs(predicted, measured)
 		result.Programs = append(result.Programs, p)
 		title := fmt.Sprintf("Predicted interactions on %v in %s", j.Model.Metric, filepath.Base(m.File))

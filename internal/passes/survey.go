@@ -161,7 +161,7 @@ func (s *Survey) stage(ctx context.Context, c *campaign.Campaign, first, end int
 				continue
 			}
 			c.Skip(fmt.Sprintf("%s at stage %d", file, s.Stages[k].Number), "LLVM did not get that far")
-			if err := (Breakdown{"-O2", s.Stages[k].Pipeline, units[i].State, root.Failure}).Report(c, file); err != nil {
+			if err := (Breakdown{"-O2", s.Stages[k].Pipeline, units[i].State, root.Failure}).Report(c, file, file); err != nil {
 				return err
 			}
 		}
@@ -222,7 +222,7 @@ func (s *Survey) fill(c *campaign.Campaign, m *Measured) (err error) {
 			if next.Failure == nil {
 				counts[i] = new(next.Counts)
 			} else if err == nil {
-				err = Breakdown{s.Passes[i].Name, s.Passes[i].Pipeline, state, next.Failure}.Report(c, subject+" ("+m.File+")")
+				err = Breakdown{s.Passes[i].Name, s.Passes[i].Pipeline, state, next.Failure}.Report(c, m.File, subject+" ("+m.File+")")
 			}
 		}
 		return counts

@@ -106,14 +106,14 @@ func (s Source) UndefinedBehaviour(ctx context.Context, tools *toolchain.Toolcha
 func Miscompile(file, pass, effect, undefined string) campaign.Report {
 	if undefined != "" {
 		return campaign.Report{
-			Kind: "undefined-behaviour", Blame: file, Cause: []string{"passes", filepath.Base(file)}, Warning: true,
+			Kind: "undefined-behaviour", Blame: file, Cause: []string{"passes", filepath.Base(file)}, Warning: true, Location: campaign.Location{File: file},
 			Title:   fmt.Sprintf("%s; after %s it %s", undefined, pass, effect),
 			Details: "A sanitiser finds undefined behaviour in the source, which leaves any pass free to change what it does.\n\n",
 		}
 	}
 	return campaign.Report{
 		Kind: "miscompile", Blame: pass, Cause: []string{"passes", pass}, Title: fmt.Sprintf("after %s, %s %s", pass, file, effect),
-		Details: "The pass may be wrong. Undefined behaviour in the source can also be the cause.\n\n",
+		Details: "The pass may be wrong. Undefined behaviour in the source can also be the cause.\n\n", Location: campaign.Location{File: file},
 	}
 }
 
@@ -126,7 +126,7 @@ func reportDifference(c *campaign.Campaign, file string, linker execute.Linker, 
 		return shell.Join(append([]string{c.Host.Path(toolchain.Clang)}, linker.Command(output, code)...)...)
 	}
 	r := Miscompile(file, s.pass.Name, difference.String(), undefined)
-	r.Details += fmt.Sprintf("To reproduce, in this folder:\n  %s\n  %s && ./before\n  %s && ./after",
+	r.Replay = fmt.Sprintf("%s &&\n  %s &&\n  %s &&\n  { ./before; ./after; }",
 		shell.Join(c.Host.Path(toolchain.Opt), "-passes="+s.pass.Pipeline, "input.bc", "-o", "output.bc"),
 		clang("input.bc", "before"), clang("output.bc", "after"))
 	r.Files = append(difference.Files(), campaign.File{Name: "input.bc", Content: input})

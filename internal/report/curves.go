@@ -13,7 +13,7 @@ import (
 // lines within it are what is compared.
 type Curves struct {
 	Title, XLabel, YLabel string
-	LogX                  bool
+	LogX, FromZero        bool // the latter is for Y
 	Panels                []Panel
 }
 
@@ -28,10 +28,28 @@ type Panel struct {
 type Line struct {
 	Name   string
 	Points []Point
+	Dots   bool // whether its points stand alone
 }
 
 // A Point has a band from Low to High around it, unless the two are equal.
 type Point struct{ X, Y, Low, High float64 }
+
+// Agreement shows predictions, as Y, against measurements. Of points that would cover one another it keeps one.
+func Agreement(title string, points []Point) Curves {
+	var low, high float64
+	for _, p := range points {
+		low, high = min(low, p.X, p.Y), max(high, p.X, p.Y)
+	}
+	const cells = 100
+	dots, taken := Line{Name: "a prediction", Dots: true}, map[[2]int]bool{}
+	for _, p := range points {
+		if cell := [2]int{int(cells * p.X / (high - low)), int(cells * p.Y / (high - low))}; !taken[cell] {
+			taken[cell], dots.Points = true, append(dots.Points, p)
+		}
+	}
+	exact := Line{Name: "exact", Points: []Point{{X: low, Y: low}, {X: high, Y: high}}}
+	return Curves{Title: title, XLabel: "measured", YLabel: "predicted", Panels: []Panel{{Lines: []Line{dots, exact}}}}
+}
 
 // There are seven dashes to eight colours, so a pair recurs only after 56 lines.
 var dashes = [][]vg.Length{nil, {6, 2}, {1.5, 1.5}, {6, 2, 1.5, 2}, {3, 3}, {11, 3}, {6, 2, 1.5, 2, 1.5, 2}}
@@ -42,8 +60,9 @@ func (cs Curves) SVG() ([]byte, error) {
 	if len(cs.Panels) == 0 {
 		return nil, fmt.Errorf("the figure %q has no panels", cs.Title)
 	}
+	var samples []Line // for the legend
 	f := figure{title: cs.Title, sample: func(c draw.Canvas, series int, from, to vg.Point) {
-		c.StrokeLines(stroke(series), []vg.Point{from, to})
+		samples[series].trace(c, series, []vg.Point{from, to})
 	}}
 	tiles := draw.Tiles{Rows: (len(cs.Panels) + 3) / 4, PadX: 14, PadY: 14}
 	tiles.Cols = (len(cs.Panels) + tiles.Rows - 1) / tiles.Rows
@@ -54,8 +73,8 @@ func (cs Curves) SVG() ([]byte, error) {
 	plots := make([]*plot.Plot, tiles.Rows*tiles.Cols)
 	for i, panel := range cs.Panels {
 		for _, line := range panel.Lines {
-			if !slices.Contains(f.legend, line.Name) {
-				f.legend = append(f.legend, line.Name)
+			if line.Name != "" && !slices.Contains(f.legend, line.Name) {
+				f.legend, samples = append(f.legend, line.Name), append(samples, line)
 			}
 		}
 		plots[i] = cs.plot(panel, f.legend)
@@ -76,7 +95,7 @@ func (cs Curves) plot(panel Panel, legend []string) *plot.Plot {
 	p := newPlot(cs.XLabel, cs.YLabel, func(c draw.Canvas, p *plot.Plot) { paintLines(c, p, lines, legend) })
 	p.Title.Text = panel.Title
 	for _, line := range panel.Lines {
-		kept := Line{Name: line.Name}
+		kept := Line{Name: line.Name, Dots: line.Dots}
 		for _, pt := range line.Points {
 			if !finite(pt.X) || !finite(pt.Y) || cs.LogX && pt.X <= 0 {
 				continue
@@ -89,6 +108,9 @@ func (cs Curves) plot(panel Panel, legend []string) *plot.Plot {
 			kept.Points = append(kept.Points, pt)
 		}
 		lines = append(lines, kept)
+	}
+	if cs.FromZero {
+		p.Y.Min = 0
 	}
 	if cs.LogX && p.X.Max > 0 {
 		p.X.Scale, p.X.Tick.Marker = plot.LogScale{}, plot.TickerFunc(logTicks)
@@ -109,20 +131,26 @@ func paintLines(c draw.Canvas, p *plot.Plot, lines []Line, legend []string) {
 			paths[i] = append(paths[i], vg.Point{X: x(pt.X), Y: y(pt.Y)})
 			band[j], band[len(band)-1-j] = vg.Point{X: x(pt.X), Y: y(pt.Low)}, vg.Point{X: x(pt.X), Y: y(pt.High)}
 		}
-		tint := colour(slices.Index(legend, line.Name))
+		tint := colour(max(0, slices.Index(legend, line.Name)))
 		tint.A = 45
 		if len(line.Points) == 1 { // its band has no area
 			c.StrokeLines(draw.LineStyle{Color: tint, Width: 6}, band)
-		} else {
+		} else if !line.Dots {
 			c.FillPolygon(tint, band)
 		}
 	}
 	for i, path := range paths {
-		style := stroke(slices.Index(legend, lines[i].Name))
-		c.StrokeLines(style, path)
-		if len(path) == 1 {
-			c.DrawGlyphNoClip(draw.GlyphStyle{Color: style.Color, Radius: 2.5, Shape: draw.CircleGlyph{}}, path[0])
-		}
+		lines[i].trace(c, max(0, slices.Index(legend, lines[i].Name)), path)
+	}
+}
+
+func (l Line) trace(c draw.Canvas, series int, path []vg.Point) {
+	if !l.Dots && len(path) > 1 {
+		c.StrokeLines(stroke(series), path)
+		return
+	}
+	for _, point := range path {
+		c.DrawGlyphNoClip(draw.GlyphStyle{Color: colour(series), Radius: 2, Shape: draw.CircleGlyph{}}, point)
 	}
 }
 

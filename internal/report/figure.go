@@ -2,6 +2,7 @@ package report
 
 import (
 	"bytes"
+	"fmt"
 	"image/color"
 	"math"
 	"strconv"
@@ -108,7 +109,7 @@ func (f figure) svg() ([]byte, error) {
 	top := heading.Height(f.title) + 6
 	header := top + row*vg.Length((len(f.legend)+columns-1)/columns) + 8
 
-	canvas := vgsvg.New(width+2*margin, header+f.size.Y+2*margin)
+	canvas := &measuringCanvas{Canvas: vgsvg.New(width+2*margin, header+f.size.Y+2*margin)}
 	c := draw.New(canvas)
 	c.SetColor(color.White)
 	c.Fill(c.Path())
@@ -128,9 +129,26 @@ func (f figure) svg() ([]byte, error) {
 	if _, err := canvas.WriteTo(&out); err != nil {
 		return nil, err
 	}
-	// Arial has the same widths, so the layout holds where Liberation is not installed.
+	// Each text is held to its width, so that the layout survives where Liberation is not installed.
+	var svg []byte
+	for i, part := range bytes.SplitAfter(out.Bytes(), []byte("<text ")) {
+		if svg = append(svg, part...); i < len(canvas.widths) {
+			svg = fmt.Appendf(svg, `textLength="%.1f" lengthAdjust="spacingAndGlyphs" `, canvas.widths[i])
+		}
+	}
 	const family = `style="font-family:Liberation Sans`
-	return bytes.Map(legalInXML, bytes.ReplaceAll(out.Bytes(), []byte(family), []byte(family+",Arial,sans-serif"))), nil
+	return bytes.Map(legalInXML, bytes.ReplaceAll(svg, []byte(family), []byte(family+",Arial,sans-serif"))), nil
+}
+
+// A measuringCanvas notes the width of each text that is drawn.
+type measuringCanvas struct {
+	*vgsvg.Canvas
+	widths []vg.Length
+}
+
+func (c *measuringCanvas) FillString(face font.Face, at vg.Point, text string) {
+	c.widths = append(c.widths, face.Width(text))
+	c.Canvas.FillString(face, at, text)
 }
 
 // legalInXML replaces what vgsvg lets through, and would make a viewer refuse the whole file.
@@ -139,4 +157,20 @@ func legalInXML(r rune) rune {
 		return '\uFFFD'
 	}
 	return r
+}
+
+// signedStroke returns solid blue, or for what is negative dashed vermilion.
+func signedStroke(negative bool, width vg.Length) draw.LineStyle {
+	if negative {
+		return draw.LineStyle{Color: signColour(-1), Width: width, Dashes: []vg.Length{5, 3}}
+	}
+	return draw.LineStyle{Color: signColour(1), Width: width}
+}
+
+func arrow(c draw.Canvas, style draw.LineStyle, from, to vg.Point) {
+	way, size := to.Sub(from), 5+style.Width
+	along := way.Scale(size / vg.Length(math.Hypot(float64(way.X), float64(way.Y))))
+	neck, across := to.Sub(along), vg.Point{X: -along.Y, Y: along.X}.Scale(0.45)
+	c.StrokeLines(style, []vg.Point{from, neck})
+	c.FillPolygon(style.Color, []vg.Point{to, neck.Add(across), neck.Sub(across)})
 }

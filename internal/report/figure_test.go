@@ -9,8 +9,6 @@ import (
 	"testing"
 )
 
-type chart interface{ SVG() ([]byte, error) }
-
 // A group is what the tests need of an SVG element.
 type group struct {
 	Groups []group  `xml:"g"`
@@ -21,8 +19,8 @@ type group struct {
 	} `xml:"path"`
 }
 
-// render parses a chart's SVG, and gathers everything in it into one group.
-func render(t *testing.T, c chart) group {
+// drawn parses a chart's SVG, and gathers everything in it into one group.
+func drawn(t *testing.T, c Figure) group {
 	t.Helper()
 	svg, err := c.SVG()
 	if err != nil {
@@ -64,15 +62,15 @@ func TestNamesStayText(t *testing.T) {
 		"scan<float, 256>": "scan<float, 256>", `a&b "</text>`: `a&b "</text>`, "$x_1$ 核": "$x_1$ 核", "a\x1b\xffb": "a\uFFFD\uFFFDb",
 	} {
 		bars := Bars{Title: name, Unit: name, Groups: []string{name}, Series: []BarSeries{{name, []float64{1}}}}
-		if got := render(t, bars).count(want); got != 4 {
+		if got := drawn(t, bars).count(want); got != 4 {
 			t.Errorf("bars show %q %d times, want 4", want, got)
 		}
 		curves := Curves{Title: name, XLabel: name, YLabel: name, Panels: []Panel{{name, []Line{{Name: name}}}}}
-		if got := render(t, curves).count(want); got != 5 {
+		if got := drawn(t, curves).count(want); got != 5 {
 			t.Errorf("curves show %q %d times, want 5", want, got)
 		}
 		heat := HeatMap{Title: name, RowLabel: name, ColumnLabel: name, Rows: []string{name}, Columns: []string{name}, Values: [][]float64{{1}}}
-		if got := render(t, heat).count(want); got != 5 {
+		if got := drawn(t, heat).count(want); got != 5 {
 			t.Errorf("a heat map shows %q %d times, want 5", want, got)
 		}
 	}
@@ -91,7 +89,7 @@ func TestBarLengths(t *testing.T) {
 		{false, []float64{10, 25, -5, 0}, []float64{1, 2.5, -0.5, 0}, "-5"},
 		{true, []float64{100, 1e4, 1e6, 0}, []float64{1, 3, 5, 0}, "1M"},
 	} {
-		g := render(t, Bars{Log: c.log, Groups: []string{"a", "b", "c", "d"}, Series: []BarSeries{{"s", c.values}}})
+		g := drawn(t, Bars{Log: c.log, Groups: []string{"a", "b", "c", "d"}, Series: []BarSeries{{"s", c.values}}})
 		var lengths []float64
 		for _, d := range g.paths("stroke:#0072B2")[1:] { // the first is the legend's
 			var from, to, y float64
@@ -125,11 +123,11 @@ func TestRoundTicks(t *testing.T) {
 
 func TestPanelsShareOneLegend(t *testing.T) {
 	points := []Point{{1, 2, 1, 3}, {10, 4, 3, 5}}
-	curves := Curves{Panels: []Panel{{"first", []Line{{"solid", points}, {"dashed", points}}}}}
+	curves := Curves{Panels: []Panel{{"first", []Line{{Name: "solid", Points: points}, {Name: "dashed", Points: points}}}}}
 	for range 12 {
-		curves.Panels = append(curves.Panels, Panel{"other", []Line{{"dashed", points}}})
+		curves.Panels = append(curves.Panels, Panel{"other", []Line{{Name: "dashed", Points: points}}})
 	}
-	g := render(t, curves)
+	g := drawn(t, curves)
 	got := []int{
 		g.count("other"), g.count("solid"), g.count("dashed"),
 		len(g.paths("stroke:#0072B2")), len(g.paths("stroke:#E69F00", "dasharray")), len(g.paths("fill:#E", "fill-opacity:0.1")),
@@ -146,15 +144,15 @@ func TestAwkwardValuesAreDrawn(t *testing.T) {
 			points = append(points, Point{v, v, v, v})
 		}
 		for _, log := range []bool{false, true} {
-			render(t, Bars{Log: log, Groups: make([]string, len(values)), Series: []BarSeries{{"s", values}}})
-			render(t, HeatMap{Rows: []string{"r"}, Columns: make([]string, len(values)), Values: [][]float64{values}})
-			render(t, Curves{LogX: log, Panels: []Panel{{Lines: []Line{{"l", points}}}, {}}})
+			drawn(t, Bars{Log: log, Groups: make([]string, len(values)), Series: []BarSeries{{"s", values}}})
+			drawn(t, HeatMap{Rows: []string{"r"}, Columns: make([]string, len(values)), Values: [][]float64{values}})
+			drawn(t, Curves{LogX: log, Panels: []Panel{{Lines: []Line{{Name: "l", Points: points}}}, {}}})
 		}
 	}
 }
 
 func TestBadInputIsRefused(t *testing.T) {
-	for want, c := range map[string]chart{
+	for want, c := range map[string]Figure{
 		"no bars":                       Bars{},
 		"no panels":                     Curves{},
 		`2 groups, but 1 values of "s"`: Bars{Groups: []string{"a", "b"}, Series: []BarSeries{{"s", []float64{1}}}},

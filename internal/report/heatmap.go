@@ -34,7 +34,7 @@ func (h HeatMap) SVG() ([]byte, error) {
 	name := lettering(9, text.XRight)
 	var margin vg.Length
 	for _, label := range slices.Concat(h.Rows, h.Columns) {
-		margin = max(margin, 1.1*name.Width(label)+24)
+		margin = max(margin, name.Width(label)+24)
 	}
 	f := figure{title: h.Title, size: vg.Point{X: margin + heatCell*vg.Length(len(h.Columns)), Y: margin + heatCell*vg.Length(len(h.Rows))}}
 	steps := []float64{-1, -0.1, 0.1, 1}

@@ -2,14 +2,21 @@ package report
 
 import (
 	"fmt"
+	"image/color"
 	"math"
+	"slices"
 	"strings"
+
+	"gonum.org/v1/plot/text"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
 )
 
 // A Network is a directed graph with signed weights.
 type Network struct {
 	Title string
-	Edges []Edge
+	Signs [2]string // what a positive and a negative weight mean
+	Edges []Edge    // the strongest first
 }
 
 // An Edge joins two nodes by name.
@@ -20,8 +27,8 @@ type Edge struct {
 
 // DOT returns the graph for Graphviz, coloured like a heat map. Negative edges are also dashed.
 func (n Network) DOT() []byte {
-	quote := func(text string) string {
-		return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;", "\n", " ", "\r", " ").Replace(text) + `"`
+	quote := func(name string) string {
+		return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;", "\n", " ", "\r", " ").Replace(name) + `"`
 	}
 	var largest float64
 	for _, edge := range n.Edges {
@@ -37,4 +44,42 @@ func (n Network) DOT() []byte {
 			quote(edge.From), quote(edge.To), edge.Weight, c.R, c.G, c.B, style, 0.5+4*math.Sqrt(math.Abs(edge.Weight)/largest))
 	}
 	return append(dot, "}\n"...)
+}
+
+// mostEdges is what a drawing can show and still be read.
+const mostEdges = 24
+
+// SVG draws the first edges, with their nodes in a ring.
+func (n Network) SVG() ([]byte, error) {
+	edges, _ := first(n.Edges, mostEdges)
+	if len(edges) == 0 {
+		return nil, fmt.Errorf("the figure %q has no edges", n.Title)
+	}
+	const radius = 125
+	var nodes []string
+	var largest float64
+	var margin vg.Length
+	for _, edge := range edges {
+		nodes, largest = append(nodes, edge.From, edge.To), max(largest, math.Abs(edge.Weight))
+		margin = max(margin, lettering(11, text.XLeft).Width(edge.From), lettering(11, text.XLeft).Width(edge.To))
+	}
+	nodes = slices.Compact(slices.Sorted(slices.Values(nodes)))
+	f := figure{title: n.Title, legend: n.Signs[:], size: vg.Point{X: 2 * (radius + margin + 10), Y: 2 * (radius + 24)}}
+	f.sample = func(c draw.Canvas, series int, from, to vg.Point) { arrow(c, signedStroke(series == 1, 1.5), from, to) }
+	f.body = func(c draw.Canvas) {
+		at := func(node string, distance vg.Length, turn float64) vg.Point {
+			y, x := math.Sincos(turn + 2*math.Pi*float64(slices.Index(nodes, node))/float64(len(nodes)))
+			return c.Center().Add(vg.Point{X: vg.Length(x), Y: vg.Length(y)}.Scale(distance))
+		}
+		for _, edge := range slices.Backward(edges) { // the turns keep an edge apart from its reverse
+			width := vg.Length(0.5 + 3*math.Abs(edge.Weight)/largest)
+			arrow(c, signedStroke(edge.Weight < 0, width), at(edge.From, radius-6, 0.04), at(edge.To, radius-6, -0.04))
+		}
+		for _, node := range nodes {
+			c.DrawGlyphNoClip(draw.GlyphStyle{Color: color.Black, Radius: 3, Shape: draw.CircleGlyph{}}, at(node, radius, 0))
+			side := (at(node, 1, 0).X - c.Center().X - 1) / 2
+			c.FillText(lettering(10, text.XAlignment(side)), at(node, radius+13, 0), node)
+		}
+	}
+	return f.svg()
 }

@@ -1,4 +1,4 @@
-// Package report turns results into tables and figures. It knows no job, so
+// Package report turns results into tables, figures, pages, SARIF and JUnit. It knows no job, so
 // that all jobs can present their results alike.
 package report
 
@@ -25,6 +25,20 @@ type Table struct {
 type Cell struct {
 	text   string
 	number bool
+	tone   Tone
+	bar    *float64
+}
+
+// Toned returns the cell in a colour, on a page.
+func (c Cell) Toned(tone Tone) Cell {
+	c.tone = tone
+	return c
+}
+
+// WithBar returns the cell with a bar beside it on a page, of a length from 0 to 1.
+func (c Cell) WithBar(length float64) Cell {
+	c.bar = Finite(length)
+	return c
 }
 
 // Text returns a cell of text, which may come from the user.

@@ -104,6 +104,7 @@ type Frame struct {
 	Function string `json:"function"`
 	File     string `json:"file"`
 	Line     int    `json:"line"`
+	Start    int    `json:"start"` // the function's first line
 }
 
 func (f Frame) String() string { return fmt.Sprintf("%s:%d", f.File, f.Line) }
@@ -122,7 +123,7 @@ type Site struct {
 // Site returns the site that the runtime numbers so, or else the kernel's first line.
 func (k *Kernel) Site(number uint32) Site {
 	if number == 0 || int(number) > len(k.Sites) {
-		return Site{Frames: []Frame{{k.Name, k.File, k.Line}}}
+		return Site{Frames: []Frame{{k.Name, k.File, k.Line, k.Line}}}
 	}
 	return k.Sites[number-1]
 }

@@ -51,7 +51,7 @@ func (f Failure) Report() campaign.Report {
 	return campaign.Report{Kind: f.Kind(), Title: f.Title(), Blame: f.Blame().String(), Cause: f.cause(), Warning: f.Harmless(), Details: f.Details()}
 }
 
-// cause names a bug by what does not change with the schedule, the seed or the machine.
+// cause names a bug by what does not change with the schedule, the seed, the machine, or an edit of another function.
 func (f Failure) cause() []string {
 	blame := f.Blame()
 	switch f.Fault.Kind {
@@ -59,9 +59,15 @@ func (f Failure) cause() []string {
 		template, _, _ := strings.Cut(f.Kernel.Name, "<")
 		return []string{filepath.Base(f.Kernel.File), template, f.objectName()}
 	case device.BarrierDivergence:
-		blame.Line = min(blame.Line, f.Kernel.Site(f.Fault.Other.Site).Frames[0].Line)
+		if other := f.Kernel.Site(f.Fault.Other.Site).Frames[0]; other.Line < blame.Line {
+			blame = other
+		}
 	}
-	return []string{filepath.Base(blame.File), fmt.Sprint(blame.Line)}
+	function, _, _ := strings.Cut(blame.Function, "<")
+	if function != "operator()" { // which all lambdas are called
+		blame.Line -= blame.Start
+	}
+	return []string{filepath.Base(blame.File), function, fmt.Sprint(blame.Line)}
 }
 
 // An object is the memory that a fault is about.

@@ -194,7 +194,7 @@ func (p *pass) chain(at llvm.Location) []abi.Frame {
 		for scope.Tag() != llvm.TagSubprogram {
 			scope = scope.Scope()
 		}
-		chain = append([]abi.Frame{{Function: scope.Name(), File: strings.TrimPrefix(file, "./"), Line: at.Line()}}, chain...)
+		chain = append([]abi.Frame{{Function: scope.Name(), File: strings.TrimPrefix(file, "./"), Line: at.Line(), Start: scope.Line()}}, chain...)
 	}
 	p.chains[at] = chain
 	return chain

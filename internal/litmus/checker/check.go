@@ -40,9 +40,9 @@ const (
 
 // A Flaw is something that a correct program never does.
 type Flaw struct {
-	Kind    FlawKind `json:"kind"`
-	Reason  string   `json:"reason"`
-	Witness string   `json:"witness"`
+	Kind    FlawKind  `json:"kind"`
+	Reason  string    `json:"reason"`
+	Witness Execution `json:"witness"`
 }
 
 // A Result is what a program can do. With a flaw, it has no outcomes.
@@ -52,7 +52,7 @@ type Result struct {
 	// Incomplete is why there may be more outcomes, or a flaw that was not found.
 	Incomplete string `json:"incomplete,omitempty"`
 
-	witnesses map[string]string
+	witnesses map[string]Execution
 }
 
 // Racy reports whether the program has a data race.
@@ -64,8 +64,8 @@ func (r *Result) Has(outcome []int64) bool {
 	return found
 }
 
-// Witness returns, in words, an execution that gives the outcome.
-func (r *Result) Witness(outcome []int64) string { return r.witnesses[string(keyOf(nil, outcome))] }
+// Witness returns an execution that gives the outcome.
+func (r *Result) Witness(outcome []int64) Execution { return r.witnesses[string(keyOf(nil, outcome))] }
 
 // Check explores the program that starts as one thread. Whatever the model, flaws
 // are those that the program has under RC11, by which the language defines them.
@@ -79,7 +79,7 @@ func Check(start Thread, options Options) Result {
 		}
 	}
 	e := &explorer{Options: options, memory: memory{cells: map[uint64]*cell{}}, written: map[uint64][]uint64{}}
-	e.result = Result{Outcomes: [][]int64{}, witnesses: map[string]string{}}
+	e.result = Result{Outcomes: [][]int64{}, witnesses: map[string]Execution{}}
 	e.explore(start)
 	// A guess can lead to a new value, which another read may then guess.
 	const mostRounds = 4

@@ -232,7 +232,7 @@ func (e *explorer) accept() {
 	if known || e.stopped || !e.allowed() {
 		return
 	}
-	e.result.Outcomes, e.result.witnesses[string(e.key)] = append(e.result.Outcomes, slices.Clone(outcome)), ""
+	e.result.Outcomes, e.result.witnesses[string(e.key)] = append(e.result.Outcomes, slices.Clone(outcome)), nil
 	if e.Explain {
 		e.result.witnesses[string(e.key)] = e.narrate()
 	}

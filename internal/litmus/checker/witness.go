@@ -3,6 +3,7 @@ package checker
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -56,9 +57,47 @@ func (e *explorer) describeDeadlock() string {
 	return strings.Join(waits, "; ")
 }
 
+// An Execution is what the threads did, as far as it concerns others.
+type Execution []Strand
+
+// A Strand is one thread's steps.
+type Strand struct {
+	Thread string `json:"thread"`
+	Steps  []Step `json:"steps"`
+	More   int    `json:"more,omitempty"` // steps that are left out
+}
+
+// A Step is one access or fence.
+type Step struct {
+	Action    string `json:"action"`
+	Sentence  string `json:"sentence"` // which also has its line, and says the rest in words
+	ReadsFrom *Place `json:"reads_from,omitempty"`
+	Misses    *Place `json:"misses,omitempty"` // the write that comes next after the one read
+}
+
+// A Place is that of a step in an execution.
+type Place struct {
+	Strand int `json:"strand"`
+	Step   int `json:"step"`
+}
+
+func (x Execution) String() string {
+	var text strings.Builder
+	for _, strand := range x {
+		fmt.Fprintf(&text, "%s:\n", strand.Thread)
+		for i, step := range strand.Steps {
+			fmt.Fprintf(&text, "  %d. %s\n", i+1, step.Sentence)
+		}
+		if strand.More > 0 {
+			fmt.Fprintf(&text, "  and %d more\n", strand.More)
+		}
+	}
+	return text.String()
+}
+
 // narrate tells the execution thread by thread. It leaves out the cells that only one
 // thread touches, and those that no thread but the first ever changes.
-func (e *explorer) narrate() string {
+func (e *explorer) narrate() (execution Execution) {
 	telling := map[*cell]bool{nil: true}
 	for _, a := range e.events {
 		if a.cell != nil && a.kind == Write && (a.thread > 0 || a.order != Plain) {
@@ -76,39 +115,45 @@ func (e *explorer) narrate() string {
 		}
 	}
 	const most = 40 // steps of a thread
-	var text strings.Builder
-	for i, ids := range lines {
-		if len(ids) > 0 {
-			fmt.Fprintf(&text, "%s:\n", threadName(i))
-		}
+	lines = slices.DeleteFunc(lines, func(ids []int) bool { return len(ids) == 0 })
+	places := map[int]*Place{}
+	for strand, ids := range lines {
 		for step, id := range ids[:min(most, len(ids))] {
-			fmt.Fprintf(&text, "  %d. %s%s\n", step+1, e.events[id].site.prefix(), e.tell(id, labels))
-		}
-		if len(ids) > most {
-			fmt.Fprintf(&text, "  and %d more\n", len(ids)-most)
+			places[id] = &Place{strand, step}
 		}
 	}
-	return text.String()
+	for _, ids := range lines {
+		strand := Strand{Thread: threadName(int(e.events[ids[0]].thread)), More: max(0, len(ids)-most)}
+		for _, id := range ids[:min(most, len(ids))] {
+			step := e.tell(id, labels, places)
+			step.Sentence = e.events[id].site.prefix() + cmp.Or(step.Sentence, step.Action)
+			strand.Steps = append(strand.Steps, step)
+		}
+		execution = append(execution, strand)
+	}
+	return execution
 }
 
-func (e *explorer) tell(id int, labels map[int]string) string {
+func (e *explorer) tell(id int, labels map[int]string, places map[int]*Place) Step {
 	a := &e.events[id]
 	if a.kind == Fence {
-		return fmt.Sprintf("%v fence", a.order)
+		return Step{Action: fmt.Sprintf("%v fence", a.order)}
 	}
 	name, value := e.cellName(a.cell), a.value.signed(a.cell.size)
 	switch {
 	case a.lock:
-		return map[bool]string{true: "locks ", false: "unlocks "}[a.update] + name
+		return Step{Action: map[bool]string{true: "locks ", false: "unlocks "}[a.update] + name}
 	case a.update:
 		old := &e.events[id-1]
-		return fmt.Sprintf("%v update of %s from %s (%s) to %s", a.order, name, old.value.signed(a.cell.size), labels[old.source], value)
+		from := fmt.Sprintf("%v update of %s from %s", a.order, name, old.value.signed(a.cell.size))
+		return Step{Action: from + " to " + value, Sentence: fmt.Sprintf("%s (%s) to %s", from, labels[old.source], value), ReadsFrom: places[old.source]}
 	case a.kind == Write:
-		return fmt.Sprintf("%v write of %s to %s", a.order, value, name)
+		return Step{Action: fmt.Sprintf("%v write of %s to %s", a.order, value, name)}
 	}
-	text := fmt.Sprintf("%v read of %s gives %s (%s)", a.order, name, value, cmp.Or(labels[a.source], "a write that is left out here"))
+	step := Step{Action: fmt.Sprintf("%v read of %s gives %s", a.order, name, value), ReadsFrom: places[a.source]}
+	step.Sentence = fmt.Sprintf("%s (%s)", step.Action, cmp.Or(labels[a.source], "a write that is left out here"))
 	if rank := e.rank(a); rank < len(a.cell.writes) && e.events[a.cell.writes[rank]].thread != a.thread {
-		text += "; it misses the write of " + labels[a.cell.writes[rank]]
+		step.Sentence, step.Misses = step.Sentence+"; it misses the write of "+labels[a.cell.writes[rank]], places[a.cell.writes[rank]]
 	}
-	return text
+	return step
 }

@@ -140,7 +140,7 @@ func (j *Judge) compare(stage lower.Stage) (*lower.Problem, error) {
 	if flaw := got.Flaw; flaw != nil {
 		kind := map[checker.FlawKind]string{checker.DataRace: Race, checker.UndefinedBehaviour: Forbidden, checker.Deadlock: Hang}[flaw.Kind]
 		return &lower.Problem{
-			Kind: kind, Blame: stage.Blame, Message: "adds " + string(flaw.Kind),
+			Kind: kind, Blame: stage.Blame, Message: "adds " + string(flaw.Kind), Witness: flaw.Witness,
 			Details: fmt.Sprintf("After %s %s.\nThe source has none.\n\n%s", stage.Blame, got.Reason(), flaw.Witness),
 		}, nil
 	}
@@ -159,13 +159,13 @@ func (j *Judge) compare(stage lower.Stage) (*lower.Problem, error) {
 		}
 		options.Explain = true
 		explained := checker.Check(program.Start(), options)
-		execution := fmt.Sprintf("the program gives %v.", oracle.Outcome(outcome))
-		if witness := explained.Witness(outcome); witness != "" { // which leaves out what only one thread sees
+		execution, witness := fmt.Sprintf("the program gives %v.", oracle.Outcome(outcome)), explained.Witness(outcome)
+		if witness != nil { // which leaves out what only one thread sees
 			execution = fmt.Sprintf("this execution gives %v:\n\n%s", oracle.Outcome(outcome), witness)
 		}
 		return &lower.Problem{
 			Kind: Forbidden, Blame: stage.Blame, Message: fmt.Sprint("adds the outcome ", oracle.Outcome(outcome)),
-			Details: fmt.Sprintf("%s\nAfter %s, %s", j.Allowed, stage.Blame, execution),
+			Details: fmt.Sprintf("%s\nAfter %s, %s", j.Allowed, stage.Blame, execution), Witness: witness, Outcome: outcome, Allowed: j.Allowed.Outcomes,
 		}, nil
 	}
 	return nil, nil

@@ -17,6 +17,7 @@ import (
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/litmus/generate"
 	"github.com/irsift/irsift/internal/mlir"
+	"github.com/irsift/irsift/internal/report"
 )
 
 const (
@@ -35,6 +36,10 @@ type Result struct {
 	Generated int `json:"programs_generated"`
 	Checked   int `json:"programs_checked"` // that the checker found correct, and so could judge
 	Failed    int `json:"programs_failed"`
+}
+
+func (r Result) String() string {
+	return fmt.Sprintf("%s generated, %d checked, %d failed", report.Plural(r.Generated, "program"), r.Checked, r.Failed)
 }
 
 // A unit is either of the two kinds of work. They share rounds, so that one long reduction leaves no core idle.
@@ -90,6 +95,7 @@ func (j *Job) Run(ctx context.Context, c *campaign.Campaign) (Result, error) {
 		c.Limit(defaultTime)
 	}
 	h := &hunter{Job: *j, c: c, guide: generate.NewGuide(c.Host.Major())}
+	c.Overview = func() (string, []byte) { return h.Result.String() + ".", nil }
 	for round := 0; ; round++ {
 		units := append(h.planReductions(), h.planSearches(rand.New(rand.NewPCG(c.SeedFor(round), 0)))...)
 		if len(units) == 0 {

@@ -9,8 +9,10 @@ import (
 
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/litmus/exhibit"
 	"github.com/irsift/irsift/internal/litmus/lower"
 	"github.com/irsift/irsift/internal/report"
+	"github.com/irsift/irsift/internal/shell"
 	"github.com/irsift/irsift/internal/toolchain"
 )
 
@@ -58,9 +60,9 @@ func (d *defect) title() string {
 // report writes the defect's folder.
 func (d *defect) report(c *campaign.Campaign) error {
 	report := campaign.Report{
-		Kind: d.Failure.Kind, Title: d.title(), Blame: d.Failure.Blame, Cause: d.Cause.key(),
-		Details: fmt.Sprintf("%s\n\n%s is a bug report for %s, and %s a test for lit.\nTo try another toolchain, in this folder:\n  irsift replay . --llvm DIR",
-			d.Failure.Details, markdownName, reproducerName, testName),
+		Kind: d.Failure.Kind, Title: d.title(), Blame: d.Failure.Blame, Cause: d.Cause.key(), Exhibit: d.exhibit,
+		Details: fmt.Sprintf("%s\n\n%s is a bug report for %s, and %s a test for lit. Replay takes another --llvm too.", d.Failure.Details, markdownName, reproducerName, testName),
+		Replay:  shell.Join("irsift", "replay", ".", "--llvm", c.Host.Prefix),
 	}
 	var record bytes.Buffer
 	if err := files.EncodeJSON(&record, Record{
@@ -74,6 +76,14 @@ func (d *defect) report(c *campaign.Campaign) error {
 		{Name: markdownName, Content: []byte(d.markdown(c.Host.Toolchain))}, {Name: "wrong_stage.txt", Content: []byte(d.Output)}, {Name: RecordName, Content: record.Bytes()},
 	}
 	return c.Report(report)
+}
+
+func (d *defect) exhibit() []byte {
+	var b report.Body
+	b.Subheading(reproducerName)
+	exhibit.Program(&b, d.Program)
+	exhibit.Problem(&b, d.Failure.Problem)
+	return b.HTML()
 }
 
 var (

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/irsift/irsift/internal/litmus/checker"
 	"github.com/irsift/irsift/internal/worker"
 )
 
@@ -13,6 +14,10 @@ type Problem struct {
 	Blame   string `json:"blame"`
 	Message string `json:"message"` // one line, the same wherever the cause shows
 	Details string `json:"details"`
+	// What the checker has to show, if it found the problem: an execution, and any outcome that the source does not allow.
+	Witness checker.Execution `json:"witness,omitempty"`
+	Outcome []int64           `json:"outcome,omitempty"`
+	Allowed [][]int64         `json:"allowed,omitempty"`
 }
 
 // The kinds of problem, besides those of worker.Failure.

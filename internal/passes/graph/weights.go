@@ -117,7 +117,7 @@ func (w Weights) HeatMap(title string, passes []string) report.HeatMap {
 
 // Network shows the interactions that are not weak, the strongest first.
 func (w Weights) Network(title string, passes []string, threshold float64) report.Network {
-	network := report.Network{Title: title}
+	network := report.Network{Title: title, Signs: [2]string{"synergy: the second pass gains more", "antagonism: it gains less"}}
 	for a := range passes {
 		for b := range passes {
 			if a != b && Classify(w.Cells[a][b], threshold) != Weak {

@@ -126,19 +126,24 @@ func (d *Data) correlations(from, to int) (all []float64) {
 	return slices.DeleteFunc(all, math.IsNaN)
 }
 
+func (v Verdict) verdict() string {
+	switch {
+	case v.Supported:
+		return "supported"
+	case v.Effect == nil:
+		return "untested"
+	}
+	return "not supported"
+}
+
 // VerdictTable shows the verdicts.
 func VerdictTable(verdicts []Verdict) report.Table {
 	table := report.Table{Columns: []string{"name", "measure", "needed", "effect", "low", "high", "for", "against", "programs", "holm_p", "verdict"}}
 	for _, v := range verdicts {
-		verdict := "not supported"
-		if v.Supported {
-			verdict = "supported"
-		} else if v.Effect == nil {
-			verdict = "untested"
-		}
 		table.Rows = append(table.Rows, []report.Cell{
 			report.Text(v.Name), report.Text(v.Measure), report.Text(v.Needed), report.Optional(v.Effect, 3), report.Optional(v.Low, 3), report.Optional(v.High, 3),
-			report.Count(v.For), report.Count(v.Against), report.Count(v.Programs), report.Significant(v.HolmP, 2), report.Text(verdict),
+			report.Count(v.For), report.Count(v.Against), report.Count(v.Programs), report.Significant(v.HolmP, 2),
+			report.Text(v.verdict()).Toned(map[bool]report.Tone{true: report.Good, false: report.Doubtful}[v.Supported]),
 		})
 	}
 	return table

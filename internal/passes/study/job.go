@@ -66,7 +66,10 @@ func (j *Job) Run(ctx context.Context, c *campaign.Campaign) (result Result, err
 	if err != nil {
 		return result, err
 	}
-	return Report(c.Dir)
+	if result, err = Report(c.Dir); err == nil {
+		c.Overview = result.overview
+	}
+	return result, err
 }
 
 // register records the plan, unless the campaign has one already.
@@ -155,7 +158,7 @@ func (r *run) search(ctx context.Context) error {
 		program.Searches = append(program.Searches, found.Search)
 		r.c.Show(float64(i+1)/float64(len(units)), "searching "+program.File)
 		if found.Breakdown != nil {
-			return found.Breakdown.Report(r.c, program.File)
+			return found.Breakdown.Report(r.c, program.File, program.File)
 		}
 		return nil
 	})

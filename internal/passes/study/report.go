@@ -24,6 +24,16 @@ type Result struct {
 	Methods     []MethodResult     `json:"methods"`
 	Prediction  []predict.Accuracy `json:"prediction"`
 	Similarity  predict.Similarity `json:"similarity"`
+
+	html []byte
+}
+
+func (r Result) overview() (string, []byte) {
+	var verdicts []string
+	for _, v := range r.Hypotheses {
+		verdicts = append(verdicts, v.Name+" is "+v.verdict())
+	}
+	return fmt.Sprintf("On %s, %s.", report.Plural(r.Programs, "program"), strings.Join(verdicts, ", ")), r.html
 }
 
 // Report writes a study's tables and figures, from its data alone.
@@ -40,20 +50,21 @@ func Report(dir string) (Result, error) {
 	if r.Exploratory {
 		r.Standing = "The results are exploratory: " + d.exploratory() + "."
 	}
-	p := page{dir: dir}
-	p.say("# A study of pass interactions\n\n%s", r.Standing)
-	p.say("%d programs in %d families, %d passes and %d seeds. LLVM %s, irsift %s, `--seed %d`.",
-		len(d.Programs), d.Samples.Families(), len(d.Passes), d.Plan.Seeds, report.Literal(d.LLVM), report.Literal(d.Irsift), d.Seed)
+	p := page{dir: dir, text: []byte("# A study of pass interactions\n\n")}
+	p.say("%s", r.Standing)
+	p.say("%d programs in %d families, %d passes and %d seeds. LLVM %s, irsift %s, seed %d.",
+		len(d.Programs), d.Samples.Families(), len(d.Passes), d.Plan.Seeds, d.LLVM, d.Irsift, d.Seed)
 	d.describeHypotheses(&p, r)
 	d.describeSearches(&p, r)
 	d.describeGraphs(&p, r)
+	r.html = p.body.HTML()
 	return r, errors.Join(p.err, files.Write(r.Report, p.text))
 }
 
 func (d *Data) describeHypotheses(p *page, r Result) {
-	p.say("## Hypotheses")
+	p.heading("Hypotheses")
 	for _, v := range r.Hypotheses {
-		p.say("- **%s**: %s", report.Literal(v.Name), report.Literal(v.Claim))
+		p.say("%s: %s", v.Name, v.Claim)
 	}
 	p.table("hypotheses", VerdictTable(r.Hypotheses))
 	p.say("A claim is supported if its effect is as large as needed, and a one-sided signed-rank test over programs gives, "+
@@ -61,17 +72,19 @@ func (d *Data) describeHypotheses(p *page, r Result) {
 }
 
 func (d *Data) describeSearches(p *page, r Result) {
-	p.say("## Searches\n\nInstructions are geometric means against `clang -Oz`. CPU time is for one program, with that of " +
+	p.heading("Searches")
+	p.say("Instructions are geometric means against clang -Oz. CPU time is for one program, with that of " +
 		"measuring or predicting its graph. Guides other than the program's own graph come from other families.")
 	p.figure("curves", d.curves())
 	p.table("methods", MethodTable(r.Methods))
 	p.write("searches.csv", d.searchTable().CSV())
 
 	table, bars := d.code()
-	p.say("## Machine code\n\n`.text` is against `clang -Oz`, and for the searches it is generated for size. The same IR serves both " +
+	p.heading("Machine code")
+	p.say("The size of .text is against clang -Oz, and for the searches it is generated for size. The same IR serves both " +
 		"machines; a program that one cannot take is left out there.")
 	if d.Plan.RunTime {
-		p.say("Run time is against `clang -O2`: the median of %d runs, one at a time, pinned to a core and in random order. "+
+		p.say("Run time is against clang -O2: the median of %d runs, one at a time, pinned to a core and in random order. "+
 			"For a program that ends within milliseconds, it is mostly that of starting a process.", timedRuns)
 	}
 	p.figure("code", bars)
@@ -79,39 +92,55 @@ func (d *Data) describeSearches(p *page, r Result) {
 }
 
 func (d *Data) describeGraphs(p *page, r Result) {
-	p.say("## Prediction\n\nEach program is predicted by a model of the other families. R² is residual: " +
+	p.heading("Prediction")
+	p.say("Each program is predicted by a model of the other families. R² is residual: " +
 		"0 is their mean graph at the same stage, and 1 is exact.")
 	p.table("prediction", predict.AccuracyTable(r.Prediction))
-	p.say("## Similarity\n\n%v", r.Similarity)
+	p.heading("Similarity")
+	p.say("%v", r.Similarity)
 	p.write("similarity.csv", r.Similarity.Table().CSV())
-	p.say("## Stages\n\nSynergies and antagonisms are pairs in the average program.")
+	p.heading("Stages")
+	p.say("Synergies and antagonisms are pairs in the average program.")
 	p.table("stages", d.stageTable())
 	for _, stage := range d.Samples.Stages() {
 		p.figure(fmt.Sprint("stage-", stage), d.Samples.At(stage).Mean().HeatMap(fmt.Sprint("The mean graph at stage ", stage), d.Passes.Names()))
 	}
 }
 
-// A page is Markdown, with each table and figure also in a file of its own.
+// A page is written as Markdown and as HTML, with each table and figure also in a file of its own.
 type page struct {
 	dir  string
 	text []byte
+	body report.Body
 	err  error
 }
 
-func (p *page) say(format string, args ...any) { p.text = fmt.Appendf(p.text, format+"\n\n", args...) }
+func (p *page) markdown(block string) { p.text = append(p.text, block+"\n\n"...) }
+
+func (p *page) heading(text string) {
+	p.markdown("## " + text)
+	p.body.Heading(text)
+}
+
+func (p *page) say(format string, args ...any) {
+	p.markdown(report.Literal(fmt.Sprintf(format, args...)))
+	p.body.Say(format, args...)
+}
 
 func (p *page) write(name string, content []byte) {
 	p.err = cmp.Or(p.err, files.Write(filepath.Join(p.dir, name), content))
 }
 
 func (p *page) table(name string, table report.Table) {
-	p.say("%s", strings.TrimSpace(table.Markdown()))
+	p.markdown(strings.TrimSpace(table.Markdown()))
+	p.body.Table(table)
 	p.write(name+".csv", table.CSV())
 }
 
-func (p *page) figure(name string, figure interface{ SVG() ([]byte, error) }) {
+func (p *page) figure(name string, figure report.Figure) {
 	svg, err := figure.SVG()
 	p.err = cmp.Or(p.err, err)
-	p.say("![%s](%s.svg)", name, name)
+	p.markdown(fmt.Sprintf("![%s](%[1]s.svg)", name))
+	p.body.Figure(name, figure)
 	p.write(name+".svg", svg)
 }

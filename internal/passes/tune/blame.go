@@ -79,14 +79,15 @@ func (r route) misbehaves(ctx context.Context, env *campaign.Env, most int, test
 // reportMiscompile reports a winner that changed what a file does.
 func (r *run) reportMiscompile(f *file, guilty culprit, effect, undefined string, evidence []campaign.File) error {
 	report := passes.Miscompile(f.path, guilty.Pass, effect, undefined)
-	report.Details += "The pipeline was dropped. Reduced, it still does this.\n" + r.reproduction(f, guilty)
+	report.Details += "The pipeline was dropped. Reduced, it still does this. The commands below make its object, to link in place of the file's own."
+	report.Replay = r.reproduction(f, guilty)
 	report.Files = append(evidence, campaign.File{Name: "input.bc", Content: f.front})
 	return r.c.Report(report)
 }
 
 func (r *run) reproduction(f *file, guilty culprit) string {
 	// Pipes, since clang may be told to work in the project's folder.
-	return fmt.Sprintf("To make the object, in this folder:\n  %s |\n    %s >output.o\n",
+	return fmt.Sprintf("%s |\n  %s >output.o",
 		shell.Join(r.c.Host.Path(toolchain.Opt), "-passes="+guilty.Pipeline, "input.bc"),
 		shell.Join(append([]string{r.c.Host.Path(toolchain.Clang)}, f.route.backFlags()...)...))
 }
@@ -143,8 +144,9 @@ func (r *run) reportCrashes(ctx context.Context) error {
 		return r.c.Report(campaign.Report{
 			Kind: string(worker.Crash), Blame: c.Pass, Cause: []string{"passes", c.Pass},
 			Title:   fmt.Sprintf("with %s, %s %s on %s", c.Pass, c.Tool, c.Failure.Reason, f.path),
-			Details: "The pipeline was dropped, and the tuning is not affected.\n" + r.reproduction(f, c.culprit) + "\n" + c.Failure.Stderr,
-			Files:   []campaign.File{{Name: "input.bc", Content: f.front}},
+			Details: "The pipeline was dropped, and the tuning is not affected.\n\n" + c.Failure.Stderr,
+			Replay:  r.reproduction(f, c.culprit), Location: campaign.Location{File: f.path},
+			Files: []campaign.File{{Name: "input.bc", Content: f.front}},
 		})
 	})
 }

@@ -84,6 +84,7 @@ type run struct {
 	*Job
 	c     *campaign.Campaign
 	files []*file
+	done  bool
 }
 
 // Run tunes the files and writes the tuning. Interrupted, it writes none.
@@ -93,6 +94,7 @@ func (j *Job) Run(ctx context.Context, c *campaign.Campaign) (result Result, err
 	if err := r.prepare(); err != nil {
 		return result, err
 	}
+	c.Overview = r.overview
 	var check *checker
 	if j.Check != "" {
 		if check, err = r.newChecker(ctx); err != nil {
@@ -179,6 +181,7 @@ func (r *run) entries(t trial) (entries []launch.Entry) {
 
 func (r *run) write() (Result, error) {
 	result, final := r.result(), trial{}
+	r.done = true
 	for _, f := range r.files {
 		if f.tuned() {
 			final[f] = f.winners[0].Pipeline

@@ -40,11 +40,19 @@ type searched struct {
 	History    campaign.Blob `json:"history"`
 	Used       int           `json:"used"`
 	Saved      int           `json:"saved"`
+	Steps      []search.Step `json:"steps"`      // without their pipelines
 	Candidates []candidate   `json:"candidates"` // the last few, the best first
 	CPU        time.Duration `json:"cpu"`
 	Crash      string        `json:"crash,omitempty"` // the first pipeline that did
 	Abandoned  int           `json:"abandoned,omitempty"`
 	Problem    string        `json:"problem,omitempty"` // why there was no search
+}
+
+func (s searched) ratioAfter(evaluations int) float64 {
+	if len(s.Steps) == 0 {
+		return 1
+	}
+	return float64(search.BestAfter(s.Steps, evaluations).Cost) / float64(s.Steps[0].Cost)
 }
 
 // keptCandidates leaves some to fall back on, if the best fails on the real route.
@@ -89,6 +97,9 @@ var runSearch = campaign.NewTask("passes.tune.search", func(ctx context.Context,
 		if recipes != nil {
 			found.Candidates[len(found.Candidates)-1].Edits = recipes[i]
 		}
+	}
+	for _, step := range evaluator.Steps {
+		found.Steps = append(found.Steps, search.Step{Evaluations: step.Evaluations, Cost: step.Cost})
 	}
 	if len(m.crashes) > 0 {
 		found.Crash = m.crashes[0]

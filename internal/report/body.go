@@ -1,0 +1,188 @@
+package report
+
+import (
+	"bytes"
+	"embed"
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"strings"
+
+	"github.com/rogpeppe/go-internal/diff"
+)
+
+//go:embed templates
+var templateFiles embed.FS
+
+var templates = template.Must(template.ParseFS(templateFiles, "templates/*"))
+
+// A Body is a part of a page. Whatever its methods are given shows as text.
+// Each cuts short what is too long, so that a page opens at once however large the campaign.
+type Body struct{ html bytes.Buffer }
+
+const (
+	mostRows  = 200
+	mostLines = 1500
+	mostWidth = 500 // characters of a line
+)
+
+// HTML returns what has been added.
+func (b *Body) HTML() []byte { return b.html.Bytes() }
+
+func render[Data any](b *Body, name string, data Data) {
+	if err := templates.ExecuteTemplate(&b.html, name, data); err != nil {
+		panic(err) // the templates and their data are ours
+	}
+}
+
+// Heading starts a section.
+func (b *Body) Heading(text string) { render(b, "heading", text) }
+
+// Subheading starts a part of a section, or of a finding.
+func (b *Body) Subheading(text string) { render(b, "subheading", text) }
+
+// Say adds a paragraph.
+func (b *Body) Say(format string, args ...any) { render(b, "paragraph", fmt.Sprintf(format, args...)) }
+
+// Fold adds what the reader sees only on opening it.
+func (b *Body) Fold(label string, add func()) {
+	render(b, "fold", label)
+	add()
+	b.html.WriteString("</details>\n")
+}
+
+// first returns at most so many items, and the number left out.
+func first[T any](items []T, most int) ([]T, int) {
+	return items[:min(most, len(items))], max(0, len(items)-most)
+}
+
+func (b *Body) leftOut(count int, what string) {
+	if count > 0 {
+		b.Say("%d more %s are left out here. The campaign's folder has them.", count, what)
+	}
+}
+
+func clip(line string) string {
+	if runes, more := first([]rune(line), mostWidth); more > 0 {
+		return string(runes) + "…"
+	}
+	return strings.ToValidUTF8(line, "\uFFFD")
+}
+
+// Code adds text whose lines matter.
+func (b *Body) Code(text string) {
+	lines, more := first(strings.Split(strings.TrimRight(text, "\n"), "\n"), mostRows)
+	for i := range lines {
+		lines[i] = clip(lines[i])
+	}
+	render(b, "code", strings.Join(lines, "\n"))
+	b.leftOut(more, "lines")
+}
+
+// A Figure can be drawn.
+type Figure interface{ SVG() ([]byte, error) }
+
+// Figure adds one, as an image, which the label describes for those who cannot see it.
+func (b *Body) Figure(label string, figure Figure) {
+	svg, err := figure.SVG()
+	if err != nil {
+		b.Say("There is nothing to draw: %v.", err)
+		return
+	}
+	render(b, "figure", struct {
+		Label  string
+		Source template.URL
+	}{label, template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(svg))})
+}
+
+// Table adds one that has rows.
+func (b *Body) Table(t Table) {
+	type cell struct {
+		Text   string
+		Number bool
+		Tone   Tone
+		Bar    string // its width
+	}
+	if len(t.Rows) == 0 {
+		return
+	}
+	rows, more := first(t.Rows, mostRows)
+	var view struct {
+		Head []cell
+		Rows [][]cell
+	}
+	for _, name := range t.Columns {
+		view.Head = append(view.Head, cell{Text: strings.ReplaceAll(name, "_", " ")})
+	}
+	for _, row := range rows {
+		cells := make([]cell, len(t.Columns))
+		for i, c := range row {
+			if cells[i] = (cell{Text: clip(c.text), Number: c.number, Tone: c.tone}); c.bar != nil {
+				cells[i].Bar = fmt.Sprintf("%.1f", 100*min(1, max(0, *c.bar)))
+			}
+			view.Head[i].Number = view.Head[i].Number || c.number
+		}
+		view.Rows = append(view.Rows, cells)
+	}
+	render(b, "table", view)
+	b.leftOut(more, "rows")
+}
+
+// A Tone is the colour of something good or bad. Words or a sign always say the same.
+type Tone string
+
+// The tones.
+const (
+	Good     Tone = "good"
+	Doubtful Tone = "doubtful"
+	Bad      Tone = "bad"
+)
+
+// A SourceLine is a line of a listing.
+type SourceLine struct {
+	Number int    // zero for none
+	Sign   string // in the margin
+	Tone   Tone
+	Text   string
+	Notes  []Note
+}
+
+// A Note stands below a line of a listing.
+type Note struct {
+	Text    string
+	Tone    Tone
+	Finding string // the id to link to
+}
+
+// Listing adds source text.
+func (b *Body) Listing(lines []SourceLine) {
+	lines, more := first(lines, mostLines)
+	shown := make([]SourceLine, len(lines))
+	for i, line := range lines {
+		line.Text = clip(strings.TrimRight(line.Text, "\r\n"))
+		shown[i] = line
+	}
+	render(b, "listing", shown)
+	b.leftOut(more, "lines")
+}
+
+// Gap stands in a listing for lines that are left out.
+var Gap = SourceLine{Sign: "⋮"}
+
+// Diff adds the lines that differ between two texts.
+func (b *Body) Diff(before, after []byte) {
+	var lines []SourceLine
+	_, hunks, _ := strings.Cut(string(diff.Diff("before", before, "after", after)), "\n+++ after\n")
+	for line := range strings.Lines(hunks) {
+		if line[0] != '@' {
+			lines = append(lines, SourceLine{Sign: line[:1], Tone: map[byte]Tone{'-': Doubtful, '+': Good}[line[0]], Text: line[1:]})
+		} else if len(lines) > 0 {
+			lines = append(lines, Gap)
+		}
+	}
+	if len(lines) == 0 {
+		b.Say("The two are the same.")
+		return
+	}
+	b.Listing(lines)
+}

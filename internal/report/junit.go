@@ -1,0 +1,51 @@
+package report
+
+import (
+	"bytes"
+	"encoding/xml"
+	"fmt"
+	"strings"
+
+	"github.com/jstemmer/go-junit-report/v2/junit"
+
+	"github.com/irsift/irsift/internal/campaign"
+)
+
+// JUnit returns a campaign as a suite of tests: one for its having finished, and one for each finding, warning and skip.
+func JUnit(s campaign.Snapshot) ([]byte, error) {
+	suite := junit.Testsuite{Name: "irsift " + s.Command, Time: fmt.Sprintf("%.3f", s.Seconds)}
+	suite.SetTimestamp(s.Updated)
+	class := strings.ReplaceAll(suite.Name, " ", ".")
+	legal := func(text string) string { return strings.Map(legalInXML, text) } // the encoder leaves character data as it is
+
+	whole := junit.Testcase{Name: "campaign", Classname: class, Time: suite.Time, SystemOut: &junit.Output{Data: legal(s.Answer)}}
+	if verdict, _ := Verdict(s); s.State != campaign.Finished {
+		whole.Error = &junit.Result{Message: verdict + ". " + Standing(s), Type: string(s.State)}
+	}
+	suite.AddTestcase(whole)
+	testOf := func(r campaign.Record) junit.Testcase {
+		return junit.Testcase{Name: fmt.Sprintf("%s at %s (%s)", r.Kind, r.Blame, r.ID), Classname: class}
+	}
+	for _, r := range s.Findings {
+		test := testOf(r)
+		if r.Accepted {
+			test.Skipped = &junit.Result{Message: "accepted: " + r.Title}
+		} else {
+			test.Failure = &junit.Result{Message: r.Title, Type: r.Kind, Data: legal(explanation(r))}
+		}
+		suite.AddTestcase(test)
+	}
+	for _, r := range s.Warnings {
+		test := testOf(r)
+		test.SystemOut = &junit.Output{Data: legal("warning: " + r.Title + "\n\n" + explanation(r))}
+		suite.AddTestcase(test)
+	}
+	for _, skip := range s.Skipped {
+		suite.AddTestcase(junit.Testcase{Name: skip.What, Classname: class, Skipped: &junit.Result{Message: skip.Reason}})
+	}
+	var suites junit.Testsuites
+	suites.AddSuite(suite)
+	text := bytes.NewBufferString(xml.Header)
+	err := suites.WriteXML(text)
+	return text.Bytes(), err
+}

@@ -1,0 +1,133 @@
+package report
+
+import (
+	"fmt"
+	"html/template"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/shell"
+)
+
+// PageName is that of a campaign's page in its folder.
+const PageName = "report.html"
+
+// mostExplained is how many findings, and how many warnings, a page has in full. It lists the rest.
+const mostExplained = 40
+
+// Plural returns a count with its noun.
+func Plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// Verdict returns what a campaign has come to, in a few words.
+func Verdict(s campaign.Snapshot) (words string, tone Tone) {
+	fresh, accepted := s.New(), len(s.Findings)-s.New()
+	switch {
+	case fresh > 0 && accepted > 0:
+		words, tone = fmt.Sprintf("%s, and %d accepted", Plural(fresh, "new finding"), accepted), Bad
+	case fresh > 0:
+		words, tone = Plural(fresh, "finding"), Bad
+	case s.State == campaign.Untested:
+		return "Nothing could be tested", Doubtful
+	case accepted > 0:
+		words, tone = fmt.Sprintf("No new findings, and %d accepted", accepted), Good
+	default:
+		words, tone = "No findings", Good
+	}
+	if len(s.Warnings) > 0 {
+		words += "; " + Plural(len(s.Warnings), "warning")
+	}
+	if s.State != campaign.Finished && s.State != campaign.Untested {
+		if words += " so far"; tone == Good {
+			tone = Doubtful
+		}
+	}
+	return words, tone
+}
+
+// Standing returns a sentence on how a campaign stands.
+func Standing(s campaign.Snapshot) string {
+	after := time.Duration(s.Seconds * float64(time.Second)).Round(100 * time.Millisecond)
+	progress := strings.TrimSuffix(fmt.Sprintf("%.0f%% after %v: %s", 100*s.Done, after, s.Activity), ": ")
+	switch s.State {
+	case campaign.Running:
+		return "It is running, at " + progress + "."
+	case campaign.Interrupted, campaign.Killed:
+		return fmt.Sprintf("It was %s at %s. The same command resumes it, with --campaign-dir %s.", s.State, progress, shell.Join(s.Campaign))
+	case campaign.Failed:
+		return fmt.Sprintf("It failed after %v: %s", after, s.Error)
+	}
+	return fmt.Sprintf("It finished after %v.", after)
+}
+
+// Replay returns the commands that repeat a finding, for the folder in which the campaign was named.
+func Replay(r campaign.Record) string {
+	dir := r.Path
+	if !filepath.IsAbs(dir) {
+		dir = "./" + dir // or cd could take it for an option, or look along CDPATH
+	}
+	return "cd " + shell.Join(dir) + " &&\n" + r.Replay
+}
+
+type explained struct {
+	campaign.Record
+	Tone    Tone
+	Open    bool
+	Body    template.HTML
+	Command string
+}
+
+type findingList struct {
+	Title     string
+	Explained []explained
+	Rest      template.HTML
+}
+
+// Page returns a campaign's report as one file, which needs no network and runs no script.
+func Page(s campaign.Snapshot) []byte {
+	var skipped Body
+	table := Table{Columns: []string{"what", "why", "times"}}
+	for _, skip := range s.Skipped {
+		table.Rows = append(table.Rows, []Cell{Text(skip.What), Text(skip.Reason), Count(skip.Count)})
+	}
+	skipped.Table(table)
+
+	verdict, tone := Verdict(s)
+	var page Body
+	render(&page, "page", struct {
+		campaign.Snapshot
+		Verdict, Standing string
+		Tone              Tone
+		Lists             []findingList
+		Results, Untested template.HTML
+	}{
+		s, verdict, Standing(s), tone, []findingList{listFindings(s, "Findings", s.Findings, Bad), listFindings(s, "Warnings", s.Warnings, Doubtful)},
+		template.HTML(s.Overview()), template.HTML(skipped.HTML()),
+	})
+	return page.HTML()
+}
+
+func listFindings(s campaign.Snapshot, title string, records []campaign.Record, tone Tone) findingList {
+	list := findingList{Title: title}
+	some, _ := first(records, mostExplained)
+	for i, r := range some {
+		var b Body
+		b.Code(r.Details)
+		opened := i < 3 && tone == Bad && !r.Accepted
+		list.Explained = append(list.Explained, explained{r, tone, opened, template.HTML(append(b.HTML(), s.Exhibit(r)...)), Replay(r)})
+	}
+	table := Table{Columns: []string{"kind", "blame", "title", "folder"}}
+	for _, r := range records[len(some):] {
+		table.Rows = append(table.Rows, []Cell{Text(r.Kind), Text(r.Blame), Text(r.Title), Text(r.Path)})
+	}
+	var rest Body
+	rest.Table(table)
+	list.Rest = template.HTML(rest.HTML())
+	return list
+}

@@ -1,0 +1,66 @@
+package report
+
+import (
+	"bytes"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
+
+	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/files"
+)
+
+// SARIF returns a campaign's findings and warnings in version 2.1.0 of that format.
+func SARIF(s campaign.Snapshot, version string) ([]byte, error) {
+	run := sarif.NewRun()
+	run.Tool = sarif.NewTool().WithDriver(sarif.NewToolComponent().WithName("irsift").WithVersion(version))
+	// The slash makes it a category, so that the results of one job do not replace those of another.
+	run.AutomationDetails = sarif.NewRunAutomationDetails().WithID("irsift/" + strings.ReplaceAll(s.Command, " ", "-") + "/")
+	run.AddInvocation(sarif.NewInvocation().WithExecutionSuccessful(s.State == campaign.Finished))
+	var kinds []string
+	for i, r := range slices.Concat(s.Findings, s.Warnings) {
+		if !slices.Contains(kinds, r.Kind) {
+			kinds = append(kinds, r.Kind)
+			run.Tool.Driver.AddRule(sarif.NewRule(r.Kind).WithDescription(strings.ReplaceAll(r.Kind, "-", " ")))
+		}
+		result := sarif.NewRuleResult(r.Kind).WithRuleIndex(slices.Index(kinds, r.Kind)).WithLevel(sarif.LevelError).AddLocation(locate(r)).
+			WithMessage(sarif.NewTextMessage(notMarkup.Replace(r.Title + "\n\n" + explanation(r))))
+		result.Fingerprints, result.PartialFingerprints = map[string]string{"irsift/v1": r.ID}, map[string]string{"irsift/v1": r.ID}
+		if i >= len(s.Findings) {
+			result.Level = sarif.LevelWarning
+		}
+		if r.Accepted {
+			result.WithBaselineState("unchanged").AddSuppression(sarif.NewSuppression().WithKind("external").WithStatus("accepted"))
+		} else if len(s.Baseline) > 0 {
+			result.WithBaselineState("new")
+		}
+		run.AddResult(result)
+	}
+	var text bytes.Buffer
+	err := files.EncodeJSON(&text, sarif.NewReport().AddRun(run))
+	return text.Bytes(), err
+}
+
+// notMarkup escapes what SARIF would take for a placeholder or a link, even in plain text.
+var notMarkup = strings.NewReplacer("{", "{{", "}", "}}", "](", `\](`)
+
+func explanation(r campaign.Record) string {
+	return strings.TrimSpace(r.Details) + "\n\nTo reproduce:\n" + Replay(r)
+}
+
+// locate returns a finding's source, or else its report, since code scanning takes none without a file.
+func locate(r campaign.Record) *sarif.Location {
+	where := campaign.Location{File: filepath.Join(r.Path, campaign.ReportName)}
+	if r.Location.File != "" {
+		where = r.Location
+	}
+	uri := url.URL{Path: files.Near(where.File)}
+	if filepath.IsAbs(uri.Path) {
+		uri.Scheme = "file"
+	}
+	return sarif.NewLocationWithPhysicalLocation(sarif.NewPhysicalLocation().
+		WithArtifactLocation(sarif.NewSimpleArtifactLocation(uri.String())).WithRegion(sarif.NewRegion().WithStartLine(max(1, where.Line))))
+}
