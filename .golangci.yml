@@ -61,21 +61,25 @@ linters:
             - pkg: github.com/irsift/irsift/internal/cli
             - pkg: github.com/irsift/irsift/internal/passes
             - pkg: github.com/irsift/irsift/internal/kernel
+            - pkg: github.com/irsift/irsift/internal/cluster
         passes:
           files: ["**/internal/passes/**"]
           deny:
             - pkg: github.com/irsift/irsift/internal/cli
             - pkg: github.com/irsift/irsift/internal/litmus
             - pkg: github.com/irsift/irsift/internal/kernel
+            - pkg: github.com/irsift/irsift/internal/cluster
         kernel:
           files: ["**/internal/kernel/**"]
           deny:
             - pkg: github.com/irsift/irsift/internal/cli
             - pkg: github.com/irsift/irsift/internal/litmus
             - pkg: github.com/irsift/irsift/internal/passes
+            - pkg: github.com/irsift/irsift/internal/cluster
         below-jobs:
           files:
             - "**/internal/report/**"
+            - "**/internal/cluster/**"
             - "**/internal/campaign/**"
             - "**/internal/toolchain/**"
             - "**/internal/worker/**"

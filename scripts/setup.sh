@@ -19,6 +19,7 @@ llvm-19:/usr/lib/llvm-19/bin/opt
 mlir-19-tools:/usr/lib/llvm-19/bin/mlir-opt
 llvm-22-tools:$llvm/bin/FileCheck
 chromium:/usr/bin/chromium
+nats-server:/usr/sbin/nats-server
 gcc-arm-none-eabi:/usr/bin/arm-none-eabi-gcc
 libnewlib-arm-none-eabi:/usr/lib/arm-none-eabi/include/stdio.h
 libclang-rt-22-dev:$llvm/lib/clang/22/include/sanitizer/tsan_interface.h

@@ -21,6 +21,8 @@ import (
 	"syscall"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/irsift/irsift/internal/fault"
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/toolchain"
@@ -36,6 +38,8 @@ type Options struct {
 	Baseline []string
 	// Measures is set for a job that does not look for findings.
 	Measures bool
+	// Remote, if set, returns the executor of the units that can run on other machines.
+	Remote func(*toolchain.Host, Blobs) Executor
 }
 
 // A Setting is one thing that the results depend on. A campaign resumes only
@@ -46,7 +50,7 @@ type Setting struct{ Name, Value string }
 type Campaign struct {
 	Dir      string
 	Seed     uint64
-	Jobs     int
+	Jobs     int // for work on this machine
 	Host     *toolchain.Host
 	Progress Progress
 	Overview Overview // that the job may set
@@ -91,7 +95,9 @@ func Open(job string, settings []Setting, host *toolchain.Host, options Options)
 		return nil, err
 	}
 	c.origin = time.Now().Add(-c.Elapsed())
-	c.executor = newLocalExecutor(host, c.store, c.Jobs)
+	if c.executor = (localExecutor{host, c.store, NewSlots(c.Jobs)}); options.Remote != nil {
+		c.executor = splitExecutor{c.executor, options.Remote(host, c.store)}
+	}
 	if options.Time > 0 {
 		c.Limit(options.Time)
 	}
@@ -101,6 +107,9 @@ func Open(job string, settings []Setting, host *toolchain.Host, options Options)
 	}
 	return c, c.publish()
 }
+
+// Width returns how many units can run at once. Only a campaign with a time limit may plan by it.
+func (c *Campaign) Width() int { return c.executor.Width() }
 
 // Limit ends the campaign's rounds that long from now. Zero lifts the limit.
 func (c *Campaign) Limit(d time.Duration) {
@@ -135,6 +144,9 @@ func (c *Campaign) claimFolder() (err error) {
 		return fault.Inputf("%s is in use by another irsift process; wait for it, or choose another --campaign-dir", c.Dir)
 	} else if err != nil {
 		return fmt.Errorf("cannot lock %s: %w", c.Dir, err)
+	}
+	if err := unix.Faccessat(unix.AT_FDCWD, c.Dir, unix.W_OK, unix.AT_EACCESS); err != nil {
+		return fault.Inputf("%s is read-only (%w); make it writable, or resume a copy of it", c.Dir, err)
 	}
 	names, err := c.lock.Readdirnames(0)
 	if !slices.Contains(names, storeName) && slices.ContainsFunc(names, func(name string) bool { return name[0] != '.' && name != "lost+found" }) {
@@ -209,7 +221,6 @@ func (c *Campaign) Clock() time.Duration { return c.clock }
 func (c *Campaign) Close() (err error) {
 	if c.executor != nil {
 		c.executor.Close()
-		c.executor = nil // a second Close would wait for its workers for ever
 	}
 	if c.store != nil {
 		err = c.store.db.Close()

@@ -2,60 +2,42 @@ package campaign
 
 import (
 	"context"
-	"runtime"
 
 	"golang.org/x/sync/errgroup"
-	"golang.org/x/sync/semaphore"
 
 	"github.com/irsift/irsift/internal/toolchain"
 )
 
+// A Commit records a unit's output. Any goroutine may call it.
+type Commit func(unit Unit, output []byte) error
+
 // An Executor runs units somewhere.
 type Executor interface {
-	// Run calls commit, from any goroutine, as each unit finishes. It returns when
-	// all have, or with the cause of the first error or of ctx's end.
-	Run(ctx context.Context, units []Unit, commit func(unit Unit, output []byte) error) error
+	// Run commits each unit once, as it finishes. It returns when all have,
+	// or with the cause of the first error or of ctx's end.
+	Run(ctx context.Context, units []Unit, commit Commit) error
+	// Width returns how many units it can now run at once.
+	Width() int
 	Close()
 }
 
 // A localExecutor runs units on this machine.
 type localExecutor struct {
-	idle     chan *Env // one per job, each with its own resident workers
-	cores    *semaphore.Weighted
-	capacity int
+	host  *toolchain.Host
+	blobs Blobs
+	slots *Slots
 }
 
-func newLocalExecutor(host *toolchain.Host, blobs Blobs, jobs int) *localExecutor {
-	capacity := max(jobs, runtime.NumCPU())
-	e := &localExecutor{idle: make(chan *Env, jobs), cores: semaphore.NewWeighted(int64(capacity)), capacity: capacity}
-	for range jobs {
-		e.idle <- &Env{Session: host.NewSession(), Blobs: blobs}
-	}
-	return e
-}
-
-// weight is the unit's share of the capacity, which exceeds the number of cores
-// if the user asked for more jobs than that.
-func (e *localExecutor) weight(unit Unit) int64 {
-	if unit.Cores <= 1 {
-		return 1
-	}
-	cores := runtime.NumCPU()
-	return int64((min(unit.Cores, cores)*e.capacity + cores - 1) / cores)
-}
-
-func (e *localExecutor) Run(ctx context.Context, units []Unit, commit func(Unit, []byte) error) error {
+func (e localExecutor) Run(ctx context.Context, units []Unit, commit Commit) error {
 	group, running := errgroup.WithContext(ctx)
-	group.SetLimit(cap(e.idle))
 	for _, unit := range units {
-		if running.Err() != nil || e.cores.Acquire(running, e.weight(unit)) != nil {
+		session, release, err := e.slots.Take(running, e.host, unit.Demand)
+		if err != nil {
 			break
 		}
 		group.Go(func() error {
-			defer e.cores.Release(e.weight(unit))
-			env := <-e.idle
-			defer func() { e.idle <- env }()
-			output, err := unit.Run(running, env)
+			defer release()
+			output, err := unit.Run(running, &Env{session, e.blobs})
 			if err != nil {
 				return err
 			}
@@ -69,8 +51,39 @@ func (e *localExecutor) Run(ctx context.Context, units []Unit, commit func(Unit,
 	return err
 }
 
-func (e *localExecutor) Close() {
-	for range cap(e.idle) {
-		(<-e.idle).Close()
+func (e localExecutor) Width() int { return e.slots.Count }
+
+func (e localExecutor) Close() { e.slots.Dismiss(e.host) }
+
+// A splitExecutor sends away the units that can leave this machine.
+type splitExecutor struct{ home, away Executor }
+
+func (e splitExecutor) Run(ctx context.Context, units []Unit, commit Commit) error {
+	return RunEach(ctx, units, commit, func(unit Unit) Executor {
+		if unit.Home {
+			return e.home
+		}
+		return e.away
+	})
+}
+
+func (e splitExecutor) Width() int { return max(1, e.away.Width()) }
+
+func (e splitExecutor) Close() {
+	e.away.Close()
+	e.home.Close()
+}
+
+// RunEach runs each unit on the executor that is chosen for it, all of them side by side.
+func RunEach(ctx context.Context, units []Unit, commit Commit, choose func(Unit) Executor) error {
+	shares := map[Executor][]Unit{}
+	for _, unit := range units {
+		executor := choose(unit)
+		shares[executor] = append(shares[executor], unit)
 	}
+	group, ctx := errgroup.WithContext(ctx)
+	for executor, share := range shares {
+		group.Go(func() error { return executor.Run(ctx, share, commit) })
+	}
+	return group.Wait()
 }

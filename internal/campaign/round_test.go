@@ -131,7 +131,7 @@ func TestPanicIsAnErrorAndIsNotStored(t *testing.T) {
 
 type greedyInput int
 
-func (greedyInput) Cores() int { return runtime.NumCPU() + 1 }
+func (greedyInput) Demand() Demand { return Demand{Cores: runtime.NumCPU() + 1} }
 
 var greedyRunning atomic.Int32
 

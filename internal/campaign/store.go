@@ -10,7 +10,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	_ "modernc.org/sqlite" // the database/sql driver
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
 
 	"github.com/irsift/irsift/internal/cache"
 	"github.com/irsift/irsift/internal/fault"
@@ -81,10 +82,19 @@ func (s *store) prepare() error {
 }
 
 func (s *store) explain(err error) error {
-	if err != nil {
-		return fmt.Errorf("campaign store %s: %w", s.path, err)
+	if err == nil {
+		return nil
 	}
-	return nil
+	remedy := ""
+	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
+		switch failure.Code() & 0xff { // without the extended code
+		case sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR:
+			remedy = "; the disk may be full"
+		case sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB:
+			remedy = "; restore it from a copy, or choose a new --campaign-dir"
+		}
+	}
+	return fmt.Errorf("campaign store %s: %w%s", s.path, err, remedy)
 }
 
 func (s *store) exec(statement string, args ...any) error {

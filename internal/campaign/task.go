@@ -20,15 +20,24 @@ type Env struct {
 // tested code belongs in the Output; an error ends the campaign.
 type Task[Input, Output any] struct{ name string }
 
-// Greedy is implemented by inputs whose unit needs several cores to itself.
-type Greedy interface{ Cores() int }
+// A Demand is what a unit needs of the machine that runs it. The zero Demand is one core and the campaign's toolchain.
+type Demand struct {
+	Cores    int    // to itself
+	Home     bool   // whether it may name the user's files, and so must run where the campaign does
+	Prebuilt bool   // whether it needs no toolchain
+	Machine  string // the architecture of what is prebuilt; empty for any
+	GPU      int    // the least compute capability of a GPU to itself; zero for none
+}
+
+// Demanding is implemented by inputs whose unit has another Demand.
+type Demanding interface{ Demand() Demand }
 
 // A Unit is a task's input in the form that executors carry.
 type Unit struct {
 	Key   string
 	Task  string
 	Input []byte
-	Cores int
+	Demand
 }
 
 var tasks = map[string]func(context.Context, *Env, []byte) ([]byte, error){}
@@ -54,9 +63,9 @@ func (t Task[Input, Output]) unit(input Input) (Unit, error) {
 	if err != nil {
 		return Unit{}, fmt.Errorf("encoding a unit of %s: %w", t.name, err)
 	}
-	unit := Unit{Key: cache.Key(t.name, string(encoded)), Task: t.name, Input: encoded, Cores: 1}
-	if greedy, ok := any(input).(Greedy); ok {
-		unit.Cores = greedy.Cores()
+	unit := Unit{Key: cache.Key(t.name, string(encoded)), Task: t.name, Input: encoded}
+	if demanding, ok := any(input).(Demanding); ok {
+		unit.Demand = demanding.Demand()
 	}
 	return unit, nil
 }

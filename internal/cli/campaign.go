@@ -28,9 +28,6 @@ type job[Result any] interface {
 	Run(context.Context, *campaign.Campaign) (Result, error)
 }
 
-// A serialJob may have to run its units one at a time, whatever --jobs says.
-type serialJob interface{ Serial() bool }
-
 // A campaignCommand is what one campaign's command has of its own.
 type campaignCommand[Result any] struct {
 	needs toolchain.Needs
@@ -51,6 +48,7 @@ type campaignFlags struct {
 	seed    uint64
 	noCache bool
 	reports reportFlags
+	nats    natsFlags
 }
 
 const maxJobs = 1024
@@ -66,11 +64,12 @@ func (cc campaignCommand[Result]) attach(a *app, cmd *cobra.Command) *cobra.Comm
 	flags.IntVarP(&f.options.Jobs, "jobs", "j", runtime.NumCPU(), "units of work to run at once")
 	flags.BoolVar(&f.noCache, "no-cache", false, "neither read nor write the cache")
 	f.reports.register(cmd)
+	f.nats.register(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		if flags.Changed("seed") {
 			f.options.Seed = &f.seed
 		}
-		if err := checkCounts(cmd, maxJobs, "jobs"); err != nil {
+		if err := cmp.Or(checkCounts(cmd, maxJobs, "jobs"), f.nats.check(cmd)); err != nil {
 			return err
 		}
 		if flags.Changed("time") && f.options.Time <= 0 {
@@ -83,6 +82,13 @@ func (cc campaignCommand[Result]) attach(a *app, cmd *cobra.Command) *cobra.Comm
 		}
 		if err := cc.check(cmd, args); err != nil {
 			return err
+		}
+		if f.nats.URL != "" {
+			if err := f.nats.connect(cmd.Context()); err != nil {
+				return err
+			}
+			defer f.nats.Server.Close()
+			f.options.Remote = f.nats.Executor
 		}
 		if cc.prebuilt != nil && cc.prebuilt() != nil {
 			return cc.run(cmd, a, f, cc.prebuilt())
@@ -114,9 +120,6 @@ func (cc campaignCommand[Result]) run(cmd *cobra.Command, a *app, f campaignFlag
 	if err != nil {
 		return err
 	}
-	if shared, ok := work.(serialJob); ok && shared.Serial() {
-		f.options.Jobs = 1
-	}
 	f.options.Measures = cmd.Parent().Name() == "passes"
 	c, err := campaign.Open(name, work.Settings(), host, f.options)
 	if err != nil {
@@ -145,12 +148,18 @@ func (cc campaignCommand[Result]) run(cmd *cobra.Command, a *app, f campaignFlag
 	if err == nil {
 		snapshot, err = campaign.Inspect(c.Dir)
 	}
-	if err != nil {
-		return errors.Join(cut, err)
+	var unwritten error
+	if err == nil {
+		unwritten = f.reports.write(snapshot)
 	}
-	unwritten := f.reports.write(snapshot)
-	if state == campaign.Failed {
-		return errors.Join(cut, unwritten)
+	if state == campaign.Failed || err != nil {
+		if state == campaign.Failed {
+			err = cut // which the rest only follows from
+		}
+		if fault.IsInput(err) {
+			return err
+		}
+		return fmt.Errorf("%w\nWhat was done is kept. To resume:\n  %s", err, a.resumeCommand(f, c.Dir))
 	}
 
 	if !a.json {
@@ -165,7 +174,7 @@ func (cc campaignCommand[Result]) run(cmd *cobra.Command, a *app, f campaignFlag
 	case err != nil || unwritten != nil:
 		return cmp.Or(err, unwritten)
 	case state == campaign.Interrupted:
-		fmt.Fprintf(a.console, "irsift: interrupted. To resume:\n  %s\n", a.resumeCommand(f.options.Dir, c.Dir))
+		fmt.Fprintf(a.console, "irsift: interrupted. To resume:\n  %s\n", a.resumeCommand(f, c.Dir))
 		return exitInterrupted
 	case snapshot.New() > 0:
 		return exitFindings
@@ -198,9 +207,12 @@ func finish(c *campaign.Campaign, state campaign.State, cause error, printed str
 	return summary, errors.Join(err, c.Finish(state, cause), c.Close())
 }
 
-func (a *app) resumeCommand(given, dir string) string {
-	args := a.args
-	if given == "" {
+func (a *app) resumeCommand(f campaignFlags, dir string) string {
+	args := slices.Clone(a.args)
+	for i := range args {
+		args[i] = strings.ReplaceAll(args[i], f.nats.URL, f.nats.Public()) // logs are no place for a password
+	}
+	if f.options.Dir == "" {
 		end := slices.Index(append(slices.Clone(args), "--"), "--") // compiler flags stay last
 		args = slices.Concat(args[:end], []string{"--campaign-dir", dir}, args[end:])
 	}

@@ -67,7 +67,12 @@ func (a *app) doctorCommand() *cobra.Command {
 			if d.CUDA, err = frontend.FindToolkit(""); err != nil {
 				return err
 			}
-			d.findGPU(cmd.Context())
+			// The lack of one never makes a machine unhealthy, since nothing needs it.
+			if gpu, err := findGPU(cmd.Context()); err != nil {
+				d.NoGPU = err.Error()
+			} else {
+				d.GPU = &gpu
+			}
 			if err := cmd.Context().Err(); err != nil {
 				return err // a probe that was cut short looks like a missing tool
 			}
@@ -95,15 +100,10 @@ func diagnose(ctx context.Context, finder toolchain.Finder, jobs []toolchain.Nee
 	return d
 }
 
-// findGPU never makes a machine unhealthy, since nothing needs one.
-func (d *diagnosis) findGPU(ctx context.Context) {
+func findGPU(ctx context.Context) (cuda.Info, error) {
 	process := worker.Self()
 	defer process.Close()
-	if gpu, err := cuda.Probe(ctx, process); err != nil {
-		d.NoGPU = err.Error()
-	} else {
-		d.GPU = &gpu
-	}
+	return cuda.Probe(ctx, process)
 }
 
 func examine(ctx context.Context, finder toolchain.Finder, needs toolchain.Needs) jobHealth {

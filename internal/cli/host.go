@@ -32,11 +32,9 @@ func (a *app) withHost(ctx context.Context, needs toolchain.Needs, noCache bool,
 	if tools.Major() > toolchain.Reference {
 		slog.Warn(fmt.Sprintf("trying %v, which is newer than the LLVM %d that irsift is tested with", tools, toolchain.Reference))
 	}
-	var results *cache.Cache
-	if !noCache {
-		if results, err = cache.Default(); err != nil {
-			return err
-		}
+	results, err := openCache(noCache)
+	if err != nil {
+		return err
 	}
 	defer results.Trim()
 	host, err := toolchain.NewHost(ctx, tools, results)
@@ -44,4 +42,11 @@ func (a *app) withHost(ctx context.Context, needs toolchain.Needs, noCache bool,
 		return err
 	}
 	return work(host)
+}
+
+func openCache(disabled bool) (*cache.Cache, error) {
+	if disabled {
+		return nil, nil
+	}
+	return cache.Default()
 }

@@ -153,6 +153,7 @@ func (r *kernelRun) read(cmd *cobra.Command, args []string) (err error) {
 	if r.asked, err = r.request(cmd, args); err == nil && r.manifest != "" {
 		r.specs, err = manifest.Read(r.manifest)
 	}
+	r.asked.AnyMachine = cmd.Flags().Changed("nats")
 	return err
 }
 

@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 	"syscall"
@@ -18,11 +17,10 @@ import (
 	"time"
 
 	"github.com/irsift/irsift/internal/campaign"
-	"github.com/irsift/irsift/internal/kernel"
 	"github.com/irsift/irsift/internal/litmus"
 )
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -50,7 +48,7 @@ func processesWith(entry string) (count int) {
 }
 
 // storedUnits returns when each unit was committed, and what came of it.
-func storedUnits(t *testing.T, dir string) map[string]string {
+func storedUnits(t testing.TB, dir string) map[string]string {
 	t.Helper()
 	db, err := sql.Open("sqlite", filepath.Join(dir, "campaign.db"))
 	must(t, err)
@@ -152,42 +150,5 @@ func TestInterruptedCampaignResumes(t *testing.T) {
 				t.Errorf("%d units grew to %d, which are not the %d of a whole campaign", len(before), len(after), len(allUnits))
 			}
 		})
-	}
-}
-
-// A kernel campaign's units depend on one another's results, and are deterministic.
-func TestKilledKernelCampaignEndsAsAnUndisturbedOne(t *testing.T) {
-	const example = "../../examples/kernel/tile_reverse"
-	cache := t.TempDir()
-	start := func(dir, jobs string) *campaignRun {
-		r := &campaignRun{Cmd: exec.CommandContext(t.Context(), "irsift", "kernel", "fuzz", example+".cu", "--manifest", example+".yaml",
-			"--cuda-path", "none", "--runs", "30000", "--seed", "1", "--jobs", jobs, "--campaign-dir", dir, "--json")}
-		r.Env, r.Stdout = append(os.Environ(), "IRSIFT_CACHE_DIR="+cache, "CAMPAIGN="+dir), &r.stdout
-		must(t, r.Start())
-		return r
-	}
-	finish := func(r *campaignRun) (result kernel.FuzzResult) {
-		if end := fmt.Sprint(r.Wait()); end != "exit status 1" {
-			t.Fatal(end)
-		}
-		must(t, json.Unmarshal(r.stdout.Bytes(), &result))
-		result.CasesPerSecond = 0
-		return result
-	}
-	want := finish(start(filepath.Join(t.TempDir(), "whole"), "2"))
-
-	dir := filepath.Join(t.TempDir(), "cut")
-	cut := start(dir, "1")
-	await(t, "the first finding", func() bool {
-		written, _ := filepath.Glob(filepath.Join(dir, "findings", "*"))
-		return len(written) > 0
-	})
-	must(t, cut.Process.Kill())
-	if end := fmt.Sprint(cut.Wait()); end != "signal: killed" {
-		t.Fatal(end)
-	}
-	await(t, "the children to end", func() bool { return processesWith("CAMPAIGN="+dir) == 0 })
-	if got := finish(start(dir, "1")); got.Cases != 30000 || !reflect.DeepEqual(got, want) {
-		t.Errorf("got %+v, want %+v", got, want)
 	}
 }

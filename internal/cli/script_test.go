@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"regexp"
 	"strconv"
@@ -17,6 +18,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/irsift/irsift/examples"
+	"github.com/irsift/irsift/internal/cluster/clustertest"
 	"github.com/irsift/irsift/internal/kernel"
 	"github.com/irsift/irsift/internal/kernel/cuda/cudatest"
 	"github.com/irsift/irsift/internal/kernel/frontend"
@@ -47,7 +49,7 @@ func TestScripts(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	testscript.RunT(oneAtATime{t}, testscript.Params{
+	testscript.RunT(scriptTest{t}, testscript.Params{
 		Dir: "testdata/script",
 		Setup: func(env *testscript.Env) error {
 			env.Vars = append(env.Vars, "EXAMPLES="+filepath.Join(shared, "examples"), "DEFECTS="+defects, "CUDA="+toolkit.Root,
@@ -61,8 +63,17 @@ func TestScripts(t *testing.T) {
 			}
 			return toolkit.Root != "", nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "json": matchJSON, "emulate": emulate(t), "browse": browse(t)},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "json": matchJSON, "emulate": emulate(t), "browse": browse(t), "nats": startNATS(t)},
 	})
+}
+
+// startNATS returns the command that gives a script a server, at $NATS.
+func startNATS(t *testing.T) func(*testscript.TestScript, bool, []string) {
+	return func(ts *testscript.TestScript, _ bool, _ []string) {
+		server := clustertest.Start(t, "")
+		ts.Defer(server.Kill)
+		ts.Setenv("NATS", strings.TrimPrefix(server.URL, "nats://"))
+	}
 }
 
 // emulate returns the command that gives a script a GPU that can run a file's kernels,
@@ -82,14 +93,19 @@ func emulate(t *testing.T) func(*testscript.TestScript, bool, []string) {
 	}
 }
 
-// oneAtATime keeps scripts from running in parallel: native sampling needs the cores.
-type oneAtATime struct{ *testing.T }
+// A scriptTest runs in parallel only if it samples no litmus program, for that needs the cores.
+type scriptTest struct{ *testing.T }
 
-func (oneAtATime) Parallel()     {}
-func (oneAtATime) Verbose() bool { return testing.Verbose() }
+func (t scriptTest) Parallel() {
+	if name := path.Base(t.Name()); strings.HasPrefix(name, "kernel_") || strings.HasPrefix(name, "passes_") {
+		t.T.Parallel()
+	}
+}
 
-func (t oneAtATime) Run(name string, test func(testscript.T)) {
-	t.T.Run(name, func(t *testing.T) { test(oneAtATime{t}) })
+func (scriptTest) Verbose() bool { return testing.Verbose() }
+
+func (t scriptTest) Run(name string, test func(testscript.T)) {
+	t.T.Run(name, func(t *testing.T) { test(scriptTest{t}) })
 }
 
 // status runs a program that must exit with a given status: `status 2 irsift nonsense`.

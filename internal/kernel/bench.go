@@ -105,22 +105,21 @@ type benchmark struct {
 	BenchResult
 	c      *campaign.Campaign
 	names  []string
-	setups []campaign.Blob
+	setups []placement
 	done   int // units
 }
 
 // Run measures what the campaign has not yet, and writes the tables and figures.
 func (j *BenchJob) Run(ctx context.Context, c *campaign.Campaign) (BenchResult, error) {
+	placed, cut := j.place(ctx, c)
 	b := &benchmark{BenchJob: j, c: c, BenchResult: BenchResult{j.Device, j.GPU, []Throughput{}, []Growth{}, []TimeSplit{}}}
 	names := files.UniqueNames{}
-	for _, s := range j.skipRefused(c) {
-		stored, err := putJSON(c.Blobs(), s.setup(j.Device))
-		if err != nil {
-			return b.BenchResult, err
-		}
-		b.names, b.setups = append(b.names, names.Take(s.Kernel.Name)), append(b.setups, stored)
+	for _, s := range placed {
+		b.names, b.setups = append(b.names, names.Take(s.Kernel.Name)), append(b.setups, s.placement)
 	}
-	cut := b.time(ctx, true, b.addThroughput)
+	if cut == nil {
+		cut = b.time(ctx, true, b.addThroughput)
+	}
 	if cut == nil {
 		cut = b.time(ctx, false, b.addSplit)
 	}

@@ -18,14 +18,17 @@ import (
 )
 
 type timingUnit struct {
-	Setup campaign.Blob `json:"setup"`
+	placement
 	fuzz.Settings
 	Seed uint64        `json:"seed"`
 	Each time.Duration `json:"each"`
 }
 
-// Cores implements campaign.Greedy: nothing else may run beside a timing.
-func (timingUnit) Cores() int { return math.MaxInt32 }
+// Demand implements campaign.Demanding: nothing else may run beside a timing.
+func (u timingUnit) Demand() campaign.Demand {
+	u.demand.Cores = math.MaxInt32
+	return u.demand
+}
 
 type timing struct {
 	fuzz.Times
@@ -34,7 +37,7 @@ type timing struct {
 }
 
 var timingTask = campaign.NewTask("kernel.timing", func(ctx context.Context, env *campaign.Env, unit timingUnit) (t timing, err error) {
-	stored, err := getJSON[setup](env, unit.Setup)
+	stored, err := unit.load(env)
 	if err != nil {
 		return t, err
 	}
@@ -102,14 +105,14 @@ func confineThreads(cores *unix.CPUSet) error {
 }
 
 type growthUnit struct {
-	Setup campaign.Blob `json:"setup"`
+	placement
 	fuzz.Settings
 	Seed  uint64 `json:"seed"`
 	Cases int    `json:"cases"`
 }
 
 var growthTask = campaign.NewTask("kernel.growth", func(ctx context.Context, env *campaign.Env, unit growthUnit) (points []Checkpoint, err error) {
-	stored, err := getJSON[setup](env, unit.Setup)
+	stored, err := unit.load(env)
 	if err != nil {
 		return nil, err
 	}

@@ -1,11 +1,14 @@
 package kernel
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
+	"runtime"
 
 	"github.com/irsift/irsift/internal/cache"
+	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/fault"
 	"github.com/irsift/irsift/internal/kernel/cpu"
 	"github.com/irsift/irsift/internal/kernel/cuda"
@@ -48,39 +51,33 @@ func gpuWorker(session *toolchain.Session) *worker.Process { return session.Self
 func (r Request) PrepareFor(ctx context.Context, host *toolchain.Host, on Device, specs []manifest.Spec) (s Selection, err error) {
 	session := host.NewSession()
 	defer session.Close()
-	var gpu cuda.Info
-	if on == CUDA {
-		if gpu, err = cuda.Probe(ctx, gpuWorker(session)); err != nil {
+	var gpu *cuda.Info
+	if r.withPTX = r.withPTX || on == CUDA; on == CUDA && !r.AnyMachine {
+		found, err := cuda.Probe(ctx, gpuWorker(session))
+		if err != nil {
 			return s, err
 		}
-		r.withPTX, r.gpuArch = true, gpu.Arch()
+		gpu, r.gpuArch = &found, found.Arch()
 	}
 	if s, err = r.Prepare(ctx, host, specs); err != nil {
 		return s, err
 	}
-	if s.Device = on; r.Target != nil {
-		if err := s.checkExecutables(ctx, session, r.Target); err != nil {
-			return s, err
-		}
+	if s.Device, s.GPU = on, gpu; r.Target != nil {
+		err = s.checkExecutables(ctx, session, !r.AnyMachine)
 	}
-	if on == CPU {
-		return s, nil
-	}
-	s.GPU = &gpu
-	slog.Info(fmt.Sprintf("loading the kernels onto %v", gpu))
 	for _, subject := range s.runnable() {
-		if subject.Kernel.Refusal, err = subject.admit(ctx, session, gpu); err != nil {
-			return s, err
+		if err == nil && on == CUDA {
+			subject.Kernel.Refusal, err = subject.checkPTX(gpu)
 		}
 	}
-	return s, nil
+	return s, err
 }
 
-// checkExecutables makes sure that a built target's executables start on this machine.
-// If they do not, a GPU goes on without them.
-func (s Selection) checkExecutables(ctx context.Context, session *toolchain.Session, target *Target) error {
+// checkExecutables makes sure that a built target has executables, and if asked that they start on this machine.
+// Else a GPU goes on without them.
+func (s Selection) checkExecutables(ctx context.Context, session *toolchain.Session, start bool) error {
 	subjects := s.runnable()
-	if len(subjects) == 0 {
+	if len(subjects) == 0 || subjects[0].Executable != nil && !start {
 		return nil
 	}
 	problem := "it was built for the GPU alone"
@@ -92,12 +89,12 @@ func (s Selection) checkExecutables(ctx context.Context, session *toolchain.Sess
 		if err = process.Start(ctx); err == nil || ctx.Err() != nil {
 			return err
 		}
-		problem = fmt.Sprintf("its executables, built on %s, do not run here: %v", target.Machine, err)
+		problem = fmt.Sprintf("its executables, built on %s, do not run here: %v", s.Target.Machine, err)
 	}
 	if s.Device == CPU {
-		return fault.Inputf("%s cannot run on the CPU: %s", target.dir, problem)
+		return fault.Inputf("%s cannot run on the CPU: %s", s.Target.dir, problem)
 	}
-	slog.Warn(fmt.Sprintf("races, divergent barriers and unwritten memory are not checked, because %s cannot run on the CPU: %s", target.dir, problem))
+	slog.Warn(fmt.Sprintf("races, divergent barriers and unwritten memory are not checked, because %s cannot run on the CPU: %s", s.Target.dir, problem))
 	for _, subject := range subjects {
 		if subject.Executable = nil; subject.Reference != nil {
 			subject.Reference.Executable = nil
@@ -106,24 +103,93 @@ func (s Selection) checkExecutables(ctx context.Context, session *toolchain.Sess
 	return nil
 }
 
-// admit has the driver compile all that the subject will run on the GPU, and returns why it cannot.
-func (s *Subject) admit(ctx context.Context, session *toolchain.Session, gpu cuda.Info) (refusal string, err error) {
-	modules := []cuda.Module{s.GPU}
-	if s.Reference != nil && s.Reference.Executable == nil {
-		modules = append(modules, s.Reference.GPU)
-	}
-	for _, module := range modules {
+// checkPTX returns why the subject cannot run on a GPU, as far as that is known without a driver. The GPU may be nil.
+func (s *Subject) checkPTX(gpu *cuda.Info) (refusal string, err error) {
+	for _, module := range s.setup(CUDA).modules() {
 		switch {
 		case module.Refusal != "":
 			return module.Refusal, nil
 		case module.PTX == nil:
 			return "", fault.Inputf("the target was built for the CPU alone; build it again without --device")
-		case module.Capability > gpu.Capability:
+		case gpu != nil && module.Capability > gpu.Capability:
 			return "", fault.Inputf("%s is compiled for sm_%d, which is newer than %v; compile it with --arch %s", s.Kernel.Name, module.Capability, gpu, gpu.Arch())
-		}
-		if refusal, err = cuda.NewDevice(gpuWorker(session), module, false).Load(ctx); refusal != "" || err != nil {
-			return refusal, err
 		}
 	}
 	return "", nil
 }
+
+// A placement is a stored setup, and what running it demands of a machine. Every unit has one.
+type placement struct {
+	Setup  campaign.Blob `json:"setup"`
+	demand campaign.Demand
+}
+
+// Demand implements campaign.Demanding.
+func (p placement) Demand() campaign.Demand { return p.demand }
+
+func (p placement) load(env *campaign.Env) (setup, error) {
+	return campaign.GetJSON[setup](env, p.Setup)
+}
+
+// A placedSubject is ready for a campaign's units.
+type placedSubject struct {
+	*Subject
+	placement
+}
+
+// place counts what the campaign cannot run, and returns the rest.
+func (s *Selection) place(ctx context.Context, c *campaign.Campaign) (placed []placedSubject, err error) {
+	var placements []placement
+	subjects := s.runnable()
+	for _, subject := range subjects {
+		p := placement{demand: campaign.Demand{Prebuilt: true}}
+		if subject.Executable != nil && s.Target != nil {
+			p.demand.Machine = s.Target.Machine
+		} else if subject.Executable != nil {
+			p.demand.Machine = runtime.GOARCH
+		}
+		if s.Device == CUDA {
+			p.demand.GPU = subject.GPU.Capability
+		}
+		if p.Setup, err = campaign.PutJSON(c.Blobs(), subject.setup(s.Device)); err != nil {
+			return nil, err
+		}
+		placements = append(placements, p)
+	}
+	if s.Device == CUDA {
+		err = campaign.Round(ctx, c, admitTask, placements, func(i int, a admission) error {
+			s.GPU, subjects[i].Kernel.Refusal = cmp.Or(s.GPU, &a.GPU), a.Refusal
+			c.Show(0, fmt.Sprintf("loaded %s onto %v", subjects[i].Kernel.Name, a.GPU))
+			return nil
+		})
+	}
+	s.Files.SkipUnusable(c)
+	for _, subject := range s.Subjects {
+		if subject.Kernel.Refusal != "" {
+			c.Skip(subject.Kernel.Name, "refused: "+subject.Kernel.Refusal)
+		}
+	}
+	for i, subject := range subjects {
+		if subject.Kernel.Refusal == "" {
+			placed = append(placed, placedSubject{subject, placements[i]})
+		}
+	}
+	return placed, err
+}
+
+// An admission is what a GPU's driver made of a setup.
+type admission struct {
+	GPU     cuda.Info `json:"gpu"`
+	Refusal string    `json:"refusal,omitempty"`
+}
+
+var admitTask = campaign.NewTask("kernel.admit", func(ctx context.Context, env *campaign.Env, unit placement) (a admission, err error) {
+	stored, err := unit.load(env)
+	if err == nil {
+		a.GPU, err = cuda.Probe(ctx, gpuWorker(env.Session))
+	}
+	if err == nil {
+		a.Refusal, err = stored.admit(ctx, env.Session)
+	}
+	return a, err
+})

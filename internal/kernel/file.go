@@ -40,6 +40,8 @@ type Request struct {
 	Target  *Target // in place of the sources
 	Kernel  string  // a name, or empty for all
 	Jobs    int
+	// AnyMachine is set if the kernels may run where they are not prepared, so that this machine's devices say nothing.
+	AnyMachine bool
 
 	withPTX bool
 	gpuArch string // of the GPU that the kernels are to run on, if any

@@ -65,10 +65,7 @@ func (s Selection) fitted(settings fuzz.Settings) fuzz.Settings {
 
 // Run fuzzes until the time or the runs are used up.
 func (j *FuzzJob) Run(ctx context.Context, c *campaign.Campaign) (FuzzResult, error) {
-	if j.Runs == 0 && !c.Timed() {
-		c.Limit(DefaultTime)
-	}
-	trackers, err := j.start(c)
+	trackers, err := j.start(ctx, c)
 	history := newChronicle(j, c, trackers)
 	c.Overview = history.overview
 	for round, more := 0, true; err == nil && more; round++ {
@@ -88,9 +85,19 @@ func (j *FuzzJob) Run(ctx context.Context, c *campaign.Campaign) (FuzzResult, er
 	return result, err
 }
 
-func (j *FuzzJob) start(c *campaign.Campaign) (trackers []*tracker, err error) {
+func (j *FuzzJob) start(ctx context.Context, c *campaign.Campaign) (trackers []*tracker, err error) {
+	limit := c.TimeLimit()
+	if j.Runs == 0 && limit == 0 {
+		limit = DefaultTime
+	}
+	c.Limit(0) // the driver's compiler can be slow, and that is not fuzzing
+	placed, err := j.place(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	c.Limit(limit)
 	folders := files.UniqueNames{}
-	for _, s := range j.skipRefused(c) {
+	for _, s := range placed {
 		t, err := newTracker(j, c, s, folders.Take(folderName(s.Kernel.Name)))
 		if err != nil {
 			return nil, err
@@ -112,9 +119,6 @@ const (
 
 func (j *FuzzJob) round(ctx context.Context, c *campaign.Campaign, trackers []*tracker, history *chronicle, round int) (more bool, err error) {
 	width := max(1, min(widestRound, 2<<min(round/4, 8))/max(1, len(trackers)))
-	if j.Serial() {
-		width = 1
-	}
 	work := min(fullUnitWork*j.fitted(j.Options).Engine.Breadth, uint64(firstUnitWork)<<min(round, 16))
 	var units []fuzzUnit
 	var owners []*tracker

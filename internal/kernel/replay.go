@@ -55,11 +55,16 @@ func (r Record) Replay(ctx context.Context, host *toolchain.Host, request Reques
 		return nil, err
 	}
 	s := selection.Subjects[0]
+	session := host.NewSession()
+	defer session.Close()
+	if s.Kernel.Refusal == "" && r.Device == CUDA {
+		if s.Kernel.Refusal, err = s.setup(CUDA).admit(ctx, session); err != nil {
+			return nil, err
+		}
+	}
 	if s.Kernel.Refusal != "" {
 		return nil, fault.Inputf("%s is now refused: %s", s.Kernel.Name, s.Kernel.Refusal)
 	}
-	session := host.NewSession()
-	defer session.Close()
 	rig, err := s.setup(r.Device).open(session, true)
 	if err != nil {
 		return nil, err

@@ -19,6 +19,24 @@ type setup struct {
 
 func (s *Subject) setup(on Device) setup { return setup{s.Program, s.Reference, s.Spec, on} }
 
+// modules returns what a setup for the GPU runs there.
+func (s setup) modules() []cuda.Module {
+	if s.Reference != nil && s.Reference.Executable == nil {
+		return []cuda.Module{s.Subject.GPU, s.Reference.GPU}
+	}
+	return []cuda.Module{s.Subject.GPU}
+}
+
+// admit has the driver compile them, and returns why it cannot.
+func (s setup) admit(ctx context.Context, session *toolchain.Session) (refusal string, err error) {
+	for _, module := range s.modules() {
+		if refusal == "" && err == nil {
+			refusal, err = cuda.NewDevice(gpuWorker(session), module, false).Load(ctx)
+		}
+	}
+	return refusal, err
+}
+
 // A rig is a setup on a session's workers.
 type rig struct {
 	subject   fuzz.Subject

@@ -48,15 +48,12 @@ type Selection struct {
 	Toolkit  frontend.Toolkit
 	Target   *Target // that they come from, if any
 	Device   Device
-	GPU      *cuda.Info // if that is the device
+	GPU      *cuda.Info // if that is the device, and once it is known
 }
 
 func (s Selection) runnable() []*Subject {
 	return slices.DeleteFunc(slices.Clone(s.Subjects), func(s *Subject) bool { return s.Kernel.Refusal != "" })
 }
-
-// Serial reports whether units must run one at a time, as those that share a GPU do.
-func (s Selection) Serial() bool { return s.Device == CUDA }
 
 // settings identifies the kernels, their manifests and their device.
 func (s Selection) settings() []campaign.Setting {
@@ -67,17 +64,6 @@ func (s Selection) settings() []campaign.Setting {
 		settings = append(settings, campaign.Setting{Name: "the manifest of " + names.Take(subject.Kernel.Name), Value: cache.Hash(spec)[:12]})
 	}
 	return append(settings, campaign.Setting{Name: "--device", Value: string(s.Device)})
-}
-
-// skipRefused counts what the campaign cannot run, and returns the rest.
-func (s Selection) skipRefused(c *campaign.Campaign) []*Subject {
-	s.Files.SkipUnusable(c)
-	for _, subject := range s.Subjects {
-		if subject.Kernel.Refusal != "" {
-			c.Skip(subject.Kernel.Name, "refused: "+subject.Kernel.Refusal)
-		}
-	}
-	return s.runnable()
 }
 
 // choose compiles the files, and pairs the kernels asked for with their manifests.

@@ -23,10 +23,9 @@ import (
 
 // A tracker folds the results of one kernel's units.
 type tracker struct {
-	*Subject
+	placedSubject
 	job     *FuzzJob
 	c       *campaign.Campaign
-	setup   campaign.Blob
 	folders []string // that the corpus is written to
 
 	seeds       []campaign.Blob // not yet given to a unit
@@ -51,14 +50,11 @@ func folderName(kernel string) string {
 	return name[:min(len(name), 100)]
 }
 
-func newTracker(j *FuzzJob, c *campaign.Campaign, s *Subject, folder string) (t *tracker, err error) {
+func newTracker(j *FuzzJob, c *campaign.Campaign, s placedSubject, folder string) (t *tracker, err error) {
 	t = &tracker{
-		Subject: s, job: j, c: c, folders: []string{filepath.Join(c.Dir, "corpus", folder)},
+		placedSubject: s, job: j, c: c, folders: []string{filepath.Join(c.Dir, "corpus", folder)},
 		seen: make([]uint32, s.Kernel.Features), reached: map[int]bool{}, undecided: map[string]int{}, plain: map[device.PlainReason]int{},
 		notes: map[abi.Frame][]report.Note{},
-	}
-	if t.setup, err = putJSON(c.Blobs(), s.setup(j.Device)); err != nil {
-		return nil, err
 	}
 	if s.Draft != "" {
 		if err := files.Write(filepath.Join(c.Dir, "drafts", folder+".yaml"), []byte(s.Draft)); err != nil {
@@ -107,7 +103,7 @@ func readSeeds(dir string, blobs campaign.Blobs) (seeds []campaign.Blob, err err
 func (t *tracker) unit(seed uint64, cases int, work uint64) fuzzUnit {
 	const mostSeeds = 256
 	taken := min(len(t.seeds), mostSeeds, cases)
-	unit := fuzzUnit{t.job.fitted(t.job.Options), t.setup, seed, cases, work, slices.Clone(t.corpus), t.seeds[:taken], slices.Clone(t.seen), slices.Clone(t.known), slices.Clone(t.slow)}
+	unit := fuzzUnit{t.job.fitted(t.job.Options), t.placement, seed, cases, work, slices.Clone(t.corpus), t.seeds[:taken], slices.Clone(t.seen), slices.Clone(t.known), slices.Clone(t.slow)}
 	t.seeds = t.seeds[taken:]
 	return unit
 }
@@ -146,7 +142,7 @@ func (t *tracker) fold(result fuzz.Result) error {
 }
 
 func (t *tracker) keep(entry fuzz.Entry) error {
-	blob, err := putJSON(t.c.Blobs(), entry)
+	blob, err := campaign.PutJSON(t.c.Blobs(), entry)
 	t.corpus = append(t.corpus, blob)
 	for _, folder := range t.folders {
 		err = errors.Join(err, files.Write(filepath.Join(folder, cache.Hash(entry.Case)[:32]), entry.Case))

@@ -2,7 +2,6 @@ package kernel
 
 import (
 	"context"
-	"encoding/json"
 
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/kernel/fuzz"
@@ -11,7 +10,7 @@ import (
 // A fuzzUnit is a snapshot of a kernel's corpus, and a number of cases.
 type fuzzUnit struct {
 	fuzz.Settings
-	Setup  campaign.Blob   `json:"setup"`
+	placement
 	Seed   uint64          `json:"seed"`
 	Cases  int             `json:"cases"`
 	Work   uint64          `json:"work"`
@@ -22,24 +21,8 @@ type fuzzUnit struct {
 	Slow   []string        `json:"slow"`
 }
 
-func putJSON[T any](blobs campaign.Blobs, value T) (campaign.Blob, error) {
-	encoded, err := json.Marshal(value)
-	if err != nil {
-		return "", err
-	}
-	return blobs.Put(encoded)
-}
-
-func getJSON[T any](blobs campaign.Blobs, blob campaign.Blob) (value T, err error) {
-	encoded, err := blobs.Get(blob)
-	if err == nil {
-		err = json.Unmarshal(encoded, &value)
-	}
-	return value, err
-}
-
 var fuzzTask = campaign.NewTask("kernel.fuzz", func(ctx context.Context, env *campaign.Env, unit fuzzUnit) (fuzz.Result, error) {
-	stored, err := getJSON[setup](env, unit.Setup)
+	stored, err := unit.load(env)
 	if err != nil {
 		return fuzz.Result{}, err
 	}
@@ -48,7 +31,7 @@ var fuzzTask = campaign.NewTask("kernel.fuzz", func(ctx context.Context, env *ca
 		Corpus: make([]fuzz.Entry, len(unit.Corpus)), Seeds: make([][]byte, len(unit.Seeds)),
 	}
 	for i := 0; i < len(unit.Corpus) && err == nil; i++ {
-		plan.Corpus[i], err = getJSON[fuzz.Entry](env, unit.Corpus[i])
+		plan.Corpus[i], err = campaign.GetJSON[fuzz.Entry](env, unit.Corpus[i])
 	}
 	for i := 0; i < len(unit.Seeds) && err == nil; i++ {
 		plan.Seeds[i], err = env.Get(unit.Seeds[i])

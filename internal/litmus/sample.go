@@ -43,8 +43,8 @@ type sampledSide struct {
 	Allowed *exact.Set    `json:"allowed"`
 }
 
-// Cores implements campaign.Greedy: competition for cores hides weak outcomes.
-func (u sampleUnit) Cores() int { return slices.Max(u.TeamSizes) }
+// Demand implements campaign.Demanding: competition for cores hides weak outcomes.
+func (u sampleUnit) Demand() campaign.Demand { return campaign.Demand{Cores: slices.Max(u.TeamSizes)} }
 
 // A comparison is what came of a run.
 type comparison struct {

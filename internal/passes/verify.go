@@ -27,6 +27,9 @@ type trialResult struct {
 	Original *execute.Behaviour `json:"original,omitempty"`
 }
 
+// Demand implements campaign.Demanding.
+func (t trial) Demand() campaign.Demand { return campaign.Demand{Home: t.Linker.MayNameFiles()} }
+
 var try = campaign.NewTask("passes.try", func(ctx context.Context, env *campaign.Env, t trial) (result trialResult, err error) {
 	original, err := env.Get(t.Original)
 	if err != nil {

@@ -23,6 +23,7 @@ type Needs struct {
 // A Toolchain is an install that meets a job's needs, perhaps with help.
 type Toolchain struct {
 	*Install
+	Job string
 	// Sources has the install that each component needed comes from.
 	Sources map[Component]*Install
 }
@@ -111,7 +112,7 @@ func (f Finder) Select(needs Needs) (*Toolchain, error) {
 	if chosen.Major() < needs.Oldest {
 		return nil, &UnmetError{Needs: needs, Install: chosen}
 	}
-	tools := &Toolchain{Install: chosen, Sources: map[Component]*Install{}}
+	tools := &Toolchain{Install: chosen, Job: needs.Job, Sources: map[Component]*Install{}}
 	var missing []Component
 	for _, component := range slices.Concat(needs.Own, needs.Borrowable) {
 		source := chosen
@@ -126,6 +127,24 @@ func (f Finder) Select(needs Needs) (*Toolchain, error) {
 		return nil, &UnmetError{Needs: needs, Install: chosen, Missing: missing}
 	}
 	return tools, nil
+}
+
+// Candidates returns the named install, or else all of them.
+func (f Finder) Candidates() []*Install {
+	if f.Named != nil {
+		return []*Install{f.Named}
+	}
+	return f.Others()
+}
+
+// All returns a toolchain for each of the candidates that meets the needs.
+func (f Finder) All(needs Needs) (all []*Toolchain) {
+	for _, install := range f.Candidates() {
+		if tools, err := (Finder{install, f.Others}).Select(needs); err == nil {
+			all = append(all, tools)
+		}
+	}
+	return all
 }
 
 // lender returns the install of the borrower's own version if that has the

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"os"
 	"regexp"
 	"strings"
 	"sync"
@@ -67,6 +68,19 @@ func (c *child) signal() (syscall.Signal, bool) {
 	}
 	signal := syscall.Signal(status.ExitStatus() - 128)
 	return signal, signal > 0 && signal <= syscall.SIGTERM
+}
+
+var noSpace = regexp.MustCompile(`(?im)^.*(no space left on device|disk quota exceeded).*$`)
+
+// outOfSpace returns an error if a full disk failed the child, which must not pass for a crash, or for code that does not link.
+func (c *child) outOfSpace() error {
+	if c.cmd.ProcessState.Success() {
+		return nil
+	}
+	if complaint := noSpace.FindString(c.stderr.String()); complaint != "" {
+		return fmt.Errorf("a disk is full, perhaps that of %s: %s", os.TempDir(), complaint)
+	}
+	return nil
 }
 
 // death explains why a child has exited in the middle of its work.

@@ -45,6 +45,9 @@ func Run(ctx context.Context, tool Tool, limits Limits) (Output, error) {
 		if err := c.supervise(ctx, limits, c.exited); err != nil {
 			return Output{}, err
 		}
+		if err := c.outOfSpace(); err != nil {
+			return Output{}, err
+		}
 		if _, signalled := c.signal(); signalled {
 			return Output{}, c.death()
 		}

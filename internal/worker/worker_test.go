@@ -238,3 +238,10 @@ func TestOversizedFrameIsRefused(t *testing.T) {
 		t.Fatalf("got %v", err)
 	}
 }
+
+func TestFullDiskIsNoResult(t *testing.T) {
+	_, err := Run(t.Context(), Tool{Path: "sh", Args: []string{"-c", "head -c1 /dev/zero >/dev/full || kill -ABRT $$"}, Env: []string{"LC_ALL=C"}}, Limits{Time: time.Minute})
+	if AsFailure(err) != nil || !strings.Contains(fmt.Sprint(err), "a disk is full") {
+		t.Errorf("got %v", err)
+	}
+}

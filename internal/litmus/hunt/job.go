@@ -22,7 +22,6 @@ import (
 
 const (
 	defaultTime     = 10 * time.Minute
-	unitsPerRound   = 12
 	programsPerUnit = 32
 )
 
@@ -97,7 +96,7 @@ func (j *Job) Run(ctx context.Context, c *campaign.Campaign) (Result, error) {
 	h := &hunter{Job: *j, c: c, guide: generate.NewGuide(c.Host.Major())}
 	c.Overview = func() (string, []byte) { return h.Result.String() + ".", nil }
 	for round := 0; ; round++ {
-		units := append(h.planReductions(), h.planSearches(rand.New(rand.NewPCG(c.SeedFor(round), 0)))...)
+		units := append(h.planReductions(), h.planSearches(width(round), rand.New(rand.NewPCG(c.SeedFor(round), 0)))...)
 		if len(units) == 0 {
 			return h.Result, nil
 		}
@@ -110,8 +109,12 @@ func (j *Job) Run(ctx context.Context, c *campaign.Campaign) (Result, error) {
 	}
 }
 
-func (h *hunter) planSearches(random *rand.Rand) (units []unit) {
-	for planned := h.Generated; len(units) < unitsPerRound && (h.Programs == 0 || planned < h.Programs); {
+// width returns the searches of a round. The first rounds are narrow, so that the guide learns quickly,
+// and a long hunt's are wide enough for many machines.
+func width(round int) int { return min(12*(1+round/32), 480) }
+
+func (h *hunter) planSearches(width int, random *rand.Rand) (units []unit) {
+	for planned := h.Generated; len(units) < width && (h.Programs == 0 || planned < h.Programs); {
 		search := &searchUnit{Route: randomRoute(random)}
 		for ; len(search.Seeds) < programsPerUnit && (h.Programs == 0 || planned < h.Programs); planned++ {
 			search.Seeds = append(search.Seeds, h.guide.Next(random))

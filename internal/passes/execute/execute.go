@@ -30,6 +30,9 @@ type Linker struct {
 	Flags    []string `json:"flags"`
 }
 
+// MayNameFiles reports whether it has flags of the user's, which mean something only on the user's machine.
+func (l Linker) MayNameFiles() bool { return len(l.Flags) > 0 }
+
 // Command returns clang's arguments for linking bitcode, as it is, or objects.
 func (l Linker) Command(output string, inputs ...string) []string {
 	args := slices.Concat(inputs, l.Flags, []string{"-O1", "-Xclang", "-disable-llvm-passes", "-w", "-Qunused-arguments", "-lm", "-o", output})

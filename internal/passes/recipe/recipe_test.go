@@ -34,7 +34,9 @@ func TestEditsBecomePipelines(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	inInliner := func(passes string) string { return "coro-early,cgscc(devirt<4>(inline,function<no-rerun>(" + passes + ")))" }
+	inInliner := func(passes string) string {
+		return "coro-early,cgscc(devirt<4>(inline,function<no-rerun>(" + passes + ")))"
+	}
 	for phrases, want := range map[string]string{
 		"":                                  clangs,
 		"add ipsccp at end":                 clangs + ",ipsccp",

@@ -70,8 +70,10 @@ type timing struct {
 	Seed      uint64         `json:"seed"`
 }
 
-// Cores keeps all other work off the machine.
-func (timing) Cores() int { return math.MaxInt32 }
+// Demand keeps all other work off the machine.
+func (unit timing) Demand() campaign.Demand {
+	return campaign.Demand{Cores: math.MaxInt32, Home: unit.Linker.MayNameFiles()}
+}
 
 type timed struct {
 	Medians []time.Duration `json:"medians"` // of -O2, and then of each pipeline; zero if it behaves otherwise

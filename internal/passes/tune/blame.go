@@ -94,6 +94,7 @@ func (r *run) reproduction(f *file, guilty culprit) string {
 
 // An inquest is the unit of work that repeats a crash with the real tools.
 type inquest struct {
+	atHome
 	Route    route  `json:"route"`
 	Pipeline string `json:"pipeline"`
 }
@@ -132,7 +133,7 @@ func (r *run) reportCrashes(ctx context.Context) error {
 	var owners []*file
 	for _, f := range r.files {
 		for _, failing := range f.crashes {
-			units, owners = append(units, inquest{f.route, failing}), append(owners, f)
+			units, owners = append(units, inquest{atHome{}, f.route, failing}), append(owners, f)
 		}
 	}
 	return campaign.Round(ctx, r.c, holdInquest, units, func(i int, c crash) error {

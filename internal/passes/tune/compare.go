@@ -14,6 +14,7 @@ import (
 
 // A comparison is the unit of work that runs a whole program, as -Oz and as a winner compile it.
 type comparison struct {
+	atHome
 	Route    route          `json:"route"`
 	Linker   execute.Linker `json:"linker"`
 	Baseline campaign.Blob  `json:"baseline"`
@@ -97,7 +98,7 @@ func (r *run) compare(ctx context.Context) error {
 			if err != nil {
 				return err
 			}
-			units = append(units, comparison{f.route, f.source.Linker(), baseline, f.winners[0].Object, f.winners[0].Pipeline})
+			units = append(units, comparison{atHome{}, f.route, f.source.Linker(), baseline, f.winners[0].Object, f.winners[0].Pipeline})
 		}
 		err := campaign.Round(ctx, r.c, runComparison, units, func(i int, result compared) error {
 			f := open[i]

@@ -10,15 +10,6 @@ import (
 	"github.com/irsift/irsift/internal/passes/search"
 )
 
-// A finishing is the unit of work that explains the first of some candidates that holds on the real route.
-type finishing struct {
-	Subject    subject     `json:"subject"`
-	Route      route       `json:"route"`
-	Baseline   int         `json:"baseline"`
-	Candidates []candidate `json:"candidates"`
-	Used       int         `json:"used"` // by the search, beside which explaining is to be cheap
-}
-
 // A winner is smaller than the baseline on the real route.
 type winner struct {
 	Pipeline string        `json:"pipeline"`
@@ -36,36 +27,45 @@ type Effect struct {
 
 func bySavings(a, b Effect) int { return cmp.Or(b.Saves-a.Saves, cmp.Compare(a.Edit, b.Edit)) }
 
-type finished struct {
-	Winner *winner `json:"winner"`
-	Crash  string  `json:"crash,omitempty"` // a pipeline that fails only on the real route, as with debug information
+// A pruning is the unit of work that explains a candidate.
+type pruning struct {
+	Subject   subject   `json:"subject"`
+	Candidate candidate `json:"candidate"`
+	Used      int       `json:"used"` // by the search, beside which explaining is to be cheap
 }
 
-var runFinish = campaign.NewTask("passes.tune.finish", func(ctx context.Context, env *campaign.Env, unit finishing) (result finished, err error) {
-	for _, c := range unit.Candidates {
-		w := &winner{Pipeline: c.Pipeline, Edits: c.Edits}
-		if len(c.Edits) > 0 {
-			m, err := unit.Subject.open(ctx, env)
-			if err == nil {
-				err = w.prune(ctx, m, unit.Used)
-			}
-			if err != nil {
-				return result, err
-			}
-		}
-		b, stopped, err := unit.Route.follow(ctx, env, w.Pipeline)
-		switch {
-		case err != nil:
-			return result, err
-		case stopped == nil && b.cost < unit.Baseline:
-			w.Cost, result.Winner = b.cost, w
-			w.Object, err = env.Put(b.code)
-			return result, err
-		case stopped != nil && stopped.crash != nil:
-			result.Crash = w.Pipeline
-		}
+var runPruning = campaign.NewTask("passes.tune.prune", func(ctx context.Context, env *campaign.Env, unit pruning) (winner, error) {
+	w := winner{Pipeline: unit.Candidate.Pipeline, Edits: unit.Candidate.Edits}
+	if len(w.Edits) == 0 {
+		return w, nil
 	}
-	return result, nil
+	m, err := unit.Subject.open(ctx, env)
+	if err == nil {
+		err = w.prune(ctx, m, unit.Used)
+	}
+	return w, err
+})
+
+// A replaying is the unit of work that takes a pipeline along the real route.
+type replaying struct {
+	atHome
+	Route    route  `json:"route"`
+	Pipeline string `json:"pipeline"`
+}
+
+type replayed struct {
+	Object  campaign.Blob `json:"object"` // empty if there is no usable one
+	Cost    int           `json:"cost"`
+	Crashed bool          `json:"crashed,omitempty"` // only on the real route, as with debug information
+}
+
+var runReplay = campaign.NewTask("passes.tune.replay", func(ctx context.Context, env *campaign.Env, unit replaying) (replayed, error) {
+	b, stopped, err := unit.Route.follow(ctx, env, unit.Pipeline)
+	if err != nil || stopped != nil {
+		return replayed{Crashed: stopped != nil && stopped.crash != nil}, err
+	}
+	object, err := env.Put(b.code)
+	return replayed{Object: object, Cost: b.cost}, err
 })
 
 // prune undoes each kind of edit in turn, and after a long search each edit. One that makes no difference
@@ -104,31 +104,58 @@ func (w *winner) prune(ctx context.Context, m *meter, used int) error {
 	return err
 }
 
+// A shortlist has one search's candidates for a file, the best first.
+type shortlist struct {
+	*file
+	candidates []candidate
+	used       int
+}
+
 // finish gives each file its winners, the smallest first: that of this search, and that of an earlier one.
-func (r *run) finish(ctx context.Context) error {
-	var units []finishing
-	var owners []*file
+func (r *run) finish(ctx context.Context) (err error) {
+	var lists []*shortlist
 	for _, f := range r.files {
-		unit := finishing{f.plan.Subject, f.route, f.baseline.cost, f.found.Candidates, f.found.Used}
-		units, owners = append(units, unit), append(owners, f)
+		lists = append(lists, &shortlist{f, f.found.Candidates, f.found.Used})
 		if earlier, found := r.earlierOf(f, r.Earlier); found && r.permits(earlier.Edits) {
-			unit.Candidates, unit.Used = []candidate{{search.Step{Pipeline: earlier.Pipeline}, earlier.Edits}}, 0
 			if f.found.Problem != "" || !Climbs(r.Method) { // no space to follow its edits in
-				unit.Candidates[0].Edits = nil
+				earlier.Edits = nil
 			}
-			units, owners = append(units, unit), append(owners, f)
+			lists = append(lists, &shortlist{f, []candidate{{search.Step{Pipeline: earlier.Pipeline}, earlier.Edits}}, 0})
 		}
 	}
-	return campaign.Round(ctx, r.c, runFinish, units, func(i int, result finished) error {
-		f := owners[i]
-		if w := result.Winner; w != nil && (len(f.winners) == 0 || f.winners[0].Object != w.Object) {
-			f.winners = append(f.winners, *w)
-			slices.SortStableFunc(f.winners, func(a, b winner) int { return a.Cost - b.Cost })
+	for err == nil && len(lists) > 0 {
+		lists = slices.DeleteFunc(lists, func(l *shortlist) bool { return len(l.candidates) == 0 })
+		err = r.tryFirsts(ctx, lists)
+	}
+	return err
+}
+
+// tryFirsts takes the first candidate off each list, and empties the list if that wins on the real route.
+func (r *run) tryFirsts(ctx context.Context, lists []*shortlist) error {
+	prunings, winners, replays := make([]pruning, len(lists)), make([]winner, len(lists)), make([]replaying, len(lists))
+	for i, l := range lists {
+		prunings[i], l.candidates = pruning{l.plan.Subject, l.candidates[0], l.used}, l.candidates[1:]
+	}
+	err := campaign.Round(ctx, r.c, runPruning, prunings, func(i int, w winner) error {
+		winners[i], replays[i] = w, replaying{Route: lists[i].route, Pipeline: w.Pipeline}
+		r.c.Show(float64(i+1)/float64(len(lists)), "explaining "+lists[i].path)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return campaign.Round(ctx, r.c, runReplay, replays, func(i int, result replayed) error {
+		l, w := lists[i], winners[i]
+		if result.Crashed && len(l.crashes) < mostCrashes {
+			l.crashes = append(l.crashes, w.Pipeline)
 		}
-		if result.Crash != "" {
-			f.crashes = append(f.crashes, result.Crash)
+		if w.Object, w.Cost = result.Object, result.Cost; w.Object != "" && w.Cost < l.baseline.cost {
+			if l.candidates = nil; len(l.winners) == 0 || l.winners[0].Object != w.Object {
+				l.winners = append(l.winners, w)
+				slices.SortStableFunc(l.winners, func(a, b winner) int { return a.Cost - b.Cost })
+			}
 		}
-		r.c.Show(float64(i+1)/float64(len(units)), "replaying "+f.path)
+		r.c.Show(float64(i+1)/float64(len(lists)), "replaying "+l.path)
 		return nil
 	})
 }

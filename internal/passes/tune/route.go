@@ -39,6 +39,12 @@ type route struct {
 	Imports []string `json:"imports"`
 }
 
+// atHome is embedded by the units that follow a route, whose flags name the project's folders and files.
+type atHome struct{}
+
+// Demand implements campaign.Demanding.
+func (atHome) Demand() campaign.Demand { return campaign.Demand{Home: true} }
+
 // A stop is where a route ended without a usable object.
 type stop struct {
 	tool  toolchain.Component

@@ -55,7 +55,7 @@ func (r *run) choose() []*file {
 		return open
 	}
 	slices.SortStableFunc(open, func(a, b *file) int { return cmp.Compare(b.promise(), a.promise()) })
-	return open[:min(len(open), max(2*r.c.Jobs, len(open)/4))]
+	return open[:min(len(open), max(2*r.c.Width(), len(open)/4))]
 }
 
 // promise is in proportion to the gain of one more second. Savings grow about as the logarithm

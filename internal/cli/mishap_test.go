@@ -1,0 +1,71 @@
+package cli
+
+import (
+	"database/sql"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/irsift/irsift/internal/cluster/clustertest"
+)
+
+// Each mishap meets a campaign that is partly done. It gives a clear error or none, and the campaign can then be finished.
+func TestMishapsLoseNothing(t *testing.T) {
+	t.Parallel()
+	cache, args := t.TempDir(), append(deterministic(t)["kernel"], "--runs", "30000")
+	want := newTrial(t, cache, args...).start().results()
+	server := clustertest.Start(t, "")
+	startWorker(t, server.URL, cache)
+	for name, more := range map[string][]string{"local": nil, "nats": {"--nats", server.URL}} {
+		t.Run(name, func(t *testing.T) {
+			r := newTrial(t, cache, append(args, more...)...)
+			refused := func(status int, says string, wrapper ...string) {
+				t.Helper()
+				if r.start(wrapper...); r.status() != status || !strings.Contains(r.stderr.String(), says) {
+					t.Fatalf("want status %d and %q, got %v\n%s", status, says, r.ProcessState, &r.stderr)
+				}
+			}
+			// No file may grow past this, which is how a full disk looks to SQLite.
+			refused(3, "the disk may be full", "prlimit", "--fsize=400000")
+			committed := storedUnits(t, r.dir)
+			if len(committed) == 0 || !strings.Contains(r.stderr.String(), "To resume") {
+				t.Fatalf("%d units are committed\n%s", len(committed), &r.stderr)
+			}
+
+			must(t, os.Chmod(r.dir, 0o555))
+			var powerless []string
+			if os.Getuid() == 0 {
+				powerless = []string{"setpriv", "--bounding-set=-dac_override", "--inh-caps=-all"}
+			}
+			refused(2, "is read-only", powerless...)
+			must(t, os.Chmod(r.dir, 0o755))
+
+			setFormat := func(version string) {
+				db, err := sql.Open("sqlite", filepath.Join(r.dir, "campaign.db"))
+				must(t, err)
+				_, err = db.Exec("PRAGMA user_version = " + version)
+				must(t, errors.Join(err, db.Close()))
+			}
+			setFormat("99")
+			refused(2, "has format 99")
+			setFormat("1")
+
+			entries, _ := filepath.Glob(filepath.Join(cache, "*", "*", "*"))
+			for _, path := range entries {
+				content, err := os.ReadFile(path)
+				must(t, err)
+				content[len(content)/2] ^= 1
+				must(t, os.WriteFile(path, content, 0o666))
+			}
+			r.start().wantResults(want)
+			after := storedUnits(t, r.dir)
+			for key, result := range committed {
+				if after[key] != result || len(entries) == 0 {
+					t.Errorf("%s changed, or the cache was empty", key)
+				}
+			}
+		})
+	}
+}

@@ -1,0 +1,90 @@
+package cluster
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/irsift/irsift/internal/cache"
+	"github.com/irsift/irsift/internal/campaign"
+)
+
+// unitBlobs are the blobs of one unit on a worker. They stay in memory, so no name that was sent becomes a path.
+type unitBlobs struct {
+	ctx    context.Context
+	shift  *shift
+	stored [][]byte // to go with the result
+}
+
+func (b *unitBlobs) Put(content []byte) (campaign.Blob, error) {
+	if len(content) == 0 {
+		return "", nil
+	}
+	blob, own := campaign.Blob(cache.Hash(content)), bytes.Clone(content)
+	b.stored = append(b.stored, own)
+	b.shift.recent.put(blob, own)
+	return blob, nil
+}
+
+func (b *unitBlobs) Get(blob campaign.Blob) ([]byte, error) {
+	content := b.shift.recent.get(blob)
+	if content != nil || blob == "" {
+		return bytes.Clone(content), nil
+	}
+	for _, own := range b.stored { // which the coordinator has yet to see
+		if cache.Hash(own) == string(blob) {
+			return bytes.Clone(own), nil
+		}
+	}
+	var reply fetched
+	s := b.shift
+	err := s.persist(b.ctx, func(ctx context.Context) error {
+		msg, err := s.server.conn.RequestWithContext(ctx, s.Queue.subject(blobsTopic), []byte(blob))
+		if err == nil {
+			reply, err = unpack[fetched](ctx, s.post, msg.Header, msg.Data)
+		}
+		return err
+	})
+	if err == nil && cache.Hash(reply.Content) != string(blob) {
+		err = errors.New(cmp.Or(reply.Problem, "it arrived damaged"))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot fetch the input %.12s: %w", blob, err)
+	}
+	s.recent.put(blob, reply.Content)
+	return bytes.Clone(reply.Content), nil
+}
+
+// recentBlobs keeps two generations. When the young one is full, it replaces the old.
+type recentBlobs struct {
+	mu         sync.Mutex
+	young, old map[campaign.Blob][]byte
+	size       int // of the young
+}
+
+const generationSize = 64 << 20
+
+func (r *recentBlobs) put(blob campaign.Blob, content []byte) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.young == nil || r.size > generationSize {
+		r.young, r.old, r.size = map[campaign.Blob][]byte{}, r.young, 0
+	}
+	if r.young[blob] == nil {
+		r.young[blob], r.size = content, r.size+len(content)
+	}
+}
+
+func (r *recentBlobs) get(blob campaign.Blob) []byte {
+	r.mu.Lock()
+	young, old := r.young[blob], r.old[blob]
+	r.mu.Unlock()
+	if young == nil && old != nil {
+		r.put(blob, old)
+		return old
+	}
+	return young
+}

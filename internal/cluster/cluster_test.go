@@ -1,0 +1,437 @@
+package cluster
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/cluster/clustertest"
+	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/toolchain"
+)
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func await(t *testing.T, what string, done func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(5 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("gave up waiting for " + what)
+		}
+	}
+}
+
+// A job is the input of a unit that does what its site says, and returns N squared.
+type job struct {
+	Site   string
+	N      int
+	demand campaign.Demand
+}
+
+func (j job) Demand() campaign.Demand { return j.demand }
+
+var (
+	sites  sync.Map // by the test's name
+	square = campaign.NewTask("test.square", func(ctx context.Context, _ *campaign.Env, j job) (int, error) {
+		found, _ := sites.Load(j.Site)
+		s := found.(*site)
+		if run := s.runs.Add(1); s.work != nil {
+			return j.N * j.N, s.work(ctx, j.N, int(run))
+		}
+		return j.N * j.N, nil
+	})
+)
+
+// A site is a real server, with a campaign and workers in the test's process.
+type site struct {
+	*clustertest.Server
+	t       testing.TB
+	address Address
+	demand  campaign.Demand
+	work    func(ctx context.Context, n, run int) error
+	runs    atomic.Int32
+	Coordinator
+}
+
+func newSite(t testing.TB) *site {
+	s := &site{Server: clustertest.Start(t, ""), t: t, demand: campaign.Demand{Prebuilt: true}}
+	s.address.URL = s.URL
+	s.Coordinator = Coordinator{Server: s.connect(), Build: "v1", Patience: time.Second, Wait: time.Minute}
+	sites.Store(t.Name(), s)
+	return s
+}
+
+func (s *site) connect() *Server {
+	server, err := Connect(s.t.Context(), s.address)
+	must(s.t, err)
+	s.t.Cleanup(server.Close)
+	return server
+}
+
+// hire starts a worker, and returns its connection and what stops it.
+func (s *site) hire(w Worker) (server *Server, stop func() (finished int)) {
+	w.Name, w.Build, w.Slots = cmp.Or(w.Name, rand.Text()), cmp.Or(w.Build, "v1"), cmp.Or(w.Slots, campaign.NewSlots(2))
+	ctx, cancel := context.WithCancel(context.Background())
+	server, done := s.connect(), make(chan int)
+	go func() {
+		finished, _ := w.Serve(ctx, server)
+		done <- finished
+	}()
+	stop = sync.OnceValue(func() int { cancel(); return <-done })
+	s.t.Cleanup(func() { stop() })
+	return server, stop
+}
+
+func (s *site) open(host *toolchain.Host) *campaign.Campaign {
+	c, err := campaign.Open("test", nil, cmp.Or(host, toolchain.Absent("22")), campaign.Options{Dir: s.t.TempDir(), Remote: s.Executor})
+	must(s.t, err)
+	s.t.Cleanup(func() { c.Close() })
+	return c
+}
+
+// squares runs a round of the numbers from first, and checks what it folds.
+func (s *site) squares(ctx context.Context, c *campaign.Campaign, first, count int) error {
+	jobs, folded := make([]job, count), 0
+	for i := range jobs {
+		jobs[i] = job{s.t.Name(), first + i, s.demand}
+	}
+	err := campaign.Round(ctx, c, square, jobs, func(i, output int) error {
+		if folded++; output != jobs[i].N*jobs[i].N {
+			s.t.Errorf("the square of %d is not %d", jobs[i].N, output)
+		}
+		return nil
+	})
+	if err == nil && folded != count {
+		s.t.Errorf("folded %d of %d", folded, count)
+	}
+	return err
+}
+
+func wantError(t *testing.T, err error, parts ...string) {
+	t.Helper()
+	if slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(fmt.Sprint(err), part) }) {
+		t.Errorf("got %v, want %q", err, parts)
+	}
+}
+
+func TestWorkersShareRoundsAndNothingIsLeft(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.Patience = 5 * time.Second
+	var both sync.WaitGroup
+	both.Add(2)
+	s.work = func(_ context.Context, _, run int) error {
+		if run <= 2 {
+			both.Done()
+			both.Wait()
+		}
+		return nil
+	}
+	_, first := s.hire(Worker{Slots: campaign.NewSlots(1)})
+	_, second := s.hire(Worker{Slots: campaign.NewSlots(1)})
+	c := s.open(nil)
+	must(t, s.squares(t.Context(), c, 0, 300))
+	must(t, s.squares(t.Context(), c, 250, 100))
+	if streams := s.Streams(); s.runs.Load() != 350 || c.Width() != 2 || len(streams) != 2 {
+		t.Errorf("%d units ran, %d at once, with the streams %v", s.runs.Load(), c.Width(), streams)
+	}
+	must(t, c.Close())
+	if a, b, left := first(), second(), s.Streams(); a == 0 || b == 0 || len(left) > 0 {
+		t.Errorf("the workers finished %d and %d, and the server still has %v", a, b, left)
+	}
+}
+
+type parcel struct {
+	Blob   campaign.Blob
+	Inline []byte
+}
+
+func (parcel) Demand() campaign.Demand { return campaign.Demand{Prebuilt: true} }
+
+var double = campaign.NewTask("test.double", func(_ context.Context, env *campaign.Env, in parcel) (parcel, error) {
+	content, err := env.Get(in.Blob)
+	if err != nil {
+		return in, err
+	}
+	blob, err := env.Put(bytes.Repeat(content, 2))
+	return parcel{blob, bytes.Repeat(in.Inline, 2)}, err
+})
+
+func TestInputsAndArtifactsOfAnySizeTravel(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.hire(Worker{})
+	c := s.open(nil)
+	var parcels []parcel
+	for _, size := range []int{0, 1, 200 << 10, 3 << 20} { // the server's limit for a message is 1 MiB
+		content := make([]byte, size)
+		rand.Read(content)
+		blob, err := c.Blobs().Put(content)
+		must(t, err)
+		parcels = append(parcels, parcel{blob, content})
+	}
+	must(t, campaign.Round(t.Context(), c, double, parcels, func(i int, out parcel) error {
+		stored, err := c.Blobs().Get(out.Blob)
+		if want := bytes.Repeat(parcels[i].Inline, 2); !bytes.Equal(stored, want) || !bytes.Equal(out.Inline, want) {
+			t.Errorf("%d bytes came back as %d and %d", len(parcels[i].Inline), len(stored), len(out.Inline))
+		}
+		return err
+	}))
+}
+
+func TestUnitsGoOnlyToWorkersThatFit(t *testing.T) {
+	t.Parallel()
+	llvm := func(version, content string) *toolchain.Toolchain {
+		path := filepath.Join(t.TempDir(), "clang")
+		must(t, os.WriteFile(path, []byte(content), 0o666))
+		install := &toolchain.Install{Version: version, Paths: map[toolchain.Component]string{toolchain.Clang: path}}
+		return &toolchain.Toolchain{Install: install, Job: "passes", Sources: map[toolchain.Component]*toolchain.Install{toolchain.Clang: install}}
+	}
+	with := func(all ...*toolchain.Toolchain) Worker {
+		return Worker{Toolchains: func(context.Context, string) []*toolchain.Toolchain { return all }}
+	}
+	host, err := toolchain.NewHost(t.Context(), llvm("22.1.0", "ours"), nil)
+	must(t, err)
+	for name, test := range map[string]struct {
+		demand      campaign.Demand
+		misfit, fit Worker
+		says        string
+	}{
+		"build":       {campaign.Demand{Prebuilt: true}, Worker{Build: "v2"}, Worker{}, "has irsift v1:\n  odd runs irsift v2"},
+		"no GPU":      {campaign.Demand{Prebuilt: true, GPU: 80}, Worker{}, Worker{GPU: 90}, "sm_80 or newer:\n  odd has no GPU"},
+		"old GPU":     {campaign.Demand{Prebuilt: true, GPU: 90}, Worker{GPU: 80}, Worker{GPU: 90}, "odd has a GPU of sm_80"},
+		"no LLVM":     {campaign.Demand{}, with(), with(llvm("22.1.0", "ours")), "odd has no LLVM that can run passes"},
+		"other LLVMs": {campaign.Demand{}, with(llvm("19.1.0", "ours"), llvm("22.1.0", "rebuilt")), with(llvm("22.1.0", "rebuilt"), llvm("22.1.0", "ours")), "odd has LLVM 19.1.0 and another build of LLVM 22.1.0"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := newSite(t)
+			s.demand, s.Wait, test.misfit.Name = test.demand, time.Second, "odd"
+			_, misfit := s.hire(test.misfit)
+			wantError(t, s.squares(t.Context(), s.open(host), 0, 3), test.says)
+			s.Wait = time.Minute
+			s.hire(test.fit)
+			if must(t, s.squares(t.Context(), s.open(host), 0, 20)); misfit() > 0 {
+				t.Error("the misfit ran a unit")
+			}
+		})
+	}
+
+	s := newSite(t)
+	s.Wait, s.demand = time.Second, campaign.Demand{Home: true}
+	must(t, s.squares(t.Context(), s.open(nil), 0, 3))
+	s.demand = campaign.Demand{Prebuilt: true, Machine: "riscv64"}
+	wantError(t, s.squares(t.Context(), s.open(nil), 0, 3), "none has answered")
+	s.hire(Worker{})
+	wantError(t, s.squares(t.Context(), s.open(nil), 0, 3), "riscv64", "is an "+runtime.GOARCH+" machine")
+}
+
+func TestLongUnitRunsOnce(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.work = func(ctx context.Context, _, _ int) error {
+		pause(ctx, 3*s.Patience)
+		return ctx.Err()
+	}
+	s.hire(Worker{})
+	if must(t, s.squares(t.Context(), s.open(nil), 0, 1)); s.runs.Load() != 1 {
+		t.Errorf("it ran %d times", s.runs.Load())
+	}
+}
+
+func TestOnlyInfrastructureIsRetriedAndNotForEver(t *testing.T) {
+	t.Parallel()
+	for name, test := range map[string]struct {
+		problem        error
+		failures, runs int
+		says           string
+	}{
+		"passing": {errors.New("the disk is full"), 2, 3, "<nil>"},
+		"lasting": {errors.New("the disk is full"), 100, mostTries, "of test.square failed 8 times; on sick: the disk is full"},
+		"input":   {fault.Inputf("no such pass"), 100, 1, "no such pass"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := newSite(t)
+			s.work = func(_ context.Context, _, run int) error {
+				if run <= test.failures {
+					return test.problem
+				}
+				return nil
+			}
+			s.hire(Worker{Name: "sick"})
+			err := s.squares(t.Context(), s.open(nil), 0, 1)
+			if wantError(t, err, test.says); int(s.runs.Load()) != test.runs || fault.IsInput(err) != fault.IsInput(test.problem) {
+				t.Errorf("it ran %d times, want %d; the error is %#v", s.runs.Load(), test.runs, err)
+			}
+		})
+	}
+}
+
+func TestUnitThatKillsItsWorkersIsReported(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.Patience = 400 * time.Millisecond
+	victims := make(chan *Server, 1)
+	hire := func() {
+		victim, _ := s.hire(Worker{})
+		victims <- victim
+	}
+	s.work = func(ctx context.Context, _, _ int) error {
+		(<-victims).Close()
+		hire()
+		<-ctx.Done()
+		return ctx.Err()
+	}
+	hire()
+	wantError(t, s.squares(t.Context(), s.open(nil), 0, 1), "failed 8 times; the last worker that took it died")
+}
+
+func TestResultThatComesTwiceCountsOnce(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.hire(Worker{})
+	echo, seen := s.connect(), map[string]bool{}
+	_, err := echo.conn.Subscribe(queueName("*").subject(resultsTopic), func(msg *nats.Msg) {
+		if !seen[string(msg.Data)] {
+			seen[string(msg.Data)] = true
+			_ = echo.conn.Publish(msg.Subject, msg.Data)
+		}
+	})
+	must(t, errors.Join(err, echo.conn.Flush()))
+	c := s.open(nil)
+	for round := range 3 {
+		must(t, s.squares(t.Context(), c, 50*round, 50))
+	}
+}
+
+func TestWorkOutlastsWhatTheServerLoses(t *testing.T) {
+	t.Parallel()
+	for name, mishap := range map[string]func(*site){
+		"a restart": func(s *site) { s.Kill(); s.Revive() },
+		"its disk":  func(s *site) { s.Kill(); must(s.t, os.RemoveAll(s.Store)); s.Revive() },
+		"its messages": func(s *site) {
+			stream, err := s.connect().js.Stream(s.t.Context(), slices.Max(s.Streams()))
+			must(s.t, err)
+			must(s.t, stream.Purge(s.t.Context()))
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s, struck := newSite(t), make(chan struct{})
+			s.work = func(_ context.Context, _, run int) error {
+				if run > 20 {
+					<-struck
+				}
+				return nil
+			}
+			s.hire(Worker{})
+			c, ended := s.open(nil), make(chan error)
+			go func() { ended <- s.squares(t.Context(), c, 0, 200) }()
+			await(t, "the campaign to be under way", func() bool { return s.runs.Load() > 20 })
+			mishap(s)
+			close(struck)
+			must(t, errors.Join(<-ended, c.Close()))
+			await(t, "the streams to go", func() bool { return len(s.Streams()) == 0 })
+		})
+	}
+}
+
+func TestCampaignGivesUpOnAServer(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.Wait = time.Second
+	s.work = func(context.Context, int, int) error { s.Kill(); return nil }
+	s.hire(Worker{})
+	wantError(t, s.squares(t.Context(), s.open(nil), 0, 1), "gave up on the NATS server at nats://127.0.0.1")
+}
+
+func TestWorkersStopAndTidyUpAfterTheirCampaign(t *testing.T) {
+	t.Parallel()
+	for _, killed := range []bool{false, true} {
+		s, stopped := newSite(t), make(chan struct{})
+		ctx, interrupt := context.WithCancel(t.Context())
+		s.work = func(ctx context.Context, _, _ int) error {
+			if killed {
+				s.Coordinator.Server.Close()
+			} else {
+				interrupt()
+			}
+			<-ctx.Done()
+			close(stopped)
+			return ctx.Err()
+		}
+		s.hire(Worker{})
+		if err := s.squares(ctx, s.open(nil), 0, 1); err == nil || errors.Is(err, context.Canceled) == killed {
+			t.Errorf("got %v", err)
+		}
+		<-stopped
+		await(t, "the streams to go", func() bool { return len(s.Streams()) == 0 })
+		interrupt()
+	}
+}
+
+func TestIdleWorkerEnds(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.work = func(ctx context.Context, _, _ int) error {
+		pause(ctx, 2*time.Second)
+		return ctx.Err()
+	}
+	c, w := s.open(nil), Worker{Name: "idler", Build: "v1", Slots: campaign.NewSlots(1), Idle: time.Second}
+	go func() {
+		if err := errors.Join(s.squares(t.Context(), c, 0, 1), c.Close()); err != nil {
+			t.Error(err)
+		}
+	}()
+	if finished, err := w.Serve(t.Context(), s.connect()); finished != 1 || err != nil {
+		t.Errorf("it finished %d units: %v", finished, err)
+	}
+}
+
+// BenchmarkCommits runs units that do nothing, in rounds of 1,000, to see how many one coordinator can commit.
+// The workers and the server share its machine. The heap is what stays alive after 10,000 units and after 100,000.
+func BenchmarkCommits(b *testing.B) {
+	s := newSite(b)
+	s.Patience = 20 * time.Second
+	for range 4 {
+		s.hire(Worker{Slots: campaign.NewSlots(4)})
+	}
+	heap := func() float64 {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return float64(stats.HeapAlloc) / 1e6
+	}
+	for b.Loop() {
+		c, start := s.open(nil), time.Now()
+		for done := 0; done < 100_000; done += 1000 {
+			if must(b, s.squares(b.Context(), c, done, 1000)); done == 9000 {
+				b.ReportMetric(heap(), "MB-at-10k")
+			}
+		}
+		b.ReportMetric(100_000/time.Since(start).Seconds(), "units/s")
+		b.ReportMetric(heap(), "MB-at-100k")
+		must(b, c.Close())
+	}
+}

@@ -1,0 +1,61 @@
+package cluster
+
+import (
+	"context"
+	"runtime"
+	"time"
+
+	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/toolchain"
+)
+
+// A Coordinator gives a campaign's units to the workers of a server.
+type Coordinator struct {
+	Server *Server
+	Build  string // of irsift, which the workers must share
+	// Patience is how long a worker, or this process, may be silent before it is taken for dead.
+	Patience time.Duration
+	// Wait is how long a campaign goes without a server, or a worker that fits, before it fails.
+	Wait time.Duration
+}
+
+// An executor has a lane for each kind of worker that the campaign's units require.
+type executor struct {
+	Coordinator
+	host  *toolchain.Host
+	blobs campaign.Blobs
+	lanes map[requirement]*lane
+}
+
+// Executor returns the executor of a campaign.
+func (c Coordinator) Executor(host *toolchain.Host, blobs campaign.Blobs) campaign.Executor {
+	return &executor{c, host, blobs, map[requirement]*lane{}}
+}
+
+func (e *executor) Run(ctx context.Context, units []campaign.Unit, commit campaign.Commit) error {
+	return campaign.RunEach(ctx, units, commit, func(unit campaign.Unit) campaign.Executor {
+		r := requirement{Build: e.Build, Machine: unit.Machine, GPU: unit.GPU}
+		if !unit.Prebuilt {
+			r.Machine, r.Job, r.LLVM, r.Fingerprint = runtime.GOARCH, e.host.Job, e.host.Version, e.host.Fingerprint
+		}
+		if e.lanes[r] == nil {
+			p := patience(e.Patience)
+			e.lanes[r] = &lane{server: e.Server, call: call{Requirement: r, Patience: p}, wait: e.Wait, blobs: e.blobs, roster: roster{patience: p, workers: map[string]heard{}}}
+		}
+		return e.lanes[r]
+	})
+}
+
+// Width does not add the lanes up, since one worker may serve several.
+func (e *executor) Width() (width int) {
+	for _, l := range e.lanes {
+		width = max(width, l.Width())
+	}
+	return width
+}
+
+func (e *executor) Close() {
+	for _, l := range e.lanes {
+		l.Close()
+	}
+}

@@ -1,0 +1,178 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/fault"
+)
+
+// A lane is the executor of the units that have one requirement. It goes through as many queues as that takes.
+type lane struct {
+	call
+	server *Server
+	wait   time.Duration
+	blobs  campaign.Blobs
+	roster roster
+	queue  *queue // nil until it is needed
+
+	nextCheck           time.Time
+	troubled, unstaffed time.Time // since when; zero if it is not
+	lastTrouble         time.Time
+	shortage            string // that was last told
+}
+
+// A serverTrouble is an error that a new queue may mend.
+type serverTrouble struct{ error }
+
+func (l *lane) Run(ctx context.Context, units []campaign.Unit, commit campaign.Commit) error {
+	done := map[string]bool{}
+	for {
+		left := slices.DeleteFunc(slices.Clone(units), func(unit campaign.Unit) bool { return done[unit.Key] })
+		err := l.feed(ctx, left, func(unit campaign.Unit, output []byte) error {
+			done[unit.Key] = true
+			return commit(unit, output)
+		})
+		if err == nil {
+			return nil
+		}
+		l.Close() // so that no worker goes on with what nobody waits for
+		trouble, mendable := errors.AsType[serverTrouble](err)
+		if ctx.Err() != nil || !mendable {
+			return cmp.Or(context.Cause(ctx), err)
+		}
+		if err := l.endure(trouble.error); err != nil {
+			return err
+		}
+		pause(ctx, l.Patience.pulse())
+	}
+}
+
+// endure returns an error once there has been trouble with the server for too long.
+func (l *lane) endure(trouble error) error {
+	if l.troubled.IsZero() {
+		l.troubled = time.Now()
+		slog.Warn(fmt.Sprintf("unfinished work is to be sent again, after trouble with %s: %v", l.server.name, trouble))
+	}
+	if l.lastTrouble = time.Now(); time.Since(l.troubled) > l.wait || l.server.conn.IsClosed() {
+		return fmt.Errorf("gave up on %s: %w", l.server.name, cmp.Or(l.server.conn.LastError(), trouble))
+	}
+	return nil
+}
+
+// A sentUnit is in the queue, and not yet committed.
+type sentUnit struct {
+	campaign.Unit
+	header nats.Header
+}
+
+// feed takes the units through one queue. It keeps few more there than the workers can take, however large the round.
+func (l *lane) feed(ctx context.Context, waiting []campaign.Unit, commit campaign.Commit) (err error) {
+	if l.queue == nil {
+		l.server.sweep(ctx)
+		if l.queue, err = openQueue(ctx, l.server, l.call, l.blobs, l.roster.hear); err != nil {
+			return serverTrouble{err}
+		}
+	}
+	sent := map[string]sentUnit{}
+	for err == nil && len(sent)+len(waiting) > 0 {
+		for ; len(waiting) > 0 && len(sent) < 64+2*l.roster.width(); waiting = waiting[1:] {
+			header, err := l.queue.publish(ctx, waiting[0])
+			if err != nil {
+				return serverTrouble{err}
+			}
+			sent[waiting[0].Key] = sentUnit{waiting[0], header}
+		}
+		select {
+		case <-ctx.Done():
+			err = context.Cause(ctx)
+		case cause := <-l.queue.broken:
+			err = serverTrouble{cause}
+		case msg := <-l.queue.results:
+			err = l.accept(ctx, msg, sent, commit)
+		case <-time.After(time.Until(l.nextCheck)):
+			err = l.check(ctx, len(sent))
+			l.nextCheck = time.Now().Add(l.Patience.pulse())
+		}
+	}
+	return err
+}
+
+// accept commits a result, unless it is a second one of its unit.
+func (l *lane) accept(ctx context.Context, msg jetstream.Msg, sent map[string]sentUnit, commit campaign.Commit) error {
+	ctx, cancel := context.WithTimeout(ctx, l.Patience.times(transferPatience))
+	defer cancel()
+	r, err := unpack[result](ctx, l.queue.post, msg.Headers(), msg.Data())
+	if err != nil && !errors.Is(err, jetstream.ErrObjectNotFound) { // if it had not served already, the audit will tell
+		return serverTrouble{err}
+	}
+	if unit, awaited := sent[r.Key]; awaited {
+		switch {
+		case r.BadInput:
+			return fault.Inputf("%s", r.Problem)
+		case r.Problem != "":
+			return fmt.Errorf("the unit %.12s of %s failed %d times; %s", unit.Key, unit.Task, mostTries, r.Problem)
+		}
+		for _, content := range r.Blobs { // first, so that the store has no output without them
+			if _, err := l.blobs.Put(content); err != nil {
+				return err
+			}
+		}
+		if err := commit(unit.Unit, r.Output); err != nil {
+			return err
+		}
+		delete(sent, r.Key)
+		l.queue.discard(ctx, unit.header)
+	}
+	l.queue.discard(ctx, msg.Headers())
+	_ = msg.Ack() // if this is lost, the result comes again
+	return nil
+}
+
+// check looks at the server and at the workers.
+func (l *lane) check(ctx context.Context, outstanding int) error {
+	if !l.server.conn.IsConnected() { // if it is only the network, the queue may yet be whole
+		l.troubled = cmp.Or(l.troubled, time.Now())
+		return l.endure(errors.New("it does not answer"))
+	}
+	if err := l.queue.audit(ctx, outstanding); err != nil {
+		return serverTrouble{err}
+	}
+	if time.Since(l.lastTrouble) > l.Patience.times(1) {
+		l.troubled = time.Time{}
+	}
+
+	shortage := l.roster.shortage()
+	if shortage == "" {
+		l.unstaffed = time.Time{}
+		return nil
+	}
+	l.unstaffed = cmp.Or(l.unstaffed, time.Now())
+	switch waited := time.Since(l.unstaffed); {
+	case waited < l.Patience.pulse(): // answers may be on their way
+	case waited > l.wait:
+		return fmt.Errorf("in %v no worker came that has %v:%s", l.wait, l.Requirement, shortage)
+	case shortage != l.shortage:
+		l.shortage = shortage
+		slog.Warn(fmt.Sprintf("waiting up to %v for a worker that has %v:%s", l.wait, l.Requirement, shortage))
+	}
+	return nil
+}
+
+func (l *lane) Width() int { return l.roster.width() }
+
+func (l *lane) Close() {
+	if l.queue != nil {
+		l.queue.close()
+		l.queue = nil
+	}
+}

@@ -1,0 +1,131 @@
+package cluster
+
+import (
+	"crypto/ed25519"
+	"crypto/rand"
+	"crypto/x509"
+	"encoding/pem"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/nats-io/nkeys"
+
+	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/cluster/clustertest"
+	"github.com/irsift/irsift/internal/fault"
+)
+
+// Nothing here is dialled.
+func TestAddresses(t *testing.T) {
+	for text, want := range map[string]string{
+		"nats://localhost:4222":                   "loopback",
+		"127.0.0.2":                               "loopback",
+		"nats://me:secret@[::1]:1, localhost":     "loopback",
+		"nats://localhost.invalid":                "refused",
+		"nats://0.0.0.0":                          "refused",
+		"localhost,tls://me:secret@nats.invalid":  "refused",
+		"nats://localhost:secret@nats.invalid":    "guarded",
+		"secret@a.invalid,tls://secret@b.invalid": "guarded",
+		"http://localhost":                        "bad",
+		"nats://me:sec/ret@localhost":             "bad",
+		"localhost,":                              "bad",
+	} {
+		a := Address{URL: text}
+		got := "loopback"
+		switch guarded, err := a.guarded(); {
+		case guarded && fault.IsInput(err):
+			got = "refused"
+		case err != nil:
+			got = "bad"
+		case guarded:
+			got = "guarded"
+		}
+		if guarded, err := (Address{URL: text, Insecure: true}).guarded(); guarded || (err != nil) != (got == "bad") {
+			t.Errorf("--nats-insecure does not lift the guard from %s", text)
+		}
+		if got != want || strings.Contains(a.Public(), "secret") {
+			t.Errorf("%s is %s, want %s, and is shown as %s", text, got, want, a.Public())
+		}
+	}
+}
+
+func write(t *testing.T, content []byte) string {
+	path := filepath.Join(t.TempDir(), "a file")
+	must(t, os.WriteFile(path, content, 0o600))
+	return path
+}
+
+// certify returns the files of a certificate for loopback, which is its own authority, and of its key.
+func certify(t *testing.T) (cert, key string) {
+	public, private, err := ed25519.GenerateKey(nil)
+	must(t, err)
+	template := &x509.Certificate{NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, IsCA: true, BasicConstraintsValid: true}
+	certDER, certErr := x509.CreateCertificate(rand.Reader, template, template, public, private)
+	keyDER, keyErr := x509.MarshalPKCS8PrivateKey(private)
+	must(t, errors.Join(certErr, keyErr))
+	return write(t, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certDER})), write(t, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: keyDER}))
+}
+
+func newUser(t *testing.T) (public, seedFile string) {
+	user, err := nkeys.CreateUser()
+	must(t, err)
+	public, publicErr := user.PublicKey()
+	seed, seedErr := user.Seed()
+	must(t, errors.Join(publicErr, seedErr))
+	return public, write(t, append(seed, "\r\n"...))
+}
+
+// The servers are on loopback, and are held to the rules for those beyond.
+func TestGuardedConnections(t *testing.T) {
+	t.Parallel()
+	cert, key := certify(t)
+	public, seed := newUser(t)
+	_, stranger := newUser(t)
+	manual, err := os.ReadFile("../../docs/cluster.md")
+	must(t, err)
+	shown := string(regexp.MustCompile("(?s)```conf\n(.*?)```").FindSubmatch(manual)[1])
+	secure := strings.NewReplacer("/etc/nats/cert.pem", cert, "/etc/nats/key.pem", key, "PUBLIC_NKEY", public, `store_dir: "/var/lib/nats"`, "").Replace(shown)
+	tls := fmt.Sprintf("jetstream {}\ntls {cert_file: %q, key_file: %q, ca_file: %[1]q", cert, key)
+	const password = "jetstream {}\nauthorization {user: me, password: secret}"
+
+	for name, test := range map[string]struct {
+		config, user string
+		Address
+		says string
+	}{
+		"the manual's":       {secure, "", Address{Credentials: seed, CA: cert}, ""},
+		"password":           {tls + "}\nauthorization {user: me, password: secret}", "me:secret@", Address{CA: cert}, ""},
+		"client certificate": {tls + ", verify: true}", "", Address{CA: cert, Cert: cert, Key: key}, ""},
+		"a stranger":         {secure, "", Address{Credentials: stranger, CA: cert}, "Authorization Violation"},
+		"unknown authority":  {secure, "", Address{Credentials: seed}, "unknown authority"},
+		"no TLS":             {password, "me:secret@", Address{}, "offers no TLS"},
+		"open to all":        {tls + "}", "me:secret@", Address{CA: cert}, "lets anyone in"},
+		"no JetStream":       {strings.TrimPrefix(tls, "jetstream {}") + ", verify: true}", "", Address{CA: cert, Cert: cert, Key: key}, "start it with -js"},
+		"no seed":            {secure, "", Address{Credentials: cert}, "--nats-creds must be"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := &site{Server: clustertest.Start(t, test.config), t: t, demand: campaign.Demand{Prebuilt: true}}
+			test.URL = strings.Replace(s.URL, "//", "//"+test.user, 1)
+			server, err := connect(t.Context(), test.Address, true)
+			if test.says != "" {
+				if wantError(t, err, test.says); strings.Contains(fmt.Sprint(err), "secret") {
+					t.Errorf("the password is in %v", err)
+				}
+				return
+			}
+			must(t, err)
+			t.Cleanup(server.Close)
+			s.address, s.Coordinator = test.Address, Coordinator{Server: server, Build: "v1", Patience: time.Second, Wait: time.Minute}
+			sites.Store(t.Name(), s)
+			s.hire(Worker{})
+			must(t, s.squares(t.Context(), s.open(nil), 0, 3))
+		})
+	}
+}
