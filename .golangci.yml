@@ -37,7 +37,7 @@ linters:
       min-complexity: 30
     misspell:
       locale: UK
-      ignore-rules: [sanitize, sanitized] # after ThreadSanitizer
+      ignore-rules: [sanitize, sanitized, factorize] # after ThreadSanitizer, and a method of gonum's
       mode: restricted # comments only: APIs are spelt the American way
     nolintlint:
       require-explanation: true
@@ -50,7 +50,7 @@ linters:
       checks: [all, -ST1005] # the same rule
     thelper:
       test: { begin: false }
-      tb: { name: false }
+      tb: { name: false, begin: false }
     # Imports point down the layers of docs/architecture.md. Only the tests of the
     # base may reach up, to run the real LLVM.
     depguard:

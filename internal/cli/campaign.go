@@ -179,7 +179,11 @@ func (cc campaignCommand[Result]) run(cmd *cobra.Command, a *app, f campaignFlag
 	case snapshot.New() > 0:
 		return exitFindings
 	case state == campaign.Untested && len(summary.Findings) == 0:
-		fmt.Fprintln(a.console, "irsift: nothing could be tested")
+		if errors.Is(cut, campaign.ErrTimeUp) {
+			fmt.Fprintln(a.console, "irsift: nothing could be tested before --time ran out")
+		} else {
+			fmt.Fprintln(a.console, "irsift: nothing could be tested")
+		}
 		return exitBadInput
 	}
 	return nil

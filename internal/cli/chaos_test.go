@@ -124,7 +124,7 @@ func (r *trial) wantResults(want map[string]string) {
 }
 
 func startWorker(t testing.TB, url, cache string, wrapper ...string) *process {
-	line := append(wrapper, "irsift", "worker", "--nats", url, "--jobs", "1", "--work-dir", t.TempDir())
+	line := slices.Concat(wrapper, []string{"irsift", "worker", "--nats", url, "--jobs", "1", "--work-dir", t.TempDir()})
 	return spawn(t, exec.Command(line[0], line[1:]...), "IRSIFT_CACHE_DIR="+cache)
 }
 
@@ -152,7 +152,7 @@ func TestChaos(t *testing.T) {
 			cache := t.TempDir()
 			want := newTrial(t, cache, args...).start().results()
 			t.Run("local", func(t *testing.T) {
-				wreak(t, want, func() *trial { return newTrial(t, cache, append(args, "--no-cache", "--jobs", "3")...) }, nil)
+				wreak(want, func() *trial { return newTrial(t, cache, append(args, "--no-cache", "--jobs", "3")...) }, nil)
 			})
 			t.Run("nats", func(t *testing.T) {
 				server := clustertest.Start(t, "")
@@ -167,7 +167,7 @@ func TestChaos(t *testing.T) {
 					server.Kill()
 					server.Revive()
 				}
-				wreak(t, want, func() *trial {
+				wreak(want, func() *trial {
 					return newTrial(t, cache, append(args, "--nats", server.URL, "--nats-patience", "1s", "--nats-wait", "1m")...)
 				}, []func(){replace(0), restart, replace(1)})
 				await(t, "the streams to go", func() bool { return len(server.Streams()) == 0 })
@@ -177,7 +177,7 @@ func TestChaos(t *testing.T) {
 }
 
 // wreak strikes the coordinator, and either the others or, with none, its children.
-func wreak(t *testing.T, want map[string]string, fresh func() *trial, others []func()) {
+func wreak(want map[string]string, fresh func() *trial, others []func()) {
 	random := rand.New(rand.NewPCG(*chaosSeed, 0))
 	for struck := 0; struck < *kills; {
 		r := fresh().start()

@@ -84,7 +84,7 @@ func TestShownCommandsParse(t *testing.T) {
 
 	for place, blocks := range shown {
 		for line := range strings.Lines(strings.Join(blocks, "\n")) {
-			words := shell.Split(regexp.MustCompile(`\s(#|\||>).*`).ReplaceAllString(line, ""))
+			words := shell.Split(regexp.MustCompile(`(?m)\s(#|\||>|&$).*`).ReplaceAllString(line, ""))
 			start := slices.IndexFunc(words, func(word string) bool { return word == "irsift" || word == "./irsift" })
 			if start < 0 || start == len(words)-1 {
 				continue

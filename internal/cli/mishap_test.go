@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -14,7 +15,7 @@ import (
 // Each mishap meets a campaign that is partly done. It gives a clear error or none, and the campaign can then be finished.
 func TestMishapsLoseNothing(t *testing.T) {
 	t.Parallel()
-	cache, args := t.TempDir(), append(deterministic(t)["kernel"], "--runs", "30000")
+	cache, args := t.TempDir(), slices.Concat(deterministic(t)["kernel"], []string{"--runs", "30000"})
 	want := newTrial(t, cache, args...).start().results()
 	server := clustertest.Start(t, "")
 	startWorker(t, server.URL, cache)

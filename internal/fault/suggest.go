@@ -23,7 +23,7 @@ func Suggest(word string, choices []string) string {
 		}
 	}
 	slices.SortStableFunc(relatives, func(a, b string) int { return cmp.Compare(len(a), len(b)) })
-	if near := append(slips, relatives...); len(near) > 0 {
+	if near := slices.Concat(slips, relatives); len(near) > 0 {
 		return "did you mean " + strings.Join(near[:min(len(near), mostNear)], " or ") + "?"
 	}
 	return "the choices are " + strings.Join(choices[:min(len(choices), mostListed)], ", ")

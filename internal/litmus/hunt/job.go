@@ -94,7 +94,7 @@ func (j *Job) Run(ctx context.Context, c *campaign.Campaign) (Result, error) {
 		c.Limit(defaultTime)
 	}
 	h := &hunter{Job: *j, c: c, guide: generate.NewGuide(c.Host.Major())}
-	c.Overview = func() (string, []byte) { return h.Result.String() + ".", nil }
+	c.Overview = func() (string, []byte) { return h.String() + ".", nil }
 	for round := 0; ; round++ {
 		units := append(h.planReductions(), h.planSearches(width(round), rand.New(rand.NewPCG(c.SeedFor(round), 0)))...)
 		if len(units) == 0 {

@@ -3,8 +3,6 @@ package climb
 import (
 	"slices"
 
-	"gonum.org/v1/gonum/stat/sampleuv"
-
 	"github.com/irsift/irsift/internal/passes/recipe"
 )
 
@@ -25,14 +23,9 @@ func (c *climber) moves() (all []move) {
 		add(4, c.transplant)
 		add(2, c.graft)
 	}
-	if c.Graph != nil {
-		add(3, c.chain)
-	}
-	if !Off("wide") {
-		add(1, c.everywhere)
-		add(1, c.shift)
-		add(2, c.several)
-	}
+	add(1, c.everywhere)
+	add(1, c.shift)
+	add(2, c.several)
 	return all
 }
 
@@ -145,19 +138,4 @@ func (c *climber) transplant(r recipe.Recipe) recipe.Recipe {
 func (c *climber) graft(r recipe.Recipe) recipe.Recipe {
 	winner := pick(c, c.Winners)
 	return r.With(winner.Of(pick(c, winner).Kind())...)
-}
-
-// chain adds two passes that the graph expects to gain together.
-func (c *climber) chain(r recipe.Recipe) recipe.Recipe {
-	n := c.Graph.Passes()
-	promise := make([]float64, n*n)
-	for i := range promise {
-		a, b := i/n, i%n
-		promise[i] = max(0, c.Graph.Gains()[a]+c.Graph.Gains()[b]+c.Graph.Cells[a][b]) + max(0, c.Graph.Cells[a][b])
-	}
-	pair, found := sampleuv.NewWeighted(promise, c.random).Take()
-	if !found {
-		return r
-	}
-	return c.add(r, c.place(), c.space.Passes[pair/n].Name, c.space.Passes[pair%n].Name)
 }

@@ -107,11 +107,12 @@ func (in *inlining) consider(call *value, callee *function) {
 	if callee.hinted {
 		limit = in.scale * hintedLimit
 	}
-	if call.block.terminator().opcode == llvm.Unreachable {
+	switch {
+	case call.block.terminator().opcode == llvm.Unreachable:
 		limit = 0
-	} else if call.block.frequency < coldShare/in.scale/in.scale {
+	case call.block.frequency < coldShare/in.scale/in.scale:
 		limit = in.scale * coldLimit
-	} else if !body.branches {
+	case !body.branches:
 		limit *= 1.5
 	}
 	if lastUse || body.cost-callCost-float64(len(arguments)) < limit {

@@ -131,7 +131,7 @@ func followRoute(ctx context.Context, line command.Line, opt, pipeline string) (
 			first, _, _ := strings.Cut(diagnostics.String(), "\n")
 			return 0, fmt.Errorf("%s failed: %w %s", filepath.Base(step[0]), err, first)
 		}
-		os.Stderr.Write(diagnostics.Bytes()) //nolint:errcheck // there is nowhere else to say so
+		os.Stderr.Write(diagnostics.Bytes())
 	}
 	return 0, nil
 }

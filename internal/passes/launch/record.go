@@ -17,7 +17,7 @@ import (
 // RecordVariable names the folder in which launchers tell a check what they did.
 const RecordVariable = "IRSIFT_CC_RECORDS"
 
-// Probe, as a pipeline in a check's tuning, asks for code that shows whether it runs.
+// Probe stands for a pipeline in a check's tuning, and asks for code that shows whether it runs.
 const Probe = "probe"
 
 // A Record is one compilation of a file that has an entry.

@@ -50,7 +50,7 @@ var port = toolchain.Define("passes.port", func(p Port) (size Object, err error)
 func (p Port) Text(ctx context.Context, session *toolchain.Session) (int, error) {
 	size, err := port.Call(ctx, session, p, TimeLimit(p.Bitcode))
 	if worker.AsFailure(err) != nil || fault.IsInput(err) {
-		return 0, nil
+		return 0, nil //nolint:nilerr // that is how a back end says so
 	}
 	return size.Text, err
 }

@@ -101,7 +101,7 @@ func Generate(ctx context.Context, session *toolchain.Session, bitcode []byte, l
 		err = &worker.Failure{Kind: worker.Crash, Reason: "gave up", Stderr: err.Error()}
 	}
 	if failure := worker.AsFailure(err); failure != nil {
-		return Generated{Failure: failure}, nil
+		return Generated{Failure: failure}, nil //nolint:nilerr // LLVM's failure is a result
 	}
 	return g, err
 }

@@ -81,7 +81,7 @@ func (r *run) reportMiscompile(f *file, guilty culprit, effect, undefined string
 	report := passes.Miscompile(f.path, guilty.Pass, effect, undefined)
 	report.Details += "The pipeline was dropped. Reduced, it still does this. The commands below make its object, to link in place of the file's own."
 	report.Replay = r.reproduction(f, guilty)
-	report.Files = append(evidence, campaign.File{Name: "input.bc", Content: f.front})
+	report.Files = slices.Concat(evidence, []campaign.File{{Name: "input.bc", Content: f.front}})
 	return r.c.Report(report)
 }
 

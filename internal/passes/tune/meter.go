@@ -9,7 +9,6 @@ import (
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/fault"
 	"github.com/irsift/irsift/internal/passes/catalog"
-	"github.com/irsift/irsift/internal/passes/climb"
 	"github.com/irsift/irsift/internal/passes/measure"
 	"github.com/irsift/irsift/internal/passes/recipe"
 	"github.com/irsift/irsift/internal/passes/search"
@@ -118,11 +117,11 @@ func (m *meter) evaluate(ctx context.Context, pipeline string, describe bool) (s
 	}
 	state := states[0]
 	if m.cpu += state.CPU; state.Failure != nil {
-		return m.failed(pipeline, state.Failure), nil
+		return m.failed(pipeline, state.Failure), nil //nolint:nilerr // LLVM's failure is a result
 	}
 	outcome := search.Outcome{State: cache.Hash(state.Bitcode)[:16], Features: state.Features()}
 	var seen bool
-	if outcome.Cost, seen = m.costs[outcome.State]; seen && !climb.Off("skip") {
+	if outcome.Cost, seen = m.costs[outcome.State]; seen {
 		return outcome, nil
 	}
 	// Where instructions count, only IR that might be kept has to pass as code too.

@@ -144,11 +144,6 @@ func (unit searching) run(ctx context.Context, env *campaign.Env, m *meter, eval
 		if err != nil {
 			return nil, err
 		}
-		if climb.Off("GRAPH") {
-			model, _ := builtinModel()
-			o, _ := m.evaluate(ctx, unit.Subject.Base, true)
-			guide.Graph = new(model.For(set, model.Predict(o.Features)))
-		}
 		return climb.Climb(m.space, guide, evaluator, random)
 	}
 

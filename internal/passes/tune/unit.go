@@ -93,7 +93,7 @@ func (u *Unit) load(ctx context.Context, session *toolchain.Session, objective O
 	if err != nil {
 		return fault.Inputf("%s cannot be tuned with these flags: %w", u.path, err)
 	}
-	s.Flags = append(line.Flags, "-Qunused-arguments")
+	s.Flags = slices.Concat(line.Flags, []string{"-Qunused-arguments"})
 	if u.entry.Level = line.Level; line.Level == "" {
 		u.entry.Level = s.Command.Level
 	}
