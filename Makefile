@@ -3,7 +3,7 @@ export CGO_ENABLED := 0
 # Packages must not name the folder that they were built in, and the other goals then share their compiled code.
 export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 
-.PHONY: build demo test lint dist check-install bench model portfolio study gpu-check
+.PHONY: build demo test lint dist check-install bench fuzz model portfolio study gpu-check
 
 build:
 	go build -o bin/irsift ./cmd/irsift
@@ -34,6 +34,10 @@ check-install: dist
 bench:
 	scripts/setup.sh test
 	go test -p 1 -run '^$$' -bench . ./...
+
+FUZZ_TIME ?= 30s
+fuzz:
+	scripts/fuzz.sh $(FUZZ_TIME)
 
 bin/corpus:
 	rm -rf $@.new

@@ -129,16 +129,28 @@ func TestDamagedInput(t *testing.T) {
 			at, from := random.IntN(len(text)), random.IntN(len(small))
 			text = text[:at] + small[from:min(len(small), from+random.IntN(4))] + text[min(len(text), at+random.IntN(4)):]
 		}
-		module, err := Parse(text)
-		if err != nil {
-			continue
-		}
-		accepted++
-		if again, err := Parse(module.String()); err != nil || again.String() != module.String() {
-			t.Fatalf("%v after reading:\n%s\nand printing:\n%v", err, text, module)
+		if survivesPrinting(t, text) {
+			accepted++
 		}
 	}
 	if accepted == 0 || accepted == attempts {
 		t.Errorf("%d of %d were accepted", accepted, attempts)
 	}
+}
+
+// survivesPrinting reports whether the text parses, and fails if it then prints as something else.
+func survivesPrinting(t *testing.T, text string) bool {
+	module, err := Parse(text)
+	if err != nil {
+		return false
+	}
+	if again, err := Parse(module.String()); err != nil || again.String() != module.String() {
+		t.Fatalf("%v after reading:\n%s\nand printing:\n%v", err, text, module)
+	}
+	return true
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add(small)
+	f.Fuzz(func(t *testing.T, text string) { survivesPrinting(t, text) })
 }

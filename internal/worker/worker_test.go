@@ -239,6 +239,16 @@ func TestOversizedFrameIsRefused(t *testing.T) {
 	}
 }
 
+func FuzzFrame(f *testing.F) {
+	f.Add([]byte("\x02\x00\x00\x00hi, and more"))
+	f.Fuzz(func(t *testing.T, stream []byte) {
+		var again bytes.Buffer
+		if message, err := readFrame(bytes.NewReader(stream)); err == nil && (writeFrame(&again, message) != nil || !bytes.HasPrefix(stream, again.Bytes())) {
+			t.Fatalf("%q gave %q", stream, message)
+		}
+	})
+}
+
 func TestFullDiskIsNoResult(t *testing.T) {
 	_, err := Run(t.Context(), Tool{Path: "sh", Args: []string{"-c", "head -c1 /dev/zero >/dev/full || kill -ABRT $$"}, Env: []string{"LC_ALL=C"}}, Limits{Time: time.Minute})
 	if AsFailure(err) != nil || !strings.Contains(fmt.Sprint(err), "a disk is full") {

@@ -108,7 +108,7 @@ func TestLimitsAreRefusedQuickly(t *testing.T) {
 	}
 }
 
-func documentedExamples(t *testing.T) (examples []string) {
+func documentedExamples(t testing.TB) (examples []string) {
 	page, err := os.ReadFile("../../../docs/manifest.md")
 	if err != nil {
 		t.Fatal(err)
@@ -152,22 +152,36 @@ func TestDamagedManifestsGetALine(t *testing.T) {
 		seeds = append(seeds, m.text)
 	}
 	scraps := strings.Split("{|}|[|]|,|: |- |\n|  |\t|&a |*a|<<: |? |!|\"|'|#|(|)|null|~|---\n|-1|0|1e99|>|%|\xff|é|n|in|min|fields|{}|[]", "|")
-	random, placed := rand.New(rand.NewPCG(1, 2)), regexp.MustCompile(`^k\.yaml:[1-9]\d*: `)
+	random := rand.New(rand.NewPCG(1, 2))
 	for range 8000 {
 		text := seeds[random.IntN(len(seeds))]
 		for range 1 + random.IntN(3) {
 			from := random.IntN(len(text) + 1)
 			text = text[:from] + scraps[random.IntN(len(scraps))] + text[min(len(text), from+random.IntN(4)):]
 		}
-		func() {
-			defer func() {
-				if cause := recover(); cause != nil {
-					t.Errorf("%q panics: %v", text, cause)
-				}
-			}()
-			if _, _, err := load(text); err != nil && (!fault.IsInput(err) || !placed.MatchString(err.Error())) {
-				t.Errorf("%q: %v", text, err)
-			}
-		}()
+		loadsOrGetsALine(t, text)
 	}
+}
+
+var placed = regexp.MustCompile(`^k\.yaml:[1-9]\d*: `)
+
+func loadsOrGetsALine(t *testing.T, text string) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			t.Errorf("%q panics: %v", text, cause)
+		}
+	}()
+	if _, _, err := load(text); err != nil && (!fault.IsInput(err) || !placed.MatchString(err.Error())) {
+		t.Errorf("%q: %v", text, err)
+	}
+}
+
+func FuzzLoad(f *testing.F) {
+	for _, text := range spellings {
+		f.Add(text)
+	}
+	for _, text := range documentedExamples(f) {
+		f.Add(text)
+	}
+	f.Fuzz(loadsOrGetsALine)
 }

@@ -132,6 +132,22 @@ func TestDamagedFilesAreRefusedOrRepaired(t *testing.T) {
 	})
 }
 
+func FuzzDecode(f *testing.F) {
+	var contracts []*manifest.Contract
+	for i, feature := range bufferFeatures {
+		contract, canonical := bind(f, feature.signature, feature.manifest)
+		contracts = append(contracts, contract)
+		f.Add(uint8(i), canonical.Encode(contract))
+	}
+	f.Fuzz(func(t *testing.T, which uint8, file []byte) {
+		i := int(which) % len(contracts)
+		w := &walk{T: t, feature: bufferFeatures[i], mutator: mutate.New(contracts[i], 1)}
+		if decoded, err := w.mutator.Decode(file); err == nil {
+			w.verify("Decode", decoded)
+		}
+	})
+}
+
 func TestShrinkingFindsTheEdge(t *testing.T) {
 	for _, edge := range []int64{777, -4, -5, -778} {
 		contract, canonical := bind(t, "int n", "block: 32\ngrid: 1")

@@ -134,6 +134,21 @@ func TestMutantsNeverPanic(t *testing.T) {
 	}
 }
 
+func FuzzParse(f *testing.F) {
+	f.Add(handWritten)
+	for _, m := range meanings {
+		f.Add(oneThread(m.body))
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if test, err := Parse("fuzzed", []byte(text)); err == nil {
+			interleave(test, false)
+			test.MLIR()
+		} else if !fault.IsInput(err) {
+			t.Fatal(err)
+		}
+	})
+}
+
 func BenchmarkParse(b *testing.B) {
 	answers := herdtest.Answers(b)
 	for b.Loop() {
