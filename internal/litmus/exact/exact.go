@@ -90,6 +90,8 @@ type Judge struct {
 	Allowed Set
 	// Unchecked says why any stage could not be compared in full.
 	Unchecked []string
+	// Declined is set if that was because a tool does not support the program.
+	Declined bool
 
 	lenient *Set
 	passed  map[string]bool // the texts of stages
@@ -113,6 +115,7 @@ func (j *Judge) FirstWrong(stages []lower.Stage) (*lower.Stage, error) {
 		var err error
 		switch {
 		case stage.Problem != nil && stage.Problem.Kind == lower.Unsupported:
+			j.Declined = true
 			j.leaveUnchecked(stage, stage.Problem.Blame+" declines it: "+stage.Problem.Message)
 			continue
 		case stage.Problem == nil && j.Allowed.Reason() == "" && !j.passed[stage.Generic]:
@@ -140,7 +143,7 @@ func (j *Judge) compare(stage lower.Stage) (*lower.Problem, error) {
 	if flaw := got.Flaw; flaw != nil {
 		kind := map[checker.FlawKind]string{checker.DataRace: Race, checker.UndefinedBehaviour: Forbidden, checker.Deadlock: Hang}[flaw.Kind]
 		return &lower.Problem{
-			Kind: kind, Blame: stage.Blame, Message: "adds " + string(flaw.Kind), Witness: flaw.Witness,
+			Kind: kind, Blame: stage.Blame, Message: "adds " + string(flaw.Kind), Judged: true, Witness: flaw.Witness,
 			Details: fmt.Sprintf("After %s %s.\nThe source has none.\n\n%s", stage.Blame, got.Reason(), flaw.Witness),
 		}, nil
 	}
@@ -164,7 +167,7 @@ func (j *Judge) compare(stage lower.Stage) (*lower.Problem, error) {
 			execution = fmt.Sprintf("this execution gives %v:\n\n%s", oracle.Outcome(outcome), witness)
 		}
 		return &lower.Problem{
-			Kind: Forbidden, Blame: stage.Blame, Message: fmt.Sprint("adds the outcome ", oracle.Outcome(outcome)),
+			Kind: Forbidden, Blame: stage.Blame, Message: fmt.Sprint("adds the outcome ", oracle.Outcome(outcome)), Judged: true,
 			Details: fmt.Sprintf("%s\nAfter %s, %s", j.Allowed, stage.Blame, execution), Witness: witness, Outcome: outcome, Allowed: j.Allowed.Outcomes,
 		}, nil
 	}

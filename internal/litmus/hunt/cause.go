@@ -32,7 +32,7 @@ func (f Failure) mayBe(symptom string, brokeDown bool) bool {
 
 // brokeDown reports whether a tool crashed, hung or made invalid IR, as against a wrong program.
 func (f Failure) brokeDown() bool {
-	return f.Stage != executed && !strings.HasPrefix(f.Message, "adds ")
+	return f.Stage != executed && !f.Judged
 }
 
 // site returns the function in which a tool crashed, or that invalid IR calls, if the details name one.

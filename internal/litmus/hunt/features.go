@@ -56,9 +56,9 @@ func featuresOfOp(op, module *mlir.Op) (features []string) {
 	}
 	for _, a := range op.Properties {
 		switch {
-		case a.Name == "operandSegmentSizes":
-			for i, size := range strings.Split(strings.TrimSuffix(a.Value, ">"), ",") {
-				if !strings.HasSuffix(size, " 0") {
+		case a.Name == mlir.SegmentSizes:
+			for i, group := range op.Segments() {
+				if len(group) > 0 {
 					features = append(features, op.Name+" with clause "+strconv.Itoa(i))
 				}
 			}

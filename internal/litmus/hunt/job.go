@@ -11,7 +11,6 @@ import (
 	"math/rand/v2"
 	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/irsift/irsift/internal/campaign"
@@ -164,7 +163,7 @@ func (h *hunter) fold(u unit, out output) error {
 		if h.Generated++; r.Checked {
 			h.Checked++
 		}
-		if r.Hit != nil || !r.Checked || strings.Contains(r.Doubt, " declines it: ") {
+		if r.Hit != nil || !r.Checked || r.Declined {
 			h.guide.Avoid(u.Search.Seeds[i])
 		}
 		if r.Hit != nil {

@@ -28,9 +28,10 @@ type hit struct {
 
 // A result is what came of one program.
 type result struct {
-	Checked bool   `json:"checked,omitempty"` // whether the checker found it correct
-	Doubt   string `json:"doubt,omitempty"`
-	Hit     *hit   `json:"hit,omitempty"`
+	Checked  bool   `json:"checked,omitempty"`  // whether the checker found it correct
+	Declined bool   `json:"declined,omitempty"` // by a tool
+	Doubt    string `json:"doubt,omitempty"`
+	Hit      *hit   `json:"hit,omitempty"`
 }
 
 func (e examiner) search(ctx context.Context, unit searchUnit) ([]result, error) {
@@ -50,7 +51,7 @@ func (e examiner) search(ctx context.Context, unit searchUnit) ([]result, error)
 		if v.doubt != "" && v.isCorrect() && v.ir() != nil {
 			v.doubt = "the checker could not follow their LLVM IR, so they were only run"
 		}
-		if results[i] = (result{Checked: v.isCorrect(), Doubt: v.doubt}); v.failure != nil {
+		if results[i] = (result{Checked: v.isCorrect(), Declined: v.judge != nil && v.judge.Declined, Doubt: v.doubt}); v.failure != nil {
 			results[i].Hit = &hit{v.judge.Generic, route.upTo(v.failure.Stage), *v.failure}
 		}
 	}

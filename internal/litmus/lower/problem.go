@@ -14,6 +14,8 @@ type Problem struct {
 	Blame   string `json:"blame"`
 	Message string `json:"message"` // one line, the same wherever the cause shows
 	Details string `json:"details"`
+	// Judged is set if the tools did their work, and the checker finds the result wrong.
+	Judged bool `json:"judged,omitempty"`
 	// What the checker has to show, if it found the problem: an execution, and any outcome that the source does not allow.
 	Witness checker.Execution `json:"witness,omitempty"`
 	Outcome []int64           `json:"outcome,omitempty"`

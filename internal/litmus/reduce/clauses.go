@@ -3,33 +3,10 @@ package reduce
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/irsift/irsift/internal/mlir"
 )
-
-const segmentSizes = "operandSegmentSizes"
-
-// segments returns an operation's operands in their groups, or nil if it has no groups.
-func segments(op *mlir.Op) (groups [][]*mlir.Value) {
-	_, list, _ := strings.Cut(strings.TrimSuffix(op.Properties.Get(segmentSizes), ">"), ":")
-	rest := op.Operands
-	for field := range strings.FieldsSeq(strings.ReplaceAll(list, ",", " ")) {
-		size, _ := strconv.Atoi(field) // MLIR printed it
-		groups, rest = append(groups, slices.Clone(rest[:size])), rest[size:]
-	}
-	return groups
-}
-
-func setSegments(op *mlir.Op, groups [][]*mlir.Value) {
-	var sizes []string
-	for _, group := range groups {
-		sizes = append(sizes, fmt.Sprint(len(group)))
-	}
-	op.Operands = slices.Concat(groups...)
-	op.Properties.Set(segmentSizes, "array<i32: "+strings.Join(sizes, ", ")+">")
-}
 
 func isPointer(v *mlir.Value) bool { return strings.HasPrefix(string(v.Type), "!llvm.ptr") }
 
@@ -38,9 +15,9 @@ func dropClause(op *mlir.Op) (changes []change) {
 	if !strings.HasPrefix(op.Name, "omp.") {
 		return nil
 	}
-	groups := segments(op)
+	groups := op.Segments()
 	for i, group := range groups {
-		drop := func() { groups[i] = nil; setSegments(op, groups) }
+		drop := func() { groups[i] = nil; op.SetSegments(groups) }
 		if !slices.ContainsFunc(group, isPointer) {
 			changes = append(changes, only(len(group) > 0, drop)...)
 		} else {
@@ -83,7 +60,7 @@ func dropAttribute(op *mlir.Op) (changes []change) {
 	for _, dictionary := range []*mlir.Attributes{&op.Properties, &op.Attributes} {
 		for _, a := range *dictionary {
 			isKind := strings.Contains(a.Value, "schedulekind")
-			if a.Name == segmentSizes || a.Name == "element_type" || strings.HasSuffix(a.Name, "_syms") || isKind && hasChunk {
+			if a.Name == mlir.SegmentSizes || a.Name == "element_type" || strings.HasSuffix(a.Name, "_syms") || isKind && hasChunk {
 				continue
 			}
 			changes = append(changes, func() {
@@ -112,12 +89,12 @@ func dropReduction(op *mlir.Op) (changes []change) {
 	}
 	for i := range op.Results {
 		changes = append(changes, func() {
-			groups, body := segments(op), op.Regions[0].Blocks[0].Ops
+			groups, body := op.Segments(), op.Regions[0].Blocks[0].Ops
 			initial, reduce := &groups[len(groups)-1], body[len(body)-1]
 			replaceUses(op.Results[i], (*initial)[i], root(op))
 			*initial, op.Results = slices.Delete(*initial, i, i+1), slices.Delete(op.Results, i, i+1)
 			reduce.Operands, reduce.Regions = slices.Delete(reduce.Operands, i, i+1), slices.Delete(reduce.Regions, i, i+1)
-			setSegments(op, groups)
+			op.SetSegments(groups)
 		})
 	}
 	return changes
