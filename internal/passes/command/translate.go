@@ -103,7 +103,7 @@ func bareMetalFlags(probe worker.Output) (flags []string) {
 func (t *Translation) dropRefused(ctx context.Context, tools *toolchain.Toolchain, line Line) error {
 	for before := -1; len(t.Dropped) > before; {
 		before = len(t.Dropped)
-		out, err := tools.RunIn(ctx, line.Dir, toolchain.Clang, nil, append(slices.DeleteFunc(slices.Clone(t.Flags), SideOutput.MatchString), "-ferror-limit=0", "-x", line.Language, "-c", "-emit-llvm", "-", "-o", "-")...)
+		out, err := tools.RunIn(ctx, line.Dir, toolchain.Clang, nil, append(slices.DeleteFunc(slices.Clone(t.Flags), SideOutput.MatchString), "-ferror-limit=0", "-x", line.Language, "-c", "-", "-o", "-")...)
 		if err != nil {
 			return err
 		}
