@@ -44,6 +44,10 @@ func TestScripts(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	stored, err := filepath.Abs("testdata/stored")
+	if err != nil {
+		t.Fatal(err)
+	}
 	reference, oldest := toolchaintest.Install(t, toolchain.Reference), toolchaintest.Install(t, toolchaintest.Oldest)
 	toolkit, err := frontend.FindToolkit("")
 	if err != nil {
@@ -52,7 +56,7 @@ func TestScripts(t *testing.T) {
 	testscript.RunT(scriptTest{t}, testscript.Params{
 		Dir: "testdata/script",
 		Setup: func(env *testscript.Env) error {
-			env.Vars = append(env.Vars, "EXAMPLES="+filepath.Join(shared, "examples"), "DEFECTS="+defects, "CUDA="+toolkit.Root,
+			env.Vars = append(env.Vars, "EXAMPLES="+filepath.Join(shared, "examples"), "DEFECTS="+defects, "STORED="+stored, "CUDA="+toolkit.Root,
 				"LLVM22="+reference.Prefix, "LLVM19="+oldest.Prefix,
 				"IRSIFT_LLVM="+reference.Prefix, "IRSIFT_CACHE_DIR="+filepath.Join(shared, "cache"))
 			return nil

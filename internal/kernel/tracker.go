@@ -64,9 +64,9 @@ func newTracker(j *FuzzJob, c *campaign.Campaign, s placedSubject, folder string
 	if j.Corpus == "" {
 		return t, nil
 	}
-	dir := j.Corpus
-	if len(j.Subjects) > 1 {
-		dir = filepath.Join(dir, folder)
+	dir := filepath.Join(j.Corpus, folder)
+	if _, err := os.Stat(dir); err != nil && len(j.Subjects) == 1 {
+		dir = j.Corpus
 	}
 	t.folders = append(t.folders, dir)
 	// The campaign adds to the folder, and must not resume from what it added.

@@ -4,22 +4,15 @@ package climb
 
 import (
 	"math/rand/v2"
-	"slices"
 
 	"github.com/irsift/irsift/internal/passes/recipe"
 	"github.com/irsift/irsift/internal/passes/search"
 )
 
-// A Guide is what a climb knows beforehand. With none, it is a plain hill-climb.
-type Guide struct {
-	// Opening has the edits to try first, each group on top of the best so far.
-	Opening []recipe.Recipe `json:"opening,omitempty"`
-	// Winners are recipes that won on other programs, to borrow from.
-	Winners []recipe.Recipe `json:"winners,omitempty"`
-}
+// An Opening has the edits to try first, each group on top of the best so far. With none, a climb is a plain hill-climb.
+type Opening []recipe.Recipe
 
 type climber struct {
-	Guide
 	space     *recipe.Space
 	evaluator *search.Evaluator
 	random    *rand.Rand
@@ -31,11 +24,10 @@ type climber struct {
 }
 
 // Climb runs until the evaluator, which starts at clang's pipeline, is spent. It returns the recipe of each of its steps.
-func Climb(space *recipe.Space, guide Guide, evaluator *search.Evaluator, random *rand.Rand) ([]recipe.Recipe, error) {
+func Climb(space *recipe.Space, opening Opening, evaluator *search.Evaluator, random *rand.Rand) ([]recipe.Recipe, error) {
 	start := evaluator.Best().Pipeline
-	c := climber{guide, space, evaluator, random, nil, evaluator.Evaluate(start, false), len(start), []recipe.Recipe{{}}}
-	c.Winners = slices.DeleteFunc(slices.Clone(c.Winners), func(r recipe.Recipe) bool { return len(r) == 0 })
-	for _, edits := range guide.Opening {
+	c := climber{space, evaluator, random, nil, evaluator.Evaluate(start, false), len(start), []recipe.Recipe{{}}}
+	for _, edits := range opening {
 		c.try(c.here.With(edits...))
 	}
 	for moves := c.moves(); !evaluator.Spent(); {

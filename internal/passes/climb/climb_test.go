@@ -32,7 +32,7 @@ func cost(text string) int {
 	return total
 }
 
-func climb(t *testing.T, guide Guide, budget int) []search.Step {
+func climb(t *testing.T, opening Opening, budget int) []search.Step {
 	t.Helper()
 	var passes []catalog.Tunable
 	for i := range 40 {
@@ -49,7 +49,7 @@ func climb(t *testing.T, guide Guide, budget int) []search.Step {
 	}
 	start, _ := measure(base.String(), false)
 	evaluator := search.NewEvaluator(budget, base.String(), start, measure)
-	recipes, err := Climb(space, guide, evaluator, rand.New(rand.NewPCG(1, 0)))
+	recipes, err := Climb(space, opening, evaluator, rand.New(rand.NewPCG(1, 0)))
 	if err != nil || evaluator.Used != budget {
 		t.Fatalf("used %d of %d evaluations: %v", evaluator.Used, budget, err)
 	}
@@ -61,16 +61,15 @@ func climb(t *testing.T, guide Guide, budget int) []search.Step {
 	return evaluator.Steps
 }
 
-func TestGuideFindsWhatAPlainClimbMisses(t *testing.T) {
+func TestOpeningFindsWhatAPlainClimbMisses(t *testing.T) {
 	for name, test := range map[string]struct {
-		guide        Guide
+		opening      Opening
 		budget, want int
 	}{
-		"plain":   {Guide{}, 300, 970},
-		"winners": {Guide{Winners: []recipe.Recipe{{}, add("p20", "p30")}}, 300, 870},
-		"opening": {Guide{Opening: []recipe.Recipe{add("p05"), add("p20", "p30"), add("p07")}}, 3, 880},
+		"plain":   {nil, 300, 970},
+		"opening": {Opening{add("p05"), add("p20", "p30"), add("p07")}, 3, 880},
 	} {
-		if steps := climb(t, test.guide, test.budget); steps[len(steps)-1].Cost != test.want {
+		if steps := climb(t, test.opening, test.budget); steps[len(steps)-1].Cost != test.want {
 			t.Errorf("%s: got %v, want a cost of %d", name, steps, test.want)
 		}
 	}
@@ -78,8 +77,8 @@ func TestGuideFindsWhatAPlainClimbMisses(t *testing.T) {
 
 // A campaign relies on this to take a search further from its history.
 func TestLongerClimbRepeatsTheShorter(t *testing.T) {
-	guide := Guide{Winners: []recipe.Recipe{add("p07", "p20", "p30")}}
-	short, long := climb(t, guide, 10), climb(t, guide, 300)
+	opening := Opening{add("p20", "p30")}
+	short, long := climb(t, opening, 10), climb(t, opening, 300)
 	if len(short) < 2 || !reflect.DeepEqual(short, long[:len(short)]) {
 		t.Errorf("%v is no start of %v", short, long)
 	}
@@ -96,7 +95,7 @@ func TestOpeningJoinsWhatHelpsAllAndSeparatesWhatConflicts(t *testing.T) {
 		}
 		return costs, nil
 	})
-	want := []recipe.Recipe{add("first", "both"), add("second", "both")}
+	want := Opening{add("first", "both"), add("second", "both")}
 	if err != nil || !reflect.DeepEqual(opening, want) || !slices.Equal(ratios, []float64{0.93, 0.95}) {
 		t.Errorf("got %v, %v, %v", opening, ratios, err)
 	}

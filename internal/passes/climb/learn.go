@@ -37,7 +37,7 @@ type learner struct {
 // LearnOpening finds the groups of edits that, tried in turn and kept where they help, shrink the programs most.
 // It takes about so many sweeps: a quarter to measure pieces of the winners, and the rest to put them together.
 // The ratios are what the opening leaves of each program.
-func LearnOpening(winners []recipe.Recipe, programs, sweeps int, sweep Sweep) (opening []recipe.Recipe, ratios []float64, err error) {
+func LearnOpening(winners []recipe.Recipe, programs, sweeps int, sweep Sweep) (opening Opening, ratios []float64, err error) {
 	l := learner{sweep: sweep, recipes: make([]recipe.Recipe, programs)}
 	before, err := sweep(l.recipes)
 	if err != nil {

@@ -18,11 +18,6 @@ func (c *climber) moves() (all []move) {
 		add(2, c.drop)
 		add(1, c.set)
 	}
-	if len(c.Winners) > 0 {
-		add(6, c.borrow)
-		add(4, c.transplant)
-		add(2, c.graft)
-	}
 	add(1, c.everywhere)
 	add(1, c.shift)
 	add(2, c.several)
@@ -117,25 +112,4 @@ func (c *climber) everywhere(r recipe.Recipe) recipe.Recipe {
 		}
 	}
 	return r
-}
-
-// borrow takes one to three edits that follow one another in a winner.
-func (c *climber) borrow(r recipe.Recipe) recipe.Recipe {
-	winner := pick(c, c.Winners)
-	first := c.random.IntN(len(winner))
-	return r.With(winner[first:min(len(winner), first+1+c.random.IntN(3))]...)
-}
-
-// transplant tries at a new place a pass that a winner adds.
-func (c *climber) transplant(r recipe.Recipe) recipe.Recipe {
-	if edit := pick(c, pick(c, c.Winners)); edit.Verb == recipe.Add {
-		return c.add(r, c.place(), edit.What)
-	}
-	return r
-}
-
-// graft takes all the edits of one kind from a winner.
-func (c *climber) graft(r recipe.Recipe) recipe.Recipe {
-	winner := pick(c, c.Winners)
-	return r.With(winner.Of(pick(c, winner).Kind())...)
 }

@@ -64,7 +64,9 @@ func Report(dir string) (Result, error) {
 func (d *Data) describeHypotheses(p *page, r Result) {
 	p.heading("Hypotheses")
 	for _, v := range r.Hypotheses {
-		p.say("%s: %s", v.Name, v.Claim)
+		if v.Claim != "" {
+			p.say("%s: %s", v.Name, v.Claim)
+		}
 	}
 	p.table("hypotheses", VerdictTable(r.Hypotheses))
 	p.say("A claim is supported if its effect is as large as needed, and a one-sided signed-rank test over programs gives, "+

@@ -60,22 +60,21 @@ func (r *run) guide(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var shared climb.Guide
+	var shared climb.Opening
 	for _, pass := range r.Allowed {
 		for _, place := range []string{recipe.Start, recipe.End} {
-			shared.Opening = append(shared.Opening, recipe.Recipe{{Verb: recipe.Add, What: pass, At: place}})
+			shared = append(shared, recipe.Recipe{{Verb: recipe.Add, What: pass, At: place}})
 		}
 	}
 	if r.Method == Auto {
-		shipped := r.Portfolio.guideFor(r.Objective)
-		shared.Opening, shared.Winners = append(shared.Opening, shipped.Opening...), shipped.Winners
+		shared = append(shared, *r.Portfolio.openingFor(r.Objective)...)
 	}
 	for _, f := range r.files {
-		guide := shared
+		opening := shared
 		if e, found := r.earlierOf(f, earlier); found {
-			guide.Opening = append([]recipe.Recipe{e.Edits}, guide.Opening...)
+			opening = append(climb.Opening{e.Edits}, shared...)
 		}
-		if f.plan.Guide, err = campaign.PutJSON(r.c.Blobs(), guide); err != nil {
+		if f.plan.Guide, err = campaign.PutJSON(r.c.Blobs(), opening); err != nil {
 			return err
 		}
 	}

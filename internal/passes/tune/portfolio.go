@@ -20,12 +20,12 @@ const PortfolioVersion = 1
 
 // A Portfolio is what auto has learnt from other programs.
 type Portfolio struct {
-	Version int         `json:"version"`
-	Bytes   climb.Guide `json:"bytes"` // for size and text
-	IR      climb.Guide `json:"ir"`
+	Version int           `json:"version"`
+	Bytes   climb.Opening `json:"bytes,omitempty"` // for size and text
+	IR      climb.Opening `json:"ir,omitempty"`
 }
 
-func (p *Portfolio) guideFor(objective Objective) *climb.Guide {
+func (p *Portfolio) openingFor(objective Objective) *climb.Opening {
 	if objective == IR {
 		return &p.IR
 	}
@@ -84,11 +84,10 @@ func (j *PortfolioJob) Run(ctx context.Context, c *campaign.Campaign) (result Po
 	if err := r.prepare(); err != nil {
 		return result, err
 	}
-	guide := j.Portfolio.guideFor(j.Objective)
-	*guide = climb.Guide{}
+	var winners []recipe.Recipe
 	for _, entry := range j.Earlier {
 		if len(entry.Edits) > 0 {
-			guide.Winners = append(guide.Winners, entry.Edits)
+			winners = append(winners, entry.Edits)
 		}
 	}
 	done := 0
@@ -101,12 +100,13 @@ func (j *PortfolioJob) Run(ctx context.Context, c *campaign.Campaign) (result Po
 		c.Show(min(1, float64(done)/float64(j.Budget)), fmt.Sprint(done, " evaluations of each file"))
 		return costs, campaign.Round(ctx, c, runTrying, units, func(i, cost int) error { costs[i] = cost; return nil })
 	}
-	var ratios []float64
-	if guide.Opening, ratios, err = climb.LearnOpening(guide.Winners, len(r.files), j.Budget, sweep); err != nil {
+	opening, ratios, err := climb.LearnOpening(winners, len(r.files), j.Budget, sweep)
+	if err != nil {
 		return result, err
 	}
+	*j.Portfolio.openingFor(j.Objective) = opening
 	if err := files.WriteJSON(j.Output, j.Portfolio); err != nil {
 		return result, fault.Inputf("cannot write the portfolio: %w; resume with --campaign-dir %s and another --output", err, c.Dir)
 	}
-	return PortfolioResult{j.Output, len(guide.Winners), len(guide.Opening), report.Finite(stats.GeometricMean(ratios))}, nil
+	return PortfolioResult{j.Output, len(winners), len(opening), report.Finite(stats.GeometricMean(ratios))}, nil
 }

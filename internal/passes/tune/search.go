@@ -24,7 +24,7 @@ import (
 type searching struct {
 	Subject     subject       `json:"subject"`
 	Method      string        `json:"method"`
-	Guide       campaign.Blob `json:"guide,omitempty"` // a climb.Guide, or the program's own graph
+	Guide       campaign.Blob `json:"guide,omitempty"` // a climb.Opening, or the program's own graph
 	Seed        uint64        `json:"seed"`
 	History     campaign.Blob `json:"history,omitempty"`
 	Evaluations int           `json:"evaluations"` // to reach, with those of the history
@@ -140,11 +140,11 @@ func (unit searching) run(ctx context.Context, env *campaign.Env, m *meter, eval
 		set = append(set, pass.Pass)
 	}
 	if Climbs(unit.Method) {
-		guide, err := campaign.GetJSON[climb.Guide](env, unit.Guide)
+		opening, err := campaign.GetJSON[climb.Opening](env, unit.Guide)
 		if err != nil {
 			return nil, err
 		}
-		return climb.Climb(m.space, guide, evaluator, random)
+		return climb.Climb(m.space, opening, evaluator, random)
 	}
 
 	method := search.Methods[slices.Index(search.Names(), unit.Method)]
