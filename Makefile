@@ -33,7 +33,7 @@ check-install: dist
 
 bench:
 	scripts/setup.sh test
-	go test -p 1 -run '^$$' -bench . ./...
+	scripts/bench.sh
 
 FUZZ_TIME ?= 30s
 fuzz:

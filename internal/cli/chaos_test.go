@@ -222,39 +222,3 @@ func (r *trial) awaitCommit() {
 		}
 	}
 }
-
-// BenchmarkWorkers runs campaigns on two cores: locally, and by one and two workers that have one core each.
-// The coordinator and the server share those cores.
-func BenchmarkWorkers(b *testing.B) {
-	campaigns := deterministic(b)
-	campaigns["kernel"] = append(campaigns["kernel"], "--runs", "3000000")
-	campaigns["litmus"] = []string{"litmus", "hunt", "--programs", "1536"}
-	campaigns["passes"] = []string{"passes", "tune", "--budget", "40", "--output", filepath.Join(b.TempDir(), "tuned.json")}
-	for job, args := range campaigns {
-		b.Run(job, func(b *testing.B) {
-			seconds := func(workers int) float64 {
-				cache, more := b.TempDir(), []string{"--jobs", "2"}
-				newTrial(b, cache, append(args, "--time", "1ms")...).start().status() // so that all find LLVM's fingerprint cached
-				if workers > 0 {
-					server := clustertest.Start(b, "")
-					for core := range workers {
-						defer startWorker(b, server.URL, cache, "taskset", "-c", fmt.Sprint(core)).stop(syscall.SIGTERM)
-					}
-					more = append(more, "--nats", server.URL)
-					time.Sleep(time.Second) // for the workers to connect
-				}
-				start := time.Now()
-				if r := newTrial(b, cache, append(args, more...)...).start("taskset", "-c", "0,1"); r.status() > 1 {
-					b.Fatal(&r.stderr)
-				}
-				return time.Since(start).Seconds()
-			}
-			for b.Loop() {
-				local, one, two := seconds(0), seconds(1), seconds(2)
-				b.ReportMetric(local, "local-s")
-				b.ReportMetric(one/two, "two-over-one")
-				b.ReportMetric(two/local, "nats-over-local")
-			}
-		})
-	}
-}

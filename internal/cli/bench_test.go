@@ -1,0 +1,91 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/irsift/irsift/internal/cluster/clustertest"
+	"github.com/irsift/irsift/internal/kernel"
+	"github.com/irsift/irsift/internal/passes/tune"
+)
+
+// resultOf runs a campaign with an empty cache, and returns its JSON.
+func resultOf[Result any](b *testing.B, args ...string) (result Result) {
+	r := newTrial(b, b.TempDir(), args...).start()
+	if r.status() > 1 {
+		b.Fatal(&r.stderr)
+	}
+	must(b, json.Unmarshal(r.stdout.Bytes(), &result))
+	return result
+}
+
+// BenchmarkEngines repeats one case of 256 threads on one core with every detector, and compares that with a process for each case.
+func BenchmarkEngines(b *testing.B) {
+	for _, path := range []string{"testdata/vector_add", "../../examples/kernel/workloads/reduction"} {
+		b.Run(filepath.Base(path), func(b *testing.B) {
+			for b.Loop() {
+				engines := resultOf[kernel.BenchResult](b, "kernel", "bench", path+".cu", "--manifest", path+".yaml", "--each", "2s", "--runs", "1").Throughput
+				async := engines[len(engines)-1]
+				b.ReportMetric(async.CasesPerSecond, "cases/s")
+				b.ReportMetric(async.TimesRelaunch, "times-relaunch")
+			}
+		})
+	}
+}
+
+// BenchmarkTuning gives auto and a plain hill-climb the same time on the built-in programs, which the portfolio has not seen.
+func BenchmarkTuning(b *testing.B) {
+	bytesPerMinute := func(method string) float64 {
+		result := resultOf[tune.Result](b, "passes", "tune", "--method", method, "--objective", "text", "--time", "30s")
+		seconds := 0.0
+		for _, unit := range result.Units {
+			seconds += unit.CPUSeconds
+		}
+		return float64(result.Baseline-result.Best) / seconds * 60
+	}
+	for b.Loop() {
+		auto := bytesPerMinute(tune.Auto)
+		b.ReportMetric(auto, "bytes/CPU-minute")
+		b.ReportMetric(auto/bytesPerMinute(tune.HillClimb), "times-hill-climb")
+	}
+}
+
+// BenchmarkWorkers runs campaigns on two cores: locally, and by one and two workers that have one core each.
+// The coordinator and the server share those cores.
+func BenchmarkWorkers(b *testing.B) {
+	campaigns := deterministic(b)
+	campaigns["kernel"] = append(campaigns["kernel"], "--runs", "3000000")
+	campaigns["litmus"] = []string{"litmus", "hunt", "--programs", "1536"}
+	campaigns["passes"] = []string{"passes", "tune", "--budget", "40", "--output", filepath.Join(b.TempDir(), "tuned.json")}
+	for job, args := range campaigns {
+		b.Run(job, func(b *testing.B) {
+			seconds := func(workers int) float64 {
+				cache, more := b.TempDir(), []string{"--jobs", "2"}
+				newTrial(b, cache, append(args, "--time", "1ms")...).start().status() // so that all find LLVM's fingerprint cached
+				if workers > 0 {
+					server := clustertest.Start(b, "")
+					for core := range workers {
+						defer startWorker(b, server.URL, cache, "taskset", "-c", fmt.Sprint(core)).stop(syscall.SIGTERM)
+					}
+					more = append(more, "--nats", server.URL)
+					time.Sleep(time.Second) // for the workers to connect
+				}
+				start := time.Now()
+				if r := newTrial(b, cache, append(args, more...)...).start("taskset", "-c", "0,1"); r.status() > 1 {
+					b.Fatal(&r.stderr)
+				}
+				return time.Since(start).Seconds()
+			}
+			for b.Loop() {
+				local, one, two := seconds(0), seconds(1), seconds(2)
+				b.ReportMetric(local, "local-s")
+				b.ReportMetric(one/two, "two-over-one")
+				b.ReportMetric(two/local, "nats-over-local")
+			}
+		})
+	}
+}
