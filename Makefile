@@ -28,6 +28,7 @@ dist:
 	rm -rf dist
 	scripts/dist.sh dist $(ARCHITECTURES)
 
+check-install: ARCHITECTURES = $(shell go env GOARCH)
 check-install: dist
 	scripts/check-install.sh dist/*_$$(go env GOARCH).deb
 

@@ -102,8 +102,8 @@ Exit status: 0 clean, 1 findings, 2 bad usage or input, 3 broken environment or
 internal error, 130 interrupted.`
 	root.Example = "  irsift doctor\n  irsift demo"
 	root.SilenceErrors, root.SilenceUsage = true, true
-	root.PersistentPreRunE = func(*cobra.Command, []string) error {
-		err := setUpLogging(a.console, cmp.Or(a.logLevel, os.Getenv("IRSIFT_LOG")))
+	root.PersistentPreRunE = func(cmd *cobra.Command, args []string) error {
+		err := cmp.Or(setUpLogging(a.console, cmp.Or(a.logLevel, os.Getenv("IRSIFT_LOG"))), checkCompilerFlags(cmd, args))
 		a.started = err == nil
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/irsift/irsift/examples"
+	"github.com/irsift/irsift/internal/fault"
 	"github.com/irsift/irsift/internal/files"
 )
 
@@ -20,6 +21,19 @@ func splitArgs(cmd *cobra.Command, args []string) (operands, compilerFlags []str
 		return args[:dash], args[dash:]
 	}
 	return args, nil
+}
+
+// checkCompilerFlags refuses a flag of irsift's that has slipped behind "--", unless clang has one of that name.
+func checkCompilerFlags(cmd *cobra.Command, args []string) error {
+	_, words := splitArgs(cmd, args)
+	for _, word := range words {
+		flag, _, _ := strings.Cut(word, "=")
+		name, long := strings.CutPrefix(flag, "--")
+		if long && cmd.Flags().Lookup(name) != nil && !slices.Contains([]string{"target", "cuda-path", "output"}, name) {
+			return fault.Inputf("%s is a flag of irsift's, so put it before the --; what follows that goes to the compiler", flag)
+		}
+	}
+	return nil
 }
 
 // resolveInputs turns files, folders and the names of the job's built-in
