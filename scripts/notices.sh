@@ -4,7 +4,7 @@ set -eu
 cd "$(dirname "$0")/.."
 
 notice() {
-	licences=$(find "$2" -maxdepth "$3" -type f \( -iname 'licen[sc]e*' -o -iname 'copying*' -o -iname 'notice*' -o -path '*/licenses/ftl.txt' \) ! -name '*.go' | sort)
+	licences=$(find "$2" -maxdepth "$3" -type f \( -iname '*licen[sc]e*' -o -iname 'copying*' -o -iname 'notice*' -o -path '*/licenses/ftl.txt' \) ! -name '*.go' | sort)
 	[ -n "$licences" ] || { echo "$1 has no licence in $2" >&2 && exit 1; }
 	echo "$licences" | while read -r file; do
 		printf '\n======== %s: %s ========\n\n' "$1" "${file#"$2"/}"
