@@ -53,6 +53,9 @@ func readAsMLIR(input files.Input) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(test.Observed) == 0 {
+		return nil, fault.Inputf("%s has no outcome to compare; name registers or locations in an `exists` or `locations` clause", input.Path)
+	}
 	return test.MLIR(), nil
 }
 

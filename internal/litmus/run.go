@@ -88,6 +88,9 @@ func (r *run) doubt() string {
 		if allowed := r.builds[side].Allowed; allowed == nil {
 			return "it was not asked to"
 		} else if reason := allowed.Reason(); reason != "" {
+			if IsHerd(r.program.Input) {
+				reason += " (that is of the test as MLIR; `irsift litmus outcomes` checks it as written)"
+			}
 			return fmt.Sprintf("the checker has no verdict on the %s program, because %s", side, reason)
 		}
 	}
