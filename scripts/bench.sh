@@ -13,8 +13,8 @@ echo '|---|---|'
 awk '/^Benchmark.* ns\/op/ {
 	sub(/^Benchmark/, "", $1)
 	sub(/-[0-9]+$/, "", $1)
-	figures = NF == 4 ? sprintf("%.3g ms", $3 / 1e6) : ""
+	figures = $3 < 1e9 ? sprintf("%.3g ms", $3 / 1e6) : "" # longer ones time their parts themselves
 	for (i = 5; i < NF; i += 2)
-		figures = figures (i > 5 ? ", " : "") sprintf($i < 1000 ? "%.3g %s" : "%.0f %s", $i, $(i + 1))
+		figures = figures (figures ? ", " : "") sprintf($i < 1000 ? "%.3g %s" : "%.0f %s", $i, $(i + 1))
 	print "| `" $1 "` | " figures " |"
 }' "$log"
