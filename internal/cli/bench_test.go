@@ -15,6 +15,7 @@ import (
 
 // resultOf runs a campaign with an empty cache, and returns its JSON.
 func resultOf[Result any](b *testing.B, args ...string) (result Result) {
+	b.Helper()
 	r := newTrial(b, b.TempDir(), args...).start()
 	if r.status() > 1 {
 		b.Fatal(&r.stderr)
