@@ -13,11 +13,13 @@ demo: build
 	scripts/cuda-headers.sh
 	bin/irsift demo
 
-# One package at a time, because native litmus sampling needs the cores to itself.
+# These sample litmus programs natively, which needs the cores to itself.
+SAMPLING := /internal/(cli|litmus|litmus/hunt|litmus/native)$$
 test:
 	scripts/setup.sh test
 	scripts/cuda-headers.sh
-	go test -p 1 -timeout 20m ./...
+	go test -p 1 -timeout 20m $$(go list ./... | grep -E '$(SAMPLING)')
+	go test -timeout 20m $$(go list ./... | grep -Ev '$(SAMPLING)')
 
 lint:
 	scripts/setup.sh lint
