@@ -17,9 +17,7 @@ import (
 func resultOf[Result any](b *testing.B, args ...string) (result Result) {
 	b.Helper()
 	r := newTrial(b, b.TempDir(), args...).start()
-	if r.status() > 1 {
-		b.Fatal(&r.stderr)
-	}
+	r.finish()
 	must(b, json.Unmarshal(r.stdout.Bytes(), &result))
 	return result
 }
@@ -76,9 +74,7 @@ func BenchmarkWorkers(b *testing.B) {
 					time.Sleep(time.Second) // for the workers to connect
 				}
 				start := time.Now()
-				if r := newTrial(b, cache, append(args, more...)...).start("taskset", "-c", "0,1"); r.status() > 1 {
-					b.Fatal(&r.stderr)
-				}
+				newTrial(b, cache, append(args, more...)...).start("taskset", "-c", "0,1").finish()
 				return time.Since(start).Seconds()
 			}
 			for b.Loop() {

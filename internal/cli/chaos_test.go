@@ -86,14 +86,20 @@ func (r *trial) start(wrapper ...string) *trial {
 	return r
 }
 
+// finish waits for the campaign, which must end clean or with findings.
+func (r *trial) finish() {
+	r.t.Helper()
+	if r.status() > 1 {
+		r.t.Fatalf("%v\n%s", r.ProcessState, &r.stderr)
+	}
+}
+
 var timings = regexp.MustCompile(`"(cases_per_second|seconds|cpu_seconds)": *[0-9.e+]+`)
 
 // results returns all that the campaign has to say but for times: its status, its JSON, its units and its files.
 func (r *trial) results() map[string]string {
 	r.t.Helper()
-	if r.status() > 1 {
-		r.t.Fatalf("%v\n%s", r.ProcessState, &r.stderr)
-	}
+	r.finish()
 	general := func(text []byte) string {
 		return timings.ReplaceAllString(strings.ReplaceAll(string(text), r.dir, ""), "")
 	}
