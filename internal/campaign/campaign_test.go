@@ -114,7 +114,7 @@ func TestOneFindingForEachCause(t *testing.T) {
 	must(t, c.Close())
 	c = open(t, Options{Dir: c.Dir})
 	report(c, "confirmed", true)
-	summary, err := c.Summary()
+	summary, err := c.Finish(Finished, nil)
 	must(t, err)
 	if len(summary.Findings) != 1 || len(summary.Warnings) != 1 || summary.Warnings[0].Title != "suspected" {
 		t.Fatalf("got %+v", summary)

@@ -2,7 +2,6 @@ package campaign
 
 import (
 	"cmp"
-	"database/sql"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -82,25 +81,19 @@ func (r Report) ID() string {
 
 // Report records a finding and writes its folder, unless its cause is known already.
 func (c *Campaign) Report(r Report) error {
-	id, folder := r.ID(), findingsFolder
+	folder := findingsFolder
 	if r.Warning {
 		folder = warningsFolder
 	}
-	folder = filepath.Join(folder, r.Kind+"-"+id)
+	folder = filepath.Join(folder, r.Kind+"-"+r.ID())
 	if c.reported[folder] {
 		return nil
 	}
 	c.reported[folder] = true
-	if err := c.writeFinding(r, folder); err != nil {
-		return err
-	}
-	// The row comes last, so that the store never lists a folder that is not whole.
-	// A finding replaces a warning of the same cause, but not the other way round.
-	return c.store.exec(`INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE
-		SET warning = excluded.warning, title = excluded.title, blame = excluded.blame, folder = excluded.folder
-		WHERE excluded.warning <= warning`, id, r.Warning, r.Kind, r.Title, r.Blame, folder)
+	return c.writeFinding(r, folder)
 }
 
+// writeFinding writes the record last, since that is what makes the folder a finding.
 func (c *Campaign) writeFinding(r Report, folder string) (err error) {
 	record := Record{Finding: Finding{ID: r.ID(), Kind: r.Kind, Title: r.Title, Blame: r.Blame, Path: filepath.Join(c.Dir, folder)}, Details: strings.TrimSpace(r.Details), Replay: r.Replay}
 	if _, absent := os.Stat(r.Location.File); absent == nil {
@@ -114,10 +107,12 @@ func (c *Campaign) writeFinding(r Report, folder string) (err error) {
 	if err := errors.Join(err, c.WriteFiles(folder, append(r.Files, File{ReportName, text}))); err != nil {
 		return err
 	}
-	return files.WriteJSON(filepath.Join(record.Path, recordName), struct {
-		Schema int `json:"schema"`
-		Record
-	}{Schema, record})
+	return files.WriteJSON(filepath.Join(record.Path, recordName), storedRecord{Schema, record})
+}
+
+type storedRecord struct {
+	Schema int `json:"schema"`
+	Record
 }
 
 // readRecords returns the findings in a folder that are whole.
@@ -130,12 +125,14 @@ func readRecords(folder string) ([]Record, error) {
 		if errors.Is(err, fs.ErrNotExist) || !entry.IsDir() {
 			continue
 		}
-		var r Record
+		var r storedRecord
 		if err := cmp.Or(err, json.Unmarshal(text, &r)); err != nil {
 			return nil, fault.Inputf("%s is damaged: %w", path, err)
+		} else if r.Schema > Schema {
+			return nil, fault.Inputf("%s has format %d, and this irsift reads %d", path, r.Schema, Schema)
 		}
 		r.Path = filepath.Dir(path) // the campaign may have moved
-		records = append(records, r)
+		records = append(records, r.Record)
 	}
 	return records, nil
 }
@@ -154,50 +151,4 @@ func (c *Campaign) WriteFiles(folder string, list []File) error {
 		}
 	}
 	return nil
-}
-
-// A Skip is something that was not tested.
-type Skip struct {
-	What   string `json:"what"`
-	Reason string `json:"reason"`
-	Count  int    `json:"count"`
-}
-
-// Skip counts something that the campaign could not test.
-func (c *Campaign) Skip(what, reason string) { c.SkipMany(what, reason, 1) }
-
-// SkipMany is Skip for several things alike.
-func (c *Campaign) SkipMany(what, reason string, count int) {
-	i := slices.IndexFunc(c.skips, func(s Skip) bool { return s.What == what && s.Reason == reason })
-	if i < 0 {
-		i, c.skips = len(c.skips), append(c.skips, Skip{What: what, Reason: reason})
-	}
-	c.skips[i].Count += count
-}
-
-// A Summary is what every campaign tells at its end.
-type Summary struct {
-	Campaign string    `json:"campaign"`
-	Seed     uint64    `json:"seed"`
-	Findings []Finding `json:"findings"`
-	Warnings []Finding `json:"warnings"`
-	Skipped  []Skip    `json:"skipped"`
-}
-
-// Summary lists what the campaign has found so far.
-func (c *Campaign) Summary() (Summary, error) {
-	list := func(warning bool) ([]Finding, error) {
-		return queryAll(c.store, func(rows *sql.Rows, f *Finding) error {
-			err := rows.Scan(&f.ID, &f.Kind, &f.Title, &f.Blame, &f.Path)
-			f.Path = filepath.Join(c.Dir, f.Path)
-			f.accept(c.status.Baseline)
-			return err
-		}, "SELECT id, kind, title, blame, folder FROM findings WHERE warning = ? ORDER BY rowid", warning)
-	}
-	summary := Summary{Campaign: c.Dir, Seed: c.Seed, Skipped: append([]Skip{}, c.skips...)}
-	var err error
-	if summary.Findings, err = list(false); err == nil {
-		summary.Warnings, err = list(true)
-	}
-	return summary, err
 }

@@ -15,6 +15,7 @@ import (
 // Loaded is an input file in the form that its job works on.
 type Loaded[T any] struct {
 	files.Input
+	Name  string // unique among the inputs, and the same from any folder
 	Value T
 }
 
@@ -23,6 +24,15 @@ type Loaded[T any] struct {
 type Inputs[T any] struct {
 	Usable   []Loaded[T]
 	Unusable []Skip
+	names    files.UniqueNames
+}
+
+// Add takes in a usable file.
+func (in *Inputs[T]) Add(input files.Input, value T) {
+	if in.names == nil {
+		in.names = files.UniqueNames{}
+	}
+	in.Usable = append(in.Usable, Loaded[T]{input, in.names.Take(filepath.Base(input.Path)), value})
 }
 
 // Load loads the files in parallel. Bad input is logged and set aside, unless
@@ -42,25 +52,26 @@ func Load[T any](ctx context.Context, host *toolchain.Host, jobs int, list []fil
 	}
 	for i, input := range list {
 		if problems[i] == nil {
-			inputs.Usable = append(inputs.Usable, Loaded[T]{input, values[i]})
+			inputs.Add(input, values[i])
 		} else {
-			inputs.Unusable = append(inputs.Unusable, Skip{What: input.Path, Reason: problems[i].Error()})
+			inputs.Unusable = append(inputs.Unusable, Skip{input.Path, strings.TrimPrefix(problems[i].Error(), input.Path+" "), 1})
 		}
 	}
 	if len(inputs.Usable) == 0 {
 		return inputs, errors.Join(problems...)
 	}
-	for _, skip := range inputs.Unusable {
-		slog.Warn("skipping a file: " + skip.Reason)
+	for _, problem := range problems {
+		if problem != nil {
+			slog.Warn("skipping a file: " + problem.Error())
+		}
 	}
 	return inputs, nil
 }
 
 // Settings identifies the usable files, in order, by name and by a hash of their content.
 func (in Inputs[T]) Settings(hash func(T) string) (settings []Setting) {
-	names := files.UniqueNames{}
 	for _, file := range in.Usable {
-		settings = append(settings, Setting{"the content of " + names.Take(filepath.Base(file.Path)), hash(file.Value)[:12]})
+		settings = append(settings, Setting{"the content of " + file.Name, hash(file.Value)[:12]})
 	}
 	return settings
 }
@@ -68,6 +79,6 @@ func (in Inputs[T]) Settings(hash func(T) string) (settings []Setting) {
 // SkipUnusable counts the files that were set aside.
 func (in Inputs[T]) SkipUnusable(c *Campaign) {
 	for _, skip := range in.Unusable {
-		c.Skip(skip.What, strings.TrimPrefix(skip.Reason, skip.What+" "))
+		c.Skip(skip.What, skip.Reason)
 	}
 }

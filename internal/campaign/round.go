@@ -117,3 +117,15 @@ func Remember[T any](c *Campaign, name string, compute func() (T, error)) (value
 	}
 	return value, c.store.commit(unit, encoded, c.Elapsed())
 }
+
+// Reach returns ErrTimeUp once the time is over, unless an earlier process got as far as the milestone.
+// A loop needs it if its rounds may all be stored or empty, since the time limit spares those.
+func (c *Campaign) Reach(milestone string) error {
+	_, err := Remember(c, milestone, func() (bool, error) {
+		if c.Timed() && time.Now().After(c.deadline) {
+			return false, ErrTimeUp
+		}
+		return true, nil
+	})
+	return err
+}

@@ -83,14 +83,17 @@ func (c *Campaign) publishIfDue() {
 	}
 }
 
-// Finish records how the campaign ended. The cause is that of a failure.
-func (c *Campaign) Finish(state State, cause error) error {
+// Finish records how the campaign ended, and returns what it has found. The cause is that of a failure.
+func (c *Campaign) Finish(state State, cause error) (Snapshot, error) {
 	if c.status.State = state; state == Failed {
 		c.status.Error = cause.Error()
 	} else if state != Interrupted {
 		c.status.Done = 1
 	}
-	return c.publish()
+	if err := c.publish(); err != nil {
+		return Snapshot{}, err
+	}
+	return Inspect(c.Dir)
 }
 
 // lightBeacon takes a lock that others can see without taking one, as they would have to with flock.
@@ -132,6 +135,7 @@ func Inspect(dir string) (s Snapshot, err error) {
 		return s, err
 	}
 	s.Warnings, err = readRecords(filepath.Join(dir, warningsFolder))
+	// A finding replaces a warning of the same cause.
 	s.Warnings = slices.DeleteFunc(s.Warnings, func(w Record) bool {
 		return slices.ContainsFunc(s.Findings, func(f Record) bool { return f.ID == w.ID })
 	})

@@ -25,16 +25,12 @@ const (
 const schema = `
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE units (
-	key     TEXT PRIMARY KEY, -- hash of the task's name and the input
+	key     TEXT PRIMARY KEY, -- hash of the task's name and the input, or a name that was remembered
 	task    TEXT NOT NULL,
 	output  BLOB NOT NULL,    -- JSON
 	elapsed INTEGER NOT NULL  -- nanoseconds that the campaign had run when this was committed
 );
-CREATE TABLE blobs (hash TEXT PRIMARY KEY, content BLOB NOT NULL);
-CREATE TABLE findings (
-	id TEXT PRIMARY KEY, warning INTEGER NOT NULL,
-	kind TEXT NOT NULL, title TEXT NOT NULL, blame TEXT NOT NULL, folder TEXT NOT NULL
-);`
+CREATE TABLE blobs (hash TEXT PRIMARY KEY, content BLOB NOT NULL);`
 
 // A store is a campaign's SQLite file, and the truth about it.
 type store struct {
@@ -102,27 +98,20 @@ func (s *store) exec(statement string, args ...any) error {
 	return s.explain(err)
 }
 
-func queryAll[Row any](s *store, scan func(*sql.Rows, *Row) error, query string, args ...any) ([]Row, error) {
-	rows, err := s.db.Query(query, args...)
+func (s *store) settings() (settings []Setting, err error) {
+	rows, err := s.db.Query("SELECT name, value FROM settings ORDER BY rowid")
 	if err != nil {
 		return nil, s.explain(err)
 	}
 	defer rows.Close()
-	all := []Row{}
 	for rows.Next() {
-		var row Row
-		if err := scan(rows, &row); err != nil {
+		var setting Setting
+		if err := rows.Scan(&setting.Name, &setting.Value); err != nil {
 			return nil, s.explain(err)
 		}
-		all = append(all, row)
+		settings = append(settings, setting)
 	}
-	return all, s.explain(rows.Err())
-}
-
-func (s *store) settings() ([]Setting, error) {
-	return queryAll(s, func(rows *sql.Rows, setting *Setting) error {
-		return rows.Scan(&setting.Name, &setting.Value)
-	}, "SELECT name, value FROM settings ORDER BY rowid")
+	return settings, s.explain(rows.Err())
 }
 
 func (s *store) saveSettings(settings []Setting) error {

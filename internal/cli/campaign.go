@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -31,6 +30,8 @@ type job[Result any] interface {
 // A campaignCommand is what one campaign's command has of its own.
 type campaignCommand[Result any] struct {
 	needs toolchain.Needs
+	// measures is set if the answer is the point, and findings are accidents.
+	measures bool
 	// prebuilt, if it returns a host, has found input that needs no toolchain.
 	prebuilt func() *toolchain.Host
 	// check rejects bad flags and missing files, before a toolchain is looked for.
@@ -120,7 +121,7 @@ func (cc campaignCommand[Result]) run(cmd *cobra.Command, a *app, f campaignFlag
 	if err != nil {
 		return err
 	}
-	f.options.Measures = cmd.Parent().Name() == "passes"
+	f.options.Measures = cc.measures
 	c, err := campaign.Open(name, work.Settings(), host, f.options)
 	if err != nil {
 		return err
@@ -143,11 +144,7 @@ func (cc campaignCommand[Result]) run(cmd *cobra.Command, a *app, f campaignFlag
 	if state != campaign.Failed {
 		printed = a.capture(func() { cc.print(result) })
 	}
-	summary, err := finish(c, state, cut, printed)
-	var snapshot campaign.Snapshot
-	if err == nil {
-		snapshot, err = campaign.Inspect(c.Dir)
-	}
+	snapshot, err := finish(c, state, cut, printed)
 	var unwritten error
 	if err == nil {
 		unwritten = f.reports.write(snapshot)
@@ -164,11 +161,9 @@ func (cc campaignCommand[Result]) run(cmd *cobra.Command, a *app, f campaignFlag
 
 	if !a.json {
 		a.printf("%s", printed)
-		a.printSummary(summary, time.Since(start))
+		a.printSummary(snapshot.Summary(), time.Since(start))
 	} else if unwritten == nil {
-		err = a.printJSON(summary, struct {
-			Interrupted bool `json:"interrupted"`
-		}{state == campaign.Interrupted}, result)
+		err = a.printJSON(snapshot.Summary(), result)
 	}
 	switch {
 	case err != nil || unwritten != nil:
@@ -178,7 +173,7 @@ func (cc campaignCommand[Result]) run(cmd *cobra.Command, a *app, f campaignFlag
 		return exitInterrupted
 	case snapshot.New() > 0:
 		return exitFindings
-	case state == campaign.Untested && len(summary.Findings) == 0:
+	case state == campaign.Untested && len(snapshot.Findings) == 0:
 		if errors.Is(cut, campaign.ErrTimeUp) {
 			fmt.Fprintln(a.console, "irsift: nothing could be tested before --time ran out")
 		} else {
@@ -200,15 +195,15 @@ func (a *app) capture(printer func()) string {
 }
 
 // finish closes a campaign. The page of a job that has no overview shows what it printed.
-func finish(c *campaign.Campaign, state campaign.State, cause error, printed string) (campaign.Summary, error) {
+func finish(c *campaign.Campaign, state campaign.State, cause error, printed string) (campaign.Snapshot, error) {
 	if c.Overview == nil && printed != "" {
 		var b report.Body
 		b.Heading("Results")
 		b.Code(printed)
 		c.Overview = func() (string, []byte) { return "", b.HTML() }
 	}
-	summary, err := c.Summary()
-	return summary, errors.Join(err, c.Finish(state, cause), c.Close())
+	snapshot, err := c.Finish(state, cause)
+	return snapshot, errors.Join(err, c.Close())
 }
 
 func (a *app) resumeCommand(f campaignFlags, dir string) string {
@@ -221,55 +216,4 @@ func (a *app) resumeCommand(f campaignFlags, dir string) string {
 		args = slices.Concat(args[:end], []string{"--campaign-dir", dir}, args[end:])
 	}
 	return "irsift " + shell.Join(args...)
-}
-
-func (a *app) printSummary(s campaign.Summary, elapsed time.Duration) {
-	a.printLists(s)
-	skipped := 0
-	for _, skip := range s.Skipped {
-		skipped += skip.Count
-	}
-	a.printf("\n%s, %s, %d skipped, in %v. The report is %s\n",
-		report.Plural(len(s.Findings), "finding"), report.Plural(len(s.Warnings), "warning"), skipped, elapsed.Round(100*time.Millisecond), filepath.Join(s.Campaign, report.PageName))
-}
-
-func (a *app) printLists(s campaign.Summary) {
-	const most = 20 // of each list; --json has them all
-	list := func(heading string, lines []string) {
-		if len(lines) > 0 {
-			a.printf("\n%s:\n  %s\n", heading, strings.Join(lines[:min(most, len(lines))], "\n  "))
-		}
-		if len(lines) > most {
-			a.printf("  and %d more, which --json lists\n", len(lines)-most)
-		}
-	}
-	describe := func(findings []campaign.Finding, accepted bool) (lines []string) {
-		for _, f := range findings {
-			if f.Accepted == accepted {
-				lines = append(lines, fmt.Sprintf("%v\n    %s", f, filepath.Join(f.Path, campaign.ReportName)))
-			}
-		}
-		return lines
-	}
-	var skips []string
-	for _, skip := range s.Skipped {
-		line := skip.What + ": " + headline(skip.Reason)
-		if skip.Count > 1 {
-			line += fmt.Sprintf(" (%d times)", skip.Count)
-		}
-		skips = append(skips, line)
-	}
-	list("Skipped", skips)
-	list("Accepted by the baseline", describe(slices.Concat(s.Findings, s.Warnings), true))
-	list("Warnings", describe(s.Warnings, false))
-	list("Findings", describe(s.Findings, false))
-}
-
-// headline shortens a message, with a compiler's diagnostics, to one line.
-func headline(message string) string {
-	lines := strings.Split(message, "\n")
-	if i := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, "error: ") }); i > 0 {
-		return lines[0] + " " + lines[i]
-	}
-	return lines[0]
 }

@@ -27,8 +27,8 @@ type demoStep struct {
 var demoSteps = []demoStep{
 	{"Does this toolchain lower concurrent programs correctly?", "litmus run ./litmus/store_buffering.mlir ./litmus/message_passing.mlir ./litmus/dekker.mlir", exitClean},
 	{"Which optimisation passes help or hinder one another?", "passes graph ./passes/calculator.c", exitClean},
-	{"Which input breaks this CUDA kernel?", "kernel fuzz ./kernel/tile_reverse.cu --manifest ./kernel/tile_reverse.yaml --time 2s", exitFindings},
-	{"And once it is corrected?", "kernel fuzz ./kernel/tile_reverse.cu --manifest ./kernel/tile_reverse.yaml --time 2s -- -DFIXED", exitClean},
+	{"Which input breaks this CUDA kernel?", "kernel fuzz ./kernel/tile_reverse.cu --manifest ./kernel/tile_reverse.yaml --runs 20000 --seed 1", exitFindings},
+	{"And once it is corrected?", "kernel fuzz ./kernel/tile_reverse.cu --manifest ./kernel/tile_reverse.yaml --runs 20000 --seed 1 -- -DFIXED", exitClean},
 }
 
 // A stepResult is how one step went.

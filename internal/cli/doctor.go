@@ -14,7 +14,7 @@ import (
 	"github.com/irsift/irsift/internal/kernel/frontend"
 	"github.com/irsift/irsift/internal/litmus"
 	"github.com/irsift/irsift/internal/passes"
-	"github.com/irsift/irsift/internal/report"
+	"github.com/irsift/irsift/internal/prose"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/worker"
 )
@@ -140,7 +140,7 @@ func (d diagnosis) healthy() bool {
 
 func (a *app) printDiagnosis(d diagnosis) error {
 	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "Found %s of LLVM.\n", report.Plural(len(d.Installs), "install"))
+	fmt.Fprintf(table, "Found %s of LLVM.\n", prose.Plural(len(d.Installs), "install"))
 	for _, in := range d.Installs {
 		fmt.Fprintf(table, "  %s\t%s\n", in.Version, in.Prefix)
 	}

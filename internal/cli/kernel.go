@@ -13,7 +13,7 @@ import (
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/kernel"
 	"github.com/irsift/irsift/internal/kernel/abi"
-	"github.com/irsift/irsift/internal/report"
+	"github.com/irsift/irsift/internal/prose"
 	"github.com/irsift/irsift/internal/toolchain"
 )
 
@@ -74,7 +74,7 @@ func (a *app) kernelListCommand() *cobra.Command {
 					Skipped []campaign.Skip `json:"skipped"`
 				}{kernels, append([]campaign.Skip{}, selection.Files.Unusable...)})
 			}
-			a.printf("\n%d of %s supported, with %v. Next: irsift kernel init\n", supported, report.Plural(len(kernels), "kernel"), request.Toolkit)
+			a.printf("\n%d of %s supported, with %v. Next: irsift kernel init\n", supported, prose.Plural(len(kernels), "kernel"), request.Toolkit)
 			return nil
 		}),
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/fault"
 	"github.com/irsift/irsift/internal/kernel"
-	"github.com/irsift/irsift/internal/report"
+	"github.com/irsift/irsift/internal/prose"
 	"github.com/irsift/irsift/internal/shell"
 	"github.com/irsift/irsift/internal/toolchain"
 )
@@ -84,7 +84,7 @@ func (a *app) printBuild(selection kernel.Selection, devices []kernel.Device, di
 	for _, k := range kernels {
 		a.printf("%s (%s): %s\n", k.Name, k.Arch, k.status())
 	}
-	a.printf("\nBuilt %d of %s. Next, here or on another machine: irsift kernel fuzz %s --device %s\n", usable, report.Plural(len(kernels), "kernel"), shell.Join(dir), devices[len(devices)-1])
+	a.printf("\nBuilt %d of %s. Next, here or on another machine: irsift kernel fuzz %s --device %s\n", usable, prose.Plural(len(kernels), "kernel"), shell.Join(dir), devices[len(devices)-1])
 	return nil
 }
 

@@ -15,7 +15,7 @@ import (
 	"github.com/irsift/irsift/internal/fault"
 	"github.com/irsift/irsift/internal/kernel"
 	"github.com/irsift/irsift/internal/kernel/fuzz"
-	"github.com/irsift/irsift/internal/report"
+	"github.com/irsift/irsift/internal/prose"
 	"github.com/irsift/irsift/internal/toolchain"
 )
 
@@ -115,7 +115,7 @@ func (a *app) dumpSeed(selection kernel.Selection) error {
 func (a *app) printFuzz(result kernel.FuzzResult) {
 	drafted := false
 	for _, k := range result.Kernels {
-		a.printf("%s (%s): %s, %d in the corpus, %d of %d lines reached\n", k.Name, k.Arch, report.Plural(k.Cases, "case"), k.Corpus, k.Lines-len(k.NeverReached), k.Lines)
+		a.printf("%s (%s): %s, %d in the corpus, %d of %d lines reached\n", k.Name, k.Arch, prose.Plural(k.Cases, "case"), k.Corpus, k.Lines-len(k.NeverReached), k.Lines)
 		if len(k.NeverReached) > 0 {
 			a.printf("  never reached: %s\n", lineList(k.NeverReached))
 		}
@@ -123,15 +123,15 @@ func (a *app) printFuzz(result kernel.FuzzResult) {
 			a.printf("  left partly unwritten: %s\n", strings.Join(k.PartlyUnwritten, ", "))
 		}
 		if k.Sampled > 0 {
-			a.printf("  of %s with a huge grid, only a sample of blocks ran\n", report.Plural(k.Sampled, "case"))
+			a.printf("  of %s with a huge grid, only a sample of blocks ran\n", prose.Plural(k.Sampled, "case"))
 		}
 		for _, reason := range slices.Sorted(maps.Keys(k.PlainLaunches)) {
-			a.printf("  %s by plain launches: %s\n", report.Plural(k.PlainLaunches[reason], "case"), reason.Explain())
+			a.printf("  %s by plain launches: %s\n", prose.Plural(k.PlainLaunches[reason], "case"), reason.Explain())
 		}
 		if compared := k.Compared; compared.Differing > 0 {
-			a.printf("  outputs differ from the CPU's in %d of %s compared: %s\n", compared.Differing, report.Plural(compared.Cases, "case"), compared.Example)
+			a.printf("  outputs differ from the CPU's in %d of %s compared: %s\n", compared.Differing, prose.Plural(compared.Cases, "case"), compared.Example)
 		} else if compared.Cases > 0 {
-			a.printf("  outputs agree with the CPU's in %s compared%s\n", report.Plural(compared.Cases, "case"), map[bool]string{true: ", but for rounding"}[compared.Rounding > 0])
+			a.printf("  outputs agree with the CPU's in %s compared%s\n", prose.Plural(compared.Cases, "case"), map[bool]string{true: ", but for rounding"}[compared.Rounding > 0])
 		}
 		drafted = drafted || k.Drafted
 	}

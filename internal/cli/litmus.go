@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
@@ -19,6 +18,7 @@ import (
 	"github.com/irsift/irsift/internal/litmus/oracle"
 	"github.com/irsift/irsift/internal/litmus/transform"
 	"github.com/irsift/irsift/internal/pipeline"
+	"github.com/irsift/irsift/internal/prose"
 	"github.com/irsift/irsift/internal/report"
 	"github.com/irsift/irsift/internal/toolchain"
 )
@@ -150,7 +150,7 @@ func (a *app) printLitmus(result litmus.RunResult) {
 		}
 	}
 	if result.Emitted > 0 {
-		if a.printf("%s emitted\n", report.Plural(result.Emitted, "transformed program")); result.Runs.Total() == 0 {
+		if a.printf("%s emitted\n", prose.Plural(result.Emitted, "transformed program")); result.Runs.Total() == 0 {
 			return
 		}
 	}
@@ -169,12 +169,12 @@ func (a *app) litmusTransformsCommand() *cobra.Command {
 					Transforms []transform.Transform `json:"transforms"`
 				}{transform.All})
 			}
-			table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
-			fmt.Fprintln(table, "NAME\tRELATION\tMODEL\tWHAT IT DOES")
+			table := report.Table{Columns: []string{"name", "relation", "model", "what_it_does"}}
 			for _, t := range transform.All {
-				fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", t.Name, t.Relation, t.Model, t.Summary)
+				table.Rows = append(table.Rows, []report.Cell{report.Text(t.Name), report.Text(string(t.Relation)), report.Text(t.Model), report.Text(t.Summary)})
 			}
-			return table.Flush()
+			a.printf("%v", table)
+			return nil
 		},
 	}
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/irsift/irsift/internal/litmus/hunt"
 	"github.com/irsift/irsift/internal/litmus/lower"
 	"github.com/irsift/irsift/internal/pipeline"
-	"github.com/irsift/irsift/internal/report"
+	"github.com/irsift/irsift/internal/prose"
 	"github.com/irsift/irsift/internal/toolchain"
 )
 
@@ -85,7 +85,7 @@ program that is still valid and race-free, and gets a folder like those of a hun
 		tested: func(result hunt.Reduction) bool { return result.Tested },
 		print: func(result hunt.Reduction) {
 			if result.ReducedLines > 0 {
-				a.printf("%s has %s, and its reproducer %d\n", work.Name, report.Plural(result.Lines, "line"), result.ReducedLines)
+				a.printf("%s has %s, and its reproducer %d\n", work.Name, prose.Plural(result.Lines, "line"), result.ReducedLines)
 			} else if result.Tested {
 				a.printf("%s does not fail, so there is nothing to reduce\n", work.Name)
 			}

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"fmt"
 	"runtime"
 	"slices"
 	"strings"
@@ -15,7 +14,7 @@ import (
 	"github.com/irsift/irsift/internal/litmus/checker"
 	"github.com/irsift/irsift/internal/litmus/native"
 	"github.com/irsift/irsift/internal/litmus/oracle"
-	"github.com/irsift/irsift/internal/report"
+	"github.com/irsift/irsift/internal/prose"
 	"github.com/irsift/irsift/internal/toolchain"
 )
 
@@ -77,9 +76,9 @@ func (a *app) printOutcomes(answers campaign.Inputs[litmus.Answer], model string
 		}{model, programs, append([]campaign.Skip{}, answers.Unusable...)})
 	}
 	for _, p := range programs {
-		count, teams := report.Plural(len(p.Outcomes), "outcome"), ""
+		count, teams := prose.Plural(len(p.Outcomes), "outcome"), ""
 		if p.Teams != nil {
-			teams = ", with teams of " + strings.Trim(strings.ReplaceAll(fmt.Sprint(p.Teams), " ", ", "), "[]")
+			teams = ", with teams of " + prose.Join(p.Teams, ", ")
 		}
 		switch {
 		case p.Reason == "":

@@ -44,7 +44,7 @@ func addSurveyFlags(cmd *cobra.Command) *surveyFlags {
 	flags := cmd.Flags()
 	addDatabase(cmd, &f.corpus)
 	flags.StringVar(&f.corpus.Frontend, "frontend", "O1", "start from clang's unoptimised IR for this `LEVEL`: O1 or O0")
-	flags.DurationVar(&f.limit, "pass-time", 0, "time after which one pass is taken to hang (default a minute, and more for a large file)")
+	flags.DurationVar(&f.limit, "timeout", 0, "time after which one pass is taken to hang (default a minute, and more for a large file)")
 	return f
 }
 
@@ -61,8 +61,8 @@ func (f *surveyFlags) addStage(cmd *cobra.Command) {
 }
 
 func (f *surveyFlags) check(cmd *cobra.Command, args []string) (err error) {
-	if cmd.Flags().Changed("pass-time") && f.limit <= 0 {
-		return fault.Inputf("--pass-time must be positive")
+	if cmd.Flags().Changed("timeout") && f.limit <= 0 {
+		return fault.Inputf("--timeout must be positive")
 	}
 	if threshold, err := cmd.Flags().GetFloat64("threshold"); err == nil && !(threshold >= 0) {
 		return fault.Inputf("--threshold must be zero or more")

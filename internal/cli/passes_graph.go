@@ -15,6 +15,7 @@ import (
 	"github.com/irsift/irsift/internal/passes/graph"
 	"github.com/irsift/irsift/internal/passes/measure"
 	"github.com/irsift/irsift/internal/passes/predict"
+	"github.com/irsift/irsift/internal/prose"
 	"github.com/irsift/irsift/internal/report"
 	"github.com/irsift/irsift/internal/toolchain"
 )
@@ -41,7 +42,8 @@ when A has run first.
 	cmd.Flags().BoolVar(&work.VerifyOutputs, "verify-outputs", false, "run every optimised program, and report one whose output changes")
 	cmd.MarkFlagsMutuallyExclusive("quick", "passes")
 	return campaignCommand[passes.GraphResult]{
-		needs: passes.Needs,
+		needs:    passes.Needs,
+		measures: true,
 		check: func(cmd *cobra.Command, args []string) error {
 			if *quick {
 				survey.entries = catalog.Quick
@@ -78,17 +80,17 @@ func pairsShown(programs int) int {
 
 func (a *app) printGraphs(result passes.GraphResult) {
 	for _, program := range result.Programs {
-		pairs := slices.DeleteFunc(slices.Clone(program.Pairs), func(p graph.Pair) bool { return p.Metric != measure.Instructions })
+		pairs := slices.DeleteFunc(program.Pairs.List(), func(p graph.Pair) bool { return p.Metric != measure.Instructions })
 		labels := map[graph.Label]int{}
 		for _, pair := range pairs {
 			labels[pair.Label]++
 		}
-		a.printf("%s: %s; on instructions, %d in synergy and %d in antagonism\n", program.File, report.Plural(len(pairs), "pair"), labels[graph.Synergy], labels[graph.Antagonism])
+		a.printf("%s: %s; on instructions, %d in synergy and %d in antagonism\n", program.File, prose.Plural(len(pairs), "pair"), labels[graph.Synergy], labels[graph.Antagonism])
 		for _, p := range strongest(pairs, pairsShown(len(result.Programs)), func(p graph.Pair) (float64, graph.Label) { return float64(p.InteractionAbs), p.Label }) {
 			a.printf("  %+.3f  %s\n", *p.Interaction, describePair(p))
 		}
 		if program.Verified > 0 {
-			a.printf("  %s behaved like the original\n", report.Plural(program.Verified, "optimised program"))
+			a.printf("  %s behaved like the original\n", prose.Plural(program.Verified, "optimised program"))
 		}
 		a.printf("  every pair and metric: %s\n", program.CSV)
 	}
@@ -98,7 +100,7 @@ func (a *app) printGraphs(result passes.GraphResult) {
 	a.printf("\nOn average, as average.csv and average.svg show in full:\n")
 	averages := slices.DeleteFunc(slices.Clone(result.Average), func(p graph.Average) bool { return p.Metric != measure.Instructions })
 	for _, p := range strongest(averages, 3, func(p graph.Average) (float64, graph.Label) { return p.Interaction, p.Label }) {
-		a.printf("  %+.3f  %s after %s: a synergy in %d and an antagonism in %d of %s\n", p.Interaction, p.B, p.A, p.Synergies, p.Antagonisms, report.Plural(p.Programs, "program"))
+		a.printf("  %+.3f  %s after %s: a synergy in %d and an antagonism in %d of %s\n", p.Interaction, p.B, p.A, p.Synergies, p.Antagonisms, prose.Plural(p.Programs, "program"))
 	}
 }
 
@@ -127,7 +129,8 @@ how the two interact, beside what the model predicts, and write the IR of each s
 	survey.addStage(cmd)
 	addThreshold(cmd, &work.Threshold)
 	return campaignCommand[passes.PairResult]{
-		needs: passes.Needs,
+		needs:    passes.Needs,
+		measures: true,
 		check: func(cmd *cobra.Command, args []string) (err error) {
 			survey.entries = []catalog.Entry{{Pipeline: *first}, {Pipeline: *second}}
 			if err := survey.check(cmd, args); err != nil {

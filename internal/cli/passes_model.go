@@ -11,7 +11,7 @@ import (
 	"github.com/irsift/irsift/internal/passes/graph"
 	"github.com/irsift/irsift/internal/passes/measure"
 	"github.com/irsift/irsift/internal/passes/predict"
-	"github.com/irsift/irsift/internal/report"
+	"github.com/irsift/irsift/internal/prose"
 	"github.com/irsift/irsift/internal/shell"
 	"github.com/irsift/irsift/internal/toolchain"
 )
@@ -31,7 +31,8 @@ func (a *app) passesPredictCommand() *cobra.Command {
 	addThreshold(cmd, &work.Threshold)
 	cmd.Flags().BoolVar(&work.Compare, "compare", false, "also measure the graph, and score the prediction")
 	return campaignCommand[passes.PredictResult]{
-		needs: passes.Needs,
+		needs:    passes.Needs,
+		measures: true,
 		check: func(cmd *cobra.Command, args []string) (err error) {
 			if work.Model, err = predict.Read(*model); err != nil {
 				return err
@@ -57,7 +58,7 @@ func (a *app) passesPredictCommand() *cobra.Command {
 
 func (a *app) printPredictions(result passes.PredictResult) {
 	for _, program := range result.Programs {
-		a.printf("%s: %s predicted, on %v\n", program.File, report.Plural(len(program.Pairs), "pair"), result.Metric)
+		a.printf("%s: %s predicted, on %v\n", program.File, prose.Plural(len(program.Pairs), "pair"), result.Metric)
 		for _, p := range strongest(program.Pairs, pairsShown(len(result.Programs)), func(p passes.PredictedPair) (float64, graph.Label) { return p.Interaction, p.Label }) {
 			a.printf("  %+.3f  %s after %s", p.Interaction, p.B, p.A)
 			if p.Measured != nil {
@@ -93,7 +94,8 @@ that they did not see, beside the mean graph and a linear model.
 	flags.BoolVar(&work.LeaveOneOut, "leave-one-out", false, "also test on each program a model of all the others")
 	flags.StringVarP(&work.Output, "output", "o", "", "write the model to this `FILE` too")
 	return campaignCommand[passes.TrainResult]{
-		needs: passes.Needs,
+		needs:    passes.Needs,
+		measures: true,
 		check: func(cmd *cobra.Command, args []string) (err error) {
 			work.Metric, err = measure.ParseMetric(*metric)
 			return cmp.Or(err, checkCounts(cmd, predict.TreeLimit, "trees"), survey.check(cmd, args))
@@ -112,8 +114,8 @@ func (a *app) printTraining(r passes.TrainResult) {
 	if r.Model == "" {
 		return
 	}
-	a.printf("%s, in %d families of near-duplicates. R² is residual: 0 is the mean graph, and 1 is exact.\n", report.Plural(r.Programs, "program"), r.Families)
-	a.printf("\nValidation, which chose %s:\n%v", report.Plural(r.Trees, "tree"), predict.AccuracyTable(r.Validation))
+	a.printf("%s, in %d families of near-duplicates. R² is residual: 0 is the mean graph, and 1 is exact.\n", prose.Plural(r.Programs, "program"), r.Families)
+	a.printf("\nValidation, which chose %s:\n%v", prose.Plural(r.Trees, "tree"), predict.AccuracyTable(r.Validation))
 	a.printf("\nTest:\n%v", predict.AccuracyTable(r.Test))
 	if len(r.LeaveOneOut) > 0 {
 		a.printf("\nLeaving each family out:\n%v", predict.AccuracyTable(r.LeaveOneOut))

@@ -11,7 +11,7 @@ import (
 	"github.com/irsift/irsift/internal/passes"
 	"github.com/irsift/irsift/internal/passes/launch"
 	"github.com/irsift/irsift/internal/passes/tune"
-	"github.com/irsift/irsift/internal/report"
+	"github.com/irsift/irsift/internal/prose"
 	"github.com/irsift/irsift/internal/shell"
 	"github.com/irsift/irsift/internal/toolchain"
 )
@@ -34,7 +34,8 @@ first. A portfolio of your own target and style of code shortens later searches.
 	base := flags.String("portfolio", "", "`FILE` whose part for the other kind of objective is kept (default the built-in one)")
 	flags.StringVarP(&work.Output, "output", "o", "irsift-portfolio.json", "`FILE` to write the portfolio to")
 	return campaignCommand[tune.PortfolioResult]{
-		needs: passes.Needs,
+		needs:    passes.Needs,
+		measures: true,
 		check: func(cmd *cobra.Command, args []string) (err error) {
 			for _, path := range *tunings {
 				entries, err := launch.Read(path)
@@ -61,7 +62,7 @@ first. A portfolio of your own target and style of code shortens later searches.
 		print: func(r tune.PortfolioResult) {
 			if r.Portfolio != "" {
 				a.printf("From %s, an opening of %s leaves these files at %.3f of -Oz. Others will gain less.\n  irsift passes tune --portfolio %s\n",
-					report.Plural(r.Winners, "winner"), report.Plural(r.Opening, "evaluation"), *r.Ratio, shell.Join(r.Portfolio))
+					prose.Plural(r.Winners, "winner"), prose.Plural(r.Opening, "evaluation"), *r.Ratio, shell.Join(r.Portfolio))
 			}
 		},
 	}.attach(a, cmd)

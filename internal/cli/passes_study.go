@@ -8,11 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/irsift/irsift/internal/compdb"
 	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/passes"
 	"github.com/irsift/irsift/internal/passes/study"
-	"github.com/irsift/irsift/internal/report"
+	"github.com/irsift/irsift/internal/prose"
 	"github.com/irsift/irsift/internal/toolchain"
 )
 
@@ -33,7 +33,8 @@ runs on the built-in programs. Results under a changed plan are marked explorato
 	cmd.Flags().BoolVar(&work.Quick, "quick", false, "try the plan in about a minute, on its smallest programs and budgets")
 	rebuild := cmd.Flags().String("rebuild", "", "only write the report of the finished study in this `DIR` again, from its data")
 	campaignCommand[study.Result]{
-		needs: passes.Needs,
+		needs:    passes.Needs,
+		measures: true,
 		check: func(_ *cobra.Command, args []string) (err error) {
 			path := strings.Join(args, "")
 			if work.Plan, err = study.ReadPlan(path); err == nil {
@@ -72,14 +73,14 @@ func corpusOf(plan study.Plan, dir string) (corpus passes.Corpus, err error) {
 	corpus = passes.Corpus{Flags: plan.Flags, Frontend: plan.Frontend}
 	var operands []string
 	for _, name := range plan.Corpus {
-		path := compdb.Resolve(dir, name)
+		path := files.Resolve(dir, name)
 		if _, err := os.Stat(path); err != nil && !strings.ContainsAny(name, "./") {
 			path = name // of a built-in program
 		}
 		operands = append(operands, path)
 	}
 	if plan.BuildDir != "" {
-		corpus.Database = compdb.Resolve(dir, plan.BuildDir)
+		corpus.Database = files.Resolve(dir, plan.BuildDir)
 	}
 	return corpus, findPrograms(&corpus, operands)
 }
@@ -93,6 +94,6 @@ func (a *app) printStudy(r study.Result) {
 	for _, v := range r.Hypotheses {
 		a.printf("%s: %s\n", v.Name, v.Claim)
 	}
-	a.printf("\n%v\nInstructions against clang -Oz, over %s:\n%v", study.VerdictTable(r.Hypotheses), report.Plural(r.Programs, "program"), study.MethodTable(r.Methods))
+	a.printf("\n%v\nInstructions against clang -Oz, over %s:\n%v", study.VerdictTable(r.Hypotheses), prose.Plural(r.Programs, "program"), study.MethodTable(r.Methods))
 	a.printf("\nThe report, with its figures: %s\n", r.Report)
 }

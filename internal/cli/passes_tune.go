@@ -11,13 +11,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/irsift/irsift/internal/compdb"
 	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/passes"
 	"github.com/irsift/irsift/internal/passes/catalog"
 	"github.com/irsift/irsift/internal/passes/launch"
 	"github.com/irsift/irsift/internal/passes/tune"
-	"github.com/irsift/irsift/internal/report"
+	"github.com/irsift/irsift/internal/prose"
 	"github.com/irsift/irsift/internal/shell"
 	"github.com/irsift/irsift/internal/toolchain"
 )
@@ -73,7 +73,8 @@ the search; replaying and checking follow it.
 	flags.StringVar(&f.allow, "allow", "", "`NAMES` of more passes to try, such as attributor")
 	flags.StringVar(&f.portfolio, "portfolio", "", "`FILE` that passes portfolio wrote (default the built-in one)")
 	return campaignCommand[tune.Result]{
-		needs: passes.Needs,
+		needs:    passes.Needs,
+		measures: true,
 		check: func(cmd *cobra.Command, args []string) error {
 			err := f.check(cmd, args)
 			if err == nil && a.llvm == "" && os.Getenv("IRSIFT_LLVM") == "" {
@@ -146,11 +147,11 @@ func (a *app) printTuning(r tune.Result) {
 		}
 	}
 	if kept > 0 {
-		a.printf("\nThe project's own flags are best for %s. With those, the build has a total of %d.\n", report.Plural(kept, "file"), r.Best-spared)
+		a.printf("\nThe project's own flags are best for %s. With those, the build has a total of %d.\n", prose.Plural(kept, "file"), r.Best-spared)
 	}
 	a.printForeign(r)
 	if unverified := slices.DeleteFunc(slices.Clone(r.Units), func(u tune.UnitResult) bool { return u.Standing != tune.Unverified }); len(unverified) > 0 {
-		a.printf("\nNOT VERIFIED: the tuned code of %s is untested, and unusual pipelines do miscompile.\n", report.Plural(len(unverified), "file"))
+		a.printf("\nNOT VERIFIED: the tuned code of %s is untested, and unusual pipelines do miscompile.\n", prose.Plural(len(unverified), "file"))
 		a.printf("  %s: %s\n  Tune with a --check that builds through the launcher, and then runs that code.\n", unverified[0].File, unverified[0].Doubt)
 	}
 	if r.Tuning != "" {
@@ -183,6 +184,6 @@ func (a *app) printLauncher(r tune.Result) {
 	}
 	a.printf("\nThe tuning is in %s. Commit it, and build from clean with one of:\n  %s\n  %s\n", r.Tuning, shell.Join(withMake...), shell.Join(withCMake...))
 	if r.Tuning != launch.FileName {
-		a.printf("Tell the launcher where it is:\n  export %s=%s\n", launch.TuningVariable, shell.Join(compdb.Canonical(r.Tuning)))
+		a.printf("Tell the launcher where it is:\n  export %s=%s\n", launch.TuningVariable, shell.Join(files.Canonical(r.Tuning)))
 	}
 }

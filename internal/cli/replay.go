@@ -71,7 +71,7 @@ func replayRequest(record kernel.Record, source, cudaPath string) (kernel.Reques
 
 func readRecord(dir string) (kernel.Record, error) {
 	_, noRecord := os.Stat(filepath.Join(dir, kernel.RecordName))
-	if _, err := os.Stat(filepath.Join(dir, "report.txt")); err == nil && noRecord != nil {
+	if _, err := os.Stat(filepath.Join(dir, campaign.ReportName)); err == nil && noRecord != nil {
 		return kernel.Record{}, fault.Inputf("%s cannot be replayed; its report.txt has the command that reproduces it", dir)
 	}
 	return kernel.ReadRecord(dir)

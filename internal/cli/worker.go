@@ -15,7 +15,7 @@ import (
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/cluster"
 	"github.com/irsift/irsift/internal/fault"
-	"github.com/irsift/irsift/internal/report"
+	"github.com/irsift/irsift/internal/prose"
 	"github.com/irsift/irsift/internal/toolchain"
 )
 
@@ -90,7 +90,7 @@ func (a *app) serve(ctx context.Context, f *workerFlags) error {
 			Units int `json:"units"`
 		}{finished})
 	}
-	a.printf("Finished %s.\n", report.Plural(finished, "unit"))
+	a.printf("Finished %s.\n", prose.Plural(finished, "unit"))
 	return nil
 }
 
@@ -117,7 +117,7 @@ func (a *app) equip(ctx context.Context, f *workerFlags) (offer string, err erro
 		return finder.All(jobNeeds[i])
 	}
 
-	offer = fmt.Sprintf("%s, irsift %s, %s", report.Plural(f.jobs, "job"), f.Build, runtime.GOARCH)
+	offer = fmt.Sprintf("%s, irsift %s, %s", prose.Plural(f.jobs, "job"), f.Build, runtime.GOARCH)
 	for _, install := range finder.Candidates() {
 		offer += ", LLVM " + install.Version
 	}

@@ -97,11 +97,11 @@ const mostTries = 8
 
 // A result is a unit's output and the blobs that it stored, or why there is none.
 type result struct {
-	Key, Worker string
-	Output      []byte
-	Blobs       [][]byte
-	Problem     string
-	BadInput    bool
+	Key      string
+	Output   []byte
+	Blobs    [][]byte
+	Problem  string
+	BadInput bool
 }
 
 // A fetched blob answers a worker that asked for it.

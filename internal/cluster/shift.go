@@ -192,7 +192,7 @@ func (s *shift) attempt(ctx context.Context, msg jetstream.Msg, started func()) 
 	if err != nil {
 		return result{}, err
 	}
-	r := result{Key: unit.Key, Worker: s.worker.Name}
+	r := result{Key: unit.Key}
 	if delivery.NumDelivered > mostTries {
 		r.Problem = "the last worker that took it died, or could not deliver its result"
 		return r, nil

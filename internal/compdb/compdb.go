@@ -3,7 +3,6 @@ package compdb
 
 import (
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -38,8 +37,8 @@ func Read(path string, inputs []files.Input, extensions ...string) (commands []C
 		return nil, fault.Inputf("%s is no compilation database: %w", path, err)
 	}
 	for _, entry := range entries {
-		command := Command{Dir: Resolve(filepath.Dir(path), entry.Directory), Args: entry.Arguments}
-		command.File = Resolve(command.Dir, entry.File)
+		command := Command{Dir: files.Resolve(filepath.Dir(path), entry.Directory), Args: entry.Arguments}
+		command.File = files.Resolve(command.Dir, entry.File)
 		if len(command.Args) == 0 {
 			command.Args = shell.Split(entry.Command)
 		}
@@ -60,11 +59,11 @@ func Read(path string, inputs []files.Input, extensions ...string) (commands []C
 func commandsFor(inputs []files.Input, all []Command, database string) (commands []Command, err error) {
 	byFile := map[string][]Command{}
 	for _, command := range all {
-		file := Canonical(command.File)
+		file := files.Canonical(command.File)
 		byFile[file] = append(byFile[file], command)
 	}
 	for _, input := range inputs {
-		found := byFile[Canonical(input.Path)]
+		found := byFile[files.Canonical(input.Path)]
 		if found == nil && !input.Listed {
 			return nil, fault.Inputf("%s has no command for %s", database, input.Path)
 		}
@@ -88,23 +87,15 @@ func FirstOfEach(commands []Command) []Command {
 	})
 }
 
-// Resolve returns a path that is given relative to dir.
-func Resolve(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(dir, path)
-}
+// ResponseFiles reads the files that hold the words of one command, and that may name one another.
+type ResponseFiles struct{ opened int }
 
-// Canonical returns one name for all the paths to a file, as far as it exists.
-func Canonical(path string) string {
-	here, _ := os.Getwd()                                         // without one, relative paths lead nowhere anyway
-	if resolved, err := filepath.EvalSymlinks(here); err == nil { // .. leads up from the real folder
-		here = resolved
+// Read returns the words in a file.
+func (r *ResponseFiles) Read(path string) ([]string, error) {
+	const most = 64
+	if r.opened++; r.opened > most {
+		return nil, fault.Inputf("%s: more than %d response files", path, most)
 	}
-	path = Resolve(here, path)
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	return path
+	text, err := files.Input{Path: path}.Read()
+	return shell.Split(string(text)), err
 }

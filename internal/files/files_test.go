@@ -1,6 +1,7 @@
 package files
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -45,5 +46,18 @@ func TestOperandIsNeverAnOption(t *testing.T) {
 		if got := (Input{Path: path}).Operand(); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
+	}
+}
+
+func TestWriteKeepsLinksAndModes(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if err := errors.Join(os.WriteFile("private", nil, 0o600), os.Symlink("private", "link"), Write("private", []byte("old")), Write("link", []byte("new"))); err != nil {
+		t.Fatal(err)
+	}
+	if text, _ := os.ReadFile("private"); string(text) != "new" {
+		t.Errorf("the file behind the link has %q", text)
+	}
+	if info, err := os.Stat("private"); err != nil || info.Mode() != 0o600 {
+		t.Errorf("got %v, %v", info, err)
 	}
 }

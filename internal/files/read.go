@@ -66,15 +66,6 @@ func DecodeVersioned[T any](path string, text []byte, version int, into *T) (err
 	return nil
 }
 
-// Near returns a path relative to this process's folder if it leads there, and else as it is.
-func Near(path string) string {
-	here, _ := os.Getwd() // without one, no path is near
-	if relative, err := filepath.Rel(here, path); err == nil && filepath.IsLocal(relative) {
-		return relative
-	}
-	return path
-}
-
 // Operand returns the path in a form that no tool takes for an option or a
 // response file.
 func (in Input) Operand() string {

@@ -14,22 +14,42 @@ import (
 // Write replaces the file in one step, so that no reader and no crash sees half
 // of it. It creates the folders above the file.
 func Write(path string, data []byte) error {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() { // such as /dev/stdout, which must not be replaced
-		return os.WriteFile(path, data, 0o666)
+	return Stream(path, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
+}
+
+// Stream is Write for content that is made piece by piece.
+func Stream(path string, content func(io.Writer) error) error {
+	old, absent := os.Lstat(path)
+	if absent == nil && !old.Mode().IsRegular() { // a link, or /dev/stdout, must stay what it is
+		return fill(path, content)
 	}
 	dir := filepath.Dir(path)
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
 	temporary := filepath.Join(dir, ".tmp-"+rand.Text())
-	if err := os.WriteFile(temporary, data, 0o666); err != nil {
+	err := fill(temporary, content)
+	if err == nil && absent == nil {
+		_ = os.Chmod(temporary, old.Mode()) // some file systems have no modes
+	}
+	if err == nil {
+		err = os.Rename(temporary, path)
+	}
+	if err != nil {
 		_ = os.Remove(temporary) // it may never have been created
+	}
+	return err
+}
+
+func fill(path string, content func(io.Writer) error) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666)
+	if err != nil {
 		return err
 	}
-	if err := os.Rename(temporary, path); err != nil {
-		return errors.Join(err, os.Remove(temporary))
-	}
-	return nil
+	return errors.Join(content(file), file.Close())
 }
 
 // WriteJSON is Write for the value's JSON.

@@ -50,6 +50,7 @@ func (j *FuzzJob) Settings() []campaign.Setting {
 	return append(j.settings(),
 		campaign.Setting{Name: "--engine", Value: j.Options.Engine.Name},
 		campaign.Setting{Name: "--window-size", Value: fmt.Sprint(j.Options.Engine.Window)},
+		campaign.Setting{Name: "--corpus", Value: j.Corpus},
 		campaign.Setting{Name: "--no-mutate", Value: fmt.Sprint(j.Options.NoMutate)},
 		campaign.Setting{Name: "--no-vconfig", Value: fmt.Sprint(j.Options.KeepShape)},
 		campaign.Setting{Name: "--timeout, in loop iterations,", Value: fmt.Sprint(j.Options.Patience)})

@@ -117,9 +117,9 @@ func (f fixture) fuzz(t *testing.T, s *Subject, runs int) outcome {
 	defer func() { must(t, c.Close()) }()
 	result, err := job.Run(t.Context(), c)
 	must(t, err)
-	summary, err := c.Summary()
+	snapshot, err := c.Finish(campaign.Finished, nil)
 	must(t, err)
-	return outcome{summary, result.Kernels[0]}
+	return outcome{snapshot.Summary(), result.Kernels[0]}
 }
 
 func (o outcome) String() string {

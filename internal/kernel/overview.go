@@ -10,6 +10,7 @@ import (
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/kernel/abi"
+	"github.com/irsift/irsift/internal/prose"
 	"github.com/irsift/irsift/internal/report"
 )
 
@@ -79,7 +80,7 @@ func (h *chronicle) overview() (string, []byte) {
 		b.Heading("Over time")
 		b.Figure("Coverage and throughput over time", h.curves())
 	}
-	return fmt.Sprintf("%s of %s reached %d of %d lines.", report.Plural(cases, "case"), report.Plural(len(h.trackers), "kernel"), reached, lines), b.HTML()
+	return fmt.Sprintf("%s of %s reached %d of %d lines.", prose.Plural(cases, "case"), prose.Plural(len(h.trackers), "kernel"), reached, lines), b.HTML()
 }
 
 func (h *chronicle) curves() report.Curves {

@@ -217,7 +217,7 @@ func (t *Target) inputs() (inputs campaign.Inputs[*File]) {
 			file.Kernels, file.built[k.Kernel.Symbol] = append(file.Kernels, k.Kernel), k
 			file.hash = cache.Key(file.hash, k.ExecutableFile.SHA256, k.PTXFile.SHA256)
 		}
-		inputs.Usable = append(inputs.Usable, campaign.Loaded[*File]{Input: files.Input{Path: file.Path}, Value: file})
+		inputs.Add(files.Input{Path: file.Path}, file)
 	}
 	return inputs
 }

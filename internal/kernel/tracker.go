@@ -38,6 +38,7 @@ type tracker struct {
 	cases       int
 	sampled     int
 	undecided   map[string]int
+	leftOut     map[string]int // seeds
 	unwritten   []string
 	plain       map[device.PlainReason]int
 	compared    fuzz.Comparison
@@ -54,7 +55,7 @@ func newTracker(j *FuzzJob, c *campaign.Campaign, s placedSubject, folder string
 	t = &tracker{
 		placedSubject: s, job: j, c: c, folders: []string{filepath.Join(c.Dir, "corpus", folder)},
 		seen: make([]uint32, s.Kernel.Features), reached: map[int]bool{}, undecided: map[string]int{}, plain: map[device.PlainReason]int{},
-		notes: map[abi.Frame][]report.Note{},
+		leftOut: map[string]int{}, notes: map[abi.Frame][]report.Note{},
 	}
 	if s.Draft != "" {
 		if err := files.Write(filepath.Join(c.Dir, "drafts", folder+".yaml"), []byte(s.Draft)); err != nil {
@@ -112,6 +113,9 @@ func (t *tracker) fold(result fuzz.Result) error {
 	t.cases, t.sampled = t.cases+result.Cases, t.sampled+result.Sampled
 	for reason, count := range result.Undecided {
 		t.undecided[reason] += count
+	}
+	for reason, count := range result.LeftOut {
+		t.leftOut[reason] += count
 	}
 	for reason, count := range result.Plain {
 		t.plain[reason] += count
@@ -196,8 +200,14 @@ func (t *tracker) result() SubjectResult {
 		t.c.SkipMany("a case of "+t.Kernel.Name, reason, t.undecided[reason])
 		r.Undecided += t.undecided[reason]
 	}
+	if len(t.seeds) > 0 {
+		t.leftOut[campaign.EndedFirst] += len(t.seeds)
+	}
+	for _, reason := range slices.Sorted(maps.Keys(t.leftOut)) {
+		t.c.SkipMany("a file of the corpus folder", reason, t.leftOut[reason])
+	}
 	if t.cases == 0 {
-		t.c.Skip(t.Kernel.Name, "the campaign ended first")
+		t.c.Skip(t.Kernel.Name, campaign.EndedFirst)
 	}
 	return r
 }

@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"fmt"
 	"maps"
 	"path/filepath"
 	"regexp"
@@ -74,6 +75,17 @@ func TestTheManifestDecidesWhoIsToBlame(t *testing.T) {
 	fuzzOne(t, "lookup", "args: {slot: {min: 0, max: 3}, "+rest).wantSilence(t)
 	if got := fuzzOne(t, "lookup", "args: {slot: {min: 0, max: 4}, "+rest); len(got.Findings) != 1 || len(got.Warnings) > 0 {
 		t.Errorf("got %v\nwant a finding, since the manifest allows the slot", got)
+	}
+}
+
+func TestAWarningHidesNoFaultInAnotherBufferOfItsLine(t *testing.T) {
+	t.Parallel()
+	const rest = ", in: {length: 32}, out: {length: 32, role: out}}\nblock: 32\ngrid: 1"
+	for by, findings := range map[int]int{1000: 0, 200000: 1} {
+		got := fuzzOne(t, "shift", fmt.Sprintf("args: {by: {min: 0, max: %d}", by)+rest)
+		if len(got.Findings) != findings || len(got.Findings)+len(got.Warnings) != 1 {
+			t.Errorf("up to %d: got %v", by, got)
+		}
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/irsift/irsift/internal/litmus/exhibit"
 	"github.com/irsift/irsift/internal/litmus/oracle"
 	"github.com/irsift/irsift/internal/litmus/transform"
+	"github.com/irsift/irsift/internal/prose"
 	"github.com/irsift/irsift/internal/report"
 )
 
@@ -48,7 +49,7 @@ func (d *digest) add(run *run, info runInfo) {
 }
 
 func (c RunCounts) String() string {
-	return fmt.Sprintf("%s: %d ok, %d warn, %d fail", report.Plural(c.Total(), "run"), c.OK, c.Warn, c.Fail)
+	return fmt.Sprintf("%s: %d ok, %d warn, %d fail", prose.Plural(c.Total(), "run"), c.OK, c.Warn, c.Fail)
 }
 
 func (r *recorder) overview() (string, []byte) {
@@ -89,7 +90,7 @@ func (r *recorder) overview() (string, []byte) {
 	if len(files) > most {
 		b.Say("result.json has the other %d.", len(files)-most)
 	}
-	return fmt.Sprintf("%s, in %v.", report.Plural(len(files), "program"), r.result.Runs), b.HTML()
+	return fmt.Sprintf("%s, in %v.", prose.Plural(len(files), "program"), r.result.Runs), b.HTML()
 }
 
 // showChanges compares the two sides as mlir-opt prints them, so that only what the transforms did differs.

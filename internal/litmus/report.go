@@ -2,7 +2,6 @@ package litmus
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -40,7 +39,7 @@ func problemIssue(run *run, result comparison) oracle.Issue {
 
 // report describes a run that did not end well.
 func (r *recorder) report(run *run, result comparison, info runInfo) campaign.Report {
-	name := filepath.Base(info.File)
+	name := run.program.Name
 	issue := info.Issues[slices.IndexFunc(info.Issues, func(i oracle.Issue) bool { return i.Status == info.Verdict })]
 	report := campaign.Report{
 		Kind: oracle.Mismatch, Title: name + ": " + issue.Reason, Blame: executionStage,

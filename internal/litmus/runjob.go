@@ -14,6 +14,7 @@ import (
 	"github.com/irsift/irsift/internal/litmus/oracle"
 	"github.com/irsift/irsift/internal/litmus/transform"
 	"github.com/irsift/irsift/internal/pipeline"
+	"github.com/irsift/irsift/internal/prose"
 )
 
 // A RunJob is the metamorphic campaign. Each run transforms one program, builds
@@ -45,7 +46,7 @@ func (j *RunJob) flags() []campaign.Setting {
 		{Name: "--apply", Value: fmt.Sprint(j.Apply)},
 		{Name: "--pipeline", Value: j.Pipelines[oracle.Source].String()},
 		{Name: "--transformed-pipeline", Value: j.Pipelines[oracle.Transformed].String()},
-		{Name: "--team-sizes", Value: strings.ReplaceAll(strings.Trim(fmt.Sprint(j.TeamSizes), "[]"), " ", ",")},
+		{Name: "--team-sizes", Value: prose.Join(j.TeamSizes, ",")},
 		{Name: "--reps", Value: fmt.Sprint(j.Reps)},
 		{Name: "--reruns", Value: fmt.Sprint(j.Reruns)},
 		{Name: "--max-runs", Value: fmt.Sprint(j.MaxRuns)},
@@ -85,7 +86,9 @@ func (j *RunJob) Run(ctx context.Context, c *campaign.Campaign) (RunResult, erro
 	j.sources = map[version]build[campaign.Blob]{}
 	var err error
 	for next := 0; next < total && err == nil; next += runsPerRound {
-		err = j.round(ctx, c, r, next, min(runsPerRound, total-next))
+		if err = c.Reach(fmt.Sprint("run ", next)); err == nil {
+			err = j.round(ctx, c, r, next, min(runsPerRound, total-next))
+		}
 		if total == math.MaxInt && next >= len(j.Programs.Usable) && !r.fruitful {
 			break // more time would only stop the same programs again
 		}

@@ -2,11 +2,13 @@ package passes
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"path/filepath"
-	"slices"
 
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/files"
@@ -38,8 +40,32 @@ type ProgramGraph struct {
 	JSON   string `json:"json"`
 	States int    `json:"states"` // distinct ones, among the program and its single-pass results
 	// Verified counts the distinct optimised programs that ran and behaved like the original.
-	Verified int          `json:"verified"`
-	Pairs    []graph.Pair `json:"pairs"`
+	Verified int   `json:"verified"`
+	Pairs    Pairs `json:"pairs"`
+}
+
+// Pairs are listed only when they are needed, since their matrix takes a twentieth of the memory.
+type Pairs struct {
+	matrix    graph.Matrix
+	threshold float64
+}
+
+// List returns every metric of every pair.
+func (p Pairs) List() []graph.Pair { return p.matrix.Pairs(p.threshold) }
+
+// MarshalJSON writes the list.
+func (p Pairs) MarshalJSON() ([]byte, error) { return json.Marshal(p.List()) }
+
+func (g ProgramGraph) writeJSON() error {
+	return files.WriteJSON(g.JSON, struct {
+		Schema int `json:"schema"`
+		ProgramGraph
+	}{campaign.Schema, g})
+}
+
+// cells returns those that tell the program from others in one table.
+func (g ProgramGraph) cells() []report.Cell {
+	return []report.Cell{report.Text(g.File), report.Count(g.Stage)}
 }
 
 // Run measures and writes the graphs.
@@ -55,9 +81,15 @@ func (j *GraphJob) Run(ctx context.Context, c *campaign.Campaign) (GraphResult, 
 		}
 		return run.add(m)
 	})
-	for i := 0; i < len(unverified) && err == nil; i++ {
-		c.Show(float64(i)/float64(len(unverified)), "running "+unverified[i].File)
-		run.result.Programs[i].Verified, err = j.verify(ctx, c, unverified[i])
+	for i, m := range unverified {
+		if g := &run.result.Programs[i]; err == nil {
+			c.Show(float64(i)/float64(len(unverified)), "running "+m.File)
+			g.Verified, err = j.verify(ctx, c, m)
+			err = cmp.Or(g.writeJSON(), err)
+		}
+		if err != nil {
+			c.Skip("the outputs of "+m.File, campaign.EndedFirst)
+		}
 	}
 	return run.result, errors.Join(err, run.finish())
 }
@@ -67,30 +99,18 @@ type graphRun struct {
 	c        *campaign.Campaign
 	names    files.UniqueNames
 	result   GraphResult
-	matrices []graph.Matrix
 	gallery  gallery
 	features report.Table
-	dataset  []byte // as CSV already, which takes a fraction of the memory of a table
 }
 
 func (r *graphRun) add(m *Measured) error {
 	base := filepath.Join(r.c.Dir, "graphs", r.names.Take(filepath.Base(m.File)))
-	g := ProgramGraph{File: m.File, Stage: m.Stage, CSV: base + ".csv", JSON: base + ".json", States: len(m.states), Pairs: m.Matrix.Pairs(r.Threshold)}
-	r.result.Programs, r.matrices = append(r.result.Programs, g), append(r.matrices, m.Matrix)
-	table, program := graph.Table(g.Pairs), []report.Cell{report.Text(m.File), report.Count(m.Stage)}
-	if err := files.Write(g.CSV, table.CSV()); err != nil {
+	g := ProgramGraph{File: m.File, Stage: m.Stage, CSV: base + ".csv", JSON: base + ".json", States: len(m.states), Pairs: Pairs{m.Matrix, r.Threshold}}
+	r.result.Programs = append(r.result.Programs, g)
+	if err := errors.Join(files.Write(g.CSV, graph.Table(g.Pairs.List()).CSV()), g.writeJSON()); err != nil {
 		return err
 	}
-
-	table.Columns = append([]string{"file", "stage"}, table.Columns...)
-	for i, row := range table.Rows {
-		table.Rows[i] = slices.Concat(program, row)
-	}
-	rows := table.CSV()
-	if r.dataset != nil {
-		_, rows, _ = bytes.Cut(rows, []byte("\n"))
-	}
-	r.dataset = append(r.dataset, rows...)
+	program := g.cells()
 	for _, value := range m.Profile.Values {
 		program = append(program, report.Number(value, -1))
 	}
@@ -115,23 +135,36 @@ func drawGraph(base, title string, weights graph.Weights, set catalog.Set, thres
 
 // finish writes what covers all the programs.
 func (r *graphRun) finish() error {
-	for _, g := range r.result.Programs {
-		err := files.WriteJSON(g.JSON, struct {
-			Schema int `json:"schema"`
-			ProgramGraph
-		}{campaign.Schema, g})
-		if err != nil {
-			return err
-		}
-	}
 	if len(r.gallery.graphs) == 0 {
 		return nil
 	}
-	r.result.Average = graph.Averages(r.matrices, r.Threshold)
+	var matrices []graph.Matrix
+	for _, g := range r.result.Programs {
+		matrices = append(matrices, g.Pairs.matrix)
+	}
+	r.result.Average = graph.Averages(matrices, r.Threshold)
 	title := fmt.Sprintf("Mean interactions on instructions (n = %d)", len(r.gallery.graphs))
-	return errors.Join(drawGraph(filepath.Join(r.c.Dir, "average"), title, graph.Mean(r.gallery.graphs), r.Passes, r.Threshold),
-		r.c.WriteFiles("", []campaign.File{
-			{Name: "average.csv", Content: graph.AverageTable(r.result.Average).CSV()},
-			{Name: "dataset.csv", Content: r.dataset}, {Name: "features.csv", Content: r.features.CSV()},
-		}))
+	return errors.Join(
+		drawGraph(filepath.Join(r.c.Dir, "average"), title, graph.Mean(r.gallery.graphs), r.Passes, r.Threshold),
+		r.c.WriteFiles("", []campaign.File{{Name: "average.csv", Content: graph.AverageTable(r.result.Average).CSV()}, {Name: "features.csv", Content: r.features.CSV()}}),
+		files.Stream(filepath.Join(r.c.Dir, "dataset.csv"), r.writeDataset))
+}
+
+// writeDataset writes the pairs of all the programs as one table.
+func (r *graphRun) writeDataset(w io.Writer) error {
+	for i, g := range r.result.Programs {
+		table := graph.Table(g.Pairs.List())
+		table.Columns = append([]string{"file", "stage"}, table.Columns...)
+		for k, row := range table.Rows {
+			table.Rows[k] = append(g.cells(), row...)
+		}
+		rows := table.CSV()
+		if i > 0 {
+			_, rows, _ = bytes.Cut(rows, []byte("\n"))
+		}
+		if _, err := w.Write(rows); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/irsift/irsift/internal/passes/catalog"
 	"github.com/irsift/irsift/internal/passes/graph"
+	"github.com/irsift/irsift/internal/prose"
 	"github.com/irsift/irsift/internal/report"
 )
 
@@ -56,7 +57,7 @@ func (g *gallery) show(b *report.Body, heading string) string {
 		}
 		b.Say("The folder graphs has each program's graph, as a table and as a figure.")
 	}
-	answer := fmt.Sprintf("In %s, %d ordered pairs interact.", report.Plural(len(g.graphs), "program"), len(network.Edges))
+	answer := fmt.Sprintf("In %s, %d ordered pairs interact.", prose.Plural(len(g.graphs), "program"), len(network.Edges))
 	if i := slices.IndexFunc(network.Edges, func(e report.Edge) bool { return e.Weight > 0 }); i >= 0 {
 		answer += fmt.Sprintf(" The strongest synergy is %s after %s, at %+.3f.", network.Edges[i].To, network.Edges[i].From, network.Edges[i].Weight)
 	}
@@ -85,5 +86,5 @@ func (r *PredictResult) overview(predicted *gallery) (string, []byte) {
 	var comparison report.Body
 	comparison.Heading("Predicted against measured")
 	comparison.Figure("Predicted against measured interactions", report.Agreement("Each ordered pair of each program", points))
-	return fmt.Sprintf("The prediction of %s has a residual R² of %.2f.", report.Plural(len(r.Programs), "program"), *r.ResidualR2), append(comparison.HTML(), b.HTML()...)
+	return fmt.Sprintf("The prediction of %s has a residual R² of %.2f.", prose.Plural(len(r.Programs), "program"), *r.ResidualR2), append(comparison.HTML(), b.HTML()...)
 }

@@ -43,11 +43,11 @@ func runGraphs(t testing.TB, host *toolchain.Host, job GraphJob) (GraphResult, c
 	if err != nil {
 		t.Fatal(err)
 	}
-	summary, err := c.Summary()
+	snapshot, err := c.Finish(campaign.Finished, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return result, summary
+	return result, snapshot.Summary()
 }
 
 func measureGraph(t testing.TB, host *toolchain.Host, input files.Input, entries []catalog.Entry) (ProgramGraph, campaign.Summary) {
@@ -126,7 +126,7 @@ func spawnOpt(t testing.TB, host *toolchain.Host, input files.Input) func(a, b s
 
 func compareWithOpt(t testing.TB, g ProgramGraph, opt func(a, b string) measure.Counts) {
 	t.Helper()
-	for _, p := range g.Pairs {
+	for _, p := range g.Pairs.List() {
 		got := [4]int{p.Base, p.AfterA, p.AfterB, p.AfterAB}
 		want := [4]int{opt("", "")[p.Metric], opt("", p.A)[p.Metric], opt("", p.B)[p.Metric], opt(p.A, p.B)[p.Metric]}
 		if got != want {
@@ -145,8 +145,8 @@ func TestEveryCellEqualsSpawnedOpt(t *testing.T) {
 		for _, input := range inputs {
 			t.Run(filepath.Base(input.Path), func(t *testing.T) {
 				g, _ := measureGraph(t, session.Host, input, catalog.Default)
-				if len(g.Pairs) != 462*8 {
-					t.Errorf("got %d rows", len(g.Pairs))
+				if len(g.Pairs.List()) != 462*8 {
+					t.Errorf("got %d rows", len(g.Pairs.List()))
 				}
 				if g.States >= len(catalog.Default) {
 					t.Errorf("%d states: equal ones were not shared", g.States)
@@ -162,8 +162,8 @@ func TestCrashingPassCostsOnlyItsCells(t *testing.T) {
 	// LLVM has this pass for testing its own crash handling.
 	passes := append([]catalog.Entry{{Name: "crasher", Pipeline: "trigger-crash-module"}}, catalog.Default[:3]...)
 	g, summary := measureGraph(t, session.Host, examples.Of("passes", ".c")[0], passes)
-	if len(g.Pairs) != 6*8 || len(summary.Skipped) != 1 || summary.Skipped[0].Count != 6 {
-		t.Errorf("got %d rows, and skipped %v", len(g.Pairs), summary.Skipped)
+	if len(g.Pairs.List()) != 6*8 || len(summary.Skipped) != 1 || summary.Skipped[0].Count != 6 {
+		t.Errorf("got %d rows, and skipped %v", len(g.Pairs.List()), summary.Skipped)
 	}
 	if f := summary.Findings; len(f) != 1 || f[0].Kind != "crash" || f[0].Blame != "crasher" {
 		t.Errorf("got findings %v", f)

@@ -107,7 +107,7 @@ func LoadEach[T any](ctx context.Context, host *toolchain.Host, jobs int, c Corp
 				return value, err
 			}
 			// Clang may warn where the project's compiler does not, and the project may make that an error.
-			flags := slices.Concat([]string{"-working-directory", compdb.Canonical(line.Dir), "-w"}, translation.Flags, c.Flags)
+			flags := slices.Concat([]string{"-working-directory", files.Canonical(line.Dir), "-w"}, translation.Flags, c.Flags)
 			sources = append(sources, Source{files.Input{Path: line.Source}, line.Language, flags, line, translation})
 		}
 		if len(sources) == 0 {

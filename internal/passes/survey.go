@@ -92,6 +92,7 @@ func (s *Survey) Settings() []campaign.Setting {
 	}
 	return append(s.Programs.Settings(func(p Program) string { return cache.Hash(p.Bitcode) }),
 		campaign.Setting{Name: "--passes", Value: strings.Join(s.Passes.Pipelines(), ",")},
+		campaign.Setting{Name: "--timeout", Value: s.Limit.String()},
 		campaign.Setting{Name: "the stage", Value: strings.Join(stages, ",")})
 }
 
@@ -130,7 +131,7 @@ func (s *Survey) Run(ctx context.Context, c *campaign.Campaign, each func(*Measu
 	}
 	for i, program := range programs {
 		if !reached[i] && err != nil {
-			c.Skip(program.Path, "the campaign ended first")
+			c.Skip(program.Path, campaign.EndedFirst)
 		}
 	}
 	return err

@@ -3,11 +3,12 @@ package passes
 import (
 	"context"
 	"fmt"
-	"path/filepath"
+	"strings"
 	"sync"
 
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/passes/catalog"
 	"github.com/irsift/irsift/internal/passes/execute"
 	"github.com/irsift/irsift/internal/shell"
@@ -109,7 +110,7 @@ func (s Source) UndefinedBehaviour(ctx context.Context, tools *toolchain.Toolcha
 func Miscompile(file, pass, effect, undefined string) campaign.Report {
 	if undefined != "" {
 		return campaign.Report{
-			Kind: "undefined-behaviour", Blame: file, Cause: []string{"passes", filepath.Base(file)}, Warning: true, Location: campaign.Location{File: file},
+			Kind: "undefined-behaviour", Blame: file, Cause: []string{"passes", files.Near(file)}, Warning: true, Location: campaign.Location{File: file},
 			Title:   fmt.Sprintf("%s; after %s it %s", undefined, pass, effect),
 			Details: "A sanitiser finds undefined behaviour in the source, which leaves any pass free to change what it does.\n\n",
 		}
@@ -126,7 +127,9 @@ func reportDifference(c *campaign.Campaign, file string, linker execute.Linker, 
 		return err
 	}
 	clang := func(code, output string) string {
-		return shell.Join(append([]string{c.Host.Path(toolchain.Clang)}, linker.Command(output, code)...)...)
+		const here = "IRSIFT_FINDING/" // since clang may be told to work in the project's folder
+		line := shell.Join(append([]string{c.Host.Path(toolchain.Clang)}, linker.Command(here+output, here+code)...)...)
+		return strings.ReplaceAll(line, here, `"$PWD"/`)
 	}
 	r := Miscompile(file, s.pass.Name, difference.String(), undefined)
 	r.Replay = fmt.Sprintf("%s &&\n  %s &&\n  %s &&\n  { ./before; ./after; }",

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/prose"
 	"github.com/irsift/irsift/internal/shell"
 )
 
@@ -17,22 +18,14 @@ const PageName = "report.html"
 // mostExplained is how many findings, and how many warnings, a page has in full. It lists the rest.
 const mostExplained = 40
 
-// Plural returns a count with its noun.
-func Plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 // Verdict returns what a campaign has come to, in a few words.
 func Verdict(s campaign.Snapshot) (words string, tone Tone) {
 	fresh, accepted := s.New(), len(s.Findings)-s.New()
 	switch {
 	case fresh > 0 && accepted > 0:
-		words, tone = fmt.Sprintf("%s, and %d accepted", Plural(fresh, "new finding"), accepted), Bad
+		words, tone = fmt.Sprintf("%s, and %d accepted", prose.Plural(fresh, "new finding"), accepted), Bad
 	case fresh > 0:
-		words, tone = Plural(fresh, "finding"), Bad
+		words, tone = prose.Plural(fresh, "finding"), Bad
 	case s.State == campaign.Untested:
 		return "Nothing could be tested", Doubtful
 	case accepted > 0:
@@ -41,7 +34,7 @@ func Verdict(s campaign.Snapshot) (words string, tone Tone) {
 		words, tone = "No findings", Good
 	}
 	if len(s.Warnings) > 0 {
-		words += "; " + Plural(len(s.Warnings), "warning")
+		words += "; " + prose.Plural(len(s.Warnings), "warning")
 	}
 	if s.State != campaign.Finished && s.State != campaign.Untested {
 		if words += " so far"; tone == Good {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/irsift/irsift/internal/prose"
 )
 
 // Reference is the major version of LLVM that irsift is developed against.
@@ -65,7 +67,7 @@ func (e *UnmetError) Problem() string {
 	case len(e.Missing) == 0:
 		return fmt.Sprintf("%s needs LLVM %d or newer, not %v", e.Needs.Job, e.Needs.Oldest, e.Install)
 	default:
-		return fmt.Sprintf("%s needs %s, which %v lacks", e.Needs.Job, strings.Trim(strings.ReplaceAll(fmt.Sprint(e.Missing), " ", ", "), "[]"), e.Install)
+		return fmt.Sprintf("%s needs %s, which %v lacks", e.Needs.Job, prose.Join(e.Missing, ", "), e.Install)
 	}
 }
 

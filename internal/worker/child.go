@@ -37,6 +37,8 @@ type child struct {
 	cmd    *exec.Cmd
 	stderr tail
 	exited chan struct{}
+
+	mayBeWrapped bool
 }
 
 // start runs cmd in a process group of its own. That keeps Ctrl-C from it, which

@@ -59,15 +59,14 @@ func retryKilled[T any](work func() (T, error)) (result T, err error) {
 // 2, when native code faults on a thread that Go created.
 var goSignalReport = regexp.MustCompile(`(?m)^(SIG[A-Z]+): .*\nPC=`)
 
-// signal returns the signal that ended the child, or that ended the tool behind a
-// wrapper script, which the shell reports as a status above 128.
+// signal returns the signal that ended the child, or the tool behind it.
 func (c *child) signal() (syscall.Signal, bool) {
 	status, _ := c.cmd.ProcessState.Sys().(syscall.WaitStatus)
 	if status.Signaled() {
 		return status.Signal(), true
 	}
 	signal := syscall.Signal(status.ExitStatus() - 128)
-	return signal, signal > 0 && signal <= syscall.SIGTERM
+	return signal, c.mayBeWrapped && signal > 0 && signal <= syscall.SIGTERM
 }
 
 var noSpace = regexp.MustCompile(`(?im)^.*(no space left on device|disk quota exceeded).*$`)

@@ -61,9 +61,12 @@ func (p *Process) Call(ctx context.Context, request []byte, limits Limits) ([]by
 	})
 }
 
+// Running reports whether the next call will find the worker started.
+func (p *Process) Running() bool { return p.child != nil }
+
 // Start starts the worker, unless it is running.
 func (p *Process) Start(ctx context.Context) error {
-	if p.child != nil {
+	if p.Running() {
 		return nil
 	}
 	childRequests, requests, err := os.Pipe()

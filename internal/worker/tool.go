@@ -19,6 +19,8 @@ type Tool struct {
 	Env   []string // added to this process's environment
 	Dir   string   // empty for this process's own
 	Stdin []byte
+	// MayBeWrapped is set if Path may be a script, whose shell gives a status above 128 when a signal ends the real tool.
+	MayBeWrapped bool
 	// MaxStdout, if set, is how much of stdout is kept. The rest is stood for by its hash.
 	MaxStdout int
 }
@@ -42,6 +44,7 @@ func Run(ctx context.Context, tool Tool, limits Limits) (Output, error) {
 		if err != nil {
 			return Output{}, err
 		}
+		c.mayBeWrapped = tool.MayBeWrapped
 		if err := c.supervise(ctx, limits, c.exited); err != nil {
 			return Output{}, err
 		}

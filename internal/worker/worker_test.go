@@ -172,6 +172,14 @@ func TestRun(t *testing.T) {
 	if failure := AsFailure(err); failure == nil || failure.Kind != Crash {
 		t.Errorf("a crash gave %v", err)
 	}
+	high := shell("exit 139")
+	if out, err := Run(t.Context(), high, roomy); err != nil || out.Status != 139 {
+		t.Errorf("a program's own status gave %+v, %v", out, err)
+	}
+	high.MayBeWrapped = true
+	if _, err := Run(t.Context(), high, roomy); AsFailure(err) == nil {
+		t.Errorf("a crash behind a script gave %v", err)
+	}
 	if _, err = Run(t.Context(), shell("kill -KILL $$"), roomy); !errors.Is(err, errKilled) {
 		t.Errorf("a tool that is always killed gave %v", err)
 	}

@@ -6,12 +6,11 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/irsift/irsift/internal/compdb"
-	"github.com/irsift/irsift/internal/fault"
 	"github.com/irsift/irsift/internal/files"
-	"github.com/irsift/irsift/internal/shell"
 )
 
 // An option is a flag with a value, under nvcc's and clang's names. Clang's is first.
@@ -44,12 +43,11 @@ var (
 	architecture = regexp.MustCompile(`(?:sm|compute)_(\d+[af]?)`)
 )
 
-const maxOptionFiles = 64
-
 // addFlags takes what matters from nvcc's or clang's flags, whose paths are
 // relative to dir. Unknown flags go to clang if keep is set.
 func (s *Source) addFlags(args []string, dir string, keep bool) error {
-	for opened := 0; len(args) > 0; {
+	var responses compdb.ResponseFiles
+	for len(args) > 0 {
 		arg := args[0]
 		opt, value, rest, known := takeOption(args)
 		if args = rest; !known {
@@ -68,14 +66,11 @@ func (s *Source) addFlags(args []string, dir string, keep bool) error {
 				s.Arch = "sm_" + match[1]
 			}
 		case fileOption:
-			text, err := files.Input{Path: value}.Read()
+			words, err := responses.Read(value)
 			if err != nil {
 				return err
 			}
-			if opened++; opened > maxOptionFiles {
-				return fault.Inputf("%s: more than %d files of options", value, maxOptionFiles)
-			}
-			args = append(shell.Split(string(text)), args...)
+			args = append(words, args...)
 		default:
 			if name := opt.names[0]; len(name) > 2 && opt.isPath {
 				s.Flags = append(s.Flags, name, value) // nvcc does not take these joined
@@ -93,7 +88,7 @@ func takeOption(args []string) (opt option, value string, rest []string, ok bool
 		for _, name := range opt.names {
 			value, found := strings.CutPrefix(args[0], name)
 			switch {
-			case name == "" || !found:
+			case name == "" || !found || isAnotherName(name, value):
 			case value != "":
 				return opt, strings.TrimPrefix(value, "="), args[1:], true
 			case len(args) > 1:
@@ -102,6 +97,12 @@ func takeOption(args []string) (opt option, value string, rest []string, ok bool
 		}
 	}
 	return option{}, "", args[1:], false
+}
+
+// isAnotherName reports whether what follows a name makes it another one, as in -stdlib and -include-pch.
+func isAnotherName(name, rest string) bool {
+	joinsValue := slices.Contains([]string{"-isystem", "-iquote", "-include", "-I", "-D", "-U", fileOption}, name)
+	return rest != "" && !strings.Contains(name+rest[:1], "=") && (!joinsValue || rest[0] == '-')
 }
 
 // Sources returns the files to compile: those given, with their commands from the

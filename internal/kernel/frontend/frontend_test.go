@@ -74,10 +74,10 @@ func TestCompilationDatabase(t *testing.T) {
 	write(t, filepath.Join(dir, "compile_commands.json"), `[
 		{"directory": ".", "file": "main.cpp", "command": "g++ -c main.cpp"},
 		{"directory": ".", "file": "k.cu", "command": "nvcc -forward-unknown-to-host-compiler -DNAME=\\\"a\\\" --options-file flags.rsp -O3 -std=c++20 \"--generate-code=arch=compute_90,code=[compute_90,sm_90]\" -Xcompiler -DHOST -x cu -c k.cu -o k.o"}]`)
-	got, err := Sources(nil, dir, []string{"--use_fast_math", "-D", "MINE", "-Wall"})
+	got, err := Sources(nil, dir, []string{"--use_fast_math", "-D", "MINE", "-Wall", "-stdlib=libc++", "-isystem-after"})
 	want := []Source{{
 		Path: filepath.Join(dir, "k.cu"), Arch: "sm_90",
-		Flags: []string{`-DNAME="a"`, "-I" + filepath.Join(dir, "my headers"), "-isystem", "/opt/cuda/include", "-std=c++20", "-DMINE", "-Wall"},
+		Flags: []string{`-DNAME="a"`, "-I" + filepath.Join(dir, "my headers"), "-isystem", "/opt/cuda/include", "-std=c++20", "-DMINE", "-Wall", "-stdlib=libc++", "-isystem-after"},
 	}}
 	if err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, %v; want %+v", got, err, want)

@@ -11,7 +11,7 @@ import (
 // A Bug is a failure, made as small as it can be.
 type Bug struct {
 	Verdict
-	Key      string `json:"key"`
+	Key      string `json:"key"` // of the failures that it stands for
 	Case     []byte `json:"case"`
 	Schedule uint32 `json:"schedule"`
 	// Remedy, if set, is the line of a manifest that rules the failure out. The
@@ -27,7 +27,7 @@ func (j *Judge) workUp(ctx context.Context, t trial, first Verdict) (bug Bug, er
 		j.GPU = nil // which could only slow the search down
 		defer func() { j.GPU = gpu }()
 	}
-	key := Key(j.Contract, first.Fault)
+	key, scope := Key(j.Contract, first.Fault), j.scope(first.Fault)
 	limit := j.spent + effort
 	t.Case = j.mutator.Shrink(t.Case, func(c *mutate.Case) bool {
 		if err != nil || j.spent > limit {
@@ -35,7 +35,7 @@ func (j *Judge) workUp(ctx context.Context, t trial, first Verdict) (bug Bug, er
 		}
 		var v Verdict
 		v, err = j.verdict(ctx, trial{c, t.schedule}, j.patience/screening)
-		return err == nil && Key(j.Contract, v.Fault) == key
+		return err == nil && j.scope(v.Fault) == scope
 	})
 	if err != nil {
 		return bug, err
@@ -50,6 +50,9 @@ func (j *Judge) workUp(ctx context.Context, t trial, first Verdict) (bug Bug, er
 	}
 	if err == nil && bug.Remedy == "" {
 		bug.Remedy, err = j.blameAssumptions(ctx, t, bug)
+	}
+	if bug.Remedy != "" {
+		bug.Key = scope
 	}
 	return bug, err
 }

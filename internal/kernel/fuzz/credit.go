@@ -29,7 +29,7 @@ func (f *fuzzer) credit(flight *flight) error {
 		// On a GPU the gaps widen only gradually, so that a short campaign compares some too.
 		gap := func(i int) int { return min(16*int(engine.Breadth), 16+(result.Cases-flight.Len()+i)/8) }
 		for i := f.random.IntN(gap(0)); i < flight.Len(); i += gap(i) {
-			f.later = append(f.later, flight.cases[i])
+			f.later = append(f.later, deferred{trial: flight.cases[i]})
 		}
 	}
 	for i := range flight.Reports {
@@ -61,7 +61,7 @@ func (f *fuzzer) creditCase(t trial, report *device.Report, casesBefore int) {
 			f.pool.adopt(t.Case, entry)
 		}
 		f.result.Discoveries = append(f.result.Discoveries, Discovery{entry, report.Features, casesBefore + report.Index + 1})
-		f.later = append(f.later, t)
+		f.later = append(f.later, deferred{trial: t})
 	} else if fault.Kind != device.NoFault {
 		f.suspect(t, fault)
 	}
@@ -71,10 +71,21 @@ func (f *fuzzer) creditCase(t trial, report *device.Report, casesBefore int) {
 // in it than a GPU does, so that this one is never known: then a few are enough.
 func (f *fuzzer) suspect(t trial, fault device.Fault) {
 	const most = 16
-	if key := Key(f.Contract, fault); !slices.Contains(f.Known, key) && f.suspected[key] < most {
+	if key := Key(f.Contract, fault); f.suspected[key] < most && !f.knows(fault) {
 		f.suspected[key]++
-		f.later = append(f.later, t)
+		// The other kinds have been counted as undecided.
+		f.later = append(f.later, deferred{t, fault.Kind != device.WorkerFailure && undecidedReasons[fault.Kind] == ""})
 	}
+}
+
+func (f *fuzzer) knows(fault device.Fault) bool {
+	return slices.Contains(f.Known, Key(f.Contract, fault)) || slices.Contains(f.Known, f.scope(fault))
+}
+
+// A deferred case waits for the thorough checks.
+type deferred struct {
+	trial
+	failed bool // in its batch
 }
 
 // Merge adds features to those seen, and reports whether any was new.
@@ -114,12 +125,14 @@ func (f *fuzzer) judgeLater(ctx context.Context) error {
 	trials, before := f.later, f.spent
 	f.later = nil
 	for _, t := range trials {
-		v, err := f.verdict(ctx, t, f.patience/screening)
+		v, err := f.verdict(ctx, t.trial, f.patience/screening)
 		if err == nil {
-			err = f.act(ctx, t, v)
+			err = f.act(ctx, t.trial, v)
 		}
 		if err != nil {
 			return err
+		} else if t.failed && v.Fault.Kind == device.NoFault {
+			f.result.Undecided[fleetingReason]++
 		}
 	}
 	f.work += (f.spent - before) * f.settings.Engine.Breadth
@@ -141,14 +154,14 @@ func (f *fuzzer) act(ctx context.Context, t trial, v Verdict) error {
 		f.result.Undecided["the reference fails on the case, so outputs were not compared"]++
 	}
 	key := Key(f.Contract, v.Fault)
-	if v.Fault.Kind == device.NoFault || undecidedReasons[v.Fault.Kind] != "" || slices.Contains(f.Known, key) || f.knownSlow(key) {
+	if v.Fault.Kind == device.NoFault || undecidedReasons[v.Fault.Kind] != "" || f.knows(v.Fault) || f.knownSlow(key) {
 		return nil
 	}
 	switch bug, err := f.workUp(ctx, t, v); {
 	case err != nil:
 		return err
 	case bug.Fault.Kind != device.NoFault:
-		f.Known, f.result.Bugs = append(f.Known, key), append(f.result.Bugs, bug)
+		f.Known, f.result.Bugs = append(f.Known, bug.Key), append(f.result.Bugs, bug)
 	case v.Fault.Kind == device.Hang:
 		f.Slow, f.result.Slow = append(f.Slow, key), append(f.result.Slow, key)
 		f.result.Undecided[slowReason]++

@@ -1,6 +1,7 @@
 package fuzz
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -44,9 +45,10 @@ func ChooseEngine(name string, window int) (Engine, error) {
 			names = append(names, engine.Name)
 			continue
 		}
-		if window > 0 && engine.Resident {
-			engine.Window = window
+		if window > 1 && !engine.Resident {
+			return Engine{}, fault.Inputf("the engine %s has one case in flight, so it takes no --window-size", name)
 		}
+		engine.Window = cmp.Or(window, engine.Window)
 		return engine, nil
 	}
 	return Engine{}, fault.Inputf("unknown engine %q; the engines are %s", name, strings.Join(names, ", "))

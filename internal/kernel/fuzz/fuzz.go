@@ -71,7 +71,9 @@ type Result struct {
 	Reached []int `json:"reached,omitempty"`
 	// Undecided counts, by reason, the cases that could not be judged.
 	Undecided map[string]int `json:"undecided,omitempty"`
-	Sampled   int            `json:"sampled,omitempty"`
+	// LeftOut counts, by reason, the seeds that did not run.
+	LeftOut map[string]int `json:"left_out,omitempty"`
+	Sampled int            `json:"sampled,omitempty"`
 	// Unwritten has the out buffers that some case left partly unwritten.
 	Unwritten []string                   `json:"unwritten,omitempty"`
 	Plain     map[device.PlainReason]int `json:"plain,omitempty"`
@@ -100,7 +102,7 @@ type fuzzer struct {
 	work       uint64
 	busy, idle []*maker
 	lost       []trial        // in batches that failed
-	later      []trial        // to judge on their own, once the device is idle
+	later      []deferred     // to judge on their own, once the device is idle
 	suspected  map[string]int // how many have been put there, by the key of their fault
 	reached    []bool
 	result     Result
@@ -116,14 +118,15 @@ func Run(ctx context.Context, subject Subject, reference *Subject, settings Sett
 		Judge: NewJudge(subject, reference, settings.Patience, plan.Seed), Plan: plan, settings: settings, random: rand.New(rand.NewPCG(plan.Seed, 1)),
 		began: time.Now(), batchSize: 1, reached: make([]bool, subject.Kernel.Edges),
 		stream: cmp.Or(subject.GPU, subject.Device), suspected: map[string]int{},
-		result: Result{Undecided: map[string]int{}, Plain: map[device.PlainReason]int{}},
+		result: Result{Undecided: map[string]int{}, LeftOut: map[string]int{}, Plain: map[device.PlainReason]int{}},
 	}
 	f.pool = pool{mutator: f.mutator, random: f.random, noMutate: settings.NoMutate, canonical: canonical, cheap: max(4096, 2*float64(canonical.Cost(subject.Contract)))}
 	f.mutator.KeepShape = settings.KeepShape
 	f.Seen = append(slices.Clone(plan.Seen), make([]uint32, subject.Kernel.Features-len(plan.Seen))...)
 	f.Known, f.Slow = slices.Clone(plan.Known), slices.Clone(plan.Slow)
-	for _, reason := range f.pool.load(plan) {
-		f.result.Undecided["a file of the corpus folder was left out: "+reason.Error()]++
+	rejected := f.pool.load(plan)
+	for _, reason := range rejected {
+		f.result.LeftOut[reason.Error()]++
 	}
 	for err == nil && (len(f.busy) > 0 || !f.done()) {
 		if err = settings.Engine.pump(ctx, f.stream, f.fill, f.credit); err == nil {
@@ -132,6 +135,9 @@ func Run(ctx context.Context, subject Subject, reference *Subject, settings Sett
 		if err == nil {
 			err = f.judgeLater(ctx)
 		}
+	}
+	if left := min(len(f.pool.queue), len(plan.Seeds)-len(rejected)); left > 0 { // seeds come last in the queue
+		f.result.LeftOut["--runs leaves no room for it"] = left
 	}
 	for edge, reached := range f.reached {
 		if reached && f.Seen[edge] == 0 {

@@ -82,6 +82,18 @@ func Key(contract *manifest.Contract, fault device.Fault) string {
 	return fmt.Sprint(fault.Kind, places)
 }
 
+// scope narrows a fault's key to the buffer that it is in, if the manifest describes that. A warning
+// silences only its own scope, since the same line may well fail for good in another buffer.
+func (j *Judge) scope(fault device.Fault) string {
+	name := "assumed"
+	for _, b := range j.Buffers {
+		if b.Object != 0 && b.Object == int(fault.Object) && !b.Assumed {
+			name = b.Name
+		}
+	}
+	return Key(j.Contract, fault) + " in " + name
+}
+
 func isHang(key string) bool { return strings.HasPrefix(key, fmt.Sprint(device.Hang, " ")) }
 
 // run runs one case on a subject. Its error is a *worker.Failure if the worker died.

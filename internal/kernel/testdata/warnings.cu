@@ -35,3 +35,8 @@ __global__ void one_past(const int *in, int *out) {
     window[k] = in[i] ^ k; // always outside
   out[i] = window[in[i] & 3];
 }
+
+__global__ void shift(const int *in, const int *index, int *out, int by) {
+  int i = threadIdx.x;
+  out[i + (by == 123456)] = in[index[i]];
+}

@@ -75,6 +75,9 @@ func (e *explorer) explore(start Thread) {
 	e.run()
 }
 
+// operationsPerStep of a thread take about as long as one step of the search, or longer.
+const operationsPerStep = 128
+
 // advance runs a thread's code to its next action.
 func (e *explorer) advance(i int, result Value) {
 	t := &e.threads[i]
@@ -82,6 +85,7 @@ func (e *explorer) advance(i int, result Value) {
 		t.code, t.shared = t.code.Clone(), false
 	}
 	t.next, t.asleepSince = t.code.Step(result), 0
+	e.steps += t.next.Operations / operationsPerStep
 	t.used |= t.next.Control.Plain | t.next.Address.Deps.Plain | t.next.Value.Deps.Plain
 }
 

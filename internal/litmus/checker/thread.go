@@ -89,6 +89,8 @@ type Action struct {
 	Outcome []int64 // when the first thread finishes
 	Reason  string
 	Site    *Site
+	// Operations is how many the thread carried out on the way here, which counts against the budget.
+	Operations int
 }
 
 // A Site is a place in the program, for explanations.

@@ -24,10 +24,10 @@ func (f Failure) symptom() string {
 	return strings.Join(append(parts, f.site()), " ")
 }
 
-// mayBe reports whether the failure could be one with that symptom. What a native run
-// shows can be the effect of any wrong stage, where the checker could not read that.
-func (f Failure) mayBe(symptom string, brokeDown bool) bool {
-	return f.symptom() == symptom || f.Stage == executed && strings.HasSuffix(f.Blame, orLater) && !brokeDown
+// mayHide reports whether the failure could be the effect of another one. What a native run
+// shows can come from any wrong stage, where the checker could not read that.
+func (f Failure) mayHide(brokeDown bool) bool {
+	return f.Stage == executed && strings.HasSuffix(f.Blame, orLater) && !brokeDown
 }
 
 // brokeDown reports whether a tool crashed, hung or made invalid IR, as against a wrong program.
@@ -73,8 +73,8 @@ func (c cause) same(other cause) bool {
 	return within && around || (within || around) && c.Blame == other.Blame && c.Symptom == other.Symptom
 }
 
-// explains reports whether a hit, with these features, has all that it takes to show the defect.
-func (c cause) explains(h hit, features []string) bool {
-	return h.Failure.mayBe(c.Symptom, len(c.Features) == 0) && subset(c.Features, features) &&
-		(h.Failure.Stage != lower.Lowered || strings.Contains(h.Route.Passes.String(), c.Blame))
+// explains reports whether a suspect has all that it takes to show the defect.
+func (c cause) explains(s *suspect) bool {
+	return (s.symptom == c.Symptom || s.Failure.mayHide(len(c.Features) == 0)) && subset(c.Features, s.features) &&
+		(s.Failure.Stage != lower.Lowered || strings.Contains(s.Route.Passes.String(), c.Blame))
 }

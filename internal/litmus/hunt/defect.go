@@ -25,7 +25,9 @@ func (e examiner) describe(ctx context.Context, h hit) (*defect, error) {
 	if err != nil {
 		return nil, err
 	}
-	_ = lower.Prettify(ctx, e.Toolchain, &program) // MLIR's printer can crash too, and the generic form then has to do
+	if err := lower.Prettify(ctx, e.Toolchain, &program); err != nil {
+		return nil, err
+	}
 	verdicts, err := e.examine(ctx, h.Route, program)
 	if err != nil || verdicts[0].failure == nil {
 		return nil, err

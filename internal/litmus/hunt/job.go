@@ -16,7 +16,7 @@ import (
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/litmus/generate"
 	"github.com/irsift/irsift/internal/mlir"
-	"github.com/irsift/irsift/internal/report"
+	"github.com/irsift/irsift/internal/prose"
 )
 
 const (
@@ -37,7 +37,7 @@ type Result struct {
 }
 
 func (r Result) String() string {
-	return fmt.Sprintf("%s generated, %d checked, %d failed", report.Plural(r.Generated, "program"), r.Checked, r.Failed)
+	return fmt.Sprintf("%s generated, %d checked, %d failed", prose.Plural(r.Generated, "program"), r.Checked, r.Failed)
 }
 
 // A unit is either of the two kinds of work. They share rounds, so that one long reduction leaves no core idle.
@@ -78,6 +78,7 @@ type hunter struct {
 // A suspect is a hit whose cause is not known yet.
 type suspect struct {
 	hit
+	symptom  string
 	features []string
 	audited  bool // whether it is to be reduced though a known cause explains it
 }
@@ -129,8 +130,8 @@ func (h *hunter) planReductions() (units []unit) {
 	slices.SortStableFunc(h.backlog, func(a, b *suspect) int { return cmp.Compare(len(a.Program), len(b.Program)) })
 	taken := map[string]bool{}
 	for _, s := range h.backlog {
-		if symptom := s.Failure.symptom(); !taken[symptom] {
-			taken[symptom], units = true, append(units, unit{Hit: &s.hit})
+		if !taken[s.symptom] {
+			taken[s.symptom], units = true, append(units, unit{Hit: &s.hit})
 		}
 	}
 	return units
@@ -140,7 +141,7 @@ func (h *hunter) planReductions() (units []unit) {
 // have another cause, so ever fewer of them are reduced anyway: the 4th, the 16th, and so on.
 func (h *hunter) dropExplained() {
 	h.backlog = slices.DeleteFunc(h.backlog, func(s *suspect) bool {
-		i := slices.IndexFunc(h.known, func(k *knownCause) bool { return k.explains(s.hit, s.features) })
+		i := slices.IndexFunc(h.known, func(k *knownCause) bool { return k.explains(s) })
 		if i < 0 || s.audited {
 			return false
 		}
@@ -171,7 +172,7 @@ func (h *hunter) fold(u unit, out output) error {
 			if err != nil {
 				return err
 			}
-			h.Failed, h.backlog = h.Failed+1, append(h.backlog, &suspect{hit: *r.Hit, features: featuresOf(module, nil)})
+			h.Failed, h.backlog = h.Failed+1, append(h.backlog, &suspect{hit: *r.Hit, symptom: r.Hit.Failure.symptom(), features: featuresOf(module, nil)})
 		} else if r.Doubt != "" {
 			h.c.Skip("generated programs", particularsOfDoubt.ReplaceAllString(r.Doubt, "$1"))
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/irsift/irsift/internal/litmus/reduce"
 	"github.com/irsift/irsift/internal/mlir"
 	"github.com/irsift/irsift/internal/pipeline"
+	"github.com/irsift/irsift/internal/worker"
 )
 
 // A minimiser makes a hit's program and route smaller, and keeps the way in which it fails.
@@ -22,7 +23,11 @@ func (e examiner) minimise(ctx context.Context, h hit) (*defect, error) {
 	if fails, err := m.try(ctx, h.Program, h.Route); !fails || err != nil {
 		return nil, err
 	}
-	for _, step := range []func(context.Context) error{m.stopAtCulprit, m.dropPasses, m.absorbPasses, m.shrinkProgram} {
+	steps := []func(context.Context) error{m.stopAtCulprit, m.dropPasses, m.absorbPasses, m.shrinkProgram}
+	if h.Failure.brokeDown() && h.Failure.Kind == string(worker.Hang) {
+		steps = steps[:1] // each try takes half a minute
+	}
+	for _, step := range steps {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
@@ -47,7 +52,7 @@ func (m *minimiser) fail(ctx context.Context, route Route, programs ...string) (
 	verdicts, err := m.examine(ctx, route, texts...)
 	alike := make([]bool, len(programs))
 	for i, v := range verdicts {
-		alike[i] = v.failure != nil && m.Failure.mayBe(v.failure.symptom(), v.failure.brokeDown())
+		alike[i] = v.failure != nil && (v.failure.symptom() == m.Failure.symptom() || m.Failure.mayHide(v.failure.brokeDown()))
 	}
 	return alike, err
 }

@@ -47,7 +47,7 @@ var reduceTask = campaign.NewTask("litmus.reduce", func(ctx context.Context, env
 		v := verdicts[0]
 		if out.Checked, out.Doubt = out.Checked || v.isCorrect() && v.ir() != nil, cmp.Or(out.Doubt, v.doubt); v.failure != nil {
 			out.Defect, err = e.minimise(ctx, hit{v.judge.Generic, route.upTo(v.failure.Stage), *v.failure})
-			out.Doubt = "it failed once, and not again"
+			out.Checked, out.Doubt = out.Defect != nil, "it failed once, and not again"
 			return out, err
 		}
 	}

@@ -2,6 +2,7 @@ package hunt
 
 import (
 	"context"
+	"fmt"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -54,7 +55,7 @@ func (r Record) Replay(ctx context.Context, session *toolchain.Session) (failure
 		return nil, "", err
 	} else if valid < 0 {
 		_, refusal := lower.Generic(ctx, e.Toolchain, reproducerName, spellings[0])
-		return nil, refusal.Error(), ctx.Err()
+		return nil, fmt.Sprint(refusal), ctx.Err()
 	}
 	verdicts, err := e.examine(ctx, r.Route, spellings[valid])
 	if err != nil {

@@ -136,14 +136,16 @@ func (t *thread) Step(result checker.Value) checker.Action {
 
 func (t *thread) run() {
 	t.acting = false
-	for fuel := maxComputation; !t.acting; fuel-- {
-		if fuel == 0 {
+	operations := 0
+	for ; !t.acting; operations++ {
+		if operations == maxComputation {
 			unsupported("a thread computes for more than %d operations", maxComputation)
 		}
 		f := t.frame()
 		f.pc++
 		f.code[f.pc-1](t)
 	}
+	t.action.Operations = operations
 }
 
 func (t *thread) Clone() checker.Thread {

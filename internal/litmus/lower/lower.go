@@ -4,7 +4,6 @@ package lower
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -36,19 +35,19 @@ func Generic(ctx context.Context, tools *toolchain.Toolchain, name string, sourc
 	return string(out.Stdout), err
 }
 
-// Prettify verifies modules in generic form, and reprints each in place as people write it. Some may be nil.
+// Prettify reprints modules in place, as people write them. Some may be nil. MLIR's printer and parser
+// can fail too, and the generic form then has to do.
 func Prettify(ctx context.Context, tools *toolchain.Toolchain, modules ...*[]byte) error {
 	modules = slices.DeleteFunc(modules, func(module *[]byte) bool { return *module == nil })
 	inputs := make([][]byte, len(modules))
 	for i, module := range modules {
 		inputs[i] = *module
 	}
-	answers, err := command{tools, toolchain.MLIROpt, nil}.runBatch(ctx, inputs)
+	answers, err := command{tools, toolchain.MLIROpt, nil}.sift(ctx, inputs)
 	for i, a := range answers {
-		if !a.ok() && err == nil {
-			return fmt.Errorf("internal error: irsift made an invalid program:\n%s", a.Stderr)
+		if a.ok() {
+			*modules[i] = a.Stdout
 		}
-		*modules[i] = a.Stdout
 	}
 	return err
 }
@@ -72,10 +71,12 @@ func ParsePipeline(ctx context.Context, tools *toolchain.Toolchain, text string)
 
 // Generics is Generic for many programs. One that the verifier rejects gives "".
 func Generics(ctx context.Context, tools *toolchain.Toolchain, sources [][]byte) ([]string, error) {
-	outputs, err := command{tools, toolchain.MLIROpt, genericForm}.sift(ctx, sources)
-	generics := make([]string, len(outputs))
-	for i, output := range outputs {
-		generics[i] = string(output)
+	answers, err := command{tools, toolchain.MLIROpt, genericForm}.sift(ctx, sources)
+	generics := make([]string, len(answers))
+	for i, a := range answers {
+		if a.ok() {
+			generics[i] = string(a.Stdout)
+		}
 	}
 	return generics, err
 }

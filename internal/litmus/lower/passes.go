@@ -42,32 +42,31 @@ func runPasses(ctx context.Context, tools *toolchain.Toolchain, inputs [][]byte,
 // blamePass returns the problem of the first pass that fails, given the answer of them all. It
 // starts from the input each time, since printing and parsing between passes can hide a defect.
 func blamePass(ctx context.Context, tools *toolchain.Toolchain, input []byte, passes pipeline.Pipeline, failed answer) (*Problem, error) {
-	leaves := passes.Leaves()
-	if len(leaves) == 0 {
+	if len(passes.Leaves()) == 0 {
 		return declined(string(toolchain.MLIROpt), failed.Stderr), nil
 	}
-	good, bad := 0, len(leaves)+1 // so that the whole pipeline, too, has to fail again
-	for bad-good > 1 {
-		middle := (good + bad) / 2
-		a, err := mlirOpt(tools, passes.Prefix(middle)).run(ctx, input)
-		if err != nil {
-			return nil, err
+	again := false
+	prefix, err := passes.ShortestPrefix(func(prefix pipeline.Pipeline) (bool, error) {
+		if len(prefix) == 0 {
+			return false, nil
 		}
-		if a.ok() {
-			good = middle
-		} else {
-			bad, failed = middle, a
+		a, err := mlirOpt(tools, prefix).run(ctx, input)
+		if !a.ok() {
+			again, failed = true, a
 		}
-	}
-	if bad > len(leaves) {
+		return !a.ok(), err
+	})
+	if err != nil {
+		return nil, err
+	} else if !again {
 		return &Problem{Kind: Unsupported, Blame: string(toolchain.MLIROpt), Message: "it failed once, and not again"}, nil
 	}
-	blame := leaves[bad-1].Name
+	blame := prefix.Last().Name
 	if failed.failure != nil {
 		return Failed(blame, failed.failure), nil //nolint:nilerr // a crash is a result
 	}
 	// A pass that made invalid IR succeeds with the verifier off; one that declined does not.
-	unverified, err := mlirOpt(tools, passes.Prefix(bad)).run(ctx, input, "--verify-each=false")
+	unverified, err := mlirOpt(tools, prefix).run(ctx, input, "--verify-each=false")
 	problem := declined(blame, failed.Stderr)
 	if unverified.ok() {
 		problem.Kind = InvalidIR

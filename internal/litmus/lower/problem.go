@@ -31,6 +31,9 @@ const (
 
 // Failed returns the problem for a tool that crashed or hung.
 func Failed(blame string, failure *worker.Failure) *Problem {
+	if failure.Kind == worker.Hang { // whose limit depends on the input and on the machine
+		return &Problem{Kind: string(failure.Kind), Blame: blame, Message: "did not finish", Details: "It " + failure.Error()}
+	}
 	return &Problem{Kind: string(failure.Kind), Blame: blame, Message: failure.Reason, Details: failure.Stderr}
 }
 

@@ -41,7 +41,7 @@ func (b Batch) budget() time.Duration {
 	if b.Team > runtime.NumCPU() {
 		return max(time.Duration(b.Executions)*10*time.Microsecond, 20*time.Millisecond)
 	}
-	return time.Duration(b.Executions) * time.Millisecond
+	return max(time.Duration(b.Executions)*time.Millisecond, time.Second)
 }
 
 // chunk is the most executions of one call to the runtime, to bound the memory.

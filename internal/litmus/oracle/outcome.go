@@ -2,17 +2,17 @@ package oracle
 
 import (
 	"encoding/binary"
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
+
+	"github.com/irsift/irsift/internal/prose"
 )
 
 // An Outcome is what main returned. A float is given by its bits.
 type Outcome []int64
 
 func (o Outcome) String() string {
-	return "(" + strings.ReplaceAll(strings.Trim(fmt.Sprint([]int64(o)), "[]"), " ", ", ") + ")"
+	return "(" + prose.Join(o, ", ") + ")"
 }
 
 func (o Outcome) equals(other Outcome) bool { return slices.Equal(o, other) }

@@ -1,4 +1,4 @@
-// Package reduce makes a failing program, and the pipeline that it fails in, as small as it can.
+// Package reduce makes a failing program as small as it can.
 //
 // Its edits know the shape of OpenMP's operations but not every rule of every LLVM, so they
 // may well give an invalid or a racy program. The caller's test has to turn those down.

@@ -150,26 +150,22 @@ func LanguageOf(path string) string {
 }
 
 // Path returns the source as a path from this process's folder.
-func (l Line) Path() string { return compdb.Resolve(l.Dir, l.Source) }
-
-const maxResponseFiles = 64
+func (l Line) Path() string { return files.Resolve(l.Dir, l.Source) }
 
 // expand replaces each @FILE with the words in it.
 func expand(dir string, args []string) (expanded []string, err error) {
-	for opened := 0; len(args) > 0; {
+	var responses compdb.ResponseFiles
+	for len(args) > 0 {
 		path, isFile := strings.CutPrefix(args[0], "@")
 		if !isFile {
 			expanded, args = append(expanded, args[0]), args[1:]
 			continue
 		}
-		if opened++; opened > maxResponseFiles {
-			return nil, fault.Inputf("%s: more than %d response files", path, maxResponseFiles)
-		}
-		text, err := files.Input{Path: compdb.Resolve(dir, path)}.Read()
+		words, err := responses.Read(files.Resolve(dir, path))
 		if err != nil {
 			return nil, err
 		}
-		args = append(shell.Split(string(text)), args[1:]...)
+		args = append(words, args[1:]...)
 	}
 	return expanded, nil
 }

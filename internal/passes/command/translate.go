@@ -11,7 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/irsift/irsift/internal/compdb"
+	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/shell"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/worker"
@@ -41,7 +41,7 @@ func (t *Translator) Translate(ctx context.Context, tools *toolchain.Toolchain, 
 func (l Line) Executable() string {
 	if strings.Contains(l.Compiler, "/") {
 		here, _ := os.Getwd() // without one, relative paths lead nowhere anyway
-		return compdb.Resolve(compdb.Resolve(here, l.Dir), l.Compiler)
+		return files.Resolve(files.Resolve(here, l.Dir), l.Compiler)
 	}
 	return l.Compiler
 }
@@ -103,7 +103,8 @@ func bareMetalFlags(probe worker.Output) (flags []string) {
 func (t *Translation) dropRefused(ctx context.Context, tools *toolchain.Toolchain, line Line) error {
 	for before := -1; len(t.Dropped) > before; {
 		before = len(t.Dropped)
-		out, err := tools.RunIn(ctx, line.Dir, toolchain.Clang, nil, append(slices.DeleteFunc(slices.Clone(t.Flags), SideOutput.MatchString), "-ferror-limit=0", "-x", line.Language, "-c", "-", "-o", "-")...)
+		args := append(slices.DeleteFunc(slices.Clone(t.Flags), SideOutput.MatchString), "-ferror-limit=0", "-x", line.Language, "-c", "-", "-o", "-")
+		out, err := tools.RunAs(ctx, toolchain.Clang, worker.Tool{Dir: line.Dir, Args: args}, toolchain.ToolTime)
 		if err != nil {
 			return err
 		}

@@ -33,7 +33,7 @@ var banner = regexp.MustCompile(`(?m)^(.*clang version .*)\nTarget: (.*)\n.*\nIn
 
 // ask runs a line's compiler with -v. One that is no clang is bad input.
 func ask(ctx context.Context, line command.Line, args ...string) (Clang, worker.Output, error) {
-	tool := worker.Tool{Path: line.Executable(), Dir: line.Dir, Args: append([]string{"-v"}, args...)}
+	tool := worker.Tool{Path: line.Executable(), Dir: line.Dir, Args: append([]string{"-v"}, args...), MayBeWrapped: true}
 	out, err := worker.Run(ctx, tool, worker.Limits{Time: 5 * time.Minute})
 	if match := banner.FindStringSubmatch(out.Stderr); match != nil {
 		return Clang{match[1], match[2], match[3]}, out, err

@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/irsift/irsift/internal/compdb"
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/passes/command"
 )
@@ -25,16 +24,16 @@ func Launch(ctx context.Context, args []string) (status int, handled bool, err e
 	} else if notOurs != nil {
 		return 0, false, nil //nolint:nilerr // it preprocesses, say, or assembles
 	}
-	file := compdb.Canonical(line.Source)
+	file := files.Canonical(line.Source)
 	entries, err := entriesFor(file, line.Level)
 	if len(entries) > 0 {
 		var entry Entry
 		var mark string
-		if entry, status, err = apply(ctx, line, entries); err == nil && status == 0 && entry.Pipeline == Probe {
-			mark, status, err = compileProbe(ctx, line)
+		if entry, status, err = apply(ctx, line, entries); err == nil && status == 0 && isProbe(entry.Pipeline) {
+			mark, status, err = compileProbe(ctx, line, entry.Pipeline)
 		}
 		if err == nil && status == 0 {
-			return 0, !entry.OwnFlags, record(Record{File: file, Identity: entry.Identity, Output: compdb.Canonical(Output(line)), Mark: mark})
+			return 0, !entry.OwnFlags, record(Record{File: file, Identity: entry.Identity, Output: files.Canonical(Output(line)), Mark: mark})
 		}
 	}
 	if err == nil || ctx.Err() != nil {
@@ -48,14 +47,14 @@ func decline(source string, why error) error {
 	if !errors.Is(why, errBrokenSource) { // clang is about to say so
 		fmt.Fprintf(os.Stderr, "irsift: warning: %s is compiled without tuning: %v\n", source, why)
 	}
-	return record(Record{File: compdb.Canonical(source), Problem: why.Error()})
+	return record(Record{File: files.Canonical(source), Problem: why.Error()})
 }
 
 // warnOfTunedSources is for a command that compiles and links in one, in which a tuning would be lost unnoticed.
 func warnOfTunedSources(args []string, level string) (err error) {
 	for _, arg := range args {
 		if slices.Contains(command.Sources, filepath.Ext(arg)) {
-			if entries, _ := entriesFor(compdb.Canonical(arg), level); len(entries) > 0 {
+			if entries, _ := entriesFor(files.Canonical(arg), level); len(entries) > 0 {
 				err = errors.Join(err, decline(arg, errors.New("only a command that compiles one file with -c can be tuned")))
 			}
 		}
@@ -90,7 +89,7 @@ func apply(ctx context.Context, line command.Line, entries []Entry) (entry Entry
 	}
 	switch entry = entries[i]; {
 	case entry.OwnFlags:
-	case entry.Pipeline == "" || entry.Pipeline == Probe:
+	case entry.Pipeline == "" || isProbe(entry.Pipeline):
 		status, err = compile(ctx, line, Output(line), "-Oz", "-c")
 	default:
 		status, err = followRoute(ctx, line, filepath.Join(clang.Dir, "opt"), entry.Pipeline)

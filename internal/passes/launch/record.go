@@ -17,8 +17,13 @@ import (
 // RecordVariable names the folder in which launchers tell a check what they did.
 const RecordVariable = "IRSIFT_CC_RECORDS"
 
-// Probe stands for a pipeline in a check's tuning, and asks for code that shows whether it runs.
-const Probe = "probe"
+// These stand for a pipeline in a check's tuning.
+const (
+	Probe     = "probe"      // asks for code that shows whether it runs
+	IdleProbe = "idle probe" // asks for as much code, which never traps
+)
+
+func isProbe(pipeline string) bool { return pipeline == Probe || pipeline == IdleProbe }
 
 // A Record is one compilation of a file that has an entry.
 type Record struct {
@@ -67,12 +72,13 @@ func ReadRecords(dir string) ([]Record, error) {
 var probeHeader []byte
 
 // compileProbe writes the line's object again, with the probe. No dependency file may name that, since it will be gone.
-func compileProbe(ctx context.Context, line command.Line) (mark string, status int, err error) {
+func compileProbe(ctx context.Context, line command.Line, probe string) (mark string, status int, err error) {
 	mark = filepath.Join(os.Getenv(RecordVariable), rand.Text())
 	if err := errors.Join(os.WriteFile(mark, nil, 0o666), os.WriteFile(mark+".h", probeHeader, 0o666)); err != nil {
 		return "", 0, err
 	}
 	line.Dependencies = nil
-	status, err = compile(ctx, line, Output(line), "-Oz", "-c", "-w", "-finstrument-function-entry-bare", "-include", mark+".h", fmt.Sprintf("-DIRSIFT_MARK=%q", mark))
+	status, err = compile(ctx, line, Output(line), "-Oz", "-c", "-w", "-finstrument-function-entry-bare", "-include", mark+".h",
+		fmt.Sprintf("-DIRSIFT_MARK=%q", mark), fmt.Sprint("-DIRSIFT_IDLE=", map[bool]int{true: 1}[probe == IdleProbe]))
 	return mark, status, err
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/irsift/irsift/internal/compdb"
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/passes/recipe"
 )
@@ -52,9 +51,9 @@ func (e Entry) Replaces(older Entry) bool {
 func Read(path string) ([]Entry, error) {
 	var tuning Tuning
 	err := files.ReadVersioned(path, Version, &tuning)
-	root := compdb.Canonical(filepath.Dir(path))
+	root := files.Canonical(filepath.Dir(path))
 	for i, entry := range tuning.Units {
-		tuning.Units[i].File = compdb.Resolve(root, entry.File)
+		tuning.Units[i].File = files.Resolve(root, entry.File)
 	}
 	return tuning.Units, err
 }
@@ -64,7 +63,7 @@ func Write(path string, entries []Entry) (err error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	tuning, root := Tuning{Version, append([]Entry{}, entries...)}, compdb.Canonical(filepath.Dir(path))
+	tuning, root := Tuning{Version, append([]Entry{}, entries...)}, files.Canonical(filepath.Dir(path))
 	for i, entry := range entries {
 		if tuning.Units[i].File, err = filepath.Rel(root, entry.File); err != nil {
 			return err
@@ -79,7 +78,7 @@ func find(source string) string {
 	if path, set := os.LookupEnv(TuningVariable); set {
 		return path
 	}
-	for _, dir := range []string{filepath.Dir(source), compdb.Canonical(".")} {
+	for _, dir := range []string{filepath.Dir(source), files.Canonical(".")} {
 		for below := ""; dir != below; dir, below = filepath.Dir(dir), dir {
 			if _, err := os.Stat(filepath.Join(dir, FileName)); err == nil {
 				return filepath.Join(dir, FileName)

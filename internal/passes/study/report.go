@@ -10,6 +10,7 @@ import (
 
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/passes/predict"
+	"github.com/irsift/irsift/internal/prose"
 	"github.com/irsift/irsift/internal/report"
 )
 
@@ -33,7 +34,7 @@ func (r Result) overview() (string, []byte) {
 	for _, v := range r.Hypotheses {
 		verdicts = append(verdicts, v.Name+" is "+v.verdict())
 	}
-	return fmt.Sprintf("On %s, %s.", report.Plural(r.Programs, "program"), strings.Join(verdicts, ", ")), r.html
+	return fmt.Sprintf("On %s, %s.", prose.Plural(r.Programs, "program"), strings.Join(verdicts, ", ")), r.html
 }
 
 // Report writes a study's tables and figures, from its data alone.

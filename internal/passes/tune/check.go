@@ -150,7 +150,7 @@ func (k *checker) verify(ctx context.Context) (err error) {
 		case k.built[f] != pipeline:
 			f.doubt = cmp.Or(f.doubt, notRebuilt)
 		case !k.ran[f]:
-			f.doubt = "the check compiled it, but never ran it"
+			f.doubt = cmp.Or(f.doubt, "the check compiled it, but never ran it")
 		default:
 			f.verified = true
 		}
@@ -158,20 +158,28 @@ func (k *checker) verify(ctx context.Context) (err error) {
 	return k.stash.discard()
 }
 
-// probe learns which of the tuned files the check runs. If that makes it fail, as on another machine, all count.
+// probe learns which of the tuned files the check runs. On another machine a probe traps. So if the
+// check fails with probes, and passes with ones that do nothing, all the files count as run.
 func (k *checker) probe(ctx context.Context) error {
-	probes := trial{}
-	for _, f := range k.checked {
-		if f.tuned() {
-			probes[f] = launch.Probe
+	tuned := slices.DeleteFunc(slices.Clone(k.checked), func(f *file) bool { return !f.tuned() })
+	passesWith := func(probe string) (bool, error) {
+		t := trial{}
+		for _, f := range tuned {
+			t[f] = probe
 		}
+		return k.passes(ctx, t)
 	}
-	if len(probes) == 0 {
+	if len(tuned) == 0 {
 		return nil
 	}
-	passed, err := k.passes(ctx, probes)
-	for f := range probes {
-		k.ran[f] = k.ran[f] || !passed
+	if passed, err := passesWith(launch.Probe); passed || err != nil {
+		return err
+	}
+	trapped, err := passesWith(launch.IdleProbe)
+	for _, f := range tuned {
+		if k.ran[f] = k.ran[f] || trapped; !k.ran[f] {
+			f.doubt = "the check fails with the probes that would show whether it runs the file"
+		}
 	}
 	return err
 }

@@ -108,6 +108,11 @@ func (j *Job) Run(ctx context.Context, c *campaign.Campaign) (result Result, err
 	if c.Limit(0); err != nil && !errors.Is(err, campaign.ErrTimeUp) {
 		return result, err
 	}
+	for _, f := range r.files {
+		if f.found.Used == 0 && !f.ended {
+			c.Skip("the search of "+f.path, campaign.EndedFirst)
+		}
+	}
 	if err = r.finish(ctx); err == nil && check != nil {
 		err = check.verify(ctx)
 	}

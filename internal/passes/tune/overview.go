@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/irsift/irsift/internal/prose"
 	"github.com/irsift/irsift/internal/report"
 	"github.com/irsift/irsift/internal/stats"
 )
@@ -70,7 +71,7 @@ func (r Result) show(b *report.Body) (answer string) {
 	b.Table(table)
 	answer = fmt.Sprintf("Tuning saves %d of the %d %s that clang -Oz gives, or %.1f%%.", r.Baseline-r.Best, r.Baseline, r.Objective.Unit(), 100*float64(r.Baseline-r.Best)/float64(r.Baseline))
 	if len(doubts.Rows) > 0 {
-		answer += fmt.Sprintf(" The tuned code of %s is NOT VERIFIED.", report.Plural(len(doubts.Rows), "file"))
+		answer += fmt.Sprintf(" The tuned code of %s is NOT VERIFIED.", prose.Plural(len(doubts.Rows), "file"))
 		b.Heading("Not verified")
 		b.Table(doubts)
 	}

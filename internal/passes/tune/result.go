@@ -73,10 +73,10 @@ func (f *file) result() UnitResult {
 		if u.Verified, u.Standing = f.verified, Verified; !f.verified {
 			u.Standing, u.Doubt = Unverified, f.doubt
 		}
-	case f.dropped:
-		u.Standing = Dropped
 	case f.keepsOwnFlags(u.Best):
 		u.Standing = OwnFlags
+	case f.dropped:
+		u.Standing = Dropped
 	}
 	return u
 }

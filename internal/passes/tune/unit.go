@@ -49,7 +49,7 @@ func Load(ctx context.Context, host *toolchain.Host, jobs int, corpus passes.Cor
 				i, units = len(units), append(units, u)
 			}
 			if line := source.Command; line.Compiler != "" {
-				units[i].objects = append(units[i].objects, compdb.Canonical(compdb.Resolve(line.Dir, launch.Output(line))))
+				units[i].objects = append(units[i].objects, files.Canonical(files.Resolve(line.Dir, launch.Output(line))))
 			}
 		}
 		return units, nil
@@ -104,7 +104,7 @@ func (u *Unit) load(ctx context.Context, session *toolchain.Session, objective O
 		return err
 	}
 	line = command.Line{Dir: s.Command.Dir, Compiler: session.Path(toolchain.Clang), Source: s.Path, Language: s.Language, Flags: s.Flags}
-	u.entry.File, u.entry.Macros, u.entry.Objective = compdb.Canonical(line.Path()), command.MacroFlags(s.Flags), string(objective)
+	u.entry.File, u.entry.Macros, u.entry.Objective = files.Canonical(line.Path()), command.MacroFlags(s.Flags), string(objective)
 	u.entry.Identity, _, err = launch.Identify(ctx, line)
 	return err
 }

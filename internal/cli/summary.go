@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/prose"
+	"github.com/irsift/irsift/internal/report"
+)
+
+func (a *app) printSummary(s campaign.Summary, elapsed time.Duration) {
+	a.printLists(s)
+	skipped := 0
+	for _, skip := range s.Skipped {
+		skipped += skip.Count
+	}
+	a.printf("\n%s, %s, %d skipped, in %v. The report is %s\n",
+		prose.Plural(len(s.Findings), "finding"), prose.Plural(len(s.Warnings), "warning"), skipped, elapsed.Round(100*time.Millisecond), filepath.Join(s.Campaign, report.PageName))
+}
+
+func (a *app) printLists(s campaign.Summary) {
+	const most = 20 // of each list; --json has them all
+	list := func(heading string, lines []string) {
+		if len(lines) > 0 {
+			a.printf("\n%s:\n  %s\n", heading, strings.Join(lines[:min(most, len(lines))], "\n  "))
+		}
+		if len(lines) > most {
+			a.printf("  and %d more, which --json lists\n", len(lines)-most)
+		}
+	}
+	describe := func(findings []campaign.Finding, accepted bool) (lines []string) {
+		for _, f := range findings {
+			if f.Accepted == accepted {
+				lines = append(lines, fmt.Sprintf("%v\n    %s", f, filepath.Join(f.Path, campaign.ReportName)))
+			}
+		}
+		return lines
+	}
+	var skips []string
+	for _, skip := range s.Skipped {
+		line := skip.What + ": " + headline(skip.Reason)
+		if skip.Count > 1 {
+			line += fmt.Sprintf(" (%d times)", skip.Count)
+		}
+		skips = append(skips, line)
+	}
+	list("Skipped", skips)
+	list("Accepted by the baseline", describe(slices.Concat(s.Findings, s.Warnings), true))
+	list("Warnings", describe(s.Warnings, false))
+	list("Findings", describe(s.Findings, false))
+}
+
+// headline shortens a message, with a compiler's diagnostics, to one line.
+func headline(message string) string {
+	lines := strings.Split(message, "\n")
+	if i := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, "error: ") }); i > 0 {
+		return lines[0] + " " + lines[i]
+	}
+	return lines[0]
+}

@@ -1,0 +1,108 @@
+package toolchain
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/irsift/irsift/internal/cache"
+	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/pipeline"
+	"github.com/irsift/irsift/internal/worker"
+)
+
+// A Host is a toolchain made ready for work on this machine.
+type Host struct {
+	*Toolchain
+	Fingerprint string
+	Cache       *cache.Cache
+}
+
+// NewHost fingerprints the toolchain. The cache may be nil.
+func NewHost(ctx context.Context, tools *Toolchain, results *cache.Cache) (*Host, error) {
+	fingerprint, err := tools.Fingerprint(ctx, results)
+	return &Host{tools, fingerprint, results}, err
+}
+
+// Absent returns the host of work that was built elsewhere, by that version of LLVM, and runs no tool.
+func Absent(version string) *Host {
+	return &Host{Toolchain: &Toolchain{Install: &Install{Version: version}}, Fingerprint: "prebuilt"}
+}
+
+// Memo caches a result that depends only on the toolchain and on the parts.
+func Memo[T any](h *Host, parts []string, compute func() (T, error)) (T, error) {
+	return cache.Memo(h.Cache, h.Fingerprint+cache.Key(parts...), compute)
+}
+
+// Run runs one of the toolchain's programs.
+func (t *Toolchain) Run(ctx context.Context, program Component, stdin []byte, args ...string) (worker.Output, error) {
+	return t.RunAs(ctx, program, worker.Tool{Stdin: stdin, Args: args}, ToolTime)
+}
+
+// ToolTime is the usual limit of one run of a program.
+const ToolTime = 5 * time.Minute
+
+// RunAs is Run with all the settings of a tool but its path.
+func (t *Toolchain) RunAs(ctx context.Context, program Component, tool worker.Tool, limit time.Duration) (worker.Output, error) {
+	tool.Path, tool.MayBeWrapped = t.Path(program), true
+	tool.Env = append(tool.Env,
+		"SOURCE_DATE_EPOCH=0",          // __TIME__ would make the same source a new input every second
+		"LLVM_DISABLE_SYMBOLIZATION=1") // symbolising a crash takes seconds
+	return worker.Run(ctx, tool, worker.Limits{Time: limit})
+}
+
+// Compile has clang turn the user's source into what the flags ask for. Source
+// that does not compile is bad input, and the error has clang's diagnostics.
+func (t *Toolchain) Compile(ctx context.Context, source files.Input, language string, flags ...string) ([]byte, error) {
+	operand := "-"
+	if source.Builtin == nil {
+		operand = source.Operand()
+	}
+	out, err := t.Run(ctx, Clang, source.Builtin, append(flags, "-x", language, operand, "-o", "-")...)
+	switch {
+	case worker.AsFailure(err) != nil:
+		return nil, fault.Inputf("%s does not compile: clang %s", source.Path, err.Error())
+	case err == nil && out.Status != 0:
+		return nil, fault.Inputf("%s does not compile:\n%s", source.Path, strings.TrimSpace(out.Stderr))
+	}
+	return out.Stdout, err
+}
+
+// Pipeline returns the passes that clang runs under the flags, which libLLVM's C API cannot print.
+func (t *Toolchain) Pipeline(ctx context.Context, language string, flags ...string) (pipeline.Pipeline, error) {
+	text, err := t.Compile(ctx, files.Input{Path: "an empty file", Builtin: []byte{}}, language, append(flags, "-mllvm", "-print-pipeline-passes", "-S")...)
+	if err != nil {
+		return nil, err
+	}
+	return pipeline.Parse(string(text))
+}
+
+// BuildRuntime compiles one of irsift's own C files, and caches the result. The
+// trees of sources are merged, so the file may include its neighbours in any of them.
+func (h *Host) BuildRuntime(ctx context.Context, sources []fs.FS, main string, flags ...string) ([]byte, error) {
+	// The cache is private to this build of irsift, which covers the sources' content.
+	return Memo(h, append([]string{"runtime", main}, flags...), func() (built []byte, err error) {
+		dir, err := os.MkdirTemp("", "irsift-")
+		if err != nil {
+			return nil, err
+		}
+		defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+		for _, tree := range sources {
+			if err := os.CopyFS(dir, tree); err != nil {
+				return nil, err
+			}
+		}
+		flags = append([]string{"-std=gnu17", "-O2", "-fPIC", "-Wall", "-Wextra", "-Werror", "-c", "-ffile-prefix-map=" + dir + "=."}, flags...)
+		built, err = h.Compile(ctx, files.Input{Path: filepath.Join(dir, main)}, "c", flags...)
+		if fault.IsInput(err) {
+			return nil, fmt.Errorf("cannot build irsift's runtime; are the C library's headers (libc6-dev) installed?\n%s", err.Error())
+		}
+		return built, err
+	})
+}
