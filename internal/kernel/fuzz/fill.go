@@ -9,8 +9,8 @@ import (
 
 // These grow with the engine's breadth.
 const (
-	batchWork  = 1 << 19  // keeps feedback fresh when cases are slow
-	batchBytes = 96 << 10 // a batch that outgrows the cache is slower
+	batchWork  = 1 << 19   // keeps feedback fresh when cases are slow
+	batchBytes = 192 << 10 // a batch that outgrows the cache is slower
 	replyBytes = 1 << 20
 )
 

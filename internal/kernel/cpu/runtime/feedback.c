@@ -31,7 +31,7 @@ static void classify_pattern(u32 feature) {
 
 // Lanes run one after another, so only each lane's first visit since the last
 // barrier is known to be one that hardware would make together.
-__attribute__((noinline)) void note_access(u32 feature, u64 address, u32 size) {
+__attribute__((always_inline)) void note_access(u32 feature, u64 address, u32 size) {
   __typeof__(*patterns_in_progress) *p = &patterns_in_progress[feature];
   u32 warp = thread_of(run.epoch) / WARP, lane = 1u << thread_of(run.epoch) % WARP;
   if (!p->lanes || p->warp != warp || p->time != run.block->barrier_time) {

@@ -127,11 +127,7 @@ HOT void track_write(Object *object, u64 start, u64 size, u64 done, Access a) {
   cell->write = access;
 }
 
-// Sees the accesses of the warps that give feedback, and while tracing, of all.
-static __attribute__((noinline)) void watch(u64 pointer, u64 size, u32 use, u32 site, u32 feature) {
-  note_access(feature, pointer, size);
-  if (likely(!run.tracing))
-    return;
+static COLD void trace(u64 pointer, u64 size, u32 use, u32 site) {
   Object *object = &objects[pointer >> ID_SHIFT];
   u64 offset = offset_of(pointer);
   run.trace = (run.trace ^ pointer ^ (u64)site << 28) * 0x9e3779b97f4a7c15u + 1;
@@ -139,6 +135,13 @@ static __attribute__((noinline)) void watch(u64 pointer, u64 size, u32 use, u32 
   for (u64 at = offset; use & WRITES && object->tracked && at < offset + size; at += irsift_granule)
     if (object->shadow[at / irsift_granule].write < object->born)
       note_output(object, at);
+}
+
+// Sees the accesses of the warps that give feedback, and while tracing, of all.
+static __attribute__((noinline)) void watch(u64 pointer, u64 size, u32 use, u32 site, u32 feature) {
+  note_access(feature, pointer, size);
+  if (unlikely(run.tracing))
+    trace(pointer, size, use, site);
 }
 
 // The reads of this object have left no trace so far, so the case starts again.

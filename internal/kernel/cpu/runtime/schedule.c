@@ -77,6 +77,7 @@ static void start_block(Block *block) {
   block_at(&run.grid, &run.launch, blocks_started, block->index);
   block->first_thread = blocks_started++ * run.grid.padded_block_size;
   block->alive = run.grid.block_size;
+  add_work(THREAD_WORK * block->alive);
   block->started = block->at_barrier = block->votes = block->acquired = block->idle_rounds = 0;
   block->acquired_by_all = block->skipped_site = 0;
   block->born = block->barrier_time = tick();
@@ -126,9 +127,11 @@ void irsift_skip_barrier(u32 site) { run.fiber->skipped = site; }
 HOT void end_thread(Block *block, const Fiber *self) {
   if (unlikely(self->skipped))
     block->skipped_site = self->skipped, block->skipped_thread = thread_of(run.epoch);
-  u64 used = run.patience - run.fuel;
-  run.fuel = run.patience;
-  add_work(THREAD_WORK + used);
+  if (run.fuel != run.patience) {
+    u64 used = run.patience - run.fuel;
+    run.fuel = run.patience;
+    add_work(used);
+  }
   Warp *warp = &block->warps[self->thread / WARP];
   warp->alive &= ~(1u << self->thread % WARP);
   if (unlikely(warp->waiting))
@@ -157,10 +160,11 @@ static void run_threads(void) {
 }
 
 // Returns the context that starts threads on a fiber that has none.
-static Context new_fiber(void) {
+static const Context *new_fiber(void) {
   // The extra lines spread the tops of the stacks over the cache's sets.
   const size_t stride = irsift_stack_bytes + MAX_LOCALS * sizeof(Local) + 3 * 64;
   static u8 *stacks;
+  static Context fresh;
   Fiber *fiber = spare_fibers;
   if (fiber) {
     spare_fibers = fiber->next;
@@ -172,10 +176,13 @@ static Context new_fiber(void) {
       fiber->stack = stacks + fibers_in_use % MAX_BLOCK * stride;
       fiber->locals = (Local *)(fiber->stack + irsift_stack_bytes);
     }
-    __builtin_prefetch(fibers[++fibers_in_use].context.stack + 64, 1);
+    const u8 *next_top = (u8 *)fibers[++fibers_in_use].locals;
+    for (u32 line = 0; line < 3; line++)
+      __builtin_prefetch(next_top - 8 - 64 * line, 1);
   }
   run.fiber = fiber;
-  return new_context(run_threads, (u8 *)fiber->locals);
+  fresh = new_context(run_threads, (u8 *)fiber->locals);
+  return &fresh;
 }
 
 // Makes a thread ready in a block that has none, or moves to another block.
@@ -195,13 +202,9 @@ static COLD void unblock(Block *block) {
 
 // Returns where to go on when no thread is ready.
 static __attribute__((noinline)) const Context *find_work(void) {
-  static Context fresh;
   while (!run.block->ready.first && run.block->started == run.grid.block_size)
     unblock(run.block);
-  if (run.block->ready.first)
-    return 0;
-  fresh = new_fiber();
-  return &fresh;
+  return run.block->ready.first ? 0 : new_fiber();
 }
 
 // Runs other threads until the caller, which has put itself in a queue, is ready.
@@ -268,6 +271,5 @@ void run_grid(void) {
   spare_fibers = 0;
   run.block = blocks;
   next_block();
-  Context first = new_fiber();
-  switch_context(&worker_context, &first);
+  switch_context(&worker_context, new_fiber());
 }
