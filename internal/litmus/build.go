@@ -93,7 +93,12 @@ func (u buildUnit) run(ctx context.Context, env *campaign.Env) (builds []build[[
 	if err != nil {
 		return nil, err
 	}
-	stages, err := lower.Stages(ctx, env.Session, programs, passes, target)
+	var stages [][]lower.Stage
+	if b.oracle == Statistical { // which reads only what runs natively
+		stages, err = lower.Route{Passes: passes, Translates: true}.Follow(ctx, env.Session, programs, target)
+	} else {
+		stages, err = lower.Stages(ctx, env.Session, programs, passes, target)
+	}
 	builds = make([]build[[]byte], len(stages))
 	var evidence []*[]byte
 	for i := 0; i < len(builds) && err == nil; i++ {

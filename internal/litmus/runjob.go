@@ -66,7 +66,7 @@ func (j *RunJob) Settings() []campaign.Setting {
 // rounds are small, so that a campaign cut short has finished most of what it began.
 func (j *RunJob) sizes() (round, batch int) {
 	if j.Oracle == Exact {
-		return 128, 16
+		return 256, 32
 	}
 	return 8, 4
 }

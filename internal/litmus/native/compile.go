@@ -21,13 +21,14 @@ var runtimeSources embed.FS
 // A Variant is one way to compile a program, each with its own random order of blocks.
 // They differ in timing, so together they show more outcomes than any one.
 type Variant struct {
-	Name   string
-	level  int
-	jitter bool
+	Name     string
+	level    int
+	jitter   bool
+	grouping grouping // the clock suits only executions that take about as long as one another
 }
 
 // Variants lists what every program is compiled to.
-var Variants = []Variant{{"O0", 0, false}, {"O1", 1, false}, {"O2", 2, false}, {"O3", 3, false}, {"jitter", 2, true}}
+var Variants = []Variant{{"O0", 0, false, byClock}, {"O1", 1, false, byClock}, {"O2", 2, false, byClock}, {"O3", 3, false, byClock}, {"jitter", 2, true, byMeetings}}
 
 // A Program is machine code that Run can execute.
 type Program struct {
@@ -55,7 +56,7 @@ var compile = toolchain.Define("litmus.compile", func(ir []byte) (program Progra
 	keepBlockOrder()
 	random := rand.New(rand.NewPCG(uint64(crc32.ChecksumIEEE(ir)), 0))
 	for _, variant := range Variants {
-		program.Width, err = connected(ir, true, func(h harness) error {
+		program.Width, err = connected(ir, variant.grouping, func(h harness) error {
 			object, err := variant.compile(h, random)
 			program.Objects = append(program.Objects, object)
 			return err
@@ -78,7 +79,7 @@ func Compile(ctx context.Context, session *toolchain.Session, ir []byte) (Progra
 }
 
 // connected calls use with the program once it has the runtime's hooks, and returns the width of its outcomes.
-func connected(ir []byte, mayOverlap bool, use func(harness) error) (width int, err error) {
+func connected(ir []byte, most grouping, use func(harness) error) (width int, err error) {
 	context := llvm.NewContext()
 	defer context.Dispose()
 	module, err := context.Parse("lowered.ll", ir)
@@ -88,7 +89,7 @@ func connected(ir []byte, mayOverlap bool, use func(harness) error) (width int, 
 	}
 	h := harness{context, module, context.NewBuilder()}
 	defer h.builder.Dispose()
-	if width, err = h.connect(mayOverlap); err != nil {
+	if width, err = h.connect(most); err != nil {
 		return 0, fault.Inputf("%w", err)
 	}
 	return width, use(h)

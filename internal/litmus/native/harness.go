@@ -18,7 +18,7 @@ type harness struct {
 }
 
 // connect adds the runtime's hooks, and returns the number of values that main returns.
-func (h harness) connect(mayOverlap bool) (width int, err error) {
+func (h harness) connect(most grouping) (width int, err error) {
 	main := h.module.Function("main")
 	if main == 0 || main.IsDeclaration() || len(main.Params()) > 0 {
 		return 0, fmt.Errorf("the lowered program has no main without arguments")
@@ -26,11 +26,7 @@ func (h harness) connect(mayOverlap bool) (width int, err error) {
 	if len(main.Users()) > 0 {
 		return 0, fmt.Errorf("the program calls its own main")
 	}
-	overlap := uint64(0)
-	if mayOverlap && h.sharesOnlyLibomp() {
-		overlap = 1
-	}
-	h.module.AddConstant("irsift_may_overlap", h.Int(8).Const(overlap))
+	h.module.AddConstant("irsift_grouping", h.Int(8).Const(uint64(min(most, h.safeGrouping()))))
 	for _, name := range []string{"malloc", "free"} {
 		if fn := h.module.Function(name); fn != 0 && fn.IsDeclaration() {
 			fn.SetName("irsift_" + name)
@@ -50,7 +46,7 @@ func (h harness) connect(mayOverlap bool) (width int, err error) {
 func (h harness) addJitter() {
 	for _, fn := range h.module.Functions() {
 		for _, instruction := range fn.Instructions() {
-			if instruction.IsAtomic() || instruction.Opcode() == llvm.Call && strings.HasPrefix(instruction.CalleeName(), "__kmpc_critical") {
+			if instruction.IsAtomic() || instruction.Opcode() == llvm.Call && strings.HasPrefix(instruction.CalleeName(), critical) {
 				h.builder.Before(instruction).Call(h.hook("irsift_jitter"))
 			}
 		}

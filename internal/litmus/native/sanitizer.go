@@ -28,7 +28,7 @@ type Sanitized struct {
 
 var instrument = toolchain.Define("litmus.sanitize", func(ir []byte) (text []byte, err error) {
 	// Executions that overlapped would hide libomp's barriers from the sanitizer.
-	_, err = connected(ir, false, func(h harness) error {
+	_, err = connected(ir, alone, func(h harness) error {
 		for _, fn := range h.module.Functions() {
 			if !fn.IsDeclaration() {
 				h.AddAttribute(fn, "sanitize_thread")

@@ -10,13 +10,14 @@ import (
 const (
 	forkCall = "__kmpc_fork_call"
 	barrier  = "__kmpc_barrier"
+	critical = "__kmpc_critical"
 )
 
 // overlappable has the beginnings of the names of functions that executions may call in
 // turn within one fork. A task, for one, could outlast its execution.
 var overlappable = []string{
 	"llvm.", "malloc", "free", "omp_get_", "__kmpc_global_thread_num", barrier, "__kmpc_flush", "__kmpc_for_static_",
-	"__kmpc_push_num_threads", "__kmpc_dispatch_", "__kmpc_critical", "__kmpc_single", "__kmpc_master", "__kmpc_masked", "__kmpc_reduce", "__kmpc_end_",
+	"__kmpc_push_num_threads", "__kmpc_dispatch_", critical, "__kmpc_single", "__kmpc_master", "__kmpc_masked", "__kmpc_reduce", "__kmpc_end_",
 }
 
 // isPlainFork reports whether the instruction forks with at most one argument, as MLIR always does.
@@ -24,7 +25,28 @@ func isPlainFork(instruction llvm.Value) bool {
 	return instruction.Opcode() == llvm.Call && instruction.CalleeName() == forkCall && len(instruction.Args()) <= 4
 }
 
-// sharesOnlyLibomp reports whether several executions may be under way at once; see group.c.
+// A grouping is how executions share one fork of the team, as in runtime.h.
+type grouping uint8
+
+const (
+	alone grouping = iota
+	byMeetings
+	byClock
+)
+
+// safeGrouping returns the quickest that keeps the program's executions apart.
+func (h harness) safeGrouping() grouping {
+	switch {
+	case !h.sharesOnlyLibomp():
+		return alone
+	// By the clock, a thread may be an execution ahead. Were it to wait there with a lock, the others could never follow.
+	case slices.ContainsFunc(h.module.Functions(), func(fn llvm.Value) bool { return strings.HasPrefix(fn.Name(), critical) }):
+		return byMeetings
+	}
+	return byClock
+}
+
+// sharesOnlyLibomp reports whether several executions may be under way at once.
 func (h harness) sharesOnlyLibomp() bool {
 	return !slices.ContainsFunc(h.module.Globals(), isVariable) && !slices.ContainsFunc(h.module.Functions(), func(fn llvm.Value) bool {
 		if fn.Name() == forkCall {

@@ -2,7 +2,7 @@
 
 #include "runtime.h"
 
-enum { MAX_CELLS = 2048 };
+enum { MAX_CELLS = 8192 };
 
 static _Alignas(LINE) char arena[1 << 20];
 static size_t arena_used;

@@ -6,7 +6,7 @@
 
 #include "runtime.h"
 
-enum { MAX_GROUP = 64, STACK_FOR_GROUP = 256 << 10 };
+enum { MAX_GROUP = 256, STACK_FOR_GROUP = 512 << 10 };
 
 // An execution that has come to its fork.
 typedef struct {
@@ -19,6 +19,7 @@ typedef struct {
 static _Alignas(LINE) struct {
   int count;
   uint64_t first_meeting;
+  int64_t period; // in nanoseconds, between executions that start by the clock
   Waiting waiting[MAX_GROUP];
 } fork_of;
 
@@ -48,20 +49,59 @@ static void preload_execution(int i) {
     preload(fork_of.waiting[i].first_cell, fork_of.waiting[i].end_cell);
 }
 
+static bool by_clock(int team) {
+  return irsift_grouping == BY_CLOCK && fork_of.count > 1 && team <= MIN(core_count, MAX_TEAM);
+}
+
+static void run_by_meetings(int32_t *global_thread, int32_t *thread, int self) {
+  for (int i = 0; i < fork_of.count; i++) {
+    preload_execution(i + 1);
+    if (self >= 0) {
+      meet(self, fork_of.first_meeting + i);
+      stagger(self, threads[self].waited);
+    }
+    fork_of.waiting[i].region(global_thread, thread, fork_of.waiting[i].shared);
+  }
+}
+
+// The clock lines threads up more closely than a meeting does, and no cache line has to travel.
+static void run_by_clock(int32_t *global_thread, int32_t *thread, int self) {
+  static _Alignas(LINE) int64_t first;
+  meet(self, fork_of.first_meeting);
+  if (self == 0)
+    first = nanoseconds() + 2 * fork_of.period;
+  meet(self, fork_of.first_meeting + 1);
+  int64_t due = first, now = nanoseconds(), busy = 0, late = 0;
+  for (int i = 0; i < fork_of.count; i++, due += fork_of.period) {
+    preload_execution(i + 1);
+    late += now > due;
+    int64_t began = start_at(self, now, due, fork_of.period);
+    fork_of.waiting[i].region(global_thread, thread, fork_of.waiting[i].shared);
+    now = nanoseconds(), busy += now - began;
+  }
+  threads[self].busy = busy / fork_of.count, threads[self].late = late;
+}
+
 static void run_regions(int32_t *global_thread, int32_t *thread, void *unused) {
   (void)unused;
   int self = omp_get_thread_num(), team = omp_get_num_threads();
   if (self < MAX_TEAM)
     threads[self].team = team;
   preload_execution(0);
-  for (int i = 0; i < fork_of.count; i++) {
-    preload_execution(i + 1);
-    if (team <= MAX_TEAM) {
-      meet(self, fork_of.first_meeting + i);
-      stagger(self, threads[self].waited);
-    }
-    fork_of.waiting[i].region(global_thread, thread, fork_of.waiting[i].shared);
-  }
+  if (by_clock(team))
+    run_by_clock(global_thread, thread, self);
+  else
+    run_by_meetings(global_thread, thread, team <= MAX_TEAM ? self : -1);
+}
+
+// Seeks the shortest period at which few executions start late, within reach of what they take.
+static void set_period(int team) {
+  int64_t busy = 0, late = 0, last = fork_of.period;
+  for (int i = 0; i < team; i++)
+    busy = MAX(busy, threads[i].busy), late = MAX(late, threads[i].late);
+  busy = MIN(busy, last + 1000); // a thread may have lost its core for a while
+  int64_t next = late > fork_of.count / 4 ? last * 9 / 8 : last * 31 / 32;
+  fork_of.period = MAX(busy * 3 / 2, MIN(next, busy * 4));
 }
 
 // Stands for __kmpc_fork_call, with at most one argument.
@@ -86,16 +126,19 @@ void irsift_fork(void *location, int32_t arguments, Region *region, ...) {
   group.wanted = 0;
   fork_of.first_meeting += MAX_GROUP + 1;
   __kmpc_fork_call(location, 1, run_regions, NULL);
+  if (by_clock(threads[0].team))
+    set_period(threads[0].team);
   if (fork_of.count > 1)
     preload(0, cell_count); // for the results, all at once
   fork_of.count = 0;
 }
 
-// Stands for a barrier that ends one of main's regions. In a group, the next meeting does its work.
+// Stands for a barrier that ends one of main's regions. In a group, the next meeting or the join
+// does its work.
 void irsift_last_barrier(void *location, int32_t global_thread) {
   int self = place_in_team();
-  if (self >= 0 && fork_of.count > 1)
-    meet(self, threads[self].arrived + 1);
-  else
+  if (self < 0 || fork_of.count <= 1)
     __kmpc_barrier(location, global_thread);
+  else if (!by_clock(threads[self].team))
+    meet(self, threads[self].arrived + 1);
 }

@@ -8,12 +8,6 @@
 #include "worksharing.c"
 // clang-format on
 
-static int64_t nanoseconds(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return now.tv_sec * 1000000000 + now.tv_nsec;
-}
-
 // A group grows while it is quick, so that a slow program or a busy machine cannot overrun the
 // budget.
 static int next_size(int size, int64_t took) {
@@ -39,7 +33,7 @@ int64_t irsift_run(int64_t team, uint64_t seed, int64_t limit, int64_t budget, i
     on_every_thread(pin);
 
   // Some executions always have libomp's own fork, barrier and join to themselves.
-  int64_t alone = irsift_may_overlap && team > 1 ? limit / 64 : limit;
+  int64_t alone = irsift_grouping != ALONE && team > 1 ? limit / 64 : limit;
   int64_t done = 0, now = nanoseconds(), deadline = now + budget;
   int size = 1;
   do {

@@ -7,6 +7,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <time.h>
 
 enum {
@@ -30,4 +31,5 @@ void __kmpc_fork_call(void *location, int32_t arguments, Region *region, ...);
 
 // Added to the program by harness.go.
 void irsift_observe(int64_t *outcome); // calls main, and stores what it returns
-extern const bool irsift_may_overlap;  // whether executions share nothing but libomp
+extern const uint8_t irsift_grouping;
+enum { ALONE, BY_MEETINGS, BY_CLOCK }; // how executions may share a fork

@@ -12,6 +12,9 @@ static struct {
   _Alignas(LINE) uint64_t random;
   bool waited; // at its last meeting
   int team;    // its size, in the outermost region
+  // Of the last group that started by the clock: the nanoseconds for each execution, and how many
+  // began late.
+  int64_t busy, late;
 } threads[MAX_TEAM];
 
 enum { PATIENCE = 20000 }; // polls, after which the awaited thread may well have no core
@@ -34,6 +37,12 @@ static uint64_t next_random(int thread) {
   uint64_t *state = &threads[thread % MAX_TEAM].random;
   *state = *state * 6364136223846793005u + 1442695040888963407u;
   return *state >> 33;
+}
+
+static int64_t nanoseconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
 static void spin(uint64_t turns) {
@@ -66,6 +75,17 @@ static void stagger(int self, bool waited) {
 }
 
 void irsift_stagger(void) { stagger(omp_get_thread_num(), false); }
+
+// Starts an execution at its time, or now and then within a period of that. Returns when it did.
+static int64_t start_at(int self, int64_t now, int64_t due, int64_t period) {
+  uint64_t random = next_random(self);
+  if (random % 32 == 0)
+    due += (random >> 8 & 255) * period / 256;
+  while (now < due)
+    now = nanoseconds();
+  spin((random >> 16) % 16);
+  return now;
+}
 
 // Lines the threads up again, once in a fork, after a slow call of libomp. It gives up on
 // one that does not come, which may be waiting for this one.

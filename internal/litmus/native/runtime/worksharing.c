@@ -39,10 +39,13 @@ static struct {
   }
 
 static bool recall(int self, const Question *question) {
-  answers[self].reused =
-      fork_of.count > 1 && memcmp(&answers[self].question, question, sizeof *question) == 0;
-  answers[self].question = *question;
-  return answers[self].reused;
+  Question *last = &answers[self].question;
+  bool same = last->fork == question->fork && last->schedule == question->schedule &&
+              last->lower == question->lower && last->upper == question->upper &&
+              last->step == question->step && last->chunk == question->chunk;
+  if (!same)
+    *last = *question;
+  return answers[self].reused = same && fork_of.count > 1;
 }
 
 static void remember(int self, uint64_t lower, uint64_t upper, uint64_t stride, int32_t last) {
