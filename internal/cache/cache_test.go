@@ -112,3 +112,19 @@ func TestKeyKeepsBoundaries(t *testing.T) {
 		t.Error("two keys collide")
 	}
 }
+
+func TestRecentKeepsWhatIsUsed(t *testing.T) {
+	var r Recent[int, int]
+	for i := range 10 {
+		r.Put(i, -i, generationBytes/2)
+		if value, found := r.Get(0); !found || value != 0 {
+			t.Fatalf("after %d, the one in use is gone", i)
+		}
+	}
+	if _, found := r.Get(1); found {
+		t.Error("an old one has stayed")
+	}
+	if value, _ := r.Get(9); value != -9 {
+		t.Errorf("the last one is %d", value)
+	}
+}

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 
 	"github.com/irsift/irsift/internal/cache"
 	"github.com/irsift/irsift/internal/campaign"
@@ -25,13 +24,12 @@ func (b *unitBlobs) Put(content []byte) (campaign.Blob, error) {
 	}
 	blob, own := campaign.Blob(cache.Hash(content)), bytes.Clone(content)
 	b.stored = append(b.stored, own)
-	b.shift.recent.put(blob, own)
+	b.shift.recent.Put(blob, own, len(own))
 	return blob, nil
 }
 
 func (b *unitBlobs) Get(blob campaign.Blob) ([]byte, error) {
-	content := b.shift.recent.get(blob)
-	if content != nil || blob == "" {
+	if content, known := b.shift.recent.Get(blob); known || blob == "" {
 		return bytes.Clone(content), nil
 	}
 	for _, own := range b.stored { // which the coordinator has yet to see
@@ -54,37 +52,6 @@ func (b *unitBlobs) Get(blob campaign.Blob) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot fetch the input %.12s: %w", blob, err)
 	}
-	s.recent.put(blob, reply.Content)
+	s.recent.Put(blob, reply.Content, len(reply.Content))
 	return bytes.Clone(reply.Content), nil
-}
-
-// recentBlobs keeps two generations. When the young one is full, it replaces the old.
-type recentBlobs struct {
-	mu         sync.Mutex
-	young, old map[campaign.Blob][]byte
-	size       int // of the young
-}
-
-const generationSize = 64 << 20
-
-func (r *recentBlobs) put(blob campaign.Blob, content []byte) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.young == nil || r.size > generationSize {
-		r.young, r.old, r.size = map[campaign.Blob][]byte{}, r.young, 0
-	}
-	if r.young[blob] == nil {
-		r.young[blob], r.size = content, r.size+len(content)
-	}
-}
-
-func (r *recentBlobs) get(blob campaign.Blob) []byte {
-	r.mu.Lock()
-	young, old := r.young[blob], r.old[blob]
-	r.mu.Unlock()
-	if young == nil && old != nil {
-		r.put(blob, old)
-		return old
-	}
-	return young
 }

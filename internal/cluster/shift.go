@@ -12,6 +12,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/irsift/irsift/internal/cache"
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/fault"
 	"github.com/irsift/irsift/internal/toolchain"
@@ -26,7 +27,7 @@ type shift struct {
 	end      context.CancelFunc
 	silence  *time.Timer
 	host     *toolchain.Host
-	recent   recentBlobs
+	recent   cache.Recent[campaign.Blob, []byte]
 	finished atomic.Int64
 
 	mu       sync.Mutex

@@ -1,9 +1,10 @@
-// Package climb searches the recipes around clang's own pipeline, one change at a time.
+// Package climb searches the recipes around clang's own pipeline.
 // Like the methods of package search, it is told costs and knows nothing of LLVM.
 package climb
 
 import (
 	"math/rand/v2"
+	"slices"
 
 	"github.com/irsift/irsift/internal/passes/recipe"
 	"github.com/irsift/irsift/internal/passes/search"
@@ -17,34 +18,45 @@ type climber struct {
 	evaluator *search.Evaluator
 	random    *rand.Rand
 
-	here    recipe.Recipe
-	outcome search.Outcome
-	length  int             // of its pipeline
-	steps   []recipe.Recipe // for each of the evaluator's
+	here   recipe.Recipe
+	cost   int
+	length int             // of its pipeline
+	steps  []recipe.Recipe // for each of the evaluator's
 }
 
 // Climb runs until the evaluator, which starts at clang's pipeline, is spent. It returns the recipe of each of its steps.
 func Climb(space *recipe.Space, opening Opening, evaluator *search.Evaluator, random *rand.Rand) ([]recipe.Recipe, error) {
-	start := evaluator.Best().Pipeline
-	c := climber{space, evaluator, random, nil, evaluator.Evaluate(start, false), len(start), []recipe.Recipe{{}}}
+	start := evaluator.Best()
+	c := climber{space, evaluator, random, nil, start.Cost, len(start.Pipeline), []recipe.Recipe{{}}}
 	for _, edits := range opening {
 		c.try(c.here.With(edits...))
 	}
 	for moves := c.moves(); !evaluator.Spent(); {
-		c.try(pick(&c, moves)(c.here))
+		before, cost := c.here, c.cost
+		if c.try(pick(&c, moves)(c.here)); c.cost < cost {
+			c.trim(before)
+		}
 	}
 	return c.steps, evaluator.Err()
 }
 
-// try moves to a recipe that is no worse, so as to drift across plateaus. Passes that change nothing are not collected.
+// trim tries a move that has won without some of its edits. Most only came along, and would slow every later evaluation.
+func (c *climber) trim(before recipe.Recipe) {
+	const tries = 3
+	for range tries {
+		c.try(c.here.Without(func(e recipe.Edit) bool { return !slices.Contains(before, e) && c.random.IntN(2) == 0 }))
+	}
+}
+
+// try moves to a recipe that is better, or as good and no longer.
 func (c *climber) try(r recipe.Recipe) {
 	r = c.space.Fit(r)
 	pipeline := c.space.Pipeline(r).String()
-	outcome := c.evaluator.Evaluate(pipeline, false)
+	cost := c.evaluator.Evaluate(pipeline, false).Cost
 	if len(c.evaluator.Steps) > len(c.steps) {
 		c.steps = append(c.steps, r)
 	}
-	if outcome.Cost < c.outcome.Cost || outcome.Cost == c.outcome.Cost && (outcome.State != c.outcome.State || len(pipeline) <= c.length) {
-		c.here, c.outcome, c.length = r, outcome, len(pipeline)
+	if cost < c.cost || cost == c.cost && len(pipeline) <= c.length {
+		c.here, c.cost, c.length = r, cost, len(pipeline)
 	}
 }

@@ -9,44 +9,44 @@ import (
 // A move returns a neighbour of a recipe, and leaves that as it is.
 type move func(recipe.Recipe) recipe.Recipe
 
-// moves lists each move as often as it is to be made.
+// moves lists each move as often as it is to be made. Four in five single edits change nothing,
+// so a move makes several: up to a share of the places or of the passes.
 func (c *climber) moves() (all []move) {
-	add := func(times int, m move) { all = append(all, slices.Repeat([]move{m}, times)...) }
-	add(5, c.insert)
-	add(1, c.revert)
-	if len(c.space.Places) > 0 {
-		add(2, c.drop)
-		add(1, c.set)
+	add := func(times int, edit move, most int) {
+		all = append(all, slices.Repeat([]move{c.repeat(edit, most)}, times)...)
 	}
-	add(1, c.everywhere)
-	add(1, c.shift)
-	add(2, c.several)
+	places, passes := len(c.space.Places), len(c.space.Passes)
+	add(2, c.insert, passes/6)
+	add(3, c.append, passes/8)
+	add(1, c.revert, 4)
+	if places > 0 {
+		add(4, c.drop, places/5)
+		add(3, c.set, places/9)
+		add(1, c.everywhere, 3)
+	}
 	return all
+}
+
+func (c *climber) repeat(edit move, most int) move {
+	return func(r recipe.Recipe) recipe.Recipe {
+		for range 1 + most/4 + c.random.IntN(max(1, most-most/4)) {
+			r = edit(r)
+		}
+		return r
+	}
 }
 
 func pick[T any](c *climber, from []T) T { return from[c.random.IntN(len(from))] }
 
-// place favours the end, where nothing undoes what a pass has done.
-func (c *climber) place() string {
-	if c.random.IntN(4) == 0 {
-		return recipe.End
-	}
-	return pick(c, append([]string{recipe.Start}, c.space.Places...))
-}
-
-// add puts passes at a place, in a row, and anywhere among those that are there.
-func (c *climber) add(r recipe.Recipe, place string, passes ...string) recipe.Recipe {
-	var edits recipe.Recipe
-	for _, pass := range passes {
-		edits = append(edits, recipe.Edit{Verb: recipe.Add, What: pass, At: place})
-	}
+// add puts a pass at a place, anywhere among those that are there.
+func (c *climber) add(r recipe.Recipe, place string) recipe.Recipe {
 	gaps := []int{len(r)}
 	for i, edit := range r {
 		if edit.Verb == recipe.Add && edit.At == place {
 			gaps = append(gaps, i)
 		}
 	}
-	return slices.Insert(slices.Clone(r), pick(c, gaps), edits...)
+	return slices.Insert(slices.Clone(r), pick(c, gaps), recipe.Edit{Verb: recipe.Add, What: c.anyPass(), At: place})
 }
 
 func (c *climber) anyPass() string {
@@ -57,11 +57,12 @@ func (c *climber) anyPass() string {
 	return pass.Name
 }
 
-func (c *climber) insert(r recipe.Recipe) recipe.Recipe { return c.add(r, c.place(), c.anyPass()) }
-
-func (c *climber) several(r recipe.Recipe) recipe.Recipe {
-	return c.add(c.insert(r), c.place(), c.anyPass(), c.anyPass())
+func (c *climber) insert(r recipe.Recipe) recipe.Recipe {
+	return c.add(r, pick(c, append([]string{recipe.Start, recipe.End}, c.space.Places...)))
 }
+
+// append adds a pass at the end, where nothing undoes its work, and where it is quickest to try.
+func (c *climber) append(r recipe.Recipe) recipe.Recipe { return c.add(r, recipe.End) }
 
 func (c *climber) revert(r recipe.Recipe) recipe.Recipe {
 	if len(r) == 0 {
@@ -69,16 +70,6 @@ func (c *climber) revert(r recipe.Recipe) recipe.Recipe {
 	}
 	i := c.random.IntN(len(r))
 	return slices.Delete(slices.Clone(r), i, i+1)
-}
-
-// shift moves an added pass to another place.
-func (c *climber) shift(r recipe.Recipe) recipe.Recipe {
-	added := r.Without(func(e recipe.Edit) bool { return e.Verb != recipe.Add })
-	if len(added) == 0 {
-		return r
-	}
-	moved := pick(c, added)
-	return c.add(r.Without(func(e recipe.Edit) bool { return e == moved }), c.place(), moved.What)
 }
 
 func (c *climber) drop(r recipe.Recipe) recipe.Recipe {
@@ -98,9 +89,6 @@ func (c *climber) set(r recipe.Recipe) recipe.Recipe { return r.With(c.change())
 
 // everywhere changes a pass from one of its runs on, since the next run would undo a change to one.
 func (c *climber) everywhere(r recipe.Recipe) recipe.Recipe {
-	if len(c.space.Places) == 0 {
-		return r
-	}
 	first := c.change()
 	places := c.space.Places
 	if c.random.IntN(2) == 0 {

@@ -38,6 +38,8 @@ type Want struct {
 	Bitcode bool `json:"bitcode,omitempty"`
 	Profile bool `json:"profile,omitempty"`
 	Text    bool `json:"text,omitempty"`
+	// Uncounted leaves out the counts too.
+	Uncounted bool `json:"uncounted,omitempty"`
 	// Nameless drops the names of local values, which can be all that tells two states apart.
 	Nameless bool `json:"nameless,omitempty"`
 }
@@ -138,7 +140,10 @@ func withModule(bitcode []byte, pipeline string, nameless bool, use func(llvm.Mo
 }
 
 func (w Want) of(module llvm.Module) State {
-	state := State{Counts: count(module)}
+	var state State
+	if !w.Uncounted {
+		state.Counts = count(module)
+	}
 	if w.Bitcode {
 		state.Bitcode = module.Bitcode()
 	}

@@ -55,9 +55,8 @@ type subject struct {
 
 // A meter evaluates pipelines in a worker, and generates code only for IR that it has not seen.
 type meter struct {
-	session   *toolchain.Session
+	stager
 	objective Objective
-	bitcode   []byte
 	space     *recipe.Space
 	origin
 	costs map[string]int // by state
@@ -77,10 +76,11 @@ type origin struct {
 
 // open evaluates clang's own pipeline. If that fails, the subject is bad input.
 func (s subject) open(ctx context.Context, env *campaign.Env) (m *meter, err error) {
-	m = &meter{session: env.Session, objective: s.Objective, costs: map[string]int{}, least: search.Failed}
+	m = &meter{objective: s.Objective, costs: map[string]int{}, least: search.Failed}
 	if m.bitcode, err = env.Get(s.Bitcode); err != nil {
 		return nil, err
 	}
+	m.session, m.limit = env.Session, measure.TimeLimit(m.bitcode)/4 // no build would want a pipeline that slow
 	m.origin, err = toolchain.Memo(env.Host, []string{"passes.tune.origin", string(s.Bitcode), s.Base, string(s.Objective)}, func() (_ origin, err error) {
 		if m.Start, err = m.evaluate(ctx, s.Base, false); err == nil && m.Start.Cost == search.Failed {
 			err = fault.Inputf("libLLVM cannot compile it as clang does")
@@ -109,13 +109,10 @@ func (m *meter) cost(ctx context.Context, r recipe.Recipe) (int, error) {
 }
 
 func (m *meter) evaluate(ctx context.Context, pipeline string, describe bool) (search.Outcome, error) {
-	limit := measure.TimeLimit(m.bitcode) / 4 // no build would want a pipeline that slow
-	want := measure.Want{Bitcode: true, Nameless: true, Profile: describe}
-	states, err := measure.Apply(ctx, m.session, measure.Request{Bitcode: m.bitcode, Pipelines: []string{pipeline}, Want: want, Limit: limit})
+	state, err := m.apply(ctx, pipeline, measure.Want{Bitcode: true, Nameless: true, Profile: describe, Uncounted: m.objective != IR})
 	if err != nil {
 		return search.Outcome{}, err
 	}
-	state := states[0]
 	if m.cpu += state.CPU; state.Failure != nil {
 		return m.failed(pipeline, state.Failure), nil //nolint:nilerr // LLVM's failure is a result
 	}
@@ -126,7 +123,7 @@ func (m *meter) evaluate(ctx context.Context, pipeline string, describe bool) (s
 	}
 	// Where instructions count, only IR that might be kept has to pass as code too.
 	if outcome.Cost = state.Counts[measure.Instructions]; m.objective != IR || outcome.Cost <= m.least {
-		code, err := measure.Generate(ctx, m.session, state.Bitcode, limit)
+		code, err := measure.Generate(ctx, m.session, state.Bitcode, m.limit)
 		if err != nil {
 			return outcome, err
 		}
@@ -151,7 +148,7 @@ func (m *meter) failed(pipeline string, failure *worker.Failure) search.Outcome 
 	if failure.Kind == worker.Crash {
 		m.crashes = append(m.crashes, pipeline)
 	} else {
-		m.abandoned++
+		m.abandoned, m.cpu = m.abandoned+1, m.cpu+m.limit
 	}
 	return search.Outcome{Cost: search.Failed}
 }

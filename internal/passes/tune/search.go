@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/irsift/irsift/internal/cache"
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/fault"
 	"github.com/irsift/irsift/internal/passes/catalog"
@@ -28,6 +29,12 @@ type searching struct {
 	Seed        uint64        `json:"seed"`
 	History     campaign.Blob `json:"history,omitempty"`
 	Evaluations int           `json:"evaluations"` // to reach, with those of the history
+}
+
+// An evaluation is one entry of a history. Another release may propose other pipelines, so it says which one it is of.
+type evaluation struct {
+	Pipeline string `json:"pipeline"` // as a hash
+	search.Outcome
 }
 
 // A candidate is a pipeline that was the best for a time.
@@ -63,15 +70,15 @@ var runSearch = campaign.NewTask("passes.tune.search", func(ctx context.Context,
 	if fault.IsInput(err) {
 		return searched{Problem: err.Error()}, nil
 	}
-	var history []search.Outcome
+	var history []evaluation
 	if err == nil && unit.History != "" {
-		history, err = campaign.GetJSON[[]search.Outcome](env, unit.History)
+		history, err = campaign.GetJSON[[]evaluation](env, unit.History)
 	}
 	if err != nil {
 		return found, err
 	}
-	for _, outcome := range history {
-		m.remember(outcome)
+	for _, past := range history {
+		m.remember(past.Outcome)
 	}
 
 	runtime.LockOSThread() // to count the method's own time
@@ -79,11 +86,12 @@ var runSearch = campaign.NewTask("passes.tune.search", func(ctx context.Context,
 	start := measure.ThreadTime()
 	var evaluator *search.Evaluator
 	evaluator = search.NewEvaluator(unit.Evaluations, unit.Subject.Base, m.Start, func(pipeline string, describe bool) (search.Outcome, error) {
-		if evaluator.Used < len(history) {
-			return history[evaluator.Used], nil
+		hash := cache.Hash([]byte(pipeline))[:8]
+		if evaluator.Used < len(history) && history[evaluator.Used].Pipeline == hash {
+			return history[evaluator.Used].Outcome, nil
 		}
 		outcome, err := m.evaluate(ctx, pipeline, describe)
-		history = append(history, outcome)
+		history = append(history[:evaluator.Used], evaluation{hash, outcome})
 		return outcome, err
 	})
 	recipes, err := unit.run(ctx, env, m, evaluator)
@@ -147,7 +155,7 @@ func (unit searching) run(ctx context.Context, env *campaign.Env, m *meter, eval
 		return climb.Climb(m.space, opening, evaluator, random)
 	}
 
-	method := search.Methods[slices.Index(search.Names(), unit.Method)]
+	method, _ := search.Find(unit.Method) // the command line has checked the name
 	model, err := builtinModel()
 	if err != nil {
 		return nil, err
