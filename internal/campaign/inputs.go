@@ -42,7 +42,10 @@ func Load[T any](ctx context.Context, host *toolchain.Host, jobs int, list []fil
 ) (inputs Inputs[T], err error) {
 	values, problems := make([]T, len(list)), make([]error, len(list))
 	err = host.Parallel(ctx, jobs, len(list), func(ctx context.Context, session *toolchain.Session, i int) error {
-		if values[i], problems[i] = load(ctx, session, list[i]); fault.IsInput(problems[i]) {
+		if problems[i] = list[i].CheckSize(); problems[i] == nil {
+			values[i], problems[i] = load(ctx, session, list[i])
+		}
+		if fault.IsInput(problems[i]) {
 			return nil
 		}
 		return problems[i]

@@ -30,6 +30,9 @@ func (in Input) Read() ([]byte, error) {
 	if in.Builtin != nil {
 		return in.Builtin, nil
 	}
+	if err := in.CheckSize(); err != nil {
+		return nil, err
+	}
 	file, err := os.Open(in.Path)
 	if err != nil {
 		return nil, unreadable(in.Path, err)
@@ -39,10 +42,22 @@ func (in Input) Read() ([]byte, error) {
 	if err != nil {
 		return nil, unreadable(in.Path, err)
 	}
-	if len(data) > MaxSize {
-		return nil, fault.Inputf("%s: larger than the limit of %d MiB", in.Path, MaxSize>>20)
+	if len(data) > MaxSize { // a pipe has no size beforehand
+		return nil, in.tooLarge()
 	}
 	return bytes.TrimPrefix(data, []byte("\ufeff")), nil
+}
+
+// CheckSize refuses a file past the limit, without reading it.
+func (in Input) CheckSize() error {
+	if info, err := os.Stat(in.Path); in.Builtin == nil && err == nil && info.Size() > MaxSize {
+		return in.tooLarge()
+	}
+	return nil
+}
+
+func (in Input) tooLarge() error {
+	return fault.Inputf("%s: larger than the limit of %d MiB", in.Path, MaxSize>>20)
 }
 
 // ReadVersioned reads a JSON file of ours, if it has the format that this irsift knows.
@@ -76,7 +91,7 @@ func (in Input) Operand() string {
 }
 
 // Expand returns the file at path, or the files under it if it is a folder.
-// Only files with one of the extensions qualify.
+// Only files with one of the extensions qualify, and in a folder no pipe or device.
 func Expand(path string, extensions ...string) ([]Input, error) {
 	info, err := os.Stat(path)
 	if err != nil {
@@ -98,7 +113,7 @@ func Expand(path string, extensions ...string) ([]Input, error) {
 			return unreadable(name, err)
 		case entry.IsDir() && name != path+"/" && skipped(entry.Name()):
 			return filepath.SkipDir
-		case !entry.IsDir() && wanted(name) && !skipped(entry.Name()):
+		case entry.Type()&^fs.ModeSymlink == 0 && wanted(name) && !skipped(entry.Name()):
 			inputs = append(inputs, Input{Path: name, Listed: true})
 		}
 		return nil

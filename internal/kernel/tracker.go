@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"math/bits"
@@ -85,8 +86,8 @@ func readSeeds(dir string, blobs campaign.Blobs) (seeds []campaign.Blob, err err
 			continue
 		}
 		path := filepath.Join(dir, entry.Name())
-		if info, err := os.Stat(path); err == nil && info.Size() > files.MaxSize {
-			return nil, fault.Inputf("--corpus: %s is larger than the limit of %d MiB for a case", path, files.MaxSize>>20)
+		if err := (files.Input{Path: path}).CheckSize(); err != nil {
+			return nil, fmt.Errorf("--corpus: %w", err)
 		}
 		content, err := os.ReadFile(path) // raw bytes, which may well start like a byte-order mark
 		if err != nil {

@@ -163,26 +163,23 @@ func (s *sampler) checkSamples() error {
 	r.Exact = true
 	for _, side := range oracle.Sides {
 		source, err := s.Sides[side].source(s.env)
+		if err != nil {
+			return err
+		}
 		// The probe is left out: it overrides num_threads, which the set honours.
 		for _, team := range s.TeamSizes {
-			judge := source.ForTeam(*s.Sides[side].Allowed, team)
-			for _, c := range r.Samples.Under(team).Of(side) {
-				var forbidden bool
-				var doubt string
-				if err == nil {
-					forbidden, doubt, err = judge.Forbids(c.Outcome)
-				}
-				if doubt != "" {
-					r.Unchecked = append(r.Unchecked, fmt.Sprintf("native runs with a team of %d: %s", team, doubt))
-					break
-				} else if forbidden && !slices.ContainsFunc(r.Issues, func(i oracle.Issue) bool { return slices.Equal(i.Outcome, c.Outcome) }) {
+			wrong, doubt, err := source.ForTeam(*s.Sides[side].Allowed, team).Sift(r.Samples.Under(team).Of(side))
+			if err != nil {
+				return err
+			} else if doubt != "" {
+				r.Unchecked = append(r.Unchecked, fmt.Sprintf("native runs with a team of %d: %s", team, doubt))
+			}
+			for _, c := range wrong {
+				if !slices.ContainsFunc(r.Issues, func(i oracle.Issue) bool { return slices.Equal(i.Outcome, c.Outcome) }) {
 					r.Issues = append(r.Issues, oracle.Issue{Status: oracle.Fail, Outcome: c.Outcome, Reason: fmt.Sprintf(
 						"with a team of %d the %s program gave %v, which its source forbids, in %d executions", team, side, c.Outcome, c.Count)})
 				}
 			}
-		}
-		if err != nil {
-			return err
 		}
 	}
 	return nil

@@ -193,6 +193,19 @@ func (j *Judge) Forbids(outcome []int64) (forbidden bool, doubt string, err erro
 	return j.lenient.Reason() == "", j.lenient.Reason(), nil
 }
 
+// Sift returns the counts of the outcomes that the judge forbids. A doubt says why it could not judge the rest.
+func (j *Judge) Sift(counts oracle.Histogram) (wrong oracle.Histogram, doubt string, err error) {
+	for _, c := range counts {
+		forbidden, doubt, err := j.Forbids(c.Outcome)
+		if doubt != "" || err != nil {
+			return wrong, doubt, err
+		} else if forbidden {
+			wrong = append(wrong, c)
+		}
+	}
+	return wrong, "", nil
+}
+
 // ForTeam returns the judge of native runs under a team of that size.
 func (s Source) ForTeam(allowed Set, size int) *Judge {
 	j := &Judge{Source: s, Allowed: allowed}

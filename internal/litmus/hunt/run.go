@@ -58,25 +58,21 @@ func (e examiner) observe(ctx context.Context, ir []byte, judge *exact.Judge) (s
 		} else if err != nil {
 			return s, err
 		}
-		if err := s.judge(judge.ForTeam(judge.Allowed, team), slices.Concat(histograms...)); err != nil || s.isWrong() {
+		if err := s.judge(judge.ForTeam(judge.Allowed, team), histograms); err != nil || s.isWrong() {
 			return s, err
 		}
 	}
 	return s, nil
 }
 
-func (s *sighting) judge(judge *exact.Judge, counts []oracle.Count) error {
-	var wrong oracle.Tally
-	for _, c := range counts {
-		forbidden, _, err := judge.Forbids(c.Outcome)
-		if err != nil {
-			return err
-		} else if s.total += c.Count; forbidden {
-			wrong.Add(c.Outcome, c.Count)
-		}
+func (s *sighting) judge(judge *exact.Judge, variants []oracle.Histogram) (err error) {
+	var all oracle.Tally
+	for _, counts := range variants {
+		all.Merge(counts)
 	}
-	s.allowed, s.wrong = judge.Allowed, wrong.Histogram()
-	return nil
+	s.allowed, s.total = judge.Allowed, all.Histogram().Total()
+	s.wrong, _, err = judge.Sift(all.Histogram())
+	return err
 }
 
 func (s sighting) String() string {

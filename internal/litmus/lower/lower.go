@@ -28,7 +28,8 @@ func Generic(ctx context.Context, tools *toolchain.Toolchain, name string, sourc
 	out, err := tools.Run(ctx, toolchain.MLIROpt, source, genericForm...)
 	switch {
 	case worker.AsFailure(err) != nil:
-		return "", fault.Inputf("%s cannot be read: mlir-opt %s", name, err.Error())
+		// Its stack dump can have a line for each level of nesting.
+		return "", fault.Inputf("%s cannot be read: mlir-opt %s, as it does on thousands of levels of nesting", name, worker.AsFailure(err).Reason)
 	case err == nil && out.Status != 0:
 		return "", fault.Inputf("%s is not valid MLIR for LLVM %s:\n%s", name, tools.Version, strings.ReplaceAll(strings.TrimSpace(out.Stderr), "<stdin>", name))
 	}

@@ -2,8 +2,9 @@ package execute
 
 import (
 	"context"
-	_ "embed" // the runtime
+	"embed"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -12,22 +13,22 @@ import (
 	"github.com/irsift/irsift/internal/toolchain"
 )
 
-//go:embed runtime/reach.c
-var reachRuntime []byte
+//go:embed runtime
+var runtimeSources embed.FS
 
 // Reach returns the share of its blocks that a program enters in a run, given its unoptimised bitcode.
 // One that skips its destructors or closes standard error is bad input.
-func (l Linker) Reach(ctx context.Context, tools *toolchain.Toolchain, bitcode []byte) (float64, error) {
+func (l Linker) Reach(ctx context.Context, host *toolchain.Host, bitcode []byte) (float64, error) {
 	flags := slices.Concat(l.Flags, []string{"-Oz", "-c"})
-	runtime, err := tools.Compile(ctx, files.Input{Path: "reach.c", Builtin: reachRuntime}, "c", "-O1", "-fPIC", "-c")
+	runtime, err := host.BuildRuntime(ctx, []fs.FS{runtimeSources}, "runtime/reach.c")
 	if err != nil {
 		return 0, err
 	}
-	object, err := tools.Compile(ctx, files.Input{Path: "program.bc", Builtin: bitcode}, "ir", append(flags, "-fsanitize-coverage=bb,no-prune,inline-bool-flag")...)
+	object, err := host.Compile(ctx, files.Input{Path: "program.bc", Builtin: bitcode}, "ir", append(flags, "-fsanitize-coverage=bb,no-prune,inline-bool-flag")...)
 	if err != nil {
 		return 0, err
 	}
-	e, err := l.Link(ctx, tools, object, runtime)
+	e, err := l.Link(ctx, host.Toolchain, object, runtime)
 	if err != nil {
 		return 0, err
 	}

@@ -138,12 +138,12 @@ func (v Verdict) verdict() string {
 
 // VerdictTable shows the verdicts.
 func VerdictTable(verdicts []Verdict) report.Table {
-	table := report.Table{Columns: []string{"name", "measure", "needed", "effect", "low", "high", "for", "against", "programs", "holm_p", "verdict"}}
+	table := report.Table{Columns: []string{"name", "verdict", "measure", "needed", "effect", "low", "high", "for", "against", "programs", "holm_p"}}
 	for _, v := range verdicts {
 		table.Rows = append(table.Rows, []report.Cell{
-			report.Text(v.Name), report.Text(v.Measure), report.Text(v.Needed), report.Optional(v.Effect, 3), report.Optional(v.Low, 3), report.Optional(v.High, 3),
+			report.Text(v.Name), report.Text(v.verdict()).Toned(map[bool]report.Tone{true: report.Good, false: report.Doubtful}[v.Supported]),
+			report.Text(v.Measure), report.Text(v.Needed), report.Optional(v.Effect, 3), report.Optional(v.Low, 3), report.Optional(v.High, 3),
 			report.Count(v.For), report.Count(v.Against), report.Count(v.Programs), report.Significant(v.HolmP, 2),
-			report.Text(v.verdict()).Toned(map[bool]report.Tone{true: report.Good, false: report.Doubtful}[v.Supported]),
 		})
 	}
 	return table

@@ -65,7 +65,7 @@ func (unit comparison) shallow(ctx context.Context, env *campaign.Env) (string, 
 	if err != nil {
 		return "", err
 	}
-	share, err := unit.Linker.Reach(ctx, env.Toolchain, front)
+	share, err := unit.Linker.Reach(ctx, env.Host, front)
 	switch {
 	case fault.IsInput(err):
 		return "there is no telling how much of its code a run enters", nil
