@@ -93,6 +93,9 @@ func TestExamplesOnTheGPU(t *testing.T) {
 	// Emulating a kernel takes seconds, so each kind of bug gets one. The GPU check has them all.
 	ofKind := map[string]int{}
 	for _, path := range examplePaths(t) {
+		if exampleName(path) == "chained_scan" { // the emulator takes half a minute to see its blocks wait in vain
+			continue
+		}
 		if ofKind[kindOf(t, path)]++; ofKind[kindOf(t, path)] > 1 {
 			continue
 		}
