@@ -74,5 +74,5 @@ func (s *stager) apply(ctx context.Context, text string, want measure.Want) (sta
 		}
 	}
 	state.CPU = cpu
-	return state, nil
+	return state, nil //nolint:nilerr // LLVM's failure is a result
 }
