@@ -93,9 +93,6 @@ func TestExamplesOnTheGPU(t *testing.T) {
 	// Emulating a kernel takes seconds, so each kind of bug gets one. The GPU check has them all.
 	ofKind := map[string]int{}
 	for _, path := range examplePaths(t) {
-		if exampleName(path) == "chained_scan" { // the emulator takes half a minute to see its blocks wait in vain
-			continue
-		}
 		if ofKind[kindOf(t, path)]++; ofKind[kindOf(t, path)] > 1 {
 			continue
 		}
@@ -112,6 +109,9 @@ func TestExamplesOnTheGPU(t *testing.T) {
 			// The overflow takes a buffer of gigabytes, which the emulated GPU hands on to the CPU.
 			if !needsCPU.MatchString(readText(t, path)) && kindOf(t, path) != "integer-overflow" {
 				subjects[0] = withoutCPU(subjects[0])
+			}
+			if kindOf(t, path) == "hang" {
+				buggy.timeout /= 16
 			}
 			buggy.fuzz(t, subjects[0], gpuRuns).wantBug(t, path)
 		})

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/kernel/cuda/cudatest"
@@ -46,9 +47,10 @@ func (h headers) find(t *testing.T) frontend.Toolkit {
 // A fixture is a CUDA file under test.
 type fixture struct {
 	Request
-	host   *toolchain.Host
-	device Device
-	engine string
+	host    *toolchain.Host
+	device  Device
+	engine  string
+	timeout time.Duration
 }
 
 // shared is the one host of all the tests, since finding a toolchain takes a while.
@@ -59,7 +61,7 @@ var shared struct {
 
 func open(t *testing.T, path string, with headers, flags ...string) fixture {
 	t.Helper()
-	return fixture{Request{Sources: []frontend.Source{{Path: path, Flags: flags}}, Toolkit: with.find(t), Jobs: 1}, sharedHost(t), CPU, "async"}
+	return fixture{Request{Sources: []frontend.Source{{Path: path, Flags: flags}}, Toolkit: with.find(t), Jobs: 1}, sharedHost(t), CPU, "async", DefaultTimeout / 64}
 }
 
 func sharedHost(t *testing.T) *toolchain.Host {
@@ -110,7 +112,7 @@ func (f fixture) fuzz(t *testing.T, s *Subject, runs int) outcome {
 	must(t, err)
 	job := FuzzJob{
 		Selection: Selection{Subjects: []*Subject{s}, Toolkit: f.Toolkit, Device: f.device}, Runs: runs,
-		Options: fuzz.Settings{Engine: engine, Patience: Patience(DefaultTimeout / 64)},
+		Options: fuzz.Settings{Engine: engine, Patience: Patience(f.timeout)},
 	}
 	c, err := campaign.Open("kernel fuzz", job.Settings(), f.host, campaign.Options{Dir: t.TempDir(), Seed: new(uint64(1)), Jobs: 1})
 	must(t, err)

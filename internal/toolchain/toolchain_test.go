@@ -12,6 +12,7 @@ import (
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/toolchain/toolchaintest"
+	"github.com/irsift/irsift/internal/worker"
 )
 
 func TestMain(m *testing.M) { toolchaintest.Main(m) }
@@ -141,5 +142,22 @@ func TestFolderWithoutLLVM(t *testing.T) {
 		if _, err := toolchain.Inspect(t.Context(), dir); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
+	}
+}
+
+func TestSessionKeepsTheWorkersUsedLast(t *testing.T) {
+	session, created := Absent("").NewSession(), map[string]int{}
+	defer session.Close()
+	use := func(name string) {
+		if _, err := session.Worker(name, func() (*worker.Process, error) { created[name]++; return worker.Self(), nil }); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for i := range 20 {
+		use("often")
+		use(fmt.Sprint(i))
+	}
+	if use("0"); created["often"] != 1 || created["0"] != 2 {
+		t.Errorf("created %v", created)
 	}
 }

@@ -37,7 +37,7 @@ func (d *stackDevice) Reset() { d.resets++ }
 // pumpSix sends batches 0 to 5, and returns those credited, in order, and those that failed.
 func pumpSix(t *testing.T, name string, d *stackDevice) (credited, failed []uint32, err error) {
 	t.Helper()
-	engine, err := ChooseEngine(name, 3)
+	engine, err := ChooseEngine(name, map[string]int{"ordered": 3, "async": 3}[name])
 	if err != nil {
 		t.Fatal(err)
 	}
