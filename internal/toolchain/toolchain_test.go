@@ -146,7 +146,7 @@ func TestFolderWithoutLLVM(t *testing.T) {
 }
 
 func TestSessionKeepsTheWorkersUsedLast(t *testing.T) {
-	session, created := Absent("").NewSession(), map[string]int{}
+	session, created := toolchain.Absent("").NewSession(), map[string]int{}
 	defer session.Close()
 	use := func(name string) {
 		if _, err := session.Worker(name, func() (*worker.Process, error) { created[name]++; return worker.Self(), nil }); err != nil {
