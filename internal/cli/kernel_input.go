@@ -150,8 +150,8 @@ func (r *kernelRun) read(cmd *cobra.Command, args []string) (err error) {
 			return err
 		}
 	}
-	if r.asked, err = r.request(cmd, args); err == nil {
-		r.specs, err = readManifest(r.manifest)
+	if r.asked, err = r.request(cmd, args); err == nil && r.manifest != "" { // else the built-in workloads' stay
+		r.specs, err = manifest.Read(r.manifest)
 	}
 	r.asked.AnyMachine = cmd.Flags().Changed("nats")
 	return err
