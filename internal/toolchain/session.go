@@ -17,7 +17,7 @@ import (
 type Session struct {
 	*Host
 	workers map[string]*worker.Process
-	created []string // the names that Worker was asked for, the latest last
+	used    []string // the names that Worker was asked for, the latest last
 }
 
 // NewSession returns a session, which the caller must close.
@@ -36,11 +36,11 @@ func (s *Session) Worker(name string, create func() (*worker.Process, error)) (*
 		}
 		s.workers[name] = process
 	}
-	s.created = append(slices.DeleteFunc(s.created, func(other string) bool { return other == name }), name)
-	if oldest := s.created[0]; len(s.created) > most {
+	s.used = append(slices.DeleteFunc(s.used, func(other string) bool { return other == name }), name)
+	if oldest := s.used[0]; len(s.used) > most {
 		s.workers[oldest].Close()
 		delete(s.workers, oldest)
-		s.created = s.created[1:]
+		s.used = s.used[1:]
 	}
 	return s.workers[name], nil
 }

@@ -21,14 +21,21 @@ var runtimeSources embed.FS
 // A Variant is one way to compile a program, each with its own random order of blocks.
 // They differ in timing, so together they show more outcomes than any one.
 type Variant struct {
-	Name     string
-	level    int
-	jitter   bool
-	grouping grouping // the clock suits only executions that take about as long as one another
+	Name   string
+	level  int
+	jitter bool
 }
 
 // Variants lists what every program is compiled to.
-var Variants = []Variant{{"O0", 0, false, byClock}, {"O1", 1, false, byClock}, {"O2", 2, false, byClock}, {"O3", 3, false, byClock}, {"jitter", 2, true, byMeetings}}
+var Variants = []Variant{{"O0", 0, false}, {"O1", 1, false}, {"O2", 2, false}, {"O3", 3, false}, {"jitter", 2, true}}
+
+// grouping returns the quickest that suits the variant. The clock needs executions that take about as long as one another.
+func (v Variant) grouping() grouping {
+	if v.jitter {
+		return byMeetings
+	}
+	return byClock
+}
 
 // A Program is machine code that Run can execute.
 type Program struct {
@@ -56,7 +63,7 @@ var compile = toolchain.Define("litmus.compile", func(ir []byte) (program Progra
 	keepBlockOrder()
 	random := rand.New(rand.NewPCG(uint64(crc32.ChecksumIEEE(ir)), 0))
 	for _, variant := range Variants {
-		program.Width, err = connected(ir, variant.grouping, func(h harness) error {
+		program.Width, err = connected(ir, variant.grouping(), func(h harness) error {
 			object, err := variant.compile(h, random)
 			program.Objects = append(program.Objects, object)
 			return err

@@ -40,6 +40,7 @@ static struct {
 
 static bool recall(int self, const Question *question) {
   Question *last = &answers[self].question;
+  // Field by field, since memcmp stalls on what was stored just now.
   bool same = last->fork == question->fork && last->schedule == question->schedule &&
               last->lower == question->lower && last->upper == question->upper &&
               last->step == question->step && last->chunk == question->chunk;
