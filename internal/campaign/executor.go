@@ -1,7 +1,9 @@
 package campaign
 
 import (
+	"cmp"
 	"context"
+	"iter"
 
 	"golang.org/x/sync/errgroup"
 
@@ -13,9 +15,9 @@ type Commit func(unit Unit, output []byte) error
 
 // An Executor runs units somewhere.
 type Executor interface {
-	// Run commits each unit once, as it finishes. It returns when all have,
-	// or with the cause of the first error or of ctx's end.
-	Run(ctx context.Context, units []Unit, commit Commit) error
+	// Run commits each unit once, as it finishes. It returns when there are no more
+	// and all have, or with the cause of the first error or of ctx's end.
+	Run(ctx context.Context, units <-chan Unit, commit Commit) error
 	// Width returns how many units it can now run at once.
 	Width() int
 	Close()
@@ -28,9 +30,9 @@ type localExecutor struct {
 	slots *Slots
 }
 
-func (e localExecutor) Run(ctx context.Context, units []Unit, commit Commit) error {
+func (e localExecutor) Run(ctx context.Context, units <-chan Unit, commit Commit) error {
 	group, running := errgroup.WithContext(ctx)
-	for _, unit := range units {
+	for unit := range until(running, units) {
 		session, release, err := e.slots.Take(running, e.host, unit.Demand)
 		if err != nil {
 			break
@@ -58,7 +60,7 @@ func (e localExecutor) Close() { e.slots.Dismiss(e.host) }
 // A splitExecutor sends away the units that can leave this machine.
 type splitExecutor struct{ home, away Executor }
 
-func (e splitExecutor) Run(ctx context.Context, units []Unit, commit Commit) error {
+func (e splitExecutor) Run(ctx context.Context, units <-chan Unit, commit Commit) error {
 	return RunEach(ctx, units, commit, func(unit Unit) Executor {
 		if unit.Home {
 			return e.home
@@ -75,15 +77,39 @@ func (e splitExecutor) Close() {
 }
 
 // RunEach runs each unit on the executor that is chosen for it, all of them side by side.
-func RunEach(ctx context.Context, units []Unit, commit Commit, choose func(Unit) Executor) error {
-	shares := map[Executor][]Unit{}
-	for _, unit := range units {
+func RunEach(ctx context.Context, units <-chan Unit, commit Commit, choose func(Unit) Executor) error {
+	group, running := errgroup.WithContext(ctx)
+	shares := map[Executor]chan<- Unit{}
+	for unit := range until(running, units) {
 		executor := choose(unit)
-		shares[executor] = append(shares[executor], unit)
+		if shares[executor] == nil {
+			in, share := unbounded[Unit]()
+			shares[executor] = in
+			group.Go(func() error {
+				defer func() { go drain(share) }()
+				return executor.Run(running, share, commit)
+			})
+		}
+		shares[executor] <- unit
 	}
-	group, ctx := errgroup.WithContext(ctx)
-	for executor, share := range shares {
-		group.Go(func() error { return executor.Run(ctx, share, commit) })
+	for _, share := range shares {
+		close(share)
 	}
-	return group.Wait()
+	return cmp.Or(group.Wait(), context.Cause(ctx))
+}
+
+// until yields the units as they come, until ctx ends.
+func until(ctx context.Context, units <-chan Unit) iter.Seq[Unit] {
+	return func(yield func(Unit) bool) {
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case unit, open := <-units:
+				if !open || !yield(unit) {
+					return
+				}
+			}
+		}
+	}
 }

@@ -1,9 +1,11 @@
 package campaign
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -14,45 +16,34 @@ import (
 // finished, and the error says why the rest did not. The job should then write
 // out what it has, and plan no further round.
 func Round[Input, Output any](ctx context.Context, c *Campaign, task Task[Input, Output], inputs []Input, fold func(index int, output Output) error) error {
-	keys := make([]string, len(inputs))
-	pending := map[string]bool{}
-	var units []Unit
-	for i, input := range inputs {
-		unit, err := task.unit(input)
-		if err != nil {
-			return err
-		}
-		keys[i] = unit.Key
-		done, err := c.store.committed(unit.Key)
-		if err != nil {
-			return err
-		}
-		if !done && !pending[unit.Key] {
-			pending[unit.Key] = true
-			units = append(units, unit)
-		}
-	}
+	return Roll(ctx, c, task, inputs, func(index int, _ Input, output Output) ([]Input, error) { return nil, fold(index, output) })
+}
 
-	limited, cancel := c.limited(ctx)
-	committed, wait := c.execute(limited, units)
-	defer func() {
-		cancel()
-		_ = wait() // its error is either returned below or the cancellation itself
-	}()
-	for i, key := range keys {
-		for pending[key] {
-			next, running := <-committed
-			if !running {
-				break
+// Roll is a round that goes on for as long as fold adds inputs to its end. Cores would
+// idle behind the last unit of each round; here they take what was planned meanwhile.
+func Roll[Input, Output any](ctx context.Context, c *Campaign, task Task[Input, Output], inputs []Input,
+	fold func(index int, input Input, output Output) (more []Input, err error),
+) error {
+	b := c.startBatch(ctx)
+	defer b.abandon()
+	inputs = slices.Clone(inputs)
+	var keys []string // of the first inputs
+	for index := 0; len(inputs) > 0; index, inputs, keys = index+1, inputs[1:], keys[1:] {
+		for _, input := range inputs[len(keys):] {
+			unit, err := task.unit(input)
+			if err == nil {
+				err = b.add(unit)
 			}
-			delete(pending, next)
+			if keys = append(keys, unit.Key); err != nil {
+				return err
+			}
 		}
-		if pending[key] {
+		if !b.await(keys[0]) {
 			continue
 		}
 		// Reading the output back means that a fresh run and a resumed one fold
 		// the same bytes, and that early finishers do not pile up in memory.
-		encoded, elapsed, err := c.store.output(key)
+		encoded, elapsed, err := c.store.output(keys[0])
 		if err != nil {
 			return err
 		}
@@ -61,37 +52,13 @@ func Round[Input, Output any](ctx context.Context, c *Campaign, task Task[Input,
 		if err := json.Unmarshal(encoded, &output); err != nil {
 			return c.store.explain(fmt.Errorf("a result of %s is damaged: %w", task.name, err))
 		}
-		if err := fold(i, output); err != nil {
+		more, err := fold(index, inputs[0], output)
+		if inputs = append(inputs, more...); err != nil {
 			return err
 		}
 	}
-	if len(pending) > 0 {
-		return wait()
-	}
 	// The time limit spares stored rounds, so that a resumed campaign counts all of them.
-	return context.Cause(ctx)
-}
-
-// execute runs the units in the background, and sends the key of each once it is committed.
-func (c *Campaign) execute(ctx context.Context, units []Unit) (committed <-chan string, wait func() error) {
-	keys := make(chan string, len(units))
-	var err error
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		defer close(keys)
-		err = c.executor.Run(ctx, units, func(unit Unit, output []byte) error {
-			if err := c.store.commit(unit, output, time.Since(c.origin)); err != nil {
-				return err
-			}
-			keys <- unit.Key
-			return nil
-		})
-	}()
-	return keys, func() error {
-		<-done
-		return err
-	}
+	return cmp.Or(b.finish(), context.Cause(ctx))
 }
 
 // Remember returns what compute returned when the campaign first asked for name.

@@ -64,6 +64,33 @@ func TestOutputsAreFoldedInOrderAndEqualUnitsRunOnce(t *testing.T) {
 	expect(t, "ran", ran, 1, 2, 3)
 }
 
+func TestRollPlansOnWhileAUnitLags(t *testing.T) {
+	roll := func(c *Campaign, work func(context.Context, int) error) (folded []int) {
+		current = &script{work: work}
+		must(t, Roll(t.Context(), c, square, []int{1, 2}, func(_, n, output int) (more []int, _ error) {
+			if folded = append(folded, output); n < 4 {
+				more = []int{n + 2}
+			}
+			return more, nil
+		}))
+		return folded
+	}
+	c, addedBegan := open(t, Options{Jobs: 2}), make(chan struct{})
+	expect(t, "folded", roll(c, func(_ context.Context, n int) error {
+		switch n {
+		case 2:
+			<-addedBegan
+		case 3:
+			close(addedBegan)
+		}
+		return nil
+	}), 1, 4, 9, 16, 25)
+
+	c.Limit(time.Nanosecond)
+	expect(t, "folded again", roll(c, nil), 1, 4, 9, 16, 25)
+	expect(t, "ran again", current.ran)
+}
+
 func TestResumeRunsOnlyWhatIsLeft(t *testing.T) {
 	c := open(t, Options{Jobs: 2})
 	ctx, interrupt := context.WithCancel(t.Context())

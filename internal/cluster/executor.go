@@ -32,7 +32,7 @@ func (c Coordinator) Executor(host *toolchain.Host, blobs campaign.Blobs) campai
 	return &executor{c, host, blobs, map[requirement]*lane{}}
 }
 
-func (e *executor) Run(ctx context.Context, units []campaign.Unit, commit campaign.Commit) error {
+func (e *executor) Run(ctx context.Context, units <-chan campaign.Unit, commit campaign.Commit) error {
 	return campaign.RunEach(ctx, units, commit, func(unit campaign.Unit) campaign.Executor {
 		r := requirement{Build: e.Build, Machine: unit.Machine, GPU: unit.GPU}
 		if !unit.Prebuilt {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"slices"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -34,14 +33,9 @@ type lane struct {
 // A serverTrouble is an error that a new queue may mend.
 type serverTrouble struct{ error }
 
-func (l *lane) Run(ctx context.Context, units []campaign.Unit, commit campaign.Commit) error {
-	done := map[string]bool{}
-	for {
-		left := slices.DeleteFunc(slices.Clone(units), func(unit campaign.Unit) bool { return done[unit.Key] })
-		err := l.feed(ctx, left, func(unit campaign.Unit, output []byte) error {
-			done[unit.Key] = true
-			return commit(unit, output)
-		})
+func (l *lane) Run(ctx context.Context, units <-chan campaign.Unit, commit campaign.Commit) error {
+	for sent := map[string]sentUnit{}; ; {
+		err := l.feed(ctx, units, sent, commit)
 		if err == nil {
 			return nil
 		}
@@ -75,26 +69,34 @@ type sentUnit struct {
 	header nats.Header
 }
 
-// feed takes the units through one queue. It keeps few more there than the workers can take, however large the round.
-func (l *lane) feed(ctx context.Context, waiting []campaign.Unit, commit campaign.Commit) (err error) {
+// feed takes the units through one queue, after those that an earlier one left unfinished.
+// It keeps few more there than the workers can take, however large the round.
+func (l *lane) feed(ctx context.Context, units <-chan campaign.Unit, sent map[string]sentUnit, commit campaign.Commit) (err error) {
 	if l.queue == nil {
 		l.server.sweep(ctx)
 		if l.queue, err = openQueue(ctx, l.server, l.call, l.blobs, l.roster.hear); err != nil {
 			return serverTrouble{err}
 		}
 	}
-	sent := map[string]sentUnit{}
-	for err == nil && len(sent)+len(waiting) > 0 {
-		for ; len(waiting) > 0 && len(sent) < 64+2*l.roster.width(); waiting = waiting[1:] {
-			header, err := l.queue.publish(ctx, waiting[0])
-			if err != nil {
-				return serverTrouble{err}
-			}
-			sent[waiting[0].Key] = sentUnit{waiting[0], header}
+	for _, unit := range sent {
+		if err := l.send(ctx, unit.Unit, sent); err != nil {
+			return err
+		}
+	}
+	for err == nil && (units != nil || len(sent) > 0) {
+		wanted := units
+		if len(sent) >= 64+2*l.roster.width() {
+			wanted = nil
 		}
 		select {
 		case <-ctx.Done():
 			err = context.Cause(ctx)
+		case unit, open := <-wanted:
+			if open {
+				err = l.send(ctx, unit, sent)
+			} else {
+				units = nil
+			}
 		case cause := <-l.queue.broken:
 			err = serverTrouble{cause}
 		case msg := <-l.queue.results:
@@ -105,6 +107,14 @@ func (l *lane) feed(ctx context.Context, waiting []campaign.Unit, commit campaig
 		}
 	}
 	return err
+}
+
+func (l *lane) send(ctx context.Context, unit campaign.Unit, sent map[string]sentUnit) error {
+	header, err := l.queue.publish(ctx, unit)
+	if sent[unit.Key] = (sentUnit{unit, header}); err != nil {
+		return serverTrouble{err}
+	}
+	return nil
 }
 
 // accept commits a result, unless it is a second one of its unit.
@@ -152,7 +162,7 @@ func (l *lane) check(ctx context.Context, outstanding int) error {
 	}
 
 	shortage := l.roster.shortage()
-	if shortage == "" {
+	if shortage == "" || outstanding == 0 {
 		l.unstaffed = time.Time{}
 		return nil
 	}

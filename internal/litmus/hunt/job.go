@@ -40,7 +40,7 @@ func (r Result) String() string {
 	return fmt.Sprintf("%s generated, %d checked, %d failed", prose.Plural(r.Generated, "program"), r.Checked, r.Failed)
 }
 
-// A unit is either of the two kinds of work. They share rounds, so that one long reduction leaves no core idle.
+// A unit is either of the two kinds of work. They share one rolling round, so that a long reduction leaves no core idle.
 type unit struct {
 	Search *searchUnit `json:"search,omitempty"`
 	Hit    *hit        `json:"hit,omitempty"`
@@ -73,6 +73,10 @@ type hunter struct {
 	known   []*knownCause
 	backlog []*suspect
 	defects int
+
+	searches int             // planned so far
+	planned  int             // programs
+	reducing map[string]bool // the symptoms that have a reduction under way
 }
 
 // A suspect is a hit whose cause is not known yet.
@@ -93,30 +97,28 @@ func (j *Job) Run(ctx context.Context, c *campaign.Campaign) (Result, error) {
 	if j.Programs == 0 && !c.Timed() {
 		c.Limit(defaultTime)
 	}
-	h := &hunter{Job: *j, c: c, guide: generate.NewGuide(c.Host.Major())}
+	h := &hunter{Job: *j, c: c, guide: generate.NewGuide(c.Host.Major()), reducing: map[string]bool{}}
 	c.Overview = func() (string, []byte) { return h.String() + ".", nil }
-	for round := 0; ; round++ {
-		units := append(h.planReductions(), h.planSearches(width(round), rand.New(rand.NewPCG(c.SeedFor(round), 0)))...)
-		if len(units) == 0 {
-			return h.Result, nil
-		}
-		if err := campaign.Round(ctx, c, huntTask, units, func(i int, out output) error { return h.fold(units[i], out) }); err != nil {
-			if h.dropExplained(); len(h.backlog) > 0 {
-				c.SkipMany("failing programs", "the hunt ended before they were reduced; resume it to see if their causes are new", len(h.backlog))
-			}
-			return h.Result, err
-		}
+	err := campaign.Roll(ctx, c, huntTask, h.planSearches(), func(_ int, u unit, out output) ([]unit, error) {
+		err := h.fold(u, out)
+		return append(h.planReductions(), h.planSearches()...), err
+	})
+	if len(h.backlog) > 0 {
+		c.SkipMany("failing programs", "the hunt ended before they were reduced; resume it to see if their causes are new", len(h.backlog))
 	}
+	return h.Result, err
 }
 
-// width returns the searches of a round. The first rounds are narrow, so that the guide learns quickly,
-// and a long hunt's are wide enough for many machines.
-func width(round int) int { return min(12*(1+round/32), 480) }
+// lead returns how many programs may be planned ahead of the results. They are few at
+// first, so that the guide learns quickly, and in a long hunt enough for many machines.
+func (h *hunter) lead() int { return programsPerUnit * min(12+h.searches/48, 480) }
 
-func (h *hunter) planSearches(width int, random *rand.Rand) (units []unit) {
-	for planned := h.Generated; len(units) < width && (h.Programs == 0 || planned < h.Programs); {
+func (h *hunter) planSearches() (units []unit) {
+	total := cmp.Or(h.Programs, math.MaxInt)
+	for ; h.planned < total && h.planned-h.Generated < h.lead(); h.searches++ {
+		random := rand.New(rand.NewPCG(h.c.SeedFor(h.searches), 0))
 		search := &searchUnit{Route: randomRoute(random)}
-		for ; len(search.Seeds) < programsPerUnit && (h.Programs == 0 || planned < h.Programs); planned++ {
+		for ; len(search.Seeds) < programsPerUnit && h.planned < total; h.planned++ {
 			search.Seeds = append(search.Seeds, h.guide.Next(random))
 		}
 		units = append(units, unit{Search: search})
@@ -128,10 +130,9 @@ func (h *hunter) planSearches(width int, random *rand.Rand) (units []unit) {
 func (h *hunter) planReductions() (units []unit) {
 	h.dropExplained()
 	slices.SortStableFunc(h.backlog, func(a, b *suspect) int { return cmp.Compare(len(a.Program), len(b.Program)) })
-	taken := map[string]bool{}
 	for _, s := range h.backlog {
-		if !taken[s.symptom] {
-			taken[s.symptom], units = true, append(units, unit{Hit: &s.hit})
+		if !h.reducing[s.symptom] {
+			h.reducing[s.symptom], units = true, append(units, unit{Hit: &s.hit})
 		}
 	}
 	return units
@@ -158,6 +159,7 @@ func (h *hunter) fold(u unit, out output) error {
 	}()
 	if u.Hit != nil {
 		h.backlog = slices.DeleteFunc(h.backlog, func(s *suspect) bool { return &s.hit == u.Hit })
+		delete(h.reducing, u.Hit.Failure.symptom())
 		return h.learn(out.Defect)
 	}
 	for i, r := range out.Results {

@@ -59,10 +59,11 @@ type file struct {
 	route route
 	plan  searching
 
-	found   searched
-	cpu     time.Duration
-	ended   bool // whether its method has no more to try
-	crashes []string
+	found     searched
+	cpu       time.Duration
+	searching bool // whether a unit of it is under way
+	ended     bool // whether its method has no more to try
+	crashes   []string
 
 	winners  []winner // the smallest first
 	dropped  bool     // whether one misbehaved

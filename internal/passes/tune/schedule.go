@@ -10,52 +10,50 @@ import (
 	"github.com/irsift/irsift/internal/campaign"
 )
 
-// search takes the files' searches further, round by round, until the budget or the time is spent.
+// search takes the files' searches further, stride by stride, until the budget or the time is spent.
 func (r *run) search(ctx context.Context) error {
-	for {
-		chosen := r.choose()
-		if len(chosen) == 0 {
-			return nil
-		}
-		var units []searching
-		for _, f := range chosen {
+	underWay := map[int]*file{} // by the number of its unit
+	planned := 0
+	plan := func() (units []searching) {
+		for _, f := range r.choose(len(underWay)) {
 			unit := f.plan
 			unit.History, unit.Evaluations = f.found.History, min(r.Budget, f.found.Used+f.stride(r.c.Timed()))
-			units = append(units, unit)
+			units, underWay[planned], f.searching = append(units, unit), f, true
+			planned++
 		}
-		err := campaign.Round(ctx, r.c, runSearch, units, func(i int, found searched) error {
-			f := chosen[i]
-			f.found, f.cpu, f.ended = found, f.cpu+found.CPU, found.Used < units[i].Evaluations
-			if found.Crash != "" && len(f.crashes) < mostCrashes {
-				f.crashes = append(f.crashes, found.Crash)
-			}
-			if found.Problem != "" {
-				r.c.Skip("the search of "+f.path, found.Problem)
-			}
-			if found.Abandoned > 0 {
-				r.c.SkipMany("a pipeline for "+f.path, "it took too much time or memory", found.Abandoned)
-			}
-			r.showSearch()
-			return nil
-		})
-		if err != nil {
-			return err
-		}
+		return units
 	}
+	return campaign.Roll(ctx, r.c, runSearch, plan(), func(i int, unit searching, found searched) ([]searching, error) {
+		f := underWay[i]
+		delete(underWay, i)
+		f.found, f.cpu, f.searching, f.ended = found, f.cpu+found.CPU, false, found.Used < unit.Evaluations
+		if found.Crash != "" && len(f.crashes) < mostCrashes {
+			f.crashes = append(f.crashes, found.Crash)
+		}
+		if found.Problem != "" {
+			r.c.Skip("the search of "+f.path, found.Problem)
+		}
+		if found.Abandoned > 0 {
+			r.c.SkipMany("a pipeline for "+f.path, "it took too much time or memory", found.Abandoned)
+		}
+		r.showSearch()
+		return plan(), nil
+	})
 }
 
 // mostCrashes is how many of one file's are looked into.
 const mostCrashes = 3
 
-// choose returns the files to search next. Under a time limit, those are the ones with most to gain.
-func (r *run) choose() []*file {
-	open := slices.DeleteFunc(slices.Clone(r.files), func(f *file) bool { return f.ended || f.found.Used >= r.Budget })
+// choose returns the files to search next, beside so many. Under a time limit, once each has had a turn, those are the ones with most to gain.
+func (r *run) choose(underWay int) []*file {
+	open := slices.DeleteFunc(slices.Clone(r.files), func(f *file) bool { return f.searching || f.ended || f.found.Used >= r.Budget })
 	slices.SortStableFunc(open, func(a, b *file) int { return cmp.Compare(b.baseline.cost, a.baseline.cost) }) // so that no core waits long at the end
 	if !r.c.Timed() || len(open) == 0 || open[0].found.Used == 0 {
 		return open
 	}
+	room := min(len(open), max(0, 2*r.c.Width()-underWay))
 	slices.SortStableFunc(open, func(a, b *file) int { return cmp.Compare(b.promise(), a.promise()) })
-	return open[:min(len(open), max(2*r.c.Width(), len(open)/4))]
+	return open[:room]
 }
 
 // promise is in proportion to the gain of one more second. Savings grow about as the logarithm
