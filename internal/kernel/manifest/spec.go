@@ -8,10 +8,11 @@ import (
 	"github.com/irsift/irsift/internal/fault"
 )
 
-// A Text is a word or an expression of a manifest, and its line.
+// A Text is a word or an expression of a manifest, and its line. Places serve only the messages about a
+// manifest that was just read. They are not stored, so that a new comment or path leaves a campaign the same.
 type Text struct {
 	Value string `json:"value"`
-	Line  int    `json:"line"`
+	Line  int    `json:"-"`
 }
 
 // Given reports whether the manifest has the text.
@@ -91,8 +92,8 @@ type Launch struct {
 
 // A Spec is the manifest of one kernel, before it meets the kernel's signature.
 type Spec struct {
-	File   string `json:"file"`
-	Line   int    `json:"line"`
+	File   string `json:"-"`
+	Line   int    `json:"-"`
 	Kernel Text   `json:"kernel,omitzero"` // if not given, any kernel
 	Args   []Arg  `json:"args,omitempty"`
 	Launch
