@@ -1,9 +1,12 @@
 package litmus
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"fmt"
+	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -65,15 +68,15 @@ type recorder struct {
 	total        int
 	seen         int
 	fruitful     bool // whether any run came as far as its outcomes, or was emitted
-	sanitizerLog []byte
-	runs         []runInfo
+	sanitizerLog []campaign.Blob
+	runs         map[int]campaign.Blob // each runInfo, by number; a long campaign's would fill the memory
 	outcomes     map[string]*oracle.Tally
 	result       RunResult
 	digest       digest
 }
 
 func newRecorder(job *RunJob, c *campaign.Campaign, total int) *recorder {
-	r := &recorder{job: job, c: c, total: total, runs: []runInfo{}, outcomes: map[string]*oracle.Tally{}}
+	r := &recorder{job: job, c: c, total: total, runs: map[int]campaign.Blob{}, outcomes: map[string]*oracle.Tally{}}
 	r.digest, c.Overview = digest{map[string]*RunCounts{}, map[string]*programDigest{}}, r.overview
 	for _, program := range job.Programs.Usable {
 		r.outcomes[program.Path] = &oracle.Tally{}
@@ -107,7 +110,10 @@ func (r *recorder) record(run *run, result comparison) error {
 	for _, reason := range slices.Compact(slices.Sorted(slices.Values(unchecked))) {
 		r.c.Skip("the exact check of "+file, reason)
 	}
-	r.noteSanitized(run, result.Sanitized)
+	err := r.noteSanitized(run, result.Sanitized)
+	if err != nil {
+		return err
+	}
 
 	info := runInfo{
 		Run: run.number, Seed: run.seed, File: file, Transforms: run.Applied, Relation: run.Relation, Model: run.Model,
@@ -130,7 +136,13 @@ func (r *recorder) record(run *run, result comparison) error {
 			info.Allowed[side] = run.builds[side].Allowed.Outcomes
 		}
 	}
-	r.runs = append(r.runs, info)
+	var entry bytes.Buffer
+	if err = files.EncodeJSON(&entry, info); err == nil {
+		r.runs[run.number], err = r.c.Blobs().Put(bytes.TrimSpace(entry.Bytes()))
+	}
+	if err != nil {
+		return err
+	}
 	r.outcomes[file].Merge(info.Outcomes[oracle.Source])
 	r.result.Runs.add(info.Verdict)
 	r.digest.add(run, info)
@@ -185,15 +197,34 @@ func (r *recorder) finish() (RunResult, error) {
 		r.result.Programs = append(r.result.Programs, ProgramOutcomes{program.Path, r.outcomes[program.Path].Histogram()})
 	}
 	if r.sanitizerLog != nil {
-		if err := r.c.WriteFiles("", []campaign.File{{Name: "sanitizer.log", Content: r.sanitizerLog}}); err != nil {
+		if err := r.join("sanitizer.log", "", r.sanitizerLog, "", ""); err != nil {
 			return r.result, err
 		}
 	}
-	slices.SortFunc(r.runs, func(a, b runInfo) int { return a.Run - b.Run })
-	return r.result, files.WriteJSON(filepath.Join(r.c.Dir, "result.json"), struct {
-		Schema int       `json:"schema"`
-		Runs   []runInfo `json:"runs"`
-	}{campaign.Schema, r.runs})
+	var runs []campaign.Blob
+	for _, number := range slices.Sorted(maps.Keys(r.runs)) {
+		runs = append(runs, r.runs[number])
+	}
+	return r.result, r.join("result.json", fmt.Sprintf("{\"schema\": %d, \"runs\": [\n", campaign.Schema), runs, ",\n", "\n]}\n")
+}
+
+// join writes a file of the campaign, one part at a time.
+func (r *recorder) join(name, head string, parts []campaign.Blob, separator, tail string) error {
+	return files.Stream(filepath.Join(r.c.Dir, name), func(file io.Writer) error {
+		w := bufio.NewWriter(file) // which keeps the first error
+		w.WriteString(head)
+		for i, part := range parts {
+			content, err := r.c.Blobs().Get(part)
+			if err != nil {
+				return err
+			} else if i > 0 {
+				w.WriteString(separator)
+			}
+			w.Write(content)
+		}
+		w.WriteString(tail)
+		return w.Flush()
+	})
 }
 
 // emit writes the transformed programs.

@@ -40,15 +40,19 @@ func (s *sampler) sanitize(ctx context.Context, team, round int) error {
 	return nil
 }
 
-func (r *recorder) noteSanitized(run *run, s *sanitized) {
+func (r *recorder) noteSanitized(run *run, s *sanitized) error {
 	if s == nil {
-		return
+		return nil
 	}
 	if s.Failure != "" {
 		r.c.Skip("ThreadSanitizer's round of "+run.program.Path, s.Failure)
-		return
+		return nil
 	}
+	var log []byte
 	for _, side := range run.sides() {
-		r.sanitizerLog = fmt.Appendf(r.sanitizerLog, "# %s, the %s program of %s\n%s\n", run.name(), side, run.program.Path, cmp.Or(s.Reports[side], "No report.\n"))
+		log = fmt.Appendf(log, "# %s, the %s program of %s\n%s\n", run.name(), side, run.program.Path, cmp.Or(s.Reports[side], "No report.\n"))
 	}
+	blob, err := r.c.Blobs().Put(log)
+	r.sanitizerLog = append(r.sanitizerLog, blob)
+	return err
 }
