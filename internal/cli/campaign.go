@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -47,12 +46,10 @@ type campaignCommand[Result any] struct {
 type campaignFlags struct {
 	options campaign.Options
 	seed    uint64
-	noCache bool
+	machineFlags
 	reports reportFlags
 	nats    natsFlags
 }
-
-const maxJobs = 1024
 
 // attach gives cmd the flags, the summary and the exit status of every campaign.
 func (cc campaignCommand[Result]) attach(a *app, cmd *cobra.Command) *cobra.Command {
@@ -62,15 +59,14 @@ func (cc campaignCommand[Result]) attach(a *app, cmd *cobra.Command) *cobra.Comm
 	flags.StringVar(&f.options.Dir, "campaign-dir", "", "`DIR` to create the campaign in, or to resume (default a new one under irsift-out/)")
 	flags.Uint64Var(&f.seed, "seed", 0, "seed of all random choices (default random, or that of the campaign resumed)")
 	flags.DurationVar(&f.options.Time, "time", 0, "stop after this long, such as 90s or 10m")
-	flags.IntVarP(&f.options.Jobs, "jobs", "j", runtime.NumCPU(), "units of work to run at once")
-	flags.BoolVar(&f.noCache, "no-cache", false, "neither read nor write the cache")
+	f.register(cmd)
 	f.reports.register(cmd)
 	f.nats.register(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		if flags.Changed("seed") {
 			f.options.Seed = &f.seed
 		}
-		if err := cmp.Or(checkCounts(cmd, maxJobs, "jobs"), f.nats.check(cmd)); err != nil {
+		if err := f.nats.check(cmd); err != nil {
 			return err
 		}
 		if flags.Changed("time") && f.options.Time <= 0 {
@@ -117,11 +113,11 @@ func (cc campaignCommand[Result]) run(cmd *cobra.Command, a *app, f campaignFlag
 			return err
 		}
 	}
-	work, err := cc.load(ctx, host, f.options.Jobs)
+	work, err := cc.load(ctx, host, f.jobs)
 	if err != nil {
 		return err
 	}
-	f.options.Measures = cc.measures
+	f.options.Jobs, f.options.Measures = f.jobs, cc.measures
 	c, err := campaign.Open(name, work.Settings(), host, f.options)
 	if err != nil {
 		return err

@@ -6,10 +6,27 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"runtime"
+
+	"github.com/spf13/cobra"
 
 	"github.com/irsift/irsift/internal/cache"
 	"github.com/irsift/irsift/internal/toolchain"
 )
+
+// machineFlags say how a command may use this machine.
+type machineFlags struct {
+	jobs    int
+	noCache bool
+}
+
+const maxJobs = 1024
+
+func (m *machineFlags) register(cmd *cobra.Command) {
+	cmd.Flags().IntVarP(&m.jobs, "jobs", "j", runtime.NumCPU(), "units of work to run at once")
+	cmd.Flags().BoolVar(&m.noCache, "no-cache", false, "neither read nor write the cache")
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error { return checkCounts(cmd, maxJobs, "jobs") }
+}
 
 func (a *app) finder(ctx context.Context) (toolchain.Finder, error) {
 	finder, err := toolchain.NewFinder(ctx, cmp.Or(a.llvm, os.Getenv("IRSIFT_LLVM")))

@@ -52,34 +52,32 @@ func (a *app) kernelListCommand() *cobra.Command {
 		Use:     "list " + kernelOperands,
 		Short:   "List the kernels, their arguments, and why any cannot run",
 		Example: "  irsift kernel list softmax.cu -- -Iinclude\n  irsift kernel list -p build",
-		RunE: a.withKernels(&in, func(ctx context.Context, host *toolchain.Host, request kernel.Request) error {
-			selection, err := request.List(ctx, host)
-			if err != nil {
-				return err
-			}
-			var kernels []listedKernel
-			supported := 0
-			for _, s := range selection.Subjects {
-				status := "refused: " + s.Kernel.Refusal
-				if kernels = append(kernels, listed(s.Kernel)); s.Kernel.Refusal == "" {
-					status, supported = "supported", supported+1
-				}
-				if !a.json {
-					a.printf("%s:%d: %s\n  %s\n", s.Kernel.File, s.Kernel.Line, s.Kernel.Signature(), status)
-				}
-			}
-			if a.json {
-				return a.printJSON(struct {
-					Kernels []listedKernel  `json:"kernels"`
-					Skipped []campaign.Skip `json:"skipped"`
-				}{kernels, append([]campaign.Skip{}, selection.Files.Unusable...)})
-			}
-			a.printf("\n%d of %s supported, with %v. Next: irsift kernel init\n", supported, prose.Plural(len(kernels), "kernel"), request.Toolkit)
-			return nil
-		}),
 	}
-	in.register(cmd)
-	return cmd
+	return in.attach(a, cmd, func(ctx context.Context, host *toolchain.Host, request kernel.Request) error {
+		selection, err := request.List(ctx, host)
+		if err != nil {
+			return err
+		}
+		var kernels []listedKernel
+		supported := 0
+		for _, s := range selection.Subjects {
+			status := "refused: " + s.Kernel.Refusal
+			if kernels = append(kernels, listed(s.Kernel)); s.Kernel.Refusal == "" {
+				status, supported = "supported", supported+1
+			}
+			if !a.json {
+				a.printf("%s:%d: %s\n  %s\n", s.Kernel.File, s.Kernel.Line, s.Kernel.Signature(), status)
+			}
+		}
+		if a.json {
+			return a.printJSON(struct {
+				Kernels []listedKernel  `json:"kernels"`
+				Skipped []campaign.Skip `json:"skipped"`
+			}{kernels, append([]campaign.Skip{}, selection.Files.Unusable...)})
+		}
+		a.printf("\n%d of %s supported, with %v. Next: irsift kernel init\n", supported, prose.Plural(len(kernels), "kernel"), request.Toolkit)
+		return nil
+	})
 }
 
 func (a *app) kernelInitCommand() *cobra.Command {
@@ -89,39 +87,37 @@ func (a *app) kernelInitCommand() *cobra.Command {
 		Use:     "init " + sourceOperands,
 		Short:   "Draft a manifest from the kernels' types, launch sites, assertions and indices",
 		Example: "  irsift kernel init softmax.cu --kernel softmax_rows -o softmax.yaml",
-		RunE: a.withKernels(&in, func(ctx context.Context, host *toolchain.Host, request kernel.Request) error {
-			if err := refuseTarget(request); err != nil {
-				return err
-			}
-			if _, err := os.Lstat(output); err == nil {
-				return fault.Inputf("%s exists; remove it, or choose another name", output)
-			}
-			selection, err := request.Prepare(ctx, host, nil)
-			if err != nil {
-				return err
-			}
-			text, err := joinDrafts(selection)
-			if err == nil && output != "" {
-				err = files.Write(output, []byte(text))
-			}
-			switch {
-			case err != nil:
-				return err
-			case a.json:
-				return a.printJSON(struct {
-					Manifest string `json:"manifest"`
-				}{text})
-			case output != "":
-				a.printf("Wrote %s. Correct its guesses, then pass it to `irsift kernel fuzz` with --manifest.\n", output)
-			default:
-				a.printf("%s", text)
-			}
-			return nil
-		}),
 	}
-	in.register(cmd)
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write the manifest to this new `FILE` (default standard output)")
-	return cmd
+	return in.attach(a, cmd, func(ctx context.Context, host *toolchain.Host, request kernel.Request) error {
+		if err := refuseTarget(request); err != nil {
+			return err
+		}
+		if _, err := os.Lstat(output); err == nil {
+			return fault.Inputf("%s exists; remove it, or choose another name", output)
+		}
+		selection, err := request.Prepare(ctx, host, nil)
+		if err != nil {
+			return err
+		}
+		text, err := joinDrafts(selection)
+		if err == nil && output != "" {
+			err = files.Write(output, []byte(text))
+		}
+		switch {
+		case err != nil:
+			return err
+		case a.json:
+			return a.printJSON(struct {
+				Manifest string `json:"manifest"`
+			}{text})
+		case output != "":
+			a.printf("Wrote %s. Correct its guesses, then pass it to `irsift kernel fuzz` with --manifest.\n", output)
+		default:
+			a.printf("%s", text)
+		}
+		return nil
+	})
 }
 
 func joinDrafts(selection kernel.Selection) (string, error) {

@@ -35,30 +35,28 @@ func (a *app) kernelBuildCommand() *cobra.Command {
 place of the sources. The machine that runs it needs only irsift and, for its GPU,
 NVIDIA's driver.`,
 		Example: "  irsift kernel build softmax.cu --manifest softmax.yaml --arch sm_90 -o softmax.target\n  irsift kernel fuzz softmax.target --device cuda",
-		RunE: a.withKernels(&in, func(ctx context.Context, host *toolchain.Host, request kernel.Request) error {
-			devices := make([]kernel.Device, len(deviceNames))
-			specs, err := readManifest(manifestPath)
-			for i := 0; i < len(devices) && err == nil; i++ {
-				devices[i], err = kernel.ParseDevice(deviceNames[i])
-			}
-			if err := cmp.Or(err, refuseTarget(request)); err != nil {
-				return err
-			}
-			if output == "" || len(devices) == 0 {
-				return fault.Inputf("name the target's folder with -o, and at least one device")
-			}
-			selection, err := request.Build(ctx, host, specs, devices, output)
-			if err != nil {
-				return err
-			}
-			return a.printBuild(selection, devices, output)
-		}),
 	}
 	cmd.Flags().StringVarP(&output, "output", "o", "", "the `DIR` to write: a new or empty one, or a target to replace")
 	manifestFlag(cmd, &manifestPath)
 	cmd.Flags().StringSliceVar(&deviceNames, "device", []string{string(kernel.CPU), string(kernel.CUDA)}, "`NAMES` of the devices to build for")
-	in.register(cmd)
-	return cmd
+	return in.attach(a, cmd, func(ctx context.Context, host *toolchain.Host, request kernel.Request) error {
+		devices := make([]kernel.Device, len(deviceNames))
+		specs, err := readManifest(manifestPath)
+		for i := 0; i < len(devices) && err == nil; i++ {
+			devices[i], err = kernel.ParseDevice(deviceNames[i])
+		}
+		if err := cmp.Or(err, refuseTarget(request)); err != nil {
+			return err
+		}
+		if output == "" || len(devices) == 0 {
+			return fault.Inputf("name the target's folder with -o, and at least one device")
+		}
+		selection, err := request.Build(ctx, host, specs, devices, output)
+		if err != nil {
+			return err
+		}
+		return a.printBuild(selection, devices, output)
+	})
 }
 
 func (a *app) printBuild(selection kernel.Selection, devices []kernel.Device, dir string) error {

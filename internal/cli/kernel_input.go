@@ -5,7 +5,6 @@ import (
 	"context"
 	"os"
 	"regexp"
-	"runtime"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -57,7 +56,7 @@ func (in *kernelInput) request(cmd *cobra.Command, args []string) (r kernel.Requ
 	for i := range r.Sources {
 		r.Sources[i].Arch = cmp.Or(in.arch, r.Sources[i].Arch)
 	}
-	r.Kernel, r.Jobs = in.kernel, runtime.NumCPU()
+	r.Kernel = in.kernel
 	return r, err
 }
 
@@ -82,23 +81,28 @@ func (in *kernelInput) sources(operands, flags []string) ([]frontend.Source, err
 	return frontend.Sources(inputs, in.buildDir, flags)
 }
 
-// withKernels returns the RunE of a command that is no campaign.
-func (a *app) withKernels(in *kernelInput, work func(context.Context, *toolchain.Host, kernel.Request) error) func(*cobra.Command, []string) error {
-	return func(cmd *cobra.Command, args []string) error {
+// attach gives a command that is no campaign its flags and its work.
+func (in *kernelInput) attach(a *app, cmd *cobra.Command, work func(context.Context, *toolchain.Host, kernel.Request) error) *cobra.Command {
+	var machine machineFlags
+	in.register(cmd)
+	machine.register(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		request, err := in.request(cmd, args)
 		if err != nil {
 			return err
 		}
-		return a.withKernelHost(cmd.Context(), request, func(host *toolchain.Host) error { return work(cmd.Context(), host, request) })
+		request.Jobs = machine.jobs
+		return a.withKernelHost(cmd.Context(), request, machine.noCache, func(host *toolchain.Host) error { return work(cmd.Context(), host, request) })
 	}
+	return cmd
 }
 
 // withKernelHost is withHost, but a built target needs no toolchain.
-func (a *app) withKernelHost(ctx context.Context, request kernel.Request, work func(*toolchain.Host) error) error {
+func (a *app) withKernelHost(ctx context.Context, request kernel.Request, noCache bool, work func(*toolchain.Host) error) error {
 	if request.Target != nil {
 		return work(request.Target.Host())
 	}
-	return a.withHost(ctx, kernel.Needs, false, work)
+	return a.withHost(ctx, kernel.Needs, noCache, work)
 }
 
 func refuseTarget(request kernel.Request) error {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"runtime"
 	"slices"
 	"strings"
 
@@ -21,6 +20,7 @@ import (
 func (a *app) litmusOutcomesCommand() *cobra.Command {
 	var question litmus.Question
 	var model string
+	var machine machineFlags
 	cmd := &cobra.Command{
 		Use:   "outcomes FILE...",
 		Short: "Print every outcome that a memory model allows a program",
@@ -44,7 +44,7 @@ built-in programs.`,
 				return err
 			}
 			answer := func(host *toolchain.Host) error {
-				answers, err := campaign.Load(cmd.Context(), host, runtime.NumCPU(), inputs, question.Answer)
+				answers, err := campaign.Load(cmd.Context(), host, machine.jobs, inputs, question.Answer)
 				if err != nil {
 					return err
 				}
@@ -53,13 +53,14 @@ built-in programs.`,
 			if !slices.ContainsFunc(inputs, func(input files.Input) bool { return !litmus.IsHerd(input) }) {
 				return answer(toolchain.Absent(""))
 			}
-			return a.withHost(cmd.Context(), litmus.Needs, false, answer)
+			return a.withHost(cmd.Context(), litmus.Needs, machine.noCache, answer)
 		},
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&model, "model", checker.RC11.Name, "`NAME` of the memory model: "+strings.Join(checker.ModelNames(), ", "))
 	flags.IntSliceVar(&question.Teams, "team-sizes", nil, "numbers of threads, for a region that can tell them apart (default 1,2,3, and one for each section)")
 	flags.IntVar(&question.Budget, "budget", checker.DefaultBudget, "steps after which a program's set is left incomplete")
+	machine.register(cmd)
 	return cmd
 }
 

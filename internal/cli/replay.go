@@ -41,7 +41,7 @@ toolchain cannot tell, it is 125, which 'git bisect run' takes for a commit to s
 			if err != nil {
 				return err
 			}
-			return a.withKernelHost(cmd.Context(), request, func(host *toolchain.Host) error {
+			return a.withKernelHost(cmd.Context(), request, false, func(host *toolchain.Host) error {
 				failure, err := record.Replay(cmd.Context(), host, request)
 				if err != nil {
 					return err

@@ -22,9 +22,8 @@ import (
 type workerFlags struct {
 	cluster.Address
 	cluster.Worker
-	jobs    int
+	machineFlags
 	workDir string
-	noCache bool
 }
 
 func (a *app) workerCommand() *cobra.Command {
@@ -47,19 +46,15 @@ SIGTERM or Ctrl-C gives its units back, and ends it with status 0.`,
 			if f.Idle < 0 {
 				return fault.Inputf("--idle-exit must be positive")
 			}
-			if err := checkCounts(cmd, maxJobs, "jobs"); err != nil {
-				return err
-			}
 			return a.serve(cmd.Context(), &f)
 		},
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	addressFlags(cmd, &f.Address, "to take work from")
-	flags.IntVarP(&f.jobs, "jobs", "j", runtime.NumCPU(), "units of work to run at once")
+	f.register(cmd)
 	flags.StringVar(&f.workDir, "work-dir", "", "`DIR` for the files of running units (default $TMPDIR, else /tmp)")
 	flags.DurationVar(&f.Idle, "idle-exit", 0, "end once no campaign has had a use for this worker for this long")
-	flags.BoolVar(&f.noCache, "no-cache", false, "neither read nor write the cache")
 	return cmd
 }
 
