@@ -93,6 +93,7 @@ linters:
             - "**/internal/compdb/**"
             - "**/internal/files/**"
             - "**/internal/fault/**"
+            - "**/internal/must/**"
           deny:
             - pkg: github.com/irsift/irsift/internal/cli
             - pkg: github.com/irsift/irsift/internal/litmus

@@ -7,14 +7,14 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/irsift/irsift/internal/must"
 )
 
 func open(t *testing.T, dir string, limit int64) *Cache {
 	t.Helper()
 	c, err := Open(dir, limit)
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, err)
 	return c
 }
 
@@ -48,13 +48,9 @@ func TestDamagedEntryIsComputedAgain(t *testing.T) {
 	hit(t, c, "a")
 	entries, _ := c.list()
 	data, err := os.ReadFile(entries[0].path)
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, err)
 	data[len(data)/2] ^= 1
-	if err := os.WriteFile(entries[0].path, data, 0o666); err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, os.WriteFile(entries[0].path, data, 0o666))
 	if hit(t, c, "a") || !hit(t, c, "a") {
 		t.Error("want a miss that repairs the entry")
 	}
@@ -63,9 +59,7 @@ func TestDamagedEntryIsComputedAgain(t *testing.T) {
 func TestDisabledOrUnwritableCacheOnlyCostsTime(t *testing.T) {
 	t.Setenv("IRSIFT_CACHE_DIR", "")
 	disabled, err := Default()
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, err)
 	for _, c := range []*Cache{disabled, open(t, "/dev/null/cache", DefaultLimit)} {
 		hit(t, c, "a")
 		if hit(t, c, "a") {
@@ -80,9 +74,7 @@ func TestLeastRecentlyUsedGoesFirst(t *testing.T) {
 	hit(t, c, "b")
 	entries, _ := c.list()
 	for _, e := range entries {
-		if err := os.Chtimes(e.path, time.Time{}, time.Now().Add(-time.Hour)); err != nil {
-			t.Fatal(err)
-		}
+		must.OK(t, os.Chtimes(e.path, time.Time{}, time.Now().Add(-time.Hour)))
 	}
 	hit(t, c, "a")
 	hit(t, c, "c")
@@ -94,9 +86,7 @@ func TestLeastRecentlyUsedGoesFirst(t *testing.T) {
 func TestClearSparesOtherFiles(t *testing.T) {
 	dir := t.TempDir()
 	other := filepath.Join(dir, "thesis.tex")
-	if err := os.WriteFile(other, nil, 0o666); err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, os.WriteFile(other, nil, 0o666))
 	c := open(t, dir, DefaultLimit)
 	hit(t, c, "a")
 	if err := c.Clear(); err != nil || c.Usage().Entries != 0 {

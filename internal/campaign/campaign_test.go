@@ -9,6 +9,7 @@ import (
 
 	"github.com/irsift/irsift/internal/fault"
 	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/must"
 	"github.com/irsift/irsift/internal/toolchain"
 )
 
@@ -19,19 +20,12 @@ func host(fingerprint string) *toolchain.Host {
 	return &toolchain.Host{Toolchain: &toolchain.Toolchain{Install: &toolchain.Install{Version: "22.1.0"}}, Fingerprint: fingerprint}
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func open(t *testing.T, options Options) *Campaign {
 	t.Helper()
 	options.Dir = cmp.Or(options.Dir, t.TempDir())
 	c, err := Open("job", settings, host("a"), options)
-	must(t, err)
-	t.Cleanup(func() { must(t, c.Close()) })
+	must.OK(t, err)
+	t.Cleanup(func() { must.OK(t, c.Close()) })
 	return c
 }
 
@@ -44,7 +38,7 @@ func wantRefusal(t *testing.T, err error, want string) {
 
 func TestResumeIsRefusedWithWhatDiffers(t *testing.T) {
 	c := open(t, Options{Seed: new(uint64(7))})
-	must(t, c.Close())
+	must.OK(t, c.Close())
 	for _, other := range []struct {
 		job, fingerprint string
 		settings         []Setting
@@ -67,9 +61,9 @@ func TestResumeIsRefusedWithWhatDiffers(t *testing.T) {
 
 func TestFoldersThatAreRefused(t *testing.T) {
 	inUse, newer, foreign := open(t, Options{}), open(t, Options{}), t.TempDir()
-	must(t, newer.store.exec("PRAGMA user_version = 2"))
-	must(t, newer.Close())
-	must(t, files.Write(filepath.Join(foreign, "result.json"), nil))
+	must.OK(t, newer.store.exec("PRAGMA user_version = 2"))
+	must.OK(t, newer.Close())
+	must.OK(t, files.Write(filepath.Join(foreign, "result.json"), nil))
 	for dir, want := range map[string]string{
 		inUse.Dir:                             "in use by another irsift process",
 		newer.Dir:                             "has format 2, and this irsift reads up to 1",
@@ -84,10 +78,10 @@ func TestFoldersThatAreRefused(t *testing.T) {
 func TestOddCharactersInTheFolderName(t *testing.T) {
 	c := open(t, Options{Dir: filepath.Join(t.TempDir(), "a b?mode=ro#%20é'\n")})
 	blob, err := c.Blobs().Put([]byte("content"))
-	must(t, err)
-	must(t, c.Close())
+	must.OK(t, err)
+	must.OK(t, c.Close())
 	_, err = os.Stat(filepath.Join(c.Dir, storeName))
-	must(t, err)
+	must.OK(t, err)
 	if content, err := open(t, Options{Dir: c.Dir}).Blobs().Get(blob); err != nil || string(content) != "content" {
 		t.Errorf("got %q, %v", content, err)
 	}
@@ -96,7 +90,7 @@ func TestOddCharactersInTheFolderName(t *testing.T) {
 func TestNewFoldersDiffer(t *testing.T) {
 	t.Chdir(t.TempDir())
 	first, err := NewFolder("some job")
-	must(t, err)
+	must.OK(t, err)
 	if second, err := NewFolder("some job"); err != nil || second == first || !strings.HasPrefix(second, "irsift-out/some-job-") {
 		t.Errorf("got %s, then %s, %v", first, second, err)
 	}
@@ -104,18 +98,18 @@ func TestNewFoldersDiffer(t *testing.T) {
 
 func TestOneFindingForEachCause(t *testing.T) {
 	report := func(c *Campaign, cause string, warning bool) {
-		must(t, c.Report(Report{Kind: "crash", Title: cause, Cause: []string{cause}, Warning: warning, Files: []File{{"input", []byte(cause)}}}))
+		must.OK(t, c.Report(Report{Kind: "crash", Title: cause, Cause: []string{cause}, Warning: warning, Files: []File{{"input", []byte(cause)}}}))
 	}
 	c := open(t, Options{})
 	report(c, "confirmed", true)
 	report(c, "confirmed", false)
 	report(c, "confirmed", false)
 	report(c, "suspected", true)
-	must(t, c.Close())
+	must.OK(t, c.Close())
 	c = open(t, Options{Dir: c.Dir})
 	report(c, "confirmed", true)
 	summary, err := c.Finish(Finished, nil)
-	must(t, err)
+	must.OK(t, err)
 	if len(summary.Findings) != 1 || len(summary.Warnings) != 1 || summary.Warnings[0].Title != "suspected" {
 		t.Fatalf("got %+v", summary)
 	}

@@ -10,6 +10,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/irsift/irsift/internal/must"
 )
 
 // A script says what the units of one test do, and notes which ran.
@@ -59,7 +61,7 @@ func TestOutputsAreFoldedInOrderAndEqualUnitsRunOnce(t *testing.T) {
 		}
 		return nil
 	}, 1, 2, 1, 3)
-	must(t, err)
+	must.OK(t, err)
 	expect(t, "folded", folded, 1, 4, 1, 9)
 	expect(t, "ran", ran, 1, 2, 3)
 }
@@ -67,7 +69,7 @@ func TestOutputsAreFoldedInOrderAndEqualUnitsRunOnce(t *testing.T) {
 func TestRollPlansOnWhileAUnitLags(t *testing.T) {
 	roll := func(c *Campaign, work func(context.Context, int) error) (folded []int) {
 		current = &script{work: work}
-		must(t, Roll(t.Context(), c, square, []int{1, 2}, func(_, n, output int) (more []int, _ error) {
+		must.OK(t, Roll(t.Context(), c, square, []int{1, 2}, func(_, n, output int) (more []int, _ error) {
 			if folded = append(folded, output); n < 4 {
 				more = []int{n + 2}
 			}
@@ -109,10 +111,10 @@ func TestResumeRunsOnlyWhatIsLeft(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	expect(t, "folded", folded, 1, 9)
-	must(t, c.Close())
+	must.OK(t, c.Close())
 
 	folded, ran, err := squares(t.Context(), open(t, Options{Dir: c.Dir}), nil, 1, 2, 3, 4, 5)
-	must(t, err)
+	must.OK(t, err)
 	expect(t, "folded", folded, 1, 4, 9, 16, 25)
 	expect(t, "ran", ran, 2, 4, 5)
 }
@@ -120,7 +122,7 @@ func TestResumeRunsOnlyWhatIsLeft(t *testing.T) {
 func TestInterruptEndsARoundWithNothingToRun(t *testing.T) {
 	c := open(t, Options{})
 	_, _, err := squares(t.Context(), c, nil, 2)
-	must(t, err)
+	must.OK(t, err)
 	ctx, interrupt := context.WithCancel(t.Context())
 	interrupt()
 	folded, _, err := squares(ctx, c, nil, 2)
@@ -133,7 +135,7 @@ func TestInterruptEndsARoundWithNothingToRun(t *testing.T) {
 func TestTimeLimitKeepsWhatIsDone(t *testing.T) {
 	c := open(t, Options{})
 	_, _, err := squares(t.Context(), c, nil, 3)
-	must(t, err)
+	must.OK(t, err)
 	c.Limit(time.Millisecond)
 	folded, _, err := squares(t.Context(), c, func(ctx context.Context, _ int) error {
 		<-ctx.Done()
@@ -152,7 +154,7 @@ func TestPanicIsAnErrorAndIsNotStored(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	_, ran, err := squares(t.Context(), c, nil, 2)
-	must(t, err)
+	must.OK(t, err)
 	expect(t, "ran", ran, 2)
 }
 
@@ -170,7 +172,7 @@ var countCompany = NewTask("test.greedy", func(context.Context, *Env, greedyInpu
 })
 
 func TestGreedyUnitRunsAlone(t *testing.T) {
-	must(t, Round(t.Context(), open(t, Options{Jobs: 8}), countCompany, []greedyInput{1, 2, 3, 4}, func(i int, company int32) error {
+	must.OK(t, Round(t.Context(), open(t, Options{Jobs: 8}), countCompany, []greedyInput{1, 2, 3, 4}, func(i int, company int32) error {
 		if company > 0 {
 			t.Errorf("unit %d ran beside %d others", i, company)
 		}

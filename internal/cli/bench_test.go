@@ -10,6 +10,7 @@ import (
 
 	"github.com/irsift/irsift/internal/cluster/clustertest"
 	"github.com/irsift/irsift/internal/kernel"
+	"github.com/irsift/irsift/internal/must"
 	"github.com/irsift/irsift/internal/passes/tune"
 )
 
@@ -18,7 +19,7 @@ func resultOf[Result any](b *testing.B, args ...string) (result Result) {
 	b.Helper()
 	r := newTrial(b, b.TempDir(), args...).start()
 	r.finish()
-	must(b, json.Unmarshal(r.stdout.Bytes(), &result))
+	must.OK(b, json.Unmarshal(r.stdout.Bytes(), &result))
 	return result
 }
 

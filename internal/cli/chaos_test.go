@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/irsift/irsift/internal/cluster/clustertest"
+	"github.com/irsift/irsift/internal/must"
 )
 
 var (
@@ -28,7 +29,7 @@ var (
 // deterministic has a campaign of each job whose results depend on nothing but its seed.
 func deterministic(t testing.TB) map[string][]string {
 	kernel, err := filepath.Abs("../../examples/kernel/tile_reverse")
-	must(t, err)
+	must.OK(t, err)
 	return map[string][]string{
 		"kernel": {"kernel", "fuzz", kernel + ".cu", "--manifest", kernel + ".yaml", "--cuda-path", "none", "--runs", "100000"},
 		"litmus": {"litmus", "run", "store_buffering", "message_passing", "--oracle", "exact", "--iter", "40"},
@@ -46,7 +47,7 @@ type process struct {
 func spawn(t testing.TB, cmd *exec.Cmd, env ...string) *process {
 	p := &process{Cmd: cmd, ended: make(chan struct{})}
 	p.Env, p.Stdout, p.Stderr = append(os.Environ(), env...), &p.stdout, &p.stderr
-	must(t, p.Start())
+	must.OK(t, p.Start())
 	go func() {
 		_ = p.Wait() // its state has the status
 		close(p.ended)
@@ -108,7 +109,7 @@ func (r *trial) results() map[string]string {
 		all[key] = "committed"
 	}
 	timed := regexp.MustCompile(`/(campaign\.db.*|status\.json|report\.html|parts/.*|\.tmp-.*)$`)
-	must(r.t, filepath.WalkDir(r.dir, func(path string, entry os.DirEntry, err error) error {
+	must.OK(r.t, filepath.WalkDir(r.dir, func(path string, entry os.DirEntry, err error) error {
 		if err != nil || entry.IsDir() || timed.MatchString(path) {
 			return err
 		}
@@ -215,7 +216,7 @@ func wreak(want map[string]string, fresh func() *trial, others []func()) {
 func (r *trial) awaitCommit() {
 	count := func() (units int) {
 		db, err := sql.Open("sqlite", "file:"+filepath.Join(r.dir, "campaign.db")+"?mode=ro")
-		must(r.t, err)
+		must.OK(r.t, err)
 		defer db.Close()
 		_ = db.QueryRow("SELECT count(*) FROM units").Scan(&units) // there may be no store yet
 		return units

@@ -12,17 +12,18 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/irsift/irsift/examples"
+	"github.com/irsift/irsift/internal/must"
 	"github.com/irsift/irsift/internal/shell"
 )
 
 // codeBlocks returns the manual's blocks in the languages that match, by page.
 func codeBlocks(t *testing.T, languages string) map[string][]string {
 	pages, err := filepath.Glob("../../docs/*.md")
-	must(t, err)
+	must.OK(t, err)
 	blocks := map[string][]string{}
 	for _, page := range append(pages, "../../README.md") {
 		text, err := os.ReadFile(page)
-		must(t, err)
+		must.OK(t, err)
 		for _, match := range regexp.MustCompile("(?ms)^```(?:"+languages+")\n(.*?)^```").FindAllSubmatch(text, -1) {
 			blocks[filepath.Base(page)] = append(blocks[filepath.Base(page)], string(match[1]))
 		}
@@ -56,7 +57,7 @@ func TestTranscripts(t *testing.T) {
 			var log strings.Builder
 			session := exec.CommandContext(t.Context(), "sh", "-c", script+"true")
 			session.Dir, session.Env, session.Stderr = t.TempDir(), append(os.Environ(), "IRSIFT_CACHE_DIR="+cache), &log
-			must(t, os.CopyFS(filepath.Join(session.Dir, "examples"), examples.Files))
+			must.OK(t, os.CopyFS(filepath.Join(session.Dir, "examples"), examples.Files))
 			output, err := session.Output()
 			for line := range strings.Lines(string(output)) {
 				got += general(line)

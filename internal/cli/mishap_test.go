@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/irsift/irsift/internal/cluster/clustertest"
+	"github.com/irsift/irsift/internal/must"
 )
 
 // Each mishap meets a campaign that is partly done. It gives a clear error or none, and the campaign can then be finished.
@@ -35,19 +36,19 @@ func TestMishapsLoseNothing(t *testing.T) {
 				t.Fatalf("%d units are committed\n%s", len(committed), &r.stderr)
 			}
 
-			must(t, os.Chmod(r.dir, 0o555))
+			must.OK(t, os.Chmod(r.dir, 0o555))
 			var powerless []string
 			if os.Getuid() == 0 {
 				powerless = []string{"setpriv", "--bounding-set=-dac_override", "--inh-caps=-all"}
 			}
 			refused(2, "is read-only", powerless...)
-			must(t, os.Chmod(r.dir, 0o755))
+			must.OK(t, os.Chmod(r.dir, 0o755))
 
 			setFormat := func(version string) {
 				db, err := sql.Open("sqlite", filepath.Join(r.dir, "campaign.db"))
-				must(t, err)
+				must.OK(t, err)
 				_, err = db.Exec("PRAGMA user_version = " + version)
-				must(t, errors.Join(err, db.Close()))
+				must.OK(t, errors.Join(err, db.Close()))
 			}
 			setFormat("99")
 			refused(2, "has format 99")
@@ -56,9 +57,9 @@ func TestMishapsLoseNothing(t *testing.T) {
 			entries, _ := filepath.Glob(filepath.Join(cache, "*", "*", "*"))
 			for _, path := range entries {
 				content, err := os.ReadFile(path)
-				must(t, err)
+				must.OK(t, err)
 				content[len(content)/2] ^= 1
-				must(t, os.WriteFile(path, content, 0o666))
+				must.OK(t, os.WriteFile(path, content, 0o666))
 			}
 			r.start().wantResults(want)
 			after := storedUnits(t, r.dir)

@@ -18,14 +18,8 @@ import (
 
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/litmus"
+	"github.com/irsift/irsift/internal/must"
 )
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func await(t *testing.T, what string, done func() bool) {
 	t.Helper()
@@ -51,18 +45,18 @@ func processesWith(entry string) (count int) {
 func storedUnits(t testing.TB, dir string) map[string]string {
 	t.Helper()
 	db, err := sql.Open("sqlite", filepath.Join(dir, "campaign.db"))
-	must(t, err)
+	must.OK(t, err)
 	defer db.Close()
 	rows, err := db.Query("SELECT task || key, elapsed || output FROM units")
-	must(t, err)
+	must.OK(t, err)
 	defer rows.Close()
 	units := map[string]string{}
 	for rows.Next() {
 		var key, result string
-		must(t, rows.Scan(&key, &result))
+		must.OK(t, rows.Scan(&key, &result))
 		units[key] = result
 	}
-	must(t, rows.Err())
+	must.OK(t, rows.Err())
 	return units
 }
 
@@ -80,7 +74,7 @@ func startCampaign(t *testing.T, dir string) *campaignRun {
 		"--reps", "100", "--max-runs", "1", "--team-sizes", "2", "--seed", "1", "--campaign-dir", dir, "--json", "--log-level", "trace")}
 	r.Env = append(os.Environ(), "IRSIFT_CACHE_DIR=", "CAMPAIGN="+dir)
 	r.Stdout, r.Stderr = &r.stdout, &r.stderr
-	must(t, r.Start())
+	must.OK(t, r.Start())
 	return r
 }
 
@@ -91,7 +85,7 @@ func (r *campaignRun) finish(t *testing.T) (runs, builds int) {
 		t.Fatalf("%v\n%s", err, &r.stderr)
 	}
 	var result litmus.RunResult
-	must(t, json.Unmarshal(r.stdout.Bytes(), &result))
+	must.OK(t, json.Unmarshal(r.stdout.Bytes(), &result))
 	return result.Runs.Total(), strings.Count(r.stderr.String(), "--mlir-to-llvmir")
 }
 
@@ -103,9 +97,9 @@ func wantState(t *testing.T, dir string, want campaign.State) {
 		t.Fatal("status or report failed")
 	}
 	var got campaign.Status
-	must(t, json.Unmarshal(status.Bytes(), &got))
+	must.OK(t, json.Unmarshal(status.Bytes(), &got))
 	page, err := os.ReadFile(filepath.Join(dir, "report.html"))
-	if must(t, err); got.State != want || !bytes.Contains(page, []byte(" "+want)) {
+	if must.OK(t, err); got.State != want || !bytes.Contains(page, []byte(" "+want)) {
 		t.Errorf("the campaign is %s, and its status says %s; the page is\n%s", want, got.State, page)
 	}
 }
@@ -124,7 +118,7 @@ func TestInterruptedCampaignResumes(t *testing.T) {
 				return len(written) > 0 && processesWith("CAMPAIGN="+dir) > 1
 			})
 			wantState(t, dir, campaign.Running)
-			must(t, cut.Process.Signal(signal))
+			must.OK(t, cut.Process.Signal(signal))
 			if end := fmt.Sprint(cut.Wait()); end != wantEnd || strings.Contains(cut.stderr.String(), "To resume") != (signal == syscall.SIGINT) {
 				t.Fatalf("%s\n%s", end, &cut.stderr)
 			}

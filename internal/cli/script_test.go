@@ -22,6 +22,7 @@ import (
 	"github.com/irsift/irsift/internal/kernel"
 	"github.com/irsift/irsift/internal/kernel/cuda/cudatest"
 	"github.com/irsift/irsift/internal/kernel/frontend"
+	"github.com/irsift/irsift/internal/must"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/toolchain/toolchaintest"
 	"github.com/irsift/irsift/internal/worker"
@@ -37,22 +38,14 @@ func TestMain(m *testing.M) {
 // condition [cuda] a toolkit at $CUDA.
 func TestScripts(t *testing.T) {
 	shared := t.TempDir()
-	if err := os.CopyFS(filepath.Join(shared, "examples"), examples.Files); err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, os.CopyFS(filepath.Join(shared, "examples"), examples.Files))
 	defects, err := filepath.Abs("../litmus/lower/testdata")
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, err)
 	stored, err := filepath.Abs("testdata/stored")
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, err)
 	reference, oldest := toolchaintest.Install(t, toolchain.Reference), toolchaintest.Install(t, toolchaintest.Oldest)
 	toolkit, err := frontend.FindToolkit("")
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, err)
 	testscript.RunT(scriptTest{t}, testscript.Params{
 		Dir: "testdata/script",
 		Setup: func(env *testscript.Env) error {

@@ -22,15 +22,9 @@ import (
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/cluster/clustertest"
 	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/must"
 	"github.com/irsift/irsift/internal/toolchain"
 )
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func await(t *testing.T, what string, done func() bool) {
 	t.Helper()
@@ -83,7 +77,7 @@ func newSite(t testing.TB) *site {
 
 func (s *site) connect() *Server {
 	server, err := Connect(s.t.Context(), s.address)
-	must(s.t, err)
+	must.OK(s.t, err)
 	s.t.Cleanup(server.Close)
 	return server
 }
@@ -104,7 +98,7 @@ func (s *site) hire(w Worker) (server *Server, stop func() (finished int)) {
 
 func (s *site) open(host *toolchain.Host) *campaign.Campaign {
 	c, err := campaign.Open("test", nil, cmp.Or(host, toolchain.Absent("22")), campaign.Options{Dir: s.t.TempDir(), Remote: s.Executor})
-	must(s.t, err)
+	must.OK(s.t, err)
 	s.t.Cleanup(func() { c.Close() })
 	return c
 }
@@ -150,12 +144,12 @@ func TestWorkersShareRoundsAndNothingIsLeft(t *testing.T) {
 	_, first := s.hire(Worker{Slots: campaign.NewSlots(1)})
 	_, second := s.hire(Worker{Slots: campaign.NewSlots(1)})
 	c := s.open(nil)
-	must(t, s.squares(t.Context(), c, 0, 300))
-	must(t, s.squares(t.Context(), c, 250, 100))
+	must.OK(t, s.squares(t.Context(), c, 0, 300))
+	must.OK(t, s.squares(t.Context(), c, 250, 100))
 	if streams := s.Streams(); s.runs.Load() != 350 || c.Width() != 2 || len(streams) != 2 {
 		t.Errorf("%d units ran, %d at once, with the streams %v", s.runs.Load(), c.Width(), streams)
 	}
-	must(t, c.Close())
+	must.OK(t, c.Close())
 	if a, b, left := first(), second(), s.Streams(); a == 0 || b == 0 || len(left) > 0 {
 		t.Errorf("the workers finished %d and %d, and the server still has %v", a, b, left)
 	}
@@ -187,10 +181,10 @@ func TestInputsAndArtifactsOfAnySizeTravel(t *testing.T) {
 		content := make([]byte, size)
 		rand.Read(content)
 		blob, err := c.Blobs().Put(content)
-		must(t, err)
+		must.OK(t, err)
 		parcels = append(parcels, parcel{blob, content})
 	}
-	must(t, campaign.Round(t.Context(), c, double, parcels, func(i int, out parcel) error {
+	must.OK(t, campaign.Round(t.Context(), c, double, parcels, func(i int, out parcel) error {
 		stored, err := c.Blobs().Get(out.Blob)
 		if want := bytes.Repeat(parcels[i].Inline, 2); !bytes.Equal(stored, want) || !bytes.Equal(out.Inline, want) {
 			t.Errorf("%d bytes came back as %d and %d", len(parcels[i].Inline), len(stored), len(out.Inline))
@@ -203,7 +197,7 @@ func TestUnitsGoOnlyToWorkersThatFit(t *testing.T) {
 	t.Parallel()
 	llvm := func(version, content string) *toolchain.Toolchain {
 		path := filepath.Join(t.TempDir(), "clang")
-		must(t, os.WriteFile(path, []byte(content), 0o666))
+		must.OK(t, os.WriteFile(path, []byte(content), 0o666))
 		install := &toolchain.Install{Version: version, Paths: map[toolchain.Component]string{toolchain.Clang: path}}
 		return &toolchain.Toolchain{Install: install, Job: "passes", Sources: map[toolchain.Component]*toolchain.Install{toolchain.Clang: install}}
 	}
@@ -211,7 +205,7 @@ func TestUnitsGoOnlyToWorkersThatFit(t *testing.T) {
 		return Worker{Toolchains: func(context.Context, string) []*toolchain.Toolchain { return all }}
 	}
 	host, err := toolchain.NewHost(t.Context(), llvm("22.1.0", "ours"), nil)
-	must(t, err)
+	must.OK(t, err)
 	for name, test := range map[string]struct {
 		demand      campaign.Demand
 		misfit, fit Worker
@@ -231,7 +225,7 @@ func TestUnitsGoOnlyToWorkersThatFit(t *testing.T) {
 			wantError(t, s.squares(t.Context(), s.open(host), 0, 3), test.says)
 			s.Wait = time.Minute
 			s.hire(test.fit)
-			if must(t, s.squares(t.Context(), s.open(host), 0, 20)); misfit() > 0 {
+			if must.OK(t, s.squares(t.Context(), s.open(host), 0, 20)); misfit() > 0 {
 				t.Error("the misfit ran a unit")
 			}
 		})
@@ -239,7 +233,7 @@ func TestUnitsGoOnlyToWorkersThatFit(t *testing.T) {
 
 	s := newSite(t)
 	s.Wait, s.demand = time.Second, campaign.Demand{Home: true}
-	must(t, s.squares(t.Context(), s.open(nil), 0, 3))
+	must.OK(t, s.squares(t.Context(), s.open(nil), 0, 3))
 	s.demand = campaign.Demand{Prebuilt: true, Machine: "riscv64"}
 	wantError(t, s.squares(t.Context(), s.open(nil), 0, 3), "none has answered")
 	s.hire(Worker{})
@@ -254,7 +248,7 @@ func TestLongUnitRunsOnce(t *testing.T) {
 		return ctx.Err()
 	}
 	s.hire(Worker{})
-	if must(t, s.squares(t.Context(), s.open(nil), 0, 1)); s.runs.Load() != 1 {
+	if must.OK(t, s.squares(t.Context(), s.open(nil), 0, 1)); s.runs.Load() != 1 {
 		t.Errorf("it ran %d times", s.runs.Load())
 	}
 }
@@ -318,10 +312,10 @@ func TestResultThatComesTwiceCountsOnce(t *testing.T) {
 			_ = echo.conn.Publish(msg.Subject, msg.Data)
 		}
 	})
-	must(t, errors.Join(err, echo.conn.Flush()))
+	must.OK(t, errors.Join(err, echo.conn.Flush()))
 	c := s.open(nil)
 	for round := range 3 {
-		must(t, s.squares(t.Context(), c, 50*round, 50))
+		must.OK(t, s.squares(t.Context(), c, 50*round, 50))
 	}
 }
 
@@ -329,11 +323,11 @@ func TestWorkOutlastsWhatTheServerLoses(t *testing.T) {
 	t.Parallel()
 	for name, mishap := range map[string]func(*site){
 		"a restart": func(s *site) { s.Kill(); s.Revive() },
-		"its disk":  func(s *site) { s.Kill(); must(s.t, os.RemoveAll(s.Store)); s.Revive() },
+		"its disk":  func(s *site) { s.Kill(); must.OK(s.t, os.RemoveAll(s.Store)); s.Revive() },
 		"its messages": func(s *site) {
 			stream, err := s.connect().js.Stream(s.t.Context(), slices.Max(s.Streams()))
-			must(s.t, err)
-			must(s.t, stream.Purge(s.t.Context()))
+			must.OK(s.t, err)
+			must.OK(s.t, stream.Purge(s.t.Context()))
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -351,7 +345,7 @@ func TestWorkOutlastsWhatTheServerLoses(t *testing.T) {
 			await(t, "the campaign to be under way", func() bool { return s.runs.Load() > 20 })
 			mishap(s)
 			close(struck)
-			must(t, errors.Join(<-ended, c.Close()))
+			must.OK(t, errors.Join(<-ended, c.Close()))
 			await(t, "the streams to go", func() bool { return len(s.Streams()) == 0 })
 		})
 	}
@@ -426,12 +420,12 @@ func BenchmarkCommits(b *testing.B) {
 	for b.Loop() {
 		c, start := s.open(nil), time.Now()
 		for done := 0; done < 100_000; done += 1000 {
-			if must(b, s.squares(b.Context(), c, done, 1000)); done == 9000 {
+			if must.OK(b, s.squares(b.Context(), c, done, 1000)); done == 9000 {
 				b.ReportMetric(heap(), "MB-at-10k")
 			}
 		}
 		b.ReportMetric(100_000/time.Since(start).Seconds(), "units/s")
 		b.ReportMetric(heap(), "MB-at-100k")
-		must(b, c.Close())
+		must.OK(b, c.Close())
 	}
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/cluster/clustertest"
 	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/must"
 )
 
 // Nothing here is dialled.
@@ -58,27 +59,27 @@ func TestAddresses(t *testing.T) {
 
 func write(t *testing.T, content []byte) string {
 	path := filepath.Join(t.TempDir(), "a file")
-	must(t, os.WriteFile(path, content, 0o600))
+	must.OK(t, os.WriteFile(path, content, 0o600))
 	return path
 }
 
 // certify returns the files of a certificate for loopback, which is its own authority, and of its key.
 func certify(t *testing.T) (cert, key string) {
 	public, private, err := ed25519.GenerateKey(nil)
-	must(t, err)
+	must.OK(t, err)
 	template := &x509.Certificate{NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, IsCA: true, BasicConstraintsValid: true}
 	certDER, certErr := x509.CreateCertificate(rand.Reader, template, template, public, private)
 	keyDER, keyErr := x509.MarshalPKCS8PrivateKey(private)
-	must(t, errors.Join(certErr, keyErr))
+	must.OK(t, errors.Join(certErr, keyErr))
 	return write(t, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certDER})), write(t, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: keyDER}))
 }
 
 func newUser(t *testing.T) (public, seedFile string) {
 	user, err := nkeys.CreateUser()
-	must(t, err)
+	must.OK(t, err)
 	public, publicErr := user.PublicKey()
 	seed, seedErr := user.Seed()
-	must(t, errors.Join(publicErr, seedErr))
+	must.OK(t, errors.Join(publicErr, seedErr))
 	return public, write(t, append(seed, "\r\n"...))
 }
 
@@ -89,7 +90,7 @@ func TestGuardedConnections(t *testing.T) {
 	public, seed := newUser(t)
 	_, stranger := newUser(t)
 	manual, err := os.ReadFile("../../docs/cluster.md")
-	must(t, err)
+	must.OK(t, err)
 	shown := string(regexp.MustCompile("(?s)```conf\n(.*?)```").FindSubmatch(manual)[1])
 	secure := strings.NewReplacer("/etc/nats/cert.pem", cert, "/etc/nats/key.pem", key, "PUBLIC_NKEY", public, `store_dir: "/var/lib/nats"`, "").Replace(shown)
 	tls := fmt.Sprintf("jetstream {}\ntls {cert_file: %q, key_file: %q, ca_file: %[1]q", cert, key)
@@ -120,12 +121,12 @@ func TestGuardedConnections(t *testing.T) {
 				}
 				return
 			}
-			must(t, err)
+			must.OK(t, err)
 			t.Cleanup(server.Close)
 			s.address, s.Coordinator = test.Address, Coordinator{Server: server, Build: "v1", Patience: time.Second, Wait: time.Minute}
 			sites.Store(t.Name(), s)
 			s.hire(Worker{})
-			must(t, s.squares(t.Context(), s.open(nil), 0, 3))
+			must.OK(t, s.squares(t.Context(), s.open(nil), 0, 3))
 		})
 	}
 }

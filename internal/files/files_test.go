@@ -8,18 +8,15 @@ import (
 	"testing"
 
 	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/must"
 )
 
 func TestExpand(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for _, name := range []string{"src/b é.c", "src/sub/a.c", "src/a.h", "src/.git/x.c", "src/._a.c", "src/irsift-out/y.c", "empty/a.h"} {
-		if err := Write(name, []byte("\ufefftext")); err != nil {
-			t.Fatal(err)
-		}
+		must.OK(t, Write(name, []byte("\ufefftext")))
 	}
-	if err := os.Symlink("src", "link"); err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, os.Symlink("src", "link"))
 	for _, root := range []string{"src", "link"} {
 		got, err := Expand(root, ".c")
 		want := []Input{{Path: filepath.Join(root, "b é.c"), Listed: true}, {Path: filepath.Join(root, "sub/a.c"), Listed: true}}
@@ -51,9 +48,7 @@ func TestOperandIsNeverAnOption(t *testing.T) {
 
 func TestWriteKeepsLinksAndModes(t *testing.T) {
 	t.Chdir(t.TempDir())
-	if err := errors.Join(os.WriteFile("private", nil, 0o600), os.Symlink("private", "link"), Write("private", []byte("old")), Write("link", []byte("new"))); err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, errors.Join(os.WriteFile("private", nil, 0o600), os.Symlink("private", "link"), Write("private", []byte("old")), Write("link", []byte("new"))))
 	if text, _ := os.ReadFile("private"); string(text) != "new" {
 		t.Errorf("the file behind the link has %q", text)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/irsift/irsift/internal/kernel/frontend"
 	"github.com/irsift/irsift/internal/kernel/fuzz"
 	"github.com/irsift/irsift/internal/kernel/manifest"
+	"github.com/irsift/irsift/internal/must"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/toolchain/toolchaintest"
 )
@@ -26,17 +27,17 @@ func BenchmarkHostCeiling(b *testing.B) {
 		path := "../../examples/kernel/workloads/" + name + ".cu"
 		request := Request{Sources: []frontend.Source{{Path: path}}, Toolkit: cudatest.Toolkit(b), withPTX: true}
 		specs, err := manifest.Read(strings.TrimSuffix(path, "cu") + "yaml")
-		must(b, err)
+		must.OK(b, err)
 		selection, err := request.Prepare(b.Context(), host, specs)
-		must(b, err)
+		must.OK(b, err)
 		selection.Device = CUDA
 		gpu.PassEverything(b, selection.Subjects[0].GPU)
 		rate := func(engine fuzz.Engine, fixed bool) float64 {
 			job := FuzzJob{Selection: selection, Options: fuzz.Settings{Engine: engine, NoMutate: fixed, Patience: Patience(DefaultTimeout)}}
 			c, err := campaign.Open("kernel fuzz", nil, host, campaign.Options{Dir: b.TempDir(), Time: 4 * time.Second, Jobs: 1})
-			must(b, err)
+			must.OK(b, err)
 			result, _ := job.Run(b.Context(), c) // its time is up
-			must(b, c.Close())
+			must.OK(b, c.Close())
 			return result.CasesPerSecond
 		}
 		b.Run(name, func(b *testing.B) {

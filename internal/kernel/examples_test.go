@@ -9,6 +9,7 @@ import (
 
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/kernel/frontend"
+	"github.com/irsift/irsift/internal/must"
 )
 
 // exampleRuns is the budget within which each bug must be found, and each fix stay silent.
@@ -43,9 +44,9 @@ func examplePaths(t *testing.T) []string {
 	t.Helper()
 	// A replay names its source in full, and then reuses what the campaign built.
 	dir, err := filepath.Abs("../../examples/kernel")
-	must(t, err)
+	must.OK(t, err)
 	paths, err := filepath.Glob(filepath.Join(dir, "*.cu"))
-	must(t, err)
+	must.OK(t, err)
 	return paths
 }
 
@@ -117,9 +118,9 @@ func (o outcome) wantBug(t *testing.T, path string) {
 func (f fixture) checkReplay(t *testing.T, finding campaign.Finding) {
 	t.Helper()
 	record, err := ReadRecord(finding.Path)
-	must(t, err)
+	must.OK(t, err)
 	failure, err := record.Replay(t.Context(), f.host, Request{Sources: []frontend.Source{record.Source}, Toolkit: f.Toolkit})
-	must(t, err)
+	must.OK(t, err)
 	if failure == nil {
 		t.Error("the case passes when it is replayed")
 	} else if report := failure.Report(); report.ID() != finding.ID {
@@ -127,7 +128,7 @@ func (f fixture) checkReplay(t *testing.T, finding campaign.Finding) {
 	}
 	record.Source.Flags = append(record.Source.Flags, "-DFIXED")
 	failure, err = record.Replay(t.Context(), f.host, Request{Sources: []frontend.Source{record.Source}, Toolkit: f.Toolkit})
-	must(t, err)
+	must.OK(t, err)
 	if failure != nil {
 		t.Errorf("the case fails with the fix: %s", failure.Title())
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/irsift/irsift/internal/kernel/device"
 	"github.com/irsift/irsift/internal/kernel/frontend"
 	"github.com/irsift/irsift/internal/kernel/manifest"
+	"github.com/irsift/irsift/internal/must"
 )
 
 // The emulated GPU is slow, so these campaigns are short.
@@ -33,7 +34,7 @@ func (f fixture) emulate(t *testing.T, gpu cudatest.GPU, specs []manifest.Spec, 
 		for _, p := range []*Program{&s.Program, s.Reference} {
 			if p != nil {
 				build, err := s.File.CompileForGPU(t.Context(), session, p.Kernel)
-				must(t, err)
+				must.OK(t, err)
 				gpu.Emulate(t, build, quirks)
 				assemble(t, build.PTX)
 			}
@@ -64,7 +65,7 @@ func withoutCPU(s *Subject) *Subject {
 func TestPTXAssembles(t *testing.T) {
 	t.Parallel()
 	paths, err := filepath.Glob("../../examples/kernel/workloads/*.cu")
-	if must(t, err); len(paths) != 12 {
+	if must.OK(t, err); len(paths) != 12 {
 		t.Errorf("there are %d workloads", len(paths))
 	}
 	for _, path := range append(paths, "testdata/spellings.cu") {
@@ -212,7 +213,7 @@ func TestWhatOnlyTheGPUShows(t *testing.T) {
 			t.Fatalf("got %v\nwant a finding with %q", got, want)
 		}
 		record, err := ReadRecord(got.Findings[0].Path)
-		must(t, err)
+		must.OK(t, err)
 		if failure, err := record.Replay(t.Context(), f.host, f.Request); err != nil || failure == nil || failure.Report().ID() != got.Findings[0].ID {
 			t.Errorf("the replay gives %v, %v", failure, err)
 		}

@@ -15,18 +15,12 @@ import (
 	"github.com/irsift/irsift/internal/kernel/frontend"
 	"github.com/irsift/irsift/internal/kernel/fuzz"
 	"github.com/irsift/irsift/internal/kernel/manifest"
+	"github.com/irsift/irsift/internal/must"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/toolchain/toolchaintest"
 )
 
 func TestMain(m *testing.M) { toolchaintest.Main(m) }
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 // headers says which CUDA headers a file is compiled with.
 type headers string
@@ -78,21 +72,21 @@ func sharedHost(t *testing.T) *toolchain.Host {
 func manifestBeside(t *testing.T, path string) []manifest.Spec {
 	t.Helper()
 	specs, err := manifest.Read(strings.TrimSuffix(path, ".cu") + ".yaml")
-	must(t, err)
+	must.OK(t, err)
 	return specs
 }
 
 func parseManifest(t *testing.T, text string) []manifest.Spec {
 	t.Helper()
 	specs, err := manifest.Parse("test.yaml", text)
-	must(t, err)
+	must.OK(t, err)
 	return specs
 }
 
 func (f fixture) prepare(t *testing.T, specs []manifest.Spec) []*Subject {
 	t.Helper()
 	selection, err := f.PrepareFor(t.Context(), f.host, f.device, specs)
-	must(t, err)
+	must.OK(t, err)
 	return selection.Subjects
 }
 
@@ -109,18 +103,18 @@ func (f fixture) fuzz(t *testing.T, s *Subject, runs int) outcome {
 		t.Fatalf("%s is refused: %s", s.Kernel.Name, s.Kernel.Refusal)
 	}
 	engine, err := fuzz.ChooseEngine(f.engine, 0)
-	must(t, err)
+	must.OK(t, err)
 	job := FuzzJob{
 		Selection: Selection{Subjects: []*Subject{s}, Toolkit: f.Toolkit, Device: f.device}, Runs: runs,
 		Options: fuzz.Settings{Engine: engine, Patience: Patience(f.timeout)},
 	}
 	c, err := campaign.Open("kernel fuzz", job.Settings(), f.host, campaign.Options{Dir: t.TempDir(), Seed: new(uint64(1)), Jobs: 1})
-	must(t, err)
-	defer func() { must(t, c.Close()) }()
+	must.OK(t, err)
+	defer func() { must.OK(t, c.Close()) }()
 	result, err := job.Run(t.Context(), c)
-	must(t, err)
+	must.OK(t, err)
 	snapshot, err := c.Finish(campaign.Finished, nil)
-	must(t, err)
+	must.OK(t, err)
 	return outcome{snapshot.Summary(), result.Kernels[0]}
 }
 
@@ -150,7 +144,7 @@ func (o outcome) wantSilence(t *testing.T) {
 func readText(t *testing.T, path ...string) string {
 	t.Helper()
 	text, err := os.ReadFile(filepath.Join(path...))
-	must(t, err)
+	must.OK(t, err)
 	return string(text)
 }
 

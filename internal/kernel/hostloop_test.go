@@ -10,6 +10,7 @@ import (
 	"github.com/irsift/irsift/internal/kernel/device"
 	"github.com/irsift/irsift/internal/kernel/fuzz"
 	"github.com/irsift/irsift/internal/kernel/mutate"
+	"github.com/irsift/irsift/internal/must"
 	"github.com/irsift/irsift/internal/worker"
 )
 
@@ -50,15 +51,15 @@ func TestHostLoopCreditsEveryResultToItsCase(t *testing.T) {
 	session := f.host.NewSession()
 	defer session.Close()
 	rig, err := s.setup(CPU).open(session, true)
-	must(t, err)
+	must.OK(t, err)
 	for _, name := range []string{"ordered", "async"} {
 		engine, err := fuzz.ChooseEngine(name, window)
-		must(t, err)
+		must.OK(t, err)
 		engine.Makers = 3
 		unruly := &unrulyDevice{Device: rig.subject.Device, random: rand.New(rand.NewPCG(1, 2))}
 		subject := fuzz.Subject{Contract: s.Contract, Device: rig.subject.Device, GPU: unruly}
 		result, err := fuzz.Run(t.Context(), subject, nil, fuzz.Settings{Engine: engine, Patience: Patience(DefaultTimeout)}, fuzz.Plan{Seed: 1, Cases: cases, Work: math.MaxUint64})
-		must(t, err)
+		must.OK(t, err)
 		if unruly.losses == 0 || unruly.reordered == 0 || len(result.Discoveries) < 10 {
 			t.Fatalf("%s: too little happened to tell: %+v, %d discoveries", name, unruly, len(result.Discoveries))
 		}
@@ -68,9 +69,9 @@ func TestHostLoopCreditsEveryResultToItsCase(t *testing.T) {
 		}
 		for _, found := range result.Discoveries {
 			c, err := mutate.New(s.Contract, 0).Decode(found.Case)
-			must(t, err)
+			must.OK(t, err)
 			report, _, err := rig.judge(Patience(DefaultTimeout)).Inspect(t.Context(), c, 0)
-			must(t, err)
+			must.OK(t, err)
 			if edges := s.Kernel.Edges; !slices.Equal(report.Features[:edges], found.Features[:edges]) {
 				t.Fatalf("%s: a case was credited with another's edges", name)
 			}

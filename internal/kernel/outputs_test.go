@@ -14,6 +14,7 @@ import (
 	"github.com/irsift/irsift/internal/kernel/explain"
 	"github.com/irsift/irsift/internal/kernel/fuzz"
 	"github.com/irsift/irsift/internal/kernel/mutate"
+	"github.com/irsift/irsift/internal/must"
 )
 
 // A computation is a kernel of the form f(in, out), and what it must make of one input.
@@ -69,7 +70,7 @@ func (c computation) check(t *testing.T, f fixture, s *Subject) {
 	session := f.host.NewSession()
 	defer session.Close()
 	rig, err := s.setup(f.device).open(session, f.engine == "async")
-	must(t, err)
+	must.OK(t, err)
 	defer rig.rest(t.Context())
 	judge := rig.judge(Patience(DefaultTimeout))
 	in, out := judge.Buffers[0], judge.Buffers[1]
@@ -77,7 +78,7 @@ func (c computation) check(t *testing.T, f fixture, s *Subject) {
 	input.Contents[in.Index] = mutate.Content{Data: encode(in.Elem, c.in)}
 	for schedule := range uint32(8) { // the order of threads and blocks must not matter
 		report, outputs, err := judge.Inspect(t.Context(), input, schedule)
-		must(t, err)
+		must.OK(t, err)
 		if report.Fault.Kind != device.NoFault {
 			failure := explain.Failure{Contract: s.Contract, Verdict: fuzz.Verdict{Fault: report.Fault}, Case: input}
 			t.Fatalf("schedule %d: %s at %v: %s", schedule, failure.Kind(), failure.Blame(), failure.Title())

@@ -13,6 +13,7 @@ import (
 	"github.com/irsift/irsift/internal/kernel/cuda"
 	"github.com/irsift/irsift/internal/kernel/cuda/cudatest"
 	"github.com/irsift/irsift/internal/kernel/device"
+	"github.com/irsift/irsift/internal/must"
 	"github.com/irsift/irsift/internal/worker"
 )
 
@@ -99,7 +100,7 @@ func (p probe) wantOutputs(batch *device.Batch, values ...int) {
 func (p probe) run(values ...int) {
 	p.Helper()
 	batch := p.batch(values...)
-	must(p.T, device.Run(p.Context(), p.Device, batch))
+	must.OK(p.T, device.Run(p.Context(), p.Device, batch))
 	p.wantOutputs(batch, values...)
 }
 
@@ -118,7 +119,7 @@ func TestAFullWindowGoesRoundTheRing(t *testing.T) {
 			p.Submit(t.Context(), batch)
 		}
 		batch, err := p.Wait()
-		must(t, err)
+		must.OK(t, err)
 		p.wantOutputs(batch, sent[batch]...)
 		delete(sent, batch)
 	}

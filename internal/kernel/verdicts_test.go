@@ -11,6 +11,7 @@ import (
 
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/kernel/manifest"
+	"github.com/irsift/irsift/internal/must"
 )
 
 const (
@@ -128,7 +129,7 @@ func TestRefusalsNameTheFeatureAndItsLine(t *testing.T) {
 			t.Parallel()
 			f := open(t, path, with)
 			selection, err := f.List(t.Context(), f.host)
-			must(t, err)
+			must.OK(t, err)
 			refused := 0
 			for _, s := range selection.Subjects {
 				got := s.Kernel.Refusal

@@ -136,11 +136,11 @@ func (b builder) build(ctx context.Context, source exact.Source, stages []lower.
 }
 
 func (b builder) check(ctx context.Context, source exact.Source, stages []lower.Stage, built *build[[]byte]) error {
-	judge, err := exact.NewJudge(source)
+	judge, err := exact.NewJudge(ctx, source)
 	if err != nil {
 		return err
 	}
-	wrong, err := judge.FirstWrong(stages)
+	wrong, err := judge.FirstWrong(ctx, stages)
 	if built.Allowed, built.Unchecked = &judge.Allowed, judge.Unchecked; wrong == nil || err != nil {
 		return err
 	}
@@ -150,7 +150,7 @@ func (b builder) check(ctx context.Context, source exact.Source, stages []lower.
 	}
 	// Of the several passes that made the stage, find the one.
 	if stages, err = lower.AfterEachPass(ctx, b.Toolchain, source.Generic, wrong.Passes, b.target); err == nil {
-		wrong, err = judge.FirstWrong(stages)
+		wrong, err = judge.FirstWrong(ctx, stages)
 	}
 	if wrong != nil && err == nil {
 		built.Problem, built.Wrong = wrong.Problem, wrong.Text

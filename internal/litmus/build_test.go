@@ -14,38 +14,32 @@ import (
 	"github.com/irsift/irsift/internal/litmus/lower"
 	"github.com/irsift/irsift/internal/litmus/transform"
 	"github.com/irsift/irsift/internal/mlir"
+	"github.com/irsift/irsift/internal/must"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/toolchain/toolchaintest"
 )
 
 func TestMain(m *testing.M) { toolchaintest.Main(m) }
 
-func must(tb testing.TB, err error) {
-	tb.Helper()
-	if err != nil {
-		tb.Fatal(err)
-	}
-}
-
 // BenchmarkExactComparison lowers and checks every stage of each corpus program, transformed,
 // in batches. It compares that with only making their stages, by a process for each.
 func BenchmarkExactComparison(b *testing.B) {
 	session := toolchaintest.Session(b, Needs, toolchain.Reference)
 	c, err := campaign.Open("benchmark", nil, session.Host, campaign.Options{Dir: b.TempDir()})
-	must(b, err)
+	must.OK(b, err)
 	defer c.Close()
 	job, corpus := RunJob{Oracle: Exact}, examples.Of("litmus", Extensions...)
 	unit, programs := buildUnit{}, []string(nil)
 	_, batch := job.sizes()
 	for seed := 0; len(programs) < len(corpus); seed++ {
 		program, err := Load(b.Context(), session, corpus[seed%len(corpus)])
-		must(b, err)
+		must.OK(b, err)
 		module, err := mlir.Parse(program.Generic)
-		must(b, err)
+		must.OK(b, err)
 		transform.Apply(module, session.Major(), transform.All[:20], 3, rand.New(rand.NewPCG(uint64(seed), 0)))
 		if text := module.String(); !slices.Contains(programs, text) {
 			generic, err := c.Blobs().Put([]byte(text))
-			must(b, err)
+			must.OK(b, err)
 			programs, unit.Versions = append(programs, text), append(unit.Versions, version{Generic: generic, Pipeline: lower.DefaultPipeline, Oracle: Exact})
 		}
 	}
@@ -53,7 +47,7 @@ func BenchmarkExactComparison(b *testing.B) {
 		cmd := exec.CommandContext(b.Context(), filepath.Join(session.Prefix, "bin", tool), args...)
 		cmd.Stdin = strings.NewReader(input)
 		output, err := cmd.Output()
-		must(b, err)
+		must.OK(b, err)
 		return string(output)
 	}
 	const pipeline = "--pass-pipeline=builtin.module(" + lower.DefaultPipeline + ")"
@@ -63,7 +57,7 @@ func BenchmarkExactComparison(b *testing.B) {
 		var builds []build[[]byte]
 		for versions := range slices.Chunk(unit.Versions, batch) {
 			built, err := buildUnit{versions}.run(b.Context(), &campaign.Env{Session: session, Blobs: c.Blobs()})
-			must(b, err)
+			must.OK(b, err)
 			builds = append(builds, built...)
 		}
 		batched, start = batched+time.Since(start), time.Now()

@@ -9,6 +9,7 @@ import (
 	"github.com/irsift/irsift/internal/litmus/checker"
 	"github.com/irsift/irsift/internal/litmus/exact"
 	"github.com/irsift/irsift/internal/litmus/oracle"
+	"github.com/irsift/irsift/internal/must"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/toolchain/toolchaintest"
 )
@@ -24,14 +25,14 @@ func TestCorpusStatesWhatIsForbidden(t *testing.T) {
 		t.Errorf("there are %d programs", len(corpus))
 	}
 	inOrder, err := checker.FindModel("sc")
-	must(t, err)
+	must.OK(t, err)
 	toolchaintest.EachVersion(t, Needs, func(t *testing.T, session *toolchain.Session) {
 		for _, input := range corpus {
 			program, err := Load(t.Context(), session, input)
-			must(t, err)
+			must.OK(t, err)
 			under := func(model *checker.Model) (outcomes []string) {
-				set, err := exact.Source{Generic: program.Generic, Major: session.Major()}.Outcomes(model)
-				if must(t, err); set.Reason() != "" {
+				set, err := exact.Source{Generic: program.Generic, Major: session.Major()}.Outcomes(t.Context(), model)
+				if must.OK(t, err); set.Reason() != "" {
 					t.Errorf("%s: %s", input.Path, set.Reason())
 				}
 				for _, outcome := range set.Outcomes {

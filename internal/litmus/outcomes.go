@@ -55,12 +55,13 @@ func (q Question) Answer(ctx context.Context, session *toolchain.Session, input 
 	return answer, err
 }
 
-func (q Question) checkHerd(_ context.Context, _ *toolchain.Session, input files.Input) ([]string, exact.Set, error) {
+func (q Question) checkHerd(ctx context.Context, _ *toolchain.Session, input files.Input) ([]string, exact.Set, error) {
 	test, err := readHerd(input)
 	if err != nil {
 		return nil, exact.Set{}, err
 	}
-	return test.Observed, exact.Set{Result: checker.Check(test.Start(), checker.Options{Model: q.Model, Budget: q.Budget})}, nil
+	result, err := checker.Check(ctx, test.Start(), checker.Options{Model: q.Model, Budget: q.Budget})
+	return test.Observed, exact.Set{Result: result}, err
 }
 
 func readHerd(input files.Input) (*herd.Test, error) {
@@ -76,7 +77,7 @@ func (q Question) checkMLIR(ctx context.Context, session *toolchain.Session, inp
 	if err != nil {
 		return nil, exact.Set{}, err
 	}
-	set, err := exact.Source{Generic: program.Generic, Text: program.Source, Major: session.Major(), Teams: q.Teams, Budget: q.Budget}.Outcomes(q.Model)
+	set, err := exact.Source{Generic: program.Generic, Text: program.Source, Major: session.Major(), Teams: q.Teams, Budget: q.Budget}.Outcomes(ctx, q.Model)
 	return program.Observed, set, err
 }
 

@@ -130,7 +130,7 @@ func (s *sampler) compare(ctx context.Context) error {
 		}
 	}
 	if s.Exact {
-		return s.checkSamples()
+		return s.checkSamples(ctx)
 	} else if s.compares() {
 		r.Issues = s.Judge.Issues(r.Samples)
 	}
@@ -158,7 +158,7 @@ func (s *sampler) replay(ctx context.Context) (rounds, unresolved int, err error
 }
 
 // checkSamples fails a run for each outcome that its own side's set forbids, however rare.
-func (s *sampler) checkSamples() error {
+func (s *sampler) checkSamples(ctx context.Context) error {
 	r := &s.result
 	r.Exact = true
 	for _, side := range oracle.Sides {
@@ -168,7 +168,11 @@ func (s *sampler) checkSamples() error {
 		}
 		// The probe is left out: it overrides num_threads, which the set honours.
 		for _, team := range s.TeamSizes {
-			wrong, doubt, err := source.ForTeam(*s.Sides[side].Allowed, team).Sift(r.Samples.Under(team).Of(side))
+			judge, err := source.ForTeam(ctx, *s.Sides[side].Allowed, team)
+			if err != nil {
+				return err
+			}
+			wrong, doubt, err := judge.Sift(ctx, r.Samples.Under(team).Of(side))
 			if err != nil {
 				return err
 			} else if doubt != "" {

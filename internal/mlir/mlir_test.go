@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/irsift/irsift/examples"
+	"github.com/irsift/irsift/internal/must"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/toolchain/toolchaintest"
 )
@@ -49,9 +50,7 @@ func TestRoundTripThroughMLIROpt(t *testing.T) {
 		}
 		for _, source := range sources {
 			module, err := Parse(generic(source, "--mlir-print-debuginfo"))
-			if err != nil {
-				t.Fatal(err)
-			}
+			must.OK(t, err)
 			if got, want := generic(module.String()), generic(source); got != want {
 				t.Errorf("got:\n%s\nwant:\n%s", got, want)
 			}
@@ -97,9 +96,7 @@ const small = `"module"() ({
 
 func TestEditing(t *testing.T) {
 	module, err := Parse(small)
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, err)
 	ops := slices.Collect(module.All())
 	first, second, inner := ops[1], ops[2], ops[3]
 	if inner.Operands[0].Def != first || inner.Parent() != second || inner.Enclosing("module") != module || inner.Enclosing("first") != nil {

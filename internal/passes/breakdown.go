@@ -1,6 +1,7 @@
 package passes
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -55,5 +56,10 @@ func Blame(ctx context.Context, env *campaign.Env, input campaign.Blob, failing 
 	if passes, err = passes.ShortestPrefix(fails); err == nil && failure.Kind == worker.Crash { // each try of a hang takes a minute
 		passes, err = passes.Reduce(fails)
 	}
-	return Breakdown{passes.Last().Name, passes.String(), input, failure}, err
+	return Breakdown{cmp.Or(passes.Last().Name, "LLVM"), passes.String(), input, failure}, err
 }
+
+// blaming is Blame as a unit of work, for a breakdown that has no pass yet.
+var blaming = campaign.NewTask("passes.blame", func(ctx context.Context, env *campaign.Env, b Breakdown) (Breakdown, error) {
+	return Blame(ctx, env, b.Input, b.Pipeline, b.Failure)
+})

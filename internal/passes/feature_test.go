@@ -7,6 +7,7 @@ import (
 
 	"github.com/irsift/irsift/examples"
 	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/must"
 	"github.com/irsift/irsift/internal/passes/feature"
 	"github.com/irsift/irsift/internal/passes/measure"
 	"github.com/irsift/irsift/internal/toolchain"
@@ -16,9 +17,7 @@ import (
 func profile(t *testing.T, session *toolchain.Session, source, pipeline string) feature.Profile {
 	t.Helper()
 	program, err := Corpus{Frontend: "O1"}.load(t.Context(), session, "f.c", Source{Input: files.Input{Path: "f.c", Builtin: []byte(source)}, Language: "c"})
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, err)
 	state, err := measure.ApplyOne(t.Context(), session, program.Bitcode, pipeline, measure.Want{Profile: true})
 	if err != nil || state.Failure != nil {
 		t.Fatal(err, state.Failure)

@@ -13,6 +13,7 @@ import (
 	"github.com/irsift/irsift/examples"
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/must"
 	"github.com/irsift/irsift/internal/passes/catalog"
 	"github.com/irsift/irsift/internal/passes/measure"
 	"github.com/irsift/irsift/internal/toolchain"
@@ -26,27 +27,19 @@ func TestMain(m *testing.M) { toolchaintest.Main(m) }
 func survey(t testing.TB, host *toolchain.Host, inputs []files.Input, entries []catalog.Entry, stages ...int) Survey {
 	t.Helper()
 	s, err := NewSurvey(t.Context(), host, 1, Corpus{Inputs: inputs, Frontend: "O1"}, entries, stages)
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, err)
 	return s
 }
 
 func runGraphs(t testing.TB, host *toolchain.Host, job GraphJob) (GraphResult, campaign.Summary) {
 	t.Helper()
 	c, err := campaign.Open("test", job.Settings(), host, campaign.Options{Dir: t.TempDir()})
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, err)
 	defer c.Close()
 	result, err := job.Run(t.Context(), c)
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, err)
 	snapshot, err := c.Finish(campaign.Finished, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, err)
 	return result, snapshot.Summary()
 }
 
@@ -92,9 +85,7 @@ func countText(ir string) (c measure.Counts) {
 func spawnOpt(t testing.TB, host *toolchain.Host, input files.Input) func(a, b string) measure.Counts {
 	t.Helper()
 	bitcode, err := host.Compile(t.Context(), input, "c", "-O1", "-Xclang", "-disable-llvm-passes", "-emit-llvm", "-c")
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, err)
 	run := func(ir []byte, pipeline string, flags ...string) []byte {
 		if host.Major() < toolchain.Reference {
 			flags = append(flags, "-preserve-bc-uselistorder=false") // as its C API writes bitcode
@@ -109,9 +100,7 @@ func spawnOpt(t testing.TB, host *toolchain.Host, input files.Input) func(a, b s
 	}
 	pipelines, states := map[string]string{"": "no-op-module"}, map[string][]byte{"": run(bitcode, "no-op-module")}
 	set, err := ResolvePasses(t.Context(), host, catalog.Default)
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, err)
 	for _, pass := range set {
 		pipelines[pass.Name], states[pass.Name] = pass.Pipeline, run(states[""], pass.Pipeline)
 	}
@@ -137,9 +126,7 @@ func compareWithOpt(t testing.TB, g ProgramGraph, opt func(a, b string) measure.
 
 func TestEveryCellEqualsSpawnedOpt(t *testing.T) {
 	inputs, err := files.Expand(*compareWith, ".c")
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, err)
 	toolchaintest.EachVersion(t, Needs, func(t *testing.T, session *toolchain.Session) {
 		t.Parallel()
 		for _, input := range inputs {
@@ -170,15 +157,22 @@ func TestCrashingPassCostsOnlyItsCells(t *testing.T) {
 	}
 }
 
+func TestCrashBeforeAStageBlamesItsPass(t *testing.T) {
+	host := toolchaintest.Session(t, Needs, toolchain.Reference).Host
+	s := survey(t, host, examples.Of("passes", ".c")[:1], catalog.Default[:2], 0)
+	s.Stages = []Stage{{3, "globaldce,trigger-crash-module,globalopt"}}
+	if _, summary := runGraphs(t, host, GraphJob{Survey: s}); len(summary.Findings) != 1 || summary.Findings[0].Blame != "trigger-crash-module" {
+		t.Errorf("got findings %v", summary.Findings)
+	}
+}
+
 // BenchmarkPairMatrix compares a whole campaign, on one core and with no cache,
 // with one opt process for each single pass and each pair.
 func BenchmarkPairMatrix(b *testing.B) {
 	host := toolchaintest.Session(b, Needs, toolchain.Reference).Host
 	host.Cache = nil
 	inputs, err := files.Expand(*compareWith, ".c")
-	if err != nil {
-		b.Fatal(err)
-	}
+	must.OK(b, err)
 	var inProcess, spawned time.Duration
 	for b.Loop() {
 		for _, input := range inputs {

@@ -150,6 +150,8 @@ func (s *Survey) stage(ctx context.Context, c *campaign.Campaign, first, end int
 		}
 		units = append(units, unit)
 	}
+	var breakdowns []Breakdown
+	var broken []string // their files
 	err = campaign.Round(ctx, c, expand, units, func(i int, staged []successor) error {
 		file := s.Programs.Usable[first+i].Path
 		for k, root := range staged {
@@ -162,13 +164,14 @@ func (s *Survey) stage(ctx context.Context, c *campaign.Campaign, first, end int
 				continue
 			}
 			c.Skip(fmt.Sprintf("%s at stage %d", file, s.Stages[k].Number), "LLVM did not get that far")
-			if err := (Breakdown{"-O2", s.Stages[k].Pipeline, units[i].State, root.Failure}).Report(c, file, file); err != nil {
-				return err
-			}
+			breakdowns, broken = append(breakdowns, Breakdown{"", s.Stages[k].Pipeline, units[i].State, root.Failure}), append(broken, file)
 		}
 		return nil
 	})
-	return roots, err
+	if err != nil {
+		return nil, err
+	}
+	return roots, campaign.Round(ctx, c, blaming, breakdowns, func(i int, b Breakdown) error { return b.Report(c, broken[i], broken[i]) })
 }
 
 func (s *Survey) explore(ctx context.Context, c *campaign.Campaign, roots []*Measured, each func(*Measured) error) (err error) {

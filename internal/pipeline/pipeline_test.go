@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/irsift/irsift/internal/must"
 )
 
 const nested = "a,function<eager-inv>(b<x;y>,loop(c,d)),func.func(e{list=1,2 inner={f(g)}}),cgscc()"
@@ -58,9 +60,7 @@ func FuzzRoundTrip(f *testing.F) {
 
 func TestReduceKeepsThePassesThatMatter(t *testing.T) {
 	passes, err := Parse("a,function(b,loop(c,d),e),f,cgscc(g),h")
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, err)
 	got, err := passes.Reduce(func(p Pipeline) (bool, error) {
 		has := func(name string) bool {
 			return slices.ContainsFunc(p.Leaves(), func(pass Pass) bool { return pass.Name == name })

@@ -15,14 +15,8 @@ import (
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
 
 	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/must"
 )
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 const hostile = "-<kbd>\"'&]]>{0}[a](b)$(exit 1)\x1b é"
 
@@ -43,10 +37,10 @@ func hostileCampaign() campaign.Snapshot {
 func TestSARIFIsValid(t *testing.T) {
 	for _, s := range []campaign.Snapshot{{}, hostileCampaign()} {
 		text, err := SARIF(s, "v1")
-		must(t, err)
+		must.OK(t, err)
 		log, err := sarif.FromBytes(text)
-		must(t, err)
-		must(t, log.Validate()) // against the standard's schema
+		must.OK(t, err)
+		must.OK(t, log.Validate()) // against the standard's schema
 		if len(s.Findings) == 0 {
 			if !bytes.Contains(text, []byte(`"results": []`)) { // none would mean that the tool did not run
 				t.Errorf("a clean campaign gave %s", text)
@@ -73,9 +67,9 @@ func TestJUnitFailsOnWhatIsNewOrUnfinished(t *testing.T) {
 	for state, errors := range map[campaign.State]int{campaign.Finished: 0, campaign.Killed: 1, campaign.Untested: 1} {
 		s.State = state
 		text, err := JUnit(s)
-		must(t, err)
+		must.OK(t, err)
 		var got junit.Testsuites
-		must(t, xml.Unmarshal(text, &got))
+		must.OK(t, xml.Unmarshal(text, &got))
 		if got.Tests != 5 || got.Failures != 1 || got.Skipped != 2 || got.Errors != errors {
 			t.Errorf("a campaign that is %s gave\n%s", state, text)
 		}
@@ -102,7 +96,7 @@ func TestPageKeepsTextAsText(t *testing.T) {
 func TestReplayEntersAnyFolder(t *testing.T) {
 	shell := exec.CommandContext(t.Context(), "sh", "-c", Replay(hostileCampaign().Findings[0]))
 	shell.Dir = t.TempDir()
-	must(t, os.Mkdir(filepath.Join(shell.Dir, hostile), 0o777))
+	must.OK(t, os.Mkdir(filepath.Join(shell.Dir, hostile), 0o777))
 	if out, err := shell.Output(); err != nil || !strings.HasSuffix(string(out), "/"+hostile+"\n") {
 		t.Errorf("got %q, %v", out, err)
 	}

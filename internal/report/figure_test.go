@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/irsift/irsift/internal/must"
 )
 
 // A group is what the tests need of an SVG element.
@@ -23,13 +25,9 @@ type group struct {
 func drawn(t *testing.T, c Figure) group {
 	t.Helper()
 	svg, err := c.SVG()
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, err)
 	var all group
-	if err := xml.Unmarshal(svg, &all); err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, xml.Unmarshal(svg, &all))
 	for i := 0; i < len(all.Groups); i++ {
 		g := all.Groups[i]
 		all.Groups, all.Texts, all.Paths = append(all.Groups, g.Groups...), append(all.Texts, g.Texts...), append(all.Paths, g.Paths...)

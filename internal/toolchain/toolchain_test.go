@@ -10,6 +10,7 @@ import (
 
 	"github.com/irsift/irsift/internal/cache"
 	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/must"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/toolchain/toolchaintest"
 	"github.com/irsift/irsift/internal/worker"
@@ -21,13 +22,6 @@ var needs = toolchain.Needs{
 	Job: "job", Oldest: 19,
 	Own:        []toolchain.Component{toolchain.MLIROpt},
 	Borrowable: []toolchain.Component{toolchain.LibLLVM, toolchain.LibOMP},
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 func install(major int, components ...toolchain.Component) *toolchain.Install {
@@ -74,10 +68,10 @@ func buildTree(t *testing.T, tree string, toolStamp, libraryStamp int) {
 	t.Helper()
 	clang := toolchaintest.Install(t, toolchain.Reference).Paths[toolchain.Clang]
 	build := func(output, source string, flags ...string) {
-		must(t, os.MkdirAll(filepath.Join(tree, filepath.Dir(output)), 0o777))
+		must.OK(t, os.MkdirAll(filepath.Join(tree, filepath.Dir(output)), 0o777))
 		cmd := exec.Command(clang, append([]string{"-x", "c", "-", "-o", output}, flags...)...)
 		cmd.Dir, cmd.Stdin, cmd.Stderr = tree, strings.NewReader(source), os.Stderr
-		must(t, cmd.Run())
+		must.OK(t, cmd.Run())
 	}
 	build("lib/libMLIR.so", fmt.Sprintf(`int library = %d; const char *version(void) { return "LLVM version 22.0.0git"; }`, libraryStamp), "-shared", "-fPIC")
 	build("bin/mlir-opt", fmt.Sprintf(`int tool = %d, puts(const char *); const char *version(void); int main(void) { puts(version()); }`, toolStamp),
@@ -87,9 +81,9 @@ func buildTree(t *testing.T, tree string, toolStamp, libraryStamp int) {
 func selectTree(t *testing.T, tree string, needs toolchain.Needs) *toolchain.Toolchain {
 	t.Helper()
 	finder, err := toolchain.NewFinder(t.Context(), tree)
-	must(t, err)
+	must.OK(t, err)
 	tools, err := finder.Select(needs)
-	must(t, err)
+	must.OK(t, err)
 	return tools
 }
 
@@ -111,11 +105,11 @@ func TestBuildTreeBorrowsALibraryThatLoads(t *testing.T) {
 
 func TestFingerprintFollowsContent(t *testing.T) {
 	hashes, err := cache.Open(t.TempDir(), cache.DefaultLimit)
-	must(t, err)
+	must.OK(t, err)
 	fingerprint := func(tree string, toolStamp, libraryStamp int) string {
 		buildTree(t, tree, toolStamp, libraryStamp)
 		sum, err := selectTree(t, tree, toolchain.Needs{Own: needs.Own}).Fingerprint(t.Context(), hashes)
-		must(t, err)
+		must.OK(t, err)
 		return sum
 	}
 	tree := t.TempDir()
@@ -133,7 +127,7 @@ func TestFingerprintFollowsContent(t *testing.T) {
 
 func TestFolderWithoutLLVM(t *testing.T) {
 	broken := t.TempDir()
-	must(t, files.Write(filepath.Join(broken, "bin/clang"), []byte("not a program")))
+	must.OK(t, files.Write(filepath.Join(broken, "bin/clang"), []byte("not a program")))
 	for dir, want := range map[string]string{
 		filepath.Join(broken, "absent"): "there is no such folder",
 		t.TempDir():                     "it has no bin/clang or bin/mlir-opt",

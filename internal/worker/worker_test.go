@@ -18,6 +18,7 @@ import (
 	"github.com/ebitengine/purego"
 
 	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/must"
 )
 
 var roomy = Limits{Time: time.Minute}
@@ -75,9 +76,7 @@ func self(t *testing.T) (*Process, int) {
 	p := Self()
 	t.Cleanup(p.Close)
 	pid, err := misbehave.Call(t.Context(), p, "", roomy)
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, err)
 	return p, pid
 }
 
@@ -124,9 +123,7 @@ func TestErrorsAreNoFailuresAndKeepTheWorker(t *testing.T) {
 
 func TestWorkerKilledFromOutsideIsRetried(t *testing.T) {
 	p, first := self(t)
-	if err := syscall.Kill(first, syscall.SIGKILL); err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, syscall.Kill(first, syscall.SIGKILL))
 	if second, err := misbehave.Call(t.Context(), p, "", roomy); err != nil || second == first {
 		t.Fatalf("got %d, %v", second, err)
 	}
@@ -143,13 +140,9 @@ func TestCancellationIsNoFailure(t *testing.T) {
 
 func TestWorkerThatCannotStartIsNoFailure(t *testing.T) {
 	image, err := os.ReadFile("/bin/false")
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, err)
 	p, err := FromImage("false", image)
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, err)
 	defer p.Close()
 	_, err = p.Call(t.Context(), nil, roomy)
 	if err == nil || AsFailure(err) != nil || !strings.Contains(err.Error(), "did not start: it exited with status 1") {
@@ -212,9 +205,7 @@ func TestNoChildOutlivesTheParent(t *testing.T) {
 	parent := exec.Command(os.Args[0])
 	parent.Env = append(os.Environ(), "PARENT_TO_KILL="+filepath.Join(t.TempDir(), "pids"))
 	stdout, err := parent.StdoutPipe()
-	if err := errors.Join(err, parent.Start()); err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, errors.Join(err, parent.Start()))
 	line, _ := bufio.NewReader(stdout).ReadString('\n')
 	var pids []int
 	for _, field := range strings.Fields(line) {

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/irsift/irsift/internal/kernel/frontend"
+	"github.com/irsift/irsift/internal/must"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/toolchain/toolchaintest"
 )
@@ -19,9 +20,7 @@ func complaints(t *testing.T, text string, flags ...string) string {
 	t.Helper()
 	session := toolchaintest.Session(t, toolchain.Needs{Job: "kernel", Own: []toolchain.Component{toolchain.Clang}}, toolchain.Reference)
 	out, err := session.Run(t.Context(), toolchain.Clang, []byte(text), append(flags, "-fsyntax-only", "-std=c++20", "-x", "c++", "-")...)
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, err)
 	return out.Stderr
 }
 

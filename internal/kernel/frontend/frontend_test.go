@@ -10,6 +10,7 @@ import (
 
 	"github.com/irsift/irsift/internal/fault"
 	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/must"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/toolchain/toolchaintest"
 )
@@ -18,9 +19,7 @@ func TestMain(m *testing.M) { toolchaintest.Main(m) }
 
 func write(t *testing.T, path, text string) string {
 	t.Helper()
-	if err := files.Write(path, []byte(text)); err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, files.Write(path, []byte(text)))
 	return path
 }
 

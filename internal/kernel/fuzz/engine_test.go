@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/irsift/irsift/internal/kernel/device"
+	"github.com/irsift/irsift/internal/must"
 	"github.com/irsift/irsift/internal/worker"
 )
 
@@ -38,9 +39,7 @@ func (d *stackDevice) Reset() { d.resets++ }
 func pumpSix(t *testing.T, name string, d *stackDevice) (credited, failed []uint32, err error) {
 	t.Helper()
 	engine, err := ChooseEngine(name, map[string]int{"ordered": 3, "async": 3}[name])
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, err)
 	made := uint32(0)
 	err = engine.pump(t.Context(), d, func(f *flight) bool {
 		f.cases, made = append(f.cases, trial{schedule: made}), made+1

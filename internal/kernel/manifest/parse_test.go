@@ -13,6 +13,7 @@ import (
 	"github.com/irsift/irsift/internal/kernel/manifest"
 	"github.com/irsift/irsift/internal/kernel/manifest/manifesttest"
 	"github.com/irsift/irsift/internal/kernel/mutate"
+	"github.com/irsift/irsift/internal/must"
 )
 
 const signature = "float* in, int* index, int n, int m, float scale, size_t big, View view, Edge* edges"
@@ -110,9 +111,7 @@ func TestLimitsAreRefusedQuickly(t *testing.T) {
 
 func documentedExamples(t testing.TB) (examples []string) {
 	page, err := os.ReadFile("../../../docs/manifest.md")
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, err)
 	for _, match := range regexp.MustCompile("(?s)```(?:yaml|json)\n(.*?)```").FindAllStringSubmatch(string(page), -1) {
 		examples = append(examples, match[1])
 	}
@@ -133,9 +132,7 @@ func TestDocumentedExamplesCanBeSatisfied(t *testing.T) {
 	}
 	for i, example := range examples {
 		specs, err := manifest.Parse("example", example)
-		if err != nil {
-			t.Fatal(err)
-		}
+		must.OK(t, err)
 		contract, err := manifest.Bind(&specs[0], manifesttest.Kernel(signatures[i]))
 		if err == nil {
 			_, err = mutate.Canonical(contract)

@@ -11,6 +11,7 @@ import (
 	"github.com/irsift/irsift/internal/kernel/manifest"
 	"github.com/irsift/irsift/internal/kernel/manifest/manifesttest"
 	"github.com/irsift/irsift/internal/kernel/mutate"
+	"github.com/irsift/irsift/internal/must"
 )
 
 func always(uint64) bool { return true }
@@ -190,9 +191,7 @@ func TestReferenceTakesTheSameArguments(t *testing.T) {
 	} {
 		kernel := manifesttest.Kernel(signature)
 		reference, err := contract.BindReference(kernel)
-		if err != nil {
-			t.Fatal(err)
-		}
+		must.OK(t, err)
 		m := mutate.New(contract, 1)
 		for range 200 {
 			c = m.Mutate(c, c, nil, always)

@@ -14,6 +14,7 @@ import (
 	"github.com/irsift/irsift/internal/kernel/manifest"
 	"github.com/irsift/irsift/internal/kernel/manifest/manifesttest"
 	"github.com/irsift/irsift/internal/kernel/mutate"
+	"github.com/irsift/irsift/internal/must"
 )
 
 var le = binary.LittleEndian
@@ -24,21 +25,13 @@ var tableFile = []byte{1, 0, 0, 0, 2, 0, 0, 0, 3, 0, 0, 0}
 func bind(t testing.TB, signature, text string) (*manifest.Contract, *mutate.Case) {
 	t.Helper()
 	dir := t.TempDir()
-	if err := os.WriteFile(filepath.Join(dir, "table.bin"), tableFile, 0o600); err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, os.WriteFile(filepath.Join(dir, "table.bin"), tableFile, 0o600))
 	specs, err := manifest.Parse(filepath.Join(dir, "k.yaml"), text)
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, err)
 	contract, err := manifest.Bind(&specs[0], manifesttest.Kernel(signature))
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, err)
 	canonical, err := mutate.Canonical(contract)
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, err)
 	return contract, canonical
 }
 

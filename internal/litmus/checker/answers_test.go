@@ -1,21 +1,22 @@
 package checker_test
 
 import (
+	"context"
+	"errors"
 	"slices"
 	"testing"
 
 	"github.com/irsift/irsift/internal/litmus/checker"
 	"github.com/irsift/irsift/internal/litmus/herd"
 	"github.com/irsift/irsift/internal/litmus/herd/herdtest"
+	"github.com/irsift/irsift/internal/must"
 )
 
 func check(tb testing.TB, source string, model *checker.Model) checker.Result {
 	tb.Helper()
 	test, err := herd.Parse("test.litmus", []byte(source))
-	if err != nil {
-		tb.Fatal(err)
-	}
-	return checker.Check(test.Start(), checker.Options{Model: model})
+	must.OK(tb, err)
+	return must.Get(checker.Check(tb.Context(), test.Start(), checker.Options{Model: model}))(tb)
 }
 
 func TestOutcomesAreHerds(t *testing.T) {
@@ -47,4 +48,13 @@ func BenchmarkAnswers(b *testing.B) {
 		}
 	}
 	b.ReportMetric(float64(len(answers)), "tests")
+}
+
+func TestInterruptedCheckIsAnErrorAndNoResult(t *testing.T) {
+	ctx, interrupt := context.WithCancel(t.Context())
+	interrupt()
+	test := must.Get(herd.Parse("test.litmus", []byte(herdtest.Answers(t)[0].Source)))(t)
+	if got, err := checker.Check(ctx, test.Start(), checker.Options{Model: checker.RC11}); !errors.Is(err, context.Canceled) || len(got.Outcomes) > 0 {
+		t.Errorf("got %+v, %v", got, err)
+	}
 }

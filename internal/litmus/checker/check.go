@@ -11,6 +11,7 @@ package checker
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 )
@@ -69,16 +70,17 @@ func (r *Result) Witness(outcome []int64) Execution { return r.witnesses[string(
 
 // Check explores the program that starts as one thread. Whatever the model, flaws
 // are those that the program has under RC11, by which the language defines them.
-func Check(start Thread, options Options) Result {
+// The only error is the end of ctx.
+func Check(ctx context.Context, start Thread, options Options) (Result, error) {
 	options.Budget = cmp.Or(options.Budget, DefaultBudget)
 	if options.Model != RC11 {
 		language := options
 		language.Model = RC11
-		if result := Check(start, language); result.Flaw != nil {
-			return result
+		if result, err := Check(ctx, start, language); result.Flaw != nil || err != nil {
+			return result, err
 		}
 	}
-	e := &explorer{Options: options, memory: memory{cells: map[uint64]*cell{}}, written: map[uint64][]uint64{}}
+	e := &explorer{Options: options, cancelled: ctx.Err, memory: memory{cells: map[uint64]*cell{}}, written: map[uint64][]uint64{}}
 	e.result = Result{Outcomes: [][]int64{}, witnesses: map[string]Execution{}}
 	e.explore(start)
 	// A guess can lead to a new value, which another read may then guess.
@@ -96,7 +98,7 @@ func Check(start Thread, options Options) Result {
 	if slices.SortFunc(r.Outcomes, slices.Compare); r.Flaw != nil {
 		r.Outcomes, r.Incomplete = [][]int64{}, ""
 	}
-	return r
+	return r, context.Cause(ctx)
 }
 
 func (e *explorer) giveUp(format string, args ...any) {

@@ -46,6 +46,7 @@ type runner struct {
 
 type explorer struct {
 	Options
+	cancelled func() error
 	memory
 	threads []runner
 	works   []work
@@ -127,6 +128,8 @@ func (e *explorer) branch(change func()) {
 func (e *explorer) withinLimits() bool {
 	switch e.steps++; {
 	case e.stopped:
+	case e.cancelled() != nil:
+		e.stopped = true
 	case e.steps > e.Budget:
 		e.giveUp("it has too many executions for the budget of %d steps", e.Budget)
 	case len(e.events) > maxEvents || len(e.races) > maxEvents || len(e.threads) > maxThreads:

@@ -3,6 +3,7 @@
 package exact
 
 import (
+	"context"
 	"fmt"
 	"regexp"
 	"slices"
@@ -72,16 +73,16 @@ func (s Set) Reason() string {
 }
 
 // Outcomes returns the source's set under the model.
-func (s Source) Outcomes(model *checker.Model) (Set, error) {
+func (s Source) Outcomes(ctx context.Context, model *checker.Model) (Set, error) {
 	program, err := s.compile(s.Generic)
 	if err != nil {
 		return Set{}, err
 	}
-	set := Set{Result: checker.Check(program.Start(), checker.Options{Model: model, Budget: s.Budget})}
-	if program.DependsOnTeam {
+	var set Set
+	if set.Result, err = checker.Check(ctx, program.Start(), checker.Options{Model: model, Budget: s.Budget}); program.DependsOnTeam {
 		set.Teams = program.Teams
 	}
-	return set, nil
+	return set, err
 }
 
 // A Judge compares the stages of one program with its source.
@@ -98,19 +99,19 @@ type Judge struct {
 }
 
 // NewJudge works out what the source may do.
-func NewJudge(s Source) (*Judge, error) {
+func NewJudge(ctx context.Context, s Source) (*Judge, error) {
 	module, err := mlir.Parse(s.Generic)
 	if err != nil {
 		return nil, err
 	}
 	s.Teams = interpret.TeamsFor(module) // once lowered, a program no longer shows its sections
 	j := &Judge{Source: s, passed: map[string]bool{}}
-	j.Allowed, err = s.Outcomes(checker.RC11)
+	j.Allowed, err = s.Outcomes(ctx, checker.RC11)
 	return j, err
 }
 
 // FirstWrong returns the first stage that is wrong, with the Problem that says how, or nil.
-func (j *Judge) FirstWrong(stages []lower.Stage) (*lower.Stage, error) {
+func (j *Judge) FirstWrong(ctx context.Context, stages []lower.Stage) (*lower.Stage, error) {
 	for _, stage := range stages {
 		var err error
 		switch {
@@ -119,7 +120,7 @@ func (j *Judge) FirstWrong(stages []lower.Stage) (*lower.Stage, error) {
 			j.leaveUnchecked(stage, stage.Problem.Blame+" declines it: "+stage.Problem.Message)
 			continue
 		case stage.Problem == nil && j.Allowed.Reason() == "" && !j.passed[stage.Generic]:
-			stage.Problem, err = j.compare(stage)
+			stage.Problem, err = j.compare(ctx, stage)
 			j.passed[stage.Generic] = stage.Problem == nil
 		}
 		if err != nil || stage.Problem != nil {
@@ -133,13 +134,16 @@ func (j *Judge) leaveUnchecked(stage lower.Stage, reason string) {
 	j.Unchecked = append(j.Unchecked, fmt.Sprintf("the stage %q: %s", stage.Name, reason))
 }
 
-func (j *Judge) compare(stage lower.Stage) (*lower.Problem, error) {
+func (j *Judge) compare(ctx context.Context, stage lower.Stage) (*lower.Problem, error) {
 	program, err := j.compile(stage.Generic)
 	if err != nil {
 		return nil, err
 	}
 	options := checker.Options{Model: checker.RC11, Budget: j.Budget, UnusedReads: true}
-	got := Set{Result: checker.Check(program.Start(), options)}
+	var got Set
+	if got.Result, err = checker.Check(ctx, program.Start(), options); err != nil {
+		return nil, err
+	}
 	if flaw := got.Flaw; flaw != nil {
 		kind := map[checker.FlawKind]string{checker.DataRace: Race, checker.UndefinedBehaviour: Forbidden, checker.Deadlock: Hang}[flaw.Kind]
 		return &lower.Problem{
@@ -151,7 +155,7 @@ func (j *Judge) compare(stage lower.Stage) (*lower.Problem, error) {
 		j.leaveUnchecked(stage, got.Incomplete)
 	}
 	for _, outcome := range got.Outcomes {
-		forbidden, doubt, err := j.Forbids(outcome)
+		forbidden, doubt, err := j.Forbids(ctx, outcome)
 		if doubt != "" {
 			j.leaveUnchecked(stage, doubt)
 		}
@@ -161,7 +165,7 @@ func (j *Judge) compare(stage lower.Stage) (*lower.Problem, error) {
 			continue
 		}
 		options.Explain = true
-		explained := checker.Check(program.Start(), options)
+		explained, err := checker.Check(ctx, program.Start(), options)
 		execution, witness := fmt.Sprintf("the program gives %v.", oracle.Outcome(outcome)), explained.Witness(outcome)
 		if witness != nil { // which leaves out what only one thread sees
 			execution = fmt.Sprintf("this execution gives %v:\n\n%s", oracle.Outcome(outcome), witness)
@@ -169,19 +173,19 @@ func (j *Judge) compare(stage lower.Stage) (*lower.Problem, error) {
 		return &lower.Problem{
 			Kind: Forbidden, Blame: stage.Blame, Message: fmt.Sprint("adds the outcome ", oracle.Outcome(outcome)), Judged: true,
 			Details: fmt.Sprintf("%s\nAfter %s, %s", j.Allowed, stage.Blame, execution), Witness: witness, Outcome: outcome, Allowed: j.Allowed.Outcomes,
-		}, nil
+		}, err
 	}
 	return nil, nil
 }
 
 // Forbids reports whether no correct toolchain can give the outcome, or why that is in doubt.
 // One that needs load buffering is not in the source's set, and yet LLVM and Arm allow it.
-func (j *Judge) Forbids(outcome []int64) (forbidden bool, doubt string, err error) {
+func (j *Judge) Forbids(ctx context.Context, outcome []int64) (forbidden bool, doubt string, err error) {
 	if j.Allowed.Has(outcome) {
 		return false, "", nil
 	}
 	if j.lenient == nil {
-		set, err := j.Outcomes(checker.Lenient)
+		set, err := j.Outcomes(ctx, checker.Lenient)
 		if err != nil {
 			return false, "", err
 		}
@@ -194,9 +198,9 @@ func (j *Judge) Forbids(outcome []int64) (forbidden bool, doubt string, err erro
 }
 
 // Sift returns the counts of the outcomes that the judge forbids. A doubt says why it could not judge the rest.
-func (j *Judge) Sift(counts oracle.Histogram) (wrong oracle.Histogram, doubt string, err error) {
+func (j *Judge) Sift(ctx context.Context, counts oracle.Histogram) (wrong oracle.Histogram, doubt string, err error) {
 	for _, c := range counts {
-		forbidden, doubt, err := j.Forbids(c.Outcome)
+		forbidden, doubt, err := j.Forbids(ctx, c.Outcome)
 		if doubt != "" || err != nil {
 			return wrong, doubt, err
 		} else if forbidden {
@@ -207,18 +211,19 @@ func (j *Judge) Sift(counts oracle.Histogram) (wrong oracle.Histogram, doubt str
 }
 
 // ForTeam returns the judge of native runs under a team of that size.
-func (s Source) ForTeam(allowed Set, size int) *Judge {
+func (s Source) ForTeam(ctx context.Context, allowed Set, size int) (*Judge, error) {
 	j := &Judge{Source: s, Allowed: allowed}
 	if j.Teams = []int{size}; allowed.Teams == nil || slices.Contains(allowed.Teams, size) {
-		return j
+		return j, nil
 	}
 	// The cost grows steeply with the team. If its own set is out of reach, what smaller ones allow passes.
 	const budget = 100_000
 	j.Budget = budget
-	if own, err := j.Outcomes(checker.RC11); err == nil && own.Reason() == "" {
+	own, err := j.Outcomes(ctx, checker.RC11)
+	if own.Reason() == "" {
 		j.Allowed = own
 	}
-	return j
+	return j, err
 }
 
 func (s Set) String() string {

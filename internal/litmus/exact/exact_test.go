@@ -16,6 +16,7 @@ import (
 	"github.com/irsift/irsift/internal/litmus/lower"
 	"github.com/irsift/irsift/internal/litmus/native"
 	"github.com/irsift/irsift/internal/litmus/oracle"
+	"github.com/irsift/irsift/internal/must"
 	"github.com/irsift/irsift/internal/pipeline"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/toolchain/toolchaintest"
@@ -37,19 +38,9 @@ var (
 	readTypes = regexp.MustCompile(`(omp\.atomic\.read .* : )\S+, (\S+, \S+)`)
 )
 
-func must[T any](result T, err error) func(*testing.T) T {
-	return func(t *testing.T) T {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-		return result
-	}
-}
-
 // judgeOf returns nil for a program that only a newer LLVM parses.
 func judgeOf(t *testing.T, session *toolchain.Session, path string) *exact.Judge {
-	text, major := must(os.ReadFile(path))(t), session.Major()
+	text, major := must.Get(os.ReadFile(path))(t), session.Major()
 	if major == toolchaintest.Oldest {
 		text = readTypes.ReplaceAll(text, []byte("$1$2"))
 	}
@@ -58,7 +49,7 @@ func judgeOf(t *testing.T, session *toolchain.Session, path string) *exact.Judge
 		t.Logf("LLVM %d does not parse %s", major, path)
 		return nil
 	}
-	return must(exact.NewJudge(exact.Source{Generic: must(generic, err)(t), Text: text, Major: major, Budget: budget}))(t)
+	return must.Get(exact.NewJudge(t.Context(), exact.Source{Generic: must.Get(generic, err)(t), Text: text, Major: major, Budget: budget}))(t)
 }
 
 func checkSource(t *testing.T, path string, judge *exact.Judge) {
@@ -84,7 +75,7 @@ func TestProgramsHaveTheirStatedOutcomesAtEveryStage(t *testing.T) {
 	toolchaintest.EachVersion(t, needs, func(t *testing.T, session *toolchain.Session) {
 		var paths, programs []string
 		var judges []*exact.Judge
-		for _, path := range must(filepath.Glob("testdata/*.mlir"))(t) {
+		for _, path := range must.Get(filepath.Glob("testdata/*.mlir"))(t) {
 			if judge := judgeOf(t, session, path); judge != nil {
 				if checkSource(t, path, judge); judge.Allowed.Reason() == "" {
 					paths, programs, judges = append(paths, path), append(programs, judge.Generic), append(judges, judge)
@@ -94,9 +85,9 @@ func TestProgramsHaveTheirStatedOutcomesAtEveryStage(t *testing.T) {
 		if len(programs) < 15 {
 			t.Fatalf("only %d programs have a verdict", len(programs))
 		}
-		passes, target := must(pipeline.Parse(lower.DefaultPipeline))(t), must(native.Target(t.Context(), session))(t)
-		for i, stages := range must(lower.Stages(t.Context(), session, programs, passes, target))(t) {
-			if wrong := must(judges[i].FirstWrong(stages))(t); wrong != nil {
+		passes, target := must.Get(pipeline.Parse(lower.DefaultPipeline))(t), must.Get(native.Target(t.Context(), session))(t)
+		for i, stages := range must.Get(lower.Stages(t.Context(), session, programs, passes, target))(t) {
+			if wrong := must.Get(judges[i].FirstWrong(t.Context(), stages))(t); wrong != nil {
 				t.Errorf("%s: the stage %q: %s\n%s", paths[i], wrong.Name, wrong.Problem.Message, wrong.Problem.Details)
 			}
 			if unchecked := judges[i].Unchecked; len(unchecked) > 0 {
@@ -110,17 +101,17 @@ func TestHerdTestsHaveHerdsOutcomesAsMLIR(t *testing.T) {
 	session, answers := toolchaintest.Session(t, needs, reference), herdtest.Answers(t)
 	var texts [][]byte
 	for _, answer := range answers {
-		texts = append(texts, must(herd.Parse(answer.Name, []byte(answer.Source)))(t).MLIR())
+		texts = append(texts, must.Get(herd.Parse(answer.Name, []byte(answer.Source)))(t).MLIR())
 	}
 	const separator = "// -----\n"
-	out := must(session.Run(t.Context(), toolchain.MLIROpt, bytes.Join(texts, []byte(separator)), "--split-input-file", "--mlir-print-op-generic", "--mlir-print-local-scope"))(t)
+	out := must.Get(session.Run(t.Context(), toolchain.MLIROpt, bytes.Join(texts, []byte(separator)), "--split-input-file", "--mlir-print-op-generic", "--mlir-print-local-scope"))(t)
 	modules := strings.Split(string(out.Stdout), separator)
 	if out.Status != 0 || len(modules) != len(answers) {
 		t.Fatalf("%d tests became %d modules:\n%s", len(answers), len(modules), out.Stderr)
 	}
 	for i, answer := range answers {
 		for _, name := range checker.ModelNames() {
-			got := must(exact.Source{Generic: modules[i], Major: reference}.Outcomes(must(checker.FindModel(name))(t)))(t)
+			got := must.Get(exact.Source{Generic: modules[i], Major: reference}.Outcomes(t.Context(), must.Get(checker.FindModel(name))(t)))(t)
 			want, known := answer.Outcomes[name]
 			if got.Incomplete != "" || got.Racy() != answer.Racy || known && !slices.EqualFunc(got.Outcomes, want, slices.Equal) {
 				t.Errorf("under %s:\n%s\ngot  %v %s\nwant %v, racy: %v", name, answer.Source, got.Outcomes, got.Reason(), want, answer.Racy)

@@ -7,6 +7,7 @@ import (
 	"github.com/irsift/irsift/internal/litmus/checker"
 	"github.com/irsift/irsift/internal/litmus/exact"
 	"github.com/irsift/irsift/internal/litmus/lower"
+	"github.com/irsift/irsift/internal/must"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/toolchain/toolchaintest"
 )
@@ -20,16 +21,14 @@ func TestProgramsAreValidAndFreeOfRaces(t *testing.T) {
 			programs[seed] = FromSeed(uint64(seed), session.Major())
 		}
 		generics, err := lower.Generics(t.Context(), session.Toolchain, programs)
-		if err != nil {
-			t.Fatal(err)
-		}
+		must.OK(t, err)
 		decided := 0
 		for seed, generic := range generics {
 			if generic == "" {
 				_, err := lower.Generic(t.Context(), session.Toolchain, "generated", programs[seed])
 				t.Fatalf("seed %d: %v\n%s", seed, err, programs[seed])
 			}
-			set, err := exact.Source{Generic: generic, Major: session.Major(), Budget: 50_000}.Outcomes(checker.RC11)
+			set, err := exact.Source{Generic: generic, Major: session.Major(), Budget: 50_000}.Outcomes(t.Context(), checker.RC11)
 			if err != nil || set.Flaw != nil && set.Flaw.Kind != checker.UndefinedBehaviour {
 				t.Fatalf("seed %d: %v %s\n%s", seed, err, set.Reason(), programs[seed])
 			} else if set.Reason() == "" {

@@ -75,7 +75,7 @@ func (e examiner) examine(ctx context.Context, route Route, programs ...[]byte) 
 			v.doubt = "it is not valid"
 			continue
 		}
-		if v.judge, err = exact.NewJudge(exact.Source{Generic: generic, Text: programs[i], Major: e.Major(), Budget: e.budget}); err != nil {
+		if v.judge, err = exact.NewJudge(ctx, exact.Source{Generic: generic, Text: programs[i], Major: e.Major(), Budget: e.budget}); err != nil {
 			return nil, err
 		}
 		// One that the checker cannot finish may still break a tool.
@@ -87,15 +87,15 @@ func (e examiner) examine(ctx context.Context, route Route, programs ...[]byte) 
 	stages, err := route.Follow(ctx, e.Session, sources, e.target)
 	for i := 0; i < len(stages) && err == nil; i++ {
 		correct[i].stages = stages[i]
-		if err = correct[i].check(); err == nil && route.Runs {
+		if err = correct[i].check(ctx); err == nil && route.Runs {
 			err = e.run(ctx, correct[i])
 		}
 	}
 	return verdicts, err
 }
 
-func (v *verdict) check() error {
-	wrong, err := v.judge.FirstWrong(v.stages)
+func (v *verdict) check(ctx context.Context) error {
+	wrong, err := v.judge.FirstWrong(ctx, v.stages)
 	switch {
 	case err != nil:
 	case wrong != nil && wrong.Problem.Kind == string(worker.OutOfMemory):

@@ -75,7 +75,7 @@ func (d *defect) codeTest() string {
 func (e examiner) runTest(d *defect, route lower.Route, s sighting, judge *exact.Judge) (string, error) {
 	driver, err := driverOf(judge.Generic)
 	var allowed []string
-	for _, outcome := range judge.ForTeam(judge.Allowed, s.team).Allowed.Outcomes {
+	for _, outcome := range s.allowed.Outcomes {
 		allowed = append(allowed, strings.Trim(oracle.Outcome(outcome).String(), "()"))
 	}
 	expected := allowed[0]

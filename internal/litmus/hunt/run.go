@@ -58,20 +58,23 @@ func (e examiner) observe(ctx context.Context, ir []byte, judge *exact.Judge) (s
 		} else if err != nil {
 			return s, err
 		}
-		if err := s.judge(judge.ForTeam(judge.Allowed, team), histograms); err != nil || s.isWrong() {
+		if err := s.judge(ctx, judge, histograms); err != nil || s.isWrong() {
 			return s, err
 		}
 	}
 	return s, nil
 }
 
-func (s *sighting) judge(judge *exact.Judge, variants []oracle.Histogram) (err error) {
+func (s *sighting) judge(ctx context.Context, judge *exact.Judge, variants []oracle.Histogram) (err error) {
+	if judge, err = judge.ForTeam(ctx, judge.Allowed, s.team); err != nil {
+		return err
+	}
 	var all oracle.Tally
 	for _, counts := range variants {
 		all.Merge(counts)
 	}
 	s.allowed, s.total = judge.Allowed, all.Histogram().Total()
-	s.wrong, _, err = judge.Sift(all.Histogram())
+	s.wrong, _, err = judge.Sift(ctx, all.Histogram())
 	return err
 }
 

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/must"
 	"github.com/irsift/irsift/internal/shell"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/toolchain/toolchaintest"
@@ -27,9 +28,7 @@ const onMemref = `func.func @main(%x: memref<1xi64>, %value: i64) {
 func testdata(t *testing.T, name string) string {
 	t.Helper()
 	source, err := os.ReadFile(filepath.Join("testdata", name))
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, err)
 	return string(source)
 }
 
@@ -38,9 +37,7 @@ func wrap(t *testing.T, tools *toolchain.Toolchain, tool toolchain.Component, co
 	t.Helper()
 	wrapper := filepath.Join(t.TempDir(), "wrapper")
 	script := "#!/bin/sh\ninput=$(cat)\n" + code + "\nprintf %s \"$input\" | " + shell.Join(tools.Path(tool)) + ` "$@"`
-	if err := os.WriteFile(wrapper, []byte(script), 0o777); err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, os.WriteFile(wrapper, []byte(script), 0o777))
 	tools.Paths[tool] = wrapper
 }
 
@@ -49,17 +46,11 @@ func lowerSource(t *testing.T, session *toolchain.Session, source, passes string
 	t.Helper()
 	tools := session.Toolchain
 	generic, err := Generic(t.Context(), tools, "test.mlir", []byte(source))
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, err)
 	parsed, err := ParsePipeline(t.Context(), tools, passes)
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, err)
 	stages, err := Stages(t.Context(), session, []string{generic}, parsed, target)
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, err)
 	if stages[0][0].Problem != nil {
 		return stages[0][0]
 	}

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/irsift/irsift/internal/mlir"
+	"github.com/irsift/irsift/internal/must"
 	"github.com/irsift/irsift/internal/pipeline"
 	"github.com/irsift/irsift/internal/shell"
 	"github.com/irsift/irsift/internal/toolchain"
@@ -37,9 +38,7 @@ func generic(t *testing.T, session *toolchain.Session, sources ...string) (progr
 	t.Helper()
 	for _, source := range sources {
 		program, err := Generic(t.Context(), session.Toolchain, "test.mlir", []byte(source))
-		if err != nil {
-			t.Fatal(err)
-		}
+		must.OK(t, err)
 		programs = append(programs, program)
 	}
 	return programs
@@ -48,9 +47,7 @@ func generic(t *testing.T, session *toolchain.Session, sources ...string) (progr
 func parsed(t *testing.T, text string) pipeline.Pipeline {
 	t.Helper()
 	passes, err := pipeline.Parse(text)
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, err)
 	return passes
 }
 
@@ -189,9 +186,7 @@ func TestFailedImportIsNoDefectAndStopsNothing(t *testing.T) {
 func TestOptimiserIsNotBlamedForItsInput(t *testing.T) {
 	toolchaintest.EachVersion(t, needs, func(t *testing.T, session *toolchain.Session) {
 		stages, err := optimise(t.Context(), session, [][]byte{[]byte("nonsense"), []byte("define i8 @f() {\n%x = add i8 %x, 1\nret i8 %x\n}")}, DefaultOptimiser)
-		if err != nil {
-			t.Fatal(err)
-		}
+		must.OK(t, err)
 		expect(t, stages, " (unsupported at libLLVM),  (invalid-ir at mlir-translate)")
 	})
 }
@@ -199,9 +194,7 @@ func TestOptimiserIsNotBlamedForItsInput(t *testing.T) {
 func TestAfterEachPass(t *testing.T) {
 	after := func(t *testing.T, session *toolchain.Session, source string) []Stage {
 		stages, err := AfterEachPass(t.Context(), session.Toolchain, generic(t, session, source)[0], parsed(t, "cse,func.func(canonicalize),convert-func-to-llvm"), target)
-		if err != nil {
-			t.Fatal(err)
-		}
+		must.OK(t, err)
 		return stages
 	}
 	toolchaintest.EachVersion(t, needs, func(t *testing.T, session *toolchain.Session) {

@@ -15,6 +15,7 @@ import (
 	"github.com/irsift/irsift/examples"
 	"github.com/irsift/irsift/internal/litmus/lower"
 	"github.com/irsift/irsift/internal/litmus/oracle"
+	"github.com/irsift/irsift/internal/must"
 	"github.com/irsift/irsift/internal/pipeline"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/toolchain/toolchaintest"
@@ -27,33 +28,23 @@ var needs = toolchain.Needs{
 	Borrowable: []toolchain.Component{toolchain.Clang, toolchain.LibLLVM, toolchain.LibOMP},
 }
 
-func must[T any](result T, err error) func(testing.TB) T {
-	return func(tb testing.TB) T {
-		tb.Helper()
-		if err != nil {
-			tb.Fatal(err)
-		}
-		return result
-	}
-}
-
 func translate(tb testing.TB, session *toolchain.Session, source []byte) []byte {
 	tb.Helper()
-	generic := must(lower.Generic(tb.Context(), session.Toolchain, "test.mlir", source))(tb)
-	passes, target := must(pipeline.Parse(lower.DefaultPipeline))(tb), must(Target(tb.Context(), session))(tb)
-	return must(lower.Stages(tb.Context(), session, []string{generic}, passes, target))(tb)[0][1].Text
+	generic := must.Get(lower.Generic(tb.Context(), session.Toolchain, "test.mlir", source))(tb)
+	passes, target := must.Get(pipeline.Parse(lower.DefaultPipeline))(tb), must.Get(Target(tb.Context(), session))(tb)
+	return must.Get(lower.Stages(tb.Context(), session, []string{generic}, passes, target))(tb)[0][1].Text
 }
 
 func example(tb testing.TB, name string) []byte {
 	tb.Helper()
-	return must(examples.Files.ReadFile("litmus/" + name + ".mlir"))(tb)
+	return must.Get(examples.Files.ReadFile("litmus/" + name + ".mlir"))(tb)
 }
 
 func sample(tb testing.TB, session *toolchain.Session, program Program, team, executions int) oracle.Histogram {
 	tb.Helper()
 	var all oracle.Tally
 	batch := Batch{Program: program, Team: team, Executions: executions, Patience: time.Minute}
-	for _, h := range must(Run(tb.Context(), session, must(BuildRuntime(tb.Context(), session.Host))(tb), batch))(tb) {
+	for _, h := range must.Get(Run(tb.Context(), session, must.Get(BuildRuntime(tb.Context(), session.Host))(tb), batch))(tb) {
 		all.Merge(h)
 	}
 	return all.Histogram()
@@ -62,7 +53,7 @@ func sample(tb testing.TB, session *toolchain.Session, program Program, team, ex
 func TestStoreBufferingIsWeakOnlyWithoutItsFences(t *testing.T) {
 	toolchaintest.EachVersion(t, needs, func(t *testing.T, session *toolchain.Session) {
 		for name, want := range map[string]bool{"store_buffering": true, "store_buffering_fenced": false} {
-			program := must(Compile(t.Context(), session, translate(t, session, example(t, name))))(t)
+			program := must.Get(Compile(t.Context(), session, translate(t, session, example(t, name))))(t)
 			if got := sample(t, session, program, 2, 200_000); got.Of(oracle.Outcome{0, 0}) > 0 != want {
 				t.Errorf("%s gave %v", name, got)
 			}
@@ -73,8 +64,8 @@ func TestStoreBufferingIsWeakOnlyWithoutItsFences(t *testing.T) {
 // Each of these programs returns 0, unless one execution disturbs another.
 func TestExecutionsStayApart(t *testing.T) {
 	session := toolchaintest.Session(t, needs, toolchain.Reference)
-	for _, path := range must(filepath.Glob("testdata/*.mlir"))(t) {
-		program := must(Compile(t.Context(), session, translate(t, session, must(os.ReadFile(path))(t))))(t)
+	for _, path := range must.Get(filepath.Glob("testdata/*.mlir"))(t) {
+		program := must.Get(Compile(t.Context(), session, translate(t, session, must.Get(os.ReadFile(path))(t))))(t)
 		for _, team := range []int{1, 2, 5} {
 			if got := sample(t, session, program, team, 3000); len(got) != 1 || got.Of(oracle.Outcome{0}) == 0 {
 				t.Errorf("%s with a team of %d gave %v", path, team, got)
@@ -92,7 +83,7 @@ func TestBlocksStayShuffledInMachineCode(t *testing.T) {
 	ir += fmt.Sprintf("b%d:\nret i32 0\n}\n", blocks)
 	toolchaintest.EachVersion(t, needs, func(t *testing.T, session *toolchain.Session) {
 		orders := map[string]bool{}
-		for i, object := range must(Compile(t.Context(), session, []byte(ir)))(t).Objects {
+		for i, object := range must.Get(Compile(t.Context(), session, []byte(ir)))(t).Objects {
 			var places []int
 			for block := range blocks {
 				places = append(places, bytes.Index(object, binary.LittleEndian.AppendUint32(nil, uint32(marker+block))))
@@ -115,7 +106,7 @@ func TestSanitizerReportsOnlyTheRace(t *testing.T) {
 	locked := example(t, "critical_counter")
 	racy := bytes.ReplaceAll(locked, []byte("omp.critical {"), []byte("omp.parallel {"))
 	for _, source := range [][]byte{locked, racy} {
-		got := must(Sanitize(t.Context(), session, translate(t, session, source), Batch{Program: Program{Width: 1}, Team: 2, Executions: 200, Patience: time.Minute}))(t)
+		got := must.Get(Sanitize(t.Context(), session, translate(t, session, source), Batch{Program: Program{Width: 1}, Team: 2, Executions: 200, Patience: time.Minute}))(t)
 		if want := bytes.Equal(source, racy); strings.Contains(got.Reports, "data race") != want || got.Outcomes.Of(oracle.Outcome{3}) == 0 {
 			t.Errorf("with a race %v: got %v and:\n%s", want, got.Outcomes, got.Reports)
 		}
@@ -132,9 +123,9 @@ func BenchmarkStoreBuffering(b *testing.B) {
 	const executions = 1_000_000
 	session, dir := toolchaintest.Session(b, needs, toolchain.Reference), b.TempDir()
 	ir := translate(b, session, example(b, "store_buffering"))
-	program, executable := must(Compile(b.Context(), session, ir))(b), filepath.Join(dir, "plain")
-	must(0, os.WriteFile(executable+".ll", bytes.Replace(ir, []byte("@main("), []byte("@litmus("), 1), 0o600))(b)
-	if out := must(session.Run(b.Context(), toolchain.Clang, []byte(plainLoop), "-O2", "-fopenmp", executable+".ll", "-o", executable, "-x", "c", "-"))(b); out.Status != 0 {
+	program, executable := must.Get(Compile(b.Context(), session, ir))(b), filepath.Join(dir, "plain")
+	must.Get(0, os.WriteFile(executable+".ll", bytes.Replace(ir, []byte("@main("), []byte("@litmus("), 1), 0o600))(b)
+	if out := must.Get(session.Run(b.Context(), toolchain.Clang, []byte(plainLoop), "-O2", "-fopenmp", executable+".ll", "-o", executable, "-x", "c", "-"))(b); out.Status != 0 {
 		b.Fatal(out.Stderr)
 	}
 	sample(b, session, program, 2, 1000) // builds the runtime
@@ -146,7 +137,7 @@ func BenchmarkStoreBuffering(b *testing.B) {
 		weak, all, agitated = weak+got.Of(oracle.Outcome{0, 0}), all+got.Total(), agitated+time.Since(start)
 		loop := exec.CommandContext(b.Context(), executable, fmt.Sprint(executions))
 		loop.Env, start = append(os.Environ(), "OMP_NUM_THREADS=2"), time.Now()
-		must(loop.Output())(b)
+		must.Get(loop.Output())(b)
 		plain += time.Since(start)
 	}
 	plainRate := float64(b.N*executions) / plain.Seconds()

@@ -8,18 +8,12 @@ import (
 	"github.com/irsift/irsift/internal/litmus/generate"
 	"github.com/irsift/irsift/internal/litmus/lower"
 	"github.com/irsift/irsift/internal/mlir"
+	"github.com/irsift/irsift/internal/must"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/toolchain/toolchaintest"
 )
 
 func TestMain(m *testing.M) { toolchaintest.Main(m) }
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 // Each case takes the first generated program that has all of some things, and keeps only the first of them.
 func TestProgramsShrinkToWhatTheFailureNeeds(t *testing.T) {
@@ -38,9 +32,9 @@ func TestProgramsShrinkToWhatTheFailureNeeds(t *testing.T) {
 				text = generate.FromSeed(seed, session.Major())
 			}
 			generic, err := lower.Generic(t.Context(), session.Toolchain, "generated", text)
-			must(t, err)
+			must.OK(t, err)
 			module, err := mlir.Parse(generic)
-			must(t, err)
+			must.OK(t, err)
 			module, err = Program(module, func(programs []string) (fails []bool, err error) {
 				var texts [][]byte
 				for _, program := range programs {
@@ -52,9 +46,9 @@ func TestProgramsShrinkToWhatTheFailureNeeds(t *testing.T) {
 				}
 				return fails, err
 			})
-			must(t, err)
+			must.OK(t, err)
 			small := []byte(module.String())
-			must(t, lower.Prettify(t.Context(), session.Toolchain, &small))
+			must.OK(t, lower.Prettify(t.Context(), session.Toolchain, &small))
 			for i, thing := range c.things {
 				if strings.Contains(string(small), thing) != (i == 0) || strings.Count(string(small), "\n") > c.lines {
 					t.Fatalf("want %s without %q in %d lines, got\n%s\nfrom\n%s", c.things[0], c.things[1:], c.lines, small, text)

@@ -13,6 +13,7 @@ import (
 	"github.com/irsift/irsift/internal/litmus/lower"
 	"github.com/irsift/irsift/internal/litmus/transform"
 	"github.com/irsift/irsift/internal/mlir"
+	"github.com/irsift/irsift/internal/must"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/toolchain/toolchaintest"
 )
@@ -31,13 +32,9 @@ type trial struct {
 func outcomes(t *testing.T, llvm int, generic, modelName string) exact.Set {
 	t.Helper()
 	model, err := checker.FindModel(modelName)
-	if err != nil {
-		t.Fatal(err)
-	}
-	set, err := exact.Source{Generic: generic, Major: llvm, Budget: 30_000}.Outcomes(model)
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, err)
+	set, err := exact.Source{Generic: generic, Major: llvm, Budget: 30_000}.Outcomes(t.Context(), model)
+	must.OK(t, err)
 	return set
 }
 
@@ -53,9 +50,7 @@ func verified(t *testing.T, session *toolchain.Session, programs [][]byte) []str
 		_, err = lower.Generic(t.Context(), session.Toolchain, "the program", programs[i])
 		t.Log(string(programs[i]))
 	}
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, err)
 	return generics
 }
 
@@ -64,9 +59,7 @@ func trialsOf(t *testing.T, llvm int, sources []string, random *rand.Rand) (tria
 	t.Helper()
 	try := func(source string, transforms []transform.Transform, most int) {
 		module, err := mlir.Parse(source)
-		if err != nil {
-			t.Fatal(err)
-		}
+		must.OK(t, err)
 		unchanged := module.String()
 		changes := transform.Apply(module, llvm, transforms, most, random)
 		if result := module.String(); len(changes.Applied) > 0 {

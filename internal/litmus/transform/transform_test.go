@@ -9,6 +9,7 @@ import (
 	"github.com/irsift/irsift/internal/fault"
 	"github.com/irsift/irsift/internal/litmus/lower"
 	"github.com/irsift/irsift/internal/mlir"
+	"github.com/irsift/irsift/internal/must"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/toolchain/toolchaintest"
 )
@@ -70,18 +71,14 @@ func withSections(t *testing.T, session *toolchain.Session, sections ...string) 
 		source += "omp.section {\n" + body + "omp.terminator }\n"
 	}
 	text, err := lower.Generic(t.Context(), session.Toolchain, "test.mlir", []byte(source+"omp.terminator } omp.terminator } return }"))
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, err)
 	return text
 }
 
 func parse(t *testing.T, text string) *mlir.Op {
 	t.Helper()
 	module, err := mlir.Parse(text)
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, err)
 	return module
 }
 
@@ -123,9 +120,7 @@ func TestEveryEditOfEachTransform(t *testing.T) {
 	toolchaintest.EachVersion(t, needs, func(t *testing.T, session *toolchain.Session) {
 		for _, c := range cases {
 			selected, err := Select([]string{c.transform}, "")
-			if err != nil {
-				t.Fatal(err)
-			}
+			must.OK(t, err)
 			text, edits := withSections(t, session, c.sections...), selected[0].edits
 			var got []string
 			for i := range edits(newProgram(parse(t, text), session.Major(), nil)) {
@@ -133,9 +128,7 @@ func TestEveryEditOfEachTransform(t *testing.T) {
 				edits(p)[i].apply()
 				// Reading it back through mlir-opt verifies it, and drops a misnamed property.
 				verified, err := lower.Generic(t.Context(), session.Toolchain, c.transform, []byte(p.module.String()))
-				if err != nil {
-					t.Fatal(err)
-				}
+				must.OK(t, err)
 				got = append(got, newProgram(parse(t, verified), session.Major(), nil).outline())
 			}
 			if !slices.Equal(got, c.want) {

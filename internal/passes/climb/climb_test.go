@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/irsift/irsift/internal/must"
 	"github.com/irsift/irsift/internal/passes/catalog"
 	"github.com/irsift/irsift/internal/passes/recipe"
 	"github.com/irsift/irsift/internal/passes/search"
@@ -41,9 +42,7 @@ func climb(t *testing.T, opening Opening, budget int) []search.Step {
 	}
 	base := pipeline.Pipeline{{Name: "p00"}, {Name: "p01"}, {Name: "p02"}}
 	space, err := recipe.NewSpace(base, passes)
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, err)
 	measure := func(text string, _ bool) (search.Outcome, error) {
 		return search.Outcome{Cost: cost(text), State: fmt.Sprint(cost(text))}, nil
 	}

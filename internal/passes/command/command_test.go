@@ -7,15 +7,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/irsift/irsift/internal/must"
 	"github.com/irsift/irsift/internal/shell"
 )
 
 func TestParse(t *testing.T) {
 	dir := t.TempDir()
 	for name, text := range map[string]string{"flags.rsp": "\uFEFF-I'my headers'\r\n@more.rsp\r\n", "more.rsp": "-O1 -DX=1", "loop.rsp": "@loop.rsp"} {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666); err != nil {
-			t.Fatal(err)
-		}
+		must.OK(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666))
 	}
 	for text, want := range map[string]Line{
 		"ccache cc -O2 -include a.c -MD -MT x.o -MF x.d -o x.o -Os -c x.c": {

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/must"
 	"github.com/irsift/irsift/internal/passes/catalog"
 	"github.com/irsift/irsift/internal/passes/feature"
 	"github.com/irsift/irsift/internal/passes/graph"
@@ -101,21 +102,15 @@ func TestStoredModels(t *testing.T) {
 	features := synthetic(1, rand.New(rand.NewPCG(1, 0)))[0].Features
 	restored := func(change func(*Model)) (*Model, error) {
 		m, err := Read("")
-		if err != nil {
-			t.Fatal(err)
-		}
+		must.OK(t, err)
 		m.Features = slices.Clone(m.Features)
 		change(m)
 		stored, err := m.Encode()
-		if err != nil {
-			t.Fatal(err)
-		}
+		must.OK(t, err)
 		return Decode("m", stored)
 	}
 	original, err := restored(func(*Model) {})
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, err)
 	reordered, err := restored(func(m *Model) { slices.Reverse(m.Features) })
 	backwards := slices.Clone(features)
 	slices.Reverse(backwards)

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/irsift/irsift/internal/must"
 	"github.com/irsift/irsift/internal/passes/catalog"
 	"github.com/irsift/irsift/internal/pipeline"
 )
@@ -12,9 +13,7 @@ func parse(t *testing.T, phrases string) (r Recipe) {
 	t.Helper()
 	for phrase := range strings.FieldsFuncSeq(phrases, func(r rune) bool { return r == ',' }) {
 		var edit Edit
-		if err := edit.UnmarshalText([]byte(strings.TrimSpace(phrase))); err != nil {
-			t.Fatal(err)
-		}
+		must.OK(t, edit.UnmarshalText([]byte(strings.TrimSpace(phrase))))
 		r = r.With(edit)
 	}
 	return r
@@ -23,17 +22,13 @@ func parse(t *testing.T, phrases string) (r Recipe) {
 func TestEditsBecomePipelines(t *testing.T) {
 	const clangs = "coro-early,cgscc(devirt<4>(inline,function<no-rerun>(gvn<>,loop-mssa(licm<allowspeculation>),gvn<>)))"
 	base, err := pipeline.Parse(clangs)
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, err)
 	var passes []catalog.Tunable
 	for name, spelt := range map[string]string{"gvn": "function(gvn)", "licm": "function(loop-mssa(licm))", "inline": "cgscc(inline)", "ipsccp": "ipsccp"} {
 		passes = append(passes, catalog.Pass{Name: name, Pipeline: spelt}.Tunable())
 	}
 	space, err := NewSpace(base, passes)
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, err)
 	inInliner := func(passes string) string {
 		return "coro-early,cgscc(devirt<4>(inline,function<no-rerun>(" + passes + ")))"
 	}

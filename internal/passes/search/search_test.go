@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/irsift/irsift/internal/must"
 	"github.com/irsift/irsift/internal/passes/graph"
 )
 
@@ -47,9 +48,7 @@ func run(t *testing.T, method Method, budget int, seed uint64) (*Evaluator, []st
 	t.Helper()
 	var w world
 	evaluator := NewEvaluator(budget, "", Outcome{Cost: worldCost}, w.measure)
-	if err := method.Search(worldProblem(), evaluator, rand.New(rand.NewPCG(seed, 0))); err != nil {
-		t.Fatal(err)
-	}
+	must.OK(t, method.Search(worldProblem(), evaluator, rand.New(rand.NewPCG(seed, 0))))
 	return evaluator, w.measured
 }
 

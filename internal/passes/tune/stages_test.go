@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/irsift/irsift/examples"
+	"github.com/irsift/irsift/internal/must"
 	"github.com/irsift/irsift/internal/passes"
 	"github.com/irsift/irsift/internal/passes/launch"
 	"github.com/irsift/irsift/internal/passes/measure"
@@ -13,29 +14,22 @@ import (
 
 func TestMain(m *testing.M) { toolchaintest.Main(m) }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func TestStagesGiveWhatOneRunDoesAndRunOnce(t *testing.T) {
 	toolchaintest.EachVersion(t, passes.Needs, func(t *testing.T, session *toolchain.Session) {
 		base, err := session.Pipeline(t.Context(), "c", "-Oz")
-		must(t, err)
+		must.OK(t, err)
 		if stages := cut(base); len(stages) != 3 {
 			t.Errorf("clang's pipeline has %d stages", len(stages))
 		}
 		for _, program := range examples.Of("passes", ".c")[:4] {
 			bitcode, err := session.Compile(t.Context(), program, "c", launch.FrontFlags...)
-			must(t, err)
+			must.OK(t, err)
 			s, longer, want := stager{session: session, bitcode: bitcode}, base.String()+",function(reg2mem)", measure.Want{Bitcode: true}
 			for i, text := range []string{longer, base.String()} {
 				staged, err := s.apply(t.Context(), text, want)
-				must(t, err)
+				must.OK(t, err)
 				whole, err := measure.ApplyOne(t.Context(), session, bitcode, text, want)
-				if must(t, err); staged.Counts != whole.Counts || (staged.CPU > 0) != (i == 0) {
+				if must.OK(t, err); staged.Counts != whole.Counts || (staged.CPU > 0) != (i == 0) {
 					t.Errorf("%s, pipeline %d: got %v in %v, want %v", program.Path, i, staged.Counts, staged.CPU, whole.Counts)
 				}
 			}
