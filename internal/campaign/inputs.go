@@ -57,7 +57,7 @@ func Load[T any](ctx context.Context, host *toolchain.Host, jobs int, list []fil
 		if problems[i] == nil {
 			inputs.Add(input, values[i])
 		} else {
-			inputs.Unusable = append(inputs.Unusable, Skip{input.Path, strings.TrimPrefix(problems[i].Error(), input.Path+" "), 1})
+			inputs.Unusable = append(inputs.Unusable, Skip{input.Path, strings.TrimLeft(strings.TrimPrefix(problems[i].Error(), input.Path), ": "), 1})
 		}
 	}
 	if len(inputs.Usable) == 0 {

@@ -84,19 +84,19 @@ func (q Question) checkMLIR(ctx context.Context, session *toolchain.Session, inp
 var valueName = regexp.MustCompile(`%[\w$.#-]+`)
 
 // observed returns the names under which main's last return has its values.
-func observed(main *mlir.Op, source []byte) (names []string) {
+func observed(main *mlir.Op, count int, source []byte) (names []string) {
 	lines := strings.Split(string(source), "\n")
 	for op := range main.All() {
-		if op.Name != "func.return" {
-			continue
-		}
-		_, statement, _ := strings.Cut(lines[min(max(op.Line(), 1), len(lines))-1], "return")
-		if names = valueName.FindAllString(statement, len(op.Operands)); len(names) < len(op.Operands) {
-			names = nil
-			for i := range op.Operands {
-				names = append(names, fmt.Sprint("result", i))
-			}
+		if op.Name == "func.return" || op.Name == "llvm.return" {
+			_, statement, _ := strings.Cut(lines[min(max(op.Line(), 1), len(lines))-1], "return")
+			names = valueName.FindAllString(statement, len(op.Operands))
 		}
 	}
-	return append([]string{}, names...)
+	if len(names) != count {
+		names = make([]string, count)
+		for i := range names {
+			names[i] = fmt.Sprint("result", i)
+		}
+	}
+	return names
 }

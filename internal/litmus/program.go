@@ -5,7 +5,6 @@ package litmus
 
 import (
 	"context"
-	"strings"
 
 	"github.com/irsift/irsift/internal/fault"
 	"github.com/irsift/irsift/internal/files"
@@ -83,13 +82,12 @@ func Load(ctx context.Context, session *toolchain.Session, input files.Input) (P
 		if retakesItsLock(op) {
 			return Program{}, fault.Inputf("%s deadlocks on line %d, where a critical is inside another of the same name; OpenMP forbids that", input.Path, op.Line())
 		}
-		if isEntry(op) {
-			program.Observed = observed(op, source)
-		}
 	}
-	if program.Observed == nil {
-		return Program{}, fault.Inputf("%s needs a `func.func @main()` that takes nothing and returns the outcome", input.Path)
+	main, results := lower.Entry(module)
+	if main == nil {
+		return Program{}, fault.Inputf("%s needs a `func.func @main()` or `llvm.func @main()` that takes nothing and returns the outcome", input.Path)
 	}
+	program.Observed = observed(main, len(results), source)
 	return program, nil
 }
 
@@ -103,9 +101,4 @@ func retakesItsLock(op *mlir.Op) bool {
 		}
 	}
 	return false
-}
-
-func isEntry(op *mlir.Op) bool {
-	results, takesNothing := strings.CutPrefix(op.Properties.Get("function_type"), "() -> ")
-	return op.Name == "func.func" && op.Properties.Get("sym_name") == `"main"` && takesNothing && results != "()"
 }

@@ -99,13 +99,11 @@ func driverOf(generic string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	var types, formats []string
-	for op := range module.All() {
-		if op.Properties.Get("sym_name") == `"main"` {
-			_, results, _ := strings.Cut(op.Properties.Get("function_type"), "-> ")
-			types = strings.Split(strings.NewReplacer("(", "", ")", "", "index", "i64", "bf16", "bfloat", "f16", "half", "f32", "float", "f64", "double").Replace(results), ", ")
-		}
+	_, types := lower.Entry(module)
+	for i, t := range types {
+		types[i] = strings.NewReplacer("index", "i64", "bf16", "bfloat", "f16", "half", "f32", "float", "f64", "double").Replace(t)
 	}
+	var formats []string
 	result, body, arguments := types[0], "", ""
 	if len(types) > 1 {
 		result = "{ " + strings.Join(types, ", ") + " }"

@@ -126,12 +126,30 @@ func (o operator) apply(from, to layout, a, b checker.Value) checker.Value {
 
 // pure compiles an operator over an operation's first and last operands.
 func (c *compiler) pure(op *mlir.Op, o operator) {
-	if flags := op.Properties.Get("fastmath") + op.Properties.Get("fastmathFlags"); flags != "" && !strings.Contains(flags, "<none>") {
-		unsupported("fast-math flags leave a result open")
-	}
+	refuseFastMath(op)
 	from, to := layoutOf(op.Operands[0].Type), layoutOf(op.Results[0].Type)
 	a, b := c.reg(op.Operands[0]), c.reg(op.Operands[len(op.Operands)-1])
 	c.result(op, func(t *thread) value { return value{Value: o.apply(from, to, t.get(a).Value, t.get(b).Value)} })
+}
+
+func refuseFastMath(op *mlir.Op) {
+	if flags := op.Properties.Get("fastmath") + op.Properties.Get("fastmathFlags"); flags != "" && !strings.Contains(flags, "<none>") {
+		unsupported("fast-math flags leave a result open")
+	}
+}
+
+// multiplyAdd compiles llvm.intr.fmuladd, which clang makes of a*b+c. Where it matters whether the product is rounded, the result is open.
+func (c *compiler) multiplyAdd(op *mlir.Op) {
+	refuseFastMath(op)
+	r, l := c.regs(op.Operands), layoutOf(op.Results[0].Type)
+	c.result(op, func(t *thread) value {
+		a, b := t.get(r[0]).Value, t.get(r[1]).Value
+		product := operators["fmul"].apply(l, l, a, b)
+		if !product.Poison && math.FMA(l.real(a.Bits), l.real(b.Bits), -l.real(product.Bits)) != 0 {
+			unsupported("llvm.intr.fmuladd may or may not round its product")
+		}
+		return value{Value: operators["fadd"].apply(l, l, product, t.get(r[2]).Value)}
+	})
 }
 
 var exactly = byName(map[string]func(z, x, y *big.Int) *big.Int{
@@ -290,6 +308,7 @@ func init() {
 		})
 	}
 	define("arith.cmpi arith.cmpf llvm.icmp llvm.fcmp", (*compiler).compare)
+	define("llvm.intr.fmuladd", (*compiler).multiplyAdd)
 	define("arith.constant", func(c *compiler, op *mlir.Op) { c.give(op, c.constant(constantOf(op))) })
 	// Importing puts these at a function's start, needed or not, so one that is not supported stops only its users.
 	define("llvm.mlir.constant", func(c *compiler, op *mlir.Op) {

@@ -70,9 +70,12 @@ func (c *compiler) capture(op *mlir.Op) {
 func (c *compiler) lock(kind checker.Kind, pointer register) {
 	c.emit(func(t *thread) {
 		t.locks += map[checker.Kind]int{checker.Lock: 1, checker.Unlock: -1}[kind]
-		lock := t.get(pointer)
-		t.act(checker.Action{Kind: kind, Address: lock.Value, Size: 1, Site: t.program.site(t.line(), t.objectAt(lock))}, nowhere)
+		t.useLock(kind, t.get(pointer))
 	})
+}
+
+func (t *thread) useLock(kind checker.Kind, lock value) {
+	t.act(checker.Action{Kind: kind, Address: lock.Value, Size: 1, Site: t.program.site(t.line(), t.objectAt(lock))}, nowhere)
 }
 
 func (c *compiler) critical(op *mlir.Op) {

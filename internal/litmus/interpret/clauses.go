@@ -39,8 +39,13 @@ func (c *compiler) clausesOf(op *mlir.Op) (found clauses) {
 	}
 	symbols := func(names ...string) []string { return split(strings.Trim(property(op, names...), "[]")) }
 	privates, reductions := symbols("private_syms", "privatizers"), symbols("reduction_syms", "reductions")
-	if len(pointers) != len(privates)+len(reductions) || strings.Contains(property(op, "reduction_byref", "reduction_vars_byref"), "true") {
-		unsupported("%s has a clause that is not supported: only private and reductions by value are", op.Name)
+	switch {
+	case strings.Contains(property(op, "reduction_byref", "reduction_vars_byref"), "true"):
+		unsupported("%s has a reduction by reference, which is not supported", op.Name)
+	case property(op, "depend_kinds", "depends") != "":
+		unsupported("%s has a depend clause, which is not supported", op.Name)
+	case len(pointers) != len(privates)+len(reductions):
+		unsupported("%s has an allocate, copyprivate, detach, in_reduction or linear clause, which is not supported", op.Name)
 	}
 	if found.reductionsFirst = op.Properties.Has("privatizers"); found.reductionsFirst {
 		pointers = slices.Concat(pointers[len(reductions):], pointers[:len(reductions)])

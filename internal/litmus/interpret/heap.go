@@ -2,6 +2,8 @@ package interpret
 
 import (
 	"cmp"
+	"encoding/binary"
+	"encoding/hex"
 	"fmt"
 	"slices"
 	"strings"
@@ -128,6 +130,14 @@ func (o *object) initialise(global *mlir.Op) {
 	o.element = element.size
 	start := soleInitialiser(global)
 	switch given := global.Properties.Get("value") + global.Properties.Get("initial_value"); {
+	case strings.HasPrefix(given, `dense<"0x`): // as MLIR prints more than 100 elements
+		bytes, _ := hex.DecodeString(strings.Split(given, `"`)[1][len("0x"):])
+		if uint64(element.bits) != 8*element.size {
+			unsupported("packed elements are not supported")
+		}
+		for item := range slices.Chunk(bytes, int(element.size)) {
+			o.initial = append(o.initial, binary.LittleEndian.Uint64(slices.Concat(item, make([]byte, word.size))))
+		}
 	case strings.HasPrefix(given, "dense<"):
 		for _, item := range elements(given) {
 			o.initial = append(o.initial, literal(item, element))

@@ -49,11 +49,14 @@ func init() {
 		"__kmpc_push_num_threads": func(c *compiler, call libraryCall) {
 			c.emit(func(t *thread) { t.runtime.asked = t.decide(call.args[2]) })
 		},
-		"__kmpc_fork_call __kmpc_fork_call_if":         (*compiler).fork,
-		"__kmpc_barrier":                               func(c *compiler, _ libraryCall) { c.barrier() },
-		"__kmpc_flush":                                 func(c *compiler, _ libraryCall) { c.flush() },
-		"__kmpc_critical __kmpc_critical_with_hint":    func(c *compiler, call libraryCall) { c.lock(checker.Lock, call.args[2]) },
-		"__kmpc_end_critical __kmpc_end_reduce_nowait": func(c *compiler, call libraryCall) { c.lock(checker.Unlock, call.args[2]) },
+		"__kmpc_fork_call __kmpc_fork_call_if":                  (*compiler).fork,
+		"__kmpc_barrier":                                        func(c *compiler, _ libraryCall) { c.barrier() },
+		"__kmpc_flush":                                          func(c *compiler, _ libraryCall) { c.flush() },
+		"__kmpc_critical __kmpc_critical_with_hint":             func(c *compiler, call libraryCall) { c.lock(checker.Lock, call.args[2]) },
+		"__kmpc_end_critical __kmpc_end_reduce_nowait":          func(c *compiler, call libraryCall) { c.lock(checker.Unlock, call.args[2]) },
+		"omp_set_lock":                                          func(c *compiler, call libraryCall) { c.lock(checker.Lock, call.args[0]) },
+		"omp_unset_lock":                                        func(c *compiler, call libraryCall) { c.lock(checker.Unlock, call.args[0]) },
+		"omp_init_lock omp_destroy_lock __kmpc_dispatch_deinit": func(*compiler, libraryCall) {},
 		"__kmpc_master __kmpc_masked": func(c *compiler, call libraryCall) {
 			c.answer(call, func(t *thread) value {
 				return truth(len(call.args) == 2 && t.number == 0 || len(call.args) == 3 && t.decide(call.args[2]) == uint64(t.number))
@@ -96,7 +99,10 @@ func (c *compiler) fork(call libraryCall) {
 		id := c.compute(func(t *thread) value { return t.allocate(int32Layout.size, int32Layout.size) })
 		c.store(id, own, int32Layout, checker.Plain)
 		args := append([]register{id, id}, passed...)
-		c.emit(func(t *thread) { t.call(t.functionAt(outlined), t.all(args), nil) })
+		c.emit(func(t *thread) {
+			t.tasking = tasking{alone: t.size == 1}
+			t.call(t.functionAt(outlined), t.all(args), nil)
+		})
 	}, call.args...)
 }
 

@@ -25,7 +25,7 @@ type Options struct {
 // A Program is a compiled module. One goroutine at a time may check it.
 type Program struct {
 	Options
-	// DependsOnTeam is set if the outcomes hold only for the sizes in Teams.
+	// DependsOnTeam is set by a check whose outcomes hold only for the sizes in Teams.
 	DependsOnTeam bool
 
 	symbols   map[string]*mlir.Op
@@ -58,7 +58,7 @@ func (p *Program) Start() checker.Thread {
 	if main == nil {
 		main = &function{code: []instruction{func(*thread) { unsupported("there is no function main") }}, lines: []int{0}}
 	}
-	return &thread{program: p, frames: []frame{main.newFrame(nil)}, member: member{size: 1}}
+	return &thread{program: p, frames: []frame{main.newFrame(nil)}, member: member{size: 1}, tasking: tasking{alone: true}}
 }
 
 // TeamsFor returns the sizes worth trying: small ones, and one with a thread for each section.

@@ -3,11 +3,18 @@ package interpret
 import (
 	"slices"
 
+	"github.com/irsift/irsift/internal/litmus/checker"
 	"github.com/irsift/irsift/internal/mlir"
 )
 
 // Tasks are covered where their thread does nothing but compute between making them and
-// waiting for them. They are then simply threads, which all start at the wait.
+// waiting for them. Each is then simply a thread, beside another that makes the rest.
+
+// tasking is what limits how the tasks that a thread makes may run.
+type tasking struct {
+	alone bool // its team has one thread, so they take turns
+	final bool // it runs a final task, so none is deferred
+}
 
 // batchOf returns the tasks that stand together with this one, and what follows them.
 func batchOf(task *mlir.Op) (tasks []*mlir.Op, next *mlir.Op) {
@@ -38,16 +45,56 @@ func (c *compiler) task(op *mlir.Op) {
 	if !awaitsTasks(next) || c.asksWho || op.Properties.Has("mergeable") {
 		unsupported("a task is supported only if its thread goes straight on to wait for it, and nothing asks which thread runs it")
 	}
-	if op != tasks[len(tasks)-1] {
-		return
+	if op == tasks[len(tasks)-1] {
+		c.startTasks(tasks, c.compute(func(t *thread) value {
+			if !t.alone {
+				return value{}
+			}
+			return t.allocate(1, 1)
+		}))
 	}
-	c.spawn(c.constant(number(uint64(len(tasks)))), func(own register) {
-		for i, task := range tasks {
-			c.when(func(t *thread) bool { return t.get(own).Bits == uint64(i) }, func() {
-				c.spreading(false, func() { c.region(task.Regions[0], c.enter(c.clausesOf(task), nil, own), nil) })
-			})
+}
+
+// startTasks runs the first, and makes the others beside it or, if it is not deferred, after it.
+// turn is the lock that stands for the only thread of a team, or null.
+func (c *compiler) startTasks(tasks []*mlir.Op, turn register) {
+	task, rest := tasks[0], tasks[1:]
+	takingTurns := func(body func()) {
+		use := func(kind checker.Kind) {
+			c.when(func(t *thread) bool { return t.alone }, func() { c.emit(func(t *thread) { t.useLock(kind, t.get(turn)) }) })
+		}
+		use(checker.Lock)
+		body()
+		use(checker.Unlock)
+	}
+	var copies []register
+	takingTurns(func() { copies = c.enter(c.clausesOf(task), nil, nowhere) })
+	deferrable, final := c.conditionsOf(task)
+	threads := c.compute(func(t *thread) value {
+		return number(1 + truth(t.decide(deferrable) != 0 && !t.final && len(rest) > 0).Bits)
+	})
+	c.spawn(threads, func(own register) {
+		c.when(func(t *thread) bool { return t.get(own).Bits == 0 }, func() {
+			outer := c.compute(func(t *thread) value { return truth(t.final) })
+			c.emit(func(t *thread) { t.final = t.final || t.decide(final) != 0 })
+			takingTurns(func() { c.spreading(false, func() { c.region(task.Regions[0], copies, nil) }) })
+			c.emit(func(t *thread) { t.final = t.get(outer).Bits != 0 })
+		})
+		if len(rest) > 0 {
+			c.when(func(t *thread) bool { return t.get(own).Bits == t.get(threads).Bits-1 }, func() { c.startTasks(rest, turn) })
 		}
 	})
+}
+
+// conditionsOf returns the values of a task's if and final clauses.
+func (c *compiler) conditionsOf(task *mlir.Op) (deferrable, final register) {
+	clause := func(group int, otherwise bool) register {
+		return append(c.regs(task.Segments()[group]), c.constant(truth(otherwise)))[0]
+	}
+	if c.Major < 20 {
+		return clause(0, true), clause(1, false)
+	}
+	return clause(4, true), clause(3, false)
 }
 
 func init() {

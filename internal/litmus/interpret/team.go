@@ -35,7 +35,7 @@ func (c *compiler) spawn(size register, body func(number register), passed ...re
 			t.control = t.control.With(v.Deps)
 		}
 		for i := range team {
-			child := &thread{program: t.program, frames: []frame{t.frame().clone()}, id: idOf(i), chosenTeam: t.chosenTeam, freed: t.freed}
+			child := &thread{program: t.program, frames: []frame{t.frame().clone()}, id: idOf(i), tasking: t.tasking, chosenTeam: t.chosenTeam, freed: t.freed}
 			child.member = member{team: idOf(0), number: i, size: len(team), nested: true}
 			for r := range child.frame().values {
 				child.frame().values[r].Deps = checker.Deps{}
@@ -64,7 +64,7 @@ func (c *compiler) teamSize(asked register) register {
 		size := t.get(asked).Bits
 		if size == 0 {
 			if t.chosenTeam == 0 {
-				t.chosenTeam = c.Teams[t.get(choice).Bits]
+				t.chosenTeam, c.DependsOnTeam = c.Teams[t.get(choice).Bits], true
 			}
 			size = uint64(t.chosenTeam)
 		}
@@ -139,18 +139,21 @@ func (c *compiler) parallel(op *mlir.Op) {
 		return
 	}
 	clauses, asked := c.clausesOf(op), c.constant(number(0))
-	stated := false
 	for _, operand := range slices.Backward(clauses.numbers) { // if comes before num_threads, and overrules it
 		if operand.Type == "i1" {
 			c.when(c.equals(operand, 0), func() { c.move([]register{asked}, []register{c.constant(number(1))}) })
 		} else {
-			stated = true
 			c.move([]register{asked}, []register{c.reg(operand)})
 		}
 	}
-	c.DependsOnTeam = c.DependsOnTeam || !stated
-	c.spawnWith(clauses, c.teamSize(asked), func(_ register, args []register) { c.region(op.Regions[0], args, nil) })
+	c.spawnWith(clauses, c.teamSize(asked), func(_ register, args []register) {
+		c.emit(func(t *thread) { t.tasking = tasking{alone: t.size == 1} })
+		c.region(op.Regions[0], args, nil)
+	})
 }
+
+// joinAnyTeam starts a thread that stands for a piece of work, whose team may have any size.
+func (c *compiler) joinAnyTeam() { c.emit(func(t *thread) { t.tasking = tasking{} }) }
 
 // spawnWith is spawn for a construct with clauses. The body gets its region's arguments.
 func (c *compiler) spawnWith(clauses clauses, size register, body func(number register, args []register)) {
@@ -165,7 +168,10 @@ func (c *compiler) spawnWith(clauses clauses, size register, body func(number re
 func (c *compiler) workshare(op *mlir.Op, count register, share sharing, body func(piece register, args []register)) {
 	clauses := c.clausesOf(op)
 	if c.spread {
-		c.spawnWith(clauses, count, body)
+		c.spawnWith(clauses, count, func(piece register, args []register) {
+			c.joinAnyTeam()
+			body(piece, args)
+		})
 		return
 	}
 	if len(clauses.reductions) > 0 && !waits(op) {
@@ -265,6 +271,7 @@ func (c *compiler) parallelLoop(op *mlir.Op) {
 		slots = append(slots, c.compute(func(t *thread) value { return t.allocate(t.get(nest.count).Bits*word.size, word.size) }))
 	}
 	c.spawn(nest.count, func(own register) {
+		c.joinAnyTeam()
 		c.region(op.Regions[0], nest.indices(own), func(reduce *mlir.Op) {
 			for i, v := range reduce.Operands {
 				c.store(c.slot(slots[i], own), c.reg(v), layoutOf(v.Type), checker.Plain)

@@ -74,6 +74,7 @@ type thread struct {
 	program *Program
 	frames  []frame
 	member
+	tasking
 	id, created int // it numbers the objects and the teams that it makes
 	chosenTeam  int // the default size, once one is chosen
 	runtime     runtimeState
