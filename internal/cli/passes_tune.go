@@ -150,13 +150,27 @@ func (a *app) printTuning(r tune.Result) {
 		a.printf("\nThe project's own flags are best for %s. With those, the build has a total of %d.\n", prose.Plural(kept, "file"), r.Best-spared)
 	}
 	a.printForeign(r)
-	if unverified := slices.DeleteFunc(slices.Clone(r.Units), func(u tune.UnitResult) bool { return u.Standing != tune.Unverified }); len(unverified) > 0 {
-		a.printf("\nNOT VERIFIED: the tuned code of %s is untested, and unusual pipelines do miscompile.\n", prose.Plural(len(unverified), "file"))
-		a.printf("  %s: %s\n  Tune with a --check that builds through the launcher, and then runs that code.\n", unverified[0].File, unverified[0].Doubt)
-	}
+	a.printUnverified(r)
 	if r.Tuning != "" {
 		a.printLauncher(r)
 	}
+}
+
+func (a *app) printUnverified(r tune.Result) {
+	unverified := slices.DeleteFunc(slices.Clone(r.Units), func(u tune.UnitResult) bool { return u.Standing != tune.Unverified })
+	if len(unverified) == 0 {
+		return
+	}
+	a.printf("\nNOT VERIFIED: the tuned code of %s is untested, and unusual pipelines do miscompile.\n", prose.Plural(len(unverified), "file"))
+	for len(unverified) > 0 {
+		first, before := unverified[0], len(unverified)
+		unverified = slices.DeleteFunc(unverified, func(u tune.UnitResult) bool { return u.Doubt == first.Doubt })
+		if others := before - len(unverified) - 1; others > 0 {
+			first.File += ", like " + prose.Plural(others, "other")
+		}
+		a.printf("  %s: %s\n", first.File, first.Doubt)
+	}
+	a.printf("  Tune with a --check that builds through the launcher, and then runs that code.\n")
 }
 
 func (a *app) printForeign(r tune.Result) {
@@ -176,14 +190,16 @@ func (a *app) printForeign(r tune.Result) {
 
 func (a *app) printLauncher(r tune.Result) {
 	withMake, withCMake := []string{"make"}, []string{"cmake"}
-	for _, language := range []struct{ name, make, cmake, clang string }{{"c", "CC", "C", r.Clang}, {"c++", "CXX", "CXX", r.Clang + "++"}} {
-		if slices.Contains(r.Languages, language.name) {
-			withMake = append(withMake, language.make+"=irsift cc "+shell.Join(language.clang))
-			withCMake = append(withCMake, "-DCMAKE_"+language.cmake+"_COMPILER="+language.clang, "-DCMAKE_"+language.cmake+"_COMPILER_LAUNCHER=irsift;cc")
+	for _, c := range r.Compilers {
+		forMake, forCMake := "CC", "-DCMAKE_C_COMPILER"
+		if c.Language == "c++" {
+			forMake, forCMake = "CXX", "-DCMAKE_CXX_COMPILER"
 		}
+		withMake = append(withMake, forMake+"=irsift cc "+shell.Join(c.Command))
+		withCMake = append(withCMake, forCMake+"="+c.Command, forCMake+"_LAUNCHER=irsift;cc")
 	}
 	a.printf("\nThe tuning is in %s. Commit it, and build from clean with one of:\n  %s\n  %s\n", r.Tuning, shell.Join(withMake...), shell.Join(withCMake...))
-	if r.Tuning != launch.FileName {
-		a.printf("Tell the launcher where it is:\n  export %s=%s\n", launch.TuningVariable, shell.Join(files.Canonical(r.Tuning)))
+	if r.Hidden {
+		a.printf("The launcher would not find it, or would find another first. Tell it:\n  export %s=%s\n", launch.TuningVariable, shell.Join(files.Canonical(r.Tuning)))
 	}
 }

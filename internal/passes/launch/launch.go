@@ -47,7 +47,7 @@ func decline(source string, why error) error {
 	if !errors.Is(why, errBrokenSource) { // clang is about to say so
 		fmt.Fprintf(os.Stderr, "irsift: warning: %s is compiled without tuning: %v\n", source, why)
 	}
-	return record(Record{File: files.Canonical(source), Problem: why.Error()})
+	return record(Record{File: files.Canonical(source), Problem: why.Error(), Failed: errors.Is(why, errToolFailed)})
 }
 
 // warnOfTunedSources is for a command that compiles and links in one, in which a tuning would be lost unnoticed.
@@ -63,7 +63,7 @@ func warnOfTunedSources(args []string, level string) (err error) {
 }
 
 func entriesFor(file, level string) ([]Entry, error) {
-	path := find(file)
+	path := Find(file)
 	if path == "" {
 		return nil, nil
 	}
@@ -109,6 +109,8 @@ func compile(ctx context.Context, line command.Line, output string, flags ...str
 	return 0, err
 }
 
+var errToolFailed = errors.New("failed")
+
 func followRoute(ctx context.Context, line command.Line, opt, pipeline string) (status int, err error) {
 	dir, err := os.MkdirTemp("", "irsift-")
 	if err != nil {
@@ -128,7 +130,7 @@ func followRoute(ctx context.Context, line command.Line, opt, pipeline string) (
 		tool.Stdout, tool.Stderr = os.Stdout, &diagnostics
 		if err := tool.Run(); err != nil { // plain clang will say it better, if the source is at fault
 			first, _, _ := strings.Cut(diagnostics.String(), "\n")
-			return 0, fmt.Errorf("%s failed: %w %s", filepath.Base(step[0]), err, first)
+			return 0, fmt.Errorf("%s %w: %w %s", filepath.Base(step[0]), errToolFailed, err, first)
 		}
 		os.Stderr.Write(diagnostics.Bytes())
 	}

@@ -31,6 +31,7 @@ type Record struct {
 	Identity Identity
 	Output   string
 	Problem  string // why no entry was applied
+	Failed   bool   // whether that is because a tool gave up on the pipeline or its result
 	Mark     string // of a probe
 }
 

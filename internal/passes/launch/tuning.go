@@ -73,8 +73,8 @@ func Write(path string, entries []Entry) (err error) {
 	return files.WriteJSON(path, tuning)
 }
 
-// find returns the tuning file for a source: the nearest above it, or else above this folder. It may be "".
-func find(source string) string {
+// Find returns the tuning file for a source: the nearest above it, or else above this folder. It may be "".
+func Find(source string) string {
 	if path, set := os.LookupEnv(TuningVariable); set {
 		return path
 	}

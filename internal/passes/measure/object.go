@@ -22,6 +22,11 @@ type Object struct {
 	Main    bool     `json:"main"` // whether it defines that
 }
 
+const (
+	armUnwindIndex = elf.SHT_LOPROC + 1
+	cannotUnwind   = 1
+)
+
 // ReadObject reads an object file.
 func ReadObject(code []byte) (object Object, err error) {
 	file, err := elf.NewFile(bytes.NewReader(code))
@@ -33,6 +38,14 @@ func ReadObject(code []byte) (object Object, err error) {
 		case section.Flags&elf.SHF_ALLOC == 0 || section.Type == elf.SHT_NOBITS:
 		case section.Flags&elf.SHF_EXECINSTR != 0:
 			object.Text += int(section.Size)
+		case file.Machine == elf.EM_ARM && section.Type == armUnwindIndex:
+			entries, _ := section.Data()
+			for entry := range slices.Chunk(entries, 8) {
+				// Clang gives each function an entry, even one that says "cannot unwind". The linker merges those.
+				if len(entry) == 8 && file.ByteOrder.Uint32(entry[4:]) != cannotUnwind {
+					object.Data += len(entry)
+				}
+			}
 		default:
 			object.Data += int(section.Size)
 		}

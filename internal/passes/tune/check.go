@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -23,6 +24,7 @@ type checker struct {
 	checked []*file          // whose objects it makes the build compile again
 	ran     map[*file]bool   // as their probes showed
 	built   map[*file]string // the way in which the launcher last compiled each
+	failed  map[*file]string // why the launcher could not follow the pipeline, in the last run
 	stash   stash
 	limit   time.Duration
 	runs    int
@@ -58,14 +60,14 @@ func (r *run) newChecker(ctx context.Context) (_ *checker, err error) {
 	k.checked = slices.DeleteFunc(k.checked, func(f *file) bool {
 		_, rebuilt := k.built[f]
 		if !rebuilt {
-			f.doubt = cmp.Or(f.doubt, notRebuilt)
+			f.doubt, err = cmp.Or(f.doubt, notRebuilt), errors.Join(err, k.stash.keep(f.objects...)) // they are as the project makes them
 		}
 		return !rebuilt
 	})
 	if clear(k.built); len(k.checked) == 0 {
-		slog.Warn("the check compiled no file through the launcher, and so verifies none: it must build with `irsift cc` first, as in --check 'make && make test'")
+		slog.Warn("the check compiled no file through the launcher, and so verifies none: it must build with `irsift cc` first, as in --check 'make CC=\"irsift cc clang\" all test'")
 	}
-	return k, nil
+	return k, err
 }
 
 const notRebuilt = "the check did not rebuild it through the launcher"
@@ -109,12 +111,15 @@ func (k *checker) clearStale(t trial) (err error) {
 func (k *checker) readRecords(dir string, t trial) error {
 	records, err := launch.ReadRecords(dir)
 	byFile := map[string][]launch.Record{}
+	k.failed = map[*file]string{}
 	for _, record := range records {
 		byFile[record.File] = append(byFile[record.File], record)
 	}
 	for _, f := range k.checked {
 		for _, record := range byFile[f.entry.File] {
-			if record.Problem != "" {
+			if record.Failed {
+				k.failed[f] = record.Problem
+			} else if record.Problem != "" {
 				f.doubt = "in the check, " + record.Problem
 			} else if record.Identity == f.entry.Identity {
 				if k.built[f], k.ran[f] = t[f], k.ran[f] || record.Ran(); !slices.Contains(f.objects, record.Output) {
@@ -155,7 +160,7 @@ func (k *checker) verify(ctx context.Context) (err error) {
 			f.verified = true
 		}
 	}
-	return k.stash.discard()
+	return k.stash.keep(slices.Collect(maps.Keys(k.stash))...)
 }
 
 // probe learns which of the tuned files the check runs. On another machine a probe traps. So if the
@@ -228,6 +233,13 @@ func (k *checker) bisect(ctx context.Context, accepted trial, suspects []*file) 
 		accepted[f] = f.winners[0].Pipeline
 	}
 	if passed, err := k.passes(ctx, accepted); passed || err != nil {
+		for _, f := range suspects {
+			if why, failed := k.failed[f]; failed { // as under -Werror -Wframe-larger-than
+				delete(accepted, f)
+				f.dropWinner()
+				k.c.Skip("a pipeline for "+f.path, "in the check, "+why)
+			}
+		}
 		return err
 	}
 	for _, f := range suspects {

@@ -83,6 +83,9 @@ func reductionRuns(each time.Duration) int {
 // compare runs the winners that no check has, if they are whole programs.
 func (r *run) compare(ctx context.Context) error {
 	for _, f := range r.files {
+		if earlier, _ := r.earlierOf(f, r.Earlier); r.Check == "" && f.tuned() && earlier.Identity == f.entry.Identity && earlier.Pipeline == f.winners[0].Pipeline {
+			f.verified = earlier.Verified
+		}
 		if !f.baseline.Main {
 			f.compared, f.doubt = true, cmp.Or(f.doubt, "it has no main, and so cannot run by itself")
 		}

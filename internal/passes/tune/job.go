@@ -15,6 +15,7 @@ import (
 	"github.com/irsift/irsift/internal/cache"
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/passes/catalog"
 	"github.com/irsift/irsift/internal/passes/launch"
 	"github.com/irsift/irsift/internal/passes/recipe"
@@ -200,5 +201,8 @@ func (r *run) write() (Result, error) {
 		return result, fault.Inputf("cannot write the tuning: %w; resume with --campaign-dir %s and another --output", err, r.c.Dir)
 	}
 	result.Tuning = r.Output
+	result.Hidden = slices.ContainsFunc(r.files, func(f *file) bool {
+		return f.entry.File != "" && files.Canonical(launch.Find(f.entry.File)) != files.Canonical(r.Output)
+	})
 	return result, nil
 }

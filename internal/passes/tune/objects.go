@@ -50,9 +50,9 @@ func (s stash) restore() (err error) {
 	return err
 }
 
-// discard keeps the objects that the build has now.
-func (s stash) discard() (err error) {
-	for object := range s {
+// keep leaves those objects as the build has them now.
+func (s stash) keep(objects ...string) (err error) {
+	for _, object := range objects {
 		if isFile(object) {
 			err = errors.Join(err, remove(aside(object)))
 			delete(s, object)

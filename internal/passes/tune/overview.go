@@ -27,7 +27,14 @@ func (r Result) Table() report.Table {
 		tone := map[Standing]report.Tone{Verified: report.Good, Unverified: report.Doubtful, Dropped: report.Bad}[standing]
 		table.Rows = append(table.Rows, []report.Cell{report.Text(name), now, report.Count(baseline), report.Count(best), saved, report.Text(string(standing)).Toned(tone)})
 	}
+	configurations := map[string]int{}
 	for _, u := range r.Units {
+		configurations[u.File]++
+	}
+	for _, u := range r.Units {
+		if configurations[u.File] > 1 {
+			u.File += " as " + u.Object
+		}
 		add(u.File, u.Current, u.Baseline, u.Best, u.Standing)
 	}
 	if len(r.Units) > 1 {

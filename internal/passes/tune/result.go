@@ -1,8 +1,11 @@
 package tune
 
 import (
+	"os/exec"
 	"slices"
+	"strings"
 
+	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/passes/recipe"
 	"github.com/irsift/irsift/internal/report"
 	"github.com/irsift/irsift/internal/stats"
@@ -12,8 +15,8 @@ import (
 // A Result says what tuning did, in the objective's unit.
 type Result struct {
 	Tuning    string       `json:"tuning"`    // the file's path; empty if none was written
-	Clang     string       `json:"clang"`     // that the tuning holds for
-	Languages []string     `json:"languages"` // "c", "c++" or both
+	Hidden    bool         `json:"hidden"`    // whether the launcher must be told where that is
+	Compilers []Compiler   `json:"compilers"` // that the tuning holds for
 	Objective Objective    `json:"objective"`
 	Units     []UnitResult `json:"units"`
 	Current   *int         `json:"current"` // the totals; null unless each unit has one
@@ -25,10 +28,26 @@ type Result struct {
 	Foreign []Foreign `json:"foreign_compilers"`
 }
 
+// A Compiler is the clang to build one language with.
+type Compiler struct {
+	Language string `json:"language"` // "c" or "c++"
+	Command  string `json:"command"`
+}
+
+// compiler spells clang as the project does, if it can: given another name, CMake forgets all its settings.
+func (f *file) compiler(clang string) Compiler {
+	line := f.source.Command
+	if path, err := exec.LookPath(line.Executable()); err == nil && files.Canonical(path) == files.Canonical(clang) {
+		return Compiler{f.source.Language, line.Executable()}
+	}
+	return Compiler{f.source.Language, clang + strings.TrimPrefix(f.source.Language, "c")}
+}
+
 // A UnitResult is one file under one command.
 type UnitResult struct {
 	File     string   `json:"file"`
-	Current  *int     `json:"current"` // under the project's own compiler and flags
+	Object   string   `json:"object,omitempty"` // that the project's command makes of it
+	Current  *int     `json:"current"`          // under the project's own compiler and flags
 	Baseline int      `json:"baseline"`
 	Best     int      `json:"best"`
 	Pipeline string   `json:"pipeline"` // clang's own, if nothing is smaller
@@ -66,6 +85,9 @@ func (f *file) result() UnitResult {
 		File: f.path, Current: f.current, Baseline: f.baseline.cost, Best: f.baseline.cost, Pipeline: f.base, Standing: Unchanged,
 		Edits: recipe.Recipe{}, Effects: []Effect{}, Evaluations: f.found.Used, CPUSeconds: f.cpu.Seconds(),
 	}
+	if len(f.objects) > 0 {
+		u.Object = files.Near(f.objects[0])
+	}
 	switch {
 	case f.tuned():
 		w := f.winners[0]
@@ -82,7 +104,7 @@ func (f *file) result() UnitResult {
 }
 
 func (r *run) result() Result {
-	result := Result{Clang: r.c.Host.Path(toolchain.Clang), Objective: r.Objective, Current: new(0), Effects: []Effect{}, Foreign: []Foreign{}}
+	result := Result{Objective: r.Objective, Current: new(0), Effects: []Effect{}, Foreign: []Foreign{}}
 	var ratios []float64
 	saves := map[string]int{}
 	for _, f := range r.files {
@@ -96,8 +118,8 @@ func (r *run) result() Result {
 		for _, effect := range u.Effects {
 			saves[effect.Edit] += effect.Saves
 		}
-		if !slices.Contains(result.Languages, f.source.Language) {
-			result.Languages = append(result.Languages, f.source.Language)
+		if !slices.ContainsFunc(result.Compilers, func(c Compiler) bool { return c.Language == f.source.Language }) {
+			result.Compilers = append(result.Compilers, f.compiler(r.c.Host.Path(toolchain.Clang)))
 		}
 		if f.source.Translation.Foreign {
 			result.addForeign(f)
