@@ -113,8 +113,14 @@ func (a *app) dumpSeed(selection kernel.Selection) error {
 }
 
 func (a *app) printFuzz(result kernel.FuzzResult) {
-	drafted := false
+	drafted, namesakes := false, map[string]int{}
 	for _, k := range result.Kernels {
+		namesakes[k.Name]++
+	}
+	for _, k := range result.Kernels {
+		if namesakes[k.Name] > 1 {
+			k.Name += " in " + k.File
+		}
 		a.printf("%s (%s): %s, %d in the corpus, %d of %d lines reached\n", k.Name, k.Arch, prose.Plural(k.Cases, "case"), k.Corpus, k.Lines-len(k.NeverReached), k.Lines)
 		if len(k.NeverReached) > 0 {
 			a.printf("  never reached: %s\n", lineList(k.NeverReached))

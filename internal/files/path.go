@@ -3,6 +3,8 @@ package files
 import (
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 )
 
 // Near returns a path relative to this process's folder if it leads there, and else as it is.
@@ -33,4 +35,12 @@ func Canonical(path string) string {
 		return resolved
 	}
 	return path
+}
+
+// Dirs are the beginnings of paths.
+type Dirs []string
+
+// Has reports whether the file is in one of them.
+func (dirs Dirs) Has(path string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool { return strings.HasPrefix(path, dir) })
 }

@@ -55,6 +55,9 @@ type File struct {
 	withPTX bool
 	built   map[string]builtKernel // by symbol, in place of the unit
 	hash    string                 // of all that its kernels are built from
+
+	missing  []string // headers
+	setAside bool     // whether host code was left out
 }
 
 var describe = toolchain.Define("kernel.describe", func(bitcode []byte) ([]abi.Kernel, error) {
@@ -100,6 +103,9 @@ func (r Request) compile(ctx context.Context, host *toolchain.Host, names []stri
 		if err := file.compile(ctx, session, r.Toolkit); err != nil {
 			return nil, err
 		}
+		if file.warnOfGaps(); !slices.ContainsFunc(names, func(name string) bool { return name != "" }) {
+			file.warnOfTemplates()
+		}
 		return file.instantiate(ctx, session, r.Toolkit, names, len(inputs) == 1)
 	})
 }
@@ -125,9 +131,31 @@ func (f *File) instantiate(ctx context.Context, session *toolchain.Session, tool
 	return &extended, err
 }
 
-func (f *File) mentions(word string) bool {
+func (f *File) text() []byte {
 	text, _ := files.Input{Path: f.Path, Builtin: f.Builtin}.Read() // it has just compiled
-	return bytes.Contains(text, []byte(strings.TrimSpace(word)))
+	return text
+}
+
+func (f *File) mentions(word string) bool {
+	return bytes.Contains(f.text(), []byte(strings.TrimSpace(word)))
+}
+
+func (f *File) warnOfGaps() {
+	if len(f.missing) > 0 {
+		slog.Warn(fmt.Sprintf("%s: these headers were not found, and taken as empty: %s", f.Path, strings.Join(f.missing, ", ")))
+	}
+	if f.setAside {
+		slog.Info(fmt.Sprintf("%s: some host code does not compile, and was left out", f.Path))
+	}
+}
+
+func (f *File) warnOfTemplates() {
+	unused := slices.DeleteFunc(frontend.Templates(f.text()), func(name string) bool {
+		return slices.ContainsFunc(f.Kernels, func(k abi.Kernel) bool { return k.Matches(name) })
+	})
+	if len(unused) > 0 {
+		slog.Warn(fmt.Sprintf("%s: nothing instantiates %s; to test one, give its arguments, as in --kernel '%s<float>'", f.Path, strings.Join(unused, ", "), unused[0]))
+	}
 }
 
 func (f *File) compile(ctx context.Context, session *toolchain.Session, toolkit frontend.Toolkit) error {
@@ -135,13 +163,7 @@ func (f *File) compile(ctx context.Context, session *toolchain.Session, toolkit 
 	if err != nil {
 		return err
 	}
-	if len(unit.Missing) > 0 {
-		slog.Warn(fmt.Sprintf("%s: these headers were not found, and taken as empty: %s", f.Path, strings.Join(unit.Missing, ", ")))
-	}
-	if unit.SetAside > 0 {
-		slog.Info(fmt.Sprintf("%s: some host code does not compile, and was left out", f.Path))
-	}
-	f.unit.Bitcode = unit.Bitcode
+	f.unit.Bitcode, f.missing, f.setAside = unit.Bitcode, unit.Missing, unit.SetAside > 0
 	f.hash = cache.Key(append(slices.Clone(f.unit.HeaderDirs), cache.Hash(unit.Bitcode), cache.Hash(f.unit.Libdevice))...)
 	if f.Kernels, err = describe.Call(ctx, session, unit.Bitcode, 5*time.Minute); worker.AsFailure(err) != nil {
 		return fault.Inputf("%s cannot be read: LLVM %s", f.Path, err.Error())
@@ -151,6 +173,10 @@ func (f *File) compile(ctx context.Context, session *toolchain.Session, toolkit 
 			f.Kernels[i].Requested = f.Instances[number]
 		}
 	}
+	// Including CUB is enough to instantiate one of its own.
+	f.Kernels = slices.DeleteFunc(f.Kernels, func(k abi.Kernel) bool {
+		return k.Requested == "" && toolkit.Root != "" && strings.HasPrefix(k.File, toolkit.Include+"/")
+	})
 	return err
 }
 

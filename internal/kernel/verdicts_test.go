@@ -121,7 +121,7 @@ func TestRefusalsNameTheFeatureAndItsLine(t *testing.T) {
 	}
 	withToolkit := map[string]refusal{
 		"samples_a_texture": {`tex`, "tex2D<"},
-		"syncs_the_grid":    {`cooperative launch`, "this_grid()"},
+		"syncs_the_grid":    {`cooperative launch`, "this_grid().sync"},
 	}
 	maps.Copy(withToolkit, common)
 	for with, refusals := range map[headers]map[string]refusal{builtIn: common, fromToolkit: withToolkit} {

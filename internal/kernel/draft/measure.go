@@ -24,6 +24,7 @@ type experiment struct {
 	block   device.Dim3
 	grid    device.Dim3
 	index   int64           // the value of every integer in a buffer
+	halves  bool            // whether every float is one half
 	out     map[string]bool // buffers that start unwritten
 	extents map[string]int64
 	written map[string]bool
@@ -47,12 +48,20 @@ func (d *drafter) run(ctx context.Context, e *experiment) error {
 	for name, size := range e.sizes {
 		spec.Args = append(spec.Args, manifest.Arg{Name: manifest.Text{Value: name}, Range: text(size)})
 	}
+	half := manifest.Exactly("0.5", 1)
+	for _, slot := range d.bare.Slots {
+		if e.halves && slot.Buffer == nil && slot.Type.IsFloat() {
+			spec.Args = append(spec.Args, manifest.Arg{Name: manifest.Text{Value: slot.Name}, Range: half})
+		}
+	}
 	for _, b := range d.bare.Buffers {
 		arg := manifest.Arg{Name: manifest.Text{Value: b.Name}}
 		if e.out[b.Name] {
 			arg.Role.Value = "out"
 		} else if holdsIndices(b) {
 			arg.Range = text(e.index)
+		} else if e.halves && b.Elem.IsFloat() {
+			arg.Range = half
 		}
 		spec.Args = append(spec.Args, arg)
 	}
@@ -213,15 +222,18 @@ func (d *drafter) findRoles(ctx context.Context) error {
 	}
 	d.indexed = !maps.Equal(e.extents, d.baseline.extents)
 	e.index, e.out = testIndex, maps.Clone(d.baseline.written)
-	for range len(e.out) + 1 {
-		if err := d.run(ctx, &e); err != nil {
-			return err
+	// Plain zeros and ones can make a result NaN or zero, whatever was read. So halves are tried too.
+	for _, e.halves = range []bool{false, true} {
+		for len(e.out) > 0 {
+			if err := d.run(ctx, &e); err != nil {
+				return err
+			}
+			i := slices.IndexFunc(d.bare.Buffers, func(b *manifest.Buffer) bool { return b.Object == int(e.fault.Object) && e.out[b.Name] })
+			if e.fault.Kind != device.UninitializedRead || i < 0 {
+				break
+			}
+			delete(e.out, d.bare.Buffers[i].Name)
 		}
-		i := slices.IndexFunc(d.bare.Buffers, func(b *manifest.Buffer) bool { return b.Object == int(e.fault.Object) })
-		if e.fault.Kind != device.UninitializedRead || i < 0 {
-			break
-		}
-		delete(e.out, d.bare.Buffers[i].Name)
 	}
 	d.out = e.out
 	return nil

@@ -93,7 +93,7 @@ func (d *drafter) describe(slot manifest.Slot) (entry, comment string) {
 	if comment = slot.Type.Name; b.Object != 0 {
 		length, measured := d.lengths[b.Name]
 		keys = append(keys, "length: "+cmp.Or(length, fmt.Sprint(manifest.RoomyBytes/b.Elem.Size)))
-		comment += map[bool]string{true: "; as far as it is indexed", false: "; its length could not be worked out"}[measured]
+		comment += map[bool]string{true: "; as far as trial runs indexed it", false: "; its length could not be worked out"}[measured]
 	}
 	switch {
 	case d.out[b.Name]:

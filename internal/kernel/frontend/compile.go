@@ -52,8 +52,8 @@ type Unit struct {
 const ownDir = "<irsift>"
 
 // HeaderDirs returns the folders whose files are not the user's.
-func HeaderDirs(tools *toolchain.Toolchain, toolkit Toolkit) []string {
-	return []string{ownDir, "/usr/include/", "/usr/lib/", "/../lib/", tools.Prefix + "/", cmp.Or(toolkit.Include, ownDir) + "/"}
+func HeaderDirs(tools *toolchain.Toolchain, toolkit Toolkit) files.Dirs {
+	return files.Dirs{ownDir, "/usr/include/", "/usr/lib/", "/../lib/", tools.Prefix + "/", cmp.Or(toolkit.Include, ownDir) + "/"}
 }
 
 // A Side is one of the two compilations of a CUDA file.
@@ -77,8 +77,9 @@ type compilation struct {
 	tools      *toolchain.Toolchain
 	toolkit    Toolkit
 	dir        string
-	headerDirs []string
+	headerDirs files.Dirs
 	edited     map[string]*editedFile
+	wrapper    string // clang's header around the toolkit's
 }
 
 // Compile compiles one side of the source. Errors confined to host code do not stop it.
@@ -90,7 +91,7 @@ func Compile(ctx context.Context, tools *toolchain.Toolchain, toolkit Toolkit, s
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
 	c := &compilation{Source: source, tools: tools, toolkit: toolkit, dir: dir, edited: map[string]*editedFile{}}
 	c.headerDirs = append(HeaderDirs(tools, toolkit), dir)
-	if err := c.prepare(); err != nil {
+	if err := errors.Join(c.prepare(), c.findWrapper(ctx)); err != nil {
 		return Unit{}, err
 	}
 	for round, previous := 0, ""; ; round++ {
@@ -144,6 +145,15 @@ func (c *compilation) prepare() error {
 	return nil
 }
 
+func (c *compilation) findWrapper(ctx context.Context) error {
+	if c.toolkit.Root == "" {
+		return nil
+	}
+	out, err := c.tools.Run(ctx, toolchain.Clang, nil, "-print-resource-dir")
+	c.wrapper = filepath.Join(strings.TrimSpace(string(out.Stdout)), "include", "__clang_cuda_runtime_wrapper.h")
+	return err
+}
+
 func (c *compilation) flags(side Side) ([]string, error) {
 	flags := []string{
 		"-std=gnu++17", "-w", "-ferror-limit=0", "-Wno-c++11-narrowing", "-Wno-register", "-Wno-address-of-temporary",
@@ -153,6 +163,9 @@ func (c *compilation) flags(side Side) ([]string, error) {
 	}
 	if c.toolkit.Root != "" {
 		flags = append(flags, "-isystem", c.toolkit.Include, "-isystem", filepath.Join(c.toolkit.Include, "cccl"))
+		// The wrapper includes "cuda.h" and others. Seen to lie among them, it gets those, and not a project's own.
+		among := filepath.Join(c.toolkit.Include, "irsift_wrapper.h")
+		flags = append(flags, "-Xclang", "-remap-file", "-Xclang", among+";"+c.wrapper, `-DIRSIFT_WRAPPER="`+among+`"`)
 	}
 	// Ours come after the user's, because the last one wins. -O2 without passes gives
 	// IR that can be inlined, and nvcc does not use the types of accesses for aliasing.

@@ -54,6 +54,33 @@ func TestHostErrorsKeepKernelsAndLaunches(t *testing.T) {
 	}
 }
 
+func TestSpacedChevronsLaunch(t *testing.T) {
+	unit, err := compile(t, `template <class T> struct Box {};
+template <class T> int operator<<(int, T);
+template <class T> __global__ void fill(int *p) { p[0] = 1; }
+void run(int *p) {
+  operator<< <Box<Box<int>>>(1, {});
+  fill<char> << <1,
+                 2 >> > (p);
+}`)
+	if err != nil || unit.SetAside > 0 || !bytes.Contains(unit.Bitcode, []byte("_Z4fillIcEvPi")) {
+		t.Errorf("got %v, with %d set aside, and no instance", err, unit.SetAside)
+	}
+}
+
+func TestTemplates(t *testing.T) {
+	got := Templates([]byte(`template <class T, int N = f(2)> __global__ void plain(T *p) {}
+template <class T> static __global__ __launch_bounds__(128) void before(T *p) {}
+template <class T> __global__ void __launch_bounds__(N(1), 2) after(void (*f)(T)) {}
+template <class T> __global__ void declared(T *p);
+// template <class T> __global__ void comment(T *p) {}
+template <class T> __device__ void helper(T *p) {}
+__global__ void ordinary(int *p) {}`))
+	if want := []string{"plain", "before", "after"}; !reflect.DeepEqual(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
 func TestDeviceErrorsAreNeverSetAside(t *testing.T) {
 	for _, text := range []string{
 		"__global__ void k(int *p) { p[0] = oops; }",

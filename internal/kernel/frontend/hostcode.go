@@ -27,6 +27,7 @@ const (
 var (
 	diagnosticLine = regexp.MustCompile(`(?m)^(.+?):(\d+):(\d+): (?:fatal )?(error|note): (.*)$`)
 	missingHeader  = regexp.MustCompile(`^'(.+)' file not found`)
+	launch         = regexp.MustCompile(`(<[ \t]*<[ \t]*<)[^;{}]*?(>[ \t]*>[ \t]*>)\s*\(`)
 	deviceKeyword  = regexp.MustCompile(`\b__(global|device|constant|shared)__\b`)
 )
 
@@ -73,7 +74,7 @@ func (c *compilation) workAround(stderr string, round int) (fatal string) {
 		return ""
 	}
 	diagnostics := parseDiagnostics(stderr)
-	if slices.ContainsFunc(diagnostics, c.stub) {
+	if slices.ContainsFunc(diagnostics, c.stub) || slices.ContainsFunc(diagnostics, c.joinChevrons) {
 		return ""
 	}
 	cuts := map[*editedFile][]span{}
@@ -101,10 +102,9 @@ func (c *compilation) workAround(stderr string, round int) (fatal string) {
 // that its notes lead to.
 func (c *compilation) cutFor(diagnostics []diagnostic, whole bool) (*editedFile, span) {
 	for i, d := range diagnostics {
-		inLibrary := slices.ContainsFunc(c.headerDirs, func(dir string) bool { return strings.HasPrefix(d.path, dir) })
 		if i > 0 && d.isError {
 			break
-		} else if inLibrary || i > 0 && !strings.Contains(d.message, "here") {
+		} else if c.headerDirs.Has(d.path) || i > 0 && !strings.Contains(d.message, "here") {
 			continue
 		}
 		file, err := c.file(d.path)
@@ -133,6 +133,28 @@ func (c *compilation) stub(d diagnostic) bool {
 	}
 	c.Missing = append(c.Missing, match[1])
 	return files.Write(filepath.Join(c.dir, "missing", match[1]), nil) == nil
+}
+
+// joinChevrons reports whether the diagnostic's file had launches like kernel << <grid, block >> >(),
+// which Visual Studio's formatter makes, and nvcc takes. Left out, they would instantiate no template.
+func (c *compilation) joinChevrons(d diagnostic) (found bool) {
+	if !d.isError || c.headerDirs.Has(d.path) {
+		return false
+	}
+	file, err := c.file(d.path)
+	if err != nil {
+		return false
+	}
+	for _, at := range launch.FindAllSubmatchIndex(file.text, -1) {
+		if bytes.HasSuffix(bytes.TrimRight(file.text[:at[0]], " "), []byte("operator")) {
+			continue
+		}
+		for _, chevrons := range [][]byte{file.text[at[2]:at[3]], file.text[at[4]:at[5]]} {
+			found = found || len(chevrons) > 3
+			slices.SortFunc(chevrons, func(a, b byte) int { return cmp.Compare(b, a) }) // spaces last
+		}
+	}
+	return found
 }
 
 // cut blanks the spans, keeping line breaks and preprocessor lines, and returns their number.

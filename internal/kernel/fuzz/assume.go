@@ -156,16 +156,22 @@ func (j *Judge) blameAssumptions(ctx context.Context, t trial, bug Bug) (remedy 
 	if safe < 0 && confirmed {
 		return "", err
 	}
+	// The best advice lets the kernel get past the line. The next best only keeps it from failing there.
 	p := probes[max(safe, 0)]
-	var lines []string
+	var lines, avoiding []string
 	for _, a := range j.assumptions(t.Case, p) {
 		if a.lengthOf != nil && a.lengthOf.Object != int(bug.Fault.Object) {
 			continue // a longer buffer would only move the bad value elsewhere
 		}
-		if fails, _ := try(p, []assumption{a}); !fails && j.assume(t.Case, p, []assumption{a}) != nil {
+		if fails, passes := try(p, []assumption{a}); passes {
 			return a.line, err
+		} else if !fails && j.assume(t.Case, p, []assumption{a}) != nil {
+			avoiding = append(avoiding, a.line)
 		}
 		lines = append(lines, a.line)
+	}
+	if len(avoiding) > 0 {
+		lines = avoiding
 	}
 	return strings.Join(lines, "\n"), err
 }

@@ -190,7 +190,7 @@ func (p *pass) chain(at llvm.Location) []abi.Frame {
 	scope := at.Scope()
 	file := scope.File()
 	// A kernel that is itself in a library, as CUB's are, has no better lines to offer.
-	if at.Line() > 0 && (file == p.kernel.File || !slices.ContainsFunc(p.HeaderDirs, func(dir string) bool { return strings.HasPrefix(file, dir) })) {
+	if at.Line() > 0 && (file == p.kernel.File || !p.HeaderDirs.Has(file)) {
 		for scope.Tag() != llvm.TagSubprogram {
 			scope = scope.Scope()
 		}

@@ -113,8 +113,19 @@ func (p *pass) special(at llvm.Value, name string) llvm.Value {
 		return p.b.Binary(llvm.Xor, below(1), number(1<<32-1))
 	}
 	if strings.HasPrefix(name, "envreg") {
+		if !matters(at) { // this_grid() reads these, but only its sync() uses them
+			return number(0)
+		}
 		p.refuse(at, "it synchronises the grid, which needs a cooperative launch")
 	}
 	p.refuse(at, "it reads the special register %%%s", name)
 	return 0
+}
+
+// reshaping are the instructions that put a pointer together, and move it between the fields of structs.
+var reshaping = []llvm.Opcode{llvm.ZExt, llvm.Trunc, llvm.Shl, llvm.And, llvm.Or, llvm.IntToPtr, llvm.PtrToInt, llvm.InsertValue, llvm.ExtractValue}
+
+// matters reports whether anything else comes of a value.
+func matters(v llvm.Value) bool {
+	return slices.ContainsFunc(v.Users(), func(user llvm.Value) bool { return !slices.Contains(reshaping, user.Opcode()) || matters(user) })
 }

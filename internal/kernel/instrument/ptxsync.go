@@ -51,7 +51,10 @@ func (p *pass) emitWarp(at llvm.Value, o opcode, sources []llvm.Value) ([]llvm.V
 		family, mode, _ := strings.Cut(name, ".")
 		return family == o[0] && o.has(mode)
 	})
-	if operation < 0 || !o.has("sync") || o[0] == "redux" && o.has("f32") {
+	if !o.has("sync") {
+		p.refuse(at, "it uses a shuffle or a vote without _sync, which relies on lanes that run in step, as they did before Volta")
+	}
+	if operation < 0 || o[0] == "redux" && o.has("f32") {
 		return nil, false
 	}
 	if o.has("min", "max") && o.has("u32") {

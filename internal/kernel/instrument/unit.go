@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"time"
 
+	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/kernel/abi"
 	"github.com/irsift/irsift/internal/llvm"
 	"github.com/irsift/irsift/internal/toolchain"
@@ -24,7 +25,7 @@ type Unit struct {
 	// toolkit's, or nil.
 	Library, Libdevice []byte
 	// HeaderDirs hold files whose lines mean nothing to the user.
-	HeaderDirs []string
+	HeaderDirs files.Dirs
 }
 
 // BuildLibrary returns a Unit's Library.

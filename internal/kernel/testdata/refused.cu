@@ -35,6 +35,11 @@ __global__ void samples_a_texture(cudaTextureObject_t image, float *out) {
   out[threadIdx.x] = tex2D<float>(image, threadIdx.x, 0);
 }
 
+__global__ void ranks_in_the_grid(int *out) {
+  auto grid = cooperative_groups::this_grid();
+  out[grid.thread_rank()] = grid.size();
+}
+
 __global__ void syncs_the_grid(int *out) {
   out[blockIdx.x] = 1;
   cooperative_groups::this_grid().sync();

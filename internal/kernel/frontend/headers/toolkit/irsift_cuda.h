@@ -1,7 +1,7 @@
 // A CUDA toolkit's headers, and what nvcc provides that clang's wrapper of them lacks.
 #pragma once
 
-#include <__clang_cuda_runtime_wrapper.h>
+#include IRSIFT_WRAPPER
 
 #include <cassert>
 
