@@ -20,7 +20,7 @@ func Round[Input, Output any](ctx context.Context, c *Campaign, task Task[Input,
 }
 
 // Roll is a round that goes on for as long as fold adds inputs to its end. Cores would
-// idle behind the last unit of each round; here they take what was planned meanwhile.
+// idle behind the last unit of each round; here they take what the earlier folds planned.
 func Roll[Input, Output any](ctx context.Context, c *Campaign, task Task[Input, Output], inputs []Input,
 	fold func(index int, input Input, output Output) (more []Input, err error),
 ) error {

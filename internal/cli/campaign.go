@@ -143,7 +143,7 @@ func (cc campaignCommand[Result]) run(cmd *cobra.Command, a *app, f campaignFlag
 	snapshot, err := finish(c, state, cut, printed)
 	var unwritten error
 	if err == nil {
-		unwritten = f.reports.write(snapshot)
+		a.summary, unwritten = new(snapshot.Summary()), f.reports.write(snapshot)
 	}
 	if state == campaign.Failed || err != nil {
 		if state == campaign.Failed {
@@ -157,9 +157,9 @@ func (cc campaignCommand[Result]) run(cmd *cobra.Command, a *app, f campaignFlag
 
 	if !a.json {
 		a.printf("%s", printed)
-		a.printSummary(snapshot.Summary(), time.Since(start))
+		a.printSummary(*a.summary, time.Since(start))
 	} else if unwritten == nil {
-		err = a.printJSON(snapshot.Summary(), result)
+		err = a.printJSON(a.summary, result)
 	}
 	switch {
 	case err != nil || unwritten != nil:
@@ -208,7 +208,7 @@ func (a *app) resumeCommand(f campaignFlags, dir string) string {
 		args[i] = strings.ReplaceAll(args[i], f.nats.URL, f.nats.Public()) // logs are no place for a password
 	}
 	if f.options.Dir == "" {
-		end := slices.Index(append(slices.Clone(args), "--"), "--") // compiler flags stay last
+		end := endOfFlags(args)
 		args = slices.Concat(args[:end], []string{"--campaign-dir", dir}, args[end:])
 	}
 	return "irsift " + shell.Join(args...)

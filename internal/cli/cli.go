@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -45,7 +46,8 @@ type app struct {
 	llvm     string
 	logLevel string
 	json     bool
-	started  bool // whether the flags were accepted and a command began
+	started  bool              // whether the flags were accepted and a command began
+	summary  *campaign.Summary // of its campaign, which goes with an error too
 }
 
 // Main runs the process's command line and returns its exit status.
@@ -81,13 +83,17 @@ func run(ctx context.Context, args []string, stdout io.Writer) exitStatus {
 		status = exitBadInput
 	}
 	fmt.Fprintln(a.console, "irsift:", err)
-	if a.json {
+	if a.json || !a.started && slices.Contains(args[:endOfFlags(args)], "--json") { // parsing may have ended before it
 		_ = a.printJSON(struct { // the status already says that something went wrong
+			*campaign.Summary
 			Error string `json:"error"`
-		}{err.Error()})
+		}{a.summary, err.Error()})
 	}
 	return status
 }
+
+// endOfFlags returns where irsift's own arguments end, and a compiler's may follow.
+func endOfFlags(args []string) int { return slices.Index(append(slices.Clone(args), "--"), "--") }
 
 // Commands returns the tree of commands, to be documented and not run.
 func Commands() *cobra.Command { return (&app{}).rootCommand() }

@@ -109,8 +109,9 @@ func (a *app) kernelInitCommand() *cobra.Command {
 			return err
 		case a.json:
 			return a.printJSON(struct {
-				Manifest string `json:"manifest"`
-			}{text})
+				Manifest string          `json:"manifest"`
+				Skipped  []campaign.Skip `json:"skipped"`
+			}{text, append([]campaign.Skip{}, selection.Files.Unusable...)})
 		case output != "":
 			a.printf("Wrote %s. Correct its guesses, then pass it to `irsift kernel fuzz` with --manifest.\n", output)
 		default:

@@ -40,6 +40,7 @@ built-in workloads.`,
 	flags.IntVar(&work.Runs, "runs", 0, "cases for each seed of a coverage curve (default "+fmt.Sprint(short.Runs)+")")
 	return campaignCommand[kernel.BenchResult]{
 		needs:    kernel.Needs,
+		measures: true,
 		prebuilt: in.prebuilt,
 		check: func(cmd *cobra.Command, args []string) error {
 			if err := checkCounts(cmd, 1e9, "runs"); err != nil {

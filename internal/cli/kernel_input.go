@@ -33,7 +33,7 @@ func (in *kernelInput) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&in.kernel, "kernel", "", "only the kernel of this `NAME`; with template arguments, it is instantiated")
 	flags.StringVarP(&in.buildDir, "build-dir", "p", "", "take files and flags from compile_commands.json in this `DIR`")
-	flags.StringVar(&in.arch, "arch", "", "the `ARCH` that decides __CUDA_ARCH__ (default the compile command's, else the GPU's, else "+frontend.DefaultArch+")")
+	flags.StringVar(&in.arch, "arch", "", "the `ARCH` that decides __CUDA_ARCH__ (default the compile command's, else under --device cuda the GPU's, else "+frontend.DefaultArch+")")
 	flags.StringVar(&in.cudaPath, "cuda-path", "", "`DIR` of a CUDA toolkit, or none for the built-in headers (default the first found)")
 }
 

@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
-	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/fault"
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/litmus"
@@ -58,6 +59,9 @@ program that is still valid and race-free, and gets a folder like those of a hun
 	)
 	cmd.Flags().StringVar(&passes, "pipeline", "", "MLIR `PASSES` that lower to the LLVM dialect (default built in)")
 	cmd.Flags().StringVar(&optimiser, "optimiser", lower.DefaultOptimiser.String(), "LLVM's `PASSES`, as opt's -passes takes them")
+	cmd.Flags().SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
+		return pflag.NormalizedName(strings.Replace(name, "optimizer", "optimiser", 1))
+	})
 	return campaignCommand[hunt.Reduction]{
 		needs: litmus.Needs,
 		check: func(_ *cobra.Command, args []string) (err error) {
@@ -108,7 +112,7 @@ func (a *app) replayLitmus(cmd *cobra.Command, dir string) error {
 		if err != nil {
 			return err
 		}
-		answer := replayAnswer{Findings: []campaign.Finding{}, Warnings: []campaign.Finding{}, Undecided: doubt}
+		answer := replayAnswer{Undecided: doubt}
 		switch {
 		case failure != nil:
 			finding := record.Finding

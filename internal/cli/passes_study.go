@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/irsift/irsift/internal/fault"
 	"github.com/irsift/irsift/internal/files"
@@ -54,8 +55,14 @@ runs on the built-in programs. Results under a changed plan are marked explorato
 		if *rebuild == "" {
 			return runCampaign(cmd, args)
 		}
-		if len(args) > 0 || work.Quick {
-			return fault.Inputf("--rebuild takes no plan and no --quick: the data say how the study was run")
+		others := len(args)
+		cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
+			if flag.Changed && flag.Name != "rebuild" {
+				others++
+			}
+		})
+		if others > 0 {
+			return fault.Inputf("--rebuild takes no plan and no flags of a campaign: the data say how the study was run")
 		}
 		result, err := study.Report(*rebuild)
 		if err == nil && a.json {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -24,8 +25,8 @@ func (a *app) replayCommand() *cobra.Command {
 		Short: "See whether a finding of kernel fuzz, litmus hunt or litmus reduce is still there",
 		Long: `For a kernel, compile its source as it is now, or take its built target, and run the
 finding's case. For a litmus finding, take its reproducer through the toolchain that
---llvm names. The exit status is 1 if it still fails, and 0 if it passes. If that
-toolchain cannot tell, it is 125, which 'git bisect run' takes for a commit to skip.`,
+--llvm names. The exit status is 1 if it still fails, and 0 if it passes or is only
+a warning. If there is no telling, it is 125, which 'git bisect run' takes for a commit to skip.`,
 		Example: `  irsift replay irsift-out/kernel-fuzz-20260105-101500/findings/data-race-3f9c2a1b7d40
   git bisect run sh -c 'ninja -C build mlir-opt mlir-translate || exit 125; irsift replay ~/finding --llvm build'`,
 		Args: cobra.ExactArgs(1),
@@ -43,10 +44,12 @@ toolchain cannot tell, it is 125, which 'git bisect run' takes for a commit to s
 			}
 			return a.withKernelHost(cmd.Context(), request, false, func(host *toolchain.Host) error {
 				failure, err := record.Replay(cmd.Context(), host, request)
-				if err != nil {
+				if why, undecided := errors.AsType[fault.Undecided](err); undecided {
+					return a.answerReplay(replayAnswer{Undecided: string(why)}, "There is no telling: "+string(why))
+				} else if err != nil {
 					return err
 				}
-				return a.printReplay(args[0], failure)
+				return a.printReplay(args[0], record, failure)
 			})
 		},
 	}
@@ -77,14 +80,14 @@ func readRecord(dir string) (kernel.Record, error) {
 	return kernel.ReadRecord(dir)
 }
 
-func (a *app) printReplay(dir string, failure *explain.Failure) error {
-	answer := replayAnswer{Findings: []campaign.Finding{}, Warnings: []campaign.Finding{}}
+func (a *app) printReplay(dir string, record kernel.Record, failure *explain.Failure) error {
+	var answer replayAnswer
 	if failure == nil {
 		return a.answerReplay(answer, "The case passes.")
 	}
 	report := failure.Report()
 	finding := campaign.Finding{ID: report.ID(), Kind: report.Kind, Title: report.Title, Blame: report.Blame, Path: dir}
-	if report.Warning {
+	if report.Warning || record.Doubtful {
 		answer.Warnings = append(answer.Warnings, finding)
 	} else {
 		answer.Findings = append(answer.Findings, finding)
@@ -100,6 +103,7 @@ type replayAnswer struct {
 
 // answerReplay prints the answer, or the words for it, and returns its exit status.
 func (a *app) answerReplay(answer replayAnswer, words string) error {
+	answer.Findings, answer.Warnings = append([]campaign.Finding{}, answer.Findings...), append([]campaign.Finding{}, answer.Warnings...)
 	if !a.json {
 		a.printf("%s\n", words)
 	} else if err := a.printJSON(answer); err != nil {

@@ -82,7 +82,7 @@ func (a *app) serve(ctx context.Context, f *workerFlags) error {
 	}
 	if a.json {
 		return a.printJSON(struct {
-			Units int `json:"units"`
+			Units int `json:"units_finished"`
 		}{finished})
 	}
 	a.printf("Finished %s.\n", prose.Plural(finished, "unit"))

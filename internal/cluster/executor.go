@@ -3,6 +3,7 @@ package cluster
 import (
 	"context"
 	"runtime"
+	"sync"
 	"time"
 
 	"github.com/irsift/irsift/internal/campaign"
@@ -24,12 +25,14 @@ type executor struct {
 	Coordinator
 	host  *toolchain.Host
 	blobs campaign.Blobs
+
+	mu    sync.Mutex // a job asks for the width while its units are handed out
 	lanes map[requirement]*lane
 }
 
 // Executor returns the executor of a campaign.
 func (c Coordinator) Executor(host *toolchain.Host, blobs campaign.Blobs) campaign.Executor {
-	return &executor{c, host, blobs, map[requirement]*lane{}}
+	return &executor{Coordinator: c, host: host, blobs: blobs, lanes: map[requirement]*lane{}}
 }
 
 func (e *executor) Run(ctx context.Context, units <-chan campaign.Unit, commit campaign.Commit) error {
@@ -38,6 +41,8 @@ func (e *executor) Run(ctx context.Context, units <-chan campaign.Unit, commit c
 		if !unit.Prebuilt {
 			r.Machine, r.Job, r.LLVM, r.Fingerprint = runtime.GOARCH, e.host.Job, e.host.Version, e.host.Fingerprint
 		}
+		e.mu.Lock()
+		defer e.mu.Unlock()
 		if e.lanes[r] == nil {
 			p := patience(e.Patience)
 			e.lanes[r] = &lane{server: e.Server, call: call{Requirement: r, Patience: p}, wait: e.Wait, blobs: e.blobs, roster: roster{patience: p, workers: map[string]heard{}}}
@@ -48,6 +53,8 @@ func (e *executor) Run(ctx context.Context, units <-chan campaign.Unit, commit c
 
 // Width does not add the lanes up, since one worker may serve several.
 func (e *executor) Width() (width int) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
 	for _, l := range e.lanes {
 		width = max(width, l.Width())
 	}

@@ -23,6 +23,11 @@ func IsInput(err error) bool {
 	return errors.As(err, new(inputError))
 }
 
+// Undecided is the reason why a question has no answer, which is nobody's fault.
+type Undecided string
+
+func (u Undecided) Error() string { return string(u) }
+
 // Recover runs fn and turns a panic into an error, so that a bug of ours is
 // neither shown as a stack trace nor taken for a crash of the code under test.
 func Recover(what string, fn func() error) (err error) {

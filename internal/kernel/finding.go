@@ -112,7 +112,7 @@ func (t *tracker) describe(b *bug) (campaign.Report, error) {
 	}
 	record := Record{
 		Version: recordVersion, Source: source, Toolkit: t.job.Toolkit.Root, Kernel: t.Kernel.Symbol, Spec: *t.Spec,
-		Device: CPU, Schedule: b.found.Schedule, Patience: t.job.Options.Patience,
+		Device: CPU, Schedule: b.found.Schedule, Patience: t.job.Options.Patience, Doubtful: b.found.Remedy != "",
 	}
 	if b.OnGPU || t.Executable == nil {
 		record.Device = CUDA

@@ -32,6 +32,8 @@ type Record struct {
 	Spec     manifest.Spec   `json:"manifest"`
 	Schedule uint32          `json:"schedule"`
 	Patience uint64          `json:"patience"`
+	// Doubtful is set if no manifest says whether callers can cause the failure, so that it is only a warning.
+	Doubtful bool `json:"doubtful,omitempty"`
 
 	file []byte // the case
 }
@@ -63,7 +65,7 @@ func (r Record) Replay(ctx context.Context, host *toolchain.Host, request Reques
 		}
 	}
 	if s.Kernel.Refusal != "" {
-		return nil, fault.Inputf("%s is now refused: %s", s.Kernel.Name, s.Kernel.Refusal)
+		return nil, fault.Undecided(s.Kernel.Name + " is now refused: " + s.Kernel.Refusal)
 	}
 	rig, err := s.setup(r.Device).open(session, true)
 	if err != nil {

@@ -92,7 +92,7 @@ func (r Request) choose(ctx context.Context, host *toolchain.Host, specs []manif
 	for _, spec := range specs {
 		for _, name := range []manifest.Text{spec.Kernel, spec.Reference} {
 			if name.Given() && !has(name.Value) && (r.Kernel == "" || len(specs) == 1) {
-				return s, fault.Inputf("%s:%d: %s", spec.File, name.Line, noSuchKernel(name.Value, all))
+				return s, manifest.Errorf(spec.File, name.Line, "%s", noSuchKernel(name.Value, all))
 			}
 		}
 	}
@@ -105,7 +105,7 @@ func (r Request) choose(ctx context.Context, host *toolchain.Host, specs []manif
 		return s, fault.Inputf("the target has %s only as a reference; give it a manifest with --manifest", r.Kernel)
 	}
 	if len(s.Subjects) == 0 {
-		return s, fault.Inputf("%s has no manifest for %s", specs[0].File, cmp.Or(r.Kernel, "any of the kernels"))
+		return s, fault.Inputf("%s has no manifest for %s", cmp.Or(specs[0].File, "the finding"), cmp.Or(r.Kernel, "any of the kernels"))
 	}
 	return s, nil
 }
@@ -217,14 +217,14 @@ func (s *Subject) bind(ctx context.Context, session *toolchain.Session) (err err
 	name := s.Spec.Reference
 	i := slices.IndexFunc(s.File.Kernels, func(k abi.Kernel) bool { return k.Matches(name.Value) })
 	if i < 0 {
-		return fault.Inputf("%s:%d: the reference %s must be in %s too", s.Spec.File, name.Line, name.Value, s.File.Path)
+		return manifest.Errorf(s.Spec.File, name.Line, "the reference %s must be in %s too", name.Value, s.File.Path)
 	}
 	reference, err := s.File.build(ctx, session, s.File.Kernels[i])
 	if err != nil {
 		return err
 	}
 	if reference.Kernel.Refusal != "" {
-		return fault.Inputf("%s:%d: the reference %s cannot run: %s", s.Spec.File, name.Line, name.Value, reference.Kernel.Refusal)
+		return manifest.Errorf(s.Spec.File, name.Line, "the reference %s cannot run: %s", name.Value, reference.Kernel.Refusal)
 	}
 	s.Reference = &reference
 	_, err = s.Contract.BindReference(&reference.Kernel)

@@ -23,6 +23,10 @@ type Breakdown struct {
 
 // Report makes it a finding. The subject says what the input is of the file.
 func (b Breakdown) Report(c *campaign.Campaign, file, subject string) error {
+	if b.Pass == "" {
+		c.Skip(subject, "LLVM "+b.Failure.Reason+", but only once")
+		return nil
+	}
 	bitcode, err := c.Blobs().Get(b.Input)
 	if err != nil {
 		return err
@@ -39,7 +43,7 @@ func (b Breakdown) Report(c *campaign.Campaign, file, subject string) error {
 	})
 }
 
-// Blame finds the first pass at which a pipeline fails on the input.
+// Blame finds the first pass at which a pipeline fails on the input. It names none if the failure does not recur.
 func Blame(ctx context.Context, env *campaign.Env, input campaign.Blob, failing string, failure *worker.Failure) (b Breakdown, err error) {
 	bitcode, err := env.Get(input)
 	if err != nil {
@@ -49,11 +53,16 @@ func Blame(ctx context.Context, env *campaign.Env, input campaign.Blob, failing 
 	if err != nil {
 		return b, err
 	}
+	recurred := false
 	fails := func(some pipeline.Pipeline) (bool, error) {
 		state, err := measure.ApplyOne(ctx, env.Session, bitcode, some.String(), measure.Want{})
-		return state.Failure != nil && state.Failure.Kind == failure.Kind, err
+		same := state.Failure != nil && state.Failure.Kind == failure.Kind
+		recurred = recurred || same
+		return same, err
 	}
-	if passes, err = passes.ShortestPrefix(fails); err == nil && failure.Kind == worker.Crash { // each try of a hang takes a minute
+	if passes, err = passes.ShortestPrefix(fails); !recurred {
+		return Breakdown{"", failing, input, failure}, err
+	} else if err == nil && failure.Kind == worker.Crash { // each try of a hang takes a minute
 		passes, err = passes.Reduce(fails)
 	}
 	return Breakdown{cmp.Or(passes.Last().Name, "LLVM"), passes.String(), input, failure}, err

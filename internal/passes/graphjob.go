@@ -40,7 +40,7 @@ type ProgramGraph struct {
 	JSON   string `json:"json"`
 	States int    `json:"states"` // distinct ones, among the program and its single-pass results
 	// Verified counts the distinct optimised programs that ran and behaved like the original.
-	Verified int   `json:"verified"`
+	Verified int   `json:"verified_states"`
 	Pairs    Pairs `json:"pairs"`
 }
 

@@ -18,6 +18,7 @@ import (
 	"github.com/irsift/irsift/internal/passes/measure"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/toolchain/toolchaintest"
+	"github.com/irsift/irsift/internal/worker"
 )
 
 var compareWith = flag.String("compare", "/usr/share/doc/zlib1g-dev/examples/minigzip.c", "file or folder to compare with opt")
@@ -163,6 +164,23 @@ func TestCrashBeforeAStageBlamesItsPass(t *testing.T) {
 	s.Stages = []Stage{{3, "globaldce,trigger-crash-module,globalopt"}}
 	if _, summary := runGraphs(t, host, GraphJob{Survey: s}); len(summary.Findings) != 1 || summary.Findings[0].Blame != "trigger-crash-module" {
 		t.Errorf("got findings %v", summary.Findings)
+	}
+}
+
+func TestCrashThatDoesNotRecurBlamesNoPass(t *testing.T) {
+	session := toolchaintest.Session(t, Needs, toolchain.Reference)
+	s := survey(t, session.Host, examples.Of("passes", ".c")[:1], catalog.Default[:2], 0)
+	c, err := campaign.Open("test", nil, session.Host, campaign.Options{Dir: t.TempDir()})
+	must.OK(t, err)
+	defer c.Close()
+	input, err := c.Blobs().Put(s.Programs.Usable[0].Value.Bitcode)
+	must.OK(t, err)
+	b, err := Blame(t.Context(), &campaign.Env{Session: session, Blobs: c.Blobs()}, input, "globaldce,globalopt", &worker.Failure{Kind: worker.Crash})
+	must.OK(t, err)
+	must.OK(t, b.Report(c, "a.c", "a.c"))
+	snapshot, err := c.Finish(campaign.Finished, nil)
+	if must.OK(t, err); len(snapshot.Findings) != 0 || len(snapshot.Skipped) != 1 {
+		t.Errorf("got findings %v, and skipped %v", snapshot.Findings, snapshot.Skipped)
 	}
 }
 

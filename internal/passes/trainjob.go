@@ -27,9 +27,9 @@ type TrainJob struct {
 // A TrainResult says how well the model predicts programs that it did not see.
 type TrainResult struct {
 	Model       string             `json:"model"` // its path; empty if the campaign ended first
-	Programs    int                `json:"programs"`
-	Families    int                `json:"families"`
-	Trees       int                `json:"trees"`
+	Programs    int                `json:"program_count"`
+	Families    int                `json:"family_count"`
+	Trees       int                `json:"tree_count"`
 	Validation  []predict.Accuracy `json:"validation"`
 	Test        []predict.Accuracy `json:"test"`
 	LeaveOneOut []predict.Accuracy `json:"leave_one_out"`

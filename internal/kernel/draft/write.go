@@ -22,6 +22,7 @@ func (d *drafter) write(required []string) string {
 	}
 	line("# A draft for "+d.kernel.Signature(), "")
 	line("# Correct it to what the kernel's callers promise: whatever it allows will be tried.", "")
+	line("version: "+manifest.Version, "")
 	line("kernel: "+yamlString(d.kernel.Name), "")
 	if len(d.bare.Slots) > 0 {
 		line("args:", "")

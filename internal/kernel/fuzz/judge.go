@@ -177,7 +177,7 @@ func (j *Judge) Replay(ctx context.Context, file []byte, schedule uint32) (Verdi
 	}
 	v, err := j.verdict(ctx, trial{c, schedule}, j.patience)
 	if reason := undecidedReasons[v.Fault.Kind]; reason != "" {
-		err = fault.Inputf("the stored case cannot be judged: %s", reason)
+		err = fault.Undecided("the stored case cannot be judged: " + reason)
 	}
 	return v, c, err
 }

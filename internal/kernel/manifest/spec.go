@@ -120,12 +120,21 @@ func failf(line int, format string, args ...any) {
 	panic(mistake{line, fmt.Sprintf(format, args...)})
 }
 
+// Errorf returns an error about a line of a manifest. A stored one has no file and no lines.
+func Errorf(file string, line int, format string, args ...any) error {
+	place := "the stored manifest"
+	if file != "" {
+		place = fmt.Sprintf("%s:%d", file, line)
+	}
+	return fault.Inputf("%s: %s", place, fmt.Sprintf(format, args...))
+}
+
 // catch turns a mistake into an error about the file.
 func catch(file string, err *error) {
 	switch cause := recover().(type) {
 	case nil:
 	case mistake:
-		*err = fault.Inputf("%s:%d: %s", file, cause.line, cause.message)
+		*err = Errorf(file, cause.line, "%s", cause.message)
 	default:
 		panic(cause)
 	}

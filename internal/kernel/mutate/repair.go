@@ -5,7 +5,6 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/irsift/irsift/internal/fault"
 	"github.com/irsift/irsift/internal/kernel/manifest"
 )
 
@@ -79,7 +78,7 @@ func Canonical(contract *manifest.Contract) (*Case, error) {
 		m.redraw(c.Values)
 	}
 	unmet := m.conditions[furthest.rank]
-	return nil, fault.Inputf("%s:%d: the manifest cannot be satisfied: %s %s", contract.Spec.File, cmp.Or(unmet.line, contract.Spec.Line), furthest.complaint, unmet.subject)
+	return nil, manifest.Errorf(contract.Spec.File, cmp.Or(unmet.line, contract.Spec.Line), "the manifest cannot be satisfied: %s %s", furthest.complaint, unmet.subject)
 }
 
 // With returns the case with some variables changed and the others following, or

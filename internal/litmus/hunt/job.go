@@ -40,7 +40,7 @@ func (r Result) String() string {
 	return fmt.Sprintf("%s generated, %d checked, %d failed", prose.Plural(r.Generated, "program"), r.Checked, r.Failed)
 }
 
-// A unit is either of the two kinds of work. They share one rolling round, so that a long reduction leaves no core idle.
+// A unit is either of the two kinds of work. They share one rolling round, so that searches go on beside a reduction, up to the lead.
 type unit struct {
 	Search *searchUnit `json:"search,omitempty"`
 	Hit    *hit        `json:"hit,omitempty"`

@@ -42,14 +42,17 @@ func (e examiner) observe(ctx context.Context, ir []byte, judge *exact.Judge) (s
 	if err != nil {
 		return s, err
 	}
-	program, err := native.Compile(ctx, e.Session, ir)
+	program, uncompiled := native.Compile(ctx, e.Session, ir)
 	largest := slices.Max(judge.Teams)
 	for _, team := range []int{2, largest} {
+		teamJudge, err := judge.ForTeam(ctx, judge.Allowed, team)
+		if err != nil {
+			return s, err
+		}
 		var histograms []oracle.Histogram
-		if s = (sighting{team: team}); err == nil {
+		if s, err = (sighting{team: team, allowed: teamJudge.Allowed}), uncompiled; err == nil {
 			histograms, err = native.Run(ctx, e.Session, support, native.Batch{Program: program, Team: team, Executions: 4 * len(native.Variants), Patience: patience})
 			if failure := worker.AsFailure(err); failure != nil && failure.Kind == worker.Hang && team < largest {
-				err = nil
 				continue // a small team may wait for ever, by right, on a section that nobody has started
 			}
 		}
@@ -58,7 +61,7 @@ func (e examiner) observe(ctx context.Context, ir []byte, judge *exact.Judge) (s
 		} else if err != nil {
 			return s, err
 		}
-		if err := s.judge(ctx, judge, histograms); err != nil || s.isWrong() {
+		if err := s.judge(ctx, teamJudge, histograms); err != nil || s.isWrong() {
 			return s, err
 		}
 	}
@@ -66,14 +69,11 @@ func (e examiner) observe(ctx context.Context, ir []byte, judge *exact.Judge) (s
 }
 
 func (s *sighting) judge(ctx context.Context, judge *exact.Judge, variants []oracle.Histogram) (err error) {
-	if judge, err = judge.ForTeam(ctx, judge.Allowed, s.team); err != nil {
-		return err
-	}
 	var all oracle.Tally
 	for _, counts := range variants {
 		all.Merge(counts)
 	}
-	s.allowed, s.total = judge.Allowed, all.Histogram().Total()
+	s.total = all.Histogram().Total()
 	s.wrong, _, err = judge.Sift(ctx, all.Histogram())
 	return err
 }

@@ -145,7 +145,9 @@ func (c *compiler) multiplyAdd(op *mlir.Op) {
 	c.result(op, func(t *thread) value {
 		a, b := t.get(r[0]).Value, t.get(r[1]).Value
 		product := operators["fmul"].apply(l, l, a, b)
-		if !product.Poison && math.FMA(l.real(a.Bits), l.real(b.Bits), -l.real(product.Bits)) != 0 {
+		x, y, rounded := l.real(a.Bits), l.real(b.Bits), l.real(product.Bits)
+		underflows := x != 0 && y != 0 && math.Abs(rounded) < 0x1p-969 // and so may what was rounded off
+		if !product.Poison && (underflows || math.FMA(x, y, -rounded) != 0) {
 			unsupported("llvm.intr.fmuladd may or may not round its product")
 		}
 		return value{Value: operators["fadd"].apply(l, l, product, t.get(r[2]).Value)}

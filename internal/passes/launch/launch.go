@@ -26,8 +26,8 @@ func Launch(ctx context.Context, args []string) (status int, handled bool, err e
 	}
 	file := files.Canonical(line.Source)
 	entries, err := entriesFor(file, line.Level)
+	var entry Entry
 	if len(entries) > 0 {
-		var entry Entry
 		var mark string
 		if entry, status, err = apply(ctx, line, entries); err == nil && status == 0 && isProbe(entry.Pipeline) {
 			mark, status, err = compileProbe(ctx, line, entry.Pipeline)
@@ -39,15 +39,15 @@ func Launch(ctx context.Context, args []string) (status int, handled bool, err e
 	if err == nil || ctx.Err() != nil {
 		return status, status != 0, ctx.Err()
 	}
-	return 0, false, decline(line.Source, err)
+	return 0, false, decline(line.Source, entry.Identity, err)
 }
 
 // decline tells the user, and a check, that a source is not compiled as it was tuned.
-func decline(source string, why error) error {
+func decline(source string, id Identity, why error) error {
 	if !errors.Is(why, errBrokenSource) { // clang is about to say so
 		fmt.Fprintf(os.Stderr, "irsift: warning: %s is compiled without tuning: %v\n", source, why)
 	}
-	return record(Record{File: files.Canonical(source), Problem: why.Error(), Failed: errors.Is(why, errToolFailed)})
+	return record(Record{File: files.Canonical(source), Identity: id, Problem: why.Error(), Failed: errors.Is(why, errToolFailed)})
 }
 
 // warnOfTunedSources is for a command that compiles and links in one, in which a tuning would be lost unnoticed.
@@ -55,7 +55,7 @@ func warnOfTunedSources(args []string, level string) (err error) {
 	for _, arg := range args {
 		if slices.Contains(command.Sources, filepath.Ext(arg)) {
 			if entries, _ := entriesFor(files.Canonical(arg), level); len(entries) > 0 {
-				err = errors.Join(err, decline(arg, errors.New("only a command that compiles one file with -c can be tuned")))
+				err = errors.Join(err, decline(arg, Identity{}, errors.New("only a command that compiles one file with -c can be tuned")))
 			}
 		}
 	}

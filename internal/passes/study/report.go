@@ -19,8 +19,8 @@ type Result struct {
 	Report      string             `json:"report"` // its path; empty if the study is not finished
 	PlanHash    string             `json:"plan_hash"`
 	Exploratory bool               `json:"exploratory"`
-	Standing    string             `json:"standing"` // whether the results test the registered plan, in a sentence
-	Programs    int                `json:"programs"`
+	Standing    string             `json:"statement"` // whether the results test the registered plan, in a sentence
+	Programs    int                `json:"program_count"`
 	Hypotheses  []Verdict          `json:"hypotheses"`
 	Methods     []MethodResult     `json:"methods"`
 	Prediction  []predict.Accuracy `json:"prediction"`

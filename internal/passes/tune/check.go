@@ -60,7 +60,7 @@ func (r *run) newChecker(ctx context.Context) (_ *checker, err error) {
 	k.checked = slices.DeleteFunc(k.checked, func(f *file) bool {
 		_, rebuilt := k.built[f]
 		if !rebuilt {
-			f.doubt, err = cmp.Or(f.doubt, notRebuilt), errors.Join(err, k.stash.keep(f.objects...)) // they are as the project makes them
+			f.doubt, err = cmp.Or(f.doubt, notRebuilt), errors.Join(err, k.stash.keepUnchanged(f.objects))
 		}
 		return !rebuilt
 	})
@@ -117,11 +117,13 @@ func (k *checker) readRecords(dir string, t trial) error {
 	}
 	for _, f := range k.checked {
 		for _, record := range byFile[f.entry.File] {
-			if record.Failed {
-				k.failed[f] = record.Problem
-			} else if record.Problem != "" {
+			switch {
+			case record.Problem != "" && !record.Failed:
 				f.doubt = "in the check, " + record.Problem
-			} else if record.Identity == f.entry.Identity {
+			case record.Identity != f.entry.Identity: // another configuration of the file
+			case record.Failed:
+				k.failed[f] = record.Problem
+			default:
 				if k.built[f], k.ran[f] = t[f], k.ran[f] || record.Ran(); !slices.Contains(f.objects, record.Output) {
 					f.objects = append(f.objects, record.Output)
 				}

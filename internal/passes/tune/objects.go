@@ -1,9 +1,11 @@
 package tune
 
 import (
+	"bytes"
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
 // A stash makes a build compile files again, by moving their objects aside, and can put them back.
@@ -59,4 +61,13 @@ func (s stash) keep(objects ...string) (err error) {
 		}
 	}
 	return err
+}
+
+// keepUnchanged keeps those objects that the build made just as they were. A check may have another compiler, or other flags.
+func (s stash) keepUnchanged(objects []string) error {
+	return s.keep(slices.DeleteFunc(slices.Clone(objects), func(object string) bool {
+		was, absent := os.ReadFile(aside(object))
+		is, _ := os.ReadFile(object)
+		return absent == nil && !bytes.Equal(was, is)
+	})...)
 }
