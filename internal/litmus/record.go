@@ -211,18 +211,18 @@ func (r *recorder) finish() (RunResult, error) {
 // join writes a file of the campaign, one part at a time.
 func (r *recorder) join(name, head string, parts []campaign.Blob, separator, tail string) error {
 	return files.Stream(filepath.Join(r.c.Dir, name), func(file io.Writer) error {
-		w := bufio.NewWriter(file) // which keeps the first error
-		w.WriteString(head)
+		w := bufio.NewWriter(file) // which keeps the first error for Flush
+		fmt.Fprint(w, head)
 		for i, part := range parts {
 			content, err := r.c.Blobs().Get(part)
 			if err != nil {
 				return err
 			} else if i > 0 {
-				w.WriteString(separator)
+				fmt.Fprint(w, separator)
 			}
-			w.Write(content)
+			fmt.Fprintf(w, "%s", content)
 		}
-		w.WriteString(tail)
+		fmt.Fprint(w, tail)
 		return w.Flush()
 	})
 }

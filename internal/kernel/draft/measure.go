@@ -56,11 +56,12 @@ func (d *drafter) run(ctx context.Context, e *experiment) error {
 	}
 	for _, b := range d.bare.Buffers {
 		arg := manifest.Arg{Name: manifest.Text{Value: b.Name}}
-		if e.out[b.Name] {
+		switch {
+		case e.out[b.Name]:
 			arg.Role.Value = "out"
-		} else if holdsIndices(b) {
+		case holdsIndices(b):
 			arg.Range = text(e.index)
-		} else if e.halves && b.Elem.IsFloat() {
+		case e.halves && b.Elem.IsFloat():
 			arg.Range = half
 		}
 		spec.Args = append(spec.Args, arg)
