@@ -58,6 +58,7 @@ func (a *app) withHost(ctx context.Context, needs toolchain.Needs, noCache bool,
 	if err != nil {
 		return err
 	}
+	defer host.Close()
 	return work(host)
 }
 

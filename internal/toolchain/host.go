@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/irsift/irsift/internal/cache"
@@ -22,12 +23,22 @@ type Host struct {
 	*Toolchain
 	Fingerprint string
 	Cache       *cache.Cache
+
+	// spare is the LLVM worker of a closed session. A command goes through several, and loading libLLVM takes 60 ms.
+	spare atomic.Pointer[worker.Process]
 }
 
 // NewHost fingerprints the toolchain. The cache may be nil.
 func NewHost(ctx context.Context, tools *Toolchain, results *cache.Cache) (*Host, error) {
 	fingerprint, err := tools.Fingerprint(ctx, results)
-	return &Host{tools, fingerprint, results}, err
+	return &Host{Toolchain: tools, Fingerprint: fingerprint, Cache: results}, err
+}
+
+// Close ends the worker that the host keeps. Its sessions must be closed first.
+func (h *Host) Close() {
+	if process := h.spare.Swap(nil); process != nil {
+		process.Close()
+	}
 }
 
 // Absent returns the host of work that was built elsewhere, by that version of LLVM, and runs no tool.

@@ -25,6 +25,8 @@ func (h *Host) NewSession() *Session {
 	return &Session{Host: h, workers: map[string]*worker.Process{}}
 }
 
+const llvmWorker = "llvm"
+
 // Worker returns the session's worker of that name, which create makes if there is none.
 // Only the last few stay, since a project may have hundreds of kernels, and a machine as many sessions.
 func (s *Session) Worker(name string, create func() (*worker.Process, error)) (*worker.Process, error) {
@@ -53,11 +55,14 @@ func (s *Session) SelfWorker(name string) *worker.Process {
 	return s.workers[name]
 }
 
-// Close ends the session's workers.
+// Close ends the session's workers, but for the one that its host may keep.
 func (s *Session) Close() {
-	for _, process := range s.workers {
-		process.Close()
+	for name, process := range s.workers {
+		if name != llvmWorker || !s.spare.CompareAndSwap(nil, process) {
+			process.Close()
+		}
 	}
+	clear(s.workers)
 }
 
 // A Procedure is a function that runs in a worker with the toolchain's libLLVM loaded.
@@ -82,7 +87,10 @@ func Define[Request, Reply any](name string, fn func(Request) (Reply, error)) Pr
 
 // Call runs the procedure in the session's LLVM worker, for at most the given time.
 func (p Procedure[Request, Reply]) Call(ctx context.Context, s *Session, request Request, limit time.Duration) (reply Reply, err error) {
-	process := s.SelfWorker("llvm")
+	if s.workers[llvmWorker] == nil {
+		s.workers[llvmWorker] = s.spare.Swap(nil)
+	}
+	process := s.SelfWorker(llvmWorker)
 	if !process.Running() { // loading libLLVM can take longer than a short limit
 		if _, err := libraryVersion.inner.Call(ctx, process, libraryRequest[bool]{s.Path(LibLLVM), true}, worker.Limits{Time: time.Minute}); err != nil {
 			return reply, err
@@ -95,7 +103,9 @@ var libraryVersion = Define("toolchain.version", func(bool) (string, error) { re
 
 // CheckLibrary loads libLLVM in a worker and returns the version that it reports.
 func (t *Toolchain) CheckLibrary(ctx context.Context) (string, error) {
-	session := (&Host{Toolchain: t}).NewSession()
+	host := &Host{Toolchain: t}
+	defer host.Close()
+	session := host.NewSession()
 	defer session.Close()
 	return libraryVersion.Call(ctx, session, true, time.Minute)
 }

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/irsift/irsift/internal/cache"
 	"github.com/irsift/irsift/internal/files"
@@ -153,5 +154,19 @@ func TestSessionKeepsTheWorkersUsedLast(t *testing.T) {
 	}
 	if use("0"); created["often"] != 1 || created["0"] != 2 {
 		t.Errorf("created %v", created)
+	}
+}
+
+var workerID = toolchain.Define("test.pid", func(bool) (int, error) { return os.Getpid(), nil })
+
+func TestClosedSessionHandsItsWorkerToOneOther(t *testing.T) {
+	first := toolchaintest.Session(t, toolchain.Needs{Job: "test", Own: []toolchain.Component{toolchain.LibLLVM}}, toolchain.Reference)
+	second, third := first.NewSession(), first.NewSession()
+	defer second.Close()
+	defer third.Close()
+	id := func(s *toolchain.Session) int { return must.Get(workerID.Call(t.Context(), s, true, time.Minute))(t) }
+	handed := id(first)
+	if first.Close(); id(second) != handed || id(third) == handed {
+		t.Errorf("the workers are %d, %d and %d", handed, id(second), id(third))
 	}
 }

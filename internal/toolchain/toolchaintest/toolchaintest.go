@@ -58,6 +58,7 @@ func Session(t testing.TB, needs toolchain.Needs, major int) *toolchain.Session 
 	if err != nil {
 		t.Fatal(err)
 	}
+	t.Cleanup(host.Close)
 	session := host.NewSession()
 	t.Cleanup(session.Close)
 	return session
