@@ -115,3 +115,11 @@ func TestTallyCopiesAndOrdersOutcomes(t *testing.T) {
 		t.Errorf("got %v", h)
 	}
 }
+
+func TestAddEachTellsOutcomesOfOneHashApart(t *testing.T) {
+	var tally Tally
+	tally.AddEach([]int64{1, 0, 0, 5, 1, 0, 0, 69, -1, -64}, 2)
+	if h := tally.Histogram(); len(h) != 4 || h.Of(Outcome{1, 0}) != 2 || h.Of(Outcome{0, 5}) != 1 || h.Total() != 5 {
+		t.Errorf("got %v", h)
+	}
+}

@@ -49,7 +49,9 @@ type Tally struct {
 }
 
 // Add counts an outcome, which it copies, n times.
-func (t *Tally) Add(outcome Outcome, n int) {
+func (t *Tally) Add(outcome Outcome, n int) { t.countOf(outcome).Count += n }
+
+func (t *Tally) countOf(outcome Outcome) *Count {
 	t.key = t.key[:0]
 	for _, value := range outcome {
 		t.key = binary.AppendVarint(t.key, value)
@@ -62,13 +64,22 @@ func (t *Tally) Add(outcome Outcome, n int) {
 		count = &Count{Outcome: slices.Clone(outcome)}
 		t.counts[string(t.key)] = count
 	}
-	count.Count += n
+	return count
 }
 
 // AddEach counts outcomes that stand one after another.
 func (t *Tally) AddEach(values []int64, width int) {
+	var common [64]*Count // by a cheap hash: the map would take a tenth as long as the executions
 	for outcome := range slices.Chunk(values, width) {
-		t.Add(outcome, 1)
+		var hash int64
+		for _, value := range outcome {
+			hash = 5*hash + value
+		}
+		slot := &common[hash&int64(len(common)-1)]
+		if *slot == nil || !slices.Equal((*slot).Outcome, outcome) {
+			*slot = t.countOf(outcome)
+		}
+		(*slot).Count++
 	}
 }
 

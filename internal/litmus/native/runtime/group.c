@@ -6,7 +6,7 @@
 
 #include "runtime.h"
 
-enum { MAX_GROUP = 256, STACK_FOR_GROUP = 512 << 10 };
+enum { STACK_FOR_GROUP = 512 << 10 };
 
 // An execution that has come to its fork.
 typedef struct {
@@ -67,6 +67,8 @@ static void run_by_meetings(int32_t *global_thread, int32_t *thread, int self) {
 // The clock lines threads up more closely than a meeting does, and no cache line has to travel.
 static void run_by_clock(int32_t *global_thread, int32_t *thread, int self) {
   static _Alignas(LINE) int64_t first;
+  Ballast ballast;
+  evict_ballast(&ballast, fork_of.count);
   meet(self, fork_of.first_meeting);
   if (self == 0)
     first = nanoseconds() + 2 * fork_of.period;
@@ -76,6 +78,7 @@ static void run_by_clock(int32_t *global_thread, int32_t *thread, int self) {
     preload_execution(i + 1);
     late += now > due;
     int64_t began = start_at(self, now, due, fork_of.period);
+    store_ballast(&ballast, i);
     fork_of.waiting[i].region(global_thread, thread, fork_of.waiting[i].shared);
     now = nanoseconds(), busy += now - began;
   }

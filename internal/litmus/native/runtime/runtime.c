@@ -4,6 +4,7 @@
 #include "cells.c"
 #include "cores.c"
 #include "timing.c"
+#include "ballast.c"
 #include "group.c"
 #include "worksharing.c"
 // clang-format on

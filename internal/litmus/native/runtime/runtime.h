@@ -13,6 +13,7 @@
 enum {
   LINE = 128, // two cache lines, which x86 fetches in pairs
   MAX_TEAM = 64,
+  MAX_GROUP = 256, // executions that share a fork
 };
 
 // A parallel region, as the compiler outlines it.
