@@ -11,6 +11,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"io/fs"
 	"log/slog"
 	"math/rand/v2"
 	"os"
@@ -18,7 +19,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -102,9 +102,6 @@ func Open(job string, settings []Setting, host *toolchain.Host, options Options)
 		c.Limit(options.Time)
 	}
 	c.status = Status{Version: statusVersion, Command: job, LLVM: host.Version, Seed: c.Seed, State: Running, Measures: options.Measures, Baseline: slices.Sorted(slices.Values(options.Baseline))}
-	if err := c.lightBeacon(); err != nil {
-		slog.Debug("`irsift status` will take the campaign for killed: " + err.Error())
-	}
 	return c, c.publish()
 }
 
@@ -135,24 +132,31 @@ func NewFolder(job string) (string, error) {
 	}
 }
 
-// claimFolder locks the folder. The kernel lifts the lock however this process ends.
-func (c *Campaign) claimFolder() (err error) {
-	if c.lock, err = os.Open(c.Dir); err != nil {
-		return err
+// lockName is the file that a running campaign keeps locked.
+const lockName = ".lock"
+
+// claimFolder locks the folder, unless it is somebody else's.
+func (c *Campaign) claimFolder() error {
+	entries, err := os.ReadDir(c.Dir)
+	if err != nil {
+		return fault.Inputf("cannot read the campaign folder: %w", err)
 	}
-	if err := syscall.Flock(int(c.lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); errors.Is(err, syscall.EWOULDBLOCK) {
-		return fault.Inputf("%s is in use by another irsift process; wait for it, or choose another --campaign-dir", c.Dir)
-	} else if err != nil {
-		return fmt.Errorf("cannot lock %s: %w", c.Dir, err)
+	isStore := func(entry fs.DirEntry) bool { return entry.Name() == storeName }
+	isVisible := func(entry fs.DirEntry) bool { return entry.Name()[0] != '.' && entry.Name() != "lost+found" }
+	if !slices.ContainsFunc(entries, isStore) && slices.ContainsFunc(entries, isVisible) {
+		return fault.Inputf("%s holds files but no campaign, and results could overwrite them; "+
+			"choose a new or empty --campaign-dir", c.Dir)
 	}
 	if err := unix.Faccessat(unix.AT_FDCWD, c.Dir, unix.W_OK, unix.AT_EACCESS); err != nil {
 		return fault.Inputf("%s is read-only (%w); make it writable, or resume a copy of it", c.Dir, err)
 	}
-	names, err := c.lock.Readdirnames(0)
-	if !slices.Contains(names, storeName) && slices.ContainsFunc(names, func(name string) bool { return name[0] != '.' && name != "lost+found" }) {
-		return fault.Inputf("%s holds files but no campaign, and results could overwrite them; choose a new or empty --campaign-dir", c.Dir)
+	c.lock, err = files.TryLock(filepath.Join(c.Dir, lockName))
+	if errors.Is(err, files.ErrLocked) {
+		return fault.Inputf("%s is in use by another irsift process; wait for it, or choose another --campaign-dir", c.Dir)
+	} else if err != nil {
+		return fault.Inputf("cannot lock %s: %w; choose a --campaign-dir elsewhere", c.Dir, err)
 	}
-	return err
+	return nil
 }
 
 // agree stores the settings of a new campaign, or checks those of an old one.

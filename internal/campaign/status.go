@@ -10,8 +10,6 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/irsift/irsift/internal/fault"
 	"github.com/irsift/irsift/internal/files"
 )
@@ -96,21 +94,6 @@ func (c *Campaign) Finish(state State, cause error) (Snapshot, error) {
 	return Inspect(c.Dir)
 }
 
-// lightBeacon takes a lock that others can see without taking one, as they would have to with flock.
-func (c *Campaign) lightBeacon() error {
-	return unix.FcntlFlock(c.lock.Fd(), unix.F_OFD_SETLK, &unix.Flock_t{Type: unix.F_RDLCK})
-}
-
-func beaconIsLit(dir string) bool {
-	folder, err := os.Open(dir)
-	if err != nil {
-		return false
-	}
-	defer folder.Close()
-	lock := unix.Flock_t{Type: unix.F_WRLCK}
-	return unix.FcntlFlock(folder.Fd(), unix.F_OFD_GETLK, &lock) == nil && lock.Type != unix.F_UNLCK
-}
-
 // A Snapshot is a campaign as seen from outside.
 type Snapshot struct {
 	Status
@@ -121,7 +104,7 @@ type Snapshot struct {
 
 // Inspect reads a campaign in any state, and changes nothing in it.
 func Inspect(dir string) (s Snapshot, err error) {
-	running := beaconIsLit(dir) // first, or one that ends meanwhile would seem killed
+	running := files.IsLocked(filepath.Join(dir, lockName)) // first, or one that ends meanwhile would seem killed
 	s.Campaign = dir
 	if err := files.ReadVersioned(filepath.Join(dir, statusName), statusVersion, &s.Status); errors.Is(err, fs.ErrNotExist) {
 		return s, fault.Inputf("%s is no campaign; each has a folder of its own, by default under %s/", dir, files.OutputRoot)

@@ -2,6 +2,7 @@ package files
 
 import (
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -54,5 +55,25 @@ func TestWriteKeepsLinksAndModes(t *testing.T) {
 	}
 	if info, err := os.Stat("private"); err != nil || info.Mode() != 0o600 {
 		t.Errorf("got %v, %v", info, err)
+	}
+}
+
+func TestWriteThroughALinkIsAtomic(t *testing.T) {
+	t.Chdir(t.TempDir())
+	must.OK(t, os.MkdirAll("real/deep", 0o777))
+	must.OK(t, os.Symlink("real/deep", "folder"))
+	must.OK(t, os.Symlink("../file", "folder/link")) // to real/file, which does not exist yet
+	must.OK(t, Write("folder/link", []byte("old")))
+	full := errors.New("no space left")
+	err := Stream("folder/link", func(w io.Writer) error {
+		_, _ = w.Write([]byte("half"))
+		return full
+	})
+	if text, _ := os.ReadFile("real/file"); string(text) != "old" || !errors.Is(err, full) {
+		t.Errorf("after %v, the file behind the link has %q", err, text)
+	}
+	must.OK(t, os.Symlink("loop", "loop"))
+	if err := Write("loop", nil); err == nil {
+		t.Error("a link to itself was replaced")
 	}
 }

@@ -7,12 +7,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 )
 
 // Write replaces the file in one step, so that no reader and no crash sees half
-// of it. It creates the folders above the file.
+// of it. It creates the folders above the file, and keeps a symbolic link to it.
 func Write(path string, data []byte) error {
 	return Stream(path, func(w io.Writer) error {
 		_, err := w.Write(data)
@@ -22,16 +24,19 @@ func Write(path string, data []byte) error {
 
 // Stream is Write for content that is made piece by piece.
 func Stream(path string, content func(io.Writer) error) error {
-	old, absent := os.Lstat(path)
-	if absent == nil && !old.Mode().IsRegular() { // a link, or /dev/stdout, must stay what it is
-		return fill(path, content)
+	old, absent := os.Stat(path)
+	if absent == nil && isStream(old) {
+		return fill(path, os.O_APPEND, content)
 	}
-	dir := filepath.Dir(path)
-	if err := os.MkdirAll(dir, 0o777); err != nil {
+	path, err := followLinks(path)
+	if err != nil {
 		return err
 	}
-	temporary := filepath.Join(dir, ".tmp-"+rand.Text())
-	err := fill(temporary, content)
+	temporary, err := beside(path, ".tmp-"+rand.Text())
+	if err != nil {
+		return err
+	}
+	err = fill(temporary, os.O_CREATE|os.O_EXCL, content)
 	if err == nil && absent == nil {
 		_ = os.Chmod(temporary, old.Mode()) // some file systems have no modes
 	}
@@ -44,8 +49,43 @@ func Stream(path string, content func(io.Writer) error) error {
 	return err
 }
 
-func fill(path string, content func(io.Writer) error) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666)
+// isStream reports whether a file is written to in place, and never replaced: a
+// pipe, a device, or the log that /dev/stdout or /dev/stderr leads to.
+func isStream(info fs.FileInfo) bool {
+	for _, stream := range []*os.File{os.Stdout, os.Stderr} {
+		if open, err := stream.Stat(); err == nil && os.SameFile(open, info) {
+			return true
+		}
+	}
+	return !info.Mode().IsRegular()
+}
+
+// followLinks returns the file that a symbolic link leads to. Unlike
+// filepath.EvalSymlinks, it takes a link to a file that does not exist yet.
+func followLinks(path string) (string, error) {
+	const mostLinks = 40 // as in Linux
+	for range mostLinks {
+		target, err := os.Readlink(path)
+		if err != nil {
+			return path, nil //nolint:nilerr // it is no link
+		}
+		if !filepath.IsAbs(target) {
+			dir, _ := filepath.Split(path)
+			target = dir + target // filepath.Join would drop a link before ".."
+		}
+		path = target
+	}
+	return "", &fs.PathError{Op: "open", Path: path, Err: syscall.ELOOP}
+}
+
+// beside returns the path of another name in the file's folder, and creates that folder.
+func beside(path, name string) (string, error) {
+	dir, _ := filepath.Split(path)
+	return dir + name, os.MkdirAll(dir+".", 0o777)
+}
+
+func fill(path string, flags int, content func(io.Writer) error) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|flags, 0o666)
 	if err != nil {
 		return err
 	}
