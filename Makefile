@@ -18,6 +18,7 @@ SAMPLING := /internal/(cli|litmus|litmus/hunt|litmus/native)$$
 test:
 	scripts/setup.sh test
 	scripts/cuda-headers.sh
+	scripts/newest-llvm.sh
 	go test -p 1 -timeout 20m $$(go list ./... | grep -E '$(SAMPLING)')
 	go test -timeout 20m $$(go list ./... | grep -Ev '$(SAMPLING)')
 

@@ -23,6 +23,9 @@ nats-server:/usr/sbin/nats-server
 gcc-arm-none-eabi:/usr/bin/arm-none-eabi-gcc
 libnewlib-arm-none-eabi:/usr/lib/arm-none-eabi/include/stdio.h
 libclang-rt-22-dev:$llvm/lib/clang/22/include/sanitizer/tsan_interface.h
+lld-22:$llvm/bin/ld.lld
+qemu-system-arm:/usr/bin/qemu-system-arm
+ccache:/usr/bin/ccache
 zlib1g-dev:/usr/share/doc/zlib1g-dev/examples/minigzip.c"
 corpus="$demo
 zlib1g-dev:/usr/share/doc/zlib1g-dev/examples/minigzip.c

@@ -34,7 +34,7 @@ func TestMain(m *testing.M) {
 }
 
 // TestScripts runs the transcripts in testdata/script. They find the examples
-// under $EXAMPLES, the toolchains at $LLVM22 and $LLVM19, and under the
+// under $EXAMPLES, the toolchains at $LLVM19, $LLVM22 and $LLVM23, and under the
 // condition [cuda] a toolkit at $CUDA.
 func TestScripts(t *testing.T) {
 	shared := t.TempDir()
@@ -44,13 +44,14 @@ func TestScripts(t *testing.T) {
 	stored, err := filepath.Abs("testdata/stored")
 	must.OK(t, err)
 	reference, oldest := toolchaintest.Install(t, toolchain.Reference), toolchaintest.Install(t, toolchaintest.Oldest)
+	newest := toolchaintest.Install(t, toolchaintest.Newest)
 	toolkit, err := frontend.FindToolkit("")
 	must.OK(t, err)
 	testscript.RunT(scriptTest{t}, testscript.Params{
 		Dir: "testdata/script",
 		Setup: func(env *testscript.Env) error {
 			env.Vars = append(env.Vars, "EXAMPLES="+filepath.Join(shared, "examples"), "DEFECTS="+defects, "STORED="+stored, "CUDA="+toolkit.Root,
-				"LLVM22="+reference.Prefix, "LLVM19="+oldest.Prefix,
+				"LLVM22="+reference.Prefix, "LLVM19="+oldest.Prefix, "LLVM23="+newest.Prefix,
 				"IRSIFT_LLVM="+reference.Prefix, "IRSIFT_CACHE_DIR="+filepath.Join(shared, "cache"))
 			return nil
 		},

@@ -2,6 +2,7 @@
 package toolchaintest
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -12,8 +13,11 @@ import (
 	"github.com/irsift/irsift/internal/worker"
 )
 
-// Oldest is the oldest major version that is supported, and so tested.
-const Oldest = 19
+// The oldest and the newest major version that are supported, and so tested.
+const (
+	Oldest = 19
+	Newest = 23 // which has only clang and libLLVM
+)
 
 var results *cache.Cache
 
@@ -39,8 +43,13 @@ func Install(t testing.TB, major int) *toolchain.Install {
 			return in
 		}
 	}
-	t.Fatalf("LLVM %d is not installed; `make test` installs it", major)
-	return nil
+	// scripts/newest-llvm.sh puts one where irsift does not look, so that it does not become the user's default.
+	data := cmp.Or(os.Getenv("XDG_DATA_HOME"), filepath.Join(os.Getenv("HOME"), ".local", "share"))
+	in, err := toolchain.Inspect(t.Context(), filepath.Join(data, "irsift", fmt.Sprint("llvm-", major)))
+	if err != nil {
+		t.Fatalf("LLVM %d is not installed; `make test` installs it", major)
+	}
+	return in
 }
 
 // Session returns a session on the LLVM of that major version, for the test's lifetime.
