@@ -82,11 +82,9 @@ the search; replaying and checking follow it.
 			}
 			return err
 		},
-		load: f.load,
-		tested: func(result tune.Result) bool {
-			return slices.ContainsFunc(result.Units, func(u tune.UnitResult) bool { return u.Evaluations > 0 })
-		},
-		print: a.printTuning,
+		load:   f.load,
+		tested: func(result tune.Result) bool { return result.Tested },
+		print:  a.printTuning,
 	}.attach(a, cmd)
 }
 
@@ -123,9 +121,15 @@ func (f *tuneFlags) check(cmd *cobra.Command, args []string) (err error) {
 }
 
 func (f *tuneFlags) load(ctx context.Context, host *toolchain.Host, jobs int) (_ job[tune.Result], err error) {
-	if f.work.Passes, f.work.Allowed, err = tune.ResolvePasses(ctx, host, f.entries, f.allowed); err == nil {
-		f.work.Units, err = tune.Load(ctx, host, jobs, f.corpus, f.work.Objective)
+	if f.work.Passes, f.work.Allowed, err = tune.ResolvePasses(ctx, host, f.entries, f.allowed); err != nil {
+		return nil, err
 	}
+	for _, pass := range f.work.Passes {
+		if f.passes != "" || slices.Contains(f.work.Allowed, pass.Name) {
+			f.work.Named = append(f.work.Named, pass.Name)
+		}
+	}
+	f.work.Units, err = tune.Load(ctx, host, jobs, f.corpus, f.work.Objective)
 	return &f.work, err
 }
 
@@ -134,6 +138,9 @@ func (a *app) printTuning(r tune.Result) {
 		return
 	}
 	a.printf("In %s:\n%v", r.Objective.Unit(), r.Table())
+	if r.Objective != tune.IR {
+		a.printf("These are the sizes of objects. A linker drops and folds code, so measure the linked image too.\n")
+	}
 	if len(r.Effects) > 0 {
 		a.printf("\nWhat mattered most, by what is lost without it:\n")
 	}
@@ -150,9 +157,30 @@ func (a *app) printTuning(r tune.Result) {
 		a.printf("\nThe project's own flags are best for %s. With those, the build has a total of %d.\n", prose.Plural(kept, "file"), r.Best-spared)
 	}
 	a.printForeign(r)
+	a.printRestricted(r)
 	a.printUnverified(r)
 	if r.Tuning != "" {
 		a.printLauncher(r)
+	}
+}
+
+// printReasons gives each reason once, with the first file that has it.
+func (a *app) printReasons(units []tune.UnitResult, reason func(tune.UnitResult) string) {
+	for len(units) > 0 {
+		first, before := units[0], len(units)
+		units = slices.DeleteFunc(units, func(u tune.UnitResult) bool { return reason(u) == reason(first) })
+		if others := before - len(units) - 1; others > 0 {
+			first.File += ", like " + prose.Plural(others, "other")
+		}
+		a.printf("  %s: %s\n", first.File, reason(first))
+	}
+}
+
+func (a *app) printRestricted(r tune.Result) {
+	restricted := slices.DeleteFunc(slices.Clone(r.Units), func(u tune.UnitResult) bool { return u.Restriction == "" })
+	if len(restricted) > 0 {
+		a.printf("\n%s got only passes that clang itself runs:\n", prose.Plural(len(restricted), "file"))
+		a.printReasons(restricted, func(u tune.UnitResult) string { return u.Restriction })
 	}
 }
 
@@ -162,14 +190,7 @@ func (a *app) printUnverified(r tune.Result) {
 		return
 	}
 	a.printf("\nNOT VERIFIED: the tuned code of %s is untested, and unusual pipelines do miscompile.\n", prose.Plural(len(unverified), "file"))
-	for len(unverified) > 0 {
-		first, before := unverified[0], len(unverified)
-		unverified = slices.DeleteFunc(unverified, func(u tune.UnitResult) bool { return u.Doubt == first.Doubt })
-		if others := before - len(unverified) - 1; others > 0 {
-			first.File += ", like " + prose.Plural(others, "other")
-		}
-		a.printf("  %s: %s\n", first.File, first.Doubt)
-	}
+	a.printReasons(unverified, func(u tune.UnitResult) string { return u.Doubt })
 	a.printf("  Tune with a --check that builds through the launcher, and then runs that code.\n")
 }
 

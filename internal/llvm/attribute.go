@@ -15,6 +15,7 @@ var attributes = bind[struct {
 	RemoveEnumAttributeAtIndex   func(Value, AttributeIndex, uint32)
 	RemoveStringAttributeAtIndex func(v Value, at AttributeIndex, name string, length uint32)
 	GetCallSiteEnumAttribute     func(Value, AttributeIndex, uint32) attribute
+	GetCallSiteStringAttribute   func(v Value, at AttributeIndex, name string, length uint32) attribute
 	RemoveCallSiteEnumAttribute  func(Value, AttributeIndex, uint32)
 }]()
 
@@ -67,9 +68,16 @@ func (v Value) StringAttribute(name string) string {
 	return sized(value, int(length))
 }
 
-// HasAttribute reports whether a function has a built-in attribute.
+// HasAttribute reports whether a function or a call has an attribute, built in or not.
 func (v Value) HasAttribute(name string) bool {
-	return attributes.GetEnumAttributeAtIndex(v, OnFunction, attributeKind(name)) != 0
+	builtIn, byName := attributes.GetCallSiteEnumAttribute, attributes.GetCallSiteStringAttribute
+	if v.Kind() == FunctionValue {
+		builtIn, byName = attributes.GetEnumAttributeAtIndex, attributes.GetStringAttributeAtIndex
+	}
+	if kind := attributeKind(name); kind != 0 {
+		return builtIn(v, OnFunction, kind) != 0
+	}
+	return byName(v, OnFunction, name, uint32(len(name))) != 0
 }
 
 // ByValue returns the type that a function or a call copies through a pointer parameter, or zero.

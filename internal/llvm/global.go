@@ -6,6 +6,7 @@ type Linkage int32
 // The linkages that irsift tells apart.
 const (
 	ExternalLinkage     Linkage = 0
+	AvailableExternally Linkage = 1
 	AppendingLinkage    Linkage = 7
 	InternalLinkage     Linkage = 8
 	PrivateLinkage      Linkage = 9

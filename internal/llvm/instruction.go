@@ -64,6 +64,7 @@ const (
 	AtomicRMW      Opcode = 57
 	AddrSpaceCast  Opcode = 60
 	FNeg           Opcode = 66
+	CallBr         Opcode = 67
 
 	// LLVM 23 split Br into these two, which Opcode folds back.
 	uncondBr Opcode = 70
@@ -95,6 +96,7 @@ var instructions = bind[struct {
 	GetSwitchCaseValue           func(Value, uint32) Value
 	GetIncomingBlock             func(Value, uint32) Block
 	AddIncoming                  func(phi Value, values []Value, blocks []Block, count uint32)
+	GetTailCallKind              func(Value) int32
 	GetOrdering                  func(Value) int32
 	GetAllocatedType             func(Value) Type
 	InstructionEraseFromParent   func(Value)
@@ -226,6 +228,12 @@ func (b Block) Predecessors() (sources []Block) {
 		sources = append(sources, branch.Block())
 	}
 	return sources
+}
+
+// IsMustTail reports whether an instruction is a musttail call.
+func (v Value) IsMustTail() bool {
+	const mustTail = 2
+	return v.Opcode() == Call && instructions.GetTailCallKind(v) == mustTail
 }
 
 // Args returns a call's arguments.

@@ -11,9 +11,6 @@ var Wide = append(entries(`aggressive-instcombine argpromotion bdce break-crit-e
 	reg2mem rpo-function-attrs scalarizer scc-oz-module-inliner separate-const-offset-from-gep simple-loop-unswitch sink slsr
 	speculative-execution tailcallelim vector-combine`), Default...)
 
-// Outliners move code into functions that other code shares, and so out of any section that it asks for.
-var Outliners = []string{"iroutliner", "mergefunc", "partial-inliner"}
-
 // A Tunable is a pass, and those of its options that can change the size of code.
 type Tunable struct {
 	Pass

@@ -16,15 +16,24 @@ import (
 //go:embed runtime
 var runtimeSources embed.FS
 
-// Reach returns the share of its blocks that a program enters in a run, given its unoptimised bitcode.
+// A Granularity is the flags that have clang count one kind of thing.
+type Granularity []string
+
+// The granularities.
+var (
+	Blocks    = Granularity{"-Oz", "-fsanitize-coverage=bb,no-prune,inline-bool-flag"}
+	Functions = Granularity{"-O0", "-fsanitize-coverage=func,inline-bool-flag"} // as the source has them
+)
+
+// Reach returns the share of its blocks or functions that a program enters in a run, given its unoptimised bitcode.
 // One that skips its destructors or closes standard error is bad input.
-func (l Linker) Reach(ctx context.Context, host *toolchain.Host, bitcode []byte) (float64, error) {
-	flags := slices.Concat(l.Flags, []string{"-Oz", "-c"})
+func (l Linker) Reach(ctx context.Context, host *toolchain.Host, bitcode []byte, of Granularity) (float64, error) {
+	flags := slices.Concat(l.Flags, of, []string{"-c"})
 	runtime, err := host.BuildRuntime(ctx, []fs.FS{runtimeSources}, "runtime/reach.c")
 	if err != nil {
 		return 0, err
 	}
-	object, err := host.Compile(ctx, files.Input{Path: "program.bc", Builtin: bitcode}, "ir", append(flags, "-fsanitize-coverage=bb,no-prune,inline-bool-flag")...)
+	object, err := host.Compile(ctx, files.Input{Path: "program.bc", Builtin: bitcode}, "ir", flags...)
 	if err != nil {
 		return 0, err
 	}

@@ -39,6 +39,20 @@ func (w Weights) At(a, b int) *float64 {
 	return &w.Cells[a][b]
 }
 
+// Among returns the graph of some of the passes, given by their numbers.
+func (w Weights) Among(passes []int) Weights {
+	part := NewWeights(len(passes))
+	for a, row := range append(slices.Clone(passes), w.Passes()) {
+		for b, column := range passes {
+			part.Cells[a][b] = w.Cells[row][column]
+			if w.At(row, column) == nil {
+				part.Missing = append(part.Missing, [2]int{a, b})
+			}
+		}
+	}
+	return part
+}
+
 // Weights returns the graph on the metric. There is none if the program has none of the metric.
 func (m Matrix) Weights(metric measure.Metric) (w Weights, defined bool) {
 	base := m.Program[metric]

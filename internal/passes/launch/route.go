@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/passes/command"
 )
 
@@ -22,6 +23,12 @@ func Output(line command.Line) string {
 		return line.Output
 	}
 	return withExtension(filepath.Base(line.Source), ".o")
+}
+
+// ObjectPath returns one name for all the paths to a line's object. In a check that is a link, which is not followed.
+func ObjectPath(line command.Line) string {
+	dir, name := filepath.Split(Output(line))
+	return filepath.Join(files.Canonical(files.Resolve(line.Dir, dir)), name)
 }
 
 func withExtension(path, extension string) string {

@@ -2,11 +2,13 @@
 package launch
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/irsift/irsift/internal/fault"
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/passes/recipe"
 )
@@ -36,41 +38,109 @@ type Entry struct {
 	Baseline  int    `json:"baseline"`
 	Best      int    `json:"best"`
 	Verified  bool   `json:"verified"`
+	// Executed is how much of the file the test that verified it ran. Release 1 did not record that.
+	Executed Coverage `json:"executed,omitempty"`
 	// OwnFlags is set if the project's command gives the smallest code as it is.
 	OwnFlags bool          `json:"own_flags,omitempty"`
 	Edits    recipe.Recipe `json:"edits,omitempty"`    // for people, and for tuning again
 	Pipeline string        `json:"pipeline,omitempty"` // empty for plain -Oz
+	Trial    *Trial        `json:"trial,omitempty"`    // only in the tuning of a check
+}
+
+// Coverage says how many of a file's functions a test entered.
+type Coverage string
+
+// The degrees of coverage, other than none.
+const (
+	SomeFunctions Coverage = "some functions"
+	AllFunctions  Coverage = "all functions"
+)
+
+// HasEvidence reports whether a test is known to have passed with the pipeline, and run the file.
+// Release 1 knew that only on Linux: elsewhere, one file that ran verified them all.
+func (e Entry) HasEvidence() bool {
+	return e.Verified && (e.Executed != "" || strings.Contains(e.Target, "-linux"))
+}
+
+// AllowsExperimental reports whether the evidence is enough for passes that clang does not run.
+func (e Entry) AllowsExperimental() bool { return e.HasEvidence() && e.Executed != SomeFunctions }
+
+// AppliesAt reports whether the entry was tuned under that -O flag.
+// Release 1 recorded none for a file that was named without one, and tuned it under -Oz.
+func (e Entry) AppliesAt(level string) bool {
+	return e.Level == level || e.Level == "" && level == "-Oz"
 }
 
 // Replaces reports whether the entry is of the same file in the same configuration as an older one.
 func (e Entry) Replaces(older Entry) bool {
-	return e.File == older.File && e.Target == older.Target && e.Flags == older.Flags && e.Macros == older.Macros
+	return e.File == older.File && e.Target == older.Target && e.Flags == older.Flags && e.Macros == older.Macros &&
+		older.AppliesAt(e.Level)
 }
 
 // Read returns the entries of a tuning file.
 func Read(path string) ([]Entry, error) {
+	text, err := files.Input{Path: path}.Read()
+	if err != nil {
+		return nil, err
+	}
+	return decode(path, text)
+}
+
+func decode(path string, text []byte) ([]Entry, error) {
 	var tuning Tuning
-	err := files.ReadVersioned(path, Version, &tuning)
+	if err := files.DecodeVersioned(path, text, Version, &tuning); err != nil {
+		return nil, err
+	}
+	incomplete := func(e Entry) bool { return e.File == "" || e.Compiler == "" }
+	if tuning.Units == nil || slices.ContainsFunc(tuning.Units, incomplete) {
+		return nil, fault.Inputf("%s is not a tuning", path)
+	}
 	root := files.Canonical(filepath.Dir(path))
 	for i, entry := range tuning.Units {
 		tuning.Units[i].File = files.Resolve(root, entry.File)
 	}
-	return tuning.Units, err
+	return tuning.Units, nil
 }
 
-// Write stores entries so that the project can move with the file.
-func Write(path string, entries []Entry) (err error) {
+// Write adds entries to a tuning, which another process may be writing too. It creates the file if there is none.
+func Write(path string, entries []Entry) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
+	return files.Update(path, func(text []byte) (_ []byte, err error) {
+		var old []Entry
+		if len(text) > 0 {
+			if old, err = decode(path, text); err != nil {
+				return nil, err
+			}
+		}
+		return encode(path, Merge(old, entries))
+	})
+}
+
+// encode makes the paths relative, so that the project can move with the file.
+func encode(path string, entries []Entry) (_ []byte, err error) {
 	tuning, root := Tuning{Version, append([]Entry{}, entries...)}, files.Canonical(filepath.Dir(path))
 	for i, entry := range entries {
 		if tuning.Units[i].File, err = filepath.Rel(root, entry.File); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	slices.SortStableFunc(tuning.Units, func(a, b Entry) int { return strings.Compare(a.File, b.File) })
-	return files.WriteJSON(path, tuning)
+	var text bytes.Buffer
+	err = files.EncodeJSON(&text, tuning)
+	return text.Bytes(), err
+}
+
+// Merge returns the new entries, and those old ones that they do not replace.
+func Merge(old, entries []Entry) []Entry {
+	byFile := map[string][]Entry{}
+	for _, e := range entries {
+		byFile[e.File] = append(byFile[e.File], e)
+	}
+	return slices.Concat(entries, slices.DeleteFunc(slices.Clone(old), func(older Entry) bool {
+		return slices.ContainsFunc(byFile[older.File], func(e Entry) bool { return e.Replaces(older) })
+	}))
 }
 
 // Find returns the tuning file for a source: the nearest above it, or else above this folder. It may be "".

@@ -75,9 +75,8 @@ func (o Object) Within(imports []string) bool {
 // Generated is the object of some bitcode, for its own machine.
 type Generated struct {
 	Object
-	Sections bool // whether a function asks for a section
-	CPU      time.Duration
-	Failure  *worker.Failure // if set, LLVM did this instead, or found the IR invalid
+	CPU     time.Duration
+	Failure *worker.Failure // if set, LLVM did this instead, or found the IR invalid
 }
 
 var generate = toolchain.Define("passes.generate", func(bitcode []byte) (g Generated, err error) {
@@ -88,7 +87,7 @@ var generate = toolchain.Define("passes.generate", func(bitcode []byte) (g Gener
 		}
 		spec := llvm.MachineSpec{Triple: module.Triple(), Level: 2, Fixed: !module.HasFlag("PIC Level")}
 		for _, fn := range module.Functions() {
-			if g.Sections = g.Sections || fn.Section() != ""; spec.Processor == "" && !fn.IsDeclaration() {
+			if spec.Processor == "" && !fn.IsDeclaration() {
 				spec.Processor, spec.Features = fn.StringAttribute("target-cpu"), fn.StringAttribute("target-features")
 			}
 		}

@@ -6,10 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/irsift/irsift/internal/campaign"
@@ -21,14 +21,15 @@ import (
 // A checker runs the user's command on trial tunings. It works in their build, and so is no unit of work.
 type checker struct {
 	*run
-	checked []*file          // whose objects it makes the build compile again
-	ran     map[*file]bool   // as their probes showed
-	built   map[*file]string // the way in which the launcher last compiled each
-	failed  map[*file]string // why the launcher could not follow the pipeline, in the last run
-	stash   stash
+	checked []*file                 // whose objects it makes the build compile again
+	built   map[*file]variant       // the way in which the launcher last compiled each
+	marks   map[*file]functionMarks // of the last run
+	failed  map[*file]string        // why the launcher could not follow the pipeline, in the last run
+	stash   *stash
 	limit   time.Duration
 	runs    int
-	last    checkRun
+
+	last, lastFailure, lastPass checkRun
 }
 
 type checkRun struct {
@@ -38,39 +39,81 @@ type checkRun struct {
 	took   time.Duration
 }
 
-// A trial has the pipelines to check. Other files get their baseline.
-type trial map[*file]string
+// A trial says how to compile some files. The others get their baseline, which is the zero variant.
+type trial map[*file]variant
 
-// newChecker tries the check on the baseline, before time goes into a search, and learns which files it rebuilds.
-func (r *run) newChecker(ctx context.Context) (_ *checker, err error) {
-	k := &checker{run: r, ran: map[*file]bool{}, built: map[*file]string{}, stash: stash{}, limit: 24 * time.Hour}
+// A variant is a pipeline or a probe.
+type variant struct {
+	pipeline string
+	probe    launch.Probe
+}
+
+func (r *run) newChecker() (_ *checker, err error) {
+	k := &checker{run: r, built: map[*file]variant{}, limit: 24 * time.Hour}
 	for _, f := range r.files {
 		if f.entry.File != "" {
 			k.checked = append(k.checked, f)
 		}
 	}
-	defer func() { err = errors.Join(err, k.stash.restore()) }()
-	slog.Info("running the check, with the files at plain -Oz")
-	if passed, err := k.passes(ctx, nil); err != nil {
-		return nil, err
-	} else if !passed {
-		return nil, fault.Inputf("the check %s before anything is tuned, with the files at plain -Oz and their objects left for it to build:\n%s", k.last.ending, k.last.output)
-	}
-	k.limit = 10*time.Second + 5*k.last.took.Round(time.Second)
-	k.checked = slices.DeleteFunc(k.checked, func(f *file) bool {
-		_, rebuilt := k.built[f]
-		if !rebuilt {
-			f.doubt, err = cmp.Or(f.doubt, notRebuilt), errors.Join(err, k.stash.keepUnchanged(f.objects))
-		}
-		return !rebuilt
-	})
-	if clear(k.built); len(k.checked) == 0 {
-		slog.Warn("the check compiled no file through the launcher, and so verifies none: it must build with `irsift cc` first, as in --check 'make CC=\"irsift cc clang\" all test'")
-	}
+	k.stash, err = newStash()
 	return k, err
 }
 
+// start tries the check before time goes into a search, and learns which files it rebuilds and runs.
+func (k *checker) start(ctx context.Context) (err error) {
+	slog.Info("running the check, with the files at plain -Oz")
+	if passed, err := k.passes(ctx, nil); err != nil {
+		return err
+	} else if !passed {
+		return fault.Inputf("the check %s before anything is tuned, with the files at plain -Oz "+
+			"and their objects left for it to build:\n%s", k.last.ending, k.last.output)
+	}
+	k.limit = 10*time.Second + 5*k.last.took.Round(time.Second)
+	k.checked = nil
+	for _, f := range k.files {
+		if _, rebuilt := k.built[f]; rebuilt {
+			k.checked = append(k.checked, f)
+			continue
+		}
+		f.doubt = cmp.Or(f.doubt, notRebuilt)
+		for _, object := range f.objects {
+			if err := k.stash.keepUnchanged(object); err != nil {
+				return err
+			}
+		}
+	}
+	if len(k.checked) == 0 {
+		return k.verifiedNothing(k.files)
+	}
+	if err := k.measureCoverage(ctx); err != nil {
+		return err
+	}
+	clear(k.built)
+	return k.stash.restore() // the user may build during the search
+}
+
 const notRebuilt = "the check did not rebuild it through the launcher"
+
+// verifiedNothing is the error of a check that passes, but says nothing about any of these files.
+func (k *checker) verifiedNothing(files []*file) error {
+	const most = 5
+	var reasons strings.Builder
+	for _, f := range files[:min(most, len(files))] {
+		fmt.Fprintf(&reasons, "  %s: %s\n", f.path, f.doubt)
+	}
+	if len(files) > most {
+		fmt.Fprintf(&reasons, "  and %d more\n", len(files)-most)
+	}
+	return fault.Inputf("the check verifies nothing, so no tuning is written:\n%s"+
+		"It must build with `irsift cc`, and then run that code, as in --check 'make CC=\"irsift cc clang\" all test'. "+
+		"Its output:\n%s", reasons.String(), k.lastPass.output)
+}
+
+// unreliable is the error of a check that has both passed and failed with the same code.
+func (k *checker) unreliable() error {
+	return fault.Inputf("the check does not give the same result in every run, so no tuning is written. "+
+		"When it last failed, it %s:\n%s", k.lastFailure.ending, k.lastFailure.output)
+}
 
 // passes runs the check, with the objects gone that are not as the trial wants them.
 func (k *checker) passes(ctx context.Context, t trial) (passed bool, err error) {
@@ -80,25 +123,49 @@ func (k *checker) passes(ctx context.Context, t trial) (passed bool, err error) 
 	}
 	defer os.RemoveAll(dir)
 	tuning, records := filepath.Join(dir, launch.FileName), filepath.Join(dir, "records")
-	if err := errors.Join(launch.Write(tuning, k.entries(t)), os.Mkdir(records, 0o777), k.clearStale(t)); err != nil {
+	if err := errors.Join(k.writeTuning(tuning, t), os.Mkdir(records, 0o777), k.clearStale(t)); err != nil {
 		return false, err
 	}
 	k.runs++
 	k.c.Show(0, fmt.Sprintf("run %d of the check", k.runs))
 	start := time.Now()
-	out, err := worker.Run(ctx, worker.Tool{
-		Path: "sh", Args: []string{"-c", "exec >&2\n" + k.Check}, Env: []string{launch.TuningVariable + "=" + tuning, launch.RecordVariable + "=" + records},
-	}, worker.Limits{Time: k.limit, Memory: 1 << 62})
+	out, err := worker.Run(ctx, worker.Tool{Path: "sh", Args: []string{"-c", "exec >&2\n" + k.Check}, Env: []string{
+		launch.TuningVariable + "=" + tuning,
+		launch.RecordVariable + "=" + records,
+		launch.ObjectVariable + "=" + k.stash.folder,
+		"CCACHE_DISABLE=1", // or it would keep the objects of trials, and answer in place of the launcher
+	}}, worker.Limits{Time: k.limit, Memory: 1 << 62})
 	k.last = checkRun{out.Status == 0, fmt.Sprint("exited with status ", out.Status), out.Stderr, time.Since(start)}
 	if failure := worker.AsFailure(err); failure != nil {
 		k.last.passed, k.last.ending, k.last.output, err = false, failure.Reason, failure.Stderr, nil
 	}
+	if k.last.passed {
+		k.lastPass = k.last
+	} else {
+		k.lastFailure = k.last
+	}
 	return k.last.passed, errors.Join(err, k.readRecords(records, t))
+}
+
+func (k *checker) writeTuning(path string, t trial) error {
+	var entries []launch.Entry
+	for _, f := range k.files {
+		if f.entry.File == "" {
+			continue
+		}
+		e := f.entryWith(t[f].pipeline)
+		if slices.Contains(k.checked, f) {
+			e.Trial = &launch.Trial{Probe: t[f].probe}
+			e.OwnFlags = e.OwnFlags && t[f].probe == ""
+		}
+		entries = append(entries, e)
+	}
+	return launch.Write(path, launch.Merge(k.Earlier, entries))
 }
 
 func (k *checker) clearStale(t trial) (err error) {
 	for _, f := range k.checked {
-		if pipeline, built := k.built[f]; !built || pipeline != t[f] {
+		if v, built := k.built[f]; !built || v != t[f] {
 			delete(k.built, f)
 			for _, object := range f.objects {
 				err = errors.Join(err, k.stash.clear(object))
@@ -111,7 +178,7 @@ func (k *checker) clearStale(t trial) (err error) {
 func (k *checker) readRecords(dir string, t trial) error {
 	records, err := launch.ReadRecords(dir)
 	byFile := map[string][]launch.Record{}
-	k.failed = map[*file]string{}
+	k.failed, k.marks = map[*file]string{}, map[*file]functionMarks{}
 	for _, record := range records {
 		byFile[record.File] = append(byFile[record.File], record)
 	}
@@ -120,11 +187,14 @@ func (k *checker) readRecords(dir string, t trial) error {
 			switch {
 			case record.Problem != "" && !record.Failed:
 				f.doubt = "in the check, " + record.Problem
-			case record.Identity != f.entry.Identity: // another configuration of the file
+			case record.Identity != f.entry.Identity || record.Level != f.entry.Level: // another configuration
 			case record.Failed:
 				k.failed[f] = record.Problem
 			default:
-				if k.built[f], k.ran[f] = t[f], k.ran[f] || record.Ran(); !slices.Contains(f.objects, record.Output) {
+				k.built[f] = t[f]
+				k.marks[f] = functionMarks{record.Marks.Functions, append(k.marks[f].entered, record.Marks.Entered()...)}
+				k.stash.rebuilt(record.Output)
+				if !slices.Contains(f.objects, record.Output) {
 					f.objects = append(f.objects, record.Output)
 				}
 			}
@@ -133,59 +203,36 @@ func (k *checker) readRecords(dir string, t trial) error {
 	return err
 }
 
-// verify checks the winners, drops those that fail, and leaves the build with the rest.
-// Cut short, it leaves the build to compile again what the check had changed.
-func (k *checker) verify(ctx context.Context) (err error) {
-	defer func() { err = errors.Join(err, k.stash.restore()) }()
-	if len(k.checked) == 0 {
-		return nil
-	}
+// verify checks the winners, and drops those that fail.
+func (k *checker) verify(ctx context.Context) error {
 	accepted := trial{}
-	if err = k.probe(ctx); err == nil {
-		err = k.settle(ctx, accepted)
-	}
-	if errors.Is(err, errFlaky) {
-		for _, f := range k.checked {
-			f.doubt = err.Error()
-		}
-		return nil
-	} else if err != nil {
+	if err := k.settle(ctx, accepted); err != nil {
 		return err
 	}
-	for f, pipeline := range accepted {
-		switch {
-		case k.built[f] != pipeline:
-			f.doubt = cmp.Or(f.doubt, notRebuilt)
-		case !k.ran[f]:
-			f.doubt = cmp.Or(f.doubt, "the check compiled it, but never ran it")
-		default:
-			f.verified = true
+	for f, v := range accepted {
+		if k.built[f] != v {
+			f.doubt = notRebuilt
 		}
+		f.verified = k.built[f] == v && f.executed != ""
 	}
-	return k.stash.keep(slices.Collect(maps.Keys(k.stash))...)
+	tuned := slices.DeleteFunc(slices.Clone(k.files), func(f *file) bool { return !f.tuned() })
+	hadEffect := slices.ContainsFunc(k.files, func(f *file) bool { return f.verified || f.dropped })
+	if len(tuned) > 0 && !hadEffect {
+		return k.verifiedNothing(tuned)
+	}
+	for _, f := range tuned {
+		k.dropUntested(f)
+	}
+	return nil
 }
 
-// probe learns which of the tuned files the check runs. On another machine a probe traps. So if the
-// check fails with probes, and passes with ones that do nothing, all the files count as run.
-func (k *checker) probe(ctx context.Context) error {
-	tuned := slices.DeleteFunc(slices.Clone(k.checked), func(f *file) bool { return !f.tuned() })
-	passesWith := func(probe string) (bool, error) {
-		t := trial{}
-		for _, f := range tuned {
-			t[f] = probe
-		}
-		return k.passes(ctx, t)
-	}
-	if len(tuned) == 0 {
-		return nil
-	}
-	if passed, err := passesWith(launch.Probe); passed || err != nil {
-		return err
-	}
-	trapped, err := passesWith(launch.IdleProbe)
-	for _, f := range tuned {
-		if k.ran[f] = k.ran[f] || trapped; !k.ran[f] {
-			f.doubt = "the check fails with the probes that would show whether it runs the file"
+// keepObjects leaves the build with those objects of the last run that are as the tuning has them.
+func (k *checker) keepObjects() (err error) {
+	for f, v := range k.built {
+		if v == (variant{pipeline: f.pipeline()}) {
+			for _, object := range f.objects {
+				err = errors.Join(err, k.stash.keep(object))
+			}
 		}
 	}
 	return err
@@ -194,7 +241,7 @@ func (k *checker) probe(ctx context.Context) error {
 // settle accepts or drops each winner, and ends with a run of those accepted.
 func (k *checker) settle(ctx context.Context, accepted trial) error {
 	for {
-		open := slices.DeleteFunc(slices.Clone(k.checked), func(f *file) bool { return !f.tuned() || accepted[f] != "" })
+		open := slices.DeleteFunc(slices.Clone(k.checked), func(f *file) bool { return !f.tuned() || accepted[f].pipeline != "" })
 		if len(open) == 0 {
 			break
 		}
@@ -211,20 +258,17 @@ func (k *checker) settle(ctx context.Context, accepted trial) error {
 // holds reports whether the last run passed, and was of this trial.
 func (k *checker) holds(t trial) bool {
 	return k.last.passed && !slices.ContainsFunc(k.checked, func(f *file) bool {
-		pipeline, built := k.built[f]
-		return !built || pipeline != t[f]
+		v, built := k.built[f]
+		return !built || v != t[f]
 	})
 }
 
-var (
-	errFlaky    = errors.New("the check does not give the same result in every run")
-	errUnproven = errors.New("the check failed with it, but not in every run")
-)
+var errUnproven = errors.New("the check failed with it, but not in every run")
 
 func (k *checker) mustPass(ctx context.Context, t trial) error {
 	passed, err := k.passes(ctx, t)
 	if err == nil && !passed {
-		return errFlaky
+		return k.unreliable()
 	}
 	return err
 }
@@ -232,7 +276,7 @@ func (k *checker) mustPass(ctx context.Context, t trial) error {
 // bisect adds to the accepted trial those of the suspects with which it still passes.
 func (k *checker) bisect(ctx context.Context, accepted trial, suspects []*file) error {
 	for _, f := range suspects {
-		accepted[f] = f.winners[0].Pipeline
+		accepted[f] = variant{pipeline: f.winners[0].Pipeline}
 	}
 	if passed, err := k.passes(ctx, accepted); passed || err != nil {
 		for _, f := range suspects {
@@ -260,7 +304,7 @@ func (k *checker) bisect(ctx context.Context, accepted trial, suspects []*file) 
 // It does so again with the reduced pipeline, which a check that fails by chance would hardly bear out.
 func (k *checker) convict(ctx context.Context, accepted trial, f *file) error {
 	fails := func(pipeline string, _ []byte) (bool, error) {
-		accepted[f] = pipeline
+		accepted[f] = variant{pipeline: pipeline}
 		defer delete(accepted, f)
 		passed, err := k.passes(ctx, accepted)
 		return !passed, err

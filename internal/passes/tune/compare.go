@@ -10,6 +10,7 @@ import (
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/fault"
 	"github.com/irsift/irsift/internal/passes/execute"
+	"github.com/irsift/irsift/internal/passes/launch"
 )
 
 // A comparison is the unit of work that runs a whole program, as -Oz and as a winner compile it.
@@ -65,7 +66,7 @@ func (unit comparison) shallow(ctx context.Context, env *campaign.Env) (string, 
 	if err != nil {
 		return "", err
 	}
-	share, err := unit.Linker.Reach(ctx, env.Host, front)
+	share, err := unit.Linker.Reach(ctx, env.Host, front, execute.Blocks)
 	switch {
 	case fault.IsInput(err):
 		return "there is no telling how much of its code a run enters", nil
@@ -83,14 +84,16 @@ func reductionRuns(each time.Duration) int {
 // compare runs the winners that no check has, if they are whole programs.
 func (r *run) compare(ctx context.Context) error {
 	for _, f := range r.files {
-		if earlier, _ := r.earlierOf(f, r.Earlier); r.Check == "" && f.tuned() && earlier.Identity == f.entry.Identity && earlier.Pipeline == f.winners[0].Pipeline {
-			f.verified = earlier.Verified
-		}
 		if !f.baseline.Main {
 			f.compared, f.doubt = true, cmp.Or(f.doubt, "it has no main, and so cannot run by itself")
 		}
 	}
 	for {
+		for _, f := range r.files {
+			if f.tuned() && f.winners[0].earlier != nil {
+				f.verified, f.executed = true, f.winners[0].earlier.Executed
+			}
+		}
 		open := slices.DeleteFunc(slices.Clone(r.files), func(f *file) bool { return !f.tuned() || f.verified || f.compared })
 		if len(open) == 0 {
 			return nil
@@ -110,9 +113,11 @@ func (r *run) compare(ctx context.Context) error {
 				f.dropWinner()
 				return r.reportMiscompile(f, result.Culprit, d.String(), f.source.UndefinedBehaviour(ctx, r.c.Host.Toolchain), d.Files())
 			}
-			if f.compared, f.verified = true, result.Undecided == ""; f.doubt == "" {
-				f.doubt = result.Undecided
+			f.compared, f.verified, f.doubt = true, result.Undecided == "", cmp.Or(f.doubt, result.Undecided)
+			if f.verified {
+				f.executed = cmp.Or(f.executed, launch.SomeFunctions)
 			}
+			r.dropUntested(f)
 			return nil
 		})
 		if err != nil {

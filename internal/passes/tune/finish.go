@@ -6,6 +6,9 @@ import (
 	"slices"
 
 	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/passes/catalog"
+	"github.com/irsift/irsift/internal/passes/guard"
+	"github.com/irsift/irsift/internal/passes/launch"
 	"github.com/irsift/irsift/internal/passes/recipe"
 	"github.com/irsift/irsift/internal/passes/search"
 )
@@ -17,6 +20,8 @@ type winner struct {
 	Effects  []Effect      `json:"effects"`
 	Cost     int           `json:"cost"`
 	Object   campaign.Blob `json:"object"`
+
+	earlier *launch.Entry // that verified this very pipeline on this very file, or nil
 }
 
 // An Effect is what one kind of edit saves: how much larger the file is without it.
@@ -109,18 +114,20 @@ type shortlist struct {
 	*file
 	candidates []candidate
 	used       int
+	earlier    *launch.Entry // if set, the one candidate is its pipeline, which was verified and must stay as it is
 }
 
 // finish gives each file its winners, the smallest first: that of this search, and that of an earlier one.
 func (r *run) finish(ctx context.Context) (err error) {
 	var lists []*shortlist
 	for _, f := range r.files {
-		lists = append(lists, &shortlist{f, f.found.Candidates, f.found.Used})
-		if earlier, found := r.earlierOf(f, r.Earlier); found && r.permits(earlier.Edits) {
-			if f.found.Problem != "" || !Climbs(r.Method) { // no space to follow its edits in
-				earlier.Edits = nil
+		lists = append(lists, &shortlist{file: f, candidates: f.found.Candidates, used: f.found.Used})
+		if earlier, found := r.earlierOf(f, r.Earlier); found && r.permits(earlier.Edits) && f.guard.Limit != guard.NoTuning {
+			more, err := r.shortlistsOf(ctx, f, earlier)
+			if err != nil {
+				return err
 			}
-			lists = append(lists, &shortlist{f, []candidate{{search.Step{Pipeline: earlier.Pipeline}, earlier.Edits}}, 0})
+			lists = append(lists, more...)
 		}
 	}
 	for err == nil && len(lists) > 0 {
@@ -128,6 +135,29 @@ func (r *run) finish(ctx context.Context) (err error) {
 		err = r.tryFirsts(ctx, lists)
 	}
 	return err
+}
+
+// shortlistsOf offers an earlier entry again, without what is not safe for the file now.
+func (r *run) shortlistsOf(ctx context.Context, f *file, earlier launch.Entry) (lists []*shortlist, err error) {
+	found, err := f.stock.Experimental(ctx, r.c.Host.Toolchain, earlier.Pipeline)
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	stock := err == nil && found[0] == ""
+	asItIs := []candidate{{Step: search.Step{Pipeline: earlier.Pipeline}}}
+	if r.Check == "" && earlier.Identity == f.entry.Identity && earlier.HasEvidence() &&
+		(stock || earlier.AllowsExperimental() && f.guard.Limit == guard.AnyPass) {
+		lists = append(lists, &shortlist{file: f, candidates: asItIs, earlier: &earlier})
+	}
+	switch {
+	case len(earlier.Edits) > 0 && Climbs(r.Method) && f.found.Problem == "": // pruning fits them to the file's passes
+		lists = append(lists, &shortlist{file: f, candidates: []candidate{{Edits: earlier.Edits}}})
+	case stock || f.restriction() == "":
+		if _, err := catalog.Print(ctx, r.c.Host.Toolchain, earlier.Pipeline); err == nil { // it may be another LLVM's
+			lists = append(lists, &shortlist{file: f, candidates: asItIs})
+		}
+	}
+	return lists, nil
 }
 
 // tryFirsts takes the first candidate off each list, and empties the list if that wins on the real route.
@@ -149,13 +179,28 @@ func (r *run) tryFirsts(ctx context.Context, lists []*shortlist) error {
 		if result.Crashed && len(l.crashes) < mostCrashes {
 			l.crashes = append(l.crashes, w.Pipeline)
 		}
-		if w.Object, w.Cost = result.Object, result.Cost; w.Object != "" && w.Cost < l.baseline.cost {
-			if l.candidates = nil; len(l.winners) == 0 || l.winners[0].Object != w.Object {
-				l.winners = append(l.winners, w)
-				slices.SortStableFunc(l.winners, func(a, b winner) int { return a.Cost - b.Cost })
-			}
+		w.Object, w.Cost = result.Object, result.Cost
+		if l.earlier != nil {
+			w.Edits, w.earlier = l.earlier.Edits, l.earlier
+		}
+		if w.Object != "" && w.Cost < l.baseline.cost {
+			l.candidates = nil
+			l.addWinner(w)
 		}
 		r.c.Show(float64(i+1)/float64(len(lists)), "replaying "+l.path)
 		return nil
 	})
+}
+
+// addWinner keeps one winner for each object, and prefers the one that was verified.
+func (f *file) addWinner(w winner) {
+	i := slices.IndexFunc(f.winners, func(other winner) bool { return other.Object == w.Object })
+	switch {
+	case i < 0:
+		f.winners = append(f.winners, w)
+	case w.earlier != nil:
+		w.Effects = f.winners[i].Effects
+		f.winners[i] = w
+	}
+	slices.SortStableFunc(f.winners, func(a, b winner) int { return a.Cost - b.Cost })
 }

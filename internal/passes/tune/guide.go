@@ -38,9 +38,7 @@ func ResolvePasses(ctx context.Context, host *toolchain.Host, entries, allowed [
 	for _, pass := range set {
 		t := pass.Tunable()
 		t.Options = slices.DeleteFunc(slices.Clone(t.Options), func(option string) bool {
-			space, _ := recipe.NewSpace(nil, []catalog.Tunable{t}) // its pipeline has been parsed before
-			alone := space.Pipeline(recipe.Recipe{{Verb: recipe.Add, What: t.Name + "<" + option + ">", At: recipe.End}})
-			return measure.Check(ctx, session, []string{alone.String()}) != nil
+			return measure.Check(ctx, session, []string{withOption(t, option)}) != nil
 		})
 		tunable = append(tunable, t)
 	}
@@ -86,16 +84,24 @@ func (r *run) measureGraphs(ctx context.Context) error {
 	for _, pass := range r.Passes {
 		survey.Passes = append(survey.Passes, pass.Pass)
 	}
-	for _, f := range r.files {
+	searched := slices.DeleteFunc(slices.Clone(r.files), func(f *file) bool { return f.ended })
+	for _, f := range searched {
 		program := campaign.Loaded[passes.Program]{Value: passes.Program{State: measure.State{Bitcode: f.lean}}}
 		program.Path, f.ended = f.path, true // until it has a graph
 		survey.Programs.Usable = append(survey.Programs.Usable, program)
 	}
 	return survey.Run(ctx, r.c, func(m *passes.Measured) (err error) {
-		f := r.files[m.Program]
+		f := searched[m.Program]
 		weights, defined := m.Matrix.Weights(measure.Instructions)
 		f.cpu, f.ended = m.CPU, !defined
-		f.plan.Guide, err = campaign.PutJSON(r.c.Blobs(), weights)
+		if !defined {
+			return nil
+		}
+		var permitted []int
+		for _, pass := range f.passes {
+			permitted = append(permitted, slices.Index(survey.Passes, pass.Pass))
+		}
+		f.plan.Guide, err = campaign.PutJSON(r.c.Blobs(), weights.Among(permitted))
 		return err
 	})
 }

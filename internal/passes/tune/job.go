@@ -19,6 +19,7 @@ import (
 	"github.com/irsift/irsift/internal/passes/catalog"
 	"github.com/irsift/irsift/internal/passes/launch"
 	"github.com/irsift/irsift/internal/passes/recipe"
+	"github.com/irsift/irsift/internal/prose"
 )
 
 // A Job tunes some files.
@@ -28,6 +29,7 @@ type Job struct {
 	Method    string
 	Passes    []catalog.Tunable
 	Allowed   []string // passes that the user added to the set, and so wants tried
+	Named     []string // all that the user named, with --allow or --passes
 	Portfolio Portfolio
 	Budget    int    // evaluations for each file
 	Check     string // a shell command, or ""
@@ -60,6 +62,10 @@ type file struct {
 	route route
 	plan  searching
 
+	executed   launch.Coverage   // by the check, or by the program's own run
+	notEntered []string          // functions, where the probes could tell
+	passes     []catalog.Tunable // that its search may use
+
 	found     searched
 	cpu       time.Duration
 	searching bool // whether a unit of it is under way
@@ -80,6 +86,14 @@ func (f *file) keepsOwnFlags(cost int) bool {
 
 func (f *file) tuned() bool { return len(f.winners) > 0 && !f.keepsOwnFlags(f.winners[0].Cost) }
 
+// pipeline returns what the launcher is to run, or "" for the baseline.
+func (f *file) pipeline() string {
+	if !f.tuned() {
+		return ""
+	}
+	return f.winners[0].Pipeline
+}
+
 func (f *file) dropWinner() { f.winners, f.dropped = f.winners[1:], true }
 
 type run struct {
@@ -97,24 +111,51 @@ func (j *Job) Run(ctx context.Context, c *campaign.Campaign) (result Result, err
 		return result, err
 	}
 	c.Overview = r.overview
-	var check *checker
-	if j.Check != "" {
-		if check, err = r.newChecker(ctx); err != nil {
-			return result, err
-		}
-		c.Limit(c.TimeLimit()) // the time is for searching
+	if j.Check == "" {
+		return r.tune(ctx, nil)
 	}
+	check, err := r.newChecker()
+	if err != nil {
+		return result, err
+	}
+	defer func() { err = errors.Join(err, check.stash.close()) }()
+	if result, err = r.tune(ctx, check); err != nil {
+		return result, err
+	}
+	return result, check.keepObjects()
+}
+
+// tune runs the phases in order. The checker is nil if there is no check.
+func (r *run) tune(ctx context.Context, check *checker) (result Result, err error) {
+	limit := r.c.TimeLimit() // which is for searching
+	r.c.Limit(0)
+	if check != nil {
+		err = check.start(ctx)
+	} else {
+		err = r.selfTest(ctx)
+	}
+	if err == nil {
+		err = r.choosePasses(ctx)
+	}
+	if err != nil {
+		return result, err
+	}
+	r.skipForbidden()
+
+	r.c.Limit(limit)
 	if err = r.guide(ctx); err == nil {
 		err = r.search(ctx)
 	}
-	if c.Limit(0); err != nil && !errors.Is(err, campaign.ErrTimeUp) {
+	r.c.Limit(0)
+	if err != nil && !errors.Is(err, campaign.ErrTimeUp) {
 		return result, err
 	}
 	for _, f := range r.files {
 		if f.found.Used == 0 && !f.ended {
-			c.Skip("the search of "+f.path, campaign.EndedFirst)
+			r.c.Skip("the search of "+f.path, campaign.EndedFirst)
 		}
 	}
+
 	if err = r.finish(ctx); err == nil && check != nil {
 		err = check.verify(ctx)
 	}
@@ -126,15 +167,15 @@ func (j *Job) Run(ctx context.Context, c *campaign.Campaign) (result Result, err
 	if err != nil {
 		return result, err
 	}
+	r.skipUntested()
 	return r.write()
 }
 
-func (r *run) prepare() error {
-	passes, err := campaign.PutJSON(r.c.Blobs(), r.Passes)
+func (r *run) prepare() (err error) {
 	for _, loaded := range r.Units.Usable {
 		for _, u := range loaded.Value {
 			f := &file{Unit: u, route: route{Flags: u.source.Flags, Base: u.base, Objective: r.Objective, Imports: u.baseline.Imports}}
-			f.plan = searching{Subject: subject{Base: u.base, Passes: passes, Objective: r.Objective}, Method: r.Method, Seed: r.c.SeedFor(len(r.files))}
+			f.plan = searching{Subject: subject{Base: u.base, Objective: r.Objective}, Method: r.Method, Seed: r.c.SeedFor(len(r.files))}
 			if err == nil {
 				f.route.Front, err = r.c.Blobs().Put(u.front)
 			}
@@ -145,6 +186,26 @@ func (r *run) prepare() error {
 		}
 	}
 	return err
+}
+
+// skipUntested counts the tuned code that no test has run.
+func (r *run) skipUntested() {
+	for _, f := range r.files {
+		switch {
+		case !f.tuned():
+		case !f.verified:
+			r.c.Skip("testing the tuned code of "+f.path, f.doubt+"; give a --check that runs it")
+		case r.Check != "" && f.executed == launch.SomeFunctions:
+			which := "all its functions"
+			if len(f.notEntered) > 0 {
+				which = f.notEntered[0]
+			}
+			if len(f.notEntered) > 1 {
+				which += ", nor " + prose.Plural(len(f.notEntered)-1, "other function")
+			}
+			r.c.Skip("testing part of "+f.path, "the check does not run "+which)
+		}
+	}
 }
 
 // earlierOf returns the entry that tuned the same file, in the same configuration if there is one.
@@ -165,39 +226,33 @@ func (r *run) permits(edits recipe.Recipe) bool {
 	})
 }
 
-// entries returns the tuning in which the files have the pipelines of a trial, and other files what they had.
-func (r *run) entries(t trial) (entries []launch.Entry) {
-	byFile := map[string][]launch.Entry{}
-	for _, f := range r.files {
-		e := f.entry
-		e.Baseline, e.Best, e.Pipeline = f.baseline.cost, f.baseline.cost, t[f]
-		if len(f.winners) > 0 && t[f] == f.winners[0].Pipeline {
-			e.Best, e.Edits, e.Verified = f.winners[0].Cost, f.winners[0].Edits, f.verified
-		}
-		if e.OwnFlags = t[f] == "" && f.keepsOwnFlags(e.Best); e.File != "" {
-			entries, byFile[e.File] = append(entries, e), append(byFile[e.File], e)
-		}
+// entryWith returns the file's entry for a pipeline, or for "" its baseline.
+func (f *file) entryWith(pipeline string) launch.Entry {
+	e := f.entry
+	e.Baseline, e.Best, e.Pipeline = f.baseline.cost, f.baseline.cost, pipeline
+	if len(f.winners) > 0 && pipeline == f.winners[0].Pipeline {
+		e.Best, e.Edits, e.Verified = f.winners[0].Cost, f.winners[0].Edits, f.verified
 	}
-	for _, old := range r.Earlier {
-		if !slices.ContainsFunc(byFile[old.File], func(e launch.Entry) bool { return e.Replaces(old) }) {
-			entries = append(entries, old)
-		}
+	if e.Verified {
+		e.Executed = f.executed
 	}
-	return entries
+	e.OwnFlags = pipeline == "" && f.keepsOwnFlags(e.Best)
+	return e
 }
 
 func (r *run) write() (Result, error) {
-	result, final := r.result(), trial{}
+	result := r.result()
 	r.done = true
+	var entries []launch.Entry
 	for _, f := range r.files {
-		if f.tuned() {
-			final[f] = f.winners[0].Pipeline
+		if f.entry.File != "" {
+			entries = append(entries, f.entryWith(f.pipeline()))
 		}
 	}
-	if !slices.ContainsFunc(r.files, func(f *file) bool { return f.entry.File != "" }) {
+	if len(entries) == 0 {
 		return result, nil
 	}
-	if err := launch.Write(r.Output, r.entries(final)); err != nil {
+	if err := launch.Write(r.Output, entries); err != nil {
 		return result, fault.Inputf("cannot write the tuning: %w; resume with --campaign-dir %s and another --output", err, r.c.Dir)
 	}
 	result.Tuning = r.Output

@@ -69,9 +69,8 @@ type meter struct {
 
 // An origin is what clang's own pipeline gives.
 type origin struct {
-	Start    search.Outcome
-	Imports  []string
-	Sections bool
+	Start   search.Outcome
+	Imports []string
 }
 
 // open evaluates clang's own pipeline. If that fails, the subject is bad input.
@@ -95,7 +94,6 @@ func (s subject) open(ctx context.Context, env *campaign.Env) (m *meter, err err
 	if err != nil {
 		return nil, err
 	}
-	passes = slices.DeleteFunc(passes, func(p catalog.Tunable) bool { return m.Sections && slices.Contains(catalog.Outliners, p.Name) })
 	base, err := pipeline.Parse(s.Base)
 	if err == nil {
 		m.space, err = recipe.NewSpace(base, passes)
@@ -128,7 +126,7 @@ func (m *meter) evaluate(ctx context.Context, pipeline string, describe bool) (s
 			return outcome, err
 		}
 		if m.cpu += code.CPU; len(m.costs) == 0 {
-			m.Imports, m.Sections = code.Imports, code.Sections
+			m.Imports = code.Imports
 		}
 		if outcome.Cost = m.objective.of(code.Object, state.Counts); code.Failure != nil {
 			outcome.Cost = m.failed(pipeline, code.Failure).Cost

@@ -2,23 +2,63 @@ package tune
 
 import (
 	"bytes"
+	"crypto/rand"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
+	"strings"
+	"time"
 )
 
 // A stash makes a build compile files again, by moving their objects aside, and can put them back.
-// The value is whether the build has made the object anew.
-type stash map[string]bool
+//
+// The objects of a trial never enter the build. The launcher leaves symbolic links to them, which lead through a
+// file descriptor of this process. However that ends, the links then dangle: make and Ninja take the objects for
+// missing, compile them again, and link all that had them.
+type stash struct {
+	dir     *os.File
+	folder  string          // for the objects of trials, as a path through dir
+	cleared map[string]bool // for each object, whether the build has made it anew
+}
+
+func newStash() (*stash, error) {
+	self, err := os.Readlink("/proc/self") // not Getpid, since /proc may be that of another namespace
+	if err != nil {
+		return nil, err
+	}
+	path, err := os.MkdirTemp("", "irsift-")
+	if err != nil {
+		return nil, err
+	}
+	dir, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	// The random name keeps the links dangling when another process gets this one's number.
+	folder := fmt.Sprintf("/proc/%s/fd/%d/%s%s", self, dir.Fd(), trialPrefix, rand.Text())
+	return &stash{dir, folder, map[string]bool{}}, os.Mkdir(folder, 0o777)
+}
+
+const trialPrefix = "irsift-trial-"
+
+func (s *stash) close() error {
+	return errors.Join(s.restore(), s.dir.Close(), os.RemoveAll(s.dir.Name()))
+}
 
 func aside(object string) string {
 	return filepath.Join(filepath.Dir(object), "."+filepath.Base(object)+".irsift")
 }
 
+// isFile is false for a device such as /dev/null, and true for any link.
 func isFile(path string) bool {
 	info, err := os.Lstat(path)
-	return err == nil && info.Mode().IsRegular()
+	return err == nil && info.Mode().Type()&^os.ModeSymlink == 0
+}
+
+func isTrial(object string) bool {
+	target, _ := os.Readlink(object)
+	return strings.HasPrefix(filepath.Base(filepath.Dir(target)), trialPrefix)
 }
 
 func remove(path string) error {
@@ -28,46 +68,77 @@ func remove(path string) error {
 	return os.Remove(path)
 }
 
-// clear takes an object out of the build. Only the user's own is saved, which a killed irsift may have done already.
-func (s stash) clear(object string) error {
-	if _, known := s[object]; !known && !isFile(aside(object)) && isFile(object) {
-		s[object] = false
+// clear takes an object out of the build. Only the user's own is saved.
+func (s *stash) clear(object string) error {
+	if _, known := s.cleared[object]; known {
+		s.cleared[object] = s.cleared[object] || isFile(object)
+		return s.discard(object)
+	}
+	s.cleared[object] = false
+	if isFile(object) && !isTrial(object) {
 		return os.Rename(object, aside(object))
 	}
-	s[object] = s[object] || isFile(object)
-	return remove(object)
+	// What a killed irsift saved is older than the binaries that its check linked, and must not come back.
+	return errors.Join(remove(object), remove(aside(object)))
 }
+
+// discard removes an object, and what it links to if that is a trial's.
+func (s *stash) discard(object string) (err error) {
+	if target, _ := os.Readlink(object); filepath.Dir(target) == s.folder {
+		err = remove(target)
+	}
+	return errors.Join(err, remove(object))
+}
+
+// rebuilt notes that the launcher wrote an object.
+func (s *stash) rebuilt(object string) { s.cleared[object] = true }
 
 // restore puts back the user's objects that the build did not replace. The others it removes, so that
 // the next build compiles and links again: an old object would look either stale or, if touched, wrongly fresh.
-func (s stash) restore() (err error) {
-	for object, replaced := range s {
+func (s *stash) restore() (err error) {
+	for object, replaced := range s.cleared {
 		if !replaced && !isFile(object) && isFile(aside(object)) {
 			err = errors.Join(err, os.Rename(aside(object), object))
 		} else {
-			err = errors.Join(err, remove(object), remove(aside(object)))
+			err = errors.Join(err, s.discard(object), remove(aside(object)))
 		}
 	}
-	clear(s)
+	clear(s.cleared)
 	return err
 }
 
-// keep leaves those objects as the build has them now.
-func (s stash) keep(objects ...string) (err error) {
-	for _, object := range objects {
-		if isFile(object) {
-			err = errors.Join(err, remove(aside(object)))
-			delete(s, object)
+// keep makes an object as the build has it now the user's own.
+func (s *stash) keep(object string) error {
+	info, err := os.Stat(object)
+	if err != nil {
+		return nil //nolint:nilerr // the build has none
+	}
+	if err := remove(aside(object)); err != nil {
+		return err
+	}
+	if isTrial(object) {
+		code, err := os.ReadFile(object)
+		if err != nil {
+			return err
+		}
+		// With its time, so that what was linked from it stays up to date.
+		copied := aside(object)
+		if err := errors.Join(os.WriteFile(copied, code, 0o666), os.Chtimes(copied, time.Time{}, info.ModTime())); err != nil {
+			return err
+		}
+		if err := os.Rename(copied, object); err != nil {
+			return err
 		}
 	}
-	return err
+	delete(s.cleared, object)
+	return nil
 }
 
-// keepUnchanged keeps those objects that the build made just as they were. A check may have another compiler, or other flags.
-func (s stash) keepUnchanged(objects []string) error {
-	return s.keep(slices.DeleteFunc(slices.Clone(objects), func(object string) bool {
-		was, absent := os.ReadFile(aside(object))
-		is, _ := os.ReadFile(object)
-		return absent == nil && !bytes.Equal(was, is)
-	})...)
+// keepUnchanged keeps an object that the build made just as it was. A check may have another compiler, or other flags.
+func (s *stash) keepUnchanged(object string) error {
+	was, absent := os.ReadFile(aside(object))
+	if is, _ := os.ReadFile(object); absent == nil && !bytes.Equal(was, is) {
+		return nil
+	}
+	return s.keep(object)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/irsift/irsift/internal/fault"
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/passes/climb"
+	"github.com/irsift/irsift/internal/passes/launch"
 	"github.com/irsift/irsift/internal/passes/recipe"
 	"github.com/irsift/irsift/internal/passes/search"
 	"github.com/irsift/irsift/internal/report"
@@ -82,6 +83,12 @@ func (j *PortfolioJob) Run(ctx context.Context, c *campaign.Campaign) (result Po
 	r := &run{Job: &j.Job, c: c}
 	j.Units.SkipUnusable(c)
 	if err := r.prepare(); err != nil {
+		return result, err
+	}
+	for _, f := range r.files {
+		f.executed = launch.AllFunctions // none of this code is kept, and other files will have tests
+	}
+	if err := r.choosePasses(ctx); err != nil {
 		return result, err
 	}
 	var winners []recipe.Recipe

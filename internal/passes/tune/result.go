@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/passes/guard"
 	"github.com/irsift/irsift/internal/passes/recipe"
 	"github.com/irsift/irsift/internal/report"
 	"github.com/irsift/irsift/internal/stats"
@@ -26,6 +27,8 @@ type Result struct {
 	Effects   []Effect     `json:"effects"`
 	// Foreign has the compilers of the database that are no clang.
 	Foreign []Foreign `json:"foreign_compilers"`
+	// Tested is false if every search was cut short before its first evaluation, or could not start.
+	Tested bool `json:"-"`
 }
 
 // A Compiler is the clang to build one language with.
@@ -54,7 +57,9 @@ type UnitResult struct {
 	Verified bool     `json:"verified"`
 	Standing Standing `json:"standing"`
 	// Doubt says why an unverified unit is.
-	Doubt       string        `json:"doubt,omitempty"`
+	Doubt string `json:"doubt,omitempty"`
+	// Restriction says why it got only the passes that clang runs, or none.
+	Restriction string        `json:"restriction,omitempty"`
 	Edits       recipe.Recipe `json:"edits"`
 	Effects     []Effect      `json:"effects"`
 	Evaluations int           `json:"evaluations"`
@@ -85,12 +90,16 @@ func (f *file) result() UnitResult {
 		File: f.path, Current: f.current, Baseline: f.baseline.cost, Best: f.baseline.cost, Pipeline: f.base, Standing: Unchanged,
 		Edits: recipe.Recipe{}, Effects: []Effect{}, Evaluations: f.found.Used, CPUSeconds: f.cpu.Seconds(),
 	}
+	u.Restriction = f.restriction()
 	if len(f.objects) > 0 {
 		u.Object = files.Near(f.objects[0])
 	}
 	switch {
 	case f.tuned():
 		w := f.winners[0]
+		if w.earlier != nil && w.earlier.AllowsExperimental() {
+			u.Restriction = "" // of the search, which did not find this
+		}
 		u.Best, u.Pipeline, u.Edits, u.Effects = w.Cost, w.Pipeline, append(u.Edits, w.Edits...), append(u.Effects, w.Effects...)
 		if u.Verified, u.Standing = f.verified, Verified; !f.verified {
 			u.Standing, u.Doubt = Unverified, f.doubt
@@ -109,6 +118,7 @@ func (r *run) result() Result {
 	saves := map[string]int{}
 	for _, f := range r.files {
 		u := f.result()
+		result.Tested = result.Tested || u.Evaluations > 0 || f.guard.Limit == guard.NoTuning
 		result.Units, ratios = append(result.Units, u), append(ratios, float64(u.Best)/float64(u.Baseline))
 		if result.Baseline, result.Best = result.Baseline+u.Baseline, result.Best+u.Best; u.Current == nil || result.Current == nil {
 			result.Current = nil

@@ -1,6 +1,7 @@
 package tune
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -15,6 +16,7 @@ import (
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/passes"
 	"github.com/irsift/irsift/internal/passes/command"
+	"github.com/irsift/irsift/internal/passes/guard"
 	"github.com/irsift/irsift/internal/passes/launch"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/worker"
@@ -29,6 +31,8 @@ type Unit struct {
 	base     string       // clang's -Oz pipeline
 	front    []byte       // the bitcode that the route starts from
 	lean     []byte       // the same without debug information, which only slows a search
+	guard    guard.Verdict
+	stock    guard.Stock
 	baseline build
 	current  *int // the cost under the project's own command, if it has one
 }
@@ -44,12 +48,14 @@ func Load(ctx context.Context, host *toolchain.Host, jobs int, corpus passes.Cor
 			if err := u.load(ctx, session, objective); err != nil {
 				return nil, err
 			}
-			i := slices.IndexFunc(units, func(other Unit) bool { return other.entry.Identity == u.entry.Identity })
+			i := slices.IndexFunc(units, func(other Unit) bool {
+				return other.entry.Identity == u.entry.Identity && other.entry.Level == u.entry.Level
+			})
 			if i < 0 {
 				i, units = len(units), append(units, u)
 			}
 			if line := source.Command; line.Compiler != "" {
-				units[i].objects = append(units[i].objects, files.Canonical(files.Resolve(line.Dir, launch.Output(line))))
+				units[i].objects = append(units[i].objects, launch.ObjectPath(line))
 			}
 		}
 		return units, nil
@@ -100,8 +106,14 @@ func (u *Unit) load(ctx context.Context, session *toolchain.Session, objective O
 	if err := u.compile(ctx, session, objective); err != nil {
 		return err
 	}
+	if err := u.inspect(ctx, session); err != nil {
+		return err
+	}
 	if u.current, err = u.measureCurrent(ctx, session, objective); err != nil || s.IsIR() || s.Builtin != nil {
 		return err
+	}
+	if s.Command.Compiler == "" {
+		u.entry.Level = cmp.Or(u.entry.Level, "-Oz")
 	}
 	line = command.Line{Dir: s.Command.Dir, Compiler: session.Path(toolchain.Clang), Source: s.Path, Language: s.Language, Flags: s.Flags}
 	u.entry.File, u.entry.Macros, u.entry.Objective = files.Canonical(line.Path()), command.MacroFlags(s.Flags), string(objective)
@@ -127,6 +139,19 @@ func (u *Unit) compile(ctx context.Context, session *toolchain.Session, objectiv
 		err = fault.Inputf("%s has no code, so there is nothing to tune", u.path)
 	}
 	u.base = base.String()
+	return err
+}
+
+// inspect learns what limits the file's passes.
+func (u *Unit) inspect(ctx context.Context, session *toolchain.Session) (err error) {
+	s := u.source
+	if u.guard, err = guard.Inspect(ctx, session, u.lean); err != nil {
+		return err
+	}
+	key := append([]string{"passes.tune.stock", s.Language}, s.Flags...)
+	u.stock, err = toolchain.Memo(session.Host, key, func() (guard.Stock, error) {
+		return guard.ReadStock(ctx, session.Toolchain, s.Language, s.Flags)
+	})
 	return err
 }
 

@@ -1,19 +1,46 @@
-// Included before a source that is compiled with -finstrument-function-entry-bare, this shows
-// whether any of its functions runs. On Linux it lengthens the file IRSIFT_MARK. Elsewhere, or
-// on a machine without that file, it traps unless IRSIFT_IDLE is 1, and so makes the tests fail.
+// Included before a source, this shows which of its IRSIFT_FUNCTIONS functions run. Each of them calls
+// __irsift_probe with its number.
+//
+// On Linux, the probe lengthens a file for that function in the folder IRSIFT_MARKS. A board or an emulator
+// can only say whether its tests pass, so there the probe may trap. IRSIFT_MODE says when.
 
-extern int irsift_truncate(const char *, long) __asm__("truncate");
-static void irsift_entered(void) __asm__("__cyg_profile_func_enter_bare");
-
-__attribute__((used, no_instrument_function)) static void irsift_entered(void) {
 #ifdef __linux__
-  static volatile char marked;
-  if (marked || irsift_truncate(IRSIFT_MARK, 1) == 0) {
-    marked = 1;
+extern int irsift_truncate(const char *, long) __asm__("truncate") __attribute__((weak));
+#endif
+
+static void irsift_probe(unsigned) __asm__("__irsift_probe");
+
+__attribute__((used, noinline, no_instrument_function)) static void irsift_probe(unsigned function) {
+  // Volatile, so that a probe that traps and one that does not differ in nothing but this number.
+  enum { irsift_idle, irsift_mark, irsift_trap_at_any, irsift_trap_at_all };
+  static const volatile unsigned char mode = IRSIFT_MODE;
+  // Start-up code runs before memory is cleared, so it takes more than "not zero" to count as entered.
+  enum { yes = 0xa7 };
+  static volatile unsigned char entered[IRSIFT_FUNCTIONS];
+  unsigned i, count = 0;
+
+  if (mode == irsift_trap_at_any)
+    __builtin_trap();
+  if (mode == irsift_idle || entered[function] == yes)
     return;
+  entered[function] = yes;
+
+#ifdef __linux__
+  if (irsift_truncate) {
+    static const volatile char folder[] = IRSIFT_MARKS "/"; // volatile, or copying it would need memcpy
+    char path[sizeof folder + 8];
+    unsigned end;
+    for (end = 0; end < sizeof folder - 1; end++)
+      path[end] = folder[end];
+    for (i = 0; i < 8; i++)
+      path[end++] = "0123456789abcdef"[function >> (28 - 4 * i) & 15];
+    path[end] = 0;
+    irsift_truncate(path, 1);
   }
 #endif
-  static const volatile char idle = IRSIFT_IDLE; // volatile, so that both kinds have one size
-  if (!idle)
+
+  for (i = 0; i < IRSIFT_FUNCTIONS; i++)
+    count += entered[i] == yes;
+  if (mode == irsift_trap_at_all && count == IRSIFT_FUNCTIONS)
     __builtin_trap();
 }
