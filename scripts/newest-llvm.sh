@@ -6,7 +6,7 @@ set -eu
 major=23 version=23.1.3
 prefix=${XDG_DATA_HOME:-$HOME/.local/share}/irsift/llvm-$major
 for root in "$prefix" "/usr/lib/llvm-$major"; do
-	[ -x "$root/bin/clang" ] && exit 0
+	[ -x "$root/bin/clang++" ] && exit 0
 done
 
 conda=$(command -v micromamba || command -v mamba || command -v conda || true)
@@ -18,7 +18,7 @@ fi
 
 echo "Installing LLVM $version from conda-forge in $prefix"
 if ! "$conda" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
-	"clang=$version" "libllvm$major=$version" >/dev/null; then
+	"clangxx=$version" "libllvm$major=$version" >/dev/null; then
 	rm -rf "$prefix" # half of it would be found next time
 	exit 1
 fi
