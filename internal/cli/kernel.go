@@ -73,8 +73,9 @@ func (a *app) kernelListCommand() *cobra.Command {
 			return a.printJSON(struct {
 				Kernels []listedKernel  `json:"kernels"`
 				Skipped []campaign.Skip `json:"skipped"`
-			}{kernels, append([]campaign.Skip{}, selection.Files.Unusable...)})
+			}{kernels, selection.Skipped})
 		}
+		a.printLists(campaign.Summary{Skipped: selection.Skipped})
 		a.printf("\n%d of %s supported, with %v. Next: irsift kernel init\n", supported, prose.Plural(len(kernels), "kernel"), request.Toolkit)
 		return nil
 	})
@@ -111,9 +112,10 @@ func (a *app) kernelInitCommand() *cobra.Command {
 			return a.printJSON(struct {
 				Manifest string          `json:"manifest"`
 				Skipped  []campaign.Skip `json:"skipped"`
-			}{text, append([]campaign.Skip{}, selection.Files.Unusable...)})
+			}{text, selection.Skipped})
 		case output != "":
 			a.printf("Wrote %s. Correct its guesses, then pass it to `irsift kernel fuzz` with --manifest.\n", output)
+			a.printLists(campaign.Summary{Skipped: selection.Skipped})
 		default:
 			a.printf("%s", text)
 		}
@@ -133,5 +135,10 @@ func joinDrafts(selection kernel.Selection) (string, error) {
 	if len(drafts) == 0 {
 		return "", fault.Inputf("no kernel can run:\n%s", strings.TrimSpace(strings.Join(refusals, "")))
 	}
-	return strings.Join(refusals, "") + strings.Join(drafts, "---\n"), nil
+	skips := ""
+	for _, skip := range selection.Skipped {
+		line := "# Skipped " + skip.What + ": " + headline(skip.Reason)
+		skips += strings.Join(strings.Fields(line), " ") + "\n" // a path may hold a line break
+	}
+	return skips + strings.Join(refusals, "") + strings.Join(drafts, "---\n"), nil
 }

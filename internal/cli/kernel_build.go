@@ -77,11 +77,12 @@ func (a *app) printBuild(selection kernel.Selection, devices []kernel.Device, di
 			Target  string          `json:"target"`
 			Kernels []builtKernel   `json:"kernels"`
 			Skipped []campaign.Skip `json:"skipped"`
-		}{dir, kernels, append([]campaign.Skip{}, selection.Files.Unusable...)})
+		}{dir, kernels, selection.Skipped})
 	}
 	for _, k := range kernels {
 		a.printf("%s (%s): %s\n", k.Name, k.Arch, k.status())
 	}
+	a.printLists(campaign.Summary{Skipped: selection.Skipped})
 	a.printf("\nBuilt %d of %s. Next, here or on another machine: irsift kernel fuzz %s --device %s\n", usable, prose.Plural(len(kernels), "kernel"), shell.Join(dir), devices[len(devices)-1])
 	return nil
 }

@@ -1,10 +1,8 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"os"
-	"regexp"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -37,8 +35,6 @@ func (in *kernelInput) register(cmd *cobra.Command) {
 	flags.StringVar(&in.cudaPath, "cuda-path", "", "`DIR` of a CUDA toolkit, or none for the built-in headers (default the first found)")
 }
 
-var archName = regexp.MustCompile(`^sm_\d{2,3}[af]?$`)
-
 func (in *kernelInput) request(cmd *cobra.Command, args []string) (r kernel.Request, err error) {
 	operands, flags := splitArgs(cmd, args)
 	switch i := slices.IndexFunc(operands, kernel.IsTarget); {
@@ -46,15 +42,16 @@ func (in *kernelInput) request(cmd *cobra.Command, args []string) (r kernel.Requ
 		err = fault.Inputf("%s is a built target, so it takes no other input, no compiler flags, and none of -p, --arch and --cuda-path", operands[i])
 	case i >= 0:
 		r, err = kernel.OpenTarget(operands[i])
-	case in.arch != "" && !archName.MatchString(in.arch):
-		err = fault.Inputf("--arch must be a name such as sm_80, not %q", in.arch)
 	default:
 		if r.Sources, err = in.sources(operands, flags); err == nil {
 			r.Toolkit, err = frontend.FindToolkit(in.cudaPath)
 		}
 	}
-	for i := range r.Sources {
-		r.Sources[i].Arch = cmp.Or(in.arch, r.Sources[i].Arch)
+	if err == nil && in.arch != "" {
+		err = frontend.CheckArch(in.arch)
+		for i := range r.Sources {
+			r.Sources[i].Arch, r.Sources[i].Archs = in.arch, nil
+		}
 	}
 	r.Kernel = in.kernel
 	return r, err

@@ -21,7 +21,14 @@ type Command struct {
 
 // Read returns the commands of a database, or of the one in a build folder, for
 // files with one of the extensions. If there are inputs, it returns only theirs.
-func Read(path string, inputs []files.Input, extensions ...string) (commands []Command, err error) {
+func Read(path string, inputs []files.Input, extensions ...string) ([]Command, error) {
+	return ReadIf(path, inputs, strings.Join(extensions, " or "), func(command Command) bool {
+		return slices.Contains(extensions, filepath.Ext(command.File))
+	})
+}
+
+// ReadIf is Read for the commands that are wanted. An error calls their files by the kind, such as ".cu".
+func ReadIf(path string, inputs []files.Input, kind string, wanted func(Command) bool) (commands []Command, err error) {
 	if filepath.Ext(path) != ".json" {
 		path = filepath.Join(path, "compile_commands.json")
 	}
@@ -43,12 +50,12 @@ func Read(path string, inputs []files.Input, extensions ...string) (commands []C
 			command.Args = shell.Split(entry.Command)
 		}
 		// Bear also records the job that clang's driver starts.
-		if len(command.Args) > 1 && command.Args[1] != "-cc1" && slices.Contains(extensions, filepath.Ext(command.File)) {
+		if len(command.Args) > 1 && command.Args[1] != "-cc1" && wanted(command) {
 			commands = append(commands, command)
 		}
 	}
 	if len(commands) == 0 {
-		return nil, fault.Inputf("%s has no command for a %s file; with Bear, record a clean build that has no launcher", path, strings.Join(extensions, " or "))
+		return nil, fault.Inputf("%s has no command for a %s file; with Bear, record a clean build that has no launcher", path, kind)
 	}
 	if len(inputs) == 0 {
 		return commands, nil
@@ -76,15 +83,6 @@ func commandsFor(inputs []files.Input, all []Command, database string) (commands
 		return nil, fault.Inputf("%s has no command for any file in the folders given", database)
 	}
 	return commands, nil
-}
-
-// FirstOfEach keeps one command for a file that is compiled several times.
-func FirstOfEach(commands []Command) []Command {
-	seen := map[string]bool{}
-	return slices.DeleteFunc(commands, func(c Command) bool {
-		defer func() { seen[c.File] = true }()
-		return seen[c.File]
-	})
 }
 
 // ResponseFiles reads the files that hold the words of one command, and that may name one another.

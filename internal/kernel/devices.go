@@ -163,7 +163,9 @@ func (s *Selection) place(ctx context.Context, c *campaign.Campaign) (placed []p
 			return nil
 		})
 	}
-	s.Files.SkipUnusable(c)
+	for _, skip := range s.Skipped {
+		c.Skip(skip.What, skip.Reason)
+	}
 	for _, subject := range s.Subjects {
 		if subject.Kernel.Refusal != "" {
 			c.Skip(subject.Kernel.Name, "refused: "+subject.Kernel.Refusal)

@@ -56,8 +56,8 @@ type File struct {
 	built   map[string]builtKernel // by symbol, in place of the unit
 	hash    string                 // of all that its kernels are built from
 
-	missing  []string // headers
-	setAside bool     // whether host code was left out
+	compiled       frontend.Unit
+	libraryKernels int // that it instantiates of the toolkit's, and that are not among Kernels
 }
 
 var describe = toolchain.Define("kernel.describe", func(bitcode []byte) ([]abi.Kernel, error) {
@@ -95,7 +95,7 @@ func (r Request) compile(ctx context.Context, host *toolchain.Host, names []stri
 	sources := map[string]frontend.Source{}
 	var inputs []files.Input
 	for _, source := range r.Sources {
-		source.Arch = cmp.Or(source.Arch, r.gpuArch, frontend.DefaultArch)
+		source.Arch = cmp.Or(source.Arch, frontend.ArchFor(r.gpuArch), frontend.DefaultArch)
 		sources[source.Path], inputs = source, append(inputs, files.Input{Path: source.Path})
 	}
 	return campaign.Load(ctx, host, r.Jobs, inputs, func(ctx context.Context, session *toolchain.Session, input files.Input) (*File, error) {
@@ -103,8 +103,8 @@ func (r Request) compile(ctx context.Context, host *toolchain.Host, names []stri
 		if err := file.compile(ctx, session, r.Toolkit); err != nil {
 			return nil, err
 		}
-		if file.warnOfGaps(); !slices.ContainsFunc(names, func(name string) bool { return name != "" }) {
-			file.warnOfTemplates()
+		if file.compiled.SetAside > 0 {
+			slog.Info(fmt.Sprintf("%s: some host code does not compile, and was left out", file.Path))
 		}
 		return file.instantiate(ctx, session, r.Toolkit, names, len(inputs) == 1)
 	})
@@ -116,7 +116,7 @@ func (f *File) instantiate(ctx context.Context, session *toolchain.Session, tool
 	extended := *f
 	for _, name := range names {
 		template, _, isInstance := strings.Cut(name, "<")
-		known := slices.Contains(extended.Instances, name) || slices.ContainsFunc(f.Kernels, func(k abi.Kernel) bool { return k.Matches(name) })
+		known := slices.Contains(extended.Instances, name) || hasKernel(f.Kernels, name)
 		if isInstance && !known && (alone || f.mentions(template[strings.LastIndex(template, ":")+1:])) {
 			extended.Instances = append(slices.Clone(extended.Instances), name)
 		}
@@ -131,31 +131,11 @@ func (f *File) instantiate(ctx context.Context, session *toolchain.Session, tool
 	return &extended, err
 }
 
-func (f *File) text() []byte {
-	text, _ := files.Input{Path: f.Path, Builtin: f.Builtin}.Read() // it has just compiled
-	return text
-}
-
 func (f *File) mentions(word string) bool {
-	return bytes.Contains(f.text(), []byte(strings.TrimSpace(word)))
-}
-
-func (f *File) warnOfGaps() {
-	if len(f.missing) > 0 {
-		slog.Warn(fmt.Sprintf("%s: these headers were not found, and taken as empty: %s", f.Path, strings.Join(f.missing, ", ")))
-	}
-	if f.setAside {
-		slog.Info(fmt.Sprintf("%s: some host code does not compile, and was left out", f.Path))
-	}
-}
-
-func (f *File) warnOfTemplates() {
-	unused := slices.DeleteFunc(frontend.Templates(f.text()), func(name string) bool {
-		return slices.ContainsFunc(f.Kernels, func(k abi.Kernel) bool { return k.Matches(name) })
-	})
-	if len(unused) > 0 {
-		slog.Warn(fmt.Sprintf("%s: nothing instantiates %s; to test one, give its arguments, as in --kernel '%s<float>'", f.Path, strings.Join(unused, ", "), unused[0]))
-	}
+	word = strings.TrimSpace(word)
+	text, _ := files.Input{Path: f.Path, Builtin: f.Builtin}.Read() // it has just compiled
+	inHeader := slices.ContainsFunc(f.compiled.Templates, func(t frontend.Template) bool { return t.Name == word })
+	return inHeader || bytes.Contains(text, []byte(word))
 }
 
 func (f *File) compile(ctx context.Context, session *toolchain.Session, toolkit frontend.Toolkit) error {
@@ -163,7 +143,7 @@ func (f *File) compile(ctx context.Context, session *toolchain.Session, toolkit 
 	if err != nil {
 		return err
 	}
-	f.unit.Bitcode, f.missing, f.setAside = unit.Bitcode, unit.Missing, unit.SetAside > 0
+	f.compiled, f.unit.Bitcode = unit, unit.Bitcode
 	f.hash = cache.Key(append(slices.Clone(f.unit.HeaderDirs), cache.Hash(unit.Bitcode), cache.Hash(f.unit.Libdevice))...)
 	if f.Kernels, err = describe.Call(ctx, session, unit.Bitcode, 5*time.Minute); worker.AsFailure(err) != nil {
 		return fault.Inputf("%s cannot be read: LLVM %s", f.Path, err.Error())
@@ -173,11 +153,18 @@ func (f *File) compile(ctx context.Context, session *toolchain.Session, toolkit 
 			f.Kernels[i].Requested = f.Instances[number]
 		}
 	}
-	// Including CUB is enough to instantiate one of its own.
+	// Including CUB is enough to instantiate this one.
+	f.Kernels = slices.DeleteFunc(f.Kernels, func(k abi.Kernel) bool { return k.Requested == "" && isCUBsEmptyKernel(k) })
+	count := len(f.Kernels)
 	f.Kernels = slices.DeleteFunc(f.Kernels, func(k abi.Kernel) bool {
 		return k.Requested == "" && toolkit.Root != "" && strings.HasPrefix(k.File, toolkit.Include+"/")
 	})
+	f.libraryKernels = count - len(f.Kernels)
 	return err
+}
+
+func isCUBsEmptyKernel(k abi.Kernel) bool {
+	return k.Matches("EmptyKernel") && strings.Contains(k.File, "cub/")
 }
 
 // launches returns the file's launch sites, if its host code can be compiled.

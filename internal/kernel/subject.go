@@ -43,6 +43,8 @@ func (s *Subject) Refused() error {
 
 // A Selection is the kernels that a request means.
 type Selection struct {
+	// Skipped has what the input holds that cannot be tested, or not as its build compiles it.
+	Skipped  []campaign.Skip
 	Files    campaign.Inputs[*File]
 	Subjects []*Subject
 	Toolkit  frontend.Toolkit
@@ -77,6 +79,7 @@ func (r Request) choose(ctx context.Context, host *toolchain.Host, specs []manif
 	if s.Files, err = r.compile(ctx, host, names); err != nil {
 		return s, err
 	}
+	s.Skipped = r.inputSkips(s.Files)
 	var all []*Subject
 	for _, file := range s.Files.Usable {
 		for _, kernel := range file.Value.Kernels {
@@ -87,7 +90,7 @@ func (r Request) choose(ctx context.Context, host *toolchain.Host, specs []manif
 		return slices.ContainsFunc(all, func(s *Subject) bool { return s.Kernel.Matches(name) })
 	}
 	if len(all) == 0 || r.Kernel != "" && !has(r.Kernel) {
-		return s, fault.Inputf("%s", noSuchKernel(r.Kernel, all))
+		return s, fault.Inputf("%s%s", noSuchKernel(r.Kernel, all), describeSkips(s.Skipped))
 	}
 	for _, spec := range specs {
 		for _, name := range []manifest.Text{spec.Kernel, spec.Reference} {

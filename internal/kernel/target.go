@@ -30,6 +30,7 @@ type Target struct {
 	LLVM    string           `json:"llvm"`
 	Machine string           `json:"machine"` // that the executables are for
 	Toolkit frontend.Toolkit `json:"toolkit"`
+	Skipped []campaign.Skip  `json:"skipped,omitempty"` // of the input that it was built from
 	Files   []builtFile      `json:"files"`
 
 	dir string
@@ -83,6 +84,7 @@ func (r Request) Build(ctx context.Context, host *toolchain.Host, specs []manife
 			t.Files = append(t.Files, builtFile{source, file.Value.hash, kernels})
 		}
 	}
+	t.Skipped = s.Skipped
 	if err := t.write(slices.Contains(devices, CPU)); err != nil {
 		return s, err
 	}

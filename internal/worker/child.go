@@ -43,14 +43,14 @@ type child struct {
 
 // start runs cmd in a process group of its own. That keeps Ctrl-C from it, which
 // would look like a crash, and lets one signal end all that it starts.
-func start(cmd *exec.Cmd) (*child, error) {
+func start(cmd *exec.Cmd, keepStderr int) (*child, error) {
 	slog.Log(context.Background(), LevelTrace, "starting", "command", cmd.Args)
 	lifeline, held, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
 	defer lifeline.Close()
-	c := &child{cmd: cmd, exited: make(chan struct{})}
+	c := &child{cmd: cmd, stderr: tail{keep: keepStderr}, exited: make(chan struct{})}
 	cmd.Stderr = &c.stderr
 	cmd.ExtraFiles = append(cmd.ExtraFiles, lifeline)
 	cmd.WaitDelay = time.Second

@@ -105,10 +105,11 @@ type tail struct {
 	mu         sync.Mutex
 	start, end []byte
 	dropped    bool
+	keep       int // bytes of each, if more than is usual
 }
 
 func (t *tail) Write(p []byte) (int, error) {
-	const keep = 16 << 10
+	keep := max(t.keep, 16<<10)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	room := min(len(p), keep-len(t.start))

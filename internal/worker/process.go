@@ -85,7 +85,7 @@ func (p *Process) Start(ctx context.Context) error {
 		Args:       []string{p.name},
 		Env:        append(os.Environ(), "GOTRACEBACK=none"),
 		ExtraFiles: []*os.File{childRequests, childReplies},
-	})
+	}, 0)
 	childRequests.Close()
 	childReplies.Close()
 	if err != nil {

@@ -23,6 +23,8 @@ type Tool struct {
 	MayBeWrapped bool
 	// MaxStdout, if set, is how much of stdout is kept. The rest is stood for by its hash.
 	MaxStdout int
+	// KeepStderr, if set, is how much of the start of stderr is kept, and of its end.
+	KeepStderr int
 }
 
 // Output is what a tool that exited by itself left behind.
@@ -40,7 +42,7 @@ func Run(ctx context.Context, tool Tool, limits Limits) (Output, error) {
 		cmd := exec.Command(tool.Path, tool.Args...)
 		cmd.Dir, cmd.Stdin, cmd.Stdout = tool.Dir, bytes.NewReader(tool.Stdin), stdout
 		cmd.Env = append(cmd.Environ(), tool.Env...)
-		c, err := start(cmd)
+		c, err := start(cmd, tool.KeepStderr)
 		if err != nil {
 			return Output{}, err
 		}

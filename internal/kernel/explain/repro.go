@@ -64,7 +64,7 @@ func (f Failure) Repro(source frontend.Source) (string, error) {
 		Buffers                              []reproBuffer
 		Params, Variables                    []reproBlock
 	}{
-		f.Kind() + " in " + f.Title(), shell.Join(slices.Concat([]string{"nvcc", "-arch=" + source.Arch, "-lineinfo"}, source.Flags, []string{"repro.cu", "-o", "repro"})...),
+		f.Kind() + " in " + f.Title(), shell.Join(slices.Concat([]string{"nvcc", "-lineinfo"}, source.NVCCFlags(), []string{"repro.cu", "-o", "repro"})...),
 		cmp.Or(sanitizerTools[f.Kind()], "memcheck"), source.Path, cmp.Or(f.Kernel.Requested, f.Kernel.Name), launch, buffers, params, variables,
 	})
 	return text.String(), err

@@ -2,6 +2,7 @@
 package frontend
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"embed"
@@ -10,31 +11,19 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/irsift/irsift/internal/fault"
 	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/prose"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/worker"
 )
 
 //go:embed headers
 var headers embed.FS
-
-// DefaultArch is the architecture when nothing names one.
-const DefaultArch = "sm_80"
-
-// A Source is a CUDA file and how to compile it.
-type Source struct {
-	Path  string   `json:"path"`
-	Flags []string `json:"flags"` // for clang
-	Arch  string   `json:"arch"`
-	// Instances are kernel templates, with their arguments, to instantiate.
-	Instances []string `json:"instances,omitempty"`
-	// Builtin is the text of a file that is built into irsift.
-	Builtin []byte `json:"-"`
-}
 
 // InstancePrefix and a position name the variable that points to each of Source.Instances.
 const InstancePrefix = "irsift_instance_"
@@ -46,6 +35,10 @@ type Unit struct {
 	Missing []string
 	// SetAside counts the pieces of host code that did not compile, and were left out.
 	SetAside int
+	// The rest is only known of the device side.
+	Dropped   []DroppedLaunch
+	Templates []Template // that the project's files define
+	TestsArch bool       // whether those mention __CUDA_ARCH__
 }
 
 // ownDir is what debug information and diagnostics call our temporary folder.
@@ -57,12 +50,12 @@ func HeaderDirs(tools *toolchain.Toolchain, toolkit Toolkit) files.Dirs {
 }
 
 // A Side is one of the two compilations of a CUDA file.
-type Side []string
+type Side int
 
-// The sides. Argument names and types reach the device's IR only with these debug flags.
-var (
-	DeviceSide = Side{"--cuda-device-only", "-g", "--cuda-noopt-device-debug", "-Xclang", "-debug-info-kind=standalone", "-ftrivial-auto-var-init=zero"}
-	HostSide   = Side{"--cuda-host-only", "-g0"}
+// The sides.
+const (
+	DeviceSide Side = iota
+	HostSide
 )
 
 // builtinAliases are the toolkit's headers that the built-in one stands for.
@@ -78,64 +71,155 @@ type compilation struct {
 	toolkit    Toolkit
 	dir        string
 	headerDirs files.Dirs
+	side       Side
+	arch       arch
 	edited     map[string]*editedFile
+	cuts       []cut
 	wrapper    string // clang's header around the toolkit's
 }
 
 // Compile compiles one side of the source. Errors confined to host code do not stop it.
 func Compile(ctx context.Context, tools *toolchain.Toolchain, toolkit Toolkit, source Source, side Side) (_ Unit, err error) {
+	if err := CheckArch(source.Arch); err != nil {
+		return Unit{}, fault.Inputf("%s: %w", source.Path, err)
+	}
 	dir, err := os.MkdirTemp("", "irsift-")
 	if err != nil {
 		return Unit{}, err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	c := &compilation{Source: source, tools: tools, toolkit: toolkit, dir: dir, edited: map[string]*editedFile{}}
+	c := &compilation{Source: source, tools: tools, toolkit: toolkit, dir: dir, side: side, edited: map[string]*editedFile{}}
+	c.arch, _ = parseArch(source.Arch)
 	c.headerDirs = append(HeaderDirs(tools, toolkit), dir)
-	if err := errors.Join(c.prepare(), c.findWrapper(ctx)); err != nil {
+	if err := errors.Join(c.copyHeaders(), c.openMain(), c.findWrapper(ctx)); err != nil {
 		return Unit{}, err
 	}
-	for round, previous := 0, ""; ; round++ {
-		flags, err := c.flags(side)
+	if side == HostSide {
+		c.Bitcode, err = c.compile(ctx, "-emit-llvm", "-c", "-g0")
+	} else {
+		err = c.compileDevice(ctx)
+	}
+	c.SetAside = len(c.cuts)
+	return c.Unit, err
+}
+
+func (c *compilation) compileDevice(ctx context.Context) (err error) {
+	included := filepath.Join(c.dir, "included")
+	c.Bitcode, err = c.compile(ctx, "-emit-llvm", "-c", "-MMD", "-MF", included, "-MT", "unit",
+		// Argument names and types reach the IR only with these.
+		"-g", "--cuda-noopt-device-debug", "-Xclang", "-debug-info-kind=standalone", "-ftrivial-auto-var-init=zero")
+	if err != nil {
+		return err
+	}
+	project, err := c.projectFiles(included)
+	if err != nil {
+		return err
+	}
+	c.Templates = kernelTemplates(project)
+	c.Dropped = c.droppedLaunches(c.Templates, project)
+	c.TestsArch = slices.ContainsFunc(project, func(f *editedFile) bool { return archMacro.Match(f.original) })
+	return c.checkDependence(ctx, project)
+}
+
+var (
+	archMacro    = regexp.MustCompile(`__CUDA_ARCH|\bNV_(IF_|DISPATCH_)`)
+	prerequisite = regexp.MustCompile(`(?:\\[ #]|[^\s])+`)
+)
+
+// projectFiles returns the source and its headers, but for those of the system, given clang's rule for make.
+func (c *compilation) projectFiles(rule string) (project []*editedFile, err error) {
+	text, err := os.ReadFile(rule)
+	if err != nil {
+		return nil, err
+	}
+	unescape := strings.NewReplacer(`\ `, " ", `\#`, "#", "$$", "$")
+	for _, word := range prerequisite.FindAllString(string(text), -1) {
+		path := unescape.Replace(word)
+		if !isRegular(path) || c.headerDirs.Has(path) {
+			continue
+		}
+		file, err := c.file(path)
 		if err != nil {
-			return Unit{}, err
+			return nil, err
 		}
-		out, err := tools.Run(ctx, toolchain.Clang, c.Builtin, flags...)
-		if worker.AsFailure(err) != nil {
-			return Unit{}, fault.Inputf("%s does not compile: clang %s", c.Path, err.Error())
+		if !slices.Contains(project, file) {
+			project = append(project, file)
 		}
-		if c.Bitcode = out.Stdout; err != nil || out.Status == 0 {
-			return c.Unit, err
+	}
+	return project, nil
+}
+
+func isRegular(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+// noStandardLibrary matches the loss of the first header that ours include.
+var noStandardLibrary = regexp.MustCompile(`fatal error: '(cassert|climits)' file not found`)
+
+// compile runs clang until the host code that it refuses is out of the way, and returns its output.
+func (c *compilation) compile(ctx context.Context, output ...string) ([]byte, error) {
+	for round := 0; ; {
+		out, err := c.clang(ctx, output...)
+		if err != nil || out.Status == 0 {
+			return out.Stdout, err
 		}
-		// If our own stand-in is refused, it stood in device code, whose error came before.
-		if strings.Contains(out.Stderr, "'irsift_host_only'") {
-			return Unit{}, c.failure(previous)
+		if noStandardLibrary.MatchString(out.Stderr) {
+			return nil, fmt.Errorf("%s finds no C++ standard library; install g++, or in a conda environment clangxx",
+				c.tools.Path(toolchain.Clang))
 		}
-		if previous = out.Stderr; round >= maxRounds {
-			return Unit{}, c.failure(out.Stderr)
+		if c.supply(out.Stderr) {
+			continue
 		}
-		if fatal := c.workAround(out.Stderr, round); fatal != "" {
-			return Unit{}, c.failure(fatal)
+		if round >= maxRounds {
+			return nil, c.failure(out.Stderr)
 		}
+		if fatal := c.leaveOut(out.Stderr, round >= fineRounds); fatal != "" {
+			return nil, c.failure(fatal)
+		}
+		round++
 	}
 }
 
-func (c *compilation) prepare() error {
+func (c *compilation) clang(ctx context.Context, output ...string) (worker.Output, error) {
+	flags, err := c.flags(output)
+	if err != nil {
+		return worker.Output{}, err
+	}
+	tool := worker.Tool{Args: flags, Stdin: c.Builtin, KeepStderr: 64 << 20} // every error has to be read
+	out, err := c.tools.RunAs(ctx, toolchain.Clang, tool, toolchain.ToolTime)
+	if worker.AsFailure(err) != nil {
+		return out, fault.Inputf("%s does not compile: clang %s", c.Path, err.Error())
+	}
+	return out, err
+}
+
+func (c *compilation) copyHeaders() (err error) {
 	own, aliases := "headers/toolkit", []string(nil)
 	if c.toolkit.Root == "" {
 		own, aliases = "headers/builtin", builtinAliases
 	}
-	tree, err := fs.Sub(headers, own)
-	if err == nil {
-		err = os.CopyFS(c.dir, tree)
+	for _, folder := range []string{own, "headers/common"} {
+		tree, _ := fs.Sub(headers, folder) // the name is valid
+		err = errors.Join(err, os.CopyFS(c.dir, tree))
 	}
 	for _, alias := range aliases {
 		err = errors.Join(err, os.WriteFile(filepath.Join(c.dir, alias), nil, 0o666))
 	}
-	if err != nil || len(c.Instances) == 0 {
-		return err
+	return err
+}
+
+// openMain checks that the source is CUDA, and adds the instances to its copy.
+func (c *compilation) openMain() error {
+	// Clang says what is wrong with a path, and a pipe can be read only once.
+	if c.Builtin != nil || !isRegular(c.Path) && len(c.Instances) == 0 {
+		return nil
 	}
 	main, err := c.file(files.Input{Path: c.Path}.Operand())
 	if err != nil {
+		return fault.Inputf("%w", err)
+	}
+	if err := checkLanguage(c.Path, main.text); err != nil || len(c.Instances) == 0 {
 		return err
 	}
 	main.text = append(main.text, "\n#line 1 \"manifest\"\n"...)
@@ -154,11 +238,11 @@ func (c *compilation) findWrapper(ctx context.Context) error {
 	return err
 }
 
-func (c *compilation) flags(side Side) ([]string, error) {
+func (c *compilation) flags(output []string) ([]string, error) {
 	flags := []string{
 		"-std=gnu++17", "-w", "-ferror-limit=0", "-Wno-c++11-narrowing", "-Wno-register", "-Wno-address-of-temporary",
-		"-nocudainc", "-nocudalib", "--cuda-feature=+ptx87", "-Xclang", "-target-sdk-version=12.8",
-		"-isystem", c.dir, "-idirafter", filepath.Join(c.dir, "missing"), "-include", "irsift_cuda.h",
+		"-nocudainc", "-nocudalib", "-Xclang", "-target-sdk-version=12.8",
+		"-isystem", c.dir, "-idirafter", c.stubPath(""), "-include", "irsift_cuda.h",
 		"-ffile-prefix-map=" + c.dir + "=" + ownDir,
 	}
 	if c.toolkit.Root != "" {
@@ -169,21 +253,54 @@ func (c *compilation) flags(side Side) ([]string, error) {
 	}
 	// Ours come after the user's, because the last one wins. -O2 without passes gives
 	// IR that can be inlined, and nvcc does not use the types of accesses for aliasing.
-	flags = slices.Concat(flags, c.Flags, side, []string{
-		"--cuda-gpu-arch=" + c.Arch, "-O2", "-Xclang", "-disable-llvm-passes", "-fno-strict-aliasing", "-fno-discard-value-names",
-		"-fdebug-compilation-dir=.", "-fuse-cuid=none", "-fno-color-diagnostics", "-emit-llvm", "-c", "-o", "-",
+	flags = slices.Concat(flags, c.nvccFlags(), c.Flags, c.arch.flags(), output, []string{
+		"-O2", "-Xclang", "-disable-llvm-passes", "-fno-strict-aliasing", "-fno-discard-value-names",
+		"-fdebug-compilation-dir=.", "-fuse-cuid=none", "-fno-color-diagnostics", "-o", "-",
 	})
-	for path, file := range c.edited {
+	if c.side == HostSide {
+		flags = append(flags, "--cuda-host-only")
+	} else {
+		flags = append(flags, "--cuda-device-only")
+	}
+	for _, file := range c.editedInOrder() {
+		if bytes.Equal(file.text, file.original) {
+			continue
+		}
 		edited := filepath.Join(c.dir, "edited", fmt.Sprint(file.number))
 		if err := files.Write(edited, file.text); err != nil {
 			return nil, err
 		}
-		flags = append(flags, "-Xclang", "-remap-file", "-Xclang", path+";"+edited)
+		flags = append(flags, "-Xclang", "-remap-file", "-Xclang", file.path+";"+edited)
 	}
 	if c.Builtin != nil {
 		return append(flags, "-x", "cuda", "-"), nil
 	}
 	return append(flags, "-x", "cuda", files.Input{Path: c.Path}.Operand()), nil
+}
+
+// nvccFlags returns the flags that make clang define and do what nvcc would.
+func (c *compilation) nvccFlags() (flags []string) {
+	for _, name := range c.Switches {
+		if flag := switchFlags[name]; flag != "" {
+			flags = append(flags, flag)
+		}
+	}
+	if c.NotNVCC {
+		return flags
+	}
+	if c.side == DeviceSide {
+		flags = append(flags, c.arch.deviceMacros()...)
+	}
+	numbers := []int{10 * c.arch.capability}
+	for _, name := range c.Archs {
+		if other, known := parseArch(name); known {
+			numbers = append(numbers, 10*other.capability)
+		}
+	}
+	slices.Sort(numbers)
+	version := c.toolkit.version()
+	return append(flags, "-D__CUDA_ARCH_LIST__="+prose.Join(slices.Compact(numbers), ","),
+		fmt.Sprint("-DIRSIFT_CUDA_MAJOR=", version/1000), fmt.Sprint("-DIRSIFT_CUDA_MINOR=", version%1000/10))
 }
 
 func (c *compilation) failure(diagnostics string) error {

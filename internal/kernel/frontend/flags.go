@@ -1,138 +1,199 @@
 package frontend
 
 import (
-	"cmp"
-	"errors"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/irsift/irsift/internal/compdb"
-	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/shell"
 )
 
-// An option is a flag with a value, under nvcc's and clang's names. Clang's is first.
-type option struct {
-	names  []string
-	isPath bool
-}
+// A dialect is whose flags a command line holds.
+type dialect int
 
 const (
-	archOption = "--cuda-gpu-arch="
-	fileOption = "@"
+	nvccDialect  dialect = iota
+	clangDialect         // has no lists
+	userDialect          // nvcc's, and what nvcc lacks goes to clang
 )
 
-var options = []option{
-	{[]string{"-isystem", "--system-include"}, true},
-	{[]string{"-iquote"}, true},
-	{[]string{"-include", "--pre-include"}, true},
-	{[]string{"-I", "--include-path"}, true},
-	{[]string{"-D", "--define-macro"}, false},
-	{[]string{"-U", "--undefine-macro"}, false},
-	{[]string{"-std=", "-std", "--std"}, false},
-	{[]string{archOption, "--offload-arch", "-arch", "--gpu-architecture", "-gencode", "--generate-code"}, false},
-	{[]string{fileOption, "--options-file", "-optf"}, true},
-	// These have values that could be taken for flags, and mean nothing here.
-	{[]string{"", "-Xcompiler", "--compiler-options", "-Xptxas", "-Xcudafe", "-Xlinker", "-Xfatbin", "-ccbin"}, false},
+// A commandLine is the flags of one command, from which a source takes those that bear on device code.
+type commandLine struct {
+	args    []string
+	dir     string // that its paths start from
+	dialect dialect
+
+	responses        compdb.ResponseFiles
+	flags, hostFlags []string // for clang
+	arch             string
+	extraArchs       []string
 }
 
-var (
-	nvccSwitch   = regexp.MustCompile(`^--?(use_fast_math|expt-.*|extended-lambda|lineinfo|generate-line-info|G|forward-unknown-.*|rdc=.*)$`)
-	architecture = regexp.MustCompile(`(?:sm|compute)_(\d+[af]?)`)
-)
+func (l *commandLine) applyTo(s *Source) error {
+	if l.dialect == clangDialect { // CMake writes -Xclang -include -Xclang header
+		l.args = slices.DeleteFunc(slices.Clone(l.args), func(arg string) bool { return arg == "-Xclang" })
+	}
+	for len(l.args) > 0 {
+		if err := l.takeFlag(s); err != nil {
+			return err
+		}
+	}
+	// That is the order in which nvcc gives them to the preprocessor.
+	s.Flags = slices.Concat(s.Flags, l.hostFlags, l.flags)
+	s.NotNVCC = s.NotNVCC || slices.Contains(l.flags, "-U__NVCC__")
+	s.setArchs(slices.Concat(architectures(l.arch), l.extraArchs))
+	return nil
+}
 
-// addFlags takes what matters from nvcc's or clang's flags, whose paths are
-// relative to dir. Unknown flags go to clang if keep is set.
-func (s *Source) addFlags(args []string, dir string, keep bool) error {
-	var responses compdb.ResponseFiles
-	for len(args) > 0 {
-		arg := args[0]
-		opt, value, rest, known := takeOption(args)
-		if args = rest; !known {
-			if keep && !nvccSwitch.MatchString(arg) {
-				s.Flags = append(s.Flags, arg)
-			}
-			continue
+func (l *commandLine) takeFlag(s *Source) error {
+	if l.takeSwitch(s) {
+		return nil
+	}
+	first := l.args[0]
+	opt, value, rest := takeOption(l.args, allOptions)
+	l.args = rest
+	if opt == nil {
+		if l.dialect == userDialect || l.dialect == clangDialect && slices.Contains(clangLanguageFlags, first) {
+			l.flags = append(l.flags, first)
 		}
-		if opt.isPath && !filepath.IsAbs(value) {
-			value = filepath.Join(dir, value)
+		return nil
+	}
+	switch opt.kind {
+	case folderOption, headerOption, macroOption, languageOption:
+		for _, item := range l.items(opt, value) {
+			l.flags = append(l.flags, opt.forClang(item, l.dir)...)
 		}
-		switch opt.names[0] {
-		case "":
-		case archOption:
-			if match := architecture.FindStringSubmatch(value); match != nil {
-				s.Arch = "sm_" + match[1]
-			}
-		case fileOption:
-			words, err := responses.Read(value)
-			if err != nil {
-				return err
-			}
-			args = append(words, args...)
-		default:
-			if name := opt.names[0]; len(name) > 2 && opt.isPath {
-				s.Flags = append(s.Flags, name, value) // nvcc does not take these joined
-			} else {
-				s.Flags = append(s.Flags, name+value)
-			}
-		}
+	case archOption:
+		l.arch = value
+	case extraArchOption:
+		l.extraArchs = append(l.extraArchs, architectures(value)...)
+	case fileOption:
+		return l.readFiles(l.items(opt, value))
+	case hostOption:
+		l.addHostFlags(shell.Split(strings.Join(splitList(value), " ")))
+	case switchOption:
+		s.setSwitch(opt.names[0] + "=" + value)
+	case forwardedOption, ignoredOption:
 	}
 	return nil
 }
 
-// takeOption reads "-Ivalue", "-I value", "--name=value" or "--name value".
-func takeOption(args []string) (opt option, value string, rest []string, ok bool) {
-	for _, opt := range options {
-		for _, name := range opt.names {
-			value, found := strings.CutPrefix(args[0], name)
-			switch {
-			case name == "" || !found || isAnotherName(name, value):
-			case value != "":
-				return opt, strings.TrimPrefix(value, "="), args[1:], true
-			case len(args) > 1:
-				return opt, args[1], args[2:], true
-			}
-		}
+// takeSwitch takes the next flag if it is one that is known by its first word alone.
+func (l *commandLine) takeSwitch(s *Source) bool {
+	arg := l.args[0]
+	name, isFlag := strings.CutPrefix(arg, "-")
+	name = strings.TrimPrefix(name, "-")
+	switch {
+	case !isFlag:
+		return false
+	case strings.HasPrefix(arg, "-Wp,"):
+		l.addHostFlags(strings.Split(arg, ",")[1:])
+	case l.dialect == userDialect && (arg == "-Xclang" || arg == "-mllvm") && len(l.args) > 1:
+		l.flags = append(l.flags, l.args[:2]...)
+		l.args = l.args[1:]
+	case l.dialect == clangDialect && clangSwitches[arg] != "":
+		s.setSwitch(clangSwitches[arg])
+	case plainSwitches[name] != "":
+		s.setSwitch(plainSwitches[name])
+	case !slices.Contains(ignoredSwitches, name):
+		return false
 	}
-	return option{}, "", args[1:], false
+	l.args = l.args[1:]
+	return true
 }
 
-// isAnotherName reports whether what follows a name makes it another one, as in -stdlib and -include-pch.
-func isAnotherName(name, rest string) bool {
-	joinsValue := slices.Contains([]string{"-isystem", "-iquote", "-include", "-I", "-D", "-U", fileOption}, name)
-	return rest != "" && !strings.Contains(name+rest[:1], "=") && (!joinsValue || rest[0] == '-')
+func (l *commandLine) readFiles(paths []string) error {
+	var words []string
+	for _, path := range paths {
+		read, err := l.responses.Read(within(l.dir, path))
+		if err != nil {
+			return err
+		}
+		words = append(words, read...)
+	}
+	l.args = append(words, l.args...)
+	return nil
 }
 
-// Sources returns the files to compile: those given, with their commands from the
-// build folder's compile_commands.json if there is one, or else all of its CUDA
-// files. The user's own flags come last.
-func Sources(inputs []files.Input, buildDir string, userFlags []string) (sources []Source, err error) {
-	var commands []compdb.Command
-	if buildDir == "" {
-		for _, input := range inputs {
-			commands = append(commands, compdb.Command{File: input.Path})
+func (l *commandLine) addHostFlags(args []string) {
+	for len(args) > 0 {
+		opt, value, rest := takeOption(args, preprocessorOptions)
+		if opt != nil {
+			l.hostFlags = append(l.hostFlags, opt.forClang(value, l.dir)...)
 		}
-	} else if commands, err = compdb.Read(buildDir, inputs, ".cu"); err != nil {
-		return nil, err
+		args = rest
 	}
-	for _, command := range compdb.FirstOfEach(commands) {
-		source := Source{Path: command.File}
-		if err := cmp.Or(source.addFlags(command.Args, command.Dir, false), source.addFlags(userFlags, "", true)); err != nil {
-			return nil, err
-		}
-		sources = append(sources, source)
-	}
-	return sources, nil
 }
 
-// Absolute returns the source with paths that hold in any folder.
-func (s Source) Absolute() (Source, error) {
-	dir, err := os.Getwd()
-	absolute := Source{Path: s.Path, Arch: s.Arch, Instances: s.Instances}
-	if !filepath.IsAbs(s.Path) {
-		absolute.Path = filepath.Join(dir, s.Path)
+var macroDefinition = regexp.MustCompile(`^[A-Za-z_]\w*($|=|\([^)]*\))`)
+
+// items returns what an option's value lists. What cannot be meant as a list,
+// such as -DSIZES=1,2 or a path with a comma in its name, is one item, as for clang.
+func (l *commandLine) items(opt *option, value string) []string {
+	items := splitList(value)
+	isList := l.dialect != clangDialect
+	if opt.kind == macroOption {
+		isList = isList && !slices.ContainsFunc(items, func(item string) bool { return !macroDefinition.MatchString(item) })
+	} else {
+		isList = isList && !exists(within(l.dir, value))
 	}
-	return absolute, errors.Join(err, absolute.addFlags(s.Flags, dir, true))
+	if !isList {
+		return []string{value}
+	}
+	return items
+}
+
+var listItem = regexp.MustCompile(`(?s)(?:\\.|"(?:\\.|[^"\\])*"|[^,])+`)
+
+// splitList cuts at the commas that are neither escaped nor within double quotes, as nvcc does.
+func splitList(value string) []string {
+	items := listItem.FindAllString(value, -1)
+	for i := range items {
+		items[i] = strings.ReplaceAll(items[i], `\,`, ",")
+	}
+	return items
+}
+
+var (
+	virtualArch = regexp.MustCompile(`\barch=["']?(\w+)`)
+	archPrefix  = regexp.MustCompile(`^(compute|lto)_`)
+)
+
+// architectures returns the names in the value of -arch, -gencode or --offload-arch.
+// It is arch=, and not code=, that decides __CUDA_ARCH__.
+func architectures(value string) (names []string) {
+	if match := virtualArch.FindStringSubmatch(value); match != nil {
+		value = match[1]
+	}
+	for _, name := range splitList(value) {
+		names = append(names, archPrefix.ReplaceAllString(name, "sm_"))
+	}
+	return names
+}
+
+// setArchs chooses the last of the architectures that has a number. With no names, it changes nothing.
+func (s *Source) setArchs(names []string) {
+	if len(names) == 0 {
+		return
+	}
+	s.Arch, s.Archs = "", nil
+	for _, name := range names {
+		if !slices.Contains([]string{"native", "all", "all-major"}, name) {
+			s.Arch = name
+		}
+		if !slices.Contains(s.Archs, name) {
+			s.Archs = append(s.Archs, name)
+		}
+	}
+	if slices.Equal(s.Archs, []string{s.Arch}) {
+		s.Archs = nil
+	}
+}
+
+// setSwitch replaces any earlier value of the switch.
+func (s *Source) setSwitch(flag string) {
+	name, _, _ := strings.Cut(flag, "=")
+	s.Switches = slices.DeleteFunc(s.Switches, func(old string) bool { return old == name || strings.HasPrefix(old, name+"=") })
+	s.Switches = append(s.Switches, flag)
 }

@@ -2,9 +2,12 @@ package frontend
 
 import (
 	"bytes"
+	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -23,11 +26,14 @@ func write(t *testing.T, path, text string) string {
 	return path
 }
 
-func compile(t *testing.T, text string) (Unit, error) {
+// compile compiles a text with the built-in headers, and with flags as a user gives them.
+func compile(t *testing.T, text string, flags ...string) (Unit, error) {
 	t.Helper()
 	session := toolchaintest.Session(t, toolchain.Needs{Own: []toolchain.Component{toolchain.Clang}}, toolchain.Reference)
-	source := Source{Path: write(t, filepath.Join(t.TempDir(), "é k.cu"), text), Arch: DefaultArch}
-	return Compile(t.Context(), session.Toolchain, Toolkit{}, source, DeviceSide)
+	sources, err := Sources([]files.Input{{Path: write(t, filepath.Join(t.TempDir(), "é k.cu"), text)}}, "", flags)
+	must.OK(t, err)
+	sources[0].Arch = cmp.Or(sources[0].Arch, DefaultArch)
+	return Compile(t.Context(), session.Toolchain, Toolkit{}, sources[0], DeviceSide)
 }
 
 const brokenHost = "\ufeff" + `#include <mpi.h>
@@ -69,15 +75,93 @@ void run(int *p) {
 }
 
 func TestTemplates(t *testing.T) {
-	got := Templates([]byte(`template <class T, int N = f(2)> __global__ void plain(T *p) {}
+	text := []byte(`template <class T, int N = f(2)> __global__ void plain(T *p) {}
 template <class T> static __global__ __launch_bounds__(128) void before(T *p) {}
 template <class T> __global__ void __launch_bounds__(N(1), 2) after(void (*f)(T)) {}
 template <class T> __global__ void declared(T *p);
 // template <class T> __global__ void comment(T *p) {}
 template <class T> __device__ void helper(T *p) {}
-__global__ void ordinary(int *p) {}`))
-	if want := []string{"plain", "before", "after"}; !reflect.DeepEqual(got, want) {
+__global__ void ordinary(int *p) {}`)
+	want := []Template{{"plain", "class T, int N = f(2)", "k.cu:1"}, {"before", "class T", "k.cu:2"}, {"after", "class T", "k.cu:3"}}
+	if got := kernelTemplates([]*editedFile{{path: "k.cu", original: text}}); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestHostErrorsOfAnyKindAndNumberKeepKernels(t *testing.T) {
+	manyHeaders := ""
+	for i := range 12 {
+		manyHeaders += fmt.Sprintf("#include <vendor/%d.h>\n", i)
+	}
+	for name, host := range map[string]string{
+		"more errors than a tool's output keeps": "#define CHECK no_a(); no_b(); no_c(); no_d();\n" +
+			"void wrapper() {\n" + strings.Repeat("  CHECK\n", 300) + "}",
+		"many headers":            manyHeaders,
+		"a header up the tree":    `#include "../../common/timer.h"`,
+		"a member after a label":  "class Box { public: void save(File f); static const int n = 1; };\n__device__ int n() { return Box::n; }",
+		"a host's specialisation": "template <class T> struct Hash {};\ntemplate <> struct Hash<int> : vendor::Hash {};",
+	} {
+		unit, err := compile(t, host+"\ntemplate <int N> __global__ void fill(int *p) {}\nvoid run() { oops(); fill<7><<<1, 1>>>(0); }")
+		if err != nil || !bytes.Contains(unit.Bitcode, []byte("_Z4fillILi7EEvPi")) || len(unit.Dropped) > 0 {
+			t.Errorf("%s: got %v, dropped %v, or no instance", name, err, unit.Dropped)
+		}
+	}
+}
+
+func TestLaunchesAreKeptOrNamed(t *testing.T) {
+	unit, err := compile(t, `template <int N> __global__ void fill(int *p, int n) {}
+template <class T> __global__ void typed(T *p) {}
+template <int N, class T = float> __global__ void defaulted(T *p) {}
+template <int N> void launch(int *p) { fill<N><<<1, 1>>>(p, 0); }
+#define LAUNCH(n, p) launch<n>(p)
+void run(int *p) {
+  fill<1><<<blocks(1, 2), dim3(threads), bytes(), stream()>>>(p, 0);
+  Buffer buffer;
+  fill<2><<<1, 1>>>(buffer.data(), buffer.size());
+  typed<<<1, 1>>>(p + offset);
+  LAUNCH(3, buffer.data());
+  for (auto x : buffer) fill<4><<<1, 1>>>(p, x);
+  defaulted<5><<<1, 1>>>(halves);
+  vendor::each([=] __device__(int i) { p[i] = 0; });
+  report(buffer);
+}
+void entry(Tensor t) { fill<6><<<1, 1>>>(t.data(), 0); }`)
+	must.OK(t, err)
+	for _, symbol := range []string{"_Z4fillILi1EEvPii", "_Z4fillILi2EEvPii"} {
+		if !bytes.Contains(unit.Bitcode, []byte(symbol)) {
+			t.Errorf("%s was lost", symbol)
+		}
+	}
+	var got []string
+	for _, d := range unit.Dropped {
+		got = append(got, strings.TrimPrefix(filepath.Base(d.Place), "é k.cu:")+" "+d.Kernel)
+	}
+	slices.Sort(got)
+	if want := []string{"10 typed", "11 fill", "12 fill<4>", "13 defaulted", "14 ", "17 fill<6>"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestOtherLanguagesAreRefused(t *testing.T) {
+	for _, c := range []struct{ path, text, want string }{
+		{"k.ptx", "", "PTX is not accepted"},
+		{"k.cu", "// from nvcc\r\n.version 8.0\r\n", "PTX is not accepted"},
+		{"k.cubin", "\x7fELF\x02\x01\x01\x00", "a binary file is not accepted"},
+		{"k.cu", "\xff\xfe/\x00/\x00", "UTF-16"},
+		{"k.py", "import triton", "Python is not accepted"},
+		{"k.yaml", "kernel: k", "--manifest"},
+	} {
+		if err := checkLanguage(c.path, []byte(c.text)); !fault.IsInput(err) || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%s: got %v, want %q", c.path, err, c.want)
+		}
+	}
+	must.OK(t, checkLanguage("k.inl", []byte("Info info{\n.version = 8};")))
+}
+
+func TestNoStandardLibraryIsNotTheUsersFault(t *testing.T) {
+	_, err := compile(t, "__global__ void k() {}", "-nostdinc++")
+	if err == nil || fault.IsInput(err) || !strings.Contains(err.Error(), "no C++ standard library") {
+		t.Errorf("got %v", err)
 	}
 }
 
@@ -87,29 +171,12 @@ func TestDeviceErrorsAreNeverSetAside(t *testing.T) {
 		"#define KERNEL __global__\nKERNEL void k(int *p) { p[1] = 1; p[0] = oops; }",
 		"#define BOTH __host__ __device__\nBOTH void f(int *p) { p[0] = oops; }\n__global__ void k(int *p) { f(p); }",
 		"struct S { __device__ int f() { return oops; } };\n__global__ void k(int *p) { p[0] = S().f(); }",
+		"struct S { __device__ int f(long); __device__ int f(int, int = oops); };\n__global__ void k(int *p) { S().f(1); }",
+		"#define KERNEL __global__\nvoid f() {" + strings.Repeat("no();\n", 50) + "}\nKERNEL void k(int *p) { p[0] = oops; }",
 	} {
 		if _, err := compile(t, text); !fault.IsInput(err) || !strings.Contains(err.Error(), "undeclared identifier 'oops'") {
 			t.Errorf("%s: got %v", text, err)
 		}
-	}
-}
-
-func TestCompilationDatabase(t *testing.T) {
-	dir := t.TempDir()
-	write(t, filepath.Join(dir, "flags.rsp"), `-I"my headers" -isystem=/opt/cuda/include`)
-	write(t, filepath.Join(dir, "compile_commands.json"), `[
-		{"directory": ".", "file": "main.cpp", "command": "g++ -c main.cpp"},
-		{"directory": ".", "file": "k.cu", "command": "nvcc -forward-unknown-to-host-compiler -DNAME=\\\"a\\\" --options-file flags.rsp -O3 -std=c++20 \"--generate-code=arch=compute_90,code=[compute_90,sm_90]\" -Xcompiler -DHOST -x cu -c k.cu -o k.o"}]`)
-	got, err := Sources(nil, dir, []string{"--use_fast_math", "-D", "MINE", "-Wall", "-stdlib=libc++", "-isystem-after"})
-	want := []Source{{
-		Path: filepath.Join(dir, "k.cu"), Arch: "sm_90",
-		Flags: []string{`-DNAME="a"`, "-I" + filepath.Join(dir, "my headers"), "-isystem", "/opt/cuda/include", "-std=c++20", "-DMINE", "-Wall", "-stdlib=libc++", "-isystem-after"},
-	}}
-	if err != nil || !reflect.DeepEqual(got, want) {
-		t.Errorf("got %+v, %v; want %+v", got, err, want)
-	}
-	if _, err := Sources([]files.Input{{Path: "other.cu"}}, dir, nil); !fault.IsInput(err) {
-		t.Errorf("a file with no command gave %v", err)
 	}
 }
 

@@ -3,6 +3,7 @@ package frontend
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -15,36 +16,28 @@ import (
 
 // Clang checks host code even when it compiles for the device. So a header that is
 // not found is taken as empty, and a statement that does not compile is replaced,
-// in a copy, by one that only host code may hold. That cannot change a kernel: in
-// device code the replacement is itself an error.
+// in a copy, by one that only host code may hold. In device code the replacement
+// is itself an error.
 
 const (
-	hostOnly   = "irsift_host_only();"
-	maxRounds  = 40
-	fineRounds = 10 // after which whole declarations go, since errors keep cascading
+	maxRounds  = 60
+	fineRounds = 30 // after which whole declarations go, since errors keep cascading
 )
 
 var (
 	diagnosticLine = regexp.MustCompile(`(?m)^(.+?):(\d+):(\d+): (?:fatal )?(error|note): (.*)$`)
-	missingHeader  = regexp.MustCompile(`^'(.+)' file not found`)
-	launch         = regexp.MustCompile(`(<[ \t]*<[ \t]*<)[^;{}]*?(>[ \t]*>[ \t]*>)\s*\(`)
+	missingHeader  = regexp.MustCompile(`^'(.+?)' file not found`)
 	deviceKeyword  = regexp.MustCompile(`\b__(global|device|constant|shared)__\b`)
+	standIn        = regexp.MustCompile(`^irsift_host_only\(/\*(\d+)\*/\);`) // with its index in compilation.cuts
 )
 
-type editedFile struct {
-	number int
-	text   []byte
-}
-
-func (c *compilation) file(path string) (*editedFile, error) {
-	if c.edited[path] == nil {
-		text, err := os.ReadFile(path) // with any byte-order mark, which clang counts in columns
-		if err != nil {
-			return nil, err
-		}
-		c.edited[path] = &editedFile{len(c.edited), text}
-	}
-	return c.edited[path], nil
+// A cut is host code that was left out.
+type cut struct {
+	place string // file:line
+	code  string // with no comments or literals
+	cause diagnostic
+	// launched is set if the code was only an argument, of a launch of that kernel.
+	launched string
 }
 
 // A diagnostic is one error or note of clang's.
@@ -52,7 +45,7 @@ type diagnostic struct {
 	path, message string
 	line, column  int
 	isError       bool
-	at            int // in clang's output
+	text          string // all that clang printed from it up to the next error
 }
 
 func parseDiagnostics(stderr string) (all []diagnostic) {
@@ -60,47 +53,98 @@ func parseDiagnostics(stderr string) (all []diagnostic) {
 		field := func(n int) string { return stderr[match[2*n]:match[2*n+1]] }
 		line, _ := strconv.Atoi(field(2))
 		column, _ := strconv.Atoi(field(3))
-		all = append(all, diagnostic{field(1), field(5), line, column, field(4) == "error", match[0]})
+		all = append(all, diagnostic{field(1), field(5), line, column, field(4) == "error", stderr[match[0]:]})
+	}
+	rest := 0 // the length of the output from the next error on
+	for i, d := range slices.Backward(all) {
+		all[i].text = d.text[:len(d.text)-rest]
+		if d.isError {
+			rest = len(d.text)
+		}
 	}
 	return all
 }
 
-// workAround changes what the next round compiles, so that it may get further. If
-// nothing can help, it returns the diagnostics to show.
-func (c *compilation) workAround(stderr string, round int) (fatal string) {
+func (d diagnostic) place() string { return fmt.Sprintf("%s:%d", filepath.Clean(d.path), d.line) }
+
+// supply reports whether it gave clang something that it asks for, short of leaving code out.
+func (c *compilation) supply(stderr string) bool {
 	const relocatable = "-fgpu-rdc" // with which a kernel that launches others compiles, and is then refused
 	if strings.Contains(stderr, "requires "+relocatable) && !slices.Contains(c.Flags, relocatable) {
 		c.Flags = append(slices.Clone(c.Flags), relocatable)
-		return ""
+		return true
 	}
 	diagnostics := parseDiagnostics(stderr)
-	if slices.ContainsFunc(diagnostics, c.stub) || slices.ContainsFunc(diagnostics, c.joinChevrons) {
-		return ""
+	if slices.ContainsFunc(diagnostics, c.stub) {
+		return true
 	}
-	cuts := map[*editedFile][]span{}
+	diagnostics = slices.DeleteFunc(diagnostics, func(d diagnostic) bool { return !d.isError || c.headerDirs.Has(d.path) })
+	diagnostics = slices.CompactFunc(diagnostics, func(a, b diagnostic) bool { return a.path == b.path })
+	return slices.ContainsFunc(diagnostics, c.joinChevrons)
+}
+
+// stubDir lies deep enough for a header such as ../../common/timer.h to stay in our folder.
+const stubDir = "missing/1/2/3/4/5/6/7/8"
+
+func (c *compilation) stubPath(header string) string { return filepath.Join(c.dir, stubDir, header) }
+
+// stub supplies an empty header if the diagnostic says that it is missing.
+func (c *compilation) stub(d diagnostic) bool {
+	match := missingHeader.FindStringSubmatch(d.message)
+	if match == nil || filepath.IsAbs(match[1]) || slices.Contains(c.Missing, match[1]) {
+		return false
+	}
+	if !strings.HasPrefix(filepath.Join(stubDir, match[1]), "missing/") {
+		return false
+	}
+	c.Missing = append(c.Missing, match[1])
+	return cmp.Or(os.MkdirAll(c.stubPath(""), 0o777), files.Write(c.stubPath(match[1]), nil)) == nil
+}
+
+// leaveOut cuts the host code that the errors lie in, or if whole is set the declarations
+// around it. If that cannot help, it returns the diagnostics to show.
+func (c *compilation) leaveOut(stderr string, whole bool) (fatal string) {
+	diagnostics := parseDiagnostics(stderr)
+	cutters := map[*editedFile]*cutter{}
+	earlier := c.cuts
 	for i, d := range diagnostics {
 		if !d.isError {
 			continue
 		}
-		file, cut := c.cutFor(diagnostics[i:], round >= fineRounds)
-		if cut.end == 0 {
-			return stderr[d.at:]
+		file, offset := c.blame(diagnostics[i:])
+		if file != nil && cutters[file] == nil {
+			cutters[file] = &cutter{compilation: c, file: file, code: codeOnly(file.text), whole: whole}
 		}
-		cuts[file] = append(cuts[file], cut)
+		// If our own stand-in is refused, it stands in device code.
+		if file == nil || strings.Contains(d.message, "'irsift_host_") || !cutters[file].cutAt(offset, d) {
+			fatal += cmp.Or(causesAt(earlier, d.place()), d.text)
+		}
 	}
-	if len(cuts) == 0 {
+	if fatal != "" {
+		return fatal
+	}
+	if len(cutters) == 0 {
 		return stderr + "\n"
 	}
-	for file, spans := range cuts {
-		c.SetAside += file.cut(spans)
+	for file, cutter := range cutters {
+		file.apply(cutter.edits)
 	}
 	return ""
 }
 
-// cutFor returns what to cut for the first diagnostic, an error, or nothing if it
-// is in device code. An error inside a library is the fault of the user's line
-// that its notes lead to.
-func (c *compilation) cutFor(diagnostics []diagnostic, whole bool) (*editedFile, span) {
+// causesAt returns the errors for which code was cut at a place. They say more than any about its stand-in.
+func causesAt(cuts []cut, place string) (text string) {
+	for _, cut := range cuts {
+		if cut.place == place {
+			text += cut.cause.text
+		}
+	}
+	return text
+}
+
+// blame returns where the first diagnostic, an error, lies. An error inside a
+// library is the fault of the user's line that its notes lead to.
+func (c *compilation) blame(diagnostics []diagnostic) (file *editedFile, offset int) {
 	for i, d := range diagnostics {
 		if i > 0 && d.isError {
 			break
@@ -111,95 +155,108 @@ func (c *compilation) cutFor(diagnostics []diagnostic, whole bool) (*editedFile,
 		if err != nil {
 			break
 		}
-		offset := 0
-		for range d.line - 1 {
-			offset += bytes.IndexByte(file.text[offset:], '\n') + 1
-		}
-		offset = min(offset+d.column-1, len(file.text))
-		// Among the members of a class, a statement is out of place, and nothing is needed.
-		if strings.HasPrefix(d.message, "a type specifier") && bytes.HasPrefix(file.text[offset:], []byte(hostOnly)) {
-			return file, span{offset, offset + len(hostOnly), 0}
-		}
-		return file, hostSpan(file.text, offset, whole)
+		return file, file.offset(d.line, d.column)
 	}
-	return nil, span{}
+	return nil, 0
 }
 
-// stub supplies an empty header if the diagnostic says that it is missing.
-func (c *compilation) stub(d diagnostic) bool {
-	match := missingHeader.FindStringSubmatch(d.message)
-	if match == nil || !filepath.IsLocal(match[1]) || slices.Contains(c.Missing, match[1]) {
-		return false
-	}
-	c.Missing = append(c.Missing, match[1])
-	return files.Write(filepath.Join(c.dir, "missing", match[1]), nil) == nil
+// A cutter gathers one round's edits of a file.
+type cutter struct {
+	*compilation
+	file  *editedFile
+	code  []byte // of the file
+	whole bool
+	edits []edit
 }
 
-// joinChevrons reports whether the diagnostic's file had launches like kernel << <grid, block >> >(),
-// which Visual Studio's formatter makes, and nvcc takes. Left out, they would instantiate no template.
-func (c *compilation) joinChevrons(d diagnostic) (found bool) {
-	if !d.isError || c.headerDirs.Has(d.path) {
+// cutAt leaves out the code that has an error, and reports false if that is device code.
+func (c *cutter) cutAt(offset int, cause diagnostic) bool {
+	if slices.ContainsFunc(c.edits, func(e edit) bool { return e.start <= offset && offset < e.end }) {
+		return true
+	}
+	if match := standIn.FindSubmatch(c.file.text[offset:]); match != nil && strings.HasPrefix(cause.message, "a type specifier") {
+		number, _ := strconv.Atoi(string(match[1])) // they are digits
+		return c.dropMember(offset, offset+len(match[0]), number)
+	}
+	s := c.hostSpan(offset)
+	switch {
+	case s.end == 0:
 		return false
+	case s.depth == 0:
+		c.cutDeclaration(s, offset, cause)
+	case !c.keepLaunch(s, offset, cause):
+		c.replace(s.start, s.end, fmt.Sprintf("irsift_host_only(/*%d*/);", len(c.cuts)), cause)
 	}
-	file, err := c.file(d.path)
-	if err != nil {
-		return false
-	}
-	for _, at := range launch.FindAllSubmatchIndex(file.text, -1) {
-		if bytes.HasSuffix(bytes.TrimRight(file.text[:at[0]], " "), []byte("operator")) {
-			continue
-		}
-		for _, chevrons := range [][]byte{file.text[at[2]:at[3]], file.text[at[4]:at[5]]} {
-			found = found || len(chevrons) > 3
-			slices.SortFunc(chevrons, func(a, b byte) int { return cmp.Compare(b, a) }) // spaces last
-		}
-	}
-	return found
+	return true
 }
 
-// cut blanks the spans, keeping line breaks and preprocessor lines, and returns their number.
-func (f *editedFile) cut(spans []span) (count int) {
-	slices.SortFunc(spans, func(a, b span) int { return cmp.Or(a.start-b.start, b.end-a.end) })
-	code := codeOnly(f.text)
-	var edited []byte
-	done := 0
-	for _, s := range spans {
-		if s.start < done {
-			continue // inside one that was cut
+// replace records a cut. It keeps line breaks and preprocessor lines.
+func (c *cutter) replace(start, end int, with string, cause diagnostic) {
+	kept := []byte(with)
+	for i := start; i < end; i++ {
+		if c.code[i] == directive || c.file.text[i] == '\n' {
+			kept = append(kept, c.file.text[i])
 		}
-		edited = append(edited, f.text[done:s.start]...)
-		if s.depth > 0 {
-			edited = append(edited, hostOnly...)
-		}
-		for i := s.start; i < s.end; i++ {
-			if code[i] == directive || f.text[i] == '\n' {
-				edited = append(edited, f.text[i])
-			}
-		}
-		done, count = s.end, count+1
 	}
-	f.text = append(edited, f.text[done:]...)
-	return count
+	c.edits = append(c.edits, edit{start, end, string(kept)})
+	c.cuts = append(c.cuts, cut{place: c.file.place(start), code: string(c.code[start:end]), cause: cause})
+}
+
+var (
+	notInDeclarator = regexp.MustCompile(`<[^;{}]*>|\b(alignas|__align__|__attribute__|decltype)\s*\(+[^)]*\)+`)
+	takesNoRoom     = regexp.MustCompile(`^[^={]*(\b(static|using|typedef|friend|template|operator|enum)\b|\(\s*[^*\s])`)
+)
+
+// dropMember removes a stand-in from among the members of a class, where a statement is out of
+// place. If the member was part of the class's layout, it leaves a mark for checkDependence.
+func (c *cutter) dropMember(start, end, number int) bool {
+	member := c.cuts[number]
+	if deviceKeyword.MatchString(member.code) { // without it, device code might call another overload
+		return false
+	}
+	mark := ""
+	if strings.Contains(member.code, "virtual") || !takesNoRoom.MatchString(notInDeclarator.ReplaceAllString(member.code, "")) {
+		mark = fmt.Sprintf("/*irsift_member %d*/", number)
+	}
+	c.edits = append(c.edits, edit{start, end, mark})
+	return true
+}
+
+// specialisation matches one of a class or of a variable, up to the end of its template arguments.
+var specialisation = regexp.MustCompile(`^template\s*<[^;{}=]*?>[\s\w:*&]+<[^;{}=]*?>\s*(?:final\s*)?(:[^:]|[{=])`)
+
+// cutDeclaration keeps a specialisation declared and unusable, or device code would get the general template.
+func (c *cutter) cutDeclaration(s span, offset int, cause diagnostic) {
+	at := specialisation.FindSubmatchIndex(c.code[s.start:s.end])
+	if at == nil || offset < s.start+at[2] {
+		c.replace(s.start, s.end, "", cause)
+		return
+	}
+	rest := " __attribute__((unavailable)) = {};"
+	if classKeyword.Match(templateHeader.ReplaceAll(c.code[s.start:s.start+at[2]], nil)) {
+		rest = ";"
+	}
+	c.replace(s.start+at[2], s.end, rest, cause)
 }
 
 // hostSpan returns what to cut for an error at that place, or nothing if it is in device code.
-func hostSpan(text []byte, offset int, whole bool) span {
-	code := codeOnly(text)
-	around := spansAround(code, offset)
+func (c *cutter) hostSpan(offset int) span {
+	around := spansAround(c.code, offset)
 	if len(around) == 0 {
 		return span{}
 	}
 	outermost := around[len(around)-1]
-	head, _, _ := bytes.Cut(code[outermost.start:outermost.end], []byte("{"))
+	head, _, _ := bytes.Cut(c.code[outermost.start:outermost.end], []byte("{"))
 	if deviceKeyword.Match(head) {
 		return span{}
 	}
 	for _, s := range around {
-		if !whole && s.depth > 0 && string(text[s.start:s.end]) != hostOnly {
+		text := c.file.text[s.start:s.end]
+		if !c.whole && s.depth > 0 && len(standIn.Find(text)) != len(text) {
 			return s
 		}
 	}
-	if deviceKeyword.Match(code[outermost.start:outermost.end]) {
+	if deviceKeyword.Match(c.code[outermost.start:outermost.end]) {
 		return span{}
 	}
 	return outermost

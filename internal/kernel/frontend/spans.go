@@ -14,21 +14,29 @@ var notCode = regexp.MustCompile(`//(?:\\\r?\n|[^\n])*|(?s:/\*.*?\*/)|R"\((?s:.*
 // codeOnly returns C++ with its comments, literals and preprocessor lines painted over.
 func codeOnly(text []byte) []byte {
 	return notCode.ReplaceAllFunc(text, func(match []byte) []byte {
-		paint := byte(directive)
-		switch match[0] {
-		case '/':
-			paint = ' '
-		case 'R', '"', '\'':
-			paint = '_'
-		}
-		return bytes.Repeat([]byte{paint}, len(match))
+		return bytes.Repeat([]byte{paintFor(match[0])}, len(match))
 	})
+}
+
+// paintFor returns the paint for a match of notCode, given its first byte.
+func paintFor(first byte) byte {
+	switch first {
+	case '/':
+		return ' '
+	case 'R', '"', '\'':
+		return '_'
+	default:
+		return directive
+	}
 }
 
 // A span is a statement, or at depth zero a declaration.
 type span struct{ start, end, depth int }
 
-var transparent = regexp.MustCompile(`^(inline\s+)?namespace\b[\s\w:]*$|^extern\s+_+\s*$`)
+var (
+	transparent = regexp.MustCompile(`^(inline\s+)?namespace\b[\s\w:]*$|^extern\s+_+\s*$`)
+	accessLabel = regexp.MustCompile(`^(public|protected|private)\s*$`)
+)
 
 // spansAround returns the spans that hold the offset, innermost first. It knows
 // only brackets and semicolons; when that misleads it, the next round goes wider.
@@ -52,6 +60,11 @@ func spansAround(code []byte, offset int) (around []span) {
 			top.parentheses++
 		case ')':
 			top.parentheses--
+		case ':':
+			// What follows may be device code, which needs the label.
+			if accessLabel.Match(code[top.start:i]) {
+				top.start = -1
+			}
 		case ';':
 			if top.parentheses <= 0 {
 				end(i + 1)

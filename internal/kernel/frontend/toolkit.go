@@ -5,6 +5,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"strconv"
 
 	"github.com/irsift/irsift/internal/fault"
 )
@@ -25,6 +27,21 @@ func (t Toolkit) String() string {
 		return "the built-in CUDA headers"
 	}
 	return "the CUDA headers at " + t.Root
+}
+
+var versionLine = regexp.MustCompile(`(?m)^#define\s+CUDA_VERSION\s+(\d+)`)
+
+// version returns CUDA_VERSION. Code pastes nvcc's version into names, so an expression would not do.
+func (t Toolkit) version() int {
+	text, _ := headers.ReadFile("headers/builtin/irsift_cuda.h")
+	if t.Root != "" {
+		text, _ = os.ReadFile(filepath.Join(t.Include, "cuda.h")) // clang will say if it cannot be read
+	}
+	version := 0
+	if match := versionLine.FindSubmatch(text); match != nil {
+		version, _ = strconv.Atoi(string(match[1]))
+	}
+	return version
 }
 
 // FindToolkit returns the named toolkit, or else the first one found.

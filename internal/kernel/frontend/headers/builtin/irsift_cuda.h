@@ -82,5 +82,4 @@ __device__ inline size_t __cvta_generic_to_shared(const void *p) {
 IRSIFT_EXTREME(min, <)
 IRSIFT_EXTREME(max, >)
 
-// Takes the place of host statements that do not compile.
-void irsift_host_only();
+#include "irsift_common.h"

@@ -31,5 +31,4 @@ using std::isfinite;
 using std::isinf;
 using std::isnan;
 
-// Takes the place of host statements that do not compile.
-void irsift_host_only();
+#include "irsift_common.h"

@@ -1,0 +1,44 @@
+package frontend
+
+import (
+	"bytes"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/irsift/irsift/internal/fault"
+)
+
+// otherLanguages has what a user may well mistake for input, by extension.
+var otherLanguages = map[string]string{
+	".ptx":  "PTX",
+	".ll":   "LLVM IR",
+	".mlir": "MLIR",
+	".py":   "Python",
+	".cl":   "OpenCL",
+	".f90":  "Fortran",
+	".cuf":  "Fortran",
+	".yaml": "YAML",
+	".yml":  "YAML",
+	".json": "JSON",
+}
+
+var ptxStart = regexp.MustCompile(`^\x{feff}?\s*\.version\s+\d`)
+
+// checkLanguage refuses a file that is plainly not CUDA C++, all of which would pass for broken host code.
+func checkLanguage(path string, text []byte) error {
+	language := otherLanguages[strings.ToLower(filepath.Ext(path))]
+	switch {
+	case bytes.HasPrefix(text, []byte("\xff\xfe")) || bytes.HasPrefix(text, []byte("\xfe\xff")):
+		return fault.Inputf("%s is saved as UTF-16, which clang does not read; save it as UTF-8", path)
+	case bytes.IndexByte(text[:min(len(text), 64)], 0) >= 0:
+		language = "a binary file"
+	case language == "YAML":
+		return fault.Inputf("%s: YAML is not accepted as input; name a CUDA C++ file, and a manifest with --manifest", path)
+	case bytes.Contains(text, []byte(".version")) && ptxStart.Match(codeOnly(text)):
+		language = "PTX"
+	case language == "":
+		return nil
+	}
+	return fault.Inputf("%s: %s is not accepted as input; name the kernel's source in CUDA C++", path, language)
+}
