@@ -236,7 +236,7 @@ func scalarComputations() []computation {
 				0xddaa0000 | x&0xff<<8 | x>>24, ^x<<12 | x>>20, x & 0xffffff * 3, max(x, 1000) - min(x, 1000) + 1,
 			}
 		})},
-		// Unlike a CPU, a GPU saturates what does not fit, and makes a NaN zero.
+		// Unlike a CPU, a GPU saturates what does not fit, and makes a float NaN zero.
 		{kernel: "float_to_integer", in: []float64{2.5, -3.5, 1e20, -1e20, math.NaN()}, want: slices.Concat(
 			[]float64{2, 2, 3, 2, 2, -4, -3, -3, -4, -3},
 			slices.Repeat([]float64{math.MaxInt32}, 5), slices.Repeat([]float64{math.MinInt32}, 5), make([]float64, 5))},

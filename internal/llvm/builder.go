@@ -26,7 +26,6 @@ var builders = bind[struct {
 	BuildAtomicCmpXchg       func(b Builder, address, expected, value Value, success, failure int32, singleThread bool) Value
 	SetCurrentDebugLocation2 func(Builder, Metadata)
 	BuildRet                 func(Builder, Value) Value
-	BuildFence               func(b Builder, ordering int32, singleThread bool, name string) Value
 	GetInlineAsm             func(signature Type, text string, textSize int, constraints string, constraintsSize int, sideEffects, alignStack bool, dialect int32, canThrow bool) Value
 	BuildRetVoid             func(Builder) Value
 }]()
@@ -94,8 +93,17 @@ func (b Builder) Return(from Value) {
 
 // Assembly runs inline assembly that has no effect but its result.
 func (b Builder) Assembly(result Type, text, constraints string, args ...Value) Value {
+	return b.assembly(result, text, constraints, false, args)
+}
+
+// VolatileAssembly runs inline assembly that has other effects.
+func (b Builder) VolatileAssembly(result Type, text, constraints string, args ...Value) Value {
+	return b.assembly(result, text, constraints, true, args)
+}
+
+func (b Builder) assembly(result Type, text, constraints string, volatile bool, args []Value) Value {
 	signature := SignatureOf(result, args)
-	code := builders.GetInlineAsm(signature, text, len(text), constraints, len(constraints), false, false, 0, false)
+	code := builders.GetInlineAsm(signature, text, len(text), constraints, len(constraints), volatile, false, 0, false)
 	return builders.BuildCall2(b, signature, code, args, uint32(len(args)), "")
 }
 
@@ -142,15 +150,11 @@ const (
 	UpdateMin         Update = 8
 	UpdateUnsignedMax Update = 9
 	UpdateUnsignedMin Update = 10
-	UpdateFloatAdd    Update = 11
 	UpdateIncrement   Update = 15
 	UpdateDecrement   Update = 16
 )
 
-const monotonic, acquire = 2, 4
-
-// Acquire is an acquire fence.
-func (b Builder) Acquire() { builders.BuildFence(b, acquire, false, "") }
+const monotonic = 2
 
 // Update is a relaxed atomicrmw.
 func (b Builder) Update(update Update, address, value Value) Value {

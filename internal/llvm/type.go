@@ -33,7 +33,6 @@ var types = bind[struct {
 	BFloatTypeInContext     func(Context) Type
 	FloatTypeInContext      func(Context) Type
 	DoubleTypeInContext     func(Context) Type
-	VectorType              func(Type, uint32) Type
 	ArrayType2              func(Type, uint64) Type
 	GetReturnType           func(Type) Type
 	GetElementType          func(Type) Type
@@ -94,9 +93,6 @@ func (c Context) Float(kind TypeKind) Type {
 		FloatKind: types.FloatTypeInContext, DoubleKind: types.DoubleTypeInContext,
 	}[kind](c)
 }
-
-// Vector returns the type of count such elements in one register.
-func (t Type) Vector(count int) Type { return types.VectorType(t, uint32(count)) }
 
 // Array returns the type of count such elements in memory.
 func (t Type) Array(count uint64) Type { return types.ArrayType2(t, count) }

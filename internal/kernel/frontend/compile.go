@@ -255,6 +255,7 @@ func (c *compilation) flags(output []string) ([]string, error) {
 	// IR that can be inlined, and nvcc does not use the types of accesses for aliasing.
 	flags = slices.Concat(flags, c.nvccFlags(), c.Flags, c.arch.flags(), output, []string{
 		"-O2", "-Xclang", "-disable-llvm-passes", "-fno-strict-aliasing", "-fno-discard-value-names",
+		"-fno-strict-float-cast-overflow", // or clang folds (int)INFINITY to poison, where a GPU saturates
 		"-fdebug-compilation-dir=.", "-fuse-cuid=none", "-fno-color-diagnostics", "-o", "-",
 	})
 	if c.side == HostSide {

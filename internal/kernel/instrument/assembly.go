@@ -77,6 +77,9 @@ func (p *pass) lowerAssembly(call llvm.Value) llvm.Value {
 			p.refuse(call, "it has inline PTX with the constraint %q", constraint)
 		case strings.HasPrefix(constraint, "="):
 			outputs++
+		case len(args) > 0 && (constraint == "n" || constraint == "i") && args[0].Type().Kind() == llvm.IntegerKind:
+			// It is written into the text as a signed number, whatever the instruction's width.
+			a.registers[name], a.narrow[name], args = p.b.Cast(llvm.SExt, args[0], p.i64), true, args[1:]
 		case len(args) > 0:
 			a.registers[name], a.narrow[name], args = p.bits(args[0]), p.module.SizeOf(args[0].Type()) < 8, args[1:]
 		}
@@ -104,15 +107,14 @@ func members(operand string) []string {
 }
 
 func (a assembler) run(s statement) {
-	refuse := func() { a.refuse(a.call, "it uses the PTX instruction %s", strings.Join(s.opcode, ".")) }
+	refuse := func() { a.refuse(a.call, "it uses the PTX instruction %s", s.opcode) }
 	var targets []string
 	operands := s.operands
 	isBarrier := strings.HasPrefix(s.opcode[0], "bar") && !s.opcode.has("red")
 	if len(operands) > 0 && !isBarrier && !slices.Contains(withoutValue, s.opcode[0]) {
 		targets, operands = members(operands[0]), operands[1:]
 	}
-	isPure := s.opcode[0] == "mov" || s.opcode[0] == "selp" || s.opcode[0] == "fma" ||
-		slices.ContainsFunc(arithmetic, func(o operation) bool { return o.name == s.opcode[0] })
+	isPure := slices.Contains([]string{"mov", "selp", "fma"}, s.opcode[0]) || slices.Contains(arithmetic, s.opcode[0])
 	var sources []llvm.Value
 	for _, operand := range operands {
 		for _, member := range members(operand) {
@@ -123,31 +125,36 @@ func (a assembler) run(s statement) {
 			sources = append(sources, source)
 		}
 	}
+	guard, known := a.source(cmp.Or(s.guard, "1"), nil)
 	// Skipping an instruction with an effect would need a branch.
-	if s.guard != "" && !isPure || len(sources) == 0 && len(targets) > 0 && s.opcode[0] != "activemask" {
+	if !known || s.guard != "" && (!isPure || s.opcode.has("cc")) || !a.implements(a.call, s.opcode, len(sources)) {
 		refuse()
 	}
-	results, ok := a.move(s.opcode, sources, len(targets))
-	if !ok && s.guard == "" {
-		results, ok = a.carry(s.opcode, sources)
-	}
-	if !ok {
-		results, ok = a.emit(a.call, s.opcode, sources)
-	}
+	results, ok := a.evaluate(s.opcode, sources, len(targets))
 	if !ok || len(results) < len(targets) {
 		refuse()
 	}
-	guard, _ := a.source(cmp.Or(s.guard, "1"), nil)
+	types := s.opcode.types()
 	for i, target := range targets {
 		a.registers[target] = a.b.Select(a.truth(guard), results[i], a.register(target))
+		a.narrow[target] = len(targets) > 1 && s.opcode[0] == "mov" || len(types) == 0 ||
+			types[0].bits < 64 && !s.opcode.has("wide")
+	}
+}
+
+func (a assembler) evaluate(o opcode, sources []llvm.Value, targets int) (results []llvm.Value, ok bool) {
+	switch {
+	case o[0] == "mov":
+		return a.move(o, sources, targets), true
+	case o.has("cc") || slices.Contains([]string{"addc", "subc", "madc"}, o[0]):
+		return a.carry(o, sources)
+	default:
+		return a.emit(a.call, o, sources)
 	}
 }
 
 // move translates mov, which also packs and unpacks.
-func (a assembler) move(o opcode, sources []llvm.Value, targets int) (results []llvm.Value, ok bool) {
-	if o[0] != "mov" || len(o.types()) != 1 || targets == 0 {
-		return nil, false
-	}
+func (a assembler) move(o opcode, sources []llvm.Value, targets int) (results []llvm.Value) {
 	bits, whole := o.types()[0].bits, a.i64.Zero()
 	for i, source := range sources {
 		part := a.bits(a.fromBits(source, a.Int(bits/len(sources))))
@@ -156,17 +163,17 @@ func (a assembler) move(o opcode, sources []llvm.Value, targets int) (results []
 	for i := range targets {
 		results = append(results, a.bits(a.fromBits(a.b.Binary(llvm.LShr, whole, a.i64.Const(uint64(i*bits/targets))), a.Int(bits/targets))))
 	}
-	return results, true
+	return results
 }
 
 // carry translates the additions of several words: add.cc, addc, and the same of sub and mad.
 func (a assembler) carry(o opcode, sources []llvm.Value) (results []llvm.Value, ok bool) {
 	const flag = "the carry flag" // it lasts only within one piece of assembly
 	name, takesCarry := strings.CutSuffix(o[0], "c")
-	if !slices.Contains([]string{"add", "sub", "mad"}, name) || !takesCarry && !o.has("cc") || takesCarry && a.registers[flag] == 0 || len(o.types()) != 1 {
+	if takesCarry && a.registers[flag] == 0 {
 		return nil, false
 	}
-	if name == "mad" && len(sources) == 3 {
+	if name == "mad" {
 		product, _ := a.emitArithmetic(opcode{"mul", map[bool]string{true: "hi", false: "lo"}[o.has("hi")], o.types()[0].name}, sources[:2])
 		sources = slices.Concat(product, sources[2:])
 	}
@@ -185,13 +192,36 @@ func (a assembler) carry(o opcode, sources []llvm.Value) (results []llvm.Value, 
 	return []llvm.Value{a.b.Cast(llvm.Trunc, total, a.i64)}, true
 }
 
+// floatLiteral returns the bits of 0f3F800000, 0d3FF0000000000000 or 1.0 in an instruction of the type.
+func floatLiteral(text string, t valueType) (bits uint64, ok bool) {
+	number, err := strconv.ParseFloat(text, 64)
+	if match := hexFloat.FindStringSubmatch(text); match != nil {
+		bits, err = strconv.ParseUint(match[1], 16, 64)
+		if 4*len(match[1]) == t.bits {
+			return bits, true
+		}
+		number = math.Float64frombits(bits)
+		if len(match[1]) == 8 {
+			number = float64(math.Float32frombits(uint32(bits)))
+		}
+	}
+	switch t.float {
+	case llvm.FloatKind:
+		return uint64(math.Float32bits(float32(number))), err == nil
+	case llvm.DoubleKind:
+		return math.Float64bits(number), err == nil
+	default:
+		return 0, false
+	}
+}
+
 // source evaluates a register, a negated predicate, an address or a literal.
 func (a assembler) source(text string, types []valueType) (value llvm.Value, ok bool) {
 	if value := a.registers[text]; value != 0 {
 		return value, true
 	}
 	if name, negated := strings.CutPrefix(text, "!"); negated {
-		return a.b.Binary(llvm.Xor, a.register(name), a.i64.Const(1)), true
+		return a.b.Binary(llvm.Xor, a.register(name), a.i64.Const(1)), a.registers[name] != 0
 	}
 	if address, indirect := strings.CutPrefix(text, "["); indirect {
 		base, displacement, displaced := strings.Cut(strings.TrimSuffix(address, "]"), "+")
@@ -204,14 +234,9 @@ func (a assembler) source(text string, types []valueType) (value llvm.Value, ok 
 	if special, ok := strings.CutPrefix(text, "%"); ok {
 		return a.special(a.call, special), true
 	}
-	if match := hexFloat.FindStringSubmatch(text); match != nil {
-		text = "0x" + match[1]
-	} else if number, err := strconv.ParseFloat(text, 64); err == nil && len(types) > 0 && !strings.Contains(text, "x") {
-		switch types[len(types)-1].float {
-		case llvm.FloatKind:
-			return a.i64.Const(uint64(math.Float32bits(float32(number)))), true
-		case llvm.DoubleKind:
-			return a.i64.Const(math.Float64bits(number)), true
+	if len(types) > 0 {
+		if bits, isFloat := floatLiteral(text, types[len(types)-1]); isFloat {
+			return a.i64.Const(bits), true
 		}
 	}
 	if text == "WARP_SZ" {

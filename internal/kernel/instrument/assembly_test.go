@@ -13,6 +13,6 @@ func TestParseAssembly(t *testing.T) {
 		{"", opcode{"mov", "b32"}, []string{"$0", "{lo,hi}"}},
 	}
 	if err != nil || !reflect.DeepEqual(got, want) {
-		t.Errorf("got %q, %v", got, err)
+		t.Errorf("got %v, %v", got, err)
 	}
 }

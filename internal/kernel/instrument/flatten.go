@@ -25,6 +25,7 @@ func (p *pass) flatten(kernel llvm.Value, machine llvm.TargetMachine) error {
 	}
 	for _, fn := range p.module.Functions() {
 		p.loosen(fn)
+		p.selectInstructions(fn)
 	}
 	if err := p.module.RunPasses("function(mem2reg),always-inline,globaldce,function(mem2reg)", 0); err != nil {
 		return err

@@ -22,7 +22,7 @@ func (p *pass) nativeFloat(o opcode, to, from valueType, sources []llvm.Value) l
 		args = append(args, p.fromBits(source, p.Int(sourceBits)))
 		operands, constraints = operands+fmt.Sprintf(", $%d", i+1), constraints+","+registerConstraints[sourceBits]
 	}
-	instruction := spell(o, to, from)
+	instruction := o.String()
 	text := instruction + " $0" + operands + ";"
 	if o[0] == "setp" {
 		targets, second := "p", ""
@@ -32,23 +32,6 @@ func (p *pass) nativeFloat(o opcode, to, from valueType, sources []llvm.Value) l
 		text, resultBits = fmt.Sprintf("{ .reg .pred p, q; %s %s%s; selp.b32 $0, 1, 0, p;%s }", instruction, targets, operands, second), 32
 	}
 	return p.bits(p.b.Assembly(p.Int(resultBits), text, "="+registerConstraints[resultBits]+constraints, args...))
-}
-
-// spell adds to an opcode what the name of an NVVM intrinsic leaves out.
-func spell(o opcode, to, from valueType) string {
-	parts := slices.Clone(o)
-	rounding := slices.IndexFunc(parts, func(part string) bool { return slices.Contains([]string{"rn", "rz", "rm", "rp"}, part) })
-	switch {
-	case o[0] == "cvt" && len(o.types()) == 1:
-		parts = append(parts, from.name)
-	case o[0] == "cvt" && to.float == llvm.VoidKind && rounding >= 0:
-		parts[rounding] += "i"
-	case o[0] == "sqrt" && rounding < 0 && !o.has("approx"):
-		parts = slices.Insert(parts, 1, "rn")
-	case (o[0] == "min" || o[0] == "max") && o.has("nan"):
-		parts[slices.Index(parts, "nan")] = "NaN"
-	}
-	return strings.Join(parts, ".")
 }
 
 // transcendentals are the intrinsics that clang makes of calls to the C library, and NVPTX lacks.

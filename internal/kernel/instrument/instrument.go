@@ -41,6 +41,7 @@ type pass struct {
 	literals   map[int]string        // the text of string constants, by object
 	siteBlocks []llvm.Block          // of each site
 	strength   map[llvm.Value]uint64 // the flags of accesses that PTX made atomic or volatile
+	atomics    []atomicUpdate        // of the function that is being rewritten
 	origins    map[llvm.Value]origin
 	chains     map[llvm.Location][]abi.Frame
 	accesses   int // that have a feature
@@ -122,6 +123,7 @@ func (p *pass) rewrite() {
 			p.lower(instruction)
 		}
 		p.checkAccesses(fn)
+		p.finishAtomics()
 		p.defineArithmetic(fn)
 		p.tagLocals(fn, locals)
 	}

@@ -10,17 +10,22 @@ import (
 )
 
 // Most NVVM intrinsics stand for one PTX instruction, and spell it almost as PTX
-// does. These tables hold the differences.
+// does. These tables hold the differences. Any other part of a name is kept, so an
+// unknown one makes an instruction that is not implemented.
 var (
 	nvvmTypes = map[string]string{
-		"f": "f32", "d": "f64", "h": "f16", "i": "s32", "ui": "u32", "ll": "s64", "ull": "u64", "s": "s16", "us": "u16",
-		"ff": "f32", "i32": "b32", "i64": "b64", "i32p": "b32", "i64p": "b64", "f32p": "b32",
-		"v2f16": "f16x2", "v2bf16": "bf16x2",
+		"f": "f32", "d": "f64", "h": "f16", "ff": "f32", "v2f16": "f16x2", "v2bf16": "bf16x2",
+		"i": "s32", "ui": "u32", "ll": "s64", "ull": "u64", "s": "s16", "us": "u16",
+		"i32": "b32", "i64": "b64", "i32p": "b32", "i64p": "b64", "f32p": "b32",
 	}
 	nvvmOpcodes = map[string]string{
-		"fmin": "min", "fmax": "max", "fabs": "abs", "mulhi": "mul.hi", "mul24": "mul24.lo", "prmt": "prmt.b32",
+		"fmin": "min", "fmax": "max", "fabs": "abs", "mulhi": "mul.hi", "mul24": "mul24.lo",
 		"saturate": "cvt.sat", "floor": "cvt.rmi", "ceil": "cvt.rpi", "trunc": "cvt.rzi", "round": "cvt.rni",
-		"activemask": "activemask.b32", "fshl": "shf.l", "fshr": "shf.r",
+		"fshl": "shf.l", "fshr": "shf.r",
+	}
+	// impliedTypes are those that a name leaves out, by a part that it has.
+	impliedTypes = map[string]string{
+		"prmt": "b32", "bmsk": "b32", "activemask": "b32", "ballot": "b32", "full": "f32", "nanosleep": "u32",
 	}
 	nvvmConversion = regexp.MustCompile(`^(ff|f|d|i|ui|ll|ull)2(\w+)$`)
 )
@@ -34,10 +39,11 @@ func ptxType(nvvm string) string {
 
 // lowerIntrinsic returns the value that replaces a call to llvm.nvvm.name.
 func (p *pass) lowerIntrinsic(call llvm.Value, name string) llvm.Value {
+	refuse := func() { p.refuse(call, "it uses the intrinsic llvm.nvvm.%s", name) }
 	var args []llvm.Value
 	for _, arg := range call.Args() {
 		if !p.fitsBits(arg.Type()) {
-			p.refuse(call, "it uses the intrinsic llvm.nvvm.%s", name)
+			refuse()
 		}
 		args = append(args, p.bits(arg))
 	}
@@ -52,50 +58,121 @@ func (p *pass) lowerIntrinsic(call llvm.Value, name string) llvm.Value {
 	case name == "lohi.i2d":
 		results = append(results, p.b.Binary(llvm.Or, args[0], p.b.Binary(llvm.Shl, args[1], p.i64.Const(32))))
 	default:
-		var opcode opcode
-		opcode, args = p.asPTX(call, strings.Split(name, "."), args)
+		o := respell(name, p.resultBits(call))
+		sources := asSources(o, args)
+		if !p.implements(call, o, len(sources)) {
+			refuse()
+		}
 		var ok bool
-		if results, ok = p.emit(call, opcode, args); !ok {
-			p.refuse(call, "it uses the intrinsic llvm.nvvm.%s", name)
+		results, ok = p.emit(call, o, sources)
+		if !ok {
+			refuse()
 		}
 	}
 	return p.aggregate(call.Type(), results)
 }
 
-// asPTX respells an intrinsic, and puts its arguments in PTX's order.
-func (p *pass) asPTX(call llvm.Value, parts []string, args []llvm.Value) (opcode, []llvm.Value) {
-	head, last := parts[0], len(parts)-1
-	if match := nvvmConversion.FindStringSubmatch(head); match != nil {
-		to, from := ptxType(match[2]), ptxType(match[1])
-		return slices.Concat([]string{"cvt"}, parts[1:], []string{to, from}), args
+func (p *pass) resultBits(call llvm.Value) int {
+	if call.Type().Kind() == llvm.VoidKind {
+		return 0
 	}
-	switch head {
+	return 8 * int(p.module.SizeOf(call.Type()))
+}
+
+// asSources puts an intrinsic's arguments in the order of its instruction's sources.
+func asSources(o opcode, args []llvm.Value) []llvm.Value {
+	switch o[0] {
 	case "shfl", "vote", "match": // the mask comes first in NVVM
-		if slices.Contains(parts, "sync") {
-			args = append(args[1:], args[0])
+		return append(args[1:], args[0])
+	case "shf":
+		return []llvm.Value{args[1], args[0], args[2]}
+	case "ldu": // the second is the alignment
+		return args[:1]
+	default:
+		return args
+	}
+}
+
+// respell returns the instruction that an intrinsic, whose result has that many bits, stands for.
+func respell(name string, resultBits int) opcode {
+	o, width := opcode(strings.Split(name, ".")), strconv.Itoa(resultBits)
+	if match := nvvmConversion.FindStringSubmatch(o[0]); match != nil {
+		return respellConversion(ptxType(match[2]), ptxType(match[1]), o[1:])
+	}
+	switch {
+	case name == "sqrt.f":
+		return opcode{"sqrt", "rn", "f32"}
+	case name == "griddepcontrol.launch.dependents":
+		return opcode{"griddepcontrol", "launch_dependents"}
+	case o[0] == "atomic" && len(o) > 4: // atomic.OPERATION.gen.i.SCOPE, or .f. for floats
+		return opcode{"atom", o[4], o[1], typeLetter(o[1], o[3] == "f") + width}
+	case o[0] == "ldu":
+		return opcode{"ldu", "b" + width}
+	case o[0] == "idp4a":
+		return opcode{"dp4a", o[1] + "32", o[2] + "32"}
+	case o[0] == "redux" && o.has("umin", "umax"):
+		return opcode{"redux", "sync", o[2][1:], "u32"}
+	case o[0] == "redux":
+		return append(o, typeLetter(o[2], false)+"32")
+	case o[0] == "shfl" && o.has("f32"):
+		return append(o[:len(o)-1], "b32")
+	case o[0] == "vote" && !o.has("ballot"):
+		return append(o, "pred")
+	case o[0] == "barrier":
+		return respellBarrier(o)
+	default:
+		return respellParts(o)
+	}
+}
+
+func respellConversion(to, from string, modifiers []string) opcode {
+	if t, known := lookUpType(to); known && t.float == llvm.VoidKind && len(modifiers) > 0 {
+		modifiers[0] += "i"
+	}
+	return slices.Concat([]string{"cvt"}, modifiers, []string{to, from})
+}
+
+// typeLetter returns how the type of an atomic operation or a reduction begins.
+func typeLetter(operation string, isFloat bool) string {
+	switch {
+	case isFloat:
+		return "f"
+	case operation == "inc" || operation == "dec":
+		return "u"
+	case operation == "add" || operation == "min" || operation == "max":
+		return "s"
+	default:
+		return "b"
+	}
+}
+
+func respellBarrier(o opcode) opcode {
+	o = slices.DeleteFunc(o, func(part string) bool { return part == "all" }) // as against "count"
+	switch {
+	case o.has("popc"):
+		return append(o, "u32")
+	case o.has("red"):
+		return append(o, "pred")
+	default:
+		return o
+	}
+}
+
+func respellParts(parts []string) opcode {
+	o := opcode{parts[0]}
+	if respelt, ok := nvvmOpcodes[parts[0]]; ok {
+		o = strings.Split(respelt, ".")
+	}
+	for _, part := range parts[1:] {
+		o = append(o, strings.Replace(ptxType(part), "nan", "NaN", 1))
+	}
+	for _, part := range parts {
+		if t, ok := impliedTypes[part]; ok {
+			o = append(o, t)
 		}
-	case "redux":
-		if name, unsigned := strings.CutPrefix(parts[2], "um"); unsigned {
-			return opcode{"redux", "sync", "m" + name, "u32"}, args
-		}
-		return append(parts, "s32"), args
-	case "barrier0":
-		return append(opcode{"bar", "red"}, parts[1:]...), append([]llvm.Value{p.i64.Zero()}, args...)
-	case "atomic": // atomic.OP.gen.KIND.SCOPE
-		t := map[bool]string{false: "s", true: "f"}[parts[3] == "f"]
-		return opcode{"atom", parts[4], parts[1], t + strconv.Itoa(8*int(p.module.SizeOf(call.Type())))}, args
-	case "ldu":
-		return opcode{"ld", "b" + strconv.Itoa(8*int(p.module.SizeOf(call.Type())))}, args[:1]
-	case "idp4a":
-		return opcode{"dp4a", parts[1] + "32", parts[2] + "32"}, args
-	case "fshl", "fshr":
-		args[0], args[1] = args[1], args[0]
 	}
-	if last > 0 {
-		parts[last] = ptxType(parts[last])
+	if o[0] == "cvt" { // to the type that it is from
+		o = append(o, o[len(o)-1])
 	}
-	if respelt, ok := nvvmOpcodes[head]; ok {
-		parts = append(strings.Split(respelt, "."), parts[1:]...)
-	}
-	return parts, args
+	return o
 }

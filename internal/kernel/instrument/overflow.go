@@ -100,13 +100,9 @@ func (p *pass) ownOrigin(v llvm.Value) origin {
 // defineArithmetic gives a GPU's results to what LLVM leaves undefined or x86 traps on.
 func (p *pass) defineArithmetic(fn llvm.Value) {
 	for _, v := range fn.Instructions() {
-		switch opcode := v.Opcode(); opcode {
+		switch v.Opcode() {
 		case llvm.Add, llvm.Sub, llvm.Mul, llvm.GEP:
 			v.AllowOverflow()
-		case llvm.FPToSI, llvm.FPToUI:
-			name := map[llvm.Opcode]string{llvm.FPToSI: "llvm.fptosi.sat", llvm.FPToUI: "llvm.fptoui.sat"}[opcode]
-			v.ReplaceWith(p.b.Before(v).Call(p.module.Intrinsic(name, v.Type(), v.Operand(0).Type()), v.Operand(0)))
-			v.Erase()
 		case llvm.Shl, llvm.LShr, llvm.AShr:
 			p.clampShift(v)
 		case llvm.UDiv, llvm.URem, llvm.SDiv, llvm.SRem:
@@ -120,7 +116,11 @@ func (p *pass) clampShift(v llvm.Value) {
 	if t.Kind() != llvm.IntegerKind {
 		return
 	}
-	inRange := p.b.Before(v).Compare(llvm.UnsignedLess, amount, t.Const(uint64(t.Bits())))
+	p.b.Before(v)
+	if t.Bits() == 64 {
+		amount = p.bits(p.low(amount)) // PTX takes 32 bits of it
+	}
+	inRange := p.b.Compare(llvm.UnsignedLess, amount, t.Const(uint64(t.Bits())))
 	beyond := t.Zero()
 	if v.Opcode() == llvm.AShr {
 		beyond = p.b.Binary(llvm.AShr, x, t.Const(uint64(t.Bits()-1)))

@@ -4,13 +4,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/irsift/irsift/internal/kernel/abi"
 	"github.com/irsift/irsift/internal/kernel/device"
+	"github.com/irsift/irsift/internal/kernel/ptx"
 	"github.com/irsift/irsift/internal/llvm"
 )
 
 // An opcode is a PTX instruction's name and modifiers: {"add", "rn", "f32"}.
 type opcode []string
+
+func (o opcode) String() string { return strings.Join(o, ".") }
 
 func (o opcode) has(modifiers ...string) bool {
 	return slices.ContainsFunc(o[1:], func(m string) bool { return slices.Contains(modifiers, m) })
@@ -21,27 +23,40 @@ func (o opcode) first(choices ...string) int {
 	return slices.IndexFunc(choices, func(choice string) bool { return o.has(choice) })
 }
 
+// implements reports whether package ptx lists the instruction. No other may be emitted.
+func (p *pass) implements(at llvm.Value, o opcode, sources int) bool {
+	if (o[0] == "shfl" || o[0] == "vote") && !o.has("sync") {
+		p.refuse(at, "it uses a shuffle or a vote without _sync, "+
+			"which relies on lanes that run in step, as they did before Volta")
+	}
+	return ptx.Implements(o, sources)
+}
+
 // emit translates one PTX instruction. Sources and results are i64 bit patterns.
 func (p *pass) emit(at llvm.Value, o opcode, sources []llvm.Value) (results []llvm.Value, ok bool) {
 	switch o[0] {
 	case "ld", "ldu", "st", "atom", "red":
-		return p.emitMemory(o, sources)
+		return p.emitMemory(o, sources), true
 	case "shfl", "vote", "match", "redux":
-		return p.emitWarp(at, o, sources)
+		return p.emitWarp(at, o, sources), true
 	case "bar", "barrier":
 		return p.emitBarrier(at, o, sources)
 	case "activemask":
 		return []llvm.Value{p.bits(p.hook("active_mask", p.i32, p.word(p.site(at, "__activemask", 0))))}, true
 	case "membar", "fence":
-		p.fence(!o.has("cta"))
+		if o.has("acquire") {
+			p.acquire(o)
+		} else {
+			p.fence(!o.has("cta"))
+		}
 		return nil, true
 	case "isspacep":
 		// In the order of Space in hooks.h.
-		space := o.first("global", "shared", "", "const", "local")
+		space := slices.Index([]string{"global", "shared", "", "const", "local"}, strings.TrimSuffix(o[1], "::cta"))
 		actual := p.hook("space", p.i32, sources[0])
-		return []llvm.Value{p.bits(p.b.Compare(llvm.Equal, actual, p.word(space)))}, space >= int(abi.Global)
+		return []llvm.Value{p.bits(p.b.Compare(llvm.Equal, actual, p.word(space)))}, true
 	case "cvta":
-		return sources, o.has("u64") // every pointer is generic here
+		return sources, true // every pointer is generic here
 	case "selp":
 		return []llvm.Value{p.b.Select(p.truth(sources[2]), sources[0], sources[1])}, true
 	case "trap", "brkpt":

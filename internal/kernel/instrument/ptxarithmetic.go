@@ -19,7 +19,9 @@ var valueTypes = []valueType{
 	{"b8", 0, 8, 0}, {"b16", 1, 16, 0}, {"b32", 2, 32, 0}, {"b64", 3, 64, 0},
 	{"s8", 4, 8, 0}, {"s16", 5, 16, 0}, {"s32", 6, 32, 0}, {"s64", 7, 64, 0},
 	{"f16", 8, 16, llvm.HalfKind}, {"bf16", 9, 16, llvm.BFloatKind}, {"f32", 10, 32, llvm.FloatKind}, {"f64", 11, 64, llvm.DoubleKind},
-	{"f16x2", 12, 32, llvm.HalfKind}, {"bf16x2", 13, 32, llvm.BFloatKind}, {"pred", 14, 1, 0},
+	{"f16x2", 14, 32, llvm.HalfKind}, {"bf16x2", 15, 32, llvm.BFloatKind},
+	{"e4m3x2", 16, 16, llvm.IntegerKind}, {"e5m2x2", 17, 16, llvm.IntegerKind}, // LLVM has no floats of 8 bits
+	{"pred", 18, 1, 0},
 }
 
 func lookUpType(name string) (valueType, bool) {
@@ -37,18 +39,9 @@ func (o opcode) types() (types []valueType) {
 	return types
 }
 
-type operation struct {
-	name    string
-	sources int
-}
-
 // arithmetic is in the order of PtxOperation.
-var arithmetic = []operation{
-	{"add", 2}, {"sub", 2}, {"mul", 2}, {"mad", 3}, {"div", 2}, {"rem", 2}, {"abs", 1}, {"neg", 1}, {"min", 2}, {"max", 2},
-	{"and", 2}, {"or", 2}, {"xor", 2}, {"not", 1}, {"shl", 2}, {"shr", 2}, {"popc", 1}, {"clz", 1}, {"brev", 1}, {"bfind", 1},
-	{"bmsk", 2}, {"bfe", 3}, {"bfi", 4}, {"prmt", 3}, {"lop3", 4}, {"shf", 3}, {"sad", 3}, {"dp4a", 3}, {"mul24", 2}, {"setp", 2}, {"set", 2},
-	{"cvt", 1}, {"rcp", 1}, {"sqrt", 1}, {"rsqrt", 1}, {"sin", 1}, {"cos", 1}, {"lg2", 1}, {"ex2", 1}, {"tanh", 1},
-}
+var arithmetic = strings.Fields(`add sub mul mad div rem abs neg min max and or xor not shl shr popc clz brev bfind
+	bmsk bfe bfi prmt lop3 shf sad dp4a mul24 setp set cvt rcp sqrt rsqrt sin cos lg2 ex2 tanh`)
 
 // The modifiers' bits, as in ptx.h. Any modifier that is not here is refused.
 const (
@@ -62,8 +55,8 @@ const (
 var (
 	modifiers = map[string]int{
 		"rn": 0, "rz": 1, "rm": 2, "rp": 3, "rni": toInteger, "rzi": toInteger | 1, "rmi": toInteger | 2, "rpi": toInteger | 3,
-		"sat": 1 << 3, "ftz": 1 << 4, "relu": 1 << 5, "NaN": 1 << 6, "nan": 1 << 6, "hi": 1 << 7, "l": 1 << 8, "clamp": 1 << 9, "shiftamt": 1 << 10,
-		"approx": 0, "full": 0, "lo": 0, "wide": 0, "r": 0, "wrap": 0,
+		"sat": 1 << 3, "ftz": 1 << 4, "relu": 1 << 5, "NaN": 1 << 6, "hi": 1 << 7, "l": 1 << 8, "clamp": 1 << 9, "shiftamt": 1 << 10,
+		"satfinite": 1 << 11, "approx": 1 << 16, "full": 0, "lo": 0, "wide": 0, "r": 0, "wrap": 0,
 	}
 	relations = map[string]int{
 		"eq": equal, "ne": less | greater, "lt": less, "le": less | equal, "gt": greater, "ge": greater | equal,
@@ -75,14 +68,7 @@ var (
 
 func (p *pass) emitArithmetic(o opcode, sources []llvm.Value) ([]llvm.Value, bool) {
 	name, types, known := strings.Replace(o[0], "fma", "mad", 1), o.types(), modifiers
-	code := slices.IndexFunc(arithmetic, func(a operation) bool { return a.name == name })
-	if code < 0 || len(types) == 0 {
-		return nil, false
-	}
-	to, from, wanted := types[0], types[len(types)-1], arithmetic[code].sources
-	if name == "cvt" && strings.HasSuffix(to.name, "x2") {
-		wanted = 2
-	}
+	code, to, from := slices.Index(arithmetic, name), types[0], types[len(types)-1]
 	if strings.HasPrefix(name, "set") {
 		known = relations
 	}
@@ -93,9 +79,6 @@ func (p *pass) emitArithmetic(o opcode, sources []llvm.Value) ([]llvm.Value, boo
 			return nil, false
 		}
 		bits |= flag
-	}
-	if len(sources) != wanted {
-		return nil, false
 	}
 	var result llvm.Value
 	if p.purpose == ForGPU && (to.float != llvm.VoidKind || from.float != llvm.VoidKind) {

@@ -8,11 +8,8 @@ import (
 
 // emitMemory turns ld, st, atom and red into plain IR, which is then instrumented
 // like any other access. The address is the first source.
-func (p *pass) emitMemory(o opcode, sources []llvm.Value) (results []llvm.Value, ok bool) {
+func (p *pass) emitMemory(o opcode, sources []llvm.Value) (results []llvm.Value) {
 	types := o.types()
-	if len(types) != 1 || o.has("param", "async", "mmio") {
-		return nil, false
-	}
 	var flags uint64
 	switch {
 	case o[0] == "atom" || o[0] == "red" || o.has("relaxed", "acquire", "release"):
@@ -26,11 +23,11 @@ func (p *pass) emitMemory(o opcode, sources []llvm.Value) (results []llvm.Value,
 		p.fence(!o.has("cta"))
 	}
 	if o.has("acquire", "acq_rel") {
-		defer p.b.Acquire() // for a GPU; on the CPU every atomic read acquires
+		defer p.acquire(o)
 	}
 	element, address := p.Int(types[0].bits), p.fromBits(sources[0], p.Pointer())
 	if o[0] == "atom" || o[0] == "red" {
-		return p.emitAtomic(o, types[0], address, sources[1:], flags)
+		return []llvm.Value{p.emitAtomic(o, address, sources[1:], flags)}
 	}
 	count := 1 << (1 + o.first("v2", "v4", "v8"))
 	for i := range count {
@@ -49,7 +46,7 @@ func (p *pass) emitMemory(o opcode, sources []llvm.Value) (results []llvm.Value,
 			access.SetAlignment(count * types[0].bits / 8)
 		}
 	}
-	return results, true
+	return results
 }
 
 // extend fills a register from a value of the type.
@@ -60,48 +57,21 @@ func (p *pass) extend(value llvm.Value, t valueType) llvm.Value {
 	return p.bits(value)
 }
 
-var atomicUpdates = []struct {
-	name             string
-	signed, unsigned llvm.Update
-}{
-	{"exch", llvm.UpdateExchange, llvm.UpdateExchange},
-	{"add", llvm.UpdateAdd, llvm.UpdateAdd},
-	{"and", llvm.UpdateAnd, llvm.UpdateAnd},
-	{"or", llvm.UpdateOr, llvm.UpdateOr},
-	{"xor", llvm.UpdateXor, llvm.UpdateXor},
-	{"min", llvm.UpdateMin, llvm.UpdateUnsignedMin},
-	{"max", llvm.UpdateMax, llvm.UpdateUnsignedMax},
-	{"inc", llvm.UpdateIncrement, llvm.UpdateIncrement},
-	{"dec", llvm.UpdateDecrement, llvm.UpdateDecrement},
+// acquire orders later accesses on a GPU. On the CPU every atomic read acquires.
+func (p *pass) acquire(o opcode) {
+	if p.purpose == ForGPU {
+		p.b.VolatileAssembly(p.Void(), "fence.acq_rel."+o.scope()+";", "~{memory}")
+	}
 }
 
-func (p *pass) emitAtomic(o opcode, t valueType, address llvm.Value, operands []llvm.Value, flags uint64) ([]llvm.Value, bool) {
-	integer := p.Int(t.bits)
-	var access, old llvm.Value
+// scope returns the threads for which an instruction is atomic or ordered.
+func (o opcode) scope() string {
 	switch {
-	case o.has("v2", "v4", "v8"):
-	case o.has("cas"):
-		access = p.b.CompareAndSwap(address, p.fromBits(operands[0], integer), p.fromBits(operands[1], integer))
-		old = p.b.Extract(access, 0)
-	case t.float != llvm.VoidKind && o.has("add"):
-		float := p.Float(t.float)
-		if strings.HasSuffix(t.name, "x2") {
-			float = float.Vector(2)
-		}
-		access = p.b.Update(llvm.UpdateFloatAdd, address, p.fromBits(operands[0], float))
-		old = access
-	case t.float == llvm.VoidKind || o.has("exch"):
-		for _, u := range atomicUpdates {
-			if o.has(u.name) {
-				update := map[bool]llvm.Update{true: u.signed, false: u.unsigned}[strings.HasPrefix(t.name, "s")]
-				access = p.b.Update(update, address, p.fromBits(operands[0], integer))
-				old = access
-			}
-		}
+	case o.has("cta"):
+		return "cta"
+	case o.has("sys"):
+		return "sys"
+	default:
+		return "gpu"
 	}
-	if access == 0 {
-		return nil, false
-	}
-	p.strength[access] = flags
-	return []llvm.Value{p.bits(old)}, true
 }

@@ -12,16 +12,13 @@ func (p *pass) emitBarrier(at llvm.Value, o opcode, sources []llvm.Value) ([]llv
 		p.warp(at, "__syncwarp", 0, sources[0], p.i64.Zero(), p.i64.Zero(), p.i64.Zero())
 		return nil, true
 	}
-	// Named barriers, and those for part of a block, are not supported.
-	reduces, operands, vote := o.has("red"), 1, p.i32.Zero()
-	if reduces {
-		operands = 2
-	}
-	if o.has("arrive", "count", "cluster") || len(sources) != operands || !sources[0].IsZero() {
+	// Named barriers are not supported.
+	if !sources[0].IsZero() {
 		return nil, false
 	}
-	if reduces {
-		vote = p.low(sources[1])
+	vote := p.i32.Zero()
+	if o.has("red") {
+		vote = p.b.Cast(llvm.ZExt, p.truth(sources[1]), p.i32)
 	}
 	site, aligned := p.site(at, "barrier", 0), o[0] == "bar" || o.has("aligned")
 	tally := p.hook("barrier", p.i64, p.word(site), p.flag(aligned), vote)
@@ -46,22 +43,19 @@ var warpOperations = []string{
 	"redux.add", "redux.min", "redux.max", "redux.umin", "redux.umax", "redux.and", "redux.or", "redux.xor",
 }
 
-func (p *pass) emitWarp(at llvm.Value, o opcode, sources []llvm.Value) ([]llvm.Value, bool) {
+func (p *pass) emitWarp(at llvm.Value, o opcode, sources []llvm.Value) []llvm.Value {
 	operation := slices.IndexFunc(warpOperations, func(name string) bool {
 		family, mode, _ := strings.Cut(name, ".")
 		return family == o[0] && o.has(mode)
 	})
-	if !o.has("sync") {
-		p.refuse(at, "it uses a shuffle or a vote without _sync, which relies on lanes that run in step, as they did before Volta")
-	}
-	if operation < 0 || o[0] == "redux" && o.has("f32") {
-		return nil, false
-	}
 	if o.has("min", "max") && o.has("u32") {
 		operation += 2
 	}
 	value, selector, bounds := sources[0], p.i64.Zero(), p.i64.Zero()
-	if !o.has("b64") {
+	switch {
+	case o[0] == "vote":
+		value = p.bits(p.truth(value))
+	case !o.has("b64"):
 		value = p.bits(p.low(value))
 	}
 	if o[0] == "shfl" {
@@ -69,7 +63,7 @@ func (p *pass) emitWarp(at llvm.Value, o opcode, sources []llvm.Value) ([]llvm.V
 	}
 	what := map[string]string{"shfl": "shuffle", "vote": "vote", "match": "match", "redux": "warp reduction"}[o[0]]
 	result := p.warp(at, what, operation, sources[len(sources)-1], value, selector, bounds)
-	return []llvm.Value{p.bits(p.low(result)), p.high(result)}, true
+	return []llvm.Value{p.bits(p.low(result)), p.high(result)}
 }
 
 func (p *pass) warp(at llvm.Value, what string, operation int, mask, value, selector, bounds llvm.Value) llvm.Value {

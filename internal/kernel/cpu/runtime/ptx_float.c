@@ -5,17 +5,45 @@
 
 #include "ptx.h"
 
+// A Format is a binary floating-point type.
+typedef struct {
+  int fraction, exponent; // their bits
+} Format;
+
+HOT Format format_of(PtxType type) {
+  return type == F64    ? (Format){52, 11}
+         : type == F32  ? (Format){23, 8}
+         : type == BF16 ? (Format){7, 8}
+         : type == F16  ? (Format){10, 5}
+         : type == E5M2 ? (Format){2, 5}
+                        : (Format){3, 4};
+}
+
+HOT u64 sign_of(Format f) { return 1ull << (f.fraction + f.exponent); }
+HOT u64 infinity_of(Format f) { return low_bits(f.exponent) << f.fraction; }
+HOT int bias_of(Format f) { return (1 << (f.exponent - 1)) - 1; }
+HOT u64 nan_of(Format f) { return sign_of(f) - 1; } // PTX's canonical one
+HOT double power_of_two(int n) { return __builtin_bit_cast(double, (u64)(1023 + n) << 52); }
+
+// Applies .ftz, which makes a subnormal number zero.
+HOT u64 flush(PtxType type, u32 modifiers, u64 bits) {
+  Format f = format_of(type);
+  return modifiers & FLUSH && !(bits & infinity_of(f)) ? bits & sign_of(f) : bits;
+}
+
 HOT double decode(PtxType type, u32 modifiers, u64 bits) {
+  bits = flush(type, modifiers, bits);
   if (type == F64)
     return __builtin_bit_cast(double, bits);
-  if (type == F16) {
-    u32 magnitude = bits & 0x7fff;
-    float value = magnitude >= 0x7c00 ? (magnitude > 0x7c00 ? NAN : INFINITY)
-                                      : __builtin_bit_cast(float, magnitude << 13) * 0x1p112f;
-    return (bits & 0x8000 ? -1 : 1) * (modifiers & FLUSH && magnitude < 0x400 ? 0 : value);
-  }
-  float value = __builtin_bit_cast(float, (u32)(type == BF16 ? bits << 16 : bits));
-  return modifiers & FLUSH && fabsf(value) < 0x1p-126f ? copysignf(0, value) : value;
+  if (type == F32 || type == BF16)
+    return __builtin_bit_cast(float, (u32)(type == BF16 ? bits << 16 : bits));
+  Format f = format_of(type);
+  u32 magnitude = bits & (sign_of(f) - 1);
+  double value = __builtin_bit_cast(float, magnitude << (23 - f.fraction));
+  value *= power_of_two(127 - bias_of(f));
+  if (type == E4M3 ? magnitude == nan_of(f) : magnitude >= infinity_of(f)) // E4M3 has no infinity
+    value = magnitude == infinity_of(f) ? INFINITY : NAN;
+  return bits & sign_of(f) ? -value : value;
 }
 
 HOT double round_to_integer(double x, Rounding rounding) {
@@ -25,33 +53,52 @@ HOT double round_to_integer(double x, Rounding rounding) {
                                : ceil(x);
 }
 
-// Rounds to a binary format with that many bits of fraction and of exponent.
-static u64 narrow(double x, int fraction, int exponent_bits, Rounding rounding) {
-  u64 bits = __builtin_bit_cast(u64, x), sign = bits >> 63 << (fraction + exponent_bits);
-  u64 infinity = low_bits(exponent_bits) << fraction;
-  if (isnan(x) || isinf(x))
-    return isnan(x) ? low_bits(fraction + exponent_bits) : sign | infinity;
-  int bias = (1 << (exponent_bits - 1)) - 1;
-  int exponent = MAX((int)(bits >> 52 & 0x7ff) - 1023, 1 - bias);
-  double steps = fabs(round_to_integer(ldexp(x, fraction - exponent), rounding));
-  u64 magnitude = ((u64)(exponent + bias - 1) << fraction) + (u64)steps;
-  bool away = rounding == NEAREST || rounding == (sign ? DOWN : UP);
-  return sign | MIN(magnitude, infinity - !away);
+// Rounds a number, which is not NaN, to a type narrower than double.
+static u64 narrow(PtxType type, u32 modifiers, double x) {
+  Format f = format_of(type);
+  Rounding rounding = modifiers & ROUNDING_MASK;
+  u64 sign = signbit(x) ? sign_of(f) : 0, beyond = type == E4M3 ? nan_of(f) : infinity_of(f);
+  bool away = isinf(x) || rounding == NEAREST || rounding == (sign ? DOWN : UP);
+  u64 most = away && !(modifiers & FINITE) ? beyond : beyond - 1;
+  if (isinf(x))
+    return sign | most;
+  int exponent = MAX((int)(__builtin_bit_cast(u64, x) >> 52 & 0x7ff) - 1023, 1 - bias_of(f));
+  double steps = fabs(round_to_integer(ldexp(x, f.fraction - exponent), rounding));
+  u64 magnitude = ((u64)(exponent + bias_of(f) - 1) << f.fraction) + (u64)steps;
+  return sign | MIN(magnitude, most);
 }
 
 HOT u64 encode(PtxType type, u32 modifiers, double x) {
-  Rounding rounding = modifiers & ROUNDING_MASK;
   if (modifiers & SATURATE)
     x = x > 0 ? MIN(x, 1) : 0;
-  if (modifiers & RELU && x < 0)
+  if (modifiers & RELU && x <= 0)
     x = 0;
-  if (modifiers & FLUSH && type != F64 && fabs(x) < (type == F16 ? 0x1p-14 : 0x1p-126))
-    x = copysign(0, x);
   if (type == F64)
-    return __builtin_bit_cast(u64, x);
-  if (type == F32)
-    return rounding == NEAREST ? __builtin_bit_cast(u32, (float)x) : narrow(x, 23, 8, rounding);
-  return type == F16 ? narrow(x, 10, 5, rounding) : narrow(x, 7, 8, rounding);
+    return flush(type, modifiers, __builtin_bit_cast(u64, x));
+  if (isnan(x))
+    return nan_of(format_of(type));
+  bool is_plain = type == F32 && (modifiers & ROUNDING_MASK) == NEAREST;
+  return flush(type, modifiers,
+               is_plain ? __builtin_bit_cast(u32, (float)x) : narrow(type, modifiers, x));
+}
+
+// Returns a + b rounded to odd: if it is inexact, its last bit is set. Unlike the nearest
+// double, that never looks like a tie when it is rounded again to a narrower type.
+HOT double add_to_odd(double a, double b) {
+  double sum = a + b, b_part = sum - a, error = (a - (sum - b_part)) + (b - b_part);
+  u64 bits = __builtin_bit_cast(u64, sum);
+  if (isfinite(sum) && error != 0)
+    bits = (bits - ((error < 0) != (sum < 0))) | 1;
+  return __builtin_bit_cast(double, bits);
+}
+
+// Takes a number over NaN, and orders -0 before +0.
+HOT double extreme(bool least, u32 modifiers, double a, double b) {
+  if (unlikely(isunordered(a, b)))
+    return modifiers & KEEP_NAN ? NAN : isnan(a) ? b : a;
+  if (unlikely(a == b))
+    return !!signbit(a) == least ? a : b;
+  return least ? MIN(a, b) : MAX(a, b);
 }
 
 HOT double compute(PtxOperation operation, u32 modifiers, double a, double b, double c) {
@@ -65,15 +112,15 @@ HOT double compute(PtxOperation operation, u32 modifiers, double a, double b, do
   case OP_MAD:
     return fma(a, b, c);
   case OP_DIV:
-    return a / b;
+    // div.approx multiplies by the reciprocal, which beyond this is flushed to zero.
+    return modifiers & APPROXIMATE && fabs(b) > 0x1p126 ? a * copysign(0, b) : a / b;
   case OP_ABS:
     return fabs(a);
   case OP_NEG:
     return -a;
   case OP_MIN:
-    return modifiers & KEEP_NAN && isunordered(a, b) ? NAN : fmin(a, b);
   case OP_MAX:
-    return modifiers & KEEP_NAN && isunordered(a, b) ? NAN : fmax(a, b);
+    return extreme(operation == OP_MIN, modifiers, a, b);
   case OP_RCP:
     return 1 / a;
   case OP_SQRT:
@@ -104,22 +151,46 @@ static __attribute__((noinline)) double compute_directed(PtxOperation operation,
   return result;
 }
 
-HOT u64 convert(PtxType to, PtxType from, u32 modifiers, u64 bits) {
-  Rounding rounding = modifiers & ROUNDING_MASK;
-  if (!is_float(from)) {
-    __int128 exact = integer_value(from, bits);
-    double x = is_signed(from) ? (double)(i64)exact : (double)(u64)exact;
-    bool down = rounding == DOWN || (rounding == TO_ZERO && exact > 0);
-    if (rounding != NEAREST && (down ? (__int128)x > exact : (__int128)x < exact))
-      x = nextafter(x, down ? -INFINITY : INFINITY);
-    return encode(to, modifiers, x);
-  }
-  double x = decode(from, modifiers, bits);
-  if (modifiers & TO_INTEGER || !is_float(to))
+HOT u64 calculate(PtxOperation operation, PtxType to, u32 modifiers, double a, double b, double c) {
+  if ((modifiers & ROUNDING_MASK) != NEAREST)
+    return encode(to, modifiers, compute_directed(operation, modifiers, a, b, c));
+  if (operation == OP_MAD && to != F64)
+    return encode(to, modifiers, add_to_odd(a * b, c)); // the product is exact
+  return encode(to, modifiers, compute(operation, modifiers, a, b, c));
+}
+
+HOT u64 from_integer(PtxType to, PtxType from, u32 modifiers, u64 bits) {
+  __int128 exact = integer_value(from, bits);
+  if (width_of(from) < 64)
+    return encode(to, modifiers, (i64)exact);
+  // Each half fits a double, so only their sum is rounded.
+  return calculate(OP_MAD, to, modifiers, (i64)(exact >> 32), 0x1p32, (u32)exact);
+}
+
+HOT u64 to_integer(PtxType to, PtxType from, Rounding rounding, double x) {
+  u32 width = width_of(to), digits = width - is_signed(to);
+  if (unlikely(isnan(x)))
+    return from == F64 || width == 64 ? 1ull << (width - 1) : 0;
+  if (rounding != TO_ZERO)
     x = round_to_integer(x, rounding);
-  if (is_float(to))
-    return encode(to, modifiers, x);
-  return isnan(x) ? 0 : saturate_integer(to, (__int128)MAX(-0x1p65, MIN(0x1p65, x)));
+  if (unlikely(x >= power_of_two(digits)))
+    return low_bits(digits);
+  x = MAX(x, is_signed(to) ? -power_of_two(digits) : 0);
+  return to == U64 ? (u64)x : (u64)(i64)x;
+}
+
+HOT u64 convert(PtxType to, PtxType from, u32 modifiers, u64 bits) {
+  if (!is_float(from))
+    return from_integer(to, from, modifiers, bits);
+  // Here .ftz applies only to single precision.
+  double x = decode(from, from == F32 ? modifiers : 0, bits);
+  if (!is_float(to))
+    return to_integer(to, from, modifiers & ROUNDING_MASK, x);
+  if (modifiers & TO_INTEGER) {
+    x = round_to_integer(x, modifiers & ROUNDING_MASK);
+    modifiers &= ~ROUNDING_MASK;
+  }
+  return encode(to, to == F32 ? modifiers : modifiers & ~FLUSH, x);
 }
 
 HOT u64 scalar(PtxOperation operation, PtxType to, PtxType from, u32 modifiers, u64 a, u64 b,
@@ -132,22 +203,28 @@ HOT u64 scalar(PtxOperation operation, PtxType to, PtxType from, u32 modifiers, 
     bool holds = modifiers & (x < y ? LESS : x == y ? EQUAL : x > y ? GREATER : UNORDERED);
     return operation == OP_SETP ? holds : is_float(to) ? encode(to, 0, holds) : -(u64)holds;
   }
-  return encode(to, modifiers,
-                (modifiers & ROUNDING_MASK) == NEAREST
-                    ? compute(operation, modifiers, x, y, z)
-                    : compute_directed(operation, modifiers, x, y, z));
+  return calculate(operation, to, modifiers, x, y, z);
 }
 
-HOT PtxType half_of(PtxType type) { return type == F16X2 ? F16 : type == BF16X2 ? BF16 : type; }
+HOT bool is_pair(PtxType type) { return type >= F16X2 && type <= E5M2X2; }
+HOT u32 half_width(PtxType pair) { return pair == E4M3X2 || pair == E5M2X2 ? 8 : 16; }
+HOT PtxType half_of(PtxType type) {
+  return type == F16X2    ? F16
+         : type == BF16X2 ? BF16
+         : type == E4M3X2 ? E4M3
+         : type == E5M2X2 ? E5M2
+                          : type;
+}
 
 __attribute__((always_inline)) u64 ptx_float(PtxOperation operation, PtxType to, PtxType from,
                                              u32 modifiers, u64 a, u64 b, u64 c) {
-  if (to == half_of(to) && from == half_of(from))
+  if (!is_pair(to) && !is_pair(from))
     return scalar(operation, to, from, modifiers, a, b, c);
-  // A conversion to a pair takes its upper half first.
-  bool packs = operation == OP_CVT;
+  // A conversion of two numbers to a pair takes the upper half first.
+  bool packs = !is_pair(from);
+  u32 shift = half_width(from), width = half_width(to);
   u64 low = scalar(operation, half_of(to), half_of(from), modifiers, packs ? b : a, b, c);
-  u64 high = scalar(operation, half_of(to), half_of(from), modifiers, packs ? a : a >> 16, b >> 16,
-                    c >> 16);
-  return (low & 0xffff) | (high & 0xffff) << 16;
+  u64 high = scalar(operation, half_of(to), half_of(from), modifiers, packs ? a : a >> shift,
+                    b >> shift, c >> shift);
+  return (low & low_bits(width)) | (high & low_bits(width)) << width;
 }

@@ -18,8 +18,12 @@ typedef enum {
   BF16,
   F32,
   F64,
+  E4M3,
+  E5M2,
   F16X2,
   BF16X2,
+  E4M3X2,
+  E5M2X2,
   PRED
 } PtxType;
 
@@ -79,15 +83,17 @@ enum {
   LEFT = 1 << 8,
   CLAMP = 1 << 9,
   SHIFT_AMOUNT = 1 << 10,
+  FINITE = 1 << 11,
   // A comparison is the set of relations for which it holds.
   LESS = 1 << 12,
   EQUAL = 1 << 13,
   GREATER = 1 << 14,
   UNORDERED = 1 << 15,
+  APPROXIMATE = 1 << 16,
 };
 
 HOT bool is_signed(PtxType type) { return type >= S8 && type <= S64; }
-HOT bool is_float(PtxType type) { return type >= F16 && type <= BF16X2; }
+HOT bool is_float(PtxType type) { return type >= F16 && type <= E5M2X2; }
 HOT u32 width_of(PtxType type) { return type == PRED ? 1 : 8u << type % 4; } // of an integer type
 HOT u64 low_bits(u32 count) { return count >= 64 ? ~0ull : (1ull << count) - 1; }
 

@@ -52,6 +52,8 @@ u64 irsift_ptx(PtxOperation operation, PtxType to, PtxType from, u32 modifiers, 
   case OP_MUL:
     return modifiers & HIGH ? product >> width : product;
   case OP_MAD:
+    if (modifiers & SATURATE)
+      return saturate_integer(to, (x * y >> width) + integer_value(from, c));
     return (modifiers & HIGH ? product >> width : product) + c;
   case OP_MUL24:
     return extract_field(from, a, 0, 24) * extract_field(from, b, 0, 24) >>
@@ -65,9 +67,9 @@ u64 irsift_ptx(PtxOperation operation, PtxType to, PtxType from, u32 modifiers, 
   case OP_NEG:
     return -a;
   case OP_MIN:
-    return MIN(x, y);
+    return modifiers & RELU ? MAX(MIN(x, y), 0) : MIN(x, y);
   case OP_MAX:
-    return MAX(x, y);
+    return modifiers & RELU ? MAX(MAX(x, y), 0) : MAX(x, y);
   case OP_SAD:
     return (x < y ? y - x : x - y) + c;
   case OP_AND:

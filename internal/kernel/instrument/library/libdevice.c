@@ -22,6 +22,7 @@ typedef unsigned long long ull;
 
 double exp10(double);
 float exp10f(float);
+float divide_approximately(float, float) __asm__("llvm.nvvm.div.approx.f");
 
 // clang-format off
 BOTH(UNARY, acos) BOTH(UNARY, acosh) BOTH(UNARY, asin) BOTH(UNARY, asinh) BOTH(UNARY, atan)
@@ -48,8 +49,8 @@ DEFINE(float, fast_exp10f, (float x), exp10f(x))
 DEFINE(float, fast_logf, (float x), logf(x))
 DEFINE(float, fast_log2f, (float x), log2f(x))
 DEFINE(float, fast_log10f, (float x), log10f(x))
-DEFINE(float, fast_powf, (float x, float y), powf(x, y))
-DEFINE(float, fast_fdividef, (float x, float y), x / y)
+DEFINE(float, fast_powf, (float x, float y), exp2(y * log2(x))) // NaN for a negative x
+DEFINE(float, fast_fdividef, (float x, float y), divide_approximately(x, y))
 DEFINE(void, sincosf, (float x, float *s, float *c), (void)(*s = sinf(x), *c = cosf(x)))
 DEFINE(void, fast_sincosf, (float x, float *s, float *c), __nv_sincosf(x, s, c))
 DEFINE(void, sincos, (double x, double *s, double *c), (void)(*s = sin(x), *c = cos(x)))
@@ -68,6 +69,7 @@ DEFINE(int, float2int_rd, (float x), floorf(x))
 DEFINE(int, float2int_ru, (float x), ceilf(x))
 DEFINE(unsigned, float2uint_rn, (float x), rintf(x))
 DEFINE(unsigned, float2uint_rz, (float x), x)
+DEFINE(long long, float2ll_rn, (float x), rintf(x))
 DEFINE(float, int2float_rn, (int x), x)
 DEFINE(float, uint2float_rn, (unsigned x), x)
 DEFINE(long long, llrintf, (float x), rintf(x))

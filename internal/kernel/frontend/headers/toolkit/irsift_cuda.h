@@ -1,6 +1,8 @@
 // A CUDA toolkit's headers, and what nvcc provides that clang's wrapper of them lacks.
 #pragma once
 
+#include "irsift_atomics.h"
+
 #include IRSIFT_WRAPPER
 
 #include <cassert>

@@ -1,0 +1,73 @@
+// Package ptx lists the PTX instructions that irsift implements, each with the modifiers
+// and types that it takes. A kernel that uses any other is unsupported.
+package ptx
+
+import (
+	"slices"
+	"strings"
+)
+
+// A Form is one line of an instruction's syntax, much as the PTX manual writes it. Spaces
+// part the places, "|" parts the choices for a place, and a place in braces may be left out.
+type Form struct {
+	Names     string
+	Modifiers string // in any order
+	Types     string // in this order
+	Sources   int    // operands that are read, not counting what a vector or a cache hint adds
+}
+
+// Implements reports whether an instruction, such as {"add", "rn", "f32"} with two
+// sources, has one of the forms.
+func Implements(opcode []string, sources int) bool {
+	if slices.Contains(opcode, "L2::cache_hint") {
+		sources--
+	}
+	for modifier, elements := range map[string]int{"v2": 2, "v4": 4, "v8": 8} {
+		if opcode[0] == "st" && slices.Contains(opcode, modifier) {
+			sources -= elements - 1
+		}
+	}
+	matches := func(f Form) bool { return f.Sources == sources && f.matches(opcode) }
+	return slices.ContainsFunc(Arithmetic, matches) || slices.ContainsFunc(others, matches)
+}
+
+func (f Form) matches(opcode []string) bool {
+	if !takes(f.Names, opcode[0]) {
+		return false
+	}
+	modifiers, types := strings.Fields(f.Modifiers), strings.Fields(f.Types)
+	for _, part := range opcode[1:] {
+		if len(types) > 0 && takes(types[0], part) {
+			types = types[1:]
+			continue
+		}
+		i := slices.IndexFunc(modifiers, func(place string) bool { return takes(place, part) })
+		if i < 0 {
+			return false
+		}
+		modifiers = slices.Delete(modifiers, i, i+1)
+	}
+	return len(types) == 0 && !slices.ContainsFunc(modifiers, isRequired)
+}
+
+func choices(place string) []string { return strings.Split(strings.Trim(place, "{}"), "|") }
+func takes(place, part string) bool { return slices.Contains(choices(place), part) }
+func isRequired(place string) bool  { return !strings.HasPrefix(place, "{") }
+
+// Opcodes returns every instruction of the form, such as "add.rn.f32".
+func (f Form) Opcodes() []string {
+	opcodes := choices(f.Names)
+	for place := range strings.FieldsSeq(f.Modifiers + " " + f.Types) {
+		var longer []string
+		for _, opcode := range opcodes {
+			if !isRequired(place) {
+				longer = append(longer, opcode)
+			}
+			for _, choice := range choices(place) {
+				longer = append(longer, opcode+"."+choice)
+			}
+		}
+		opcodes = longer
+	}
+	return opcodes
+}
