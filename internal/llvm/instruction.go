@@ -109,10 +109,12 @@ type hotCall uintptr
 var (
 	getNextBasicBlock, getFirstInstruction, getNextInstruction, getInstructionOpcode hotCall
 	getNumSuccessors, getCalledValue, getNumOperands, getOperand, getValueKind       hotCall
+	isAInstruction, isAInlineAsm                                                     hotCall
 )
 
 func bindHotCalls() {
 	for name, call := range map[string]*hotCall{
+		"IsAInstruction": &isAInstruction, "IsAInlineAsm": &isAInlineAsm,
 		"GetNextBasicBlock": &getNextBasicBlock, "GetFirstInstruction": &getFirstInstruction, "GetNextInstruction": &getNextInstruction,
 		"GetInstructionOpcode": &getInstructionOpcode, "GetNumSuccessors": &getNumSuccessors, "GetCalledValue": &getCalledValue,
 		"GetNumOperands": &getNumOperands, "GetOperand": &getOperand, "GetValueKind": &getValueKind,

@@ -18,6 +18,7 @@ const (
 	ConstantIntValue    ValueKind = 18
 	InlineAsmValue      ValueKind = 23
 	InstructionValue    ValueKind = 24
+	OtherValue          ValueKind = -1
 )
 
 type use uintptr
@@ -51,7 +52,20 @@ var values = bind[struct {
 func (v Value) Type() Type { return values.TypeOf(v) }
 
 // Kind tells what sort of value this is.
-func (v Value) Kind() ValueKind { return ValueKind(getValueKind.on(uintptr(v))) }
+func (v Value) Kind() ValueKind {
+	kind := ValueKind(getValueKind.on(uintptr(v)))
+	// LLVM 23 put a new kind after ConstantIntValue, so the numbers above it depend on the version.
+	switch {
+	case kind <= ConstantIntValue:
+		return kind
+	case isAInstruction.on(uintptr(v)) != 0:
+		return InstructionValue
+	case isAInlineAsm.on(uintptr(v)) != 0:
+		return InlineAsmValue
+	default:
+		return OtherValue
+	}
+}
 
 // Name returns the value's name, which may be empty.
 func (v Value) Name() string {
