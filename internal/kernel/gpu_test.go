@@ -128,7 +128,11 @@ func TestCorrectKernelsStaySilentOnTheGPU(t *testing.T) {
 			// The emulator's own race check knows nothing of the plain read that seeds a compare-and-swap loop.
 			quirks := cudatest.Quirks{Racy: spec.Kernel.Value == "cas_loop"}
 			f, subjects := open(t, path, builtIn).emulate(t, gpu, []manifest.Spec{spec}, quirks)
-			f.fuzz(t, withoutCPU(subjects[0]), quietRuns).wantSilence(t)
+			got := f.fuzz(t, withoutCPU(subjects[0]), quietRuns)
+			got.wantSilence(t)
+			if strings.Contains(got.String(), "did not happen again") {
+				t.Errorf("got %v\nwant no case to fail at first", got)
+			}
 		})
 	}
 }

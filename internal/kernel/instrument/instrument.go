@@ -136,8 +136,9 @@ func (p *pass) rewrite() {
 	define := func(name string, value int) { p.module.AddConstant("irsift_"+name, p.word(value)) }
 	define("granule", int(p.granule))
 	define("stack_bytes", p.stackSize(len(functions) > 1))
-	depth := p.limitDepth(len(functions) > 1)
+	depth, stack := p.limitCalls(len(functions) > 1)
 	define("most_depth", depth)
+	define("most_stack", stack)
 	define("most_locals", min(p.locals*(1+depth), maxLocals))
 	define("uses_warps", p.countHooks("warp", "active_mask"))
 	define("edge_count", p.kernel.Edges)

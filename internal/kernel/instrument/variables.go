@@ -176,15 +176,21 @@ func (p *pass) stackSize(hasCalls bool) int {
 	return size / 4096 * 4096
 }
 
-// limitDepth returns how deeply calls may nest on a GPU, and notes the stack that they need.
-// The driver reserves that for every thread that the GPU can hold, so it must stay small.
-func (p *pass) limitDepth(hasCalls bool) int {
-	const budget, spills = 12 << 10, 384
+// limitCalls returns how deeply calls may nest on a GPU and how many bytes they may take, and notes
+// the stack to ask for. The driver reserves that for every thread that the GPU can hold, so it must stay small.
+func (p *pass) limitCalls(hasCalls bool) (depth, bytes int) {
+	const (
+		budget       = 20 << 10
+		usualSpills  = 640
+		largestSpill = 4 << 10
+	)
 	if !hasCalls {
-		return 0
+		return 0, 0
 	}
-	frame := spills + int(p.stackBytes)
-	depth := max(1, budget/frame)
-	p.kernel.CallStack = depth * frame
-	return depth
+	frame := usualSpills + int(p.stackBytes)
+	depth = max(1, budget/frame)
+	bytes = (depth + 1) * frame // the kernel has a frame too
+	// A call's frame is made before the call can check for room.
+	p.kernel.CallStack = bytes + largestSpill + int(p.stackBytes)
+	return depth, bytes
 }

@@ -1,5 +1,7 @@
 // Correct kernels that a careless detector would report.
 
+#include <assert.h>
+
 constexpr unsigned ALL = 0xffffffff;
 
 __device__ int global_index() { return blockIdx.x * blockDim.x + threadIdx.x; }
@@ -184,6 +186,41 @@ __device__ int count_paths(int steps) {
 
 __global__ void recursion(const int *in, int *out) {
   out[threadIdx.x] = count_paths(in[threadIdx.x] & 7);
+}
+
+// Each call keeps 48 doubles, which is more than its registers hold.
+__device__ double spilling_call(const double *in, int depth) {
+  if (depth == 0)
+    return in[0];
+#define LOAD(i) double a##i = in[i], b##i = in[i + 16], c##i = in[i + 32];
+#define FOLD(i) sum = fmax(sum, a##i) - fmin(b##i, c##i);
+#define SIXTEEN(f) f(0) f(1) f(2) f(3) f(4) f(5) f(6) f(7) f(8) f(9) f(10) f(11) f(12) f(13) f(14) f(15)
+  SIXTEEN(LOAD)
+  double sum = spilling_call(in, depth - 1);
+  SIXTEEN(FOLD)
+  return sum;
+}
+
+__global__ void large_frames(const double *in, double *out, int depth) {
+  out[threadIdx.x] = spilling_call(in, depth);
+}
+
+// Together the threads loop for longer than one may.
+__global__ void long_loops(const unsigned *in, unsigned *out, int n) {
+  unsigned x = in[threadIdx.x];
+  for (int i = 0; i < n; i++)
+    x = x * 3 + 1;
+  out[threadIdx.x] = x;
+}
+
+// The second warp has one lane.
+__global__ void barrier_of_33(const int *in, int *out) {
+  __shared__ int tile[33];
+  int t = threadIdx.x;
+  tile[t] = in[t];
+  int arrived = __syncthreads_count(1);
+  assert(arrived == 33);
+  out[global_index()] = tile[32 - t];
 }
 
 __device__ int complement(int x) { return ~x; }

@@ -119,6 +119,29 @@ args:
 block: [32, 64]
 grid: 1
 ---
+kernel: large_frames
+args:
+  depth: {min: 0, max: 31}
+  in: {length: 48, min: -100, max: 100}
+  out: {length: 2, role: out}
+block: 2
+grid: 1
+---
+kernel: long_loops
+args:
+  n: [1, 2, 3, 4, 880]
+  in: {length: 256}
+  out: {length: 256, role: out}
+block: 256
+grid: 1
+---
+kernel: barrier_of_33
+args:
+  in: {length: 33}
+  out: {length: gridDim.x * 33, role: out}
+block: 33
+grid: {min: 1, max: 4}
+---
 kernel: function_pointers
 args:
   in: {length: blockDim.x}

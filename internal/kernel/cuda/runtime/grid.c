@@ -25,10 +25,11 @@ void irsift_stop_if(u32 condition, u32 site, u32 kind) {
   }
 }
 
-// Returns whether the thread may go on.
+// Returns whether the thread may go on. Each has an iteration limit of its own. The CPU can
+// count for a whole block, because there one thread ends before the next begins.
 static APART bool check_in(u32 site) {
   let_lanes_pass();
-  if (ADD(block->idle_turns, TURNS_PER_CHECK) >= plan->batch.patience) {
+  if (self()->turns >= plan->batch.patience) {
     // A block that never got to run might have ended the wait.
     bool unfair = self()->polled && (plan->grid.sampled || plan->grid.block_count > plan->team);
     fail(unfair ? WAITS_FOR_UNRUN_BLOCK : HANG, site);
@@ -63,7 +64,6 @@ static bool prepare_block(u32 position) {
   if (!is_leader())
     return false;
   block_at(&plan->grid, &plan->launch, position, block->index);
-  block->idle_turns = 0;
   if (LOAD(block->current->report.work) > WORK_PATIENCE * plan->batch.patience)
     fail(TOO_MUCH_WORK, 0);
   return LOAD(block->current->stopped);
@@ -77,10 +77,9 @@ void run_blocks(void) {
     if (count_votes(prepare_block(position)))
       return;
     if (thread_number() < plan->grid.block_size) {
-      *self() = (Thread){.index = index};
+      *self() = (Thread){.index = index, .stack_top = stack_pointer()};
       irsift_thread((const u8 *)(plan->request + 1));
-      STORE(block->idle_turns, 0);
-      ADD(block->current->report.work, THREAD_WORK + (u64)self()->turns);
+      ADD(block->current->report.work, THREAD_WORK + self()->turns);
     }
     retire();
   }

@@ -50,8 +50,9 @@ typedef struct {
 } Case;
 
 typedef struct {
-  u32 turns; // of loops
-  u32 index; // x, y and z, in AXIS_BITS each
+  u64 turns;     // of loops
+  u32 index;     // x, y and z, in AXIS_BITS each
+  u32 stack_top; // the stack pointer when it started
   uint16_t local_count;
   u8 depth;    // of calls
   bool polled; // whether it has read anything that another thread may be writing
@@ -65,7 +66,6 @@ typedef struct {
   Case *current;
   u32 rank; // in the case's team
   u32 index[3];
-  u64 idle_turns; // since a thread last finished
   Thread threads[MAX_BLOCK];
 } Block;
 
@@ -81,6 +81,10 @@ HOT bool is_leader(void) { return thread_number() == 0; }
 HOT Thread *self(void) { return &block->threads[thread_number()]; }
 HOT bool gives_feedback(void) { return plan->grid.watched_warps >> thread_number() / WARP & 1; }
 HOT u64 now(void) { return __nvvm_read_ptx_sreg_globaltimer(); }
+
+// Stacks grow downwards. clang has no builtin for this intrinsic.
+void *save_stack(void) __asm__("llvm.stacksave.p0");
+HOT u32 stack_pointer(void) { return (u64)save_stack(); }
 
 // Shares out a loop over the threads of the block.
 #define for_each_index(i, count) for (u64 i = thread_number(); i < (count); i += thread_count())

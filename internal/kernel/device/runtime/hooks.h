@@ -31,6 +31,7 @@ extern const u32 irsift_variable_count, irsift_edge_count, irsift_feature_count;
 extern const u32 irsift_comparison_count, irsift_stack_bytes;
 extern const u32 irsift_granule;     // the size of the narrowest access
 extern const u32 irsift_most_depth;  // of calls, on a GPU
+extern const u32 irsift_most_stack;  // the bytes that those calls may take
 extern const u32 irsift_most_locals; // that a thread can have alive there
 extern const u32 irsift_uses_warps;  // whether it has any warp operation
 void irsift_thread(const u8 *parameters);
