@@ -13,18 +13,21 @@ third() {
 }
 
 passes() {
-	"$irsift" passes "$@" -p . --seed 1 --portfolio "$work/portfolio.json" --campaign-dir "$(mktemp -d -p "$work")" || [ $? = 1 ]
+	"$irsift" passes "$@" -p . --seed 1 --portfolio "$portfolio" --campaign-dir "$(mktemp -d -p "$work")" || [ $? = 1 ]
 }
 
 # The names of the files have no spaces.
 # shellcheck disable=SC2046
 {
-	echo '{"version": 1}' >"$work/portfolio.json"
+	portfolio=$work/empty.json
+	echo '{"version": 1}' >"$portfolio"
 	# Bytes take two rounds: what an unguided search found guides a longer one.
 	passes tune $(third 0) --objective text --budget 200 --output "$work/first.json"
-	passes portfolio $(third 0) --objective text --budget 100 --from "$work/first.json" --output "$work/portfolio.json"
+	passes portfolio $(third 0) --objective text --budget 100 --from "$work/first.json" --output "$work/rough.json"
+	portfolio=$work/rough.json
 	passes tune $(third 1) --objective text --budget 400 --output "$work/second.json"
-	passes portfolio $(third 0) $(third 1) --objective text --budget 400 --from "$work/first.json" --from "$work/second.json" --output "$work/portfolio.json"
+	passes portfolio $(third 0) $(third 1) --objective text --budget 400 --from "$work/first.json" --from "$work/second.json" --output "$work/bytes.json"
+	portfolio=$work/bytes.json
 
 	passes tune $(third 0) $(third 1) --objective ir --budget 150 --output "$work/ir.json"
 	passes portfolio $(third 0) $(third 1) --objective ir --budget 200 --from "$work/ir.json" --output "$output"

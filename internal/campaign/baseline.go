@@ -13,6 +13,9 @@ import (
 
 var baselineLine = regexp.MustCompile(`^\s*([0-9a-f]{12})?\s*(#.*)?$`)
 
+// directive matches a line of a C header, all of which would pass for a baseline's comments.
+var directive = regexp.MustCompile(`(?m)^\s*#\s*(include|define|pragma|if|ifdef|ifndef)\b`)
+
 const baselineAdvice = "`irsift report CAMPAIGN --accept FILE` writes a baseline"
 
 // ReadBaseline returns the ids of accepted findings. A file has one on each line, and comments from #.
@@ -47,6 +50,9 @@ func ExtendBaseline(path string, findings []Record) (ids []string, err error) {
 		}
 		if ids, err = parseBaseline(path, text); err != nil {
 			return nil, err
+		}
+		if len(ids) == 0 && directive.Match(text) {
+			return nil, fault.Inputf("%s exists, and is not a baseline; choose another name", path)
 		}
 		if len(text) > 0 && !bytes.HasSuffix(text, []byte("\n")) {
 			text = append(text, '\n')

@@ -150,6 +150,9 @@ func (s Snapshot) New() (count int) {
 	return count
 }
 
+// Conclusive reports whether the campaign ran to its end and has an answer: it tested something, or found something new.
+func (s Snapshot) Conclusive() bool { return s.State == Finished || s.State == Untested && s.New() > 0 }
+
 // Overview returns the HTML of the job's results. It is empty if there is none yet.
 func (s Snapshot) Overview() []byte { return s.part(overviewPart) }
 

@@ -1,12 +1,23 @@
 package campaign
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
 
 // A Skip is something that was not tested.
 type Skip struct {
 	What   string `json:"what"`
 	Reason string `json:"reason"`
 	Count  int    `json:"count"`
+}
+
+// Times returns the count as the end of a sentence, if it is more than one.
+func (s Skip) Times() string {
+	if s.Count <= 1 {
+		return ""
+	}
+	return fmt.Sprintf(" (%d times)", s.Count)
 }
 
 // EndedFirst is the reason for skipping what the time, or a signal, left undone.

@@ -169,7 +169,7 @@ func (cc campaignCommand[Result]) run(cmd *cobra.Command, a *app, f campaignFlag
 		return exitInterrupted
 	case snapshot.New() > 0:
 		return exitFindings
-	case state == campaign.Untested && len(snapshot.Findings) == 0:
+	case state == campaign.Untested:
 		if errors.Is(cut, campaign.ErrTimeUp) {
 			fmt.Fprintln(a.console, "irsift: nothing could be tested before --time ran out")
 		} else {

@@ -54,40 +54,49 @@ type app struct {
 func Main() int {
 	worker.ServeIfChild()
 	debug.SetGCPercent(400) // the heap is small, and fuzzing would collect it hundreds of times a second
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	endings := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as nohup has it
+		endings = append(endings, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), endings...)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
 	return int(run(ctx, os.Args[1:], os.Stdout))
 }
 
 func run(ctx context.Context, args []string, stdout io.Writer) exitStatus {
-	a := &app{args: args, stdout: stdout, console: &console{}}
+	printer := &checkedWriter{out: stdout}
+	a := &app{args: args, stdout: printer, console: &console{}}
 	root := a.rootCommand()
 	root.SetArgs(args)
-	root.SetOut(stdout)
+	root.SetOut(printer)
 	command := root
 	err := fault.Recover("irsift", func() (err error) {
 		command, err = root.ExecuteContextC(ctx)
 		return err
 	})
-	if status, said := errors.AsType[exitStatus](err); said || err == nil {
-		return status
-	}
-	status := exitBroken
+	status, said := errors.AsType[exitStatus](err)
 	switch {
+	case printer.err != nil:
+		status, err = exitBroken, printer.err
+	case said || err == nil:
+		return status
 	case ctx.Err() != nil:
 		status, err = exitInterrupted, errors.New("interrupted")
 	case !a.started:
 		status, err = exitBadInput, fmt.Errorf("%w\nSee `%s --help`.", err, command.CommandPath())
 	case fault.IsInput(err):
 		status = exitBadInput
+	default:
+		status = exitBroken
 	}
-	fmt.Fprintln(a.console, "irsift:", err)
+	message := hideSecrets(err.Error(), args)
+	fmt.Fprintln(a.console, "irsift:", message)
 	if a.json || !a.started && slices.Contains(args[:endOfFlags(args)], "--json") { // parsing may have ended before it
 		_ = a.printJSON(struct { // the status already says that something went wrong
 			*campaign.Summary
 			Error string `json:"error"`
-		}{a.summary, err.Error()})
+		}{a.summary, message})
 	}
 	return status
 }
@@ -111,7 +120,7 @@ internal error, 130 interrupted.`
 	root.PersistentPreRunE = func(cmd *cobra.Command, args []string) error {
 		err := cmp.Or(setUpLogging(a.console, cmp.Or(a.logLevel, os.Getenv("IRSIFT_LOG"))), checkCompilerFlags(cmd, args))
 		a.started = err == nil
-		return err
+		return cmp.Or(err, checkOutputs(cmd, args))
 	}
 	flags := root.PersistentFlags()
 	flags.StringVar(&a.llvm, "llvm", "", "LLVM's install prefix or build tree, as a `DIR` (default $IRSIFT_LLVM, else the newest found)")

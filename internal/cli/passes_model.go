@@ -92,7 +92,7 @@ that they did not see, beside the mean graph and a linear model.
 	metric := flags.String("metric", measure.Instructions.String(), "the `METRIC` to predict interactions on")
 	flags.IntVar(&work.Trees, "trees", predict.DefaultTrees, "the most trees to fit")
 	flags.BoolVar(&work.LeaveOneOut, "leave-one-out", false, "also test on each program a model of all the others")
-	flags.StringVarP(&work.Output, "output", "o", "", "write the model to this `FILE` too")
+	flags.VarP(outputFile{&work.Output, predict.ModelKind}, "output", "o", "write the model to this `FILE` too")
 	return campaignCommand[passes.TrainResult]{
 		needs:    passes.Needs,
 		measures: true,

@@ -32,7 +32,8 @@ first. A portfolio of your own target and style of code shortens later searches.
 	tunings := flags.StringArray("from", []string{launch.FileName}, "tuning `FILE` to take winners from; may be repeated")
 	flags.IntVar(&work.Budget, "budget", 400, "evaluations for each file")
 	base := flags.String("portfolio", "", "`FILE` whose part for the other kind of objective is kept (default the built-in one)")
-	flags.StringVarP(&work.Output, "output", "o", "irsift-portfolio.json", "`FILE` to write the portfolio to")
+	work.Output = "irsift-portfolio.json"
+	flags.VarP(outputFile{&work.Output, tune.PortfolioKind}, "output", "o", "`FILE` to write the portfolio to")
 	return campaignCommand[tune.PortfolioResult]{
 		needs:    passes.Needs,
 		measures: true,

@@ -21,8 +21,8 @@ type reportFlags struct{ page, sarif, junit, baseline string }
 
 func (f *reportFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVar(&f.sarif, "sarif", "", "also write the findings to this `FILE`, as SARIF")
-	flags.StringVar(&f.junit, "junit", "", "also write them to this `FILE`, as JUnit's XML")
+	flags.Var(outputFile{&f.sarif, report.SARIFKind}, "sarif", "also write the findings to this `FILE`, as SARIF")
+	flags.Var(outputFile{&f.junit, report.JUnitKind}, "junit", "also write them to this `FILE`, as JUnit's XML")
 	flags.StringVar(&f.baseline, "baseline", "", "`FILE` of accepted findings, which then do not give exit status 1")
 }
 
@@ -31,17 +31,21 @@ func (f reportFlags) write(s campaign.Snapshot) error {
 	var problems error
 	for _, output := range []struct {
 		path   string
+		kind   files.Kind
 		encode func() ([]byte, error)
 	}{
-		{f.pageOf(s.Campaign), func() ([]byte, error) { return report.Page(s), nil }},
-		{f.sarif, func() ([]byte, error) { return report.SARIF(s, version()) }},
-		{f.junit, func() ([]byte, error) { return report.JUnit(s) }},
+		{f.pageOf(s.Campaign), report.PageKind, func() ([]byte, error) { return report.Page(s), nil }},
+		{f.sarif, report.SARIFKind, func() ([]byte, error) { return report.SARIF(s, version()) }},
+		{f.junit, report.JUnitKind, func() ([]byte, error) { return report.JUnit(s) }},
 	} {
 		if output.path == "" {
 			continue
 		}
 		content, err := output.encode()
-		if err := cmp.Or(err, files.Write(output.path, content)); err != nil {
+		if err == nil {
+			err = output.kind.Write(output.path, content)
+		}
+		if err != nil {
 			problems = errors.Join(problems, fault.Inputf("cannot write %s: %w; `irsift report %s` can write it elsewhere", output.path, err, shell.Join(s.Campaign)))
 		}
 	}
@@ -89,7 +93,8 @@ cut short. The exit status is 0 whatever the campaign has found.`,
 			return nil
 		},
 	}
-	cmd.Flags().StringVarP(&f.page, "output", "o", "", "`FILE` to write the page to (default "+report.PageName+" in the campaign)")
+	cmd.Flags().VarP(outputFile{&f.page, report.PageKind}, "output", "o",
+		"`FILE` to write the page to (default "+report.PageName+" in the campaign)")
 	cmd.Flags().StringVar(&accept, "accept", "", "add the findings to this baseline `FILE`, or make one of them")
 	f.register(cmd)
 	cmd.MarkFlagsMutuallyExclusive("accept", "baseline")

@@ -42,11 +42,7 @@ func (a *app) printLists(s campaign.Summary) {
 	}
 	var skips []string
 	for _, skip := range s.Skipped {
-		line := skip.What + ": " + headline(skip.Reason)
-		if skip.Count > 1 {
-			line += fmt.Sprintf(" (%d times)", skip.Count)
-		}
-		skips = append(skips, line)
+		skips = append(skips, skip.What+": "+headline(skip.Reason)+skip.Times())
 	}
 	list("Skipped", skips)
 	list("Accepted by the baseline", describe(slices.Concat(s.Findings, s.Warnings), true))

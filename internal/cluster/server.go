@@ -10,6 +10,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -18,6 +19,7 @@ import (
 	"os"
 	"regexp"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -36,6 +38,9 @@ type Address struct {
 
 var userInfo = regexp.MustCompile(`(^|,|://)[^,/]*@`)
 
+// commaInPassword matches what reads both as two servers and as one whose password has a comma.
+var commaInPassword = regexp.MustCompile(`(^|,)[^,@]*,[^,/]*@`)
+
 // Public returns the URL without its password or token.
 func (a Address) Public() string { return userInfo.ReplaceAllString(a.URL, "$1") }
 
@@ -48,7 +53,8 @@ func (a Address) exposure() (remote, named bool, err error) {
 			text = "nats://" + text
 		}
 		u, err := url.Parse(text)
-		if err != nil || u.Hostname() == "" || u.Scheme != "nats" && u.Scheme != "tls" || strings.Trim(u.Path, "/")+u.RawQuery+u.Fragment != "" {
+		if err != nil || u.Hostname() == "" || u.Scheme != "nats" && u.Scheme != "tls" || strings.Trim(u.Path, "/")+u.RawQuery+u.Fragment != "" ||
+			commaInPassword.MatchString(a.URL) {
 			return false, false, fault.Inputf("--nats must be a URL such as nats://localhost:4222 or tls://HOST:4222, with any punctuation in a password percent-encoded")
 		}
 		ip, _ := netip.ParseAddr(u.Hostname()) // a name gives the zero address
@@ -63,6 +69,18 @@ type Server struct {
 	conn   *nats.Conn
 	js     jetstream.JetStream
 	closed chan struct{}
+	// askedForCertificate is whether the latest TLS handshake did. NATS asks only if it verifies.
+	askedForCertificate atomic.Bool
+}
+
+// letsAnyoneIn reports whether the server that is now connected asked for no credentials.
+func (s *Server) letsAnyoneIn(conn *nats.Conn) bool {
+	return !conn.AuthRequired() && !s.askedForCertificate.Load()
+}
+
+func (s *Server) openToAll() error {
+	return fault.Inputf("%s lets anyone in, and %s. Give it users, or `verify: true` for certificates; "+
+		"or use --nats-insecure, if you trust the whole network", s.name, whyGuarded)
 }
 
 const whyGuarded = "a worker runs whatever it is sent, and a campaign sends its code"
@@ -88,7 +106,7 @@ func (a Address) guarded() (bool, error) {
 
 func connect(ctx context.Context, a Address, guarded bool) (*Server, error) {
 	s := &Server{name: "the NATS server at " + a.Public(), closed: make(chan struct{})}
-	options, err := a.security(guarded)
+	options, err := s.security(a, guarded)
 	if err != nil {
 		return nil, err
 	}
@@ -100,7 +118,14 @@ func connect(ctx context.Context, a Address, guarded bool) (*Server, error) {
 				slog.Warn(fmt.Sprintf("lost %s, and waiting for it: %v", s.name, err))
 			}
 		}),
-		nats.ReconnectHandler(func(*nats.Conn) { slog.Info(s.name + " is back") }),
+		nats.ReconnectHandler(func(conn *nats.Conn) {
+			if guarded && conn.IsConnected() && s.letsAnyoneIn(conn) { // it may be another server, or have a new configuration
+				slog.Error(s.openToAll().Error())
+				conn.Close()
+				return
+			}
+			slog.Info(s.name + " is back")
+		}),
 		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { slog.Warn(fmt.Sprintf("%s: %v", s.name, err)) }),
 		nats.ClosedHandler(func(*nats.Conn) { close(s.closed) }))...)
 	switch {
@@ -111,8 +136,8 @@ func connect(ctx context.Context, a Address, guarded bool) (*Server, error) {
 	case err != nil:
 		return nil, fmt.Errorf("cannot connect to %s: %w", s.name, err)
 	}
-	if guarded && !s.conn.AuthRequired() && a.Cert == "" {
-		err = fault.Inputf("%s lets anyone in, and %s. Give it users; or use --nats-insecure, if you trust the whole network", s.name, whyGuarded)
+	if guarded && s.letsAnyoneIn(s.conn) {
+		err = s.openToAll()
 	} else if s.js, err = jetstream.New(s.conn); err == nil {
 		if _, err = s.js.AccountInfo(ctx); err != nil {
 			err = fmt.Errorf("%s gives no JetStream: %w; start it with -js, and enable JetStream for the account", s.name, err)
@@ -125,17 +150,21 @@ func connect(ctx context.Context, a Address, guarded bool) (*Server, error) {
 	return s, nil
 }
 
-func (a Address) security(guarded bool) (options []nats.Option, err error) {
+func (s *Server) security(a Address, guarded bool) (options []nats.Option, err error) {
 	if guarded {
 		options = append(options, nats.Secure())
 	} else {
 		options = append(options, nats.IgnoreDiscoveredServers()) // they could be anywhere
 	}
+	if a.Cert != "" {
+		config, err := s.offerCertificate(a.Cert, cmp.Or(a.Key, a.Cert))
+		if err != nil {
+			return nil, fault.Inputf("cannot load --nats-cert: %w", err)
+		}
+		options = append(options, nats.Secure(config))
+	}
 	if a.CA != "" {
 		options = append(options, nats.RootCAs(a.CA))
-	}
-	if a.Cert != "" {
-		options = append(options, nats.ClientCert(a.Cert, cmp.Or(a.Key, a.Cert)))
 	}
 	if a.Credentials != "" {
 		text, err := os.ReadFile(a.Credentials)
@@ -154,6 +183,26 @@ func (a Address) security(guarded bool) (options []nats.Option, err error) {
 		}
 	}
 	return options, nil
+}
+
+// offerCertificate notes whether each handshake asks for the certificate. It reads the files each time, since they expire.
+func (s *Server) offerCertificate(cert, key string) (*tls.Config, error) {
+	load := func() (*tls.Certificate, error) {
+		pair, err := tls.LoadX509KeyPair(cert, key)
+		return &pair, err
+	}
+	_, err := load()
+	return &tls.Config{
+		MinVersion: tls.VersionTLS12,
+		VerifyConnection: func(tls.ConnectionState) error { // which comes first in a handshake
+			s.askedForCertificate.Store(false)
+			return nil
+		},
+		GetClientCertificate: func(*tls.CertificateRequestInfo) (*tls.Certificate, error) {
+			s.askedForCertificate.Store(true)
+			return load()
+		},
+	}, err
 }
 
 // Close ends the connection.

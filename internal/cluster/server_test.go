@@ -36,6 +36,7 @@ func TestAddresses(t *testing.T) {
 		"secret@a.invalid,tls://secret@b.invalid": "guarded",
 		"http://localhost":                        "bad",
 		"nats://me:sec/ret@localhost":             "bad",
+		"nats://me:1,secret@nats.invalid":         "bad",
 		"localhost,":                              "bad",
 	} {
 		a := Address{URL: text}
@@ -101,15 +102,16 @@ func TestGuardedConnections(t *testing.T) {
 		Address
 		says string
 	}{
-		"the manual's":       {secure, "", Address{Credentials: seed, CA: cert}, ""},
-		"password":           {tls + "}\nauthorization {user: me, password: secret}", "me:secret@", Address{CA: cert}, ""},
-		"client certificate": {tls + ", verify: true}", "", Address{CA: cert, Cert: cert, Key: key}, ""},
-		"a stranger":         {secure, "", Address{Credentials: stranger, CA: cert}, "Authorization Violation"},
-		"unknown authority":  {secure, "", Address{Credentials: seed}, "unknown authority"},
-		"no TLS":             {password, "me:secret@", Address{}, "offers no TLS"},
-		"open to all":        {tls + "}", "me:secret@", Address{CA: cert}, "lets anyone in"},
-		"no JetStream":       {strings.TrimPrefix(tls, "jetstream {}") + ", verify: true}", "", Address{CA: cert, Cert: cert, Key: key}, "start it with -js"},
-		"no seed":            {secure, "", Address{Credentials: cert}, "--nats-creds must be"},
+		"the manual's":        {secure, "", Address{Credentials: seed, CA: cert}, ""},
+		"password":            {tls + "}\nauthorization {user: me, password: secret}", "me:secret@", Address{CA: cert}, ""},
+		"client certificate":  {tls + ", verify: true}", "", Address{CA: cert, Cert: cert, Key: key}, ""},
+		"a stranger":          {secure, "", Address{Credentials: stranger, CA: cert}, "Authorization Violation"},
+		"unknown authority":   {secure, "", Address{Credentials: seed}, "unknown authority"},
+		"no TLS":              {password, "me:secret@", Address{}, "offers no TLS"},
+		"open to all":         {tls + "}", "me:secret@", Address{CA: cert}, "lets anyone in"},
+		"unasked certificate": {tls + "}", "", Address{CA: cert, Cert: cert, Key: key}, "lets anyone in"},
+		"no JetStream":        {strings.TrimPrefix(tls, "jetstream {}") + ", verify: true}", "", Address{CA: cert, Cert: cert, Key: key}, "start it with -js"},
+		"no seed":             {secure, "", Address{Credentials: cert}, "--nats-creds must be"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := &site{Server: clustertest.Start(t, test.config), t: t, demand: campaign.Demand{Prebuilt: true}}
@@ -128,5 +130,23 @@ func TestGuardedConnections(t *testing.T) {
 			s.hire(Worker{})
 			must.OK(t, s.squares(t.Context(), s.open(nil), 0, 3))
 		})
+	}
+}
+
+func TestServerThatComesBackOpenIsLeft(t *testing.T) {
+	t.Parallel()
+	cert, key := certify(t)
+	config := fmt.Sprintf("jetstream {}\ntls {cert_file: %q, key_file: %q, ca_file: %[1]q, verify: %%t}", cert, key)
+	process := clustertest.Start(t, fmt.Sprintf(config, true))
+	server, err := connect(t.Context(), Address{URL: process.URL, CA: cert, Cert: cert, Key: key}, true)
+	must.OK(t, err)
+	defer server.Close()
+	process.Kill()
+	process.Configure(fmt.Sprintf(config, false))
+	process.Revive()
+	select {
+	case <-server.closed:
+	case <-time.After(time.Minute):
+		t.Error("the connection is still open")
 	}
 }

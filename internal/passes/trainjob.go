@@ -89,7 +89,7 @@ func (j *TrainJob) save(ctx context.Context, c *campaign.Campaign, trainer Train
 		err = files.Write(path, stored)
 	}
 	if err == nil && j.Output != "" {
-		if err := files.Write(j.Output, stored); err != nil {
+		if err := predict.ModelKind.Write(j.Output, stored); err != nil {
 			return "", fault.Inputf("cannot write the model to --output: %w; it is in %s", err, path)
 		}
 	}

@@ -50,21 +50,26 @@ func TestSARIFIsValid(t *testing.T) {
 		var got []string
 		for _, r := range log.Runs[0].Results {
 			place := r.Locations[0].PhysicalLocation
-			got = append(got, fmt.Sprint(r.PartialFingerprints["irsift/v1"], " ", r.Level, " ", len(r.Suppressions), " ", *place.ArtifactLocation.URI, ":", *place.Region.StartLine))
+			got = append(got, fmt.Sprint(r.PartialFingerprints["irsift/v1"], " ", r.Level, " ", *place.ArtifactLocation.URI, ":", *place.Region.StartLine))
 			if !strings.Contains(*r.Message.Text, `{{0}}[a\](b)`) {
 				t.Errorf("the message has a placeholder or a link: %s", *r.Message.Text)
 			}
 		}
 		const place = " src/a%20b%23%C3%A9.c:7"
-		if want := []string{"new error 0" + place, "old error 1" + place, "slight warning 0" + place}; !slices.Equal(got, want) {
+		if want := []string{"new error" + place, "slight warning" + place}; !slices.Equal(got, want) {
 			t.Errorf("got %q, want %q", got, want)
+		}
+		notes := log.Runs[0].Invocations[0].ToolExecutionNotifications
+		if len(notes) != 2 || !strings.HasPrefix(*notes[0].Message.Text, "Skipped ") || !strings.Contains(*notes[1].Message.Text, " as old: ") {
+			t.Errorf("the skip and the accepted finding are not the notifications of %s", text)
 		}
 	}
 }
 
 func TestJUnitFailsOnWhatIsNewOrUnfinished(t *testing.T) {
 	s := hostileCampaign()
-	for state, errors := range map[campaign.State]int{campaign.Finished: 0, campaign.Killed: 1, campaign.Untested: 1} {
+	// With a new finding, a campaign that tested nothing else still has an answer.
+	for state, errors := range map[campaign.State]int{campaign.Finished: 0, campaign.Killed: 1, campaign.Untested: 0} {
 		s.State = state
 		text, err := JUnit(s)
 		must.OK(t, err)
@@ -73,6 +78,19 @@ func TestJUnitFailsOnWhatIsNewOrUnfinished(t *testing.T) {
 		if got.Tests != 5 || got.Failures != 1 || got.Skipped != 2 || got.Errors != errors {
 			t.Errorf("a campaign that is %s gave\n%s", state, text)
 		}
+	}
+}
+
+func TestAcceptedFindingsDoNotMakeACampaignTested(t *testing.T) {
+	s := hostileCampaign()
+	s.State = campaign.Untested
+	s.Accept([]string{"old", "new"})
+	suites, err := JUnit(s)
+	must.OK(t, err)
+	log, err := SARIF(s, "v1")
+	must.OK(t, err)
+	if !bytes.Contains(suites, []byte(`<error message="Nothing could be tested`)) || !bytes.Contains(log, []byte(`"executionSuccessful": false`)) {
+		t.Errorf("got %s\nand %s", suites, log)
 	}
 }
 

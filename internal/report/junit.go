@@ -9,7 +9,15 @@ import (
 	"github.com/jstemmer/go-junit-report/v2/junit"
 
 	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/files"
 )
+
+// JUnitKind is the kind of what JUnit returns.
+var JUnitKind = files.Kind{Name: "a JUnit report", Matches: func(content []byte) bool {
+	var suites junit.Testsuites
+	err := xml.Unmarshal(content, &suites)
+	return err == nil && len(suites.Suites) == 1 && strings.HasPrefix(suites.Suites[0].Name, "irsift ")
+}}
 
 // JUnit returns a campaign as a suite of tests: one for its having finished, and one for each finding, warning and skip.
 func JUnit(s campaign.Snapshot) ([]byte, error) {
@@ -19,7 +27,7 @@ func JUnit(s campaign.Snapshot) ([]byte, error) {
 	legal := func(text string) string { return strings.Map(legalInXML, text) } // the encoder leaves character data as it is
 
 	whole := junit.Testcase{Name: "campaign", Classname: class, Time: suite.Time, SystemOut: &junit.Output{Data: legal(s.Answer)}}
-	if verdict, _ := Verdict(s); s.State != campaign.Finished {
+	if verdict, _ := Verdict(s); !s.Conclusive() {
 		whole.Error = &junit.Result{Message: verdict + ". " + Standing(s), Type: string(s.State)}
 	}
 	suite.AddTestcase(whole)
@@ -41,7 +49,8 @@ func JUnit(s campaign.Snapshot) ([]byte, error) {
 		suite.AddTestcase(test)
 	}
 	for _, skip := range s.Skipped {
-		suite.AddTestcase(junit.Testcase{Name: skip.What, Classname: class, Skipped: &junit.Result{Message: skip.Reason}})
+		reason := &junit.Result{Message: skip.Reason + skip.Times()}
+		suite.AddTestcase(junit.Testcase{Name: skip.What, Classname: class, Skipped: reason})
 	}
 	var suites junit.Testsuites
 	suites.AddSuite(suite)

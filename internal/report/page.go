@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bytes"
 	"fmt"
 	"html/template"
 	"path/filepath"
@@ -8,6 +9,7 @@ import (
 	"time"
 
 	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/prose"
 	"github.com/irsift/irsift/internal/shell"
 )
@@ -17,6 +19,11 @@ const PageName = "report.html"
 
 // mostExplained is how many findings, and how many warnings, a page has in full. It lists the rest.
 const mostExplained = 40
+
+// PageKind is the kind of what Page returns.
+var PageKind = files.Kind{Name: "a page", Matches: func(content []byte) bool {
+	return bytes.HasPrefix(content, []byte("<!doctype html>")) && bytes.Contains(content, []byte(`<p class="command">irsift `))
+}}
 
 // Verdict returns what a campaign has come to, in a few words.
 func Verdict(s campaign.Snapshot) (words string, tone Tone) {

@@ -2,6 +2,8 @@ package report
 
 import (
 	"bytes"
+	"encoding/json"
+	"fmt"
 	"net/url"
 	"path/filepath"
 	"slices"
@@ -13,15 +15,42 @@ import (
 	"github.com/irsift/irsift/internal/files"
 )
 
+// SARIFKind is the kind of what SARIF returns.
+var SARIFKind = files.Kind{Name: "a SARIF report", Matches: func(content []byte) bool {
+	var log struct {
+		Runs []struct {
+			Tool struct{ Driver struct{ Name string } }
+		}
+	}
+	err := json.Unmarshal(content, &log)
+	return err == nil && len(log.Runs) == 1 && log.Runs[0].Tool.Driver.Name == "irsift"
+}}
+
 // SARIF returns a campaign's findings and warnings in version 2.1.0 of that format.
 func SARIF(s campaign.Snapshot, version string) ([]byte, error) {
 	run := sarif.NewRun()
 	run.Tool = sarif.NewTool().WithDriver(sarif.NewToolComponent().WithName("irsift").WithVersion(version))
 	// The slash makes it a category, so that the results of one job do not replace those of another.
 	run.AutomationDetails = sarif.NewRunAutomationDetails().WithID("irsift/" + strings.ReplaceAll(s.Command, " ", "-") + "/")
-	run.AddInvocation(sarif.NewInvocation().WithExecutionSuccessful(s.State == campaign.Finished))
+	invocation := sarif.NewInvocation().WithExecutionSuccessful(s.Conclusive())
+	run.AddInvocation(invocation)
+	notify := func(level, text string) {
+		message := sarif.NewTextMessage(notMarkup.Replace(text))
+		invocation.AddToolExecutionNotification(sarif.NewNotification().WithLevel(level).WithMessage(message))
+	}
+	if !s.Conclusive() {
+		verdict, _ := Verdict(s)
+		notify(sarif.LevelError, verdict+". "+Standing(s))
+	}
+	for _, skip := range s.Skipped {
+		notify(sarif.LevelWarning, "Skipped "+skip.What+": "+skip.Reason+skip.Times())
+	}
 	var kinds []string
 	for i, r := range slices.Concat(s.Findings, s.Warnings) {
+		if r.Accepted { // GitHub opens an alert for every result, even a suppressed one
+			notify(sarif.LevelNote, fmt.Sprintf("Accepted by the baseline as %s: %v", r.ID, r.Finding))
+			continue
+		}
 		if !slices.Contains(kinds, r.Kind) {
 			kinds = append(kinds, r.Kind)
 			run.Tool.Driver.AddRule(sarif.NewRule(r.Kind).WithDescription(strings.ReplaceAll(r.Kind, "-", " ")))
@@ -32,9 +61,7 @@ func SARIF(s campaign.Snapshot, version string) ([]byte, error) {
 		if i >= len(s.Findings) {
 			result.Level = sarif.LevelWarning
 		}
-		if r.Accepted {
-			result.WithBaselineState("unchanged").AddSuppression(sarif.NewSuppression().WithKind("external").WithStatus("accepted"))
-		} else if len(s.Baseline) > 0 {
+		if len(s.Baseline) > 0 {
 			result.WithBaselineState("new")
 		}
 		run.AddResult(result)

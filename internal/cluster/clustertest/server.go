@@ -30,12 +30,17 @@ type Server struct {
 // Start starts a server with the configuration, or with JetStream alone if that is empty.
 func Start(t testing.TB, config string) *Server {
 	s := &Server{t: t, Store: t.TempDir(), config: filepath.Join(t.TempDir(), "nats.conf"), port: "-1"}
-	if err := os.WriteFile(s.config, []byte(cmp.Or(config, "jetstream {}")+"\n"), 0o666); err != nil {
-		t.Fatal(err)
-	}
+	s.Configure(cmp.Or(config, "jetstream {}"))
 	t.Cleanup(s.Kill)
 	s.Revive()
 	return s
+}
+
+// Configure sets the configuration of the server's next start.
+func (s *Server) Configure(config string) {
+	if err := os.WriteFile(s.config, []byte(config+"\n"), 0o666); err != nil {
+		s.t.Fatal(err)
+	}
 }
 
 // Revive starts a killed server, on its port and with its store.

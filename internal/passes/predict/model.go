@@ -62,6 +62,12 @@ func Read(path string) (*Model, error) {
 	return Decode(input.Path, stored)
 }
 
+// ModelKind is the kind of a stored model.
+var ModelKind = files.Kind{Name: "a model", Matches: func(content []byte) bool {
+	_, err := Decode("", content)
+	return err == nil
+}}
+
 // Decode is Read for bytes.
 func Decode(name string, stored []byte) (*Model, error) {
 	var text []byte

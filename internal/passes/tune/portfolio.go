@@ -1,8 +1,10 @@
 package tune
 
 import (
+	"bytes"
 	"context"
 	_ "embed" // the built-in portfolio
+	"encoding/json"
 	"fmt"
 
 	"github.com/irsift/irsift/internal/campaign"
@@ -37,6 +39,14 @@ func (p *Portfolio) openingFor(objective Objective) *climb.Opening {
 //
 //go:embed portfolio.json
 var builtinPortfolio []byte
+
+// PortfolioKind is the kind of a stored portfolio.
+var PortfolioKind = files.Kind{Name: "a portfolio", Matches: func(content []byte) bool {
+	var p Portfolio
+	decoder := json.NewDecoder(bytes.NewReader(content))
+	decoder.DisallowUnknownFields()
+	return decoder.Decode(&p) == nil && p.Version == PortfolioVersion
+}}
 
 // ReadPortfolio reads a portfolio, or for the empty path the built-in one.
 func ReadPortfolio(path string) (p Portfolio, err error) {

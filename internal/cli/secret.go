@@ -1,0 +1,27 @@
+package cli
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+var (
+	// userInfo matches all before a URL's last @, however a password is punctuated. Without a scheme it takes a colon.
+	userInfo = regexp.MustCompile(`(?s)://(.+@)|^(?:-[\w-]+=)?([^/:]+:.+@)`)
+	// nkeySeed matches a NATS user's private key, given in place of the file that holds it.
+	nkeySeed = regexp.MustCompile(`SU[A-Z2-7]{56}`)
+)
+
+// hideSecrets removes from a message the passwords of the command line. Any error may
+// quote an argument, and a URL that is mistyped or out of place is quoted most often.
+func hideSecrets(message string, args []string) string {
+	for _, arg := range args {
+		if match := userInfo.FindStringSubmatch(arg); match != nil {
+			secret := match[1] + match[2]
+			quoted := strconv.Quote(secret)
+			message = strings.NewReplacer(secret, "***@", quoted[1:len(quoted)-1], "***@").Replace(message)
+		}
+	}
+	return nkeySeed.ReplaceAllString(message, "***")
+}
