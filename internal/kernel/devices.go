@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime"
+	"slices"
 
 	"github.com/irsift/irsift/internal/cache"
 	"github.com/irsift/irsift/internal/campaign"
@@ -73,6 +74,9 @@ func (r Request) PrepareFor(ctx context.Context, host *toolchain.Host, on Device
 	return s, err
 }
 
+// cpuChecks are what a GPU cannot check alone.
+const cpuChecks = "races, divergent barriers and unwritten memory"
+
 // checkExecutables makes sure that a built target has executables, and if asked that they start on this machine.
 // Else a GPU goes on without them.
 func (s Selection) checkExecutables(ctx context.Context, session *toolchain.Session, start bool) error {
@@ -94,7 +98,7 @@ func (s Selection) checkExecutables(ctx context.Context, session *toolchain.Sess
 	if s.Device == CPU {
 		return fault.Inputf("%s cannot run on the CPU: %s", s.Target.dir, problem)
 	}
-	slog.Warn(fmt.Sprintf("races, divergent barriers and unwritten memory are not checked, because %s cannot run on the CPU: %s", s.Target.dir, problem))
+	slog.Warn(fmt.Sprintf("%s are not checked, because %s cannot run on the CPU: %s", cpuChecks, s.Target.dir, problem))
 	for _, subject := range subjects {
 		if subject.Executable = nil; subject.Reference != nil {
 			subject.Reference.Executable = nil
@@ -170,6 +174,9 @@ func (s *Selection) place(ctx context.Context, c *campaign.Campaign) (placed []p
 		if subject.Kernel.Refusal != "" {
 			c.Skip(subject.Kernel.Name, "refused: "+subject.Kernel.Refusal)
 		}
+	}
+	if slices.ContainsFunc(subjects, func(subject *Subject) bool { return subject.Executable == nil }) {
+		c.Skip("the checks for "+cpuChecks, "only the CPU has them, and the target has no executables that run here")
 	}
 	for i, subject := range subjects {
 		if subject.Kernel.Refusal == "" {
