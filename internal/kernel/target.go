@@ -103,9 +103,7 @@ func claimTarget(dir string) (replaced []string, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if len(old.Files) > 0 { // else it is another program's file of that name
-			return old.partNames(), nil
-		}
+		return old.partNames(), nil
 	}
 	switch entries, err := os.ReadDir(dir); {
 	case len(entries) > 0:
