@@ -17,8 +17,9 @@ func (a *app) ccCommand() *cobra.Command {
 		Short: "Compile with the pipelines that passes tune found",
 		Long: `A compiler launcher. It compiles a file as ` + launch.FileName + ` says, which it looks for
 above the source and then above the current folder; ` + launch.TuningVariable + ` names another, or
-if empty none. Any other command runs as it is. So does one whose source, flags or
-compiler are not those tuned, with a warning. The exit status is the compiler's.`,
+if empty none. Any other command runs as it is. So does one whose -O level, flags or
+compiler are not those tuned, with a warning. A file that has changed, or whose pipeline
+is not safe for it, gets plain -Oz and a warning. The exit status is the compiler's.`,
 		Example: `  make CC="irsift cc clang"
   cmake -B build -DCMAKE_C_COMPILER=clang "-DCMAKE_C_COMPILER_LAUNCHER=irsift;cc"`,
 		DisableFlagParsing: true,

@@ -9,7 +9,6 @@ import (
 	"github.com/irsift/irsift/internal/passes/measure"
 	"github.com/irsift/irsift/internal/pipeline"
 	"github.com/irsift/irsift/internal/shell"
-	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/worker"
 )
 
@@ -38,7 +37,7 @@ func (b Breakdown) Report(c *campaign.Campaign, file, subject string) error {
 		Cause:   []string{"passes", b.Pass},
 		Warning: b.Failure.Kind == worker.OutOfMemory, // a huge input can need that much fairly
 		Details: b.Failure.Stderr, Location: campaign.Location{File: file},
-		Replay: shell.Join(c.Host.Path(toolchain.Opt), "-passes="+b.Pipeline, "-disable-output", "input.bc"),
+		Replay: shell.Join(measure.OptCommand(c.Host.Toolchain), "-passes="+b.Pipeline, "-disable-output", "input.bc"),
 		Files:  []campaign.File{{Name: "input.bc", Content: bitcode}},
 	})
 }

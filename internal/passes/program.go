@@ -15,8 +15,12 @@ import (
 	"github.com/irsift/irsift/internal/toolchain"
 )
 
-// Needs is what the job asks of a toolchain.
-var Needs = toolchain.Needs{Job: "passes", Oldest: 19, Own: []toolchain.Component{toolchain.Clang, toolchain.Opt, toolchain.LibLLVM}}
+// Needs is what the job asks of a toolchain. A borrowed opt only lists the passes, and never runs one.
+var Needs = toolchain.Needs{
+	Job: "passes", Oldest: 19,
+	Own:        []toolchain.Component{toolchain.Clang, toolchain.LibLLVM},
+	Borrowable: []toolchain.Component{toolchain.Opt},
+}
 
 // Extensions are those of the files that the job reads.
 var Extensions = append(slices.Clone(command.Sources), ".ll", ".bc")

@@ -11,6 +11,7 @@ import (
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/passes/catalog"
 	"github.com/irsift/irsift/internal/passes/execute"
+	"github.com/irsift/irsift/internal/passes/measure"
 	"github.com/irsift/irsift/internal/shell"
 	"github.com/irsift/irsift/internal/toolchain"
 )
@@ -133,7 +134,7 @@ func reportDifference(c *campaign.Campaign, file string, linker execute.Linker, 
 	}
 	r := Miscompile(file, s.pass.Name, difference.String(), undefined)
 	r.Replay = fmt.Sprintf("%s &&\n  %s &&\n  %s &&\n  { ./before; ./after; }",
-		shell.Join(c.Host.Path(toolchain.Opt), "-passes="+s.pass.Pipeline, "input.bc", "-o", "output.bc"),
+		shell.Join(measure.OptCommand(c.Host.Toolchain), "-passes="+s.pass.Pipeline, "input.bc", "-o", "output.bc"),
 		clang("input.bc", "before"), clang("output.bc", "after"))
 	r.Files = append(difference.Files(), campaign.File{Name: "input.bc", Content: input})
 	return c.Report(r)

@@ -13,7 +13,6 @@ import (
 	"github.com/irsift/irsift/internal/fault"
 	"github.com/irsift/irsift/internal/pipeline"
 	"github.com/irsift/irsift/internal/toolchain"
-	"github.com/irsift/irsift/internal/worker"
 )
 
 // A Catalog has, for each pass of one LLVM, the adaptors that it runs under.
@@ -85,19 +84,4 @@ func defuse(pass pipeline.Pass) pipeline.Pass {
 		pass.Nested[i] = defuse(inner)
 	}
 	return pass
-}
-
-// Print has opt parse a pipeline without running it, and returns it with all its options spelt out.
-// One that opt rejects is bad input, even if it aborts to say so, as LLVM 23 does for default<Oz>.
-func Print(ctx context.Context, tools *toolchain.Toolchain, passes string) (string, error) {
-	out, err := tools.Run(ctx, toolchain.Opt, nil, "-passes="+passes,
-		"-print-pipeline-passes", "-disable-pipeline-verification", "-disable-verify", "-disable-output")
-	if failure := worker.AsFailure(err); failure != nil && failure.Kind == worker.Crash {
-		out, err = worker.Output{Status: 1, Stderr: failure.Stderr}, nil
-	}
-	if err == nil && out.Status != 0 {
-		why, _, _ := strings.Cut(strings.TrimSpace(out.Stderr), "\n")
-		return "", fault.Inputf("LLVM %s refuses %s: %s", tools.Version, passes, why)
-	}
-	return string(out.Stdout), err
 }

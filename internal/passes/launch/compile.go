@@ -11,11 +11,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/irsift/irsift/internal/fault"
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/passes"
 	"github.com/irsift/irsift/internal/passes/command"
 	"github.com/irsift/irsift/internal/passes/guard"
+	"github.com/irsift/irsift/internal/passes/measure"
 	"github.com/irsift/irsift/internal/toolchain"
+	"github.com/irsift/irsift/internal/worker"
 )
 
 // A compilation makes the object of one line as its entry says.
@@ -45,7 +48,7 @@ func (c *compilation) run(ctx context.Context) (status int, err error) {
 	c.session = host.NewSession()
 	defer c.session.Close()
 
-	before, after := filepath.Join(c.dir, "a.bc"), filepath.Join(c.dir, "b.bc")
+	before := filepath.Join(c.dir, "a.bc")
 	if status, err = compile(ctx, c.line, before, FrontFlags...); status != 0 || err != nil {
 		return status, err
 	}
@@ -66,10 +69,15 @@ func (c *compilation) run(ctx context.Context) (status int, err error) {
 		}
 		return c.plain(ctx, "-w") // the first step has given the warnings
 	}
-	if err := run(ctx, c.session.Path(toolchain.Opt), "-passes="+c.entry.Pipeline, before, "-o", after); err != nil {
+	optimised, err := measure.Optimise(ctx, c.session, front, c.entry.Pipeline)
+	if worker.AsFailure(err) != nil || fault.IsInput(err) {
+		first, _, _ := strings.Cut(err.Error(), "\n")
+		return 0, fmt.Errorf("the pipeline %w: %s", errToolFailed, first)
+	}
+	if err != nil {
 		return 0, err
 	}
-	return 0, c.generate(ctx, after, BackFlags...)
+	return 0, c.generate(ctx, optimised, BackFlags...)
 }
 
 func (c *compilation) probe() Probe {
@@ -85,7 +93,7 @@ func (c *compilation) host(ctx context.Context) (*toolchain.Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	tools, err := finder.Select(passes.Needs)
+	tools, err := finder.Select(toolchain.Needs{Job: "cc", Oldest: passes.Needs.Oldest, Own: passes.Needs.Own})
 	return &toolchain.Host{Toolchain: tools}, err
 }
 
@@ -107,14 +115,14 @@ func (c *compilation) objection(ctx context.Context, front []byte) (string, erro
 	if err != nil {
 		return "", err
 	}
-	found, err := stock.Experimental(ctx, c.session.Toolchain, c.entry.Pipeline)
-	if err != nil || found[0] == "" {
-		return "", err
+	experimental := stock.Experimental(c.entry.Pipeline)
+	if experimental == "" {
+		return "", nil
 	}
 	if verdict.Reason == "" {
 		verdict.Reason = "no test is known to run all its functions"
 	}
-	return fmt.Sprintf("its pipeline has the experimental pass %s, and %s", found[0], verdict.Reason), nil
+	return fmt.Sprintf("its pipeline has the experimental pass %s, and %s", experimental, verdict.Reason), nil
 }
 
 func (c *compilation) plain(ctx context.Context, flags ...string) (status int, err error) {
@@ -131,20 +139,20 @@ func (c *compilation) probed(ctx context.Context, front []byte) error {
 		return err
 	}
 	c.marks = marks
-	path := filepath.Join(c.dir, "probed.bc")
-	if err := os.WriteFile(path, bitcode, 0o666); err != nil {
-		return err
-	}
-	return c.generate(ctx, path, "-Oz", "-w", "-Qunused-arguments", "-c")
+	return c.generate(ctx, bitcode, "-Oz", "-w", "-Qunused-arguments", "-c")
 }
 
 // generate turns bitcode into the line's object.
-func (c *compilation) generate(ctx context.Context, bitcode string, flags ...string) error {
+func (c *compilation) generate(ctx context.Context, bitcode []byte, flags ...string) error {
+	path := filepath.Join(c.dir, "b.bc")
+	if err := os.WriteFile(path, bitcode, 0o666); err != nil {
+		return err
+	}
 	outputFlags, err := c.prepareOutput()
 	if err != nil {
 		return err
 	}
-	args := slices.Concat(c.line.Flags, flags, outputFlags, []string{bitcode, "-o", Output(c.line)})
+	args := slices.Concat(c.line.Flags, flags, outputFlags, []string{path, "-o", Output(c.line)})
 	return run(ctx, c.line.Compiler, args...)
 }
 
@@ -159,10 +167,15 @@ func operands(line command.Line, output string) []string {
 	return []string{"-x", line.Language, files.Input{Path: line.Source}.Operand(), "-o", output}
 }
 
-// compile runs clang on the source. Its diagnostics go straight to the user, in colour if they would be.
+// compile runs clang on the source.
 func compile(ctx context.Context, line command.Line, output string, flags ...string) (status int, err error) {
 	args := slices.Concat(line.Flags, dependencyFlags(line), flags, operands(line, output))
-	clang := exec.CommandContext(ctx, line.Compiler, args...)
+	return runForUser(ctx, line.Compiler, args...)
+}
+
+// runForUser lets clang's diagnostics go straight to the user, in colour if they would be.
+func runForUser(ctx context.Context, compiler string, args ...string) (status int, err error) {
+	clang := exec.CommandContext(ctx, compiler, args...)
 	clang.Stdout, clang.Stderr = os.Stdout, os.Stderr
 	err = clang.Run()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.Exited() {

@@ -16,6 +16,10 @@ import (
 // Launch compiles a file as it was tuned, and returns the compiler's exit status.
 // If it did not handle the command, the caller must run that as it is.
 func Launch(ctx context.Context, args []string) (status int, handled bool, err error) {
+	if line, asks := asksForCcache(args); asks {
+		status, err = preprocessForCcache(ctx, args, line)
+		return status, true, err
+	}
 	line, notOurs := command.Parse("", args)
 	if errors.Is(notOurs, command.ErrNotOneFile) {
 		return 0, false, warnOfTunedSources(args, line.Level)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -197,16 +198,38 @@ func ApplyOne(ctx context.Context, session *toolchain.Session, bitcode []byte, p
 	return states[0], nil
 }
 
-// Check has LLVM parse the pipelines, options and all.
+// Check has LLVM run the pipelines, options and all, on a trivial program. It may refuse one by a fatal error,
+// as LLVM 23 does default<Oz>, and any does licm outside loop-mssa. That is bad input, and must not become a finding.
 func Check(ctx context.Context, session *toolchain.Session, pipelines []string) error {
-	module, err := emptyModule.Call(ctx, session, struct{}{}, time.Minute)
-	if err == nil {
-		_, err = Apply(ctx, session, Request{Bitcode: module, Pipelines: pipelines})
+	module, err := trivialModule.Call(ctx, session, struct{}{}, time.Minute)
+	if err != nil {
+		return err
+	}
+	states, err := Apply(ctx, session, Request{Bitcode: module, Pipelines: pipelines})
+	for i, state := range states {
+		if state.Failure == nil {
+			continue
+		}
+		if why := fatalError.FindStringSubmatch(state.Failure.Stderr); why != nil {
+			return fault.Inputf("LLVM %s refuses %s: %s", session.Version, pipelines[i], why[1])
+		}
 	}
 	return err
 }
 
-// emptyModule has a triple, since some passes exist only for a machine.
-var emptyModule = toolchain.Define("passes.empty", func(struct{}) ([]byte, error) {
-	return fmt.Appendf(nil, "target triple = %q\n", llvm.HostTriple()), nil
+var fatalError = regexp.MustCompile(`(?:LLVM ERROR|error): (.*)`)
+
+// trivialModule has a triple, since some passes exist only for a machine, and a loop, so that loop passes run.
+var trivialModule = toolchain.Define("passes.trivial", func(struct{}) ([]byte, error) {
+	return fmt.Appendf(nil, `target triple = %q
+declare i1 @again()
+define void @f() {
+  br label %%loop
+loop:
+  %%more = call i1 @again()
+  br i1 %%more, label %%loop, label %%end
+end:
+  ret void
+}
+`, llvm.HostTriple()), nil
 })

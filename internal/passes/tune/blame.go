@@ -8,6 +8,7 @@ import (
 
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/passes"
+	"github.com/irsift/irsift/internal/passes/measure"
 	"github.com/irsift/irsift/internal/pipeline"
 	"github.com/irsift/irsift/internal/shell"
 	"github.com/irsift/irsift/internal/toolchain"
@@ -88,7 +89,7 @@ func (r *run) reportMiscompile(f *file, guilty culprit, effect, undefined string
 func (r *run) reproduction(f *file, guilty culprit) string {
 	// Pipes, since clang may be told to work in the project's folder.
 	return fmt.Sprintf("%s |\n  %s >output.o",
-		shell.Join(r.c.Host.Path(toolchain.Opt), "-passes="+guilty.Pipeline, "input.bc"),
+		shell.Join(measure.OptCommand(r.c.Host.Toolchain), "-passes="+guilty.Pipeline, "input.bc"),
 		shell.Join(append([]string{r.c.Host.Path(toolchain.Clang)}, f.route.backFlags()...)...))
 }
 

@@ -126,6 +126,9 @@ func (k *checker) passes(ctx context.Context, t trial) (passed bool, err error) 
 	if err := errors.Join(k.writeTuning(tuning, t), os.Mkdir(records, 0o777), k.clearStale(t)); err != nil {
 		return false, err
 	}
+	for f := range t {
+		k.stash.sweeper.watchSource(f.entry.File)
+	}
 	k.runs++
 	k.c.Show(0, fmt.Sprintf("run %d of the check", k.runs))
 	start := time.Now()
@@ -193,7 +196,7 @@ func (k *checker) readRecords(dir string, t trial) error {
 			default:
 				k.built[f] = t[f]
 				k.marks[f] = functionMarks{record.Marks.Functions, append(k.marks[f].entered, record.Marks.Entered()...)}
-				k.stash.rebuilt(record.Output)
+				k.stash.note(record.Output, true)
 				if !slices.Contains(f.objects, record.Output) {
 					f.objects = append(f.objects, record.Output)
 				}
@@ -228,12 +231,18 @@ func (k *checker) verify(ctx context.Context) error {
 
 // keepObjects leaves the build with those objects of the last run that are as the tuning has them.
 func (k *checker) keepObjects() (err error) {
-	for f, v := range k.built {
-		if v == (variant{pipeline: f.pipeline()}) {
-			for _, object := range f.objects {
-				err = errors.Join(err, k.stash.keep(object))
-			}
+	vetted := true
+	for _, f := range k.checked {
+		if v, built := k.built[f]; !built || v != (variant{pipeline: f.pipeline()}) {
+			vetted = false
+			continue
 		}
+		for _, object := range f.objects {
+			err = errors.Join(err, k.stash.keep(object))
+		}
+	}
+	if vetted {
+		k.stash.sweeper.vetted()
 	}
 	return err
 }

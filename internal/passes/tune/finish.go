@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/irsift/irsift/internal/campaign"
-	"github.com/irsift/irsift/internal/passes/catalog"
 	"github.com/irsift/irsift/internal/passes/guard"
 	"github.com/irsift/irsift/internal/passes/launch"
 	"github.com/irsift/irsift/internal/passes/recipe"
@@ -123,11 +122,7 @@ func (r *run) finish(ctx context.Context) (err error) {
 	for _, f := range r.files {
 		lists = append(lists, &shortlist{file: f, candidates: f.found.Candidates, used: f.found.Used})
 		if earlier, found := r.earlierOf(f, r.Earlier); found && r.permits(earlier.Edits) && f.guard.Limit != guard.NoTuning {
-			more, err := r.shortlistsOf(ctx, f, earlier)
-			if err != nil {
-				return err
-			}
-			lists = append(lists, more...)
+			lists = append(lists, r.shortlistsOf(f, earlier)...)
 		}
 	}
 	for err == nil && len(lists) > 0 {
@@ -138,12 +133,8 @@ func (r *run) finish(ctx context.Context) (err error) {
 }
 
 // shortlistsOf offers an earlier entry again, without what is not safe for the file now.
-func (r *run) shortlistsOf(ctx context.Context, f *file, earlier launch.Entry) (lists []*shortlist, err error) {
-	found, err := f.stock.Experimental(ctx, r.c.Host.Toolchain, earlier.Pipeline)
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
-	}
-	stock := err == nil && found[0] == ""
+func (r *run) shortlistsOf(f *file, earlier launch.Entry) (lists []*shortlist) {
+	stock := f.stock.Experimental(earlier.Pipeline) == ""
 	asItIs := []candidate{{Step: search.Step{Pipeline: earlier.Pipeline}}}
 	if r.Check == "" && earlier.Identity == f.entry.Identity && earlier.HasEvidence() &&
 		(stock || earlier.AllowsExperimental() && f.guard.Limit == guard.AnyPass) {
@@ -152,12 +143,10 @@ func (r *run) shortlistsOf(ctx context.Context, f *file, earlier launch.Entry) (
 	switch {
 	case len(earlier.Edits) > 0 && Climbs(r.Method) && f.found.Problem == "": // pruning fits them to the file's passes
 		lists = append(lists, &shortlist{file: f, candidates: []candidate{{Edits: earlier.Edits}}})
-	case stock || f.restriction() == "":
-		if _, err := catalog.Print(ctx, r.c.Host.Toolchain, earlier.Pipeline); err == nil { // it may be another LLVM's
-			lists = append(lists, &shortlist{file: f, candidates: asItIs})
-		}
+	case stock || f.restriction() == "" && earlier.Compiler == f.entry.Compiler: // another LLVM might reject it
+		lists = append(lists, &shortlist{file: f, candidates: asItIs})
 	}
-	return lists, nil
+	return lists
 }
 
 // tryFirsts takes the first candidate off each list, and empties the list if that wins on the real route.
@@ -183,7 +172,9 @@ func (r *run) tryFirsts(ctx context.Context, lists []*shortlist) error {
 		if l.earlier != nil {
 			w.Edits, w.earlier = l.earlier.Edits, l.earlier
 		}
-		if w.Object != "" && w.Cost < l.baseline.cost {
+		// Even clang's own pipeline may not be stock, as under -fmerge-functions.
+		safe := l.earlier != nil || l.restriction() == "" || l.stock.Experimental(w.Pipeline) == ""
+		if safe && w.Object != "" && w.Cost < l.baseline.cost {
 			l.candidates = nil
 			l.addWinner(w)
 		}

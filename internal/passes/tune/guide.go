@@ -26,15 +26,18 @@ func ResolvePasses(ctx context.Context, host *toolchain.Host, entries, allowed [
 	if err != nil {
 		return nil, nil, err
 	}
+	session := host.NewSession()
+	defer session.Close()
 	if entries == nil {
-		entries = slices.DeleteFunc(slices.Clone(catalog.Wide), func(e catalog.Entry) bool { return known[e.Pipeline] == nil })
+		entries = slices.DeleteFunc(slices.Clone(catalog.Wide), func(e catalog.Entry) bool {
+			set, err := known.Resolve([]catalog.Entry{e})
+			return err != nil || measure.Check(ctx, session, set.Pipelines()) != nil // the names may be another LLVM's
+		})
 	}
 	set, err := passes.ResolvePasses(ctx, host, slices.Concat(entries, allowed))
 	if err != nil {
 		return nil, nil, err
 	}
-	session := host.NewSession()
-	defer session.Close()
 	for _, pass := range set {
 		t := pass.Tunable()
 		t.Options = slices.DeleteFunc(slices.Clone(t.Options), func(option string) bool {

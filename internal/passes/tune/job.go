@@ -135,7 +135,7 @@ func (r *run) tune(ctx context.Context, check *checker) (result Result, err erro
 		err = r.selfTest(ctx)
 	}
 	if err == nil {
-		err = r.choosePasses(ctx)
+		err = r.choosePasses()
 	}
 	if err != nil {
 		return result, err

@@ -20,6 +20,7 @@ type stash struct {
 	dir     *os.File
 	folder  string          // for the objects of trials, as a path through dir
 	cleared map[string]bool // for each object, whether the build has made it anew
+	sweeper *sweeper
 }
 
 func newStash() (*stash, error) {
@@ -37,13 +38,23 @@ func newStash() (*stash, error) {
 	}
 	// The random name keeps the links dangling when another process gets this one's number.
 	folder := fmt.Sprintf("/proc/%s/fd/%d/%s%s", self, dir.Fd(), trialPrefix, rand.Text())
-	return &stash{dir, folder, map[string]bool{}}, os.Mkdir(folder, 0o777)
+	if err := os.Mkdir(folder, 0o777); err != nil {
+		return nil, err
+	}
+	sweeper, err := startSweeper(path)
+	return &stash{dir, folder, map[string]bool{}, sweeper}, err
 }
 
 const trialPrefix = "irsift-trial-"
 
 func (s *stash) close() error {
-	return errors.Join(s.restore(), s.dir.Close(), os.RemoveAll(s.dir.Name()))
+	return errors.Join(s.restore(), s.dir.Close(), s.sweeper.close())
+}
+
+// note records whether the build has made an object anew.
+func (s *stash) note(object string, rebuilt bool) {
+	s.sweeper.watchObject(object)
+	s.cleared[object] = rebuilt
 }
 
 func aside(object string) string {
@@ -74,7 +85,7 @@ func (s *stash) clear(object string) error {
 		s.cleared[object] = s.cleared[object] || isFile(object)
 		return s.discard(object)
 	}
-	s.cleared[object] = false
+	s.note(object, false)
 	if isFile(object) && !isTrial(object) {
 		return os.Rename(object, aside(object))
 	}
@@ -89,9 +100,6 @@ func (s *stash) discard(object string) (err error) {
 	}
 	return errors.Join(err, remove(object))
 }
-
-// rebuilt notes that the launcher wrote an object.
-func (s *stash) rebuilt(object string) { s.cleared[object] = true }
 
 // restore puts back the user's objects that the build did not replace. The others it removes, so that
 // the next build compiles and links again: an old object would look either stale or, if touched, wrongly fresh.

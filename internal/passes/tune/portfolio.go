@@ -98,7 +98,7 @@ func (j *PortfolioJob) Run(ctx context.Context, c *campaign.Campaign) (result Po
 	for _, f := range r.files {
 		f.executed = launch.AllFunctions // none of this code is kept, and other files will have tests
 	}
-	if err := r.choosePasses(ctx); err != nil {
+	if err := r.choosePasses(); err != nil {
 		return result, err
 	}
 	var winners []recipe.Recipe

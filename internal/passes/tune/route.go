@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/fault"
 	"github.com/irsift/irsift/internal/passes/launch"
 	"github.com/irsift/irsift/internal/passes/measure"
 	"github.com/irsift/irsift/internal/toolchain"
@@ -58,31 +59,43 @@ func (r route) backFlags() []string {
 }
 
 func (r route) follow(ctx context.Context, env *campaign.Env, pipeline string) (b build, stopped *stop, err error) {
-	step := func(tool toolchain.Component, input []byte, args ...string) []byte {
-		var out worker.Output
-		out, err = env.Run(ctx, tool, input, args...)
-		switch failure := worker.AsFailure(err); {
-		case failure != nil && failure.Kind == worker.Crash:
-			stopped, err = &stop{tool, failure}, nil
-		case out.Status != 0 && lastWords.MatchString(out.Stderr):
-			stopped = &stop{tool, &worker.Failure{Kind: worker.Crash, Reason: "crashed", Stderr: out.Stderr}}
-		case failure != nil || out.Status != 0:
-			stopped, err = &stop{tool: tool}, nil
-		}
-		return out.Stdout
-	}
 	front, err := env.Get(r.Front)
-	if err == nil {
-		b.bitcode = step(toolchain.Opt, front, "-passes="+pipeline)
+	if err != nil {
+		return b, nil, err
 	}
-	if err == nil && stopped == nil {
-		b.code = step(toolchain.Clang, b.bitcode, r.backFlags()...)
+	if b.bitcode, err = measure.Optimise(ctx, env.Session, front, pipeline); err != nil {
+		stopped, err = stopAt(toolchain.Opt, err)
+		return b, stopped, err
 	}
-	if err != nil || stopped != nil {
+	if b.code, err = r.generate(ctx, env, b.bitcode); err != nil {
+		stopped, err = stopAt(toolchain.Clang, err)
 		return b, stopped, err
 	}
 	if err = b.measure(ctx, env.Session, r.Objective); !b.Within(r.Imports) {
 		stopped = &stop{}
 	}
 	return b, stopped, err
+}
+
+// generate has errors like those of measure.Optimise.
+func (r route) generate(ctx context.Context, env *campaign.Env, bitcode []byte) ([]byte, error) {
+	out, err := env.Run(ctx, toolchain.Clang, bitcode, r.backFlags()...)
+	switch {
+	case err != nil || out.Status == 0:
+		return out.Stdout, err
+	case lastWords.MatchString(out.Stderr):
+		return nil, &worker.Failure{Kind: worker.Crash, Reason: "crashed", Stderr: out.Stderr}
+	}
+	return nil, fault.Inputf("%s", out.Stderr)
+}
+
+// stopAt makes a stop of a tool's error, unless the machine is at fault.
+func stopAt(tool toolchain.Component, err error) (*stop, error) {
+	switch failure := worker.AsFailure(err); {
+	case failure != nil && failure.Kind == worker.Crash:
+		return &stop{tool, failure}, nil
+	case failure != nil || fault.IsInput(err):
+		return &stop{tool: tool}, nil
+	}
+	return nil, err
 }
