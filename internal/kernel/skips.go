@@ -116,7 +116,7 @@ func (f *File) librarySkips() []campaign.Skip {
 func describeSkips(skips []campaign.Skip) (text string) {
 	for _, skip := range skips {
 		reason, _, _ := strings.Cut(skip.Reason, "\n")
-		text += "\n  skipped " + skip.What + ": " + reason
+		text += "\n  " + skip.What + ": " + reason
 	}
 	return text
 }

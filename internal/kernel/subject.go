@@ -90,12 +90,12 @@ func (r Request) choose(ctx context.Context, host *toolchain.Host, specs []manif
 		return slices.ContainsFunc(all, func(s *Subject) bool { return s.Kernel.Matches(name) })
 	}
 	if len(all) == 0 || r.Kernel != "" && !has(r.Kernel) {
-		return s, fault.Inputf("%s%s", noSuchKernel(r.Kernel, all), describeSkips(s.Skipped))
+		return s, fault.Inputf("%s", noSuchKernel(r.Kernel, all, s.Skipped))
 	}
 	for _, spec := range specs {
 		for _, name := range []manifest.Text{spec.Kernel, spec.Reference} {
 			if name.Given() && !has(name.Value) && (r.Kernel == "" || len(specs) == 1) {
-				return s, manifest.Errorf(spec.File, name.Line, "%s", noSuchKernel(name.Value, all))
+				return s, manifest.Errorf(spec.File, name.Line, "%s", noSuchKernel(name.Value, all, s.Skipped))
 			}
 		}
 	}
@@ -132,8 +132,11 @@ func (s *Subject) takeManifest(specs []manifest.Spec) bool {
 	return i >= 0
 }
 
-func noSuchKernel(name string, all []*Subject) string {
-	const hint = "A template counts only once it is instantiated: give its arguments, as in --kernel 'scan<float, 256>'."
+func noSuchKernel(name string, all []*Subject, skipped []campaign.Skip) string {
+	hint := "A template counts only once it is instantiated: give its arguments, as in --kernel 'scan<float, 256>'."
+	if len(skipped) > 0 {
+		hint = "Skipped:" + describeSkips(skipped)
+	}
 	if len(all) == 0 {
 		return "there is no kernel in the input. " + hint
 	}

@@ -2,7 +2,6 @@
 package frontend
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"embed"
@@ -17,7 +16,6 @@ import (
 
 	"github.com/irsift/irsift/internal/fault"
 	"github.com/irsift/irsift/internal/files"
-	"github.com/irsift/irsift/internal/prose"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/worker"
 )
@@ -37,8 +35,8 @@ type Unit struct {
 	SetAside int
 	// The rest is only known of the device side.
 	Dropped   []DroppedLaunch
-	Templates []Template // that the project's files define
-	TestsArch bool       // whether those mention __CUDA_ARCH__
+	Templates []Template // that the source and its own headers define
+	TestsArch bool       // whether the project's files mention __CUDA_ARCH__
 }
 
 // ownDir is what debug information and diagnostics call our temporary folder.
@@ -111,48 +109,20 @@ func (c *compilation) compileDevice(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	if err := c.checkDeclarations(ctx); err != nil {
+		return err
+	}
 	project, err := c.projectFiles(included)
 	if err != nil {
 		return err
 	}
-	c.Templates = kernelTemplates(project)
-	c.Dropped = c.droppedLaunches(c.Templates, project)
+	c.Templates = kernelTemplates(ownFiles(c.Path, project))
+	c.Dropped = c.droppedLaunches(project)
 	c.TestsArch = slices.ContainsFunc(project, func(f *editedFile) bool { return archMacro.Match(f.original) })
 	return c.checkDependence(ctx, project)
 }
 
-var (
-	archMacro    = regexp.MustCompile(`__CUDA_ARCH|\bNV_(IF_|DISPATCH_)`)
-	prerequisite = regexp.MustCompile(`(?:\\[ #]|[^\s])+`)
-)
-
-// projectFiles returns the source and its headers, but for those of the system, given clang's rule for make.
-func (c *compilation) projectFiles(rule string) (project []*editedFile, err error) {
-	text, err := os.ReadFile(rule)
-	if err != nil {
-		return nil, err
-	}
-	unescape := strings.NewReplacer(`\ `, " ", `\#`, "#", "$$", "$")
-	for _, word := range prerequisite.FindAllString(string(text), -1) {
-		path := unescape.Replace(word)
-		if !isRegular(path) || c.headerDirs.Has(path) {
-			continue
-		}
-		file, err := c.file(path)
-		if err != nil {
-			return nil, err
-		}
-		if !slices.Contains(project, file) {
-			project = append(project, file)
-		}
-	}
-	return project, nil
-}
-
-func isRegular(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
-}
+var archMacro = regexp.MustCompile(`__CUDA_ARCH|\bNV_(IF_|DISPATCH_)`)
 
 // noStandardLibrary matches the loss of the first header that ours include.
 var noStandardLibrary = regexp.MustCompile(`fatal error: '(cassert|climits)' file not found`)
@@ -236,72 +206,6 @@ func (c *compilation) findWrapper(ctx context.Context) error {
 	out, err := c.tools.Run(ctx, toolchain.Clang, nil, "-print-resource-dir")
 	c.wrapper = filepath.Join(strings.TrimSpace(string(out.Stdout)), "include", "__clang_cuda_runtime_wrapper.h")
 	return err
-}
-
-func (c *compilation) flags(output []string) ([]string, error) {
-	flags := []string{
-		"-std=gnu++17", "-w", "-ferror-limit=0", "-Wno-c++11-narrowing", "-Wno-register", "-Wno-address-of-temporary",
-		"-nocudainc", "-nocudalib", "-Xclang", "-target-sdk-version=12.8",
-		"-isystem", c.dir, "-idirafter", c.stubPath(""), "-include", "irsift_cuda.h",
-		"-ffile-prefix-map=" + c.dir + "=" + ownDir,
-	}
-	if c.toolkit.Root != "" {
-		flags = append(flags, "-isystem", c.toolkit.Include, "-isystem", filepath.Join(c.toolkit.Include, "cccl"))
-		// The wrapper includes "cuda.h" and others. Seen to lie among them, it gets those, and not a project's own.
-		among := filepath.Join(c.toolkit.Include, "irsift_wrapper.h")
-		flags = append(flags, "-Xclang", "-remap-file", "-Xclang", among+";"+c.wrapper, `-DIRSIFT_WRAPPER="`+among+`"`)
-	}
-	// Ours come after the user's, because the last one wins. -O2 without passes gives
-	// IR that can be inlined, and nvcc does not use the types of accesses for aliasing.
-	flags = slices.Concat(flags, c.nvccFlags(), c.Flags, c.arch.flags(), output, []string{
-		"-O2", "-Xclang", "-disable-llvm-passes", "-fno-strict-aliasing", "-fno-discard-value-names",
-		"-fno-strict-float-cast-overflow", // or clang folds (int)INFINITY to poison, where a GPU saturates
-		"-fdebug-compilation-dir=.", "-fuse-cuid=none", "-fno-color-diagnostics", "-o", "-",
-	})
-	if c.side == HostSide {
-		flags = append(flags, "--cuda-host-only")
-	} else {
-		flags = append(flags, "--cuda-device-only")
-	}
-	for _, file := range c.editedInOrder() {
-		if bytes.Equal(file.text, file.original) {
-			continue
-		}
-		edited := filepath.Join(c.dir, "edited", fmt.Sprint(file.number))
-		if err := files.Write(edited, file.text); err != nil {
-			return nil, err
-		}
-		flags = append(flags, "-Xclang", "-remap-file", "-Xclang", file.path+";"+edited)
-	}
-	if c.Builtin != nil {
-		return append(flags, "-x", "cuda", "-"), nil
-	}
-	return append(flags, "-x", "cuda", files.Input{Path: c.Path}.Operand()), nil
-}
-
-// nvccFlags returns the flags that make clang define and do what nvcc would.
-func (c *compilation) nvccFlags() (flags []string) {
-	for _, name := range c.Switches {
-		if flag := switchFlags[name]; flag != "" {
-			flags = append(flags, flag)
-		}
-	}
-	if c.NotNVCC {
-		return flags
-	}
-	if c.side == DeviceSide {
-		flags = append(flags, c.arch.deviceMacros()...)
-	}
-	numbers := []int{10 * c.arch.capability}
-	for _, name := range c.Archs {
-		if other, known := parseArch(name); known {
-			numbers = append(numbers, 10*other.capability)
-		}
-	}
-	slices.Sort(numbers)
-	version := c.toolkit.version()
-	return append(flags, "-D__CUDA_ARCH_LIST__="+prose.Join(slices.Compact(numbers), ","),
-		fmt.Sprint("-DIRSIFT_CUDA_MAJOR=", version/1000), fmt.Sprint("-DIRSIFT_CUDA_MINOR=", version%1000/10))
 }
 
 func (c *compilation) failure(diagnostics string) error {

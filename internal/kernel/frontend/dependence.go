@@ -54,6 +54,34 @@ func (c *compilation) checkDependence(ctx context.Context, project []*editedFile
 	return c.failure(strings.Join(problems, "\n"))
 }
 
+// checkDeclarations fails if one that was left out is device code after all, as a macro such as
+// HOST_DEVICE can hide. Without it, a kernel would vanish, or call another overload.
+func (c *compilation) checkDeclarations(ctx context.Context) error {
+	if !slices.ContainsFunc(c.cuts, func(cut cut) bool { return cut.isDeclaration }) {
+		return nil
+	}
+	out, err := c.clang(ctx, "-E", "-dM")
+	if err != nil {
+		return err
+	}
+	qualifiers := map[string]string{}
+	for _, keyword := range deviceKeywords {
+		qualifiers[keyword] = keyword
+	}
+	spread(qualifiers, macroDefinitions(out.Stdout))
+	causes := ""
+	for _, cut := range c.cuts {
+		head, _, _ := strings.Cut(cut.code, "{")
+		if _, isDevice := firstMentioned(qualifiers, head); isDevice && cut.isDeclaration {
+			causes += cut.cause.text
+		}
+	}
+	if causes != "" {
+		return c.failure(causes)
+	}
+	return nil
+}
+
 var lostMember = regexp.MustCompile(`/\*irsift_member (\d+)\*/`)
 
 func (c *compilation) lostMembers() (doubts []doubt) {

@@ -75,6 +75,7 @@ func TestWhatOnlyHostCodeMissesIsAccepted(t *testing.T) {
 		"the compiler's macro":     absent + strings.ReplaceAll(checked, "FAST", "__HIPCC__"),
 		"a term that cannot count": absent + "#if defined(FAST) && __CUDA_ARCH__ < 600\n" + plain + "#endif",
 		"a well-known library":     "#include <mpi.h>\n" + checked,
+		"NVIDIA's samples":         "#include <helper_cuda.h>\n" + checked,
 		"a member of a host class": absent + "struct Job { Handle handle; static const int n = 2; };\n__global__ void k(int *p) { *p = Job::n; }",
 		"a host method":            absent + "struct Job { int n; void save(File f); };\n__global__ void k(Job *p) { p[1].n = 1; }",
 	} {

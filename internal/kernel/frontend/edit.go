@@ -7,7 +7,9 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/irsift/irsift/internal/files"
 )
@@ -31,6 +33,36 @@ func (c *compilation) file(path string) (*editedFile, error) {
 		c.edited[key] = &editedFile{path: path, key: key, number: len(c.edited), text: text, original: text}
 	}
 	return c.edited[key], nil
+}
+
+var prerequisite = regexp.MustCompile(`(?:\\[ #]|\S)+`)
+
+// projectFiles returns the source and its headers, but for those of the system, given clang's rule for make.
+func (c *compilation) projectFiles(rule string) (project []*editedFile, err error) {
+	text, err := os.ReadFile(rule)
+	if err != nil {
+		return nil, err
+	}
+	unescape := strings.NewReplacer(`\ `, " ", `\#`, "#", "$$", "$")
+	for _, word := range prerequisite.FindAllString(string(text), -1) {
+		path := unescape.Replace(word)
+		if !isRegular(path) || c.headerDirs.Has(path) {
+			continue
+		}
+		file, err := c.file(path)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.Contains(project, file) {
+			project = append(project, file)
+		}
+	}
+	return project, nil
+}
+
+func isRegular(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
 }
 
 func (c *compilation) editedInOrder() []*editedFile {

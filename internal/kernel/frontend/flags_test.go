@@ -117,6 +117,7 @@ func TestNVCCFlagsReadBackAlike(t *testing.T) {
 }
 
 func TestMacrosOfNVCC(t *testing.T) {
+	t.Parallel()
 	for flags, condition := range map[string]string{
 		"":              "__NVCC__ && __CUDACC_VER_MAJOR__ == 12 && __CUDACC_VER_MINOR__ == 0 && __CUDA_ARCH_LIST__ == 800",
 		"-lineinfo":     "!__CUDACC_DEBUG__ && !__CUDACC_RDC__ && !__CUDACC_EXTENDED_LAMBDA__ && !__CUDA_ARCH_FAMILY_SPECIFIC__",

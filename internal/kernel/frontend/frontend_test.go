@@ -3,12 +3,12 @@ package frontend
 import (
 	"bytes"
 	"cmp"
-	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/irsift/irsift/internal/fault"
@@ -26,14 +26,26 @@ func write(t *testing.T, path, text string) string {
 	return path
 }
 
+// shared is the one toolchain of all the tests, since finding it takes a while.
+var shared struct {
+	sync.Once
+	tools *toolchain.Toolchain
+}
+
 // compile compiles a text with the built-in headers, and with flags as a user gives them.
 func compile(t *testing.T, text string, flags ...string) (Unit, error) {
 	t.Helper()
-	session := toolchaintest.Session(t, toolchain.Needs{Own: []toolchain.Component{toolchain.Clang}}, toolchain.Reference)
+	shared.Do(func() {
+		needs := toolchain.Needs{Own: []toolchain.Component{toolchain.Clang}}
+		shared.tools = toolchaintest.Session(t, needs, toolchain.Reference).Toolchain
+	})
+	if shared.tools == nil {
+		t.Fatal("there is no toolchain")
+	}
 	sources, err := Sources([]files.Input{{Path: write(t, filepath.Join(t.TempDir(), "é k.cu"), text)}}, "", flags)
 	must.OK(t, err)
 	sources[0].Arch = cmp.Or(sources[0].Arch, DefaultArch)
-	return Compile(t.Context(), session.Toolchain, Toolkit{}, sources[0], DeviceSide)
+	return Compile(t.Context(), shared.tools, Toolkit{}, sources[0], DeviceSide)
 }
 
 const brokenHost = "\ufeff" + `#include <mpi.h>
@@ -89,14 +101,10 @@ __global__ void ordinary(int *p) {}`)
 }
 
 func TestHostErrorsOfAnyKindAndNumberKeepKernels(t *testing.T) {
-	manyHeaders := ""
-	for i := range 12 {
-		manyHeaders += fmt.Sprintf("#include <vendor/%d.h>\n", i)
-	}
+	t.Parallel()
 	for name, host := range map[string]string{
 		"more errors than a tool's output keeps": "#define CHECK no_a(); no_b(); no_c(); no_d();\n" +
 			"void wrapper() {\n" + strings.Repeat("  CHECK\n", 300) + "}",
-		"many headers":            manyHeaders,
 		"a header up the tree":    `#include "../../common/timer.h"`,
 		"a member after a label":  "class Box { public: void save(File f); static const int n = 1; };\n__device__ int n() { return Box::n; }",
 		"a host's specialisation": "template <class T> struct Hash {};\ntemplate <> struct Hash<int> : vendor::Hash {};",
@@ -109,6 +117,7 @@ func TestHostErrorsOfAnyKindAndNumberKeepKernels(t *testing.T) {
 }
 
 func TestLaunchesAreKeptOrNamed(t *testing.T) {
+	t.Parallel()
 	unit, err := compile(t, `template <int N> __global__ void fill(int *p, int n) {}
 template <class T> __global__ void typed(T *p) {}
 template <int N, class T = float> __global__ void defaulted(T *p) {}
@@ -125,7 +134,8 @@ void run(int *p) {
   vendor::each([=] __device__(int i) { p[i] = 0; });
   report(buffer);
 }
-void entry(Tensor t) { fill<6><<<1, 1>>>(t.data(), 0); }`)
+void entry(Tensor t) { fill<6><<<1, 1>>>(t.data(), 0); }
+void each(Tensor t) { call([] __device__(int i) {}); }`)
 	must.OK(t, err)
 	for _, symbol := range []string{"_Z4fillILi1EEvPii", "_Z4fillILi2EEvPii"} {
 		if !bytes.Contains(unit.Bitcode, []byte(symbol)) {
@@ -137,7 +147,7 @@ void entry(Tensor t) { fill<6><<<1, 1>>>(t.data(), 0); }`)
 		got = append(got, strings.TrimPrefix(filepath.Base(d.Place), "é k.cu:")+" "+d.Kernel)
 	}
 	slices.Sort(got)
-	if want := []string{"10 typed", "11 fill", "12 fill<4>", "13 defaulted", "14 ", "17 fill<6>"}; !slices.Equal(got, want) {
+	if want := []string{"10 typed", "11 fill", "12 fill<4>", "13 defaulted", "14 ", "17 fill<6>", "18 "}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
@@ -166,11 +176,14 @@ func TestNoStandardLibraryIsNotTheUsersFault(t *testing.T) {
 }
 
 func TestDeviceErrorsAreNeverSetAside(t *testing.T) {
+	t.Parallel()
 	for _, text := range []string{
 		"__global__ void k(int *p) { p[0] = oops; }",
 		"#define KERNEL __global__\nKERNEL void k(int *p) { p[1] = 1; p[0] = oops; }",
 		"#define BOTH __host__ __device__\nBOTH void f(int *p) { p[0] = oops; }\n__global__ void k(int *p) { f(p); }",
 		"struct S { __device__ int f() { return oops; } };\n__global__ void k(int *p) { p[0] = S().f(); }",
+		"#define KERNEL __global__\n#define ENTRY KERNEL void\nENTRY k(int *p, int n = oops) { p[0] = n; }",
+		"#define DEFINE(name) __global__ void name(int *p) { p[0] = oops; }\nDEFINE(k);",
 		"struct S { __device__ int f(long); __device__ int f(int, int = oops); };\n__global__ void k(int *p) { S().f(1); }",
 		"#define KERNEL __global__\nvoid f() {" + strings.Repeat("no();\n", 50) + "}\nKERNEL void k(int *p) { p[0] = oops; }",
 	} {

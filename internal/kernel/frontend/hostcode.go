@@ -27,7 +27,8 @@ const (
 var (
 	diagnosticLine = regexp.MustCompile(`(?m)^(.+?):(\d+):(\d+): (?:fatal )?(error|note): (.*)$`)
 	missingHeader  = regexp.MustCompile(`^'(.+?)' file not found`)
-	deviceKeyword  = regexp.MustCompile(`\b__(global|device|constant|shared)__\b`)
+	deviceKeywords = []string{"__global__", "__device__", "__constant__", "__shared__"}
+	deviceKeyword  = regexp.MustCompile(`\b(` + strings.Join(deviceKeywords, "|") + `)\b`)
 	standIn        = regexp.MustCompile(`^irsift_host_only\(/\*(\d+)\*/\);`) // with its index in compilation.cuts
 )
 
@@ -36,6 +37,8 @@ type cut struct {
 	place string // file:line
 	code  string // with no comments or literals
 	cause diagnostic
+	// isDeclaration is set if it lay outside all functions.
+	isDeclaration bool
 	// launched is set if the code was only an argument, of a launch of that kernel.
 	launched string
 }
@@ -176,7 +179,8 @@ func (c *cutter) cutAt(offset int, cause diagnostic) bool {
 	}
 	if match := standIn.FindSubmatch(c.file.text[offset:]); match != nil && strings.HasPrefix(cause.message, "a type specifier") {
 		number, _ := strconv.Atoi(string(match[1])) // they are digits
-		return c.dropMember(offset, offset+len(match[0]), number)
+		c.dropMember(offset, offset+len(match[0]), number)
+		return true
 	}
 	s := c.hostSpan(offset)
 	switch {
@@ -184,6 +188,7 @@ func (c *cutter) cutAt(offset int, cause diagnostic) bool {
 		return false
 	case s.depth == 0:
 		c.cutDeclaration(s, offset, cause)
+		c.cuts[len(c.cuts)-1].isDeclaration = true
 	case !c.keepLaunch(s, offset, cause):
 		c.replace(s.start, s.end, fmt.Sprintf("irsift_host_only(/*%d*/);", len(c.cuts)), cause)
 	}
@@ -209,17 +214,14 @@ var (
 
 // dropMember removes a stand-in from among the members of a class, where a statement is out of
 // place. If the member was part of the class's layout, it leaves a mark for checkDependence.
-func (c *cutter) dropMember(start, end, number int) bool {
+func (c *cutter) dropMember(start, end, number int) {
+	c.cuts[number].isDeclaration = true
 	member := c.cuts[number]
-	if deviceKeyword.MatchString(member.code) { // without it, device code might call another overload
-		return false
-	}
 	mark := ""
 	if strings.Contains(member.code, "virtual") || !takesNoRoom.MatchString(notInDeclarator.ReplaceAllString(member.code, "")) {
 		mark = fmt.Sprintf("/*irsift_member %d*/", number)
 	}
 	c.edits = append(c.edits, edit{start, end, mark})
-	return true
 }
 
 // specialisation matches one of a class or of a variable, up to the end of its template arguments.
@@ -256,7 +258,9 @@ func (c *cutter) hostSpan(offset int) span {
 			return s
 		}
 	}
-	if deviceKeyword.Match(c.code[outermost.start:outermost.end]) {
+	// A host function may go with its device lambdas, but not a class with its device methods.
+	isFunction := bytes.Contains(notInDeclarator.ReplaceAll(head, nil), []byte("("))
+	if !isFunction && deviceKeyword.Match(c.code[outermost.start:outermost.end]) {
 		return span{}
 	}
 	return outermost

@@ -103,10 +103,11 @@ type DroppedLaunch struct {
 	Message string // of the error
 }
 
-func (c *compilation) droppedLaunches(templates []Template, project []*editedFile) (dropped []DroppedLaunch) {
+func (c *compilation) droppedLaunches(project []*editedFile) (dropped []DroppedLaunch) {
 	if len(c.cuts) == 0 {
 		return nil
 	}
+	templates := kernelTemplates(project)
 	leadsTo := launchers(templates, project)
 	for _, cut := range c.cuts {
 		kernel, found := firstMentioned(leadsTo, cut.code)
@@ -143,19 +144,8 @@ func launchers(templates []Template, project []*editedFile) map[string]string {
 			}
 		}
 		all = append(all, genericDefinitions(code)...)
-		for _, line := range directiveLines(file.original) {
-			if name, body := line.definition(); name != "" {
-				all = append(all, definition{name, body})
-			}
-		}
+		all = append(all, macroDefinitions(file.original)...)
 	}
-	for before := -1; before < len(leadsTo); {
-		before = len(leadsTo)
-		for _, d := range all {
-			if kernel, found := firstMentioned(leadsTo, d.body); found && leadsTo[d.name] == "" {
-				leadsTo[d.name] = kernel
-			}
-		}
-	}
+	spread(leadsTo, all)
 	return leadsTo
 }

@@ -26,6 +26,8 @@ var libraries = []library{
 	newLibrary(`(cublas|cufft|curand|cusolver|cusparse)(_v2|_api|_kernel|Lt|Xt|Dn|Sp)?\.h|cudnn(_frontend)?\.h`,
 		`CU(DA|BLAS|FFT|RAND|SOLVER|SPARSE|DNN)`),
 	newLibrary(`nccl\.h|nvml\.h|nvrtc\.h|npp[is]?\.h|nvToolsExt\w*\.h|nvtx3/.*`, `NCCL|NVML|NVRTC|NPP|NVTX`),
+	newLibrary(`helper_(cuda|cuda_drvapi|cusolver|functions|gl|image|math|string|timer)\.h`, // of NVIDIA's samples
+		`(MIN|MAX|EXIT_WAIVED|checkCudaErrors|getLastCudaError)$|(COMMON_)?HELPER_`),
 	newLibrary(`mpi\.h|omp\.h`, `O?MPI|OPEN_MPI|K?O?MP_`),
 	newLibrary(`GL(UT|FW)?/.*|OpenGL/.*`, `GL|FREEGLUT`),
 	newLibrary(`torch/.*|ATen/.*|c10/.*`, `TORCH_|AT_|C10_|CAFFE2_`),
@@ -150,14 +152,11 @@ func (c *compilation) noteUnknown(s survey, t *term, text string, missing []stri
 // spreadUnknown adds the terms that test an unknown macro's default, or a macro
 // that is made from it, and those in branches that the preprocessor did not take.
 func (c *compilation) spreadUnknown(s survey, terms []*term, project []*editedFile) {
+	var macros []definition
 	for _, file := range project {
-		for _, line := range directiveLines(file.text) {
-			name, body := line.definition()
-			if macro, found := firstMentioned(s.macros, body); found && s.macros[name].name == "" {
-				s.macros[name] = macro
-			}
-		}
+		macros = append(macros, macroDefinitions(file.text)...)
 	}
+	spread(s.macros, macros)
 	for _, t := range terms {
 		macro, found := firstMentioned(s.macros, t.text)
 		if found && len(s.missingAt[t]) > 0 && !s.isUnknown(t) {
@@ -169,15 +168,6 @@ func (c *compilation) spreadUnknown(s survey, terms []*term, project []*editedFi
 			c.noteUnknown(s, t, t.text, c.Missing)
 		}
 	}
-}
-
-func firstMentioned[T any](byName map[string]T, text string) (value T, found bool) {
-	for _, name := range identifier.FindAllString(text, -1) {
-		if value, found = byName[name]; found {
-			break
-		}
-	}
-	return value, found
 }
 
 func (s survey) isUnknown(t *term) bool { return s.unknown[t].name != "" }

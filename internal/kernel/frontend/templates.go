@@ -4,9 +4,12 @@ package frontend
 
 import (
 	"bytes"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/irsift/irsift/internal/files"
 )
 
 var (
@@ -15,8 +18,6 @@ var (
 	// templateHeader allows for two levels of angle brackets inside its own.
 	templateHeader = regexp.MustCompile(`\btemplate\s*<((?:[^<>;]|<(?:[^<>;]|<[^<>;]*>)*>)*)>`)
 	classKeyword   = regexp.MustCompile(`^\s*(?:struct|class|union)\s+(\w+)`)
-	functionName   = regexp.MustCompile(`\b([A-Za-z]\w*)\s*\(`)
-	genericLambda  = regexp.MustCompile(`\bauto\s+(\w+)\s*=\s*\[[^\]]*\]\s*(?:<|\([^)]*\bauto\b)`)
 )
 
 // A Template is a kernel template.
@@ -24,6 +25,16 @@ type Template struct {
 	Name       string
 	Parameters string // "class T, int N"
 	Place      string // file:line
+}
+
+// ownFiles returns the source, and the headers that lie beside it or have its name. Others
+// are likely a library's, of whose templates nobody uses more than a few.
+func ownFiles(source string, project []*editedFile) []*editedFile {
+	stem := func(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
+	dir := filepath.Dir(files.Canonical(source))
+	return slices.DeleteFunc(slices.Clone(project), func(f *editedFile) bool {
+		return filepath.Dir(f.key) != dir && stem(f.path) != stem(source)
+	})
 }
 
 func kernelTemplates(project []*editedFile) (templates []Template) {
@@ -46,47 +57,4 @@ func kernelTemplates(project []*editedFile) (templates []Template) {
 		}
 	}
 	return templates
-}
-
-// A definition is code that is compiled only where its name is used.
-type definition struct{ name, body string }
-
-// genericDefinitions returns the templates of functions and classes, and the generic lambdas that have names.
-func genericDefinitions(code []byte) (all []definition) {
-	for _, at := range templateHeader.FindAllIndex(code, -1) {
-		head, body := headAndBody(code[at[1]:])
-		name := classKeyword.FindSubmatch(head)
-		if name == nil {
-			name = functionName.FindSubmatch(head)
-		}
-		if name != nil && body != "" {
-			all = append(all, definition{string(name[1]), body})
-		}
-	}
-	for _, at := range genericLambda.FindAllSubmatchIndex(code, -1) {
-		_, body := headAndBody(code[at[1]:])
-		all = append(all, definition{string(code[at[2]:at[3]]), body})
-	}
-	return all
-}
-
-// headAndBody returns what comes before the first braces, and what they hold. A mere declaration has neither.
-func headAndBody(code []byte) (head []byte, body string) {
-	open := bytes.IndexAny(code, "{;")
-	if open < 0 || code[open] == ';' {
-		return nil, ""
-	}
-	depth := 0
-	for i, char := range code[open:] {
-		switch char {
-		case '{':
-			depth++
-		case '}':
-			depth--
-		}
-		if depth == 0 {
-			return code[:open], string(code[open : open+i])
-		}
-	}
-	return code[:open], string(code[open:])
 }

@@ -1,0 +1,85 @@
+package frontend
+
+import (
+	"bytes"
+	"regexp"
+)
+
+// A definition is code that is compiled only where its name is used.
+type definition struct{ name, body string }
+
+// spread gives each definition that mentions one of the names, however indirectly, the value of that name.
+func spread[T any](byName map[string]T, definitions []definition) {
+	for before := -1; before < len(byName); {
+		before = len(byName)
+		for _, d := range definitions {
+			value, found := firstMentioned(byName, d.body)
+			if _, known := byName[d.name]; found && !known {
+				byName[d.name] = value
+			}
+		}
+	}
+}
+
+func firstMentioned[T any](byName map[string]T, text string) (value T, found bool) {
+	for _, name := range identifier.FindAllString(text, -1) {
+		if value, found = byName[name]; found {
+			break
+		}
+	}
+	return value, found
+}
+
+func macroDefinitions(text []byte) (all []definition) {
+	for _, line := range directiveLines(text) {
+		if name, body := line.definition(); name != "" {
+			all = append(all, definition{name, body})
+		}
+	}
+	return all
+}
+
+var (
+	functionName  = regexp.MustCompile(`\b([A-Za-z]\w*)\s*\(`)
+	genericLambda = regexp.MustCompile(`\bauto\s+(\w+)\s*=\s*\[[^\]]*\]\s*(?:<|\([^)]*\bauto\b)`)
+)
+
+// genericDefinitions returns the templates of functions and classes, and the generic lambdas that have names.
+func genericDefinitions(code []byte) (all []definition) {
+	for _, at := range templateHeader.FindAllIndex(code, -1) {
+		head, body := headAndBody(code[at[1]:])
+		name := classKeyword.FindSubmatch(head)
+		if name == nil {
+			name = functionName.FindSubmatch(head)
+		}
+		if name != nil && body != "" {
+			all = append(all, definition{string(name[1]), body})
+		}
+	}
+	for _, at := range genericLambda.FindAllSubmatchIndex(code, -1) {
+		_, body := headAndBody(code[at[1]:])
+		all = append(all, definition{string(code[at[2]:at[3]]), body})
+	}
+	return all
+}
+
+// headAndBody returns what comes before the first braces, and what they hold. A mere declaration has neither.
+func headAndBody(code []byte) (head []byte, body string) {
+	open := bytes.IndexAny(code, "{;")
+	if open < 0 || code[open] == ';' {
+		return nil, ""
+	}
+	depth := 0
+	for i, char := range code[open:] {
+		switch char {
+		case '{':
+			depth++
+		case '}':
+			depth--
+		}
+		if depth == 0 {
+			return code[:open], string(code[open : open+i])
+		}
+	}
+	return code[:open], string(code[open:])
+}
