@@ -8,7 +8,7 @@ import (
 
 var (
 	// userInfo matches all before a URL's last @, however a password is punctuated. Without a scheme it takes a colon.
-	userInfo = regexp.MustCompile(`(?s)://(.+@)|^(?:-[\w-]+=)?([^/:]+:.+@)`)
+	userInfo = regexp.MustCompile(`(?s)://(.+@)|^(?:-[\w-]+=)?([^/:]+:[^/].*@)`)
 	// nkeySeed matches a NATS user's private key, given in place of the file that holds it.
 	nkeySeed = regexp.MustCompile(`SU[A-Z2-7]{56}`)
 )
