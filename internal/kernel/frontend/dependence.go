@@ -1,9 +1,9 @@
 package frontend
 
 // Device code can depend on what is missing and still compile: through a conditional
-// on a macro that is not defined, or through a struct that has lost a member. Both are
-// judged by experiment. The file is compiled as it might have been, and its device code
-// must come out the same.
+// on a macro that is not defined, an #include in the middle of a declaration, or a struct
+// that has lost a member. All are judged by experiment. The file is compiled as it might
+// have been, and its device code must come out the same.
 
 import (
 	"context"
@@ -33,6 +33,7 @@ func (c *compilation) checkDependence(ctx context.Context, project []*editedFile
 		}
 		for _, file := range project {
 			doubts = append(doubts, s.doubts(file, s.conditionals[file])...)
+			doubts = append(doubts, c.innerIncludes(file)...)
 		}
 	}
 	doubts = append(doubts, c.lostMembers()...)
@@ -82,6 +83,25 @@ func (c *compilation) checkDeclarations(ctx context.Context) error {
 	return nil
 }
 
+// innerIncludes returns a doubt for each missing header that is part of a declaration, as a table's values may be.
+func (c *compilation) innerIncludes(file *editedFile) (doubts []doubt) {
+	for _, line := range directiveLines(file.text) {
+		header := strings.Trim(line.rest, `"<>`)
+		if line.name != "include" || !slices.Contains(c.Missing, header) {
+			continue
+		}
+		if len(spansAround(codeOnly(file.text), line.start)) > 0 {
+			problem := fmt.Sprintf("%s: error: device code includes the missing header %s", file.place(line.start), header)
+			content := edit{line.start, line.end, filler(line.start)}
+			doubts = append(doubts, doubt{file, problem, [][]edit{{content}}})
+		}
+	}
+	return doubts
+}
+
+// filler returns a declaration that changes any function or struct that holds it, and is an error elsewhere.
+func filler(unique int) string { return fmt.Sprintf("char irsift_filler_%d[1021];", unique) }
+
 var lostMember = regexp.MustCompile(`/\*irsift_member (\d+)\*/`)
 
 func (c *compilation) lostMembers() (doubts []doubt) {
@@ -90,7 +110,7 @@ func (c *compilation) lostMembers() (doubts []doubt) {
 			number, _ := strconv.Atoi(string(file.text[at[2]:at[3]])) // they are digits
 			lost := c.cuts[number]
 			problem := fmt.Sprintf("%s: error: device code depends on this member, which does not compile: %s", lost.place, lost.cause.message)
-			member := edit{at[0], at[1], fmt.Sprintf("char irsift_member_%d[1021];", number)}
+			member := edit{at[0], at[1], filler(at[0])}
 			doubts = append(doubts, doubt{file, problem, [][]edit{{member}}})
 		}
 	}

@@ -36,6 +36,8 @@ func TestDeviceCodeThatDependsOnWhatIsMissingIsRefused(t *testing.T) {
 			"the macro WIDE",
 		},
 		"a library's own macro": {"#include <nccl.h>\n" + strings.ReplaceAll(checked, "FAST", "NCCL_MAJOR"), "the missing header nccl.h"},
+		"a kernel's body":       {"__global__ void k(int *p) {\n" + absent + "}", "k.cu:2: error: device code includes the missing header config.h"},
+		"a table":               {"const int table[4] = {\n" + absent + "};\n__global__ void k(int *p) { *p = table[1]; }", "includes the missing header"},
 		"a member": {
 			absent + "struct Job { Handle handle; int n; };\n__global__ void k(Job *p) { p[1].n = 1; }",
 			"k.cu:2: error: device code depends on this member, which does not compile: unknown type name 'Handle'",
@@ -77,6 +79,7 @@ func TestWhatOnlyHostCodeMissesIsAccepted(t *testing.T) {
 		"a well-known library":     "#include <mpi.h>\n" + checked,
 		"NVIDIA's samples":         "#include <helper_cuda.h>\n" + checked,
 		"a member of a host class": absent + "struct Job { Handle handle; static const int n = 2; };\n__global__ void k(int *p) { *p = Job::n; }",
+		"a host table":             "int table[4] = {\n" + absent + "};\n" + plain,
 		"a host method":            absent + "struct Job { int n; void save(File f); };\n__global__ void k(Job *p) { p[1].n = 1; }",
 	} {
 		t.Run(name, func(t *testing.T) {
