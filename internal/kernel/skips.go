@@ -51,23 +51,27 @@ func skipOf(what, format string, args ...any) campaign.Skip {
 
 func (f *File) headerSkips() (skips []campaign.Skip) {
 	for _, header := range f.compiled.Missing {
-		skips = append(skips, skipOf("the header "+header, "not found, and taken as empty; pass its folder with -I after `--`"))
+		skips = append(skips, skipOf("the header "+header,
+			"not found, and taken as empty; pass its folder with -I after `--`"))
 	}
 	return skips
 }
 
 func (f *File) flagSkips(onGPU bool) (skips []campaign.Skip) {
 	for _, unsupported := range f.UnsupportedSwitches() {
-		skips = append(skips, skipOf("the flag "+unsupported.Name, "unsupported, so the kernels are tested without it: %s", unsupported.Instead))
+		skips = append(skips, skipOf("the flag "+unsupported.Name,
+			"unsupported, so the kernels are tested without it: %s", unsupported.Instead))
 	}
-	others := slices.DeleteFunc(slices.Clone(f.Archs), func(arch string) bool { return arch == f.Arch || arch == "native" && onGPU })
+	isTested := func(arch string) bool { return arch == f.Arch || arch == "native" && onGPU }
+	others := slices.DeleteFunc(slices.Clone(f.Archs), isTested)
 	if len(others) > 0 && f.compiled.TestsArch {
 		skips = append(skips, skipOf(f.Path+" for "+strings.Join(others, ", "),
 			"its code depends on the architecture, and only %s is tested; choose one with --arch", f.Arch))
 	}
 	if f.OtherCommands > 0 {
 		skips = append(skips, skipOf(f.Path+" under "+prose.Plural(f.OtherCommands, "other command"),
-			"the build compiles it with different flags, and only the first are tested; pass others after `--`, without -p"))
+			"the build compiles it with different flags, and only the first are tested; "+
+				"pass others after `--`, without -p"))
 	}
 	return skips
 }
@@ -87,7 +91,8 @@ func (f *File) templateSkips(all []abi.Kernel, asked string) (skips []campaign.S
 	for _, t := range f.compiled.Templates {
 		if isAsked(t.Name) && !hasKernel(all, t.Name) {
 			skips = append(skips, skipOf("the kernel template "+t.Name+" at "+t.Place,
-				"nothing instantiates it; to test it, name it in --kernel or a manifest, with arguments for <%s>", t.Parameters))
+				"nothing instantiates it; to test it, name it in --kernel or a manifest, with arguments for <%s>",
+				t.Parameters))
 		}
 	}
 	return skips

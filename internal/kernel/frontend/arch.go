@@ -13,7 +13,9 @@ import (
 const DefaultArch = "sm_80"
 
 // capabilities are the compute capabilities that irsift compiles for, in order.
-var capabilities = []int{30, 32, 35, 37, 50, 52, 53, 60, 61, 62, 70, 72, 75, 80, 86, 87, 88, 89, 90, 100, 101, 103, 110, 120, 121}
+var capabilities = []int{
+	30, 32, 35, 37, 50, 52, 53, 60, 61, 62, 70, 72, 75, 80, 86, 87, 88, 89, 90, 100, 101, 103, 110, 120, 121,
+}
 
 // An arch is a name such as sm_90a, taken apart.
 type arch struct {

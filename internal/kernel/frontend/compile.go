@@ -86,7 +86,8 @@ func Compile(ctx context.Context, tools *toolchain.Toolchain, toolkit Toolkit, s
 		return Unit{}, err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	c := &compilation{Source: source, tools: tools, toolkit: toolkit, dir: dir, side: side, edited: map[string]*editedFile{}}
+	c := &compilation{Source: source, tools: tools, toolkit: toolkit, dir: dir, side: side}
+	c.edited = map[string]*editedFile{}
 	c.arch, _ = parseArch(source.Arch)
 	c.headerDirs = append(HeaderDirs(tools, toolkit), dir)
 	if err := errors.Join(c.copyHeaders(), c.openMain(), c.findWrapper(ctx)); err != nil {

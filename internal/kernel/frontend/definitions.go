@@ -40,6 +40,7 @@ func macroDefinitions(text []byte) (all []definition) {
 }
 
 var (
+	classKeyword  = regexp.MustCompile(`^\s*(?:struct|class|union)\s+(\w+)`)
 	functionName  = regexp.MustCompile(`\b([A-Za-z]\w*)\s*\(`)
 	genericLambda = regexp.MustCompile(`\bauto\s+(\w+)\s*=\s*\[[^\]]*\]\s*(?:<|\([^)]*\bauto\b)`)
 )

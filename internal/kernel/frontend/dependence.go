@@ -91,7 +91,7 @@ func (c *compilation) innerIncludes(file *editedFile) (doubts []doubt) {
 			continue
 		}
 		if len(spansAround(codeOnly(file.text), line.start)) > 0 {
-			problem := fmt.Sprintf("%s: error: device code includes the missing header %s", file.place(line.start), header)
+			problem := file.place(line.start) + ": error: device code includes the missing header " + header
 			content := edit{line.start, line.end, filler(line.start)}
 			doubts = append(doubts, doubt{file, problem, [][]edit{{content}}})
 		}
@@ -109,7 +109,8 @@ func (c *compilation) lostMembers() (doubts []doubt) {
 		for _, at := range lostMember.FindAllSubmatchIndex(file.text, -1) {
 			number, _ := strconv.Atoi(string(file.text[at[2]:at[3]])) // they are digits
 			lost := c.cuts[number]
-			problem := fmt.Sprintf("%s: error: device code depends on this member, which does not compile: %s", lost.place, lost.cause.message)
+			problem := fmt.Sprintf("%s: error: device code depends on this member, which does not compile: %s",
+				lost.place, lost.cause.message)
 			member := edit{at[0], at[1], filler(at[0])}
 			doubts = append(doubts, doubt{file, problem, [][]edit{{member}}})
 		}
@@ -165,6 +166,6 @@ func (c *compilation) deviceCode(ctx context.Context, doubts []doubt, variant in
 		file.apply(edits)
 	}
 	text, err := trial.compile(ctx, "-emit-llvm", "-S", "-g0")
-	lines := slices.DeleteFunc(strings.Split(string(text), "\n"), func(line string) bool { return strings.HasPrefix(line, "!") })
-	return strings.Join(lines, "\n"), err
+	isMetadata := func(line string) bool { return strings.HasPrefix(line, "!") }
+	return strings.Join(slices.DeleteFunc(strings.Split(string(text), "\n"), isMetadata), "\n"), err
 }

@@ -132,16 +132,15 @@ var macroDefinition = regexp.MustCompile(`^[A-Za-z_]\w*($|=|\([^)]*\))`)
 // such as -DSIZES=1,2 or a path with a comma in its name, is one item, as for clang.
 func (l *commandLine) items(opt *option, value string) []string {
 	items := splitList(value)
-	isList := l.dialect != clangDialect
-	if opt.kind == macroOption {
-		isList = isList && !slices.ContainsFunc(items, func(item string) bool { return !macroDefinition.MatchString(item) })
-	} else {
-		isList = isList && !exists(within(l.dir, value))
-	}
-	if !isList {
+	isNoMacro := func(item string) bool { return !macroDefinition.MatchString(item) }
+	switch {
+	case l.dialect == clangDialect,
+		opt.kind == macroOption && slices.ContainsFunc(items, isNoMacro),
+		opt.kind != macroOption && exists(within(l.dir, value)):
 		return []string{value}
+	default:
+		return items
 	}
-	return items
 }
 
 var listItem = regexp.MustCompile(`(?s)(?:\\.|"(?:\\.|[^"\\])*"|[^,])+`)
@@ -194,6 +193,6 @@ func (s *Source) setArchs(names []string) {
 // setSwitch replaces any earlier value of the switch.
 func (s *Source) setSwitch(flag string) {
 	name, _, _ := strings.Cut(flag, "=")
-	s.Switches = slices.DeleteFunc(s.Switches, func(old string) bool { return old == name || strings.HasPrefix(old, name+"=") })
-	s.Switches = append(s.Switches, flag)
+	isEarlier := func(old string) bool { return old == name || strings.HasPrefix(old, name+"=") }
+	s.Switches = append(slices.DeleteFunc(s.Switches, isEarlier), flag)
 }

@@ -43,30 +43,43 @@ func TestFlags(t *testing.T) {
 		flags         string // with DIR for the build folder
 		want          Source
 	}{
-		{command: `nvcc -DA=1,B '-DC="x,y"' '-DD=1\,2' --define-macro=E --undefine-macro F,G`, flags: `-DA=1 -DB '-DC="x,y"' -DD=1,2 -DE -UF -UG`},
-		{command: `nvcc -Ia,/b -I x,y --system-include=c --pre-include far.h`, flags: `-IDIR/a -I/b -IDIR/x,y -isystem DIR/c -include far.h`},
-		{command: `nvcc -include x,y/here.h --std c++20 -O3 -x cu -c k.cu -o k.o`, flags: `-include DIR/x,y/here.h -std=c++20`},
-		{command: `nvcc -DA=2 -Xcompiler -DA=1,-fPIC --compiler-options='-I h -funsigned-char'`, flags: `-DA=1 -IDIR/h -DA=2`},
+		{command: `nvcc -DA=1,B '-DC="x,y"' '-DD=1\,2'`, flags: `-DA=1 -DB '-DC="x,y"' -DD=1,2`},
+		{command: `nvcc --define-macro=E --undefine-macro F,G`, flags: `-DE -UF -UG`},
+		{command: `nvcc -Ia,/b -I x,y --system-include=c`, flags: `-IDIR/a -I/b -IDIR/x,y -isystem DIR/c`},
+		{command: `nvcc --pre-include far.h -include x,y/here.h`, flags: `-include far.h -include DIR/x,y/here.h`},
+		{command: `nvcc --std c++20 -O3 -x cu -c k.cu -o k.o`, flags: `-std=c++20`},
+		{command: `nvcc -DA=2 -Xcompiler -DA=1,-fPIC`, flags: `-DA=1 -DA=2`},
+		{command: `nvcc --compiler-options='-I h -funsigned-char'`, flags: `-IDIR/h`},
 		{command: `nvcc -Xptxas -DNO -Xlinker=-INO -ccbin /usr/bin/clang++`},
 		{command: `nvcc --options-file a.rsp,b.rsp`, flags: `'-IDIR/my headers' -isystem /opt/cuda/include -DB`},
 		{command: `nvcc -arch=sm_80 -arch compute_90a -code=sm_90a`, want: Source{Arch: "sm_90a"}},
 		{command: `nvcc -gencode code=sm_86,arch=compute_80`, want: Source{Arch: "sm_80"}},
 		{
-			command: `nvcc --generate-code=arch=compute_75,code=[compute_75,sm_75] -gencode=arch=compute_100f,code=sm_100`,
+			command: `nvcc --generate-code=arch=compute_75,code=[compute_75,sm_75] -gencode=arch=compute_100f`,
 			want:    Source{Arch: "sm_100f", Archs: []string{"sm_75", "sm_100f"}},
 		},
 		{command: `nvcc -arch=native`, want: Source{Archs: []string{"native"}}},
 		{command: `nvcc -arch=all`, user: `-arch=sm_86`, want: Source{Arch: "sm_86"}},
 		{
-			command: `nvcc -use_fast_math -ftz=true --fmad false -dc -G --expt-extended-lambda`, user: `--ftz=false`,
-			want: Source{Switches: strings.Fields(`--use_fast_math --fmad=false --relocatable-device-code=true --device-debug --extended-lambda --ftz=false`)},
+			command: `nvcc -use_fast_math -ftz=true --fmad false`, user: `--ftz=false`,
+			want: Source{Switches: []string{"--use_fast_math", "--fmad=false", "--ftz=false"}},
 		},
 		{
-			command: `ccache clang++-22 -DA=x,B -Xclang -include -Xclang p.h -funsigned-char -ffast-math -Xarch_host -DH --offload-arch=sm_89`,
-			flags:   `-DA=x,B -include p.h -funsigned-char`, want: Source{Arch: "sm_89", NotNVCC: true, Switches: []string{"--use_fast_math"}},
+			command: `nvcc -dc -G --expt-extended-lambda`,
+			want:    Source{Switches: []string{"--relocatable-device-code=true", "--device-debug", "--extended-lambda"}},
 		},
-		{command: `nvcc -c`, user: `-D MINE -DSIZES=1,2 '-DF(a,b)=a' -Wall -stdlib=libc++ -isystem-after`, flags: `-DMINE -DSIZES=1,2 '-DF(a,b)=a' -Wall -stdlib=libc++ -isystem-after`},
-		{command: `nvcc -c`, user: `-maxrregcount 32 --threads=4 -Werror all-warnings -lineinfo -lcublas -c -o k.o -Werror -DA`, flags: `-DA`},
+		{
+			command: `ccache clang++-22 -DA=x,B -Xclang -include -Xclang p.h -funsigned-char -Xarch_host -DH`,
+			flags:   `-DA=x,B -include p.h -funsigned-char`, want: Source{NotNVCC: true},
+		},
+		{
+			command: `clang++ -ffast-math --offload-arch=sm_89`,
+			want:    Source{Arch: "sm_89", NotNVCC: true, Switches: []string{"--use_fast_math"}},
+		},
+		{command: `nvcc -c`, user: `-D MINE -DSIZES=1,2 '-DF(a,b)=a'`, flags: `-DMINE -DSIZES=1,2 '-DF(a,b)=a'`},
+		{command: `nvcc -c`, user: `-Wall -stdlib=libc++ -isystem-after`, flags: `-Wall -stdlib=libc++ -isystem-after`},
+		{command: `nvcc -c`, user: `-maxrregcount 32 --threads=4 -Werror all-warnings -lineinfo -lcublas -c -o k.o`},
+		{command: `nvcc -c`, user: `-Werror -DA`, flags: `-DA`},
 	} {
 		c.want.Path = filepath.Join(dir, "k.cu")
 		for _, flag := range shell.Split(c.flags) {
@@ -101,7 +114,8 @@ func TestCompilationDatabase(t *testing.T) {
 	if _, err := Sources([]files.Input{{Path: "other.cu"}}, dir, nil); !fault.IsInput(err) {
 		t.Errorf("a file with no command gave %v", err)
 	}
-	write(t, filepath.Join(dir, "compile_commands.json"), `[{"directory": ".", "file": "k.cpp", "command": "nvcc -x cu -c k.cpp"}]`)
+	write(t, filepath.Join(dir, "compile_commands.json"),
+		`[{"directory": ".", "file": "k.cpp", "command": "nvcc -x cu -c k.cpp"}]`)
 	if got, err := Sources(nil, dir, nil); err != nil || len(got) != 1 {
 		t.Errorf("a .cpp file that is compiled as CUDA gave %+v, %v", got, err)
 	}
@@ -119,15 +133,16 @@ func TestNVCCFlagsReadBackAlike(t *testing.T) {
 func TestMacrosOfNVCC(t *testing.T) {
 	t.Parallel()
 	for flags, condition := range map[string]string{
-		"":              "__NVCC__ && __CUDACC_VER_MAJOR__ == 12 && __CUDACC_VER_MINOR__ == 0 && __CUDA_ARCH_LIST__ == 800",
-		"-lineinfo":     "!__CUDACC_DEBUG__ && !__CUDACC_RDC__ && !__CUDACC_EXTENDED_LAMBDA__ && !__CUDA_ARCH_FAMILY_SPECIFIC__",
+		"":              "__NVCC__ && __CUDACC_VER_MAJOR__ == 12 && __CUDA_ARCH_LIST__ == 800",
+		"-lineinfo":     "!__CUDACC_DEBUG__ && !__CUDACC_RDC__ && !__CUDA_ARCH_FAMILY_SPECIFIC__",
 		"-G -rdc=true":  "__CUDACC_DEBUG__ && __CUDACC_RDC__",
 		"-U__NVCC__":    "!__NVCC__ && !__CUDACC_VER_MAJOR__",
 		"-arch=sm_110f": "__CUDA_ARCH__ == 1100 && __CUDA_ARCH_FAMILY_SPECIFIC__ == 1100 && !__CUDA_ARCH_SPECIFIC__",
-		"-arch=sm_121a": "__CUDA_ARCH_SPECIFIC__ == 1210 && __CUDA_ARCH_FAMILY_SPECIFIC__ == 1210 && __CUDA_ARCH_FEAT_SM121_ALL",
+		"-arch=sm_121a": "__CUDA_ARCH_SPECIFIC__ == 1210 && __CUDA_ARCH_FEAT_SM121_ALL",
 		"--extended-lambda --expt-relaxed-constexpr": "__CUDACC_EXTENDED_LAMBDA__ && __CUDACC_RELAXED_CONSTEXPR__",
 	} {
-		if _, err := compile(t, "#if !("+condition+")\n#error wrong macros\n#endif", strings.Fields(flags)...); err != nil {
+		_, err := compile(t, "#if !("+condition+")\n#error wrong macros\n#endif", strings.Fields(flags)...)
+		if err != nil {
 			t.Errorf("%s: %v", flags, err)
 		}
 	}

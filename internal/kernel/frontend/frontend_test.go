@@ -94,7 +94,9 @@ template <class T> __global__ void declared(T *p);
 // template <class T> __global__ void comment(T *p) {}
 template <class T> __device__ void helper(T *p) {}
 __global__ void ordinary(int *p) {}`)
-	want := []Template{{"plain", "class T, int N = f(2)", "k.cu:1"}, {"before", "class T", "k.cu:2"}, {"after", "class T", "k.cu:3"}}
+	want := []Template{
+		{"plain", "class T, int N = f(2)", "k.cu:1"}, {"before", "class T", "k.cu:2"}, {"after", "class T", "k.cu:3"},
+	}
 	if got := kernelTemplates([]*editedFile{{path: "k.cu", original: text}}); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
@@ -105,11 +107,14 @@ func TestHostErrorsOfAnyKindAndNumberKeepKernels(t *testing.T) {
 	for name, host := range map[string]string{
 		"more errors than a tool's output keeps": "#define CHECK no_a(); no_b(); no_c(); no_d();\n" +
 			"void wrapper() {\n" + strings.Repeat("  CHECK\n", 300) + "}",
-		"a header up the tree":    `#include "../../common/timer.h"`,
-		"a member after a label":  "class Box { public: void save(File f); static const int n = 1; };\n__device__ int n() { return Box::n; }",
-		"a host's specialisation": "template <class T> struct Hash {};\ntemplate <> struct Hash<int> : vendor::Hash {};",
+		"a header up the tree": `#include "../../common/timer.h"`,
+		"a member after a label": "class Box { public: void save(File f); static const int n = 1; };\n" +
+			"__device__ int n() { return Box::n; }",
+		"a host's specialisation": "template <class T> struct Hash {};\n" +
+			"template <> struct Hash<int> : vendor::Hash {};",
 	} {
-		unit, err := compile(t, host+"\ntemplate <int N> __global__ void fill(int *p) {}\nvoid run() { oops(); fill<7><<<1, 1>>>(0); }")
+		unit, err := compile(t, host+"\ntemplate <int N> __global__ void fill(int *p) {}\n"+
+			"void run() { oops(); fill<7><<<1, 1>>>(0); }")
 		if err != nil || !bytes.Contains(unit.Bitcode, []byte("_Z4fillILi7EEvPi")) || len(unit.Dropped) > 0 {
 			t.Errorf("%s: got %v, dropped %v, or no instance", name, err, unit.Dropped)
 		}
@@ -147,7 +152,8 @@ void each(Tensor t) { call([] __device__(int i) {}); }`)
 		got = append(got, strings.TrimPrefix(filepath.Base(d.Place), "é k.cu:")+" "+d.Kernel)
 	}
 	slices.Sort(got)
-	if want := []string{"10 typed", "11 fill", "12 fill<4>", "13 defaulted", "14 ", "17 fill<6>", "18 "}; !slices.Equal(got, want) {
+	want := []string{"10 typed", "11 fill", "12 fill<4>", "13 defaulted", "14 ", "17 fill<6>", "18 "}
+	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
@@ -184,8 +190,10 @@ func TestDeviceErrorsAreNeverSetAside(t *testing.T) {
 		"struct S { __device__ int f() { return oops; } };\n__global__ void k(int *p) { p[0] = S().f(); }",
 		"#define KERNEL __global__\n#define ENTRY KERNEL void\nENTRY k(int *p, int n = oops) { p[0] = n; }",
 		"#define DEFINE(name) __global__ void name(int *p) { p[0] = oops; }\nDEFINE(k);",
-		"struct S { __device__ int f(long); __device__ int f(int, int = oops); };\n__global__ void k(int *p) { S().f(1); }",
-		"#define KERNEL __global__\nvoid f() {" + strings.Repeat("no();\n", 50) + "}\nKERNEL void k(int *p) { p[0] = oops; }",
+		"struct S { __device__ int f(long); __device__ int f(int, int = oops); };\n" +
+			"__global__ void k(int *p) { S().f(1); }",
+		"#define KERNEL __global__\nvoid f() {" + strings.Repeat("no();\n", 50) +
+			"}\nKERNEL void k(int *p) { p[0] = oops; }",
 	} {
 		if _, err := compile(t, text); !fault.IsInput(err) || !strings.Contains(err.Error(), "undeclared identifier 'oops'") {
 			t.Errorf("%s: got %v", text, err)

@@ -81,7 +81,8 @@ func (c *compilation) supply(stderr string) bool {
 	if slices.ContainsFunc(diagnostics, c.stub) {
 		return true
 	}
-	diagnostics = slices.DeleteFunc(diagnostics, func(d diagnostic) bool { return !d.isError || c.headerDirs.Has(d.path) })
+	isNotTheUsers := func(d diagnostic) bool { return !d.isError || c.headerDirs.Has(d.path) }
+	diagnostics = slices.DeleteFunc(diagnostics, isNotTheUsers)
 	diagnostics = slices.CompactFunc(diagnostics, func(a, b diagnostic) bool { return a.path == b.path })
 	return slices.ContainsFunc(diagnostics, c.joinChevrons)
 }
@@ -177,7 +178,8 @@ func (c *cutter) cutAt(offset int, cause diagnostic) bool {
 	if slices.ContainsFunc(c.edits, func(e edit) bool { return e.start <= offset && offset < e.end }) {
 		return true
 	}
-	if match := standIn.FindSubmatch(c.file.text[offset:]); match != nil && strings.HasPrefix(cause.message, "a type specifier") {
+	match := standIn.FindSubmatch(c.file.text[offset:])
+	if match != nil && strings.HasPrefix(cause.message, "a type specifier") {
 		number, _ := strconv.Atoi(string(match[1])) // they are digits
 		c.dropMember(offset, offset+len(match[0]), number)
 		return true
@@ -209,36 +211,33 @@ func (c *cutter) replace(start, end int, with string, cause diagnostic) {
 
 var (
 	notInDeclarator = regexp.MustCompile(`<[^;{}]*>|\b(alignas|__align__|__attribute__|decltype)\s*\(+[^)]*\)+`)
-	takesNoRoom     = regexp.MustCompile(`^[^={]*(\b(static|using|typedef|friend|template|operator|enum)\b|\(\s*[^*\s])`)
+	// notData matches a type, a static member or a function, but no pointer to one.
+	notData = regexp.MustCompile(`^[^={]*(\b(static|using|typedef|friend|template|operator|enum)\b|\(\s*[^*\s])`)
 )
 
 // dropMember removes a stand-in from among the members of a class, where a statement is out of
 // place. If the member was part of the class's layout, it leaves a mark for checkDependence.
 func (c *cutter) dropMember(start, end, number int) {
 	c.cuts[number].isDeclaration = true
-	member := c.cuts[number]
+	member := notInDeclarator.ReplaceAllString(c.cuts[number].code, "")
 	mark := ""
-	if strings.Contains(member.code, "virtual") || !takesNoRoom.MatchString(notInDeclarator.ReplaceAllString(member.code, "")) {
+	if strings.Contains(member, "virtual") || !notData.MatchString(member) {
 		mark = fmt.Sprintf("/*irsift_member %d*/", number)
 	}
 	c.edits = append(c.edits, edit{start, end, mark})
 }
 
-// specialisation matches one of a class or of a variable, up to the end of its template arguments.
-var specialisation = regexp.MustCompile(`^template\s*<[^;{}=]*?>[\s\w:*&]+<[^;{}=]*?>\s*(?:final\s*)?(:[^:]|[{=])`)
+// specialisation matches that of a class, up to its bases or its body.
+var specialisation = regexp.MustCompile(`^template\s*<[^;{}]*?>\s*(?:struct|class)\s[^;{}]*?>\s*(:[^:]|\{)`)
 
-// cutDeclaration keeps a specialisation declared and unusable, or device code would get the general template.
+// cutDeclaration leaves a specialised class declared, or device code would get the general template.
 func (c *cutter) cutDeclaration(s span, offset int, cause diagnostic) {
 	at := specialisation.FindSubmatchIndex(c.code[s.start:s.end])
-	if at == nil || offset < s.start+at[2] {
+	if at != nil && offset >= s.start+at[2] {
+		c.replace(s.start+at[2], s.end, ";", cause)
+	} else {
 		c.replace(s.start, s.end, "", cause)
-		return
 	}
-	rest := " __attribute__((unavailable)) = {};"
-	if classKeyword.Match(templateHeader.ReplaceAll(c.code[s.start:s.start+at[2]], nil)) {
-		rest = ";"
-	}
-	c.replace(s.start+at[2], s.end, rest, cause)
 }
 
 // hostSpan returns what to cut for an error at that place, or nothing if it is in device code.

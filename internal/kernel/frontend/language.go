@@ -34,7 +34,7 @@ func checkLanguage(path string, text []byte) error {
 	case bytes.IndexByte(text[:min(len(text), 64)], 0) >= 0:
 		language = "a binary file"
 	case language == "YAML":
-		return fault.Inputf("%s: YAML is not accepted as input; name a CUDA C++ file, and a manifest with --manifest", path)
+		return fault.Inputf("%s: YAML is not accepted as input; give a manifest with --manifest", path)
 	case bytes.Contains(text, []byte(".version")) && ptxStart.Match(codeOnly(text)):
 		language = "PTX"
 	case language == "":

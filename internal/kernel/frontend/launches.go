@@ -121,7 +121,8 @@ func (c *compilation) droppedLaunches(project []*editedFile) (dropped []DroppedL
 		case !found && !deviceKeyword.MatchString(cut.code):
 			continue
 		}
-		if !slices.ContainsFunc(dropped, func(d DroppedLaunch) bool { return d.Place == cut.place && d.Kernel == kernel }) {
+		isSame := func(d DroppedLaunch) bool { return d.Place == cut.place && d.Kernel == kernel }
+		if !slices.ContainsFunc(dropped, isSame) {
 			dropped = append(dropped, DroppedLaunch{cut.place, kernel, cut.cause.message})
 		}
 	}

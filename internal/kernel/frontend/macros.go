@@ -21,7 +21,8 @@ func newLibrary(headers, macros string) library {
 
 var libraries = []library{
 	newLibrary(`cuda_(fp\d+|bf16|profiler_api|\w+_interop|pipeline|occupancy)\.h|cuda(GL|Profiler|Typedefs)\.h|mma\.h|`+
-		`cuComplex\.h|cooperative_groups(\.h|/.*)|cuda/(std/.*|\w+)|cub/.*|thrust/.*`, `CUDA|CU_|CUB_|THRUST_|CCCL_|LIBCUDACXX`),
+		`cuComplex\.h|cooperative_groups(\.h|/.*)|cuda/(std/.*|\w+)|cub/.*|thrust/.*`,
+		`CUDA|CU_|CUB_|THRUST_|CCCL_|LIBCUDACXX`),
 	newLibrary(`math_constants\.h`, `CUDART_`),
 	newLibrary(`(cublas|cufft|curand|cusolver|cusparse)(_v2|_api|_kernel|Lt|Xt|Dn|Sp)?\.h|cudnn(_frontend)?\.h`,
 		`CU(DA|BLAS|FFT|RAND|SOLVER|SPARSE|DNN)`),
@@ -184,8 +185,8 @@ func (s survey) doubts(file *editedFile, conditionals []*conditional) (doubts []
 			continue
 		}
 		macro := s.unknown[terms[i]]
-		problem := fmt.Sprintf("%s: error: device code depends on the macro %s, which the missing header %s may define; "+
-			"if it does not, pass -U%[2]s", file.place(cond.branches[0].start), macro.name, macro.header)
+		problem := fmt.Sprintf("%s: error: device code depends on the macro %s, which the missing header %s "+
+			"may define; if it does not, pass -U%[2]s", file.place(cond.branches[0].start), macro.name, macro.header)
 		doubts = append(doubts, doubt{file, problem, s.variants(cond)})
 	}
 	return doubts

@@ -56,7 +56,8 @@ var allOptions = append(slices.Clone(preprocessorOptions), []option{
 	{switchOption, []string{"--default-stream", "-default-stream"}},
 	{switchOption, []string{"--machine", "-m"}},
 	{forwardedOption, strings.Fields(`--ptxas-options -Xptxas --linker-options -Xlinker --archive-options -Xarchive
-		--nvlink-options -Xnvlink -Xcudafe -Xfatbin -Xcicc -Xarch_host -Xcuda-ptxas -Xcuda-fatbinary --run-args -run-args`)},
+		--nvlink-options -Xnvlink -Xcudafe -Xfatbin -Xcicc -Xarch_host -Xcuda-ptxas -Xcuda-fatbinary
+		--run-args -run-args`)},
 	{ignoredOption, strings.Fields(`--output-file -o --library -l --library-path -L --output-directory -odir --x -x
 		--compiler-bindir -ccbin --archiver-binary -arbin --cudart -cudart --cudadevrt -cudadevrt --gpu-code -code
 		--libdevice-directory -ldir --target-directory -target-dir --dependency-output -MF --dependency-target-name -MT
@@ -66,7 +67,8 @@ var allOptions = append(slices.Clone(preprocessorOptions), []option{
 		--diag-error -diag-error --diag-suppress -diag-suppress --diag-warn -diag-warn --brief-diagnostics -brief-diag
 		--static-global-template-stub -static-global-template-stub --jump-table-density -jtd --frandom-seed
 		--device-entity-has-hidden-visibility -device-entity-has-hidden-visibility --compress-mode -compress-mode
-		--device-stack-protector -device-stack-protector --fdevice-time-trace -fdevice-time-trace --sanitize -sanitize`)},
+		--device-stack-protector -device-stack-protector --fdevice-time-trace -fdevice-time-trace
+		--sanitize -sanitize`)},
 }...)
 
 // plainSwitches has, for each of nvcc's flags with no value that bears on device code, its entry in Source.Switches.

@@ -17,7 +17,6 @@ var (
 	beforeParams   = regexp.MustCompile(`\bvoid\s+(?:__\w+__\s*(?:\([^;{}]*?\))?\s*)*(\w+)\s*\(`)
 	// templateHeader allows for two levels of angle brackets inside its own.
 	templateHeader = regexp.MustCompile(`\btemplate\s*<((?:[^<>;]|<(?:[^<>;]|<[^<>;]*>)*>)*)>`)
-	classKeyword   = regexp.MustCompile(`^\s*(?:struct|class|union)\s+(\w+)`)
 )
 
 // A Template is a kernel template.
@@ -46,7 +45,8 @@ func kernelTemplates(project []*editedFile) (templates []Template) {
 		for _, at := range templateKernel.FindAllIndex(code, -1) {
 			head := code[at[0]:at[1]]
 			name := beforeParams.FindSubmatch(head)
-			if name == nil || slices.ContainsFunc(templates, func(t Template) bool { return t.Name == string(name[1]) }) {
+			isSame := func(t Template) bool { return t.Name == string(name[1]) }
+			if name == nil || slices.ContainsFunc(templates, isSame) {
 				continue
 			}
 			t := Template{Name: string(name[1]), Place: placeIn(file.path, file.original, at[0])}
