@@ -93,7 +93,10 @@ var compile = toolchain.Define("cuda.compile", func(r buildRequest) (built Build
 // newMachine chooses the oldest PTX that has all that irsift supports, so that older drivers take it.
 func newMachine(capability int) (llvm.TargetMachine, error) {
 	version := "+ptx80"
-	if capability > 90 || capability == 88 {
+	switch {
+	case capability == 89:
+		version = "+ptx81" // for its conversions of fp8
+	case capability > 90 || capability == 88:
 		version = "" // these need a later one, and LLVM knows which
 	}
 	return llvm.MachineSpec{Triple: triple, Processor: fmt.Sprint("sm_", capability), Features: version, Level: 2}.New()

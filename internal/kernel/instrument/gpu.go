@@ -24,7 +24,12 @@ func (p *pass) nativeFloat(o opcode, to, from valueType, sources []llvm.Value) l
 	}
 	instruction := o.String()
 	text := instruction + " $0" + operands + ";"
-	if o[0] == "setp" {
+	switch {
+	case from.name == "bf16" && to.bits == 8: // beside bf16, a byte needs a register of its own size
+		text = "{ .reg .b8 byte; " + instruction + " byte, $1; cvt.u16.u8 $0, byte; }"
+	case to.name == "bf16" && from.bits == 8:
+		text = "{ .reg .b8 byte; cvt.u8.u16 byte, $1; " + instruction + " $0, byte; }"
+	case o[0] == "setp":
 		targets, second := "p", ""
 		if strings.HasSuffix(from.name, "x2") {
 			targets, second = "p|q", " @q or.b32 $0, $0, 0x10000;"

@@ -63,7 +63,7 @@ static u64 narrow(PtxType type, u32 modifiers, double x) {
   if (isinf(x))
     return sign | most;
   int exponent = MAX((int)(__builtin_bit_cast(u64, x) >> 52 & 0x7ff) - 1023, 1 - bias_of(f));
-  double steps = fabs(round_to_integer(ldexp(x, f.fraction - exponent), rounding));
+  double steps = fabs(round_to_integer(x * power_of_two(f.fraction - exponent), rounding));
   u64 magnitude = ((u64)(exponent + bias_of(f) - 1) << f.fraction) + (u64)steps;
   return sign | MIN(magnitude, most);
 }
