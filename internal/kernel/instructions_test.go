@@ -64,3 +64,11 @@ func TestAtomicsAreRelaxedAndScopedOnTheGPU(t *testing.T) {
 		}
 	}
 }
+
+func TestValuesAreTheManuals(t *testing.T) {
+	t.Parallel()
+	f := open(t, "testdata/manual.cu", fromToolkit)
+	f.Sources[0].Arch = "sm_90"
+	specs := parseManifest(t, "args: {global: {length: 1, role: out}, z: 0}"+oneThread)
+	f.fuzz(t, f.prepare(t, specs)[0], 4).wantSilence(t)
+}

@@ -77,7 +77,9 @@ __device__ inline size_t __cvta_generic_to_shared(const void *p) {
   __host__ __device__                                                                              \
       __attribute__((enable_if(__is_arithmetic(A) && __is_arithmetic(B), ""))) Both                \
       name(A a, B b) {                                                                             \
-    return Both(b) beats Both(a) || a != a ? Both(b) : Both(a);                                    \
+    if (__is_floating_point(Both))                                                                 \
+      return sizeof(Both) == 4 ? Both(__builtin_f##name##f(a, b)) : Both(__builtin_f##name(a, b)); \
+    return Both(b) beats Both(a) ? Both(b) : Both(a);                                              \
   }
 IRSIFT_EXTREME(min, <)
 IRSIFT_EXTREME(max, >)
