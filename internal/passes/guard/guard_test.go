@@ -44,7 +44,8 @@ func TestUnusualFunctionsLimitTheirFile(t *testing.T) {
 		{x86, `void *f(void) { return __builtin_return_address(0); }`, NoTuning},
 		{cortex, `void *f(void) { return __builtin_frame_address(0); }`, NoTuning},
 		{x86, `void *f(void) { return __builtin_dwarf_cfa(); }`, NoTuning},
-		{x86 + " -fms-extensions", `void *_AddressOfReturnAddress(void); void *f(void) { return _AddressOfReturnAddress(); }`, NoTuning},
+		{x86 + " -fms-extensions", `void *_AddressOfReturnAddress(void);
+			void *f(void) { return _AddressOfReturnAddress(); }`, NoTuning},
 		{"aarch64-linux-gnu", `void *f(void) { return __builtin_sponentry(); }`, NoTuning},
 		{cortex, `register long stack __asm("sp"); long f(void) { return stack; }`, NoTuning},
 		{cortex, `long f(void) { long x; __asm("mov %0, lr" : "=r"(x)); return x; }`, NoTuning},
@@ -52,8 +53,9 @@ func TestUnusualFunctionsLimitTheirFile(t *testing.T) {
 		{x86, `__attribute__((returns_twice)) int save(void); int f(void) { return save(); }`, NoTuning},
 		{cortex + " -ffreestanding", `int setjmp(void *); int f(void *b) { return setjmp(b); }`, NoTuning},
 	} {
-		flags := append(strings.Fields("--target="+test.target), "-w", "-Oz", "-Xclang", "-disable-llvm-passes", "-emit-llvm", "-c")
-		bitcode, err := session.Compile(t.Context(), files.Input{Path: "f.c", Builtin: []byte(test.source)}, "c", flags...)
+		flags := strings.Fields("-w -Oz -Xclang -disable-llvm-passes -emit-llvm -c --target=" + test.target)
+		source := files.Input{Path: "f.c", Builtin: []byte(test.source)}
+		bitcode, err := session.Compile(t.Context(), source, "c", flags...)
 		must.OK(t, err)
 		got, err := Inspect(t.Context(), session, bitcode)
 		must.OK(t, err)
@@ -98,7 +100,8 @@ func TestTheDefaultOptionsOfStockPassesAreStock(t *testing.T) {
 		must.OK(t, err)
 		var pipelines []string
 		for _, entry := range catalog.Wide {
-			if set, err := known.Resolve([]catalog.Entry{entry}); err == nil && stock.Experimental(set[0].Pipeline) == "" {
+			set, err := known.Resolve([]catalog.Entry{entry})
+			if err == nil && stock.Experimental(set[0].Pipeline) == "" {
 				pipelines = append(pipelines, set[0].Pipeline)
 			}
 		}

@@ -20,8 +20,18 @@ var movers = []string{
 
 // ReadStock asks clang for its pipelines under a file's flags.
 func ReadStock(ctx context.Context, tools *toolchain.Toolchain, language string, flags []string) (Stock, error) {
+	return ReadStockUntil(ctx, tools, language, flags, func(Stock) bool { return false })
+}
+
+// ReadStockUntil stops at the first level with which it has enough. Each costs a run of clang, and only adds passes.
+func ReadStockUntil(ctx context.Context, tools *toolchain.Toolchain, language string, flags []string,
+	enough func(Stock) bool,
+) (Stock, error) {
 	stock := Stock{}
-	for _, level := range []string{"-O1", "-O2", "-O3", "-Os", "-Oz"} {
+	for _, level := range []string{"-Oz", "-O3", "-O2", "-Os", "-O1"} {
+		if enough(stock) {
+			break
+		}
 		passes, err := tools.Pipeline(ctx, language, slices.Concat(flags, []string{level})...)
 		if err != nil {
 			return nil, err

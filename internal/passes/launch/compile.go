@@ -97,7 +97,7 @@ func (c *compilation) host(ctx context.Context) (*toolchain.Host, error) {
 	return &toolchain.Host{Toolchain: tools}, err
 }
 
-// objection says why the pipeline is not safe for this file, or returns "".
+// objection says why the pipeline is not safe for this file, or returns "". If not even -Oz is, that is the error.
 // The tuner writes no such entry, but its first release did, and people edit tunings.
 func (c *compilation) objection(ctx context.Context, front []byte) (string, error) {
 	verdict, err := guard.Inspect(ctx, c.session, front)
@@ -105,13 +105,14 @@ func (c *compilation) objection(ctx context.Context, front []byte) (string, erro
 	case err != nil:
 		return "", err
 	case verdict.Limit == guard.NoTuning:
-		return verdict.Reason, nil
+		return "", errors.New(verdict.Reason)
 	case verdict.Limit == guard.AnyPass && (c.entry.Trial != nil || c.entry.AllowsExperimental()):
 		return "", nil
 	}
 	flags := slices.DeleteFunc(slices.Clone(c.line.Flags), command.SideOutput.MatchString)
 	flags = slices.Concat([]string{"--target=" + c.clang.Target}, flags, []string{"-w", "-Qunused-arguments"})
-	stock, err := guard.ReadStock(ctx, c.session.Toolchain, c.line.Language, flags)
+	covers := func(stock guard.Stock) bool { return stock.Experimental(c.entry.Pipeline) == "" }
+	stock, err := guard.ReadStockUntil(ctx, c.session.Toolchain, c.line.Language, flags, covers)
 	if err != nil {
 		return "", err
 	}

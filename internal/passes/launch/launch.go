@@ -85,7 +85,8 @@ func entriesFor(file, level string) ([]Entry, error) {
 		return atLevel, nil
 	}
 	const none = "no -O flag"
-	return nil, fmt.Errorf("it was tuned under %s, and this command has %s", cmp.Or(entries[0].Level, none), cmp.Or(level, none))
+	tuned := cmp.Or(entries[0].Level, none)
+	return nil, fmt.Errorf("it was tuned under %s, and this command has %s", tuned, cmp.Or(level, none))
 }
 
 // apply follows the entry that fits the line. The error says why none does.

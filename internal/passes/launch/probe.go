@@ -120,8 +120,9 @@ func (c *compilation) withProbe(ctx context.Context, front []byte, probe Probe) 
 		return nil, marks, err
 	}
 	bitcode, err := os.ReadFile(probed)
-	if err == nil {
-		bitcode, err = insertProbes.Call(ctx, c.session, probeRequest{bitcode, marks.Functions}, measure.TimeLimit(front))
+	if err != nil {
+		return nil, marks, err
 	}
+	bitcode, err = insertProbes.Call(ctx, c.session, probeRequest{bitcode, marks.Functions}, measure.TimeLimit(front))
 	return bitcode, marks, err
 }

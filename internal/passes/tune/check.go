@@ -250,7 +250,9 @@ func (k *checker) keepObjects() (err error) {
 // settle accepts or drops each winner, and ends with a run of those accepted.
 func (k *checker) settle(ctx context.Context, accepted trial) error {
 	for {
-		open := slices.DeleteFunc(slices.Clone(k.checked), func(f *file) bool { return !f.tuned() || accepted[f].pipeline != "" })
+		open := slices.DeleteFunc(slices.Clone(k.checked), func(f *file) bool {
+			return !f.tuned() || accepted[f].pipeline != ""
+		})
 		if len(open) == 0 {
 			break
 		}

@@ -137,7 +137,8 @@ func (k *checker) coverageByTraps(ctx context.Context, control trial, f *file) (
 type functionMarks struct{ functions, entered []string }
 
 func (m functionMarks) notEntered() []string {
-	return slices.DeleteFunc(slices.Clone(m.functions), func(name string) bool { return slices.Contains(m.entered, name) })
+	entered := func(name string) bool { return slices.Contains(m.entered, name) }
+	return slices.DeleteFunc(slices.Clone(m.functions), entered)
 }
 
 // A selfTest is the unit of work that learns whether a whole program's own run is a test of all its functions.
@@ -148,7 +149,9 @@ type selfTest struct {
 	Linker   execute.Linker `json:"linker"`
 }
 
-var runSelfTest = campaign.NewTask("passes.tune.selftest", func(ctx context.Context, env *campaign.Env, unit selfTest) (bool, error) {
+var runSelfTest = campaign.NewTask("passes.tune.selftest", func(
+	ctx context.Context, env *campaign.Env, unit selfTest,
+) (bool, error) {
 	thorough, err := unit.isThorough(ctx, env)
 	if fault.IsInput(err) {
 		return false, nil

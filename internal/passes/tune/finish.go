@@ -121,7 +121,8 @@ func (r *run) finish(ctx context.Context) (err error) {
 	var lists []*shortlist
 	for _, f := range r.files {
 		lists = append(lists, &shortlist{file: f, candidates: f.found.Candidates, used: f.found.Used})
-		if earlier, found := r.earlierOf(f, r.Earlier); found && r.permits(earlier.Edits) && f.guard.Limit != guard.NoTuning {
+		earlier, found := r.earlierOf(f, r.Earlier)
+		if found && r.permits(earlier.Edits) && f.guard.Limit != guard.NoTuning {
 			lists = append(lists, r.shortlistsOf(f, earlier)...)
 		}
 	}

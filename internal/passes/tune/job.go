@@ -17,6 +17,7 @@ import (
 	"github.com/irsift/irsift/internal/fault"
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/passes/catalog"
+	"github.com/irsift/irsift/internal/passes/guard"
 	"github.com/irsift/irsift/internal/passes/launch"
 	"github.com/irsift/irsift/internal/passes/recipe"
 	"github.com/irsift/irsift/internal/prose"
@@ -81,7 +82,11 @@ type file struct {
 
 // keepsOwnFlags reports whether the project's own command beats a cost. Another compiler's does not count, since the build will not have it.
 func (f *file) keepsOwnFlags(cost int) bool {
-	return f.current != nil && !f.source.Translation.Foreign && *f.current < cost
+	if f.current == nil || f.source.Translation.Foreign {
+		return false
+	}
+	// Code that must not be tuned does not go to another -O level either.
+	return *f.current < cost || f.guard.Limit == guard.NoTuning && f.entry.Level != "-Oz"
 }
 
 func (f *file) tuned() bool { return len(f.winners) > 0 && !f.keepsOwnFlags(f.winners[0].Cost) }
@@ -175,7 +180,8 @@ func (r *run) prepare() (err error) {
 	for _, loaded := range r.Units.Usable {
 		for _, u := range loaded.Value {
 			f := &file{Unit: u, route: route{Flags: u.source.Flags, Base: u.base, Objective: r.Objective, Imports: u.baseline.Imports}}
-			f.plan = searching{Subject: subject{Base: u.base, Objective: r.Objective}, Method: r.Method, Seed: r.c.SeedFor(len(r.files))}
+			f.plan = searching{Method: r.Method, Seed: r.c.SeedFor(len(r.files))}
+			f.plan.Subject = subject{Base: u.base, Objective: r.Objective}
 			if err == nil {
 				f.route.Front, err = r.c.Blobs().Put(u.front)
 			}

@@ -131,7 +131,8 @@ func (s *stash) keep(object string) error {
 		}
 		// With its time, so that what was linked from it stays up to date.
 		copied := aside(object)
-		if err := errors.Join(os.WriteFile(copied, code, 0o666), os.Chtimes(copied, time.Time{}, info.ModTime())); err != nil {
+		err = errors.Join(os.WriteFile(copied, code, 0o666), os.Chtimes(copied, time.Time{}, info.ModTime()))
+		if err != nil {
 			return err
 		}
 		if err := os.Rename(copied, object); err != nil {

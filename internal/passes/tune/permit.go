@@ -53,7 +53,8 @@ func stockPasses(all []catalog.Tunable, stock guard.Stock) (passes []catalog.Tun
 // withOption returns the pipeline of a pass alone, with one option.
 func withOption(pass catalog.Tunable, option string) string {
 	space, _ := recipe.NewSpace(nil, []catalog.Tunable{pass}) // its pipeline has been parsed before
-	return space.Pipeline(recipe.Recipe{{Verb: recipe.Add, What: pass.Name + "<" + option + ">", At: recipe.End}}).String()
+	edit := recipe.Edit{Verb: recipe.Add, What: pass.Name + "<" + option + ">", At: recipe.End}
+	return space.Pipeline(recipe.Recipe{edit}).String()
 }
 
 // skipForbidden ends the searches that have no passes left, and tells of those that the user named in vain.
