@@ -95,7 +95,7 @@ func stopAt(tool toolchain.Component, err error) (*stop, error) {
 	case failure != nil && failure.Kind == worker.Crash:
 		return &stop{tool, failure}, nil
 	case failure != nil || fault.IsInput(err):
-		return &stop{tool: tool}, nil
+		return &stop{tool: tool}, nil //nolint:nilerr // LLVM's failure is a result
 	}
 	return nil, err
 }
