@@ -10,11 +10,15 @@ func (e *explorer) listMoves(i int) bool {
 	case Read, Write, Update, Lock, Unlock:
 		c := e.cellFor(a)
 		if c == nil {
-			e.report(func() { e.giveUp("%saccesses of different sizes overlap", a.Site.prefix()) })
-			return false
+			return e.refuseOverlap(a)
 		}
 		e.steps += len(c.accesses) / 16
 		e.listAccesses(i, c)
+	case Fill:
+		if e.splitsCell(a) {
+			return e.refuseOverlap(a)
+		}
+		e.moves = append(e.moves, 0)
 	case Choose:
 		for choice := range a.Count {
 			e.moves = append(e.moves, move(choice))
@@ -38,6 +42,11 @@ func (e *explorer) listMoves(i int) bool {
 		e.moves = append(e.moves, 0)
 	}
 	return true
+}
+
+func (e *explorer) refuseOverlap(a *Action) (goesOn bool) {
+	e.report(func() { e.giveUp("%saccesses of different sizes overlap", a.Site.prefix()) })
+	return false
 }
 
 func (e *explorer) listAccesses(i int, c *cell) {
@@ -158,7 +167,8 @@ func (e *explorer) newEvent(i int, kind Kind, order Order) event {
 	t.serial++
 	return event{
 		kind: kind, order: order, lock: t.next.Kind == Lock || t.next.Kind == Unlock, thread: int32(i), serial: t.serial, before: t.before, structure: t.structure,
-		site: t.next.Site, addressDeps: t.next.Address.Deps.Atomic, controlDeps: t.next.Control.Atomic,
+		piecewise: t.next.Piecewise,
+		site:      t.next.Site, addressDeps: t.next.Address.Deps.Atomic, controlDeps: t.next.Control.Atomic,
 	}
 }
 

@@ -178,6 +178,13 @@ func (e *explorer) flaw(kind FlawKind, reason string) {
 
 // findRace reports whether the execution has a race that counts, and makes it the program's flaw.
 func (e *explorer) findRace() bool {
+	// These come first, since they may be what orders the accesses of the other races.
+	for _, race := range e.races {
+		if a, b := &e.events[race[0]], &e.events[race[1]]; a.isAtomic() && b.isAtomic() {
+			e.giveUp("%san atomic on an aggregate that threads compete for is not supported", b.site.prefix())
+			return true
+		}
+	}
 	for _, race := range e.races {
 		a, b := &e.events[race[0]], &e.events[race[1]]
 		if b.kind == Read && b.order == Plain {

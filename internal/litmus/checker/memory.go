@@ -40,6 +40,7 @@ type event struct {
 	kind           Kind
 	order          Order
 	update, lock   bool
+	piecewise      bool
 	thread, serial int32
 	before         clock // what happens before it, in other threads
 	structure      clock // the part of that which teams and barriers order
@@ -61,6 +62,8 @@ func (e *event) precedes(thread int32, before clock) bool {
 	return e.thread == thread || before.covers(e)
 }
 
+func (e *event) isAtomic() bool { return e.order != Plain || e.piecewise }
+
 type cell struct {
 	address, size uint64
 	accesses      []int
@@ -71,6 +74,11 @@ type cell struct {
 type fill struct {
 	event
 	start, end uint64
+}
+
+// splits reports whether the fill covers only some of the bytes at an address.
+func (f *fill) splits(address, size uint64) bool {
+	return address < f.start && f.start < address+size || address < f.end && f.end < address+size
 }
 
 // memory is the events of the execution so far. It grows and shrinks like a stack.
@@ -176,6 +184,9 @@ func (m *memory) cellFor(a *Action) *cell {
 			return nil
 		}
 	}
+	if slices.ContainsFunc(m.fills, func(f fill) bool { return f.splits(address, a.Size) }) {
+		return nil
+	}
 	if c == nil {
 		c = &cell{address: address}
 		m.cells[address] = c
@@ -185,6 +196,17 @@ func (m *memory) cellFor(a *Action) *cell {
 		m.apply(f, c)
 	}
 	return c
+}
+
+// splitsCell reports whether a Fill would write only part of some cell.
+func (m *memory) splitsCell(a *Action) bool {
+	f := fill{start: a.Address.Bits, end: a.Address.Bits + a.Size}
+	for id := range m.events {
+		if c := m.events[id].cell; c != nil && f.splits(c.address, c.size) {
+			return true
+		}
+	}
+	return false
 }
 
 func (m *memory) fill(f fill) {

@@ -79,8 +79,14 @@ func (s Source) Outcomes(ctx context.Context, model *checker.Model) (Set, error)
 		return Set{}, err
 	}
 	var set Set
-	if set.Result, err = checker.Check(ctx, program.Start(), checker.Options{Model: model, Budget: s.Budget}); program.DependsOnTeam {
+	// In LLVM IR a read that races is no flaw, and only gives an undefined value.
+	options := checker.Options{Model: model, Budget: s.Budget, UnusedReads: program.IsLLVMIR}
+	set.Result, err = checker.Check(ctx, program.Start(), options)
+	if program.DependsOnTeam {
 		set.Teams = program.Teams
+	}
+	if program.FreezesPoison && set.Reason() == "" {
+		set.Incomplete = "it freezes a value that is uninitialised or poison, which may then be any"
 	}
 	return set, err
 }

@@ -90,8 +90,10 @@ func TestProgramsHaveTheirStatedOutcomesAtEveryStage(t *testing.T) {
 			if wrong := must.Get(judges[i].FirstWrong(t.Context(), stages))(t); wrong != nil {
 				t.Errorf("%s: the stage %q: %s\n%s", paths[i], wrong.Name, wrong.Problem.Message, wrong.Problem.Details)
 			}
-			tasksInIR := func(reason string) bool { return strings.Contains(reason, "__kmpc_omp_task_alloc") } // which are not covered
-			if unchecked := slices.DeleteFunc(judges[i].Unchecked, tasksInIR); len(unchecked) > 0 {
+			isExpected := func(reason string) bool { // tasks in IR are not covered, and LLVM 19 imports few intrinsics
+				return strings.Contains(reason, "__kmpc_omp_task_alloc") || strings.Contains(reason, "unhandled intrinsic")
+			}
+			if unchecked := slices.DeleteFunc(judges[i].Unchecked, isExpected); len(unchecked) > 0 {
 				t.Errorf("%s is not checked in full: %q", paths[i], unchecked)
 			}
 		}

@@ -51,6 +51,9 @@ func ignoringNaN(pick func(a, b float64) float64) operator {
 		} else if math.IsNaN(b) {
 			return a
 		}
+		if a == b && math.Signbit(a) != math.Signbit(b) {
+			unsupported("maxnum and minnum may give either of 0 and -0")
+		}
 		return pick(a, b)
 	})
 }
@@ -164,7 +167,7 @@ func overflowFlags(op *mlir.Op) (nsw, nuw bool) {
 	return strings.Contains(flags, "nsw") || flags == "1 : i32" || flags == "3 : i32", strings.Contains(flags, "nuw") || flags == "2 : i32" || flags == "3 : i32"
 }
 
-// keepingPromises makes poison of a result that breaks exact, disjoint or nneg, or a truncation's nsw or nuw.
+// keepingPromises makes poison of a result that breaks exact, disjoint, nneg or is_int_min_poison, or a truncation's nsw or nuw.
 func keepingPromises(name string, op *mlir.Op, o operator) operator {
 	var holds func(l layout, a, b, result uint64) bool
 	switch nsw, nuw := overflowFlags(op); {
@@ -174,6 +177,8 @@ func keepingPromises(name string, op *mlir.Op, o operator) operator {
 		holds = func(l layout, a, b, result uint64) bool { return l.wrap(result<<b) == a }
 	case op.Properties.Has("isDisjoint"):
 		holds = func(_ layout, a, b, _ uint64) bool { return a&b == 0 }
+	case op.Properties.Get("is_int_min_poison") == "true":
+		holds = func(l layout, _, _, result uint64) bool { return l.signed(result) >= 0 }
 	case op.Properties.Has("nonNeg"):
 		holds = func(l layout, a, _, _ uint64) bool { return l.signed(a) >= 0 }
 	case strings.HasPrefix(name, "trunc") && (nsw || nuw):
@@ -264,6 +269,36 @@ var conversions = byName(map[string]conversion{
 	"fptoui": toInteger(func(int) float64 { return 0 }, power),
 })
 
+// saturating converts as llvm.fptosi.sat and llvm.fptoui.sat do: what is out of range becomes the nearest integer
+// that is not, and NaN becomes zero.
+func saturating(to layout, signed bool) operator {
+	convert, least, largest := conversions["fptoui"](to), uint64(0), to.wrap(math.MaxUint64)
+	if signed {
+		convert, least, largest = conversions["fptosi"](to), 1<<(to.bits-1), largest>>1
+	}
+	return func(l layout, a, _ uint64) (uint64, bool) {
+		switch result, inRange := convert(l, a, a); {
+		case math.IsNaN(l.real(a)):
+			return 0, true
+		case inRange:
+			return result, true
+		case l.real(a) < 0:
+			return least, true
+		}
+		return largest, true
+	}
+}
+
+// intrinsic compiles a call of one that the LLVM dialect has no operation for. Its name may end with its types.
+func (c *compiler) intrinsic(op *mlir.Op) {
+	name := strings.Trim(op.Properties.Get("intrin"), `"`)
+	signed, unsigned := strings.HasPrefix(name, "llvm.fptosi.sat"), strings.HasPrefix(name, "llvm.fptoui.sat")
+	if !signed && !unsigned || len(op.Operands) != 1 || len(op.Results) != 1 {
+		unsupported("the intrinsic %s is not supported", name)
+	}
+	c.pure(op, saturating(layoutOf(op.Results[0].Type), signed))
+}
+
 // For each predicate, in the order of both dialects, the relations under which it holds.
 var (
 	integerPredicates = strings.Fields("= <> < <= > >= < <= > >=")
@@ -303,9 +338,6 @@ func init() {
 	}
 	for name, convert := range conversions {
 		define("arith."+name+" llvm."+name, func(c *compiler, op *mlir.Op) {
-			if op.Properties.Has("roundingmode") {
-				unsupported("a rounding mode is not supported")
-			}
 			c.pure(op, keepingPromises(name, op, convert(layoutOf(op.Results[0].Type))))
 		})
 	}
@@ -323,13 +355,11 @@ func init() {
 	define("llvm.mlir.poison llvm.mlir.undef ub.poison", func(c *compiler, op *mlir.Op) { c.result(op, func(*thread) value { return poison }) })
 	define("llvm.freeze", func(c *compiler, op *mlir.Op) {
 		from := c.reg(op.Operands[0])
-		c.result(op, func(t *thread) value {
-			v := t.get(from)
-			v.Poison = false
-			return v
-		})
+		c.result(op, func(t *thread) value { return t.program.freeze(t.get(from)) })
 	})
+	define("llvm.call_intrinsic", (*compiler).intrinsic)
 	define("arith.select llvm.select", func(c *compiler, op *mlir.Op) {
+		refuseFastMath(op)
 		r := c.regs(op.Operands)
 		c.result(op, func(t *thread) value {
 			condition := t.get(r[0])
@@ -352,6 +382,19 @@ func init() {
 		r, l, position := c.regs(op.Operands), layoutOf(op.Results[0].Type), integers(op.Properties.Get("position"))
 		c.result(op, func(t *thread) value { return inserted(t.get(r[0]), l, position, t.get(r[1])) })
 	})
+}
+
+func (p *Program) freeze(v value) value {
+	p.FreezesPoison = p.FreezesPoison || v.Poison
+	v.Poison = false
+	if v.parts != nil {
+		parts := make([]value, len(*v.parts))
+		for i, part := range *v.parts {
+			parts[i] = p.freeze(part)
+		}
+		v.parts = &parts
+	}
+	return v
 }
 
 // maxParts keeps an aggregate in registers small.

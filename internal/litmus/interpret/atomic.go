@@ -1,6 +1,7 @@
 package interpret
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/irsift/irsift/internal/litmus/checker"
@@ -17,13 +18,14 @@ func property(op *mlir.Op, names ...string) string {
 	return ""
 }
 
+// memoryOrders are OpenMP's, from checker.Relaxed on.
+var memoryOrders = []string{
+	"#omp<memoryorderkind relaxed>", "#omp<memoryorderkind acquire>", "#omp<memoryorderkind release>",
+	"#omp<memoryorderkind acq_rel>", "#omp<memoryorderkind seq_cst>",
+}
+
 func openMPOrder(op *mlir.Op) checker.Order {
-	for order := checker.Acquire; order <= checker.SeqCst; order++ {
-		if strings.HasSuffix(property(op, "memory_order", "memory_order_val"), " "+order.String()+">") {
-			return order
-		}
-	}
-	return checker.Relaxed
+	return checker.Relaxed + checker.Order(max(0, slices.Index(memoryOrders, property(op, "memory_order", "memory_order_val"))))
 }
 
 // modify compiles an omp.atomic.update, or the write of a capture, and returns the old value and the new.
@@ -36,13 +38,12 @@ func (c *compiler) modify(op *mlir.Op, order checker.Order) (before, after regis
 	}
 	switch {
 	case l.bits == 0:
-		// An aggregate is no one cell. With plain accesses, one that threads compete for gets no verdict.
-		if before = c.load(address, l, checker.Plain); swaps {
+		if before = c.load(address, l, order); swaps {
 			after = c.reg(op.Operands[1])
 		} else {
 			after = c.inline(op.Regions[0], before)
 		}
-		c.store(address, after, l, checker.Plain)
+		c.store(address, after, l, order)
 	case swaps:
 		before, after = c.update(address, l, order, order, changeBy("xchg", l, c.reg(op.Operands[1])))
 	default:
@@ -99,5 +100,8 @@ func init() {
 	define("omp.atomic.update", func(c *compiler, op *mlir.Op) { c.modify(op, openMPOrder(op)) })
 	define("omp.atomic.capture", (*compiler).capture)
 	define("omp.critical", (*compiler).critical)
-	define("omp.flush", func(c *compiler, _ *mlir.Op) { c.flush() })
+	define("omp.flush", func(c *compiler, op *mlir.Op) {
+		refuseOperands(op)
+		c.flush()
+	})
 }

@@ -12,8 +12,10 @@ import (
 type clauses struct {
 	privates        []private
 	reductions      []reduction
-	reductionsFirst bool          // among its region's arguments, as LLVM 19 has them
-	numbers         []*mlir.Value // such as num_threads, or a chunk's size
+	reductionsFirst bool // among its region's arguments, as LLVM 19 has them
+	barrier         bool // whether the team waits until all its threads have their private copies
+
+	condition, threads, chunk, final *mlir.Value // nil for a clause that is not given
 }
 
 type private struct {
@@ -27,43 +29,110 @@ type reduction struct {
 	neutral, combiner *mlir.Region
 }
 
-// clausesOf goes by types and symbols, since the groups of operands differ between LLVM's versions.
+// operandGroups names each construct's, as LLVM 19 has them and as later versions do.
+var operandGroups = map[string]struct{ old, current string }{
+	"omp.parallel": {
+		"if num_threads allocate allocate reduction private",
+		"allocate allocate if num_threads private reduction",
+	},
+	"omp.sections": {"reduction allocate allocate", "allocate allocate private reduction"},
+	"omp.single":   {"allocate allocate copyprivate", "allocate allocate copyprivate private"},
+	"omp.wsloop":   {"linear linear reduction schedule", "allocate allocate linear linear private reduction schedule"},
+	"omp.task": {
+		"if final in_reduction priority depend allocate allocate",
+		"allocate allocate depend final if in_reduction priority private detach",
+	},
+}
+
+// operandsByClause stops at a version whose groups it does not know, and so reads none by its position alone.
+func (c *compiler) operandsByClause(op *mlir.Op) (names []string, groups [][]*mlir.Value) {
+	if len(op.Operands) == 0 {
+		return nil, nil
+	}
+	names, groups = strings.Fields(operandGroups[op.Name].current), op.Segments()
+	if c.Major < 20 {
+		names = strings.Fields(operandGroups[op.Name].old)
+	}
+	if len(groups) != len(names) {
+		unsupported("the clauses that %s has in LLVM %d are not supported", op.Name, c.Major)
+	}
+	return names, groups
+}
+
 func (c *compiler) clausesOf(op *mlir.Op) (found clauses) {
-	var pointers []*mlir.Value
-	for _, operand := range op.Operands {
-		if strings.HasPrefix(string(operand.Type), "!llvm.ptr") || isMemref(operand.Type) {
-			pointers = append(pointers, operand)
-		} else {
-			found.numbers = append(found.numbers, operand)
+	if strings.Contains(property(op, "reduction_byref", "reduction_vars_byref"), "true") {
+		unsupported("%s has a reduction by reference, which is not supported", op.Name)
+	}
+	names, groups := c.operandsByClause(op)
+	for i, operands := range groups {
+		switch name := names[i]; {
+		case len(operands) == 0 || name == "priority":
+		case name == "private":
+			for k, recipe := range c.declarationsOf(op, len(operands), "omp.private", "private_syms", "privatizers") {
+				found.privates = append(found.privates, private{operands[k], recipe})
+			}
+		case name == "reduction":
+			for k, declared := range c.declarationsOf(op, len(operands), "omp.declare_reduction", "reduction_syms", "reductions") {
+				found.reductions = append(found.reductions, reductionOf(operands[k], declared))
+			}
+		case name == "if":
+			found.condition = operands[0]
+		case name == "final":
+			found.final = operands[0]
+		case name == "schedule":
+			found.chunk = operands[0]
+		case name == "num_threads" && len(operands) == 1:
+			found.threads = operands[0]
+		default:
+			unsupported("the %s clause of %s is not supported", name, op.Name)
 		}
 	}
-	symbols := func(names ...string) []string { return split(strings.Trim(property(op, names...), "[]")) }
-	privates, reductions := symbols("private_syms", "privatizers"), symbols("reduction_syms", "reductions")
-	switch {
-	case strings.Contains(property(op, "reduction_byref", "reduction_vars_byref"), "true"):
-		unsupported("%s has a reduction by reference, which is not supported", op.Name)
-	case property(op, "depend_kinds", "depends") != "":
-		unsupported("%s has a depend clause, which is not supported", op.Name)
-	case len(pointers) != len(privates)+len(reductions):
-		unsupported("%s has an allocate, copyprivate, detach, in_reduction or linear clause, which is not supported", op.Name)
-	}
-	if found.reductionsFirst = op.Properties.Has("privatizers"); found.reductionsFirst {
-		pointers = slices.Concat(pointers[len(reductions):], pointers[:len(reductions)])
-	}
-	for _, name := range slices.Concat(privates, reductions) {
-		if c.symbols[symbol(name)] == nil { // the verifier does not look at those of every construct
+	found.reductionsFirst = c.Major < 20
+	found.barrier = op.Properties.Has("private_needs_barrier") && len(found.privates) > 0
+	return found
+}
+
+// declarationsOf returns the declaration of each of a clause's variables. The verifier does not look at every construct's.
+func (c *compiler) declarationsOf(op *mlir.Op, count int, kind string, properties ...string) (declarations []*mlir.Op) {
+	for _, name := range split(inside(property(op, properties...))) {
+		declared := c.symbols[symbol(name)]
+		if declared == nil || declared.Name != kind {
 			unsupported("%s refers to %s, which is not declared", op.Name, name)
 		}
+		declarations = append(declarations, declared)
 	}
-	for i, name := range privates {
-		found.privates = append(found.privates, private{pointers[i], c.symbols[symbol(name)]})
+	if len(declarations) != count {
+		unsupported("%s does not name a declaration for each of its variables", op.Name)
 	}
-	for i, name := range reductions {
-		declared := c.symbols[symbol(name)]
-		regions := slices.DeleteFunc(slices.Clone(declared.Regions), func(r *mlir.Region) bool { return len(r.Blocks) == 0 })
-		found.reductions = append(found.reductions, reduction{layoutOf(mlir.Type(declared.Properties.Get("type"))), pointers[len(privates)+i], regions[0], regions[1]})
+	return declarations
+}
+
+func reductionOf(original *mlir.Value, declared *mlir.Op) reduction {
+	// The regions are init, combiner and atomic, which does what the combiner does. Later versions have alloc first.
+	const withoutAlloc = 4
+	first := 0
+	if len(declared.Regions) > withoutAlloc {
+		first = 1
 	}
-	return found
+	for i, r := range declared.Regions {
+		if len(r.Blocks) > 0 && (i < first || i > first+2) {
+			unsupported("a reduction that allocates or cleans up is not supported")
+		}
+	}
+	neutral, combiner := declared.Regions[first], declared.Regions[first+1]
+	for op := range declared.All() {
+		if slices.Contains(op.Operands, neutral.Blocks[0].Args[0]) {
+			unsupported("a reduction whose copies start from the original's value is not supported")
+		}
+	}
+	return reduction{layoutOf(mlir.Type(declared.Properties.Get("type"))), original, neutral, combiner}
+}
+
+// refuseOperands is for a construct that is supported only without them.
+func refuseOperands(op *mlir.Op) {
+	if len(op.Operands) > 0 {
+		unsupported("%s has a clause or a list, which is not supported", op.Name)
+	}
 }
 
 // slots makes, for each reduction, an array of the threads' private copies.
@@ -104,6 +173,26 @@ func (c *compiler) enter(of clauses, slots []register, own register) []register 
 	return append(privates, reductions...)
 }
 
+// dispose runs the dealloc regions of the private copies that enter made.
+func (c *compiler) dispose(of clauses, args []register) {
+	if of.reductionsFirst {
+		args = args[len(of.reductions):]
+	}
+	for i, p := range of.privates {
+		c.region(p.recipe.Regions[2], args[i:i+1], nil)
+	}
+}
+
+// withCopies compiles the body between the making of a thread's private copies and their end.
+func (c *compiler) withCopies(of clauses, slots []register, own register, body func(args []register)) {
+	args := c.enter(of, slots, own)
+	if of.barrier {
+		c.barrier()
+	}
+	body(args)
+	c.dispose(of, args)
+}
+
 func (c *compiler) privatise(p private) (own register) {
 	original, first, copying := c.reg(p.original), p.recipe.Regions[0], p.recipe.Regions[1]
 	if len(first.Blocks) > 0 && len(first.Blocks[0].Args) == 1 { // before LLVM 20, it allocates too
@@ -111,7 +200,7 @@ func (c *compiler) privatise(p private) (own register) {
 	} else {
 		size := layoutOf(mlir.Type(p.recipe.Properties.Get("type"))).size
 		own = c.compute(func(t *thread) value { return t.allocate(size, size) })
-		c.region(first, []register{original, own}, nil)
+		c.region(first, []register{original, own}, c.into([]register{own}))
 	}
 	c.region(copying, []register{original, own}, nil)
 	return own

@@ -14,6 +14,7 @@ type compiler struct {
 	*function
 	registerOf map[*mlir.Value]register
 	labels     map[*mlir.Block]*label
+	used       map[*mlir.Value]bool // as an operand
 	line       int
 	yield      func(terminator *mlir.Op) // ends the region that is being compiled
 	spread     bool                      // whether worksharing starts a thread for each piece
@@ -30,6 +31,12 @@ func define(names string, compile func(*compiler, *mlir.Op)) {
 
 func compileFunction(p *Program, op *mlir.Op) *function {
 	c := &compiler{Program: p, function: &function{}, registerOf: map[*mlir.Value]register{}, labels: map[*mlir.Block]*label{}}
+	c.used = map[*mlir.Value]bool{}
+	for inner := range op.All() {
+		for _, operand := range inner.Operands {
+			c.used[operand] = true
+		}
+	}
 	c.params = c.regs(op.Regions[0].Blocks[0].Args)
 	c.region(op.Regions[0], c.params, nil)
 	return c.function

@@ -2,6 +2,7 @@ package interpret
 
 import (
 	"math"
+	"slices"
 
 	"github.com/irsift/irsift/internal/litmus/checker"
 	"github.com/irsift/irsift/internal/mlir"
@@ -76,11 +77,8 @@ func (c *compiler) structuredSwitch(op *mlir.Op) {
 }
 
 func (c *compiler) structuredFor(op *mlir.Op) {
-	if op.Properties.Has("unsignedCmp") {
-		unsupported("an unsigned scf.for is not supported")
-	}
 	carried := c.regs(op.Results)
-	nest := c.loopNest(op.Operands[:3], false)
+	nest := c.ascendingNest(op.Operands[:3])
 	c.move(carried, c.regs(op.Operands[3:]))
 	c.countTo(c.constant(number(0)), nest.count, func(i register) {
 		c.region(op.Regions[0], append(nest.indices(i), carried...), c.into(carried))
@@ -100,6 +98,19 @@ func (c *compiler) countTo(first, end register, body func(i register)) {
 type nest struct {
 	count   register
 	indices func(iteration register) []register
+	// countOf returns the iterations of the loops from the one depth up to, but without, the other.
+	countOf func(outermost, end int) register
+}
+
+// ascendingNest is loopNest for the scf dialect, whose steps must be positive.
+func (c *compiler) ascendingNest(bounds []*mlir.Value) nest {
+	steps, l := c.regs(bounds[len(bounds)/3*2:]), layoutOf(bounds[0].Type)
+	c.emit(func(t *thread) {
+		if slices.ContainsFunc(steps, func(step register) bool { return l.signed(t.decide(step)) < 0 }) {
+			undefined("a loop of the scf dialect has a negative step")
+		}
+	})
+	return c.loopNest(bounds, false)
 }
 
 // loopNest takes all the lower bounds, then the upper ones, then the steps.
@@ -119,21 +130,26 @@ func (c *compiler) loopNest(bounds []*mlir.Value, inclusive bool) nest {
 		}
 		return min(uint64(to-from-1)/uint64(step), math.MaxInt32) + 1
 	}
-	within := func(t *thread, outermost int) uint64 {
+	within := func(t *thread, outermost, end int) uint64 {
 		count := uint64(1)
-		for d := outermost; d < depth; d++ {
+		for d := outermost; d < end; d++ {
 			count = min(count*trips(t, d), math.MaxInt32) // which no thread lives to reach
 		}
 		return count
 	}
-	return nest{c.compute(func(t *thread) value { return number(within(t, 0)) }), func(iteration register) (indices []register) {
+	countOf := func(outermost, end int) register {
+		return c.compute(func(t *thread) value { return number(within(t, outermost, end)) })
+	}
+	indices := func(iteration register) (indices []register) {
 		for d := range depth {
 			indices = append(indices, c.compute(func(t *thread) value {
-				return number(l.wrap(t.get(r[d]).Bits + t.get(iteration).Bits/within(t, d+1)%trips(t, d)*t.get(r[2*depth+d]).Bits))
+				trip := t.get(iteration).Bits / within(t, d+1, depth) % trips(t, d)
+				return number(l.wrap(t.get(r[d]).Bits + trip*t.get(r[2*depth+d]).Bits))
 			}))
 		}
 		return indices
-	}}
+	}
+	return nest{countOf(0, depth), indices, countOf}
 }
 
 func (c *compiler) structuredWhile(op *mlir.Op) {
@@ -155,12 +171,12 @@ func (c *compiler) call(op *mlir.Op) {
 	switch callee := c.symbols[name]; {
 	case name == "":
 		c.emit(func(t *thread) { t.call(t.functionAt(args[0]), t.all(args[1:]), results) })
-	case len(callee.Regions[0].Blocks) > 0:
+	case len(integers(op.Properties.Get("op_bundle_sizes"))) > 0:
+		unsupported("a call has an operand bundle, which is not supported")
+	case hasBody(callee):
 		c.emit(func(t *thread) { t.call(c.functions[name], t.all(args), results) })
-	case library[name] != nil:
-		library[name](c, libraryCall{name, args, results})
 	default:
-		unsupported("it calls %s, which the checker does not know", name)
+		c.callLibrary(libraryCall{name, args, results})
 	}
 }
 

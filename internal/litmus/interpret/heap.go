@@ -22,6 +22,7 @@ type object struct {
 	initial []uint64 // the elements; one stands for all, and none for poison
 	unknown bool     // it has an initial value that the checker cannot read
 	code    *function
+	global  *mlir.Op // that defines it, if any
 }
 
 // An origin identifies an object or a thread, whatever the order in which threads have run.
@@ -106,6 +107,7 @@ func (p *Program) global(name string) value {
 	return p.pointerTo(origin{symbol: name}, func() object {
 		o, op := object{name: "@" + name, code: p.functions[name]}, p.symbols[name]
 		if op != nil && strings.HasSuffix(op.Name, ".global") {
+			o.global = op
 			o.unknown = catch(func() { o.initialise(op) }) != nil
 		}
 		return o
@@ -190,6 +192,9 @@ func (t *thread) access(kind checker.Kind, order checker.Order, pointer value, s
 	}
 	index := offset / max(1, o.element)
 	a := checker.Action{Kind: kind, Order: order, Address: pointer.Value, Size: size, Site: t.program.siteAt(place{t.line(), o, index})}
+	if order == piecewise {
+		a.Order, a.Piecewise = checker.Plain, true
+	}
 	switch {
 	case kind != checker.Read && kind != checker.Update:
 	case o.unknown:

@@ -24,10 +24,23 @@ func (c *compiler) members(pointer register, l layout, each func(i int, at regis
 	}
 }
 
+// piecewise stands for the order of a part of an atomic access to an aggregate, which is no one cell.
+// That is a plain access, for as long as threads do not compete for it.
+const piecewise = checker.SeqCst + 1
+
+func orderOfParts(whole checker.Order) checker.Order {
+	if whole == checker.Plain {
+		return whole
+	}
+	return piecewise
+}
+
 func (c *compiler) load(pointer register, l layout, order checker.Order) register {
 	if l.bits == 0 {
 		var parts []register
-		c.members(pointer, l, func(_ int, at register, member layout) { parts = append(parts, c.load(at, member, order)) })
+		c.members(pointer, l, func(_ int, at register, member layout) {
+			parts = append(parts, c.load(at, member, orderOfParts(order)))
+		})
 		return c.compute(func(t *thread) value { return aggregate(t.all(parts)...) })
 	}
 	loaded := c.temporary()
@@ -38,7 +51,7 @@ func (c *compiler) load(pointer register, l layout, order checker.Order) registe
 func (c *compiler) store(pointer, stored register, l layout, order checker.Order) {
 	if l.bits == 0 {
 		c.members(pointer, l, func(i int, at register, member layout) {
-			c.store(at, c.compute(func(t *thread) value { return t.get(stored).part(i) }), member, order)
+			c.store(at, c.compute(func(t *thread) value { return t.get(stored).part(i) }), member, orderOfParts(order))
 		})
 		return
 	}
@@ -177,9 +190,7 @@ func init() {
 		c.result(op, func(t *thread) value { return t.program.global(name) })
 	})
 	define("llvm.getelementptr", (*compiler).elementPointer)
-	define("llvm.load", func(c *compiler, op *mlir.Op) {
-		c.give(op, c.load(c.reg(op.Operands[0]), layoutOf(op.Results[0].Type), llvmOrder(op, "ordering")))
-	})
+	define("llvm.load", (*compiler).llvmLoad)
 	define("llvm.store", func(c *compiler, op *mlir.Op) {
 		c.store(c.reg(op.Operands[1]), c.reg(op.Operands[0]), layoutOf(op.Operands[0].Type), llvmOrder(op, "ordering"))
 	})
@@ -196,9 +207,27 @@ func init() {
 		r := c.regs(op.Operands)
 		c.fill(r[0], func(t *thread) uint64 { return t.decide(r[2]) }, func(t *thread) checker.Value { return t.get(r[1]).Value })
 	})
+	define("llvm.intr.assume", func(c *compiler, op *mlir.Op) {
+		holds := c.reg(op.Operands[0])
+		c.emit(func(t *thread) {
+			if v := t.get(holds); v.Bits == 0 && !v.Poison {
+				undefined("what llvm.intr.assume is given does not hold")
+			}
+		})
+	})
 	define("llvm.intr.stacksave", func(c *compiler, op *mlir.Op) { c.result(op, func(*thread) value { return value{} }) })
-	define("llvm.intr.stackrestore llvm.intr.lifetime.start llvm.intr.lifetime.end llvm.intr.assume llvm.intr.experimental.noalias.scope.decl",
+	define("llvm.intr.stackrestore llvm.intr.lifetime.start llvm.intr.lifetime.end llvm.intr.experimental.noalias.scope.decl",
 		func(*compiler, *mlir.Op) {})
+}
+
+func (c *compiler) llvmLoad(op *mlir.Op) {
+	pointer, l, order := c.reg(op.Operands[0]), layoutOf(op.Results[0].Type), llvmOrder(op, "ordering")
+	if c.IsLLVMIR && order == checker.Plain && !c.used[op.Results[0]] {
+		// It may race. The checker can tell that of only so many reads of a thread, so it is spared this one.
+		c.emit(func(t *thread) { t.access(checker.Read, order, t.get(pointer), l.size) })
+		return
+	}
+	c.give(op, c.load(pointer, l, order))
 }
 
 func (c *compiler) elementPointer(op *mlir.Op) {

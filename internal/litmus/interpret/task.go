@@ -33,7 +33,7 @@ func batchOf(task *mlir.Op) (tasks []*mlir.Op, next *mlir.Op) {
 func awaitsTasks(op *mlir.Op) bool {
 	switch around := op.Parent(); op.Name {
 	case "omp.taskwait":
-		return len(op.Operands) == 0 && !op.Properties.Has("nowait")
+		return true
 	case "omp.terminator":
 		return around.Name == "omp.taskgroup" || around.Name == "omp.single" && !around.Properties.Has("nowait")
 	}
@@ -42,7 +42,7 @@ func awaitsTasks(op *mlir.Op) bool {
 
 func (c *compiler) task(op *mlir.Op) {
 	tasks, next := batchOf(op)
-	if !awaitsTasks(next) || c.asksWho || op.Properties.Has("mergeable") {
+	if !awaitsTasks(next) || c.asksWho {
 		unsupported("a task is supported only if its thread goes straight on to wait for it, and nothing asks which thread runs it")
 	}
 	if op == tasks[len(tasks)-1] {
@@ -68,8 +68,9 @@ func (c *compiler) startTasks(tasks []*mlir.Op, turn register) {
 		use(checker.Unlock)
 	}
 	var copies []register
-	takingTurns(func() { copies = c.enter(c.clausesOf(task), nil, nowhere) })
-	deferrable, final := c.conditionsOf(task)
+	clauses := c.clausesOf(task)
+	takingTurns(func() { copies = c.enter(clauses, nil, nowhere) })
+	deferrable, final := c.condition(clauses.condition, true), c.condition(clauses.final, false)
 	threads := c.compute(func(t *thread) value {
 		return number(1 + truth(t.decide(deferrable) != 0 && !t.final && len(rest) > 0).Bits)
 	})
@@ -77,7 +78,10 @@ func (c *compiler) startTasks(tasks []*mlir.Op, turn register) {
 		c.when(func(t *thread) bool { return t.get(own).Bits == 0 }, func() {
 			outer := c.compute(func(t *thread) value { return truth(t.final) })
 			c.emit(func(t *thread) { t.final = t.final || t.decide(final) != 0 })
-			takingTurns(func() { c.spreading(false, func() { c.region(task.Regions[0], copies, nil) }) })
+			takingTurns(func() {
+				c.spreading(false, func() { c.region(task.Regions[0], copies, nil) })
+				c.dispose(clauses, copies)
+			})
 			c.emit(func(t *thread) { t.final = t.get(outer).Bits != 0 })
 		})
 		if len(rest) > 0 {
@@ -86,24 +90,19 @@ func (c *compiler) startTasks(tasks []*mlir.Op, turn register) {
 	})
 }
 
-// conditionsOf returns the values of a task's if and final clauses.
-func (c *compiler) conditionsOf(task *mlir.Op) (deferrable, final register) {
-	clause := func(group int, otherwise bool) register {
-		return append(c.regs(task.Segments()[group]), c.constant(truth(otherwise)))[0]
+// condition returns the value of a clause, which may be nil.
+func (c *compiler) condition(clause *mlir.Value, otherwise bool) register {
+	if clause == nil {
+		return c.constant(truth(otherwise))
 	}
-	if c.Major < 20 {
-		return clause(0, true), clause(1, false)
-	}
-	return clause(4, true), clause(3, false)
+	return c.reg(clause)
 }
 
 func init() {
 	define("omp.task", (*compiler).task)
-	define("omp.taskwait", func(*compiler, *mlir.Op) {})
+	define("omp.taskwait", func(_ *compiler, op *mlir.Op) { refuseOperands(op) })
 	define("omp.taskgroup", func(c *compiler, op *mlir.Op) {
-		if len(op.Operands) > 0 {
-			unsupported("omp.taskgroup has a clause, which is not supported")
-		}
+		refuseOperands(op)
 		c.region(op.Regions[0], nil, nil)
 	})
 }

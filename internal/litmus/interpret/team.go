@@ -80,45 +80,6 @@ func (c *compiler) barrier() {
 	})
 }
 
-// take returns a register with a piece of work that no other thread of the team has, or the count if it takes no more.
-func (c *compiler) take(count func(*thread) uint64) register {
-	piece := c.temporary()
-	c.emit(func(t *thread) {
-		if t.effects++; count(t) > checker.MaxPieces {
-			unsupported("a team shares out more than %d iterations or chunks", checker.MaxPieces)
-		}
-		t.act(checker.Action{Kind: checker.Take, Count: int(count(t))}, piece)
-	})
-	return piece
-}
-
-// shareOut runs the body for each piece that falls to this thread, in every way that they can fall.
-func (c *compiler) shareOut(count register, body func(piece register)) {
-	head := c.place(&label{})
-	piece := c.take(func(t *thread) uint64 { return t.decide(count) })
-	c.when(func(t *thread) bool { return t.get(piece).Bits < t.get(count).Bits }, func() {
-		body(piece)
-		c.jump(head)
-	})
-}
-
-// shareOutInAnyOrder is shareOut for a schedule that is not monotonic, under which libomp's threads steal work.
-func (c *compiler) shareOutInAnyOrder(count register, body func(piece register)) {
-	own := c.constant(aggregate())
-	left := func(t *thread) []value { return *t.get(own).parts }
-	c.shareOut(count, func(piece register) {
-		c.emit(func(t *thread) { t.set(own, aggregate(append(slices.Clone(left(t)), t.get(piece))...)) })
-	})
-	c.while(func(t *thread) bool { return len(left(t)) > 0 }, func() {
-		which := c.choose(func(t *thread) int { return len(left(t)) })
-		body(c.compute(func(t *thread) value {
-			pieces, i := left(t), int(t.get(which).Bits)
-			t.set(own, aggregate(slices.Concat(pieces[:i], pieces[i+1:])...))
-			return pieces[i]
-		}))
-	})
-}
-
 // waits reports whether a barrier follows a worksharing construct, if only that of the region's end.
 func waits(op *mlir.Op) bool {
 	ops := op.Block.Ops
@@ -139,12 +100,11 @@ func (c *compiler) parallel(op *mlir.Op) {
 		return
 	}
 	clauses, asked := c.clausesOf(op), c.constant(number(0))
-	for _, operand := range slices.Backward(clauses.numbers) { // if comes before num_threads, and overrules it
-		if operand.Type == "i1" {
-			c.when(c.equals(operand, 0), func() { c.move([]register{asked}, []register{c.constant(number(1))}) })
-		} else {
-			c.move([]register{asked}, []register{c.reg(operand)})
-		}
+	if clauses.threads != nil {
+		c.move([]register{asked}, []register{c.reg(clauses.threads)})
+	}
+	if clauses.condition != nil {
+		c.when(c.equals(clauses.condition, 0), func() { c.move([]register{asked}, []register{c.constant(number(1))}) })
 	}
 	c.spawnWith(clauses, c.teamSize(asked), func(_ register, args []register) {
 		c.emit(func(t *thread) { t.tasking = tasking{alone: t.size == 1} })
@@ -159,14 +119,25 @@ func (c *compiler) joinAnyTeam() { c.emit(func(t *thread) { t.tasking = tasking{
 func (c *compiler) spawnWith(clauses clauses, size register, body func(number register, args []register)) {
 	slots := c.slots(clauses, size, func(t *thread, bytes uint64) value { return t.allocate(bytes, word.size) })
 	c.spawn(size, func(own register) {
-		c.spreading(false, func() { body(own, c.enter(clauses, slots, own)) })
+		c.spreading(false, func() {
+			c.withCopies(clauses, slots, own, func(args []register) { body(own, args) })
+		})
 	})
 	c.reduce(clauses, slots, size)
 }
 
+// teamMemory returns the same new memory to each thread of the team.
+func (t *thread) teamMemory(bytes uint64) value {
+	t.constructs++
+	return t.program.pointerTo(origin{maker: t.team, serial: -t.constructs, size: bytes}, func() object {
+		return object{size: bytes, element: word.size}
+	})
+}
+
 // workshare compiles a construct with so many pieces. share may give the pieces of a thread in its own way.
-func (c *compiler) workshare(op *mlir.Op, count register, share sharing, body func(piece register, args []register)) {
-	clauses := c.clausesOf(op)
+func (c *compiler) workshare(
+	op *mlir.Op, clauses clauses, count register, share sharing, body func(piece register, args []register),
+) {
 	if c.spread {
 		c.spawnWith(clauses, count, func(piece register, args []register) {
 			c.joinAnyTeam()
@@ -178,12 +149,14 @@ func (c *compiler) workshare(op *mlir.Op, count register, share sharing, body fu
 		unsupported("a reduction with nowait is not supported")
 	}
 	size := c.compute(func(t *thread) value { return number(uint64(t.size)) })
-	slots := c.slots(clauses, size, func(t *thread, bytes uint64) value {
-		t.constructs++
-		return t.program.pointerTo(origin{maker: t.team, serial: -t.constructs, size: bytes}, func() object { return object{size: bytes, element: word.size} })
+	slots := c.slots(clauses, size, (*thread).teamMemory)
+	c.withCopies(clauses, slots, c.compute(func(t *thread) value { return number(uint64(t.number)) }), func(args []register) {
+		share(count, func(piece register) { body(piece, args) })
 	})
-	args := c.enter(clauses, slots, c.compute(func(t *thread) value { return number(uint64(t.number)) }))
-	share(count, func(piece register) { body(piece, args) })
+	// Any thread may update an original as soon as it has finished, so a write that it does not wait for races.
+	for _, r := range clauses.reductions {
+		c.load(c.address(r.original), r.layout, checker.Plain)
+	}
 	if len(clauses.reductions) > 0 {
 		c.barrier()
 		c.when(func(t *thread) bool { return t.number == 0 }, func() { c.reduce(clauses, slots, size) })
@@ -196,7 +169,8 @@ func (c *compiler) workshare(op *mlir.Op, count register, share sharing, body fu
 func (c *compiler) sections(op *mlir.Op) {
 	sections := op.Regions[0].Blocks[0].Ops
 	sections = sections[:len(sections)-1]
-	c.workshare(op, c.constant(number(uint64(len(sections)))), c.shareOut, func(piece register, args []register) {
+	count := c.constant(number(uint64(len(sections))))
+	c.workshare(op, c.clausesOf(op), count, c.shareOut, func(piece register, args []register) {
 		c.move(c.regs(op.Regions[0].Blocks[0].Args), args)
 		for i, section := range sections {
 			c.when(func(t *thread) bool { return t.get(piece).Bits == uint64(i) }, func() { c.region(section.Regions[0], args, nil) })
@@ -204,59 +178,64 @@ func (c *compiler) sections(op *mlir.Op) {
 	})
 }
 
+// single makes private copies only for the thread that runs it.
+func (c *compiler) single(op *mlir.Op) {
+	own := c.clausesOf(op)
+	c.workshare(op, clauses{}, c.constant(number(1)), c.shareOut, func(register, []register) {
+		c.withCopies(own, nil, nowhere, func(args []register) { c.region(op.Regions[0], args, nil) })
+	})
+}
+
 func (c *compiler) worksharingLoop(op *mlir.Op) {
 	wrapper := op.Regions[0].Blocks[0]
 	loop := wrapper.Ops[0]
-	if loop.Name != "omp.loop_nest" || loop.Properties.Has("tile_sizes") {
+	if loop.Name != "omp.loop_nest" {
 		unsupported("%s in omp.wsloop is not supported", loop.Name)
 	}
-	nest, share := c.loopNest(loop.Operands, loop.Properties.Has("loop_inclusive") || loop.Properties.Has("inclusive")), c.shareOut
-	schedule := property(op, "schedule_kind", "schedule_val")
-	static, chunk := schedule == "#omp<schedulekind static>", c.clausesOf(op).numbers
+	nest := c.loopNest(loop.Operands, loop.Properties.Has("loop_inclusive") || loop.Properties.Has("inclusive"))
+	depth, collapsed := len(loop.Operands)/3, c.collapsedLoops(loop)
+	clauses, inner := c.clausesOf(op), nest.countOf(collapsed, depth)
+	c.workshare(op, clauses, nest.countOf(0, collapsed), c.schedule(op, clauses.chunk), func(piece register, args []register) {
+		c.move(c.regs(wrapper.Args), args)
+		start := func(later uint64) register {
+			return c.compute(func(t *thread) value { return number((t.get(piece).Bits + later) * t.get(inner).Bits) })
+		}
+		c.countTo(start(0), start(1), func(iteration register) { c.region(loop.Regions[0], nest.indices(iteration), nil) })
+	})
+}
+
+// collapsedLoops returns how many of a nest's loops are shared out. One thread runs those inside them, in order.
+func (c *compiler) collapsedLoops(loop *mlir.Op) int {
+	depth := len(loop.Operands) / 3
 	switch {
-	case static && len(chunk) > 0:
+	case c.Major < 22:
+		return depth
+	case loop.Properties.Has("collapse_num_loops"):
+		return max(1, min(depth, integer(loop.Properties.Get("collapse_num_loops"))))
+	}
+	return 1
+}
+
+// schedule returns how a worksharing loop is shared out.
+func (c *compiler) schedule(op *mlir.Op, chunk *mlir.Value) (share sharing) {
+	kind := strings.TrimSuffix(strings.TrimPrefix(property(op, "schedule_kind", "schedule_val"), "#omp<schedulekind "), ">")
+	isMonotonic := strings.HasSuffix(property(op, "schedule_mod", "schedule_modifier"), " monotonic>")
+	switch {
+	case !slices.Contains([]string{"", "static", "dynamic", "guided", "auto", "runtime"}, kind):
+		unsupported("the schedule %s is not supported", kind)
+	case kind == "static" && chunk != nil:
 		share = c.inTurn
-	case schedule != "" && !static && !strings.HasSuffix(property(op, "schedule_mod", "schedule_modifier"), " monotonic>"):
+	case kind == "static":
+		share = c.shareOutAsBefore
+	case kind == "" || isMonotonic:
+		share = c.shareOut
+	default:
 		share = c.shareOutInAnyOrder
 	}
-	// A guided schedule's chunks are only at least that large, so they may end anywhere.
-	if len(chunk) > 0 && schedule != "#omp<schedulekind guided>" {
-		share = c.inChunks(c.reg(chunk[0]), share)
+	if chunk == nil {
+		return share
 	}
-	c.workshare(op, nest.count, share, func(iteration register, args []register) {
-		c.move(c.regs(wrapper.Args), args)
-		c.region(loop.Regions[0], nest.indices(iteration), nil)
-	})
-}
-
-// A sharing runs the body for the pieces that fall to a thread.
-type sharing func(count register, body func(piece register))
-
-// inTurn has the pieces go round the team.
-func (c *compiler) inTurn(count register, body func(piece register)) {
-	c.countTo(c.constant(number(0)), count, func(piece register) {
-		c.when(func(t *thread) bool { return t.get(piece).Bits%uint64(t.size) == uint64(t.number) }, func() { body(piece) })
-	})
-}
-
-// inChunks shares iterations out in chunks.
-func (c *compiler) inChunks(size register, share sharing) sharing {
-	return func(count register, body func(register)) {
-		chunks := c.compute(func(t *thread) value {
-			if t.decide(size) == 0 {
-				undefined("a schedule has chunks of zero")
-			}
-			return number((t.get(count).Bits + t.get(size).Bits - 1) / t.get(size).Bits)
-		})
-		share(chunks, func(chunk register) {
-			bound := func(later uint64) register {
-				return c.compute(func(t *thread) value {
-					return number(min(t.get(count).Bits, (t.get(chunk).Bits+later)*t.get(size).Bits))
-				})
-			}
-			c.countTo(bound(0), bound(1), body)
-		})
-	}
+	return c.inChunks(c.reg(chunk), layoutOf(chunk.Type), kind == "guided", share)
 }
 
 // parallelLoop compiles scf.parallel, whose iterations may all run at once.
@@ -265,7 +244,7 @@ func (c *compiler) parallelLoop(op *mlir.Op) {
 		unsupported("scf.parallel does not say which thread runs what, and the program asks")
 	}
 	bounds := len(op.Operands) - len(op.Results)
-	nest, body := c.loopNest(op.Operands[:bounds], false), op.Regions[0].Blocks[0]
+	nest, body := c.ascendingNest(op.Operands[:bounds]), op.Regions[0].Blocks[0]
 	var slots []register
 	for range op.Results {
 		slots = append(slots, c.compute(func(t *thread) value { return t.allocate(t.get(nest.count).Bits*word.size, word.size) }))
@@ -289,9 +268,7 @@ func init() {
 	define("omp.sections", (*compiler).sections)
 	define("omp.wsloop", (*compiler).worksharingLoop)
 	define("scf.parallel", (*compiler).parallelLoop)
-	define("omp.single", func(c *compiler, op *mlir.Op) {
-		c.workshare(op, c.constant(number(1)), c.shareOut, func(_ register, args []register) { c.region(op.Regions[0], args, nil) })
-	})
+	define("omp.single", (*compiler).single)
 	define("omp.master omp.masked", func(c *compiler, op *mlir.Op) {
 		chosen := append(c.regs(op.Operands), c.constant(number(0)))[0]
 		c.when(func(t *thread) bool { return t.decide(chosen) == uint64(t.number) }, func() { c.region(op.Regions[0], nil, nil) })

@@ -75,10 +75,11 @@ type thread struct {
 	frames  []frame
 	member
 	tasking
-	id, created int // it numbers the objects and the teams that it makes
-	chosenTeam  int // the default size, once one is chosen
-	runtime     runtimeState
-	freed       []*object // by itself or its parents; shared, so never changed
+	id, created  int // it numbers the objects and the teams that it makes
+	chosenTeam   int // the default size, once one is chosen
+	runtime      runtimeState
+	staticShares []staticShare // shared, so never changed
+	freed        []*object     // by itself or its parents; shared, so never changed
 
 	action  checker.Action
 	acting  bool

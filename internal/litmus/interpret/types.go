@@ -89,14 +89,17 @@ func structOf(fields []string) layout {
 	return l
 }
 
-// split cuts a list at the commas that are outside brackets.
+// split cuts a list at the commas that are outside brackets and strings.
 func split(list string) (items []string) {
-	depth, start := 0, 0
+	depth, start, quoted := 0, 0, false
 	for i, c := range list {
 		switch {
-		case strings.ContainsRune("<([", c):
+		case c == '"': // which MLIR prints as \22 inside a string
+			quoted = !quoted
+		case quoted:
+		case strings.ContainsRune("<([{", c):
 			depth++
-		case strings.ContainsRune(">)]", c):
+		case strings.ContainsRune(">)]}", c):
 			depth--
 		case c == ',' && depth == 0:
 			items, start = append(items, strings.TrimSpace(list[start:i])), i+1
