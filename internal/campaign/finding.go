@@ -93,6 +93,25 @@ func (c *Campaign) Report(r Report) error {
 	return c.writeFinding(r, folder)
 }
 
+// Withdraw removes the finding or warning that an earlier process left for a report, unless this one has reported it.
+// It removes only the evidence that is named, so whatever a user has put in the folder stays.
+func (c *Campaign) Withdraw(r Report, evidence ...string) error {
+	name := r.Kind + "-" + r.ID()
+	for _, parent := range []string{findingsFolder, warningsFolder} {
+		folder := filepath.Join(parent, name)
+		if c.reported[folder] {
+			continue
+		}
+		for _, file := range append([]string{recordName, ReportName}, evidence...) {
+			if err := os.Remove(filepath.Join(c.Dir, folder, file)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return err
+			}
+		}
+		_ = os.Remove(filepath.Join(c.Dir, folder)) // which fails if it holds more
+	}
+	return nil
+}
+
 // writeFinding writes the record last, since that is what makes the folder a finding.
 func (c *Campaign) writeFinding(r Report, folder string) (err error) {
 	record := Record{Finding: Finding{ID: r.ID(), Kind: r.Kind, Title: r.Title, Blame: r.Blame, Path: filepath.Join(c.Dir, folder)}, Details: strings.TrimSpace(r.Details), Replay: r.Replay}

@@ -36,7 +36,7 @@ one folder, with a reproducer, a test for lit and a report that is ready to file
 		needs:  litmus.Needs,
 		check:  func(cmd *cobra.Command, _ []string) error { return checkCounts(cmd, 1e9, "programs") },
 		load:   func(context.Context, *toolchain.Host, int) (job[hunt.Result], error) { return &work, nil },
-		tested: func(result hunt.Result) bool { return result.Checked > 0 },
+		tested: func(result hunt.Result) bool { return result.Tested },
 		print:  func(result hunt.Result) { a.printf("%v\n", result) },
 	}.attach(a, cmd)
 }
@@ -88,9 +88,12 @@ program that is still valid and race-free, and gets a folder like those of a hun
 		},
 		tested: func(result hunt.Reduction) bool { return result.Tested },
 		print: func(result hunt.Reduction) {
-			if result.ReducedLines > 0 {
+			switch {
+			case result.ReducedLines > 0:
 				a.printf("%s has %s, and its reproducer %d\n", work.Name, prose.Plural(result.Lines, "line"), result.ReducedLines)
-			} else if result.Tested {
+			case result.Fails:
+				a.printf("%s fails, and was not reduced\n", work.Name)
+			case result.Tested:
 				a.printf("%s does not fail, so there is nothing to reduce\n", work.Name)
 			}
 		},

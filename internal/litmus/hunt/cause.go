@@ -10,7 +10,6 @@ import (
 
 var (
 	particulars = regexp.MustCompile(`\(.*\)|\b[if]\d+\b|#?-?\b\d+\b`)
-	callee      = regexp.MustCompile(`\bcall [^@\n]*@([a-z_]*[a-z])`)
 	lastWords   = regexp.MustCompile(`report_fatal|unreachable_internal`)
 	stackFrame  = regexp.MustCompile(`(?m)^ *#?\d+ +\S+ +0x[0-9a-f]+ +(?:\(anonymous namespace\)::)?([\w:~]+)`)
 )
@@ -35,10 +34,10 @@ func (f Failure) brokeDown() bool {
 	return f.Stage != executed && !f.Judged
 }
 
-// site returns the function in which a tool crashed, or that invalid IR calls, if the details name one.
+// site returns the function in which a tool crashed, or what the complaint of invalid IR is about, if the details say.
 func (f Failure) site() string {
-	if call := callee.FindStringSubmatch(f.Details); call != nil && f.Kind == lower.InvalidIR {
-		return call[1]
+	if f.Kind == lower.InvalidIR {
+		return f.Subject()
 	}
 	for _, frame := range stackFrame.FindAllStringSubmatch(f.Details, -1) {
 		if name := frame[1]; strings.Contains(name, "::") && !strings.HasPrefix(name, "llvm::sys::") && !lastWords.MatchString(name) {

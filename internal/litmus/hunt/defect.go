@@ -19,13 +19,19 @@ type defect struct {
 	Output string `json:"output,omitempty"` // of the wrong stage
 }
 
+// readable returns a program as people write it, and as the stock tools take it.
+func (e examiner) readable(ctx context.Context, generic string) ([]byte, error) {
+	program, err := lower.Prepare(generic, e.target)
+	if err == nil {
+		err = lower.Prettify(ctx, e.Toolchain, &program)
+	}
+	return program, err
+}
+
 // describe examines a small hit once more, as the text that its report will have. It returns nil if that passes.
 func (e examiner) describe(ctx context.Context, h hit) (*defect, error) {
-	program, err := lower.Prepare(h.Program, e.target)
+	program, err := e.readable(ctx, h.Program)
 	if err != nil {
-		return nil, err
-	}
-	if err := lower.Prettify(ctx, e.Toolchain, &program); err != nil {
 		return nil, err
 	}
 	verdicts, err := e.examine(ctx, h.Route, program)

@@ -44,6 +44,7 @@ type verdict struct {
 	doubt   string
 	judge   *exact.Judge // nil if the program is not valid
 	stages  []lower.Stage
+	ran     bool // whether native runs were judged in full
 }
 
 // An examiner takes programs along routes, and judges them.

@@ -38,7 +38,7 @@ func TestToolsKnowEveryPassOfTheRoutes(t *testing.T) {
 func TestRoutesKeepEveryConversion(t *testing.T) {
 	random, distinct := rand.New(rand.NewPCG(1, 2)), map[string]bool{}
 	for range 200 {
-		route := randomRoute(random)
+		route := passChoices{optional, levels, llvmPasses}.randomRoute(random)
 		for _, pass := range conversions {
 			if strings.Count(route.Passes.String(), pass.Name) != 1 {
 				t.Fatalf("%v should have %v once", route.Passes, pass)

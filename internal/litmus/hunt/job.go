@@ -34,6 +34,8 @@ type Result struct {
 	Generated int `json:"programs_generated"`
 	Checked   int `json:"programs_checked"` // that the checker found correct, and so could judge
 	Failed    int `json:"programs_failed"`
+	// Tested is set once a checked program has come through the tools, or has failed in them.
+	Tested bool `json:"-"`
 }
 
 func (r Result) String() string {
@@ -70,9 +72,13 @@ type hunter struct {
 	Result
 	c       *campaign.Campaign
 	guide   *generate.Guide
+	passes  passChoices
 	known   []*knownCause
-	backlog []*suspect
+	backlog []*suspect // shortest first
 	defects int
+
+	unrepeated []*suspect         // that did not fail again
+	symptoms   map[string]Failure // one of each that has shown
 
 	searches int             // planned so far
 	planned  int             // programs
@@ -97,16 +103,23 @@ func (j *Job) Run(ctx context.Context, c *campaign.Campaign) (Result, error) {
 	if j.Programs == 0 && !c.Timed() {
 		c.Limit(defaultTime)
 	}
-	h := &hunter{Job: *j, c: c, guide: generate.NewGuide(c.Host.Major()), reducing: map[string]bool{}}
+	passes, err := acceptedPasses(ctx, c)
+	if err != nil {
+		return Result{}, err
+	}
+	h := &hunter{
+		Job: *j, c: c, guide: generate.NewGuide(c.Host.Major()), passes: passes,
+		symptoms: map[string]Failure{}, reducing: map[string]bool{},
+	}
 	c.Overview = func() (string, []byte) { return h.String() + ".", nil }
-	err := campaign.Roll(ctx, c, huntTask, h.planSearches(), func(_ int, u unit, out output) ([]unit, error) {
+	cut := campaign.Roll(ctx, c, huntTask, h.planSearches(), func(_ int, u unit, out output) ([]unit, error) {
 		err := h.fold(u, out)
 		return append(h.planReductions(), h.planSearches()...), err
 	})
-	if len(h.backlog) > 0 {
-		c.SkipMany("failing programs", "the hunt ended before they were reduced; resume it to see if their causes are new", len(h.backlog))
+	if left := h.Programs - h.Generated; left > 0 {
+		c.SkipMany("programs that --programs asks for", campaign.EndedFirst, left)
 	}
-	return h.Result, err
+	return h.Result, cmp.Or(h.reportRest(ctx), cut)
 }
 
 // lead returns how many programs may be planned ahead of the results. They are few at
@@ -117,7 +130,7 @@ func (h *hunter) planSearches() (units []unit) {
 	total := cmp.Or(h.Programs, math.MaxInt)
 	for ; h.planned < total && h.planned-h.Generated < h.lead(); h.searches++ {
 		random := rand.New(rand.NewPCG(h.c.SeedFor(h.searches), 0))
-		search := &searchUnit{Route: randomRoute(random)}
+		search := &searchUnit{Route: h.passes.randomRoute(random)}
 		for ; len(search.Seeds) < programsPerUnit && h.planned < total; h.planned++ {
 			search.Seeds = append(search.Seeds, h.guide.Next(random))
 		}
@@ -158,14 +171,13 @@ func (h *hunter) fold(u unit, out output) error {
 		h.c.Show(float64(h.Generated)/float64(cmp.Or(h.Programs, math.MaxInt)), fmt.Sprintf("%d programs, %d failed, %d defects", h.Generated, h.Failed, h.defects))
 	}()
 	if u.Hit != nil {
-		h.backlog = slices.DeleteFunc(h.backlog, func(s *suspect) bool { return &s.hit == u.Hit })
-		delete(h.reducing, u.Hit.Failure.symptom())
-		return h.learn(out.Defect)
+		return h.foldReduction(u.Hit, out.Defect)
 	}
 	for i, r := range out.Results {
 		if h.Generated++; r.Checked {
 			h.Checked++
 		}
+		h.Tested = h.Tested || r.Hit != nil || r.Checked && !r.Stopped
 		if r.Hit != nil || !r.Checked || r.Declined {
 			h.guide.Avoid(u.Search.Seeds[i])
 		}
@@ -174,7 +186,10 @@ func (h *hunter) fold(u unit, out output) error {
 			if err != nil {
 				return err
 			}
-			h.Failed, h.backlog = h.Failed+1, append(h.backlog, &suspect{hit: *r.Hit, symptom: r.Hit.Failure.symptom(), features: featuresOf(module, nil)})
+			s := &suspect{hit: *r.Hit, symptom: r.Hit.Failure.symptom(), features: featuresOf(module, nil)}
+			h.Failed++
+			h.backlog = append(h.backlog, s)
+			h.symptoms[s.symptom] = s.Failure
 		} else if r.Doubt != "" {
 			h.c.Skip("generated programs", particularsOfDoubt.ReplaceAllString(r.Doubt, "$1"))
 		}
@@ -184,15 +199,34 @@ func (h *hunter) fold(u unit, out output) error {
 
 var particularsOfDoubt = regexp.MustCompile(`line \d+: |the stage "\w+": |(undefined behaviour): .*`)
 
-// learn reports a defect, unless it has a known cause.
-func (h *hunter) learn(d *defect) error {
+// foldReduction takes the defect that a hit was reduced to, which is nil if it did not fail again.
+func (h *hunter) foldReduction(reduced *hit, d *defect) error {
+	i := slices.IndexFunc(h.backlog, func(s *suspect) bool { return &s.hit == reduced })
+	if i >= 0 { // or else another reduction has explained it meanwhile
+		if d == nil {
+			h.unrepeated = append(h.unrepeated, h.backlog[i])
+		}
+		h.backlog = slices.Delete(h.backlog, i, i+1)
+	}
+	delete(h.reducing, reduced.Failure.symptom())
 	if d == nil {
-		h.c.Skip("failing programs", "they did not fail again")
 		return nil
 	}
-	isNew := !slices.ContainsFunc(h.known, func(k *knownCause) bool { return k.same(d.Cause) })
+	if err := h.learn(d); err != nil {
+		return err
+	}
+	return h.withdrawExplained()
+}
+
+// learn reports a defect, unless it has a known cause.
+func (h *hunter) learn(d *defect) error {
+	// The stored symptom gives the finding its id. Suspects are compared with the symptom as this version words it.
+	found := d.Cause
+	found.Symptom = d.Failure.symptom()
+	isNew := !slices.ContainsFunc(h.known, func(k *knownCause) bool { return k.same(found) })
 	// Another form of a known cause explains other hits.
-	if h.known = append(h.known, &knownCause{cause: d.Cause}); !isNew {
+	h.known = append(h.known, &knownCause{cause: found})
+	if !isNew {
 		return nil
 	}
 	h.defects++

@@ -22,36 +22,42 @@ type ReduceJob struct {
 // A Reduction is what came of it.
 type Reduction struct {
 	Tested bool `json:"-"`
+	Fails  bool `json:"-"`
 	// Lines and ReducedLines are the lengths of the program and of its reproducer, if it fails.
 	Lines        int `json:"lines"`
 	ReducedLines int `json:"reduced_lines"`
 }
 
-type reduced struct {
-	result
-	Defect *defect `json:"defect"`
-}
+// firstFailureTask is a unit of its own, so that a failure is kept if its reduction is cut short.
+var firstFailureTask = campaign.NewTask("litmus.first-failure", firstFailure)
 
-var reduceTask = campaign.NewTask("litmus.reduce", func(ctx context.Context, env *campaign.Env, job ReduceJob) (out reduced, err error) {
+// firstFailure returns what came of the program on each route, up to the first on which it fails.
+func firstFailure(ctx context.Context, env *campaign.Env, job ReduceJob) (results []result, err error) {
 	e, err := newExaminer(ctx, env.Session, checker.DefaultBudget)
 	if err != nil {
-		return out, err
+		return nil, err
 	}
 	tidied, unoptimised := job.Route, job.Route
 	tidied.Passes, unoptimised.Optimiser = slices.Concat(lower.Tidying, job.Route.Passes), nil
 	for _, route := range []Route{{job.Route, true}, {tidied, true}, {unoptimised, true}} {
 		verdicts, err := e.examine(ctx, route, []byte(job.Program))
 		if err != nil {
-			return out, err
+			return nil, err
 		}
-		v := verdicts[0]
-		if out.Checked, out.Doubt = out.Checked || v.isCorrect() && v.ir() != nil, cmp.Or(out.Doubt, v.doubt); v.failure != nil {
-			out.Defect, err = e.minimise(ctx, hit{v.judge.Generic, route.upTo(v.failure.Stage), *v.failure})
-			out.Checked, out.Doubt = out.Defect != nil, "it failed once, and not again"
-			return out, err
+		results = append(results, verdicts[0].result(route))
+		if verdicts[0].failure != nil {
+			break
 		}
 	}
-	return out, nil
+	return results, nil
+}
+
+var minimiseTask = campaign.NewTask("litmus.minimise", func(ctx context.Context, env *campaign.Env, h hit) (*defect, error) {
+	e, err := newExaminer(ctx, env.Session, checker.DefaultBudget)
+	if err != nil {
+		return nil, err
+	}
+	return e.minimise(ctx, h)
 })
 
 // Settings returns what the result depends on.
@@ -66,15 +72,39 @@ func (j *ReduceJob) Settings() []campaign.Setting {
 func (j *ReduceJob) Run(ctx context.Context, c *campaign.Campaign) (r Reduction, err error) {
 	c.Show(0, "reducing")
 	r.Lines = strings.Count(strings.TrimSpace(j.Program), "\n") + 1
-	err = campaign.Round(ctx, c, reduceTask, []ReduceJob{*j}, func(_ int, out reduced) error {
-		if r.Tested = out.Checked; out.Defect == nil {
-			if out.Doubt != "" {
-				c.Skip(j.Name, out.Doubt)
+	var failing *hit
+	err = campaign.Round(ctx, c, firstFailureTask, []ReduceJob{*j}, func(_ int, results []result) error {
+		var doubts []string
+		for _, result := range results {
+			failing = result.Hit
+			r.Tested = r.Tested || failing != nil || result.Checked && !result.Stopped
+			if failing == nil && result.Doubt != "" && !slices.Contains(doubts, result.Doubt) {
+				doubts = append(doubts, result.Doubt)
+				c.Skip(j.Name, result.Doubt)
 			}
-			return nil
 		}
-		r.ReducedLines = strings.Count(out.Defect.Program, "\n")
-		return out.Defect.report(c)
+		return nil
 	})
-	return r, err
+	if failing == nil {
+		return r, err
+	}
+	r.Fails = true
+	d, cut := minimise(ctx, c, *failing)
+	switch {
+	case d != nil:
+		r.ReducedLines = strings.Count(d.Program, "\n")
+		return r, cmp.Or(d.report(c), failing.Failure.withdrawUnreduced(c), cut)
+	case cut == nil:
+		return r, failing.reportUnreduced(ctx, c, notRepeated)
+	default:
+		return r, cmp.Or(failing.reportUnreduced(ctx, c, endedFirst), cut)
+	}
+}
+
+func minimise(ctx context.Context, c *campaign.Campaign, failing hit) (reduced *defect, err error) {
+	err = campaign.Round(ctx, c, minimiseTask, []hit{failing}, func(_ int, d *defect) error {
+		reduced = d
+		return nil
+	})
+	return reduced, err
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/fault"
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/litmus/checker"
 	"github.com/irsift/irsift/internal/litmus/lower"
@@ -48,6 +49,12 @@ func (r Record) Replay(ctx context.Context, session *toolchain.Session) (failure
 	if err != nil {
 		return nil, "", err
 	}
+	// A pass that this version lacks is not one that has been fixed.
+	if err := r.Route.Check(ctx, session); fault.IsInput(err) {
+		return nil, "it rejects the finding's passes: " + err.Error(), nil
+	} else if err != nil {
+		return nil, "", err
+	}
 	spellings := spellingsOf(r.program)
 	generics, err := lower.Generics(ctx, e.Toolchain, spellings)
 	valid := slices.IndexFunc(generics, func(generic string) bool { return generic != "" })
@@ -67,7 +74,7 @@ func (r Record) Replay(ctx context.Context, session *toolchain.Session) (failure
 		return v.failure, "", nil
 	case v.failure != nil:
 		return nil, "it fails in another way: " + v.failure.Kind + " at " + v.failure.Blame + ": " + v.failure.Message, nil
-	case r.BrokeDown && r.gotThrough(v.stages), r.Route.Runs && v.isCorrect() && v.ir() != nil:
+	case r.BrokeDown && r.gotThrough(v.stages), v.ran:
 		return nil, "", nil
 	default:
 		return nil, v.doubt, nil

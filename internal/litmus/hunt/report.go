@@ -35,10 +35,8 @@ config.test_format = lit.formats.ShTest(execute_external=False)
 func (d *defect) title() string {
 	f := d.Failure
 	switch {
-	case f.Kind == lower.InvalidIR && f.site() != "":
-		return fmt.Sprintf("%s makes an invalid call to %s: %s", f.Blame, f.site(), f.Message)
 	case f.Kind == lower.InvalidIR:
-		return fmt.Sprintf("%s makes invalid IR: %s", f.Blame, f.Message)
+		return fmt.Sprintf("%s makes invalid IR: %s", f.Blame, f.Complaint())
 	case f.site() != "":
 		return fmt.Sprintf("%s %s in %s", f.Blame, f.Message, f.site())
 	case f.brokeDown():
@@ -59,30 +57,39 @@ func (d *defect) title() string {
 
 // report writes the defect's folder.
 func (d *defect) report(c *campaign.Campaign) error {
-	report := campaign.Report{
-		Kind: d.Failure.Kind, Title: d.title(), Blame: d.Failure.Blame, Cause: d.Cause.key(), Exhibit: d.exhibit,
-		Details: fmt.Sprintf("%s\n\n%s is a bug report for %s, and %s a test for lit. Replay takes another --llvm too.", d.Failure.Details, markdownName, reproducerName, testName),
-		Replay:  shell.Join("irsift", "replay", ".", "--llvm", c.Host.Prefix),
-	}
+	return d.write(c, campaign.Report{
+		Kind: d.Failure.Kind, Title: d.title(), Cause: d.Cause.key(),
+		Details: fmt.Sprintf("%s\n\n%s is a bug report for %s, and %s a test for lit. Replay takes another --llvm too.",
+			d.Failure.Details, markdownName, reproducerName, testName),
+		Files: []campaign.File{
+			{Name: testName, Content: []byte(d.Test)}, {Name: "lit.cfg.py", Content: []byte(litConfig)},
+			{Name: markdownName, Content: []byte(d.markdown(c.Host.Toolchain))},
+			{Name: "wrong_stage.txt", Content: []byte(d.Output)},
+		},
+	})
+}
+
+// write completes a report with what replay needs, and makes it a finding.
+func (h hit) write(c *campaign.Campaign, report campaign.Report) error {
+	report.Blame, report.Exhibit = h.Failure.Blame, h.exhibit
+	report.Replay = shell.Join("irsift", "replay", ".", "--llvm", c.Host.Prefix)
 	var record bytes.Buffer
 	if err := files.EncodeJSON(&record, Record{
-		Version: recordVersion, LLVM: c.Host.Version, Route: d.Route, Stage: d.Failure.Stage, BrokeDown: d.Failure.brokeDown(),
+		Version: recordVersion, LLVM: c.Host.Version, Route: h.Route, Stage: h.Failure.Stage, BrokeDown: h.Failure.brokeDown(),
 		Finding: campaign.Finding{ID: report.ID(), Kind: report.Kind, Title: report.Title, Blame: report.Blame, Path: "."},
 	}); err != nil {
 		return err
 	}
-	report.Files = []campaign.File{
-		{Name: reproducerName, Content: []byte(d.Program)}, {Name: testName, Content: []byte(d.Test)}, {Name: "lit.cfg.py", Content: []byte(litConfig)},
-		{Name: markdownName, Content: []byte(d.markdown(c.Host.Toolchain))}, {Name: "wrong_stage.txt", Content: []byte(d.Output)}, {Name: RecordName, Content: record.Bytes()},
-	}
+	report.Files = append(report.Files,
+		campaign.File{Name: reproducerName, Content: []byte(h.Program)}, campaign.File{Name: RecordName, Content: record.Bytes()})
 	return c.Report(report)
 }
 
-func (d *defect) exhibit() []byte {
+func (h hit) exhibit() []byte {
 	var b report.Body
 	b.Subheading(reproducerName)
-	exhibit.Program(&b, d.Program)
-	exhibit.Problem(&b, d.Failure.Problem)
+	exhibit.Program(&b, h.Program)
+	exhibit.Problem(&b, h.Failure.Problem)
 	return b.HTML()
 }
 

@@ -20,6 +20,7 @@ type sighting struct {
 	wrong   oracle.Histogram
 	total   int
 	problem *lower.Problem // that kept them from ending
+	doubt   string         // why some outcomes could not be judged
 }
 
 func (s sighting) isWrong() bool {
@@ -61,7 +62,7 @@ func (e examiner) observe(ctx context.Context, ir []byte, judge *exact.Judge) (s
 		} else if err != nil {
 			return s, err
 		}
-		if err := s.judge(ctx, teamJudge, histograms); err != nil || s.isWrong() {
+		if err := s.judge(ctx, teamJudge, histograms); err != nil || s.isWrong() || s.doubt != "" {
 			return s, err
 		}
 	}
@@ -74,7 +75,7 @@ func (s *sighting) judge(ctx context.Context, judge *exact.Judge, variants []ora
 		all.Merge(counts)
 	}
 	s.total = all.Histogram().Total()
-	s.wrong, _, err = judge.Sift(ctx, all.Histogram())
+	s.wrong, s.doubt, err = judge.Sift(ctx, all.Histogram())
 	return err
 }
 
@@ -91,8 +92,18 @@ func (e examiner) run(ctx context.Context, v *verdict) error {
 		return nil
 	}
 	s, err := e.observe(ctx, v.ir(), v.judge)
-	if err != nil || !s.isWrong() {
+	switch {
+	case err != nil:
 		return err
+	case s.problem != nil && !s.isWrong():
+		v.doubt = "it could not be run: " + s.problem.Message
+		return nil
+	case s.doubt != "" && !s.isWrong():
+		v.doubt = "its native runs could not be judged: " + s.doubt
+		return nil
+	case !s.isWrong():
+		v.ran = true
+		return nil
 	}
 	problem := lower.Problem{Kind: exact.Forbidden, Blame: afterIR, Details: s.allowed.String() + "\n" + s.String()}
 	if s.problem != nil {

@@ -30,8 +30,17 @@ type hit struct {
 type result struct {
 	Checked  bool   `json:"checked,omitempty"`  // whether the checker found it correct
 	Declined bool   `json:"declined,omitempty"` // by a tool
+	Stopped  bool   `json:"stopped,omitempty"`  // whether it did not come through the tools
 	Doubt    string `json:"doubt,omitempty"`
 	Hit      *hit   `json:"hit,omitempty"`
+}
+
+func (v *verdict) result(route Route) result {
+	r := result{Checked: v.isCorrect(), Declined: v.judge != nil && v.judge.Declined, Stopped: v.ir() == nil, Doubt: v.doubt}
+	if v.failure != nil {
+		r.Hit = &hit{v.judge.Generic, route.upTo(v.failure.Stage), *v.failure}
+	}
+	return r
 }
 
 func (e examiner) search(ctx context.Context, unit searchUnit) ([]result, error) {
@@ -48,12 +57,10 @@ func (e examiner) search(ctx context.Context, unit searchUnit) ([]result, error)
 		if v.doubt != "" || i == 0 {
 			err = e.run(ctx, v)
 		}
-		if v.doubt != "" && v.isCorrect() && v.ir() != nil {
+		if v.doubt != "" && v.ran {
 			v.doubt = "the checker could not follow their LLVM IR, so they were only run"
 		}
-		if results[i] = (result{Checked: v.isCorrect(), Declined: v.judge != nil && v.judge.Declined, Doubt: v.doubt}); v.failure != nil {
-			results[i].Hit = &hit{v.judge.Generic, route.upTo(v.failure.Stage), *v.failure}
-		}
+		results[i] = v.result(route)
 	}
 	return results, err
 }

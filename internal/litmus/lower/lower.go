@@ -63,11 +63,7 @@ func ParsePipeline(ctx context.Context, tools *toolchain.Toolchain, text string)
 	if len(passes) == 1 && passes[0].Name == "builtin.module" {
 		passes = passes[0].Nested
 	}
-	out, err := tools.Run(ctx, toolchain.MLIROpt, nil, pipelineFlag(passes))
-	if err == nil && out.Status != 0 {
-		err = fault.Inputf("%s", firstError(out.Stderr))
-	}
-	return passes, err
+	return passes, CheckPasses(ctx, tools, passes)
 }
 
 // Generics is Generic for many programs. One that the verifier rejects gives "".

@@ -7,7 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/irsift/irsift/internal/fault"
 	"github.com/irsift/irsift/internal/llvm"
 	"github.com/irsift/irsift/internal/pipeline"
 	"github.com/irsift/irsift/internal/toolchain"
@@ -30,8 +29,9 @@ func optimise(ctx context.Context, session *toolchain.Session, modules [][]byte,
 	for i, ir := range modules {
 		stage, err := optimiseInWorker.Call(ctx, session, optimisation{ir, passes.String()}, optimiseLimit)
 		if failure := worker.AsFailure(err); failure != nil {
-			stage = Stage{Problem: Failed(passes.String(), failure)}
-		} else if err != nil {
+			stage.Problem, err = optimiserProblem(ctx, session, passes, failure)
+		}
+		if err != nil {
 			return nil, err
 		}
 		stages[i] = stage
@@ -52,18 +52,6 @@ var optimiseInWorker = toolchain.Define("litmus.optimise", func(o optimisation) 
 	}
 	return Stage{Text: []byte(module.String()), Problem: verify(module, o.Passes)}, nil
 })
-
-// CheckOptimiser has libLLVM read the passes.
-func CheckOptimiser(ctx context.Context, session *toolchain.Session, passes pipeline.Pipeline) error {
-	if len(passes) == 0 {
-		return nil
-	}
-	stages, err := optimise(ctx, session, [][]byte{[]byte("\n")}, passes)
-	if err == nil && stages[0].Problem != nil {
-		return fault.Inputf("%s", stages[0].Problem.Message)
-	}
-	return err
-}
 
 // Expand spells out a pipeline that is one of LLVM's levels. Any other it returns as it is.
 func Expand(ctx context.Context, tools *toolchain.Toolchain, passes pipeline.Pipeline) (pipeline.Pipeline, error) {

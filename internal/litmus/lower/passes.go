@@ -56,18 +56,21 @@ func blamePass(ctx context.Context, tools *toolchain.Toolchain, input []byte, pa
 		}
 		return !a.ok(), err
 	})
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, err
-	} else if !again {
+	case !again && failed.failure != nil:
+		problem := Failed(string(toolchain.MLIROpt), failed.failure)
+		problem.Details += "\nIt did not crash when it was run again, so no one pass could be blamed."
+		return problem, nil
+	case !again:
 		return &Problem{Kind: Unsupported, Blame: string(toolchain.MLIROpt), Message: "it failed once, and not again"}, nil
-	}
-	blame := prefix.Last().Name
-	if failed.failure != nil {
-		return Failed(blame, failed.failure), nil //nolint:nilerr // a crash is a result
+	case failed.failure != nil:
+		return passProblem(ctx, tools, prefix, failed.failure)
 	}
 	// A pass that made invalid IR succeeds with the verifier off; one that declined does not.
 	unverified, err := mlirOpt(tools, prefix).run(ctx, input, "--verify-each=false")
-	problem := declined(blame, failed.Stderr)
+	problem := declined(prefix.Last().Name, failed.Stderr)
 	if unverified.ok() {
 		problem.Kind = InvalidIR
 	}
