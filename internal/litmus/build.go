@@ -13,6 +13,7 @@ import (
 	"github.com/irsift/irsift/internal/litmus/native"
 	"github.com/irsift/irsift/internal/pipeline"
 	"github.com/irsift/irsift/internal/toolchain"
+	"github.com/irsift/irsift/internal/worker"
 )
 
 // A version is one side of a run, before it is built.
@@ -53,7 +54,7 @@ type build[Content any] struct {
 	Unchecked []string   `json:"unchecked,omitempty"`
 }
 
-var buildTask = campaign.NewTask("litmus.build", func(ctx context.Context, env *campaign.Env, unit buildUnit) (stored []build[campaign.Blob], err error) {
+var buildTask = campaign.NewTask("litmus.build.2", func(ctx context.Context, env *campaign.Env, unit buildUnit) (stored []build[campaign.Blob], err error) {
 	key, _ := json.Marshal(unit) // it holds nothing that JSON cannot
 	builds, err := toolchain.Memo(env.Host, []string{"litmus.build", string(key)}, func() ([]build[[]byte], error) {
 		builds, err := unit.run(ctx, env)
@@ -117,13 +118,17 @@ func (b builder) build(ctx context.Context, source exact.Source, stages []lower.
 	for i, text := range []*[]byte{&built.Lowered, &built.IR} {
 		if *text = stages[i].Text; *text == nil {
 			built.Problem = stages[i].Problem
-			return built, nil
+			break
 		}
 	}
-	if b.oracle != Statistical {
-		if err := b.check(ctx, source, stages, &built); err != nil || built.Problem != nil || built.Allowed.Flaw != nil || b.oracle == Exact {
+	// If the tools decline to lower the program, the other stages may still be wrong.
+	if b.oracle != Statistical && (built.Problem == nil || built.Problem.Kind == lower.Unsupported) {
+		if err := b.check(ctx, source, stages, &built); err != nil || built.Allowed.Flaw != nil || b.oracle == Exact {
 			return built, err
 		}
+	}
+	if built.Problem != nil {
+		return built, nil
 	}
 	program, err := native.Compile(ctx, b.Session, built.IR)
 	if built.Problem = native.Problem("code generation", err); built.Problem != nil {
@@ -152,7 +157,7 @@ func (b builder) check(ctx context.Context, source exact.Source, stages []lower.
 	if stages, err = lower.AfterEachPass(ctx, b.Toolchain, source.Generic, wrong.Passes, b.target); err == nil {
 		wrong, err = judge.FirstWrong(ctx, stages)
 	}
-	if wrong != nil && err == nil {
+	if wrong != nil && err == nil && wrong.Problem.Kind != string(worker.OutOfMemory) {
 		built.Problem, built.Wrong = wrong.Problem, wrong.Text
 	}
 	return err

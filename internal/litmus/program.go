@@ -5,6 +5,8 @@ package litmus
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/irsift/irsift/internal/fault"
 	"github.com/irsift/irsift/internal/files"
@@ -34,6 +36,8 @@ type Program struct {
 	Observed []string // the names of an outcome's values
 	// Threads is the team size from which no section has to wait for another's turn.
 	Threads int
+	// SizesTeams is set if it asks for a number of threads anywhere.
+	SizesTeams bool
 }
 
 func readProgram(input files.Input) ([]byte, error) {
@@ -79,6 +83,7 @@ func Load(ctx context.Context, session *toolchain.Session, input files.Input) (P
 		if op.Name == "omp.section" {
 			program.Threads = max(program.Threads, len(op.Block.Ops)-1) // all but the terminator
 		}
+		program.SizesTeams = program.SizesTeams || sizesTeam(op)
 		if retakesItsLock(op) {
 			return Program{}, fault.Inputf("%s deadlocks on line %d, where a critical is inside another of the same name; OpenMP forbids that", input.Path, op.Line())
 		}
@@ -89,6 +94,12 @@ func Load(ctx context.Context, session *toolchain.Session, input files.Input) (P
 	}
 	program.Observed = observed(main, len(results), source)
 	return program, nil
+}
+
+func sizesTeam(op *mlir.Op) bool {
+	isCount := func(v *mlir.Value) bool { return v.Type != "i1" && strings.HasPrefix(string(v.Type), "i") }
+	return op.Name == "omp.parallel" && slices.ContainsFunc(op.Operands, isCount) ||
+		strings.HasSuffix(op.Properties.Get("callee"), "_num_threads") && len(op.Operands) > 0
 }
 
 // retakesItsLock finds a mistake that the verifier lets through, and that would

@@ -67,7 +67,8 @@ type recorder struct {
 	c            *campaign.Campaign
 	total        int
 	seen         int
-	fruitful     bool // whether any run came as far as its outcomes, or was emitted
+	visited      map[string]bool // the files that have had a run
+	fruitful     bool            // whether any transformed program came as far as its outcomes, or was emitted
 	sanitizerLog []campaign.Blob
 	runs         map[int]campaign.Blob // each runInfo, by number; a long campaign's would fill the memory
 	outcomes     map[string]*oracle.Tally
@@ -76,7 +77,10 @@ type recorder struct {
 }
 
 func newRecorder(job *RunJob, c *campaign.Campaign, total int) *recorder {
-	r := &recorder{job: job, c: c, total: total, runs: map[int]campaign.Blob{}, outcomes: map[string]*oracle.Tally{}}
+	r := &recorder{
+		job: job, c: c, total: total,
+		visited: map[string]bool{}, runs: map[int]campaign.Blob{}, outcomes: map[string]*oracle.Tally{},
+	}
 	r.digest, c.Overview = digest{map[string]*RunCounts{}, map[string]*programDigest{}}, r.overview
 	for _, program := range job.Programs.Usable {
 		r.outcomes[program.Path] = &oracle.Tally{}
@@ -85,8 +89,8 @@ func newRecorder(job *RunJob, c *campaign.Campaign, total int) *recorder {
 }
 
 func (r *recorder) record(run *run, result comparison) error {
-	r.seen++
-	r.fruitful = r.fruitful || result.Problem == nil && result.Undecided == ""
+	r.visit(run)
+	r.fruitful = r.fruitful || result.Problem == nil && result.Undecided == "" && !run.isUnchanged()
 	defer func() {
 		counts := r.result.Runs
 		r.c.Show(float64(r.seen)/float64(r.total), fmt.Sprintf("%d ok, %d warn, %d fail", counts.OK, counts.Warn, counts.Fail))
@@ -103,13 +107,7 @@ func (r *recorder) record(run *run, result comparison) error {
 		r.c.Skip(file, result.Undecided)
 		return nil
 	}
-	unchecked := slices.Concat(run.builds[oracle.Source].Unchecked, run.builds[oracle.Transformed].Unchecked, result.Unchecked)
-	if run.judge == Auto && !result.Exact && result.Problem == nil {
-		unchecked = append(unchecked, run.doubt()+"; so it was only sampled")
-	}
-	for _, reason := range slices.Compact(slices.Sorted(slices.Values(unchecked))) {
-		r.c.Skip("the exact check of "+file, reason)
-	}
+	r.skipGaps(run, result)
 	err := r.noteSanitized(run, result.Sanitized)
 	if err != nil {
 		return err
@@ -125,6 +123,9 @@ func (r *recorder) record(run *run, result comparison) error {
 	}
 	if result.Problem != nil {
 		info.Oracle, info.Issues = "toolchain", []oracle.Issue{problemIssue(run, result)}
+		for _, other := range run.otherFailures(result) {
+			info.Issues = append(info.Issues, problemIssue(run, other))
+		}
 	}
 	if result.Exact {
 		info.Oracle = string(Exact)
@@ -165,7 +166,7 @@ func (r *recorder) write(run *run, result comparison, info runInfo) error {
 	source, transformed := run.builds[oracle.Source], run.builds[oracle.Transformed]
 	for name, blob := range map[string]campaign.Blob{
 		"transformed.mlir": transformed.MLIR, "lowered.mlir": transformed.Lowered, "transformed.ll": transformed.IR,
-		"source.lowered.mlir": source.Lowered, "source.ll": source.IR, "wrong_stage.txt": run.builds[result.Side].Wrong,
+		"source.lowered.mlir": source.Lowered, "source.ll": source.IR, wrongStageName: run.builds[result.Side].Wrong,
 	} {
 		content, err := r.c.Blobs().Get(blob)
 		if err != nil {
@@ -188,8 +189,32 @@ func (r *recorder) write(run *run, result comparison, info runInfo) error {
 	}
 	report := r.report(run, result, info)
 	report.Files = evidence
-	return r.c.Report(report)
+	if err := r.c.Report(report); err != nil {
+		return err
+	}
+	return r.reportOtherSide(run, result, info, evidence)
 }
+
+// reportOtherSide reports a second failure of the run. If it has the cause of the first, it is the same finding.
+func (r *recorder) reportOtherSide(run *run, first comparison, info runInfo, evidence []campaign.File) error {
+	for _, failure := range run.otherFailures(first) {
+		wrong, err := r.c.Blobs().Get(run.builds[failure.Side].Wrong)
+		if err != nil {
+			return err
+		}
+		info.Issues = []oracle.Issue{problemIssue(run, failure)}
+		info.Verdict = oracle.Verdict(info.Issues)
+		report := r.report(run, failure, info)
+		report.Files = slices.DeleteFunc(slices.Clone(evidence), func(f campaign.File) bool { return f.Name == wrongStageName })
+		report.Files = append(report.Files, campaign.File{Name: wrongStageName, Content: wrong})
+		if err := r.c.Report(report); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+const wrongStageName = "wrong_stage.txt"
 
 // finish writes result.json.
 func (r *recorder) finish() (RunResult, error) {
@@ -231,6 +256,9 @@ func (r *recorder) join(name, head string, parts []campaign.Blob, separator, tai
 func (r *recorder) emit(ctx context.Context, runs []*run) error {
 	var emitted []campaign.File
 	for _, run := range runs {
+		if !r.job.Modes.runs() {
+			r.visit(run)
+		}
 		if len(run.Applied) > 0 {
 			emitted = append(emitted, campaign.File{Name: run.name() + ".mlir", Content: run.transformed})
 		} else if !r.job.Modes.compares() {

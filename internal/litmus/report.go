@@ -20,7 +20,7 @@ func problemIssue(run *run, result comparison) oracle.Issue {
 	issue := oracle.Issue{Status: oracle.Fail}
 	switch {
 	case p.Kind == lower.InvalidIR:
-		issue.Reason = fmt.Sprintf("%s makes invalid IR of the %s program: %s", p.Blame, result.Side, p.Message)
+		issue.Reason = fmt.Sprintf("%s makes invalid IR of the %s program: %s", p.Blame, result.Side, p.Complaint())
 	case result.Exact:
 		issue.Reason = fmt.Sprintf("%s %s to the %s program", p.Blame, p.Message, result.Side)
 	case p.Blame == executionStage:
@@ -28,10 +28,10 @@ func problemIssue(run *run, result comparison) oracle.Issue {
 	default:
 		issue.Reason = fmt.Sprintf("%s %s on the %s program", p.Blame, p.Message, result.Side)
 	}
-	// Weaker ordering may allow an execution that goes astray, and a program may
-	// well need much memory.
+	// Weaker ordering may allow an execution that goes astray, unless the checker has seen that none does.
+	// And a program may well need much memory.
 	weakened := p.Blame == executionStage && result.Side == oracle.Transformed && run.Relation == transform.Superset
-	if weakened || p.Kind == string(worker.OutOfMemory) {
+	if weakened && run.doubt() != "" || p.Kind == string(worker.OutOfMemory) {
 		issue.Status = oracle.Warn
 	}
 	return issue
@@ -58,7 +58,7 @@ func (r *recorder) report(run *run, result comparison, info runInfo) campaign.Re
 		report.Kind, report.Blame = p.Kind, p.Blame
 		// A verifier's complaint identifies a defect in any program. A signal does not.
 		// Which outcome is added first depends on the transforms.
-		if report.Cause = []string{p.Blame, p.Message}; result.Exact {
+		if report.Cause = []string{p.Blame, p.Complaint()}; result.Exact {
 			report.Cause = []string{p.Blame, name}
 		} else if p.Kind != lower.InvalidIR {
 			report.Cause = append(report.Cause, name)

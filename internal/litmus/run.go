@@ -3,11 +3,14 @@ package litmus
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/litmus/lower"
 	"github.com/irsift/irsift/internal/litmus/oracle"
 	"github.com/irsift/irsift/internal/litmus/transform"
 	"github.com/irsift/irsift/internal/mlir"
+	"github.com/irsift/irsift/internal/worker"
 )
 
 // A run is one comparison, from its plan to its result.
@@ -63,24 +66,54 @@ func (j *RunJob) plan(c *campaign.Campaign, number int) (*run, error) {
 
 const noTransform = "none of the transforms applies"
 
+// failures returns how each side that has been built went wrong. What is only a warning comes last.
+func (r *run) failures() (failures []comparison) {
+	var warnings []comparison
+	for _, side := range r.sides() {
+		b := r.builds[side]
+		failure := comparison{Problem: b.Problem, Side: side, Exact: b.Wrong != ""}
+		switch {
+		case b.Problem == nil || b.Problem.Kind == lower.Unsupported:
+		case b.Problem.Kind == string(worker.OutOfMemory):
+			warnings = append(warnings, failure)
+		default:
+			failures = append(failures, failure)
+		}
+	}
+	return append(failures, warnings...)
+}
+
+// otherFailures returns those that are not on the side of the run's result.
+func (r *run) otherFailures(result comparison) []comparison {
+	return slices.DeleteFunc(r.failures(), func(failure comparison) bool { return failure.Side == result.Side })
+}
+
 // settled returns the result of a run that has nothing to sample.
 func (r *run) settled() (comparison, bool) {
+	if failures := r.failures(); len(failures) > 0 {
+		return failures[0], true
+	}
 	for _, side := range r.sides() {
 		if b := r.builds[side]; b.Problem != nil {
-			return comparison{Problem: b.Problem, Side: side, Exact: b.Wrong != ""}, true
+			return comparison{Problem: b.Problem, Side: side}, true
 		} else if b.Allowed != nil && b.Allowed.Flaw != nil {
 			return comparison{Undecided: r.doubt()}, true
 		}
 	}
 	switch {
 	case len(r.sides()) == 1:
-	case len(r.Applied) == 0:
-		return comparison{Undecided: noTransform}, true
 	case r.judge == Exact || r.Model != transform.Generic && r.doubt() != "":
 		return comparison{Undecided: r.doubt(), Exact: true}, true
+	case r.isUnchanged() && r.judge == Statistical:
+		return comparison{Undecided: noTransform}, true
+	case r.isUnchanged() && r.doubt() != "":
+		return comparison{Undecided: noTransform + ", and " + r.doubt()}, true
 	}
 	return comparison{}, false
 }
+
+// isUnchanged reports whether a comparison has the source on both sides. Only the checker can judge it then.
+func (r *run) isUnchanged() bool { return len(r.sides()) > 1 && len(r.Applied) == 0 }
 
 // doubt returns why the checker cannot judge the run, or "".
 func (r *run) doubt() string {

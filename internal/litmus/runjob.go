@@ -93,6 +93,7 @@ func (j *RunJob) Run(ctx context.Context, c *campaign.Campaign) (RunResult, erro
 			break // more time would only stop the same programs again
 		}
 	}
+	r.skipUndone()
 	result, writeErr := r.finish()
 	return result, cmp.Or(writeErr, err) // a campaign that was cut short must not hide a failed write
 }
@@ -114,7 +115,7 @@ func (j *RunJob) round(ctx context.Context, c *campaign.Campaign, r *recorder, f
 	var sampled []*run
 	var samples []sampleUnit
 	for _, run := range runs {
-		if len(run.builds) < len(run.versions) {
+		if len(run.builds) < len(run.versions) && len(run.failures()) == 0 {
 			continue // the round was cut short
 		}
 		if settled, ok := run.settled(); ok {
@@ -169,7 +170,8 @@ func (j *RunJob) build(ctx context.Context, c *campaign.Campaign, runs []*run) e
 func (j *RunJob) sampling(r *run) sampleUnit {
 	unit := sampleUnit{
 		Sampling: j.Sampling, Sides: map[oracle.Side]sampledSide{}, Threads: r.program.Value.Threads, Seed: r.seed, Exact: r.doubt() == "",
-		Judge: oracle.Judge{Relation: r.Relation, Threshold: j.Threshold, Statistical: j.Oracle == Statistical, PerTeam: j.Modes.Legacy, Hides: r.Hides},
+		SizesTeams: r.program.Value.SizesTeams,
+		Judge:      oracle.Judge{Relation: r.Relation, Threshold: j.Threshold, Statistical: j.Oracle == Statistical, PerTeam: j.Modes.Legacy, Hides: r.Hides},
 	}
 	for _, side := range r.sides() {
 		b := r.builds[side]

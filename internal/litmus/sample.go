@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"runtime"
 	"slices"
 	"time"
 
@@ -32,6 +33,8 @@ type sampleUnit struct {
 	Sides   map[oracle.Side]sampledSide `json:"sides"`
 	Threads int                         `json:"threads"`
 	Seed    uint64                      `json:"seed"`
+	// SizesTeams is that of the Program.
+	SizesTeams bool `json:"sizes_teams"`
 	// Exact is set if the checker knows all that both sides can do. It then judges in place of their counts.
 	Exact bool `json:"exact"`
 }
@@ -50,6 +53,7 @@ func (u sampleUnit) Demand() campaign.Demand { return campaign.Demand{Cores: sli
 type comparison struct {
 	Samples oracle.Samples `json:"samples"`
 	Issues  []oracle.Issue `json:"issues"`
+	Cores   int            `json:"cores,omitempty"` // of the machine that sampled
 	// Problem, if set, stopped the comparison on Side.
 	Problem *lower.Problem `json:"problem,omitempty"`
 	Side    oracle.Side    `json:"side,omitempty"`
@@ -68,8 +72,10 @@ const (
 	stallPatience   = time.Second // a stall is no finding, so it is not worth a long wait
 )
 
-var sampleTask = campaign.NewTask("litmus.sample", func(ctx context.Context, env *campaign.Env, unit sampleUnit) (comparison, error) {
+var sampleTask = campaign.NewTask("litmus.sample.2", func(ctx context.Context, env *campaign.Env, unit sampleUnit) (comparison, error) {
 	s := sampler{sampleUnit: unit, env: env, programs: map[oracle.Side]native.Program{}}
+	s.result.Cores = runtime.NumCPU()
+	s.Judge.OneCore = s.result.Cores == 1
 	if err := s.load(ctx); err != nil {
 		return comparison{}, err
 	}
@@ -166,8 +172,11 @@ func (s *sampler) checkSamples(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		// The probe is left out: it overrides num_threads, which the set honours.
-		for _, team := range s.TeamSizes {
+		teams := s.TeamSizes
+		if !s.SizesTeams { // the probe overrides num_threads, which the set honours
+			teams = append([]int{1}, teams...)
+		}
+		for _, team := range teams {
 			judge, err := source.ForTeam(ctx, *s.Sides[side].Allowed, team)
 			if err != nil {
 				return err

@@ -57,6 +57,9 @@ type Judge struct {
 	PerTeam bool `json:"per_team"`
 	// Hides is set if the transformed program may rightly fail to show what the source does.
 	Hides bool `json:"hides"`
+	// OneCore is set if threads only took turns. Then the scheduler decides which outcomes show, and the
+	// slightest change of timing can hide one for good.
+	OneCore bool `json:"-"`
 	// Witnessed has outcomes that the checker has found an execution for, on either side.
 	Witnessed []Outcome `json:"witnessed"`
 }
@@ -154,7 +157,7 @@ func (s suspect) deviates(samples Samples, firstRound int) bool {
 }
 
 func (j Judge) mayFail(s suspect) bool {
-	return s.percent >= j.Threshold && (s.side == Transformed || !j.Hides)
+	return !j.OneCore && s.percent >= j.Threshold && (s.side == Transformed || !j.Hides)
 }
 
 // Replay returns the team size for another round of sampling, or zero if that

@@ -57,6 +57,8 @@ func TestJudge(t *testing.T) {
 		{"a transform hides one", Judge{Relation: transform.Equality, Hides: true}, lost, OK, 0},
 		{"a transform hides one, under statistical", Judge{Relation: transform.Equality, Hides: true, Statistical: true}, lost, Warn, 2},
 		{"a transform that hides gains one", Judge{Relation: transform.Equality, Hides: true}, gained, Fail, 2},
+		{"one core gains one", Judge{Relation: transform.Equality, OneCore: true}, gained, Warn, 2},
+		{"one core loses one", Judge{Relation: transform.Equality, OneCore: true, Statistical: true}, lost, Warn, 2},
 		{"a shift in rate", equality, round(0, 100, 2000), OK, 0},
 		{"a shift in rate, under statistical", statistical, round(0, 100, 2000), Warn, 0},
 	} {
