@@ -205,7 +205,8 @@ func (r *recorder) reportOtherSide(run *run, first comparison, info runInfo, evi
 		info.Issues = []oracle.Issue{problemIssue(run, failure)}
 		info.Verdict = oracle.Verdict(info.Issues)
 		report := r.report(run, failure, info)
-		report.Files = slices.DeleteFunc(slices.Clone(evidence), func(f campaign.File) bool { return f.Name == wrongStageName })
+		isOfFirst := func(f campaign.File) bool { return f.Name == wrongStageName }
+		report.Files = slices.DeleteFunc(slices.Clone(evidence), isOfFirst)
 		report.Files = append(report.Files, campaign.File{Name: wrongStageName, Content: wrong})
 		if err := r.c.Report(report); err != nil {
 			return err

@@ -170,9 +170,9 @@ func (j *RunJob) build(ctx context.Context, c *campaign.Campaign, runs []*run) e
 func (j *RunJob) sampling(r *run) sampleUnit {
 	unit := sampleUnit{
 		Sampling: j.Sampling, Sides: map[oracle.Side]sampledSide{}, Threads: r.program.Value.Threads, Seed: r.seed, Exact: r.doubt() == "",
-		SizesTeams: r.program.Value.SizesTeams,
-		Judge:      oracle.Judge{Relation: r.Relation, Threshold: j.Threshold, Statistical: j.Oracle == Statistical, PerTeam: j.Modes.Legacy, Hides: r.Hides},
+		Judge: oracle.Judge{Relation: r.Relation, Threshold: j.Threshold, Statistical: j.Oracle == Statistical, PerTeam: j.Modes.Legacy, Hides: r.Hides},
 	}
+	unit.SizesTeams = r.program.Value.SizesTeams
 	for _, side := range r.sides() {
 		b := r.builds[side]
 		if unit.Sides[side] = (sampledSide{r.versions[side], b.IR, b.Native, b.Allowed}); b.Allowed != nil && !unit.Exact {

@@ -18,7 +18,8 @@ func (r *recorder) visit(run *run) {
 // skipGaps counts what a run that has a verdict did not test.
 func (r *recorder) skipGaps(run *run, result comparison) {
 	file := run.program.Path
-	unchecked := slices.Concat(run.builds[oracle.Source].Unchecked, run.builds[oracle.Transformed].Unchecked, result.Unchecked)
+	source, transformed := run.builds[oracle.Source], run.builds[oracle.Transformed]
+	unchecked := slices.Concat(source.Unchecked, transformed.Unchecked, result.Unchecked)
 	if run.judge == Auto && !result.Exact && result.Problem == nil {
 		unchecked = append(unchecked, run.doubt()+"; so it was only sampled")
 	}

@@ -91,7 +91,8 @@ func TestProgramsHaveTheirStatedOutcomesAtEveryStage(t *testing.T) {
 				t.Errorf("%s: the stage %q: %s\n%s", paths[i], wrong.Name, wrong.Problem.Message, wrong.Problem.Details)
 			}
 			isExpected := func(reason string) bool { // tasks in IR are not covered, and LLVM 19 imports few intrinsics
-				return strings.Contains(reason, "__kmpc_omp_task_alloc") || strings.Contains(reason, "unhandled intrinsic")
+				return strings.Contains(reason, "__kmpc_omp_task_alloc") ||
+					strings.Contains(reason, "unhandled intrinsic")
 			}
 			if unchecked := slices.DeleteFunc(judges[i].Unchecked, isExpected); len(unchecked) > 0 {
 				t.Errorf("%s is not checked in full: %q", paths[i], unchecked)

@@ -54,7 +54,8 @@ func TestWhatIsNotModelledHasNoVerdict(t *testing.T) {
 		{"llvm.mlir.global thread_local @g(0 : i64) : i64", "", ""},
 		{"llvm.mlir.global thread_local @g(0 : i64) : i64", takesAddress, "the attribute thread_local_"},
 		{
-			"llvm.func @f() { llvm.return }\nllvm.mlir.global_ctors ctors = [@f], priorities = [0 : i32], data = [#llvm.zero]",
+			"llvm.func @f() { llvm.return }\n" +
+				"llvm.mlir.global_ctors ctors = [@f], priorities = [0 : i32], data = [#llvm.zero]",
 			"", "llvm.mlir.global_ctors is not supported",
 		},
 		{fmt.Sprintf(reduction, "%zero"), reduces, ""},

@@ -52,13 +52,15 @@ func firstFailure(ctx context.Context, env *campaign.Env, job ReduceJob) (result
 	return results, nil
 }
 
-var minimiseTask = campaign.NewTask("litmus.minimise", func(ctx context.Context, env *campaign.Env, h hit) (*defect, error) {
+var minimiseTask = campaign.NewTask("litmus.minimise", defectOf)
+
+func defectOf(ctx context.Context, env *campaign.Env, h hit) (*defect, error) {
 	e, err := newExaminer(ctx, env.Session, checker.DefaultBudget)
 	if err != nil {
 		return nil, err
 	}
 	return e.minimise(ctx, h)
-})
+}
 
 // Settings returns what the result depends on.
 func (j *ReduceJob) Settings() []campaign.Setting {

@@ -75,13 +75,15 @@ func (h hit) write(c *campaign.Campaign, report campaign.Report) error {
 	report.Replay = shell.Join("irsift", "replay", ".", "--llvm", c.Host.Prefix)
 	var record bytes.Buffer
 	if err := files.EncodeJSON(&record, Record{
-		Version: recordVersion, LLVM: c.Host.Version, Route: h.Route, Stage: h.Failure.Stage, BrokeDown: h.Failure.brokeDown(),
+		Version: recordVersion, LLVM: c.Host.Version,
+		Route: h.Route, Stage: h.Failure.Stage, BrokeDown: h.Failure.brokeDown(),
 		Finding: campaign.Finding{ID: report.ID(), Kind: report.Kind, Title: report.Title, Blame: report.Blame, Path: "."},
 	}); err != nil {
 		return err
 	}
 	report.Files = append(report.Files,
-		campaign.File{Name: reproducerName, Content: []byte(h.Program)}, campaign.File{Name: RecordName, Content: record.Bytes()})
+		campaign.File{Name: reproducerName, Content: []byte(h.Program)},
+		campaign.File{Name: RecordName, Content: record.Bytes()})
 	return c.Report(report)
 }
 

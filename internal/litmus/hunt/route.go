@@ -62,7 +62,9 @@ func acceptedPasses(ctx context.Context, c *campaign.Campaign) (choices passChoi
 	return choices, err
 }
 
-func accepted(c *campaign.Campaign, all pipeline.Pipeline, check func(pipeline.Pipeline) error) (pipeline.Pipeline, error) {
+func accepted(
+	c *campaign.Campaign, all pipeline.Pipeline, check func(pipeline.Pipeline) error,
+) (pipeline.Pipeline, error) {
 	rejection := check(all)
 	if !fault.IsInput(rejection) {
 		return all, rejection
@@ -85,12 +87,12 @@ func accepted(c *campaign.Campaign, all pipeline.Pipeline, check func(pipeline.P
 }
 
 // randomRoute varies the compiler: what runs between the conversions, their order, and LLVM's passes.
-func (p passChoices) randomRoute(random *rand.Rand) lower.Route {
+func (choices passChoices) randomRoute(random *rand.Rand) lower.Route {
 	pick := func(from pipeline.Pipeline) pipeline.Pass { return from[random.IntN(len(from))] }
 	route := lower.Route{Passes: slices.Clone(conversions), Translates: true}
 	if random.IntN(4) == 0 {
 		// Loops go before what they are made of, and the casts are reconciled last.
-		toLLVM := route.Passes[slices.IndexFunc(route.Passes, func(c pipeline.Pass) bool { return strings.HasSuffix(c.Name, "-to-llvm") }) : len(route.Passes)-1]
+		toLLVM := route.Passes[slices.IndexFunc(route.Passes, func(p pipeline.Pass) bool { return strings.HasSuffix(p.Name, "-to-llvm") }) : len(route.Passes)-1]
 		random.Shuffle(len(toLLVM), func(i, j int) { toLLVM[i], toLLVM[j] = toLLVM[j], toLLVM[i] })
 	}
 	switch random.IntN(3) {
@@ -99,13 +101,13 @@ func (p passChoices) randomRoute(random *rand.Rand) lower.Route {
 	case 1:
 		for range 1 + random.IntN(5) {
 			// Most find more to do early on.
-			route.Passes = slices.Insert(route.Passes, random.IntN(2)*random.IntN(len(route.Passes)+1), pick(p.optional))
+			route.Passes = slices.Insert(route.Passes, random.IntN(2)*random.IntN(len(route.Passes)+1), pick(choices.optional))
 		}
 	}
-	if route.Optimiser = (pipeline.Pipeline{pick(p.levels)}); random.IntN(3) == 0 {
+	if route.Optimiser = (pipeline.Pipeline{pick(choices.levels)}); random.IntN(3) == 0 {
 		route.Optimiser = nil
 		for range 2 + random.IntN(12) {
-			route.Optimiser = append(route.Optimiser, pick(p.llvm))
+			route.Optimiser = append(route.Optimiser, pick(choices.llvm))
 		}
 	}
 	return route

@@ -36,7 +36,8 @@ type result struct {
 }
 
 func (v *verdict) result(route Route) result {
-	r := result{Checked: v.isCorrect(), Declined: v.judge != nil && v.judge.Declined, Stopped: v.ir() == nil, Doubt: v.doubt}
+	r := result{Checked: v.isCorrect(), Stopped: v.ir() == nil, Doubt: v.doubt}
+	r.Declined = v.judge != nil && v.judge.Declined
 	if v.failure != nil {
 		r.Hit = &hit{v.judge.Generic, route.upTo(v.failure.Stage), *v.failure}
 	}

@@ -14,7 +14,7 @@ import (
 
 // Why a failure is not reduced.
 const (
-	endedFirst  = "The campaign ended before it was reduced. Resume it, or give " + reproducerName + " to `irsift litmus reduce`."
+	endedFirst  = "The campaign ended before it was reduced. Resume the campaign to reduce it."
 	notRepeated = "It did not fail when it was tried again, so it could not be reduced. Replay may take several tries."
 )
 

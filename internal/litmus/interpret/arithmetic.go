@@ -167,7 +167,8 @@ func overflowFlags(op *mlir.Op) (nsw, nuw bool) {
 	return strings.Contains(flags, "nsw") || flags == "1 : i32" || flags == "3 : i32", strings.Contains(flags, "nuw") || flags == "2 : i32" || flags == "3 : i32"
 }
 
-// keepingPromises makes poison of a result that breaks exact, disjoint, nneg or is_int_min_poison, or a truncation's nsw or nuw.
+// keepingPromises makes poison of a result that breaks exact, disjoint, nneg or is_int_min_poison,
+// or a truncation's nsw or nuw.
 func keepingPromises(name string, op *mlir.Op, o operator) operator {
 	var holds func(l layout, a, b, result uint64) bool
 	switch nsw, nuw := overflowFlags(op); {

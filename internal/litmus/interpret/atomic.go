@@ -25,7 +25,8 @@ var memoryOrders = []string{
 }
 
 func openMPOrder(op *mlir.Op) checker.Order {
-	return checker.Relaxed + checker.Order(max(0, slices.Index(memoryOrders, property(op, "memory_order", "memory_order_val"))))
+	stated := property(op, "memory_order", "memory_order_val")
+	return checker.Relaxed + checker.Order(max(0, slices.Index(memoryOrders, stated)))
 }
 
 // modify compiles an omp.atomic.update, or the write of a capture, and returns the old value and the new.

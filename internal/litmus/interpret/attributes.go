@@ -133,11 +133,13 @@ func checkAttributes(op *mlir.Op) {
 
 func isKnownProperty(op, name string) bool {
 	known, listed := knownProperties[op]
-	if _, operation, _ := strings.Cut(op, "."); !listed && (operators[operation] != nil || conversions[operation] != nil) {
+	_, operation, _ := strings.Cut(op, ".")
+	if !listed && (operators[operation] != nil || conversions[operation] != nil) {
 		known = computing
 	}
 	isCallable := op == "llvm.func" || op == "llvm.call" || op == "func.func" || op == "func.call"
-	return name == mlir.SegmentSizes || strings.Contains(" "+known+" ", " "+name+" ") || isCallable && isKnownOfFunctions(name)
+	return name == mlir.SegmentSizes || strings.Contains(" "+known+" ", " "+name+" ") ||
+		isCallable && isKnownOfFunctions(name)
 }
 
 var separators = strings.NewReplacer("_", "", "-", "")

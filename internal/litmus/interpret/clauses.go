@@ -72,7 +72,8 @@ func (c *compiler) clausesOf(op *mlir.Op) (found clauses) {
 				found.privates = append(found.privates, private{operands[k], recipe})
 			}
 		case name == "reduction":
-			for k, declared := range c.declarationsOf(op, len(operands), "omp.declare_reduction", "reduction_syms", "reductions") {
+			declarations := c.declarationsOf(op, len(operands), "omp.declare_reduction", "reduction_syms", "reductions")
+			for k, declared := range declarations {
 				found.reductions = append(found.reductions, reductionOf(operands[k], declared))
 			}
 		case name == "if":
@@ -92,7 +93,8 @@ func (c *compiler) clausesOf(op *mlir.Op) (found clauses) {
 	return found
 }
 
-// declarationsOf returns the declaration of each of a clause's variables. The verifier does not look at every construct's.
+// declarationsOf returns the declaration of each of a clause's variables.
+// The verifier does not look at every construct's.
 func (c *compiler) declarationsOf(op *mlir.Op, count int, kind string, properties ...string) (declarations []*mlir.Op) {
 	for _, name := range split(inside(property(op, properties...))) {
 		declared := c.symbols[symbol(name)]

@@ -216,7 +216,8 @@ func init() {
 		})
 	})
 	define("llvm.intr.stacksave", func(c *compiler, op *mlir.Op) { c.result(op, func(*thread) value { return value{} }) })
-	define("llvm.intr.stackrestore llvm.intr.lifetime.start llvm.intr.lifetime.end llvm.intr.experimental.noalias.scope.decl",
+	define("llvm.intr.stackrestore llvm.intr.lifetime.start llvm.intr.lifetime.end "+
+		"llvm.intr.experimental.noalias.scope.decl",
 		func(*compiler, *mlir.Op) {})
 }
 

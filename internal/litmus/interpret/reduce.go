@@ -68,7 +68,7 @@ func (c *compiler) startReduction(call libraryCall) {
 	c.when(reducesBy(underLock), func() { c.lock(checker.Lock, lock) })
 	c.when(reducesBy(inTree), func() {
 		lists := c.compute(func(t *thread) value { return t.teamMemory(uint64(t.size) * word.size) })
-		c.store(c.slot(lists, c.compute(func(t *thread) value { return number(uint64(t.number)) })), copies, word, checker.Plain)
+		c.store(c.slot(lists, c.threadNumber()), copies, word, checker.Plain)
 		c.barrier()
 		c.when(isPrimary, func() { c.combineInTree(lists, combiner) })
 		// With a wait, the primary thread comes to this barrier in __kmpc_end_reduce.
@@ -92,7 +92,10 @@ func (c *compiler) combineInTree(lists, combiner register) {
 		right := c.compute(func(t *thread) value { return t.get(distance) })
 		c.while(func(t *thread) bool { return t.get(right).Bits < uint64(t.size) }, func() {
 			left := c.compute(func(t *thread) value { return number(t.get(right).Bits - t.get(distance).Bits) })
-			args := []register{c.load(c.slot(lists, left), word, checker.Plain), c.load(c.slot(lists, right), word, checker.Plain)}
+			args := []register{
+				c.load(c.slot(lists, left), word, checker.Plain),
+				c.load(c.slot(lists, right), word, checker.Plain),
+			}
 			c.emit(func(t *thread) { t.call(t.functionAt(combiner), t.all(args), nil) })
 			c.emit(func(t *thread) { t.set(right, number(t.get(right).Bits+2*t.get(distance).Bits)) })
 		})

@@ -19,7 +19,8 @@ func (c *compiler) canSpread(parallel *mlir.Op) bool {
 		switch op.Name {
 		case "omp.sections", "omp.wsloop", "omp.single":
 			clauses := c.clausesOf(op)
-			return !waits(op) || len(clauses.privates) > 0 || clauses.chunk != nil || !hidesCopies(op, clauses.reductions)
+			return !waits(op) || len(clauses.privates) > 0 || clauses.chunk != nil ||
+				!hidesCopies(op, clauses.reductions)
 		default:
 			return op.Name != "omp.barrier" && (!isPure(op) || len(op.Regions) > 0)
 		}

@@ -126,6 +126,10 @@ func (c *compiler) spawnWith(clauses clauses, size register, body func(number re
 	c.reduce(clauses, slots, size)
 }
 
+func (c *compiler) threadNumber() register {
+	return c.compute(func(t *thread) value { return number(uint64(t.number)) })
+}
+
 // teamMemory returns the same new memory to each thread of the team.
 func (t *thread) teamMemory(bytes uint64) value {
 	t.constructs++
@@ -150,7 +154,7 @@ func (c *compiler) workshare(
 	}
 	size := c.compute(func(t *thread) value { return number(uint64(t.size)) })
 	slots := c.slots(clauses, size, (*thread).teamMemory)
-	c.withCopies(clauses, slots, c.compute(func(t *thread) value { return number(uint64(t.number)) }), func(args []register) {
+	c.withCopies(clauses, slots, c.threadNumber(), func(args []register) {
 		share(count, func(piece register) { body(piece, args) })
 	})
 	// Any thread may update an original as soon as it has finished, so a write that it does not wait for races.
@@ -195,12 +199,13 @@ func (c *compiler) worksharingLoop(op *mlir.Op) {
 	nest := c.loopNest(loop.Operands, loop.Properties.Has("loop_inclusive") || loop.Properties.Has("inclusive"))
 	depth, collapsed := len(loop.Operands)/3, c.collapsedLoops(loop)
 	clauses, inner := c.clausesOf(op), nest.countOf(collapsed, depth)
-	c.workshare(op, clauses, nest.countOf(0, collapsed), c.schedule(op, clauses.chunk), func(piece register, args []register) {
+	share := c.schedule(op, clauses.chunk)
+	c.workshare(op, clauses, nest.countOf(0, collapsed), share, func(piece register, args []register) {
 		c.move(c.regs(wrapper.Args), args)
 		start := func(later uint64) register {
 			return c.compute(func(t *thread) value { return number((t.get(piece).Bits + later) * t.get(inner).Bits) })
 		}
-		c.countTo(start(0), start(1), func(iteration register) { c.region(loop.Regions[0], nest.indices(iteration), nil) })
+		c.countTo(start(0), start(1), func(i register) { c.region(loop.Regions[0], nest.indices(i), nil) })
 	})
 }
 
@@ -218,7 +223,8 @@ func (c *compiler) collapsedLoops(loop *mlir.Op) int {
 
 // schedule returns how a worksharing loop is shared out.
 func (c *compiler) schedule(op *mlir.Op, chunk *mlir.Value) (share sharing) {
-	kind := strings.TrimSuffix(strings.TrimPrefix(property(op, "schedule_kind", "schedule_val"), "#omp<schedulekind "), ">")
+	stated := property(op, "schedule_kind", "schedule_val")
+	kind := strings.TrimSuffix(strings.TrimPrefix(stated, "#omp<schedulekind "), ">")
 	isMonotonic := strings.HasSuffix(property(op, "schedule_mod", "schedule_modifier"), " monotonic>")
 	switch {
 	case !slices.Contains([]string{"", "static", "dynamic", "guided", "auto", "runtime"}, kind):

@@ -62,7 +62,7 @@ func blamePass(ctx context.Context, tools *toolchain.Toolchain, input []byte, pa
 	case !again && failed.failure != nil:
 		problem := Failed(string(toolchain.MLIROpt), failed.failure)
 		problem.Details += "\nIt did not crash when it was run again, so no one pass could be blamed."
-		return problem, nil
+		return problem, nil //nolint:nilerr // a crash is a result
 	case !again:
 		return &Problem{Kind: Unsupported, Blame: string(toolchain.MLIROpt), Message: "it failed once, and not again"}, nil
 	case failed.failure != nil:
