@@ -77,7 +77,7 @@ is a warning. With neither --time nor --runs, it runs for ` + kernel.DefaultTime
 			work.Selection, err = f.prepare(ctx, host, jobs)
 			return &work, err
 		},
-		tested: func(result kernel.FuzzResult) bool { return result.Judged > 0 },
+		tested: func(result kernel.FuzzResult) bool { return result.Finished > 0 },
 		print:  a.printFuzz,
 	}.attach(a, cmd)
 }
@@ -121,15 +121,17 @@ func (a *app) printFuzz(result kernel.FuzzResult) {
 		if namesakes[k.Name] > 1 {
 			k.Name += " in " + k.File
 		}
-		a.printf("%s (%s): %s, %d in the corpus, %d of %d lines reached\n", k.Name, k.Arch, prose.Plural(k.Cases, "case"), k.Corpus, k.Lines-len(k.NeverReached), k.Lines)
-		if len(k.NeverReached) > 0 {
-			a.printf("  never reached: %s\n", lineList(k.NeverReached))
+		cases := prose.Plural(k.Cases, "case")
+		if k.Finished < k.Cases {
+			cases += fmt.Sprintf(" (%d finished)", k.Finished)
+		}
+		a.printf("%s (%s): %s, %d in the corpus, %d of %d lines reached\n",
+			k.Name, k.Arch, cases, k.Corpus, k.Lines-len(k.NeverReached), k.Lines)
+		if len(k.NeverReached) > 0 && k.Finished > 0 {
+			a.printf("  never reached: %s\n", kernel.LineList(k.NeverReached))
 		}
 		if len(k.PartlyUnwritten) > 0 {
 			a.printf("  left partly unwritten: %s\n", strings.Join(k.PartlyUnwritten, ", "))
-		}
-		if k.Sampled > 0 {
-			a.printf("  of %s with a huge grid, only a sample of blocks ran\n", prose.Plural(k.Sampled, "case"))
 		}
 		for _, reason := range slices.Sorted(maps.Keys(k.PlainLaunches)) {
 			a.printf("  %s by plain launches: %s\n", prose.Plural(k.PlainLaunches[reason], "case"), reason.Explain())
@@ -149,22 +151,4 @@ func (a *app) printFuzz(result kernel.FuzzResult) {
 	if drafted {
 		a.printf("The manifests are guesses, kept in drafts/. Correct one and pass it with --manifest, for findings in place of warnings.\n")
 	}
-}
-
-// lineList shortens "a.cu:3", "a.cu:4" to "a.cu:3, 4".
-func lineList(lines []string) string {
-	const most = 12
-	var items []string
-	previous := ""
-	for _, line := range lines[:min(most, len(lines))] {
-		file := line[:strings.LastIndexByte(line, ':')+1]
-		if file == previous {
-			line = line[len(file):]
-		}
-		items, previous = append(items, line), file
-	}
-	if len(lines) > most {
-		items = append(items, fmt.Sprintf("and %d more", len(lines)-most))
-	}
-	return strings.Join(items, ", ")
 }

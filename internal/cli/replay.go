@@ -49,7 +49,7 @@ a warning. If there is no telling, it is 125, which 'git bisect run' takes for a
 				} else if err != nil {
 					return err
 				}
-				return a.printReplay(args[0], record, failure)
+				return a.printReplay(args[0], failure)
 			})
 		},
 	}
@@ -80,14 +80,14 @@ func readRecord(dir string) (kernel.Record, error) {
 	return kernel.ReadRecord(dir)
 }
 
-func (a *app) printReplay(dir string, record kernel.Record, failure *explain.Failure) error {
+func (a *app) printReplay(dir string, failure *explain.Failure) error {
 	var answer replayAnswer
 	if failure == nil {
 		return a.answerReplay(answer, "The case passes.")
 	}
 	report := failure.Report()
 	finding := campaign.Finding{ID: report.ID(), Kind: report.Kind, Title: report.Title, Blame: report.Blame, Path: dir}
-	if report.Warning || record.Doubtful {
+	if report.Warning {
 		answer.Warnings = append(answer.Warnings, finding)
 	} else {
 		answer.Findings = append(answer.Findings, finding)

@@ -40,14 +40,39 @@ func (a *app) printLists(s campaign.Summary) {
 		}
 		return lines
 	}
-	var skips []string
-	for _, skip := range s.Skipped {
-		skips = append(skips, skip.What+": "+headline(skip.Reason)+skip.Times())
-	}
-	list("Skipped", skips)
+	list("Skipped", skipLines(s.Skipped))
 	list("Accepted by the baseline", describe(slices.Concat(s.Findings, s.Warnings), true))
 	list("Warnings", describe(s.Warnings, false))
 	list("Findings", describe(s.Findings, false))
+}
+
+// skipLines gives each reason once, after the first few things that it holds for.
+func skipLines(skips []campaign.Skip) (lines []string) {
+	const most = 4
+	var reasons []string
+	things := map[string][]string{}
+	counts := map[string]int{}
+	for _, skip := range skips {
+		reason := headline(skip.Reason)
+		if things[reason] == nil {
+			reasons = append(reasons, reason)
+		}
+		things[reason] = append(things[reason], skip.What)
+		counts[reason] += skip.Count
+	}
+	for _, reason := range reasons {
+		all := things[reason]
+		line := strings.Join(all[:min(most, len(all))], ", ")
+		if len(all) > most {
+			line += fmt.Sprintf(" and %d more that --json lists", len(all)-most)
+		}
+		line += ": " + reason
+		if counts[reason] > len(all) {
+			line += campaign.Skip{Count: counts[reason]}.Times()
+		}
+		lines = append(lines, line)
+	}
+	return lines
 }
 
 // headline shortens a message, with a compiler's diagnostics, to one line.

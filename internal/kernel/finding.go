@@ -31,8 +31,6 @@ func (t *tracker) addBug(found fuzz.Bug) error {
 	return err
 }
 
-func (b *bug) isWarning() bool { return b.found.Remedy != "" || b.Harmless() }
-
 func (b *bug) lines() []abi.Frame {
 	lines := []abi.Frame{b.Kernel.Site(b.Fault.Actor.Site).Frames[0]}
 	if other := b.Fault.Other.Site; other != 0 {
@@ -45,7 +43,7 @@ func (b *bug) lines() []abi.Frame {
 // shows as races between several lines, and as reads of what is not yet written.
 func (b *bug) follows(race *bug) bool {
 	faces := []device.FaultKind{device.DataRace, device.SameValueRace, device.UninitializedRead}
-	if race == b || race.Fault.Kind != device.DataRace || !slices.Contains(faces, b.Fault.Kind) || race.isWarning() && !b.isWarning() {
+	if race == b || race.Fault.Kind != device.DataRace || !slices.Contains(faces, b.Fault.Kind) || race.IsWarning() && !b.IsWarning() {
 		return false
 	}
 	return b.Fault.Object == race.Fault.Object || slices.ContainsFunc(b.lines(), func(line abi.Frame) bool { return slices.Contains(race.lines(), line) })
@@ -91,14 +89,35 @@ func (t *tracker) note(b *bug, r campaign.Report) {
 	}
 }
 
+// advise tells what a manifest should say about a failure that guesses may have caused.
+func advise(report *campaign.Report, found fuzz.Bug) {
+	const most = 6
+	guesses := strings.Join(found.Guesses[:min(most, len(found.Guesses))], ", ")
+	if len(found.Guesses) > most {
+		guesses += " and others"
+	}
+	switch {
+	case len(found.Remedy) > 0:
+		var lines []string
+		for _, line := range found.Remedy {
+			line, _, _ = strings.Cut(line, "  #")
+			lines = append(lines, line)
+		}
+		report.Title += "; if callers rule that out, say so in a manifest: " + strings.Join(lines, " and ")
+		report.Details += "\n\nNo manifest says whether callers can cause this. If they cannot, add:\n  " +
+			strings.Join(found.Remedy, "\n  ") +
+			"\nAn entry takes the place of one with its name. In a short trial, the failure then stayed away."
+	case len(found.Guesses) > 0:
+		report.Title += "; it may come from what irsift guessed for " + guesses + ", so state that in a manifest"
+		report.Details += "\n\nNo manifest says whether callers can cause this, " +
+			"and irsift found no plausible precondition that rules it out.\n" +
+			"State " + guesses + " as callers have it. If the kernel still fails then, it is at fault."
+	}
+}
+
 func (t *tracker) describe(b *bug) (campaign.Report, error) {
 	report := b.Report()
-	if b.found.Remedy != "" {
-		report.Warning = true
-		first, _, _ := strings.Cut(b.found.Remedy, "  #")
-		report.Title += "; if callers rule that out, say so in a manifest: " + strings.Split(first, "\n")[0]
-		report.Details += "\n\nNo manifest says whether callers can cause this. If they cannot, add:\n  " + strings.ReplaceAll(b.found.Remedy, "\n", "\n  ")
-	}
+	advise(&report, b.found)
 	report.Details += "\n\nReplay compiles the source as it is then, and so tells whether a fix works. repro.cu launches the case on a GPU."
 	report.Location, report.Replay = campaign.Location{File: b.Blame().File, Line: b.Blame().Line}, "irsift replay ."
 
@@ -112,7 +131,7 @@ func (t *tracker) describe(b *bug) (campaign.Report, error) {
 	}
 	record := Record{
 		Version: recordVersion, Source: source, Toolkit: t.job.Toolkit.Root, Kernel: t.Kernel.Symbol, Spec: *t.Spec,
-		Device: CPU, Schedule: b.found.Schedule, Patience: t.job.Options.Patience, Doubtful: b.found.Remedy != "",
+		Device: CPU, Schedule: b.found.Schedule, Patience: t.job.Options.Patience,
 	}
 	if b.OnGPU || t.Executable == nil {
 		record.Device = CUDA

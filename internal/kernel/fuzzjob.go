@@ -35,7 +35,8 @@ type FuzzJob struct {
 // A FuzzResult sums up a campaign. Corpus counts cases, and Coverage features.
 type FuzzResult struct {
 	Cases          int             `json:"cases"`
-	Judged         int             `json:"judged"` // the cases that were not skipped
+	Judged         int             `json:"judged"`   // the cases that were not skipped
+	Finished       int             `json:"finished"` // those that ran to their end
 	CasesPerSecond float64         `json:"cases_per_second"`
 	Corpus         int             `json:"corpus"`
 	Coverage       int             `json:"coverage"`
@@ -79,9 +80,11 @@ func (j *FuzzJob) Run(ctx context.Context, c *campaign.Campaign) (FuzzResult, er
 		}
 		k := t.result()
 		result.Judged += max(0, k.Cases-k.Undecided)
+		result.Finished += k.Finished
 		result.Kernels = append(result.Kernels, k)
 		result.Cases, result.Corpus, result.Coverage = result.Cases+k.Cases, result.Corpus+k.Corpus, result.Coverage+k.Coverage
 	}
+	j.skipUntested(c, trackers)
 	result.CasesPerSecond = math.Round(float64(result.Cases) / cmp.Or(c.Elapsed().Seconds(), 1))
 	return result, err
 }

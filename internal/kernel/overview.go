@@ -57,7 +57,7 @@ func (h *chronicle) mark() {
 func (h *chronicle) overview() (string, []byte) {
 	var b report.Body
 	var cases, lines, reached int
-	table := report.Table{Columns: []string{"kernel", "cases", "corpus", "lines", "reached"}}
+	table := report.Table{Columns: []string{"kernel", "cases", "finished", "corpus", "lines", "reached"}}
 	coverage := map[abi.Frame]bool{}
 	for _, t := range h.trackers {
 		own := 0
@@ -69,8 +69,9 @@ func (h *chronicle) overview() (string, []byte) {
 		}
 		cases, lines, reached = cases+t.cases, lines+len(t.Kernel.Lines), reached+own
 		table.Rows = append(table.Rows, []report.Cell{
-			report.Text(t.Kernel.Name), report.Count(t.cases), report.Count(len(t.corpus)), report.Count(len(t.Kernel.Lines)),
-			report.Count(own).WithBar(float64(own) / float64(len(t.Kernel.Lines))),
+			report.Text(t.Kernel.Name), report.Count(t.cases), report.Count(t.finished),
+			report.Count(len(t.corpus)), report.Count(len(t.Kernel.Lines)),
+			report.Count(own).WithBar(float64(own) / float64(max(1, len(t.Kernel.Lines)))),
 		})
 	}
 	b.Heading("Kernels")
@@ -110,7 +111,7 @@ func (h *chronicle) showSources(b *report.Body, coverage map[abi.Frame]bool) {
 		marked[place.File] = append(marked[place.File], place.Line)
 	}
 	b.Heading("Source")
-	b.Say("● is a line that some case reached, and ○ one that none did.")
+	b.Say("● is a line that was reached by a case that ran to its end, and ○ one that was not.")
 	names := slices.Sorted(maps.Keys(marked))
 	for _, file := range names[:min(most, len(names))] {
 		lines := excerpt(h.sources[file], marked[file])

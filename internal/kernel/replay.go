@@ -32,8 +32,6 @@ type Record struct {
 	Spec     manifest.Spec   `json:"manifest"`
 	Schedule uint32          `json:"schedule"`
 	Patience uint64          `json:"patience"`
-	// Doubtful is set if no manifest says whether callers can cause the failure, so that it is only a warning.
-	Doubtful bool `json:"doubtful,omitempty"`
 
 	file []byte // the case
 }

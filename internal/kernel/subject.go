@@ -100,9 +100,16 @@ func (r Request) choose(ctx context.Context, host *toolchain.Host, specs []manif
 		}
 	}
 	for _, subject := range all {
-		if subject.takeManifest(specs) && (r.Kernel == "" || subject.Kernel.Matches(r.Kernel)) {
+		switch {
+		case r.Kernel != "" && !subject.Kernel.Matches(r.Kernel):
+		case subject.takeManifest(specs):
 			s.Subjects = append(s.Subjects, subject)
+		case len(specs) > 0 && !subject.isReference(specs):
+			s.Skipped = append(s.Skipped, skipOf(subject.nameAmong(all), unlistedReason))
 		}
+	}
+	if r.Kernel != "" { // a target remembers those that it was built without
+		s.Skipped = slices.DeleteFunc(s.Skipped, func(skip campaign.Skip) bool { return skip.Reason == unlistedReason })
 	}
 	if len(s.Subjects) == 0 && len(specs) == 0 {
 		return s, fault.Inputf("the target has %s only as a reference; give it a manifest with --manifest", r.Kernel)
@@ -130,6 +137,20 @@ func (s *Subject) takeManifest(specs []manifest.Spec) bool {
 		s.Spec = &specs[i]
 	}
 	return i >= 0
+}
+
+func (s *Subject) isReference(specs []manifest.Spec) bool {
+	return slices.ContainsFunc(specs, func(spec manifest.Spec) bool {
+		return spec.Reference.Given() && s.Kernel.Matches(spec.Reference.Value)
+	})
+}
+
+// nameAmong returns the kernel's name, with its file if another has the name too.
+func (s *Subject) nameAmong(all []*Subject) string {
+	if slices.ContainsFunc(all, func(other *Subject) bool { return other != s && other.Kernel.Name == s.Kernel.Name }) {
+		return s.Kernel.Name + " in " + s.File.Path
+	}
+	return s.Kernel.Name
 }
 
 func noSuchKernel(name string, all []*Subject, skipped []campaign.Skip) string {

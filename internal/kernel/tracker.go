@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"math/bits"
 	"os"
 	"path/filepath"
@@ -37,10 +36,12 @@ type tracker struct {
 	bugs        []*bug
 	notes       map[abi.Frame][]report.Note
 	cases       int
+	finished    int
 	sampled     int
 	undecided   map[string]int
 	leftOut     map[string]int // seeds
 	unwritten   []string
+	uncompared  []string
 	plain       map[device.PlainReason]int
 	compared    fuzz.Comparison
 }
@@ -112,6 +113,7 @@ func (t *tracker) unit(seed uint64, cases int, work uint64) fuzzUnit {
 
 func (t *tracker) fold(result fuzz.Result) error {
 	t.cases, t.sampled = t.cases+result.Cases, t.sampled+result.Sampled
+	t.finished += result.Finished
 	for reason, count := range result.Undecided {
 		t.undecided[reason] += count
 	}
@@ -125,7 +127,8 @@ func (t *tracker) fold(result fuzz.Result) error {
 	for _, edge := range result.Reached {
 		t.reached[edge] = true
 	}
-	t.unwritten = slices.Compact(slices.Sorted(slices.Values(append(t.unwritten, result.Unwritten...))))
+	t.unwritten = fuzz.Union(t.unwritten, result.Unwritten)
+	t.uncompared = fuzz.Union(t.uncompared, result.Uncompared)
 	t.slow = append(t.slow, result.Slow...)
 	for _, found := range result.Bugs {
 		if slices.Contains(t.known, found.Key) {
@@ -162,12 +165,13 @@ type SubjectResult struct {
 	Arch      string `json:"arch"`
 	Drafted   bool   `json:"drafted"` // whether its manifest was a guess
 	Cases     int    `json:"cases"`
+	Finished  int    `json:"finished"` // the cases that ran to their end
 	Undecided int    `json:"undecided"`
 	Sampled   int    `json:"sampled"` // cases whose grid was too large to run in full
 	Corpus    int    `json:"corpus"`
 	Coverage  int    `json:"coverage"`
 	Lines     int    `json:"lines"`
-	// NeverReached has lines as "file:line".
+	// NeverReached has the lines that no finished case ran, as "file:line".
 	NeverReached    []string `json:"never_reached"`
 	PartlyUnwritten []string `json:"partly_unwritten"`
 	// On a GPU: the cases that a resident engine could not hold, and those whose outputs were compared with the CPU's.
@@ -189,26 +193,11 @@ func (t *tracker) hasReached(line abi.Line) bool {
 func (t *tracker) result() SubjectResult {
 	r := SubjectResult{
 		Name: t.Kernel.Name, File: t.File.Path, Arch: t.File.Arch, Drafted: t.Spec.Guessed, Cases: t.cases, Sampled: t.sampled, Corpus: len(t.corpus),
-		Lines: len(t.Kernel.Lines), NeverReached: []string{}, PartlyUnwritten: append([]string{}, t.unwritten...),
-		Coverage: countClasses(t.seen), PlainLaunches: t.plain, Compared: t.compared,
+		Lines: len(t.Kernel.Lines), NeverReached: t.neverReached(), PartlyUnwritten: append([]string{}, t.unwritten...),
+		Finished: t.finished, Coverage: countClasses(t.seen), PlainLaunches: t.plain, Compared: t.compared,
 	}
-	for _, line := range t.Kernel.Lines {
-		if !t.hasReached(line) {
-			r.NeverReached = append(r.NeverReached, abi.Frame{File: line.File, Line: line.Line}.String())
-		}
-	}
-	for _, reason := range slices.Sorted(maps.Keys(t.undecided)) {
-		t.c.SkipMany("a case of "+t.Kernel.Name, reason, t.undecided[reason])
-		r.Undecided += t.undecided[reason]
-	}
-	if len(t.seeds) > 0 {
-		t.leftOut[campaign.EndedFirst] += len(t.seeds)
-	}
-	for _, reason := range slices.Sorted(maps.Keys(t.leftOut)) {
-		t.c.SkipMany("a file of the corpus folder", reason, t.leftOut[reason])
-	}
-	if t.cases == 0 {
-		t.c.Skip(t.Kernel.Name, campaign.EndedFirst)
+	for _, count := range t.undecided {
+		r.Undecided += count
 	}
 	return r
 }

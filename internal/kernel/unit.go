@@ -21,7 +21,7 @@ type fuzzUnit struct {
 	Slow   []string        `json:"slow"`
 }
 
-var fuzzTask = campaign.NewTask("kernel.fuzz", func(ctx context.Context, env *campaign.Env, unit fuzzUnit) (fuzz.Result, error) {
+var fuzzTask = campaign.NewTask("kernel.fuzz.2", func(ctx context.Context, env *campaign.Env, unit fuzzUnit) (fuzz.Result, error) {
 	stored, err := unit.load(env)
 	if err != nil {
 		return fuzz.Result{}, err

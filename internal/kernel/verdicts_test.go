@@ -50,11 +50,10 @@ func TestWarnings(t *testing.T) {
 	}{
 		{"writes of one value", "any_negative", "args: {in: {length: 32}, found: {length: 1, value: 0, role: inout}}" + launch, "data-race", `leaves the value as it was`},
 		{"no manifest, an index", "lookup", "", "out-of-bounds", `add:\n +(slot|index): \{`},
-		{"no manifest, a block size", "stage", "", "out-of-bounds", `add:\n +block: `},
 		{"a scalar left out", "lookup", "args: {out: {length: 32, role: out}}" + launch, "out-of-bounds", `add:\n +slot: \{`},
 		{"a buffer left out", "gather", "args: {" + permuted + "}" + launch, "out-of-bounds", `add:\n +index: \{min`},
-		{"the block left out", "stage", "args: {out: {length: blockDim.x, role: out}}\ngrid: 1", "out-of-bounds", `add:\n +block: `},
-		{"an asserted scalar left out", "halve", "args: {out: {length: 32, role: out}}" + launch, "assertion", `add:\n +size: \{`},
+		{"the block left out", "stage", "args: {out: {length: blockDim.x, role: out}}\ngrid: 1", "out-of-bounds", `add:\n +block: 48\n`},
+		{"an asserted scalar left out", "halve", "args: {out: {length: 32, role: out}}" + launch, "assertion", `add:\n +require: \["size % 2 == 0"\]`},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			t.Parallel()

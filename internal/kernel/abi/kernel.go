@@ -84,6 +84,24 @@ type Variable struct {
 	// Settable is set if the host may give it a value, and Unset if the source gives it none.
 	Settable bool `json:"settable,omitempty"`
 	Unset    bool `json:"unset,omitempty"`
+	// OnlyRead is set if the kernel never writes it.
+	OnlyRead bool `json:"only_read,omitempty"`
+}
+
+// Variable returns the variable that is the object of that number, or else the zero Variable.
+func (k *Kernel) Variable(object uint32) Variable {
+	if object == 0 || int(object) > len(k.Variables) {
+		return Variable{}
+	}
+	return k.Variables[object-1]
+}
+
+// Elements returns the length of an array, over all its dimensions, and else 1.
+func (v Variable) Elements() int {
+	if v.Type == nil || v.Type.Kind != Array {
+		return 1
+	}
+	return v.Size / max(1, v.Type.Elem.Size)
 }
 
 // Tagged pointers, as the runtime decodes them.

@@ -120,11 +120,30 @@ type Fault struct {
 	Actor  Actor     `json:"actor"`
 	Other  Actor     `json:"other"` // the earlier access of a race, or the thread waited for
 	// Cause is the site of an overflow that led to this. For a read of garbage, it
-	// is 1 if that changed only outputs.
+	// holds the flags below.
 	Cause      uint32 `json:"cause"`
 	Detail     uint32 `json:"detail"` // a warp mask, or the site that declares a local
 	Offset     int64  `json:"offset"`
 	ObjectSize uint64 `json:"object_size"`
+}
+
+// The flags in the Cause of a read of garbage.
+const (
+	OnlyOutputsChanged = 1 << iota
+	ranToEnd
+)
+
+// ReadsGarbage reports whether the fault is a read of an undefined value. That does not stop a case.
+func (f Fault) ReadsGarbage() bool { return f.Kind == UninitializedRead || f.Kind == AbsentLaneValue }
+
+// LetsFinish reports whether the fault's case ran to its end.
+func (f Fault) LetsFinish() bool {
+	switch f.Kind {
+	case NoFault, SameValueRace, SkippedBarrier, OutputMismatch:
+		return true
+	default:
+		return f.ReadsGarbage() && f.Cause&ranToEnd != 0
+	}
 }
 
 // A Report tells of a case that had a fault or new features, or was asked about.

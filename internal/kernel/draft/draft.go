@@ -13,7 +13,7 @@ import (
 	"github.com/irsift/irsift/internal/kernel/mutate"
 )
 
-// A Draft is a manifest, and the keys of it that launch sites vouch for.
+// A Draft is a manifest, and the keys of its launch that launch sites vouch for.
 type Draft struct {
 	Text    string
 	Certain []string
@@ -39,6 +39,7 @@ type drafter struct {
 	sharedBytes   []int64
 	constants     map[string]int64
 	certain       []string
+	blockIsGuess  bool // no launch site has a constant one
 
 	// From experiments.
 	sizes    []string // the integers that may be sizes
@@ -58,7 +59,8 @@ func Make(ctx context.Context, kernel *abi.Kernel, on device.Device, launches []
 	d := &drafter{kernel: kernel, device: on, bare: bare, constants: map[string]int64{}, unit: 1}
 	d.readLaunches(launches)
 	for _, slot := range bare.Slots {
-		if t := slot.Type; t.IsInteger() && t.Size > 1 && len(t.Enum) == 0 && !slices.Contains(d.certain, slot.Name) {
+		_, isConstant := d.constants[slot.Name]
+		if t := slot.Type; t.IsInteger() && t.Size > 1 && len(t.Enum) == 0 && !isConstant {
 			d.sizes = append(d.sizes, slot.Name)
 		}
 	}
@@ -66,6 +68,9 @@ func Make(ctx context.Context, kernel *abi.Kernel, on device.Device, launches []
 		if err := d.obeyAssertions(ctx); err != nil {
 			return Draft{}, err
 		}
+	}
+	if err := d.fitBlock(ctx); err != nil {
+		return Draft{}, err
 	}
 	if err := d.measure(ctx); err != nil {
 		return Draft{}, err
@@ -100,6 +105,25 @@ func (d *drafter) satisfiable(required []string) bool {
 // smallLaunch is the most threads for which a launch site's own sizes are used.
 const smallLaunch = 1 << 14
 
+// guessBlock returns a common shape, which keeps the sizes that a launch site has, as the 32 of dim3(32, warps).
+func (d *drafter) guessBlock(launches []Launch) device.Dim3 {
+	most := uint32(min(256, d.kernel.MaxThreads))
+	shapes := []device.Dim3{{most, 1, 1}, {most, 1, 1}, {16, max(1, most/16), 1}, {8, 8, max(1, most/64)}}
+	for _, l := range launches {
+		x, y, z := l.Block[0], l.Block[1], max(1, l.Block[2])
+		switch {
+		case x != 0 && y == 0:
+			y = max(1, most/x/z)
+		case x == 0 && y != 0:
+			x = max(1, most/y/z)
+		}
+		if block := (device.Dim3{x, y, z}); block.Count() > 0 && block.Count() <= uint64(d.kernel.MaxThreads) {
+			return block
+		}
+	}
+	return shapes[d.kernel.Dimensions[0]]
+}
+
 func (d *drafter) readLaunches(launches []Launch) {
 	vouch := func(key string, everywhere bool) {
 		if everywhere {
@@ -111,8 +135,7 @@ func (d *drafter) readLaunches(launches []Launch) {
 		return l.Block, l.Block.Count() > 0 && l.Block.Count() <= uint64(d.kernel.MaxThreads)
 	})
 	if vouch("block", everywhere); d.blocks == nil {
-		most := uint32(min(256, d.kernel.MaxThreads))
-		d.blocks = []device.Dim3{[]device.Dim3{{most, 1, 1}, {most, 1, 1}, {16, max(1, most/16), 1}, {8, 8, max(1, most/64)}}[d.kernel.Dimensions[0]]}
+		d.blocks, d.blockIsGuess = []device.Dim3{d.guessBlock(launches)}, true
 	}
 	d.sharedBytes, everywhere = distinct(launches, func(l Launch) (int64, bool) { return l.SharedBytes, l.SharedBytes >= 0 })
 	vouch("shared_bytes", everywhere && len(d.sharedBytes) == 1)
@@ -133,7 +156,6 @@ func (d *drafter) readLaunches(launches []Launch) {
 				value &= 1
 			}
 			d.constants[param.Name] = param.Type.Wrap(value)
-			vouch(param.Name, true)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package draft
 
 import (
 	"context"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,7 +16,7 @@ import (
 
 // A Launch is what the compiler can tell of one <<<...>>> in host code.
 type Launch struct {
-	Grid, Block device.Dim3 // zero if not constant
+	Grid, Block device.Dim3 // a size is zero if it is not constant
 	SharedBytes int64       // negative if not constant
 	Args        int
 	Constants   map[int]int64 // by position
@@ -94,17 +95,35 @@ func readLaunch(configuration, args []llvm.Value) Launch {
 		return l
 	}
 	dims := func(words []llvm.Value) device.Dim3 {
-		xy, known := words[0].Int()
-		if z, alsoKnown := words[1].Int(); known && alsoKnown {
-			return device.Dim3{uint32(xy), uint32(xy >> 32), uint32(z)}
-		}
-		return device.Dim3{}
+		xy := knownHalves(words[0])
+		z, _ := words[1].Int()
+		return device.Dim3{uint32(xy), uint32(xy >> 32), uint32(z)}
 	}
 	l.Grid, l.Block = dims(configuration), dims(configuration[2:])
 	if bytes, ok := configuration[4].Int(); ok {
 		l.SharedBytes = bytes
 	}
 	return l
+}
+
+// knownHalves returns a word of two sizes, with zero in place of one that is not constant.
+// InstCombine joins such a size, widened or shifted into its half, to the other by an or.
+func knownHalves(word llvm.Value) int64 {
+	if value, known := word.Int(); known {
+		return value
+	}
+	if word.Opcode() != llvm.Or {
+		return 0
+	}
+	value, _ := word.Operand(1).Int()
+	switch word.Operand(0).Opcode() {
+	case llvm.ZExt:
+		return value &^ math.MaxUint32
+	case llvm.Shl:
+		return value & math.MaxUint32
+	default:
+		return 0
+	}
 }
 
 // Launches returns the launch sites in a file's host code, by kernel symbol.

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/irsift/irsift/internal/kernel/abi"
 	"github.com/irsift/irsift/internal/kernel/device"
 	"github.com/irsift/irsift/internal/kernel/fuzz"
 	"github.com/irsift/irsift/internal/kernel/manifest"
@@ -155,6 +156,29 @@ func (d *drafter) obeyAssertions(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// fitBlock gives a guessed block as many threads as a shared array has elements, if the kernel fails
+// in that array as it is and runs cleanly so.
+func (d *drafter) fitBlock(ctx context.Context) error {
+	if !d.blockIsGuess || d.kernel.Dimensions[0] != 1 {
+		return nil
+	}
+	e := d.design(0, 32, true)
+	e.grid = device.Dim3{1, 1, 1}
+	if err := d.run(ctx, e); err != nil {
+		return err
+	}
+	array := d.kernel.Variable(e.fault.Object)
+	if array.Space != abi.Shared || array.Elements() < 32 || array.Elements() > d.kernel.MaxThreads {
+		return nil
+	}
+	e.block = device.Dim3{uint32(array.Elements()), 1, 1}
+	err := d.run(ctx, e)
+	if e.fault.Kind == device.NoFault {
+		d.blocks[0] = e.block
+	}
+	return err
 }
 
 // measure finds the lengths of the buffers and what the sizes must be multiples of.

@@ -1,7 +1,6 @@
 package draft
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -92,9 +91,12 @@ func (d *drafter) describe(slot manifest.Slot) (entry, comment string) {
 	}
 	var keys []string
 	if comment = slot.Type.Name; b.Object != 0 {
-		length, measured := d.lengths[b.Name]
-		keys = append(keys, "length: "+cmp.Or(length, fmt.Sprint(manifest.RoomyBytes/b.Elem.Size)))
-		comment += map[bool]string{true: "; as far as trial runs indexed it", false: "; its length could not be worked out"}[measured]
+		if length, measured := d.lengths[b.Name]; measured {
+			keys = append(keys, "length: "+length)
+			comment += "; as far as trial runs indexed it"
+		} else {
+			comment += "; add its length, which could not be worked out"
+		}
 	}
 	switch {
 	case d.out[b.Name]:

@@ -33,9 +33,12 @@ type Failure struct {
 // Kind returns the kind of finding.
 func (f Failure) Kind() string { return kinds[f.Fault.Kind] }
 
-// Harmless reports whether the failure is only ever a warning.
-func (f Failure) Harmless() bool {
-	return slices.Contains([]device.FaultKind{device.SameValueRace, device.SkippedBarrier, device.DivisionByZero, device.WorkerFailure}, f.Fault.Kind)
+// IsWarning reports whether the failure is harmless, or may come from a guess.
+func (f Failure) IsWarning() bool {
+	harmless := []device.FaultKind{
+		device.SameValueRace, device.SkippedBarrier, device.DivisionByZero, device.WorkerFailure,
+	}
+	return len(f.Guesses) > 0 || slices.Contains(harmless, f.Fault.Kind)
 }
 
 // Blame returns the guilty line.
@@ -48,7 +51,10 @@ func (f Failure) Blame() abi.Frame {
 
 // Report returns the failure as a campaign keeps it.
 func (f Failure) Report() campaign.Report {
-	return campaign.Report{Kind: f.Kind(), Title: f.Title(), Blame: f.Blame().String(), Cause: f.cause(), Warning: f.Harmless(), Details: f.Details()}
+	return campaign.Report{
+		Kind: f.Kind(), Title: f.Title(), Blame: f.Blame().String(), Cause: f.cause(),
+		Warning: f.IsWarning(), Details: f.Details(),
+	}
 }
 
 // cause names a bug by what does not change with the schedule, the seed, the machine, or an edit of another function.
@@ -153,7 +159,10 @@ func (f Failure) Title() string {
 	if site.Size == 0 {
 		access = site.What + " at " + f.place()
 	}
-	sink := map[uint32]string{0: "an address or a branch", 1: "an output"}[min(1, fault.Cause)]
+	sink := "an address or a branch"
+	if fault.Cause&device.OnlyOutputsChanged != 0 {
+		sink = "an output"
+	}
 	var title string
 	switch fault.Kind {
 	case device.OutOfBounds:

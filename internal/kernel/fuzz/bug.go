@@ -3,8 +3,10 @@ package fuzz
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/irsift/irsift/internal/kernel/abi"
+	"github.com/irsift/irsift/internal/kernel/manifest"
 	"github.com/irsift/irsift/internal/kernel/mutate"
 )
 
@@ -14,9 +16,8 @@ type Bug struct {
 	Key      string `json:"key"` // of the failures that it stands for
 	Case     []byte `json:"case"`
 	Schedule uint32 `json:"schedule"`
-	// Remedy, if set, is the line of a manifest that rules the failure out. The
-	// kernel is then at fault only if its callers do not keep to that.
-	Remedy string `json:"remedy,omitempty"`
+	// Remedy has lines for the manifest that rule out a failure which guesses may have caused, if any were found.
+	Remedy []string `json:"remedy,omitempty"`
 }
 
 // workUp shrinks a failing case, and decides whether the kernel is to blame. The
@@ -45,16 +46,37 @@ func (j *Judge) workUp(ctx context.Context, t trial, first Verdict) (bug Bug, er
 	if bug.Verdict, err = j.verdict(ctx, t, j.patience); err != nil || Key(j.Contract, bug.Fault) != key {
 		return Bug{Key: key}, err
 	}
-	if bug.rounding {
-		bug.Remedy, err = j.blameRounding(ctx, t, key)
+	p, suspects, err := j.doubt(ctx, t, &bug.Verdict)
+	if err != nil || len(bug.Guesses) == 0 {
+		return bug, err
 	}
-	if err == nil && bug.Remedy == "" {
-		bug.Remedy, err = j.blameAssumptions(ctx, t, bug)
+	bug.Key = scope
+	proposals := p.proposals(ctx, suspects)
+	if len(suspects) == 0 {
+		proposals = [][]manifest.Spec{p.proposeTolerances()}
 	}
-	if bug.Remedy != "" {
-		bug.Key = scope
+	if remedy := p.firstRemedy(ctx, proposals); remedy != nil {
+		bug.Remedy = j.Lines(*remedy)
 	}
-	return bug, err
+	return bug, p.err
+}
+
+// doubt gives a failure's verdict its guesses. There are no suspects if the only one is the tolerance.
+func (j *Judge) doubt(ctx context.Context, t trial, v *Verdict) (*prober, []guess, error) {
+	if v.rounding {
+		exact, err := j.onWholeNumbers(ctx, t)
+		if err != nil || Key(j.Contract, exact.Fault) != Key(j.Contract, v.Fault) {
+			v.Guesses = []string{"tolerance"}
+			return &prober{Judge: j, failing: t, fault: v.Fault}, nil, err
+		}
+	}
+	p, suspects, err := j.suspectGuesses(ctx, t, v.Fault)
+	for _, g := range suspects {
+		if !slices.Contains(v.Guesses, g.name) {
+			v.Guesses = append(v.Guesses, g.name)
+		}
+	}
+	return p, suspects, err
 }
 
 // onWholeNumbers judges the case with small whole numbers for its floats, whose sums are exact in any order.
@@ -72,13 +94,4 @@ func (j *Judge) onWholeNumbers(ctx context.Context, t trial) (Verdict, error) {
 		})
 	}
 	return j.verdict(ctx, t, j.patience/screening)
-}
-
-// blameRounding returns the remedy for a mismatch that only rounding causes.
-func (j *Judge) blameRounding(ctx context.Context, t trial, key string) (remedy string, err error) {
-	v, err := j.onWholeNumbers(ctx, t)
-	if Key(j.Contract, v.Fault) != key {
-		remedy = "tolerance: 1e-4  # as the outputs need; and give the float inputs a min and a max"
-	}
-	return remedy, err
 }

@@ -59,7 +59,16 @@ func (j *Judge) sameInputs(a, b *mutate.Case) bool {
 
 // compare runs the case's rivals, and gives the verdict the first output that differs.
 func (j *Judge) compare(ctx context.Context, t trial, outputs map[*manifest.Buffer]device.Output, patience uint64, v *Verdict) error {
-	for _, r := range j.rivals(t) {
+	rivals := j.rivals(t)
+	if j.reference != nil && (len(rivals) == 0 || rivals[0].on != j.reference) {
+		v.unrivalled = true // its launch cannot take these arguments
+	}
+	for _, b := range j.Buffers {
+		if out := outputs[b]; j.compares() && out.Changed && len(out.Content) == 0 {
+			v.uncompared = append(v.uncompared, b.Name)
+		}
+	}
+	for _, r := range rivals {
 		report, err := j.run(ctx, r.on, r.trial, patience)
 		if err != nil {
 			return err

@@ -17,6 +17,7 @@ func (f *fuzzer) credit(flight *flight) error {
 	result, engine := &f.result, f.settings.Engine
 	defer stopwatch(&result.Times.Feedback)()
 	result.Cases, result.Sampled = result.Cases+flight.Len(), result.Sampled+flight.Sampled
+	result.Finished += flight.Len() // until a report says otherwise
 	result.Times.Transfer, result.Times.Execution = result.Times.Transfer+flight.Transfer, result.Times.Execution+flight.Execution
 	for reason, count := range flight.Plain {
 		result.Plain[reason] += count
@@ -39,8 +40,13 @@ func (f *fuzzer) credit(flight *flight) error {
 }
 
 func (f *fuzzer) creditCase(t trial, report *device.Report, casesBefore int) {
-	for edge := range f.reached {
-		f.reached[edge] = f.reached[edge] || report.Features[edge] != 0
+	// A case that stops has entered blocks whose lines did not all run.
+	if report.Fault.LetsFinish() {
+		for edge := range f.reached {
+			f.reached[edge] = f.reached[edge] || report.Features[edge] != 0
+		}
+	} else {
+		f.result.Finished--
 	}
 	fault := worstOf(report)
 	if reason := undecidedReasons[fault.Kind]; reason != "" {
@@ -97,6 +103,11 @@ func Merge(seen, features []uint32) (isNew bool) {
 	return isNew
 }
 
+// Union returns the names that are in either list, sorted.
+func Union(a, b []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
+}
+
 func (f *fuzzer) addsBeyondSIMT(features []uint32) bool {
 	comparisons := f.Kernel.Features - len(f.Kernel.Comparisons)
 	for i, classes := range features {
@@ -107,14 +118,19 @@ func (f *fuzzer) addsBeyondSIMT(features []uint32) bool {
 	return false
 }
 
-func (f *fuzzer) hints(report *device.Report) (hints []mutate.Hint) {
-	const most = 48
+func hintsOf(kernel *abi.Kernel, report *device.Report) (hints []mutate.Hint) {
 	for i, operands := range report.Comparisons {
-		t := f.Kernel.Comparisons[i]
+		t := kernel.Comparisons[i]
 		if hint := (mutate.Hint{Operands: operands, Size: t.Size, Float: t.Kind == abi.Float}); operands[0] != operands[1] && !slices.Contains(hints, hint) {
 			hints = append(hints, hint)
 		}
 	}
+	return hints
+}
+
+func (f *fuzzer) hints(report *device.Report) []mutate.Hint {
+	const most = 48
+	hints := hintsOf(f.Kernel, report)
 	f.random.Shuffle(len(hints), func(i, j int) { hints[i], hints[j] = hints[j], hints[i] })
 	return hints[:min(most, len(hints))]
 }
@@ -141,11 +157,8 @@ func (f *fuzzer) judgeLater(ctx context.Context) error {
 
 // act notes what the verdict says, and works up a failure that is new.
 func (f *fuzzer) act(ctx context.Context, t trial, v Verdict) error {
-	for _, name := range v.unwritten {
-		if !slices.Contains(f.result.Unwritten, name) {
-			f.result.Unwritten = append(f.result.Unwritten, name)
-		}
-	}
+	f.result.Unwritten = Union(f.result.Unwritten, v.unwritten)
+	f.result.Uncompared = Union(f.result.Uncompared, v.uncompared)
 	compared, err := f.excuseRounding(ctx, t, v.compared)
 	if err != nil {
 		return err

@@ -64,10 +64,11 @@ type Plan struct {
 // A Result is what a unit found.
 type Result struct {
 	Cases       int         `json:"cases"`
+	Finished    int         `json:"finished"` // the cases that ran to their end
 	Discoveries []Discovery `json:"discoveries,omitempty"`
 	Bugs        []Bug       `json:"bugs,omitempty"`
 	Slow        []string    `json:"slow,omitempty"`
-	// Reached has the edges that failing cases took, which the corpus does not show.
+	// Reached has the edges that only such finished cases took as the corpus does not keep.
 	Reached []int `json:"reached,omitempty"`
 	// Undecided counts, by reason, the cases that could not be judged.
 	Undecided map[string]int `json:"undecided,omitempty"`
@@ -75,10 +76,12 @@ type Result struct {
 	LeftOut map[string]int `json:"left_out,omitempty"`
 	Sampled int            `json:"sampled,omitempty"`
 	// Unwritten has the out buffers that some case left partly unwritten.
-	Unwritten []string                   `json:"unwritten,omitempty"`
-	Plain     map[device.PlainReason]int `json:"plain,omitempty"`
-	Compared  Comparison                 `json:"compared,omitzero"`
-	Times     Times                      `json:"-"`
+	Unwritten []string `json:"unwritten,omitempty"`
+	// Uncompared has the outputs that were too large to compare in some case.
+	Uncompared []string                   `json:"uncompared,omitempty"`
+	Plain      map[device.PlainReason]int `json:"plain,omitempty"`
+	Compared   Comparison                 `json:"compared,omitzero"`
+	Times      Times                      `json:"-"`
 }
 
 // Times are what each part of the loop took. Parts may overlap.
@@ -120,7 +123,8 @@ func Run(ctx context.Context, subject Subject, reference *Subject, settings Sett
 		stream: cmp.Or(subject.GPU, subject.Device), suspected: map[string]int{},
 		result: Result{Undecided: map[string]int{}, LeftOut: map[string]int{}, Plain: map[device.PlainReason]int{}},
 	}
-	f.pool = pool{mutator: f.mutator, random: f.random, noMutate: settings.NoMutate, canonical: canonical, cheap: max(4096, 2*float64(canonical.Cost(subject.Contract)))}
+	f.pool = newPool(f.mutator, f.random, canonical)
+	f.pool.noMutate = settings.NoMutate
 	f.mutator.KeepShape = settings.KeepShape
 	f.Seen = append(slices.Clone(plan.Seen), make([]uint32, subject.Kernel.Features-len(plan.Seen))...)
 	f.Known, f.Slow = slices.Clone(plan.Known), slices.Clone(plan.Slow)

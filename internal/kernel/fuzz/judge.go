@@ -48,9 +48,14 @@ type Verdict struct {
 	Printed string `json:"printed,omitempty"`
 	// OnGPU is set if the case passes on the CPU.
 	OnGPU bool `json:"on_gpu,omitempty"`
+	// Guesses names what no manifest states and the failure may come from. The kernel is then at
+	// fault only if its callers can do as irsift did.
+	Guesses []string `json:"guesses,omitempty"`
 
 	features   []uint32
+	hints      []mutate.Hint
 	unwritten  []string
+	uncompared []string
 	compared   Comparison
 	unrivalled bool // the reference could not run the case
 	rounding   bool // the mismatch is between floats, with no tolerance stated
@@ -151,6 +156,7 @@ func (j *Judge) check(ctx context.Context, t trial, patience uint64) (Verdict, e
 		return Verdict{}, err
 	}
 	v := Verdict{Fault: worstOf(report), Printed: report.Printed, features: report.Features}
+	v.hints = hintsOf(j.Kernel, report)
 	if report.Fault.Kind != device.NoFault {
 		return v, nil
 	}
@@ -178,6 +184,9 @@ func (j *Judge) Replay(ctx context.Context, file []byte, schedule uint32) (Verdi
 	v, err := j.verdict(ctx, trial{c, schedule}, j.patience)
 	if reason := undecidedReasons[v.Fault.Kind]; reason != "" {
 		err = fault.Undecided("the stored case cannot be judged: " + reason)
+	}
+	if err == nil && v.Fault.Kind != device.NoFault { // which may be another since the source changed
+		_, _, err = j.doubt(ctx, trial{c, schedule}, &v)
 	}
 	return v, c, err
 }

@@ -26,6 +26,11 @@ type parent struct {
 	hints []mutate.Hint
 }
 
+func newPool(mutator *mutate.Mutator, random *rand.Rand, canonical *mutate.Case) pool {
+	cheap := max(4096, 2*float64(canonical.Cost(mutator.Contract)))
+	return pool{mutator: mutator, random: random, canonical: canonical, cheap: cheap}
+}
+
 // load takes in the plan's cases, and returns why any seeds were left out.
 func (p *pool) load(plan Plan) (rejected []error) {
 	for _, entry := range plan.Corpus {

@@ -15,22 +15,29 @@ const (
 	maxComparisons = 1 << 13
 )
 
+// sharedEdges is how many features are left to the blocks of a kernel that has too many for one each.
+const sharedEdges = 1 << 10
+
 // numberEdges gives each block a feature, and lists the lines in it. With critical
 // edges split, the blocks' counts determine the edges'.
 func (p *pass) numberEdges(functions []llvm.Value) map[llvm.Block]int {
+	const ownEdges = maxEdges - sharedEdges
 	edges := map[llvm.Block]int{}
 	lines := map[abi.Frame][]int{}
 	for _, fn := range functions {
 		for _, block := range fn.Blocks() {
-			edge := len(edges) % maxEdges
+			edge := len(edges)
+			if edge >= ownEdges {
+				edge = ownEdges + edge%sharedEdges
+			}
 			edges[block] = edge
-			for _, instruction := range block.Instructions() {
-				for _, frame := range p.chain(p.Location(instruction)) {
-					frame.Function = ""
-					if known := lines[frame]; len(known) == 0 || known[len(known)-1] != edge {
-						lines[frame] = append(known, edge)
-					}
+			for _, line := range p.linesOf(block) {
+				known := lines[line]
+				// A shared feature does not tell which of its blocks ran.
+				if edge < ownEdges && (len(known) == 0 || known[len(known)-1] != edge) {
+					known = append(known, edge)
 				}
+				lines[line] = known
 			}
 		}
 	}
@@ -40,6 +47,38 @@ func (p *pass) numberEdges(functions []llvm.Value) map[llvm.Block]int {
 	}
 	slices.SortFunc(p.kernel.Lines, func(a, b abi.Line) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
 	return edges
+}
+
+// linesOf returns the lines that have run if a case has entered the block, and then finished.
+func (p *pass) linesOf(block llvm.Block) (lines []abi.Frame) {
+	for _, instruction := range block.Instructions() {
+		if instruction.Opcode() == llvm.Phi {
+			continue // which may have the line of an assignment on a path that was not taken
+		}
+		for _, frame := range p.chain(p.Location(instruction)) {
+			frame.Function = ""
+			lines = append(lines, frame)
+		}
+	}
+	return lines
+}
+
+// dropFatalLines forgets the lines that only lead to a failed assertion or a trap.
+// No case can run them and finish, so they are not there to be reached.
+func (p *pass) dropFatalLines(edges map[llvm.Block]int) {
+	stop := p.module.Function("irsift_stop_if")
+	if stop == 0 {
+		return
+	}
+	fatal := make([]bool, p.kernel.Edges)
+	for _, call := range stop.Users() {
+		if condition, constant := call.Operand(0).Int(); constant && condition != 0 {
+			fatal[edges[call.Block()]] = true
+		}
+	}
+	p.kernel.Lines = slices.DeleteFunc(p.kernel.Lines, func(line abi.Line) bool {
+		return len(line.Edges) > 0 && !slices.ContainsFunc(line.Edges, func(edge int) bool { return !fatal[edge] })
+	})
 }
 
 func (p *pass) accessFeature() int {
@@ -102,6 +141,7 @@ func (p *pass) addFeedback(functions []llvm.Value, edges map[llvm.Block]int, com
 		}
 		p.meterLoops(fn)
 	}
+	p.dropFatalLines(edges)
 	for i, block := range p.siteBlocks {
 		p.kernel.Sites[i].Edge = edges[block]
 	}

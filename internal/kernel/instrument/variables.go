@@ -94,7 +94,25 @@ func (p *pass) describeVariable(global llvm.Value) abi.Variable {
 		panic(refusal(fmt.Sprintf("variable %s %v (%v)", v.Name, err, p.kernel.Site(0).Frames[0])))
 	}
 	v.Settable = v.Settable && err == nil
+	v.OnlyRead = space == constantSpace || isOnlyRead(global)
 	return v
+}
+
+// isOnlyRead reports whether nothing is done with a pointer but to load, or copy, from it.
+func isOnlyRead(pointer llvm.Value) bool {
+	for _, user := range pointer.Users() {
+		switch {
+		case user.Operator() == llvm.GEP || user.Operator() == llvm.AddrSpaceCast:
+			if !isOnlyRead(user) {
+				return false
+			}
+		case user.Opcode() == llvm.Load:
+		case isCopy(calleeOf(user)) && user.Operand(0) != pointer:
+		default:
+			return false
+		}
+	}
+	return true
 }
 
 // literal returns the text of the string constant that a pointer is the start of.

@@ -15,13 +15,39 @@ type binder struct {
 	*Contract
 	args      map[string]Arg
 	constants map[string]int64
-	usedAt    map[int]int // the line of an expression that uses the variable
+	usedAt    map[int]int    // the line of an expression that uses the variable
+	extra     []abi.Variable // that cases set though the manifest does not name them
 }
 
 // Bind checks a manifest against a kernel.
-func Bind(spec *Spec, kernel *abi.Kernel) (_ *Contract, err error) {
+func Bind(spec *Spec, kernel *abi.Kernel) (*Contract, error) { return bind(spec, kernel, nil) }
+
+// Widened returns the contract for cases that question what it assumes. They set the variables too,
+// and a pointer whose length is assumed can be forced to alias the pointer before it.
+func (c *Contract) Widened(variables []abi.Variable) (*Contract, error) {
+	wide, err := bind(c.Spec, c.Kernel, variables)
+	if err != nil || c.Spec.Reference.Given() { // whose own contract has no such aliases
+		return wide, err
+	}
+	last := map[int]*Buffer{} // by the size of an element
+	for _, b := range wide.Buffers {
+		if b.Object == 0 || b.Alias != nil {
+			continue
+		}
+		if b.Assumed {
+			b.Alias = last[b.Elem.Size]
+		}
+		last[b.Elem.Size] = b
+	}
+	return wide, nil
+}
+
+func bind(spec *Spec, kernel *abi.Kernel, extra []abi.Variable) (_ *Contract, err error) {
 	defer catch(spec.File, &err)
-	b := &binder{&Contract{Spec: spec, Kernel: kernel}, map[string]Arg{}, map[string]int64{"true": 1, "false": 0, "warpSize": 32}, map[int]int{}}
+	b := &binder{
+		Contract: &Contract{Spec: spec, Kernel: kernel}, args: map[string]Arg{}, usedAt: map[int]int{}, extra: extra,
+		constants: map[string]int64{"true": 1, "false": 0, "warpSize": 32},
+	}
 	b.declareSlots()
 	b.Shape, b.SharedBytes = b.declare("the block's shape"), b.declare("shared_bytes")
 	for i, axis := range []string{".x", ".y", ".z"} {
@@ -76,15 +102,17 @@ func (b *binder) variable(name Text) int {
 	return 0
 }
 
-func (b *binder) assumed(name string, given bool) bool {
-	return !given || b.Spec.Guessed && !slices.Contains(b.Spec.Certain, name)
+func (b *binder) assumedLaunch(key string, given bool) bool {
+	return !given || b.Spec.Guessed && !slices.Contains(b.Spec.Certain, key)
 }
 
 func (b *binder) defineScalar(slot Slot, arg Arg) {
 	if arg.ofBuffer() || len(arg.Fields) > 0 {
 		failf(arg.Name.Line, "%s is a number (%s), so it takes only min, max and values", slot.Name, slot.Type.Name)
 	}
-	b.define(slot.Var, arg.Name.Line, b.assumed(slot.Name, arg.Name.Given()), b.domain(slot.Type, arg.Range))
+	// A draft has values only where a launch site passes a constant.
+	assumed := !arg.Name.Given() || b.Spec.Guessed && len(arg.Range.Values) == 0
+	b.define(slot.Var, arg.Name.Line, assumed, b.domain(slot.Type, arg.Range))
 }
 
 func (b *binder) define(v, line int, assumed bool, domains ...Domain) {

@@ -89,7 +89,8 @@ func (b *binder) defineBuffer(slot Slot, arg Arg) {
 		buffer.Content = arg.Content
 	}
 	length, given := b.lengthOf(slot, arg)
-	buffer.Assumed = b.assumed(slot.Name, given && arg.Name.Given())
+	buffer.Assumed = b.Spec.Guessed || !given || !arg.Name.Given()
+	buffer.AssumedContents = b.Spec.Guessed || buffer.Assumed && !buffer.Out && !arg.restricted()
 	moves := buffer.Assumed && buffer.Object != 0
 	b.define(buffer.Length, line, moves, b.bounded(length, 0, MaxBufferBytes/int64(buffer.Elem.Size)))
 

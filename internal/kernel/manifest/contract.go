@@ -64,7 +64,8 @@ type Buffer struct {
 	Order                         Order
 	Content                       []byte // fixed, if not nil
 	Tolerance                     *Tolerance
-	Assumed                       bool
+	Assumed                       bool   // no manifest of the user's gives its length
+	AssumedContents               bool   // nor says what it holds
 	Padding                       uint64 // a bit for each byte of an element that is in no part
 }
 

@@ -16,7 +16,8 @@ var (
 )
 
 const (
-	maxSharedBytes = 227 << 10
+	// MaxSharedBytes is the most that any GPU gives a block.
+	MaxSharedBytes = 227 << 10
 	// DefaultSharedBytes is what any GPU gives a block without being asked for more.
 	DefaultSharedBytes = 48 << 10
 )
@@ -41,16 +42,19 @@ func (b *binder) defineLaunch(launch Launch) {
 	if !shared.Given() {
 		shared = Exactly(fmt.Sprint(DefaultSharedBytes*truth(dynamic)), 0)
 	}
-	blockLine, blockAssumed := lineOf(blocks[0][0]), b.assumed("block", launch.Blocks != nil)
+	blockLine, blockAssumed := lineOf(blocks[0][0]), b.assumedLaunch("block", launch.Blocks != nil)
 	b.define(b.Shape, blockLine, false, b.domain(count, between(0, len(blocks)-1)))
-	b.define(b.SharedBytes, lineOf(shared), dynamic && b.assumed("shared_bytes", launch.SharedBytes.Given()), b.launchDomain("shared_bytes", shared, 0, maxSharedBytes))
+	gridAssumed := b.assumedLaunch("grid", launch.Grid != nil)
+	sharedAssumed := dynamic && b.assumedLaunch("shared_bytes", launch.SharedBytes.Given())
+	b.define(b.SharedBytes, lineOf(shared), sharedAssumed, b.launchDomain("shared_bytes", shared, 0, MaxSharedBytes))
 	for i := range 3 {
 		var domains []Domain
 		for _, shape := range blocks {
 			domains = append(domains, b.launchDomain(b.Vars[b.Block[i]].Name, axis(shape, i), 1, maxBlock[i]))
 		}
 		b.define(b.Block[i], blockLine, blockAssumed, domains...)
-		b.define(b.Grid[i], lineOf(grid[0]), b.assumed("grid", launch.Grid != nil), b.launchDomain(b.Vars[b.Grid[i]].Name, axis(grid, i), 1, maxGrid[i]))
+		b.define(b.Grid[i], lineOf(grid[0]), gridAssumed,
+			b.launchDomain(b.Vars[b.Grid[i]].Name, axis(grid, i), 1, maxGrid[i]))
 	}
 	threads := b.compile(Text{fmt.Sprint("blockDim.x * blockDim.y * blockDim.z <= ", b.Kernel.MaxThreads), cmp.Or(blockLine, b.Spec.Line)})
 	b.Require = append(b.Require, threads)

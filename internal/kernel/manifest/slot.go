@@ -27,7 +27,8 @@ func (b *binder) declareSlots() {
 			continue
 		}
 		named := slices.ContainsFunc(b.Spec.Args, func(a Arg) bool { return within(a.Name.Value, v.Name) })
-		if names = append(names, v.Name); named || v.Unset && (v.Space == abi.Constant || v.Type.HasPointer()) {
+		names = append(names, v.Name)
+		if named || slices.Contains(b.extra, v) || v.Unset && (v.Space == abi.Constant || v.Type.HasPointer()) {
 			for _, field := range split(abi.Field{Name: v.Name, Type: v.Type}, described) {
 				slots = append(slots, Slot{Field: field, Home: i + 1})
 			}
@@ -57,6 +58,20 @@ func (b *binder) declareSlots() {
 	for _, slot := range slots {
 		delete(b.constants, slot.Name)
 	}
+}
+
+// AssumedVariables returns the variables that no case sets, though something outside the kernel probably does.
+// With a manifest of the user's, those are the ones that would else be zero for ever.
+func (c *Contract) AssumedVariables() (variables []abi.Variable) {
+	for i, v := range c.Kernel.Variables {
+		if !v.Settable || v.Type == nil || slices.ContainsFunc(c.Slots, func(s Slot) bool { return s.Home == i+1 }) {
+			continue
+		}
+		if v.Unset && v.OnlyRead || c.Spec.Guessed && (v.Unset || v.Type.Kind != abi.Array) {
+			variables = append(variables, v)
+		}
+	}
+	return variables
 }
 
 // split cuts a value into slots. An array stays whole, unless it holds pointers or

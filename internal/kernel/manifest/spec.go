@@ -104,7 +104,8 @@ type Spec struct {
 	// launched if that differs.
 	Reference       Text   `json:"reference,omitzero"`
 	ReferenceLaunch Launch `json:"reference_launch,omitzero"`
-	// Guessed is set for a draft. Nothing in it is then a promise, but for what is in Certain.
+	// Guessed is set for a draft. Nothing in it is then a promise, but for what launch sites vouch for:
+	// the values of arguments, and the keys of the launch that are in Certain.
 	Guessed bool     `json:"guessed,omitempty"`
 	Certain []string `json:"certain,omitempty"`
 }

@@ -44,6 +44,11 @@ func (c *Case) Bytes(b *manifest.Buffer) int64 {
 	return c.Values[b.Offset] + c.Values[b.Length]*int64(b.Elem.Size)
 }
 
+// IsRoomy reports whether the buffer has what one gets whose length nothing states.
+func (c *Case) IsRoomy(b *manifest.Buffer) bool {
+	return b.Assumed && c.Bytes(b) > int64(manifest.RoomyBytes-b.Elem.Size)
+}
+
 // Launch fills in the case as a device takes it, reusing the launch's memory.
 func (c *Case) Launch(contract *manifest.Contract, schedule uint32, l *device.Launch) {
 	*l = device.Launch{

@@ -124,4 +124,25 @@ func (m *Mutator) Adopt(from *manifest.Contract, c *Case) *Case {
 	return adopted
 }
 
+// Repaired returns the case that is nearest to one of another contract for the same kernel, or nil if it finds none.
+func (m *Mutator) Repaired(from *manifest.Contract, c *Case) *Case {
+	repaired := m.blank()
+	for v, variable := range m.Vars {
+		named := func(other manifest.Var) bool { return other.Name == variable.Name }
+		if i := slices.IndexFunc(from.Vars, named); i >= 0 {
+			repaired.Values[v] = c.Values[i]
+		}
+	}
+	repaired.Values[m.SharedBytes] = c.Values[from.SharedBytes] // not by name, which an argument may share
+	for _, b := range from.Buffers {
+		if own := m.Counterpart(b); own != nil {
+			repaired.Contents[own.Index].Data = c.Contents[b.Index].Data
+		}
+	}
+	if !m.repair(repaired) {
+		return nil
+	}
+	return repaired
+}
+
 func pick[T any](random *rand.Rand, choices []T) T { return choices[random.IntN(len(choices))] }

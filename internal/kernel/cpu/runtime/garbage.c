@@ -92,8 +92,11 @@ void check_garbage(const Launch *launch, bool thorough) {
     while (guilty < origin_count &&
            !differ(clean, observe(launch, pattern, origins[guilty].actor.site)))
       guilty++;
+    u32 flags = original.fault.kind == NO_FAULT ? RAN_TO_END : 0;
+    if (clean.accesses == poisoned.accesses)
+      flags |= ONLY_OUTPUTS_CHANGED;
     original.fault = origins[guilty % origin_count]; // the first, if it takes several together
-    original.fault.cause = clean.accesses == poisoned.accesses;
+    original.fault.cause = flags;
     break;
   }
   run.fault = original.fault, run.warning = original.warning;

@@ -73,11 +73,13 @@ typedef struct {
 typedef struct {
   u32 kind, object;
   Actor actor, other;
-  u32 cause;  // the site of an overflow that led to this; for garbage, 1 if only outputs changed
+  u32 cause;  // the site of an overflow that led to this; for garbage, the flags below
   u32 detail; // a warp mask, or the site that declares a local
   i64 offset;
   u64 object_size;
 } Fault;
+
+enum { ONLY_OUTPUTS_CHANGED = 1, RAN_TO_END = 2 };
 
 // A reply is the Totals, and a Report for each case worth one.
 typedef struct {
