@@ -197,13 +197,10 @@ func floatLiteral(text string, t valueType) (bits uint64, ok bool) {
 	number, err := strconv.ParseFloat(text, 64)
 	if match := hexFloat.FindStringSubmatch(text); match != nil {
 		bits, err = strconv.ParseUint(match[1], 16, 64)
-		if 4*len(match[1]) == t.bits {
+		if len(match[1]) == 8 || t.float != llvm.FloatKind { // ptxas converts only a double to a float
 			return bits, true
 		}
 		number = math.Float64frombits(bits)
-		if len(match[1]) == 8 {
-			number = float64(math.Float32frombits(uint32(bits)))
-		}
 	}
 	switch t.float {
 	case llvm.FloatKind:

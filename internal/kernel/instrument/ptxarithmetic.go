@@ -55,7 +55,8 @@ const (
 var (
 	modifiers = map[string]int{
 		"rn": 0, "rz": 1, "rm": 2, "rp": 3, "rni": toInteger, "rzi": toInteger | 1, "rmi": toInteger | 2, "rpi": toInteger | 3,
-		"sat": 1 << 3, "ftz": 1 << 4, "relu": 1 << 5, "NaN": 1 << 6, "hi": 1 << 7, "l": 1 << 8, "clamp": 1 << 9, "shiftamt": 1 << 10,
+		"sat": 1 << 3, "ftz": 1 << 4, "relu": 1 << 5, "NaN": 1 << 6,
+		"hi": 1 << 7, "l": 1 << 8, "clamp": 1 << 9, "shiftamt": 1 << 10,
 		"satfinite": 1 << 11, "approx": 1 << 16, "full": 0, "lo": 0, "wide": 0, "r": 0, "wrap": 0,
 	}
 	relations = map[string]int{

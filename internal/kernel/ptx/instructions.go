@@ -21,8 +21,8 @@ const (
 	floatOrder    = signedOrder + "|equ|neu|ltu|leu|gtu|geu|num|nan"
 )
 
-// Arithmetic has the forms whose result depends only on their sources. The tests hold
-// every instruction of these to the results of a real GPU.
+// Arithmetic has the forms whose result depends only on their sources. The tests run
+// every instruction of these that is not approximate.
 var Arithmetic = slices.Concat(integerArithmetic, floatArithmetic, comparisons, conversions)
 
 var integerArithmetic = []Form{

@@ -39,6 +39,17 @@ __global__ void as_the_manual_says(float *global, int z) {
   assert(isnan(__powf(zero - 2, 2)) && __fdividef(0x1p127f, 0x1p127f + zero) == 0);
   assert(float(__nv_fp8_e4m3(1000 + zero)) == 448 && float(__nv_fp8_e5m2(1.4f + zero)) == 1.5f);
 
+  unsigned votes;
+  long long sum;
+  float literal;
+  asm("{ .reg .pred p; setp.eq.u32 p, %1, 0; not.pred p, p; vote.sync.ballot.b32 %0, p, 1; }"
+      : "=r"(votes)
+      : "r"(z));
+  asm("add.s64 %0, %1, %2;" : "=l"(sum) : "l"(10ll + z), "n"(-4));
+  asm("mov.f32 %0, 0d3FF8000000000000;" : "=f"(literal));
+  assert(votes == 0 && sum == 6 && literal == 1.5);
+  assert(1ull << (sum << 32) == 1 && (1u + z) << (32 + z) == 0); // 32 bits of the amount count
+
   __shared__ float shared;
   shared = *global = least;
   atomicAdd(&shared, least);

@@ -57,3 +57,7 @@
 #define __nvvm_atom_sys_min_gen_ull(p, v) IRSIFT_UPDATE(".sys.min.u64", "l", p, v)
 #define __nvvm_atom_sys_max_gen_ui(p, v) IRSIFT_UPDATE(".sys.max.u32", "r", p, v)
 #define __nvvm_atom_sys_max_gen_ull(p, v) IRSIFT_UPDATE(".sys.max.u64", "l", p, v)
+
+// From clang 23 these are plain IR, which would not flush subnormal numbers on the CPU.
+#define __nvvm_atom_cta_add_gen_f(p, v) IRSIFT_UPDATE(".cta.add.f32", "f", p, v)
+#define __nvvm_atom_sys_add_gen_f(p, v) IRSIFT_UPDATE(".sys.add.f32", "f", p, v)
