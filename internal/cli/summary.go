@@ -48,7 +48,7 @@ func (a *app) printLists(s campaign.Summary) {
 
 // skipLines gives each reason once, after the first few things that it holds for.
 func skipLines(skips []campaign.Skip) (lines []string) {
-	const most = 4
+	const width = 100
 	var reasons []string
 	things := map[string][]string{}
 	counts := map[string]int{}
@@ -62,9 +62,13 @@ func skipLines(skips []campaign.Skip) (lines []string) {
 	}
 	for _, reason := range reasons {
 		all := things[reason]
-		line := strings.Join(all[:min(most, len(all))], ", ")
-		if len(all) > most {
-			line += fmt.Sprintf(" and %d more that --json lists", len(all)-most)
+		line, shown := all[0], 1
+		for shown < len(all) && len(line)+len(all[shown]) < width {
+			line += ", " + all[shown]
+			shown++
+		}
+		if shown < len(all) {
+			line += fmt.Sprintf(" and %d more that --json lists", len(all)-shown)
 		}
 		line += ": " + reason
 		if counts[reason] > len(all) {

@@ -84,7 +84,7 @@ func (j *FuzzJob) Run(ctx context.Context, c *campaign.Campaign) (FuzzResult, er
 		result.Kernels = append(result.Kernels, k)
 		result.Cases, result.Corpus, result.Coverage = result.Cases+k.Cases, result.Corpus+k.Corpus, result.Coverage+k.Coverage
 	}
-	j.skipUntested(c, trackers)
+	j.skipUntested(trackers)
 	result.CasesPerSecond = math.Round(float64(result.Cases) / cmp.Or(c.Elapsed().Seconds(), 1))
 	return result, err
 }

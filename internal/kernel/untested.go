@@ -27,7 +27,7 @@ const (
 )
 
 // skipUntested tells the campaign all that it did not test, the gravest first.
-func (j *FuzzJob) skipUntested(c *campaign.Campaign, trackers []*tracker) {
+func (j *FuzzJob) skipUntested(trackers []*tracker) {
 	for _, skip := range []func(*tracker, string){(*tracker).skipKernel, (*tracker).skipGuesses, (*tracker).skipCases} {
 		for _, t := range trackers {
 			skip(t, t.nameAmong(j.Subjects))

@@ -118,8 +118,8 @@ func (f *fuzzer) addsBeyondSIMT(features []uint32) bool {
 	return false
 }
 
-func hintsOf(kernel *abi.Kernel, report *device.Report) (hints []mutate.Hint) {
-	for i, operands := range report.Comparisons {
+func hintsOf(kernel *abi.Kernel, comparisons [][2]uint64) (hints []mutate.Hint) {
+	for i, operands := range comparisons {
 		t := kernel.Comparisons[i]
 		if hint := (mutate.Hint{Operands: operands, Size: t.Size, Float: t.Kind == abi.Float}); operands[0] != operands[1] && !slices.Contains(hints, hint) {
 			hints = append(hints, hint)
@@ -130,7 +130,7 @@ func hintsOf(kernel *abi.Kernel, report *device.Report) (hints []mutate.Hint) {
 
 func (f *fuzzer) hints(report *device.Report) []mutate.Hint {
 	const most = 48
-	hints := hintsOf(f.Kernel, report)
+	hints := hintsOf(f.Kernel, report.Comparisons)
 	f.random.Shuffle(len(hints), func(i, j int) { hints[i], hints[j] = hints[j], hints[i] })
 	return hints[:min(most, len(hints))]
 }

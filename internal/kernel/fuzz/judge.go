@@ -53,7 +53,7 @@ type Verdict struct {
 	Guesses []string `json:"guesses,omitempty"`
 
 	features   []uint32
-	hints      []mutate.Hint
+	operands   [][2]uint64 // of each comparison
 	unwritten  []string
 	uncompared []string
 	compared   Comparison
@@ -156,7 +156,7 @@ func (j *Judge) check(ctx context.Context, t trial, patience uint64) (Verdict, e
 		return Verdict{}, err
 	}
 	v := Verdict{Fault: worstOf(report), Printed: report.Printed, features: report.Features}
-	v.hints = hintsOf(j.Kernel, report)
+	v.operands = report.Comparisons
 	if report.Fault.Kind != device.NoFault {
 		return v, nil
 	}

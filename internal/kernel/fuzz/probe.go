@@ -72,7 +72,7 @@ func (j *Judge) newProber(ctx context.Context, t trial, fault device.Fault, vari
 	}
 	if p.guesses = guessesOf(contract); len(p.guesses) > 0 {
 		_, v := p.try(ctx, make(probe, len(p.guesses)))
-		p.compared = numbersFrom(v.hints)
+		p.compared = numbersFrom(hintsOf(p.Kernel, v.operands))
 	}
 	return p, nil
 }
@@ -253,7 +253,7 @@ func (p *prober) search(ctx context.Context) probe {
 			return pr
 		}
 		if got == fails && Merge(seen, v.features) {
-			parents = append(parents, parent{pr, numbersFrom(v.hints)})
+			parents = append(parents, parent{pr, numbersFrom(hintsOf(p.Kernel, v.operands))})
 		}
 	}
 	return nil

@@ -5,7 +5,9 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
+	"strconv"
 
 	"github.com/irsift/irsift/internal/kernel/abi"
 	"github.com/irsift/irsift/internal/kernel/device"
@@ -133,6 +135,8 @@ func (p *prober) safeEnumerators(ctx context.Context, g guess, t *abi.Type) (saf
 	return safe
 }
 
+var namesThreads = regexp.MustCompile(`(?i)block_?(size|dim)|threads`)
+
 func (p *prober) proposeForScalar(ctx context.Context, g guess) (specs []manifest.Spec) {
 	switch t := g.slot.Type; {
 	case t.IsFloat():
@@ -142,14 +146,20 @@ func (p *prober) proposeForScalar(ctx context.Context, g guess) (specs []manifes
 	case len(t.Enum) > 0:
 		return p.bounding(g, p.safeEnumerators(ctx, g, t))
 	}
+	if namesThreads.MatchString(g.name) {
+		specs = p.bounding(g, exactly("blockDim.x"))
+	}
 	if length := p.objectLength(); length != "" && p.fault.Kind == device.OutOfBounds {
-		specs = p.bounding(g, between("0", length), indexRange(length))
+		specs = append(specs, p.bounding(g, between("0", length), indexRange(length))...)
 	}
 	ranges, values := p.safeNumbers(ctx, g)
 	specs = append(specs, p.bounding(g, ranges...)...)
-	for _, multiple := range []string{"2", "4", "8", "16", "32", "blockDim.x"} {
-		specs = append(specs, requirement("%s %% %s == 0", g.name, multiple))
+	drafted, err := strconv.Atoi(p.Spec.Arg(g.name).Range.Max.Value)
+	// Of a draft's short range, a large factor would leave one value.
+	for factor := 2; factor <= 32 && (err != nil || 2*factor <= drafted); factor *= 2 {
+		specs = append(specs, requirement("%s %% %d == 0", g.name, factor))
 	}
+	specs = append(specs, requirement("%s %% blockDim.x == 0", g.name))
 	for _, other := range append(p.sizes(g.name), "blockDim.x") {
 		for _, relation := range []string{"<=", ">=", "<", ">"} {
 			specs = append(specs, requirement("%s %s %s", g.name, relation, other))
@@ -173,7 +183,7 @@ func (p *prober) safeNumbers(ctx context.Context, g guess) (ranges, values []man
 		} else {
 			above = append(above, value)
 		}
-		if value >= smallest && slices.Contains(p.compared, number) {
+		if value >= smallest && p.fault.Kind == device.Assertion && slices.Contains(p.compared, number) {
 			values = append(values, exactly("%d", value))
 		}
 	}
@@ -191,8 +201,11 @@ func (p *prober) safeNumbers(ctx context.Context, g guess) (ranges, values []man
 			}
 		}
 	}
-	// Too little work for two threads to meet hides a race, and is no limit that a caller would know of.
-	if len(below) > 0 && !isRace(p.fault) && !p.fault.ReadsGarbage() {
+	// Little enough work hides a race or fits a guessed length, but that is no limit that a caller would know of.
+	inGuessed := slices.ContainsFunc(p.Buffers, func(b *manifest.Buffer) bool {
+		return b.Assumed && b.Object != 0 && b.Object == int(p.fault.Object)
+	})
+	if len(below) > 0 && !isRace(p.fault) && !p.fault.ReadsGarbage() && !inGuessed {
 		if greatest := edge(slices.Max(below), failing); greatest >= smallest {
 			ranges = append(ranges, between(cmp.Or(drafted.Min.Value, "0"), fmt.Sprint(greatest)))
 			ranges = append(ranges, between("1", fmt.Sprint(greatest)))
@@ -242,7 +255,13 @@ func (p *prober) proposeContents(ctx context.Context, g guess) (specs []manifest
 }
 
 func (p *prober) proposeBlocks() (specs []manifest.Spec) {
-	const fewest = 16 // threads that a kernel which tells them apart is meant for
+	// A kernel that tells threads apart is meant for a warp at least, and races in shared memory take two.
+	fewest := uint64(32)
+	if isRace(p.fault) && p.Kernel.Variable(p.fault.Object).Space != abi.Global {
+		fewest = 64
+	} else if p.fault.Kind == device.LaneOutsideMask || p.fault.Kind == device.Assertion {
+		fewest = 2 // which the kernel itself may spell out
+	}
 	shapes := blockShapes(p.Kernel, p.compared)
 	shapes = slices.DeleteFunc(shapes, func(d device.Dim3) bool { return d.Count() < fewest })
 	if p.Kernel.Dimensions[0] == 0 {

@@ -93,7 +93,7 @@ func (p *prober) fuzzBriefly(ctx context.Context, spec *manifest.Spec) iter.Seq2
 				return
 			}
 			if v.Fault.LetsFinish() && Merge(seen, v.features) {
-				cases.adopt(c, Entry{Hints: v.hints})
+				cases.adopt(c, Entry{Hints: hintsOf(p.Kernel, v.operands)})
 			}
 		}
 	}
