@@ -32,7 +32,7 @@ const (
 	unclear  outcome = iota // it stopped before the line, or could not run
 	fails                   // in the same way
 	avoids                  // it finished, and did not come to the line
-	goesPast                // it came to the line, and something else stopped it later
+	goesPast                // it came to the line, and then had another fault
 	passes                  // it came to the line, and finished
 )
 
@@ -304,6 +304,8 @@ func (p *prober) outcomeOf(v Verdict) outcome {
 	switch {
 	case hiddenRace || Key(p.Contract, fault) == Key(p.Contract, p.fault):
 		return fails
+	case p.fault.Kind == device.DataRace && fault.Kind == device.SameValueRace && fault.Object == p.fault.Object:
+		return goesPast // callers may pass equal values, but whatever parts the writes is the better cure
 	case fault.LetsFinish() && (reached || mustNotReach):
 		return passes
 	case fault.LetsFinish():
