@@ -18,8 +18,8 @@ u64 irsift_local(u8 *base, u32 size, u32 site) {
 // one returns to its caller, and stops at its next call or loop.
 // Only the driver's compiler knows how large a frame is, so the stack is measured.
 u32 irsift_enter(u32 site) {
-  bool full = self()->depth == irsift_most_depth ||
-              self()->stack_top - stack_pointer() > irsift_most_stack;
+  bool full =
+      self()->depth == irsift_most_depth || self()->stack_top - stack_pointer() > irsift_most_stack;
   irsift_stop_if(full || LOAD(block->current->stopped), site, TOO_MUCH_STACK);
   irsift_loop(site);
   self()->depth++;

@@ -59,7 +59,10 @@ void let_lanes_pass(void) {
 }
 
 // Returns the number of true votes, and above it the number of voters.
-static u64 join_barrier(u32 intent, u32 site, bool vote) {
+//
+// It is never inlined. When the lanes of a warp come from different barrier instructions, one of
+// those runs for them all, and ptxas 13.0 drops the count from any whose own lanes do not use it.
+static APART u64 join_barrier(u32 intent, u32 site, bool vote) {
   if (irsift_uses_warps)
     meet(intent, 0, site);
   u64 voters = count_votes(intent == AT_BARRIER);
