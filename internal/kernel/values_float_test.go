@@ -21,10 +21,13 @@ func formatOf(ptxType string) operandType {
 	}
 }
 
-// flushed applies .ftz, which in a conversion is only for single precision.
+// flushes reports whether .ftz applies. In a conversion it is only for single precision, and not on the way to half.
+func (r reference) flushes(ptxType string) bool {
+	return r.has("ftz") && (r.name != "cvt" || ptxType == "f32" && r.to != "f16")
+}
+
 func (r reference) flushed(ptxType string, x float64) float64 {
-	applies := r.has("ftz") && (r.name != "cvt" || ptxType == "f32")
-	if applies && math.Abs(x) < math.Ldexp(1, 1-formatOf(ptxType).bias()) {
+	if r.flushes(ptxType) && math.Abs(x) < math.Ldexp(1, 1-formatOf(ptxType).bias()) {
 		return math.Copysign(0, x)
 	}
 	return x
@@ -72,7 +75,11 @@ func (r reference) floatToInteger(x float64) uint64 {
 // rounded returns the number of the result's type that stands for x, which is not zero.
 func (r reference) rounded(x *big.Float) float64 {
 	format, sign := formatOf(r.to), float64(x.Sign())
-	step := max(x.MantExp(nil)-1, 1-format.bias()) - format.fraction
+	exponent := x.MantExp(nil) - 1
+	if !r.flushes(r.to) { // under .ftz, nothing is rounded as a subnormal number
+		exponent = max(exponent, 1-format.bias())
+	}
+	step := exponent - format.fraction
 	if r.has("rni", "rzi", "rmi", "rpi") {
 		step = max(step, 0)
 	}

@@ -38,17 +38,22 @@ func TestValuesAreAGPUs(t *testing.T) {
 	}
 	recorded := map[string]string{}
 	for line := range strings.Lines(readText(t, recordedFile)) {
-		hash, name, _ := strings.Cut(strings.TrimSpace(line), " ")
-		recorded[name] = hash
+		if hash, name, _ := strings.Cut(strings.TrimSpace(line), " "); hash != "#" {
+			recorded[name] = hash
+		}
+	}
+	// A new operation waits for the next recording, since few contributors have a GPU.
+	isNew := func(o operation) bool { return recorded[o.name] == "" }
+	library, all = slices.DeleteFunc(library, isNew), slices.DeleteFunc(all, isNew)
+	if len(all) != len(recorded) {
+		t.Errorf("%s has %d operations, but %d of them are tested", recordedFile, len(recorded), len(all))
 	}
 	for with, operations := range map[headers][]operation{builtIn: library, fromToolkit: all} {
 		t.Run(string(with), func(t *testing.T) {
 			t.Parallel()
 			for i, results := range runOnCPU(t, operations, with, false) {
-				switch o := operations[i]; {
-				case recorded[o.name] == "":
-					t.Errorf("%s is not in %s", o.name, recordedFile)
-				case recorded[o.name] != o.hash(results):
+				o := operations[i]
+				if recorded[o.name] != o.hash(results) {
 					t.Errorf("%s differs from a GPU%s", o.name, o.differences(results, onGPU[o.name]))
 				}
 			}

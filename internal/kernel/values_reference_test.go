@@ -9,7 +9,8 @@ import (
 	"strings"
 )
 
-// The PTX manual's arithmetic in exact numbers, sharing nothing with the runtime's.
+// The PTX manual's arithmetic in exact numbers, sharing nothing with the runtime's. It lets an instruction be
+// tested before a GPU has recorded it. Where a GPU and the manual differ, it follows the GPU.
 
 // A reference is an instruction, taken apart.
 type reference struct {
@@ -223,6 +224,12 @@ func (r reference) bit(in [4]uint64, i uint64) uint64 {
 		}
 		return n % 32
 	}
+	field := func(n uint64) uint64 {
+		if last == 31 {
+			return n % 256
+		}
+		return n
+	}
 	switch selector := c >> (i / 8 * 4); {
 	case r.name == "and":
 		return a & b >> i
@@ -246,12 +253,12 @@ func (r reference) bit(in [4]uint64, i uint64) uint64 {
 		return (b<<32 | a) >> (selector&7*8 + i%8)
 	case r.name == "bmsk" && i >= amount(a) && i < amount(a)+amount(b):
 		return 1
-	case r.name == "bfe" && i < c%256 && b%256+i <= last:
-		return a >> (b%256 + i)
-	case r.name == "bfe" && r.from[0] == 's' && c%256 > 0:
-		return a >> min(b%256+c%256-1, last)
-	case r.name == "bfi" && i >= c%256 && i < c%256+in[3]%256:
-		return a >> (i - c%256)
+	case r.name == "bfe" && i < field(c) && field(b)+i <= last:
+		return a >> (field(b) + i)
+	case r.name == "bfe" && r.from[0] == 's' && field(c) > 0:
+		return a >> min(field(b)+field(c)-1, last)
+	case r.name == "bfi" && i >= field(c) && i < field(c)+field(in[3]):
+		return a >> (i - field(c))
 	case r.name == "bfi":
 		return b >> i
 	default:

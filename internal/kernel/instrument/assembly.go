@@ -177,14 +177,20 @@ func (a assembler) carry(o opcode, sources []llvm.Value) (results []llvm.Value, 
 		product, _ := a.emitArithmetic(opcode{"mul", map[bool]string{true: "hi", false: "lo"}[o.has("hi")], o.types()[0].name}, sources[:2])
 		sources = slices.Concat(product, sources[2:])
 	}
-	bits, wide, operator := o.types()[0].bits, a.Int(128), map[bool]llvm.Opcode{true: llvm.Sub, false: llvm.Add}[name == "sub"]
+	bits, wide := o.types()[0].bits, a.Int(128)
+	carry := a.i64.Zero()
+	// A GPU subtracts by adding the complement and one, so after sub.cc its flag means "no borrow".
+	if name == "sub" {
+		sources = []llvm.Value{sources[0], a.b.Binary(llvm.Xor, sources[1], a.i64.Const(math.MaxUint64))}
+		carry = a.i64.Const(1)
+	}
 	if takesCarry {
-		sources = append(sources, a.registers[flag])
+		carry = a.registers[flag]
 	}
 	widen := func(v llvm.Value) llvm.Value { return a.b.Cast(llvm.ZExt, a.fromBits(v, a.Int(bits)), wide) }
-	total := widen(sources[0])
-	for _, term := range sources[1:] {
-		total = a.b.Binary(operator, total, widen(term))
+	total := widen(carry)
+	for _, term := range sources {
+		total = a.b.Binary(llvm.Add, total, widen(term))
 	}
 	if o.has("cc") {
 		a.registers[flag] = a.bits(a.truth(a.b.Binary(llvm.LShr, total, wide.Const(uint64(bits)))))

@@ -68,6 +68,14 @@ static u64 narrow(PtxType type, u32 modifiers, double x) {
   return sign | MIN(magnitude, most);
 }
 
+// A GPU flushes a result that is below the normal numbers once it is rounded to their precision,
+// even if rounding it as a subnormal number would give the least of them.
+HOT bool is_tiny(PtxType type, u32 modifiers, double x) {
+  Format f = format_of(type);
+  double steps = x * power_of_two(bias_of(f) + f.fraction);
+  return fabs(round_to_integer(steps, modifiers & ROUNDING_MASK)) < power_of_two(f.fraction + 1);
+}
+
 HOT u64 encode(PtxType type, u32 modifiers, double x) {
   if (modifiers & SATURATE)
     x = x > 0 ? MIN(x, 1) : 0;
@@ -77,9 +85,10 @@ HOT u64 encode(PtxType type, u32 modifiers, double x) {
     return flush(type, modifiers, __builtin_bit_cast(u64, x));
   if (isnan(x))
     return nan_of(format_of(type));
+  if (modifiers & FLUSH && is_tiny(type, modifiers, x))
+    x = copysign(0, x);
   bool is_plain = type == F32 && (modifiers & ROUNDING_MASK) == NEAREST;
-  return flush(type, modifiers,
-               is_plain ? __builtin_bit_cast(u32, (float)x) : narrow(type, modifiers, x));
+  return is_plain ? __builtin_bit_cast(u32, (float)x) : narrow(type, modifiers, x);
 }
 
 // Returns a + b rounded to odd: if it is inexact, its last bit is set. Unlike the nearest
@@ -179,13 +188,24 @@ HOT u64 to_integer(PtxType to, PtxType from, Rounding rounding, double x) {
   return to == U64 ? (u64)x : (u64)(i64)x;
 }
 
+// A double that is NaN keeps its sign and the top of its payload, and becomes quiet.
+HOT u64 narrow_nan(Format f, u64 bits) {
+  u64 payload = bits >> (52 - f.fraction) & low_bits(f.fraction);
+  return (bits >> 63) * sign_of(f) | infinity_of(f) | 1ull << (f.fraction - 1) | payload;
+}
+
 HOT u64 convert(PtxType to, PtxType from, u32 modifiers, u64 bits) {
   if (!is_float(from))
     return from_integer(to, from, modifiers, bits);
-  // Here .ftz applies only to single precision.
-  double x = decode(from, from == F32 ? modifiers : 0, bits);
+  bool only_moves = to == F32 && !(modifiers & (FLUSH | SATURATE | TO_INTEGER));
+  if (only_moves && (from == F32 || from == BF16))
+    return from == BF16 ? bits << 16 : bits;
+  // Here .ftz applies only to single precision, and a GPU ignores it on the way to half.
+  double x = decode(from, from == F32 && to != F16 ? modifiers : 0, bits);
   if (!is_float(to))
     return to_integer(to, from, modifiers & ROUNDING_MASK, x);
+  if (unlikely(isnan(x)) && from == F64 && to != F64 && !(modifiers & SATURATE))
+    return narrow_nan(format_of(to), bits);
   if (modifiers & TO_INTEGER) {
     x = round_to_integer(x, modifiers & ROUNDING_MASK);
     modifiers &= ~ROUNDING_MASK;

@@ -2,6 +2,17 @@
 
 #include "ptx.h"
 
+// A field's position and length should be below 256. A GPU ignores their other bits only
+// in an instruction of 32 bits.
+HOT u32 field_operand(u32 width, u32 operand) {
+  return width == 32 ? (u8)operand : MIN(operand, 255);
+}
+
+HOT u64 insert_field(u32 width, u64 field, u64 bits, u32 position, u32 length) {
+  return position < width ? bits ^ ((bits ^ field << position) & low_bits(length) << position)
+                          : bits;
+}
+
 HOT u64 extract_field(PtxType type, u64 bits, u32 position, u32 length) {
   u32 width = width_of(type), kept = position < width ? MIN(length, width - position) : 0;
   u64 field = kept ? bits >> position & low_bits(kept) : 0;
@@ -100,9 +111,9 @@ u64 irsift_ptx(PtxOperation operation, PtxType to, PtxType from, u32 modifiers, 
     return modifiers & CLAMP ? low_bits(MIN((u32)b, 32)) << MIN((u32)a, 32)
                              : low_bits(b % 32) << a % 32;
   case OP_BFE:
-    return extract_field(from, a, (u8)b, (u8)c);
+    return extract_field(from, a, field_operand(width, b), field_operand(width, c));
   case OP_BFI:
-    return (u8)c < width ? b ^ ((b ^ a << (u8)c) & low_bits((u8)d) << (u8)c) : b;
+    return insert_field(width, a, b, field_operand(width, c), field_operand(width, d));
   case OP_PRMT:
     return permute(a, b, c);
   case OP_LOP3:
