@@ -104,6 +104,26 @@ func (p probe) run(values ...int) {
 	p.wantOutputs(batch, values...)
 }
 
+func TestOnlyTheFirstPlainLaunchThatHangsTakesLong(t *testing.T) {
+	const cases, limit = 8, 1 << 19
+	gpu := cudatest.Install(t, sharedHost(t))
+	_, s := gpuKernel(t, gpu, "waits_for_ever", "args: {flag: {length: 1, value: 0}}"+oneThread, cudatest.Quirks{})
+	process := worker.Self()
+	defer process.Close()
+	var batch device.Batch
+	var launch device.Launch
+	batch.Begin(&s.Kernel, 0, limit, nil)
+	s.Canonical.Launch(s.Contract, 0, &launch)
+	for range cases {
+		batch.Add(&launch)
+	}
+	must.OK(t, device.Run(t.Context(), cuda.NewDevice(process, s.GPU, false), &batch))
+	hangs := slices.DeleteFunc(batch.Reports, func(r device.Report) bool { return r.Fault.Kind != device.Hang })
+	if len(hangs) != cases || batch.Work < limit || batch.Work >= 2*limit {
+		t.Errorf("got %d hangs in %d iterations, want %d in little more than %d", len(hangs), batch.Work, cases, limit)
+	}
+}
+
 func TestAFullWindowGoesRoundTheRing(t *testing.T) {
 	const window, size, batches = 32, 1024, 70
 	log, p := logDriver(t), newProbe(t)

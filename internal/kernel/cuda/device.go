@@ -104,7 +104,10 @@ func (d *Device) Submit(ctx context.Context, batch *device.Batch) {
 }
 
 func (d *Device) send(f *inFlight) (err error) {
-	s := submission{ID: f.id, Program: d.key, Spans: f.batch.Spans(), Limit: d.waitLimit(), Forget: !d.loaded, Resident: d.resident, Fresh: d.fresh}
+	s := submission{
+		ID: f.id, Program: d.key, Spans: f.batch.Spans(), Patience: f.batch.Patience(), Limit: d.waitLimit(),
+		Forget: !d.loaded, Resident: d.resident, Fresh: d.fresh,
+	}
 	if !d.loaded {
 		if refusal, err := d.Load(f.ctx); err != nil {
 			return err

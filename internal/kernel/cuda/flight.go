@@ -15,11 +15,12 @@ import (
 
 // A submission is a batch on its way to the worker.
 type submission struct {
-	ID      int
-	Program string
-	Request worker.Attachment
-	Spans   []device.Span
-	Limit   time.Duration // of any one wait for the GPU, from now on
+	ID       int
+	Program  string
+	Request  worker.Attachment
+	Spans    []device.Span
+	Patience uint64
+	Limit    time.Duration // of any one wait for the GPU, from now on
 	// Forget is set on a device's first batch: what others have seen is not its concern.
 	Forget, Resident, Fresh bool
 }
@@ -43,6 +44,7 @@ type flight struct {
 	outcomes []outcome
 	threads  uint32 // of the largest block, in whole warps
 	fresh    bool
+	patience uint64
 
 	resident    bool               // whether it is for the harness
 	reason      device.PlainReason // if not, and its engine would have it be
@@ -103,7 +105,7 @@ func (g *gpu) board(s submission) (*flight, error) {
 		return nil, err
 	}
 	f := &flight{
-		id: s.ID, memory: memory, spans: s.Spans, fresh: s.Fresh, tickets: make([]ticket, len(s.Spans)),
+		id: s.ID, memory: memory, spans: s.Spans, fresh: s.Fresh, patience: s.Patience, tickets: make([]ticket, len(s.Spans)),
 		outcomes: unsafe.Slice((*outcome)(unsafe.Pointer(&memory.bytes[outcomesAt])), len(s.Spans)),
 	}
 	clear(memory.bytes[outcomesAt:repliesAt])
@@ -184,7 +186,11 @@ func (g *gpu) finishCase(f *flight, i int, l *landing) error {
 		if reason := cmp.Or(f.reason, plainReasons[status]); reason != "" {
 			l.Plain[reason]++
 		}
-		g.current.blocksWait = g.current.blocksWait || status == blocksWaited && !f.hung(i)
+		if f.hung(i) {
+			g.shortenHangs(f)
+		} else if status == blocksWaited {
+			g.current.blocksWait = true
+		}
 	}
 	switch result.status.Load() {
 	case tooLarge:
@@ -201,6 +207,16 @@ func (g *gpu) finishCase(f *flight, i int, l *landing) error {
 		g.busyUntil = result.ended
 	}
 	return nil
+}
+
+// shortenHangs lowers the iteration limit of all that is in flight. Plain launches run one at a time,
+// and a thread that spins takes over a second to reach the limit, so a few hangs would use up a campaign.
+// The fuzzer lowers the limit too, but only once it has collected these cases and confirmed the hang.
+func (g *gpu) shortenHangs(current *flight) {
+	const divisor, least = 256, 1024
+	for _, f := range slices.Concat(g.flights, []*flight{current}) {
+		device.SetPatience(f.memory.bytes, min(f.patience, max(least, f.patience/divisor)))
+	}
 }
 
 var plainReasons = map[uint32]device.PlainReason{tooLarge: device.LargeCase, blocksWaited: device.BlocksWait}

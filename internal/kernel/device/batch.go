@@ -35,6 +35,8 @@ type Span struct {
 
 var order = binary.LittleEndian
 
+const patienceAt = 8 // in a request
+
 // Begin empties the batch, keeping its memory. A case is reported if it has
 // features beyond seen, which may be nil. It hangs after patience loop iterations
 // in which no thread finishes.
@@ -99,7 +101,10 @@ func (b *Batch) Spans() []Span { return b.spans }
 func (b *Batch) ReportBytes() int { return b.reportBytes }
 
 // Patience returns what Begin was given.
-func (b *Batch) Patience() uint64 { return order.Uint64(b.request[8:]) }
+func (b *Batch) Patience() uint64 { return order.Uint64(b.request[patienceAt:]) }
+
+// SetPatience changes the patience in a copy of a batch's request.
+func SetPatience(request []byte, patience uint64) { order.PutUint64(request[patienceAt:], patience) }
 
 // Request returns the batch as a runtime reads it.
 func (b *Batch) Request() []byte { return b.request }

@@ -80,7 +80,8 @@ func (f *fuzzer) suspect(t trial, fault device.Fault) {
 	if key := Key(f.Contract, fault); f.suspected[key] < most && !f.knows(fault) {
 		f.suspected[key]++
 		// The other kinds have been counted as undecided.
-		f.later = append(f.later, deferred{t, fault.Kind != device.WorkerFailure && undecidedReasons[fault.Kind] == ""})
+		failed := fault.Kind != device.WorkerFailure && undecidedReasons[fault.Kind] == ""
+		f.later = append(f.later, deferred{trial: t, failed: failed, urgent: fault.Kind == device.Hang && f.GPU != nil})
 	}
 }
 
@@ -92,6 +93,8 @@ func (f *fuzzer) knows(fault device.Fault) bool {
 type deferred struct {
 	trial
 	failed bool // in its batch
+	// urgent is set for a hang on a GPU, where each further one costs a second until it is confirmed.
+	urgent bool
 }
 
 // Merge adds features to those seen, and reports whether any was new.

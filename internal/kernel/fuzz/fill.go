@@ -2,6 +2,7 @@ package fuzz
 
 import (
 	"math/rand/v2"
+	"slices"
 	"sync"
 
 	"github.com/irsift/irsift/internal/kernel/mutate"
@@ -26,7 +27,8 @@ type maker struct {
 }
 
 func (f *fuzzer) fill(next *flight) bool {
-	if len(f.later) >= maxLater || len(f.lost) > 0 || len(f.busy) == 0 && f.done() {
+	mustJudge := len(f.later) >= maxLater || slices.ContainsFunc(f.later, func(d deferred) bool { return d.urgent })
+	if mustJudge || len(f.lost) > 0 || len(f.busy) == 0 && f.done() {
 		return false
 	}
 	defer stopwatch(&f.result.Times.Generation)()

@@ -40,3 +40,8 @@ __global__ void faults_at_seven(float *out, int n) { *out = n == 7 ? APPROXIMATE
 __global__ void stalls_at_seven(float *out, int n) { *out = n == 7 ? APPROXIMATE("cos", n) : n; }
 __global__ void logarithm(int *out, int n) { *out = APPROXIMATE("lg2", 1 << n); }
 __global__ void by_logarithm(int *out, int n) { out[(int)APPROXIMATE("lg2", 1 << n)] = n; }
+
+__global__ void waits_for_ever(const volatile int *flag) {
+  while (!*flag) {
+  }
+}
