@@ -178,7 +178,11 @@ func (c *Campaign) agree(settings []Setting, seed *uint64) error {
 		return c.store.saveSettings(settings)
 	}
 	if changes := differences(stored, settings); len(changes) > 0 {
-		return fault.Inputf("cannot resume %s, because these differ:\n  %s\nRestore them, or choose a new --campaign-dir.", c.Dir, strings.Join(changes, "\n  "))
+		advice := "Restore them, or choose a new --campaign-dir."
+		if slices.ContainsFunc(changes, func(change string) bool { return strings.HasPrefix(change, contentOf) }) {
+			advice += "\nA file that is compiled also changes with its headers, and may with the version of irsift."
+		}
+		return fault.Inputf("cannot resume %s, because these differ:\n  %s\n%s", c.Dir, strings.Join(changes, "\n  "), advice)
 	}
 	slog.Info("resuming " + c.Dir)
 	return nil

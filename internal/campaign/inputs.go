@@ -71,10 +71,12 @@ func Load[T any](ctx context.Context, host *toolchain.Host, jobs int, list []fil
 	return inputs, nil
 }
 
+const contentOf = "the content of "
+
 // Settings identifies the usable files, in order, by name and by a hash of their content.
 func (in Inputs[T]) Settings(hash func(T) string) (settings []Setting) {
 	for _, file := range in.Usable {
-		settings = append(settings, Setting{"the content of " + file.Name, hash(file.Value)[:12]})
+		settings = append(settings, Setting{contentOf + file.Name, hash(file.Value)[:12]})
 	}
 	return settings
 }

@@ -46,8 +46,8 @@ func (a *app) withHost(ctx context.Context, needs toolchain.Needs, noCache bool,
 	if err != nil {
 		return err
 	}
-	if tools.Major() > toolchain.Reference {
-		slog.Warn(fmt.Sprintf("trying %v, which is newer than the LLVM %d that irsift is tested with", tools, toolchain.Reference))
+	if tools.Major() > needs.Newest {
+		slog.Warn(fmt.Sprintf("trying %v, though irsift %s is tested only up to LLVM %d", tools, needs.Job, needs.Newest))
 	}
 	results, err := openCache(noCache)
 	if err != nil {

@@ -28,7 +28,10 @@ import (
 )
 
 // Needs is what the job asks of a toolchain.
-var Needs = toolchain.Needs{Job: "kernel", Oldest: 22, Own: []toolchain.Component{toolchain.Clang, toolchain.LibLLVM}}
+var Needs = toolchain.Needs{
+	Job: "kernel", Oldest: 22, Newest: 23,
+	Own: []toolchain.Component{toolchain.Clang, toolchain.LibLLVM},
+}
 
 // Extensions are those of the files that the job finds in a folder.
 var Extensions = []string{".cu"}

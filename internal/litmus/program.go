@@ -18,7 +18,7 @@ import (
 // Needs is what the job asks of a toolchain. A default build tree of LLVM has only
 // the MLIR tools, which are what is tested.
 var Needs = toolchain.Needs{
-	Job: "litmus", Oldest: 19,
+	Job: "litmus", Oldest: 19, Newest: 22,
 	Own:        []toolchain.Component{toolchain.MLIROpt, toolchain.MLIRTranslate},
 	Borrowable: []toolchain.Component{toolchain.Clang, toolchain.LibLLVM, toolchain.LibOMP},
 }

@@ -17,7 +17,7 @@ import (
 
 // Needs is what the job asks of a toolchain. A borrowed opt only lists the passes, and never runs one.
 var Needs = toolchain.Needs{
-	Job: "passes", Oldest: 19,
+	Job: "passes", Oldest: 19, Newest: 23,
 	Own:        []toolchain.Component{toolchain.Clang, toolchain.LibLLVM},
 	Borrowable: []toolchain.Component{toolchain.Opt},
 }

@@ -18,6 +18,7 @@ const Reference = 22
 type Needs struct {
 	Job        string
 	Oldest     int         // major version
+	Newest     int         // that the job is tested with; a later one gets a warning
 	Own        []Component // what the job tests, and so must come from the chosen install
 	Borrowable []Component // what may come from another install
 }
