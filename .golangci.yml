@@ -92,7 +92,7 @@ linters:
             - "**/internal/prose/**"
             - "**/internal/compdb/**"
             - "**/internal/files/**"
-            - "**/internal/fault/**"
+            - "**/internal/errs/**"
             - "**/internal/must/**"
           deny:
             - pkg: github.com/irsift/irsift/internal/cli
@@ -119,7 +119,7 @@ linters:
             - "**/internal/prose/**"
             - "**/internal/compdb/**"
             - "**/internal/files/**"
-            - "**/internal/fault/**"
+            - "**/internal/errs/**"
             - "!$test"
           deny:
             - pkg: github.com/irsift/irsift/internal/campaign

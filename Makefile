@@ -50,7 +50,7 @@ bin/corpus:
 	mv $@.new $@
 
 model: build bin/corpus
-	bin/irsift passes train -p bin/corpus --seed 1 --output internal/passes/predict/builtin.json.gz
+	bin/irsift passes train -p bin/corpus --seed 1 --output internal/passes/research/predict/builtin.json.gz
 
 portfolio: build bin/corpus
 	scripts/portfolio.sh bin/irsift bin/corpus internal/passes/tune/portfolio.json

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
 )
 
@@ -22,7 +22,7 @@ const baselineAdvice = "`irsift report CAMPAIGN --accept FILE` writes a baseline
 func ReadBaseline(path string) ([]string, error) {
 	text, err := files.Input{Path: path}.Read()
 	if err != nil {
-		return nil, fault.Inputf("%w; %s", err, baselineAdvice)
+		return nil, errs.Inputf("%w; %s", err, baselineAdvice)
 	}
 	return parseBaseline(path, text)
 }
@@ -31,7 +31,7 @@ func parseBaseline(path string, text []byte) (ids []string, err error) {
 	for number, line := range strings.Split(string(text), "\n") {
 		match := baselineLine.FindStringSubmatch(line)
 		if match == nil {
-			return nil, fault.Inputf("%s:%d: expected a finding's id, of 12 hexadecimal digits, or a comment from #; %s",
+			return nil, errs.Inputf("%s:%d: expected a finding's id, of 12 hexadecimal digits, or a comment from #; %s",
 				path, number+1, baselineAdvice)
 		} else if match[1] != "" {
 			ids = append(ids, match[1])
@@ -52,7 +52,7 @@ func ExtendBaseline(path string, findings []Record) (ids []string, err error) {
 			return nil, err
 		}
 		if len(ids) == 0 && directive.Match(text) {
-			return nil, fault.Inputf("%s exists, and is not a baseline; choose another name", path)
+			return nil, errs.Inputf("%s exists, and is not a baseline; choose another name", path)
 		}
 		if len(text) > 0 && !bytes.HasSuffix(text, []byte("\n")) {
 			text = append(text, '\n')

@@ -23,7 +23,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/toolchain"
 )
@@ -77,7 +77,7 @@ func Open(job string, settings []Setting, host *toolchain.Host, options Options)
 		err = os.MkdirAll(c.Dir, 0o777)
 	}
 	if err != nil {
-		return nil, fault.Inputf("cannot create the campaign folder: %w; choose another with --campaign-dir", err)
+		return nil, errs.Inputf("cannot create the campaign folder: %w; choose another with --campaign-dir", err)
 	}
 	defer func() {
 		if err != nil {
@@ -139,22 +139,22 @@ const lockName = ".lock"
 func (c *Campaign) claimFolder() error {
 	entries, err := os.ReadDir(c.Dir)
 	if err != nil {
-		return fault.Inputf("cannot read the campaign folder: %w", err)
+		return errs.Inputf("cannot read the campaign folder: %w", err)
 	}
 	isStore := func(entry fs.DirEntry) bool { return entry.Name() == storeName }
 	isVisible := func(entry fs.DirEntry) bool { return entry.Name()[0] != '.' && entry.Name() != "lost+found" }
 	if !slices.ContainsFunc(entries, isStore) && slices.ContainsFunc(entries, isVisible) {
-		return fault.Inputf("%s holds files but no campaign, and results could overwrite them; "+
+		return errs.Inputf("%s holds files but no campaign, and results could overwrite them; "+
 			"choose a new or empty --campaign-dir", c.Dir)
 	}
 	if err := unix.Faccessat(unix.AT_FDCWD, c.Dir, unix.W_OK, unix.AT_EACCESS); err != nil {
-		return fault.Inputf("%s is read-only (%w); make it writable, or resume a copy of it", c.Dir, err)
+		return errs.Inputf("%s is read-only (%w); make it writable, or resume a copy of it", c.Dir, err)
 	}
 	c.lock, err = files.TryLock(filepath.Join(c.Dir, lockName))
 	if errors.Is(err, files.ErrLocked) {
-		return fault.Inputf("%s is in use by another irsift process; wait for it, or choose another --campaign-dir", c.Dir)
+		return errs.Inputf("%s is in use by another irsift process; wait for it, or choose another --campaign-dir", c.Dir)
 	} else if err != nil {
-		return fault.Inputf("cannot lock %s: %w; choose a --campaign-dir elsewhere", c.Dir, err)
+		return errs.Inputf("cannot lock %s: %w; choose a --campaign-dir elsewhere", c.Dir, err)
 	}
 	return nil
 }
@@ -182,7 +182,7 @@ func (c *Campaign) agree(settings []Setting, seed *uint64) error {
 		if slices.ContainsFunc(changes, func(change string) bool { return strings.HasPrefix(change, contentOf) }) {
 			advice += "\nA file that is compiled also changes with its headers, and may with the version of irsift."
 		}
-		return fault.Inputf("cannot resume %s, because these differ:\n  %s\n%s", c.Dir, strings.Join(changes, "\n  "), advice)
+		return errs.Inputf("cannot resume %s, because these differ:\n  %s\n%s", c.Dir, strings.Join(changes, "\n  "), advice)
 	}
 	slog.Info("resuming " + c.Dir)
 	return nil

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/must"
 	"github.com/irsift/irsift/internal/toolchain"
@@ -31,7 +31,7 @@ func open(t *testing.T, options Options) *Campaign {
 
 func wantRefusal(t *testing.T, err error, want string) {
 	t.Helper()
-	if !fault.IsInput(err) || !strings.Contains(err.Error(), want) {
+	if !errs.IsInput(err) || !strings.Contains(err.Error(), want) {
 		t.Errorf("got %v, want a refusal with %s", err, want)
 	}
 }

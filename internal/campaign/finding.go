@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/irsift/irsift/internal/cache"
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
 )
 
@@ -146,9 +146,9 @@ func readRecords(folder string) ([]Record, error) {
 		}
 		var r storedRecord
 		if err := cmp.Or(err, json.Unmarshal(text, &r)); err != nil {
-			return nil, fault.Inputf("%s is damaged: %w", path, err)
+			return nil, errs.Inputf("%s is damaged: %w", path, err)
 		} else if r.Schema > Schema {
-			return nil, fault.Inputf("%s has format %d, and this irsift reads %d", path, r.Schema, Schema)
+			return nil, errs.Inputf("%s has format %d, and this irsift reads %d", path, r.Schema, Schema)
 		}
 		r.Path = filepath.Dir(path) // the campaign may have moved
 		records = append(records, r.Record)

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/toolchain"
 )
@@ -45,7 +45,7 @@ func Load[T any](ctx context.Context, host *toolchain.Host, jobs int, list []fil
 		if problems[i] = list[i].CheckSize(); problems[i] == nil {
 			values[i], problems[i] = load(ctx, session, list[i])
 		}
-		if fault.IsInput(problems[i]) {
+		if errs.IsInput(problems[i]) {
 			return nil
 		}
 		return problems[i]

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
 )
 
@@ -107,7 +107,7 @@ func Inspect(dir string) (s Snapshot, err error) {
 	running := files.IsLocked(filepath.Join(dir, lockName)) // first, or one that ends meanwhile would seem killed
 	s.Campaign = dir
 	if err := files.ReadVersioned(filepath.Join(dir, statusName), statusVersion, &s.Status); errors.Is(err, fs.ErrNotExist) {
-		return s, fault.Inputf("%s is no campaign; each has a folder of its own, by default under %s/", dir, files.OutputRoot)
+		return s, errs.Inputf("%s is no campaign; each has a folder of its own, by default under %s/", dir, files.OutputRoot)
 	} else if err != nil {
 		return s, err
 	}

@@ -14,7 +14,7 @@ import (
 	sqlite3 "modernc.org/sqlite/lib"
 
 	"github.com/irsift/irsift/internal/cache"
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 )
 
 const (
@@ -66,7 +66,7 @@ func (s *store) prepare() error {
 	}
 	switch {
 	case version > storeVersion:
-		return fault.Inputf("%s has format %d, and this irsift reads up to %d; use a newer irsift", s.path, version, storeVersion)
+		return errs.Inputf("%s has format %d, and this irsift reads up to %d; use a newer irsift", s.path, version, storeVersion)
 	case version == 0:
 		return s.exec(fmt.Sprintf("BEGIN; %s PRAGMA user_version = %d; COMMIT", schema, storeVersion))
 	default:

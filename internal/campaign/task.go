@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/irsift/irsift/internal/cache"
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/toolchain"
 )
 
@@ -72,7 +72,7 @@ func (t Task[Input, Output]) unit(input Input) (Unit, error) {
 
 // Run does the unit's work here and returns its output.
 func (u Unit) Run(ctx context.Context, env *Env) (output []byte, err error) {
-	err = fault.Recover(u.Task, func() (err error) {
+	err = errs.Recover(u.Task, func() (err error) {
 		output, err = tasks[u.Task](ctx, env, u.Input)
 		return err
 	})

@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/irsift/irsift/internal/campaign"
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/report"
 	"github.com/irsift/irsift/internal/shell"
 	"github.com/irsift/irsift/internal/toolchain"
@@ -70,7 +70,7 @@ func (cc campaignCommand[Result]) attach(a *app, cmd *cobra.Command) *cobra.Comm
 			return err
 		}
 		if flags.Changed("time") && f.options.Time <= 0 {
-			return fault.Inputf("--time must be positive")
+			return errs.Inputf("--time must be positive")
 		}
 		if flags.Changed("baseline") {
 			if f.options.Baseline, err = campaign.ReadBaseline(f.reports.baseline); err != nil {
@@ -99,7 +99,7 @@ func (cc campaignCommand[Result]) attach(a *app, cmd *cobra.Command) *cobra.Comm
 func checkCounts(cmd *cobra.Command, most int, names ...string) error {
 	for _, name := range names {
 		if n, _ := cmd.Flags().GetInt(name); cmd.Flags().Changed(name) && (n < 1 || n > most) {
-			return fault.Inputf("--%s must be from 1 to %d", name, most)
+			return errs.Inputf("--%s must be from 1 to %d", name, most)
 		}
 	}
 	return nil
@@ -149,7 +149,7 @@ func (cc campaignCommand[Result]) run(cmd *cobra.Command, a *app, f campaignFlag
 		if state == campaign.Failed {
 			err = cut // which the rest only follows from
 		}
-		if fault.IsInput(err) {
+		if errs.IsInput(err) {
 			return err
 		}
 		return fmt.Errorf("%w\nWhat was done is kept. To resume:\n  %s", err, a.resumeCommand(f, c.Dir))

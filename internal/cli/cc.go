@@ -7,16 +7,16 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/irsift/irsift/internal/fault"
-	"github.com/irsift/irsift/internal/passes/launch"
+	"github.com/irsift/irsift/internal/errs"
+	"github.com/irsift/irsift/internal/passes/tune/launcher"
 )
 
 func (a *app) ccCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "cc CLANG ARGUMENT...",
 		Short: "Compile with the pipelines that passes tune found",
-		Long: `A compiler launcher. It compiles a file as ` + launch.FileName + ` says, which it looks for
-above the source and then above the current folder; ` + launch.TuningVariable + ` names another, or
+		Long: `A compiler launcher. It compiles a file as ` + launcher.FileName + ` says, which it looks for
+above the source and then above the current folder; ` + launcher.TuningVariable + ` names another, or
 if empty none. Any other command runs as it is. So does one whose -O level, flags or
 compiler are not those tuned, with a warning. A file that has changed, or whose pipeline
 is not safe for it, gets plain -Oz and a warning. The exit status is the compiler's.`,
@@ -28,13 +28,13 @@ is not safe for it, gets plain -Oz and a warning. The exit status is the compile
 				return cmd.Help()
 			}
 			if len(args) == 0 {
-				return fault.Inputf("cc needs a compiler, as in `irsift cc clang -c main.c`")
+				return errs.Inputf("cc needs a compiler, as in `irsift cc clang -c main.c`")
 			}
 			compiler, err := exec.LookPath(args[0])
 			if err != nil {
-				return fault.Inputf("cc needs a compiler first, as in `irsift cc clang -c main.c`: %w", err)
+				return errs.Inputf("cc needs a compiler first, as in `irsift cc clang -c main.c`: %w", err)
 			}
-			status, handled, err := launch.Launch(cmd.Context(), args)
+			status, handled, err := launcher.Launch(cmd.Context(), args)
 			switch {
 			case err != nil:
 				return err

@@ -19,7 +19,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/irsift/irsift/internal/campaign"
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/worker"
 )
@@ -71,7 +71,7 @@ func run(ctx context.Context, args []string, stdout io.Writer) exitStatus {
 	root.SetArgs(args)
 	root.SetOut(printer)
 	command := root
-	err := fault.Recover("irsift", func() (err error) {
+	err := errs.Recover("irsift", func() (err error) {
 		command, err = root.ExecuteContextC(ctx)
 		return err
 	})
@@ -85,7 +85,7 @@ func run(ctx context.Context, args []string, stdout io.Writer) exitStatus {
 		status, err = exitInterrupted, errors.New("interrupted")
 	case !a.started:
 		status, err = exitBadInput, fmt.Errorf("%w\nSee `%s --help`.", err, command.CommandPath())
-	case fault.IsInput(err):
+	case errs.IsInput(err):
 		status = exitBadInput
 	default:
 		status = exitBroken

@@ -10,17 +10,17 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/irsift/irsift/internal/kernel"
-	"github.com/irsift/irsift/internal/kernel/cuda"
 	"github.com/irsift/irsift/internal/kernel/frontend"
+	"github.com/irsift/irsift/internal/kernel/runtime/cuda"
 	"github.com/irsift/irsift/internal/litmus"
-	"github.com/irsift/irsift/internal/passes"
+	"github.com/irsift/irsift/internal/passes/input"
 	"github.com/irsift/irsift/internal/prose"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/worker"
 )
 
 // jobNeeds has what each job asks of a toolchain.
-var jobNeeds = []toolchain.Needs{litmus.Needs, passes.Needs, kernel.Needs}
+var jobNeeds = []toolchain.Needs{litmus.Needs, input.Needs, kernel.Needs}
 
 // A diagnosis is what doctor found.
 type diagnosis struct {

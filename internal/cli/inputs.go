@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/irsift/irsift/examples"
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
 )
 
@@ -30,7 +30,7 @@ func checkCompilerFlags(cmd *cobra.Command, args []string) error {
 		flag, _, _ := strings.Cut(word, "=")
 		name, long := strings.CutPrefix(flag, "--")
 		if long && cmd.Flags().Lookup(name) != nil && !slices.Contains([]string{"target", "cuda-path", "output"}, name) {
-			return fault.Inputf("%s is a flag of irsift's, so put it before the --; what follows that goes to the compiler", flag)
+			return errs.Inputf("%s is a flag of irsift's, so put it before the --; what follows that goes to the compiler", flag)
 		}
 	}
 	return nil

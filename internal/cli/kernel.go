@@ -9,10 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/irsift/irsift/internal/campaign"
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/kernel"
-	"github.com/irsift/irsift/internal/kernel/abi"
+	"github.com/irsift/irsift/internal/kernel/runtime/abi"
 	"github.com/irsift/irsift/internal/prose"
 	"github.com/irsift/irsift/internal/toolchain"
 )
@@ -95,7 +95,7 @@ func (a *app) kernelInitCommand() *cobra.Command {
 			return err
 		}
 		if _, err := os.Lstat(output); err == nil {
-			return fault.Inputf("%s exists; remove it, or choose another name", output)
+			return errs.Inputf("%s exists; remove it, or choose another name", output)
 		}
 		selection, err := request.Prepare(ctx, host, nil)
 		if err != nil {
@@ -133,7 +133,7 @@ func joinDrafts(selection kernel.Selection) (string, error) {
 		}
 	}
 	if len(drafts) == 0 {
-		return "", fault.Inputf("no kernel can run:\n%s", strings.TrimSpace(strings.Join(refusals, "")))
+		return "", errs.Inputf("no kernel can run:\n%s", strings.TrimSpace(strings.Join(refusals, "")))
 	}
 	skips := ""
 	for _, skip := range selection.Skipped {

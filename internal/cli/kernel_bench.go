@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/irsift/irsift/examples"
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/kernel"
 	"github.com/irsift/irsift/internal/kernel/frontend"
 	"github.com/irsift/irsift/internal/kernel/manifest"
@@ -47,7 +47,7 @@ built-in workloads.`,
 				return err
 			}
 			if flags.Changed("each") && work.Each <= 0 {
-				return fault.Inputf("--each must be positive")
+				return errs.Inputf("--each must be positive")
 			}
 			size := map[bool]kernel.BenchSize{false: short, true: long}[full]
 			work.Each, work.Runs = cmp.Or(work.Each, size.Each), cmp.Or(work.Runs, size.Runs)

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/irsift/irsift/internal/campaign"
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/kernel"
 	"github.com/irsift/irsift/internal/prose"
 	"github.com/irsift/irsift/internal/shell"
@@ -49,7 +49,7 @@ NVIDIA's driver.`,
 			return err
 		}
 		if output == "" || len(devices) == 0 {
-			return fault.Inputf("name the target's folder with -o, and at least one device")
+			return errs.Inputf("name the target's folder with -o, and at least one device")
 		}
 		selection, err := request.Build(ctx, host, specs, devices, output)
 		if err != nil {
@@ -70,7 +70,7 @@ func (a *app) printBuild(selection kernel.Selection, devices []kernel.Device, di
 		}
 	}
 	if usable == 0 {
-		return fault.Inputf("no kernel can run: %s is refused: %s", kernels[0].Name, kernels[0].Reason)
+		return errs.Inputf("no kernel can run: %s is refused: %s", kernels[0].Name, kernels[0].Reason)
 	}
 	if a.json {
 		return a.printJSON(struct {

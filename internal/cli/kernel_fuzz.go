@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/kernel"
 	"github.com/irsift/irsift/internal/kernel/fuzz"
 	"github.com/irsift/irsift/internal/prose"
@@ -87,9 +87,9 @@ func (f *fuzzFlags) check(cmd *cobra.Command, settings *fuzz.Settings) (err erro
 		return err
 	}
 	if f.timeout <= 0 || f.timeout > time.Hour {
-		return fault.Inputf("--timeout must be positive, and at most an hour")
+		return errs.Inputf("--timeout must be positive, and at most an hour")
 	}
-	settings.Patience = kernel.Patience(f.timeout)
+	settings.IterationLimit = kernel.IterationLimit(f.timeout)
 	settings.Engine, err = fuzz.ChooseEngine(f.engine, f.window)
 	return err
 }
@@ -97,7 +97,7 @@ func (f *fuzzFlags) check(cmd *cobra.Command, settings *fuzz.Settings) (err erro
 func (a *app) dumpSeed(selection kernel.Selection) error {
 	s := selection.Subjects[0]
 	if len(selection.Subjects) > 1 {
-		return fault.Inputf("--dump-seed needs one kernel, and there are %d; choose with --kernel", len(selection.Subjects))
+		return errs.Inputf("--dump-seed needs one kernel, and there are %d; choose with --kernel", len(selection.Subjects))
 	}
 	if err := s.Refused(); err != nil {
 		return err

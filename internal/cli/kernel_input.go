@@ -7,12 +7,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/kernel"
-	"github.com/irsift/irsift/internal/kernel/cuda"
 	"github.com/irsift/irsift/internal/kernel/frontend"
 	"github.com/irsift/irsift/internal/kernel/manifest"
+	"github.com/irsift/irsift/internal/kernel/runtime/cuda"
 	"github.com/irsift/irsift/internal/toolchain"
 )
 
@@ -39,7 +39,7 @@ func (in *kernelInput) request(cmd *cobra.Command, args []string) (r kernel.Requ
 	operands, flags := splitArgs(cmd, args)
 	switch i := slices.IndexFunc(operands, kernel.IsTarget); {
 	case i >= 0 && (len(args) > 1 || in.buildDir+in.arch+in.cudaPath != ""):
-		err = fault.Inputf("%s is a built target, so it takes no other input, no compiler flags, and none of -p, --arch and --cuda-path", operands[i])
+		err = errs.Inputf("%s is a built target, so it takes no other input, no compiler flags, and none of -p, --arch and --cuda-path", operands[i])
 	case i >= 0:
 		r, err = kernel.OpenTarget(operands[i])
 	default:
@@ -60,7 +60,7 @@ func (in *kernelInput) request(cmd *cobra.Command, args []string) (r kernel.Requ
 func (in *kernelInput) sources(operands, flags []string) ([]frontend.Source, error) {
 	if len(operands) == 0 && in.buildDir == "" {
 		if in.builtin == nil || len(flags) > 0 {
-			return nil, fault.Inputf("name a .cu file, or a build folder with -p")
+			return nil, errs.Inputf("name a .cu file, or a build folder with -p")
 		}
 		return in.builtin, nil
 	}
@@ -104,7 +104,7 @@ func (a *app) withKernelHost(ctx context.Context, request kernel.Request, noCach
 
 func refuseTarget(request kernel.Request) error {
 	if request.Target != nil {
-		return fault.Inputf("this command needs source files, and that is a built target")
+		return errs.Inputf("this command needs source files, and that is a built target")
 	}
 	return nil
 }
@@ -143,7 +143,7 @@ func (r *kernelRun) read(cmd *cobra.Command, args []string) (err error) {
 		return err
 	}
 	if r.nvtx && r.device != kernel.CUDA {
-		return fault.Inputf("--nvtx needs --device cuda")
+		return errs.Inputf("--nvtx needs --device cuda")
 	}
 	if r.nvtx {
 		// It changes no result, so it reaches the workers without being part of any unit.

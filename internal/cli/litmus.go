@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/irsift/irsift/internal/campaign"
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/litmus"
 	"github.com/irsift/irsift/internal/litmus/lower"
@@ -102,17 +102,17 @@ func (f litmusFlags) check(cmd *cobra.Command, work *litmus.RunJob) (err error) 
 	}
 	switch work.Sanitizer = litmus.Sanitizer(f.tsan); {
 	case !slices.Contains([]litmus.Sanitizer{litmus.Always, litmus.Triage, litmus.Off}, work.Sanitizer):
-		return fault.Inputf("--tsan must be always, triage or off, not %q", f.tsan)
+		return errs.Inputf("--tsan must be always, triage or off, not %q", f.tsan)
 	case work.Modes.Emit && len(f.transforms) == 0:
-		return fault.Inputf("--mode emit needs --transform; 'irsift litmus transforms' lists the names")
+		return errs.Inputf("--mode emit needs --transform; 'irsift litmus transforms' lists the names")
 	case work.Oracle == litmus.Exact && (work.Modes.Execution || work.Modes.Legacy || work.Sanitizer == litmus.Always):
-		return fault.Inputf("--oracle exact runs nothing natively, so it goes with neither --mode execution, --mode legacy nor --tsan always")
+		return errs.Inputf("--oracle exact runs nothing natively, so it goes with neither --mode execution, --mode legacy nor --tsan always")
 	case len(work.TeamSizes) == 0 || work.TeamSizes[0] < 2 || slices.Max(work.TeamSizes) > native.MaxTeam:
-		return fault.Inputf("--team-sizes must be from 2 to %d; a team of 1 is always probed", native.MaxTeam)
+		return errs.Inputf("--team-sizes must be from 2 to %d; a team of 1 is always probed", native.MaxTeam)
 	case !(work.Threshold >= 0 && work.Threshold <= 100):
-		return fault.Inputf("--threshold must be a percentage from 0 to 100")
+		return errs.Inputf("--threshold must be a percentage from 0 to 100")
 	case !slices.Contains([]litmus.Oracle{litmus.Auto, litmus.Exact, litmus.Statistical}, work.Oracle):
-		return fault.Inputf("--oracle must be auto, exact or statistical, not %q", f.oracle)
+		return errs.Inputf("--oracle must be auto, exact or statistical, not %q", f.oracle)
 	}
 	work.Transforms, err = transform.Select(f.transforms, work.Model)
 	return err

@@ -9,10 +9,10 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/litmus"
-	"github.com/irsift/irsift/internal/litmus/hunt"
+	"github.com/irsift/irsift/internal/litmus/job/hunt"
 	"github.com/irsift/irsift/internal/litmus/lower"
 	"github.com/irsift/irsift/internal/pipeline"
 	"github.com/irsift/irsift/internal/prose"
@@ -66,10 +66,10 @@ program that is still valid and race-free, and gets a folder like those of a hun
 		needs: litmus.Needs,
 		check: func(_ *cobra.Command, args []string) (err error) {
 			if work.Route.Optimiser, err = pipeline.Parse(optimiser); err != nil {
-				return fault.Inputf("--optimiser: %w", err)
+				return errs.Inputf("--optimiser: %w", err)
 			}
 			if inputs, err = resolveInputs("litmus", args, litmus.Extensions); len(inputs) > 1 {
-				return fault.Inputf("%s holds several programs; name one", args[0])
+				return errs.Inputf("%s holds several programs; name one", args[0])
 			}
 			return err
 		},
@@ -102,7 +102,7 @@ program that is still valid and race-free, and gets a folder like those of a hun
 
 func (a *app) replayLitmus(cmd *cobra.Command, dir string) error {
 	if cmd.Flags().Changed("source") || cmd.Flags().Changed("cuda-path") {
-		return fault.Inputf("--source and --cuda-path are for kernels, and %s is a litmus finding", dir)
+		return errs.Inputf("--source and --cuda-path are for kernels, and %s is a litmus finding", dir)
 	}
 	record, err := hunt.ReadRecord(dir)
 	if err != nil {

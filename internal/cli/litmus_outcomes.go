@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/irsift/irsift/internal/campaign"
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/litmus"
 	"github.com/irsift/irsift/internal/litmus/checker"
@@ -34,7 +34,7 @@ built-in programs.`,
 				return err
 			}
 			if slices.ContainsFunc(question.Teams, func(size int) bool { return size < 1 || size > native.MaxTeam }) {
-				return fault.Inputf("--team-sizes must be from 1 to %d", native.MaxTeam)
+				return errs.Inputf("--team-sizes must be from 1 to %d", native.MaxTeam)
 			}
 			if err := checkCounts(cmd, 1e15, "budget"); err != nil {
 				return err

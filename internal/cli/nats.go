@@ -11,7 +11,7 @@ import (
 
 	"github.com/irsift/irsift/internal/cache"
 	"github.com/irsift/irsift/internal/cluster"
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 )
 
 // addressFlags say how to reach a NATS server. The purpose completes the help of --nats.
@@ -40,11 +40,11 @@ func (f *natsFlags) register(cmd *cobra.Command) {
 func (f *natsFlags) check(cmd *cobra.Command) (err error) {
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
 		if strings.HasPrefix(flag.Name, "nats") && f.URL == "" {
-			err = fault.Inputf("--%s is given, but no server's URL; give one with --nats", flag.Name)
+			err = errs.Inputf("--%s is given, but no server's URL; give one with --nats", flag.Name)
 		}
 	})
 	if f.Wait <= 0 || f.Patience < 100*time.Millisecond || f.Patience > time.Hour {
-		return fault.Inputf("--nats-wait must be positive, and --nats-patience from 100ms to 1h")
+		return errs.Inputf("--nats-wait must be positive, and --nats-patience from 100ms to 1h")
 	}
 	return err
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
 )
 
@@ -35,7 +35,7 @@ func checkOutputs(cmd *cobra.Command, operands []string) (problems error) {
 		}
 		err := output.kind.Check(*output.path)
 		if use := otherUse(cmd, flag, operands); use != "" {
-			err = fault.Inputf("%s is also given as %s, which it would replace; choose another name", *output.path, use)
+			err = errs.Inputf("%s is also given as %s, which it would replace; choose another name", *output.path, use)
 		}
 		if err != nil && problems == nil {
 			problems = fmt.Errorf("--%s: %w", flag.Name, err)

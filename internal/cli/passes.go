@@ -11,12 +11,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/irsift/irsift/examples"
-	"github.com/irsift/irsift/internal/fault"
-	"github.com/irsift/irsift/internal/passes"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/passes/catalog"
-	"github.com/irsift/irsift/internal/passes/graph"
-	"github.com/irsift/irsift/internal/passes/predict"
-	"github.com/irsift/irsift/internal/passes/search"
+	"github.com/irsift/irsift/internal/passes/input"
+	"github.com/irsift/irsift/internal/passes/research"
+	"github.com/irsift/irsift/internal/passes/research/graph"
+	"github.com/irsift/irsift/internal/passes/research/predict"
+	"github.com/irsift/irsift/internal/passes/research/search"
 	"github.com/irsift/irsift/internal/passes/tune"
 	"github.com/irsift/irsift/internal/report"
 	"github.com/irsift/irsift/internal/toolchain"
@@ -32,7 +33,7 @@ the names of built-in programs, which are the default.`
 
 // surveyFlags say what to measure, for every command that measures graphs.
 type surveyFlags struct {
-	corpus  passes.Corpus
+	corpus  input.Corpus
 	passes  string
 	entries []catalog.Entry // the default, until --passes is read
 	stages  []int
@@ -48,7 +49,7 @@ func addSurveyFlags(cmd *cobra.Command) *surveyFlags {
 	return f
 }
 
-func addDatabase(cmd *cobra.Command, corpus *passes.Corpus) {
+func addDatabase(cmd *cobra.Command, corpus *input.Corpus) {
 	cmd.Flags().StringVarP(&corpus.Database, "build-dir", "p", "", "take files and flags from compile_commands.json in this `DIR`")
 }
 
@@ -62,10 +63,10 @@ func (f *surveyFlags) addStage(cmd *cobra.Command) {
 
 func (f *surveyFlags) check(cmd *cobra.Command, args []string) (err error) {
 	if cmd.Flags().Changed("timeout") && f.limit <= 0 {
-		return fault.Inputf("--timeout must be positive")
+		return errs.Inputf("--timeout must be positive")
 	}
 	if threshold, err := cmd.Flags().GetFloat64("threshold"); err == nil && !(threshold >= 0) {
-		return fault.Inputf("--threshold must be zero or more")
+		return errs.Inputf("--threshold must be zero or more")
 	}
 	if cmd.Flags().Changed("passes") {
 		if f.entries, err = catalog.Parse("--passes", f.passes); err != nil {
@@ -73,19 +74,19 @@ func (f *surveyFlags) check(cmd *cobra.Command, args []string) (err error) {
 		}
 	}
 	args, f.corpus.Flags = splitArgs(cmd, args)
-	return cmp.Or(passes.CheckFrontend(f.corpus.Frontend), findPrograms(&f.corpus, args))
+	return cmp.Or(input.CheckFrontend(f.corpus.Frontend), findPrograms(&f.corpus, args))
 }
 
 // findPrograms gives the corpus its inputs. No operands mean its whole database, or else the built-in programs.
-func findPrograms(corpus *passes.Corpus, operands []string) (err error) {
+func findPrograms(corpus *input.Corpus, operands []string) (err error) {
 	if len(operands) > 0 || corpus.Database == "" {
-		corpus.Inputs, err = resolveInputs("passes", operands, passes.Extensions)
+		corpus.Inputs, err = resolveInputs("passes", operands, input.Extensions)
 	}
 	return err
 }
 
-func (f *surveyFlags) load(ctx context.Context, host *toolchain.Host, jobs int) (passes.Survey, error) {
-	survey, err := passes.NewSurvey(ctx, host, jobs, f.corpus, f.entries, f.stages)
+func (f *surveyFlags) load(ctx context.Context, host *toolchain.Host, jobs int) (research.Survey, error) {
+	survey, err := research.NewSurvey(ctx, host, jobs, f.corpus, f.entries, f.stages)
 	survey.Limit = f.limit
 	return survey, err
 }
@@ -130,7 +131,7 @@ func (a *app) passesListCommand() *cobra.Command {
 		Example: "  irsift passes list\n  irsift passes list --all",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return a.withHost(cmd.Context(), passes.Needs, false, func(host *toolchain.Host) error {
+			return a.withHost(cmd.Context(), input.Needs, false, func(host *toolchain.Host) error {
 				known, err := catalog.Read(cmd.Context(), host.Toolchain)
 				if err != nil {
 					return err
@@ -161,7 +162,7 @@ func (a *app) printPassesList(set catalog.Set) error {
 	}
 	passes := report.Table{Columns: []string{"pass", "for_opt"}}
 	for _, pass := range set {
-		passes.Rows = append(passes.Rows, []report.Cell{report.Text(pass.Name), report.Text(pass.Pipeline)})
+		research.Rows = append(research.Rows, []report.Cell{report.Text(pass.Name), report.Text(pass.Pipeline)})
 	}
 	methods := report.Table{Columns: []string{"method", "how_it_searches"}}
 	for _, method := range tune.Methods {

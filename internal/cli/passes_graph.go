@@ -9,12 +9,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/irsift/irsift/internal/fault"
-	"github.com/irsift/irsift/internal/passes"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/passes/catalog"
-	"github.com/irsift/irsift/internal/passes/graph"
+	"github.com/irsift/irsift/internal/passes/input"
 	"github.com/irsift/irsift/internal/passes/measure"
-	"github.com/irsift/irsift/internal/passes/predict"
+	"github.com/irsift/irsift/internal/passes/research"
+	"github.com/irsift/irsift/internal/passes/research/graph"
+	"github.com/irsift/irsift/internal/passes/research/predict"
 	"github.com/irsift/irsift/internal/prose"
 	"github.com/irsift/irsift/internal/report"
 	"github.com/irsift/irsift/internal/toolchain"
@@ -33,7 +34,7 @@ when A has run first.
   irsift passes graph -p build --stage 15 --passes sroa,gvn,licm,newgvn --json
   irsift passes graph calculator --verify-outputs`,
 	}
-	var work passes.GraphJob
+	var work research.GraphJob
 	survey := addSurveyFlags(cmd)
 	survey.addPasses(cmd, "the 22 of passes list")
 	survey.addStage(cmd)
@@ -41,8 +42,8 @@ when A has run first.
 	quick := cmd.Flags().Bool("quick", false, "measure only the eight passes that interact most")
 	cmd.Flags().BoolVar(&work.VerifyOutputs, "verify-outputs", false, "run every optimised program, and report one whose output changes")
 	cmd.MarkFlagsMutuallyExclusive("quick", "passes")
-	return campaignCommand[passes.GraphResult]{
-		needs:    passes.Needs,
+	return campaignCommand[research.GraphResult]{
+		needs:    input.Needs,
 		measures: true,
 		check: func(cmd *cobra.Command, args []string) error {
 			if *quick {
@@ -50,11 +51,11 @@ when A has run first.
 			}
 			return survey.check(cmd, args)
 		},
-		load: func(ctx context.Context, host *toolchain.Host, jobs int) (_ job[passes.GraphResult], err error) {
+		load: func(ctx context.Context, host *toolchain.Host, jobs int) (_ job[research.GraphResult], err error) {
 			work.Survey, err = survey.load(ctx, host, jobs)
 			return &work, err
 		},
-		tested: func(result passes.GraphResult) bool { return len(result.Programs) > 0 },
+		tested: func(result research.GraphResult) bool { return len(result.Programs) > 0 },
 		print:  a.printGraphs,
 	}.attach(a, cmd)
 }
@@ -78,7 +79,7 @@ func pairsShown(programs int) int {
 	return 3
 }
 
-func (a *app) printGraphs(result passes.GraphResult) {
+func (a *app) printGraphs(result research.GraphResult) {
 	for _, program := range result.Programs {
 		pairs := slices.DeleteFunc(program.Pairs.List(), func(p graph.Pair) bool { return p.Metric != measure.Instructions })
 		labels := map[graph.Label]int{}
@@ -123,13 +124,13 @@ how the two interact, beside what the model predicts, and write the IR of each s
 		Example: `  irsift passes pair
   irsift passes pair src/parser.c --pass-a gvn --pass-b dse -- -Iinclude`,
 	}
-	var work passes.PairJob
+	var work research.PairJob
 	first, second := cmd.Flags().String("pass-a", "gvn", "the first `PASS`"), cmd.Flags().String("pass-b", "dse", "the second `PASS`")
 	survey, model := addSurveyFlags(cmd), addModel(cmd)
 	survey.addStage(cmd)
 	addThreshold(cmd, &work.Threshold)
-	return campaignCommand[passes.PairResult]{
-		needs:    passes.Needs,
+	return campaignCommand[research.PairResult]{
+		needs:    input.Needs,
 		measures: true,
 		check: func(cmd *cobra.Command, args []string) (err error) {
 			survey.entries = []catalog.Entry{{Pipeline: *first}, {Pipeline: *second}}
@@ -137,28 +138,28 @@ how the two interact, beside what the model predicts, and write the IR of each s
 				return err
 			}
 			if operands, _ := splitArgs(cmd, args); len(operands) == 0 && survey.corpus.Database == "" {
-				survey.corpus.Inputs, err = resolveInputs("passes", []string{"matrix"}, passes.Extensions)
+				survey.corpus.Inputs, err = resolveInputs("passes", []string{"matrix"}, input.Extensions)
 			}
 			if len(survey.corpus.Inputs) != 1 {
-				return fault.Inputf("pair takes one file; `irsift passes graph --passes %s,%s` takes many", *first, *second)
+				return errs.Inputf("pair takes one file; `irsift passes graph --passes %s,%s` takes many", *first, *second)
 			}
 			if err == nil {
 				work.Model, err = predict.Read(*model)
 			}
 			return err
 		},
-		load: func(ctx context.Context, host *toolchain.Host, jobs int) (_ job[passes.PairResult], err error) {
+		load: func(ctx context.Context, host *toolchain.Host, jobs int) (_ job[research.PairResult], err error) {
 			if work.Survey, err = survey.load(ctx, host, jobs); err == nil {
 				warnOfModel(work.Model, host, survey.corpus.Frontend, work.Passes)
 			}
 			return &work, err
 		},
-		tested: func(result passes.PairResult) bool { return len(result.Pairs) > 0 },
+		tested: func(result research.PairResult) bool { return len(result.Pairs) > 0 },
 		print:  a.printPair,
 	}.attach(a, cmd)
 }
 
-func (a *app) printPair(r passes.PairResult) {
+func (a *app) printPair(r research.PairResult) {
 	if len(r.Steps) == 0 {
 		return
 	}

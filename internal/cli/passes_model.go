@@ -6,11 +6,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/irsift/irsift/internal/passes"
 	"github.com/irsift/irsift/internal/passes/catalog"
-	"github.com/irsift/irsift/internal/passes/graph"
+	"github.com/irsift/irsift/internal/passes/input"
 	"github.com/irsift/irsift/internal/passes/measure"
-	"github.com/irsift/irsift/internal/passes/predict"
+	"github.com/irsift/irsift/internal/passes/research"
+	"github.com/irsift/irsift/internal/passes/research/graph"
+	"github.com/irsift/irsift/internal/passes/research/predict"
 	"github.com/irsift/irsift/internal/prose"
 	"github.com/irsift/irsift/internal/shell"
 	"github.com/irsift/irsift/internal/toolchain"
@@ -24,14 +25,14 @@ func (a *app) passesPredictCommand() *cobra.Command {
 		Example: `  irsift passes predict src/parser.c -- -Iinclude
   irsift passes predict -p build --model ours.json.gz --compare`,
 	}
-	var work passes.PredictJob
+	var work research.PredictJob
 	survey, model := addSurveyFlags(cmd), addModel(cmd)
 	survey.addPasses(cmd, "the model's")
 	survey.addStage(cmd)
 	addThreshold(cmd, &work.Threshold)
 	cmd.Flags().BoolVar(&work.Compare, "compare", false, "also measure the graph, and score the prediction")
-	return campaignCommand[passes.PredictResult]{
-		needs:    passes.Needs,
+	return campaignCommand[research.PredictResult]{
+		needs:    input.Needs,
 		measures: true,
 		check: func(cmd *cobra.Command, args []string) (err error) {
 			if work.Model, err = predict.Read(*model); err != nil {
@@ -43,23 +44,23 @@ func (a *app) passesPredictCommand() *cobra.Command {
 			}
 			return survey.check(cmd, args)
 		},
-		load: func(ctx context.Context, host *toolchain.Host, jobs int) (_ job[passes.PredictResult], err error) {
+		load: func(ctx context.Context, host *toolchain.Host, jobs int) (_ job[research.PredictResult], err error) {
 			if work.Survey, err = survey.load(ctx, host, jobs); err == nil {
 				warnOfModel(work.Model, host, survey.corpus.Frontend, work.Passes)
 			}
 			return &work, err
 		},
-		tested: func(result passes.PredictResult) bool {
+		tested: func(result research.PredictResult) bool {
 			return len(result.Programs) > 0 && len(result.Programs[0].Pairs) > 0
 		},
 		print: a.printPredictions,
 	}.attach(a, cmd)
 }
 
-func (a *app) printPredictions(result passes.PredictResult) {
+func (a *app) printPredictions(result research.PredictResult) {
 	for _, program := range result.Programs {
 		a.printf("%s: %s predicted, on %v\n", program.File, prose.Plural(len(program.Pairs), "pair"), result.Metric)
-		for _, p := range strongest(program.Pairs, pairsShown(len(result.Programs)), func(p passes.PredictedPair) (float64, graph.Label) { return p.Interaction, p.Label }) {
+		for _, p := range strongest(program.Pairs, pairsShown(len(result.Programs)), func(p research.PredictedPair) (float64, graph.Label) { return p.Interaction, p.Label }) {
 			a.printf("  %+.3f  %s after %s", p.Interaction, p.B, p.A)
 			if p.Measured != nil {
 				a.printf(", measured as %+.3f", *p.Measured)
@@ -84,33 +85,33 @@ that they did not see, beside the mean graph and a linear model.
 		Example: `  irsift passes train -p build --output ours.json.gz
   irsift passes train corpus --stages 0 --leave-one-out`,
 	}
-	var work passes.TrainJob
+	var work research.TrainJob
 	survey := addSurveyFlags(cmd)
 	survey.addPasses(cmd, "the 22 of passes list")
 	flags := cmd.Flags()
-	flags.IntSliceVar(&survey.stages, "stages", passes.StudyStages, "learn from each program after these `NUMBERS` of stages of the -O2 pipeline")
+	flags.IntSliceVar(&survey.stages, "stages", research.StudyStages, "learn from each program after these `NUMBERS` of stages of the -O2 pipeline")
 	metric := flags.String("metric", measure.Instructions.String(), "the `METRIC` to predict interactions on")
 	flags.IntVar(&work.Trees, "trees", predict.DefaultTrees, "the most trees to fit")
 	flags.BoolVar(&work.LeaveOneOut, "leave-one-out", false, "also test on each program a model of all the others")
 	flags.VarP(outputFile{&work.Output, predict.ModelKind}, "output", "o", "write the model to this `FILE` too")
-	return campaignCommand[passes.TrainResult]{
-		needs:    passes.Needs,
+	return campaignCommand[research.TrainResult]{
+		needs:    input.Needs,
 		measures: true,
 		check: func(cmd *cobra.Command, args []string) (err error) {
 			work.Metric, err = measure.ParseMetric(*metric)
 			return cmp.Or(err, checkCounts(cmd, predict.TreeLimit, "trees"), survey.check(cmd, args))
 		},
-		load: func(ctx context.Context, host *toolchain.Host, jobs int) (_ job[passes.TrainResult], err error) {
+		load: func(ctx context.Context, host *toolchain.Host, jobs int) (_ job[research.TrainResult], err error) {
 			work.Frontend = survey.corpus.Frontend
 			work.Survey, err = survey.load(ctx, host, jobs)
 			return &work, err
 		},
-		tested: func(result passes.TrainResult) bool { return result.Model != "" },
+		tested: func(result research.TrainResult) bool { return result.Model != "" },
 		print:  a.printTraining,
 	}.attach(a, cmd)
 }
 
-func (a *app) printTraining(r passes.TrainResult) {
+func (a *app) printTraining(r research.TrainResult) {
 	if r.Model == "" {
 		return
 	}

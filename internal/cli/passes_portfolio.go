@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/irsift/irsift/internal/fault"
-	"github.com/irsift/irsift/internal/passes"
-	"github.com/irsift/irsift/internal/passes/launch"
+	"github.com/irsift/irsift/internal/errs"
+	"github.com/irsift/irsift/internal/passes/input"
 	"github.com/irsift/irsift/internal/passes/tune"
+	"github.com/irsift/irsift/internal/passes/tune/launcher"
 	"github.com/irsift/irsift/internal/prose"
 	"github.com/irsift/irsift/internal/shell"
 	"github.com/irsift/irsift/internal/toolchain"
@@ -29,24 +29,24 @@ first. A portfolio of your own target and style of code shortens later searches.
 	}
 	var work tune.PortfolioJob
 	size, flags := addSizeFlags(cmd), cmd.Flags()
-	tunings := flags.StringArray("from", []string{launch.FileName}, "tuning `FILE` to take winners from; may be repeated")
+	tunings := flags.StringArray("from", []string{launcher.FileName}, "tuning `FILE` to take winners from; may be repeated")
 	flags.IntVar(&work.Budget, "budget", 400, "evaluations for each file")
 	base := flags.String("portfolio", "", "`FILE` whose part for the other kind of objective is kept (default the built-in one)")
 	work.Output = "irsift-portfolio.json"
 	flags.VarP(outputFile{&work.Output, tune.PortfolioKind}, "output", "o", "`FILE` to write the portfolio to")
 	return campaignCommand[tune.PortfolioResult]{
-		needs:    passes.Needs,
+		needs:    input.Needs,
 		measures: true,
 		check: func(cmd *cobra.Command, args []string) (err error) {
 			for _, path := range *tunings {
-				entries, err := launch.Read(path)
+				entries, err := launcher.Read(path)
 				if err != nil {
 					return err
 				}
 				work.Earlier = append(work.Earlier, entries...)
 			}
-			if !slices.ContainsFunc(work.Earlier, func(e launch.Entry) bool { return len(e.Edits) > 0 }) {
-				return fault.Inputf("the tunings have no edits to learn from; `irsift passes tune` finds some")
+			if !slices.ContainsFunc(work.Earlier, func(e launcher.Entry) bool { return len(e.Edits) > 0 }) {
+				return errs.Inputf("the tunings have no edits to learn from; `irsift passes tune` finds some")
 			}
 			if work.Portfolio, err = tune.ReadPortfolio(*base); err == nil {
 				work.Objective, err = size.check(cmd, args)

@@ -9,10 +9,11 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
-	"github.com/irsift/irsift/internal/passes"
-	"github.com/irsift/irsift/internal/passes/study"
+	"github.com/irsift/irsift/internal/passes/input"
+	"github.com/irsift/irsift/internal/passes/research"
+	"github.com/irsift/irsift/internal/passes/research/study"
 	"github.com/irsift/irsift/internal/prose"
 	"github.com/irsift/irsift/internal/toolchain"
 )
@@ -30,11 +31,11 @@ runs on the built-in programs. Results under a changed plan are marked explorato
 		Args: cobra.MaximumNArgs(1),
 	}
 	var work study.Job
-	var corpus passes.Corpus
+	var corpus input.Corpus
 	cmd.Flags().BoolVar(&work.Quick, "quick", false, "try the plan in about a minute, on its smallest programs and budgets")
 	rebuild := cmd.Flags().String("rebuild", "", "only write the report of the finished study in this `DIR` again, from its data")
 	campaignCommand[study.Result]{
-		needs:    passes.Needs,
+		needs:    input.Needs,
 		measures: true,
 		check: func(_ *cobra.Command, args []string) (err error) {
 			path := strings.Join(args, "")
@@ -44,7 +45,7 @@ runs on the built-in programs. Results under a changed plan are marked explorato
 			return err
 		},
 		load: func(ctx context.Context, host *toolchain.Host, jobs int) (_ job[study.Result], err error) {
-			work.Survey, err = passes.NewSurvey(ctx, host, jobs, corpus, work.Plan.Passes, work.Plan.Stages)
+			work.Survey, err = research.NewSurvey(ctx, host, jobs, corpus, work.Plan.Passes, work.Plan.Stages)
 			return &work, err
 		},
 		tested: func(result study.Result) bool { return result.Report != "" },
@@ -62,7 +63,7 @@ runs on the built-in programs. Results under a changed plan are marked explorato
 			}
 		})
 		if others > 0 {
-			return fault.Inputf("--rebuild takes no plan and no flags of a campaign: the data say how the study was run")
+			return errs.Inputf("--rebuild takes no plan and no flags of a campaign: the data say how the study was run")
 		}
 		result, err := study.Report(*rebuild)
 		if err == nil && a.json {
@@ -76,8 +77,8 @@ runs on the built-in programs. Results under a changed plan are marked explorato
 }
 
 // corpusOf finds the files that a plan in dir names.
-func corpusOf(plan study.Plan, dir string) (corpus passes.Corpus, err error) {
-	corpus = passes.Corpus{Flags: plan.Flags, Frontend: plan.Frontend}
+func corpusOf(plan study.Plan, dir string) (corpus input.Corpus, err error) {
+	corpus = input.Corpus{Flags: plan.Flags, Frontend: plan.Frontend}
 	var operands []string
 	for _, name := range plan.Corpus {
 		path := files.Resolve(dir, name)

@@ -11,12 +11,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
-	"github.com/irsift/irsift/internal/passes"
 	"github.com/irsift/irsift/internal/passes/catalog"
-	"github.com/irsift/irsift/internal/passes/launch"
+	"github.com/irsift/irsift/internal/passes/input"
 	"github.com/irsift/irsift/internal/passes/tune"
+	"github.com/irsift/irsift/internal/passes/tune/launcher"
 	"github.com/irsift/irsift/internal/prose"
 	"github.com/irsift/irsift/internal/shell"
 	"github.com/irsift/irsift/internal/toolchain"
@@ -24,7 +24,7 @@ import (
 
 // sizeFlags say what to compile, and what to make small.
 type sizeFlags struct {
-	corpus            passes.Corpus
+	corpus            input.Corpus
 	objective, target string
 }
 
@@ -67,13 +67,13 @@ the search; replaying and checking follow it.
 	f, flags := tuneFlags{sizeFlags: addSizeFlags(cmd)}, cmd.Flags()
 	flags.StringVar(&f.work.Check, "check", "", "shell `COMMAND` that builds through irsift cc, and tests")
 	flags.IntVar(&f.work.Budget, "budget", 100, "evaluations for each file; under --time, the default is no limit")
-	flags.StringVarP(&f.work.Output, "output", "o", launch.FileName, "`FILE` to write the tuning to, and to start from if it exists")
+	flags.StringVarP(&f.work.Output, "output", "o", launcher.FileName, "`FILE` to write the tuning to, and to start from if it exists")
 	flags.StringVar(&f.work.Method, "method", tune.Auto, "the search, by a `NAME` from passes list")
 	flags.StringVar(&f.passes, "passes", "", "`NAMES` of the passes to add, drop and change, or a YAML file of them (default a wide set)")
 	flags.StringVar(&f.allow, "allow", "", "`NAMES` of more passes to try, such as attributor")
 	flags.StringVar(&f.portfolio, "portfolio", "", "`FILE` that passes portfolio wrote (default the built-in one)")
 	return campaignCommand[tune.Result]{
-		needs:    passes.Needs,
+		needs:    input.Needs,
 		measures: true,
 		check: func(cmd *cobra.Command, args []string) error {
 			err := f.check(cmd, args)
@@ -114,8 +114,8 @@ func (f *tuneFlags) check(cmd *cobra.Command, args []string) (err error) {
 	if f.work.Portfolio, err = tune.ReadPortfolio(f.portfolio); err != nil {
 		return err
 	}
-	if f.work.Earlier, err = launch.Read(f.work.Output); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return fault.Inputf("%w; remove it, or choose another --output", err)
+	if f.work.Earlier, err = launcher.Read(f.work.Output); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return errs.Inputf("%w; remove it, or choose another --output", err)
 	}
 	return nil
 }
@@ -221,6 +221,6 @@ func (a *app) printLauncher(r tune.Result) {
 	}
 	a.printf("\nThe tuning is in %s. Commit it, and build from clean with one of:\n  %s\n  %s\n", r.Tuning, shell.Join(withMake...), shell.Join(withCMake...))
 	if r.Hidden {
-		a.printf("The launcher would not find it, or would find another first. Tell it:\n  export %s=%s\n", launch.TuningVariable, shell.Join(files.Canonical(r.Tuning)))
+		a.printf("The launcher would not find it, or would find another first. Tell it:\n  export %s=%s\n", launcher.TuningVariable, shell.Join(files.Canonical(r.Tuning)))
 	}
 }

@@ -10,11 +10,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/irsift/irsift/internal/campaign"
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/kernel"
 	"github.com/irsift/irsift/internal/kernel/explain"
 	"github.com/irsift/irsift/internal/kernel/frontend"
-	"github.com/irsift/irsift/internal/litmus/hunt"
+	"github.com/irsift/irsift/internal/litmus/job/hunt"
 	"github.com/irsift/irsift/internal/toolchain"
 )
 
@@ -44,7 +44,7 @@ a warning. If there is no telling, it is 125, which 'git bisect run' takes for a
 			}
 			return a.withKernelHost(cmd.Context(), request, false, func(host *toolchain.Host) error {
 				failure, err := record.Replay(cmd.Context(), host, request)
-				if why, undecided := errors.AsType[fault.Undecided](err); undecided {
+				if why, undecided := errors.AsType[errs.Undecided](err); undecided {
 					return a.answerReplay(replayAnswer{Undecided: string(why)}, "There is no telling: "+string(why))
 				} else if err != nil {
 					return err
@@ -62,7 +62,7 @@ a warning. If there is no telling, it is 125, which 'git bisect run' takes for a
 func replayRequest(record kernel.Record, source, cudaPath string) (kernel.Request, error) {
 	path := cmp.Or(source, record.Target, record.Source.Path)
 	if _, err := os.Stat(path); err != nil {
-		return kernel.Request{}, fault.Inputf("%w; if the source has moved, name it with --source", err)
+		return kernel.Request{}, errs.Inputf("%w; if the source has moved, name it with --source", err)
 	}
 	if kernel.IsTarget(path) {
 		return kernel.OpenTarget(path)
@@ -75,7 +75,7 @@ func replayRequest(record kernel.Record, source, cudaPath string) (kernel.Reques
 func readRecord(dir string) (kernel.Record, error) {
 	_, noRecord := os.Stat(filepath.Join(dir, kernel.RecordName))
 	if _, err := os.Stat(filepath.Join(dir, campaign.ReportName)); err == nil && noRecord != nil {
-		return kernel.Record{}, fault.Inputf("%s cannot be replayed; its report.txt has the command that reproduces it", dir)
+		return kernel.Record{}, errs.Inputf("%s cannot be replayed; its report.txt has the command that reproduces it", dir)
 	}
 	return kernel.ReadRecord(dir)
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/irsift/irsift/internal/campaign"
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/report"
 	"github.com/irsift/irsift/internal/shell"
@@ -46,7 +46,7 @@ func (f reportFlags) write(s campaign.Snapshot) error {
 			err = output.kind.Write(output.path, content)
 		}
 		if err != nil {
-			problems = errors.Join(problems, fault.Inputf("cannot write %s: %w; `irsift report %s` can write it elsewhere", output.path, err, shell.Join(s.Campaign)))
+			problems = errors.Join(problems, errs.Inputf("cannot write %s: %w; `irsift report %s` can write it elsewhere", output.path, err, shell.Join(s.Campaign)))
 		}
 	}
 	return problems

@@ -14,7 +14,7 @@ import (
 
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/cluster"
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/prose"
 	"github.com/irsift/irsift/internal/toolchain"
 )
@@ -41,10 +41,10 @@ SIGTERM or Ctrl-C gives its units back, and ends it with status 0.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if f.URL == "" {
-				return fault.Inputf("name the server with --nats URL")
+				return errs.Inputf("name the server with --nats URL")
 			}
 			if f.Idle < 0 {
-				return fault.Inputf("--idle-exit must be positive")
+				return errs.Inputf("--idle-exit must be positive")
 			}
 			return a.serve(cmd.Context(), &f)
 		},
@@ -71,7 +71,7 @@ func (a *app) serve(ctx context.Context, f *workerFlags) error {
 	defer server.Close()
 	dir, err := enterWorkFolder(f.workDir)
 	if err != nil {
-		return fault.Inputf("cannot use the work folder: %w; choose another with --work-dir", err)
+		return errs.Inputf("cannot use the work folder: %w; choose another with --work-dir", err)
 	}
 	defer os.RemoveAll(dir)
 

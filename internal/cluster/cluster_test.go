@@ -21,7 +21,7 @@ import (
 
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/cluster/clustertest"
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/must"
 	"github.com/irsift/irsift/internal/toolchain"
 )
@@ -262,7 +262,7 @@ func TestOnlyInfrastructureIsRetriedAndNotForEver(t *testing.T) {
 	}{
 		"passing": {errors.New("the disk is full"), 2, 3, "<nil>"},
 		"lasting": {errors.New("the disk is full"), 100, mostTries, "of test.square failed 8 times; on sick: the disk is full"},
-		"input":   {fault.Inputf("no such pass"), 100, 1, "no such pass"},
+		"input":   {errs.Inputf("no such pass"), 100, 1, "no such pass"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -275,7 +275,7 @@ func TestOnlyInfrastructureIsRetriedAndNotForEver(t *testing.T) {
 			}
 			s.hire(Worker{Name: "sick"})
 			err := s.squares(t.Context(), s.open(nil), 0, 1)
-			if wantError(t, err, test.says); int(s.runs.Load()) != test.runs || fault.IsInput(err) != fault.IsInput(test.problem) {
+			if wantError(t, err, test.says); int(s.runs.Load()) != test.runs || errs.IsInput(err) != errs.IsInput(test.problem) {
 				t.Errorf("it ran %d times, want %d; the error is %#v", s.runs.Load(), test.runs, err)
 			}
 		})

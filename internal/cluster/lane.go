@@ -12,7 +12,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/irsift/irsift/internal/campaign"
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 )
 
 // A lane is the executor of the units that have one requirement. It goes through as many queues as that takes.
@@ -128,7 +128,7 @@ func (l *lane) accept(ctx context.Context, msg jetstream.Msg, sent map[string]se
 	if unit, awaited := sent[r.Key]; awaited {
 		switch {
 		case r.BadInput:
-			return fault.Inputf("%s", r.Problem)
+			return errs.Inputf("%s", r.Problem)
 		case r.Problem != "":
 			return fmt.Errorf("the unit %.12s of %s failed %d times; %s", unit.Key, unit.Task, mostTries, r.Problem)
 		}

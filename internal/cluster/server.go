@@ -25,7 +25,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 )
 
 // An Address says how to reach a server, and who we are to it.
@@ -55,7 +55,7 @@ func (a Address) exposure() (remote, named bool, err error) {
 		u, err := url.Parse(text)
 		if err != nil || u.Hostname() == "" || u.Scheme != "nats" && u.Scheme != "tls" || strings.Trim(u.Path, "/")+u.RawQuery+u.Fragment != "" ||
 			commaInPassword.MatchString(a.URL) {
-			return false, false, fault.Inputf("--nats must be a URL such as nats://localhost:4222 or tls://HOST:4222, with any punctuation in a password percent-encoded")
+			return false, false, errs.Inputf("--nats must be a URL such as nats://localhost:4222 or tls://HOST:4222, with any punctuation in a password percent-encoded")
 		}
 		ip, _ := netip.ParseAddr(u.Hostname()) // a name gives the zero address
 		remote, named = remote || u.Hostname() != "localhost" && !ip.IsLoopback(), named && u.User != nil
@@ -79,7 +79,7 @@ func (s *Server) letsAnyoneIn(conn *nats.Conn) bool {
 }
 
 func (s *Server) openToAll() error {
-	return fault.Inputf("%s lets anyone in, and %s. Give it users, or `verify: true` for certificates; "+
+	return errs.Inputf("%s lets anyone in, and %s. Give it users, or `verify: true` for certificates; "+
 		"or use --nats-insecure, if you trust the whole network", s.name, whyGuarded)
 }
 
@@ -98,7 +98,7 @@ func Connect(ctx context.Context, a Address) (*Server, error) {
 func (a Address) guarded() (bool, error) {
 	remote, named, err := a.exposure()
 	if remote = remote && !a.Insecure; remote && !named && a.Credentials == "" && a.Cert == "" {
-		return true, fault.Inputf("%s is not on this machine's loopback, and so needs TLS and credentials: %s.\n"+
+		return true, errs.Inputf("%s is not on this machine's loopback, and so needs TLS and credentials: %s.\n"+
 			"Give --nats-creds, --nats-cert or a user in the URL; or --nats-insecure, if you trust the whole network.", a.Public(), whyGuarded)
 	}
 	return remote, err
@@ -130,7 +130,7 @@ func connect(ctx context.Context, a Address, guarded bool) (*Server, error) {
 		nats.ClosedHandler(func(*nats.Conn) { close(s.closed) }))...)
 	switch {
 	case errors.Is(err, nats.ErrSecureConnWanted):
-		return nil, fault.Inputf("%s offers no TLS, and %s. Configure TLS; or use nats:// and --nats-insecure, if you trust the whole network", s.name, whyGuarded)
+		return nil, errs.Inputf("%s offers no TLS, and %s. Configure TLS; or use nats:// and --nats-insecure, if you trust the whole network", s.name, whyGuarded)
 	case errors.Is(err, nats.ErrNoServers):
 		return nil, fmt.Errorf("nothing answers at %s; start a server with `nats-server -js`", a.Public())
 	case err != nil:
@@ -159,7 +159,7 @@ func (s *Server) security(a Address, guarded bool) (options []nats.Option, err e
 	if a.Cert != "" {
 		config, err := s.offerCertificate(a.Cert, cmp.Or(a.Key, a.Cert))
 		if err != nil {
-			return nil, fault.Inputf("cannot load --nats-cert: %w", err)
+			return nil, errs.Inputf("cannot load --nats-cert: %w", err)
 		}
 		options = append(options, nats.Secure(config))
 	}
@@ -173,13 +173,13 @@ func (s *Server) security(a Address, guarded bool) (options []nats.Option, err e
 			user, err = nats.NkeyOptionFromSeed(a.Credentials)
 		}
 		if err != nil {
-			return nil, fault.Inputf("--nats-creds must be a .creds file or the seed of a user's NKey: %w", err)
+			return nil, errs.Inputf("--nats-creds must be a .creds file or the seed of a user's NKey: %w", err)
 		}
 		options = append(options, user)
 	}
 	for _, option := range options { // here, so that a bad file is bad input
 		if err := option(&nats.Options{}); err != nil {
-			return nil, fault.Inputf("%w", err)
+			return nil, errs.Inputf("%w", err)
 		}
 	}
 	return options, nil

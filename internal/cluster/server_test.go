@@ -19,7 +19,7 @@ import (
 
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/cluster/clustertest"
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/must"
 )
 
@@ -42,7 +42,7 @@ func TestAddresses(t *testing.T) {
 		a := Address{URL: text}
 		got := "loopback"
 		switch guarded, err := a.guarded(); {
-		case guarded && fault.IsInput(err):
+		case guarded && errs.IsInput(err):
 			got = "refused"
 		case err != nil:
 			got = "bad"

@@ -14,7 +14,7 @@ import (
 
 	"github.com/irsift/irsift/internal/cache"
 	"github.com/irsift/irsift/internal/campaign"
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/toolchain"
 )
 
@@ -211,7 +211,7 @@ func (s *shift) attempt(ctx context.Context, msg jetstream.Msg, started func()) 
 		return r, ctx.Err()
 	case err == nil:
 		r.Blobs = blobs.stored
-	case fault.IsInput(err):
+	case errs.IsInput(err):
 		r.Problem, r.BadInput = err.Error(), true
 	case delivery.NumDelivered == mostTries:
 		r.Problem = fmt.Sprintf("on %s: %v", s.worker.Name, err)

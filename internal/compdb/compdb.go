@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/shell"
 )
@@ -34,14 +34,14 @@ func ReadIf(path string, inputs []files.Input, kind string, wanted func(Command)
 	}
 	text, err := files.Input{Path: path}.Read()
 	if err != nil {
-		return nil, fault.Inputf("%w; `cmake -DCMAKE_EXPORT_COMPILE_COMMANDS=ON` and `bear -- make` write one", err)
+		return nil, errs.Inputf("%w; `cmake -DCMAKE_EXPORT_COMPILE_COMMANDS=ON` and `bear -- make` write one", err)
 	}
 	var entries []struct {
 		Directory, File, Command string
 		Arguments                []string
 	}
 	if err := json.Unmarshal(text, &entries); err != nil {
-		return nil, fault.Inputf("%s is no compilation database: %w", path, err)
+		return nil, errs.Inputf("%s is no compilation database: %w", path, err)
 	}
 	for _, entry := range entries {
 		command := Command{Dir: files.Resolve(filepath.Dir(path), entry.Directory), Args: entry.Arguments}
@@ -55,7 +55,7 @@ func ReadIf(path string, inputs []files.Input, kind string, wanted func(Command)
 		}
 	}
 	if len(commands) == 0 {
-		return nil, fault.Inputf("%s has no command for a %s file; with Bear, record a clean build that has no launcher", path, kind)
+		return nil, errs.Inputf("%s has no command for a %s file; with Bear, record a clean build that has no launcher", path, kind)
 	}
 	if len(inputs) == 0 {
 		return commands, nil
@@ -72,7 +72,7 @@ func commandsFor(inputs []files.Input, all []Command, database string) (commands
 	for _, input := range inputs {
 		found := byFile[files.Canonical(input.Path)]
 		if found == nil && !input.Listed {
-			return nil, fault.Inputf("%s has no command for %s", database, input.Path)
+			return nil, errs.Inputf("%s has no command for %s", database, input.Path)
 		}
 		for _, command := range found {
 			command.File = input.Path
@@ -80,7 +80,7 @@ func commandsFor(inputs []files.Input, all []Command, database string) (commands
 		}
 	}
 	if len(commands) == 0 {
-		return nil, fault.Inputf("%s has no command for any file in the folders given", database)
+		return nil, errs.Inputf("%s has no command for any file in the folders given", database)
 	}
 	return commands, nil
 }
@@ -92,7 +92,7 @@ type ResponseFiles struct{ opened int }
 func (r *ResponseFiles) Read(path string) ([]string, error) {
 	const most = 64
 	if r.opened++; r.opened > most {
-		return nil, fault.Inputf("%s: more than %d response files", path, most)
+		return nil, errs.Inputf("%s: more than %d response files", path, most)
 	}
 	text, err := files.Input{Path: path}.Read()
 	return shell.Split(string(text)), err

@@ -8,7 +8,7 @@ import (
 	"reflect"
 	"testing"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/must"
 )
 
@@ -33,7 +33,7 @@ func TestExpand(t *testing.T) {
 		"src/a.h": "src/a.h: expected a file ending in .c",
 		"empty":   "empty: the folder holds no file ending in .c",
 	} {
-		if _, err := Expand(path, ".c"); !fault.IsInput(err) || err.Error() != want {
+		if _, err := Expand(path, ".c"); !errs.IsInput(err) || err.Error() != want {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}

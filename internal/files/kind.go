@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 )
 
 // A Kind is a format that irsift writes to a path of the user's choice. Such a file
@@ -26,15 +26,15 @@ func (k Kind) Check(path string) error {
 	case err != nil:
 		return unreadable(path, err)
 	case info.IsDir():
-		return fault.Inputf("%s is a folder; name a file", path)
+		return errs.Inputf("%s is a folder; name a file", path)
 	case isStream(info):
 		return nil
 	case unix.Faccessat(unix.AT_FDCWD, path, unix.W_OK, unix.AT_EACCESS) != nil: // a rename would not ask
-		return fault.Inputf("%s is read-only; choose another name", path)
+		return errs.Inputf("%s is read-only; choose another name", path)
 	}
 	content, err := Input{Path: path}.Read()
 	if err == nil && len(content) > 0 && !k.Matches(content) {
-		return fault.Inputf("%s exists, and is not %s that irsift wrote; remove it, or choose another name", path, k.Name)
+		return errs.Inputf("%s exists, and is not %s that irsift wrote; remove it, or choose another name", path, k.Name)
 	}
 	return err
 }

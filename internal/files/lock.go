@@ -12,7 +12,7 @@ import (
 	"github.com/moby/sys/mountinfo"
 	"golang.org/x/sys/unix"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 )
 
 // Locks are fcntl locks on regular files, since NFS passes those to its server. It keeps
@@ -25,7 +25,7 @@ var ErrLocked = errors.New("locked by another process")
 func TryLock(path string) (*os.File, error) {
 	mounts, _ := mountinfo.GetMounts(mountinfo.ParentsFilter(Canonical(filepath.Dir(path)))) // /proc may be hidden
 	if option := localLockOption(Canonical(filepath.Dir(path)), mounts); option != "" {
-		return nil, fault.Inputf("its file system is mounted with %s, so other hosts would not see the lock", option)
+		return nil, errs.Inputf("its file system is mounted with %s, so other hosts would not see the lock", option)
 	}
 	return lock(path, unix.F_OFD_SETLK)
 }

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 )
 
 // MaxSize is the largest input file, in bytes.
@@ -57,7 +57,7 @@ func (in Input) CheckSize() error {
 }
 
 func (in Input) tooLarge() error {
-	return fault.Inputf("%s: larger than the limit of %d MiB", in.Path, MaxSize>>20)
+	return errs.Inputf("%s: larger than the limit of %d MiB", in.Path, MaxSize>>20)
 }
 
 // ReadVersioned reads a JSON file of ours, if it has the format that this irsift knows.
@@ -73,10 +73,10 @@ func ReadVersioned[T any](path string, version int, into *T) error {
 func DecodeVersioned[T any](path string, text []byte, version int, into *T) (err error) {
 	var head struct{ Version int }
 	if err = json.Unmarshal(text, &head); err == nil && head.Version != version {
-		return fault.Inputf("%s has format %d, and this irsift reads %d", path, head.Version, version)
+		return errs.Inputf("%s has format %d, and this irsift reads %d", path, head.Version, version)
 	}
 	if err = json.Unmarshal(text, into); err != nil {
-		return fault.Inputf("%s is damaged: %w", path, err)
+		return errs.Inputf("%s is damaged: %w", path, err)
 	}
 	return nil
 }
@@ -101,7 +101,7 @@ func Expand(path string, extensions ...string) ([]Input, error) {
 	kinds := strings.Join(extensions, ", ")
 	if !info.IsDir() {
 		if !wanted(path) {
-			return nil, fault.Inputf("%s: expected a file ending in %s", path, kinds)
+			return nil, errs.Inputf("%s: expected a file ending in %s", path, kinds)
 		}
 		return []Input{{Path: path}}, nil
 	}
@@ -119,7 +119,7 @@ func Expand(path string, extensions ...string) ([]Input, error) {
 		return nil
 	})
 	if err == nil && len(inputs) == 0 {
-		err = fault.Inputf("%s: the folder holds no file ending in %s", path, kinds)
+		err = errs.Inputf("%s: the folder holds no file ending in %s", path, kinds)
 	}
 	return inputs, err
 }
@@ -136,5 +136,5 @@ func unreadable(path string, err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	}
-	return fault.Inputf("%s: %w", path, err)
+	return errs.Inputf("%s: %w", path, err)
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/goccy/go-yaml/parser"
 	"github.com/goccy/go-yaml/token"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 )
 
 // Limits of a YAML file.
@@ -50,7 +50,7 @@ func ReadYAML[T any](input Input, into *T) error {
 		mistake = locate(yaml.NodeToValue(file.Docs[0].Body, into, yaml.Strict()))
 	}
 	if mistake != nil {
-		return fault.Inputf("%s:%d: %s", input.Path, mistake.Line, mistake.Message)
+		return errs.Inputf("%s:%d: %s", input.Path, mistake.Line, mistake.Message)
 	}
 	return nil
 }

@@ -8,8 +8,8 @@ import (
 
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/files"
-	"github.com/irsift/irsift/internal/kernel/cuda"
 	"github.com/irsift/irsift/internal/kernel/fuzz"
+	"github.com/irsift/irsift/internal/kernel/runtime/cuda"
 )
 
 // A BenchSize is how much of each measurement a benchmark makes.
@@ -142,7 +142,7 @@ func (b *benchmark) time(ctx context.Context, fixed bool, add func(kernel, engin
 	var units []timingUnit
 	for _, stored := range b.setups {
 		for _, engine := range fuzz.Engines {
-			settings := b.fitted(fuzz.Settings{Engine: engine, NoMutate: fixed, Patience: Patience(DefaultTimeout)})
+			settings := b.fitted(fuzz.Settings{Engine: engine, NoMutate: fixed, IterationLimit: IterationLimit(DefaultTimeout)})
 			units = append(units, timingUnit{stored, settings, b.c.Seed, b.Each})
 		}
 	}
@@ -180,7 +180,7 @@ func (b *benchmark) grow(ctx context.Context) error {
 	for k, stored := range b.setups {
 		for _, v := range variants {
 			for seed := 1; seed <= seeds; seed++ {
-				settings := fuzz.Settings{Engine: engine, KeepShape: !v.Shapes, IgnoreSIMT: !v.SIMT, Patience: Patience(DefaultTimeout)}
+				settings := fuzz.Settings{Engine: engine, KeepShape: !v.Shapes, IgnoreSIMT: !v.SIMT, IterationLimit: IterationLimit(DefaultTimeout)}
 				units, runs = append(units, growthUnit{stored, settings, b.c.SeedFor(seed), b.Runs}), append(runs, Growth{Kernel: b.names[k], Variant: v, Seed: seed})
 			}
 		}

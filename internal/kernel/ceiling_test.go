@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"github.com/irsift/irsift/internal/campaign"
-	"github.com/irsift/irsift/internal/kernel/cuda/cudatest"
 	"github.com/irsift/irsift/internal/kernel/frontend"
 	"github.com/irsift/irsift/internal/kernel/fuzz"
 	"github.com/irsift/irsift/internal/kernel/manifest"
+	"github.com/irsift/irsift/internal/kernel/runtime/cuda/cudatest"
 	"github.com/irsift/irsift/internal/must"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/toolchain/toolchaintest"
@@ -33,7 +33,7 @@ func BenchmarkHostCeiling(b *testing.B) {
 		selection.Device = CUDA
 		gpu.PassEverything(b, selection.Subjects[0].GPU)
 		rate := func(engine fuzz.Engine, fixed bool) float64 {
-			job := FuzzJob{Selection: selection, Options: fuzz.Settings{Engine: engine, NoMutate: fixed, Patience: Patience(DefaultTimeout)}}
+			job := FuzzJob{Selection: selection, Options: fuzz.Settings{Engine: engine, NoMutate: fixed, IterationLimit: IterationLimit(DefaultTimeout)}}
 			c, err := campaign.Open("kernel fuzz", nil, host, campaign.Options{Dir: b.TempDir(), Time: 4 * time.Second, Jobs: 1})
 			must.OK(b, err)
 			result, _ := job.Run(b.Context(), c) // its time is up

@@ -10,10 +10,10 @@ import (
 
 	"github.com/irsift/irsift/internal/cache"
 	"github.com/irsift/irsift/internal/campaign"
-	"github.com/irsift/irsift/internal/fault"
-	"github.com/irsift/irsift/internal/kernel/cpu"
-	"github.com/irsift/irsift/internal/kernel/cuda"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/kernel/manifest"
+	"github.com/irsift/irsift/internal/kernel/runtime/cpu"
+	"github.com/irsift/irsift/internal/kernel/runtime/cuda"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/worker"
 )
@@ -32,7 +32,7 @@ func ParseDevice(name string) (Device, error) {
 	if d := Device(name); d == CPU || d == CUDA {
 		return d, nil
 	}
-	return "", fault.Inputf("unknown device %q; the devices are %s and %s", name, CPU, CUDA)
+	return "", errs.Inputf("unknown device %q; the devices are %s and %s", name, CPU, CUDA)
 }
 
 // cpuWorker returns the session's resident worker for a program.
@@ -96,7 +96,7 @@ func (s Selection) checkExecutables(ctx context.Context, session *toolchain.Sess
 		problem = fmt.Sprintf("its executables, built on %s, do not run here: %v", s.Target.Machine, err)
 	}
 	if s.Device == CPU {
-		return fault.Inputf("%s cannot run on the CPU: %s", s.Target.dir, problem)
+		return errs.Inputf("%s cannot run on the CPU: %s", s.Target.dir, problem)
 	}
 	slog.Warn(fmt.Sprintf("%s are not checked, because %s cannot run on the CPU: %s", cpuChecks, s.Target.dir, problem))
 	for _, subject := range subjects {
@@ -114,9 +114,9 @@ func (s *Subject) checkPTX(gpu *cuda.Info) (refusal string, err error) {
 		case module.Refusal != "":
 			return module.Refusal, nil
 		case module.PTX == nil:
-			return "", fault.Inputf("the target was built for the CPU alone; build it again without --device")
+			return "", errs.Inputf("the target was built for the CPU alone; build it again without --device")
 		case gpu != nil && module.Capability > gpu.Capability:
-			return "", fault.Inputf("%s is compiled for sm_%d, which is newer than %v; compile it with --arch %s", s.Kernel.Name, module.Capability, gpu, gpu.Arch())
+			return "", errs.Inputf("%s is compiled for sm_%d, which is newer than %v; compile it with --arch %s", s.Kernel.Name, module.Capability, gpu, gpu.Arch())
 		}
 	}
 	return "", nil

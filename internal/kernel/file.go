@@ -16,12 +16,12 @@ import (
 
 	"github.com/irsift/irsift/internal/cache"
 	"github.com/irsift/irsift/internal/campaign"
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
-	"github.com/irsift/irsift/internal/kernel/abi"
 	"github.com/irsift/irsift/internal/kernel/draft"
 	"github.com/irsift/irsift/internal/kernel/frontend"
 	"github.com/irsift/irsift/internal/kernel/instrument"
+	"github.com/irsift/irsift/internal/kernel/runtime/abi"
 	"github.com/irsift/irsift/internal/llvm"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/worker"
@@ -128,7 +128,7 @@ func (f *File) instantiate(ctx context.Context, session *toolchain.Session, tool
 		return f, nil
 	}
 	err := extended.compile(ctx, session, toolkit)
-	if fault.IsInput(err) && !alone {
+	if errs.IsInput(err) && !alone {
 		return f, nil
 	}
 	return &extended, err
@@ -149,7 +149,7 @@ func (f *File) compile(ctx context.Context, session *toolchain.Session, toolkit 
 	f.compiled, f.unit.Bitcode = unit, unit.Bitcode
 	f.hash = cache.Key(append(slices.Clone(f.unit.HeaderDirs), cache.Hash(unit.Bitcode), cache.Hash(f.unit.Libdevice))...)
 	if f.Kernels, err = describe.Call(ctx, session, unit.Bitcode, 5*time.Minute); worker.AsFailure(err) != nil {
-		return fault.Inputf("%s cannot be read: LLVM %s", f.Path, err.Error())
+		return errs.Inputf("%s cannot be read: LLVM %s", f.Path, err.Error())
 	}
 	for i := range f.Kernels {
 		if number, err := strconv.Atoi(f.Kernels[i].Requested); err == nil {
@@ -173,7 +173,7 @@ func isCUBsEmptyKernel(k abi.Kernel) bool {
 // launches returns the file's launch sites, if its host code can be compiled.
 func (f *File) launches(ctx context.Context, session *toolchain.Session, toolkit frontend.Toolkit) (map[string][]draft.Launch, error) {
 	unit, err := frontend.Compile(ctx, session.Toolchain, toolkit, f.Source, frontend.HostSide)
-	if fault.IsInput(err) {
+	if errs.IsInput(err) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err

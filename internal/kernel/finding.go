@@ -9,11 +9,11 @@ import (
 
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/files"
-	"github.com/irsift/irsift/internal/kernel/abi"
-	"github.com/irsift/irsift/internal/kernel/device"
 	"github.com/irsift/irsift/internal/kernel/explain"
 	"github.com/irsift/irsift/internal/kernel/fuzz"
-	"github.com/irsift/irsift/internal/kernel/mutate"
+	"github.com/irsift/irsift/internal/kernel/runtime/abi"
+	"github.com/irsift/irsift/internal/kernel/runtime/device"
+	"github.com/irsift/irsift/internal/kernel/testcase"
 	"github.com/irsift/irsift/internal/report"
 )
 
@@ -26,7 +26,7 @@ type bug struct {
 }
 
 func (t *tracker) addBug(found fuzz.Bug) error {
-	c, err := mutate.New(t.Contract, 0).Decode(found.Case)
+	c, err := testcase.New(t.Contract, 0).Decode(found.Case)
 	t.bugs = append(t.bugs, &bug{found: found, foundAt: t.cases, Failure: explain.Failure{Contract: t.Contract, Verdict: found.Verdict, Case: c}})
 	return err
 }
@@ -131,7 +131,7 @@ func (t *tracker) describe(b *bug) (campaign.Report, error) {
 	}
 	record := Record{
 		Version: recordVersion, Source: source, Toolkit: t.job.Toolkit.Root, Kernel: t.Kernel.Symbol, Spec: *t.Spec,
-		Device: CPU, Schedule: b.found.Schedule, Patience: t.job.Options.Patience,
+		Device: CPU, Schedule: b.found.Schedule, IterationLimit: t.job.Options.IterationLimit,
 	}
 	if b.OnGPU || t.Executable == nil {
 		record.Device = CUDA

@@ -9,8 +9,8 @@ import (
 
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/files"
-	"github.com/irsift/irsift/internal/kernel/cuda"
 	"github.com/irsift/irsift/internal/kernel/fuzz"
+	"github.com/irsift/irsift/internal/kernel/runtime/cuda"
 )
 
 const (
@@ -20,8 +20,8 @@ const (
 	DefaultTimeout = time.Second
 )
 
-// Patience turns a timeout into loop iterations, so that a hang does not depend on the machine.
-func Patience(timeout time.Duration) uint64 { return max(1<<16, uint64(timeout.Seconds()*(1<<26))) }
+// IterationLimit turns a timeout into loop iterations, so that a hang does not depend on the machine.
+func IterationLimit(timeout time.Duration) uint64 { return max(1<<16, uint64(timeout.Seconds()*(1<<26))) }
 
 // A FuzzJob fuzzes kernels side by side. Each round gives every kernel some units,
 // which start from the same corpus; what they discover joins it for the next.
@@ -54,7 +54,7 @@ func (j *FuzzJob) Settings() []campaign.Setting {
 		campaign.Setting{Name: "--corpus", Value: j.Corpus},
 		campaign.Setting{Name: "--no-mutate", Value: fmt.Sprint(j.Options.NoMutate)},
 		campaign.Setting{Name: "--no-vconfig", Value: fmt.Sprint(j.Options.KeepShape)},
-		campaign.Setting{Name: "--timeout, in loop iterations,", Value: fmt.Sprint(j.Options.Patience)})
+		campaign.Setting{Name: "--timeout, in loop iterations,", Value: fmt.Sprint(j.Options.IterationLimit)})
 }
 
 // fitted returns the settings with an engine that suits the device.

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/irsift/irsift/internal/kernel/cuda/cudatest"
-	"github.com/irsift/irsift/internal/kernel/device"
 	"github.com/irsift/irsift/internal/kernel/frontend"
 	"github.com/irsift/irsift/internal/kernel/manifest"
+	"github.com/irsift/irsift/internal/kernel/runtime/cuda/cudatest"
+	"github.com/irsift/irsift/internal/kernel/runtime/device"
 	"github.com/irsift/irsift/internal/must"
 )
 

@@ -11,10 +11,10 @@ import (
 	"time"
 
 	"github.com/irsift/irsift/internal/campaign"
-	"github.com/irsift/irsift/internal/kernel/cuda/cudatest"
 	"github.com/irsift/irsift/internal/kernel/frontend"
 	"github.com/irsift/irsift/internal/kernel/fuzz"
 	"github.com/irsift/irsift/internal/kernel/manifest"
+	"github.com/irsift/irsift/internal/kernel/runtime/cuda/cudatest"
 	"github.com/irsift/irsift/internal/must"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/toolchain/toolchaintest"
@@ -106,7 +106,7 @@ func (f fixture) fuzz(t *testing.T, s *Subject, runs int) outcome {
 	must.OK(t, err)
 	job := FuzzJob{
 		Selection: Selection{Subjects: []*Subject{s}, Toolkit: f.Toolkit, Device: f.device}, Runs: runs,
-		Options: fuzz.Settings{Engine: engine, Patience: Patience(f.timeout)},
+		Options: fuzz.Settings{Engine: engine, IterationLimit: IterationLimit(f.timeout)},
 	}
 	c, err := campaign.Open("kernel fuzz", job.Settings(), f.host, campaign.Options{Dir: t.TempDir(), Seed: new(uint64(1)), Jobs: 1})
 	must.OK(t, err)

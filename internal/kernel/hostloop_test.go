@@ -7,9 +7,9 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/irsift/irsift/internal/kernel/device"
 	"github.com/irsift/irsift/internal/kernel/fuzz"
-	"github.com/irsift/irsift/internal/kernel/mutate"
+	"github.com/irsift/irsift/internal/kernel/runtime/device"
+	"github.com/irsift/irsift/internal/kernel/testcase"
 	"github.com/irsift/irsift/internal/must"
 	"github.com/irsift/irsift/internal/worker"
 )
@@ -58,7 +58,7 @@ func TestHostLoopCreditsEveryResultToItsCase(t *testing.T) {
 		engine.Makers = 3
 		unruly := &unrulyDevice{Device: rig.subject.Device, random: rand.New(rand.NewPCG(1, 2))}
 		subject := fuzz.Subject{Contract: s.Contract, Device: rig.subject.Device, GPU: unruly}
-		result, err := fuzz.Run(t.Context(), subject, nil, fuzz.Settings{Engine: engine, Patience: Patience(DefaultTimeout)}, fuzz.Plan{Seed: 1, Cases: cases, Work: math.MaxUint64})
+		result, err := fuzz.Run(t.Context(), subject, nil, fuzz.Settings{Engine: engine, IterationLimit: IterationLimit(DefaultTimeout)}, fuzz.Plan{Seed: 1, Cases: cases, Work: math.MaxUint64})
 		must.OK(t, err)
 		if unruly.losses == 0 || unruly.reordered == 0 || len(result.Discoveries) < 10 {
 			t.Fatalf("%s: too little happened to tell: %+v, %d discoveries", name, unruly, len(result.Discoveries))
@@ -68,9 +68,9 @@ func TestHostLoopCreditsEveryResultToItsCase(t *testing.T) {
 			t.Errorf("%s: %d cases were credited, with %v skipped, of a device with %+v", name, result.Cases, result.Undecided, unruly)
 		}
 		for _, found := range result.Discoveries {
-			c, err := mutate.New(s.Contract, 0).Decode(found.Case)
+			c, err := testcase.New(s.Contract, 0).Decode(found.Case)
 			must.OK(t, err)
-			report, _, err := rig.judge(Patience(DefaultTimeout)).Inspect(t.Context(), c, 0)
+			report, _, err := rig.judge(IterationLimit(DefaultTimeout)).Inspect(t.Context(), c, 0)
 			must.OK(t, err)
 			if edges := s.Kernel.Edges; !slices.Equal(report.Features[:edges], found.Features[:edges]) {
 				t.Fatalf("%s: a case was credited with another's edges", name)

@@ -9,11 +9,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/irsift/irsift/internal/kernel/abi"
-	"github.com/irsift/irsift/internal/kernel/device"
 	"github.com/irsift/irsift/internal/kernel/explain"
 	"github.com/irsift/irsift/internal/kernel/fuzz"
-	"github.com/irsift/irsift/internal/kernel/mutate"
+	"github.com/irsift/irsift/internal/kernel/runtime/abi"
+	"github.com/irsift/irsift/internal/kernel/runtime/device"
+	"github.com/irsift/irsift/internal/kernel/testcase"
 	"github.com/irsift/irsift/internal/must"
 )
 
@@ -72,10 +72,10 @@ func (c computation) check(t *testing.T, f fixture, s *Subject) {
 	rig, err := s.setup(f.device).open(session, f.engine == "async")
 	must.OK(t, err)
 	defer rig.rest(t.Context())
-	judge := rig.judge(Patience(DefaultTimeout))
+	judge := rig.judge(IterationLimit(DefaultTimeout))
 	in, out := judge.Buffers[0], judge.Buffers[1]
 	input := s.Canonical.Clone()
-	input.Contents[in.Index] = mutate.Content{Data: encode(in.Elem, c.in)}
+	input.Contents[in.Index] = testcase.Content{Data: encode(in.Elem, c.in)}
 	for schedule := range uint32(8) { // the order of threads and blocks must not matter
 		report, outputs, err := judge.Inspect(t.Context(), input, schedule)
 		must.OK(t, err)

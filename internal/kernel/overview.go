@@ -9,7 +9,7 @@ import (
 
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/files"
-	"github.com/irsift/irsift/internal/kernel/abi"
+	"github.com/irsift/irsift/internal/kernel/runtime/abi"
 	"github.com/irsift/irsift/internal/prose"
 	"github.com/irsift/irsift/internal/report"
 )

@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/irsift/irsift/internal/kernel/abi"
-	"github.com/irsift/irsift/internal/kernel/cpu"
-	"github.com/irsift/irsift/internal/kernel/cuda"
+	"github.com/irsift/irsift/internal/kernel/runtime/abi"
+	"github.com/irsift/irsift/internal/kernel/runtime/cpu"
+	"github.com/irsift/irsift/internal/kernel/runtime/cuda"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/worker"
 )

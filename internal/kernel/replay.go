@@ -5,12 +5,12 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
-	"github.com/irsift/irsift/internal/kernel/device"
 	"github.com/irsift/irsift/internal/kernel/explain"
 	"github.com/irsift/irsift/internal/kernel/frontend"
 	"github.com/irsift/irsift/internal/kernel/manifest"
+	"github.com/irsift/irsift/internal/kernel/runtime/device"
 	"github.com/irsift/irsift/internal/toolchain"
 )
 
@@ -31,7 +31,7 @@ type Record struct {
 	Kernel   string          `json:"kernel"`
 	Spec     manifest.Spec   `json:"manifest"`
 	Schedule uint32          `json:"schedule"`
-	Patience uint64          `json:"patience"`
+	IterationLimit uint64          `json:"patience"`
 
 	file []byte // the case
 }
@@ -42,7 +42,7 @@ func ReadRecord(dir string) (r Record, err error) {
 		return r, err
 	}
 	if r.file, err = os.ReadFile(filepath.Join(dir, caseName)); err != nil {
-		return r, fault.Inputf("%w", err)
+		return r, errs.Inputf("%w", err)
 	}
 	return r, nil
 }
@@ -63,14 +63,14 @@ func (r Record) Replay(ctx context.Context, host *toolchain.Host, request Reques
 		}
 	}
 	if s.Kernel.Refusal != "" {
-		return nil, fault.Undecided(s.Kernel.Name + " is now refused: " + s.Kernel.Refusal)
+		return nil, errs.Undecided(s.Kernel.Name + " is now refused: " + s.Kernel.Refusal)
 	}
 	rig, err := s.setup(r.Device).open(session, true)
 	if err != nil {
 		return nil, err
 	}
 	defer rig.rest(ctx)
-	verdict, c, err := rig.judge(r.Patience).Replay(ctx, r.file, r.Schedule)
+	verdict, c, err := rig.judge(r.IterationLimit).Replay(ctx, r.file, r.Schedule)
 	if err != nil || verdict.Fault.Kind == device.NoFault {
 		return nil, err
 	}

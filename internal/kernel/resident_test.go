@@ -10,9 +10,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/irsift/irsift/internal/kernel/cuda"
-	"github.com/irsift/irsift/internal/kernel/cuda/cudatest"
-	"github.com/irsift/irsift/internal/kernel/device"
+	"github.com/irsift/irsift/internal/kernel/runtime/cuda"
+	"github.com/irsift/irsift/internal/kernel/runtime/cuda/cudatest"
+	"github.com/irsift/irsift/internal/kernel/runtime/device"
 	"github.com/irsift/irsift/internal/must"
 	"github.com/irsift/irsift/internal/worker"
 )
@@ -69,7 +69,7 @@ func newProbe(t *testing.T) probe {
 	_, s := stalling(t, "1000000")
 	process := worker.Self()
 	t.Cleanup(process.Close)
-	return probe{t, s, cuda.NewDevice(process, s.GPU, true), process, Patience(DefaultTimeout)}
+	return probe{t, s, cuda.NewDevice(process, s.GPU, true), process, IterationLimit(DefaultTimeout)}
 }
 
 // batch has a case for each value of n.

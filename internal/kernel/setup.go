@@ -3,9 +3,9 @@ package kernel
 import (
 	"context"
 
-	"github.com/irsift/irsift/internal/kernel/cuda"
 	"github.com/irsift/irsift/internal/kernel/fuzz"
 	"github.com/irsift/irsift/internal/kernel/manifest"
+	"github.com/irsift/irsift/internal/kernel/runtime/cuda"
 	"github.com/irsift/irsift/internal/toolchain"
 )
 
@@ -87,6 +87,6 @@ func (s setup) fuzz(ctx context.Context, session *toolchain.Session, settings fu
 	return fuzz.Run(ctx, r.subject, r.reference, settings, plan)
 }
 
-func (r rig) judge(patience uint64) *fuzz.Judge {
-	return fuzz.NewJudge(r.subject, r.reference, patience, 0)
+func (r rig) judge(patience uint64) *fuzz.Oracle {
+	return fuzz.NewOracle(r.subject, r.reference, patience, 0)
 }

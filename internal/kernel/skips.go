@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/irsift/irsift/internal/campaign"
-	"github.com/irsift/irsift/internal/kernel/abi"
 	"github.com/irsift/irsift/internal/kernel/frontend"
+	"github.com/irsift/irsift/internal/kernel/runtime/abi"
 	"github.com/irsift/irsift/internal/prose"
 )
 

@@ -11,14 +11,14 @@ import (
 
 	"github.com/irsift/irsift/internal/cache"
 	"github.com/irsift/irsift/internal/campaign"
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
-	"github.com/irsift/irsift/internal/kernel/abi"
-	"github.com/irsift/irsift/internal/kernel/cuda"
 	"github.com/irsift/irsift/internal/kernel/draft"
 	"github.com/irsift/irsift/internal/kernel/frontend"
 	"github.com/irsift/irsift/internal/kernel/manifest"
-	"github.com/irsift/irsift/internal/kernel/mutate"
+	"github.com/irsift/irsift/internal/kernel/runtime/abi"
+	"github.com/irsift/irsift/internal/kernel/runtime/cuda"
+	"github.com/irsift/irsift/internal/kernel/testcase"
 	"github.com/irsift/irsift/internal/toolchain"
 )
 
@@ -30,7 +30,7 @@ type Subject struct {
 	Spec      *manifest.Spec
 	Draft     string // the text of Spec, if that is a draft
 	Contract  *manifest.Contract
-	Canonical *mutate.Case
+	Canonical *testcase.Case
 }
 
 // Refused returns, as bad input, why the kernel cannot run. It is nil if it can.
@@ -38,7 +38,7 @@ func (s *Subject) Refused() error {
 	if s.Kernel.Refusal == "" {
 		return nil
 	}
-	return fault.Inputf("%s is refused: %s", s.Kernel.Name, s.Kernel.Refusal)
+	return errs.Inputf("%s is refused: %s", s.Kernel.Name, s.Kernel.Refusal)
 }
 
 // A Selection is the kernels that a request means.
@@ -90,7 +90,7 @@ func (r Request) choose(ctx context.Context, host *toolchain.Host, specs []manif
 		return slices.ContainsFunc(all, func(s *Subject) bool { return s.Kernel.Matches(name) })
 	}
 	if len(all) == 0 || r.Kernel != "" && !has(r.Kernel) {
-		return s, fault.Inputf("%s", noSuchKernel(r.Kernel, all, s.Skipped))
+		return s, errs.Inputf("%s", noSuchKernel(r.Kernel, all, s.Skipped))
 	}
 	for _, spec := range specs {
 		for _, name := range []manifest.Text{spec.Kernel, spec.Reference} {
@@ -112,10 +112,10 @@ func (r Request) choose(ctx context.Context, host *toolchain.Host, specs []manif
 		s.Skipped = slices.DeleteFunc(s.Skipped, func(skip campaign.Skip) bool { return skip.Reason == unlistedReason })
 	}
 	if len(s.Subjects) == 0 && len(specs) == 0 {
-		return s, fault.Inputf("the target has %s only as a reference; give it a manifest with --manifest", r.Kernel)
+		return s, errs.Inputf("the target has %s only as a reference; give it a manifest with --manifest", r.Kernel)
 	}
 	if len(s.Subjects) == 0 {
-		return s, fault.Inputf("%s has no manifest for %s", cmp.Or(specs[0].File, "the finding"), cmp.Or(r.Kernel, "any of the kernels"))
+		return s, errs.Inputf("%s has no manifest for %s", cmp.Or(specs[0].File, "the finding"), cmp.Or(r.Kernel, "any of the kernels"))
 	}
 	return s, nil
 }
@@ -206,7 +206,7 @@ func (r Request) Prepare(ctx context.Context, host *toolchain.Host, specs []mani
 		if err = subject.draft(ctx, session, launches[subject.File]); err == nil {
 			err = subject.bind(ctx, session)
 		}
-		if fault.IsInput(err) { // our own guess failed, which is no reason to stop the others
+		if errs.IsInput(err) { // our own guess failed, which is no reason to stop the others
 			subject.Kernel.Refusal, err = "no manifest could be drafted: "+err.Error(), nil
 		}
 		return err
@@ -238,7 +238,7 @@ func (s *Subject) bind(ctx context.Context, session *toolchain.Session) (err err
 	if s.Contract, err = manifest.Bind(s.Spec, &s.Kernel); err != nil {
 		return err
 	}
-	if s.Canonical, err = mutate.Canonical(s.Contract); err != nil || !s.Spec.Reference.Given() {
+	if s.Canonical, err = testcase.Canonical(s.Contract); err != nil || !s.Spec.Reference.Given() {
 		return err
 	}
 	name := s.Spec.Reference

@@ -11,7 +11,7 @@ import (
 
 	"github.com/irsift/irsift/internal/cache"
 	"github.com/irsift/irsift/internal/campaign"
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/kernel/frontend"
 	"github.com/irsift/irsift/internal/kernel/manifest"
@@ -107,9 +107,9 @@ func claimTarget(dir string) (replaced []string, err error) {
 	}
 	switch entries, err := os.ReadDir(dir); {
 	case len(entries) > 0:
-		return nil, fault.Inputf("%s holds files but no target; choose a new or empty folder", dir)
+		return nil, errs.Inputf("%s holds files but no target; choose a new or empty folder", dir)
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
-		return nil, fault.Inputf("cannot write the target: %w", err)
+		return nil, errs.Inputf("cannot write the target: %w", err)
 	}
 	return nil, nil
 }
@@ -161,7 +161,7 @@ func (t *Target) write(withExecutables bool) (err error) {
 		k.ExecutableFile, k.PTXFile = save(name+".cpu", &k.Executable), save(name+".ptx", &k.GPU.PTX)
 	}
 	if err != nil {
-		return fault.Inputf("cannot write the target: %w", err)
+		return errs.Inputf("cannot write the target: %w", err)
 	}
 	return files.WriteJSON(filepath.Join(t.dir, targetName), t)
 }
@@ -172,7 +172,7 @@ func readTarget(dir string) (*Target, error) {
 		return nil, err
 	}
 	if len(t.Files) == 0 || slices.ContainsFunc(t.partNames(), func(name string) bool { return !filepath.IsLocal(name) }) {
-		return nil, fault.Inputf("%s is damaged: it has no kernel, or names a file outside its folder", filepath.Join(dir, targetName))
+		return nil, errs.Inputf("%s is damaged: it has no kernel, or names a file outside its folder", filepath.Join(dir, targetName))
 	}
 	return t, nil
 }
@@ -200,10 +200,10 @@ func (t *Target) read(p part) ([]byte, error) {
 	}
 	content, err := os.ReadFile(filepath.Join(t.dir, p.Name))
 	if err != nil {
-		return nil, fault.Inputf("the target is not whole: %w", err)
+		return nil, errs.Inputf("the target is not whole: %w", err)
 	}
 	if cache.Hash(content) != p.SHA256 {
-		return nil, fault.Inputf("%s has changed since it was built; copy the target again, byte for byte", filepath.Join(t.dir, p.Name))
+		return nil, errs.Inputf("%s has changed since it was built; copy the target again, byte for byte", filepath.Join(t.dir, p.Name))
 	}
 	return content, nil
 }

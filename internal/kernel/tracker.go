@@ -13,11 +13,11 @@ import (
 
 	"github.com/irsift/irsift/internal/cache"
 	"github.com/irsift/irsift/internal/campaign"
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
-	"github.com/irsift/irsift/internal/kernel/abi"
-	"github.com/irsift/irsift/internal/kernel/device"
 	"github.com/irsift/irsift/internal/kernel/fuzz"
+	"github.com/irsift/irsift/internal/kernel/runtime/abi"
+	"github.com/irsift/irsift/internal/kernel/runtime/device"
 	"github.com/irsift/irsift/internal/report"
 )
 
@@ -80,7 +80,7 @@ func newTracker(j *FuzzJob, c *campaign.Campaign, s placedSubject, folder string
 func readSeeds(dir string, blobs campaign.Blobs) (seeds []campaign.Blob, err error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, fault.Inputf("--corpus: %w", err)
+		return nil, errs.Inputf("--corpus: %w", err)
 	}
 	for _, entry := range entries {
 		if entry.IsDir() || strings.HasPrefix(entry.Name(), ".") {
@@ -92,7 +92,7 @@ func readSeeds(dir string, blobs campaign.Blobs) (seeds []campaign.Blob, err err
 		}
 		content, err := os.ReadFile(path) // raw bytes, which may well start like a byte-order mark
 		if err != nil {
-			return nil, fault.Inputf("--corpus: %w", err)
+			return nil, errs.Inputf("--corpus: %w", err)
 		}
 		blob, err := blobs.Put(content)
 		if err != nil {

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/irsift/irsift/internal/campaign"
-	"github.com/irsift/irsift/internal/kernel/abi"
 	"github.com/irsift/irsift/internal/kernel/manifest"
+	"github.com/irsift/irsift/internal/kernel/runtime/abi"
 )
 
 // What a campaign without findings has not shown is told in skips. Their reasons name no kernel,

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/irsift/irsift/internal/kernel/device"
-	"github.com/irsift/irsift/internal/kernel/mutate"
+	"github.com/irsift/irsift/internal/kernel/runtime/device"
+	"github.com/irsift/irsift/internal/kernel/testcase"
 	"github.com/irsift/irsift/internal/must"
 )
 
@@ -128,9 +128,9 @@ func (f fixture) output(t *testing.T, s *Subject, in []byte) []byte {
 	rig, err := s.setup(f.device).open(session, false)
 	must.OK(t, err)
 	defer rig.rest(t.Context())
-	judge := rig.judge(Patience(DefaultTimeout))
+	judge := rig.judge(IterationLimit(DefaultTimeout))
 	input := s.Canonical.Clone()
-	input.Contents[judge.Buffers[0].Index] = mutate.Content{Data: in}
+	input.Contents[judge.Buffers[0].Index] = testcase.Content{Data: in}
 	report, outputs, err := judge.Inspect(t.Context(), input, 0)
 	must.OK(t, err)
 	if report.Fault.Kind != device.NoFault {

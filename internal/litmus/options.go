@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 )
 
 // An Oracle is what judges a run.
@@ -43,7 +43,7 @@ func ParseModes(names []string) (m Modes, err error) {
 	for _, name := range names {
 		i := slices.Index(modeNames, name)
 		if i < 0 {
-			return m, fault.Inputf("unknown mode %q; the modes are %s", name, strings.Join(modeNames, ", "))
+			return m, errs.Inputf("unknown mode %q; the modes are %s", name, strings.Join(modeNames, ", "))
 		}
 		*m.switches()[i] = true
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/litmus/checker"
 	"github.com/irsift/irsift/internal/litmus/exact"
-	"github.com/irsift/irsift/internal/litmus/herd"
+	"github.com/irsift/irsift/internal/litmus/frontend/herd"
 	"github.com/irsift/irsift/internal/mlir"
 	"github.com/irsift/irsift/internal/toolchain"
 )

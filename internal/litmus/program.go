@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/litmus/lower"
 	"github.com/irsift/irsift/internal/mlir"
@@ -43,7 +43,7 @@ type Program struct {
 func readProgram(input files.Input) ([]byte, error) {
 	source, err := input.Read()
 	if len(source) > maxProgramSize {
-		return nil, fault.Inputf("%s is larger than the limit of %d MiB for a litmus program", input.Path, maxProgramSize>>20)
+		return nil, errs.Inputf("%s is larger than the limit of %d MiB for a litmus program", input.Path, maxProgramSize>>20)
 	}
 	return source, err
 }
@@ -57,7 +57,7 @@ func readAsMLIR(input files.Input) ([]byte, error) {
 		return nil, err
 	}
 	if len(test.Observed) == 0 {
-		return nil, fault.Inputf("%s has no outcome to compare; name registers or locations in an `exists` or `locations` clause", input.Path)
+		return nil, errs.Inputf("%s has no outcome to compare; name registers or locations in an `exists` or `locations` clause", input.Path)
 	}
 	return test.MLIR(), nil
 }
@@ -76,7 +76,7 @@ func Load(ctx context.Context, session *toolchain.Session, input files.Input) (P
 	}
 	module, err := mlir.Parse(generic)
 	if err != nil {
-		return Program{}, fault.Inputf("%s cannot be read in generic form: %w", input.Path, err)
+		return Program{}, errs.Inputf("%s cannot be read in generic form: %w", input.Path, err)
 	}
 	program := Program{Source: source, Generic: generic, Threads: 2}
 	for op := range module.All() {
@@ -85,12 +85,12 @@ func Load(ctx context.Context, session *toolchain.Session, input files.Input) (P
 		}
 		program.SizesTeams = program.SizesTeams || sizesTeam(op)
 		if retakesItsLock(op) {
-			return Program{}, fault.Inputf("%s deadlocks on line %d, where a critical is inside another of the same name; OpenMP forbids that", input.Path, op.Line())
+			return Program{}, errs.Inputf("%s deadlocks on line %d, where a critical is inside another of the same name; OpenMP forbids that", input.Path, op.Line())
 		}
 	}
 	main, results := lower.Entry(module)
 	if main == nil {
-		return Program{}, fault.Inputf("%s needs a `func.func @main()` or `llvm.func @main()` that takes nothing and returns the outcome", input.Path)
+		return Program{}, errs.Inputf("%s needs a `func.func @main()` or `llvm.func @main()` that takes nothing and returns the outcome", input.Path)
 	}
 	program.Observed = observed(main, len(results), source)
 	return program, nil

@@ -5,7 +5,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/litmus/native"
 	"github.com/irsift/irsift/internal/litmus/oracle"
 )
@@ -27,7 +27,7 @@ func (s *sampler) sanitize(ctx context.Context, team, round int) error {
 			return err
 		}
 		got, err := native.Sanitize(ctx, s.env.Session, ir, native.Batch{Program: s.programs[side], Team: team, Executions: s.Reruns, Seed: s.Seed, Patience: hangPatience})
-		if fault.IsInput(err) {
+		if errs.IsInput(err) {
 			result.Failure = err.Error()
 			return nil
 		} else if err != nil {

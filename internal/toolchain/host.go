@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/irsift/irsift/internal/cache"
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/pipeline"
 	"github.com/irsift/irsift/internal/worker"
@@ -78,9 +78,9 @@ func (t *Toolchain) Compile(ctx context.Context, source files.Input, language st
 	out, err := t.Run(ctx, Clang, source.Builtin, append(flags, "-x", language, operand, "-o", "-")...)
 	switch {
 	case worker.AsFailure(err) != nil:
-		return nil, fault.Inputf("%s does not compile: clang %s", source.Path, err.Error())
+		return nil, errs.Inputf("%s does not compile: clang %s", source.Path, err.Error())
 	case err == nil && out.Status != 0:
-		return nil, fault.Inputf("%s does not compile:\n%s", source.Path, strings.TrimSpace(out.Stderr))
+		return nil, errs.Inputf("%s does not compile:\n%s", source.Path, strings.TrimSpace(out.Stderr))
 	}
 	return out.Stdout, err
 }
@@ -111,7 +111,7 @@ func (h *Host) BuildRuntime(ctx context.Context, sources []fs.FS, main string, f
 		}
 		flags = append([]string{"-std=gnu17", "-O2", "-fPIC", "-Wall", "-Wextra", "-Werror", "-c", "-ffile-prefix-map=" + dir + "=."}, flags...)
 		built, err = h.Compile(ctx, files.Input{Path: filepath.Join(dir, main)}, "c", flags...)
-		if fault.IsInput(err) {
+		if errs.IsInput(err) {
 			return nil, fmt.Errorf("cannot build irsift's runtime; are the C library's headers (libc6-dev) installed?\n%s", err.Error())
 		}
 		return built, err

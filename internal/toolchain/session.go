@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/llvm"
 	"github.com/irsift/irsift/internal/worker"
 )
@@ -119,7 +119,7 @@ func (h *Host) Parallel(ctx context.Context, jobs, count int, work func(ctx cont
 			session := h.NewSession()
 			defer session.Close()
 			for i := int(taken.Add(1)) - 1; i < count && err == nil; i = int(taken.Add(1)) - 1 {
-				err = fault.Recover("loading input", func() error { return work(ctx, session, i) })
+				err = errs.Recover("loading input", func() error { return work(ctx, session, i) })
 			}
 			return err
 		})

@@ -9,7 +9,7 @@ import (
 	"os"
 	"runtime"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 )
 
 // selfName is the argv[0] that tells this executable to be a worker.
@@ -46,12 +46,12 @@ func Define[Request, Reply any](name string, fn func(Request) (Reply, error)) Pr
 			return err
 		}
 		var result outcome[Reply]
-		err := fault.Recover(name, func() (err error) {
+		err := errs.Recover(name, func() (err error) {
 			result.Reply, err = fn(request)
 			return err
 		})
 		if err != nil {
-			result.Error, result.BadInput = err.Error(), fault.IsInput(err)
+			result.Error, result.BadInput = err.Error(), errs.IsInput(err)
 		}
 		return out.Encode(result)
 	}
@@ -72,7 +72,7 @@ func (p Procedure[Request, Reply]) Call(ctx context.Context, in *Process, reques
 	}
 	switch {
 	case result.BadInput:
-		err = fault.Inputf("%s", result.Error)
+		err = errs.Inputf("%s", result.Error)
 	case result.Error != "":
 		err = errors.New(result.Error)
 	}

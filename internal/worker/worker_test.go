@@ -17,7 +17,7 @@ import (
 
 	"github.com/ebitengine/purego"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/must"
 )
 
@@ -58,7 +58,7 @@ var misbehave = Define("test.misbehave", func(how string) (int, error) {
 	case "panic":
 		panic("our own bug")
 	case "reject":
-		return 0, fault.Inputf("no good")
+		return 0, errs.Inputf("no good")
 	}
 	return os.Getpid(), nil
 })
@@ -110,10 +110,10 @@ func TestFailureIsAResultAndTheWorkerIsReplaced(t *testing.T) {
 func TestErrorsAreNoFailuresAndKeepTheWorker(t *testing.T) {
 	p, first := self(t)
 	_, err := misbehave.Call(t.Context(), p, "panic", roomy)
-	if err == nil || AsFailure(err) != nil || fault.IsInput(err) || !strings.Contains(err.Error(), "our own bug") {
+	if err == nil || AsFailure(err) != nil || errs.IsInput(err) || !strings.Contains(err.Error(), "our own bug") {
 		t.Errorf("a panic gave %v", err)
 	}
-	if _, err := misbehave.Call(t.Context(), p, "reject", roomy); !fault.IsInput(err) {
+	if _, err := misbehave.Call(t.Context(), p, "reject", roomy); !errs.IsInput(err) {
 		t.Errorf("bad input gave %v", err)
 	}
 	if second, _ := misbehave.Call(t.Context(), p, "", roomy); second != first {

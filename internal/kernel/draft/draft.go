@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/irsift/irsift/internal/kernel/abi"
-	"github.com/irsift/irsift/internal/kernel/device"
 	"github.com/irsift/irsift/internal/kernel/manifest"
-	"github.com/irsift/irsift/internal/kernel/mutate"
+	"github.com/irsift/irsift/internal/kernel/runtime/abi"
+	"github.com/irsift/irsift/internal/kernel/runtime/device"
+	"github.com/irsift/irsift/internal/kernel/testcase"
 )
 
 // A Draft is a manifest, and the keys of its launch that launch sites vouch for.
@@ -97,7 +97,7 @@ func (d *drafter) satisfiable(required []string) bool {
 	}
 	contract, err := manifest.Bind(spec, d.kernel)
 	if err == nil {
-		_, err = mutate.Canonical(contract)
+		_, err = testcase.Canonical(contract)
 	}
 	return err == nil
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/irsift/irsift/internal/kernel/device"
+	"github.com/irsift/irsift/internal/kernel/runtime/device"
 	"github.com/irsift/irsift/internal/llvm"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/worker"

@@ -7,11 +7,11 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/irsift/irsift/internal/kernel/abi"
-	"github.com/irsift/irsift/internal/kernel/device"
 	"github.com/irsift/irsift/internal/kernel/fuzz"
 	"github.com/irsift/irsift/internal/kernel/manifest"
-	"github.com/irsift/irsift/internal/kernel/mutate"
+	"github.com/irsift/irsift/internal/kernel/runtime/abi"
+	"github.com/irsift/irsift/internal/kernel/runtime/device"
+	"github.com/irsift/irsift/internal/kernel/testcase"
 	"github.com/irsift/irsift/internal/worker"
 )
 
@@ -72,11 +72,11 @@ func (d *drafter) run(ctx context.Context, e *experiment) error {
 	if err != nil {
 		return err
 	}
-	c, err := mutate.Canonical(contract)
+	c, err := testcase.Canonical(contract)
 	if err != nil {
 		return nil //nolint:nilerr // a size that its type cannot hold is a failed experiment
 	}
-	report, outputs, err := fuzz.NewJudge(fuzz.Subject{Contract: contract, Device: d.device}, nil, patience, 0).Inspect(ctx, c, 0)
+	report, outputs, err := fuzz.NewOracle(fuzz.Subject{Contract: contract, Device: d.device}, nil, patience, 0).Inspect(ctx, c, 0)
 	if worker.AsFailure(err) != nil {
 		return nil //nolint:nilerr // so is a worker that ran out of memory
 	} else if err != nil {

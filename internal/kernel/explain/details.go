@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/irsift/irsift/internal/kernel/abi"
-	"github.com/irsift/irsift/internal/kernel/device"
 	"github.com/irsift/irsift/internal/kernel/manifest"
+	"github.com/irsift/irsift/internal/kernel/runtime/abi"
+	"github.com/irsift/irsift/internal/kernel/runtime/device"
 )
 
 // Details gives the threads, their call chains and the case.

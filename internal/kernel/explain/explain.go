@@ -8,11 +8,11 @@ import (
 	"strings"
 
 	"github.com/irsift/irsift/internal/campaign"
-	"github.com/irsift/irsift/internal/kernel/abi"
-	"github.com/irsift/irsift/internal/kernel/device"
 	"github.com/irsift/irsift/internal/kernel/fuzz"
 	"github.com/irsift/irsift/internal/kernel/manifest"
-	"github.com/irsift/irsift/internal/kernel/mutate"
+	"github.com/irsift/irsift/internal/kernel/runtime/abi"
+	"github.com/irsift/irsift/internal/kernel/runtime/device"
+	"github.com/irsift/irsift/internal/kernel/testcase"
 )
 
 var kinds = map[device.FaultKind]string{
@@ -27,7 +27,7 @@ var kinds = map[device.FaultKind]string{
 type Failure struct {
 	*manifest.Contract
 	fuzz.Verdict
-	Case *mutate.Case
+	Case *testcase.Case
 }
 
 // Kind returns the kind of finding.

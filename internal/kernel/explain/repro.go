@@ -9,9 +9,9 @@ import (
 	"strings"
 	"text/template"
 
-	"github.com/irsift/irsift/internal/kernel/device"
 	"github.com/irsift/irsift/internal/kernel/frontend"
 	"github.com/irsift/irsift/internal/kernel/manifest"
+	"github.com/irsift/irsift/internal/kernel/runtime/device"
 	"github.com/irsift/irsift/internal/shell"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 )
 
 // DefaultArch is the architecture when nothing names one.
@@ -41,7 +41,7 @@ func CheckArch(name string) error {
 	if _, known := parseArch(name); known {
 		return nil
 	}
-	return fault.Inputf("unknown architecture %q; --arch must be a name such as sm_80, from sm_%d to sm_%d, "+
+	return errs.Inputf("unknown architecture %q; --arch must be a name such as sm_80, from sm_%d to sm_%d, "+
 		"which may end in a from sm_90, or in f from sm_100", name, capabilities[0], slices.Max(capabilities))
 }
 

@@ -14,7 +14,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/worker"
@@ -79,7 +79,7 @@ type compilation struct {
 // Compile compiles one side of the source. Errors confined to host code do not stop it.
 func Compile(ctx context.Context, tools *toolchain.Toolchain, toolkit Toolkit, source Source, side Side) (_ Unit, err error) {
 	if err := CheckArch(source.Arch); err != nil {
-		return Unit{}, fault.Inputf("%s: %w", source.Path, err)
+		return Unit{}, errs.Inputf("%s: %w", source.Path, err)
 	}
 	dir, err := os.MkdirTemp("", "irsift-")
 	if err != nil {
@@ -160,7 +160,7 @@ func (c *compilation) clang(ctx context.Context, output ...string) (worker.Outpu
 	tool := worker.Tool{Args: flags, Stdin: c.Builtin, KeepStderr: 64 << 20} // every error has to be read
 	out, err := c.tools.RunAs(ctx, toolchain.Clang, tool, toolchain.ToolTime)
 	if worker.AsFailure(err) != nil {
-		return out, fault.Inputf("%s does not compile: clang %s", c.Path, err.Error())
+		return out, errs.Inputf("%s does not compile: clang %s", c.Path, err.Error())
 	}
 	return out, err
 }
@@ -188,7 +188,7 @@ func (c *compilation) openMain() error {
 	}
 	main, err := c.file(files.Input{Path: c.Path}.Operand())
 	if err != nil {
-		return fault.Inputf("%w", err)
+		return errs.Inputf("%w", err)
 	}
 	if err := checkLanguage(c.Path, main.text); err != nil || len(c.Instances) == 0 {
 		return err
@@ -219,5 +219,5 @@ func (c *compilation) failure(diagnostics string) error {
 	if c.toolkit.Root == "" {
 		text += "\nNo CUDA toolkit was found, and the built-in headers have only the basics; see --cuda-path."
 	}
-	return fault.Inputf("%s does not compile:\n%s", c.Path, text)
+	return errs.Inputf("%s does not compile:\n%s", c.Path, text)
 }

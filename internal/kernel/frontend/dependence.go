@@ -13,7 +13,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 )
 
 // A doubt is a place that might have been otherwise, had nothing been missing.
@@ -142,7 +142,7 @@ func (c *compilation) changes(ctx context.Context, doubts []doubt, original stri
 	}
 	for i := range count {
 		code, err := c.deviceCode(ctx, doubts, i)
-		if fault.IsInput(err) { // errors in host code would have been worked around
+		if errs.IsInput(err) { // errors in host code would have been worked around
 			return true, nil
 		}
 		if err != nil || code != original {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/must"
 )
 
@@ -28,7 +28,7 @@ func TestDeviceCodeThatDependsOnWhatIsMissingIsRefused(t *testing.T) {
 		lastLine := strings.LastIndex(text, "// ")
 		want := strings.TrimSpace(text[lastLine+len("// "):])
 		_, err := compile(t, text[:lastLine])
-		if !fault.IsInput(err) || !strings.Contains(err.Error(), want) {
+		if !errs.IsInput(err) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	})
@@ -47,7 +47,7 @@ func TestDependenceInAHeaderFromWindows(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "mes $données #1")
 	write(t, filepath.Join(dir, "k.cuh"), "\ufeff#ifdef FAST\r\n__global__ void k() {}\r\n#endif\r\n")
 	_, err := compile(t, "#include <config.h>\r\n#include <k.cuh>\r\n", "-I"+dir)
-	if !fault.IsInput(err) || !strings.Contains(err.Error(), "k.cuh:1: error: device code depends on the macro FAST") {
+	if !errs.IsInput(err) || !strings.Contains(err.Error(), "k.cuh:1: error: device code depends on the macro FAST") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/must"
 	"github.com/irsift/irsift/internal/shell"
@@ -111,7 +111,7 @@ func TestCompilationDatabase(t *testing.T) {
 	if len(got) != 1 || got[0].OtherCommands != 1 || !slices.Contains(got[0].Flags, "-DA") {
 		t.Errorf("got %+v", got)
 	}
-	if _, err := Sources([]files.Input{{Path: "other.cu"}}, dir, nil); !fault.IsInput(err) {
+	if _, err := Sources([]files.Input{{Path: "other.cu"}}, dir, nil); !errs.IsInput(err) {
 		t.Errorf("a file with no command gave %v", err)
 	}
 	write(t, filepath.Join(dir, "compile_commands.json"),
@@ -154,7 +154,7 @@ func TestMacrosOfNVCC(t *testing.T) {
 
 func TestArchitectures(t *testing.T) {
 	for _, name := range []string{"ampere", "sm_81", "sm_130", "sm_80a", "sm_90f", "sm_080", "compute_80", ""} {
-		if err := CheckArch(name); !fault.IsInput(err) {
+		if err := CheckArch(name); !errs.IsInput(err) {
 			t.Errorf("%q gave %v", name, err)
 		}
 	}

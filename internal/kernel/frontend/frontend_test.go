@@ -11,7 +11,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/must"
 	"github.com/irsift/irsift/internal/toolchain"
@@ -167,7 +167,7 @@ func TestOtherLanguagesAreRefused(t *testing.T) {
 		{"k.py", "import triton", "Python is not accepted"},
 		{"k.yaml", "kernel: k", "--manifest"},
 	} {
-		if err := checkLanguage(c.path, []byte(c.text)); !fault.IsInput(err) || !strings.Contains(err.Error(), c.want) {
+		if err := checkLanguage(c.path, []byte(c.text)); !errs.IsInput(err) || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v, want %q", c.path, err, c.want)
 		}
 	}
@@ -176,7 +176,7 @@ func TestOtherLanguagesAreRefused(t *testing.T) {
 
 func TestNoStandardLibraryIsNotTheUsersFault(t *testing.T) {
 	_, err := compile(t, "__global__ void k() {}", "-nostdinc++")
-	if err == nil || fault.IsInput(err) || !strings.Contains(err.Error(), "no C++ standard library") {
+	if err == nil || errs.IsInput(err) || !strings.Contains(err.Error(), "no C++ standard library") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -195,7 +195,7 @@ func TestDeviceErrorsAreNeverSetAside(t *testing.T) {
 		"#define KERNEL __global__\nvoid f() {" + strings.Repeat("no();\n", 50) +
 			"}\nKERNEL void k(int *p) { p[0] = oops; }",
 	} {
-		if _, err := compile(t, text); !fault.IsInput(err) || !strings.Contains(err.Error(), "undeclared identifier 'oops'") {
+		if _, err := compile(t, text); !errs.IsInput(err) || !strings.Contains(err.Error(), "undeclared identifier 'oops'") {
 			t.Errorf("%s: got %v", text, err)
 		}
 	}
@@ -211,7 +211,7 @@ func TestFindToolkit(t *testing.T) {
 	if got, err := FindToolkit(NoToolkit); err != nil || got != (Toolkit{}) {
 		t.Errorf("got %+v, %v", got, err)
 	}
-	if _, err := FindToolkit(os.TempDir()); !fault.IsInput(err) {
+	if _, err := FindToolkit(os.TempDir()); !errs.IsInput(err) {
 		t.Errorf("a folder with no toolkit gave %v", err)
 	}
 }

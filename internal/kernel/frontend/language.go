@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 )
 
 // otherLanguages has what a user may well mistake for input, by extension.
@@ -30,15 +30,15 @@ func checkLanguage(path string, text []byte) error {
 	language := otherLanguages[strings.ToLower(filepath.Ext(path))]
 	switch {
 	case bytes.HasPrefix(text, []byte("\xff\xfe")) || bytes.HasPrefix(text, []byte("\xfe\xff")):
-		return fault.Inputf("%s is saved as UTF-16, which clang does not read; save it as UTF-8", path)
+		return errs.Inputf("%s is saved as UTF-16, which clang does not read; save it as UTF-8", path)
 	case bytes.IndexByte(text[:min(len(text), 64)], 0) >= 0:
 		language = "a binary file"
 	case language == "YAML":
-		return fault.Inputf("%s: YAML is not accepted as input; give a manifest with --manifest", path)
+		return errs.Inputf("%s: YAML is not accepted as input; give a manifest with --manifest", path)
 	case bytes.Contains(text, []byte(".version")) && ptxStart.Match(codeOnly(text)):
 		language = "PTX"
 	case language == "":
 		return nil
 	}
-	return fault.Inputf("%s: %s is not accepted as input; name the kernel's source in CUDA C++", path, language)
+	return errs.Inputf("%s: %s is not accepted as input; name the kernel's source in CUDA C++", path, language)
 }

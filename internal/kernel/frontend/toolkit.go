@@ -8,7 +8,7 @@ import (
 	"regexp"
 	"strconv"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 )
 
 // A Toolkit is the parts of a CUDA installation that irsift reads. The zero
@@ -52,7 +52,7 @@ func FindToolkit(named string) (Toolkit, error) {
 	if named != "" {
 		toolkit, ok := inspectToolkit(named)
 		if !ok {
-			return toolkit, fault.Inputf("--cuda-path %s has no include/cuda_runtime.h; name a toolkit, or %q for the built-in headers", named, NoToolkit)
+			return toolkit, errs.Inputf("--cuda-path %s has no include/cuda_runtime.h; name a toolkit, or %q for the built-in headers", named, NoToolkit)
 		}
 		return toolkit, nil
 	}

@@ -5,9 +5,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/irsift/irsift/internal/kernel/abi"
 	"github.com/irsift/irsift/internal/kernel/manifest"
-	"github.com/irsift/irsift/internal/kernel/mutate"
+	"github.com/irsift/irsift/internal/kernel/runtime/abi"
+	"github.com/irsift/irsift/internal/kernel/testcase"
 )
 
 // A Bug is a failure, made as small as it can be.
@@ -22,7 +22,7 @@ type Bug struct {
 
 // workUp shrinks a failing case, and decides whether the kernel is to blame. The
 // result has no fault if the case was only slow, or does not fail again.
-func (j *Judge) workUp(ctx context.Context, t trial, first Verdict) (bug Bug, err error) {
+func (j *Oracle) workUp(ctx context.Context, t trial, first Verdict) (bug Bug, err error) {
 	const effort = 1 << 25
 	if gpu := j.GPU; !first.OnGPU {
 		j.GPU = nil // which could only slow the search down
@@ -30,7 +30,7 @@ func (j *Judge) workUp(ctx context.Context, t trial, first Verdict) (bug Bug, er
 	}
 	key, scope := Key(j.Contract, first.Fault), j.scope(first.Fault)
 	limit := j.spent + effort
-	t.Case = j.mutator.Shrink(t.Case, func(c *mutate.Case) bool {
+	t.Case = j.mutator.Shrink(t.Case, func(c *testcase.Case) bool {
 		if err != nil || j.spent > limit {
 			return false
 		}
@@ -62,12 +62,12 @@ func (j *Judge) workUp(ctx context.Context, t trial, first Verdict) (bug Bug, er
 }
 
 // doubt gives a failure's verdict its guesses. There are no suspects if the only one is the tolerance.
-func (j *Judge) doubt(ctx context.Context, t trial, v *Verdict) (*prober, []guess, error) {
+func (j *Oracle) doubt(ctx context.Context, t trial, v *Verdict) (*prober, []guess, error) {
 	if v.rounding {
 		exact, err := j.onWholeNumbers(ctx, t)
 		if err != nil || Key(j.Contract, exact.Fault) != Key(j.Contract, v.Fault) {
 			v.Guesses = []string{"tolerance"}
-			return &prober{Judge: j, failing: t, fault: v.Fault}, nil, err
+			return &prober{Oracle: j, failing: t, fault: v.Fault}, nil, err
 		}
 	}
 	p, suspects, err := j.suspectGuesses(ctx, t, v.Fault)
@@ -80,7 +80,7 @@ func (j *Judge) doubt(ctx context.Context, t trial, v *Verdict) (*prober, []gues
 }
 
 // onWholeNumbers judges the case with small whole numbers for its floats, whose sums are exact in any order.
-func (j *Judge) onWholeNumbers(ctx context.Context, t trial) (Verdict, error) {
+func (j *Oracle) onWholeNumbers(ctx context.Context, t trial) (Verdict, error) {
 	for _, b := range j.mutator.Varied() {
 		t.Case = j.mutator.Rewrite(t.Case, b, false, func(number *abi.Type, _ int, old int64) int64 {
 			if !number.IsFloat() {

@@ -8,13 +8,13 @@ import (
 	"math"
 	"slices"
 
-	"github.com/irsift/irsift/internal/kernel/abi"
-	"github.com/irsift/irsift/internal/kernel/device"
 	"github.com/irsift/irsift/internal/kernel/manifest"
-	"github.com/irsift/irsift/internal/kernel/mutate"
+	"github.com/irsift/irsift/internal/kernel/runtime/abi"
+	"github.com/irsift/irsift/internal/kernel/runtime/device"
+	"github.com/irsift/irsift/internal/kernel/testcase"
 )
 
-func (j *Judge) compares() bool { return j.Spec.SameOutput || j.reference != nil }
+func (j *Oracle) compares() bool { return j.Spec.SameOutput || j.reference != nil }
 
 // A rival is another run that must give the same outputs.
 type rival struct {
@@ -23,9 +23,9 @@ type rival struct {
 	name string
 }
 
-func (j *Judge) rivals(t trial) (rivals []rival) {
+func (j *Oracle) rivals(t trial) (rivals []rival) {
 	if j.reference != nil {
-		if c := mutate.New(j.reference.Contract, 0).Adopt(j.Contract, t.Case); c != nil {
+		if c := testcase.New(j.reference.Contract, 0).Adopt(j.Contract, t.Case); c != nil {
 			rivals = append(rivals, rival{trial{c, t.schedule}, j.reference, "with the reference " + j.reference.Kernel.Name})
 		}
 	}
@@ -48,7 +48,7 @@ func (j *Judge) rivals(t trial) (rivals []rival) {
 	return rivals
 }
 
-func (j *Judge) sameInputs(a, b *mutate.Case) bool {
+func (j *Oracle) sameInputs(a, b *testcase.Case) bool {
 	return !slices.ContainsFunc(j.Slots, func(s manifest.Slot) bool {
 		if s.Buffer == nil {
 			return a.Values[s.Var] != b.Values[s.Var]
@@ -58,7 +58,7 @@ func (j *Judge) sameInputs(a, b *mutate.Case) bool {
 }
 
 // compare runs the case's rivals, and gives the verdict the first output that differs.
-func (j *Judge) compare(ctx context.Context, t trial, outputs map[*manifest.Buffer]device.Output, patience uint64, v *Verdict) error {
+func (j *Oracle) compare(ctx context.Context, t trial, outputs map[*manifest.Buffer]device.Output, patience uint64, v *Verdict) error {
 	rivals := j.rivals(t)
 	if j.reference != nil && (len(rivals) == 0 || rivals[0].on != j.reference) {
 		v.unrivalled = true // its launch cannot take these arguments
@@ -87,7 +87,7 @@ func (j *Judge) compare(ctx context.Context, t trial, outputs map[*manifest.Buff
 }
 
 // mismatch returns the first output that differs between two runs, or nil.
-func (j *Judge) mismatch(t trial, ours map[*manifest.Buffer]device.Output, rival *manifest.Contract, theirs map[*manifest.Buffer]device.Output, ourRun, theirRun string) *Verdict {
+func (j *Oracle) mismatch(t trial, ours map[*manifest.Buffer]device.Output, rival *manifest.Contract, theirs map[*manifest.Buffer]device.Output, ourRun, theirRun string) *Verdict {
 	for _, b := range j.Buffers {
 		other := rival.Counterpart(b)
 		if other == nil || len(theirs[other].Content) != len(ours[b].Content) {

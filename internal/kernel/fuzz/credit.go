@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"github.com/irsift/irsift/internal/kernel/abi"
-	"github.com/irsift/irsift/internal/kernel/device"
-	"github.com/irsift/irsift/internal/kernel/mutate"
+	"github.com/irsift/irsift/internal/kernel/runtime/abi"
+	"github.com/irsift/irsift/internal/kernel/runtime/device"
+	"github.com/irsift/irsift/internal/kernel/testcase"
 )
 
 func (f *fuzzer) credit(flight *flight) error {
@@ -121,17 +121,17 @@ func (f *fuzzer) addsBeyondSIMT(features []uint32) bool {
 	return false
 }
 
-func hintsOf(kernel *abi.Kernel, comparisons [][2]uint64) (hints []mutate.Hint) {
+func hintsOf(kernel *abi.Kernel, comparisons [][2]uint64) (hints []testcase.Hint) {
 	for i, operands := range comparisons {
 		t := kernel.Comparisons[i]
-		if hint := (mutate.Hint{Operands: operands, Size: t.Size, Float: t.Kind == abi.Float}); operands[0] != operands[1] && !slices.Contains(hints, hint) {
+		if hint := (testcase.Hint{Operands: operands, Size: t.Size, Float: t.Kind == abi.Float}); operands[0] != operands[1] && !slices.Contains(hints, hint) {
 			hints = append(hints, hint)
 		}
 	}
 	return hints
 }
 
-func (f *fuzzer) hints(report *device.Report) []mutate.Hint {
+func (f *fuzzer) hints(report *device.Report) []testcase.Hint {
 	const most = 48
 	hints := hintsOf(f.Kernel, report.Comparisons)
 	f.random.Shuffle(len(hints), func(i, j int) { hints[i], hints[j] = hints[j], hints[i] })

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/irsift/irsift/internal/fault"
-	"github.com/irsift/irsift/internal/kernel/device"
-	"github.com/irsift/irsift/internal/kernel/mutate"
+	"github.com/irsift/irsift/internal/errs"
+	"github.com/irsift/irsift/internal/kernel/runtime/device"
+	"github.com/irsift/irsift/internal/kernel/testcase"
 	"github.com/irsift/irsift/internal/worker"
 )
 
@@ -46,12 +46,12 @@ func ChooseEngine(name string, window int) (Engine, error) {
 			continue
 		}
 		if window > 1 && !engine.Resident {
-			return Engine{}, fault.Inputf("the engine %s has one case in flight, so it takes no --window-size", name)
+			return Engine{}, errs.Inputf("the engine %s has one case in flight, so it takes no --window-size", name)
 		}
 		engine.Window = cmp.Or(window, engine.Window)
 		return engine, nil
 	}
-	return Engine{}, fault.Inputf("unknown engine %q; the engines are %s", name, strings.Join(names, ", "))
+	return Engine{}, errs.Inputf("unknown engine %q; the engines are %s", name, strings.Join(names, ", "))
 }
 
 // OnGPU returns the engine with batches that can fill a GPU, which runs hundreds of cases at once.
@@ -81,7 +81,7 @@ type flight struct {
 
 // A trial is a case under one schedule.
 type trial struct {
-	*mutate.Case
+	*testcase.Case
 	schedule uint32
 }
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/irsift/irsift/internal/kernel/device"
+	"github.com/irsift/irsift/internal/kernel/runtime/device"
 	"github.com/irsift/irsift/internal/must"
 	"github.com/irsift/irsift/internal/worker"
 )

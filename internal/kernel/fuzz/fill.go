@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/irsift/irsift/internal/kernel/mutate"
+	"github.com/irsift/irsift/internal/kernel/testcase"
 )
 
 // These grow with the engine's breadth.
@@ -19,7 +19,7 @@ const maxLater = 64
 
 // A maker makes batches ahead, on a goroutine of its own, since one core cannot keep up with a GPU.
 type maker struct {
-	mutator *mutate.Mutator
+	mutator *testcase.Mutator
 	random  *rand.Rand
 	ordered int // cases, of which the batch may have room for fewer
 	batch   flight
@@ -52,7 +52,7 @@ func (f *fuzzer) fill(next *flight) bool {
 
 func (f *fuzzer) startMaker() {
 	if len(f.idle) == 0 {
-		m := &maker{mutator: mutate.New(f.Contract, f.random.Uint64()), random: rand.New(rand.NewPCG(f.random.Uint64(), 1))}
+		m := &maker{mutator: testcase.New(f.Contract, f.random.Uint64()), random: rand.New(rand.NewPCG(f.random.Uint64(), 1))}
 		m.mutator.KeepShape, f.idle = f.settings.KeepShape, append(f.idle, m)
 	}
 	m, own := f.idle[0], f.pool // whose parents are only ever added to

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/irsift/irsift/internal/kernel/device"
 	"github.com/irsift/irsift/internal/kernel/manifest"
-	"github.com/irsift/irsift/internal/kernel/mutate"
+	"github.com/irsift/irsift/internal/kernel/runtime/device"
+	"github.com/irsift/irsift/internal/kernel/testcase"
 )
 
 // A Subject is a kernel, under its contract, on a device.
@@ -29,15 +29,15 @@ type Settings struct {
 	KeepShape bool   `json:"keep_shape"`
 	// IgnoreSIMT keeps no case for the sake of how its warps access memory.
 	IgnoreSIMT bool `json:"ignore_simt"`
-	// Patience is the loop iterations, with no thread finishing, that make a hang.
-	Patience uint64 `json:"patience"`
+	// IterationLimit is the loop iterations, with no thread finishing, that make a hang.
+	IterationLimit uint64 `json:"patience"`
 }
 
 // An Entry is a case of the corpus.
 type Entry struct {
-	Case  []byte        `json:"case"`
-	Work  uint64        `json:"work"`
-	Hints []mutate.Hint `json:"hints,omitempty"`
+	Case  []byte          `json:"case"`
+	Work  uint64          `json:"work"`
+	Hints []testcase.Hint `json:"hints,omitempty"`
 }
 
 // A Discovery is a case that had features not seen before.
@@ -93,7 +93,7 @@ func stopwatch(total *time.Duration) (stop func()) {
 }
 
 type fuzzer struct {
-	*Judge
+	*Oracle
 	Plan
 	pool       pool
 	settings   Settings
@@ -113,12 +113,12 @@ type fuzzer struct {
 
 // Run carries out a plan. reference may be nil.
 func Run(ctx context.Context, subject Subject, reference *Subject, settings Settings, plan Plan) (Result, error) {
-	canonical, err := mutate.Canonical(subject.Contract)
+	canonical, err := testcase.Canonical(subject.Contract)
 	if err != nil {
 		return Result{}, err
 	}
 	f := &fuzzer{
-		Judge: NewJudge(subject, reference, settings.Patience, plan.Seed), Plan: plan, settings: settings, random: rand.New(rand.NewPCG(plan.Seed, 1)),
+		Oracle: NewOracle(subject, reference, settings.IterationLimit, plan.Seed), Plan: plan, settings: settings, random: rand.New(rand.NewPCG(plan.Seed, 1)),
 		began: time.Now(), batchSize: 1, reached: make([]bool, subject.Kernel.Edges),
 		stream: cmp.Or(subject.GPU, subject.Device), suspected: map[string]int{},
 		result: Result{Undecided: map[string]int{}, LeftOut: map[string]int{}, Plain: map[device.PlainReason]int{}},

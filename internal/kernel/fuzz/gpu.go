@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/irsift/irsift/internal/kernel/device"
 	"github.com/irsift/irsift/internal/kernel/manifest"
+	"github.com/irsift/irsift/internal/kernel/runtime/device"
 	"github.com/irsift/irsift/internal/worker"
 )
 
@@ -24,7 +24,7 @@ func (c *Comparison) Add(other Comparison) {
 
 // excuseRounding looks again at a case whose outputs differ. A GPU adds up
 // atomics in its own order, and has its own maths library.
-func (j *Judge) excuseRounding(ctx context.Context, t trial, c Comparison) (Comparison, error) {
+func (j *Oracle) excuseRounding(ctx context.Context, t trial, c Comparison) (Comparison, error) {
 	if c.Differing == 0 {
 		return c, nil
 	}
@@ -36,7 +36,7 @@ func (j *Judge) excuseRounding(ctx context.Context, t trial, c Comparison) (Comp
 }
 
 // checkOnGPU runs a case that the CPU has passed, and gives the verdict whatever only the GPU shows.
-func (j *Judge) checkOnGPU(ctx context.Context, t trial, outputs map[*manifest.Buffer]device.Output, patience uint64, v *Verdict) error {
+func (j *Oracle) checkOnGPU(ctx context.Context, t trial, outputs map[*manifest.Buffer]device.Output, patience uint64, v *Verdict) error {
 	report, err := j.run(ctx, &Subject{Contract: j.Contract, Device: j.GPU}, t, patience)
 	if failure := worker.AsFailure(err); failure != nil {
 		*v = failed(failure)

@@ -7,10 +7,10 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/irsift/irsift/internal/kernel/abi"
-	"github.com/irsift/irsift/internal/kernel/device"
 	"github.com/irsift/irsift/internal/kernel/manifest"
-	"github.com/irsift/irsift/internal/kernel/mutate"
+	"github.com/irsift/irsift/internal/kernel/runtime/abi"
+	"github.com/irsift/irsift/internal/kernel/runtime/device"
+	"github.com/irsift/irsift/internal/kernel/testcase"
 )
 
 // A guess is a part of a case of which no manifest of the user's speaks.
@@ -87,7 +87,7 @@ func bitsOf(t *abi.Type, number float64) int64 {
 var likelyNumbers = []float64{32, 1, 0, 2, 3, 4, 8, 16, 64, 128, 256, 1024, 4096, -1, 0.5, 1 << 20}
 
 // numbersFrom returns the operands of comparisons, and their neighbours.
-func numbersFrom(hints []mutate.Hint) (numbers []float64) {
+func numbersFrom(hints []testcase.Hint) (numbers []float64) {
 	const most = 48
 	for _, h := range hints {
 		for _, operand := range h.Operands {
@@ -289,7 +289,7 @@ func (p *prober) inStyle(s style) probe {
 }
 
 // caseOf returns the failing case with the probe's settings, or nil if the manifest forbids them.
-func (p *prober) caseOf(pr probe) *mutate.Case {
+func (p *prober) caseOf(pr probe) *testcase.Case {
 	forced := map[int]int64{}
 	for v, variable := range p.Vars {
 		if variable.Assumed && p.Spec.Guessed {

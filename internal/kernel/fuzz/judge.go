@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/irsift/irsift/internal/fault"
-	"github.com/irsift/irsift/internal/kernel/device"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/kernel/manifest"
-	"github.com/irsift/irsift/internal/kernel/mutate"
+	"github.com/irsift/irsift/internal/kernel/runtime/device"
+	"github.com/irsift/irsift/internal/kernel/testcase"
 	"github.com/irsift/irsift/internal/worker"
 )
 
@@ -25,19 +25,19 @@ var undecidedReasons = map[device.FaultKind]string{
 	device.WaitsForUnrunBlock: "a block waits for others, and the grid is too large to run them all at once",
 }
 
-// A Judge runs single cases with every check.
-type Judge struct {
+// A Oracle runs single cases with every check.
+type Oracle struct {
 	Subject
 	reference *Subject
 	patience  uint64
-	mutator   *mutate.Mutator
+	mutator   *testcase.Mutator
 	launch    device.Launch
 	spent     uint64 // work
 }
 
-// NewJudge returns a judge of the subject. reference may be nil.
-func NewJudge(subject Subject, reference *Subject, patience, seed uint64) *Judge {
-	return &Judge{Subject: subject, reference: reference, patience: patience, mutator: mutate.New(subject.Contract, seed)}
+// NewOracle returns a judge of the subject. reference may be nil.
+func NewOracle(subject Subject, reference *Subject, patience, seed uint64) *Oracle {
+	return &Oracle{Subject: subject, reference: reference, patience: patience, mutator: testcase.New(subject.Contract, seed)}
 }
 
 // A Verdict is what came of one case.
@@ -89,7 +89,7 @@ func Key(contract *manifest.Contract, fault device.Fault) string {
 
 // scope narrows a fault's key to the buffer that it is in, if the manifest describes that. A warning
 // silences only its own scope, since the same line may well fail for good in another buffer.
-func (j *Judge) scope(fault device.Fault) string {
+func (j *Oracle) scope(fault device.Fault) string {
 	name := "assumed"
 	for _, b := range j.Buffers {
 		if b.Object != 0 && b.Object == int(fault.Object) && !b.Assumed {
@@ -102,7 +102,7 @@ func (j *Judge) scope(fault device.Fault) string {
 func isHang(key string) bool { return strings.HasPrefix(key, fmt.Sprint(device.Hang, " ")) }
 
 // run runs one case on a subject. Its error is a *worker.Failure if the worker died.
-func (j *Judge) run(ctx context.Context, on *Subject, t trial, patience uint64) (*device.Report, error) {
+func (j *Oracle) run(ctx context.Context, on *Subject, t trial, patience uint64) (*device.Report, error) {
 	const roundTrip, restart = 4096, 1 << 22 // in work
 	var batch device.Batch
 	batch.Begin(on.Kernel, device.Thorough|device.Inspect, patience, nil)
@@ -120,7 +120,7 @@ func (j *Judge) run(ctx context.Context, on *Subject, t trial, patience uint64) 
 }
 
 // Inspect runs a case, and returns the report with each of its buffers' outputs.
-func (j *Judge) Inspect(ctx context.Context, c *mutate.Case, schedule uint32) (*device.Report, map[*manifest.Buffer]device.Output, error) {
+func (j *Oracle) Inspect(ctx context.Context, c *testcase.Case, schedule uint32) (*device.Report, map[*manifest.Buffer]device.Output, error) {
 	report, err := j.run(ctx, &j.Subject, trial{c, schedule}, j.patience/screening)
 	if err != nil {
 		return nil, nil, err
@@ -128,7 +128,7 @@ func (j *Judge) Inspect(ctx context.Context, c *mutate.Case, schedule uint32) (*
 	return report, outputsOf(j.Contract, c, report), nil
 }
 
-func outputsOf(contract *manifest.Contract, c *mutate.Case, report *device.Report) map[*manifest.Buffer]device.Output {
+func outputsOf(contract *manifest.Contract, c *testcase.Case, report *device.Report) map[*manifest.Buffer]device.Output {
 	outputs := map[*manifest.Buffer]device.Output{}
 	for _, b := range contract.Buffers {
 		if b.Object != 0 && c.Owns(b) {
@@ -138,7 +138,7 @@ func outputsOf(contract *manifest.Contract, c *mutate.Case, report *device.Repor
 	return outputs
 }
 
-func (j *Judge) verdict(ctx context.Context, t trial, patience uint64) (Verdict, error) {
+func (j *Oracle) verdict(ctx context.Context, t trial, patience uint64) (Verdict, error) {
 	v, err := j.check(ctx, t, patience)
 	if failure := worker.AsFailure(err); failure != nil {
 		return failed(failure), nil
@@ -150,7 +150,7 @@ func failed(failure *worker.Failure) Verdict {
 	return Verdict{Fault: device.Fault{Kind: device.WorkerFailure}, Note: failure.Error()}
 }
 
-func (j *Judge) check(ctx context.Context, t trial, patience uint64) (Verdict, error) {
+func (j *Oracle) check(ctx context.Context, t trial, patience uint64) (Verdict, error) {
 	report, err := j.run(ctx, &j.Subject, t, patience)
 	if err != nil {
 		return Verdict{}, err
@@ -176,14 +176,14 @@ func (j *Judge) check(ctx context.Context, t trial, patience uint64) (Verdict, e
 }
 
 // Replay judges a stored case as patiently as a finding is judged.
-func (j *Judge) Replay(ctx context.Context, file []byte, schedule uint32) (Verdict, *mutate.Case, error) {
+func (j *Oracle) Replay(ctx context.Context, file []byte, schedule uint32) (Verdict, *testcase.Case, error) {
 	c, err := j.mutator.Decode(file)
 	if err != nil {
-		return Verdict{}, nil, fault.Inputf("the stored case cannot be run: %w", err)
+		return Verdict{}, nil, errs.Inputf("the stored case cannot be run: %w", err)
 	}
 	v, err := j.verdict(ctx, trial{c, schedule}, j.patience)
 	if reason := undecidedReasons[v.Fault.Kind]; reason != "" {
-		err = fault.Undecided("the stored case cannot be judged: " + reason)
+		err = errs.Undecided("the stored case cannot be judged: " + reason)
 	}
 	if err == nil && v.Fault.Kind != device.NoFault { // which may be another since the source changed
 		_, _, err = j.doubt(ctx, trial{c, schedule}, &v)

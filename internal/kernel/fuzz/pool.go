@@ -5,16 +5,16 @@ import (
 	"math/rand/v2"
 	"sort"
 
-	"github.com/irsift/irsift/internal/kernel/mutate"
+	"github.com/irsift/irsift/internal/kernel/testcase"
 )
 
 // A pool chooses the cases to run: first those that it is given, then mutants of its parents.
 type pool struct {
-	mutator   *mutate.Mutator
+	mutator   *testcase.Mutator
 	random    *rand.Rand
 	noMutate  bool
-	canonical *mutate.Case
-	queue     []*mutate.Case
+	canonical *testcase.Case
+	queue     []*testcase.Case
 	parents   []parent
 	weights   []float64 // cumulative
 	cheap     float64   // the cost up to which every case is run
@@ -22,11 +22,11 @@ type pool struct {
 }
 
 type parent struct {
-	*mutate.Case
-	hints []mutate.Hint
+	*testcase.Case
+	hints []testcase.Hint
 }
 
-func newPool(mutator *mutate.Mutator, random *rand.Rand, canonical *mutate.Case) pool {
+func newPool(mutator *testcase.Mutator, random *rand.Rand, canonical *testcase.Case) pool {
 	cheap := max(4096, 2*float64(canonical.Cost(mutator.Contract)))
 	return pool{mutator: mutator, random: random, canonical: canonical, cheap: cheap}
 }
@@ -39,7 +39,7 @@ func (p *pool) load(plan Plan) (rejected []error) {
 		}
 	}
 	if len(p.parents) == 0 {
-		p.queue = append([]*mutate.Case{p.canonical}, p.extremes()...)
+		p.queue = append([]*testcase.Case{p.canonical}, p.extremes()...)
 		p.adopt(p.canonical, Entry{Work: uint64(p.cheap)})
 	}
 	for _, seed := range plan.Seeds {
@@ -54,7 +54,7 @@ func (p *pool) load(plan Plan) (rejected []error) {
 
 // extremes returns the cases in which all the bounded integers, or one, are at
 // their greatest. Mutation seldom affords them, and they are where indices overflow.
-func (p *pool) extremes() (cases []*mutate.Case) {
+func (p *pool) extremes() (cases []*testcase.Case) {
 	var sizes []int
 	for _, slot := range p.mutator.Slots {
 		if slot.Buffer == nil && slot.Type.IsInteger() && !p.mutator.Vars[slot.Var].Assumed && !p.noMutate {
@@ -78,7 +78,7 @@ func (p *pool) extremes() (cases []*mutate.Case) {
 }
 
 // adopt makes a case a parent. Its weight gives each parent about the same time.
-func (p *pool) adopt(c *mutate.Case, entry Entry) {
+func (p *pool) adopt(c *testcase.Case, entry Entry) {
 	total := 0.0
 	if len(p.weights) > 0 {
 		total = p.weights[len(p.weights)-1]
@@ -97,7 +97,7 @@ func (p *pool) pickParent() parent {
 // affordable lets a case of ten times the cost run a tenth as often.
 func (p *pool) affordable(cost uint64) bool { return p.random.Float64()*float64(cost) <= p.cheap }
 
-func (p *pool) next() *mutate.Case {
+func (p *pool) next() *testcase.Case {
 	if len(p.queue) > 0 {
 		c := p.queue[0]
 		p.queue = p.queue[1:]

@@ -6,9 +6,9 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/irsift/irsift/internal/kernel/abi"
-	"github.com/irsift/irsift/internal/kernel/device"
 	"github.com/irsift/irsift/internal/kernel/manifest"
+	"github.com/irsift/irsift/internal/kernel/runtime/abi"
+	"github.com/irsift/irsift/internal/kernel/runtime/device"
 )
 
 // Where no manifest of the user's speaks, irsift guesses, and a failure may only show that it guessed wrongly.
@@ -17,7 +17,7 @@ import (
 
 // A prober probes one failure.
 type prober struct {
-	*Judge
+	*Oracle
 	failing  trial
 	fault    device.Fault
 	compared []float64 // the numbers that the failing case compared
@@ -38,7 +38,7 @@ const (
 
 // suspectGuesses returns the guesses that may have caused a failure, the likeliest first, or none if the
 // kernel is to blame. They are those of the prober that it returns.
-func (j *Judge) suspectGuesses(ctx context.Context, t trial, fault device.Fault) (*prober, []guess, error) {
+func (j *Oracle) suspectGuesses(ctx context.Context, t trial, fault device.Fault) (*prober, []guess, error) {
 	if fault.Kind == device.WorkerFailure {
 		return nil, nil, nil
 	}
@@ -57,7 +57,7 @@ func (j *Judge) suspectGuesses(ctx context.Context, t trial, fault device.Fault)
 	return p, suspects, p.err
 }
 
-func (j *Judge) newProber(ctx context.Context, t trial, fault device.Fault, variables []abi.Variable) (*prober, error) {
+func (j *Oracle) newProber(ctx context.Context, t trial, fault device.Fault, variables []abi.Variable) (*prober, error) {
 	contract, err := j.Widened(variables)
 	if err != nil {
 		return nil, err
@@ -66,7 +66,7 @@ func (j *Judge) newProber(ctx context.Context, t trial, fault device.Fault, vari
 	if err != nil {
 		return nil, err
 	}
-	p := &prober{Judge: judge, failing: trial{judge.mutator.Repaired(j.Contract, t.Case), t.schedule}, fault: fault}
+	p := &prober{Oracle: judge, failing: trial{judge.mutator.Repaired(j.Contract, t.Case), t.schedule}, fault: fault}
 	if p.failing.Case == nil {
 		return p, nil
 	}
@@ -78,7 +78,7 @@ func (j *Judge) newProber(ctx context.Context, t trial, fault device.Fault, vari
 }
 
 // under returns a judge of the same kernel under another contract.
-func (j *Judge) under(contract *manifest.Contract) (_ *Judge, err error) {
+func (j *Oracle) under(contract *manifest.Contract) (_ *Oracle, err error) {
 	subject := j.Subject
 	subject.Contract = contract
 	var reference *Subject
@@ -86,7 +86,7 @@ func (j *Judge) under(contract *manifest.Contract) (_ *Judge, err error) {
 		reference = &Subject{Device: j.reference.Device}
 		reference.Contract, err = contract.BindReference(j.reference.Kernel)
 	}
-	return NewJudge(subject, reference, j.patience, 0), err
+	return NewOracle(subject, reference, j.patience, 0), err
 }
 
 // suspects returns the guesses that the failure may come from. If it must be confirmed, that is all of them

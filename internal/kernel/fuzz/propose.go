@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/irsift/irsift/internal/kernel/abi"
-	"github.com/irsift/irsift/internal/kernel/device"
 	"github.com/irsift/irsift/internal/kernel/manifest"
+	"github.com/irsift/irsift/internal/kernel/runtime/abi"
+	"github.com/irsift/irsift/internal/kernel/runtime/device"
 )
 
 // proposals returns for each suspect the preconditions that a caller might mean, the likeliest first. What merely

@@ -6,9 +6,9 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/irsift/irsift/internal/kernel/device"
 	"github.com/irsift/irsift/internal/kernel/manifest"
-	"github.com/irsift/irsift/internal/kernel/mutate"
+	"github.com/irsift/irsift/internal/kernel/runtime/device"
+	"github.com/irsift/irsift/internal/kernel/testcase"
 )
 
 // A warning shows lines for the manifest only if they are known to work: irsift proposes preconditions
@@ -70,7 +70,7 @@ func (p *prober) fuzzBriefly(ctx context.Context, spec *manifest.Spec) iter.Seq2
 		if err != nil {
 			return
 		}
-		canonical, err := mutate.Canonical(contract)
+		canonical, err := testcase.Canonical(contract)
 		if err != nil {
 			return
 		}

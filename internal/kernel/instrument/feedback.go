@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/irsift/irsift/internal/kernel/abi"
+	"github.com/irsift/irsift/internal/kernel/runtime/abi"
 	"github.com/irsift/irsift/internal/llvm"
 )
 

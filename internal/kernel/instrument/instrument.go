@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/irsift/irsift/internal/kernel/abi"
+	"github.com/irsift/irsift/internal/kernel/runtime/abi"
 	"github.com/irsift/irsift/internal/llvm"
 )
 

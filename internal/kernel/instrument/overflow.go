@@ -1,7 +1,7 @@
 package instrument
 
 import (
-	"github.com/irsift/irsift/internal/kernel/device"
+	"github.com/irsift/irsift/internal/kernel/runtime/device"
 	"github.com/irsift/irsift/internal/llvm"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/irsift/irsift/internal/kernel/abi"
+	"github.com/irsift/irsift/internal/kernel/runtime/abi"
 	"github.com/irsift/irsift/internal/llvm"
 )
 

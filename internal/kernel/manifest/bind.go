@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/irsift/irsift/internal/fault"
-	"github.com/irsift/irsift/internal/kernel/abi"
+	"github.com/irsift/irsift/internal/errs"
+	"github.com/irsift/irsift/internal/kernel/runtime/abi"
 )
 
 var count = abi.Scalar(abi.Signed, "count", 8)
@@ -98,7 +98,7 @@ func (b *binder) variable(name Text) int {
 	for _, axis := range slices.Concat(b.Block[:], b.Grid[:]) {
 		choices = append(choices, b.Vars[axis].Name)
 	}
-	failf(name.Line, "%s has no integer argument %q; %s", b.Kernel.Name, name.Value, fault.Suggest(name.Value, choices))
+	failf(name.Line, "%s has no integer argument %q; %s", b.Kernel.Name, name.Value, errs.Suggest(name.Value, choices))
 	return 0
 }
 

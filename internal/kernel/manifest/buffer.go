@@ -6,8 +6,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/irsift/irsift/internal/fault"
-	"github.com/irsift/irsift/internal/kernel/abi"
+	"github.com/irsift/irsift/internal/errs"
+	"github.com/irsift/irsift/internal/kernel/runtime/abi"
 )
 
 const (
@@ -38,7 +38,7 @@ func (b *binder) declareBuffer(slot Slot, arg Arg) *Buffer {
 	buffer := &Buffer{Name: slot.Name, Line: cmp.Or(arg.Name.Line, b.Spec.Line), Index: len(b.Buffers), Elem: slot.Type.Elem}
 	if arg.Type.Given() {
 		if buffer.Elem = elementTypes[arg.Type.Value]; buffer.Elem == nil {
-			failf(arg.Type.Line, "unknown type %q; %s", arg.Type.Value, fault.Suggest(arg.Type.Value, slices.Sorted(maps.Keys(elementTypes))))
+			failf(arg.Type.Line, "unknown type %q; %s", arg.Type.Value, errs.Suggest(arg.Type.Value, slices.Sorted(maps.Keys(elementTypes))))
 		}
 	}
 	if buffer.Elem.Size == 0 {
@@ -63,7 +63,7 @@ func (b *binder) buffer(name Text) *Buffer {
 			return buffer
 		}
 	}
-	failf(name.Line, "%s has no buffer %q; %s", b.Kernel.Name, name.Value, fault.Suggest(name.Value, names))
+	failf(name.Line, "%s has no buffer %q; %s", b.Kernel.Name, name.Value, errs.Suggest(name.Value, names))
 	return nil
 }
 

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/irsift/irsift/internal/kernel/abi"
+	"github.com/irsift/irsift/internal/kernel/runtime/abi"
 )
 
 // A Contract is a manifest bound to a kernel. Every number that makes up a case is

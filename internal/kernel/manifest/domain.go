@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/irsift/irsift/internal/kernel/abi"
+	"github.com/irsift/irsift/internal/kernel/runtime/abi"
 )
 
 func (b *binder) domain(t *abi.Type, r Range) Domain {

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 )
 
 const maxExpression = 8 << 10 // bytes
@@ -166,7 +166,7 @@ func (c *compiler) call(function string) evaluator {
 	case "len", "bytes", "sizeof":
 		return c.measure(function, c.word())
 	}
-	failf(c.Line, "unknown function %q; %s", function, fault.Suggest(function, functions))
+	failf(c.Line, "unknown function %q; %s", function, errs.Suggest(function, functions))
 	return nil
 }
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 )
 
 // gunitRoom is the most bytes of a buffer whose domain has no max_len and that
@@ -91,7 +91,7 @@ func (g *gunitKernel) layout(name string, n node) {
 		}
 		return
 	default:
-		failf(kind.Line, "unknown kind %q; %s", kind.Value, fault.Suggest(kind.Value, []string{"scalar", "pointer", "opaque_val", "opaque_with_ptr"}))
+		failf(kind.Line, "unknown kind %q; %s", kind.Value, errs.Suggest(kind.Value, []string{"scalar", "pointer", "opaque_val", "opaque_with_ptr"}))
 	}
 	g.Args = append(g.Args, arg)
 }

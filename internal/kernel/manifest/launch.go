@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/irsift/irsift/internal/kernel/abi"
+	"github.com/irsift/irsift/internal/kernel/runtime/abi"
 )
 
 // CUDA's limits.

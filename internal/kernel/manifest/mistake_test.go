@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 )
 
 const gunitStart = "{\"schema_version\": 1, \"kernels\": [{\"symbol_name\": \"k\",\n"
@@ -84,7 +84,7 @@ var mistakes = []struct {
 func TestMistakesAreReportedAtTheirLine(t *testing.T) {
 	for _, m := range mistakes {
 		_, _, err := load(m.text)
-		if !fault.IsInput(err) || !strings.HasPrefix(err.Error(), fmt.Sprintf("k.yaml:%d: ", m.line)) || !strings.Contains(err.Error(), m.want) {
+		if !errs.IsInput(err) || !strings.HasPrefix(err.Error(), fmt.Sprintf("k.yaml:%d: ", m.line)) || !strings.Contains(err.Error(), m.want) {
 			t.Errorf("%q: got %v; want %q at line %d", m.text, err, m.want, m.line)
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 )
 
 // A node is a value of YAML or JSON that remembers its line. The zero node is absent.
@@ -27,7 +27,7 @@ func (n node) only(what string, keys ...string) node {
 	}
 	for i, key := range n.keys {
 		if !slices.Contains(keys, key.Value) {
-			failf(key.Line, "unknown key %q in %s; %s", key.Value, what, fault.Suggest(key.Value, keys))
+			failf(key.Line, "unknown key %q in %s; %s", key.Value, what, errs.Suggest(key.Value, keys))
 		}
 		// A section may be empty, as when its entries are commented out.
 		if !n.items[i].given() && !slices.Contains([]string{"args", "variables", "require", "fields"}, key.Value) {

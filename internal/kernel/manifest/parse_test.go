@@ -9,17 +9,17 @@ import (
 	"testing"
 	"time"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/kernel/manifest"
 	"github.com/irsift/irsift/internal/kernel/manifest/manifesttest"
-	"github.com/irsift/irsift/internal/kernel/mutate"
+	"github.com/irsift/irsift/internal/kernel/testcase"
 	"github.com/irsift/irsift/internal/must"
 )
 
 const signature = "float* in, int* index, int n, int m, float scale, size_t big, View view, Edge* edges"
 
 // load takes a manifest as far as its first case.
-func load(text string) (*manifest.Contract, *mutate.Case, error) {
+func load(text string) (*manifest.Contract, *testcase.Case, error) {
 	specs, err := manifest.Parse("k.yaml", text)
 	if err != nil {
 		return nil, nil, err
@@ -28,7 +28,7 @@ func load(text string) (*manifest.Contract, *mutate.Case, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	c, err := mutate.Canonical(contract)
+	c, err := testcase.Canonical(contract)
 	return contract, c, err
 }
 
@@ -135,7 +135,7 @@ func TestDocumentedExamplesCanBeSatisfied(t *testing.T) {
 		must.OK(t, err)
 		contract, err := manifest.Bind(&specs[0], manifesttest.Kernel(signatures[i]))
 		if err == nil {
-			_, err = mutate.Canonical(contract)
+			_, err = testcase.Canonical(contract)
 		}
 		if err != nil {
 			t.Errorf("%s: %v", example, err)
@@ -168,7 +168,7 @@ func loadsOrGetsALine(t *testing.T, text string) {
 			t.Errorf("%q panics: %v", text, cause)
 		}
 	}()
-	if _, _, err := load(text); err != nil && (!fault.IsInput(err) || !placed.MatchString(err.Error())) {
+	if _, _, err := load(text); err != nil && (!errs.IsInput(err) || !placed.MatchString(err.Error())) {
 		t.Errorf("%q: %v", text, err)
 	}
 }

@@ -3,7 +3,7 @@ package manifest
 import (
 	"slices"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 )
 
 // defineParts gives each number of a buffer's elements its domain.
@@ -45,7 +45,7 @@ func checkFields(buffer *Buffer, fields []Arg) {
 	}
 	for _, field := range fields {
 		if !slices.ContainsFunc(names, func(name string) bool { return within(name, field.Name.Value) }) {
-			failf(field.Name.Line, "%s has no member %q; %s", buffer.Elem.Name, field.Name.Value, fault.Suggest(field.Name.Value, names))
+			failf(field.Name.Line, "%s has no member %q; %s", buffer.Elem.Name, field.Name.Value, errs.Suggest(field.Name.Value, names))
 		}
 		if field.ofBuffer() {
 			failf(field.Name.Line, "%s is in each element of %s, so it takes only min, max and values", field.Name.Value, buffer.Name)

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/irsift/irsift/internal/kernel/abi"
+	"github.com/irsift/irsift/internal/kernel/runtime/abi"
 )
 
 // BindReference returns the contract under which the reference kernel takes the

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/irsift/irsift/internal/fault"
-	"github.com/irsift/irsift/internal/kernel/abi"
+	"github.com/irsift/irsift/internal/errs"
+	"github.com/irsift/irsift/internal/kernel/runtime/abi"
 )
 
 const maxSlots = 4096
@@ -118,7 +118,7 @@ func (b *binder) takeArg(arg Arg, names []string, slots []Slot) {
 		}
 		b.args[name.Value] = arg
 	case !slices.ContainsFunc(slots, func(s Slot) bool { return within(s.Name, name.Value) }):
-		failf(name.Line, "%s has no argument or variable %q; %s", b.Kernel.Name, name.Value, fault.Suggest(name.Value, names))
+		failf(name.Line, "%s has no argument or variable %q; %s", b.Kernel.Name, name.Value, errs.Suggest(name.Value, names))
 	case len(arg.Fields) == 0 || arg.Range.Given() || arg.ofBuffer():
 		member := slots[slices.IndexFunc(slots, func(s Slot) bool { return within(s.Name, name.Value) })]
 		failf(name.Line, "describe the members of %s one by one, such as %s", name.Value, member.Name)

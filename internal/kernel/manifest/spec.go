@@ -5,7 +5,7 @@ package manifest
 import (
 	"fmt"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 )
 
 // A Text is a word or an expression of a manifest, and its line. Places serve only the messages about a
@@ -127,7 +127,7 @@ func Errorf(file string, line int, format string, args ...any) error {
 	if file != "" {
 		place = fmt.Sprintf("%s:%d", file, line)
 	}
-	return fault.Inputf("%s: %s", place, fmt.Sprintf(format, args...))
+	return errs.Inputf("%s: %s", place, fmt.Sprintf(format, args...))
 }
 
 // catch turns a mistake into an error about the file.

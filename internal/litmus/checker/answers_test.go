@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/irsift/irsift/internal/litmus/checker"
-	"github.com/irsift/irsift/internal/litmus/herd"
-	"github.com/irsift/irsift/internal/litmus/herd/herdtest"
+	"github.com/irsift/irsift/internal/litmus/frontend/herd"
+	"github.com/irsift/irsift/internal/litmus/frontend/herd/herdtest"
 	"github.com/irsift/irsift/internal/must"
 )
 

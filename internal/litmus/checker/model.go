@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 )
 
 // A Model says which executions a machine or a language allows.
@@ -33,7 +33,7 @@ func ModelNames() []string { return slices.Sorted(maps.Keys(models)) }
 // FindModel returns the model that a user named.
 func FindModel(name string) (*Model, error) {
 	if models[name] == nil {
-		return nil, fault.Inputf("unknown model %q; the models are %s", name, strings.Join(ModelNames(), ", "))
+		return nil, errs.Inputf("unknown model %q; the models are %s", name, strings.Join(ModelNames(), ", "))
 	}
 	return models[name], nil
 }

@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/irsift/irsift/internal/litmus/checker"
-	"github.com/irsift/irsift/internal/litmus/interpret"
 	"github.com/irsift/irsift/internal/litmus/lower"
 	"github.com/irsift/irsift/internal/litmus/oracle"
+	"github.com/irsift/irsift/internal/litmus/semantics"
 	"github.com/irsift/irsift/internal/mlir"
 )
 
@@ -34,15 +34,15 @@ type Source struct {
 
 var definition = regexp.MustCompile(`^\s*(%[\w$.-]+)\s*=`)
 
-func (s Source) compile(generic string) (*interpret.Program, error) {
+func (s Source) compile(generic string) (*semantics.Program, error) {
 	module, err := mlir.Parse(generic)
 	if err != nil {
 		return nil, fmt.Errorf("the checker cannot read a module: %w", err)
 	}
 	if s.Teams == nil {
-		s.Teams = interpret.TeamsFor(module)
+		s.Teams = semantics.TeamsFor(module)
 	}
-	return interpret.Compile(module, interpret.Options{Major: s.Major, Teams: s.Teams, Names: func(line int) string {
+	return semantics.Compile(module, semantics.Options{Major: s.Major, Teams: s.Teams, Names: func(line int) string {
 		if match := definition.FindStringSubmatch(s.line(line)); match != nil {
 			return match[1]
 		}
@@ -110,7 +110,7 @@ func NewJudge(ctx context.Context, s Source) (*Judge, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.Teams = interpret.TeamsFor(module) // once lowered, a program no longer shows its sections
+	s.Teams = semantics.TeamsFor(module) // once lowered, a program no longer shows its sections
 	j := &Judge{Source: s, passed: map[string]bool{}}
 	j.Allowed, err = s.Outcomes(ctx, checker.RC11)
 	return j, err

@@ -11,8 +11,8 @@ import (
 
 	"github.com/irsift/irsift/internal/litmus/checker"
 	"github.com/irsift/irsift/internal/litmus/exact"
-	"github.com/irsift/irsift/internal/litmus/herd"
-	"github.com/irsift/irsift/internal/litmus/herd/herdtest"
+	"github.com/irsift/irsift/internal/litmus/frontend/herd"
+	"github.com/irsift/irsift/internal/litmus/frontend/herd/herdtest"
 	"github.com/irsift/irsift/internal/litmus/lower"
 	"github.com/irsift/irsift/internal/litmus/native"
 	"github.com/irsift/irsift/internal/litmus/oracle"

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/pipeline"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/worker"
@@ -29,9 +29,9 @@ func Generic(ctx context.Context, tools *toolchain.Toolchain, name string, sourc
 	switch {
 	case worker.AsFailure(err) != nil:
 		// Its stack dump can have a line for each level of nesting.
-		return "", fault.Inputf("%s cannot be read: mlir-opt %s, as it does on thousands of levels of nesting", name, worker.AsFailure(err).Reason)
+		return "", errs.Inputf("%s cannot be read: mlir-opt %s, as it does on thousands of levels of nesting", name, worker.AsFailure(err).Reason)
 	case err == nil && out.Status != 0:
-		return "", fault.Inputf("%s is not valid MLIR for LLVM %s:\n%s", name, tools.Version, strings.ReplaceAll(strings.TrimSpace(out.Stderr), "<stdin>", name))
+		return "", errs.Inputf("%s is not valid MLIR for LLVM %s:\n%s", name, tools.Version, strings.ReplaceAll(strings.TrimSpace(out.Stderr), "<stdin>", name))
 	}
 	return string(out.Stdout), err
 }
@@ -58,7 +58,7 @@ func Prettify(ctx context.Context, tools *toolchain.Toolchain, modules ...*[]byt
 func ParsePipeline(ctx context.Context, tools *toolchain.Toolchain, text string) (pipeline.Pipeline, error) {
 	passes, err := pipeline.Parse(text)
 	if err != nil {
-		return nil, fault.Inputf("%w", err)
+		return nil, errs.Inputf("%w", err)
 	}
 	if len(passes) == 1 && passes[0].Name == "builtin.module" {
 		passes = passes[0].Nested

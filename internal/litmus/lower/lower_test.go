@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/must"
 	"github.com/irsift/irsift/internal/shell"
 	"github.com/irsift/irsift/internal/toolchain"
@@ -111,11 +111,11 @@ func TestCrashIsBlamed(t *testing.T) {
 
 func TestBadInput(t *testing.T) {
 	tools := toolchaintest.Session(t, needs, toolchain.Reference).Toolchain
-	if _, err := Generic(t.Context(), tools, "bad.mlir", []byte("\nnonsense")); !fault.IsInput(err) || !strings.Contains(err.Error(), "bad.mlir:2:") {
+	if _, err := Generic(t.Context(), tools, "bad.mlir", []byte("\nnonsense")); !errs.IsInput(err) || !strings.Contains(err.Error(), "bad.mlir:2:") {
 		t.Errorf("got %v", err)
 	}
 	for _, passes := range []string{"no-such-pass", "func.func(cse"} {
-		if _, err := ParsePipeline(t.Context(), tools, passes); !fault.IsInput(err) {
+		if _, err := ParsePipeline(t.Context(), tools, passes); !errs.IsInput(err) {
 			t.Errorf("%s: got %v", passes, err)
 		}
 	}

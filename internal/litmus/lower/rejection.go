@@ -4,7 +4,7 @@ import (
 	"context"
 	"regexp"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/pipeline"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/worker"
@@ -59,7 +59,7 @@ func CheckOptimiser(ctx context.Context, session *toolchain.Session, passes pipe
 	}
 	rejection, err := optimiserRejection(ctx, session, passes)
 	if rejection != "" {
-		return fault.Inputf("%s", rejection)
+		return errs.Inputf("%s", rejection)
 	}
 	return err
 }
@@ -71,9 +71,9 @@ func CheckPasses(ctx context.Context, tools *toolchain.Toolchain, passes pipelin
 	case err != nil:
 		return err
 	case fatalMessage(a.failure) != "":
-		return fault.Inputf("%s", fatalMessage(a.failure))
+		return errs.Inputf("%s", fatalMessage(a.failure))
 	case a.failure == nil && a.Status != 0:
-		return fault.Inputf("%s", firstError(a.Stderr))
+		return errs.Inputf("%s", firstError(a.Stderr))
 	}
 	return nil
 }

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/litmus/lower"
 	"github.com/irsift/irsift/internal/llvm"
 	"github.com/irsift/irsift/internal/toolchain"
@@ -92,12 +92,12 @@ func connected(ir []byte, most grouping, use func(harness) error) (width int, er
 	module, err := context.Parse("lowered.ll", ir)
 	if err != nil {
 		// A borrowed libLLVM may be older than the tools that wrote the IR.
-		return 0, fault.Inputf("libLLVM %s cannot read the IR: %w", llvm.Version(), err)
+		return 0, errs.Inputf("libLLVM %s cannot read the IR: %w", llvm.Version(), err)
 	}
 	h := harness{context, module, context.NewBuilder()}
 	defer h.builder.Dispose()
 	if width, err = h.connect(most); err != nil {
-		return 0, fault.Inputf("%w", err)
+		return 0, errs.Inputf("%w", err)
 	}
 	return width, use(h)
 }

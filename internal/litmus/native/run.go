@@ -14,7 +14,7 @@ import (
 
 	"github.com/ebitengine/purego"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/litmus/lower"
 	"github.com/irsift/irsift/internal/litmus/oracle"
 	"github.com/irsift/irsift/internal/llvm"
@@ -113,7 +113,7 @@ func (r runRequest) execute(object []byte, executions int) (_ oracle.Histogram, 
 	}
 	address, err := jit.Lookup("irsift_run")
 	if err != nil {
-		return nil, fault.Inputf("it cannot be linked with libomp and the C library, which lack: %s", unresolved(object))
+		return nil, errs.Inputf("it cannot be linked with libomp and the C library, which lack: %s", unresolved(object))
 	}
 	var loop func(team int, seed uint64, limit int, budget time.Duration, width int, outcomes []int64) int
 	purego.RegisterFunc(&loop, address)
@@ -153,7 +153,7 @@ func Problem(stage string, err error) *lower.Problem {
 	if failure := worker.AsFailure(err); failure != nil {
 		return lower.Failed(stage, failure)
 	}
-	if fault.IsInput(err) {
+	if errs.IsInput(err) {
 		return &lower.Problem{Kind: lower.Unsupported, Blame: stage, Message: err.Error()}
 	}
 	return nil

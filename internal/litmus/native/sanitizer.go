@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/litmus/oracle"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/worker"
@@ -50,7 +50,7 @@ func Sanitize(ctx context.Context, session *toolchain.Session, ir []byte, batch 
 	}
 	defer func() {
 		if worker.AsFailure(err) != nil {
-			err = fault.Inputf("it %s", err.Error())
+			err = errs.Inputf("it %s", err.Error())
 		}
 		err = errors.Join(err, os.RemoveAll(dir))
 	}()
@@ -70,7 +70,7 @@ func Sanitize(ctx context.Context, session *toolchain.Session, ir []byte, batch 
 	}
 	values := make([]int64, len(out.Stdout)/8)
 	if _, err := binary.Decode(out.Stdout, binary.NativeEndian, values); err != nil || out.Status != 0 || len(out.Stdout)%(8*width) != 0 {
-		return Sanitized{}, fault.Inputf("it ended with status %d: %s", out.Status, strings.TrimSpace(out.Stderr))
+		return Sanitized{}, errs.Inputf("it ended with status %d: %s", out.Status, strings.TrimSpace(out.Stderr))
 	}
 	var tally oracle.Tally
 	tally.AddEach(values, width)
@@ -93,7 +93,7 @@ func buildSanitized(ctx context.Context, session *toolchain.Session, ir []byte, 
 		"-Xlinker", "-rpath", "-Xlinker", filepath.Dir(libomp), "-o", executable, "-x", "ir", "-")
 	if err == nil && out.Status != 0 {
 		reason, _, _ := strings.Cut(out.Stderr, "\n")
-		return fault.Inputf("clang cannot build it; is its sanitizer runtime (libclang-rt-dev) installed? %s", reason)
+		return errs.Inputf("clang cannot build it; is its sanitizer runtime (libclang-rt-dev) installed? %s", reason)
 	}
 	return err
 }

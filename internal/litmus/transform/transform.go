@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/mlir"
 )
 
@@ -105,14 +105,14 @@ func Names(transforms []Transform) []string {
 // Select returns the named transforms. With no names it returns the generic ones, and those of the model, if any.
 func Select(names []string, model string) ([]Transform, error) {
 	if model != "" && !slices.ContainsFunc(All, func(t Transform) bool { return t.Model == model }) {
-		return nil, fault.Inputf("--model must be armv8, the one model with transforms of its own, not %q", model)
+		return nil, errs.Inputf("--model must be armv8, the one model with transforms of its own, not %q", model)
 	}
 	valid := func(t Transform) bool { return t.Model == Generic || t.Model == model }
 	for _, name := range names {
 		if i := slices.Index(Names(All), name); i < 0 {
-			return nil, fault.Inputf("unknown transform %q; the transforms are %s", name, strings.Join(Names(All), ", "))
+			return nil, errs.Inputf("unknown transform %q; the transforms are %s", name, strings.Join(Names(All), ", "))
 		} else if !valid(All[i]) {
-			return nil, fault.Inputf("the transform %s needs --model %s", name, All[i].Model)
+			return nil, errs.Inputf("the transform %s needs --model %s", name, All[i].Model)
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(All), func(t Transform) bool {

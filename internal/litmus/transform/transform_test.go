@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/litmus/lower"
 	"github.com/irsift/irsift/internal/mlir"
 	"github.com/irsift/irsift/internal/must"
@@ -211,7 +211,7 @@ func TestSelect(t *testing.T) {
 		}
 	}
 	for name, model := range map[string]string{"fence": "", "commute-read-read": "", "insert-fence": "power"} {
-		if _, err := Select([]string{name}, model); !fault.IsInput(err) {
+		if _, err := Select([]string{name}, model); !errs.IsInput(err) {
 			t.Errorf("%s under %q: got %v", name, model, err)
 		}
 	}

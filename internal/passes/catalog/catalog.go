@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/pipeline"
 	"github.com/irsift/irsift/internal/toolchain"
 )
@@ -53,7 +53,7 @@ func (c Catalog) Names() []string { return slices.Sorted(maps.Keys(c)) }
 func (c Catalog) Spell(pass pipeline.Pass) (pipeline.Pass, error) {
 	for _, leaf := range (pipeline.Pipeline{pass}).Leaves() {
 		if c[leaf.Name] == nil && leaf.Name != "require" {
-			return pass, fault.Inputf("unknown pass %q; %s", leaf.Name, c.suggest(leaf.Name))
+			return pass, errs.Inputf("unknown pass %q; %s", leaf.Name, c.suggest(leaf.Name))
 		}
 	}
 	adaptors := c[pass.Name]
@@ -68,7 +68,7 @@ func (c Catalog) Spell(pass pipeline.Pass) (pipeline.Pass, error) {
 }
 
 func (c Catalog) suggest(name string) string {
-	if suggestion := fault.Suggest(name, c.Names()); strings.HasSuffix(suggestion, "?") {
+	if suggestion := errs.Suggest(name, c.Names()); strings.HasSuffix(suggestion, "?") {
 		return suggestion
 	}
 	return "`irsift passes list --all` shows the passes"

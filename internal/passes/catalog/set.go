@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/pipeline"
 )
@@ -75,13 +75,13 @@ func Parse(flag, value string) (list []Entry, err error) {
 			Passes  []Entry `yaml:"passes"`
 		}{Version: 1}
 		if err = files.ReadYAML(files.Input{Path: value}, &file); err == nil && file.Version != 1 {
-			err = fault.Inputf("%s has format %d, and this irsift reads 1", value, file.Version)
+			err = errs.Inputf("%s has format %d, and this irsift reads 1", value, file.Version)
 		}
 		return file.Passes, err
 	}
 	passes, err := pipeline.Parse(value)
 	if err != nil {
-		return nil, fault.Inputf("%s: %w", flag, err)
+		return nil, errs.Inputf("%s: %w", flag, err)
 	}
 	for _, pass := range passes {
 		list = append(list, Entry{Pipeline: pass.String()})
@@ -92,7 +92,7 @@ func Parse(flag, value string) (list []Entry, err error) {
 // Resolve names and spells the entries.
 func (c Catalog) Resolve(list []Entry) (set Set, err error) {
 	if len(list) > MaxPasses {
-		return nil, fault.Inputf("a set may have %d passes, not %d", MaxPasses, len(list))
+		return nil, errs.Inputf("a set may have %d passes, not %d", MaxPasses, len(list))
 	}
 	for _, entry := range list {
 		pass, err := c.resolve(entry)
@@ -103,7 +103,7 @@ func (c Catalog) Resolve(list []Entry) (set Set, err error) {
 		case i < 0:
 			set = append(set, pass)
 		case set[i] != pass:
-			return nil, fault.Inputf("%s and %s are both named %q; give each a name in a YAML file", set[i].Pipeline, pass.Pipeline, pass.Name)
+			return nil, errs.Inputf("%s and %s are both named %q; give each a name in a YAML file", set[i].Pipeline, pass.Pipeline, pass.Name)
 		}
 	}
 	return set, nil
@@ -112,14 +112,14 @@ func (c Catalog) Resolve(list []Entry) (set Set, err error) {
 func (c Catalog) resolve(entry Entry) (Pass, error) {
 	passes, err := pipeline.Parse(cmp.Or(entry.Pipeline, entry.Name))
 	if err != nil {
-		return Pass{}, fault.Inputf("%q is no pass: %w", entry.Pipeline, err)
+		return Pass{}, errs.Inputf("%q is no pass: %w", entry.Pipeline, err)
 	}
 	leaves := passes.Leaves()
 	if len(leaves) == 0 {
-		return Pass{}, fault.Inputf("%q names no pass", entry.Pipeline)
+		return Pass{}, errs.Inputf("%q names no pass", entry.Pipeline)
 	}
 	if len(leaves) > 1 && entry.Name == "" {
-		return Pass{}, fault.Inputf("%q has several passes; give it a name in a YAML file", entry.Pipeline)
+		return Pass{}, errs.Inputf("%q has several passes; give it a name in a YAML file", entry.Pipeline)
 	}
 	for i := range passes {
 		if passes[i], err = c.Spell(passes[i]); err != nil {

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/irsift/irsift/internal/compdb"
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/shell"
 )
@@ -43,7 +43,7 @@ var (
 )
 
 // ErrNotOneFile is Parse's for a command that links, or has several operands.
-var ErrNotOneFile = fault.Inputf("it does not compile one file with -c")
+var ErrNotOneFile = errs.Inputf("it does not compile one file with -c")
 
 // Parse reads a command, with the compiler first. The error says why it is not a Line.
 func Parse(dir string, args []string) (line Line, err error) {
@@ -70,7 +70,7 @@ func Parse(dir string, args []string) (line Line, err error) {
 		case !strings.HasPrefix(flag, "-") || flag == "-":
 			operands = append(operands, flag)
 		case slices.Contains(makeNoObject, flag):
-			return line, fault.Inputf("under %s it makes no object", flag)
+			return line, errs.Inputf("under %s it makes no object", flag)
 		case strings.HasPrefix(flag, "-o") && !strings.HasPrefix(flag, "-obj"):
 			line.Output = joined[2:]
 		case strings.HasPrefix(flag, "-x"):
@@ -95,7 +95,7 @@ func Parse(dir string, args []string) (line Line, err error) {
 		}
 	}
 	if line.Source == "-" || line.Language != "c" && line.Language != "c++" {
-		return line, fault.Inputf("it compiles no file of C or C++")
+		return line, errs.Inputf("it compiles no file of C or C++")
 	}
 	return line, nil
 }

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/irsift/irsift/internal/campaign"
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/worker"
 )
@@ -23,7 +23,7 @@ type Difference struct{ Original, Optimised Behaviour }
 func (l Linker) Reference(ctx context.Context, tools *toolchain.Toolchain, code []byte) (Behaviour, error) {
 	b, err := l.Observe(ctx, tools, code)
 	if err == nil && b.Failure != "" {
-		err = fault.Inputf("even the original %s", b.Ending)
+		err = errs.Inputf("even the original %s", b.Ending)
 	}
 	return b, err
 }
@@ -32,7 +32,7 @@ func (l Linker) Reference(ctx context.Context, tools *toolchain.Toolchain, code 
 // after it, so that a program that reads the clock is not taken for a miscompiled one.
 func (l Linker) Compare(ctx context.Context, tools *toolchain.Toolchain, original, optimised []byte, expected Behaviour) (Verdict, error) {
 	undecided := func(err error) (Verdict, error) {
-		if fault.IsInput(err) {
+		if errs.IsInput(err) {
 			return Verdict{Undecided: err.Error()}, nil
 		}
 		return Verdict{}, err

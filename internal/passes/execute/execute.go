@@ -16,7 +16,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/worker"
 )
@@ -65,10 +65,10 @@ func (l Linker) Link(ctx context.Context, tools *toolchain.Toolchain, codes ...[
 	}
 	switch {
 	case worker.AsFailure(err) != nil:
-		err = fault.Inputf("it does not link: clang %s", err.Error())
+		err = errs.Inputf("it does not link: clang %s", err.Error())
 	case err == nil && out.Status != 0:
 		first, _, _ := strings.Cut(out.Stderr, "\n")
-		err = fault.Inputf("it does not link by itself: %s", cmp.Or(undefinedSymbol.FindString(out.Stderr), first))
+		err = errs.Inputf("it does not link by itself: %s", cmp.Or(undefinedSymbol.FindString(out.Stderr), first))
 	}
 	if err != nil {
 		e.Remove()
@@ -110,7 +110,7 @@ func (e Executable) Run(ctx context.Context) (Behaviour, error) {
 		b.Ending, b.Failure, b.stderr, err = failure.Reason, failure.Kind, failure.Stderr, nil
 	}
 	if errors.Is(err, syscall.ENOEXEC) {
-		err = fault.Inputf("it cannot run on this machine")
+		err = errs.Inputf("it cannot run on this machine")
 	}
 	return b, err
 }
@@ -128,7 +128,7 @@ func (l Linker) Observe(ctx context.Context, tools *toolchain.Toolchain, code []
 	}
 	second, err := e.Run(ctx)
 	if err == nil && !first.Same(second) {
-		err = fault.Inputf("it does not do the same in every run")
+		err = errs.Inputf("it does not do the same in every run")
 	}
 	return first, err
 }

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/toolchain"
 )
@@ -46,7 +46,7 @@ func (l Linker) Reach(ctx context.Context, host *toolchain.Host, bitcode []byte,
 	var entered, blocks float64
 	_, report, _ := strings.Cut(b.stderr, "\nirsift: entered ")
 	if _, missing := fmt.Sscanf(report, "%g of %g", &entered, &blocks); err == nil && (missing != nil || blocks == 0) {
-		err = fault.Inputf("it does not say how far it came")
+		err = errs.Inputf("it does not say how far it came")
 	}
 	return entered / blocks, err
 }

@@ -9,9 +9,9 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/llvm"
-	"github.com/irsift/irsift/internal/passes/feature"
+	"github.com/irsift/irsift/internal/passes/research/feature"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/worker"
 )
@@ -55,13 +55,13 @@ var load = toolchain.Define("passes.load", func(r loadRequest) (State, error) {
 	defer context.Dispose()
 	module, err := context.Parse(r.Name, r.IR)
 	if err != nil {
-		return State{}, fault.Inputf("%s is not LLVM IR that this version reads:\n%w", r.Name, err)
+		return State{}, errs.Inputf("%s is not LLVM IR that this version reads:\n%w", r.Name, err)
 	}
 	if err := module.Verify(); err != nil {
-		return State{}, fault.Inputf("%s is not valid LLVM IR:\n%w", r.Name, err)
+		return State{}, errs.Inputf("%s is not valid LLVM IR:\n%w", r.Name, err)
 	}
 	if _, err := machineFor(module); err != nil {
-		return State{}, fault.Inputf("%s: %w", r.Name, err)
+		return State{}, errs.Inputf("%s: %w", r.Name, err)
 	}
 	return State{Counts: count(module), Bitcode: module.Bitcode()}, nil
 })
@@ -90,7 +90,7 @@ func machineFor(module llvm.Module) (llvm.TargetMachine, error) {
 func Load(ctx context.Context, session *toolchain.Session, name string, ir []byte) (State, error) {
 	state, err := load.Call(ctx, session, loadRequest{name, ir}, TimeLimit(ir))
 	if worker.AsFailure(err) != nil {
-		err = fault.Inputf("%s cannot be read: LLVM %s", name, err.Error())
+		err = errs.Inputf("%s cannot be read: LLVM %s", name, err.Error())
 	}
 	return state, err
 }
@@ -134,7 +134,7 @@ func withModule(bitcode []byte, pipeline string, nameless bool, use func(llvm.Mo
 	}
 	if pipeline != "" {
 		if err := module.RunPasses(pipeline, machine); err != nil {
-			return fault.Inputf("LLVM %s refuses %s: %w", llvm.Version(), pipeline, err)
+			return errs.Inputf("LLVM %s refuses %s: %w", llvm.Version(), pipeline, err)
 		}
 	}
 	return use(module)
@@ -211,7 +211,7 @@ func Check(ctx context.Context, session *toolchain.Session, pipelines []string) 
 			continue
 		}
 		if why := fatalError.FindStringSubmatch(state.Failure.Stderr); why != nil {
-			return fault.Inputf("LLVM %s refuses %s: %s", session.Version, pipelines[i], why[1])
+			return errs.Inputf("LLVM %s refuses %s: %s", session.Version, pipelines[i], why[1])
 		}
 	}
 	return err

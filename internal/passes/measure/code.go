@@ -4,7 +4,7 @@ import (
 	"context"
 	"strings"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/llvm"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/worker"
@@ -23,7 +23,7 @@ type Port struct {
 var port = toolchain.Define("passes.port", func(p Port) (size Object, err error) {
 	machine, err := keptMachine(llvm.MachineSpec{Triple: p.Triple, Level: 2})
 	if err != nil {
-		return size, fault.Inputf("%w", err)
+		return size, errs.Inputf("%w", err)
 	}
 	err = withModule(p.Bitcode, p.Pipeline, true, func(module llvm.Module) error {
 		architecture, _, _ := strings.Cut(p.Triple, "-")
@@ -49,7 +49,7 @@ var port = toolchain.Define("passes.port", func(p Port) (size Object, err error)
 // Text returns the bytes of code, or zero if the program has something that the machine lacks.
 func (p Port) Text(ctx context.Context, session *toolchain.Session) (int, error) {
 	size, err := port.Call(ctx, session, p, TimeLimit(p.Bitcode))
-	if worker.AsFailure(err) != nil || fault.IsInput(err) {
+	if worker.AsFailure(err) != nil || errs.IsInput(err) {
 		return 0, nil //nolint:nilerr // that is how a back end says so
 	}
 	return size.Text, err

@@ -4,7 +4,7 @@ package measure
 import (
 	"slices"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/llvm"
 )
 
@@ -45,7 +45,7 @@ func ParseMetric(name string) (Metric, error) {
 	if i := slices.Index(metricNames, name); i >= 0 {
 		return Metric(i), nil
 	}
-	return 0, fault.Inputf("unknown metric %q; %s", name, fault.Suggest(name, metricNames))
+	return 0, errs.Inputf("unknown metric %q; %s", name, errs.Suggest(name, metricNames))
 }
 
 func count(module llvm.Module) (counts Counts) {

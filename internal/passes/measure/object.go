@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/llvm"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/worker"
@@ -31,7 +31,7 @@ const (
 func ReadObject(code []byte) (object Object, err error) {
 	file, err := elf.NewFile(bytes.NewReader(code))
 	if err != nil {
-		return object, fault.Inputf("only ELF objects can be measured: %w", err)
+		return object, errs.Inputf("only ELF objects can be measured: %w", err)
 	}
 	for _, section := range file.Sections {
 		switch {
@@ -83,7 +83,7 @@ var generate = toolchain.Define("passes.generate", func(bitcode []byte) (g Gener
 	start := ThreadTime()
 	err = withModule(bitcode, "", true, func(module llvm.Module) error {
 		if err := module.Verify(); err != nil {
-			return fault.Inputf("%w", err)
+			return errs.Inputf("%w", err)
 		}
 		spec := llvm.MachineSpec{Triple: module.Triple(), Level: 2, Fixed: !module.HasFlag("PIC Level")}
 		for _, fn := range module.Functions() {
@@ -93,7 +93,7 @@ var generate = toolchain.Define("passes.generate", func(bitcode []byte) (g Gener
 		}
 		machine, err := keptMachine(spec)
 		if err != nil {
-			return fault.Inputf("%w", err)
+			return errs.Inputf("%w", err)
 		}
 		code, err := machine.Emit(module)
 		if err == nil {
@@ -109,7 +109,7 @@ var generate = toolchain.Define("passes.generate", func(bitcode []byte) (g Gener
 // so sizes are for comparing with one another.
 func Generate(ctx context.Context, session *toolchain.Session, bitcode []byte, limit time.Duration) (Generated, error) {
 	g, err := generate.Call(ctx, session, bitcode, limit)
-	if fault.IsInput(err) {
+	if errs.IsInput(err) {
 		err = &worker.Failure{Kind: worker.Crash, Reason: "gave up", Stderr: err.Error()}
 	}
 	if failure := worker.AsFailure(err); failure != nil {

@@ -5,7 +5,7 @@ import (
 	"context"
 	"strings"
 
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/llvm"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/worker"
@@ -31,7 +31,7 @@ func Optimise(ctx context.Context, session *toolchain.Session, bitcode []byte, p
 	case strings.Contains(out.Stderr, "LLVM ERROR"), strings.Contains(out.Stderr, "PLEASE submit a bug report"):
 		return nil, &worker.Failure{Kind: worker.Crash, Reason: "crashed", Stderr: out.Stderr}
 	}
-	return nil, fault.Inputf("%s", out.Stderr)
+	return nil, errs.Inputf("%s", out.Stderr)
 }
 
 var optimise = toolchain.Define("passes.optimise", func(r Request) (bitcode []byte, err error) {

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/irsift/irsift/internal/campaign"
-	"github.com/irsift/irsift/internal/passes"
+	"github.com/irsift/irsift/internal/passes/input"
 	"github.com/irsift/irsift/internal/passes/measure"
 	"github.com/irsift/irsift/internal/pipeline"
 	"github.com/irsift/irsift/internal/shell"
@@ -79,7 +79,7 @@ func (r route) misbehaves(ctx context.Context, env *campaign.Env, most int, test
 
 // reportMiscompile reports a winner that changed what a file does.
 func (r *run) reportMiscompile(f *file, guilty culprit, effect, undefined string, evidence []campaign.File) error {
-	report := passes.Miscompile(f.path, guilty.Pass, effect, undefined)
+	report := input.Miscompile(f.path, guilty.Pass, effect, undefined)
 	report.Details += "The pipeline was dropped. Reduced, it still does this. The commands below make its object, to link in place of the file's own."
 	report.Replay = r.reproduction(f, guilty)
 	report.Files = slices.Concat(evidence, []campaign.File{{Name: "input.bc", Content: f.front}})

@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/irsift/irsift/internal/campaign"
-	"github.com/irsift/irsift/internal/fault"
-	"github.com/irsift/irsift/internal/passes/launch"
+	"github.com/irsift/irsift/internal/errs"
+	"github.com/irsift/irsift/internal/passes/tune/launcher"
 	"github.com/irsift/irsift/internal/worker"
 )
 
@@ -45,7 +45,7 @@ type trial map[*file]variant
 // A variant is a pipeline or a probe.
 type variant struct {
 	pipeline string
-	probe    launch.Probe
+	probe    launcher.Probe
 }
 
 func (r *run) newChecker() (_ *checker, err error) {
@@ -65,7 +65,7 @@ func (k *checker) start(ctx context.Context) (err error) {
 	if passed, err := k.passes(ctx, nil); err != nil {
 		return err
 	} else if !passed {
-		return fault.Inputf("the check %s before anything is tuned, with the files at plain -Oz "+
+		return errs.Inputf("the check %s before anything is tuned, with the files at plain -Oz "+
 			"and their objects left for it to build:\n%s", k.last.ending, k.last.output)
 	}
 	k.limit = 10*time.Second + 5*k.last.took.Round(time.Second)
@@ -104,14 +104,14 @@ func (k *checker) verifiedNothing(files []*file) error {
 	if len(files) > most {
 		fmt.Fprintf(&reasons, "  and %d more\n", len(files)-most)
 	}
-	return fault.Inputf("the check verifies nothing, so no tuning is written:\n%s"+
+	return errs.Inputf("the check verifies nothing, so no tuning is written:\n%s"+
 		"It must build with `irsift cc`, and then run that code, as in --check 'make CC=\"irsift cc clang\" all test'. "+
 		"Its output:\n%s", reasons.String(), k.lastPass.output)
 }
 
 // unreliable is the error of a check that has both passed and failed with the same code.
 func (k *checker) unreliable() error {
-	return fault.Inputf("the check does not give the same result in every run, so no tuning is written. "+
+	return errs.Inputf("the check does not give the same result in every run, so no tuning is written. "+
 		"When it last failed, it %s:\n%s", k.lastFailure.ending, k.lastFailure.output)
 }
 
@@ -122,7 +122,7 @@ func (k *checker) passes(ctx context.Context, t trial) (passed bool, err error) 
 		return false, err
 	}
 	defer os.RemoveAll(dir)
-	tuning, records := filepath.Join(dir, launch.FileName), filepath.Join(dir, "records")
+	tuning, records := filepath.Join(dir, launcher.FileName), filepath.Join(dir, "records")
 	if err := errors.Join(k.writeTuning(tuning, t), os.Mkdir(records, 0o777), k.clearStale(t)); err != nil {
 		return false, err
 	}
@@ -133,9 +133,9 @@ func (k *checker) passes(ctx context.Context, t trial) (passed bool, err error) 
 	k.c.Show(0, fmt.Sprintf("run %d of the check", k.runs))
 	start := time.Now()
 	out, err := worker.Run(ctx, worker.Tool{Path: "sh", Args: []string{"-c", "exec >&2\n" + k.Check}, Env: []string{
-		launch.TuningVariable + "=" + tuning,
-		launch.RecordVariable + "=" + records,
-		launch.ObjectVariable + "=" + k.stash.folder,
+		launcher.TuningVariable + "=" + tuning,
+		launcher.RecordVariable + "=" + records,
+		launcher.ObjectVariable + "=" + k.stash.folder,
 		"CCACHE_DISABLE=1", // or it would keep the objects of trials, and answer in place of the launcher
 	}}, worker.Limits{Time: k.limit, Memory: 1 << 62})
 	k.last = checkRun{out.Status == 0, fmt.Sprint("exited with status ", out.Status), out.Stderr, time.Since(start)}
@@ -151,19 +151,19 @@ func (k *checker) passes(ctx context.Context, t trial) (passed bool, err error) 
 }
 
 func (k *checker) writeTuning(path string, t trial) error {
-	var entries []launch.Entry
+	var entries []launcher.Entry
 	for _, f := range k.files {
 		if f.entry.File == "" {
 			continue
 		}
 		e := f.entryWith(t[f].pipeline)
 		if slices.Contains(k.checked, f) {
-			e.Trial = &launch.Trial{Probe: t[f].probe}
+			e.Trial = &launcher.Trial{Probe: t[f].probe}
 			e.OwnFlags = e.OwnFlags && t[f].probe == ""
 		}
 		entries = append(entries, e)
 	}
-	return launch.Write(path, launch.Merge(k.Earlier, entries))
+	return launcher.Write(path, launcher.Merge(k.Earlier, entries))
 }
 
 func (k *checker) clearStale(t trial) (err error) {
@@ -179,8 +179,8 @@ func (k *checker) clearStale(t trial) (err error) {
 }
 
 func (k *checker) readRecords(dir string, t trial) error {
-	records, err := launch.ReadRecords(dir)
-	byFile := map[string][]launch.Record{}
+	records, err := launcher.ReadRecords(dir)
+	byFile := map[string][]launcher.Record{}
 	k.failed, k.marks = map[*file]string{}, map[*file]functionMarks{}
 	for _, record := range records {
 		byFile[record.File] = append(byFile[record.File], record)

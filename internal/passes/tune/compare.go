@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/irsift/irsift/internal/campaign"
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/passes/execute"
-	"github.com/irsift/irsift/internal/passes/launch"
+	"github.com/irsift/irsift/internal/passes/tune/launcher"
 )
 
 // A comparison is the unit of work that runs a whole program, as -Oz and as a winner compile it.
@@ -38,7 +38,7 @@ var runComparison = campaign.NewTask("passes.tune.compare", func(ctx context.Con
 		return result, err
 	}
 	expected, err := unit.Linker.Reference(ctx, env.Toolchain, baseline)
-	if fault.IsInput(err) {
+	if errs.IsInput(err) {
 		return compared{Verdict: execute.Verdict{Undecided: err.Error()}}, nil
 	} else if err != nil {
 		return result, err
@@ -68,7 +68,7 @@ func (unit comparison) shallow(ctx context.Context, env *campaign.Env) (string, 
 	}
 	share, err := unit.Linker.Reach(ctx, env.Host, front, execute.Blocks)
 	switch {
-	case fault.IsInput(err):
+	case errs.IsInput(err):
 		return "there is no telling how much of its code a run enters", nil
 	case err == nil && share < leastReach:
 		return fmt.Sprintf("with no arguments and no input, it runs only %.0f%% of its code", 100*share), nil
@@ -115,7 +115,7 @@ func (r *run) compare(ctx context.Context) error {
 			}
 			f.compared, f.verified, f.doubt = true, result.Undecided == "", cmp.Or(f.doubt, result.Undecided)
 			if f.verified {
-				f.executed = cmp.Or(f.executed, launch.SomeFunctions)
+				f.executed = cmp.Or(f.executed, launcher.SomeFunctions)
 			}
 			r.dropUntested(f)
 			return nil

@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"github.com/irsift/irsift/internal/campaign"
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/passes/execute"
-	"github.com/irsift/irsift/internal/passes/guard"
-	"github.com/irsift/irsift/internal/passes/launch"
+	"github.com/irsift/irsift/internal/passes/tune/guard"
+	"github.com/irsift/irsift/internal/passes/tune/launcher"
 )
 
 // measureCoverage learns how much of each file the check runs. It is an error if it runs none.
@@ -29,7 +29,7 @@ func (k *checker) measureCoverage(ctx context.Context) error {
 	return nil
 }
 
-func withProbe(probe launch.Probe, files ...*file) trial {
+func withProbe(probe launcher.Probe, files ...*file) trial {
 	t := trial{}
 	for _, f := range files {
 		t[f] = variant{probe: probe}
@@ -39,7 +39,7 @@ func withProbe(probe launch.Probe, files ...*file) trial {
 
 // probe runs the check with probes in some files. If that fails, as when they no longer fit the flash, it halves them.
 func (k *checker) probe(ctx context.Context, files []*file) error {
-	control := withProbe(launch.Mark, files...)
+	control := withProbe(launcher.Mark, files...)
 	passed, err := k.passes(ctx, control)
 	if err != nil {
 		return err
@@ -51,7 +51,7 @@ func (k *checker) probe(ctx context.Context, files []*file) error {
 		return err
 	}
 	if len(files) == 1 {
-		control = withProbe(launch.Idle, files...)
+		control = withProbe(launcher.Idle, files...)
 		if passed, err = k.passes(ctx, control); passed && err == nil {
 			return k.readProbes(ctx, control, files)
 		}
@@ -78,22 +78,22 @@ func (k *checker) readProbes(ctx context.Context, control trial, files []*file) 
 			silent = append(silent, f)
 			f.doubt = "the check compiled it, but never ran it"
 		default:
-			f.executed, f.notEntered = launch.AllFunctions, marks.notEntered()
+			f.executed, f.notEntered = launcher.AllFunctions, marks.notEntered()
 			if len(f.notEntered) > 0 {
-				f.executed = launch.SomeFunctions
+				f.executed = launcher.SomeFunctions
 			}
 		}
 	}
 	if len(silent) == 0 {
 		return nil
 	}
-	trapped, err := k.traps(ctx, control, launch.TrapAtAny, silent...)
+	trapped, err := k.traps(ctx, control, launcher.TrapAtAny, silent...)
 	if err != nil || !trapped {
 		return err
 	}
 	for _, f := range silent {
 		if len(silent) > 1 {
-			trapped, err = k.traps(ctx, control, launch.TrapAtAny, f)
+			trapped, err = k.traps(ctx, control, launcher.TrapAtAny, f)
 		}
 		if err == nil && trapped {
 			f.executed, err = k.coverageByTraps(ctx, control, f)
@@ -106,7 +106,7 @@ func (k *checker) readProbes(ctx context.Context, control trial, files []*file) 
 }
 
 // traps reports whether the check fails when the probes of some files trap.
-func (k *checker) traps(ctx context.Context, control trial, probe launch.Probe, files ...*file) (bool, error) {
+func (k *checker) traps(ctx context.Context, control trial, probe launcher.Probe, files ...*file) (bool, error) {
 	t := maps.Clone(control)
 	maps.Copy(t, withProbe(probe, files...))
 	passed, err := k.passes(ctx, t)
@@ -115,15 +115,15 @@ func (k *checker) traps(ctx context.Context, control trial, probe launch.Probe, 
 
 // coverageByTraps is for a file in which the check has trapped once. A check can fail by chance,
 // so the answer rests on two failures with the same probe.
-func (k *checker) coverageByTraps(ctx context.Context, control trial, f *file) (launch.Coverage, error) {
-	coverage, probe := launch.SomeFunctions, launch.TrapAtAny
-	if control[f].probe == launch.Mark { // which shows that the probe has memory to count in
-		all, err := k.traps(ctx, control, launch.TrapAtAll, f)
+func (k *checker) coverageByTraps(ctx context.Context, control trial, f *file) (launcher.Coverage, error) {
+	coverage, probe := launcher.SomeFunctions, launcher.TrapAtAny
+	if control[f].probe == launcher.Mark { // which shows that the probe has memory to count in
+		all, err := k.traps(ctx, control, launcher.TrapAtAll, f)
 		if err != nil {
 			return "", err
 		}
 		if all {
-			coverage, probe = launch.AllFunctions, launch.TrapAtAll
+			coverage, probe = launcher.AllFunctions, launcher.TrapAtAll
 		}
 	}
 	again, err := k.traps(ctx, control, probe, f)
@@ -153,7 +153,7 @@ var runSelfTest = campaign.NewTask("passes.tune.selftest", func(
 	ctx context.Context, env *campaign.Env, unit selfTest,
 ) (bool, error) {
 	thorough, err := unit.isThorough(ctx, env)
-	if fault.IsInput(err) {
+	if errs.IsInput(err) {
 		return false, nil
 	}
 	return thorough, err
@@ -195,7 +195,7 @@ func (r *run) selfTest(ctx context.Context) error {
 	return campaign.Round(ctx, r.c, runSelfTest, units, func(i int, thorough bool) error {
 		r.c.Show(float64(i+1)/float64(len(units)), "running "+programs[i].path)
 		if thorough {
-			programs[i].executed = launch.AllFunctions
+			programs[i].executed = launcher.AllFunctions
 		}
 		return nil
 	})

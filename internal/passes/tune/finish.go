@@ -6,21 +6,21 @@ import (
 	"slices"
 
 	"github.com/irsift/irsift/internal/campaign"
-	"github.com/irsift/irsift/internal/passes/guard"
-	"github.com/irsift/irsift/internal/passes/launch"
-	"github.com/irsift/irsift/internal/passes/recipe"
-	"github.com/irsift/irsift/internal/passes/search"
+	"github.com/irsift/irsift/internal/passes/research/search"
+	"github.com/irsift/irsift/internal/passes/tune/config"
+	"github.com/irsift/irsift/internal/passes/tune/guard"
+	"github.com/irsift/irsift/internal/passes/tune/launcher"
 )
 
 // A winner is smaller than the baseline on the real route.
 type winner struct {
 	Pipeline string        `json:"pipeline"`
-	Edits    recipe.Recipe `json:"edits"`
+	Edits    config.Recipe `json:"edits"`
 	Effects  []Effect      `json:"effects"`
 	Cost     int           `json:"cost"`
 	Object   campaign.Blob `json:"object"`
 
-	earlier *launch.Entry // that verified this very pipeline on this very file, or nil
+	earlier *launcher.Entry // that verified this very pipeline on this very file, or nil
 }
 
 // An Effect is what one kind of edit saves: how much larger the file is without it.
@@ -77,7 +77,7 @@ var runReplay = campaign.NewTask("passes.tune.replay", func(ctx context.Context,
 func (w *winner) prune(ctx context.Context, m *meter, used int) error {
 	w.Edits = m.space.Fit(w.Edits)
 	cost, err := m.cost(ctx, w.Edits)
-	undo := func(unwanted func(recipe.Edit) bool) (loss int) {
+	undo := func(unwanted func(config.Edit) bool) (loss int) {
 		if err != nil {
 			return 0
 		}
@@ -94,13 +94,13 @@ func (w *winner) prune(ctx context.Context, m *meter, used int) error {
 		kinds = append(kinds, edit.Kind())
 	}
 	for _, kind := range slices.Compact(slices.Sorted(slices.Values(kinds))) {
-		if loss := undo(func(e recipe.Edit) bool { return e.Kind() == kind }); loss > 0 {
+		if loss := undo(func(e config.Edit) bool { return e.Kind() == kind }); loss > 0 {
 			w.Effects = append(w.Effects, Effect{kind, loss})
 		}
 	}
 	if len(w.Edits) <= used/5 {
 		for _, edit := range slices.Clone(w.Edits) {
-			undo(func(e recipe.Edit) bool { return e == edit })
+			undo(func(e config.Edit) bool { return e == edit })
 		}
 	}
 	slices.SortFunc(w.Effects, bySavings)
@@ -113,7 +113,7 @@ type shortlist struct {
 	*file
 	candidates []candidate
 	used       int
-	earlier    *launch.Entry // if set, the one candidate is its pipeline, which was verified and must stay as it is
+	earlier    *launcher.Entry // if set, the one candidate is its pipeline, which was verified and must stay as it is
 }
 
 // finish gives each file its winners, the smallest first: that of this search, and that of an earlier one.
@@ -134,7 +134,7 @@ func (r *run) finish(ctx context.Context) (err error) {
 }
 
 // shortlistsOf offers an earlier entry again, without what is not safe for the file now.
-func (r *run) shortlistsOf(f *file, earlier launch.Entry) (lists []*shortlist) {
+func (r *run) shortlistsOf(f *file, earlier launcher.Entry) (lists []*shortlist) {
 	stock := f.stock.Experimental(earlier.Pipeline) == ""
 	asItIs := []candidate{{Step: search.Step{Pipeline: earlier.Pipeline}}}
 	if r.Check == "" && earlier.Identity == f.entry.Identity && earlier.HasEvidence() &&

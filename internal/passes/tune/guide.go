@@ -5,13 +5,14 @@ import (
 	"slices"
 
 	"github.com/irsift/irsift/internal/campaign"
-	"github.com/irsift/irsift/internal/passes"
 	"github.com/irsift/irsift/internal/passes/catalog"
-	"github.com/irsift/irsift/internal/passes/climb"
-	"github.com/irsift/irsift/internal/passes/launch"
+	"github.com/irsift/irsift/internal/passes/input"
 	"github.com/irsift/irsift/internal/passes/measure"
-	"github.com/irsift/irsift/internal/passes/recipe"
-	"github.com/irsift/irsift/internal/passes/search"
+	"github.com/irsift/irsift/internal/passes/research"
+	"github.com/irsift/irsift/internal/passes/research/search"
+	"github.com/irsift/irsift/internal/passes/tune/climb"
+	"github.com/irsift/irsift/internal/passes/tune/config"
+	"github.com/irsift/irsift/internal/passes/tune/launcher"
 	"github.com/irsift/irsift/internal/toolchain"
 )
 
@@ -34,7 +35,7 @@ func ResolvePasses(ctx context.Context, host *toolchain.Host, entries, allowed [
 			return err != nil || measure.Check(ctx, session, set.Pipelines()) != nil // the names may be another LLVM's
 		})
 	}
-	set, err := passes.ResolvePasses(ctx, host, slices.Concat(entries, allowed))
+	set, err := research.ResolvePasses(ctx, host, slices.Concat(entries, allowed))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -57,14 +58,14 @@ func (r *run) guide(ctx context.Context) error {
 		return nil
 	}
 	// Finishing rewrites the tuning, and a campaign that goes on afterwards must plan as it did.
-	earlier, err := campaign.Remember(r.c, "earlier tuning", func() ([]launch.Entry, error) { return r.Earlier, nil })
+	earlier, err := campaign.Remember(r.c, "earlier tuning", func() ([]launcher.Entry, error) { return r.Earlier, nil })
 	if err != nil {
 		return err
 	}
 	var shared climb.Opening
 	for _, pass := range r.Allowed {
-		for _, place := range []string{recipe.Start, recipe.End} {
-			shared = append(shared, recipe.Recipe{{Verb: recipe.Add, What: pass, At: place}})
+		for _, place := range []string{config.Start, config.End} {
+			shared = append(shared, config.Recipe{{Verb: config.Add, What: pass, At: place}})
 		}
 	}
 	if r.Method == Auto {
@@ -83,17 +84,17 @@ func (r *run) guide(ctx context.Context) error {
 }
 
 func (r *run) measureGraphs(ctx context.Context) error {
-	survey := passes.Survey{Stages: []passes.Stage{{}}}
+	survey := research.Survey{Stages: []research.Stage{{}}}
 	for _, pass := range r.Passes {
 		survey.Passes = append(survey.Passes, pass.Pass)
 	}
 	searched := slices.DeleteFunc(slices.Clone(r.files), func(f *file) bool { return f.ended })
 	for _, f := range searched {
-		program := campaign.Loaded[passes.Program]{Value: passes.Program{State: measure.State{Bitcode: f.lean}}}
+		program := campaign.Loaded[input.Program]{Value: input.Program{State: measure.State{Bitcode: f.lean}}}
 		program.Path, f.ended = f.path, true // until it has a graph
 		survey.Programs.Usable = append(survey.Programs.Usable, program)
 	}
-	return survey.Run(ctx, r.c, func(m *passes.Measured) (err error) {
+	return survey.Run(ctx, r.c, func(m *research.Measured) (err error) {
 		f := searched[m.Program]
 		weights, defined := m.Matrix.Weights(measure.Instructions)
 		f.cpu, f.ended = m.CPU, !defined

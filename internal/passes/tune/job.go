@@ -14,12 +14,12 @@ import (
 
 	"github.com/irsift/irsift/internal/cache"
 	"github.com/irsift/irsift/internal/campaign"
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/passes/catalog"
-	"github.com/irsift/irsift/internal/passes/guard"
-	"github.com/irsift/irsift/internal/passes/launch"
-	"github.com/irsift/irsift/internal/passes/recipe"
+	"github.com/irsift/irsift/internal/passes/tune/config"
+	"github.com/irsift/irsift/internal/passes/tune/guard"
+	"github.com/irsift/irsift/internal/passes/tune/launcher"
 	"github.com/irsift/irsift/internal/prose"
 )
 
@@ -35,7 +35,7 @@ type Job struct {
 	Budget    int    // evaluations for each file
 	Check     string // a shell command, or ""
 	Output    string
-	Earlier   []launch.Entry // that it holds
+	Earlier   []launcher.Entry // that it holds
 }
 
 // Settings returns what the searches depend on.
@@ -63,7 +63,7 @@ type file struct {
 	route route
 	plan  searching
 
-	executed   launch.Coverage   // by the check, or by the program's own run
+	executed   launcher.Coverage // by the check, or by the program's own run
 	notEntered []string          // functions, where the probes could tell
 	passes     []catalog.Tunable // that its search may use
 
@@ -201,7 +201,7 @@ func (r *run) skipUntested() {
 		case !f.tuned():
 		case !f.verified:
 			r.c.Skip("testing the tuned code of "+f.path, f.doubt+"; give a --check that runs it")
-		case r.Check != "" && f.executed == launch.SomeFunctions:
+		case r.Check != "" && f.executed == launcher.SomeFunctions:
 			which := "all its functions"
 			if len(f.notEntered) > 0 {
 				which = f.notEntered[0]
@@ -215,7 +215,7 @@ func (r *run) skipUntested() {
 }
 
 // earlierOf returns the entry that tuned the same file, in the same configuration if there is one.
-func (r *run) earlierOf(f *file, entries []launch.Entry) (earlier launch.Entry, found bool) {
+func (r *run) earlierOf(f *file, entries []launcher.Entry) (earlier launcher.Entry, found bool) {
 	for _, e := range entries {
 		if e.File == f.entry.File && e.Pipeline != "" && (!found || e.Identity == f.entry.Identity || f.entry.Replaces(e) && !f.entry.Replaces(earlier)) {
 			earlier, found = e, true
@@ -225,15 +225,15 @@ func (r *run) earlierOf(f *file, entries []launch.Entry) (earlier launch.Entry, 
 }
 
 // permits reports whether edits add only passes of the set, or those that any search may.
-func (r *run) permits(edits recipe.Recipe) bool {
-	return !slices.ContainsFunc(edits, func(e recipe.Edit) bool {
+func (r *run) permits(edits config.Recipe) bool {
+	return !slices.ContainsFunc(edits, func(e config.Edit) bool {
 		return !slices.ContainsFunc(r.Passes, func(p catalog.Tunable) bool { return p.Name == e.Pass() }) &&
 			!slices.Contains(catalog.Wide, catalog.Entry{Pipeline: e.Pass()})
 	})
 }
 
 // entryWith returns the file's entry for a pipeline, or for "" its baseline.
-func (f *file) entryWith(pipeline string) launch.Entry {
+func (f *file) entryWith(pipeline string) launcher.Entry {
 	e := f.entry
 	e.Baseline, e.Best, e.Pipeline = f.baseline.cost, f.baseline.cost, pipeline
 	if len(f.winners) > 0 && pipeline == f.winners[0].Pipeline {
@@ -249,7 +249,7 @@ func (f *file) entryWith(pipeline string) launch.Entry {
 func (r *run) write() (Result, error) {
 	result := r.result()
 	r.done = true
-	var entries []launch.Entry
+	var entries []launcher.Entry
 	for _, f := range r.files {
 		if f.entry.File != "" {
 			entries = append(entries, f.entryWith(f.pipeline()))
@@ -258,12 +258,12 @@ func (r *run) write() (Result, error) {
 	if len(entries) == 0 {
 		return result, nil
 	}
-	if err := launch.Write(r.Output, entries); err != nil {
-		return result, fault.Inputf("cannot write the tuning: %w; resume with --campaign-dir %s and another --output", err, r.c.Dir)
+	if err := launcher.Write(r.Output, entries); err != nil {
+		return result, errs.Inputf("cannot write the tuning: %w; resume with --campaign-dir %s and another --output", err, r.c.Dir)
 	}
 	result.Tuning = r.Output
 	result.Hidden = slices.ContainsFunc(r.files, func(f *file) bool {
-		return f.entry.File != "" && files.Canonical(launch.Find(f.entry.File)) != files.Canonical(r.Output)
+		return f.entry.File != "" && files.Canonical(launcher.Find(f.entry.File)) != files.Canonical(r.Output)
 	})
 	return result, nil
 }

@@ -7,11 +7,11 @@ import (
 
 	"github.com/irsift/irsift/internal/cache"
 	"github.com/irsift/irsift/internal/campaign"
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/passes/catalog"
 	"github.com/irsift/irsift/internal/passes/measure"
-	"github.com/irsift/irsift/internal/passes/recipe"
-	"github.com/irsift/irsift/internal/passes/search"
+	"github.com/irsift/irsift/internal/passes/research/search"
+	"github.com/irsift/irsift/internal/passes/tune/config"
 	"github.com/irsift/irsift/internal/pipeline"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/worker"
@@ -30,7 +30,7 @@ const (
 // ParseObjective returns the objective of that name.
 func ParseObjective(name string) (Objective, error) {
 	if !slices.Contains([]Objective{Size, Text, IR}, Objective(name)) {
-		return "", fault.Inputf("--objective must be size, text or ir, not %q", name)
+		return "", errs.Inputf("--objective must be size, text or ir, not %q", name)
 	}
 	return Objective(name), nil
 }
@@ -57,7 +57,7 @@ type subject struct {
 type meter struct {
 	stager
 	objective Objective
-	space     *recipe.Space
+	space     *config.Space
 	origin
 	costs map[string]int // by state
 	least int
@@ -82,7 +82,7 @@ func (s subject) open(ctx context.Context, env *campaign.Env) (m *meter, err err
 	m.session, m.limit = env.Session, measure.TimeLimit(m.bitcode)/4 // no build would want a pipeline that slow
 	m.origin, err = toolchain.Memo(env.Host, []string{"passes.tune.origin", string(s.Bitcode), s.Base, string(s.Objective)}, func() (_ origin, err error) {
 		if m.Start, err = m.evaluate(ctx, s.Base, false); err == nil && m.Start.Cost == search.Failed {
-			err = fault.Inputf("libLLVM cannot compile it as clang does")
+			err = errs.Inputf("libLLVM cannot compile it as clang does")
 		}
 		return m.origin, err
 	})
@@ -96,12 +96,12 @@ func (s subject) open(ctx context.Context, env *campaign.Env) (m *meter, err err
 	}
 	base, err := pipeline.Parse(s.Base)
 	if err == nil {
-		m.space, err = recipe.NewSpace(base, passes)
+		m.space, err = config.NewSpace(base, passes)
 	}
 	return m, err
 }
 
-func (m *meter) cost(ctx context.Context, r recipe.Recipe) (int, error) {
+func (m *meter) cost(ctx context.Context, r config.Recipe) (int, error) {
 	outcome, err := m.evaluate(ctx, m.space.Pipeline(r).String(), false)
 	return outcome.Cost, err
 }

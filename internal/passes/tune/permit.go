@@ -6,9 +6,9 @@ import (
 
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/passes/catalog"
-	"github.com/irsift/irsift/internal/passes/guard"
-	"github.com/irsift/irsift/internal/passes/launch"
-	"github.com/irsift/irsift/internal/passes/recipe"
+	"github.com/irsift/irsift/internal/passes/tune/config"
+	"github.com/irsift/irsift/internal/passes/tune/guard"
+	"github.com/irsift/irsift/internal/passes/tune/launcher"
 )
 
 // restriction says why the file gets no experimental passes, or returns "".
@@ -16,7 +16,7 @@ func (f *file) restriction() string {
 	switch {
 	case f.guard.Limit != guard.AnyPass:
 		return f.guard.Reason
-	case f.executed != launch.AllFunctions:
+	case f.executed != launcher.AllFunctions:
 		return "no test runs all its functions"
 	}
 	return ""
@@ -52,9 +52,9 @@ func stockPasses(all []catalog.Tunable, stock guard.Stock) (passes []catalog.Tun
 
 // withOption returns the pipeline of a pass alone, with one option.
 func withOption(pass catalog.Tunable, option string) string {
-	space, _ := recipe.NewSpace(nil, []catalog.Tunable{pass}) // its pipeline has been parsed before
-	edit := recipe.Edit{Verb: recipe.Add, What: pass.Name + "<" + option + ">", At: recipe.End}
-	return space.Pipeline(recipe.Recipe{edit}).String()
+	space, _ := config.NewSpace(nil, []catalog.Tunable{pass}) // its pipeline has been parsed before
+	edit := config.Edit{Verb: config.Add, What: pass.Name + "<" + option + ">", At: config.End}
+	return space.Pipeline(config.Recipe{edit}).String()
 }
 
 // skipForbidden ends the searches that have no passes left, and tells of those that the user named in vain.

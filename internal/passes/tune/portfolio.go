@@ -8,12 +8,12 @@ import (
 	"fmt"
 
 	"github.com/irsift/irsift/internal/campaign"
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
-	"github.com/irsift/irsift/internal/passes/climb"
-	"github.com/irsift/irsift/internal/passes/launch"
-	"github.com/irsift/irsift/internal/passes/recipe"
-	"github.com/irsift/irsift/internal/passes/search"
+	"github.com/irsift/irsift/internal/passes/research/search"
+	"github.com/irsift/irsift/internal/passes/tune/climb"
+	"github.com/irsift/irsift/internal/passes/tune/config"
+	"github.com/irsift/irsift/internal/passes/tune/launcher"
 	"github.com/irsift/irsift/internal/report"
 	"github.com/irsift/irsift/internal/stats"
 )
@@ -75,12 +75,12 @@ type PortfolioResult struct {
 // A trying is the unit of work that evaluates one recipe.
 type trying struct {
 	Subject subject       `json:"subject"`
-	Edits   recipe.Recipe `json:"edits"`
+	Edits   config.Recipe `json:"edits"`
 }
 
 var runTrying = campaign.NewTask("passes.tune.try", func(ctx context.Context, env *campaign.Env, unit trying) (int, error) {
 	m, err := unit.Subject.open(ctx, env)
-	if fault.IsInput(err) {
+	if errs.IsInput(err) {
 		return search.Failed, nil
 	} else if err != nil {
 		return 0, err
@@ -96,19 +96,19 @@ func (j *PortfolioJob) Run(ctx context.Context, c *campaign.Campaign) (result Po
 		return result, err
 	}
 	for _, f := range r.files {
-		f.executed = launch.AllFunctions // none of this code is kept, and other files will have tests
+		f.executed = launcher.AllFunctions // none of this code is kept, and other files will have tests
 	}
 	if err := r.choosePasses(); err != nil {
 		return result, err
 	}
-	var winners []recipe.Recipe
+	var winners []config.Recipe
 	for _, entry := range j.Earlier {
 		if len(entry.Edits) > 0 {
 			winners = append(winners, entry.Edits)
 		}
 	}
 	done := 0
-	sweep := func(recipes []recipe.Recipe) ([]int, error) {
+	sweep := func(recipes []config.Recipe) ([]int, error) {
 		units, costs := make([]trying, len(recipes)), make([]int, len(recipes))
 		for i, edits := range recipes {
 			units[i] = trying{r.files[i].plan.Subject, edits}
@@ -123,7 +123,7 @@ func (j *PortfolioJob) Run(ctx context.Context, c *campaign.Campaign) (result Po
 	}
 	*j.Portfolio.openingFor(j.Objective) = opening
 	if err := files.WriteJSON(j.Output, j.Portfolio); err != nil {
-		return result, fault.Inputf("cannot write the portfolio: %w; resume with --campaign-dir %s and another --output", err, c.Dir)
+		return result, errs.Inputf("cannot write the portfolio: %w; resume with --campaign-dir %s and another --output", err, c.Dir)
 	}
 	return PortfolioResult{j.Output, len(winners), len(opening), report.Finite(stats.GeometricMean(ratios))}, nil
 }

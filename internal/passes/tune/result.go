@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/irsift/irsift/internal/files"
-	"github.com/irsift/irsift/internal/passes/guard"
-	"github.com/irsift/irsift/internal/passes/recipe"
+	"github.com/irsift/irsift/internal/passes/tune/config"
+	"github.com/irsift/irsift/internal/passes/tune/guard"
 	"github.com/irsift/irsift/internal/report"
 	"github.com/irsift/irsift/internal/stats"
 	"github.com/irsift/irsift/internal/toolchain"
@@ -60,7 +60,7 @@ type UnitResult struct {
 	Doubt string `json:"doubt,omitempty"`
 	// Restriction says why it got only the passes that clang runs, or none.
 	Restriction string        `json:"restriction,omitempty"`
-	Edits       recipe.Recipe `json:"edits"`
+	Edits       config.Recipe `json:"edits"`
 	Effects     []Effect      `json:"effects"`
 	Evaluations int           `json:"evaluations"`
 	CPUSeconds  float64       `json:"cpu_seconds"` // of the search, and of measuring a graph for it
@@ -88,7 +88,7 @@ type Foreign struct {
 func (f *file) result() UnitResult {
 	u := UnitResult{
 		File: f.path, Current: f.current, Baseline: f.baseline.cost, Best: f.baseline.cost, Pipeline: f.base, Standing: Unchanged,
-		Edits: recipe.Recipe{}, Effects: []Effect{}, Evaluations: f.found.Used, CPUSeconds: f.cpu.Seconds(),
+		Edits: config.Recipe{}, Effects: []Effect{}, Evaluations: f.found.Used, CPUSeconds: f.cpu.Seconds(),
 	}
 	u.Restriction = f.restriction()
 	if len(f.objects) > 0 {

@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/irsift/irsift/internal/campaign"
-	"github.com/irsift/irsift/internal/fault"
-	"github.com/irsift/irsift/internal/passes/launch"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/passes/measure"
+	"github.com/irsift/irsift/internal/passes/tune/launcher"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/worker"
 )
@@ -55,7 +55,7 @@ type stop struct {
 var lastWords = regexp.MustCompile(`PLEASE submit a bug report|LLVM ERROR|error in backend`)
 
 func (r route) backFlags() []string {
-	return slices.Concat(r.Flags, launch.BackFlags, []string{"-fno-crash-diagnostics", "-x", "ir", "-", "-o", "-"})
+	return slices.Concat(r.Flags, launcher.BackFlags, []string{"-fno-crash-diagnostics", "-x", "ir", "-", "-o", "-"})
 }
 
 func (r route) follow(ctx context.Context, env *campaign.Env, pipeline string) (b build, stopped *stop, err error) {
@@ -86,7 +86,7 @@ func (r route) generate(ctx context.Context, env *campaign.Env, bitcode []byte) 
 	case lastWords.MatchString(out.Stderr):
 		return nil, &worker.Failure{Kind: worker.Crash, Reason: "crashed", Stderr: out.Stderr}
 	}
-	return nil, fault.Inputf("%s", out.Stderr)
+	return nil, errs.Inputf("%s", out.Stderr)
 }
 
 // stopAt makes a stop of a tool's error, unless the machine is at fault.
@@ -94,7 +94,7 @@ func stopAt(tool toolchain.Component, err error) (*stop, error) {
 	switch failure := worker.AsFailure(err); {
 	case failure != nil && failure.Kind == worker.Crash:
 		return &stop{tool, failure}, nil
-	case failure != nil || fault.IsInput(err):
+	case failure != nil || errs.IsInput(err):
 		return &stop{tool: tool}, nil //nolint:nilerr // LLVM's failure is a result
 	}
 	return nil, err

@@ -10,14 +10,14 @@ import (
 
 	"github.com/irsift/irsift/internal/cache"
 	"github.com/irsift/irsift/internal/campaign"
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/passes/catalog"
-	"github.com/irsift/irsift/internal/passes/climb"
-	"github.com/irsift/irsift/internal/passes/graph"
 	"github.com/irsift/irsift/internal/passes/measure"
-	"github.com/irsift/irsift/internal/passes/predict"
-	"github.com/irsift/irsift/internal/passes/recipe"
-	"github.com/irsift/irsift/internal/passes/search"
+	"github.com/irsift/irsift/internal/passes/research/graph"
+	"github.com/irsift/irsift/internal/passes/research/predict"
+	"github.com/irsift/irsift/internal/passes/research/search"
+	"github.com/irsift/irsift/internal/passes/tune/climb"
+	"github.com/irsift/irsift/internal/passes/tune/config"
 )
 
 // A searching is the unit of work that takes one file's search further. A method proposes the
@@ -40,7 +40,7 @@ type evaluation struct {
 // A candidate is a pipeline that was the best for a time.
 type candidate struct {
 	search.Step
-	Edits recipe.Recipe `json:"edits"` // nil if the method makes no recipes
+	Edits config.Recipe `json:"edits"` // nil if the method makes no recipes
 }
 
 type searched struct {
@@ -67,7 +67,7 @@ const keptCandidates = 8
 
 var runSearch = campaign.NewTask("passes.tune.search", func(ctx context.Context, env *campaign.Env, unit searching) (found searched, err error) {
 	m, err := unit.Subject.open(ctx, env)
-	if fault.IsInput(err) {
+	if errs.IsInput(err) {
 		return searched{Problem: err.Error()}, nil
 	}
 	var history []evaluation
@@ -131,7 +131,7 @@ var Methods = append([]search.Method{
 // CheckMethod reports a name that is no method's.
 func CheckMethod(name string) error {
 	if names := append([]string{Auto, HillClimb}, search.Names()...); !slices.Contains(names, name) {
-		return fault.Inputf("unknown method %q; %s", name, fault.Suggest(name, names))
+		return errs.Inputf("unknown method %q; %s", name, errs.Suggest(name, names))
 	}
 	return nil
 }
@@ -141,7 +141,7 @@ func Climbs(method string) bool { return method == Auto || method == HillClimb }
 
 var builtinModel = sync.OnceValues(func() (*predict.Model, error) { return predict.Read("") })
 
-func (unit searching) run(ctx context.Context, env *campaign.Env, m *meter, evaluator *search.Evaluator) ([]recipe.Recipe, error) {
+func (unit searching) run(ctx context.Context, env *campaign.Env, m *meter, evaluator *search.Evaluator) ([]config.Recipe, error) {
 	random := rand.New(rand.NewPCG(unit.Seed, 0))
 	var set catalog.Set
 	for _, pass := range m.space.Passes {

@@ -5,9 +5,9 @@ import (
 
 	"github.com/irsift/irsift/examples"
 	"github.com/irsift/irsift/internal/must"
-	"github.com/irsift/irsift/internal/passes"
-	"github.com/irsift/irsift/internal/passes/launch"
+	"github.com/irsift/irsift/internal/passes/input"
 	"github.com/irsift/irsift/internal/passes/measure"
+	"github.com/irsift/irsift/internal/passes/tune/launcher"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/toolchain/toolchaintest"
 )
@@ -15,14 +15,14 @@ import (
 func TestMain(m *testing.M) { toolchaintest.Main(m) }
 
 func TestStagesGiveWhatOneRunDoesAndRunOnce(t *testing.T) {
-	toolchaintest.EachVersion(t, passes.Needs, func(t *testing.T, session *toolchain.Session) {
+	toolchaintest.EachVersion(t, input.Needs, func(t *testing.T, session *toolchain.Session) {
 		base, err := session.Pipeline(t.Context(), "c", "-Oz")
 		must.OK(t, err)
 		if stages := cut(base); len(stages) != 3 {
 			t.Errorf("clang's pipeline has %d stages", len(stages))
 		}
 		for _, program := range examples.Of("passes", ".c")[:4] {
-			bitcode, err := session.Compile(t.Context(), program, "c", launch.FrontFlags...)
+			bitcode, err := session.Compile(t.Context(), program, "c", launcher.FrontFlags...)
 			must.OK(t, err)
 			s, longer, want := stager{session: session, bitcode: bitcode}, base.String()+",function(reg2mem)", measure.Want{Bitcode: true}
 			for i, text := range []string{longer, base.String()} {

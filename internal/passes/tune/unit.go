@@ -12,12 +12,12 @@ import (
 
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/compdb"
-	"github.com/irsift/irsift/internal/fault"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
-	"github.com/irsift/irsift/internal/passes"
 	"github.com/irsift/irsift/internal/passes/command"
-	"github.com/irsift/irsift/internal/passes/guard"
-	"github.com/irsift/irsift/internal/passes/launch"
+	"github.com/irsift/irsift/internal/passes/input"
+	"github.com/irsift/irsift/internal/passes/tune/guard"
+	"github.com/irsift/irsift/internal/passes/tune/launcher"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/worker"
 )
@@ -25,12 +25,12 @@ import (
 // A Unit is one file under one command, and what clang makes of it.
 type Unit struct {
 	path     string
-	source   passes.Source
-	entry    launch.Entry // without a result; its File is empty if no launcher could compile the source
-	objects  []string     // that the project's commands make of it
-	base     string       // clang's -Oz pipeline
-	front    []byte       // the bitcode that the route starts from
-	lean     []byte       // the same without debug information, which only slows a search
+	source   input.Source
+	entry    launcher.Entry // without a result; its File is empty if no launcher could compile the source
+	objects  []string       // that the project's commands make of it
+	base     string         // clang's -Oz pipeline
+	front    []byte         // the bitcode that the route starts from
+	lean     []byte         // the same without debug information, which only slows a search
 	guard    guard.Verdict
 	stock    guard.Stock
 	baseline build
@@ -41,8 +41,8 @@ type Unit struct {
 type Units = campaign.Inputs[[]Unit]
 
 // Load compiles each file of the corpus, for its baseline and for the search.
-func Load(ctx context.Context, host *toolchain.Host, jobs int, corpus passes.Corpus, objective Objective) (Units, error) {
-	return passes.LoadEach(ctx, host, jobs, corpus, func(ctx context.Context, session *toolchain.Session, path string, sources []passes.Source) (units []Unit, err error) {
+func Load(ctx context.Context, host *toolchain.Host, jobs int, corpus input.Corpus, objective Objective) (Units, error) {
+	return input.LoadEach(ctx, host, jobs, corpus, func(ctx context.Context, session *toolchain.Session, path string, sources []input.Source) (units []Unit, err error) {
 		for _, source := range sources {
 			u := Unit{path: files.Near(path), source: source}
 			if err := u.load(ctx, session, objective); err != nil {
@@ -55,7 +55,7 @@ func Load(ctx context.Context, host *toolchain.Host, jobs int, corpus passes.Cor
 				i, units = len(units), append(units, u)
 			}
 			if line := source.Command; line.Compiler != "" {
-				units[i].objects = append(units[i].objects, launch.ObjectPath(line))
+				units[i].objects = append(units[i].objects, launcher.ObjectPath(line))
 			}
 		}
 		return units, nil
@@ -63,14 +63,14 @@ func Load(ctx context.Context, host *toolchain.Host, jobs int, corpus passes.Cor
 }
 
 // ProjectLLVM returns the prefix of the clang that a database compiles with, or "". A tuning holds only for its own clang.
-func ProjectLLVM(ctx context.Context, corpus passes.Corpus) string {
+func ProjectLLVM(ctx context.Context, corpus input.Corpus) string {
 	if corpus.Database == "" {
 		return ""
 	}
 	commands, _ := compdb.Read(corpus.Database, corpus.Inputs, command.Sources...) // loading will say what is wrong
 	for _, entry := range commands {
 		if line, err := command.Parse(entry.Dir, entry.Args); err == nil {
-			if clang, err := launch.ClangOf(ctx, line); err == nil {
+			if clang, err := launcher.ClangOf(ctx, line); err == nil {
 				return filepath.Dir(clang.Dir)
 			}
 			break
@@ -91,13 +91,13 @@ func (u *Unit) load(ctx context.Context, session *toolchain.Session, objective O
 	s := &u.source
 	for _, refusal := range refusals {
 		if i := slices.IndexFunc(s.Flags, refusal.flag.MatchString); i >= 0 {
-			return fault.Inputf("%s cannot be tuned under %s: %s", u.path, s.Flags[i], refusal.reason)
+			return errs.Inputf("%s cannot be tuned under %s: %s", u.path, s.Flags[i], refusal.reason)
 		}
 	}
 	// The flags that follow -- have not been sorted yet, and may have -O or -MD among them.
 	line, err := command.Parse("", slices.Concat([]string{"clang"}, s.Flags, []string{"-c", "x.c"}))
 	if err != nil {
-		return fault.Inputf("%s cannot be tuned with these flags: %w", u.path, err)
+		return errs.Inputf("%s cannot be tuned with these flags: %w", u.path, err)
 	}
 	s.Flags = slices.Concat(line.Flags, []string{"-Qunused-arguments"})
 	if u.entry.Level = line.Level; line.Level == "" {
@@ -117,17 +117,17 @@ func (u *Unit) load(ctx context.Context, session *toolchain.Session, objective O
 	}
 	line = command.Line{Dir: s.Command.Dir, Compiler: session.Path(toolchain.Clang), Source: s.Path, Language: s.Language, Flags: s.Flags}
 	u.entry.File, u.entry.Macros, u.entry.Objective = files.Canonical(line.Path()), command.MacroFlags(s.Flags), string(objective)
-	u.entry.Identity, _, err = launch.Identify(ctx, line)
+	u.entry.Identity, _, err = launcher.Identify(ctx, line)
 	return err
 }
 
 func (u *Unit) compile(ctx context.Context, session *toolchain.Session, objective Objective) (err error) {
 	s := u.source
-	if u.front, err = s.Compile(ctx, session.Toolchain, launch.FrontFlags...); err != nil {
+	if u.front, err = s.Compile(ctx, session.Toolchain, launcher.FrontFlags...); err != nil {
 		return err
 	}
 	if u.lean = u.front; slices.ContainsFunc(s.Flags, func(flag string) bool { return strings.HasPrefix(flag, "-g") }) {
-		if u.lean, err = s.Compile(ctx, session.Toolchain, append([]string{"-g0"}, launch.FrontFlags...)...); err != nil {
+		if u.lean, err = s.Compile(ctx, session.Toolchain, append([]string{"-g0"}, launcher.FrontFlags...)...); err != nil {
 			return err
 		}
 	}
@@ -136,7 +136,7 @@ func (u *Unit) compile(ctx context.Context, session *toolchain.Session, objectiv
 		return err
 	}
 	if u.baseline, err = u.plain(ctx, session, objective, "-Oz"); err == nil && u.baseline.Text == 0 {
-		err = fault.Inputf("%s has no code, so there is nothing to tune", u.path)
+		err = errs.Inputf("%s has no code, so there is nothing to tune", u.path)
 	}
 	u.base = base.String()
 	return err

@@ -1,0 +1,42 @@
+package errs
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Suggest names the choices that a word is nearest to, or else all of them.
+func Suggest(word string, choices []string) string {
+	if len(choices) == 0 {
+		return "there is none to choose from"
+	}
+	word = strings.ToLower(word)
+	const mostNear, mostListed = 4, 30
+	var slips, relatives []string
+	for _, choice := range choices {
+		if lower := strings.ToLower(choice); isSlip(word, lower) {
+			slips = append(slips, strconv.Quote(choice))
+		} else if len(word) >= 3 && strings.Contains(lower, word) {
+			relatives = append(relatives, strconv.Quote(choice))
+		}
+	}
+	slices.SortStableFunc(relatives, func(a, b string) int { return cmp.Compare(len(a), len(b)) })
+	if near := slices.Concat(slips, relatives); len(near) > 0 {
+		return "did you mean " + strings.Join(near[:min(len(near), mostNear)], " or ") + "?"
+	}
+	return "the choices are " + strings.Join(choices[:min(len(choices), mostListed)], ", ")
+}
+
+// isSlip reports whether two words differ in at most two neighbouring letters.
+func isSlip(a, b string) bool {
+	shortest := min(len(a), len(b))
+	for a != "" && b != "" && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	for a != "" && b != "" && a[len(a)-1] == b[len(b)-1] {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	return max(len(a), len(b)) <= min(2, shortest/2)
+}

@@ -1,0 +1,147 @@
+// Package cudatest gives tests a GPU without one: a stand-in for NVIDIA's driver, behind
+// which the real harness runs on the CPU runtime. So the harness is itself checked
+// for stray accesses, races, and misused barriers and warp operations.
+//
+// It runs the optimised IR that the PTX is generated from, one thread at a time. It
+// shows nothing of ptxas, of the real driver, or of weak ordering.
+package cudatest
+
+import (
+	"embed"
+	"fmt"
+	"hash/fnv"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/irsift/irsift/internal/kernel/frontend"
+	"github.com/irsift/irsift/internal/kernel/instrument"
+	"github.com/irsift/irsift/internal/kernel/runtime/cpu"
+	"github.com/irsift/irsift/internal/kernel/runtime/cuda"
+	"github.com/irsift/irsift/internal/kernel/runtime/device"
+	"github.com/irsift/irsift/internal/llvm"
+	"github.com/irsift/irsift/internal/toolchain"
+)
+
+//go:embed runtime
+var sources embed.FS
+
+// Toolkit returns a CUDA toolkit. Without one the test is skipped, or in CI fails.
+func Toolkit(t testing.TB) frontend.Toolkit {
+	t.Helper()
+	toolkit, err := frontend.FindToolkit("")
+	must(t, err)
+	if toolkit.Libdevice == "" {
+		const reason = "no CUDA toolkit with libdevice was found; scripts/cuda-headers.sh installs one"
+		if os.Getenv("CI") == "true" {
+			t.Fatal(reason)
+		}
+		t.Skip(reason)
+	}
+	return toolkit
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// A GPU is a folder with the stand-in libraries, for LD_LIBRARY_PATH.
+type GPU struct {
+	Dir     string
+	host    *toolchain.Host
+	mailbox fs.FS // has the harness's header of that name, without its other files
+}
+
+// New builds the libraries.
+func New(t testing.TB, host *toolchain.Host) GPU {
+	t.Helper()
+	headers := t.TempDir()
+	header, err := cuda.Runtime.ReadFile("runtime/mailbox.h")
+	must(t, err)
+	must(t, os.Mkdir(filepath.Join(headers, "runtime"), 0o777))
+	must(t, os.WriteFile(filepath.Join(headers, "runtime", "mailbox.h"), header, 0o666))
+	g := GPU{t.TempDir(), host, os.DirFS(headers)}
+	g.buildLibrary(t, "runtime/driver.c", filepath.Join(g.Dir, "libcuda.so.1"))
+	g.buildLibrary(t, "runtime/nvtx.c", filepath.Join(g.Dir, "libnvtx3interop.so.1"))
+	return g
+}
+
+func (g GPU) buildLibrary(t testing.TB, source, path string) {
+	t.Helper()
+	object, err := g.host.BuildRuntime(t.Context(), []fs.FS{device.Runtime, g.mailbox, sources}, source, "-isystem", Toolkit(t).Include)
+	must(t, err)
+	must(t, os.WriteFile(path+".o", object, 0o666))
+	out, err := g.host.Run(t.Context(), toolchain.Clang, nil, "-shared", path+".o", "-o", path)
+	if must(t, err); out.Status != 0 {
+		t.Fatal(out.Stderr)
+	}
+}
+
+// libraryOf returns what the driver loads for the module.
+func (g GPU) libraryOf(module cuda.Module) string {
+	hash := fnv.New64a()
+	hash.Write(module.PTX)
+	return filepath.Join(g.Dir, fmt.Sprintf("%016x.so", hash.Sum64()))
+}
+
+// PassEverything lets the driver load the module as one whose cases all pass at once.
+func (g GPU) PassEverything(t testing.TB, module cuda.Module) {
+	t.Helper()
+	g.buildLibrary(t, "runtime/instant.c", g.libraryOf(module))
+}
+
+// Install is New, for the workers that this test starts.
+func Install(t testing.TB, host *toolchain.Host) GPU {
+	t.Helper()
+	g := New(t, host)
+	t.Setenv("LD_LIBRARY_PATH", g.Dir)
+	return g
+}
+
+// Quirks are how an emulation departs from a sound GPU running a sound kernel.
+type Quirks struct {
+	Racy      bool // the kernel races, which must not be taken for the harness's fault
+	Defective bool // some instructions are, as emulator.c lists
+}
+
+// Emulate lets the driver load the build's PTX.
+func (g GPU) Emulate(t testing.TB, build cuda.Build, quirks Quirks) {
+	t.Helper()
+	if build.Refusal != "" {
+		t.Fatalf("refused: %s", build.Refusal)
+	}
+	session := g.host.NewSession()
+	defer session.Close()
+	flags := slices.Concat(cpu.RuntimeFlags, []string{fmt.Sprint("-DRACY=", quirks.Racy), fmt.Sprint("-DDEFECTIVE=", quirks.Defective)})
+	emulator, err := g.host.BuildRuntime(t.Context(), []fs.FS{device.Runtime, cpu.Runtime, g.mailbox, sources}, "runtime/emulator.c", flags...)
+	must(t, err)
+	bitcode, err := renameHooks.Call(t.Context(), session, build.Bitcode, instrument.BuildLimit)
+	must(t, err)
+	built, err := cpu.Runner{Bitcode: emulator, Entry: "emulate", LinkFlags: []string{"-shared"}}.Compile(t.Context(), session, instrument.Unit{Bitcode: bitcode}, cuda.Entry)
+	if must(t, err); built.Kernel.Refusal != "" {
+		t.Fatalf("the CPU refuses the harness: %s", built.Kernel.Refusal)
+	}
+	must(t, os.WriteFile(g.libraryOf(build.Module), built.Executable, 0o666))
+}
+
+// renameHooks frees the names that are left of the first instrumentation for the second.
+var renameHooks = toolchain.Define("cudatest.rename", func(bitcode []byte) ([]byte, error) {
+	context := llvm.NewContext()
+	defer context.Dispose()
+	module, err := context.Parse("harness", bitcode)
+	if err != nil {
+		return nil, err
+	}
+	for _, global := range slices.Concat(module.Globals(), module.Functions()) {
+		if name := global.Name(); strings.HasPrefix(name, "irsift_") && name != cuda.Entry {
+			global.SetName("inner_" + name)
+		}
+	}
+	return module.Bitcode(), nil
+})

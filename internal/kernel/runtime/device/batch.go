@@ -1,0 +1,110 @@
+package device
+
+import (
+	"encoding/binary"
+	"slices"
+	"time"
+
+	"github.com/irsift/irsift/internal/kernel/runtime/abi"
+)
+
+// A Batch is cases on their way to a device, and then their results.
+type Batch struct {
+	kernel      *abi.Kernel
+	options     Options
+	request     []byte
+	spans       []Span
+	reportBytes int
+
+	Reports   []Report
+	Work      uint64 // of all the cases, in loop iterations
+	Sampled   int    // cases of which only some blocks ran
+	Plain     map[PlainReason]int
+	Execution time.Duration // in which the device was running cases
+	Transfer  time.Duration // that it took to get them there, and the results back
+}
+
+// A Span is where a case lies in the request, and what it needs of a GPU.
+type Span struct {
+	Start, Bytes int
+	ReportBytes  int // if it prints nothing
+	Blocks       uint64
+	Threads      uint32
+	objects      int
+}
+
+var order = binary.LittleEndian
+
+const patienceAt = 8 // in a request
+
+// Begin empties the batch, keeping its memory. A case is reported if it has
+// features beyond seen, which may be nil. It hangs after patience loop iterations
+// in which no thread finishes.
+func (b *Batch) Begin(kernel *abi.Kernel, options Options, patience uint64, seen []uint32) {
+	*b = Batch{kernel: kernel, options: options, request: b.request[:0], spans: b.spans[:0]}
+	b.request = order.AppendUint64(order.AppendUint32(order.AppendUint32(b.request, 0), uint32(options)), patience)
+	for _, classes := range seen {
+		b.request = order.AppendUint32(b.request, classes)
+	}
+	b.request = pad(append(b.request, make([]byte, 4*(kernel.Features-len(seen)))...))
+}
+
+func padded(bytes int) int      { return (bytes + 7) &^ 7 }
+func pad(message []byte) []byte { return append(message, make([]byte, -len(message)&7)...) }
+
+// Add appends a case.
+func (b *Batch) Add(l *Launch) {
+	r := b.request
+	if cap(r)-len(r) < len(r)/8 {
+		r = slices.Grow(r, len(r)) // append grows megabytes by only a quarter, copying each time
+	}
+	for _, word := range [...]uint32{
+		l.Grid[0], l.Grid[1], l.Grid[2], l.Block[0], l.Block[1], l.Block[2],
+		l.SharedBytes, l.Schedule, uint32(padded(len(l.Parameters))), uint32(len(l.Objects)),
+	} {
+		r = order.AppendUint32(r, word)
+	}
+	r = pad(append(r, l.Parameters...))
+	for _, o := range l.Objects {
+		r = order.AppendUint32(order.AppendUint32(r, o.ID), o.ElementSize)
+		r = order.AppendUint64(order.AppendUint64(order.AppendUint64(r, o.Size), uint64(len(o.Content))), o.Padding)
+		r = pad(append(r, o.Content...))
+	}
+	span := Span{len(b.request), len(r) - len(b.request), b.sizeOfReport(l), l.Grid.Count(), uint32(l.Block.Count()), len(l.Objects)}
+	b.request, b.spans, b.reportBytes = r, append(b.spans, span), b.reportBytes+span.ReportBytes
+	order.PutUint32(b.request, uint32(b.Len()))
+}
+
+// largestOutput is the size beyond which an object's content does not come back.
+const largestOutput = 16 << 20
+
+func (b *Batch) sizeOfReport(l *Launch) int {
+	size := headerBytes + padded(4*b.kernel.Features) + 16*len(b.kernel.Comparisons)
+	if b.options&Inspect == 0 {
+		return size
+	}
+	for _, o := range l.Objects {
+		if size += 3 * 8; o.Size <= largestOutput {
+			size += 2 * padded(int(o.Size))
+		}
+	}
+	return size + 8
+}
+
+// Len returns the number of cases.
+func (b *Batch) Len() int { return len(b.spans) }
+
+// Spans returns one for each case.
+func (b *Batch) Spans() []Span { return b.spans }
+
+// ReportBytes returns the size of the reply if every case is reported.
+func (b *Batch) ReportBytes() int { return b.reportBytes }
+
+// IterationLimit returns what Begin was given.
+func (b *Batch) IterationLimit() uint64 { return order.Uint64(b.request[patienceAt:]) }
+
+// SetIterationLimit changes the patience in a copy of a batch's request.
+func SetIterationLimit(request []byte, patience uint64) { order.PutUint64(request[patienceAt:], patience) }
+
+// Request returns the batch as a runtime reads it.
+func (b *Batch) Request() []byte { return b.request }

@@ -1,0 +1,120 @@
+// Package testcase makes the cases of a contract: from nothing, from other cases,
+// and smaller. It knows nothing of devices or files.
+package testcase
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/irsift/irsift/internal/kernel/manifest"
+	"github.com/irsift/irsift/internal/kernel/runtime/abi"
+	"github.com/irsift/irsift/internal/kernel/runtime/device"
+)
+
+// A Case is a launch shape and arguments. Cases share contents, so a content's
+// bytes are never changed in place.
+type Case struct {
+	Values   []int64   // of the contract's variables
+	Contents []Content // of its buffers
+}
+
+// A Content is what a buffer holds.
+type Content struct {
+	// Data repeats to fill the buffer. It is nil for one that starts unwritten, or does not exist.
+	Data []byte
+	// fitted is the stamp of the conditions that Data is known to meet, if not zero.
+	fitted uint64
+}
+
+// Clone returns a case that can be changed without affecting this one.
+func (c *Case) Clone() *Case { return &Case{slices.Clone(c.Values), slices.Clone(c.Contents)} }
+
+// Dims returns the values of three variables, such as the contract's Block.
+func (c *Case) Dims(vars [3]int) device.Dim3 {
+	return device.Dim3{uint32(c.Values[vars[0]]), uint32(c.Values[vars[1]]), uint32(c.Values[vars[2]])}
+}
+
+// Owns reports whether the buffer has memory of its own in this case.
+func (c *Case) Owns(b *manifest.Buffer) bool {
+	return c.Values[b.Null] == 0 && c.Values[b.Aliased] == 0
+}
+
+// Bytes returns the size of the buffer's allocation, in which its pointer is at its offset.
+func (c *Case) Bytes(b *manifest.Buffer) int64 {
+	return c.Values[b.Offset] + c.Values[b.Length]*int64(b.Elem.Size)
+}
+
+// IsRoomy reports whether the buffer has what one gets whose length nothing states.
+func (c *Case) IsRoomy(b *manifest.Buffer) bool {
+	return b.Assumed && c.Bytes(b) > int64(manifest.RoomyBytes-b.Elem.Size)
+}
+
+// Launch fills in the case as a device takes it, reusing the launch's memory.
+func (c *Case) Launch(contract *manifest.Contract, schedule uint32, l *device.Launch) {
+	*l = device.Launch{
+		Grid: c.Dims(contract.Grid), Block: c.Dims(contract.Block), SharedBytes: uint32(c.Values[contract.SharedBytes]), Schedule: schedule,
+		Parameters: append(l.Parameters[:0], make([]byte, contract.Kernel.ParamBytes)...), Objects: l.Objects[:0],
+	}
+	for _, b := range contract.Buffers {
+		if b.Object != 0 && c.Owns(b) {
+			l.Objects = append(l.Objects, device.Object{
+				ID: uint32(b.Object), ElementSize: uint32(b.Elem.Size), Size: uint64(c.Bytes(b)), Padding: b.Padding, Content: c.Contents[b.Index].Data,
+			})
+		}
+	}
+	home, memory := 0, l.Parameters
+	for i := range contract.Slots {
+		slot := &contract.Slots[i]
+		if slot.Home != home { // the slots of a variable are adjacent
+			home, memory = slot.Home, make([]byte, contract.Kernel.Variables[slot.Home-1].Size)
+			l.Objects = append(l.Objects, device.Object{ID: uint32(home), Size: uint64(len(memory)), Content: memory})
+		}
+		c.store(slot, memory[slot.Offset:])
+	}
+}
+
+// store writes the slot's value as the kernel sees it.
+func (c *Case) store(slot *manifest.Slot, place []byte) {
+	switch b := slot.Buffer; {
+	case b == nil:
+		slot.Type.Store(place, c.Values[slot.Var])
+	case b.Object == 0:
+		tile(place[:slot.Type.Size], c.Contents[b.Index].Data)
+	default:
+		binary.LittleEndian.PutUint64(place, c.pointer(b))
+	}
+}
+
+func (c *Case) pointer(b *manifest.Buffer) uint64 {
+	switch {
+	case c.Values[b.Null] != 0:
+		return 0
+	case c.Values[b.Aliased] != 0:
+		return c.pointer(b.Alias) + uint64(c.Values[b.Offset])
+	default:
+		return abi.PointerTo(b.Object) + uint64(c.Values[b.Offset])
+	}
+}
+
+// tile fills memory with copies of the pattern.
+func tile(memory, pattern []byte) {
+	for done := copy(memory, pattern); done > 0 && done < len(memory); {
+		done += copy(memory[done:], memory[:done])
+	}
+}
+
+// Cost estimates the work of running the case, in the device's loop iterations.
+func (c *Case) Cost(contract *manifest.Contract) uint64 {
+	// These follow the CPU runtime, which samples a huge grid and maps a huge buffer.
+	const threadWork, mostThreads, sampleWork, mappingWork = 4, 1 << 20, 1 << 19, 1 << 14
+	cost := uint64(64)
+	if blocks, threads := c.Dims(contract.Grid).Count(), c.Dims(contract.Block).Count(); blocks > mostThreads/threads {
+		cost += sampleWork
+	} else {
+		cost += threadWork * blocks * threads
+	}
+	for _, b := range contract.Buffers {
+		cost += min(uint64(c.Bytes(b))/64, mappingWork)
+	}
+	return cost
+}

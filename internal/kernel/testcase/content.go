@@ -1,0 +1,237 @@
+package testcase
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/irsift/irsift/internal/kernel/manifest"
+	"github.com/irsift/irsift/internal/kernel/runtime/abi"
+)
+
+// patternElements is prime, so that the pattern does not line up with rows or tiles.
+const patternElements = 1021
+
+func dataSize(c *Case, b *manifest.Buffer) int {
+	size := int(c.Bytes(b))
+	if size <= manifest.MaxDense || b.Order != "" {
+		return size
+	}
+	return min(size, patternElements*b.Elem.Size)
+}
+
+// fitContents gives each buffer data of its size and within its bounds.
+func (m *Mutator) fitContents(c *Case) {
+	for _, b := range m.Buffers {
+		content := &c.Contents[b.Index]
+		if b.Out || !c.Owns(b) || c.Bytes(b) == 0 {
+			*content = Content{}
+			continue
+		}
+		switch stamp, size := m.stamp(c, b), dataSize(c, b); {
+		case content.fitted == stamp && !resizable(c, b):
+		case content.fitted == stamp && size <= len(content.Data):
+			content.Data = content.Data[:size]
+		case b.Content != nil:
+			*content = Content{fixedData(c, b), stamp}
+		default:
+			*content = Content{m.refit(c, b, *content, stamp), stamp}
+		}
+	}
+}
+
+// resizable reports whether the buffer's data stays valid when it is cut short or repeated.
+func resizable(c *Case, b *manifest.Buffer) bool {
+	return b.Order == "" && b.Content == nil && c.Values[b.Offset] == 0
+}
+
+// fixedData repeats the manifest's contents so that they start at the pointer.
+func fixedData(c *Case, b *manifest.Buffer) []byte {
+	size, period := dataSize(c, b), len(b.Content)
+	if int64(size) < c.Bytes(b) {
+		size = int(min(c.Bytes(b), int64(max(size/period, 1)*period)))
+	}
+	data, shift := make([]byte, size), period-int(c.Values[b.Offset])%period
+	tile(data, slices.Concat(b.Content[shift:], b.Content[:shift]))
+	return data
+}
+
+// refit returns valid data that keeps what it can of the old.
+func (m *Mutator) refit(c *Case, b *manifest.Buffer, old Content, stamp uint64) []byte {
+	data := make([]byte, dataSize(c, b))
+	pattern, valid := old.Data, old.fitted == stamp
+	// What a file gave is only ever repeated, so that it decodes to one case.
+	if len(pattern) == 0 || old.fitted != 0 && len(pattern) < len(data) && m.random.IntN(4) == 0 {
+		pattern, valid = m.fill(c, b, min(len(data), patternElements*b.Elem.Size), len(pattern) == 0), false
+	}
+	if !resizable(c, b) || len(pattern)%b.Elem.Size != 0 {
+		tile(data, pattern)
+		m.constrain(c, b, data)
+		return data
+	}
+	first := data[:copy(data, pattern)]
+	if !valid {
+		m.constrain(c, b, first)
+	}
+	tile(data, first)
+	return data
+}
+
+// stamp hashes all that the validity of a buffer's data depends on.
+func (m *Mutator) stamp(c *Case, b *manifest.Buffer) uint64 {
+	mix := func(hash uint64, value int64) uint64 { return (hash^uint64(value))*0x9e3779b97f4a7c15 + hash>>29 }
+	hash := uint64(0x243f6a8885a308d3)
+	if !resizable(c, b) {
+		hash = mix(mix(hash, c.Values[b.Length]), c.Values[b.Offset])
+	}
+	for i := range b.Parts {
+		if domain := &b.Parts[i].Domain; !domain.Free {
+			bounds, _ := domain.In(c.Values, m.scratch)
+			hash = mix(mix(hash, bounds.Least), bounds.Greatest)
+			for _, choice := range bounds.Choices {
+				hash = mix(hash, choice)
+			}
+		}
+	}
+	return hash | 1
+}
+
+// elements returns the part of the data that the pointer points to, as whole elements.
+func elements(c *Case, b *manifest.Buffer, data []byte) []byte {
+	skip := int(c.Values[b.Offset])
+	if int64(len(data)) < c.Bytes(b) {
+		skip %= b.Elem.Size
+	}
+	data = data[min(skip, len(data)):]
+	return data[:len(data)/b.Elem.Size*b.Elem.Size]
+}
+
+// constrain brings each element within its bounds, and the whole into its order.
+func (m *Mutator) constrain(c *Case, b *manifest.Buffer, data []byte) {
+	whole := elements(c, b, data)
+	if len(whole) == 0 {
+		return
+	}
+	for i := range b.Parts {
+		part := &b.Parts[i]
+		if part.Domain.Free && part.Type.Kind != abi.Bool {
+			continue
+		}
+		bounds, _ := part.Domain.In(c.Values, m.scratch)
+		span := bounds.Greatest - bounds.Least + 1
+		for at := part.Offset; at < len(whole); at += b.Elem.Size {
+			value := part.Type.Load(whole[at:])
+			if span > 0 && value > bounds.Greatest && value-bounds.Least > 0 {
+				value = bounds.Least + (value-bounds.Least)%span // clamping would make them all alike
+			}
+			part.Type.Store(whole[at:], bounds.Nearest(value))
+		}
+	}
+	if b.Order != "" {
+		bounds, _ := b.Parts[0].Domain.In(c.Values, m.scratch)
+		arrange(b.Order, bounds, whole)
+	}
+	// Behind an odd offset, one element lies across the seam of a repeating pattern.
+	if head := int(c.Values[b.Offset]) % b.Elem.Size; head > 0 && int64(len(data)) < c.Bytes(b) {
+		tail := copy(data[head+len(whole):], whole)
+		copy(data[:head], whole[tail:])
+	}
+}
+
+func arrange(order manifest.Order, bounds manifest.Bounds, data []byte) {
+	t := bounds.Type
+	values := make([]int64, len(data)/t.Size)
+	for i := range values {
+		values[i] = t.Load(data[i*t.Size:])
+	}
+	switch {
+	case order == manifest.Unique:
+		taken, next := make(map[int64]bool, len(values)), bounds.Least
+		for i := range values {
+			for taken[values[i]] {
+				values[i], next = next, next+1
+			}
+			taken[values[i]] = true
+		}
+	case t.IsFloat():
+		for i, value := range values {
+			if math.IsNaN(t.Real(value)) {
+				values[i] = bounds.Nearest(0) // NaN has no place in an order
+			}
+		}
+		slices.SortFunc(values, func(x, y int64) int { return cmp.Compare(t.Real(x), t.Real(y)) })
+	case t.Kind == abi.Unsigned:
+		slices.SortFunc(values, func(x, y int64) int { return cmp.Compare(uint64(x), uint64(y)) })
+	default:
+		slices.Sort(values)
+	}
+	if order == manifest.Offsets {
+		values[0], values[len(values)-1] = bounds.Least, bounds.Greatest
+	}
+	for i, value := range values {
+		t.Store(data[i*t.Size:], value)
+	}
+}
+
+// fill returns new data. Plain data counts up from the least value, and the rest
+// is in a random style.
+func (m *Mutator) fill(c *Case, b *manifest.Buffer, size int, plain bool) []byte {
+	const counting, constant, small, styles = 0, 1, 2, 4
+	data, style := make([]byte, max(size, b.Elem.Size)), counting
+	if !plain {
+		style = m.random.IntN(styles)
+	}
+	for i := range b.Parts {
+		part := &b.Parts[i]
+		bounds, _ := part.Domain.In(c.Values, m.scratch)
+		value := int64(0)
+		for n, at := 0, part.Offset; at+part.Type.Size <= len(data); n, at = n+1, at+b.Elem.Size {
+			switch {
+			case style == counting:
+				value = numberOf(part.Type, float64(n%64+i))
+			case style == small:
+				value = numberOf(part.Type, m.random.Float64()*16-8)
+			case style != constant || n == 0:
+				value = m.draw(&bounds, value)
+			}
+			part.Type.Store(data[at:], value)
+		}
+	}
+	return data
+}
+
+func numberOf(t *abi.Type, value float64) int64 {
+	if t.IsFloat() {
+		return t.Bits(value)
+	}
+	return int64(value)
+}
+
+// Rewrite returns the case with a function applied to every number of a buffer. If
+// force is not set, the result is then brought back within the buffer's bounds.
+func (m *Mutator) Rewrite(c *Case, b *manifest.Buffer, force bool, number func(t *abi.Type, index int, old int64) int64) *Case {
+	changed := c.Clone()
+	if b.Content != nil && !force {
+		return changed
+	}
+	data := slices.Clone(c.Contents[b.Index].Data)
+	if force {
+		changed.Contents[b.Index].fitted = 0
+		const distinct = 1 << 14 // elements, so that counting up gives each thread its own
+		data = make([]byte, min(c.Bytes(b), distinct*int64(b.Elem.Size)))
+	}
+	whole := elements(c, b, data)
+	for _, part := range b.Parts {
+		for at := part.Offset; at < len(whole); at += b.Elem.Size {
+			part.Type.Store(whole[at:], number(part.Type, at/b.Elem.Size, part.Type.Load(whole[at:])))
+		}
+	}
+	if !force {
+		m.constrain(c, b, data)
+	}
+	changed.Contents[b.Index].Data = data
+	return changed
+}
+
+// Varied returns the buffers whose contents a case chooses.
+func (m *Mutator) Varied() []*manifest.Buffer { return m.varied }

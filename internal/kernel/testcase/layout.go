@@ -1,0 +1,58 @@
+package testcase
+
+import (
+	"github.com/irsift/irsift/internal/kernel/manifest"
+	"github.com/irsift/irsift/internal/kernel/runtime/abi"
+)
+
+// A piece is one item of a stored case's payload: a pointer's buffer, a value as it
+// lies in memory, or only the padding at either end of a struct that holds pointers.
+type piece struct {
+	align       int
+	pointer     *manifest.Buffer
+	start, size int // of the value, in the parameters or in its variable
+	slots       []manifest.Slot
+}
+
+func (p piece) padding(at int) int { return -at & (max(p.align, 1) - 1) }
+
+type layout struct {
+	pieces []piece
+	slots  []manifest.Slot // those in no piece yet
+}
+
+// layOut returns the pieces of the parameters, and then of the variables that cases set.
+func layOut(contract *manifest.Contract) []piece {
+	l := layout{slots: contract.Slots}
+	for _, param := range contract.Kernel.Params {
+		l.add(0, param.Offset, param.Type)
+	}
+	for i, variable := range contract.Kernel.Variables {
+		if len(l.slots) > 0 && l.slots[0].Home == i+1 {
+			l.add(i+1, 0, variable.Type)
+		}
+	}
+	return l.pieces
+}
+
+func (l *layout) add(home, start int, t *abi.Type) {
+	if t.HasPointer() && t.Kind != abi.Pointer {
+		l.pieces = append(l.pieces, piece{align: t.Align})
+		for _, member := range t.Fields {
+			l.add(home, start+member.Offset, member.Type)
+		}
+		for at := 0; t.Kind == abi.Array && at < t.Size; at += t.Elem.Size {
+			l.add(home, start+at, t.Elem)
+		}
+		l.pieces = append(l.pieces, piece{align: t.Align})
+		return
+	}
+	p := piece{align: t.Align, start: start, size: t.Size}
+	for len(l.slots) > 0 && l.slots[0].Home == home && l.slots[0].Offset >= start && l.slots[0].Offset+l.slots[0].Type.Size <= start+t.Size {
+		p.slots, l.slots = append(p.slots, l.slots[0]), l.slots[1:]
+	}
+	if t.Kind == abi.Pointer {
+		p.pointer = p.slots[0].Buffer
+	}
+	l.pieces = append(l.pieces, p)
+}

@@ -1,0 +1,241 @@
+package testcase_test
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"testing"
+
+	"github.com/irsift/irsift/internal/kernel/manifest"
+	"github.com/irsift/irsift/internal/kernel/manifest/manifesttest"
+	"github.com/irsift/irsift/internal/kernel/runtime/abi"
+	"github.com/irsift/irsift/internal/kernel/testcase"
+	"github.com/irsift/irsift/internal/must"
+)
+
+func always(uint64) bool { return true }
+
+// A walk makes cases of one feature at random, and checks each.
+type walk struct {
+	*testing.T
+	feature
+	mutator *testcase.Mutator
+	random  *rand.Rand
+	cases   []*testcase.Case
+}
+
+func forEachFeature(t *testing.T, steps int, test func(w *walk)) {
+	for _, f := range slices.Concat(scalarFeatures, bufferFeatures, gunitFeatures) {
+		t.Run(f.name, func(t *testing.T) {
+			contract, canonical := bind(t, f.signature, f.manifest)
+			w := &walk{t, f, testcase.New(contract, 1), rand.New(rand.NewPCG(2, 3)), []*testcase.Case{canonical}}
+			w.verify("Canonical", canonical)
+			for range steps {
+				if c := w.mutator.Mutate(w.pick(), w.pick(), w.hints(), always); c != nil {
+					w.verify("Mutate", c)
+					w.cases = append(w.cases, c)
+				}
+			}
+			test(w)
+		})
+	}
+}
+
+// pick favours the latest cases, so that chains of mutations grow long.
+func (w *walk) pick() *testcase.Case {
+	return w.cases[len(w.cases)-1-w.random.IntN(min(len(w.cases), 8))]
+}
+
+func (w *walk) number() int64 { return int64(w.random.Uint64()) >> w.random.IntN(64) }
+
+func (w *walk) hints() []testcase.Hint {
+	size := 1 << w.random.IntN(4)
+	return []testcase.Hint{{Operands: [2]uint64{w.random.Uint64N(3), uint64(w.number())}, Size: size, Float: size > 1 && w.random.IntN(3) == 0}}
+}
+
+func (w *walk) verify(source string, c *testcase.Case) {
+	v := look(w.mutator.Contract, c)
+	if w.check(v); v.broken != nil {
+		w.Fatalf("a case from %s breaks the manifest: %q", source, v.broken)
+	}
+}
+
+func TestMutantsKeepTheManifestAndVary(t *testing.T) {
+	const steps = 1500
+	forEachFeature(t, steps, func(w *walk) {
+		distinct := map[string]bool{}
+		for _, c := range w.cases {
+			w.verify("an earlier mutation", c) // cases share their contents
+			distinct[string(c.Encode(w.mutator.Contract))] = true
+		}
+		if len(w.cases) < steps/4 || len(distinct) < steps/50 {
+			w.Errorf("%d tries gave only %d cases, of which %d differ", steps, len(w.cases), len(distinct))
+		}
+	})
+}
+
+func TestChangedCasesKeepTheManifest(t *testing.T) {
+	forEachFeature(t, 100, func(w *walk) {
+		for _, c := range w.cases {
+			if changed := w.mutator.With(c, func(values []int64) { values[w.random.IntN(len(values))] = w.number() }); changed != nil {
+				w.verify("With", changed)
+			}
+			for _, b := range w.mutator.Buffers {
+				w.verify("Rewrite", w.mutator.Rewrite(c, b, false, func(*abi.Type, int, int64) int64 { return w.number() }))
+			}
+		}
+	})
+}
+
+func TestShrinkingKeepsTheManifest(t *testing.T) {
+	forEachFeature(t, 100, func(w *walk) {
+		for i := 0; i < len(w.cases); i += 12 {
+			smallest := w.mutator.Shrink(w.cases[i], func(c *testcase.Case) bool {
+				w.verify("Shrink", c)
+				return w.random.IntN(3) == 0
+			})
+			if smallest.Cost(w.mutator.Contract) > w.cases[i].Cost(w.mutator.Contract) {
+				w.Error("shrinking made a case dearer")
+			}
+		}
+	})
+}
+
+func TestStoredCasesComeBackTheSame(t *testing.T) {
+	forEachFeature(t, 300, func(w *walk) {
+		contract := w.mutator.Contract
+		for _, c := range w.cases {
+			file := c.Encode(contract)
+			decoded, err := testcase.New(contract, 9).Decode(file)
+			if err != nil || !bytes.Equal(decoded.Encode(contract), file) || !reflect.DeepEqual(look(contract, decoded), look(contract, c)) {
+				w.Fatalf("%v does not survive being stored: %v", c.Values, err)
+			}
+		}
+	})
+}
+
+func TestDamagedFilesAreRefusedOrRepaired(t *testing.T) {
+	forEachFeature(t, 300, func(w *walk) {
+		for _, c := range w.cases {
+			file := c.Encode(w.mutator.Contract)
+			for range 1 + w.random.IntN(4) {
+				file[w.random.IntN(min(len(file), 32<<w.random.IntN(6)))] = byte(w.number())
+			}
+			if w.random.IntN(4) == 0 {
+				file = file[:32+w.random.IntN(len(file)-31)]
+				le.PutUint64(file[24:], uint64(len(file)-32))
+			}
+			if decoded, err := w.mutator.Decode(file); err == nil {
+				w.verify("Decode", decoded)
+			}
+		}
+	})
+}
+
+func FuzzDecode(f *testing.F) {
+	var contracts []*manifest.Contract
+	for i, feature := range bufferFeatures {
+		contract, canonical := bind(f, feature.signature, feature.manifest)
+		contracts = append(contracts, contract)
+		f.Add(uint8(i), canonical.Encode(contract))
+	}
+	f.Fuzz(func(t *testing.T, which uint8, file []byte) {
+		i := int(which) % len(contracts)
+		w := &walk{T: t, feature: bufferFeatures[i], mutator: testcase.New(contracts[i], 1)}
+		if decoded, err := w.mutator.Decode(file); err == nil {
+			w.verify("Decode", decoded)
+		}
+	})
+}
+
+func TestShrinkingFindsTheEdge(t *testing.T) {
+	for _, edge := range []int64{777, -4, -5, -778} {
+		contract, canonical := bind(t, "int n", "block: 32\ngrid: 1")
+		m, n := testcase.New(contract, 1), contract.Slots[0].Var
+		start := m.With(canonical, func(values []int64) { values[n] = 1001 * edge })
+		if got := m.Shrink(start, func(c *testcase.Case) bool { return c.Values[n]/edge >= 1 }).Values[n]; got != edge {
+			t.Errorf("shrank to %d, not %d", got, edge)
+		}
+	}
+}
+
+func TestKeepShapeSurvivesRepair(t *testing.T) {
+	contract, c := bind(t, "int n", "block: [{min: 32, max: 256}, 512]\nrequire: n == blockDim.x * gridDim.x")
+	m, first := testcase.New(contract, 1), look(contract, c)
+	m.KeepShape = true
+	for range 500 {
+		if next := m.Mutate(c, c, nil, always); next != nil && (look(contract, next).Block != first.Block || look(contract, next).Grid != first.Grid) {
+			t.Fatalf("the shape changed: %v", next.Values)
+		}
+	}
+}
+
+func TestForcingWaivesGuessesButNotTheThreadLimit(t *testing.T) {
+	contract, c := bind(t, "int n", "require: n % 4 == 0")
+	contract.Spec.Guessed = true
+	m := testcase.New(contract, 1)
+	if m.Forcing(c, map[int]int64{contract.Slots[0].Var: 3}) == nil {
+		t.Error("a guessed requirement was enforced")
+	}
+	if m.Forcing(c, map[int]int64{contract.Block[0]: 1024, contract.Block[1]: 2}) != nil {
+		t.Error("a block of 2048 threads was allowed")
+	}
+}
+
+func TestReferenceTakesTheSameArguments(t *testing.T) {
+	contract, c := bind(t, gatherRows.signature, gatherRows.manifest+"\nreference: {kernel: plain, block: 8, grid: ceil_div(rows, 8)}")
+	for signature, names := range map[string][]string{
+		"float* t, int* i, float* r, int height, uint width": {"t", "i", "r", "height"},
+		"int rows, float* result, int* index, void* table":   {"table", "index", "result", "rows"},
+	} {
+		kernel := manifesttest.Kernel(signature)
+		reference, err := contract.BindReference(kernel)
+		must.OK(t, err)
+		m := testcase.New(contract, 1)
+		for range 200 {
+			c = m.Mutate(c, c, nil, always)
+			ours, theirs := look(contract, c), look(reference, testcase.New(reference, 0).Adopt(contract, c))
+			theirs.kernel = kernel
+			for i, name := range []string{"table", "index", "result"} {
+				a, b := ours.deref(ours.arg(name)), theirs.deref(theirs.arg(names[i]))
+				theirs.want(name, a.Size == b.Size && bytes.Equal(a.Content, b.Content))
+			}
+			rows := ours.int("rows", 1, 512)
+			theirs.want("launch", theirs.Block.Count() == 8 && int64(theirs.Grid.Count()) == (rows+7)/8 && theirs.SharedBytes == 32)
+			if theirs.int(names[3], rows, rows); theirs.broken != nil {
+				t.Fatalf("%s: %q", signature, theirs.broken)
+			}
+		}
+	}
+	for _, signature := range []string{"float* t", "double* table, int* index, double* result, int rows, int cols"} {
+		if _, err := contract.BindReference(manifesttest.Kernel(signature)); err == nil {
+			t.Errorf("%s was accepted", signature)
+		}
+	}
+}
+
+func BenchmarkMutate(b *testing.B) {
+	vectorAdd := feature{name: "vector_add", signature: "float* a, float* b, float* c, int n", manifest: `
+args: {n: {min: 1, max: 256}, a: {length: n}, b: {length: n}, c: {length: n, role: out}}
+block: 256
+grid: ceil_div(n, blockDim.x)`}
+	for _, f := range []feature{vectorAdd, gatherRows} {
+		b.Run(f.name, func(b *testing.B) {
+			contract, c := bind(b, f.signature, f.manifest)
+			benchmarkMutate(b, contract, c)
+		})
+	}
+}
+
+func benchmarkMutate(b *testing.B, contract *manifest.Contract, c *testcase.Case) {
+	b.Helper()
+	m, corpus, v := testcase.New(contract, 1), []*testcase.Case{c}, look(contract, c)
+	for len(corpus) < 64 {
+		corpus = append(corpus, m.Mutate(corpus[len(corpus)-1], c, nil, always))
+	}
+	b.ReportAllocs()
+	for i := 0; b.Loop(); i++ {
+		m.Mutate(corpus[i%64], corpus[i/64%64], nil, always).Launch(contract, 0, &v.Launch)
+	}
+}

@@ -1,0 +1,108 @@
+package semantics
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/irsift/irsift/internal/litmus/checker"
+	"github.com/irsift/irsift/internal/mlir"
+)
+
+// property returns the first that the operation has of those that LLVM's versions call so.
+func property(op *mlir.Op, names ...string) string {
+	for _, name := range names {
+		if op.Properties.Has(name) {
+			return op.Properties.Get(name)
+		}
+	}
+	return ""
+}
+
+// memoryOrders are OpenMP's, from checker.Relaxed on.
+var memoryOrders = []string{
+	"#omp<memoryorderkind relaxed>", "#omp<memoryorderkind acquire>", "#omp<memoryorderkind release>",
+	"#omp<memoryorderkind acq_rel>", "#omp<memoryorderkind seq_cst>",
+}
+
+func openMPOrder(op *mlir.Op) checker.Order {
+	stated := property(op, "memory_order", "memory_order_val")
+	return checker.Relaxed + checker.Order(max(0, slices.Index(memoryOrders, stated)))
+}
+
+// modify compiles an omp.atomic.update, or the write of a capture, and returns the old value and the new.
+func (c *compiler) modify(op *mlir.Op, order checker.Order) (before, after register, l layout) {
+	swaps, address := op.Name == "omp.atomic.write", c.address(op.Operands[0])
+	if swaps {
+		l = layoutOf(op.Operands[1].Type)
+	} else {
+		l = layoutOf(op.Regions[0].Blocks[0].Args[0].Type)
+	}
+	switch {
+	case l.bits == 0:
+		if before = c.load(address, l, order); swaps {
+			after = c.reg(op.Operands[1])
+		} else {
+			after = c.inline(op.Regions[0], before)
+		}
+		c.store(address, after, l, order)
+	case swaps:
+		before, after = c.update(address, l, order, order, changeBy("xchg", l, c.reg(op.Operands[1])))
+	default:
+		before, after = c.update(address, l, order, order, c.changeIn(op.Regions[0]))
+	}
+	c.emit(func(t *thread) {
+		if t.get(before).Poison { // which a loop of compare-and-swaps, a fair way to lower it, would branch on
+			undefined("an atomic update reads a value that is uninitialised, freed or poison")
+		}
+	})
+	return before, after, l
+}
+
+func (c *compiler) capture(op *mlir.Op) {
+	first, second := op.Regions[0].Blocks[0].Ops[0], op.Regions[0].Blocks[0].Ops[1]
+	if first.Name == "omp.atomic.read" {
+		before, _, l := c.modify(second, openMPOrder(op))
+		c.store(c.address(first.Operands[1]), before, l, checker.Plain)
+	} else {
+		_, after, l := c.modify(first, openMPOrder(op))
+		c.store(c.address(second.Operands[1]), after, l, checker.Plain)
+	}
+}
+
+func (c *compiler) lock(kind checker.Kind, pointer register) {
+	c.emit(func(t *thread) {
+		t.locks += map[checker.Kind]int{checker.Lock: 1, checker.Unlock: -1}[kind]
+		t.useLock(kind, t.get(pointer))
+	})
+}
+
+func (t *thread) useLock(kind checker.Kind, lock value) {
+	t.act(checker.Action{Kind: kind, Address: lock.Value, Size: 1, Site: t.program.site(t.line(), t.objectAt(lock))}, nowhere)
+}
+
+func (c *compiler) critical(op *mlir.Op) {
+	name := strings.TrimSpace("the critical " + op.Properties.Get("name"))
+	lock := c.constant(c.pointerTo(origin{symbol: name}, func() object { return object{name: name} }))
+	c.lock(checker.Lock, lock)
+	c.region(op.Regions[0], nil, nil)
+	c.lock(checker.Unlock, lock)
+}
+
+func (c *compiler) flush() { c.act(checker.Action{Kind: checker.Fence, Order: checker.SeqCst}) }
+
+func init() {
+	define("omp.atomic.read", func(c *compiler, op *mlir.Op) {
+		l := layoutOf(mlir.Type(op.Properties.Get("element_type")))
+		c.store(c.address(op.Operands[1]), c.load(c.address(op.Operands[0]), l, openMPOrder(op)), l, checker.Plain)
+	})
+	define("omp.atomic.write", func(c *compiler, op *mlir.Op) {
+		c.store(c.address(op.Operands[0]), c.reg(op.Operands[1]), layoutOf(op.Operands[1].Type), openMPOrder(op))
+	})
+	define("omp.atomic.update", func(c *compiler, op *mlir.Op) { c.modify(op, openMPOrder(op)) })
+	define("omp.atomic.capture", (*compiler).capture)
+	define("omp.critical", (*compiler).critical)
+	define("omp.flush", func(c *compiler, op *mlir.Op) {
+		refuseOperands(op)
+		c.flush()
+	})
+}

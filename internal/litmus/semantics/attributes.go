@@ -1,0 +1,187 @@
+package semantics
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/irsift/irsift/internal/mlir"
+)
+
+// An attribute can change what an operation does, so none is passed over. Each is listed here because the
+// interpreter reads it, or because it is a hint or a promise that leaves a correct program's outcomes alone.
+// A program that has any other is not supported.
+
+const (
+	accessHints  = " access_groups alias_scopes noalias_scopes tbaa alignment volatile_ "
+	dataClauses  = " private_syms private_needs_barrier privatizers "
+	reducing     = " reduction_syms reduction_byref reduction_mod reductions reduction_vars_byref "
+	ordering     = " memory_order memory_order_val hint hint_val "
+	symbolNaming = " sym_name sym_visibility linkage dso_local visibility_ unnamed_addr comdat section alignment "
+	calling      = " CConv arg_attrs res_attrs "
+	computing    = " overflowFlags isExact isDisjoint nonNeg fastmath fastmathFlags is_int_min_poison "
+)
+
+// knownProperties has each operation's, under the names of all versions. Those of arithmetic are computing.
+var knownProperties = byName(map[string]string{
+	"builtin.module":      "sym_name sym_visibility",
+	"llvm.module_flags":   "flags",
+	"llvm.linker_options": "options",
+	"func.func llvm.func": "function_type function_entry_count passthrough personality" + symbolNaming + calling,
+	"llvm.mlir.global":    "global_type value constant addr_space dbg_expr dbg_exprs" + symbolNaming,
+	"memref.global":       "type initial_value constant" + symbolNaming,
+
+	"omp.private":           "sym_name type data_sharing_type",
+	"omp.declare_reduction": "sym_name type",
+	"omp.critical.declare":  "sym_name hint hint_val",
+	"omp.critical":          "name",
+	"omp.parallel":          "proc_bind_kind proc_bind_val" + dataClauses + reducing,
+	"omp.sections":          "nowait" + dataClauses + reducing,
+	"omp.section":           "",
+	"omp.single":            "nowait private_syms",
+	"omp.wsloop": "nowait schedule_kind schedule_mod schedule_simd schedule_val schedule_modifier simd_modifier" +
+		dataClauses + reducing,
+	"omp.loop_nest":                       "loop_inclusive inclusive collapse_num_loops",
+	"omp.task":                            "untied private_syms",
+	"omp.atomic.read":                     "element_type" + ordering,
+	"omp.atomic.update":                   "atomic_control" + ordering,
+	"omp.atomic.write omp.atomic.capture": ordering,
+
+	"func.call llvm.call": "callee var_callee_type TailCallKind branch_weights fastmathFlags op_bundle_sizes" +
+		calling + accessHints,
+	"llvm.call_intrinsic":                   "intrin fastmathFlags op_bundle_sizes" + calling,
+	"cf.br llvm.br cf.cond_br llvm.cond_br": "branch_weights loop_annotation",
+	"cf.switch llvm.switch":                 "branch_weights case_operand_segments case_values",
+	"cf.assert":                             "msg",
+	"scf.index_switch":                      "cases",
+	"scf.execute_region":                    "no_inline",
+
+	"llvm.alloca":         "elem_type alignment",
+	"llvm.mlir.addressof": "global_name",
+	"llvm.getelementptr":  "elem_type rawConstantIndices inbounds noWrapFlags",
+	"llvm.load":           "ordering syncscope dereferenceable invariant" + accessHints,
+	"llvm.store":          "ordering syncscope" + accessHints,
+	"llvm.fence":          "ordering syncscope",
+	"llvm.atomicrmw":      "bin_op ordering syncscope" + accessHints,
+	"llvm.cmpxchg":        "success_ordering failure_ordering weak syncscope" + accessHints,
+	"llvm.intr.memset":    "isVolatile arg_attrs res_attrs" + accessHints,
+	"llvm.intr.assume":    "op_bundle_sizes op_bundle_tags",
+	"llvm.intr.lifetime.start llvm.intr.lifetime.end": "size",
+	"llvm.intr.experimental.noalias.scope.decl":       "scope",
+
+	"memref.alloc memref.alloca": "alignment",
+	"memref.load memref.store":   "alignment nontemporal",
+	"memref.get_global":          "name",
+	"memref.atomic_rmw":          "kind",
+
+	"arith.constant llvm.mlir.constant ub.poison": "value",
+	"arith.cmpi arith.cmpf llvm.icmp llvm.fcmp":   "predicate fastmath fastmathFlags",
+	"llvm.select llvm.intr.fmuladd":               "fastmathFlags",
+	"llvm.extractvalue llvm.insertvalue":          "position",
+})
+
+// knownValues has all the values that are supported, of the attributes that are not supported with every one.
+var knownValues = map[string][]string{
+	"addr_space":           {"0 : i32"},
+	"atomic_control":       {"#omp.atomic_control<>"},
+	"llvm.module_asm":      {"[]"},
+	"memory_order":         memoryOrders,
+	"memory_order_val":     memoryOrders,
+	"nontemporal":          {"false"},
+	"omp.is_gpu":           {"false"},
+	"omp.is_target_device": {"false"},
+	"reduction_mod":        {"#omp<reduction_modifier(defaultmod)>", "#omp<reduction_modifier (defaultmod)>"},
+	"syncscope":            {`""`, `"singlethread"`},
+}
+
+// knownDiscardable are the attributes that any operation may have, with Flang's, which start with "fir.".
+var knownDiscardable = strings.Fields(`bindc_name uniq_name in_type pinned operandSegmentSizes omp.combined
+	loop_annotation llvm.loop_annotation llvm.emit_c_interface llvm.linkage
+	dlti.dl_spec llvm.data_layout llvm.target_triple llvm.ident llvm.commandline llvm.module_asm
+	omp.version omp.requires omp.target_triples omp.is_gpu omp.is_target_device`)
+
+// knownOfFunctions are LLVM's attributes of functions and calls. Each version of the dialect makes properties of
+// more of them, and leaves the rest in passthrough. So they are listed without "_" and "-".
+var knownOfFunctions = strings.Fields(`alwaysinline cold convergent framepointer hot inlinehint memory memoryeffects
+	minlegalvectorwidth minsize mustprogress nocallback nofree noimplicitfloat noinline nomerge norecurse noredzone
+	noreturn nosync notrappingmath nounwind optimizenone optnone optsize prefervectorwidth speculatable ssp sspreq
+	sspstrong stackprotectorbuffersize targetcpu targetfeatures tunecpu uwtable uwtablekind vscalerange willreturn
+	nocreateundeforpoison`)
+
+// knownOfParameters leaves out those that make a copy, such as llvm.byval.
+var knownOfParameters = strings.Fields(`llvm.align llvm.dereferenceable llvm.dereferenceable_or_null llvm.immarg
+	llvm.inreg llvm.noalias llvm.nocapture llvm.nofree llvm.nonnull llvm.noundef llvm.range llvm.readnone
+	llvm.readonly llvm.returned llvm.signext llvm.sret llvm.writeonly llvm.zeroext llvm.writable llvm.dead_on_unwind`)
+
+// checkAttributes stops at an attribute that the interpreter does not know.
+func checkAttributes(op *mlir.Op) {
+	for _, a := range op.Properties {
+		if !isKnownProperty(op.Name, a.Name) {
+			unsupported("%s has the attribute %s, which is not supported", op.Name, a.Name)
+		}
+	}
+	for _, a := range op.Attributes {
+		if !slices.Contains(knownDiscardable, a.Name) && !strings.HasPrefix(a.Name, "fir.") {
+			unsupported("%s has the attribute %s, which is not supported", op.Name, a.Name)
+		}
+	}
+	for _, a := range slices.Concat(op.Properties, op.Attributes) {
+		if part := unknownPart(a); part != "" {
+			unsupported("%s has %s in its attribute %s, which is not supported", op.Name, part, a.Name)
+		}
+	}
+}
+
+func isKnownProperty(op, name string) bool {
+	known, listed := knownProperties[op]
+	_, operation, _ := strings.Cut(op, ".")
+	if !listed && (operators[operation] != nil || conversions[operation] != nil) {
+		known = computing
+	}
+	isCallable := op == "llvm.func" || op == "llvm.call" || op == "func.func" || op == "func.call"
+	return name == mlir.SegmentSizes || strings.Contains(" "+known+" ", " "+name+" ") ||
+		isCallable && isKnownOfFunctions(name)
+}
+
+var separators = strings.NewReplacer("_", "", "-", "")
+
+func isKnownOfFunctions(name string) bool {
+	return slices.Contains(knownOfFunctions, separators.Replace(name))
+}
+
+// unknownPart returns what is not supported of a known attribute's value, or "".
+func unknownPart(a mlir.Attribute) string {
+	switch a.Name {
+	case "passthrough":
+		for _, entry := range split(inside(a.Value)) {
+			name, _, _ := strings.Cut(strings.TrimLeft(entry, `["`), `"`)
+			if !isKnownOfFunctions(name) {
+				return name
+			}
+		}
+	case "arg_attrs", "res_attrs":
+		for _, parameter := range split(inside(a.Value)) {
+			for _, entry := range split(inside(parameter)) {
+				name, _, _ := strings.Cut(entry, " ")
+				if !slices.Contains(knownOfParameters, name) && !strings.HasPrefix(name, "fir.") {
+					return name
+				}
+			}
+		}
+	case "dlti.dl_spec":
+		if strings.Contains(a.Value, "index") {
+			return "a width for index"
+		}
+	}
+	if values, limited := knownValues[a.Name]; limited && !slices.Contains(values, a.Value) {
+		return a.Value
+	}
+	return ""
+}
+
+// inside takes the brackets off a list.
+func inside(list string) string {
+	if len(list) < 2 {
+		return ""
+	}
+	return list[1 : len(list)-1]
+}

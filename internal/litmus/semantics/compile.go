@@ -1,0 +1,206 @@
+package semantics
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/irsift/irsift/internal/litmus/checker"
+	"github.com/irsift/irsift/internal/mlir"
+)
+
+// A compiler builds one function.
+type compiler struct {
+	*Program
+	*function
+	registerOf map[*mlir.Value]register
+	labels     map[*mlir.Block]*label
+	used       map[*mlir.Value]bool // as an operand
+	line       int
+	yield      func(terminator *mlir.Op) // ends the region that is being compiled
+	spread     bool                      // whether worksharing starts a thread for each piece
+}
+
+// operations has how to compile each, by its name. Each file adds its own.
+var operations = map[string]func(*compiler, *mlir.Op){}
+
+func define(names string, compile func(*compiler, *mlir.Op)) {
+	for name := range strings.FieldsSeq(names) {
+		operations[name] = compile
+	}
+}
+
+func compileFunction(p *Program, op *mlir.Op) *function {
+	c := &compiler{Program: p, function: &function{}, registerOf: map[*mlir.Value]register{}, labels: map[*mlir.Block]*label{}}
+	c.used = map[*mlir.Value]bool{}
+	for inner := range op.All() {
+		for _, operand := range inner.Operands {
+			c.used[operand] = true
+		}
+	}
+	c.params = c.regs(op.Regions[0].Blocks[0].Args)
+	c.region(op.Regions[0], c.params, nil)
+	return c.function
+}
+
+func (c *compiler) temporary() register {
+	c.registers++
+	return register(c.registers - 1)
+}
+
+func (c *compiler) reg(v *mlir.Value) register {
+	if _, known := c.registerOf[v]; !known {
+		c.registerOf[v] = c.temporary()
+	}
+	return c.registerOf[v]
+}
+
+func (c *compiler) regs(values []*mlir.Value) []register {
+	registers := make([]register, len(values))
+	for i, v := range values {
+		registers[i] = c.reg(v)
+	}
+	return registers
+}
+
+func (c *compiler) emit(run instruction) {
+	c.code, c.lines = append(c.code, run), append(c.lines, c.line)
+}
+
+// compute returns a new register that the function fills.
+func (c *compiler) compute(result func(*thread) value) register {
+	r := c.temporary()
+	c.emit(func(t *thread) { t.set(r, result(t)) })
+	return r
+}
+
+func (c *compiler) constant(v value) register { return c.compute(func(*thread) value { return v }) }
+
+// result compiles an operation that has one, and no effect.
+func (c *compiler) result(op *mlir.Op, result func(*thread) value) {
+	r := c.reg(op.Results[0])
+	c.emit(func(t *thread) { t.set(r, result(t)) })
+}
+
+func (c *compiler) move(to, from []register) {
+	if len(to) > 0 {
+		c.emit(func(t *thread) { t.setAll(to, t.all(from)) })
+	}
+}
+
+func (c *compiler) place(l *label) *label {
+	l.pc = len(c.code)
+	return l
+}
+
+func (c *compiler) jump(to *label) { c.emit(func(t *thread) { t.jump(to) }) }
+
+// when compiles code that runs only if the condition holds.
+func (c *compiler) when(holds func(*thread) bool, then func()) {
+	after := &label{}
+	c.emit(func(t *thread) {
+		if !holds(t) {
+			t.jump(after)
+		}
+	})
+	then()
+	c.place(after)
+}
+
+// while compiles a loop that is known to end.
+func (c *compiler) while(holds func(*thread) bool, body func()) {
+	head := c.place(&label{})
+	c.when(holds, func() {
+		body()
+		c.jump(head)
+	})
+}
+
+// aside compiles code that is only ever jumped to.
+func (c *compiler) aside(code func()) *label {
+	start, after := &label{}, &label{}
+	c.jump(after)
+	c.place(start)
+	code()
+	c.place(after)
+	return start
+}
+
+func (c *compiler) act(a checker.Action) { c.emit(func(t *thread) { t.act(a, nowhere) }) }
+
+// choose returns a register that has each number below the count in some execution.
+func (c *compiler) choose(count func(*thread) int) register {
+	choice := c.temporary()
+	c.emit(func(t *thread) {
+		if t.set(choice, number(0)); count(t) > 1 {
+			t.act(checker.Action{Kind: checker.Choose, Count: count(t)}, choice)
+		}
+	})
+	return choice
+}
+
+func (c *compiler) loopHead() {
+	loop := c.loops
+	c.loops++
+	c.emit(func(t *thread) { t.visit(loop) })
+}
+
+// region compiles a region in place. yield compiles each terminator that leaves it, after which control goes on below.
+func (c *compiler) region(r *mlir.Region, args []register, yield func(terminator *mlir.Op)) {
+	if len(r.Blocks) == 0 {
+		return
+	}
+	end, outer, line := &label{}, c.yield, c.line
+	defer func() { c.yield, c.line = outer, line }()
+	c.yield = func(terminator *mlir.Op) {
+		if yield != nil {
+			yield(terminator)
+		}
+		c.jump(end)
+	}
+	heads := map[*mlir.Block]bool{}
+	for i, block := range r.Blocks {
+		c.labels[block] = &label{}
+		for _, target := range block.Ops[len(block.Ops)-1].Successors {
+			heads[target] = heads[target] || slices.Contains(r.Blocks[:i+1], target)
+		}
+	}
+	c.move(c.regs(r.Blocks[0].Args), args)
+	for _, block := range r.Blocks {
+		if c.place(c.labels[block]); heads[block] {
+			c.loopHead()
+		}
+		for _, op := range block.Ops {
+			c.operation(op)
+		}
+	}
+	c.place(end)
+}
+
+// into returns the yield that puts a region's results in the registers.
+func (c *compiler) into(results []register) func(*mlir.Op) {
+	return func(terminator *mlir.Op) { c.move(results, c.regs(terminator.Operands)) }
+}
+
+func (c *compiler) operation(op *mlir.Op) {
+	c.line = op.Line()
+	start := len(c.code)
+	stopped := catch(func() {
+		for _, operand := range op.Operands {
+			if operand.Def != nil && operand.Def.Name == "llvm.mlir.constant" {
+				constantOf(operand.Def)
+			}
+		}
+		switch {
+		case computesWide(op):
+			c.wideOperation(op)
+		case operations[op.Name] == nil:
+			unsupported("the operation %s is not supported", op.Name)
+		default:
+			operations[op.Name](c, op)
+		}
+	})
+	if stopped != nil {
+		c.code, c.lines = c.code[:start], c.lines[:start]
+		c.emit(func(*thread) { panic(*stopped) })
+	}
+}

@@ -1,0 +1,120 @@
+package semantics
+
+import (
+	"math"
+	"strings"
+
+	"github.com/irsift/irsift/internal/litmus/checker"
+	"github.com/irsift/irsift/internal/mlir"
+)
+
+// The parts of a memref's descriptor.
+const (
+	allocatedPart = iota
+	alignedPart
+	offsetPart
+	sizesPart
+	stridesPart
+)
+
+// describe returns the descriptor of a plain memref. given has its dynamic sizes.
+func describe(t *thread, dimensions []int, given []register, allocate func(count uint64) value) value {
+	sizes, strides, count := make([]value, len(dimensions)), make([]value, len(dimensions)), uint64(1)
+	for d := len(dimensions) - 1; d >= 0; d-- {
+		if sizes[d] = number(uint64(dimensions[d])); dimensions[d] == dynamic {
+			sizes[d], given = number(t.decide(given[len(given)-1])), given[:len(given)-1]
+		}
+		strides[d], count = number(count), min(count*min(sizes[d].Bits, math.MaxInt32), math.MaxInt32)
+	}
+	pointer := allocate(count)
+	return aggregate(pointer, pointer, number(0), aggregate(sizes...), aggregate(strides...))
+}
+
+// address returns the pointer to an element of a memref, by default its first. A pointer stays as it is.
+func (c *compiler) address(of *mlir.Value, indices ...*mlir.Value) register {
+	if !isMemref(of.Type) {
+		return c.reg(of)
+	}
+	_, element := shapeOf(of.Type)
+	descriptor, r := c.reg(of), c.regs(indices)
+	return c.compute(func(t *thread) value {
+		d := t.get(descriptor)
+		pointer := d.part(alignedPart).offsetBy(d.part(offsetPart), element.size)
+		for i, index := range t.all(r) {
+			if size := d.part(sizesPart).part(i); !index.Poison && index.Bits >= size.Bits {
+				undefined("the index %d is outside a dimension of %d", int64(index.Bits), size.Bits)
+			}
+			pointer = pointer.offsetBy(index, d.part(stridesPart).part(i).Bits*element.size)
+		}
+		return pointer
+	})
+}
+
+func (c *compiler) partOf(descriptor *mlir.Value, part int) register {
+	r := c.reg(descriptor)
+	return c.compute(func(t *thread) value { return t.get(r).part(part) })
+}
+
+// memrefUpdates lists arith's kinds of atomic update, which LLVM 22 put in alphabetical order.
+func memrefUpdates(major int) []string {
+	if major < 22 {
+		return strings.Fields("addf addi xchg maximumf maxsi maxui minimumf minsi minui mulf muli ori andi maxnumf minnumf")
+	}
+	return strings.Fields("addf addi andi xchg maximumf maxnumf maxsi maxui minimumf minnumf minsi minui mulf muli ori xori")
+}
+
+func init() {
+	define("memref.alloc memref.alloca", func(c *compiler, op *mlir.Op) {
+		if strings.Contains(string(op.Results[0].Type), ",") {
+			unsupported("a memref with a layout or a memory space is not supported")
+		}
+		dimensions, element := shapeOf(op.Results[0].Type)
+		given := c.regs(op.Operands)
+		c.result(op, func(t *thread) value {
+			return describe(t, dimensions, given, func(count uint64) value { return t.allocate(count*element.size, element.size) })
+		})
+	})
+	define("memref.get_global", func(c *compiler, op *mlir.Op) {
+		dimensions, _ := shapeOf(op.Results[0].Type)
+		name := symbol(op.Properties.Get("name"))
+		c.result(op, func(t *thread) value {
+			return describe(t, dimensions, nil, func(uint64) value { return t.program.global(name) })
+		})
+	})
+	define("memref.dealloc", func(c *compiler, op *mlir.Op) { c.free(c.partOf(op.Operands[0], allocatedPart)) })
+	define("memref.extract_aligned_pointer_as_index", func(c *compiler, op *mlir.Op) { c.give(op, c.partOf(op.Operands[0], alignedPart)) })
+	define("memref.dim", func(c *compiler, op *mlir.Op) {
+		dimensions, _ := shapeOf(op.Operands[0].Type)
+		sizes, which := c.partOf(op.Operands[0], sizesPart), c.reg(op.Operands[1])
+		c.result(op, func(t *thread) value {
+			if t.decide(which) >= uint64(len(dimensions)) {
+				undefined("memref.dim asks for a dimension that is not there")
+			}
+			return t.get(sizes).part(int(t.get(which).Bits))
+		})
+	})
+	// Between passes, these join a memref to its descriptor, and an index to an i64.
+	define("memref.cast builtin.unrealized_conversion_cast", func(c *compiler, op *mlir.Op) {
+		if len(op.Operands) != len(op.Results) || strings.Contains(string(op.Results[0].Type), "*") {
+			unsupported("this %s is not supported", op.Name)
+		}
+		c.give(op, c.regs(op.Operands)...)
+	})
+	define("memref.load", func(c *compiler, op *mlir.Op) {
+		c.give(op, c.load(c.address(op.Operands[0], op.Operands[1:]...), layoutOf(op.Results[0].Type), checker.Plain))
+	})
+	define("memref.store", func(c *compiler, op *mlir.Op) {
+		c.store(c.address(op.Operands[1], op.Operands[2:]...), c.reg(op.Operands[0]), layoutOf(op.Operands[0].Type), checker.Plain)
+	})
+	// These two state no order, and MLIR has always lowered them as acq_rel.
+	define("memref.atomic_rmw", func(c *compiler, op *mlir.Op) {
+		l := layoutOf(op.Results[0].Type)
+		changed := changeBy(nth(memrefUpdates(c.Major), op.Properties.Get("kind")), l, c.reg(op.Operands[0]))
+		old, _ := c.update(c.address(op.Operands[1], op.Operands[2:]...), l, checker.AcqRel, checker.AcqRel, changed)
+		c.give(op, old)
+	})
+	define("memref.generic_atomic_rmw", func(c *compiler, op *mlir.Op) {
+		old, _ := c.update(c.address(op.Operands[0], op.Operands[1:]...), layoutOf(op.Results[0].Type), checker.AcqRel, checker.AcqRel, c.changeIn(op.Regions[0]))
+		c.give(op, old)
+	})
+}

@@ -1,0 +1,111 @@
+package semantics
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/irsift/irsift/internal/litmus/checker"
+)
+
+// This file models how libomp has a team combine the private copies of a reduction.
+
+type reductionMethod int
+
+const (
+	underLock reductionMethod = iota
+	atomically
+	inTree
+)
+
+// What __kmpc_reduce tells a thread to do with its copies.
+const (
+	doNothing = iota
+	combinePlainly
+	combineAtomically
+)
+
+// reductionMethod returns the one that libomp takes on a 64-bit machine.
+func (t *thread) reductionMethod(location, combiner register) reductionMethod {
+	const largestWithoutTree, hasAtomicCode = 4, 0x10
+	switch {
+	case t.size > largestWithoutTree && t.decide(combiner) != 0:
+		return inTree
+	case t.size > 1 && t.locationFlags(location)&hasAtomicCode != 0:
+		return atomically
+	}
+	return underLock
+}
+
+// locationFlags returns the second field of the constant ident_t that a call is given.
+func (t *thread) locationFlags(location register) int {
+	if t.decide(location) == 0 {
+		return 0
+	}
+	if global := t.objectAt(t.get(location)).global; global != nil && global.Properties.Has("constant") {
+		for op := range global.All() {
+			if op.Name != "llvm.insertvalue" || !slices.Equal(integers(op.Properties.Get("position")), []int{1}) {
+				continue
+			}
+			if flags := op.Operands[1].Def; flags != nil && flags.Name == "llvm.mlir.constant" {
+				return integer(flags.Properties.Get("value"))
+			}
+		}
+	}
+	unsupported("libomp is given a location whose flags cannot be read")
+	return 0
+}
+
+func reducesBy(method reductionMethod) func(*thread) bool {
+	return func(t *thread) bool { return t.runtime.reduction == method }
+}
+
+func (call libraryCall) waits() bool { return !strings.HasSuffix(call.name, "_nowait") }
+
+func (c *compiler) startReduction(call libraryCall) {
+	location, copies, combiner, lock := call.args[0], call.args[4], call.args[5], call.args[6]
+	isPrimary := func(t *thread) bool { return t.number == 0 }
+	c.emit(func(t *thread) { t.runtime.reduction = t.reductionMethod(location, combiner) })
+	c.when(reducesBy(underLock), func() { c.lock(checker.Lock, lock) })
+	c.when(reducesBy(inTree), func() {
+		lists := c.compute(func(t *thread) value { return t.teamMemory(uint64(t.size) * word.size) })
+		c.store(c.slot(lists, c.threadNumber()), copies, word, checker.Plain)
+		c.barrier()
+		c.when(isPrimary, func() { c.combineInTree(lists, combiner) })
+		// With a wait, the primary thread comes to this barrier in __kmpc_end_reduce.
+		c.when(func(t *thread) bool { return !call.waits() || !isPrimary(t) }, c.barrier)
+	})
+	c.answer(call, func(t *thread) value {
+		switch {
+		case t.runtime.reduction == atomically:
+			return number(combineAtomically)
+		case t.runtime.reduction == inTree && !isPrimary(t):
+			return number(doNothing)
+		}
+		return number(combinePlainly)
+	})
+}
+
+// combineInTree gathers all the threads' copies in the first one's: neighbours, then pairs of them, and so on.
+func (c *compiler) combineInTree(lists, combiner register) {
+	distance := c.constant(number(1))
+	c.while(func(t *thread) bool { return t.get(distance).Bits < uint64(t.size) }, func() {
+		right := c.compute(func(t *thread) value { return t.get(distance) })
+		c.while(func(t *thread) bool { return t.get(right).Bits < uint64(t.size) }, func() {
+			left := c.compute(func(t *thread) value { return number(t.get(right).Bits - t.get(distance).Bits) })
+			args := []register{
+				c.load(c.slot(lists, left), word, checker.Plain),
+				c.load(c.slot(lists, right), word, checker.Plain),
+			}
+			c.emit(func(t *thread) { t.call(t.functionAt(combiner), t.all(args), nil) })
+			c.emit(func(t *thread) { t.set(right, number(t.get(right).Bits+2*t.get(distance).Bits)) })
+		})
+		c.emit(func(t *thread) { t.set(distance, number(2*t.get(distance).Bits)) })
+	})
+}
+
+func (c *compiler) endReduction(call libraryCall) {
+	c.when(reducesBy(underLock), func() { c.lock(checker.Unlock, call.args[2]) })
+	if call.waits() {
+		c.barrier()
+	}
+}

@@ -1,0 +1,142 @@
+package semantics
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/irsift/irsift/internal/litmus/checker"
+)
+
+// A sharing runs the body for the pieces of work that fall to a thread.
+type sharing func(count register, body func(piece register))
+
+// take returns a register with a piece of work that no other thread of the team has, or the count if it takes no more.
+func (c *compiler) take(count register) register {
+	piece := c.temporary()
+	c.emit(func(t *thread) {
+		t.effects++
+		if t.decide(count) > checker.MaxPieces {
+			unsupported("a team shares out more than %d iterations or chunks", checker.MaxPieces)
+		}
+		t.act(checker.Action{Kind: checker.Take, Count: int(t.get(count).Bits)}, piece)
+	})
+	return piece
+}
+
+// shareOut runs the body for each piece that falls to this thread, in every way that they can fall.
+func (c *compiler) shareOut(count register, body func(piece register)) {
+	head := c.place(&label{})
+	piece := c.take(count)
+	c.when(func(t *thread) bool { return t.get(piece).Bits < t.get(count).Bits }, func() {
+		body(piece)
+		c.jump(head)
+	})
+}
+
+// takeAll returns the set of the pieces that fall to this thread, as a bit for each.
+func (c *compiler) takeAll(count register) (pieces register) {
+	pieces = c.constant(number(0))
+	c.shareOut(count, func(piece register) {
+		c.emit(func(t *thread) { t.set(pieces, number(t.get(pieces).Bits|1<<t.get(piece).Bits)) })
+	})
+	return pieces
+}
+
+// takeNext takes a piece out of a set that has some: any one, or else the first.
+func (c *compiler) takeNext(pieces register, inAnyOrder func(*thread) bool) (piece register) {
+	which := c.choose(func(t *thread) int {
+		if inAnyOrder(t) {
+			return bits.OnesCount64(t.get(pieces).Bits)
+		}
+		return 1
+	})
+	return c.compute(func(t *thread) value {
+		later := t.get(pieces).Bits
+		for range t.get(which).Bits {
+			later &= later - 1
+		}
+		next := uint64(bits.TrailingZeros64(later))
+		t.set(pieces, number(t.get(pieces).Bits&^(1<<next)))
+		return number(next)
+	})
+}
+
+func (c *compiler) forEach(pieces register, inAnyOrder bool, body func(piece register)) {
+	c.while(func(t *thread) bool { return t.get(pieces).Bits != 0 }, func() {
+		body(c.takeNext(pieces, func(*thread) bool { return inAnyOrder }))
+	})
+}
+
+// shareOutInAnyOrder is shareOut for a schedule that is not monotonic, under which libomp's threads steal work.
+func (c *compiler) shareOutInAnyOrder(count register, body func(piece register)) {
+	c.forEach(c.takeAll(count), true, body)
+}
+
+// A staticShare is the iterations that fell to a thread, of a loop that has so many.
+type staticShare struct{ count, pieces uint64 }
+
+// shareOutAsBefore is shareOut for schedule(static). OpenMP gives a thread the same iterations
+// of all such loops of a region that have equally many, so they need no barrier between them.
+func (c *compiler) shareOutAsBefore(count register, body func(piece register)) {
+	before := func(t *thread) int {
+		return slices.IndexFunc(t.staticShares, func(s staticShare) bool { return s.count == t.decide(count) })
+	}
+	c.when(func(t *thread) bool { return before(t) < 0 }, func() {
+		pieces := c.takeAll(count)
+		c.emit(func(t *thread) {
+			t.staticShares = append(slices.Clip(t.staticShares), staticShare{t.get(count).Bits, t.get(pieces).Bits})
+		})
+	})
+	c.forEach(c.compute(func(t *thread) value { return number(t.staticShares[before(t)].pieces) }), false, body)
+}
+
+// inTurn has the pieces go round the team.
+func (c *compiler) inTurn(count register, body func(piece register)) {
+	c.countTo(c.constant(number(0)), count, func(piece register) {
+		isOwn := func(t *thread) bool { return t.get(piece).Bits%uint64(t.size) == uint64(t.number) }
+		c.when(isOwn, func() { body(piece) })
+	})
+}
+
+// A chunking divides a loop's iterations into the pieces that are shared out.
+type chunking struct {
+	iterations, size uint64
+	// A guided schedule's chunks are only at least that large, so after the first they may end anywhere.
+	guided bool
+}
+
+func (k chunking) count() uint64 {
+	switch {
+	case k.iterations == 0:
+		return 0
+	case k.guided:
+		return k.iterations - min(k.size, k.iterations) + 1
+	}
+	return (k.iterations-1)/k.size + 1
+}
+
+// start returns a piece's first iteration, which is where the piece before it ends.
+func (k chunking) start(piece uint64) uint64 {
+	if k.guided && piece > 0 {
+		return min(k.iterations, k.size+piece-1)
+	}
+	return min(k.iterations, piece*k.size)
+}
+
+// inChunks shares iterations out in chunks.
+func (c *compiler) inChunks(size register, l layout, guided bool, share sharing) sharing {
+	return func(count register, body func(register)) {
+		chunks := func(t *thread) chunking {
+			if l.signed(t.decide(size)) <= 0 {
+				undefined("a schedule's chunk size is not positive")
+			}
+			return chunking{t.get(count).Bits, t.get(size).Bits, guided}
+		}
+		share(c.compute(func(t *thread) value { return number(chunks(t).count()) }), func(chunk register) {
+			start := func(later uint64) register {
+				return c.compute(func(t *thread) value { return number(chunks(t).start(t.get(chunk).Bits + later)) })
+			}
+			c.countTo(start(0), start(1), body)
+		})
+	}
+}

@@ -1,0 +1,92 @@
+package semantics
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/irsift/irsift/internal/mlir"
+)
+
+// canSpread reports whether nothing in a parallel region can tell which thread does what:
+// it is only worksharing, with barriers in between and no memory of a thread's own. Then
+// a thread for each piece of work covers every team and every way of sharing out.
+func (c *compiler) canSpread(parallel *mlir.Op) bool {
+	blocks := parallel.Regions[0].Blocks
+	if c.asksWho || len(blocks) != 1 || len(blocks[0].Args) > 0 || len(parallel.Operands) > 0 {
+		return false
+	}
+	return !slices.ContainsFunc(blocks[0].Ops, func(op *mlir.Op) bool {
+		switch op.Name {
+		case "omp.sections", "omp.wsloop", "omp.single":
+			clauses := c.clausesOf(op)
+			return !waits(op) || len(clauses.privates) > 0 || clauses.chunk != nil ||
+				!hidesCopies(op, clauses.reductions)
+		default:
+			return op.Name != "omp.barrier" && (!isPure(op) || len(op.Regions) > 0)
+		}
+	})
+}
+
+// hidesCopies reports whether a construct's reductions give the same however many private copies there are.
+func hidesCopies(construct *mlir.Op, reductions []reduction) bool {
+	users, regions := map[*mlir.Value][]*mlir.Op{}, []*mlir.Region{construct.Regions[0]}
+	for op := range construct.All() {
+		for _, operand := range op.Operands {
+			users[operand] = append(users[operand], op)
+		}
+		if op.Name == "omp.section" && op.Parent() == construct {
+			regions = append(regions, op.Regions[0])
+		}
+	}
+	for i, r := range reductions {
+		combiner := r.operation()
+		if combiner == "" {
+			return false
+		}
+		for _, region := range regions {
+			if args := region.Blocks[0].Args; i < len(args) && !onlyAccumulates(args[i], combiner, users) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// operation returns the name of the combiner, if that is one operation on integers and the copies start as its identity.
+func (r reduction) operation() string {
+	block, neutral := r.combiner.Blocks[0], r.neutral.Blocks[0].Ops
+	_, name, _ := strings.Cut(block.Ops[0].Name, ".")
+	yields := func(ops []*mlir.Op) bool { return len(ops) == 2 && slices.Equal(ops[1].Operands, ops[0].Results) }
+	if r.float || r.bits == 0 || operators[name] == nil || !yields(block.Ops) || !yields(neutral) ||
+		!slices.Equal(block.Ops[0].Operands, block.Args) || !strings.HasSuffix(neutral[0].Name, ".constant") {
+		return ""
+	}
+	identity, least := number(literal(neutral[0].Properties.Get("value"), r.layout)), uint64(1)<<(r.bits-1)
+	for _, bits := range []uint64{1, least, least - 1, r.wrap(^uint64(0)), 0} {
+		x, keeps := number(bits).Value, false
+		if catch(func() { keeps = operators[name].apply(r.layout, r.layout, identity.Value, x) == x }) != nil || !keeps {
+			return ""
+		}
+	}
+	return block.Ops[0].Name
+}
+
+// onlyAccumulates reports whether all that is done with a copy is to load it, combine it with something and store it back.
+func onlyAccumulates(own *mlir.Value, combiner string, users map[*mlir.Value][]*mlir.Op) bool {
+	passesTo := func(op *mlir.Op, name string) *mlir.Op {
+		if next := users[op.Results[0]]; len(next) == 1 && next[0].Name == name {
+			return next[0]
+		}
+		return nil
+	}
+	accounted := map[*mlir.Op]bool{}
+	for _, load := range users[own] {
+		if load.Name != "llvm.load" || passesTo(load, combiner) == nil {
+			continue
+		}
+		if store := passesTo(passesTo(load, combiner), "llvm.store"); store != nil && store.Operands[1] == own && !accounted[store] {
+			accounted[load], accounted[store] = true, true
+		}
+	}
+	return len(accounted) == len(users[own])
+}

@@ -1,0 +1,246 @@
+package semantics
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/irsift/irsift/internal/litmus/checker"
+)
+
+// A value is a number or a pointer, or else has parts. A memref is its LLVM descriptor.
+// Parts are shared, so they are never changed.
+type value struct {
+	checker.Value
+	parts *[]value
+}
+
+func number(bits uint64) value       { return value{Value: checker.Value{Bits: bits}} }
+func aggregate(parts ...value) value { return value{parts: &parts} }
+
+var poison = value{Value: checker.Value{Poison: true}}
+
+func (v value) part(i int) value {
+	if v.parts == nil {
+		return v // of an aggregate that is all poison, or all zero
+	}
+	return (*v.parts)[i]
+}
+
+type (
+	register    int
+	instruction func(*thread)
+	label       struct{ pc int }
+)
+
+const nowhere register = -1
+
+type function struct {
+	code      []instruction
+	lines     []int
+	params    []register
+	registers int
+	loops     int
+}
+
+type frame struct {
+	*function
+	pc      int
+	values  []value
+	visits  []visit    // the last to each loop's head
+	results []register // of the caller
+}
+
+func (f *function) newFrame(args []value) frame {
+	entered := frame{function: f, values: make([]value, f.registers), visits: make([]visit, f.loops)}
+	for i, param := range f.params[:min(len(args), len(f.params))] {
+		entered.values[param] = args[i]
+	}
+	return entered
+}
+
+func (f frame) clone() frame {
+	f.values, f.visits = slices.Clone(f.values), slices.Clone(f.visits)
+	return f
+}
+
+// A member is a thread's place in its team.
+type member struct {
+	team, number, size int
+	nested             bool // inside some parallel region
+	constructs         int  // that have needed scratch memory for the team
+}
+
+type thread struct {
+	program *Program
+	frames  []frame
+	member
+	tasking
+	id, created  int // it numbers the objects and the teams that it makes
+	chosenTeam   int // the default size, once one is chosen
+	runtime      runtimeState
+	staticShares []staticShare // shared, so never changed
+	freed        []*object     // by itself or its parents; shared, so never changed
+
+	action  checker.Action
+	acting  bool
+	answer  register
+	failed  *stop // what stopped the last evaluation
+	control checker.Deps
+	locks   int
+	writes  uint64 // the sum of a hash of each plain write
+	effects int    // what it has done that a repetition could not hide
+}
+
+// A stop ends a thread's step, by a panic that Step recovers.
+type stop struct {
+	kind   checker.Kind
+	reason string
+}
+
+func undefined(format string, args ...any) {
+	panic(stop{checker.Undefined, fmt.Sprintf(format, args...)})
+}
+
+func unsupported(format string, args ...any) {
+	panic(stop{checker.Unsupported, fmt.Sprintf(format, args...)})
+}
+
+// catch returns what stopped the work, if anything did.
+func catch(work func()) (stopped *stop) {
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case stop:
+			stopped = &cause
+		default:
+			panic(cause)
+		}
+	}()
+	work()
+	return nil
+}
+
+// Limits of one thread.
+const (
+	maxComputation = 2_000_000 // instructions between two actions
+	maxCalls       = 200
+)
+
+func (t *thread) Step(result checker.Value) checker.Action {
+	if t.acting && t.answer != nowhere {
+		t.set(t.answer, value{Value: result})
+	}
+	if stopped := catch(t.run); stopped != nil {
+		t.act(checker.Action{Kind: stopped.kind, Reason: stopped.reason}, nowhere)
+	}
+	return t.action
+}
+
+func (t *thread) run() {
+	t.acting = false
+	operations := 0
+	for ; !t.acting; operations++ {
+		if operations == maxComputation {
+			unsupported("a thread computes for more than %d operations", maxComputation)
+		}
+		f := t.frame()
+		f.pc++
+		f.code[f.pc-1](t)
+	}
+	t.action.Operations = operations
+}
+
+func (t *thread) Clone() checker.Thread {
+	clone := *t
+	clone.frames = make([]frame, len(t.frames))
+	for i, f := range t.frames {
+		clone.frames[i] = f.clone()
+	}
+	return &clone
+}
+
+func (t *thread) frame() *frame           { return &t.frames[len(t.frames)-1] }
+func (t *thread) get(r register) value    { return t.frame().values[r] }
+func (t *thread) set(r register, v value) { t.frame().values[r] = v }
+func (t *thread) jump(to *label)          { t.frame().pc = to.pc }
+
+func (t *thread) line() int { return t.frame().lines[max(0, t.frame().pc-1)] }
+
+func (t *thread) all(registers []register) []value {
+	values := make([]value, len(registers))
+	for i, r := range registers {
+		values[i] = t.get(r)
+	}
+	return values
+}
+
+func (t *thread) setAll(registers []register, values []value) {
+	for i, r := range registers {
+		t.set(r, values[i])
+	}
+}
+
+// decide returns a value that the thread's course depends on.
+func (t *thread) decide(r register) uint64 {
+	v := t.get(r)
+	if t.control = t.control.With(v.Deps); v.Poison {
+		undefined("a branch depends on a value that is uninitialised, freed or poison")
+	}
+	return v.Bits
+}
+
+// act ends the step. The action's answer goes to the register.
+func (t *thread) act(a checker.Action, answer register) {
+	if a.Control = t.control; a.Site == nil {
+		a.Site = t.program.site(t.line(), nil)
+	}
+	t.action, t.acting, t.answer = a, true, answer
+}
+
+// evaluate runs code that touches no memory, up to its halt, in the middle of an action.
+func (t *thread) evaluate(code *label) {
+	pc := t.frame().pc
+	t.jump(code)
+	t.failed = catch(t.run)
+	t.frame().pc, t.acting = pc, true
+}
+
+func (t *thread) call(f *function, args []value, results []register) {
+	if len(t.frames) == maxCalls {
+		unsupported("calls nest more than %d deep", maxCalls)
+	}
+	entered := f.newFrame(args)
+	entered.results = results
+	t.frames = append(t.frames, entered)
+}
+
+// A visit is the state of a thread at the head of a loop.
+type visit struct {
+	state, writes, turnWrites uint64
+	effects                   int
+}
+
+func mix(hash, word uint64) uint64 {
+	hash = (hash ^ word) * 0x9e3779b97f4a7c15
+	return hash ^ hash>>32 + 1
+}
+
+func hashOf(hash uint64, values []value) uint64 {
+	for _, v := range values {
+		if hash = mix(hash, v.Bits); v.parts != nil {
+			hash = hashOf(hash, *v.parts)
+		}
+	}
+	return hash
+}
+
+// visit notices a spin: a turn that leaves the registers as they were, does nothing that
+// another thread could count, and writes only what the turn before it wrote.
+func (t *thread) visit(loop int) {
+	last := &t.frame().visits[loop]
+	now := visit{hashOf(1, t.frame().values), t.writes, t.writes - last.writes, t.effects}
+	if now.state == last.state && now.effects == last.effects && (now.turnWrites == 0 || now.turnWrites == last.turnWrites) {
+		t.act(checker.Action{Kind: checker.Spin}, nowhere)
+	}
+	*last = now
+}

@@ -1,0 +1,201 @@
+package launcher
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/irsift/irsift/internal/errs"
+	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/passes/command"
+	"github.com/irsift/irsift/internal/passes/input"
+	"github.com/irsift/irsift/internal/passes/measure"
+	"github.com/irsift/irsift/internal/passes/tune/guard"
+	"github.com/irsift/irsift/internal/toolchain"
+	"github.com/irsift/irsift/internal/worker"
+)
+
+// A compilation makes the object of one line as its entry says.
+type compilation struct {
+	line    command.Line
+	entry   Entry
+	clang   Clang
+	dir     string // for the files between the steps
+	session *toolchain.Session
+	marks   Marks
+}
+
+// run returns clang's exit status if the source is at fault.
+func (c *compilation) run(ctx context.Context) (status int, err error) {
+	if c.entry.Pipeline == "" && c.probe() == "" {
+		return c.plain(ctx)
+	}
+	if c.dir, err = os.MkdirTemp("", "irsift-"); err != nil {
+		return 0, err
+	}
+	defer os.RemoveAll(c.dir)
+	host, err := c.host(ctx)
+	if err != nil {
+		return 0, err
+	}
+	defer host.Close()
+	c.session = host.NewSession()
+	defer c.session.Close()
+
+	before := filepath.Join(c.dir, "a.bc")
+	if status, err = compile(ctx, c.line, before, FrontFlags...); status != 0 || err != nil {
+		return status, err
+	}
+	front, err := os.ReadFile(before)
+	if err != nil {
+		return 0, err
+	}
+	if c.probe() != "" {
+		return 0, c.probed(ctx, front)
+	}
+	objection, err := c.objection(ctx, front)
+	if err != nil {
+		return 0, err
+	}
+	if objection != "" {
+		if err := settleForOz(c.line.Source, objection); err != nil {
+			return 0, err
+		}
+		return c.plain(ctx, "-w") // the first step has given the warnings
+	}
+	optimised, err := measure.Optimise(ctx, c.session, front, c.entry.Pipeline)
+	if worker.AsFailure(err) != nil || errs.IsInput(err) {
+		first, _, _ := strings.Cut(err.Error(), "\n")
+		return 0, fmt.Errorf("the pipeline %w: %s", errToolFailed, first)
+	}
+	if err != nil {
+		return 0, err
+	}
+	return 0, c.generate(ctx, optimised, BackFlags...)
+}
+
+func (c *compilation) probe() Probe {
+	if c.entry.Trial == nil {
+		return ""
+	}
+	return c.entry.Trial.Probe
+}
+
+// host returns the LLVM that the line's clang is part of.
+func (c *compilation) host(ctx context.Context) (*toolchain.Host, error) {
+	finder, err := toolchain.NewFinder(ctx, filepath.Dir(c.clang.Dir))
+	if err != nil {
+		return nil, err
+	}
+	tools, err := finder.Select(toolchain.Needs{Job: "cc", Oldest: input.Needs.Oldest, Own: input.Needs.Own})
+	return &toolchain.Host{Toolchain: tools}, err
+}
+
+// objection says why the pipeline is not safe for this file, or returns "". If not even -Oz is, that is the error.
+// The tuner writes no such entry, but its first release did, and people edit tunings.
+func (c *compilation) objection(ctx context.Context, front []byte) (string, error) {
+	verdict, err := guard.Inspect(ctx, c.session, front)
+	switch {
+	case err != nil:
+		return "", err
+	case verdict.Limit == guard.NoTuning:
+		return "", errors.New(verdict.Reason)
+	case verdict.Limit == guard.AnyPass && (c.entry.Trial != nil || c.entry.AllowsExperimental()):
+		return "", nil
+	}
+	flags := slices.DeleteFunc(slices.Clone(c.line.Flags), command.SideOutput.MatchString)
+	flags = slices.Concat([]string{"--target=" + c.clang.Target}, flags, []string{"-w", "-Qunused-arguments"})
+	covers := func(stock guard.Stock) bool { return stock.Experimental(c.entry.Pipeline) == "" }
+	stock, err := guard.ReadStockUntil(ctx, c.session.Toolchain, c.line.Language, flags, covers)
+	if err != nil {
+		return "", err
+	}
+	experimental := stock.Experimental(c.entry.Pipeline)
+	if experimental == "" {
+		return "", nil
+	}
+	if verdict.Reason == "" {
+		verdict.Reason = "no test is known to run all its functions"
+	}
+	return fmt.Sprintf("its pipeline has the experimental pass %s, and %s", experimental, verdict.Reason), nil
+}
+
+func (c *compilation) plain(ctx context.Context, flags ...string) (status int, err error) {
+	outputFlags, err := c.prepareOutput()
+	if err != nil {
+		return 0, err
+	}
+	return compile(ctx, c.line, Output(c.line), slices.Concat(flags, outputFlags, []string{"-Oz", "-c"})...)
+}
+
+func (c *compilation) probed(ctx context.Context, front []byte) error {
+	bitcode, marks, err := c.withProbe(ctx, front, c.probe())
+	if err != nil {
+		return err
+	}
+	c.marks = marks
+	return c.generate(ctx, bitcode, "-Oz", "-w", "-Qunused-arguments", "-c")
+}
+
+// generate turns bitcode into the line's object.
+func (c *compilation) generate(ctx context.Context, bitcode []byte, flags ...string) error {
+	path := filepath.Join(c.dir, "b.bc")
+	if err := os.WriteFile(path, bitcode, 0o666); err != nil {
+		return err
+	}
+	outputFlags, err := c.prepareOutput()
+	if err != nil {
+		return err
+	}
+	args := slices.Concat(c.line.Flags, flags, outputFlags, []string{path, "-o", Output(c.line)})
+	return run(ctx, c.line.Compiler, args...)
+}
+
+func (c *compilation) prepareOutput() (flags []string, err error) {
+	if c.entry.Trial == nil {
+		return nil, nil
+	}
+	return linkOutput(Output(c.line))
+}
+
+func operands(line command.Line, output string) []string {
+	return []string{"-x", line.Language, files.Input{Path: line.Source}.Operand(), "-o", output}
+}
+
+// compile runs clang on the source.
+func compile(ctx context.Context, line command.Line, output string, flags ...string) (status int, err error) {
+	args := slices.Concat(line.Flags, dependencyFlags(line), flags, operands(line, output))
+	return runForUser(ctx, line.Compiler, args...)
+}
+
+// runForUser lets clang's diagnostics go straight to the user, in colour if they would be.
+func runForUser(ctx context.Context, compiler string, args ...string) (status int, err error) {
+	clang := exec.CommandContext(ctx, compiler, args...)
+	clang.Stdout, clang.Stderr = os.Stdout, os.Stderr
+	err = clang.Run()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.Exited() {
+		return exit.ExitCode(), nil
+	}
+	return 0, err
+}
+
+var errToolFailed = errors.New("failed")
+
+// run is for the steps after the first. If one fails and the source is at fault, plain clang will say it better.
+func run(ctx context.Context, program string, args ...string) error {
+	var diagnostics bytes.Buffer
+	tool := exec.CommandContext(ctx, program, args...)
+	tool.Stdout, tool.Stderr = os.Stdout, &diagnostics
+	if err := tool.Run(); err != nil {
+		first, _, _ := strings.Cut(diagnostics.String(), "\n")
+		return fmt.Errorf("%s %w: %w %s", filepath.Base(program), errToolFailed, err, first)
+	}
+	os.Stderr.Write(diagnostics.Bytes())
+	return nil
+}

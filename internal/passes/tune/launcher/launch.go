@@ -1,0 +1,129 @@
+package launcher
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/passes/command"
+)
+
+// Launch compiles a file as it was tuned, and returns the compiler's exit status.
+// If it did not handle the command, the caller must run that as it is.
+func Launch(ctx context.Context, args []string) (status int, handled bool, err error) {
+	if line, asks := asksForCcache(args); asks {
+		status, err = preprocessForCcache(ctx, args, line)
+		return status, true, err
+	}
+	line, notOurs := command.Parse("", args)
+	if errors.Is(notOurs, command.ErrNotOneFile) {
+		return 0, false, warnOfTunedSources(args, line.Level)
+	} else if notOurs != nil {
+		return 0, false, nil //nolint:nilerr // it preprocesses, say, or assembles
+	}
+	entries, err := entriesFor(files.Canonical(line.Source), line.Level)
+	c := compilation{line: line}
+	if len(entries) > 0 {
+		status, handled, err = c.apply(ctx, entries)
+	}
+	if err == nil || ctx.Err() != nil {
+		return status, handled, ctx.Err()
+	}
+	return 0, false, decline(line.Source, c.entry, err)
+}
+
+// decline tells the user, and a check, that a source is compiled as its command says.
+func decline(source string, entry Entry, why error) error {
+	if !errors.Is(why, errBrokenSource) { // clang is about to say so
+		fmt.Fprintf(os.Stderr, "irsift: warning: %s is compiled without tuning: %v\n", source, why)
+	}
+	return record(Record{
+		File: files.Canonical(source), Identity: entry.Identity, Level: entry.Level,
+		Problem: why.Error(), Failed: errors.Is(why, errToolFailed),
+	})
+}
+
+// settleForOz tells them that it gets the baseline of its entry.
+func settleForOz(source, why string) error {
+	fmt.Fprintf(os.Stderr, "irsift: warning: %s is compiled with plain -Oz until it is tuned again: %s\n", source, why)
+	return record(Record{File: files.Canonical(source), Problem: why})
+}
+
+// warnOfTunedSources is for a command that compiles and links in one, in which a tuning would be lost unnoticed.
+func warnOfTunedSources(args []string, level string) (err error) {
+	why := errors.New("only a command that compiles one file with -c can be tuned")
+	for _, arg := range args {
+		if slices.Contains(command.Sources, filepath.Ext(arg)) {
+			if entries, _ := entriesFor(files.Canonical(arg), level); len(entries) > 0 {
+				err = errors.Join(err, decline(arg, Entry{}, why))
+			}
+		}
+	}
+	return err
+}
+
+// entriesFor returns a file's entries for one -O level. If it has only others, the error says so.
+func entriesFor(file, level string) ([]Entry, error) {
+	path := Find(file)
+	if path == "" {
+		return nil, nil
+	}
+	entries, err := Read(path)
+	if err != nil {
+		return nil, err
+	}
+	inCheck := os.Getenv(RecordVariable) != ""
+	entries = slices.DeleteFunc(entries, func(e Entry) bool { return e.File != file || e.Trial != nil && !inCheck })
+	atLevel := slices.DeleteFunc(slices.Clone(entries), func(e Entry) bool { return !e.AppliesAt(level) })
+	forDebugging := level == "" || level == "-O0" || level == "-Og"
+	if len(atLevel) > 0 || len(entries) == 0 || forDebugging && !inCheck {
+		return atLevel, nil
+	}
+	const none = "no -O flag"
+	tuned := cmp.Or(entries[0].Level, none)
+	return nil, fmt.Errorf("it was tuned under %s, and this command has %s", tuned, cmp.Or(level, none))
+}
+
+// apply follows the entry that fits the line. The error says why none does.
+func (c *compilation) apply(ctx context.Context, entries []Entry) (status int, handled bool, err error) {
+	id, clang, err := Identify(ctx, c.line)
+	if err != nil {
+		return 0, false, err
+	}
+	i := slices.IndexFunc(entries, func(e Entry) bool { return e.Identity == id })
+	if i < 0 {
+		return c.withoutEntry(ctx, id, entries)
+	}
+	c.entry, c.clang = entries[i], clang
+	if !c.entry.OwnFlags {
+		if status, err = c.run(ctx); status != 0 || err != nil {
+			return status, true, err
+		}
+	}
+	return 0, !c.entry.OwnFlags, record(Record{
+		File: c.entry.File, Identity: id, Level: c.entry.Level, Output: ObjectPath(c.line), Marks: c.marks,
+	})
+}
+
+// withoutEntry gives a file whose text alone has changed the baseline, so that it loses only what the pipeline saved.
+func (c *compilation) withoutEntry(ctx context.Context, id Identity, entries []Entry) (int, bool, error) {
+	agreeing := func(e Entry) int { _, parts := id.mismatch(e.Identity); return parts }
+	why, _ := id.mismatch(slices.MaxFunc(entries, func(a, b Entry) int { return agreeing(a) - agreeing(b) }).Identity)
+	stale := slices.ContainsFunc(entries, func(e Entry) bool {
+		e.Source = id.Source
+		return e.Identity == id && e.Macros == command.MacroFlags(c.line.Flags) && !e.OwnFlags && e.Trial == nil
+	})
+	if !stale {
+		return 0, false, errors.New(why)
+	}
+	if err := settleForOz(c.line.Source, why); err != nil {
+		return 0, false, err
+	}
+	status, err := c.plain(ctx)
+	return status, true, err
+}

@@ -1,0 +1,159 @@
+// Package launcher keeps tuned pipelines in a file, and applies them as a compiler launcher.
+package launcher
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/irsift/irsift/internal/errs"
+	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/passes/tune/config"
+)
+
+// Version is that of the tuning file's format.
+const Version = 1
+
+// FileName is what the launcher looks for, unless TuningVariable names a file or is empty.
+const (
+	FileName       = "irsift-tuning.json"
+	TuningVariable = "IRSIFT_TUNING"
+)
+
+// A Tuning is the file that a project commits.
+type Tuning struct {
+	Version int     `json:"version"`
+	Units   []Entry `json:"units"`
+}
+
+// An Entry says how to compile one file under one command.
+type Entry struct {
+	File string `json:"file"` // canonical; stored relative to the tuning
+	Identity
+	Level     string `json:"level,omitempty"`  // the project's own -O flag
+	Macros    string `json:"macros,omitempty"` // its -D and -U flags
+	Objective string `json:"objective"`
+	Baseline  int    `json:"baseline"`
+	Best      int    `json:"best"`
+	Verified  bool   `json:"verified"`
+	// Executed is how much of the file the test that verified it ran. Release 1 did not record that.
+	Executed Coverage `json:"executed,omitempty"`
+	// OwnFlags is set if the project's command gives the smallest code as it is.
+	OwnFlags bool          `json:"own_flags,omitempty"`
+	Edits    config.Recipe `json:"edits,omitempty"`    // for people, and for tuning again
+	Pipeline string        `json:"pipeline,omitempty"` // empty for plain -Oz
+	Trial    *Trial        `json:"trial,omitempty"`    // only in the tuning of a check
+}
+
+// Coverage says how many of a file's functions a test entered.
+type Coverage string
+
+// The degrees of coverage, other than none.
+const (
+	SomeFunctions Coverage = "some functions"
+	AllFunctions  Coverage = "all functions"
+)
+
+// HasEvidence reports whether a test is known to have passed with the pipeline, and run the file.
+// Release 1 knew that only on Linux: elsewhere, one file that ran verified them all.
+func (e Entry) HasEvidence() bool {
+	return e.Verified && (e.Executed != "" || strings.Contains(e.Target, "-linux"))
+}
+
+// AllowsExperimental reports whether the evidence is enough for passes that clang does not run.
+func (e Entry) AllowsExperimental() bool { return e.HasEvidence() && e.Executed != SomeFunctions }
+
+// AppliesAt reports whether the entry was tuned under that -O flag.
+// Release 1 recorded none for a file that was named without one, and tuned it under -Oz.
+func (e Entry) AppliesAt(level string) bool {
+	return e.Level == level || e.Level == "" && level == "-Oz"
+}
+
+// Replaces reports whether the entry is of the same file in the same configuration as an older one.
+func (e Entry) Replaces(older Entry) bool {
+	return e.File == older.File && e.Target == older.Target && e.Flags == older.Flags && e.Macros == older.Macros &&
+		older.AppliesAt(e.Level)
+}
+
+// Read returns the entries of a tuning file.
+func Read(path string) ([]Entry, error) {
+	text, err := files.Input{Path: path}.Read()
+	if err != nil {
+		return nil, err
+	}
+	return decode(path, text)
+}
+
+func decode(path string, text []byte) ([]Entry, error) {
+	var tuning Tuning
+	if err := files.DecodeVersioned(path, text, Version, &tuning); err != nil {
+		return nil, err
+	}
+	incomplete := func(e Entry) bool { return e.File == "" || e.Compiler == "" }
+	if tuning.Units == nil || slices.ContainsFunc(tuning.Units, incomplete) {
+		return nil, errs.Inputf("%s is not a tuning", path)
+	}
+	root := files.Canonical(filepath.Dir(path))
+	for i, entry := range tuning.Units {
+		tuning.Units[i].File = files.Resolve(root, entry.File)
+	}
+	return tuning.Units, nil
+}
+
+// Write adds entries to a tuning, which another process may be writing too. It creates the file if there is none.
+func Write(path string, entries []Entry) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	return files.Update(path, func(text []byte) (_ []byte, err error) {
+		var old []Entry
+		if len(text) > 0 {
+			if old, err = decode(path, text); err != nil {
+				return nil, err
+			}
+		}
+		return encode(path, Merge(old, entries))
+	})
+}
+
+// encode makes the paths relative, so that the project can move with the file.
+func encode(path string, entries []Entry) (_ []byte, err error) {
+	tuning, root := Tuning{Version, append([]Entry{}, entries...)}, files.Canonical(filepath.Dir(path))
+	for i, entry := range entries {
+		if tuning.Units[i].File, err = filepath.Rel(root, entry.File); err != nil {
+			return nil, err
+		}
+	}
+	slices.SortStableFunc(tuning.Units, func(a, b Entry) int { return strings.Compare(a.File, b.File) })
+	var text bytes.Buffer
+	err = files.EncodeJSON(&text, tuning)
+	return text.Bytes(), err
+}
+
+// Merge returns the new entries, and those old ones that they do not replace.
+func Merge(old, entries []Entry) []Entry {
+	byFile := map[string][]Entry{}
+	for _, e := range entries {
+		byFile[e.File] = append(byFile[e.File], e)
+	}
+	return slices.Concat(entries, slices.DeleteFunc(slices.Clone(old), func(older Entry) bool {
+		return slices.ContainsFunc(byFile[older.File], func(e Entry) bool { return e.Replaces(older) })
+	}))
+}
+
+// Find returns the tuning file for a source: the nearest above it, or else above this folder. It may be "".
+func Find(source string) string {
+	if path, set := os.LookupEnv(TuningVariable); set {
+		return path
+	}
+	for _, dir := range []string{filepath.Dir(source), files.Canonical(".")} {
+		for below := ""; dir != below; dir, below = filepath.Dir(dir), dir {
+			if _, err := os.Stat(filepath.Join(dir, FileName)); err == nil {
+				return filepath.Join(dir, FileName)
+			}
+		}
+	}
+	return ""
+}
