@@ -16,6 +16,7 @@ linters:
     - gocritic
     - godox
     - intrange
+    - lll
     - makezero
     - misspell
     - nilerr
@@ -35,6 +36,9 @@ linters:
   settings:
     gocognit:
       min-complexity: 30
+    lll:
+      line-length: 120
+      tab-width: 4
     misspell:
       locale: UK
       ignore-rules: [sanitize, sanitized, factorize] # after ThreadSanitizer, and a method of gonum's

@@ -24,5 +24,6 @@ fi
 find examples internal -name testdata -prune -o \
 	\( -name '*.[ch]' -o -name '*.cpp' -o -name '*.cu' -o -name '*.cuh' \) \
 	-exec clang-format-22 --dry-run --Werror {} +
+find cmd examples internal scripts -name '*.go' -exec go run ./scripts/style {} +
 "$tools/golangci-lint" run ./...
 go vet ./...

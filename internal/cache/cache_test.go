@@ -21,7 +21,8 @@ func open(t *testing.T, dir string, limit int64) *Cache {
 // hit asks for key and reports whether the cache had it.
 func hit(t *testing.T, c *Cache, key string) bool {
 	t.Helper()
-	want, cached := strings.Repeat(key, 1000), true
+	want := strings.Repeat(key, 1000)
+	cached := true
 	got, err := Memo(c, key, func() (string, error) { cached = false; return want, nil })
 	if err != nil || got != want {
 		t.Fatalf("wrong value for %s: %v", key, err)

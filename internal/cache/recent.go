@@ -38,7 +38,8 @@ func (r *Recent[Key, Value]) Get(key Key) (Value, bool) {
 	defer r.mu.Unlock()
 	entry, found := r.young[key]
 	if !found {
-		if entry, found = r.old[key]; found {
+		entry, found = r.old[key]
+		if found {
 			r.put(key, entry)
 		}
 	}

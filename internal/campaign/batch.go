@@ -61,7 +61,8 @@ func (b *batch) await(key string) bool {
 // finish waits for the executor, and says why some units were not committed.
 func (b *batch) finish() error {
 	b.end()
-	if drain(b.committed); len(b.pending) == 0 {
+	drain(b.committed)
+	if len(b.pending) == 0 {
 		return nil
 	}
 	return b.err
@@ -82,7 +83,8 @@ func unbounded[T any]() (chan<- T, <-chan T) {
 			var to chan<- T
 			var first T
 			if len(held) > 0 {
-				to, first = out, held[0]
+				to = out
+				first = held[0]
 			}
 			select {
 			case value, open := <-from:

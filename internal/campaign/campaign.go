@@ -95,7 +95,8 @@ func Open(job string, settings []Setting, host *toolchain.Host, options Options)
 		return nil, err
 	}
 	c.origin = time.Now().Add(-c.Elapsed())
-	if c.executor = (localExecutor{host, c.store, NewSlots(c.Jobs)}); options.Remote != nil {
+	c.executor = (localExecutor{host, c.store, NewSlots(c.Jobs)})
+	if options.Remote != nil {
 		c.executor = splitExecutor{c.executor, options.Remote(host, c.store)}
 	}
 	if options.Time > 0 {

@@ -60,7 +60,9 @@ func TestResumeIsRefusedWithWhatDiffers(t *testing.T) {
 }
 
 func TestFoldersThatAreRefused(t *testing.T) {
-	inUse, newer, foreign := open(t, Options{}), open(t, Options{}), t.TempDir()
+	inUse := open(t, Options{})
+	newer := open(t, Options{})
+	foreign := t.TempDir()
 	must.OK(t, newer.store.exec("PRAGMA user_version = 2"))
 	must.OK(t, newer.Close())
 	must.OK(t, files.Write(filepath.Join(foreign, "result.json"), nil))

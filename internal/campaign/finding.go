@@ -64,8 +64,8 @@ type Report struct {
 	Details  string   // what a person needs beyond the title
 	Replay   string   // shell commands that repeat it, in its folder
 	Files    []File
-	// Exhibit, if set, returns HTML that illustrates it. It is called only for a new cause.
-	Exhibit func() []byte
+	// Section, if set, returns HTML that illustrates it. It is called only for a new cause.
+	Section func() []byte
 }
 
 // A File is evidence for a finding's folder.
@@ -119,8 +119,8 @@ func (c *Campaign) writeFinding(r Report, folder string) (err error) {
 		record.Location = r.Location
 		record.Location.File, err = filepath.Abs(r.Location.File)
 	}
-	if r.Exhibit != nil {
-		err = errors.Join(err, files.Write(partPath(c.Dir, filepath.Base(folder)), r.Exhibit()))
+	if r.Section != nil {
+		err = errors.Join(err, files.Write(partPath(c.Dir, filepath.Base(folder)), r.Section()))
 	}
 	text := fmt.Appendf(nil, "%s: %s\nBlame: %s\n\n%s\n\nTo reproduce, in this folder:\n  %s\n", r.Kind, r.Title, r.Blame, record.Details, r.Replay)
 	if err := errors.Join(err, c.WriteFiles(folder, append(r.Files, File{ReportName, text}))); err != nil {

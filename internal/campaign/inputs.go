@@ -40,9 +40,11 @@ func (in *Inputs[T]) Add(input files.Input, value T) {
 func Load[T any](ctx context.Context, host *toolchain.Host, jobs int, list []files.Input,
 	load func(context.Context, *toolchain.Session, files.Input) (T, error),
 ) (inputs Inputs[T], err error) {
-	values, problems := make([]T, len(list)), make([]error, len(list))
+	values := make([]T, len(list))
+	problems := make([]error, len(list))
 	err = host.Parallel(ctx, jobs, len(list), func(ctx context.Context, session *toolchain.Session, i int) error {
-		if problems[i] = list[i].CheckSize(); problems[i] == nil {
+		problems[i] = list[i].CheckSize()
+		if problems[i] == nil {
 			values[i], problems[i] = load(ctx, session, list[i])
 		}
 		if errs.IsInput(problems[i]) {

@@ -18,6 +18,7 @@ func (c *Campaign) Show(done float64, status string) {
 	if c.Progress != nil {
 		c.Progress.Update(done, status)
 	}
-	c.status.Done, c.status.Activity = min(done, 1), status
+	c.status.Done = min(done, 1)
+	c.status.Activity = status
 	c.publishIfDue()
 }

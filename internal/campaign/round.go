@@ -34,7 +34,8 @@ func Roll[Input, Output any](ctx context.Context, c *Campaign, task Task[Input, 
 			if err == nil {
 				err = b.add(unit)
 			}
-			if keys = append(keys, unit.Key); err != nil {
+			keys = append(keys, unit.Key)
+			if err != nil {
 				return err
 			}
 		}
@@ -53,7 +54,8 @@ func Roll[Input, Output any](ctx context.Context, c *Campaign, task Task[Input, 
 			return c.store.explain(fmt.Errorf("a result of %s is damaged: %w", task.name, err))
 		}
 		more, err := fold(index, inputs[0], output)
-		if inputs = append(inputs, more...); err != nil {
+		inputs = append(inputs, more...)
+		if err != nil {
 			return err
 		}
 	}
@@ -71,12 +73,14 @@ func Remember[T any](c *Campaign, name string, compute func() (T, error)) (value
 	}
 	var encoded []byte
 	if known {
-		if encoded, _, err = c.store.output(unit.Key); err == nil {
+		encoded, _, err = c.store.output(unit.Key)
+		if err == nil {
 			err = json.Unmarshal(encoded, &value)
 		}
 		return value, err
 	}
-	if value, err = compute(); err == nil {
+	value, err = compute()
+	if err == nil {
 		encoded, err = json.Marshal(value)
 	}
 	if err != nil {

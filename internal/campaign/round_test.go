@@ -70,14 +70,16 @@ func TestRollPlansOnWhileAUnitLags(t *testing.T) {
 	roll := func(c *Campaign, work func(context.Context, int) error) (folded []int) {
 		current = &script{work: work}
 		must.OK(t, Roll(t.Context(), c, square, []int{1, 2}, func(_, n, output int) (more []int, _ error) {
-			if folded = append(folded, output); n < 4 {
+			folded = append(folded, output)
+			if n < 4 {
 				more = []int{n + 2}
 			}
 			return more, nil
 		}))
 		return folded
 	}
-	c, addedBegan := open(t, Options{Jobs: 2}), make(chan struct{})
+	c := open(t, Options{Jobs: 2})
+	addedBegan := make(chan struct{})
 	expect(t, "folded", roll(c, func(_ context.Context, n int) error {
 		switch n {
 		case 2:

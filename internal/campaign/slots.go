@@ -65,7 +65,8 @@ func (s *Slots) Take(ctx context.Context, host *toolchain.Host, demand Demand) (
 	defer s.mu.Unlock()
 	u := use{host, demand.GPU > 0}
 	if last := len(s.idle[u]) - 1; last >= 0 {
-		session, s.idle[u] = s.idle[u][last], s.idle[u][:last]
+		session = s.idle[u][last]
+		s.idle[u] = s.idle[u][:last]
 	} else {
 		session = host.NewSession()
 	}

@@ -83,7 +83,8 @@ func (c *Campaign) publishIfDue() {
 
 // Finish records how the campaign ended, and returns what it has found. The cause is that of a failure.
 func (c *Campaign) Finish(state State, cause error) (Snapshot, error) {
-	if c.status.State = state; state == Failed {
+	c.status.State = state
+	if state == Failed {
 		c.status.Error = cause.Error()
 	} else if state != Interrupted {
 		c.status.Done = 1
@@ -156,8 +157,8 @@ func (s Snapshot) Conclusive() bool { return s.State == Finished || s.State == U
 // Overview returns the HTML of the job's results. It is empty if there is none yet.
 func (s Snapshot) Overview() []byte { return s.part(overviewPart) }
 
-// Exhibit returns the HTML that illustrates a finding, if it has any.
-func (s Snapshot) Exhibit(r Record) []byte { return s.part(filepath.Base(r.Path)) }
+// Section returns the HTML that illustrates a finding, if it has any.
+func (s Snapshot) Section(r Record) []byte { return s.part(filepath.Base(r.Path)) }
 
 func (s Snapshot) part(name string) []byte {
 	html, _ := os.ReadFile(partPath(s.Campaign, name)) // a page is whole without it

@@ -30,7 +30,8 @@ func (c *Campaign) Skip(what, reason string) { c.SkipMany(what, reason, 1) }
 func (c *Campaign) SkipMany(what, reason string, count int) {
 	i := slices.IndexFunc(c.skips, func(s Skip) bool { return s.What == what && s.Reason == reason })
 	if i < 0 {
-		i, c.skips = len(c.skips), append(c.skips, Skip{What: what, Reason: reason})
+		i = len(c.skips)
+		c.skips = append(c.skips, Skip{What: what, Reason: reason})
 	}
 	c.skips[i].Count += count
 }

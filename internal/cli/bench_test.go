@@ -64,7 +64,8 @@ func BenchmarkWorkers(b *testing.B) {
 	for job, args := range campaigns {
 		b.Run(job, func(b *testing.B) {
 			seconds := func(workers int) float64 {
-				cache, more := b.TempDir(), []string{"--jobs", "2"}
+				cache := b.TempDir()
+				more := []string{"--jobs", "2"}
 				newTrial(b, cache, append(args, "--time", "1ms")...).start().status() // so that all find LLVM's fingerprint cached
 				if workers > 0 {
 					server := clustertest.Start(b, "")

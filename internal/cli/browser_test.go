@@ -47,7 +47,8 @@ func browse(t *testing.T) func(*testscript.TestScript, bool, []string) {
 				ts.Check(os.WriteFile(filepath.Join(*screenshots, fmt.Sprintf("%s-%s-%d.png", ts.Name(), filepath.Base(filepath.Dir(address.Path)), width)), picture, 0o666))
 			}
 			problems, err := chromedp.Run(tab, chromedp.Evaluate[[]string](inspection))
-			if ts.Check(err); len(problems) > 0 {
+			ts.Check(err)
+			if len(problems) > 0 {
 				ts.Fatalf("at a width of %d:\n%s", width, strings.Join(problems, "\n"))
 			}
 		}

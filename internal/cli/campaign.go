@@ -106,7 +106,8 @@ func checkCounts(cmd *cobra.Command, most int, names ...string) error {
 }
 
 func (cc campaignCommand[Result]) run(cmd *cobra.Command, a *app, f campaignFlags, host *toolchain.Host) error {
-	ctx, name := cmd.Context(), strings.TrimPrefix(cmd.CommandPath(), "irsift ")
+	ctx := cmd.Context()
+	name := strings.TrimPrefix(cmd.CommandPath(), "irsift ")
 	start := time.Now()
 	if cc.instead != nil {
 		if done, err := cc.instead(ctx, host); done || err != nil {
@@ -117,7 +118,8 @@ func (cc campaignCommand[Result]) run(cmd *cobra.Command, a *app, f campaignFlag
 	if err != nil {
 		return err
 	}
-	f.options.Jobs, f.options.Measures = f.jobs, cc.measures
+	f.options.Jobs = f.jobs
+	f.options.Measures = cc.measures
 	c, err := campaign.Open(name, work.Settings(), host, f.options)
 	if err != nil {
 		return err

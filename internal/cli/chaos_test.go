@@ -46,7 +46,9 @@ type process struct {
 
 func spawn(t testing.TB, cmd *exec.Cmd, env ...string) *process {
 	p := &process{Cmd: cmd, ended: make(chan struct{})}
-	p.Env, p.Stdout, p.Stderr = append(os.Environ(), env...), &p.stdout, &p.stderr
+	p.Env = append(os.Environ(), env...)
+	p.Stdout = &p.stdout
+	p.Stderr = &p.stderr
 	must.OK(t, p.Start())
 	go func() {
 		_ = p.Wait() // its state has the status
@@ -144,7 +146,8 @@ func killChild(p *process, random *rand.Rand) bool {
 		var pid, parent int
 		var state string
 		_, _ = fmt.Sscan(string(text), &pid)
-		if _, _ = fmt.Sscan(string(text[bytes.LastIndexByte(text, ')')+1:]), &state, &parent); parent == p.Process.Pid {
+		_, _ = fmt.Sscan(string(text[bytes.LastIndexByte(text, ')')+1:]), &state, &parent)
+		if parent == p.Process.Pid {
 			children = append(children, pid)
 		}
 	}

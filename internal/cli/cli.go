@@ -78,7 +78,8 @@ func run(ctx context.Context, args []string, stdout io.Writer) exitStatus {
 	status, said := errors.AsType[exitStatus](err)
 	switch {
 	case printer.err != nil:
-		status, err = exitBroken, printer.err
+		status = exitBroken
+		err = printer.err
 	case said || err == nil:
 		return status
 	case ctx.Err() != nil:
@@ -116,7 +117,8 @@ func (a *app) rootCommand() *cobra.Command {
 Exit status: 0 clean, 1 findings, 2 bad usage or input, 3 broken environment or
 internal error, 130 interrupted.`
 	root.Example = "  irsift doctor\n  irsift demo"
-	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SilenceErrors = true
+	root.SilenceUsage = true
 	root.PersistentPreRunE = func(cmd *cobra.Command, args []string) error {
 		err := cmp.Or(setUpLogging(a.console, cmp.Or(a.logLevel, os.Getenv("IRSIFT_LOG"))), checkCompilerFlags(cmd, args))
 		a.started = err == nil

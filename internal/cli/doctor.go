@@ -114,7 +114,8 @@ func examine(ctx context.Context, finder toolchain.Finder, needs toolchain.Needs
 		health.onlyTooOld = unmet.Install != nil && len(unmet.Missing) == 0
 		return health
 	}
-	health.Prefix, health.Version = tools.Prefix, tools.Version
+	health.Prefix = tools.Prefix
+	health.Version = tools.Version
 	for _, component := range slices.Concat(needs.Own, needs.Borrowable) {
 		use := componentUse{Name: component, Path: tools.Path(component)}
 		if source := tools.Sources[component]; source != tools.Install {

@@ -53,7 +53,8 @@ func resolveInputs(job string, operands, extensions []string) ([]files.Input, er
 		found, err := files.Expand(operand, extensions...)
 		if errors.Is(err, fs.ErrNotExist) && !strings.ContainsAny(operand, "./") {
 			if i := slices.Index(names, operand); i >= 0 {
-				found, err = builtin[i:i+1], nil
+				found = builtin[i : i+1]
+				err = nil
 			} else {
 				err = fmt.Errorf("%w, and no built-in example: those are %s", err, strings.Join(names, ", "))
 			}
@@ -63,7 +64,8 @@ func resolveInputs(job string, operands, extensions []string) ([]files.Input, er
 		}
 		for _, input := range found {
 			if path := filepath.Clean(input.Path); !seen[path] {
-				seen[path], inputs = true, append(inputs, input)
+				seen[path] = true
+				inputs = append(inputs, input)
 			}
 		}
 	}

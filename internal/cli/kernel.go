@@ -62,8 +62,10 @@ func (a *app) kernelListCommand() *cobra.Command {
 		supported := 0
 		for _, s := range selection.Subjects {
 			status := "refused: " + s.Kernel.Refusal
-			if kernels = append(kernels, listed(s.Kernel)); s.Kernel.Refusal == "" {
-				status, supported = "supported", supported+1
+			kernels = append(kernels, listed(s.Kernel))
+			if s.Kernel.Refusal == "" {
+				status = "supported"
+				supported += 1
 			}
 			if !a.json {
 				a.printf("%s:%d: %s\n  %s\n", s.Kernel.File, s.Kernel.Line, s.Kernel.Signature(), status)

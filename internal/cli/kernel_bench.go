@@ -34,7 +34,9 @@ built-in workloads.`,
 		full bool
 	)
 	in.register(cmd)
-	flags, short, long := cmd.Flags(), kernel.ShortBench, kernel.FullBench
+	flags := cmd.Flags()
+	short := kernel.ShortBench
+	long := kernel.FullBench
 	flags.BoolVar(&full, "full", false, "measure for longer: --each "+long.Each.String()+" --runs "+fmt.Sprint(long.Runs))
 	flags.DurationVar(&work.Each, "each", 0, "how long to time each engine on each kernel (default "+short.Each.String()+")")
 	flags.IntVar(&work.Runs, "runs", 0, "cases for each seed of a coverage curve (default "+fmt.Sprint(short.Runs)+")")

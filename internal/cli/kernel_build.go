@@ -65,7 +65,8 @@ func (a *app) printBuild(selection kernel.Selection, devices []kernel.Device, di
 	for _, s := range selection.Subjects {
 		built := builtKernel{s.Kernel.Name, s.File.Arch, slices.Clone(devices), s.Draft != "", cmp.Or(s.Kernel.Refusal, s.GPU.Refusal)}
 		built.Devices = slices.DeleteFunc(built.Devices, func(d kernel.Device) bool { return s.Kernel.Refusal != "" || d == kernel.CUDA && s.GPU.Refusal != "" })
-		if kernels = append(kernels, built); len(built.Devices) > 0 {
+		kernels = append(kernels, built)
+		if len(built.Devices) > 0 {
 			usable++
 		}
 	}

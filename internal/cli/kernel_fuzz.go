@@ -113,7 +113,8 @@ func (a *app) dumpSeed(selection kernel.Selection) error {
 }
 
 func (a *app) printFuzz(result kernel.FuzzResult) {
-	drafted, namesakes := false, map[string]int{}
+	drafted := false
+	namesakes := map[string]int{}
 	for _, k := range result.Kernels {
 		namesakes[k.Name]++
 	}

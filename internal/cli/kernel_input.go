@@ -43,14 +43,16 @@ func (in *kernelInput) request(cmd *cobra.Command, args []string) (r kernel.Requ
 	case i >= 0:
 		r, err = kernel.OpenTarget(operands[i])
 	default:
-		if r.Sources, err = in.sources(operands, flags); err == nil {
+		r.Sources, err = in.sources(operands, flags)
+		if err == nil {
 			r.Toolkit, err = frontend.FindToolkit(in.cudaPath)
 		}
 	}
 	if err == nil && in.arch != "" {
 		err = frontend.CheckArch(in.arch)
 		for i := range r.Sources {
-			r.Sources[i].Arch, r.Sources[i].Archs = in.arch, nil
+			r.Sources[i].Arch = in.arch
+			r.Sources[i].Archs = nil
 		}
 	}
 	r.Kernel = in.kernel
@@ -151,7 +153,8 @@ func (r *kernelRun) read(cmd *cobra.Command, args []string) (err error) {
 			return err
 		}
 	}
-	if r.asked, err = r.request(cmd, args); err == nil && r.manifest != "" { // else the built-in workloads' stay
+	r.asked, err = r.request(cmd, args)
+	if err == nil && r.manifest != "" { // else the built-in workloads' stay
 		r.specs, err = manifest.Read(r.manifest)
 	}
 	r.asked.AnyMachine = cmd.Flags().Changed("nats")

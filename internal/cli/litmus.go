@@ -78,7 +78,8 @@ or .litmus files, folders of them, or the names of built-in programs, which are 
 			return err
 		},
 		load: func(ctx context.Context, host *toolchain.Host, jobs int) (_ job[litmus.RunResult], err error) {
-			if work.Pipelines, err = f.pipelines(ctx, host.Toolchain); err == nil {
+			work.Pipelines, err = f.pipelines(ctx, host.Toolchain)
+			if err == nil {
 				work.Programs, err = campaign.Load(ctx, host, jobs, inputs, litmus.Load)
 			}
 			return &work, err
@@ -150,7 +151,8 @@ func (a *app) printLitmus(result litmus.RunResult) {
 		}
 	}
 	if result.Emitted > 0 {
-		if a.printf("%s emitted\n", prose.Plural(result.Emitted, "transformed program")); result.Runs.Total() == 0 {
+		a.printf("%s emitted\n", prose.Plural(result.Emitted, "transformed program"))
+		if result.Runs.Total() == 0 {
 			return
 		}
 	}

@@ -68,7 +68,8 @@ program that is still valid and race-free, and gets a folder like those of a hun
 			if work.Route.Optimiser, err = pipeline.Parse(optimiser); err != nil {
 				return errs.Inputf("--optimiser: %w", err)
 			}
-			if inputs, err = resolveInputs("litmus", args, litmus.Extensions); len(inputs) > 1 {
+			inputs, err = resolveInputs("litmus", args, litmus.Extensions)
+			if len(inputs) > 1 {
 				return errs.Inputf("%s holds several programs; name one", args[0])
 			}
 			return err

@@ -77,7 +77,8 @@ func (a *app) printOutcomes(answers campaign.Inputs[litmus.Answer], model string
 		}{model, programs, append([]campaign.Skip{}, answers.Unusable...)})
 	}
 	for _, p := range programs {
-		count, teams := prose.Plural(len(p.Outcomes), "outcome"), ""
+		count := prose.Plural(len(p.Outcomes), "outcome")
+		teams := ""
 		if p.Teams != nil {
 			teams = ", with teams of " + prose.Join(p.Teams, ", ")
 		}

@@ -30,7 +30,8 @@ func setUpLogging(out io.Writer, setting string) error {
 	for item := range strings.FieldsFuncSeq(strings.ToLower(setting), func(r rune) bool { return r == ',' || r == ' ' }) {
 		pkg, name, scoped := strings.Cut(item, "=")
 		if !scoped {
-			pkg, name = "", item
+			pkg = ""
+			name = item
 		}
 		level, ok := logLevels[name]
 		if !ok {

@@ -74,7 +74,8 @@ func TestShownCommandsParse(t *testing.T) {
 	shown := codeBlocks(t, "sh|yaml")
 	var visit func(*cobra.Command)
 	visit = func(cmd *cobra.Command) {
-		if shown[cmd.CommandPath()] = []string{cmd.Example}; !strings.Contains(cmd.Example, "irsift ") {
+		shown[cmd.CommandPath()] = []string{cmd.Example}
+		if !strings.Contains(cmd.Example, "irsift ") {
 			t.Errorf("%s has no example", cmd.CommandPath())
 		}
 		for _, child := range cmd.Commands() {
@@ -92,7 +93,8 @@ func TestShownCommandsParse(t *testing.T) {
 			}
 			cmd, args, err := Commands().Find(words[start+1:])
 			if err == nil && !cmd.DisableFlagParsing {
-				if err = cmd.ParseFlags(args); err == nil {
+				err = cmd.ParseFlags(args)
+				if err == nil {
 					err = cmd.ValidateArgs(cmd.Flags().Args())
 				}
 			}

@@ -16,7 +16,8 @@ import (
 // Each mishap meets a campaign that is partly done. It gives a clear error or none, and the campaign can then be finished.
 func TestMishapsLoseNothing(t *testing.T) {
 	t.Parallel()
-	cache, args := t.TempDir(), slices.Concat(deterministic(t)["kernel"], []string{"--runs", "30000"})
+	cache := t.TempDir()
+	args := slices.Concat(deterministic(t)["kernel"], []string{"--runs", "30000"})
 	want := newTrial(t, cache, args...).start().results()
 	server := clustertest.Start(t, "")
 	startWorker(t, server.URL, cache)
@@ -25,7 +26,8 @@ func TestMishapsLoseNothing(t *testing.T) {
 			r := newTrial(t, cache, append(args, more...)...)
 			refused := func(status int, says string, wrapper ...string) {
 				t.Helper()
-				if r.start(wrapper...); r.status() != status || !strings.Contains(r.stderr.String(), says) {
+				r.start(wrapper...)
+				if r.status() != status || !strings.Contains(r.stderr.String(), says) {
 					t.Fatalf("want status %d and %q, got %v\n%s", status, says, r.ProcessState, &r.stderr)
 				}
 			}

@@ -51,7 +51,8 @@ func (f *natsFlags) check(cmd *cobra.Command) (err error) {
 
 // connect leaves a server that the caller must close.
 func (f *natsFlags) connect(ctx context.Context) (err error) {
-	if f.Build, err = build(); err == nil {
+	f.Build, err = build()
+	if err == nil {
 		f.Server, err = cluster.Connect(ctx, f.Address)
 	}
 	return err

@@ -162,7 +162,7 @@ func (a *app) printPassesList(set catalog.Set) error {
 	}
 	passes := report.Table{Columns: []string{"pass", "for_opt"}}
 	for _, pass := range set {
-		research.Rows = append(research.Rows, []report.Cell{report.Text(pass.Name), report.Text(pass.Pipeline)})
+		passes.Rows = append(passes.Rows, []report.Cell{report.Text(pass.Name), report.Text(pass.Pipeline)})
 	}
 	methods := report.Table{Columns: []string{"method", "how_it_searches"}}
 	for _, method := range tune.Methods {

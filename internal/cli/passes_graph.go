@@ -125,8 +125,10 @@ how the two interact, beside what the model predicts, and write the IR of each s
   irsift passes pair src/parser.c --pass-a gvn --pass-b dse -- -Iinclude`,
 	}
 	var work research.PairJob
-	first, second := cmd.Flags().String("pass-a", "gvn", "the first `PASS`"), cmd.Flags().String("pass-b", "dse", "the second `PASS`")
-	survey, model := addSurveyFlags(cmd), addModel(cmd)
+	first := cmd.Flags().String("pass-a", "gvn", "the first `PASS`")
+	second := cmd.Flags().String("pass-b", "dse", "the second `PASS`")
+	survey := addSurveyFlags(cmd)
+	model := addModel(cmd)
 	survey.addStage(cmd)
 	addThreshold(cmd, &work.Threshold)
 	return campaignCommand[research.PairResult]{
@@ -149,7 +151,8 @@ how the two interact, beside what the model predicts, and write the IR of each s
 			return err
 		},
 		load: func(ctx context.Context, host *toolchain.Host, jobs int) (_ job[research.PairResult], err error) {
-			if work.Survey, err = survey.load(ctx, host, jobs); err == nil {
+			work.Survey, err = survey.load(ctx, host, jobs)
+			if err == nil {
 				warnOfModel(work.Model, host, survey.corpus.Frontend, work.Passes)
 			}
 			return &work, err
@@ -169,7 +172,8 @@ func (a *app) printPair(r research.PairResult) {
 		table.Columns = append(table.Columns, step.Name)
 	}
 	table.Columns = append(table.Columns, "I(A,B)", "label", "I(B,A)", "label")
-	forth, back := r.Pairs[:measure.NumMetrics], r.Pairs[measure.NumMetrics:]
+	forth := r.Pairs[:measure.NumMetrics]
+	back := r.Pairs[measure.NumMetrics:]
 	for metric := range measure.NumMetrics {
 		row := []report.Cell{report.Text(metric.String())}
 		for _, step := range r.Steps {

@@ -26,7 +26,8 @@ func (a *app) passesPredictCommand() *cobra.Command {
   irsift passes predict -p build --model ours.json.gz --compare`,
 	}
 	var work research.PredictJob
-	survey, model := addSurveyFlags(cmd), addModel(cmd)
+	survey := addSurveyFlags(cmd)
+	model := addModel(cmd)
 	survey.addPasses(cmd, "the model's")
 	survey.addStage(cmd)
 	addThreshold(cmd, &work.Threshold)
@@ -45,7 +46,8 @@ func (a *app) passesPredictCommand() *cobra.Command {
 			return survey.check(cmd, args)
 		},
 		load: func(ctx context.Context, host *toolchain.Host, jobs int) (_ job[research.PredictResult], err error) {
-			if work.Survey, err = survey.load(ctx, host, jobs); err == nil {
+			work.Survey, err = survey.load(ctx, host, jobs)
+			if err == nil {
 				warnOfModel(work.Model, host, survey.corpus.Frontend, work.Passes)
 			}
 			return &work, err

@@ -28,7 +28,8 @@ first. A portfolio of your own target and style of code shortens later searches.
   irsift passes tune -p other-build --portfolio ours.json`,
 	}
 	var work tune.PortfolioJob
-	size, flags := addSizeFlags(cmd), cmd.Flags()
+	size := addSizeFlags(cmd)
+	flags := cmd.Flags()
 	tunings := flags.StringArray("from", []string{launcher.FileName}, "tuning `FILE` to take winners from; may be repeated")
 	flags.IntVar(&work.Budget, "budget", 400, "evaluations for each file")
 	base := flags.String("portfolio", "", "`FILE` whose part for the other kind of objective is kept (default the built-in one)")
@@ -48,13 +49,15 @@ first. A portfolio of your own target and style of code shortens later searches.
 			if !slices.ContainsFunc(work.Earlier, func(e launcher.Entry) bool { return len(e.Edits) > 0 }) {
 				return errs.Inputf("the tunings have no edits to learn from; `irsift passes tune` finds some")
 			}
-			if work.Portfolio, err = tune.ReadPortfolio(*base); err == nil {
+			work.Portfolio, err = tune.ReadPortfolio(*base)
+			if err == nil {
 				work.Objective, err = size.check(cmd, args)
 			}
 			return cmp.Or(err, checkCounts(cmd, maxBudget, "budget"))
 		},
 		load: func(ctx context.Context, host *toolchain.Host, jobs int) (_ job[tune.PortfolioResult], err error) {
-			if work.Passes, _, err = tune.ResolvePasses(ctx, host, nil, nil); err == nil {
+			work.Passes, _, err = tune.ResolvePasses(ctx, host, nil, nil)
+			if err == nil {
 				work.Units, err = tune.Load(ctx, host, jobs, size.corpus, work.Objective)
 			}
 			return &work, err

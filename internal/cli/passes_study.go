@@ -39,7 +39,8 @@ runs on the built-in programs. Results under a changed plan are marked explorato
 		measures: true,
 		check: func(_ *cobra.Command, args []string) (err error) {
 			path := strings.Join(args, "")
-			if work.Plan, err = study.ReadPlan(path); err == nil {
+			work.Plan, err = study.ReadPlan(path)
+			if err == nil {
 				corpus, err = corpusOf(work.Plan, filepath.Dir(path))
 			}
 			return err

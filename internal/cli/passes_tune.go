@@ -37,7 +37,8 @@ func addSizeFlags(cmd *cobra.Command) *sizeFlags {
 }
 
 func (f *sizeFlags) check(cmd *cobra.Command, args []string) (tune.Objective, error) {
-	if args, f.corpus.Flags = splitArgs(cmd, args); f.target != "" {
+	args, f.corpus.Flags = splitArgs(cmd, args)
+	if f.target != "" {
 		f.corpus.Flags = append(f.corpus.Flags, "--target="+f.target)
 	}
 	objective, err := tune.ParseObjective(f.objective)
@@ -64,7 +65,8 @@ the search; replaying and checking follow it.
   irsift passes tune src/parser.c --budget 500 --target thumbv7em-none-eabi -- -Iinclude
   irsift passes tune -p build --time 10m --check 'make -C build all test'`,
 	}
-	f, flags := tuneFlags{sizeFlags: addSizeFlags(cmd)}, cmd.Flags()
+	f := tuneFlags{sizeFlags: addSizeFlags(cmd)}
+	flags := cmd.Flags()
 	flags.StringVar(&f.work.Check, "check", "", "shell `COMMAND` that builds through irsift cc, and tests")
 	flags.IntVar(&f.work.Budget, "budget", 100, "evaluations for each file; under --time, the default is no limit")
 	flags.StringVarP(&f.work.Output, "output", "o", launcher.FileName, "`FILE` to write the tuning to, and to start from if it exists")
@@ -114,7 +116,8 @@ func (f *tuneFlags) check(cmd *cobra.Command, args []string) (err error) {
 	if f.work.Portfolio, err = tune.ReadPortfolio(f.portfolio); err != nil {
 		return err
 	}
-	if f.work.Earlier, err = launcher.Read(f.work.Output); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	f.work.Earlier, err = launcher.Read(f.work.Output)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return errs.Inputf("%w; remove it, or choose another --output", err)
 	}
 	return nil
@@ -150,7 +153,8 @@ func (a *app) printTuning(r tune.Result) {
 	var kept, spared int
 	for _, u := range r.Units {
 		if u.Standing == tune.OwnFlags {
-			kept, spared = kept+1, spared+u.Best-*u.Current
+			kept += 1
+			spared = spared + u.Best - *u.Current
 		}
 	}
 	if kept > 0 {
@@ -210,11 +214,14 @@ func (a *app) printForeign(r tune.Result) {
 }
 
 func (a *app) printLauncher(r tune.Result) {
-	withMake, withCMake := []string{"make"}, []string{"cmake"}
+	withMake := []string{"make"}
+	withCMake := []string{"cmake"}
 	for _, c := range r.Compilers {
-		forMake, forCMake := "CC", "-DCMAKE_C_COMPILER"
+		forMake := "CC"
+		forCMake := "-DCMAKE_C_COMPILER"
 		if c.Language == "c++" {
-			forMake, forCMake = "CXX", "-DCMAKE_CXX_COMPILER"
+			forMake = "CXX"
+			forCMake = "-DCMAKE_CXX_COMPILER"
 		}
 		withMake = append(withMake, forMake+"=irsift cc "+shell.Join(c.Command))
 		withCMake = append(withCMake, forCMake+"="+c.Command, forCMake+"_LAUNCHER=irsift;cc")

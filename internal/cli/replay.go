@@ -103,7 +103,8 @@ type replayAnswer struct {
 
 // answerReplay prints the answer, or the words for it, and returns its exit status.
 func (a *app) answerReplay(answer replayAnswer, words string) error {
-	answer.Findings, answer.Warnings = append([]campaign.Finding{}, answer.Findings...), append([]campaign.Finding{}, answer.Warnings...)
+	answer.Findings = append([]campaign.Finding{}, answer.Findings...)
+	answer.Warnings = append([]campaign.Finding{}, answer.Warnings...)
 	if !a.json {
 		a.printf("%s\n", words)
 	} else if err := a.printJSON(answer); err != nil {

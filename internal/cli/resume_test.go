@@ -73,7 +73,8 @@ func startCampaign(t *testing.T, dir string) *campaignRun {
 	r := &campaignRun{Cmd: exec.CommandContext(t.Context(), "irsift", "litmus", "run", "store_buffering", "--iter", fmt.Sprint(resumeRuns),
 		"--reps", "100", "--max-runs", "1", "--team-sizes", "2", "--seed", "1", "--campaign-dir", dir, "--json", "--log-level", "trace")}
 	r.Env = append(os.Environ(), "IRSIFT_CACHE_DIR=", "CAMPAIGN="+dir)
-	r.Stdout, r.Stderr = &r.stdout, &r.stderr
+	r.Stdout = &r.stdout
+	r.Stderr = &r.stderr
 	must.OK(t, r.Start())
 	return r
 }
@@ -99,7 +100,8 @@ func wantState(t *testing.T, dir string, want campaign.State) {
 	var got campaign.Status
 	must.OK(t, json.Unmarshal(status.Bytes(), &got))
 	page, err := os.ReadFile(filepath.Join(dir, "report.html"))
-	if must.OK(t, err); got.State != want || !bytes.Contains(page, []byte(" "+want)) {
+	must.OK(t, err)
+	if got.State != want || !bytes.Contains(page, []byte(" "+want)) {
 		t.Errorf("the campaign is %s, and its status says %s; the page is\n%s", want, got.State, page)
 	}
 }

@@ -43,7 +43,8 @@ func TestScripts(t *testing.T) {
 	must.OK(t, err)
 	stored, err := filepath.Abs("testdata/stored")
 	must.OK(t, err)
-	reference, oldest := toolchaintest.Install(t, toolchain.Reference), toolchaintest.Install(t, toolchaintest.Oldest)
+	reference := toolchaintest.Install(t, toolchain.Reference)
+	oldest := toolchaintest.Install(t, toolchaintest.Oldest)
 	newest := toolchaintest.Install(t, toolchaintest.Newest)
 	toolkit, err := frontend.FindToolkit("")
 	must.OK(t, err)
@@ -108,7 +109,8 @@ func (t scriptTest) Run(name string, test func(testscript.T)) {
 
 // status runs a program that must exit with a given status: `status 2 irsift nonsense`.
 func status(ts *testscript.TestScript, _ bool, args []string) {
-	err, got := ts.Exec(args[1], args[2:]...), 0
+	err := ts.Exec(args[1], args[2:]...)
+	got := 0
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		got = exit.ExitCode()
 	} else {
@@ -126,7 +128,8 @@ func matchJSON(ts *testscript.TestScript, negated bool, args []string) {
 	for key := range strings.SplitSeq(args[0], ".") {
 		if index, err := strconv.Atoi(key); err == nil {
 			var list []json.RawMessage
-			if ts.Check(json.Unmarshal(value, &list)); index >= len(list) {
+			ts.Check(json.Unmarshal(value, &list))
+			if index >= len(list) {
 				ts.Fatalf("%s: the list has %d items", args[0], len(list))
 			}
 			value = list[index]

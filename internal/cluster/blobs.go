@@ -22,7 +22,8 @@ func (b *unitBlobs) Put(content []byte) (campaign.Blob, error) {
 	if len(content) == 0 {
 		return "", nil
 	}
-	blob, own := campaign.Blob(cache.Hash(content)), bytes.Clone(content)
+	blob := campaign.Blob(cache.Hash(content))
+	own := bytes.Clone(content)
 	b.stored = append(b.stored, own)
 	b.shift.recent.Put(blob, own, len(own))
 	return blob, nil

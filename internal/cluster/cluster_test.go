@@ -105,12 +105,14 @@ func (s *site) open(host *toolchain.Host) *campaign.Campaign {
 
 // squares runs a round of the numbers from first, and checks what it folds.
 func (s *site) squares(ctx context.Context, c *campaign.Campaign, first, count int) error {
-	jobs, folded := make([]job, count), 0
+	jobs := make([]job, count)
+	folded := 0
 	for i := range jobs {
 		jobs[i] = job{s.t.Name(), first + i, s.demand}
 	}
 	err := campaign.Round(ctx, c, square, jobs, func(i, output int) error {
-		if folded++; output != jobs[i].N*jobs[i].N {
+		folded++
+		if output != jobs[i].N*jobs[i].N {
 			s.t.Errorf("the square of %d is not %d", jobs[i].N, output)
 		}
 		return nil
@@ -220,19 +222,23 @@ func TestUnitsGoOnlyToWorkersThatFit(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			s := newSite(t)
-			s.demand, s.Wait, test.misfit.Name = test.demand, time.Second, "odd"
+			s.demand = test.demand
+			s.Wait = time.Second
+			test.misfit.Name = "odd"
 			_, misfit := s.hire(test.misfit)
 			wantError(t, s.squares(t.Context(), s.open(host), 0, 3), test.says)
 			s.Wait = time.Minute
 			s.hire(test.fit)
-			if must.OK(t, s.squares(t.Context(), s.open(host), 0, 20)); misfit() > 0 {
+			must.OK(t, s.squares(t.Context(), s.open(host), 0, 20))
+			if misfit() > 0 {
 				t.Error("the misfit ran a unit")
 			}
 		})
 	}
 
 	s := newSite(t)
-	s.Wait, s.demand = time.Second, campaign.Demand{Home: true}
+	s.Wait = time.Second
+	s.demand = campaign.Demand{Home: true}
 	must.OK(t, s.squares(t.Context(), s.open(nil), 0, 3))
 	s.demand = campaign.Demand{Prebuilt: true, Machine: "riscv64"}
 	wantError(t, s.squares(t.Context(), s.open(nil), 0, 3), "none has answered")
@@ -248,7 +254,8 @@ func TestLongUnitRunsOnce(t *testing.T) {
 		return ctx.Err()
 	}
 	s.hire(Worker{})
-	if must.OK(t, s.squares(t.Context(), s.open(nil), 0, 1)); s.runs.Load() != 1 {
+	must.OK(t, s.squares(t.Context(), s.open(nil), 0, 1))
+	if s.runs.Load() != 1 {
 		t.Errorf("it ran %d times", s.runs.Load())
 	}
 }
@@ -275,7 +282,8 @@ func TestOnlyInfrastructureIsRetriedAndNotForEver(t *testing.T) {
 			}
 			s.hire(Worker{Name: "sick"})
 			err := s.squares(t.Context(), s.open(nil), 0, 1)
-			if wantError(t, err, test.says); int(s.runs.Load()) != test.runs || errs.IsInput(err) != errs.IsInput(test.problem) {
+			wantError(t, err, test.says)
+			if int(s.runs.Load()) != test.runs || errs.IsInput(err) != errs.IsInput(test.problem) {
 				t.Errorf("it ran %d times, want %d; the error is %#v", s.runs.Load(), test.runs, err)
 			}
 		})
@@ -305,7 +313,8 @@ func TestResultThatComesTwiceCountsOnce(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	s.hire(Worker{})
-	echo, seen := s.connect(), map[string]bool{}
+	echo := s.connect()
+	seen := map[string]bool{}
 	_, err := echo.conn.Subscribe(queueName("*").subject(resultsTopic), func(msg *nats.Msg) {
 		if !seen[string(msg.Data)] {
 			seen[string(msg.Data)] = true
@@ -332,7 +341,8 @@ func TestWorkOutlastsWhatTheServerLoses(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			s, struck := newSite(t), make(chan struct{})
+			s := newSite(t)
+			struck := make(chan struct{})
 			s.work = func(_ context.Context, _, run int) error {
 				if run > 20 {
 					<-struck
@@ -340,7 +350,8 @@ func TestWorkOutlastsWhatTheServerLoses(t *testing.T) {
 				return nil
 			}
 			s.hire(Worker{})
-			c, ended := s.open(nil), make(chan error)
+			c := s.open(nil)
+			ended := make(chan error)
 			go func() { ended <- s.squares(t.Context(), c, 0, 200) }()
 			await(t, "the campaign to be under way", func() bool { return s.runs.Load() > 20 })
 			mishap(s)
@@ -363,7 +374,8 @@ func TestCampaignGivesUpOnAServer(t *testing.T) {
 func TestWorkersStopAndTidyUpAfterTheirCampaign(t *testing.T) {
 	t.Parallel()
 	for _, killed := range []bool{false, true} {
-		s, stopped := newSite(t), make(chan struct{})
+		s := newSite(t)
+		stopped := make(chan struct{})
 		ctx, interrupt := context.WithCancel(t.Context())
 		s.work = func(ctx context.Context, _, _ int) error {
 			if killed {
@@ -392,7 +404,8 @@ func TestIdleWorkerEnds(t *testing.T) {
 		pause(ctx, 2*time.Second)
 		return ctx.Err()
 	}
-	c, w := s.open(nil), Worker{Name: "idler", Build: "v1", Slots: campaign.NewSlots(1), Idle: time.Second}
+	c := s.open(nil)
+	w := Worker{Name: "idler", Build: "v1", Slots: campaign.NewSlots(1), Idle: time.Second}
 	go func() {
 		if err := errors.Join(s.squares(t.Context(), c, 0, 1), c.Close()); err != nil {
 			t.Error(err)
@@ -420,7 +433,8 @@ func BenchmarkCommits(b *testing.B) {
 	for b.Loop() {
 		c, start := s.open(nil), time.Now()
 		for done := 0; done < 100_000; done += 1000 {
-			if must.OK(b, s.squares(b.Context(), c, done, 1000)); done == 9000 {
+			must.OK(b, s.squares(b.Context(), c, done, 1000))
+			if done == 9000 {
 				b.ReportMetric(heap(), "MB-at-10k")
 			}
 		}

@@ -39,7 +39,10 @@ func (e *executor) Run(ctx context.Context, units <-chan campaign.Unit, commit c
 	return campaign.RunEach(ctx, units, commit, func(unit campaign.Unit) campaign.Executor {
 		r := requirement{Build: e.Build, Machine: unit.Machine, GPU: unit.GPU}
 		if !unit.Prebuilt {
-			r.Machine, r.Job, r.LLVM, r.Fingerprint = runtime.GOARCH, e.host.Job, e.host.Version, e.host.Fingerprint
+			r.Machine = runtime.GOARCH
+			r.Job = e.host.Job
+			r.LLVM = e.host.Version
+			r.Fingerprint = e.host.Fingerprint
 		}
 		e.mu.Lock()
 		defer e.mu.Unlock()

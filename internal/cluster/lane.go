@@ -57,7 +57,8 @@ func (l *lane) endure(trouble error) error {
 		l.troubled = time.Now()
 		slog.Warn(fmt.Sprintf("unfinished work is to be sent again, after trouble with %s: %v", l.server.name, trouble))
 	}
-	if l.lastTrouble = time.Now(); time.Since(l.troubled) > l.wait || l.server.conn.IsClosed() {
+	l.lastTrouble = time.Now()
+	if time.Since(l.troubled) > l.wait || l.server.conn.IsClosed() {
 		return fmt.Errorf("gave up on %s: %w", l.server.name, cmp.Or(l.server.conn.LastError(), trouble))
 	}
 	return nil
@@ -111,7 +112,8 @@ func (l *lane) feed(ctx context.Context, units <-chan campaign.Unit, sent map[st
 
 func (l *lane) send(ctx context.Context, unit campaign.Unit, sent map[string]sentUnit) error {
 	header, err := l.queue.publish(ctx, unit)
-	if sent[unit.Key] = (sentUnit{unit, header}); err != nil {
+	sent[unit.Key] = (sentUnit{unit, header})
+	if err != nil {
 		return serverTrouble{err}
 	}
 	return nil

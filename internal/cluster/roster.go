@@ -30,7 +30,8 @@ func (r *roster) hear(a answer) {
 	if a.Trouble != "" && a.Trouble != before.Trouble {
 		slog.Warn(fmt.Sprintf("the worker %s gave a unit back: %s", a.Worker, a.Trouble))
 	}
-	r.workers[a.Worker], r.slots = heard{a, time.Now()}, r.slots+a.Slots-before.Slots
+	r.workers[a.Worker] = heard{a, time.Now()}
+	r.slots = r.slots + a.Slots - before.Slots
 }
 
 func (r *roster) width() int {
@@ -43,13 +44,15 @@ func (r *roster) width() int {
 func (r *roster) shortage() string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	misfits, hope := map[string][]string{}, false
+	misfits := map[string][]string{}
+	hope := false
 	for name, w := range r.workers {
 		if time.Since(w.at) > r.patience.times(1) {
 			r.slots -= w.Slots
 			delete(r.workers, name)
 		} else {
-			misfits[w.Misfit], hope = append(misfits[w.Misfit], name), hope || w.Misfit == ""
+			misfits[w.Misfit] = append(misfits[w.Misfit], name)
+			hope = hope || w.Misfit == ""
 		}
 	}
 	if hope {

@@ -49,7 +49,8 @@ func (a Address) Public() string { return userInfo.ReplaceAllString(a.URL, "$1")
 func (a Address) exposure() (remote, named bool, err error) {
 	named = true
 	for text := range strings.SplitSeq(a.URL, ",") {
-		if text = strings.TrimSpace(text); !strings.Contains(text, "://") {
+		text = strings.TrimSpace(text)
+		if !strings.Contains(text, "://") {
 			text = "nats://" + text
 		}
 		u, err := url.Parse(text)
@@ -58,7 +59,8 @@ func (a Address) exposure() (remote, named bool, err error) {
 			return false, false, errs.Inputf("--nats must be a URL such as nats://localhost:4222 or tls://HOST:4222, with any punctuation in a password percent-encoded")
 		}
 		ip, _ := netip.ParseAddr(u.Hostname()) // a name gives the zero address
-		remote, named = remote || u.Hostname() != "localhost" && !ip.IsLoopback(), named && u.User != nil
+		remote = remote || u.Hostname() != "localhost" && !ip.IsLoopback()
+		named = named && u.User != nil
 	}
 	return remote, named, nil
 }
@@ -97,7 +99,8 @@ func Connect(ctx context.Context, a Address) (*Server, error) {
 // guarded reports whether the connection must be secure, and refuses an address with which it cannot be.
 func (a Address) guarded() (bool, error) {
 	remote, named, err := a.exposure()
-	if remote = remote && !a.Insecure; remote && !named && a.Credentials == "" && a.Cert == "" {
+	remote = remote && !a.Insecure
+	if remote && !named && a.Credentials == "" && a.Cert == "" {
 		return true, errs.Inputf("%s is not on this machine's loopback, and so needs TLS and credentials: %s.\n"+
 			"Give --nats-creds, --nats-cert or a user in the URL; or --nats-insecure, if you trust the whole network.", a.Public(), whyGuarded)
 	}

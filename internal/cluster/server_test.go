@@ -118,14 +118,16 @@ func TestGuardedConnections(t *testing.T) {
 			test.URL = strings.Replace(s.URL, "//", "//"+test.user, 1)
 			server, err := connect(t.Context(), test.Address, true)
 			if test.says != "" {
-				if wantError(t, err, test.says); strings.Contains(fmt.Sprint(err), "secret") {
+				wantError(t, err, test.says)
+				if strings.Contains(fmt.Sprint(err), "secret") {
 					t.Errorf("the password is in %v", err)
 				}
 				return
 			}
 			must.OK(t, err)
 			t.Cleanup(server.Close)
-			s.address, s.Coordinator = test.Address, Coordinator{Server: server, Build: "v1", Patience: time.Second, Wait: time.Minute}
+			s.address = test.Address
+			s.Coordinator = Coordinator{Server: server, Build: "v1", Patience: time.Second, Wait: time.Minute}
 			sites.Store(t.Name(), s)
 			s.hire(Worker{})
 			must.OK(t, s.squares(t.Context(), s.open(nil), 0, 3))

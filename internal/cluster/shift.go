@@ -78,7 +78,8 @@ func (s *shift) fits() bool {
 func (s *shift) qualify(ctx context.Context) bool {
 	for told := false; ; told = true {
 		var err error
-		if s.host, err = s.worker.fit(ctx, s.Requirement); ctx.Err() != nil {
+		s.host, err = s.worker.fit(ctx, s.Requirement)
+		if ctx.Err() != nil {
 			return false
 		} else if err == nil {
 			break
@@ -92,7 +93,9 @@ func (s *shift) qualify(ctx context.Context) bool {
 		}
 	}
 	s.tell(func(a *answer) {
-		if a.Misfit, a.Slots = "", s.worker.Slots.Count; s.Requirement.GPU > 0 {
+		a.Misfit = ""
+		a.Slots = s.worker.Slots.Count
+		if s.Requirement.GPU > 0 {
 			a.Slots = 1
 		}
 	})
@@ -212,7 +215,8 @@ func (s *shift) attempt(ctx context.Context, msg jetstream.Msg, started func()) 
 	case err == nil:
 		r.Blobs = blobs.stored
 	case errs.IsInput(err):
-		r.Problem, r.BadInput = err.Error(), true
+		r.Problem = err.Error()
+		r.BadInput = true
 	case delivery.NumDelivered == mostTries:
 		r.Problem = fmt.Sprintf("on %s: %v", s.worker.Name, err)
 	default:
@@ -237,8 +241,10 @@ func (s *shift) persist(ctx context.Context, exchange func(context.Context) erro
 func (s *shift) suffer(err error) {
 	slog.Warn("giving a unit back: " + err.Error())
 	s.tell(func(a *answer) {
-		if a.Trouble = err.Error(); time.Now().After(s.rested) {
-			s.rested, s.failures = time.Now().Add(s.Patience.pulse()/4<<s.failures), min(s.failures+1, 9)
+		a.Trouble = err.Error()
+		if time.Now().After(s.rested) {
+			s.rested = time.Now().Add(s.Patience.pulse() / 4 << s.failures)
+			s.failures = min(s.failures+1, 9)
 		}
 	})
 }
@@ -246,5 +252,6 @@ func (s *shift) suffer(err error) {
 func (s *shift) mend() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.failures, s.answer.Trouble = 0, ""
+	s.failures = 0
+	s.answer.Trouble = ""
 }

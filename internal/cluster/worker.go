@@ -32,7 +32,8 @@ type Worker struct {
 // Serve works until ctx ends, and then gives its units back. It returns how many it finished.
 func (w *Worker) Serve(ctx context.Context, server *Server) (finished int, err error) {
 	ctx, stop := context.WithCancel(ctx)
-	calls, ended := make(chan call), make(chan *shift)
+	calls := make(chan call)
+	ended := make(chan *shift)
 	shifts := map[queueName]*shift{}
 	var sweeps sync.WaitGroup
 	defer func() {
@@ -73,7 +74,8 @@ func (w *Worker) Serve(ctx context.Context, server *Server) (finished int, err e
 			return finished, fmt.Errorf("%s has shut this worker out: %w", server.name, server.conn.LastError())
 		case s := <-ended:
 			delete(shifts, s.Queue)
-			if finished += int(s.finished.Load()); s.fits() {
+			finished += int(s.finished.Load())
+			if s.fits() {
 				useful()
 			}
 			sweeps.Go(func() { server.sweep(ctx) }) // its coordinator may have been killed

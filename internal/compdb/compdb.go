@@ -91,7 +91,8 @@ type ResponseFiles struct{ opened int }
 // Read returns the words in a file.
 func (r *ResponseFiles) Read(path string) ([]string, error) {
 	const most = 64
-	if r.opened++; r.opened > most {
+	r.opened++
+	if r.opened > most {
 		return nil, errs.Inputf("%s: more than %d response files", path, most)
 	}
 	text, err := files.Input{Path: path}.Read()

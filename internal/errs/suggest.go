@@ -33,10 +33,12 @@ func Suggest(word string, choices []string) string {
 func isSlip(a, b string) bool {
 	shortest := min(len(a), len(b))
 	for a != "" && b != "" && a[0] == b[0] {
-		a, b = a[1:], b[1:]
+		a = a[1:]
+		b = b[1:]
 	}
 	for a != "" && b != "" && a[len(a)-1] == b[len(b)-1] {
-		a, b = a[:len(a)-1], b[:len(b)-1]
+		a = a[:len(a)-1]
+		b = b[:len(b)-1]
 	}
 	return max(len(a), len(b)) <= min(2, shortest/2)
 }

@@ -72,7 +72,8 @@ func ReadVersioned[T any](path string, version int, into *T) error {
 // DecodeVersioned is ReadVersioned for the file's content.
 func DecodeVersioned[T any](path string, text []byte, version int, into *T) (err error) {
 	var head struct{ Version int }
-	if err = json.Unmarshal(text, &head); err == nil && head.Version != version {
+	err = json.Unmarshal(text, &head)
+	if err == nil && head.Version != version {
 		return errs.Inputf("%s has format %d, and this irsift reads %d", path, head.Version, version)
 	}
 	if err = json.Unmarshal(text, into); err != nil {

@@ -114,7 +114,8 @@ type UniqueNames map[string]int
 
 // Take returns the name, with a number after it if it was taken before.
 func (taken UniqueNames) Take(name string) string {
-	if taken[name]++; taken[name] > 1 {
+	taken[name]++
+	if taken[name] > 1 {
 		return taken.Take(fmt.Sprintf("%s-%d", name, taken[name]))
 	}
 	return name

@@ -134,7 +134,8 @@ func checkLimits(tokens token.Tokens) *Mistake {
 			if len(indents) == 0 || indents[len(indents)-1].column < column {
 				indents = append(indents, level{column, 0})
 			}
-			if indents[len(indents)-1].entries++; indents[len(indents)-1].entries > maxEntries {
+			indents[len(indents)-1].entries++
+			if indents[len(indents)-1].entries > maxEntries {
 				return mistakef(t.Position.Line, "more than %d entries in one map or list", maxEntries)
 			}
 		}

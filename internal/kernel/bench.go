@@ -115,7 +115,8 @@ func (j *BenchJob) Run(ctx context.Context, c *campaign.Campaign) (BenchResult, 
 	b := &benchmark{BenchJob: j, c: c, BenchResult: BenchResult{j.Device, j.GPU, []Throughput{}, []Growth{}, []TimeSplit{}}}
 	names := files.UniqueNames{}
 	for _, s := range placed {
-		b.names, b.setups = append(b.names, names.Take(s.Kernel.Name)), append(b.setups, s.placement)
+		b.names = append(b.names, names.Take(s.Kernel.Name))
+		b.setups = append(b.setups, s.placement)
 	}
 	if cut == nil {
 		cut = b.time(ctx, true, b.addThroughput)
@@ -181,7 +182,8 @@ func (b *benchmark) grow(ctx context.Context) error {
 		for _, v := range variants {
 			for seed := 1; seed <= seeds; seed++ {
 				settings := fuzz.Settings{Engine: engine, KeepShape: !v.Shapes, IgnoreSIMT: !v.SIMT, IterationLimit: IterationLimit(DefaultTimeout)}
-				units, runs = append(units, growthUnit{stored, settings, b.c.SeedFor(seed), b.Runs}), append(runs, Growth{Kernel: b.names[k], Variant: v, Seed: seed})
+				units = append(units, growthUnit{stored, settings, b.c.SeedFor(seed), b.Runs})
+				runs = append(runs, Growth{Kernel: b.names[k], Variant: v, Seed: seed})
 			}
 		}
 	}

@@ -15,7 +15,8 @@ func groupBy[T any, Key comparable](items []T, key func(T) Key) (groups [][]T) {
 	place := map[Key]int{}
 	for _, item := range items {
 		if _, known := place[key(item)]; !known {
-			place[key(item)], groups = len(groups), append(groups, nil)
+			place[key(item)] = len(groups)
+			groups = append(groups, nil)
 		}
 		groups[place[key(item)]] = append(groups[place[key(item)]], item)
 	}

@@ -69,7 +69,8 @@ func (u timingUnit) measure(ctx context.Context, session *toolchain.Session, sto
 	for _, bug := range warm.Bugs {
 		plan.Known = append(plan.Known, bug.Key)
 	}
-	plan.Seed, plan.Time = u.Seed+1, u.Each
+	plan.Seed = u.Seed + 1
+	plan.Time = u.Each
 	start := time.Now()
 	result, err := stored.fuzz(ctx, session, u.Settings, plan)
 	return timing{result.Times, result.Cases, time.Since(start)}, err
@@ -117,7 +118,8 @@ var growthTask = campaign.NewTask("kernel.growth", func(ctx context.Context, env
 		return nil, err
 	}
 	result, err := stored.fuzz(ctx, env.Session, unit.Settings, fuzz.Plan{Seed: unit.Seed, Cases: unit.Cases, Work: math.MaxUint64})
-	kernel, found := stored.Subject.Kernel, result.Discoveries
+	kernel := stored.Subject.Kernel
+	found := result.Discoveries
 	seen := make([]uint32, kernel.Features)
 	for _, cases := range checkpoints(unit.Cases) {
 		for ; len(found) > 0 && found[0].After <= cases; found = found[1:] {

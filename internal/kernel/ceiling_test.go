@@ -41,7 +41,8 @@ func BenchmarkHostCeiling(b *testing.B) {
 			return result.CasesPerSecond
 		}
 		b.Run(name, func(b *testing.B) {
-			relaunch, async := fuzz.Engines[0], fuzz.Engines[len(fuzz.Engines)-1]
+			relaunch := fuzz.Engines[0]
+			async := fuzz.Engines[len(fuzz.Engines)-1]
 			for b.Loop() {
 				fixed := rate(async, true)
 				b.ReportMetric(fixed, "fixed-cases/s")

@@ -40,9 +40,9 @@ func cpuWorker(session *toolchain.Session, p *Program) (*worker.Process, error) 
 	return session.Worker(cache.Hash(p.Executable), func() (*worker.Process, error) { return worker.FromImage("irsift-kernel", p.Executable) })
 }
 
-func cpuDevice(session *toolchain.Session, p *Program) (*cpu.Device, error) {
+func cpuDevice(session *toolchain.Session, p *Program) (*cpu.Process, error) {
 	process, err := cpuWorker(session, p)
-	return cpu.NewDevice(process), err
+	return cpu.NewProcess(process), err
 }
 
 // gpuWorker returns the session's one worker for all kernels, since contexts would take turns on the GPU.
@@ -53,7 +53,8 @@ func (r Request) PrepareFor(ctx context.Context, host *toolchain.Host, on Device
 	session := host.NewSession()
 	defer session.Close()
 	var gpu *cuda.Info
-	if r.withPTX = r.withPTX || on == CUDA; on == CUDA && !r.AnyMachine {
+	r.withPTX = r.withPTX || on == CUDA
+	if on == CUDA && !r.AnyMachine {
 		found, err := cuda.Probe(ctx, gpuWorker(session))
 		if err != nil {
 			return s, err
@@ -63,7 +64,9 @@ func (r Request) PrepareFor(ctx context.Context, host *toolchain.Host, on Device
 	if s, err = r.Prepare(ctx, host, specs); err != nil {
 		return s, err
 	}
-	if s.Device, s.GPU = on, gpu; r.Target != nil {
+	s.Device = on
+	s.GPU = gpu
+	if r.Target != nil {
 		err = s.checkExecutables(ctx, session, !r.AnyMachine)
 	}
 	for _, subject := range s.runnable() {
@@ -90,7 +93,8 @@ func (s Selection) checkExecutables(ctx context.Context, session *toolchain.Sess
 		if err != nil {
 			return err
 		}
-		if err = process.Start(ctx); err == nil || ctx.Err() != nil {
+		err = process.Start(ctx)
+		if err == nil || ctx.Err() != nil {
 			return err
 		}
 		problem = fmt.Sprintf("its executables, built on %s, do not run here: %v", s.Target.Machine, err)
@@ -100,7 +104,8 @@ func (s Selection) checkExecutables(ctx context.Context, session *toolchain.Sess
 	}
 	slog.Warn(fmt.Sprintf("%s are not checked, because %s cannot run on the CPU: %s", cpuChecks, s.Target.dir, problem))
 	for _, subject := range subjects {
-		if subject.Executable = nil; subject.Reference != nil {
+		subject.Executable = nil
+		if subject.Reference != nil {
 			subject.Reference.Executable = nil
 		}
 	}
@@ -162,7 +167,8 @@ func (s *Selection) place(ctx context.Context, c *campaign.Campaign) (placed []p
 	}
 	if s.Device == CUDA {
 		err = campaign.Round(ctx, c, admitTask, placements, func(i int, a admission) error {
-			s.GPU, subjects[i].Kernel.Refusal = cmp.Or(s.GPU, &a.GPU), a.Refusal
+			s.GPU = cmp.Or(s.GPU, &a.GPU)
+			subjects[i].Kernel.Refusal = a.Refusal
 			c.Show(0, fmt.Sprintf("loaded %s onto %v", subjects[i].Kernel.Name, a.GPU))
 			return nil
 		})

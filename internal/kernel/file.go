@@ -59,7 +59,7 @@ type File struct {
 	built   map[string]builtKernel // by symbol, in place of the unit
 	hash    string                 // of all that its kernels are built from
 
-	compiled       frontend.Unit
+	compiled       frontend.TranslationUnit
 	libraryKernels int // that it instantiates of the toolkit's, and that are not among Kernels
 }
 
@@ -99,7 +99,8 @@ func (r Request) compile(ctx context.Context, host *toolchain.Host, names []stri
 	var inputs []files.Input
 	for _, source := range r.Sources {
 		source.Arch = cmp.Or(source.Arch, frontend.ArchFor(r.gpuArch), frontend.DefaultArch)
-		sources[source.Path], inputs = source, append(inputs, files.Input{Path: source.Path})
+		sources[source.Path] = source
+		inputs = append(inputs, files.Input{Path: source.Path})
 	}
 	return campaign.Load(ctx, host, r.Jobs, inputs, func(ctx context.Context, session *toolchain.Session, input files.Input) (*File, error) {
 		file := &File{Source: sources[input.Path], unit: unit, withPTX: r.withPTX}
@@ -146,9 +147,11 @@ func (f *File) compile(ctx context.Context, session *toolchain.Session, toolkit 
 	if err != nil {
 		return err
 	}
-	f.compiled, f.unit.Bitcode = unit, unit.Bitcode
+	f.compiled = unit
+	f.unit.Bitcode = unit.Bitcode
 	f.hash = cache.Key(append(slices.Clone(f.unit.HeaderDirs), cache.Hash(unit.Bitcode), cache.Hash(f.unit.Libdevice))...)
-	if f.Kernels, err = describe.Call(ctx, session, unit.Bitcode, 5*time.Minute); worker.AsFailure(err) != nil {
+	f.Kernels, err = describe.Call(ctx, session, unit.Bitcode, 5*time.Minute)
+	if worker.AsFailure(err) != nil {
 		return errs.Inputf("%s cannot be read: LLVM %s", f.Path, err.Error())
 	}
 	for i := range f.Kernels {

@@ -59,7 +59,8 @@ func (t *tracker) report(final bool) error {
 			continue
 		}
 		causes := t.bugs
-		if b.settled = true; !mayFollow {
+		b.settled = true
+		if !mayFollow {
 			causes = t.bugs[:i]
 		}
 		if slices.ContainsFunc(causes, b.follows) {
@@ -82,7 +83,8 @@ func (t *tracker) note(b *bug, r campaign.Report) {
 	place := abi.Frame{File: b.Blame().File, Line: b.Blame().Line}
 	note := report.Note{Text: r.Kind + ": " + b.Title(), Tone: report.Bad, Finding: r.ID()}
 	if r.Warning {
-		note.Text, note.Tone = "warning, "+note.Text, report.Doubtful
+		note.Text = "warning, " + note.Text
+		note.Tone = report.Doubtful
 	}
 	if !slices.ContainsFunc(t.notes[place], func(n report.Note) bool { return n.Finding == note.Finding }) {
 		t.notes[place] = append(t.notes[place], note)
@@ -119,7 +121,8 @@ func (t *tracker) describe(b *bug) (campaign.Report, error) {
 	report := b.Report()
 	advise(&report, b.found)
 	report.Details += "\n\nReplay compiles the source as it is then, and so tells whether a fix works. repro.cu launches the case on a GPU."
-	report.Location, report.Replay = campaign.Location{File: b.Blame().File, Line: b.Blame().Line}, "irsift replay ."
+	report.Location = campaign.Location{File: b.Blame().File, Line: b.Blame().Line}
+	report.Replay = "irsift replay ."
 
 	source, err := t.File.Absolute()
 	if err != nil {

@@ -21,7 +21,9 @@ const (
 )
 
 // IterationLimit turns a timeout into loop iterations, so that a hang does not depend on the machine.
-func IterationLimit(timeout time.Duration) uint64 { return max(1<<16, uint64(timeout.Seconds()*(1<<26))) }
+func IterationLimit(timeout time.Duration) uint64 {
+	return max(1<<16, uint64(timeout.Seconds()*(1<<26)))
+}
 
 // A FuzzJob fuzzes kernels side by side. Each round gives every kernel some units,
 // which start from the same corpus; what they discover joins it for the next.
@@ -82,7 +84,9 @@ func (j *FuzzJob) Run(ctx context.Context, c *campaign.Campaign) (FuzzResult, er
 		result.Judged += max(0, k.Cases-k.Undecided)
 		result.Finished += k.Finished
 		result.Kernels = append(result.Kernels, k)
-		result.Cases, result.Corpus, result.Coverage = result.Cases+k.Cases, result.Corpus+k.Corpus, result.Coverage+k.Coverage
+		result.Cases += k.Cases
+		result.Corpus += k.Corpus
+		result.Coverage += k.Coverage
 	}
 	j.skipUntested(trackers)
 	result.CasesPerSecond = math.Round(float64(result.Cases) / cmp.Or(c.Elapsed().Seconds(), 1))
@@ -134,7 +138,8 @@ func (j *FuzzJob) round(ctx context.Context, c *campaign.Campaign, trackers []*t
 				cases = min(cases, (left+width-1-lane)/width)
 			}
 			if cases > 0 {
-				units, owners = append(units, t.unit(c.SeedFor(round, k, lane), cases, work)), append(owners, t)
+				units = append(units, t.unit(c.SeedFor(round, k, lane), cases, work))
+				owners = append(owners, t)
 			}
 		}
 	}
@@ -145,7 +150,9 @@ func (j *FuzzJob) round(ctx context.Context, c *campaign.Campaign, trackers []*t
 		history.mark()
 		cases, corpus, bugs := 0, 0, 0
 		for _, t := range trackers {
-			cases, corpus, bugs = cases+t.cases, corpus+len(t.corpus), bugs+len(t.bugs)
+			cases += t.cases
+			corpus += len(t.corpus)
+			bugs += len(t.bugs)
 		}
 		c.Show(float64(cases)/float64(cmp.Or(j.Runs, math.MaxInt/len(trackers))*len(trackers)), fmt.Sprintf("%d cases, %d in the corpus, %d failing", cases, corpus, bugs))
 		return owners[i].report(false)

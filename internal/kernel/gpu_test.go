@@ -56,7 +56,8 @@ func assemble(t *testing.T, ptx []byte) {
 // withoutCPU returns the subject as a target for the GPU alone has it.
 func withoutCPU(s *Subject) *Subject {
 	alone := *s
-	if alone.Executable = nil; s.Reference != nil {
+	alone.Executable = nil
+	if s.Reference != nil {
 		alone.Reference = &Program{Kernel: s.Reference.Kernel, GPU: s.Reference.GPU}
 	}
 	return &alone
@@ -65,14 +66,16 @@ func withoutCPU(s *Subject) *Subject {
 func TestPTXAssembles(t *testing.T) {
 	t.Parallel()
 	paths, err := filepath.Glob("../../examples/kernel/workloads/*.cu")
-	if must.OK(t, err); len(paths) != 12 {
+	must.OK(t, err)
+	if len(paths) != 12 {
 		t.Errorf("there are %d workloads", len(paths))
 	}
 	for _, path := range append(paths, "testdata/spellings.cu") {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			t.Parallel()
 			f := open(t, path, fromToolkit)
-			f.Sources[0].Arch, f.withPTX = "sm_90", true
+			f.Sources[0].Arch = "sm_90"
+			f.withPTX = true
 			if !slices.Contains(paths, path) {
 				assemble(t, f.prepare(t, parseManifest(t, "block: 1"))[0].GPU.PTX)
 				return
@@ -94,7 +97,8 @@ func TestExamplesOnTheGPU(t *testing.T) {
 	// Emulating a kernel takes seconds, so each kind of bug gets one. The GPU check has them all.
 	ofKind := map[string]int{}
 	for _, path := range examplePaths(t) {
-		if ofKind[kindOf(t, path)]++; ofKind[kindOf(t, path)] > 1 {
+		ofKind[kindOf(t, path)]++
+		if ofKind[kindOf(t, path)] > 1 {
 			continue
 		}
 		t.Run(exampleName(path), func(t *testing.T) {
@@ -102,7 +106,8 @@ func TestExamplesOnTheGPU(t *testing.T) {
 			specs := manifestBeside(t, path)
 			fixed, subjects := open(t, path, headersOf(t, path), "-DFIXED").emulate(t, gpu, specs, cudatest.Quirks{})
 			got := fixed.fuzz(t, subjects[0], quietRuns)
-			if got.wantSilence(t); got.Compared.Cases == 0 || got.Compared.Differing > 0 {
+			got.wantSilence(t)
+			if got.Compared.Cases == 0 || got.Compared.Differing > 0 {
 				t.Errorf("the outputs on the two devices: %+v", got.Compared)
 			}
 
@@ -187,16 +192,19 @@ func TestRecursionOnTheGPU(t *testing.T) {
 	gpu := cudatest.Install(t, sharedHost(t))
 	f, s := gpuKernel(t, gpu, "recurse", fmt.Sprintf(manifest, 20, 21), cudatest.Quirks{})
 	got := f.fuzz(t, s, gpuRuns)
-	if got.wantSilence(t); got.Undecided > 0 || got.Compared.Cases == 0 || got.Compared.Differing > 0 {
+	got.wantSilence(t)
+	if got.Undecided > 0 || got.Compared.Cases == 0 || got.Compared.Differing > 0 {
 		t.Errorf("got %v, %+v", got, got.Compared)
 	}
 	withManifest := func(depth, length int) *Subject {
 		return f.prepare(t, parseManifest(t, "kernel: recurse\n"+fmt.Sprintf(manifest, depth, length)))[0]
 	}
-	if got = f.fuzz(t, withoutCPU(withManifest(20, 20)), gpuRuns); len(got.Findings) != 1 || got.Findings[0].Kind != "out-of-bounds" {
+	got = f.fuzz(t, withoutCPU(withManifest(20, 20)), gpuRuns)
+	if len(got.Findings) != 1 || got.Findings[0].Kind != "out-of-bounds" {
 		t.Errorf("got %v\nwant the read beyond the end", got)
 	}
-	if got = f.fuzz(t, withoutCPU(withManifest(60, 61)), gpuRuns); len(got.Findings) > 0 || !strings.Contains(got.String(), "recurses too deeply") {
+	got = f.fuzz(t, withoutCPU(withManifest(60, 61)), gpuRuns)
+	if len(got.Findings) > 0 || !strings.Contains(got.String(), "recurses too deeply") {
 		t.Errorf("got %v\nwant the deep cases skipped", got)
 	}
 }
@@ -206,7 +214,8 @@ func TestWhatOnlyTheGPUShows(t *testing.T) {
 	const args = "args: {n: {min: 0, max: 7}, out: {length: 8, value: 0, role: inout}}" + oneThread
 	f, s := gpuKernel(t, gpu, "logarithm", args, cudatest.Quirks{Defective: true})
 	got := f.fuzz(t, s, 50)
-	if got.wantSilence(t); got.Compared.Differing == 0 || !strings.Contains(got.Compared.Example, "on the CPU, but 1024 on the GPU") {
+	got.wantSilence(t)
+	if got.Compared.Differing == 0 || !strings.Contains(got.Compared.Example, "on the CPU, but 1024 on the GPU") {
 		t.Errorf("without same_output, got %+v\nwant the difference counted", got.Compared)
 	}
 	for kernel, want := range map[string]string{"logarithm": "on the CPU, but 1024 on the GPU", "by_logarithm": "out[1024], but out has 8 elements"} {

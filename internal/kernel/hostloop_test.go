@@ -30,7 +30,9 @@ func (d *unrulyDevice) Submit(_ context.Context, batch *device.Batch) {
 
 func (d *unrulyDevice) Wait() (*device.Batch, error) {
 	if len(d.flying) > 1 && d.random.IntN(12) == 0 {
-		d.lost, d.flying, d.losses = append(d.lost, d.flying...), nil, d.losses+1
+		d.lost = append(d.lost, d.flying...)
+		d.flying = nil
+		d.losses += 1
 	}
 	if len(d.lost) > 0 {
 		batch := d.lost[0]

@@ -28,7 +28,9 @@ func TestNoInstructionRunsWithoutItsModifier(t *testing.T) {
 		must.OK(t, err)
 		return selection.Subjects
 	}
-	plain, modified, names := list(), list("-DMODIFIED"), remarks(t, path)
+	plain := list()
+	modified := list("-DMODIFIED")
+	names := remarks(t, path)
 	if len(plain) != len(names) || len(modified) != len(names) {
 		t.Fatalf("got %d and %d kernels, want %d", len(plain), len(modified), len(names))
 	}
@@ -44,7 +46,8 @@ func TestNoInstructionRunsWithoutItsModifier(t *testing.T) {
 func kernelPTX(t *testing.T, path string, with headers) string {
 	t.Helper()
 	f := open(t, path, with)
-	f.Sources[0].Arch, f.withPTX = "sm_90", true
+	f.Sources[0].Arch = "sm_90"
+	f.withPTX = true
 	module := f.prepare(t, parseManifest(t, "block: 1"))[0].GPU
 	assemble(t, module.PTX)
 	return regexp.MustCompile(`(?s)\.func irsift_thread\(.*?\n}\n`).FindString(string(module.PTX))
@@ -55,7 +58,8 @@ func TestAtomicsAreRelaxedAndScopedOnTheGPU(t *testing.T) {
 	const path = "testdata/atomics.cu"
 	for _, with := range []headers{builtIn, fromToolkit} {
 		text := kernelPTX(t, path, with)
-		got, want := regexp.MustCompile(`atom\.relaxed\S+`).FindAllString(text, -1), remarks(t, path)
+		got := regexp.MustCompile(`atom\.relaxed\S+`).FindAllString(text, -1)
+		want := remarks(t, path)
 		if len(want) == 0 || !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want))) {
 			t.Errorf("with %s, got %v\nwant %v", with, got, want)
 		}

@@ -73,7 +73,8 @@ func (c computation) check(t *testing.T, f fixture, s *Subject) {
 	must.OK(t, err)
 	defer rig.rest(t.Context())
 	judge := rig.judge(IterationLimit(DefaultTimeout))
-	in, out := judge.Buffers[0], judge.Buffers[1]
+	in := judge.Buffers[0]
+	out := judge.Buffers[1]
 	input := s.Canonical.Clone()
 	input.Contents[in.Index] = testcase.Content{Data: encode(in.Elem, c.in)}
 	for schedule := range uint32(8) { // the order of threads and blocks must not matter
@@ -201,7 +202,9 @@ func warpComputations() []computation {
 			warp := group(in, i, 32)
 			all, some, odd := -1, 0, 0
 			for _, x := range warp {
-				all, some, odd = all&(int(x)|9), some|int(x)&21, odd^int(x)
+				all = all & (int(x) | 9)
+				some = some | int(x)&21
+				odd = odd ^ int(x)
 			}
 			unsigned := func(a, b float64) int { return cmp.Compare(uint32(int(a)), uint32(int(b))) }
 			return []float64{
@@ -223,7 +226,8 @@ func scalarComputations() []computation {
 	}
 	return []computation{
 		{kernel: "maths", in: reals, tolerance: 2e-6, want: rows(32, func(i int) []float64 {
-			x, p := reals[i], math.Abs(reals[i])+1
+			x := reals[i]
+			p := math.Abs(reals[i]) + 1
 			return []float64{
 				math.Sin(x), math.Cos(x), math.Exp(x), math.Exp(x), math.Log(p), math.Sqrt(p), 1 / math.Sqrt(p), math.Tanh(x), math.Erf(x),
 				math.Pow(p, x), x*x + 1, math.Floor(x), math.RoundToEven(x), math.Round(x), min(1, max(0, x)), x / p, math.Atan2(x, 2),
@@ -252,7 +256,8 @@ func scalarComputations() []computation {
 }
 
 func floatComputations() []computation {
-	reals, fractions := quarters(), each(15, func(i int) float64 { return float64(i+1) / 16 })
+	reals := quarters()
+	fractions := each(15, func(i int) float64 { return float64(i+1) / 16 })
 	singles := rows(32, func(i int) []float64 {
 		x := reals[i]
 		return []float64{x + 1.5, x - 1.5, x * 1.5, x / 4, x*1.5 + 1.5, -x, math.Abs(x), max(x, 1.5), truth(x < 1.5), math.Floor(x), reals[i^1]}

@@ -44,7 +44,8 @@ func newChronicle(j *FuzzJob, c *campaign.Campaign, trackers []*tracker) *chroni
 
 // mark notes the present, as often as keeps the moments few however long the campaign.
 func (h *chronicle) mark() {
-	now, last := moment{at: h.c.Clock()}, h.moments[len(h.moments)-1]
+	now := moment{at: h.c.Clock()}
+	last := h.moments[len(h.moments)-1]
 	if now.at <= last.at+last.at/25 {
 		return
 	}
@@ -63,11 +64,14 @@ func (h *chronicle) overview() (string, []byte) {
 		own := 0
 		for _, line := range t.Kernel.Lines {
 			place := abi.Frame{File: line.File, Line: line.Line}
-			if coverage[place] = coverage[place] || t.hasReached(line); t.hasReached(line) {
+			coverage[place] = coverage[place] || t.hasReached(line)
+			if t.hasReached(line) {
 				own++
 			}
 		}
-		cases, lines, reached = cases+t.cases, lines+len(t.Kernel.Lines), reached+own
+		cases += t.cases
+		lines += len(t.Kernel.Lines)
+		reached += own
 		table.Rows = append(table.Rows, []report.Cell{
 			report.Text(t.Kernel.Name), report.Count(t.cases), report.Count(t.finished),
 			report.Count(len(t.corpus)), report.Count(len(t.Kernel.Lines)),
@@ -91,7 +95,8 @@ func (h *chronicle) curves() report.Curves {
 		coverage.Points = append(coverage.Points, report.Point{X: m.at.Seconds(), Y: float64(m.coverage)})
 		if m.at-since.at >= h.moments[len(h.moments)-1].at/12 { // units end in bursts, which a shorter span would show
 			rate := report.Point{X: since.at.Seconds(), Y: float64(m.cases-since.cases) / (m.at - since.at).Seconds()}
-			throughput.Points, since = append(throughput.Points, rate, report.Point{X: m.at.Seconds(), Y: rate.Y}), m
+			throughput.Points = append(throughput.Points, rate, report.Point{X: m.at.Seconds(), Y: rate.Y})
+			since = m
 		}
 	}
 	return report.Curves{XLabel: "seconds", FromZero: true, Panels: []report.Panel{
@@ -101,7 +106,8 @@ func (h *chronicle) curves() report.Curves {
 
 func (h *chronicle) showSources(b *report.Body, coverage map[abi.Frame]bool) {
 	const most = 12
-	notes, marked := map[abi.Frame][]report.Note{}, map[string][]int{}
+	notes := map[abi.Frame][]report.Note{}
+	marked := map[string][]int{}
 	for _, t := range h.trackers {
 		for place, found := range t.notes {
 			notes[place], marked[place.File] = append(notes[place], found...), append(marked[place.File], place.Line)
@@ -116,11 +122,14 @@ func (h *chronicle) showSources(b *report.Body, coverage map[abi.Frame]bool) {
 	for _, file := range names[:min(most, len(names))] {
 		lines := excerpt(h.sources[file], marked[file])
 		for i := range lines {
-			line, place := &lines[i], abi.Frame{File: file, Line: lines[i].Number}
+			line := &lines[i]
+			place := abi.Frame{File: file, Line: lines[i].Number}
 			if reached, hasCode := coverage[place]; reached {
-				line.Sign, line.Tone = "●", report.Good
+				line.Sign = "●"
+				line.Tone = report.Good
 			} else if hasCode {
-				line.Sign, line.Tone = "○", report.Doubtful
+				line.Sign = "○"
+				line.Tone = report.Doubtful
 			}
 			line.Notes = notes[place]
 		}
@@ -137,15 +146,18 @@ func excerpt(text []string, marked []int) (lines []report.SourceLine) {
 	const context = 3
 	next := 1
 	for _, mark := range slices.Sorted(slices.Values(marked)) {
-		first, last := mark-context, min(mark+context, len(text))
+		first := mark - context
+		last := min(mark+context, len(text))
 		if mark > len(text) {
-			first, last = mark, mark
+			first = mark
+			last = mark
 		}
 		if first > next && next > 1 {
 			lines = append(lines, report.Gap)
 		}
 		for next = max(next, first); next <= last; next++ {
-			if lines = append(lines, report.SourceLine{Number: next}); next <= len(text) {
+			lines = append(lines, report.SourceLine{Number: next})
+			if next <= len(text) {
 				lines[len(lines)-1].Text = text[next-1]
 			}
 		}

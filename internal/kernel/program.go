@@ -60,7 +60,8 @@ func (f *File) CompileForGPU(ctx context.Context, session *toolchain.Session, ke
 	return toolchain.Memo(session.Host, []string{"kernel.cuda", f.hash, kernel.Symbol}, func() (cuda.Build, error) {
 		built, err := cuda.Compile(ctx, session, f.unit, kernel.Symbol, f.Arch)
 		if failure := worker.AsFailure(err); failure != nil {
-			built.Refusal, err = fmt.Sprintf("compiling it for the GPU, LLVM %v", failure), nil
+			built.Refusal = fmt.Sprintf("compiling it for the GPU, LLVM %v", failure)
+			err = nil
 		}
 		return built, err
 	})

@@ -23,14 +23,14 @@ const (
 
 // A Record is what it takes to run a finding's case again.
 type Record struct {
-	Version  int             `json:"version"`
-	Source   frontend.Source `json:"source"`
-	Toolkit  string          `json:"toolkit"`          // empty for the built-in headers
-	Target   string          `json:"target,omitempty"` // the folder that was fuzzed in place of the source
-	Device   Device          `json:"device"`           // that shows the failure
-	Kernel   string          `json:"kernel"`
-	Spec     manifest.Spec   `json:"manifest"`
-	Schedule uint32          `json:"schedule"`
+	Version        int             `json:"version"`
+	Source         frontend.Source `json:"source"`
+	Toolkit        string          `json:"toolkit"`          // empty for the built-in headers
+	Target         string          `json:"target,omitempty"` // the folder that was fuzzed in place of the source
+	Device         Device          `json:"device"`           // that shows the failure
+	Kernel         string          `json:"kernel"`
+	Spec           manifest.Spec   `json:"manifest"`
+	Schedule       uint32          `json:"schedule"`
 	IterationLimit uint64          `json:"patience"`
 
 	file []byte // the case

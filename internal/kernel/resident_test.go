@@ -46,7 +46,9 @@ func TestWhatEachEngineAsksOfTheDriver(t *testing.T) {
 		log := logDriver(t)
 		f.engine = engine
 		got := f.fuzz(t, s, runs)
-		allocations, launches, starts := log.count("allocate"), log.count("launch"), log.count("resident starts")
+		allocations := log.count("allocate")
+		launches := log.count("launch")
+		starts := log.count("resident starts")
 		if got.Cases != runs || got.Undecided > 0 || allocations >= runs != want.allocates || launches >= runs != want.launches || starts > 0 != want.resident {
 			t.Errorf("%s: %v, with %d allocations, %d plain launches and %d resident ones", engine, got, allocations, launches, starts)
 		}
@@ -60,7 +62,7 @@ func TestWhatEachEngineAsksOfTheDriver(t *testing.T) {
 type probe struct {
 	*testing.T
 	*Subject
-	*cuda.Device
+	*cuda.Client
 	worker   *worker.Process
 	patience uint64 // which also decides how long the worker waits for the GPU
 }
@@ -69,12 +71,13 @@ func newProbe(t *testing.T) probe {
 	_, s := stalling(t, "1000000")
 	process := worker.Self()
 	t.Cleanup(process.Close)
-	return probe{t, s, cuda.NewDevice(process, s.GPU, true), process, IterationLimit(DefaultTimeout)}
+	return probe{t, s, cuda.NewClient(process, s.GPU, true), process, IterationLimit(DefaultTimeout)}
 }
 
 // batch has a case for each value of n.
 func (p probe) batch(values ...int) *device.Batch {
-	batch, launch := &device.Batch{}, &device.Launch{}
+	batch := &device.Batch{}
+	launch := &device.Launch{}
 	batch.Begin(&p.Kernel, device.Inspect, p.patience, nil)
 	for _, n := range values {
 		c := p.Canonical.Clone()
@@ -100,7 +103,7 @@ func (p probe) wantOutputs(batch *device.Batch, values ...int) {
 func (p probe) run(values ...int) {
 	p.Helper()
 	batch := p.batch(values...)
-	must.OK(p.T, device.Run(p.Context(), p.Device, batch))
+	must.OK(p.T, device.Run(p.Context(), p.Client, batch))
 	p.wantOutputs(batch, values...)
 }
 
@@ -117,7 +120,7 @@ func TestOnlyTheFirstPlainLaunchThatHangsTakesLong(t *testing.T) {
 	for range cases {
 		batch.Add(&launch)
 	}
-	must.OK(t, device.Run(t.Context(), cuda.NewDevice(process, s.GPU, false), &batch))
+	must.OK(t, device.Run(t.Context(), cuda.NewClient(process, s.GPU, false), &batch))
 	hangs := slices.DeleteFunc(batch.Reports, func(r device.Report) bool { return r.Fault.Kind != device.Hang })
 	if len(hangs) != cases || batch.Work < limit || batch.Work >= 2*limit {
 		t.Errorf("got %d hangs in %d iterations, want %d in little more than %d", len(hangs), batch.Work, cases, limit)
@@ -179,7 +182,7 @@ func TestWorkerThatWasKilledCostsOneBatch(t *testing.T) {
 	p := newProbe(t)
 	p.run(1)
 	p.worker.Stop()
-	if err := device.Run(t.Context(), p.Device, p.batch(2)); worker.AsFailure(err) == nil {
+	if err := device.Run(t.Context(), p.Client, p.batch(2)); worker.AsFailure(err) == nil {
 		t.Fatalf("got %v", err)
 	}
 	p.run(2)

@@ -31,7 +31,7 @@ func (s setup) modules() []cuda.Module {
 func (s setup) admit(ctx context.Context, session *toolchain.Session) (refusal string, err error) {
 	for _, module := range s.modules() {
 		if refusal == "" && err == nil {
-			refusal, err = cuda.NewDevice(gpuWorker(session), module, false).Load(ctx)
+			refusal, err = cuda.NewClient(gpuWorker(session), module, false).Load(ctx)
 		}
 	}
 	return refusal, err
@@ -41,14 +41,14 @@ func (s setup) admit(ctx context.Context, session *toolchain.Session) (refusal s
 type rig struct {
 	subject   fuzz.Subject
 	reference *fuzz.Subject
-	gpus      []*cuda.Device
+	gpus      []*cuda.Client
 }
 
 // open returns a rig, which the caller must rest. Cases are judged on the CPU if
 // the programs are built for it. resident is whether a GPU keeps its harness.
 func (s setup) open(session *toolchain.Session, resident bool) (r rig, err error) {
-	onGPU := func(p *Program) *cuda.Device {
-		r.gpus = append(r.gpus, cuda.NewDevice(gpuWorker(session), p.GPU, resident))
+	onGPU := func(p *Program) *cuda.Client {
+		r.gpus = append(r.gpus, cuda.NewClient(gpuWorker(session), p.GPU, resident))
 		return r.gpus[len(r.gpus)-1]
 	}
 	place := func(p *Program, subject *fuzz.Subject) {
@@ -59,7 +59,8 @@ func (s setup) open(session *toolchain.Session, resident bool) (r rig, err error
 		}
 	}
 	r.subject.Contract, err = manifest.Bind(s.Spec, &s.Subject.Kernel)
-	if place(&s.Subject, &r.subject); s.Device == CUDA && s.Subject.Executable != nil {
+	place(&s.Subject, &r.subject)
+	if s.Device == CUDA && s.Subject.Executable != nil {
 		r.subject.GPU = onGPU(&s.Subject)
 	}
 	if err == nil && s.Reference != nil {

@@ -124,7 +124,8 @@ func (r Request) choose(ctx context.Context, host *toolchain.Host, specs []manif
 func (s *Subject) takeManifest(specs []manifest.Spec) bool {
 	if len(specs) == 0 {
 		built := s.File.built[s.Kernel.Symbol]
-		s.Spec, s.Draft = built.Spec, built.Draft
+		s.Spec = built.Spec
+		s.Draft = built.Draft
 		return !built.OnlyReference
 	}
 	i := slices.IndexFunc(specs, func(spec manifest.Spec) bool {
@@ -197,17 +198,20 @@ func (r Request) Prepare(ctx context.Context, host *toolchain.Host, specs []mani
 	}
 	return s, host.Parallel(ctx, r.Jobs, len(s.Subjects), func(ctx context.Context, session *toolchain.Session, i int) (err error) {
 		subject := s.Subjects[i]
-		if subject.Program, err = subject.File.build(ctx, session, subject.Kernel); err != nil || subject.Kernel.Refusal != "" {
+		subject.Program, err = subject.File.build(ctx, session, subject.Kernel)
+		if err != nil || subject.Kernel.Refusal != "" {
 			return err
 		}
 		if subject.Spec != nil {
 			return subject.bind(ctx, session)
 		}
-		if err = subject.draft(ctx, session, launches[subject.File]); err == nil {
+		err = subject.draft(ctx, session, launches[subject.File])
+		if err == nil {
 			err = subject.bind(ctx, session)
 		}
 		if errs.IsInput(err) { // our own guess failed, which is no reason to stop the others
-			subject.Kernel.Refusal, err = "no manifest could be drafted: "+err.Error(), nil
+			subject.Kernel.Refusal = "no manifest could be drafted: " + err.Error()
+			err = nil
 		}
 		return err
 	})
@@ -238,7 +242,8 @@ func (s *Subject) bind(ctx context.Context, session *toolchain.Session) (err err
 	if s.Contract, err = manifest.Bind(s.Spec, &s.Kernel); err != nil {
 		return err
 	}
-	if s.Canonical, err = testcase.Canonical(s.Contract); err != nil || !s.Spec.Reference.Given() {
+	s.Canonical, err = testcase.Canonical(s.Contract)
+	if err != nil || !s.Spec.Reference.Given() {
 		return err
 	}
 	name := s.Spec.Reference

@@ -184,7 +184,8 @@ func OpenTarget(dir string) (Request, error) {
 		return Request{}, err
 	}
 	for _, k := range t.kernels() {
-		if k.Executable, err = t.read(k.ExecutableFile); err == nil {
+		k.Executable, err = t.read(k.ExecutableFile)
+		if err == nil {
 			k.GPU.PTX, err = t.read(k.PTXFile)
 		}
 		if err != nil {
@@ -216,7 +217,8 @@ func (t *Target) inputs() (inputs campaign.Inputs[*File]) {
 	for _, built := range t.Files {
 		file := &File{Source: built.Source, hash: cache.Key(built.Hash), built: map[string]builtKernel{}}
 		for _, k := range built.Kernels {
-			file.Kernels, file.built[k.Kernel.Symbol] = append(file.Kernels, k.Kernel), k
+			file.Kernels = append(file.Kernels, k.Kernel)
+			file.built[k.Kernel.Symbol] = k
 			file.hash = cache.Key(file.hash, k.ExecutableFile.SHA256, k.PTXFile.SHA256)
 		}
 		inputs.Add(files.Input{Path: file.Path}, file)

@@ -112,7 +112,8 @@ func (t *tracker) unit(seed uint64, cases int, work uint64) fuzzUnit {
 }
 
 func (t *tracker) fold(result fuzz.Result) error {
-	t.cases, t.sampled = t.cases+result.Cases, t.sampled+result.Sampled
+	t.cases += result.Cases
+	t.sampled += result.Sampled
 	t.finished += result.Finished
 	for reason, count := range result.Undecided {
 		t.undecided[reason] += count

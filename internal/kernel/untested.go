@@ -129,7 +129,8 @@ func LineList(lines []string) string {
 		if file == previous {
 			line = line[len(file):]
 		}
-		items, previous = append(items, line), file
+		items = append(items, line)
+		previous = file
 	}
 	if len(lines) > most {
 		items = append(items, fmt.Sprintf("and %d more", len(lines)-most))

@@ -74,7 +74,8 @@ func (r reference) floatToInteger(x float64) uint64 {
 
 // rounded returns the number of the result's type that stands for x, which is not zero.
 func (r reference) rounded(x *big.Float) float64 {
-	format, sign := formatOf(r.to), float64(x.Sign())
+	format := formatOf(r.to)
+	sign := float64(x.Sign())
 	exponent := x.MantExp(nil) - 1
 	if !r.flushes(r.to) { // under .ftz, nothing is rounded as a subnormal number
 		exponent = max(exponent, 1-format.bias())
@@ -84,7 +85,8 @@ func (r reference) rounded(x *big.Float) float64 {
 		step = max(step, 0)
 	}
 	steps, _ := r.whole(new(big.Float).SetMantExp(x, -step)).Float64()
-	magnitude, greatest := math.Ldexp(math.Abs(steps), step), format.greatest()
+	magnitude := math.Ldexp(math.Abs(steps), step)
+	greatest := format.greatest()
 	if magnitude > greatest && !r.has("rz") && !(r.has("rm") && sign > 0) && !(r.has("rp") && sign < 0) {
 		return math.Inf(x.Sign())
 	}

@@ -73,7 +73,8 @@ func (o operation) hash(results []uint64) string {
 func record(t *testing.T, operations []operation) map[string][]uint64 {
 	t.Helper()
 	program := valuesProgram(t, operations, fromToolkit) + readText(t, valuesDir, "record.cuh")
-	source, resultsFile := filepath.Join(*recordDir, "values.cu"), filepath.Join(*recordDir, "results")
+	source := filepath.Join(*recordDir, "values.cu")
+	resultsFile := filepath.Join(*recordDir, "results")
 	data, err := os.ReadFile(resultsFile)
 	if errors.Is(err, fs.ErrNotExist) {
 		must.OK(t, os.MkdirAll(*recordDir, 0o777))
@@ -86,7 +87,8 @@ func record(t *testing.T, operations []operation) map[string][]uint64 {
 	if readText(t, source) != program || len(all) != len(operations) {
 		t.Fatalf("%s is of another program; remove it", resultsFile)
 	}
-	text, byName := []byte(recordedHeader), map[string][]uint64{}
+	text := []byte(recordedHeader)
+	byName := map[string][]uint64{}
 	for i, o := range operations {
 		byName[o.name] = all[i]
 		text = fmt.Appendf(text, "%s %s\n", o.hash(all[i]), o.name)

@@ -48,9 +48,11 @@ func operandBytes() (data []byte) {
 }
 
 func (t operandType) rows(r *rand.Rand) (rows [][4]uint64) {
-	edges, random := t.integerEdges(), t.randomInteger
+	edges := t.integerEdges()
+	random := t.randomInteger
 	if t.fraction > 0 {
-		edges, random = t.floatEdges(), t.randomFloat
+		edges = t.floatEdges()
+		random = t.randomFloat
 	}
 	for _, a := range edges {
 		for _, b := range edges {
@@ -111,7 +113,8 @@ func (t operandType) float(exponent int, fraction uint64) uint64 {
 // value is the inverse of float.
 func (t operandType) value(bits uint64) float64 {
 	magnitude := bits & (1<<(t.bits-1) - 1)
-	exponent, fraction := int(magnitude>>t.fraction), magnitude&(1<<t.fraction-1)
+	exponent := int(magnitude >> t.fraction)
+	fraction := magnitude & (1<<t.fraction - 1)
 	if exponent > 0 {
 		fraction |= 1 << t.fraction
 	}
@@ -138,7 +141,8 @@ func (t operandType) greatest() float64 {
 
 func (t operandType) floatEdges() (edges []uint64) {
 	const ones = math.MaxUint64
-	one, leastNormal := t.float(0, 0), uint64(1)<<t.fraction
+	one := t.float(0, 0)
+	leastNormal := uint64(1) << t.fraction
 	for _, magnitude := range []uint64{
 		0, t.infinity(), t.infinity() | leastNormal>>1, one, t.float(-1, 1<<62), t.float(1, 0), t.float(1, 1<<62),
 		t.infinity() + 1, t.infinity() - 1, 1, leastNormal - 1, leastNormal, leastNormal + 1, one - 1, one + 1,

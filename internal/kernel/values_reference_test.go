@@ -43,7 +43,8 @@ func lowBits(n *big.Int) uint64 {
 }
 
 func saturated(ptxType string, n *big.Int) uint64 {
-	least, most := uint64(0), uint64(math.MaxUint64)
+	least := uint64(0)
+	most := uint64(math.MaxUint64)
 	if ptxType[0] == 's' {
 		least = 1 << (widthOf(ptxType) - 1)
 		most = least - 1
@@ -67,7 +68,8 @@ func (r reference) accepts(result uint64, in [4]uint64) bool {
 	case r.name == "setp":
 		return (result&1 == 1) == r.holds(in) && result != 3
 	case isFloat(r.to):
-		got, want := formatOf(r.to).value(result), r.float(in)
+		got := formatOf(r.to).value(result)
+		want := r.float(in)
 		return math.Float64bits(got) == math.Float64bits(want) || math.IsNaN(got) && math.IsNaN(want)
 	case r.name == "cvt": // which fills a wider register
 		return uint16(result) == uint16(lowBits(integerOf(r.to, r.integer(in)))) &&
@@ -84,12 +86,15 @@ func (r reference) acceptsPair(result uint64, in [4]uint64) bool {
 	case isFloat(r.to):
 		step = formatOf(one.to).bits
 	case r.name == "set":
-		one.to, step = "u16", 16
+		one.to = "u16"
+		step = 16
 	}
 	shift := formatOf(one.from).bits
-	low, high := in, [4]uint64{in[0] >> shift, in[1] >> shift, in[2] >> shift}
+	low := in
+	high := [4]uint64{in[0] >> shift, in[1] >> shift, in[2] >> shift}
 	if one.from == r.from {
-		low, high = [4]uint64{in[1]}, in
+		low = [4]uint64{in[1]}
+		high = in
 	}
 	return one.accepts(result&(1<<step-1), low) && one.accepts(result>>step, high)
 }
@@ -98,7 +103,8 @@ func (r reference) holds(in [4]uint64) bool {
 	relation := r.modifiers[0]
 	var order int
 	if isFloat(r.from) {
-		x, y := r.operand(in[0]), r.operand(in[1])
+		x := r.operand(in[0])
+		y := r.operand(in[1])
 		if math.IsNaN(x) || math.IsNaN(y) {
 			return relation == "nan" || strings.HasSuffix(relation, "u")
 		}
@@ -140,7 +146,8 @@ func (r reference) integer(in [4]uint64) uint64 {
 
 // wholeNumber returns nil for an instruction on bits.
 func (r reference) wholeNumber(x [4]*big.Int) *big.Int {
-	n, width := new(big.Int), uint(widthOf(r.from))
+	n := new(big.Int)
+	width := uint(widthOf(r.from))
 	product := func(a, b *big.Int, low uint) *big.Int {
 		n.Mul(a, b)
 		if r.has("hi") {
@@ -193,7 +200,8 @@ func (r reference) wholeNumber(x [4]*big.Int) *big.Int {
 }
 
 func (r reference) bitwise(in [4]uint64) (result uint64) {
-	a, width := in[0], uint64(widthOf(r.from))
+	a := in[0]
+	width := uint64(widthOf(r.from))
 	switch r.name {
 	case "popc":
 		return uint64(bits.OnesCount64(a))
@@ -217,7 +225,10 @@ func (r reference) bitwise(in [4]uint64) (result uint64) {
 
 // bit has bit i of the result as its lowest.
 func (r reference) bit(in [4]uint64, i uint64) uint64 {
-	a, b, c, last := in[0], in[1], in[2], uint64(widthOf(r.from))-1
+	a := in[0]
+	b := in[1]
+	c := in[2]
+	last := uint64(widthOf(r.from)) - 1
 	amount := func(n uint64) uint64 {
 		if r.has("clamp") {
 			return min(n, 32)

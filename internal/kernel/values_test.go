@@ -42,7 +42,8 @@ func TestInstructionsAreExact(t *testing.T) {
 func TestBuiltInFunctionsAgreeWithTheToolkits(t *testing.T) {
 	t.Parallel()
 	operations := expressions(t, "library.txt")
-	got, want := runOnCPU(t, operations, builtIn, false), runOnCPU(t, operations, fromToolkit, true)
+	got := runOnCPU(t, operations, builtIn, false)
+	want := runOnCPU(t, operations, fromToolkit, true)
 	for i, o := range operations {
 		if differences := o.differences(got[i], want[i]); differences != "" {
 			t.Errorf("%s differs:%s", o.name, differences)
@@ -90,7 +91,8 @@ func columns(t *testing.T, data []byte) [][]uint64 {
 // runOnCPU returns the results of each operation. With onlyLibdevice, NVIDIA's maths takes the place of ours.
 func runOnCPU(t *testing.T, operations []operation, with headers, onlyLibdevice bool) (results [][]uint64) {
 	t.Helper()
-	path, operands := filepath.Join(t.TempDir(), "values.cu"), operandBytes()
+	path := filepath.Join(t.TempDir(), "values.cu")
+	operands := operandBytes()
 	must.OK(t, os.WriteFile(path, []byte(valuesProgram(t, operations, with)), 0o666))
 	var manifests []string
 	for group := range slices.Chunk(operations, operationsPerKernel) {

@@ -86,7 +86,8 @@ func (u buildUnit) run(ctx context.Context, env *campaign.Env) (builds []build[[
 	passes, passesErr := pipeline.Parse(u.Versions[0].Pipeline)
 	target, targetErr := native.Target(ctx, env.Session)
 	b, err := builder{env, u.Versions[0].Oracle, passes, target}, errors.Join(passesErr, targetErr)
-	sources, programs := make([]exact.Source, len(u.Versions)), make([]string, len(u.Versions))
+	sources := make([]exact.Source, len(u.Versions))
+	programs := make([]string, len(u.Versions))
 	for i := 0; i < len(sources) && err == nil; i++ {
 		sources[i], err = u.Versions[i].source(env)
 		programs[i] = sources[i].Generic
@@ -116,7 +117,8 @@ func (b builder) build(ctx context.Context, source exact.Source, stages []lower.
 	built.MLIR = []byte(source.Generic)
 	// The first two are what runs natively.
 	for i, text := range []*[]byte{&built.Lowered, &built.IR} {
-		if *text = stages[i].Text; *text == nil {
+		*text = stages[i].Text
+		if *text == nil {
 			built.Problem = stages[i].Problem
 			break
 		}
@@ -146,19 +148,24 @@ func (b builder) check(ctx context.Context, source exact.Source, stages []lower.
 		return err
 	}
 	wrong, err := judge.FirstWrong(ctx, stages)
-	if built.Allowed, built.Unchecked = &judge.Allowed, judge.Unchecked; wrong == nil || err != nil {
+	built.Allowed = &judge.Allowed
+	built.Unchecked = judge.Unchecked
+	if wrong == nil || err != nil {
 		return err
 	}
-	built.Problem, built.Wrong = wrong.Problem, wrong.Text
+	built.Problem = wrong.Problem
+	built.Wrong = wrong.Text
 	if wrong.Passes == nil || wrong.Text == nil {
 		return nil
 	}
 	// Of the several passes that made the stage, find the one.
-	if stages, err = lower.AfterEachPass(ctx, b.Toolchain, source.Generic, wrong.Passes, b.target); err == nil {
+	stages, err = lower.AfterEachPass(ctx, b.Toolchain, source.Generic, wrong.Passes, b.target)
+	if err == nil {
 		wrong, err = judge.FirstWrong(ctx, stages)
 	}
 	if wrong != nil && err == nil && wrong.Problem.Kind != string(worker.OutOfMemory) {
-		built.Problem, built.Wrong = wrong.Problem, wrong.Text
+		built.Problem = wrong.Problem
+		built.Wrong = wrong.Text
 	}
 	return err
 }

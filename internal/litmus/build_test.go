@@ -28,7 +28,8 @@ func BenchmarkExactComparison(b *testing.B) {
 	c, err := campaign.Open("benchmark", nil, session.Host, campaign.Options{Dir: b.TempDir()})
 	must.OK(b, err)
 	defer c.Close()
-	job, corpus := RunJob{Oracle: Exact}, examples.Of("litmus", Extensions...)
+	job := RunJob{Oracle: Exact}
+	corpus := examples.Of("litmus", Extensions...)
 	unit, programs := buildUnit{}, []string(nil)
 	_, batch := job.sizes()
 	for seed := 0; len(programs) < len(corpus); seed++ {
@@ -40,7 +41,8 @@ func BenchmarkExactComparison(b *testing.B) {
 		if text := module.String(); !slices.Contains(programs, text) {
 			generic, err := c.Blobs().Put([]byte(text))
 			must.OK(b, err)
-			programs, unit.Versions = append(programs, text), append(unit.Versions, version{Generic: generic, Pipeline: lower.DefaultPipeline, Oracle: Exact})
+			programs = append(programs, text)
+			unit.Versions = append(unit.Versions, version{Generic: generic, Pipeline: lower.DefaultPipeline, Oracle: Exact})
 		}
 	}
 	spawn := func(input, tool string, args ...string) string {

@@ -32,7 +32,8 @@ func TestCorpusStatesWhatIsForbidden(t *testing.T) {
 			must.OK(t, err)
 			under := func(model *checker.Model) (outcomes []string) {
 				set, err := exact.Source{Generic: program.Generic, Major: session.Major()}.Outcomes(t.Context(), model)
-				if must.OK(t, err); set.Reason() != "" {
+				must.OK(t, err)
+				if set.Reason() != "" {
 					t.Errorf("%s: %s", input.Path, set.Reason())
 				}
 				for _, outcome := range set.Outcomes {
@@ -44,7 +45,8 @@ func TestCorpusStatesWhatIsForbidden(t *testing.T) {
 			if claim == nil {
 				t.Fatalf("%s does not say what is forbidden", input.Path)
 			}
-			stated, allowed := statedOutcome.FindAllString(claim[2], -1), under(checker.RC11)
+			stated := statedOutcome.FindAllString(claim[2], -1)
+			allowed := under(checker.RC11)
 			anyAmong := func(outcomes []string) bool {
 				return slices.ContainsFunc(stated, func(o string) bool { return slices.Contains(outcomes, o) })
 			}

@@ -81,7 +81,8 @@ func newRecorder(job *RunJob, c *campaign.Campaign, total int) *recorder {
 		job: job, c: c, total: total,
 		visited: map[string]bool{}, runs: map[int]campaign.Blob{}, outcomes: map[string]*oracle.Tally{},
 	}
-	r.digest, c.Overview = digest{map[string]*RunCounts{}, map[string]*programDigest{}}, r.overview
+	r.digest = digest{map[string]*RunCounts{}, map[string]*programDigest{}}
+	c.Overview = r.overview
 	for _, program := range job.Programs.Usable {
 		r.outcomes[program.Path] = &oracle.Tally{}
 	}
@@ -119,7 +120,9 @@ func (r *recorder) record(run *run, result comparison) error {
 		Allowed: map[oracle.Side][][]int64{},
 	}
 	if !r.job.Modes.compares() {
-		info.Oracle, info.Transforms, info.Relation = "none", []transform.Application{}, transform.Equality
+		info.Oracle = "none"
+		info.Transforms = []transform.Application{}
+		info.Relation = transform.Equality
 	}
 	if result.Problem != nil {
 		info.Oracle, info.Issues = "toolchain", []oracle.Issue{problemIssue(run, result)}
@@ -133,12 +136,14 @@ func (r *recorder) record(run *run, result comparison) error {
 	info.Verdict = oracle.Verdict(info.Issues)
 	info.Folder = filepath.Join(string(info.Verdict), run.name())
 	for _, side := range run.sides() {
-		if info.Outcomes[side] = result.Samples.Of(side); run.builds[side].Allowed != nil && run.builds[side].Allowed.Reason() == "" {
+		info.Outcomes[side] = result.Samples.Of(side)
+		if run.builds[side].Allowed != nil && run.builds[side].Allowed.Reason() == "" {
 			info.Allowed[side] = run.builds[side].Allowed.Outcomes
 		}
 	}
 	var entry bytes.Buffer
-	if err = files.EncodeJSON(&entry, info); err == nil {
+	err = files.EncodeJSON(&entry, info)
+	if err == nil {
 		r.runs[run.number], err = r.c.Blobs().Put(bytes.TrimSpace(entry.Bytes()))
 	}
 	if err != nil {
@@ -163,7 +168,8 @@ func (r *recorder) write(run *run, result comparison, info runInfo) error {
 		return nil // written before the campaign was resumed
 	}
 	evidence := []campaign.File{{Name: "source.mlir", Content: run.program.Value.Source}}
-	source, transformed := run.builds[oracle.Source], run.builds[oracle.Transformed]
+	source := run.builds[oracle.Source]
+	transformed := run.builds[oracle.Transformed]
 	for name, blob := range map[string]campaign.Blob{
 		"transformed.mlir": transformed.MLIR, "lowered.mlir": transformed.Lowered, "transformed.ll": transformed.IR,
 		"source.lowered.mlir": source.Lowered, "source.ll": source.IR, wrongStageName: run.builds[result.Side].Wrong,

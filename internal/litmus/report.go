@@ -44,7 +44,7 @@ func (r *recorder) report(run *run, result comparison, info runInfo) campaign.Re
 	report := campaign.Report{
 		Kind: oracle.Mismatch, Title: name + ": " + issue.Reason, Blame: executionStage,
 		Cause: []string{name, issue.Outcome.String()}, Warning: info.Verdict == oracle.Warn,
-		Location: campaign.Location{File: info.File}, Exhibit: func() []byte { return r.exhibit(run, result, info) },
+		Location: campaign.Location{File: info.File}, Section: func() []byte { return r.exhibit(run, result, info) },
 	}
 	if result.Exact {
 		report.Kind = exact.Forbidden
@@ -55,10 +55,12 @@ func (r *recorder) report(run *run, result comparison, info runInfo) campaign.Re
 		fmt.Fprintf(&details, "The transformed program differs from %s in:\n%s\n", name, describe(run.Applied))
 	}
 	if p := result.Problem; p != nil {
-		report.Kind, report.Blame = p.Kind, p.Blame
+		report.Kind = p.Kind
+		report.Blame = p.Blame
 		// A verifier's complaint identifies a defect in any program. A signal does not.
 		// Which outcome is added first depends on the transforms.
-		if report.Cause = []string{p.Blame, p.Complaint()}; result.Exact {
+		report.Cause = []string{p.Blame, p.Complaint()}
+		if result.Exact {
 			report.Cause = []string{p.Blame, name}
 		} else if p.Kind != lower.InvalidIR {
 			report.Cause = append(report.Cause, name)

@@ -35,7 +35,8 @@ func (j *RunJob) plan(c *campaign.Campaign, number int) (*run, error) {
 		// The first run has the campaign's seed, so any run's seed repeats it alone.
 		r.seed = uint64(uint32(c.SeedFor(number)))
 	}
-	if r.program = j.Programs.Usable[number%len(j.Programs.Usable)]; j.Multi {
+	r.program = j.Programs.Usable[number%len(j.Programs.Usable)]
+	if j.Multi {
 		r.program = j.Programs.Usable[rand.New(rand.NewPCG(r.seed, 1)).IntN(len(j.Programs.Usable))]
 	}
 	module, err := mlir.Parse(r.program.Value.Generic)

@@ -86,7 +86,8 @@ func (j *RunJob) Run(ctx context.Context, c *campaign.Campaign) (RunResult, erro
 	j.sources = map[version]build[campaign.Blob]{}
 	var err error
 	for next := 0; next < total && err == nil; next += runsPerRound {
-		if err = c.Reach(fmt.Sprint("run ", next)); err == nil {
+		err = c.Reach(fmt.Sprint("run ", next))
+		if err == nil {
 			err = j.round(ctx, c, r, next, min(runsPerRound, total-next))
 		}
 		if total == math.MaxInt && next >= len(j.Programs.Usable) && !r.fruitful {
@@ -135,7 +136,8 @@ func (j *RunJob) round(ctx context.Context, c *campaign.Campaign, r *recorder, f
 // build gives the runs their builds. Each distinct version is built once.
 func (j *RunJob) build(ctx context.Context, c *campaign.Campaign, runs []*run) error {
 	_, batch := j.sizes()
-	built, planned := maps.Clone(j.sources), map[version]bool{}
+	built := maps.Clone(j.sources)
+	planned := map[version]bool{}
 	var units []buildUnit
 	for _, side := range oracle.Sides {
 		for _, run := range runs {
@@ -158,7 +160,8 @@ func (j *RunJob) build(ctx context.Context, c *campaign.Campaign, runs []*run) e
 	for _, run := range runs {
 		for side, v := range run.versions {
 			if b, done := built[v]; done {
-				if run.builds[side] = b; side == oracle.Source {
+				run.builds[side] = b
+				if side == oracle.Source {
 					j.sources[v] = b
 				}
 			}
@@ -175,7 +178,8 @@ func (j *RunJob) sampling(r *run) sampleUnit {
 	unit.SizesTeams = r.program.Value.SizesTeams
 	for _, side := range r.sides() {
 		b := r.builds[side]
-		if unit.Sides[side] = (sampledSide{r.versions[side], b.IR, b.Native, b.Allowed}); b.Allowed != nil && !unit.Exact {
+		unit.Sides[side] = (sampledSide{r.versions[side], b.IR, b.Native, b.Allowed})
+		if b.Allowed != nil && !unit.Exact {
 			for _, outcome := range b.Allowed.Outcomes {
 				unit.Judge.Witnessed = append(unit.Judge.Witnessed, outcome)
 			}

@@ -201,7 +201,8 @@ func (s *sampler) checkSamples(ctx context.Context) error {
 // sample runs both sides under one team size, and keeps the samples of both or of neither.
 func (s *sampler) sample(ctx context.Context, team, executions, round int) error {
 	// A section that spins on one that a small team runs later never ends, by right.
-	mayStall, patience := team < s.Threads, hangPatience
+	mayStall := team < s.Threads
+	patience := hangPatience
 	if mayStall {
 		patience = stallPatience
 	}
@@ -215,7 +216,8 @@ func (s *sampler) sample(ctx context.Context, team, executions, round int) error
 		}
 		if problem := native.Problem(executionStage, err); problem != nil {
 			problem.Details = fmt.Sprintf("The team had %d threads.\n%s", team, problem.Details)
-			s.result.Problem, s.result.Side = problem, side
+			s.result.Problem = problem
+			s.result.Side = side
 			return nil
 		} else if err != nil {
 			return err

@@ -18,7 +18,8 @@ func (r *recorder) visit(run *run) {
 // skipGaps counts what a run that has a verdict did not test.
 func (r *recorder) skipGaps(run *run, result comparison) {
 	file := run.program.Path
-	source, transformed := run.builds[oracle.Source], run.builds[oracle.Transformed]
+	source := run.builds[oracle.Source]
+	transformed := run.builds[oracle.Transformed]
 	unchecked := slices.Concat(source.Unchecked, transformed.Unchecked, result.Unchecked)
 	if run.judge == Auto && !result.Exact && result.Problem == nil {
 		unchecked = append(unchecked, run.doubt()+"; so it was only sampled")

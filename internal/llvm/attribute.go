@@ -70,9 +70,11 @@ func (v Value) StringAttribute(name string) string {
 
 // HasAttribute reports whether a function or a call has an attribute, built in or not.
 func (v Value) HasAttribute(name string) bool {
-	builtIn, byName := attributes.GetCallSiteEnumAttribute, attributes.GetCallSiteStringAttribute
+	builtIn := attributes.GetCallSiteEnumAttribute
+	byName := attributes.GetCallSiteStringAttribute
 	if v.Kind() == FunctionValue {
-		builtIn, byName = attributes.GetEnumAttributeAtIndex, attributes.GetStringAttributeAtIndex
+		builtIn = attributes.GetEnumAttributeAtIndex
+		byName = attributes.GetStringAttributeAtIndex
 	}
 	if kind := attributeKind(name); kind != 0 {
 		return builtIn(v, OnFunction, kind) != 0

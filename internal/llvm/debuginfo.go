@@ -74,7 +74,8 @@ func (n Node) Items() []Node {
 	debugInfo.GetMDNodeOperands(value, operands)
 	nodes := make([]Node, len(operands))
 	for i, operand := range operands {
-		if nodes[i].context = n.context; operand != 0 {
+		nodes[i].context = n.context
+		if operand != 0 {
 			nodes[i].Metadata = debugInfo.ValueAsMetadata(operand)
 		}
 	}

@@ -244,7 +244,8 @@ func (v Value) Args() []Value { return v.Operands()[:instructions.GetNumArgOpera
 // Assembly returns the text and the constraints of inline assembly.
 func (v Value) Assembly() (text, constraints string) {
 	var textLength, constraintsLength int
-	textStart, constraintsStart := instructions.GetInlineAsmAsmString(v, &textLength), instructions.GetInlineAsmConstraintString(v, &constraintsLength)
+	textStart := instructions.GetInlineAsmAsmString(v, &textLength)
+	constraintsStart := instructions.GetInlineAsmConstraintString(v, &constraintsLength)
 	return sized(textStart, textLength), sized(constraintsStart, constraintsLength)
 }
 

@@ -48,7 +48,8 @@ func (c cloner) block(block *Block, in *Region) *Block {
 	c.blocks[block] = clone
 	for _, op := range block.Ops {
 		copied := c.op(op)
-		copied.Block, clone.Ops = clone, append(clone.Ops, copied)
+		copied.Block = clone
+		clone.Ops = append(clone.Ops, copied)
 	}
 	return clone
 }

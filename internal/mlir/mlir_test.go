@@ -118,12 +118,14 @@ func TestEditing(t *testing.T) {
 // Whatever the damage, Parse must return, and what it accepts must print as
 // text that it reads back to the same.
 func TestDamagedInput(t *testing.T) {
-	random, accepted := rand.New(rand.NewPCG(1, 2)), 0
+	random := rand.New(rand.NewPCG(1, 2))
+	accepted := 0
 	const attempts = 30000
 	for range attempts {
 		text := small
 		for range 1 + random.IntN(3) {
-			at, from := random.IntN(len(text)), random.IntN(len(small))
+			at := random.IntN(len(text))
+			from := random.IntN(len(small))
 			text = text[:at] + small[from:min(len(small), from+random.IntN(4))] + text[min(len(text), at+random.IntN(4)):]
 		}
 		if survivesPrinting(t, text) {

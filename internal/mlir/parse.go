@@ -196,7 +196,8 @@ func (p *parser) attributes() (attributes Attributes) {
 
 func (p *parser) blockName() *Block {
 	p.expect("^")
-	name, blocks := p.word(), p.scope().blocks
+	name := p.word()
+	blocks := p.scope().blocks
 	if blocks[name] == nil {
 		blocks[name] = &Block{}
 	}
@@ -217,7 +218,8 @@ func (p *parser) region(owner *Op) *Region {
 		region.Blocks = append(region.Blocks, block)
 		for p.err == nil && !p.sees("^") && !p.sees("}") {
 			op := p.op()
-			op.Block, block.Ops = block, append(block.Ops, op)
+			op.Block = block
+			block.Ops = append(block.Ops, op)
 		}
 	}
 	return region

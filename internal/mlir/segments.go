@@ -15,7 +15,8 @@ func (op *Op) Segments() (groups [][]*Value) {
 	rest := op.Operands
 	for field := range strings.FieldsSeq(strings.ReplaceAll(list, ",", " ")) {
 		size, _ := strconv.Atoi(field) // MLIR printed it
-		groups, rest = append(groups, slices.Clone(rest[:size])), rest[size:]
+		groups = append(groups, slices.Clone(rest[:size]))
+		rest = rest[size:]
 	}
 	return groups
 }

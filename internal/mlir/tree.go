@@ -135,14 +135,16 @@ func (op *Op) InsertBefore(added *Op) { op.insert(0, added) }
 func (op *Op) InsertAfter(added *Op) { op.insert(1, added) }
 
 func (op *Op) insert(offset int, added *Op) {
-	added.Block, added.Location = op.Block, op.Location
+	added.Block = op.Block
+	added.Location = op.Location
 	op.Block.Ops = slices.Insert(op.Block.Ops, slices.Index(op.Block.Ops, op)+offset, added)
 }
 
 // Remove takes the operation out of its block.
 func (op *Op) Remove() {
 	i := slices.Index(op.Block.Ops, op)
-	op.Block.Ops, op.Block = slices.Delete(op.Block.Ops, i, i+1), nil
+	op.Block.Ops = slices.Delete(op.Block.Ops, i, i+1)
+	op.Block = nil
 }
 
 var lineAndColumn = regexp.MustCompile(`":(\d+):\d+`)
@@ -163,7 +165,8 @@ func (op *Op) AddRegion(terminator string, args ...Type) *Op {
 		block.Args = append(block.Args, &Value{Type: arg})
 	}
 	block.Ops = []*Op{{Name: terminator, Location: op.Location, Block: block}}
-	block.Region.Blocks, op.Regions = []*Block{block}, append(op.Regions, block.Region)
+	block.Region.Blocks = []*Block{block}
+	op.Regions = append(op.Regions, block.Region)
 	return block.Ops[0]
 }
 

@@ -86,7 +86,8 @@ func (p Pipeline) Last() (last Pass) {
 // ShortestPrefix ends the pipeline at a pass that gives it a property, or else returns it whole.
 // A later pass may take that away again, and so it need not be the first such pass.
 func (p Pipeline) ShortestPrefix(holds func(Pipeline) (bool, error)) (Pipeline, error) {
-	without, with := -1, len(p.Leaves())+1
+	without := -1
+	with := len(p.Leaves()) + 1
 	for with-without > 1 {
 		middle := (without + with) / 2
 		if has, err := holds(p.Prefix(middle)); err != nil {
@@ -170,10 +171,12 @@ func (p *parser) pass(depth int) (pass Pass, err error) {
 	for p.at < len(p.text) && !strings.ContainsRune("<>{}(),\x00"+spaces, rune(p.text[p.at])) {
 		p.at++
 	}
-	if pass.Name = p.text[start:p.at]; pass.Name == "" {
+	pass.Name = p.text[start:p.at]
+	if pass.Name == "" {
 		return pass, p.errorf("expected the name of a pass")
 	}
-	if pass.Options, err = p.options(); err != nil || p.peek() != '(' {
+	pass.Options, err = p.options()
+	if err != nil || p.peek() != '(' {
 		return pass, err
 	}
 	p.at++
@@ -198,7 +201,8 @@ func (p *parser) options() (string, error) {
 		case opening:
 			depth++
 		case closing:
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				p.at++
 				return p.text[start:p.at], nil
 			}

@@ -44,7 +44,8 @@ func (b Bars) SVG() ([]byte, error) {
 		for _, v := range s.Values {
 			labelWidth = max(labelWidth, lettering(8, text.XLeft).Width(valueLabel(v)))
 			if finite(v) && (v > 0 || !b.Log) {
-				p.X.Min, p.X.Max = min(p.X.Min, v), max(p.X.Max, v)
+				p.X.Min = min(p.X.Min, v)
+				p.X.Max = max(p.X.Max, v)
 			}
 		}
 	}
@@ -54,8 +55,11 @@ func (b Bars) SVG() ([]byte, error) {
 		names = append(names, plot.Tick{Value: -float64(g), Label: name})
 		nameWidth = max(nameWidth, p.Y.Tick.Label.Width(name))
 	}
-	p.Y.Tick.Marker, p.Y.Tick.Length, p.Y.Width = names, 0, 0
-	p.Y.Min, p.Y.Max = 0.5-float64(len(b.Groups)), 0.5
+	p.Y.Tick.Marker = names
+	p.Y.Tick.Length = 0
+	p.Y.Width = 0
+	p.Y.Min = 0.5 - float64(len(b.Groups))
+	p.Y.Max = 0.5
 	p.Y.Padding += nameWidth / 5 // in case the viewer has only a wider font
 	f.size = vg.Point{X: nameWidth + p.Y.Padding + 420 + labelWidth, Y: vg.Length(len(b.Groups)*(len(b.Series)+1)*barPitch + 36)}
 	f.body = func(c draw.Canvas) { p.Draw(draw.Crop(c, 0, -labelWidth-4, 0, 0)) }
@@ -71,9 +75,11 @@ func (b Bars) scale(x *plot.Axis) {
 		x.Min = math.Pow10(int(math.Floor(math.Log10(x.Min / 1.5))))
 		x.Max = max(x.Max, 10*x.Min)
 	case x.Min < 0 || x.Max > 0:
-		x.Min, x.Max = min(x.Min, 0), max(x.Max, 0)
+		x.Min = min(x.Min, 0)
+		x.Max = max(x.Max, 0)
 	default:
-		x.Min, x.Max = 0, 1
+		x.Min = 0
+		x.Max = 1
 	}
 }
 

@@ -117,7 +117,8 @@ func (b *Body) Table(t Table) {
 	for _, row := range rows {
 		cells := make([]cell, len(t.Columns))
 		for i, c := range row {
-			if cells[i] = (cell{Text: clip(c.text), Number: c.number, Tone: c.tone}); c.bar != nil {
+			cells[i] = (cell{Text: clip(c.text), Number: c.number, Tone: c.tone})
+			if c.bar != nil {
 				cells[i].Bar = fmt.Sprintf("%.1f", 100*min(1, max(0, *c.bar)))
 			}
 			view.Head[i].Number = view.Head[i].Number || c.number

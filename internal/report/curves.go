@@ -38,13 +38,16 @@ type Point struct{ X, Y, Low, High float64 }
 func Agreement(title string, points []Point) Curves {
 	var low, high float64
 	for _, p := range points {
-		low, high = min(low, p.X, p.Y), max(high, p.X, p.Y)
+		low = min(low, p.X, p.Y)
+		high = max(high, p.X, p.Y)
 	}
 	const cells = 100
-	dots, taken := Line{Name: "a prediction", Dots: true}, map[[2]int]bool{}
+	dots := Line{Name: "a prediction", Dots: true}
+	taken := map[[2]int]bool{}
 	for _, p := range points {
 		if cell := [2]int{int(cells * p.X / (high - low)), int(cells * p.Y / (high - low))}; !taken[cell] {
-			taken[cell], dots.Points = true, append(dots.Points, p)
+			taken[cell] = true
+			dots.Points = append(dots.Points, p)
 		}
 	}
 	exact := Line{Name: "exact", Points: []Point{{X: low, Y: low}, {X: high, Y: high}}}
@@ -74,7 +77,8 @@ func (cs Curves) SVG() ([]byte, error) {
 	for i, panel := range cs.Panels {
 		for _, line := range panel.Lines {
 			if line.Name != "" && !slices.Contains(f.legend, line.Name) {
-				f.legend, samples = append(f.legend, line.Name), append(samples, line)
+				f.legend = append(f.legend, line.Name)
+				samples = append(samples, line)
 			}
 		}
 		plots[i] = cs.plot(panel, f.legend)
@@ -101,10 +105,13 @@ func (cs Curves) plot(panel Panel, legend []string) *plot.Plot {
 				continue
 			}
 			if pt.Low == pt.High || !finite(pt.High-pt.Low) {
-				pt.Low, pt.High = pt.Y, pt.Y
+				pt.Low = pt.Y
+				pt.High = pt.Y
 			}
-			p.X.Min, p.X.Max = min(p.X.Min, pt.X), max(p.X.Max, pt.X)
-			p.Y.Min, p.Y.Max = min(p.Y.Min, pt.Y, pt.Low, pt.High), max(p.Y.Max, pt.Y, pt.Low, pt.High)
+			p.X.Min = min(p.X.Min, pt.X)
+			p.X.Max = max(p.X.Max, pt.X)
+			p.Y.Min = min(p.Y.Min, pt.Y, pt.Low, pt.High)
+			p.Y.Max = max(p.Y.Max, pt.Y, pt.Low, pt.High)
 			kept.Points = append(kept.Points, pt)
 		}
 		lines = append(lines, kept)
@@ -115,7 +122,8 @@ func (cs Curves) plot(panel Panel, legend []string) *plot.Plot {
 	if cs.LogX && p.X.Max > 0 {
 		p.X.Scale, p.X.Tick.Marker = plot.LogScale{}, plot.TickerFunc(logTicks)
 		if p.X.Min == p.X.Max { // plot would widen the range by one, which may reach zero
-			p.X.Min, p.X.Max = p.X.Min/2, p.X.Max*2
+			p.X.Min = p.X.Min / 2
+			p.X.Max = p.X.Max * 2
 		}
 	}
 	return p

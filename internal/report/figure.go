@@ -40,7 +40,8 @@ func (paint painter) Plot(c draw.Canvas, p *plot.Plot) { paint(c, p) }
 func newPlot(xLabel, yLabel string, paint painter) *plot.Plot {
 	p := plot.New()
 	p.BackgroundColor = nil
-	p.Title.TextStyle.Font, p.Title.Padding = lettering(10, text.XCenter).Font, 4
+	p.Title.TextStyle.Font = lettering(10, text.XCenter).Font
+	p.Title.Padding = 4
 	p.X.Label.Text, p.Y.Label.Text = xLabel, yLabel
 	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
 		axis.Label.TextStyle.Font = lettering(9, text.XCenter).Font
@@ -58,7 +59,8 @@ func roundTicks(low, high float64) []plot.Tick {
 	power := int(math.Floor(math.Log10((high - low) / most)))
 	var step float64
 	for _, multiple := range []float64{1, 2, 5, 10} {
-		if step = multiple * math.Pow10(power); step*most > high-low {
+		step = multiple * math.Pow10(power)
+		if step*most > high-low {
 			break
 		}
 	}
@@ -99,7 +101,8 @@ type figure struct {
 
 func (f figure) svg() ([]byte, error) {
 	const margin, row, sample = 12, 16, 28
-	heading, label := lettering(13, text.XCenter), lettering(10, text.XLeft)
+	heading := lettering(13, text.XCenter)
+	label := lettering(10, text.XLeft)
 	entry := vg.Length(sample)
 	for _, name := range f.legend {
 		entry = max(entry, sample+label.Width(name)+20)
@@ -132,7 +135,8 @@ func (f figure) svg() ([]byte, error) {
 	// Each text is held to its width, so that the layout survives where Liberation is not installed.
 	var svg []byte
 	for i, part := range bytes.SplitAfter(out.Bytes(), []byte("<text ")) {
-		if svg = append(svg, part...); i < len(canvas.widths) {
+		svg = append(svg, part...)
+		if i < len(canvas.widths) {
 			svg = fmt.Appendf(svg, `textLength="%.1f" lengthAdjust="spacingAndGlyphs" `, canvas.widths[i])
 		}
 	}
@@ -170,7 +174,8 @@ func signedStroke(negative bool, width vg.Length) draw.LineStyle {
 func arrow(c draw.Canvas, style draw.LineStyle, from, to vg.Point) {
 	way, size := to.Sub(from), 5+style.Width
 	along := way.Scale(size / vg.Length(math.Hypot(float64(way.X), float64(way.Y))))
-	neck, across := to.Sub(along), vg.Point{X: -along.Y, Y: along.X}.Scale(0.45)
+	neck := to.Sub(along)
+	across := vg.Point{X: -along.Y, Y: along.X}.Scale(0.45)
 	c.StrokeLines(style, []vg.Point{from, neck})
 	c.FillPolygon(style.Color, []vg.Point{to, neck.Add(across), neck.Sub(across)})
 }

@@ -30,7 +30,9 @@ func drawn(t *testing.T, c Figure) group {
 	must.OK(t, xml.Unmarshal(svg, &all))
 	for i := 0; i < len(all.Groups); i++ {
 		g := all.Groups[i]
-		all.Groups, all.Texts, all.Paths = append(all.Groups, g.Groups...), append(all.Texts, g.Texts...), append(all.Paths, g.Paths...)
+		all.Groups = append(all.Groups, g.Groups...)
+		all.Texts = append(all.Texts, g.Texts...)
+		all.Paths = append(all.Paths, g.Paths...)
 	}
 	for _, path := range all.Paths {
 		if strings.Contains(path.D, "NaN") || strings.Contains(path.D, "Inf") {

@@ -54,8 +54,10 @@ func (h HeatMap) paint(c draw.Canvas, corner vg.Point, margin vg.Length, largest
 	at := func(row, column float64) vg.Point {
 		return corner.Add(vg.Point{X: heatCell * vg.Length(column), Y: -heatCell * vg.Length(row)})
 	}
-	rows, columns := float64(len(h.Rows)), float64(len(h.Columns))
-	name, heading := lettering(9, text.XRight), lettering(10, text.XCenter)
+	rows := float64(len(h.Rows))
+	columns := float64(len(h.Columns))
+	name := lettering(9, text.XRight)
+	heading := lettering(10, text.XCenter)
 	for r, values := range h.Values {
 		c.FillText(name, at(float64(r)+0.4, -0.3), h.Rows[r])
 		for k, v := range values {
@@ -78,7 +80,8 @@ func heat(v float64) color.Color {
 	if !finite(v) {
 		return color.Gray{225}
 	}
-	full, strength := signColour(v), math.Sqrt(math.Abs(v))
+	full := signColour(v)
+	strength := math.Sqrt(math.Abs(v))
 	tint := func(channel uint8) uint8 { return uint8(255 - strength*float64(255-channel)) }
 	return color.NRGBA{tint(full.R), tint(full.G), tint(full.B), 255}
 }

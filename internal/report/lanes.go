@@ -48,7 +48,8 @@ func (l Lanes) SVG() ([]byte, error) {
 		for _, step := range lane.Steps {
 			width = max(width, 1.08*label.Width(step)+12)
 		}
-		lefts, widths = append(lefts, f.size.X), append(widths, width)
+		lefts = append(lefts, f.size.X)
+		widths = append(widths, width)
 		f.size = vg.Point{X: f.size.X + width + gap, Y: max(f.size.Y, pitch*vg.Length(len(lane.Steps))+height)}
 	}
 	f.size.X -= gap
@@ -58,7 +59,8 @@ func (l Lanes) SVG() ([]byte, error) {
 			return vg.Point{X: c.Center().X - f.size.X/2 + lefts[s.Lane] + (1+x)*widths[s.Lane]/2, Y: c.Max.Y - pitch*vg.Length(s.Index+1) + y*height/2}
 		}
 		for _, a := range l.Arrows {
-			side, offset := map[bool]vg.Length{true: 1, false: -1}[a.From.Lane < a.To.Lane], map[bool]vg.Length{true: 0.4}[a.Dashed]
+			side := map[bool]vg.Length{true: 1, false: -1}[a.From.Lane < a.To.Lane]
+			offset := map[bool]vg.Length{true: 0.4}[a.Dashed]
 			arrow(c, signedStroke(a.Dashed, 1.3), at(a.From, side, offset), at(a.To, -side, offset))
 		}
 		outline := draw.LineStyle{Color: color.Gray{110}, Width: 0.7}
@@ -69,7 +71,8 @@ func (l Lanes) SVG() ([]byte, error) {
 				box := []vg.Point{at(s, -1, 1), at(s, 1, 1), at(s, 1, -1), at(s, -1, -1), at(s, -1, 1)}
 				c.FillPolygon(color.NRGBA{244, 245, 247, 225}, box) // an arrow that passes behind it still shows
 				c.StrokeLines(outline, box)
-				if c.FillText(label, at(s, 0, 0.15), words); i > 0 {
+				c.FillText(label, at(s, 0, 0.15), words)
+				if i > 0 {
 					arrow(c, outline, at(Step{k, i - 1}, 0, -1), at(s, 0, 1))
 				}
 			}

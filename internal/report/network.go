@@ -36,7 +36,8 @@ func (n Network) DOT() []byte {
 	}
 	dot := fmt.Appendf(nil, "digraph {\n  label=%s\n  labelloc=t\n  node [shape=box style=rounded]\n", quote(n.Title))
 	for _, edge := range n.Edges {
-		c, style := signColour(edge.Weight), "solid"
+		c := signColour(edge.Weight)
+		style := "solid"
 		if edge.Weight < 0 {
 			style = "dashed"
 		}

@@ -27,24 +27,30 @@ var PageKind = files.Kind{Name: "a page", Matches: func(content []byte) bool {
 
 // Verdict returns what a campaign has come to, in a few words.
 func Verdict(s campaign.Snapshot) (words string, tone Tone) {
-	fresh, accepted := s.New(), len(s.Findings)-s.New()
+	fresh := s.New()
+	accepted := len(s.Findings) - s.New()
 	switch {
 	case fresh > 0 && accepted > 0:
-		words, tone = fmt.Sprintf("%s, and %d accepted", prose.Plural(fresh, "new finding"), accepted), Bad
+		words = fmt.Sprintf("%s, and %d accepted", prose.Plural(fresh, "new finding"), accepted)
+		tone = Bad
 	case fresh > 0:
-		words, tone = prose.Plural(fresh, "finding"), Bad
+		words = prose.Plural(fresh, "finding")
+		tone = Bad
 	case s.State == campaign.Untested:
 		return "Nothing could be tested", Doubtful
 	case accepted > 0:
-		words, tone = fmt.Sprintf("No new findings, and %d accepted", accepted), Good
+		words = fmt.Sprintf("No new findings, and %d accepted", accepted)
+		tone = Good
 	default:
-		words, tone = "No findings", Good
+		words = "No findings"
+		tone = Good
 	}
 	if len(s.Warnings) > 0 {
 		words += "; " + prose.Plural(len(s.Warnings), "warning")
 	}
 	if s.State != campaign.Finished && s.State != campaign.Untested {
-		if words += " so far"; tone == Good {
+		words += " so far"
+		if tone == Good {
 			tone = Doubtful
 		}
 	}
@@ -120,7 +126,7 @@ func listFindings(s campaign.Snapshot, title string, records []campaign.Record, 
 		var b Body
 		b.Code(r.Details)
 		opened := i < 3 && tone == Bad && !r.Accepted
-		list.Explained = append(list.Explained, explained{r, tone, opened, template.HTML(append(b.HTML(), s.Exhibit(r)...)), Replay(r)})
+		list.Explained = append(list.Explained, explained{r, tone, opened, template.HTML(append(b.HTML(), s.Section(r)...)), Replay(r)})
 	}
 	table := Table{Columns: []string{"kind", "blame", "title", "folder"}}
 	for _, r := range records[len(some):] {

@@ -57,7 +57,8 @@ func SARIF(s campaign.Snapshot, version string) ([]byte, error) {
 		}
 		result := sarif.NewRuleResult(r.Kind).WithRuleIndex(slices.Index(kinds, r.Kind)).WithLevel(sarif.LevelError).AddLocation(locate(r)).
 			WithMessage(sarif.NewTextMessage(notMarkup.Replace(r.Title + "\n\n" + explanation(r))))
-		result.Fingerprints, result.PartialFingerprints = map[string]string{"irsift/v1": r.ID}, map[string]string{"irsift/v1": r.ID}
+		result.Fingerprints = map[string]string{"irsift/v1": r.ID}
+		result.PartialFingerprints = map[string]string{"irsift/v1": r.ID}
 		if i >= len(s.Findings) {
 			result.Level = sarif.LevelWarning
 		}

@@ -21,7 +21,8 @@ func ascending(values []float64) []int {
 
 // ranks counts from one, and gives equal values the mean of their ranks.
 func ranks(values []float64) []float64 {
-	order, ranked := ascending(values), make([]float64, len(values))
+	order := ascending(values)
+	ranked := make([]float64, len(values))
 	for start, end := 0, 1; start < len(order); start, end = end, end+1 {
 		for end < len(order) && values[order[end]] == values[order[start]] {
 			end++
@@ -68,7 +69,8 @@ func SignedRankP(differences []float64) float64 {
 	chance[0] = 1
 	for _, rank := range ranked {
 		for s := len(chance) - 1; s >= 0; s-- {
-			if chance[s] /= 2; s >= int(2*rank) {
+			chance[s] /= 2
+			if s >= int(2*rank) {
 				chance[s] += chance[s-int(2*rank)] / 2
 			}
 		}

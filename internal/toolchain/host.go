@@ -61,7 +61,8 @@ const ToolTime = 5 * time.Minute
 
 // RunAs is Run with all the settings of a tool but its path.
 func (t *Toolchain) RunAs(ctx context.Context, program Component, tool worker.Tool, limit time.Duration) (worker.Output, error) {
-	tool.Path, tool.MayBeWrapped = t.Path(program), true
+	tool.Path = t.Path(program)
+	tool.MayBeWrapped = true
 	tool.Env = append(tool.Env,
 		"SOURCE_DATE_EPOCH=0",          // __TIME__ would make the same source a new input every second
 		"LLVM_DISABLE_SYMBOLIZATION=1") // symbolising a crash takes seconds

@@ -74,9 +74,11 @@ func (e *UnmetError) Problem() string {
 
 // Remedy returns the command that installs what is missing.
 func (e *UnmetError) Remedy() string {
-	major, missing := Reference, slices.Concat(e.Needs.Own, e.Needs.Borrowable)
+	major := Reference
+	missing := slices.Concat(e.Needs.Own, e.Needs.Borrowable)
 	if len(e.Missing) > 0 {
-		major, missing = e.Install.Major(), e.Missing
+		major = e.Install.Major()
+		missing = e.Missing
 	}
 	var packages []string
 	for _, component := range missing {
@@ -120,7 +122,8 @@ func (f Finder) Select(needs Needs) (*Toolchain, error) {
 	for _, component := range slices.Concat(needs.Own, needs.Borrowable) {
 		source := chosen
 		if chosen.Paths[component] == "" {
-			if source = f.lender(component, chosen, needs); source == nil {
+			source = f.lender(component, chosen, needs)
+			if source == nil {
 				missing = append(missing, component)
 			}
 		}

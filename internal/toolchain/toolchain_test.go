@@ -91,7 +91,8 @@ func selectTree(t *testing.T, tree string, needs toolchain.Needs) *toolchain.Too
 func TestBuildTreeBorrowsALibraryThatLoads(t *testing.T) {
 	tree := filepath.Join(t.TempDir(), "my [build] é")
 	buildTree(t, tree, 0, 0)
-	tools, lender := selectTree(t, tree, needs), toolchaintest.Install(t, toolchain.Reference)
+	tools := selectTree(t, tree, needs)
+	lender := toolchaintest.Install(t, toolchain.Reference)
 	if tools.Version != "22.0.0" || tools.Sources[toolchain.MLIROpt].Prefix != tree || tools.Sources[toolchain.LibLLVM].Prefix != lender.Prefix {
 		t.Errorf("got %v with %v", tools, tools.Sources)
 	}
@@ -141,7 +142,8 @@ func TestFolderWithoutLLVM(t *testing.T) {
 }
 
 func TestSessionKeepsTheWorkersUsedLast(t *testing.T) {
-	session, created := toolchain.Absent("").NewSession(), map[string]int{}
+	session := toolchain.Absent("").NewSession()
+	created := map[string]int{}
 	defer session.Close()
 	use := func(name string) {
 		if _, err := session.Worker(name, func() (*worker.Process, error) { created[name]++; return worker.Self(), nil }); err != nil {
@@ -152,7 +154,8 @@ func TestSessionKeepsTheWorkersUsedLast(t *testing.T) {
 		use("often")
 		use(fmt.Sprint(i))
 	}
-	if use("0"); created["often"] != 1 || created["0"] != 2 {
+	use("0")
+	if created["often"] != 1 || created["0"] != 2 {
 		t.Errorf("created %v", created)
 	}
 }
@@ -161,12 +164,14 @@ var workerID = toolchain.Define("test.pid", func(bool) (int, error) { return os.
 
 func TestClosedSessionHandsItsWorkerToOneOther(t *testing.T) {
 	first := toolchaintest.Session(t, toolchain.Needs{Job: "test", Own: []toolchain.Component{toolchain.LibLLVM}}, toolchain.Reference)
-	second, third := first.NewSession(), first.NewSession()
+	second := first.NewSession()
+	third := first.NewSession()
 	defer second.Close()
 	defer third.Close()
 	id := func(s *toolchain.Session) int { return must.Get(workerID.Call(t.Context(), s, true, time.Minute))(t) }
 	handed := id(first)
-	if first.Close(); id(second) != handed || id(third) == handed {
+	first.Close()
+	if id(second) != handed || id(third) == handed {
 		t.Errorf("the workers are %d, %d and %d", handed, id(second), id(third))
 	}
 }

@@ -21,7 +21,8 @@ func (p *Process) Attach(content []byte) (a Attachment, err error) {
 		return a, fmt.Errorf("an attachment of %d bytes is over the limit of %d", len(content), maxFrame)
 	}
 	if p.attached == nil {
-		if p.attachedFile, err = newMemoryFile("attachment"); err == nil {
+		p.attachedFile, err = newMemoryFile("attachment")
+		if err == nil {
 			err = p.attachedFile.Truncate(maxFrame) // only what is touched costs memory
 		}
 		if err == nil {
@@ -45,7 +46,8 @@ var attached struct {
 func (a Attachment) Bytes() ([]byte, error) {
 	attached.Do(func() {
 		var file *os.File
-		if file, attached.err = os.Open(a.Path); attached.err == nil {
+		file, attached.err = os.Open(a.Path)
+		if attached.err == nil {
 			defer file.Close()
 			attached.memory, attached.err = unix.Mmap(int(file.Fd()), 0, maxFrame, unix.PROT_READ, unix.MAP_SHARED)
 		}

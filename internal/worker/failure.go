@@ -47,7 +47,8 @@ var errKilled = errors.New("was killed from outside, perhaps for lack of memory"
 func retryKilled[T any](work func() (T, error)) (result T, err error) {
 	const attempts = 5
 	for range attempts {
-		if result, err = work(); !errors.Is(err, errKilled) {
+		result, err = work()
+		if !errors.Is(err, errKilled) {
 			break
 		}
 		slog.Debug("retrying", "error", err)
@@ -94,7 +95,8 @@ func (c *child) death() error {
 			reason = "crashed with " + unix.SignalName(signal)
 		}
 	} else if at := goSignalReport.FindStringSubmatchIndex(stderr); at != nil {
-		reason, stderr = "crashed with "+stderr[at[2]:at[3]], stderr[:at[0]]
+		reason = "crashed with " + stderr[at[2]:at[3]]
+		stderr = stderr[:at[0]]
 	}
 	return &Failure{Kind: Crash, Reason: reason, Stderr: stderr}
 }
@@ -116,7 +118,8 @@ func (t *tail) Write(p []byte) (int, error) {
 	t.start = append(t.start, p[:room]...)
 	t.end = append(t.end, p[room:]...)
 	if len(t.end) > keep {
-		t.end, t.dropped = t.end[len(t.end)-keep:], true
+		t.end = t.end[len(t.end)-keep:]
+		t.dropped = true
 	}
 	return len(p), nil
 }
@@ -124,7 +127,9 @@ func (t *tail) Write(p []byte) (int, error) {
 func (t *tail) reset() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.start, t.end, t.dropped = nil, nil, false
+	t.start = nil
+	t.end = nil
+	t.dropped = false
 }
 
 func (t *tail) String() string {

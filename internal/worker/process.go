@@ -79,7 +79,8 @@ func (p *Process) Start(ctx context.Context) error {
 	}
 	// A request that fits the pipe costs one switch of process, not one for each 64 KiB.
 	_, _ = unix.FcntlInt(childRequests.Fd(), unix.F_SETPIPE_SZ, 256<<10) // a quota may forbid it
-	p.requests, p.replies = requests, replies
+	p.requests = requests
+	p.replies = replies
 	p.child, err = start(&exec.Cmd{
 		Path:       p.path,
 		Args:       []string{p.name},
@@ -115,7 +116,8 @@ func (p *Process) await(ctx context.Context, limits Limits, exchange func() ([]b
 	err := p.child.supervise(ctx, limits, done)
 	<-done
 	if err == nil && broken != nil {
-		if err = p.child.supervise(ctx, limits, p.child.exited); err == nil {
+		err = p.child.supervise(ctx, limits, p.child.exited)
+		if err == nil {
 			err = p.child.death()
 		}
 	}

@@ -156,7 +156,8 @@ func shell(script string, args ...string) Tool {
 
 func TestRun(t *testing.T) {
 	tool := shell("cat; echo $WORD >&2; exit 3")
-	tool.Stdin, tool.Env = []byte("in"), []string{"WORD=err"}
+	tool.Stdin = []byte("in")
+	tool.Env = []string{"WORD=err"}
 	out, err := Run(t.Context(), tool, roomy)
 	if err != nil || string(out.Stdout) != "in" || out.Stderr != "err\n" || out.Status != 3 {
 		t.Errorf("got %+v, %v", out, err)
@@ -173,7 +174,8 @@ func TestRun(t *testing.T) {
 	if _, err := Run(t.Context(), high, roomy); AsFailure(err) == nil {
 		t.Errorf("a crash behind a script gave %v", err)
 	}
-	if _, err = Run(t.Context(), shell("kill -KILL $$"), roomy); !errors.Is(err, errKilled) {
+	_, err = Run(t.Context(), shell("kill -KILL $$"), roomy)
+	if !errors.Is(err, errKilled) {
 		t.Errorf("a tool that is always killed gave %v", err)
 	}
 }
@@ -188,7 +190,8 @@ func TestStderrKeepsBothEnds(t *testing.T) {
 // parentToKill starts a busy worker and a tool with a child of its own, prints
 // their ids, and waits for its fate.
 func parentToKill(file string) {
-	ctx, p := context.Background(), Self()
+	ctx := context.Background()
+	p := Self()
 	pid, _ := misbehave.Call(ctx, p, "", roomy)
 	go func() { _, _ = misbehave.Call(ctx, p, "hang", roomy) }()
 	go func() { _, _ = Run(ctx, shell(`sleep 600 & sleep 0.2; echo $$ $! >"$1"; wait`, file), roomy) }()

@@ -25,7 +25,8 @@ func (d Draft) Spec() (*manifest.Spec, error) {
 	if err != nil {
 		return nil, err
 	}
-	specs[0].Guessed, specs[0].Certain = true, d.Certain
+	specs[0].Guessed = true
+	specs[0].Certain = d.Certain
 	return &specs[0], nil
 }
 
@@ -110,7 +111,9 @@ func (d *drafter) guessBlock(launches []Launch) device.Dim3 {
 	most := uint32(min(256, d.kernel.MaxThreads))
 	shapes := []device.Dim3{{most, 1, 1}, {most, 1, 1}, {16, max(1, most/16), 1}, {8, 8, max(1, most/64)}}
 	for _, l := range launches {
-		x, y, z := l.Block[0], l.Block[1], max(1, l.Block[2])
+		x := l.Block[0]
+		y := l.Block[1]
+		z := max(1, l.Block[2])
 		switch {
 		case x != 0 && y == 0:
 			y = max(1, most/x/z)
@@ -134,8 +137,10 @@ func (d *drafter) readLaunches(launches []Launch) {
 	d.blocks, everywhere = distinct(launches, func(l Launch) (device.Dim3, bool) {
 		return l.Block, l.Block.Count() > 0 && l.Block.Count() <= uint64(d.kernel.MaxThreads)
 	})
-	if vouch("block", everywhere); d.blocks == nil {
-		d.blocks, d.blockIsGuess = []device.Dim3{d.guessBlock(launches)}, true
+	vouch("block", everywhere)
+	if d.blocks == nil {
+		d.blocks = []device.Dim3{d.guessBlock(launches)}
+		d.blockIsGuess = true
 	}
 	d.sharedBytes, everywhere = distinct(launches, func(l Launch) (int64, bool) { return l.SharedBytes, l.SharedBytes >= 0 })
 	vouch("shared_bytes", everywhere && len(d.sharedBytes) == 1)

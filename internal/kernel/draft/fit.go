@@ -24,7 +24,8 @@ func fit(lengths []int64, factors []factor) string {
 		for _, extra := range []int64{0, 1, -1} {
 			scale, ok := scaleOf(lengths, products, extra)
 			if score := 4*len(names) + len(scale) + 3*int(extra*extra); ok && score < bestScore {
-				best, bestScore = strings.Join(names, " * ")+scale+map[int64]string{1: " + 1", -1: " - 1"}[extra], score
+				best = strings.Join(names, " * ") + scale + map[int64]string{1: " + 1", -1: " - 1"}[extra]
+				bestScore = score
 			}
 		}
 	}
@@ -62,7 +63,8 @@ func scaleOf(lengths, products []int64, extra int64) (text string, ok bool) {
 	if first <= 0 || products[0] <= 0 {
 		return "", false
 	}
-	times, over := max(1, first/products[0]), max(1, products[0]/first)
+	times := max(1, first/products[0])
+	over := max(1, products[0]/first)
 	for e := range lengths {
 		if (lengths[e]-extra)*over != products[e]*times {
 			return "", false

@@ -76,7 +76,8 @@ var readLaunches = toolchain.Define("kernel.launches", func(r launchRequest) (ma
 			if name := v.CalleeName(); name == "__cudaPushCallConfiguration" {
 				configuration = v.Args()
 			} else if kernel := kernelOf(name, r.Kernels); kernel != "" {
-				launches[kernel], configuration = append(launches[kernel], readLaunch(configuration, v.Args())), nil
+				launches[kernel] = append(launches[kernel], readLaunch(configuration, v.Args()))
+				configuration = nil
 			}
 		}
 	}

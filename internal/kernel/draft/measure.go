@@ -67,7 +67,9 @@ func (d *drafter) run(ctx context.Context, e *experiment) error {
 		}
 		spec.Args = append(spec.Args, arg)
 	}
-	e.fault, e.extents, e.written = device.Fault{Kind: device.WorkerFailure}, map[string]int64{}, map[string]bool{}
+	e.fault = device.Fault{Kind: device.WorkerFailure}
+	e.extents = map[string]int64{}
+	e.written = map[string]bool{}
 	contract, err := manifest.Bind(&spec, d.kernel)
 	if err != nil {
 		return err
@@ -85,7 +87,8 @@ func (d *drafter) run(ctx context.Context, e *experiment) error {
 	e.fault = report.Fault
 	for b, output := range outputs {
 		size := int64(b.Elem.Size)
-		e.extents[b.Name], e.written[b.Name] = (int64(output.Extent)+size-1)/size, output.Changed
+		e.extents[b.Name] = (int64(output.Extent) + size - 1) / size
+		e.written[b.Name] = output.Changed
 	}
 	return nil
 }
@@ -130,8 +133,10 @@ var blockAxis = regexp.MustCompile(`blockDim\.([xyz])`)
 func (d *drafter) obeyAssertions(ctx context.Context) error {
 	failing := func(block device.Dim3) (site uint32, err error) {
 		e := d.design(0, 32, true)
-		e.block, e.grid = block, device.Dim3{1, 1, 1}
-		if err = d.run(ctx, e); e.fault.Kind == device.Assertion {
+		e.block = block
+		e.grid = device.Dim3{1, 1, 1}
+		err = d.run(ctx, e)
+		if e.fault.Kind == device.Assertion {
 			site = e.fault.Actor.Site
 		}
 		return site, err
@@ -142,7 +147,8 @@ func (d *drafter) obeyAssertions(ctx context.Context) error {
 		if err != nil || axis == nil {
 			return err
 		}
-		block, i := d.blocks[0], int(axis[1][0]-'x')
+		block := d.blocks[0]
+		i := int(axis[1][0] - 'x')
 		for later := i + 1; later < len(block); later++ {
 			block[later] = min(block[later], 2) // leaves room to grow
 		}
@@ -199,7 +205,9 @@ func (d *drafter) measure(ctx context.Context) error {
 		}
 		lengths := d.fitLengths(experiments)
 		if d.lengths == nil || len(lengths) > len(d.lengths) {
-			d.unit, d.lengths, d.baseline = unit, lengths, experiments[0]
+			d.unit = unit
+			d.lengths = lengths
+			d.baseline = experiments[0]
 		}
 		if len(lengths) == len(experiments[0].extents) || attempt == 3 {
 			break

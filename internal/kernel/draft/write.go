@@ -90,7 +90,8 @@ func (d *drafter) describe(slot manifest.Slot) (entry, comment string) {
 		return "", slot.Type.Name + "; any value"
 	}
 	var keys []string
-	if comment = slot.Type.Name; b.Object != 0 {
+	comment = slot.Type.Name
+	if b.Object != 0 {
 		if length, measured := d.lengths[b.Name]; measured {
 			keys = append(keys, "length: "+length)
 			comment += "; as far as trial runs indexed it"
@@ -105,7 +106,8 @@ func (d *drafter) describe(slot manifest.Slot) (entry, comment string) {
 		keys = append(keys, "role: inout")
 	}
 	if holdsIndices(b) && !d.out[b.Name] && (d.indexed || d.baseline == nil) {
-		keys, comment = append(keys, fmt.Sprint("min: 0, max: ", testIndex)), comment+"; may hold indices"
+		keys = append(keys, fmt.Sprint("min: 0, max: ", testIndex))
+		comment = comment + "; may hold indices"
 	}
 	return strings.Join(keys, ", "), comment
 }

@@ -38,7 +38,8 @@ func (f Failure) Details() string {
 }
 
 func (f Failure) writeActor(text *strings.Builder, a device.Actor) {
-	block, site := f.Case.Dims(f.Block), f.Kernel.Site(a.Site)
+	block := f.Case.Dims(f.Block)
+	site := f.Kernel.Site(a.Site)
 	fmt.Fprintf(text, "Thread (%d, %d, %d) of block (%d, %d, %d), at its %s:\n",
 		a.Thread%block[0], a.Thread/block[0]%block[1], a.Thread/block[0]/block[1], a.Block[0], a.Block[1], a.Block[2], site.What)
 	writeFrames(text, site.Frames)

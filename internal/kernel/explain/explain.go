@@ -154,7 +154,8 @@ func count(n int64, noun string) string {
 // Title says what is wrong in one line.
 func (f Failure) Title() string {
 	fault := f.Fault
-	site, other := f.Kernel.Site(fault.Actor.Site), f.Kernel.Site(fault.Other.Site)
+	site := f.Kernel.Site(fault.Actor.Site)
+	other := f.Kernel.Site(fault.Other.Site)
 	access := fmt.Sprintf("%s of %s at %s", site.What, count(int64(site.Size), "byte"), f.place())
 	if site.Size == 0 {
 		access = site.What + " at " + f.place()
@@ -191,7 +192,8 @@ func (f Failure) Title() string {
 			title += " of " + name
 		}
 	case device.Assertion:
-		if title = "a thread reaches a " + site.What; site.Assertion != "" {
+		title = "a thread reaches a " + site.What
+		if site.Assertion != "" {
 			title = "assert(" + site.Assertion + ") fails"
 		}
 	case device.Hang:

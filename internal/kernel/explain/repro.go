@@ -73,7 +73,8 @@ func (f Failure) Repro(source frontend.Source) (string, error) {
 func (f Failure) block(name string, home, start int, data []byte) reproBlock {
 	block := reproBlock{Name: name, Data: slices.Clone(data)}
 	for _, slot := range f.Slots {
-		at, b := slot.Offset-start, slot.Buffer
+		at := slot.Offset - start
+		b := slot.Buffer
 		if slot.Home != home || at < 0 || at >= len(data) || b == nil || b.Object == 0 || f.Case.Values[b.Null] != 0 {
 			continue
 		}

@@ -26,8 +26,8 @@ var headers embed.FS
 // InstancePrefix and a position name the variable that points to each of Source.Instances.
 const InstancePrefix = "irsift_instance_"
 
-// A Unit is a compiled file.
-type Unit struct {
+// A TranslationUnit is a compiled file.
+type TranslationUnit struct {
 	Bitcode []byte
 	// Missing has the headers that were not found, and taken as empty.
 	Missing []string
@@ -64,7 +64,7 @@ var builtinAliases = []string{
 // A compilation is a source in a temporary folder of headers and edited copies.
 type compilation struct {
 	Source
-	Unit
+	TranslationUnit
 	tools      *toolchain.Toolchain
 	toolkit    Toolkit
 	dir        string
@@ -77,13 +77,13 @@ type compilation struct {
 }
 
 // Compile compiles one side of the source. Errors confined to host code do not stop it.
-func Compile(ctx context.Context, tools *toolchain.Toolchain, toolkit Toolkit, source Source, side Side) (_ Unit, err error) {
+func Compile(ctx context.Context, tools *toolchain.Toolchain, toolkit Toolkit, source Source, side Side) (_ TranslationUnit, err error) {
 	if err := CheckArch(source.Arch); err != nil {
-		return Unit{}, errs.Inputf("%s: %w", source.Path, err)
+		return TranslationUnit{}, errs.Inputf("%s: %w", source.Path, err)
 	}
 	dir, err := os.MkdirTemp("", "irsift-")
 	if err != nil {
-		return Unit{}, err
+		return TranslationUnit{}, err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
 	c := &compilation{Source: source, tools: tools, toolkit: toolkit, dir: dir, side: side}
@@ -91,7 +91,7 @@ func Compile(ctx context.Context, tools *toolchain.Toolchain, toolkit Toolkit, s
 	c.arch, _ = parseArch(source.Arch)
 	c.headerDirs = append(HeaderDirs(tools, toolkit), dir)
 	if err := errors.Join(c.copyHeaders(), c.openMain(), c.findWrapper(ctx)); err != nil {
-		return Unit{}, err
+		return TranslationUnit{}, err
 	}
 	if side == HostSide {
 		c.Bitcode, err = c.compile(ctx, "-emit-llvm", "-c", "-g0")
@@ -99,7 +99,7 @@ func Compile(ctx context.Context, tools *toolchain.Toolchain, toolkit Toolkit, s
 		err = c.compileDevice(ctx)
 	}
 	c.SetAside = len(c.cuts)
-	return c.Unit, err
+	return c.TranslationUnit, err
 }
 
 func (c *compilation) compileDevice(ctx context.Context) (err error) {
@@ -166,9 +166,11 @@ func (c *compilation) clang(ctx context.Context, output ...string) (worker.Outpu
 }
 
 func (c *compilation) copyHeaders() (err error) {
-	own, aliases := "headers/toolkit", []string(nil)
+	own := "headers/toolkit"
+	aliases := []string(nil)
 	if c.toolkit.Root == "" {
-		own, aliases = "headers/builtin", builtinAliases
+		own = "headers/builtin"
+		aliases = builtinAliases
 	}
 	for _, folder := range []string{own, "headers/common"} {
 		tree, _ := fs.Sub(headers, folder) // the name is valid

@@ -63,7 +63,8 @@ type term struct {
 func parseConditionals(text []byte) []*conditional {
 	file := &branch{}
 	var open []*conditional
-	lines, code := directiveLines(text), codeOnly(text)
+	lines := directiveLines(text)
+	code := codeOnly(text)
 	for i, line := range lines {
 		switch {
 		case slices.Contains([]string{"if", "ifdef", "ifndef"}, line.name):

@@ -23,7 +23,8 @@ func spread[T any](byName map[string]T, definitions []definition) {
 
 func firstMentioned[T any](byName map[string]T, text string) (value T, found bool) {
 	for _, name := range identifier.FindAllString(text, -1) {
-		if value, found = byName[name]; found {
+		value, found = byName[name]
+		if found {
 			break
 		}
 	}

@@ -176,7 +176,8 @@ func (s *Source) setArchs(names []string) {
 	if len(names) == 0 {
 		return
 	}
-	s.Arch, s.Archs = "", nil
+	s.Arch = ""
+	s.Archs = nil
 	for _, name := range names {
 		if !slices.Contains([]string{"native", "all", "all-major"}, name) {
 			s.Arch = name

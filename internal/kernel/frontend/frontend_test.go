@@ -33,7 +33,7 @@ var shared struct {
 }
 
 // compile compiles a text with the built-in headers, and with flags as a user gives them.
-func compile(t *testing.T, text string, flags ...string) (Unit, error) {
+func compile(t *testing.T, text string, flags ...string) (TranslationUnit, error) {
 	t.Helper()
 	shared.Do(func() {
 		needs := toolchain.Needs{Own: []toolchain.Component{toolchain.Clang}}

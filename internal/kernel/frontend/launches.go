@@ -47,7 +47,8 @@ func (c *cutter) keepLaunch(statement span, offset int, cause diagnostic) bool {
 	}
 	offset -= statement.start
 	// {} becomes whatever the kernel takes, and gives no template parameter a wrong type.
-	with, launched := "{}", string(kernel[1])
+	with := "{}"
+	launched := string(kernel[1])
 	position, start, end := listItemAt(code, at[1], offset)
 	if offset < at[4] {
 		const stream = 3

@@ -72,7 +72,8 @@ func spansAround(code []byte, offset int) (around []span) {
 		case '{':
 			inner := level{start: -1, depth: top.depth + 1}
 			if top.depth == 0 && transparent.Match(code[top.start:i]) {
-				inner.depth, top.start = 0, -1
+				inner.depth = 0
+				top.start = -1
 			}
 			levels = append(levels, inner)
 		case '}':

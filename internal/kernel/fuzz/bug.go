@@ -28,7 +28,8 @@ func (j *Oracle) workUp(ctx context.Context, t trial, first Verdict) (bug Bug, e
 		j.GPU = nil // which could only slow the search down
 		defer func() { j.GPU = gpu }()
 	}
-	key, scope := Key(j.Contract, first.Fault), j.scope(first.Fault)
+	key := Key(j.Contract, first.Fault)
+	scope := j.scope(first.Fault)
 	limit := j.spent + effort
 	t.Case = j.mutator.Shrink(t.Case, func(c *testcase.Case) bool {
 		if err != nil || j.spent > limit {
@@ -43,7 +44,8 @@ func (j *Oracle) workUp(ctx context.Context, t trial, first Verdict) (bug Bug, e
 	}
 	// Shrinking brings a long loop to the edge of the fuzzer's patience, so with more it ends.
 	bug = Bug{Key: key, Case: t.Encode(j.Contract), Schedule: t.schedule}
-	if bug.Verdict, err = j.verdict(ctx, t, j.patience); err != nil || Key(j.Contract, bug.Fault) != key {
+	bug.Verdict, err = j.verdict(ctx, t, j.patience)
+	if err != nil || Key(j.Contract, bug.Fault) != key {
 		return Bug{Key: key}, err
 	}
 	p, suspects, err := j.doubt(ctx, t, &bug.Verdict)

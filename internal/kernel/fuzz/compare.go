@@ -37,7 +37,8 @@ func (j *Oracle) rivals(t trial) (rivals []rival) {
 	shapes := len(j.Vars[j.Block[0]].Domains)
 	for step := range min(shapes, most) {
 		c := j.mutator.With(t.Case, func(values []int64) {
-			if values[j.Shape] = (values[j.Shape] + int64(step)) % int64(shapes); step == 0 {
+			values[j.Shape] = (values[j.Shape] + int64(step)) % int64(shapes)
+			if step == 0 {
 				values[j.Block[0]] += 32 // for a range of sizes
 			}
 		})
@@ -79,7 +80,9 @@ func (j *Oracle) compare(ctx context.Context, t trial, outputs map[*manifest.Buf
 		}
 		own := "with a block of " + t.Dims(j.Block).String()
 		if mismatch := j.mismatch(t, outputs, r.on.Contract, outputsOf(r.on.Contract, r.Case, report), own, r.name); mismatch != nil {
-			v.Fault, v.Note, v.rounding = mismatch.Fault, mismatch.Note, mismatch.rounding
+			v.Fault = mismatch.Fault
+			v.Note = mismatch.Note
+			v.rounding = mismatch.rounding
 			return nil
 		}
 	}
@@ -117,7 +120,8 @@ func firstDifference(b *manifest.Buffer, start int, ours, theirs device.Output) 
 	}
 	for element := start; element+b.Elem.Size <= len(ours.Content); element += b.Elem.Size {
 		for i := range b.Parts {
-			at, t := element+b.Parts[i].Offset, b.Parts[i].Type
+			at := element + b.Parts[i].Offset
+			t := b.Parts[i].Type
 			written := bytes.Count(ours.Written[at:at+t.Size], []byte{1}) + bytes.Count(theirs.Written[at:at+t.Size], []byte{1})
 			// What only one run wrote is comparable only if it had a value before.
 			if written == 0 || written < 2*t.Size && (b.Out || len(ours.Content) > manifest.MaxDense) {

@@ -11,14 +11,18 @@ import (
 
 func (f *fuzzer) credit(flight *flight) error {
 	if flight.failed {
-		f.lost, f.batchSize = append(f.lost, flight.cases...), 1
+		f.lost = append(f.lost, flight.cases...)
+		f.batchSize = 1
 		return nil
 	}
-	result, engine := &f.result, f.settings.Engine
+	result := &f.result
+	engine := f.settings.Engine
 	defer stopwatch(&result.Times.Feedback)()
-	result.Cases, result.Sampled = result.Cases+flight.Len(), result.Sampled+flight.Sampled
+	result.Cases += flight.Len()
+	result.Sampled += flight.Sampled
 	result.Finished += flight.Len() // until a report says otherwise
-	result.Times.Transfer, result.Times.Execution = result.Times.Transfer+flight.Transfer, result.Times.Execution+flight.Execution
+	result.Times.Transfer += flight.Transfer
+	result.Times.Execution += flight.Execution
 	for reason, count := range flight.Plain {
 		result.Plain[reason] += count
 		f.work += uint64(count) * engine.batchOverhead() * engine.Breadth // each has the whole GPU
@@ -166,7 +170,8 @@ func (f *fuzzer) act(ctx context.Context, t trial, v Verdict) error {
 	if err != nil {
 		return err
 	}
-	if f.result.Compared.Add(compared); v.unrivalled {
+	f.result.Compared.Add(compared)
+	if v.unrivalled {
 		f.result.Undecided["the reference fails on the case, so outputs were not compared"]++
 	}
 	key := Key(f.Contract, v.Fault)
@@ -177,7 +182,8 @@ func (f *fuzzer) act(ctx context.Context, t trial, v Verdict) error {
 	case err != nil:
 		return err
 	case bug.Fault.Kind != device.NoFault:
-		f.Known, f.result.Bugs = append(f.Known, bug.Key), append(f.result.Bugs, bug)
+		f.Known = append(f.Known, bug.Key)
+		f.result.Bugs = append(f.result.Bugs, bug)
 	case v.Fault.Kind == device.Hang:
 		f.Slow, f.result.Slow = append(f.Slow, key), append(f.result.Slow, key)
 		f.result.Undecided[slowReason]++

@@ -93,9 +93,13 @@ func (e Engine) pump(ctx context.Context, d device.Device, fill func(*flight) bo
 		for more && err == nil && len(flying) < e.Window {
 			f := &flight{}
 			if len(spare) > 0 {
-				f, spare = spare[0], spare[1:]
+				f = spare[0]
+				spare = spare[1:]
 			}
-			if f.cases, f.landed, f.failed = f.cases[:0], false, false; !fill(f) {
+			f.cases = f.cases[:0]
+			f.landed = false
+			f.failed = false
+			if !fill(f) {
 				more = false
 				break
 			}
@@ -110,7 +114,8 @@ func (e Engine) pump(ctx context.Context, d device.Device, fill func(*flight) bo
 		}
 		batch, waitErr := d.Wait()
 		done := flying[slices.IndexFunc(flying, func(f *flight) bool { return &f.Batch == batch })]
-		if done.landed, done.failed = true, worker.AsFailure(waitErr) != nil; err == nil && !done.failed {
+		done.landed, done.failed = true, worker.AsFailure(waitErr) != nil
+		if err == nil && !done.failed {
 			err = waitErr
 		}
 		for i := 0; i < len(flying) && (flying[i].landed || !e.InOrder); {
@@ -119,7 +124,9 @@ func (e Engine) pump(ctx context.Context, d device.Device, fill func(*flight) bo
 				i++
 				continue
 			}
-			if flying, spare = slices.Delete(flying, i, i+1), append(spare, f); err == nil {
+			flying = slices.Delete(flying, i, i+1)
+			spare = append(spare, f)
+			if err == nil {
 				err = credit(f)
 			}
 		}

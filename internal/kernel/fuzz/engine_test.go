@@ -27,7 +27,8 @@ func (d *stackDevice) Submit(_ context.Context, batch *device.Batch) {
 func (d *stackDevice) Wait() (*device.Batch, error) {
 	newest := d.flying[len(d.flying)-1]
 	d.flying = d.flying[:len(d.flying)-1]
-	if d.finished++; d.finished == d.failAt {
+	d.finished++
+	if d.finished == d.failAt {
 		return newest, d.failure
 	}
 	return newest, nil
@@ -42,10 +43,12 @@ func pumpSix(t *testing.T, name string, d *stackDevice) (credited, failed []uint
 	must.OK(t, err)
 	made := uint32(0)
 	err = engine.pump(t.Context(), d, func(f *flight) bool {
-		f.cases, made = append(f.cases, trial{schedule: made}), made+1
+		f.cases = append(f.cases, trial{schedule: made})
+		made += 1
 		return made <= 6
 	}, func(f *flight) error {
-		if credited = append(credited, f.cases[0].schedule); f.failed {
+		credited = append(credited, f.cases[0].schedule)
+		if f.failed {
 			failed = append(failed, f.cases[0].schedule)
 		}
 		return nil

@@ -53,11 +53,16 @@ func (f *fuzzer) fill(next *flight) bool {
 func (f *fuzzer) startMaker() {
 	if len(f.idle) == 0 {
 		m := &maker{mutator: testcase.New(f.Contract, f.random.Uint64()), random: rand.New(rand.NewPCG(f.random.Uint64(), 1))}
-		m.mutator.KeepShape, f.idle = f.settings.KeepShape, append(f.idle, m)
+		m.mutator.KeepShape = f.settings.KeepShape
+		f.idle = append(f.idle, m)
 	}
 	m, own := f.idle[0], f.pool // whose parents are only ever added to
-	own.mutator, own.random, m.ordered = m.mutator, m.random, min(f.batchSize, f.Cases-f.made)
-	f.idle, f.busy, f.made = f.idle[1:], append(f.busy, m), f.made+m.ordered
+	own.mutator = m.mutator
+	own.random = m.random
+	m.ordered = min(f.batchSize, f.Cases-f.made)
+	f.idle = f.idle[1:]
+	f.busy = append(f.busy, m)
+	f.made += m.ordered
 	m.batch.Begin(f.Kernel, 0, f.screeningPatience(), f.Seen)
 	m.working.Go(func() { f.addCases(&m.batch, &own, m.ordered) })
 }
@@ -68,7 +73,8 @@ func (f *fuzzer) addCases(batch *flight, from *pool, most int) {
 	for cost := uint64(0); batch.Len() < most && cost < batchWork*breadth; {
 		t := trial{from.next(), from.random.Uint32()}
 		f.add(batch, t)
-		if cost += t.Cost(f.Contract); len(batch.Request()) >= batchBytes*int(breadth) || batch.ReportBytes() >= replyBytes*int(breadth) {
+		cost += t.Cost(f.Contract)
+		if len(batch.Request()) >= batchBytes*int(breadth) || batch.ReportBytes() >= replyBytes*int(breadth) {
 			break
 		}
 	}

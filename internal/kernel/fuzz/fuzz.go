@@ -133,7 +133,8 @@ func Run(ctx context.Context, subject Subject, reference *Subject, settings Sett
 		f.result.LeftOut[reason.Error()]++
 	}
 	for err == nil && (len(f.busy) > 0 || !f.done()) {
-		if err = settings.Engine.pump(ctx, f.stream, f.fill, f.credit); err == nil {
+		err = settings.Engine.pump(ctx, f.stream, f.fill, f.credit)
+		if err == nil {
 			err = f.retrace(ctx)
 		}
 		if err == nil {
@@ -172,7 +173,8 @@ func (f *fuzzer) retrace(ctx context.Context) error {
 		if !flight.failed {
 			return f.credit(flight)
 		}
-		f.result.Cases, f.work = f.result.Cases+1, f.work+batchWork
+		f.result.Cases += 1
+		f.work += batchWork
 		f.result.Undecided[failedReason]++
 		f.suspect(flight.cases[0], device.Fault{Kind: device.WorkerFailure})
 		return nil

@@ -49,17 +49,22 @@ func (j *Oracle) checkOnGPU(ctx context.Context, t trial, outputs map[*manifest.
 	case report.Fault.Kind == device.Hang || undecidedReasons[report.Fault.Kind] != "":
 		// The case ends on the CPU, so it is only too much for the GPU.
 	case report.Fault.Kind != device.NoFault:
-		v.Fault, v.OnGPU = report.Fault, true
+		v.Fault = report.Fault
+		v.OnGPU = true
 	case !report.Sampled:
 		v.compared.Cases++
 		mismatch := j.mismatch(t, outputs, j.Contract, outputsOf(j.Contract, t.Case, report), "on the CPU", "on the GPU")
 		if mismatch == nil {
 			return nil
 		}
-		v.compared.Differing, v.compared.Example = 1, mismatch.Note
+		v.compared.Differing = 1
+		v.compared.Example = mismatch.Note
 		// Without same_output, a kernel is free to depend on the order of its atomics.
 		if j.Spec.SameOutput {
-			v.Fault, v.Note, v.rounding, v.OnGPU = mismatch.Fault, mismatch.Note, mismatch.rounding, true
+			v.Fault = mismatch.Fault
+			v.Note = mismatch.Note
+			v.rounding = mismatch.rounding
+			v.OnGPU = true
 		}
 	}
 	return nil

@@ -109,7 +109,8 @@ func (j *Oracle) run(ctx context.Context, on *Subject, t trial, patience uint64)
 	t.Launch(on.Contract, t.schedule, &j.launch)
 	batch.Add(&j.launch)
 	err := device.Run(ctx, on.Device, &batch)
-	if j.spent += batch.Work + t.Cost(on.Contract) + roundTrip; err != nil {
+	j.spent += batch.Work + t.Cost(on.Contract) + roundTrip
+	if err != nil {
 		j.spent += restart
 		return nil, err
 	}

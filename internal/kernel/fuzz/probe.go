@@ -70,7 +70,8 @@ func (j *Oracle) newProber(ctx context.Context, t trial, fault device.Fault, var
 	if p.failing.Case == nil {
 		return p, nil
 	}
-	if p.guesses = guessesOf(contract); len(p.guesses) > 0 {
+	p.guesses = guessesOf(contract)
+	if len(p.guesses) > 0 {
 		_, v := p.try(ctx, make(probe, len(p.guesses)))
 		p.compared = numbersFrom(hintsOf(p.Kernel, v.operands))
 	}
@@ -166,7 +167,9 @@ func (p *prober) varyEach(ctx context.Context) (clearing, avoiding []guess) {
 	none := make(probe, len(p.guesses))
 	var steering []guess
 	for i, g := range p.guesses {
-		best, faults, limit := unclear, []device.Fault{p.fault}, p.spent+effort
+		best := unclear
+		faults := []device.Fault{p.fault}
+		limit := p.spent + effort
 		for _, s := range p.settings(g, p.compared) {
 			if best == passes || p.spent > limit {
 				break
@@ -240,7 +243,8 @@ func (p *prober) search(ctx context.Context) probe {
 		parents = append(parents, parent{p.inStyle(style{number: number, fill: counting}), p.compared})
 	}
 	random := rand.New(rand.NewPCG(0, 0)) // so that a replay decides alike
-	seen, limit := make([]uint32, p.Kernel.Features), p.spent+effort
+	seen := make([]uint32, p.Kernel.Features)
+	limit := p.spent + effort
 	for try := 0; try < tries && p.spent < limit; try++ {
 		from := parents[max(random.IntN(len(parents)), random.IntN(len(parents)))]
 		pr := from.probe

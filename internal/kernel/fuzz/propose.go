@@ -171,7 +171,8 @@ func (p *prober) proposeForScalar(ctx context.Context, g guess) (specs []manifes
 // safeNumbers returns ranges that end just short of the failing value, and single values that pass.
 func (p *prober) safeNumbers(ctx context.Context, g guess) (ranges, values []manifest.Range) {
 	const smallest, largest = 8, 1 << 20 // of a limit, or a lone value, that a caller might mean
-	drafted, failing := p.Spec.Arg(g.name).Range, p.failing.Values[g.slot.Var]
+	drafted := p.Spec.Arg(g.name).Range
+	failing := p.failing.Values[g.slot.Var]
 	var below, above []int64
 	for _, number := range slices.Concat(p.compared, likelyNumbers) {
 		value := bitsOf(g.slot.Type, number)
@@ -222,7 +223,8 @@ func (p *prober) safeNumbers(ctx context.Context, g guess) (ranges, values []man
 }
 
 func (p *prober) proposeContents(ctx context.Context, g guess) (specs []manifest.Spec) {
-	arg, t := p.Spec.Arg(g.name), g.slot.Buffer.Elem
+	arg := p.Spec.Arg(g.name)
+	t := g.slot.Buffer.Elem
 	switch {
 	case g.slot.Buffer.Out:
 		arg.Role = manifest.Text{Value: "inout"}
@@ -322,7 +324,8 @@ func (p *prober) proposeExtents(g guess) (specs []manifest.Spec) {
 func (p *prober) proposeTolerances() (specs []manifest.Spec) {
 	var bounded []manifest.Arg
 	for _, slot := range p.Slots {
-		arg, t := p.Spec.Arg(slot.Name), slot.Type
+		arg := p.Spec.Arg(slot.Name)
+		t := slot.Type
 		if b := slot.Buffer; b != nil {
 			if b.Out || b.Content != nil || arg.Alias.Given() || arg.Null.Value == "always" {
 				continue

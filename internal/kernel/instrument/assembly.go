@@ -112,7 +112,8 @@ func (a assembler) run(s statement) {
 	operands := s.operands
 	isBarrier := strings.HasPrefix(s.opcode[0], "bar") && !s.opcode.has("red")
 	if len(operands) > 0 && !isBarrier && !slices.Contains(withoutValue, s.opcode[0]) {
-		targets, operands = members(operands[0]), operands[1:]
+		targets = members(operands[0])
+		operands = operands[1:]
 	}
 	isPure := slices.Contains([]string{"mov", "selp", "fma"}, s.opcode[0]) || slices.Contains(arithmetic, s.opcode[0])
 	var sources []llvm.Value
@@ -155,7 +156,8 @@ func (a assembler) evaluate(o opcode, sources []llvm.Value, targets int) (result
 
 // move translates mov, which also packs and unpacks.
 func (a assembler) move(o opcode, sources []llvm.Value, targets int) (results []llvm.Value) {
-	bits, whole := o.types()[0].bits, a.i64.Zero()
+	bits := o.types()[0].bits
+	whole := a.i64.Zero()
 	for i, source := range sources {
 		part := a.bits(a.fromBits(source, a.Int(bits/len(sources))))
 		whole = a.b.Binary(llvm.Or, whole, a.b.Binary(llvm.Shl, part, a.i64.Const(uint64(i*bits/len(sources)))))
@@ -177,7 +179,8 @@ func (a assembler) carry(o opcode, sources []llvm.Value) (results []llvm.Value, 
 		product, _ := a.emitArithmetic(opcode{"mul", map[bool]string{true: "hi", false: "lo"}[o.has("hi")], o.types()[0].name}, sources[:2])
 		sources = slices.Concat(product, sources[2:])
 	}
-	bits, wide := o.types()[0].bits, a.Int(128)
+	bits := o.types()[0].bits
+	wide := a.Int(128)
 	carry := a.i64.Zero()
 	// A GPU subtracts by adding the complement and one, so after sub.cc its flag means "no borrow".
 	if name == "sub" {
@@ -228,7 +231,9 @@ func (a assembler) source(text string, types []valueType) (value llvm.Value, ok 
 	}
 	if address, indirect := strings.CutPrefix(text, "["); indirect {
 		base, displacement, displaced := strings.Cut(strings.TrimSuffix(address, "]"), "+")
-		if value, ok = a.registers[base], a.registers[base] != 0 && !a.narrow[base]; !ok || !displaced {
+		value = a.registers[base]
+		ok = a.registers[base] != 0 && !a.narrow[base]
+		if !ok || !displaced {
 			return value, ok
 		}
 		offset, ok := a.source(displacement, nil)

@@ -158,7 +158,8 @@ func recordType(node llvm.Node, size, align, depth int) (*abi.Type, error) {
 			return t, err
 		}
 		_, offset, _ := member.Layout()
-		t.Fields, t.Align = append(t.Fields, abi.Field{Name: member.Name(), Offset: offset, Type: memberType}), max(t.Align, memberType.Align)
+		t.Fields = append(t.Fields, abi.Field{Name: member.Name(), Offset: offset, Type: memberType})
+		t.Align = max(t.Align, memberType.Align)
 	}
 	if node.Tag() != llvm.TagUnion && !slices.ContainsFunc(members, llvm.Node.IsBitField) {
 		return t, nil

@@ -122,9 +122,11 @@ func (p *pass) operandType(comparison llvm.Value) *abi.Type {
 
 func (p *pass) addFeedback(functions []llvm.Value, edges map[llvm.Block]int, comparisons []llvm.Value) {
 	for _, comparison := range comparisons {
-		others, equality := []llvm.Value{comparison.Operand(1)}, 0
+		others := []llvm.Value{comparison.Operand(1)}
+		equality := 0
 		if comparison.Opcode() == llvm.Switch {
-			others, equality = comparison.Cases(), 1
+			others = comparison.Cases()
+			equality = 1
 		} else if comparison.Opcode() == llvm.ICmp && comparison.Predicate() <= llvm.NotEqual {
 			equality = 1
 		}
@@ -151,10 +153,12 @@ func (p *pass) addFeedback(functions []llvm.Value, edges map[llvm.Block]int, com
 // meterLoops makes each back edge use fuel. Every cycle has an edge to a block
 // that a depth-first search has not left yet.
 func (p *pass) meterLoops(fn llvm.Value) {
-	open, seen := map[llvm.Block]bool{}, map[llvm.Block]bool{}
+	open := map[llvm.Block]bool{}
+	seen := map[llvm.Block]bool{}
 	var visit func(llvm.Block)
 	visit = func(block llvm.Block) {
-		open[block], seen[block] = true, true
+		open[block] = true
+		seen[block] = true
 		for _, target := range block.Targets() {
 			if open[target] {
 				p.b.Before(block.Terminator())

@@ -51,7 +51,8 @@ func IsMissingFromLibdevice(fn llvm.Value) bool {
 // defineEntry makes the function that calls the kernel with the case's parameters.
 func (p *pass) defineEntry(kernel llvm.Value) {
 	entry := p.module.Declare(Entry, llvm.FunctionType(p.Void(), p.Pointer()))
-	parameters, b := entry.Params()[0], p.b.AtEnd(p.AddBlock(entry))
+	parameters := entry.Params()[0]
+	b := p.b.AtEnd(p.AddBlock(entry))
 	args := kernel.Params()
 	for i, param := range args {
 		args[i] = b.Element(p.Int(8), parameters, p.word(p.kernel.Params[i].Offset))

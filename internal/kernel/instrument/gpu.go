@@ -15,12 +15,14 @@ var registerConstraints = map[int]string{16: "h", 32: "r", 64: "l"}
 
 // nativeFloat returns what the hook irsift_ptx would, from the instruction itself.
 func (p *pass) nativeFloat(o opcode, to, from valueType, sources []llvm.Value) llvm.Value {
-	sourceBits, resultBits := max(16, from.bits), max(16, to.bits)
+	sourceBits := max(16, from.bits)
+	resultBits := max(16, to.bits)
 	var args []llvm.Value
 	var operands, constraints string
 	for i, source := range sources {
 		args = append(args, p.fromBits(source, p.Int(sourceBits)))
-		operands, constraints = operands+fmt.Sprintf(", $%d", i+1), constraints+","+registerConstraints[sourceBits]
+		operands = operands + fmt.Sprintf(", $%d", i+1)
+		constraints = constraints + "," + registerConstraints[sourceBits]
 	}
 	instruction := o.String()
 	text := instruction + " $0" + operands + ";"
@@ -32,9 +34,11 @@ func (p *pass) nativeFloat(o opcode, to, from valueType, sources []llvm.Value) l
 	case o[0] == "setp":
 		targets, second := "p", ""
 		if strings.HasSuffix(from.name, "x2") {
-			targets, second = "p|q", " @q or.b32 $0, $0, 0x10000;"
+			targets = "p|q"
+			second = " @q or.b32 $0, $0, 0x10000;"
 		}
-		text, resultBits = fmt.Sprintf("{ .reg .pred p, q; %s %s%s; selp.b32 $0, 1, 0, p;%s }", instruction, targets, operands, second), 32
+		text = fmt.Sprintf("{ .reg .pred p, q; %s %s%s; selp.b32 $0, 1, 0, p;%s }", instruction, targets, operands, second)
+		resultBits = 32
 	}
 	return p.bits(p.b.Assembly(p.Int(resultBits), text, "="+registerConstraints[resultBits]+constraints, args...))
 }
@@ -44,7 +48,8 @@ var transcendentals = strings.Fields("acos asin atan atan2 cos cosh exp exp10 ex
 
 // libdeviceName returns libdevice's function for a call to the C library, or "".
 func (p *pass) libdeviceName(v llvm.Value) string {
-	name, suffix := calleeOf(v), map[llvm.TypeKind]string{llvm.FloatKind: "f"}[v.Type().Kind()]
+	name := calleeOf(v)
+	suffix := map[llvm.TypeKind]string{llvm.FloatKind: "f"}[v.Type().Kind()]
 	intrinsic, isIntrinsic := strings.CutPrefix(name, "llvm.")
 	intrinsic, _, _ = strings.Cut(intrinsic, ".")
 	switch {

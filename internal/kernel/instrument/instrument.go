@@ -75,10 +75,12 @@ func (u Unit) Kernel(context llvm.Context, symbol string, purpose Purpose) (llvm
 }
 
 func (u Unit) instrument(module llvm.Module, fn llvm.Value, machine llvm.TargetMachine, purpose Purpose) (kernel abi.Kernel, err error) {
-	if kernel = describe(module, fn); kernel.Refusal != "" {
+	kernel = describe(module, fn)
+	if kernel.Refusal != "" {
 		return kernel, nil
 	}
-	context, bare := module.Context(), kernel
+	context := module.Context()
+	bare := kernel
 	p := &pass{
 		Context: context, Unit: u, purpose: purpose, module: module, b: context.NewBuilder(), kernel: &kernel,
 		i32: context.Int(32), i64: context.Int(64), granule: maxGranule,

@@ -89,7 +89,8 @@ func (p *pass) checkAccesses(fn llvm.Value) {
 		addresses := make([]llvm.Value, len(accesses))
 		alignment := maxGranule // to which the runtimes align every object
 		for i, a := range accesses {
-			addresses[i], alignment = p.check(fn, a, addresses[0]), min(alignment, a.alignment)
+			addresses[i] = p.check(fn, a, addresses[0])
+			alignment = min(alignment, a.alignment)
 		}
 		p.b.Before(instruction)
 		switch name := calleeOf(instruction); {
@@ -135,7 +136,8 @@ func (p *pass) check(fn llvm.Value, a access, source llvm.Value) llvm.Value {
 	site := p.word(p.site(a.instruction, what, uint64(size)) | int(flags))
 	index := p.originOf(a.pointer())
 	stored := a.instruction.Operand(0)
-	isStore, isCall := a.instruction.Opcode() == llvm.Store, a.instruction.Opcode() == llvm.Call
+	isStore := a.instruction.Opcode() == llvm.Store
+	isCall := a.instruction.Opcode() == llvm.Call
 
 	// The runtime compares a racing write's value with what is there.
 	var spill llvm.Value
@@ -168,7 +170,8 @@ func (p *pass) check(fn llvm.Value, a access, source llvm.Value) llvm.Value {
 }
 
 func (p *pass) flagsOf(a access) (flags uint64, what string) {
-	flags, what = p.strength[a.instruction], map[int]string{reads: "read", writes: "write", reads | writes: "update"}[a.use]
+	flags = p.strength[a.instruction]
+	what = map[int]string{reads: "read", writes: "write", reads | writes: "update"}[a.use]
 	if a.instruction.IsAtomic() {
 		flags |= atomicFlag
 		if strings.Contains(a.instruction.String(), `syncscope("block")`) {

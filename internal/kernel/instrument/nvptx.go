@@ -37,9 +37,12 @@ func (p *pass) selectCast(cast llvm.Value, sign string) llvm.Value {
 		return 0
 	}
 	p.b.Before(cast)
-	x, from, to := cast.Operand(0), "d", "i" // char and short get the low bits of an int
+	x := cast.Operand(0)
+	from := "d"
+	to := "i" // char and short get the low bits of an int
 	if x.Type().Kind() != llvm.DoubleKind {
-		x, from = p.b.Cast(llvm.FPExt, x, p.Float(llvm.FloatKind)), "f"
+		x = p.b.Cast(llvm.FPExt, x, p.Float(llvm.FloatKind))
+		from = "f"
 	}
 	if cast.Type().Bits() > 32 {
 		to = "ll"

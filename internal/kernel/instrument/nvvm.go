@@ -95,7 +95,8 @@ func asSources(o opcode, args []llvm.Value) []llvm.Value {
 
 // respell returns the instruction that an intrinsic, whose result has that many bits, stands for.
 func respell(name string, resultBits int) opcode {
-	o, width := opcode(strings.Split(name, ".")), strconv.Itoa(resultBits)
+	o := opcode(strings.Split(name, "."))
+	width := strconv.Itoa(resultBits)
 	if match := nvvmConversion.FindStringSubmatch(o[0]); match != nil {
 		return respellConversion(ptxType(match[2]), ptxType(match[1]), o[1:])
 	}

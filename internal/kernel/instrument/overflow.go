@@ -31,7 +31,8 @@ func (p *pass) originOf(v llvm.Value) origin {
 			o.wrap.AddIncoming(from.wrap, v.IncomingBlock(i))
 		}
 	case llvm.Select:
-		then, otherwise := p.originOf(v.Operand(1)), p.originOf(v.Operand(2))
+		then := p.originOf(v.Operand(1))
+		otherwise := p.originOf(v.Operand(2))
 		p.b.Before(v)
 		o = origin{p.b.Select(v.Operand(0), then.overflow, otherwise.overflow), p.b.Select(v.Operand(0), then.wrap, otherwise.wrap)}
 	case llvm.GEP, llvm.AddrSpaceCast, llvm.PtrToInt, llvm.IntToPtr, llvm.Trunc, llvm.ZExt, llvm.SExt, llvm.Add, llvm.Sub, llvm.Mul,

@@ -68,8 +68,12 @@ var (
 )
 
 func (p *pass) emitArithmetic(o opcode, sources []llvm.Value) ([]llvm.Value, bool) {
-	name, types, known := strings.Replace(o[0], "fma", "mad", 1), o.types(), modifiers
-	code, to, from := slices.Index(arithmetic, name), types[0], types[len(types)-1]
+	name := strings.Replace(o[0], "fma", "mad", 1)
+	types := o.types()
+	known := modifiers
+	code := slices.Index(arithmetic, name)
+	to := types[0]
+	from := types[len(types)-1]
 	if strings.HasPrefix(name, "set") {
 		known = relations
 	}

@@ -28,7 +28,8 @@ var updates = map[string]llvm.Update{
 // emitAtomic returns the value that was at the address.
 func (p *pass) emitAtomic(o opcode, address llvm.Value, operands []llvm.Value, flags uint64) llvm.Value {
 	t := o.types()[0]
-	integer, update := p.Int(t.bits), updates[o.atomicOperation()]
+	integer := p.Int(t.bits)
+	update := updates[o.atomicOperation()]
 	switch isUnsigned := strings.HasPrefix(t.name, "u"); {
 	case isUnsigned && update == llvm.UpdateMin:
 		update = llvm.UpdateUnsignedMin
@@ -73,7 +74,8 @@ func (p *pass) nativeAtomic(a atomicUpdate) {
 	if t.name == "s64" && o.has("add") { // which only NVVM has
 		t.name = "u64"
 	}
-	args, register := a.access.Operands(), registerConstraints[t.bits]
+	args := a.access.Operands()
+	register := registerConstraints[t.bits]
 	text := fmt.Sprintf("%v.%s $0, [$1], %s;", o, t.name, strings.Join([]string{"$2", "$3"}[:len(args)-1], ", "))
 	constraints := slices.Concat([]string{"=" + register, "l"}, slices.Repeat([]string{register}, len(args)-1))
 	p.b.Before(a.access)
@@ -87,7 +89,8 @@ func (p *pass) nativeAtomic(a atomicUpdate) {
 // addFloat adds as a GPU does, which flushes subnormal floats in global memory but not in shared.
 // Threads run one at a time on the CPU, so a load and a store are atomic.
 func (p *pass) addFloat(a atomicUpdate) {
-	t, address := a.opcode.types()[0], a.access.Operand(0)
+	t := a.opcode.types()[0]
+	address := a.access.Operand(0)
 	old := p.b.Before(a.access).Load(a.old.Type(), address)
 	add := func(o ...string) llvm.Value {
 		sum, _ := p.emitArithmetic(o, []llvm.Value{p.bits(old), p.bits(a.access.Operand(1))})

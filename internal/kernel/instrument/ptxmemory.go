@@ -13,7 +13,8 @@ func (p *pass) emitMemory(o opcode, sources []llvm.Value) (results []llvm.Value)
 	var flags uint64
 	switch {
 	case o[0] == "atom" || o[0] == "red" || o.has("relaxed", "acquire", "release"):
-		if flags = atomicFlag; o.has("cta") {
+		flags = atomicFlag
+		if o.has("cta") {
 			flags |= blockScopeFlag
 		}
 	case o.has("volatile", "cv"):
@@ -25,7 +26,8 @@ func (p *pass) emitMemory(o opcode, sources []llvm.Value) (results []llvm.Value)
 	if o.has("acquire", "acq_rel") {
 		defer p.acquire(o)
 	}
-	element, address := p.Int(types[0].bits), p.fromBits(sources[0], p.Pointer())
+	element := p.Int(types[0].bits)
+	address := p.fromBits(sources[0], p.Pointer())
 	if o[0] == "atom" || o[0] == "red" {
 		return []llvm.Value{p.emitAtomic(o, address, sources[1:], flags)}
 	}
@@ -42,7 +44,8 @@ func (p *pass) emitMemory(o opcode, sources []llvm.Value) (results []llvm.Value)
 		if flags != 0 {
 			access.MakeVolatile() // which on a GPU is a relaxed atomic
 		}
-		if p.strength[access] = flags; i == 0 {
+		p.strength[access] = flags
+		if i == 0 {
 			access.SetAlignment(count * types[0].bits / 8)
 		}
 	}

@@ -20,7 +20,8 @@ func (p *pass) emitBarrier(at llvm.Value, o opcode, sources []llvm.Value) ([]llv
 	if o.has("red") {
 		vote = p.b.Cast(llvm.ZExt, p.truth(sources[1]), p.i32)
 	}
-	site, aligned := p.site(at, "barrier", 0), o[0] == "bar" || o.has("aligned")
+	site := p.site(at, "barrier", 0)
+	aligned := o[0] == "bar" || o.has("aligned")
 	tally := p.hook("barrier", p.i64, p.word(site), p.flag(aligned), vote)
 	if around := bypassOf(at.Block()); aligned && around != 0 {
 		p.b.Before(around.Body())
@@ -59,7 +60,8 @@ func (p *pass) emitWarp(at llvm.Value, o opcode, sources []llvm.Value) []llvm.Va
 		value = p.bits(p.low(value))
 	}
 	if o[0] == "shfl" {
-		selector, bounds = sources[1], sources[2]
+		selector = sources[1]
+		bounds = sources[2]
 	}
 	what := map[string]string{"shfl": "shuffle", "vote": "vote", "match": "match", "redux": "warp reduction"}[o[0]]
 	result := p.warp(at, what, operation, sources[len(sources)-1], value, selector, bounds)

@@ -34,7 +34,8 @@ func (p *pass) tagVariables() {
 			return known.Space == abi.DynamicShared && v.Space == abi.DynamicShared
 		})
 		if id == 0 {
-			p.kernel.Variables, originals = append(p.kernel.Variables, v), append(originals, global)
+			p.kernel.Variables = append(p.kernel.Variables, v)
+			originals = append(originals, global)
 			id = len(originals)
 		}
 		if v.Space == abi.Shared {
@@ -50,7 +51,8 @@ func (p *pass) tagVariables() {
 	}
 	// Only now do the initialisers hold tagged pointers to one another.
 	for i, global := range originals {
-		v, initial := p.kernel.Variables[i], p.Pointer().Zero()
+		v := p.kernel.Variables[i]
+		initial := p.Pointer().Zero()
 		if v.Space == abi.Global || v.Space == abi.Constant {
 			content := global.ValueType().Zero()
 			if !global.IsDeclaration() {
@@ -73,7 +75,8 @@ func (p *pass) describeVariable(global llvm.Value) abi.Variable {
 	space := global.Type().AddressSpace()
 	switch {
 	case space == sharedSpace && global.IsDeclaration():
-		v.Space, v.Size = abi.DynamicShared, 0
+		v.Space = abi.DynamicShared
+		v.Size = 0
 	case space == sharedSpace:
 		v.Space = abi.Shared
 	case space == constantSpace || global.IsReadOnly():
@@ -117,7 +120,8 @@ func isOnlyRead(pointer llvm.Value) bool {
 
 // literal returns the text of the string constant that a pointer is the start of.
 func (p *pass) literal(pointer llvm.Value) string {
-	if pointer = root(pointer); pointer.Operator() != llvm.IntToPtr {
+	pointer = root(pointer)
+	if pointer.Operator() != llvm.IntToPtr {
 		return ""
 	}
 	address, _ := pointer.Operand(0).Int()
@@ -165,7 +169,8 @@ func (p *pass) tagLocals(fn llvm.Value, locals []llvm.Value) {
 			t = local.AllocatedType()
 		}
 		size := p.module.SizeOf(t)
-		p.stackBytes, p.locals = p.stackBytes+size+paramAlignment, p.locals+1
+		p.stackBytes = p.stackBytes + size + paramAlignment
+		p.locals += 1
 		storage := p.b.Alloca(t)
 		storage.SetAlignment(paramAlignment)
 		tag := p.hook("local", p.i64, storage, p.word(int(size)), p.word(p.site(start, sourceName(local.Name()), size)))

@@ -42,7 +42,8 @@ func (s *Spec) Amended(by Spec) *Spec {
 func without(args []Arg, path string) (rest []Arg) {
 	for _, arg := range args {
 		if member, inside := strings.CutPrefix(path, arg.Name.Value+"."); inside {
-			if arg.Fields = without(arg.Fields, member); len(arg.Fields) == 0 {
+			arg.Fields = without(arg.Fields, member)
+			if len(arg.Fields) == 0 {
 				continue
 			}
 		}

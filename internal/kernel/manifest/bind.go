@@ -143,7 +143,8 @@ func (b *binder) sortVars() {
 			for _, used := range b.Uses(v) {
 				place(used, append(path, v))
 			}
-			placed[v], b.Order = true, append(b.Order, v)
+			placed[v] = true
+			b.Order = append(b.Order, v)
 		}
 	}
 	for v := range b.Vars {

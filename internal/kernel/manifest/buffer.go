@@ -37,7 +37,8 @@ func init() {
 func (b *binder) declareBuffer(slot Slot, arg Arg) *Buffer {
 	buffer := &Buffer{Name: slot.Name, Line: cmp.Or(arg.Name.Line, b.Spec.Line), Index: len(b.Buffers), Elem: slot.Type.Elem}
 	if arg.Type.Given() {
-		if buffer.Elem = elementTypes[arg.Type.Value]; buffer.Elem == nil {
+		buffer.Elem = elementTypes[arg.Type.Value]
+		if buffer.Elem == nil {
 			failf(arg.Type.Line, "unknown type %q; %s", arg.Type.Value, errs.Suggest(arg.Type.Value, slices.Sorted(maps.Keys(elementTypes))))
 		}
 	}
@@ -59,7 +60,8 @@ func (b *binder) declareBuffer(slot Slot, arg Arg) *Buffer {
 func (b *binder) buffer(name Text) *Buffer {
 	var names []string
 	for _, buffer := range b.Buffers {
-		if names = append(names, buffer.Name); buffer.Name == name.Value {
+		names = append(names, buffer.Name)
+		if buffer.Name == name.Value {
 			return buffer
 		}
 	}
@@ -83,7 +85,8 @@ func rewrite(r Range, least, greatest string, size int) Range {
 }
 
 func (b *binder) defineBuffer(slot Slot, arg Arg) {
-	buffer, line := slot.Buffer, slot.Buffer.Line
+	buffer := slot.Buffer
+	line := slot.Buffer.Line
 	buffer.Out, buffer.Order, buffer.Tolerance = arg.Role.Value == "out", arg.Order, cmp.Or(arg.Tolerance, b.Spec.Tolerance)
 	if len(arg.Content) > 0 {
 		buffer.Content = arg.Content
@@ -95,10 +98,12 @@ func (b *binder) defineBuffer(slot Slot, arg Arg) {
 	b.define(buffer.Length, line, moves, b.bounded(length, 0, MaxBufferBytes/int64(buffer.Elem.Size)))
 
 	offset := Exactly("0", line)
-	if buffer.OffsetStep = 1; arg.OffsetBytes.Given() {
+	buffer.OffsetStep = 1
+	if arg.OffsetBytes.Given() {
 		offset = arg.OffsetBytes
 	} else if arg.Offset.Given() {
-		offset, buffer.OffsetStep = rewrite(arg.Offset, "(%s) * %d", "(%s) * %d", buffer.Elem.Size), buffer.Elem.Size
+		offset = rewrite(arg.Offset, "(%s) * %d", "(%s) * %d", buffer.Elem.Size)
+		buffer.OffsetStep = buffer.Elem.Size
 	}
 	b.define(buffer.Offset, line, moves, b.bounded(offset, 0, MaxBufferBytes))
 
@@ -138,7 +143,8 @@ func sameBounds(alias, target Arg) bool {
 
 // lengthOf returns the range of a buffer's length in elements, and whether the manifest settles it.
 func (b *binder) lengthOf(slot Slot, arg Arg) (length Range, given bool) {
-	size, line := slot.Buffer.Elem.Size, slot.Buffer.Line
+	size := slot.Buffer.Elem.Size
+	line := slot.Buffer.Line
 	elements := func(bytes int) Range { return Exactly(fmt.Sprint(bytes/size), line) }
 	switch {
 	case slot.Type.Kind == abi.Array:

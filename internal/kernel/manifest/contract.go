@@ -120,13 +120,15 @@ func (d *Domain) In(values, scratch []int64) (Bounds, bool) {
 	}
 	if d.Min != nil {
 		least := d.Min.Eval(values)
-		if b.Least = max(b.Least, least); least == Undefined {
+		b.Least = max(b.Least, least)
+		if least == Undefined {
 			return b, false
 		}
 	}
 	if d.Max != nil {
 		greatest := d.Max.Eval(values)
-		if b.Greatest = min(b.Greatest, greatest); greatest == Undefined {
+		b.Greatest = min(b.Greatest, greatest)
+		if greatest == Undefined {
 			return b, false
 		}
 	}

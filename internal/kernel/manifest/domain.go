@@ -60,7 +60,8 @@ func (b *binder) finishDomains() {
 			d := &variable.Domains[i]
 			// An expression would take the upper half of the type for negative numbers.
 			if line, used := b.usedAt[v]; used && isUint64(d.Type) {
-				if d.Free = false; slices.ContainsFunc(d.Values, func(e *Expr) bool { return e.isBits }) {
+				d.Free = false
+				if slices.ContainsFunc(d.Values, func(e *Expr) bool { return e.isBits }) {
 					failf(line, "%s may be 2**63 or more, which is too large for an expression", variable.Name)
 				}
 			}
@@ -70,7 +71,8 @@ func (b *binder) finishDomains() {
 	for _, buffer := range b.Buffers {
 		for i := range buffer.Parts {
 			d := &buffer.Parts[i].Domain
-			if d.precompute(); d.known == nil && len(d.Uses()) == 0 {
+			d.precompute()
+			if d.known == nil && len(d.Uses()) == 0 {
 				failf(buffer.Line, "the manifest cannot be satisfied: no %s is within the bounds of %s", d.Type.Name, buffer.Name)
 			}
 		}

@@ -43,7 +43,8 @@ func (b *binder) compile(text Text) *Expr {
 		failf(text.Line, "an expression is longer than the limit of %d KiB", maxExpression>>10)
 	}
 	c := compiler{b, &Expr{Text: text}, lexeme.FindAllString(text.Value, -1)}
-	if c.Eval = c.conditional(); len(c.rest) > 0 {
+	c.Eval = c.conditional()
+	if len(c.rest) > 0 {
 		c.expected("an operator")
 	}
 	return c.Expr
@@ -60,7 +61,8 @@ func (c *compiler) expected(what string) {
 // take consumes and returns the next lexeme if it is one of these.
 func (c *compiler) take(wanted ...string) (found string) {
 	if len(c.rest) > 0 && slices.Contains(wanted, c.rest[0]) {
-		found, c.rest = c.rest[0], c.rest[1:]
+		found = c.rest[0]
+		c.rest = c.rest[1:]
 	}
 	return found
 }
@@ -146,7 +148,8 @@ func (c *compiler) operand() evaluator {
 }
 
 func (c *compiler) load(v int) evaluator {
-	c.Uses, c.names.usedAt[v] = append(c.Uses, v), c.Line
+	c.Uses = append(c.Uses, v)
+	c.names.usedAt[v] = c.Line
 	return func(values []int64) int64 { return values[v] }
 }
 

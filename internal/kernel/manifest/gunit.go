@@ -70,7 +70,8 @@ func memberPath(name string, field node) string {
 }
 
 func (g *gunitKernel) layout(name string, n node) {
-	if g.visits++; g.visits > 2*maxSlots {
+	g.visits++
+	if g.visits > 2*maxSlots {
 		failf(n.Line, "the arguments have more than %d numbers and pointers", maxSlots)
 	}
 	arg := Arg{Name: Text{name, n.Line}}
@@ -119,7 +120,8 @@ func describeElements(arg *Arg, element node) {
 		if member.Name.Given() {
 			arg.Fields = append(arg.Fields, member)
 		} else {
-			arg.Range, arg.Fields = member.Range, member.Fields
+			arg.Range = member.Range
+			arg.Fields = member.Fields
 		}
 	}
 }
@@ -134,7 +136,8 @@ func gunitRange(domain node) (r Range) {
 			return anyButNaN(domain.Line)
 		}
 	case "enum":
-		if domain.only("an enum", "kind", "values", "allow_unknown"); domain.get("allow_unknown").boolean() {
+		domain.only("an enum", "kind", "values", "allow_unknown")
+		if domain.get("allow_unknown").boolean() {
 			return Range{Min: Text{"-9223372036854775807", domain.Line}} // any value, not only the enumerators
 		}
 		for _, value := range domain.get("values").choices() {
@@ -147,7 +150,8 @@ func gunitRange(domain node) (r Range) {
 }
 
 func (g *gunitKernel) pointer(arg *Arg, n node) {
-	domain, pointee := n.get("domain"), n.get("pointee_layout")
+	domain := n.get("domain")
+	pointee := n.get("pointee_layout")
 	g.elementSizes[arg.Name.Value] = domain.get("elem_size_bytes").Value
 	switch role := n.get("pointer_role"); role.Value {
 	case "derived_pointer":
@@ -194,11 +198,13 @@ func (g *gunitKernel) launch(policy node) {
 		shapes = physicalBlocks(policy)
 	}
 	for _, shape := range shapes {
-		if g.Blocks = append(g.Blocks, readShape(shape)); fixed {
+		g.Blocks = append(g.Blocks, readShape(shape))
+		if fixed {
 			break
 		}
 	}
-	if g.Grid = readShape(policy.get("logical_grid")); g.Grid == nil {
+	g.Grid = readShape(policy.get("logical_grid"))
+	if g.Grid == nil {
 		g.Grid = []Range{Exactly("1", policy.Line)}
 	}
 	g.SharedBytes = readRange(policy.get("target_dynamic_shared_bytes"))
@@ -206,7 +212,8 @@ func (g *gunitKernel) launch(policy node) {
 
 // physicalBlocks returns the candidates that the policy allows, the largest first as GUnit prefers it.
 func physicalBlocks(policy node) []node {
-	most, candidates := policy.get("physical_block_max"), policy.get("block_candidates")
+	most := policy.get("physical_block_max")
+	candidates := policy.get("block_candidates")
 	if !candidates.given() {
 		return most.list()
 	}

@@ -66,7 +66,8 @@ func (g *gunitKernel) constraint(n node) {
 	case "scalar_product_le_const":
 		require("%s * %s <= %s", g.name(n, "lhs"), g.name(n, "rhs"), value("value"))
 	case "scalar_le_buffer_len":
-		buffer, size := g.arg(n, "buffer"), "1"
+		buffer := g.arg(n, "buffer")
+		size := "1"
 		if value("unit") == "elements" {
 			size = cmp.Or(g.elementSizes[buffer.Name.Value], "sizeof("+buffer.Name.Value+")")
 		}
@@ -89,7 +90,9 @@ func (g *gunitKernel) constraint(n node) {
 
 // compare requires a comparison. One with a buffer's size alone on a side also bounds that size.
 func (g *gunitKernel) compare(n node) {
-	left, op, right := g.expression(n.get("lhs")), n.get("op").text().Value, g.expression(n.get("rhs"))
+	left := g.expression(n.get("lhs"))
+	op := n.get("op").text().Value
+	right := g.expression(n.get("rhs"))
 	g.require(n, "%s %s %s", left, op, right)
 	buffer := g.arg(n.get("repair"), "")
 	size := "bytes(" + buffer.Name.Value + ")"

@@ -29,7 +29,9 @@ func (b *binder) defineLaunch(launch Launch) {
 	axis := func(shape []Range, i int) Range {
 		return append(slices.Clone(shape), Exactly("1", 0), Exactly("1", 0))[i]
 	}
-	blocks, grid, shared := launch.Blocks, launch.Grid, launch.SharedBytes
+	blocks := launch.Blocks
+	grid := launch.Grid
+	shared := launch.SharedBytes
 	if blocks == nil {
 		for _, size := range []int{32, 64, 128, 256} {
 			blocks = append(blocks, []Range{Exactly(fmt.Sprint(min(size, b.Kernel.MaxThreads)), 0)})
@@ -42,7 +44,8 @@ func (b *binder) defineLaunch(launch Launch) {
 	if !shared.Given() {
 		shared = Exactly(fmt.Sprint(DefaultSharedBytes*truth(dynamic)), 0)
 	}
-	blockLine, blockAssumed := lineOf(blocks[0][0]), b.assumedLaunch("block", launch.Blocks != nil)
+	blockLine := lineOf(blocks[0][0])
+	blockAssumed := b.assumedLaunch("block", launch.Blocks != nil)
 	b.define(b.Shape, blockLine, false, b.domain(count, between(0, len(blocks)-1)))
 	gridAssumed := b.assumedLaunch("grid", launch.Grid != nil)
 	sharedAssumed := dynamic && b.assumedLaunch("shared_bytes", launch.SharedBytes.Given())

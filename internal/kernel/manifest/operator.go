@@ -48,7 +48,8 @@ func power(base, exponent int64) int64 {
 	}
 	result := int64(1)
 	for range exponent {
-		if result = multiply(result, base); result == Undefined {
+		result = multiply(result, base)
+		if result == Undefined {
 			break
 		}
 	}

@@ -54,7 +54,8 @@ func readSpec(path string, n node) Spec {
 	spec.Args = slices.Concat(readArgs(dir, n.get("args")), readArgs(dir, n.get("variables")))
 	if reference := n.get("reference"); reference.isMap {
 		reference.only("reference", "kernel", "block", "grid", "shared_bytes")
-		if spec.Reference, spec.ReferenceLaunch = reference.get("kernel").text(), readLaunch(reference); !spec.Reference.Given() {
+		spec.Reference, spec.ReferenceLaunch = reference.get("kernel").text(), readLaunch(reference)
+		if !spec.Reference.Given() {
 			failf(reference.Line, "reference needs a kernel")
 		}
 	} else {

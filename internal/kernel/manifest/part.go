@@ -11,11 +11,14 @@ func (b *binder) defineParts(buffer *Buffer, arg Arg) {
 	fields := flattenArgs(arg.Fields)
 	checkFields(buffer, fields)
 	for i := range buffer.Parts {
-		part, r, closest := &buffer.Parts[i], arg.Range, ""
+		part := &buffer.Parts[i]
+		r := arg.Range
+		closest := ""
 		for _, field := range fields {
 			name := field.Name.Value
 			if within(part.Name, name) && len(name) > len(closest) && (field.Range.Given() || len(field.Fields) == 0) {
-				r, closest = field.Range, name
+				r = field.Range
+				closest = name
 			}
 		}
 		part.Domain = b.domain(part.Type, r)

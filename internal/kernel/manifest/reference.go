@@ -24,7 +24,8 @@ func (c *Contract) BindReference(kernel *abi.Kernel) (_ *Contract, err error) {
 		for _, param := range c.Kernel.Params {
 			if !slices.ContainsFunc(kernel.Params, func(p abi.Field) bool { return p.Name == param.Name }) {
 				param.Offset = renamed.ParamBytes
-				renamed.Params, renamed.ParamBytes = append(renamed.Params, param), renamed.ParamBytes+param.Type.Size
+				renamed.Params = append(renamed.Params, param)
+				renamed.ParamBytes += param.Type.Size
 			}
 		}
 	case byPosition:
@@ -38,7 +39,8 @@ func (c *Contract) BindReference(kernel *abi.Kernel) (_ *Contract, err error) {
 		renamed.Params[i].Type = c.Kernel.Params[slices.IndexFunc(c.Kernel.Params, func(p abi.Field) bool { return p.Name == param.Name })].Type
 	}
 
-	spec, own := *c.Spec, c.Spec.ReferenceLaunch
+	spec := *c.Spec
+	own := c.Spec.ReferenceLaunch
 	spec.Args = slices.DeleteFunc(slices.Clone(spec.Args), func(a Arg) bool {
 		named := func(v abi.Variable) bool { return within(a.Name.Value, v.Name) }
 		return slices.ContainsFunc(c.Kernel.Variables, named) && !slices.ContainsFunc(kernel.Variables, named)

@@ -80,10 +80,13 @@ func (c *converter) fillMap(n *node, from *ast.MappingNode, depth int) {
 	var merged []node
 	lines := map[string]int{}
 	add := func(key Text, value node) {
-		n.keys, n.items, lines[key.Value] = append(n.keys, key), append(n.items, value), key.Line
+		n.keys = append(n.keys, key)
+		n.items = append(n.items, value)
+		lines[key.Value] = key.Line
 	}
 	for _, pair := range from.Values {
-		key, value := Text{pair.Key.GetToken().Value, pair.Key.GetToken().Position.Line}, c.convert(pair.Value, depth)
+		key := Text{pair.Key.GetToken().Value, pair.Key.GetToken().Position.Line}
+		value := c.convert(pair.Value, depth)
 		switch {
 		case pair.Key.IsMergeKey():
 			merged = append(merged, value.list()...)
@@ -114,7 +117,8 @@ func (n *node) rejoin(piece Text) bool {
 		return false
 	}
 	if n.isMap && n.keys[last].Value == "kernel" {
-		opening, closing = "<", ">"
+		opening = "<"
+		closing = ">"
 	}
 	text := &n.items[last].Value
 	unfinished := strings.Count(*text, opening) > strings.Count(*text, closing)

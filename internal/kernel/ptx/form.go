@@ -35,7 +35,8 @@ func (f Form) matches(opcode []string) bool {
 	if !takes(f.Names, opcode[0]) {
 		return false
 	}
-	modifiers, types := strings.Fields(f.Modifiers), strings.Fields(f.Types)
+	modifiers := strings.Fields(f.Modifiers)
+	types := strings.Fields(f.Types)
 	for _, part := range opcode[1:] {
 		if len(types) > 0 && takes(types[0], part) {
 			types = types[1:]

@@ -66,7 +66,8 @@ func (c *Case) Launch(contract *manifest.Contract, schedule uint32, l *device.La
 	for i := range contract.Slots {
 		slot := &contract.Slots[i]
 		if slot.Home != home { // the slots of a variable are adjacent
-			home, memory = slot.Home, make([]byte, contract.Kernel.Variables[slot.Home-1].Size)
+			home = slot.Home
+			memory = make([]byte, contract.Kernel.Variables[slot.Home-1].Size)
 			l.Objects = append(l.Objects, device.Object{ID: uint32(home), Size: uint64(len(memory)), Content: memory})
 		}
 		c.store(slot, memory[slot.Offset:])

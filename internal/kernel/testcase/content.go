@@ -51,7 +51,8 @@ func fixedData(c *Case, b *manifest.Buffer) []byte {
 	if int64(size) < c.Bytes(b) {
 		size = int(min(c.Bytes(b), int64(max(size/period, 1)*period)))
 	}
-	data, shift := make([]byte, size), period-int(c.Values[b.Offset])%period
+	data := make([]byte, size)
+	shift := period - int(c.Values[b.Offset])%period
 	tile(data, slices.Concat(b.Content[shift:], b.Content[:shift]))
 	return data
 }
@@ -59,10 +60,12 @@ func fixedData(c *Case, b *manifest.Buffer) []byte {
 // refit returns valid data that keeps what it can of the old.
 func (m *Mutator) refit(c *Case, b *manifest.Buffer, old Content, stamp uint64) []byte {
 	data := make([]byte, dataSize(c, b))
-	pattern, valid := old.Data, old.fitted == stamp
+	pattern := old.Data
+	valid := old.fitted == stamp
 	// What a file gave is only ever repeated, so that it decodes to one case.
 	if len(pattern) == 0 || old.fitted != 0 && len(pattern) < len(data) && m.random.IntN(4) == 0 {
-		pattern, valid = m.fill(c, b, min(len(data), patternElements*b.Elem.Size), len(pattern) == 0), false
+		pattern = m.fill(c, b, min(len(data), patternElements*b.Elem.Size), len(pattern) == 0)
+		valid = false
 	}
 	if !resizable(c, b) || len(pattern)%b.Elem.Size != 0 {
 		tile(data, pattern)
@@ -146,10 +149,12 @@ func arrange(order manifest.Order, bounds manifest.Bounds, data []byte) {
 	}
 	switch {
 	case order == manifest.Unique:
-		taken, next := make(map[int64]bool, len(values)), bounds.Least
+		taken := make(map[int64]bool, len(values))
+		next := bounds.Least
 		for i := range values {
 			for taken[values[i]] {
-				values[i], next = next, next+1
+				values[i] = next
+				next += 1
 			}
 			taken[values[i]] = true
 		}
@@ -177,7 +182,8 @@ func arrange(order manifest.Order, bounds manifest.Bounds, data []byte) {
 // is in a random style.
 func (m *Mutator) fill(c *Case, b *manifest.Buffer, size int, plain bool) []byte {
 	const counting, constant, small, styles = 0, 1, 2, 4
-	data, style := make([]byte, max(size, b.Elem.Size)), counting
+	data := make([]byte, max(size, b.Elem.Size))
+	style := counting
 	if !plain {
 		style = m.random.IntN(styles)
 	}

@@ -52,7 +52,9 @@ func (c *Case) Encode(contract *manifest.Contract) []byte {
 }
 
 func (c *Case) appendBuffer(file []byte, b *manifest.Buffer) []byte {
-	size, offset, data := c.Bytes(b), c.Values[b.Offset], c.Contents[b.Index].Data
+	size := c.Bytes(b)
+	offset := c.Values[b.Offset]
+	data := c.Contents[b.Index].Data
 	if data == nil && c.Owns(b) && size <= manifest.MaxDense {
 		data = make([]byte, size)
 	}
@@ -88,7 +90,8 @@ func (r *cursor) word() uint64 { return order.Uint64(r.take(8)) }
 // Decode reads a stored case. If the contract has changed since, it returns the
 // nearest case that keeps it.
 func (m *Mutator) Decode(file []byte) (*Case, error) {
-	c, r := m.blank(), &cursor{file: file}
+	c := m.blank()
+	r := &cursor{file: file}
 	for _, v := range append(m.Grid[:], m.Block[:]...) {
 		c.Values[v] = int64(order.Uint32(r.take(4)))
 	}
@@ -96,7 +99,8 @@ func (m *Mutator) Decode(file []byte) (*Case, error) {
 		return nil, errors.New("it is no case: its header does not give its size")
 	}
 	for _, p := range layOut(m.Contract) {
-		if r.take(uint64(p.padding(r.at))); p.pointer != nil {
+		r.take(uint64(p.padding(r.at)))
+		if p.pointer != nil {
 			c.readBuffer(r, p.pointer)
 		} else if value := r.take(uint64(p.size)); !r.short {
 			c.readValue(value, p)
@@ -113,7 +117,8 @@ func (m *Mutator) Decode(file []byte) (*Case, error) {
 	var nearest *Case
 	for shape := range m.Vars[m.Block[0]].Domains {
 		candidate := c.Clone()
-		if candidate.Values[m.Shape] = int64(shape); !m.repair(candidate) {
+		candidate.Values[m.Shape] = int64(shape)
+		if !m.repair(candidate) {
 			continue
 		}
 		if bytes.Equal(candidate.Encode(m.Contract), file) {

@@ -24,7 +24,8 @@ block: [32, 96, 256]
 grid: rows
 shared_bytes: 4 * blockDim.x
 require: ["cols % 4 == 0"]`, func(v *view) {
-	rows, cols := v.int("rows", 1, 512), v.oneOf("cols", i32(v.arg("cols")), 32, 64, 100)
+	rows := v.int("rows", 1, 512)
+	cols := v.oneOf("cols", i32(v.arg("cols")), 32, 64, 100)
 	v.want("table is written", len(v.buffer("table", 4*rows*cols).Content) > 0)
 	v.want("result is unwritten", len(v.buffer("result", 4*rows*cols).Content) == 0)
 	v.ints("index", v.buffer("index", 4*rows), 0, rows-1)
@@ -42,7 +43,9 @@ args: {low: {min: -50, max: high}, high: {min: -40, max: 90}, step: {values: [lo
 	{"require", "int a, int b, int c, int n, int p", `
 args: {a: {min: 2, max: 300}, b: {min: 2, max: 300}, n: {min: 1, max: 5000}}
 require: [c == a * b, c <= 4096, a % 8 == 0, n % 96 == 5, "p > 40 && (p & (p - 1)) == 0"]`, func(v *view) {
-		a, b, p := v.int("a", 2, 300), v.int("b", 2, 300), v.int("p", 64, 1<<30)
+		a := v.int("a", 2, 300)
+		b := v.int("b", 2, 300)
+		p := v.int("p", 64, 1<<30)
 		v.want("conditions", v.int("c", 0, 4096) == a*b && a%8 == 0 && v.int("n", 1, 5000)%96 == 5 && (1<<30)%p == 0)
 	}},
 	{"exact product", "int a, int b", "require: [a * b == 7680, a > 20, b > 20]", func(v *view) {
@@ -53,7 +56,8 @@ args: {n: {min: 1, max: 100000}}
 block: [[16, 16], [{min: 1, max: 64}, {min: 1, max: 64}, 2], {min: 33, max: 40}]
 grid: [ceil_div(n, blockDim.x), {min: 1, max: 3}, [2, 5]]
 shared_bytes: {min: blockDim.y * sizeof(float), max: 999}`, func(v *view) {
-		b, n := v.Block, uint32(v.int("n", 1, 100000))
+		b := v.Block
+		n := uint32(v.int("n", 1, 100000))
 		v.want("block", b == device.Dim3{16, 16, 1} || b[2] == 2 && b[0] <= 64 && b[1] <= 64 || b[1]*b[2] == 1 && b[0] >= 33 && b[0] <= 40)
 		v.want("threads", b.Count() >= 1 && b.Count() <= 1024)
 		v.want("grid", v.Grid[0] == (n+b[0]-1)/b[0] && v.Grid[1] >= 1 && v.Grid[1] <= 3 && (v.Grid[2] == 2 || v.Grid[2] == 5))
@@ -161,7 +165,9 @@ args:
   optional: {length: n, nullable: true}
   moved: {length: n, offset: {min: 1, max: 5}, min: -4, max: -2}`, func(v *view) {
 		n := v.int("n", 0, 50)
-		a, same, moved := v.buffer("a", 4*n), v.deref(v.arg("same")), v.buffer("moved", 4*n)
+		a := v.buffer("a", 4*n)
+		same := v.deref(v.arg("same"))
+		moved := v.buffer("moved", 4*n)
 		v.want("same", same.ID == a.ID && same.offset >= a.offset && same.offset <= a.offset+36 && same.offset%4 == 0 && same.bytes() >= 12)
 		v.ints("a", a, 1, 9)
 		v.ints("maybe", v.buffer("maybe", 4*n), 1, 9)
@@ -177,7 +183,8 @@ args:
   starts: {length: rows + 1, offsets: true, max: nonzeros}
   columns: {length: nonzeros, sorted: true, min: -5, max: rows}
   permutation: {length: rows, unique: true, min: 0, max: rows - 1, offset: [0, 1]}`, func(v *view) {
-		rows, nonzeros := v.int("rows", 0, 60), v.int("nonzeros", 0, 200)
+		rows := v.int("rows", 0, 60)
+		nonzeros := v.int("nonzeros", 0, 200)
 		starts := v.ints("starts", v.buffer("starts", 4*rows+4), 0, nonzeros)
 		v.want("offsets", slices.IsSorted(starts) && starts[0] == 0 && starts[rows] == nonzeros)
 		v.want("sorted", slices.IsSorted(v.ints("columns", v.buffer("columns", 4*nonzeros), -5, rows)))

@@ -31,8 +31,10 @@ var gunitFeatures = []feature{
 			"rhs": {"kind": "binary", "op": "*", "lhs": {"kind": "arg_value", "arg": 4}, "rhs": {"kind": "const", "value": 12}}}],
 	"launch_policy": {"grid": [1, 1, 1], "logical_block": [8, 4, 1], "logical_block_candidates": [[8, 4, 1], [32, 2, 1]], "target_dynamic_shared_bytes": 48}
 }]}`, func(v *view) {
-		n, m := v.int("n", 0, 50), v.int("m", -5, 99)
-		index, raw := v.deref(v.arg("index")), v.deref(v.arg("raw"))
+		n := v.int("n", 0, 50)
+		m := v.int("m", -5, 99)
+		index := v.deref(v.arg("index"))
+		raw := v.deref(v.arg("raw"))
 		between(v, "index", index.bytes(), max(8, 4*n), 200)
 		v.ints("index", index, 0, min(n, m)-1)
 		v.want("raw", raw.bytes() >= 2*m && raw.bytes()%2 == 0)
@@ -63,8 +65,10 @@ var gunitFeatures = []feature{
     {"name": "tail", "kind": "pointer", "pointer_role": "derived_pointer", "base_arg": 0, "base_path": ["rows", "0"], "offset_bytes": 12}],
   "launch_policy": {"block_candidates": [32, 512, 128], "physical_block_max": 256, "vconfig_mutation": false}
 }]}`, func(v *view) {
-		first, second := v.deref(v.arg("two")[8:]), v.deref(v.arg("two")[16:])
-		data, tail := v.deref(v.arg("view")[8:]), v.deref(v.arg("tail"))
+		first := v.deref(v.arg("two")[8:])
+		second := v.deref(v.arg("two")[16:])
+		data := v.deref(v.arg("view")[8:])
+		tail := v.deref(v.arg("tail"))
 		between(v, "rows[0]", first.bytes(), 16, 64)
 		v.want("data", data.ID == second.ID && data.offset == i32(v.arg("view")) && data.offset%4 == 0 && data.offset >= 0 && data.bytes() >= 0)
 		v.want("tail", tail.ID == first.ID && tail.offset == 12)

@@ -136,12 +136,14 @@ func (m *Mutator) Mutate(parent, other *Case, hints []Hint, affordable func(cost
 // way, and whether value is the very operand that was compared.
 func (m *Mutator) follow(h Hint, t *abi.Type, value int64) (wanted int64, matches bool) {
 	operand := abi.Type{Kind: abi.Signed, Size: h.Size}
-	had, want := operand.Wrap(int64(h.Operands[0])), operand.Wrap(int64(h.Operands[1]))
+	had := operand.Wrap(int64(h.Operands[0]))
+	want := operand.Wrap(int64(h.Operands[1]))
 	if operand.Wrap(value) == want || operand.Wrap(value) != had && m.random.IntN(4) == 0 {
 		had, want = want, had
 	}
 	matches = operand.Wrap(value) == had
-	if operand.Kind = abi.Float; h.Float {
+	operand.Kind = abi.Float
+	if h.Float {
 		return numberOf(t, operand.Real(want)) + m.random.Int64N(3) - 1, matches
 	} else if t.IsFloat() && t.Size != h.Size {
 		return t.Bits(float64(want)), false
@@ -194,7 +196,8 @@ func (m *Mutator) editContent(c *Case, b *manifest.Buffer, donor []byte, hints [
 		tile(whole[at-part.Offset:][:(1+r.IntN(count-at/size))*size], whole[at-part.Offset:][:size])
 	case way == 3:
 		other := r.IntN(count)*size + part.Offset
-		first, second := part.Type.Load(whole[at:]), part.Type.Load(whole[other:])
+		first := part.Type.Load(whole[at:])
+		second := part.Type.Load(whole[other:])
 		part.Type.Store(whole[at:], second)
 		part.Type.Store(whole[other:], first)
 	case way < 9 && len(hints) > 0:

@@ -56,7 +56,8 @@ func (w *walk) hints() []testcase.Hint {
 
 func (w *walk) verify(source string, c *testcase.Case) {
 	v := look(w.mutator.Contract, c)
-	if w.check(v); v.broken != nil {
+	w.check(v)
+	if v.broken != nil {
 		w.Fatalf("a case from %s breaks the manifest: %q", source, v.broken)
 	}
 }
@@ -152,7 +153,8 @@ func FuzzDecode(f *testing.F) {
 func TestShrinkingFindsTheEdge(t *testing.T) {
 	for _, edge := range []int64{777, -4, -5, -778} {
 		contract, canonical := bind(t, "int n", "block: 32\ngrid: 1")
-		m, n := testcase.New(contract, 1), contract.Slots[0].Var
+		m := testcase.New(contract, 1)
+		n := contract.Slots[0].Var
 		start := m.With(canonical, func(values []int64) { values[n] = 1001 * edge })
 		if got := m.Shrink(start, func(c *testcase.Case) bool { return c.Values[n]/edge >= 1 }).Values[n]; got != edge {
 			t.Errorf("shrank to %d, not %d", got, edge)
@@ -162,7 +164,8 @@ func TestShrinkingFindsTheEdge(t *testing.T) {
 
 func TestKeepShapeSurvivesRepair(t *testing.T) {
 	contract, c := bind(t, "int n", "block: [{min: 32, max: 256}, 512]\nrequire: n == blockDim.x * gridDim.x")
-	m, first := testcase.New(contract, 1), look(contract, c)
+	m := testcase.New(contract, 1)
+	first := look(contract, c)
 	m.KeepShape = true
 	for range 500 {
 		if next := m.Mutate(c, c, nil, always); next != nil && (look(contract, next).Block != first.Block || look(contract, next).Grid != first.Grid) {
@@ -195,15 +198,18 @@ func TestReferenceTakesTheSameArguments(t *testing.T) {
 		m := testcase.New(contract, 1)
 		for range 200 {
 			c = m.Mutate(c, c, nil, always)
-			ours, theirs := look(contract, c), look(reference, testcase.New(reference, 0).Adopt(contract, c))
+			ours := look(contract, c)
+			theirs := look(reference, testcase.New(reference, 0).Adopt(contract, c))
 			theirs.kernel = kernel
 			for i, name := range []string{"table", "index", "result"} {
-				a, b := ours.deref(ours.arg(name)), theirs.deref(theirs.arg(names[i]))
+				a := ours.deref(ours.arg(name))
+				b := theirs.deref(theirs.arg(names[i]))
 				theirs.want(name, a.Size == b.Size && bytes.Equal(a.Content, b.Content))
 			}
 			rows := ours.int("rows", 1, 512)
 			theirs.want("launch", theirs.Block.Count() == 8 && int64(theirs.Grid.Count()) == (rows+7)/8 && theirs.SharedBytes == 32)
-			if theirs.int(names[3], rows, rows); theirs.broken != nil {
+			theirs.int(names[3], rows, rows)
+			if theirs.broken != nil {
 				t.Fatalf("%s: %q", signature, theirs.broken)
 			}
 		}
@@ -230,7 +236,9 @@ grid: ceil_div(n, blockDim.x)`}
 
 func benchmarkMutate(b *testing.B, contract *manifest.Contract, c *testcase.Case) {
 	b.Helper()
-	m, corpus, v := testcase.New(contract, 1), []*testcase.Case{c}, look(contract, c)
+	m := testcase.New(contract, 1)
+	corpus := []*testcase.Case{c}
+	v := look(contract, c)
 	for len(corpus) < 64 {
 		corpus = append(corpus, m.Mutate(corpus[len(corpus)-1], c, nil, always))
 	}

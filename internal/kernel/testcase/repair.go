@@ -85,7 +85,8 @@ func Canonical(contract *manifest.Contract) (*Case, error) {
 // nil if that breaks the contract.
 func (m *Mutator) With(c *Case, change func(values []int64)) *Case {
 	changed := c.Clone()
-	if change(changed.Values); m.settle(changed.Values).exists() {
+	change(changed.Values)
+	if m.settle(changed.Values).exists() {
 		return nil
 	}
 	m.fitContents(changed)
@@ -98,7 +99,8 @@ func (m *Mutator) Forcing(c *Case, forced map[int]int64) *Case {
 	defer func() { m.pinned = nil }()
 	return m.With(c, func(values []int64) {
 		for v, value := range forced {
-			values[v], m.pinned[v] = value, true
+			values[v] = value
+			m.pinned[v] = true
 		}
 	})
 }
@@ -106,10 +108,12 @@ func (m *Mutator) Forcing(c *Case, forced map[int]int64) *Case {
 // Adopt returns a case of another contract as one of this, with the same arguments
 // and this contract's launch, or nil if there is no such launch.
 func (m *Mutator) Adopt(from *manifest.Contract, c *Case) *Case {
-	adopted, forced := m.blank(), map[int]int64{}
+	adopted := m.blank()
+	forced := map[int]int64{}
 	for v, variable := range m.Vars {
 		if i := slices.IndexFunc(from.Vars, func(other manifest.Var) bool { return other.Name == variable.Name }); i >= 0 && v != m.SharedBytes {
-			if adopted.Values[v] = c.Values[i]; !m.isShape(v) {
+			adopted.Values[v] = c.Values[i]
+			if !m.isShape(v) {
 				forced[v] = c.Values[i]
 			}
 		}

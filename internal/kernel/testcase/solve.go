@@ -144,7 +144,8 @@ func (m *Mutator) guess(v int, values []int64, condition *manifest.Expr) int64 {
 	if condition == nil || len(condition.Parts) == 0 || m.random.IntN(4) == 0 {
 		return m.draw(&bounds, values[v])
 	}
-	part, old := pick(m.random, condition.Parts)(values), values[v]
+	part := pick(m.random, condition.Parts)(values)
+	old := values[v]
 	switch way := m.random.IntN(6); {
 	case way == 3 && part > 0 && old != 0:
 		return pick(m.random, condition.Parts)(values) / max(1, part/old) // a factor that makes one part the other

@@ -90,7 +90,9 @@ func f32(b []byte) float64 { return float64(math.Float32frombits(le.Uint32(b))) 
 
 func f16(b []byte) float64 {
 	bits := int(le.Uint16(b))
-	sign, exponent, fraction := float64(1-bits>>15*2), bits>>10&31, float64(bits&1023)
+	sign := float64(1 - bits>>15*2)
+	exponent := bits >> 10 & 31
+	fraction := float64(bits & 1023)
 	if exponent == 0 {
 		return sign * math.Ldexp(fraction, -24)
 	}

@@ -51,7 +51,8 @@ func (e *explorer) refuseOverlap(a *Action) (goesOn bool) {
 
 func (e *explorer) listAccesses(i int, c *cell) {
 	t := &e.threads[i]
-	a, floor := &t.next, e.floor(c, int32(i), t.before)
+	a := &t.next
+	floor := e.floor(c, int32(i), t.before)
 	switch {
 	case a.Kind == Unlock || a.Kind == Write && a.Order == Plain:
 		e.moves = append(e.moves, move(len(c.writes)))
@@ -189,22 +190,31 @@ func (e *explorer) read(i int, c *cell, source int, value Value, order Order, up
 	}
 	r := e.newEvent(i, Read, order)
 	if order == Plain {
-		r.bit, t.plainReads = 1<<(t.plainReads%64), t.plainReads+1
+		r.bit = 1 << (t.plainReads % 64)
+		t.plainReads += 1
 		deps.Plain = r.bit
 	} else {
-		r.bit, t.atomicReads = 1<<(t.atomicReads%64), t.atomicReads+1
+		r.bit = 1 << (t.atomicReads % 64)
+		t.atomicReads += 1
 		deps.Atomic = r.bit
 	}
 	value.Deps = deps
-	r.cell, r.source, r.value, r.update = c, source, value, update
+	r.cell = c
+	r.source = source
+	r.value = value
+	r.update = update
 	e.add(r)
 	return value
 }
 
 // write takes the read that it makes an update of, if any.
 func (e *explorer) write(i int, c *cell, rank int, value Value, order Order, read *event) {
-	t, w := &e.threads[i], e.newEvent(i, Write, order)
-	w.cell, w.rank, w.value, w.update = c, rank, value, read != nil
+	t := &e.threads[i]
+	w := e.newEvent(i, Write, order)
+	w.cell = c
+	w.rank = rank
+	w.value = value
+	w.update = read != nil
 	if order.releases() {
 		w.ownRelease = t.before.with(w.thread, w.serial)
 	} else if order != Plain {
@@ -217,7 +227,8 @@ func (e *explorer) write(i int, c *cell, rank int, value Value, order Order, rea
 			}
 		}
 	}
-	if w.released = w.ownRelease; read != nil && read.source >= 0 {
+	w.released = w.ownRelease
+	if read != nil && read.source >= 0 {
 		w.released = w.released.join(e.events[read.source].released)
 	}
 	e.add(w)
@@ -227,7 +238,8 @@ func (e *explorer) fence(i int) {
 	t := &e.threads[i]
 	order := t.next.Order
 	if order.acquires() {
-		t.before, t.unacquired = t.before.join(t.unacquired), nil
+		t.before = t.before.join(t.unacquired)
+		t.unacquired = nil
 	}
 	if order > Relaxed {
 		e.add(e.newEvent(i, Fence, order))

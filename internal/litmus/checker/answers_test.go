@@ -33,7 +33,8 @@ func TestOutcomesAreHerds(t *testing.T) {
 				compared++
 			}
 		}
-		if t.Logf("%s: %d sets", name, compared); compared < 100 {
+		t.Logf("%s: %d sets", name, compared)
+		if compared < 100 {
 			t.Errorf("only %d sets were compared under %s", compared, name)
 		}
 	}

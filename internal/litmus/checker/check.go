@@ -86,7 +86,9 @@ func Check(ctx context.Context, start Thread, options Options) (Result, error) {
 	// A guess can lead to a new value, which another read may then guess.
 	const mostRounds = 4
 	for round := 0; options.Model.LoadBuffering && e.newValues && !e.stopped; round++ {
-		if e.guessing, e.newValues = true, false; round == mostRounds {
+		e.guessing = true
+		e.newValues = false
+		if round == mostRounds {
 			e.giveUp("load buffering keeps leading to new values")
 		}
 		e.explore(start)
@@ -95,12 +97,15 @@ func Check(ctx context.Context, start Thread, options Options) (Result, error) {
 	if len(r.Outcomes) == 0 && r.Flaw == nil && r.Incomplete == "" {
 		r.Flaw = &Flaw{Kind: Deadlock, Reason: "no execution ends: a loop waits for something that never happens"}
 	}
-	if slices.SortFunc(r.Outcomes, slices.Compare); r.Flaw != nil {
-		r.Outcomes, r.Incomplete = [][]int64{}, ""
+	slices.SortFunc(r.Outcomes, slices.Compare)
+	if r.Flaw != nil {
+		r.Outcomes = [][]int64{}
+		r.Incomplete = ""
 	}
 	return r, context.Cause(ctx)
 }
 
 func (e *explorer) giveUp(format string, args ...any) {
-	e.result.Incomplete, e.stopped = cmp.Or(e.result.Incomplete, fmt.Sprintf(format, args...)), true
+	e.result.Incomplete = cmp.Or(e.result.Incomplete, fmt.Sprintf(format, args...))
+	e.stopped = true
 }

@@ -71,7 +71,9 @@ const sleep move = -1
 
 func (e *explorer) explore(start Thread) {
 	e.rewind(mark{})
-	e.threads, e.works, e.guesses = append(e.threads[:0], runner{code: start, shared: true, parent: -1, teamSize: 1}), nil, nil
+	e.threads = append(e.threads[:0], runner{code: start, shared: true, parent: -1, teamSize: 1})
+	e.works = nil
+	e.guesses = nil
 	e.advance(0, Value{})
 	e.run()
 }
@@ -83,9 +85,11 @@ const operationsPerStep = 128
 func (e *explorer) advance(i int, result Value) {
 	t := &e.threads[i]
 	if t.shared {
-		t.code, t.shared = t.code.Clone(), false
+		t.code = t.code.Clone()
+		t.shared = false
 	}
-	t.next, t.asleepSince = t.code.Step(result), 0
+	t.next = t.code.Step(result)
+	t.asleepSince = 0
 	e.steps += t.next.Operations / operationsPerStep
 	t.used |= t.next.Control.Plain | t.next.Address.Deps.Plain | t.next.Value.Deps.Plain
 }
@@ -116,12 +120,17 @@ func (e *explorer) branch(change func()) {
 	for i := range e.threads {
 		e.threads[i].shared = true
 	}
-	start, memory, works, guesses := len(e.saved), e.mark(), e.works, len(e.guesses)
+	start := len(e.saved)
+	memory := e.mark()
+	works := e.works
+	guesses := len(e.guesses)
 	e.saved = append(e.saved, e.threads...)
 	change()
 	e.run()
-	e.threads, e.saved = append(e.threads[:0], e.saved[start:]...), e.saved[:start]
-	e.works, e.guesses = works, e.guesses[:guesses]
+	e.threads = append(e.threads[:0], e.saved[start:]...)
+	e.saved = e.saved[:start]
+	e.works = works
+	e.guesses = e.guesses[:guesses]
 	e.rewind(memory)
 }
 
@@ -173,7 +182,8 @@ func (e *explorer) allowed() bool {
 }
 
 func (e *explorer) flaw(kind FlawKind, reason string) {
-	e.result.Flaw, e.stopped = &Flaw{kind, reason, e.narrate()}, true
+	e.result.Flaw = &Flaw{kind, reason, e.narrate()}
+	e.stopped = true
 }
 
 // findRace reports whether the execution has a race that counts, and makes it the program's flaw.
@@ -186,7 +196,8 @@ func (e *explorer) findRace() bool {
 		}
 	}
 	for _, race := range e.races {
-		a, b := &e.events[race[0]], &e.events[race[1]]
+		a := &e.events[race[0]]
+		b := &e.events[race[1]]
 		if b.kind == Read && b.order == Plain {
 			a, b = b, a
 		}

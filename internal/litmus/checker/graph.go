@@ -71,7 +71,8 @@ func (g *Graph) classify(i int, e *event) {
 
 // relate adds what leads from event i to event j, which memory numbers from and to.
 func (g *Graph) relate(m *memory, i, j, from, to int) {
-	a, b := &m.events[from], &m.events[to]
+	a := &m.events[from]
+	b := &m.events[to]
 	mark := func(r Relation, holds bool) {
 		if holds {
 			r[i].add(j)

@@ -15,7 +15,8 @@ func (e *explorer) noteValues() {
 	}
 	for _, w := range fresh {
 		if values := e.written[w.cell.address]; !slices.Contains(values, w.value.Bits) {
-			e.written[w.cell.address], e.newValues = append(values, w.value.Bits), true
+			e.written[w.cell.address] = append(values, w.value.Bits)
+			e.newValues = true
 		}
 	}
 }

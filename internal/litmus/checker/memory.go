@@ -137,7 +137,8 @@ func (m *memory) add(e event) {
 			m.races = append(m.races, [2]int{other, id})
 		}
 	}
-	if c.accesses = append(c.accesses, id); e.kind == Write {
+	c.accesses = append(c.accesses, id)
+	if e.kind == Write {
 		c.writes = slices.Insert(c.writes, e.rank-1, id)
 		m.renumber(c, e.rank)
 	}
@@ -158,13 +159,16 @@ func (m *memory) rewind(to mark) {
 	for id := len(m.events) - 1; id >= to.events; id-- {
 		e := &m.events[id]
 		if c := e.cell; c != nil {
-			if c.accesses = c.accesses[:len(c.accesses)-1]; e.kind == Write {
+			c.accesses = c.accesses[:len(c.accesses)-1]
+			if e.kind == Write {
 				c.writes = slices.Delete(c.writes, e.rank-1, e.rank)
 				m.renumber(c, e.rank-1)
 			}
 		}
 	}
-	m.events, m.fills, m.races = m.events[:to.events], m.fills[:to.fills], m.races[:to.races]
+	m.events = m.events[:to.events]
+	m.fills = m.fills[:to.fills]
+	m.races = m.races[:to.races]
 }
 
 const widest = 8 // bytes of a cell
@@ -220,7 +224,8 @@ func (m *memory) fill(f fill) {
 
 func (m *memory) apply(f fill, c *cell) {
 	if c.address >= f.start && c.address < f.end {
-		f.cell, f.rank = c, len(c.writes)+1
+		f.cell = c
+		f.rank = len(c.writes) + 1
 		f.value.Bits = f.value.Bits * 0x0101010101010101 >> (64 - 8*c.size)
 		m.add(f.event)
 	}

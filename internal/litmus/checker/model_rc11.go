@@ -24,7 +24,8 @@ func repairedC11(g *Graph) bool {
 	if !hb.Then(eco.Maybe()).Irreflexive() {
 		return false
 	}
-	fences, elsewhere := g.Fences.And(g.SeqCst), g.PO.Minus(g.SameCell)
+	fences := g.Fences.And(g.SeqCst)
+	elsewhere := g.PO.Minus(g.SameCell)
 	scb := g.PO.Or(elsewhere.Then(hb).Then(elsewhere), hb.And(g.SameCell), g.CO, g.FR, g.Sync)
 	ofAccesses := hb.From(fences).Maybe().From(g.SeqCst).Then(scb).Then(hb.To(fences).Maybe()).To(g.SeqCst)
 	ofFences := hb.Or(hb.Then(eco).Then(hb)).From(fences).To(fences)

@@ -17,14 +17,16 @@ func (e *explorer) synchronise(i int) {
 			e.advance(first+member, Value{})
 		}
 	case Barrier:
-		if t.state = atBarrier; e.wholeTeamIs(t, atBarrier) {
+		t.state = atBarrier
+		if e.wholeTeamIs(t, atBarrier) {
 			before, structure := e.gather(t.team, t.teamSize)
 			for member := range t.teamSize {
 				e.resume(t.team+member, before, structure)
 			}
 		}
 	default:
-		if t.state = finished; t.parent >= 0 && e.wholeTeamIs(t, finished) {
+		t.state = finished
+		if t.parent >= 0 && e.wholeTeamIs(t, finished) {
 			before, structure := e.gather(t.team, t.teamSize)
 			e.resume(t.parent, before, structure)
 		}
@@ -52,7 +54,9 @@ func (e *explorer) gather(first, count int) (before, structure clock) {
 
 func (e *explorer) resume(i int, before, structure clock) {
 	t := &e.threads[i]
-	t.state, t.before, t.structure = running, before, structure
+	t.state = running
+	t.before = before
+	t.structure = structure
 	e.advance(i, Value{})
 }
 
@@ -81,7 +85,8 @@ func (e *explorer) listPieces(i int) {
 	last := w.left == t.teamSize-1
 	for piece := range t.next.Count {
 		if w.taken>>piece&1 == 0 && (last || piece >= t.nextPiece) {
-			if e.moves = append(e.moves, move(piece)); last {
+			e.moves = append(e.moves, move(piece))
+			if last {
 				return
 			}
 		}
@@ -93,9 +98,12 @@ func (e *explorer) take(i, piece int) {
 	t := &e.threads[i]
 	at, w := e.workOf(t)
 	if piece == t.next.Count {
-		w.left, t.works, t.nextPiece = w.left+1, t.works+1, 0
+		w.left += 1
+		t.works += 1
+		t.nextPiece = 0
 	} else {
-		w.taken, t.nextPiece = w.taken|1<<piece, piece+1
+		w.taken = w.taken | 1<<piece
+		t.nextPiece = piece + 1
 	}
 	// Executions that are set aside share the old list.
 	e.works = slices.Replace(slices.Clone(e.works), at, min(at+1, len(e.works)), w)

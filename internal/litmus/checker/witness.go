@@ -139,7 +139,8 @@ func (e *explorer) tell(id int, labels map[int]string, places map[int]*Place) St
 	if a.kind == Fence {
 		return Step{Action: fmt.Sprintf("%v fence", a.order)}
 	}
-	name, value := e.cellName(a.cell), a.value.signed(a.cell.size)
+	name := e.cellName(a.cell)
+	value := a.value.signed(a.cell.size)
 	switch {
 	case a.lock:
 		return Step{Action: map[bool]string{true: "locks ", false: "unlocks "}[a.update] + name}
@@ -153,7 +154,8 @@ func (e *explorer) tell(id int, labels map[int]string, places map[int]*Place) St
 	step := Step{Action: fmt.Sprintf("%v read of %s gives %s", a.order, name, value), ReadsFrom: places[a.source]}
 	step.Sentence = fmt.Sprintf("%s (%s)", step.Action, cmp.Or(labels[a.source], "a write that is left out here"))
 	if rank := e.rank(a); rank < len(a.cell.writes) && e.events[a.cell.writes[rank]].thread != a.thread {
-		step.Sentence, step.Misses = step.Sentence+"; it misses the write of "+labels[a.cell.writes[rank]], places[a.cell.writes[rank]]
+		step.Sentence = step.Sentence + "; it misses the write of " + labels[a.cell.writes[rank]]
+		step.Misses = places[a.cell.writes[rank]]
 	}
 	return step
 }

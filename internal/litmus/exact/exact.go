@@ -34,7 +34,7 @@ type Source struct {
 
 var definition = regexp.MustCompile(`^\s*(%[\w$.-]+)\s*=`)
 
-func (s Source) compile(generic string) (*semantics.Program, error) {
+func (s Source) compile(generic string) (*semantics.Module, error) {
 	module, err := mlir.Parse(generic)
 	if err != nil {
 		return nil, fmt.Errorf("the checker cannot read a module: %w", err)
@@ -172,7 +172,8 @@ func (j *Judge) compare(ctx context.Context, stage lower.Stage) (*lower.Problem,
 		}
 		options.Explain = true
 		explained, err := checker.Check(ctx, program.Start(), options)
-		execution, witness := fmt.Sprintf("the program gives %v.", oracle.Outcome(outcome)), explained.Witness(outcome)
+		execution := fmt.Sprintf("the program gives %v.", oracle.Outcome(outcome))
+		witness := explained.Witness(outcome)
 		if witness != nil { // which leaves out what only one thread sees
 			execution = fmt.Sprintf("this execution gives %v:\n\n%s", oracle.Outcome(outcome), witness)
 		}
@@ -219,7 +220,8 @@ func (j *Judge) Sift(ctx context.Context, counts oracle.Histogram) (wrong oracle
 // ForTeam returns the judge of native runs under a team of that size.
 func (s Source) ForTeam(ctx context.Context, allowed Set, size int) (*Judge, error) {
 	j := &Judge{Source: s, Allowed: allowed}
-	if j.Teams = []int{size}; allowed.Teams == nil || slices.Contains(allowed.Teams, size) {
+	j.Teams = []int{size}
+	if allowed.Teams == nil || slices.Contains(allowed.Teams, size) {
 		return j, nil
 	}
 	// The cost grows steeply with the team. If its own set is out of reach, what smaller ones allow passes.

@@ -40,7 +40,8 @@ var (
 
 // judgeOf returns nil for a program that only a newer LLVM parses.
 func judgeOf(t *testing.T, session *toolchain.Session, path string) *exact.Judge {
-	text, major := must.Get(os.ReadFile(path))(t), session.Major()
+	text := must.Get(os.ReadFile(path))(t)
+	major := session.Major()
 	if major == toolchaintest.Oldest {
 		text = readTypes.ReplaceAll(text, []byte("$1$2"))
 	}
@@ -77,15 +78,19 @@ func TestProgramsHaveTheirStatedOutcomesAtEveryStage(t *testing.T) {
 		var judges []*exact.Judge
 		for _, path := range must.Get(filepath.Glob("testdata/*.mlir"))(t) {
 			if judge := judgeOf(t, session, path); judge != nil {
-				if checkSource(t, path, judge); judge.Allowed.Reason() == "" {
-					paths, programs, judges = append(paths, path), append(programs, judge.Generic), append(judges, judge)
+				checkSource(t, path, judge)
+				if judge.Allowed.Reason() == "" {
+					paths = append(paths, path)
+					programs = append(programs, judge.Generic)
+					judges = append(judges, judge)
 				}
 			}
 		}
 		if len(programs) < 15 {
 			t.Fatalf("only %d programs have a verdict", len(programs))
 		}
-		passes, target := must.Get(pipeline.Parse(lower.DefaultPipeline))(t), must.Get(native.Target(t.Context(), session))(t)
+		passes := must.Get(pipeline.Parse(lower.DefaultPipeline))(t)
+		target := must.Get(native.Target(t.Context(), session))(t)
 		for i, stages := range must.Get(lower.Stages(t.Context(), session, programs, passes, target))(t) {
 			if wrong := must.Get(judges[i].FirstWrong(t.Context(), stages))(t); wrong != nil {
 				t.Errorf("%s: the stage %q: %s\n%s", paths[i], wrong.Name, wrong.Problem.Message, wrong.Problem.Details)
@@ -102,7 +107,8 @@ func TestProgramsHaveTheirStatedOutcomesAtEveryStage(t *testing.T) {
 }
 
 func TestHerdTestsHaveHerdsOutcomesAsMLIR(t *testing.T) {
-	session, answers := toolchaintest.Session(t, needs, reference), herdtest.Answers(t)
+	session := toolchaintest.Session(t, needs, reference)
+	answers := herdtest.Answers(t)
 	var texts [][]byte
 	for _, answer := range answers {
 		texts = append(texts, must.Get(herd.Parse(answer.Name, []byte(answer.Source)))(t).MLIR())

@@ -60,7 +60,8 @@ func (g *generator) link() func(linked) {
 	second := func(l linked) { g.access(l.next, l.value) }
 	after := func(between func(linked)) func(linked) { return func(l linked) { between(l); second(l) } }
 	zero := func(l linked) string { return g.named("xori", l.next.kind)(l.seen, l.seen) }
-	fence, order := pick(g, "acquire", "release", "acq_rel", "seq_cst"), "memory_order("+pick(g, "release", "seq_cst", "seq_cst")+")"
+	fence := pick(g, "acquire", "release", "acq_rel", "seq_cst")
+	order := "memory_order(" + pick(g, "release", "seq_cst", "seq_cst") + ")"
 	return pick(g,
 		second,
 		after(func(linked) { g.line("omp.flush") }),

@@ -30,7 +30,9 @@ func (g *Guide) Next(random *rand.Rand) (seed uint64) {
 		candidate := random.Uint64()
 		traits := traitsOf(FromSeed(candidate, g.llvm))
 		if promise := g.promise(traits); promise > best {
-			best, seed, chosen = promise, candidate, traits
+			best = promise
+			seed = candidate
+			chosen = traits
 		}
 	}
 	for _, trait := range chosen {
@@ -65,7 +67,8 @@ func traitsOf(program []byte) (traits []string) {
 		isScaffolding := strings.Contains(line, "llvm.") && !strings.Contains(line, "omp.") || strings.Contains(line, "arith.constant") ||
 			strings.HasPrefix(line, "omp.terminator") || strings.HasPrefix(line, "}") || strings.Contains(line, "@main") || strings.HasPrefix(line, "return")
 		if !isScaffolding {
-			traits, previous = append(traits, line, previous+line), line
+			traits = append(traits, line, previous+line)
+			previous = line
 		}
 	}
 	slices.Sort(traits)

@@ -10,10 +10,12 @@ const guided = 1500
 
 func TestGuideSteersAwayFromWhatFails(t *testing.T) {
 	share := func(avoids bool) (count int) {
-		guide, random := NewGuide(22), rand.New(rand.NewPCG(1, 2))
+		guide := NewGuide(22)
+		random := rand.New(rand.NewPCG(1, 2))
 		for range guided {
 			if seed := guide.Next(random); bytes.Contains(FromSeed(seed, 22), []byte("omp.master")) {
-				if count++; avoids {
+				count++
+				if avoids {
 					guide.Avoid(seed)
 				}
 			}
@@ -26,7 +28,8 @@ func TestGuideSteersAwayFromWhatFails(t *testing.T) {
 }
 
 func TestGuideReachesMoreThanChance(t *testing.T) {
-	guide, random := NewGuide(22), rand.New(rand.NewPCG(1, 2))
+	guide := NewGuide(22)
+	random := rand.New(rand.NewPCG(1, 2))
 	byChance := map[string]bool{}
 	for range guided {
 		guide.Next(random)

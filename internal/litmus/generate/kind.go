@@ -82,7 +82,8 @@ func (g *generator) named(name string, k kind) operator {
 }
 
 func (g *generator) comparison(k kind) operator {
-	name, predicate := "cmpi", pick(g, "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge")
+	name := "cmpi"
+	predicate := pick(g, "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge")
 	if k.float {
 		name, predicate = "cmpf", pick(g, "olt", "ole", "ogt", "oge", "ult", "ugt")
 	}
@@ -91,7 +92,8 @@ func (g *generator) comparison(k kind) operator {
 
 // extreme is a minimum or a maximum, spelt as a comparison and a choice.
 func (g *generator) extreme(k kind) operator {
-	compare, swapped := g.comparison(k), g.oneIn(2)
+	compare := g.comparison(k)
+	swapped := g.oneIn(2)
 	return func(a, b string) string {
 		holds := compare(a, b)
 		if swapped {

@@ -38,7 +38,8 @@ func (g *generator) schedule() string {
 
 // loop writes a worksharing loop.
 func (g *generator) loop(p place) {
-	k, nowait := pick(g, i32, i32, i32, i64, i64, i16, i8), g.sometimes(4, " nowait")
+	k := pick(g, i32, i32, i32, i64, i64, i16, i8)
+	nowait := g.sometimes(4, " nowait")
 	var indices []string
 	var limits [3][]string
 	for range pick(g, 1, 1, 1, 1, 2) {
@@ -48,17 +49,20 @@ func (g *generator) loop(p place) {
 		}
 		indices = append(indices, g.name("%i"))
 	}
-	list, collapse := func(names []string) string { return strings.Join(names, ", ") }, ""
+	list := func(names []string) string { return strings.Join(names, ", ") }
+	collapse := ""
 	if len(indices) > 1 && g.llvm >= 22 {
 		collapse = " collapse(2)"
 	}
 	g.line("omp.wsloop%s%s%s {", nowait, g.schedule(), g.dataClauses(&p, !g.old(), nowait == ""))
 	g.line("omp.loop_nest (%s) : %s = (%s) to (%s)%s step (%s)%s {", list(indices), k, list(limits[0]), list(limits[1]), g.sometimes(3, " inclusive"), list(limits[2]), collapse)
-	if p.index = pick(g, indices...); k != i64 {
+	p.index = pick(g, indices...)
+	if k != i64 {
 		p.index = g.value("arith.extsi %s : %s to i64", p.index, k)
 	}
 	g.work(p)
-	if g.line("omp.yield\n}"); g.old() {
+	g.line("omp.yield\n}")
+	if g.old() {
 		g.line("omp.terminator")
 	}
 	g.line("}")
@@ -79,7 +83,9 @@ func (g *generator) combiner(k kind) operator {
 func (g *generator) parallelLoop() {
 	index := func(n int64) string { return g.value("arith.constant %d : index", n) }
 	from, to, step := g.bounds(pick(g, i32, i64), false)
-	first, i, result := index(from), g.name("%i"), g.name("%reduced")
+	first := index(from)
+	i := g.name("%i")
+	result := g.name("%reduced")
 	var kinds []kind
 	var initial, types, values []string
 	for range pick(g, 1, 1, 2) {

@@ -67,7 +67,8 @@ func (g *generator) handOver(p place) {
 	if p.depth > 1 {
 		return // several teams would share the message
 	}
-	message, writer := g.cell(i64, "0"), pick(g, "omp.single", "omp.single nowait", "omp.master")
+	message := g.cell(i64, "0")
+	writer := pick(g, "omp.single", "omp.single nowait", "omp.master")
 	g.construct(writer, func() { g.store(message, g.outer(i64, g.small())) })
 	if writer != "omp.single" {
 		g.line("omp.barrier")

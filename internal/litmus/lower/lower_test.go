@@ -75,7 +75,8 @@ func TestAtomicOnMemrefBecomesAnAlignedInstruction(t *testing.T) {
 
 func TestProblems(t *testing.T) {
 	session := toolchaintest.Session(t, needs, toolchain.Reference)
-	release, capture := testdata(t, "release_update_invalid_load.mlir"), testdata(t, "canonicalize_breaks_capture.mlir")
+	release := testdata(t, "release_update_invalid_load.mlir")
+	capture := testdata(t, "canonicalize_breaks_capture.mlir")
 	for _, c := range []struct{ source, passes, want string }{
 		{release, DefaultPipeline, "invalid-ir at mlir-translate: Load cannot have Release ordering"},
 		{strings.ReplaceAll(release, "(release)", "(relaxed)"), DefaultPipeline, "lowered"},

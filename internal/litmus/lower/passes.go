@@ -52,7 +52,8 @@ func blamePass(ctx context.Context, tools *toolchain.Toolchain, input []byte, pa
 		}
 		a, err := mlirOpt(tools, prefix).run(ctx, input)
 		if !a.ok() {
-			again, failed = true, a
+			again = true
+			failed = a
 		}
 		return !a.ok(), err
 	})

@@ -137,7 +137,8 @@ func (s step) extend(batch [][]*Stage) (made []*Stage, err error) {
 	var inputs [][]byte
 	for i, stages := range batch {
 		if at := slices.IndexFunc(stages, func(stage *Stage) bool { return stage.Name == s.from && stage.Problem == nil }); at >= 0 {
-			owners, inputs = append(owners, i), append(inputs, stages[at].Text)
+			owners = append(owners, i)
+			inputs = append(inputs, stages[at].Text)
 		}
 	}
 	stages, err := s.run(inputs)
@@ -145,7 +146,9 @@ func (s step) extend(batch [][]*Stage) (made []*Stage, err error) {
 		return nil, err
 	}
 	for i, stage := range stages {
-		stage.Name, stage.Blame, stage.Passes = s.name, s.blame, s.passes
+		stage.Name = s.name
+		stage.Blame = s.blame
+		stage.Passes = s.passes
 		batch[owners[i]] = append(batch[owners[i]], &stage)
 		if stage.Problem == nil {
 			made = append(made, &stage)
@@ -171,7 +174,8 @@ func AfterEachPass(ctx context.Context, tools *toolchain.Toolchain, program stri
 		}
 		stage := made[0]
 		stage.Name, stage.Blame, stage.Generic = fmt.Sprintf("%d-%s", i+1, pass.Name), pass.Name, string(stage.Text)
-		if stages = append(stages, stage); stage.Problem != nil {
+		stages = append(stages, stage)
+		if stage.Problem != nil {
 			break
 		}
 	}

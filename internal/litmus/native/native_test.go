@@ -31,7 +31,8 @@ var needs = toolchain.Needs{
 func translate(tb testing.TB, session *toolchain.Session, source []byte) []byte {
 	tb.Helper()
 	generic := must.Get(lower.Generic(tb.Context(), session.Toolchain, "test.mlir", source))(tb)
-	passes, target := must.Get(pipeline.Parse(lower.DefaultPipeline))(tb), must.Get(Target(tb.Context(), session))(tb)
+	passes := must.Get(pipeline.Parse(lower.DefaultPipeline))(tb)
+	target := must.Get(Target(tb.Context(), session))(tb)
 	return must.Get(lower.Stages(tb.Context(), session, []string{generic}, passes, target))(tb)[0][1].Text
 }
 
@@ -91,7 +92,8 @@ func TestBlocksStayShuffledInMachineCode(t *testing.T) {
 			if slices.Contains(places, -1) {
 				t.Fatalf("%s lacks a marker", Variants[i].Name)
 			}
-			if orders[fmt.Sprint(places)] = true; slices.IsSorted(places) {
+			orders[fmt.Sprint(places)] = true
+			if slices.IsSorted(places) {
 				t.Errorf("%s has its blocks in order", Variants[i].Name)
 			}
 		}
@@ -121,9 +123,11 @@ int main(int count, char **arguments) { for (long i = atol(arguments[1]); i > 0;
 // two, with all the executions of an executable that only calls the same main in a loop.
 func BenchmarkStoreBuffering(b *testing.B) {
 	const executions = 1_000_000
-	session, dir := toolchaintest.Session(b, needs, toolchain.Reference), b.TempDir()
+	session := toolchaintest.Session(b, needs, toolchain.Reference)
+	dir := b.TempDir()
 	ir := translate(b, session, example(b, "store_buffering"))
-	program, executable := must.Get(Compile(b.Context(), session, ir))(b), filepath.Join(dir, "plain")
+	program := must.Get(Compile(b.Context(), session, ir))(b)
+	executable := filepath.Join(dir, "plain")
 	must.Get(0, os.WriteFile(executable+".ll", bytes.Replace(ir, []byte("@main("), []byte("@litmus("), 1), 0o600))(b)
 	if out := must.Get(session.Run(b.Context(), toolchain.Clang, []byte(plainLoop), "-O2", "-fopenmp", executable+".ll", "-o", executable, "-x", "c", "-"))(b); out.Status != 0 {
 		b.Fatal(out.Stderr)

@@ -124,8 +124,10 @@ func (j Judge) suspects(samples Samples) (suspects []suspect) {
 }
 
 func (j Judge) onlyOn(side Side, samples Samples) (suspects []suspect) {
-	teams, other := samples.Teams(), samples.Of(side.other())
-	shown, totals := map[int]Histogram{}, map[int]int{}
+	teams := samples.Teams()
+	other := samples.Of(side.other())
+	shown := map[int]Histogram{}
+	totals := map[int]int{}
 	for _, team := range teams {
 		shown[team] = samples.Under(team).Of(side)
 		totals[team] = shown[team].Total()
@@ -138,7 +140,8 @@ func (j Judge) onlyOn(side Side, samples Samples) (suspects []suspect) {
 		found := suspect{outcome: c.Outcome, side: side, absentFrom: absentFrom}
 		for _, team := range teams {
 			if percent := 100 * float64(shown[team].Of(c.Outcome)) / float64(totals[team]); percent > found.percent {
-				found.team, found.percent = team, percent
+				found.team = team
+				found.percent = percent
 			}
 		}
 		suspects = append(suspects, found)
@@ -152,7 +155,8 @@ func (s suspect) deviates(samples Samples, firstRound int) bool {
 	pool := func(side Side) Histogram {
 		return samples.Pool(func(t Sample) bool { return t.Side == side && t.TeamSize == s.team && t.Round >= firstRound })
 	}
-	showing, lacking := pool(s.side), pool(s.side.other())
+	showing := pool(s.side)
+	lacking := pool(s.side.other())
 	return stats.PoissonRatesP(showing.Of(s.outcome), showing.Total(), 0, lacking.Total()) < significance
 }
 
@@ -206,8 +210,10 @@ func (j Judge) shifts(samples Samples) (issues []Issue) {
 	if j.PerTeam {
 		under = fmt.Sprintf("with %d threads ", samples[0].TeamSize)
 	}
-	source, transformed := samples.Of(Source), samples.Of(Transformed)
-	sourceTotal, transformedTotal := source.Total(), transformed.Total()
+	source := samples.Of(Source)
+	transformed := samples.Of(Transformed)
+	sourceTotal := source.Total()
+	transformedTotal := transformed.Total()
 	for _, c := range source {
 		if after := transformed.Of(c.Outcome); after > 0 && stats.PoissonRatesP(c.Count, sourceTotal, after, transformedTotal) < significance {
 			issues = append(issues, Issue{status, c.Outcome, fmt.Sprintf("%sthe rate of %v shifts from %.3g%% to %.3g%%",

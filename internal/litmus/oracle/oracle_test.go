@@ -26,7 +26,9 @@ func round(number, source, transformed int) Samples {
 
 func TestJudge(t *testing.T) {
 	auto := func(r transform.Relation) Judge { return Judge{Relation: r, Threshold: 5} }
-	equality, subset, superset := auto(transform.Equality), auto(transform.Subset), auto(transform.Superset)
+	equality := auto(transform.Equality)
+	subset := auto(transform.Subset)
+	superset := auto(transform.Superset)
 	statistical := Judge{Relation: transform.Equality, Threshold: 5, Statistical: true}
 	gained := slices.Concat(round(0, 0, 1000), round(1, 0, 1000))
 	lost := slices.Concat(round(0, 1000, 0), round(1, 1000, 0))

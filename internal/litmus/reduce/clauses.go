@@ -89,8 +89,10 @@ func dropReduction(op *mlir.Op) (changes []change) {
 	}
 	for i := range op.Results {
 		changes = append(changes, func() {
-			groups, body := op.Segments(), op.Regions[0].Blocks[0].Ops
-			initial, reduce := &groups[len(groups)-1], body[len(body)-1]
+			groups := op.Segments()
+			body := op.Regions[0].Blocks[0].Ops
+			initial := &groups[len(groups)-1]
+			reduce := body[len(body)-1]
 			replaceUses(op.Results[i], (*initial)[i], root(op))
 			*initial, op.Results = slices.Delete(*initial, i, i+1), slices.Delete(op.Results, i, i+1)
 			reduce.Operands, reduce.Regions = slices.Delete(reduce.Operands, i, i+1), slices.Delete(reduce.Regions, i, i+1)
@@ -113,7 +115,8 @@ func dropDimension(op *mlir.Op) (changes []change) {
 			for _, at := range []int{2*depth + i, depth + i, i} {
 				op.Operands = slices.Delete(op.Operands, at, at+1)
 			}
-			if block.Args = slices.Delete(block.Args, i, i+1); op.Properties.Has("collapse_num_loops") {
+			block.Args = slices.Delete(block.Args, i, i+1)
+			if op.Properties.Has("collapse_num_loops") {
 				op.Properties.Set("collapse_num_loops", fmt.Sprint(depth-1, " : i64"))
 			}
 		})

@@ -43,7 +43,10 @@ func plainOperator(op *mlir.Op) (changes []change) {
 		if op.Name == name {
 			break
 		}
-		changes = append(changes, func() { op.Name, op.Properties = name, nil })
+		changes = append(changes, func() {
+			op.Name = name
+			op.Properties = nil
+		})
 	}
 	return changes
 }
@@ -58,7 +61,9 @@ func plainUpdate(op *mlir.Op) (changes []change) {
 		for _, v := range inner.Operands {
 			if v.Type == body.Args[0].Type && v != body.Args[0] && !slices.Contains(body.Ops, v.Def) {
 				changes = append(changes, func() {
-					op.Name, op.Operands, op.Regions = "omp.atomic.write", append(op.Operands, v), nil
+					op.Name = "omp.atomic.write"
+					op.Operands = append(op.Operands, v)
+					op.Regions = nil
 					op.Properties.Delete(func(name string) bool { return name == "atomic_control" })
 				})
 			}
@@ -73,14 +78,16 @@ func plainCombiner(op *mlir.Op) (changes []change) {
 		return nil
 	}
 	for i, region := range op.Regions {
-		body, t := region.Blocks[0], op.Operands[i].Type
+		body := region.Blocks[0]
+		t := op.Operands[i].Type
 		sum := mlir.NewOp("arith.add"+string(t[:1]), slices.Clone(body.Args), t)
 		if body.Ops[0].Name == sum.Name || plainLiterals(t) == nil {
 			continue
 		}
 		// A sum of ones shows any iteration that is lost, whatever the values were.
 		changes = append(changes, func() {
-			end, one := body.Ops[len(body.Ops)-1], mlir.NewOp("arith.constant", nil, t)
+			end := body.Ops[len(body.Ops)-1]
+			one := mlir.NewOp("arith.constant", nil, t)
 			body.Ops, end.Operands = []*mlir.Op{end}, slices.Clone(sum.Results)
 			end.InsertBefore(sum)
 			one.Properties.Set("value", plainLiterals(t)[1])
@@ -105,7 +112,8 @@ func plainAccess(op *mlir.Op) []change {
 		if op.Name == "omp.atomic.read" {
 			load := mlir.NewOp("llvm.load", op.Operands[:1], mlir.Type(op.Properties.Get("element_type")))
 			addBefore(op, load)
-			value, to = load.Results[0], op.Operands[1]
+			value = load.Results[0]
+			to = op.Operands[1]
 		}
 		op.Name, op.Operands, op.Properties = "llvm.store", []*mlir.Value{value, to}, nil
 	})

@@ -59,7 +59,9 @@ func (r *reducer) nextBatch(tried map[edit]bool) (edits []edit, candidates []*ml
 		if text := candidate.String(); text == current || r.isRefuted(text) {
 			continue
 		}
-		if edits, candidates = append(edits, e), append(candidates, candidate); len(edits) == batchSize {
+		edits = append(edits, e)
+		candidates = append(candidates, candidate)
+		if len(edits) == batchSize {
 			break
 		}
 	}

@@ -97,7 +97,8 @@ func initialises(store *mlir.Op) bool {
 	if !isStore(store) {
 		return false
 	}
-	cell, seen := store.Operands[1], false
+	cell := store.Operands[1]
+	seen := false
 	for op := range root(store).All() {
 		switch at := slices.Index(op.Operands, cell); {
 		case at < 0:
@@ -132,7 +133,8 @@ func isPart(op *mlir.Op) bool { return op.Name == "omp.section" || op.Name == "o
 // inline gives each argument the next of the values that has its type. So a private copy
 // becomes its original, and the index of a loop its lower bound.
 func inline(op *mlir.Op, block *mlir.Block, values []*mlir.Value) {
-	module, given := root(op), []*mlir.Value(nil)
+	module := root(op)
+	given := []*mlir.Value(nil)
 	for _, arg := range block.Args {
 		if i := slices.IndexFunc(values, func(v *mlir.Value) bool { return v.Type == arg.Type }); i >= 0 {
 			replaceUses(arg, values[i], module)
@@ -183,7 +185,8 @@ func bypass(op *mlir.Op) (changes []change) {
 	if len(op.Results) != 1 || op.Name == "arith.constant" {
 		return nil
 	}
-	result, stand := op.Results[0], slices.Clone(op.Operands)
+	result := op.Results[0]
+	stand := slices.Clone(op.Operands)
 	for _, earlier := range op.Block.Ops[:slices.Index(op.Block.Ops, op)] {
 		if isStore(earlier) && strings.HasSuffix(op.Name, ".load") && earlier.Operands[1] == op.Operands[0] {
 			stand = earlier.Operands[:1]
@@ -196,7 +199,10 @@ func bypass(op *mlir.Op) (changes []change) {
 	}
 	for _, literal := range plainLiterals(result.Type) {
 		changes = append(changes, func() {
-			op.Name, op.Operands, op.Regions, op.Attributes = "arith.constant", nil, nil, nil
+			op.Name = "arith.constant"
+			op.Operands = nil
+			op.Regions = nil
+			op.Attributes = nil
 			op.Properties = mlir.Attributes{{Name: "value", Value: literal}}
 		})
 	}

@@ -20,7 +20,8 @@ func sweep(module *mlir.Op) {
 	mergeConstants(module)
 	for removed := true; removed; {
 		removed = false
-		needed, symbols := map[*mlir.Value]bool{}, &strings.Builder{}
+		needed := map[*mlir.Value]bool{}
+		symbols := &strings.Builder{}
 		for op := range module.All() {
 			for i, operand := range op.Operands {
 				needed[operand] = needed[operand] || !fillsOrFrees(op, i)
@@ -62,7 +63,8 @@ func mergeConstants(module *mlir.Op) {
 		block *mlir.Block
 		value string
 	}
-	first, same := map[constant]*mlir.Value{}, map[*mlir.Value]*mlir.Value{}
+	first := map[constant]*mlir.Value{}
+	same := map[*mlir.Value]*mlir.Value{}
 	for op := range module.All() {
 		for i, operand := range op.Operands {
 			if same[operand] != nil {

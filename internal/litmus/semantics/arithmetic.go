@@ -122,7 +122,8 @@ func (o operator) apply(from, to layout, a, b checker.Value) checker.Value {
 	result := checker.Value{Poison: true, Deps: a.Deps.With(b.Deps)}
 	if !a.Poison && !b.Poison {
 		bits, defined := o(from, a.Bits, b.Bits)
-		result.Bits, result.Poison = to.wrap(bits), !defined
+		result.Bits = to.wrap(bits)
+		result.Poison = !defined
 	}
 	return result
 }
@@ -130,8 +131,10 @@ func (o operator) apply(from, to layout, a, b checker.Value) checker.Value {
 // pure compiles an operator over an operation's first and last operands.
 func (c *compiler) pure(op *mlir.Op, o operator) {
 	refuseFastMath(op)
-	from, to := layoutOf(op.Operands[0].Type), layoutOf(op.Results[0].Type)
-	a, b := c.reg(op.Operands[0]), c.reg(op.Operands[len(op.Operands)-1])
+	from := layoutOf(op.Operands[0].Type)
+	to := layoutOf(op.Results[0].Type)
+	a := c.reg(op.Operands[0])
+	b := c.reg(op.Operands[len(op.Operands)-1])
 	c.result(op, func(t *thread) value { return value{Value: o.apply(from, to, t.get(a).Value, t.get(b).Value)} })
 }
 
@@ -144,11 +147,15 @@ func refuseFastMath(op *mlir.Op) {
 // multiplyAdd compiles llvm.intr.fmuladd, which clang makes of a*b+c. Where it matters whether the product is rounded, the result is open.
 func (c *compiler) multiplyAdd(op *mlir.Op) {
 	refuseFastMath(op)
-	r, l := c.regs(op.Operands), layoutOf(op.Results[0].Type)
+	r := c.regs(op.Operands)
+	l := layoutOf(op.Results[0].Type)
 	c.result(op, func(t *thread) value {
-		a, b := t.get(r[0]).Value, t.get(r[1]).Value
+		a := t.get(r[0]).Value
+		b := t.get(r[1]).Value
 		product := operators["fmul"].apply(l, l, a, b)
-		x, y, rounded := l.real(a.Bits), l.real(b.Bits), l.real(product.Bits)
+		x := l.real(a.Bits)
+		y := l.real(b.Bits)
+		rounded := l.real(product.Bits)
 		underflows := x != 0 && y != 0 && math.Abs(rounded) < 0x1p-969 // and so may what was rounded off
 		if !product.Poison && (underflows || math.FMA(x, y, -rounded) != 0) {
 			unsupported("llvm.intr.fmuladd may or may not round its product")
@@ -273,9 +280,13 @@ var conversions = byName(map[string]conversion{
 // saturating converts as llvm.fptosi.sat and llvm.fptoui.sat do: what is out of range becomes the nearest integer
 // that is not, and NaN becomes zero.
 func saturating(to layout, signed bool) operator {
-	convert, least, largest := conversions["fptoui"](to), uint64(0), to.wrap(math.MaxUint64)
+	convert := conversions["fptoui"](to)
+	least := uint64(0)
+	largest := to.wrap(math.MaxUint64)
 	if signed {
-		convert, least, largest = conversions["fptosi"](to), 1<<(to.bits-1), largest>>1
+		convert = conversions["fptosi"](to)
+		least = 1 << (to.bits - 1)
+		largest = largest >> 1
 	}
 	return func(l layout, a, _ uint64) (uint64, bool) {
 		switch result, inRange := convert(l, a, a); {
@@ -293,7 +304,8 @@ func saturating(to layout, signed bool) operator {
 // intrinsic compiles a call of one that the LLVM dialect has no operation for. Its name may end with its types.
 func (c *compiler) intrinsic(op *mlir.Op) {
 	name := strings.Trim(op.Properties.Get("intrin"), `"`)
-	signed, unsigned := strings.HasPrefix(name, "llvm.fptosi.sat"), strings.HasPrefix(name, "llvm.fptoui.sat")
+	signed := strings.HasPrefix(name, "llvm.fptosi.sat")
+	unsigned := strings.HasPrefix(name, "llvm.fptoui.sat")
 	if !signed && !unsigned || len(op.Operands) != 1 || len(op.Results) != 1 {
 		unsupported("the intrinsic %s is not supported", name)
 	}
@@ -310,9 +322,11 @@ func (c *compiler) compare(op *mlir.Op) {
 	const firstUnsigned = 6
 	predicate := integer(op.Properties.Get("predicate"))
 	c.pure(op, func(l layout, a, b uint64) (uint64, bool) {
-		predicates, order := integerPredicates, cmp.Compare(a, b)
+		predicates := integerPredicates
+		order := cmp.Compare(a, b)
 		if l.float {
-			if predicates, order = floatPredicates, cmp.Compare(l.real(a), l.real(b)); math.IsNaN(l.real(a)) || math.IsNaN(l.real(b)) {
+			predicates, order = floatPredicates, cmp.Compare(l.real(a), l.real(b))
+			if math.IsNaN(l.real(a)) || math.IsNaN(l.real(b)) {
 				order = 2
 			}
 		} else if predicate < firstUnsigned {
@@ -323,7 +337,8 @@ func (c *compiler) compare(op *mlir.Op) {
 }
 
 func constantOf(op *mlir.Op) value {
-	attribute, result := op.Properties.Get("value"), op.Results[0]
+	attribute := op.Properties.Get("value")
+	result := op.Results[0]
 	digits, _, _ := strings.Cut(attribute, " :")
 	if x, ok := new(big.Int).SetString(digits, 10); ok && isWide(result) {
 		return fromWide(x, widthOf(result.Type))
@@ -370,7 +385,8 @@ func init() {
 		})
 	})
 	define("llvm.extractvalue", func(c *compiler, op *mlir.Op) {
-		whole, position := c.reg(op.Operands[0]), integers(op.Properties.Get("position"))
+		whole := c.reg(op.Operands[0])
+		position := integers(op.Properties.Get("position"))
 		c.result(op, func(t *thread) value {
 			v := t.get(whole)
 			for _, i := range position {
@@ -380,12 +396,14 @@ func init() {
 		})
 	})
 	define("llvm.insertvalue", func(c *compiler, op *mlir.Op) {
-		r, l, position := c.regs(op.Operands), layoutOf(op.Results[0].Type), integers(op.Properties.Get("position"))
+		r := c.regs(op.Operands)
+		l := layoutOf(op.Results[0].Type)
+		position := integers(op.Properties.Get("position"))
 		c.result(op, func(t *thread) value { return inserted(t.get(r[0]), l, position, t.get(r[1])) })
 	})
 }
 
-func (p *Program) freeze(v value) value {
+func (p *Module) freeze(v value) value {
 	p.FreezesPoison = p.FreezesPoison || v.Poison
 	v.Poison = false
 	if v.parts != nil {

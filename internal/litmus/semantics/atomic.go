@@ -31,7 +31,8 @@ func openMPOrder(op *mlir.Op) checker.Order {
 
 // modify compiles an omp.atomic.update, or the write of a capture, and returns the old value and the new.
 func (c *compiler) modify(op *mlir.Op, order checker.Order) (before, after register, l layout) {
-	swaps, address := op.Name == "omp.atomic.write", c.address(op.Operands[0])
+	swaps := op.Name == "omp.atomic.write"
+	address := c.address(op.Operands[0])
 	if swaps {
 		l = layoutOf(op.Operands[1].Type)
 	} else {
@@ -39,7 +40,8 @@ func (c *compiler) modify(op *mlir.Op, order checker.Order) (before, after regis
 	}
 	switch {
 	case l.bits == 0:
-		if before = c.load(address, l, order); swaps {
+		before = c.load(address, l, order)
+		if swaps {
 			after = c.reg(op.Operands[1])
 		} else {
 			after = c.inline(op.Regions[0], before)
@@ -59,7 +61,8 @@ func (c *compiler) modify(op *mlir.Op, order checker.Order) (before, after regis
 }
 
 func (c *compiler) capture(op *mlir.Op) {
-	first, second := op.Regions[0].Blocks[0].Ops[0], op.Regions[0].Blocks[0].Ops[1]
+	first := op.Regions[0].Blocks[0].Ops[0]
+	second := op.Regions[0].Blocks[0].Ops[1]
 	if first.Name == "omp.atomic.read" {
 		before, _, l := c.modify(second, openMPOrder(op))
 		c.store(c.address(first.Operands[1]), before, l, checker.Plain)

@@ -121,7 +121,8 @@ func reductionOf(original *mlir.Value, declared *mlir.Op) reduction {
 			unsupported("a reduction that allocates or cleans up is not supported")
 		}
 	}
-	neutral, combiner := declared.Regions[first], declared.Regions[first+1]
+	neutral := declared.Regions[first]
+	combiner := declared.Regions[first+1]
 	for op := range declared.All() {
 		if slices.Contains(op.Operands, neutral.Blocks[0].Args[0]) {
 			unsupported("a reduction whose copies start from the original's value is not supported")
@@ -196,7 +197,9 @@ func (c *compiler) withCopies(of clauses, slots []register, own register, body f
 }
 
 func (c *compiler) privatise(p private) (own register) {
-	original, first, copying := c.reg(p.original), p.recipe.Regions[0], p.recipe.Regions[1]
+	original := c.reg(p.original)
+	first := p.recipe.Regions[0]
+	copying := p.recipe.Regions[1]
 	if len(first.Blocks) > 0 && len(first.Blocks[0].Args) == 1 { // before LLVM 20, it allocates too
 		own = c.inline(first, original)
 	} else {

@@ -10,7 +10,7 @@ import (
 
 // A compiler builds one function.
 type compiler struct {
-	*Program
+	*Module
 	*function
 	registerOf map[*mlir.Value]register
 	labels     map[*mlir.Block]*label
@@ -29,8 +29,8 @@ func define(names string, compile func(*compiler, *mlir.Op)) {
 	}
 }
 
-func compileFunction(p *Program, op *mlir.Op) *function {
-	c := &compiler{Program: p, function: &function{}, registerOf: map[*mlir.Value]register{}, labels: map[*mlir.Block]*label{}}
+func compileFunction(p *Module, op *mlir.Op) *function {
+	c := &compiler{Module: p, function: &function{}, registerOf: map[*mlir.Value]register{}, labels: map[*mlir.Block]*label{}}
 	c.used = map[*mlir.Value]bool{}
 	for inner := range op.All() {
 		for _, operand := range inner.Operands {
@@ -63,7 +63,8 @@ func (c *compiler) regs(values []*mlir.Value) []register {
 }
 
 func (c *compiler) emit(run instruction) {
-	c.code, c.lines = append(c.code, run), append(c.lines, c.line)
+	c.code = append(c.code, run)
+	c.lines = append(c.lines, c.line)
 }
 
 // compute returns a new register that the function fills.
@@ -131,7 +132,8 @@ func (c *compiler) act(a checker.Action) { c.emit(func(t *thread) { t.act(a, now
 func (c *compiler) choose(count func(*thread) int) register {
 	choice := c.temporary()
 	c.emit(func(t *thread) {
-		if t.set(choice, number(0)); count(t) > 1 {
+		t.set(choice, number(0))
+		if count(t) > 1 {
 			t.act(checker.Action{Kind: checker.Choose, Count: count(t)}, choice)
 		}
 	})
@@ -150,7 +152,10 @@ func (c *compiler) region(r *mlir.Region, args []register, yield func(terminator
 		return
 	}
 	end, outer, line := &label{}, c.yield, c.line
-	defer func() { c.yield, c.line = outer, line }()
+	defer func() {
+		c.yield = outer
+		c.line = line
+	}()
 	c.yield = func(terminator *mlir.Op) {
 		if yield != nil {
 			yield(terminator)
@@ -166,7 +171,8 @@ func (c *compiler) region(r *mlir.Region, args []register, yield func(terminator
 	}
 	c.move(c.regs(r.Blocks[0].Args), args)
 	for _, block := range r.Blocks {
-		if c.place(c.labels[block]); heads[block] {
+		c.place(c.labels[block])
+		if heads[block] {
 			c.loopHead()
 		}
 		for _, op := range block.Ops {
@@ -200,7 +206,8 @@ func (c *compiler) operation(op *mlir.Op) {
 		}
 	})
 	if stopped != nil {
-		c.code, c.lines = c.code[:start], c.lines[:start]
+		c.code = c.code[:start]
+		c.lines = c.lines[:start]
 		c.emit(func(*thread) { panic(*stopped) })
 	}
 }

@@ -43,14 +43,17 @@ func (c *compiler) equals(v *mlir.Value, bits uint64) func(*thread) bool {
 }
 
 func (c *compiler) conditionalBranch(op *mlir.Op) {
-	args, first := op.Operands[1:], len(op.Successors[0].Args)
+	args := op.Operands[1:]
+	first := len(op.Successors[0].Args)
 	c.when(c.equals(op.Operands[0], 1), func() { c.branch(op.Successors[0], args[:first]) })
 	c.branch(op.Successors[1], args[first:])
 }
 
 func (c *compiler) switchBranch(op *mlir.Op) {
-	flag, byDefault := op.Operands[0], op.Operands[1:][:len(op.Successors[0].Args)]
-	args, cases := op.Operands[1+len(byDefault):], elements(op.Properties.Get("case_values"))
+	flag := op.Operands[0]
+	byDefault := op.Operands[1:][:len(op.Successors[0].Args)]
+	args := op.Operands[1+len(byDefault):]
+	cases := elements(op.Properties.Get("case_values"))
 	for i, target := range op.Successors[1:] {
 		c.when(c.equals(flag, literal(cases[i], layoutOf(flag.Type))), func() { c.branch(target, args[:len(target.Args)]) })
 		args = args[len(target.Args):]
@@ -65,7 +68,8 @@ func (c *compiler) structuredIf(op *mlir.Op) {
 }
 
 func (c *compiler) structuredSwitch(op *mlir.Op) {
-	end, yield := &label{}, c.into(c.regs(op.Results))
+	end := &label{}
+	yield := c.into(c.regs(op.Results))
 	for i, bits := range integers(op.Properties.Get("cases")) {
 		c.when(c.equals(op.Operands[0], uint64(bits)), func() {
 			c.region(op.Regions[1+i], nil, yield)
@@ -104,7 +108,8 @@ type nest struct {
 
 // ascendingNest is loopNest for the scf dialect, whose steps must be positive.
 func (c *compiler) ascendingNest(bounds []*mlir.Value) nest {
-	steps, l := c.regs(bounds[len(bounds)/3*2:]), layoutOf(bounds[0].Type)
+	steps := c.regs(bounds[len(bounds)/3*2:])
+	l := layoutOf(bounds[0].Type)
 	c.emit(func(t *thread) {
 		if slices.ContainsFunc(steps, func(step register) bool { return l.signed(t.decide(step)) < 0 }) {
 			undefined("a loop of the scf dialect has a negative step")
@@ -115,9 +120,13 @@ func (c *compiler) ascendingNest(bounds []*mlir.Value) nest {
 
 // loopNest takes all the lower bounds, then the upper ones, then the steps.
 func (c *compiler) loopNest(bounds []*mlir.Value, inclusive bool) nest {
-	depth, r, l := len(bounds)/3, c.regs(bounds), layoutOf(bounds[0].Type)
+	depth := len(bounds) / 3
+	r := c.regs(bounds)
+	l := layoutOf(bounds[0].Type)
 	trips := func(t *thread, d int) uint64 {
-		from, to, step := l.signed(t.decide(r[d])), l.signed(t.decide(r[depth+d])), l.signed(t.decide(r[2*depth+d]))
+		from := l.signed(t.decide(r[d]))
+		to := l.signed(t.decide(r[depth+d]))
+		step := l.signed(t.decide(r[2*depth+d]))
 		if step == 0 {
 			undefined("a loop has a step of zero")
 		} else if step < 0 {
@@ -153,7 +162,9 @@ func (c *compiler) loopNest(bounds []*mlir.Value, inclusive bool) nest {
 }
 
 func (c *compiler) structuredWhile(op *mlir.Op) {
-	carried, results, end := c.regs(op.Regions[0].Blocks[0].Args), c.regs(op.Results), &label{}
+	carried := c.regs(op.Regions[0].Blocks[0].Args)
+	results := c.regs(op.Results)
+	end := &label{}
 	c.move(carried, c.regs(op.Operands))
 	head := c.place(&label{})
 	c.loopHead()
@@ -167,7 +178,9 @@ func (c *compiler) structuredWhile(op *mlir.Op) {
 }
 
 func (c *compiler) call(op *mlir.Op) {
-	name, args, results := symbol(op.Properties.Get("callee")), c.regs(op.Operands), c.regs(op.Results)
+	name := symbol(op.Properties.Get("callee"))
+	args := c.regs(op.Operands)
+	results := c.regs(op.Results)
 	switch callee := c.symbols[name]; {
 	case name == "":
 		c.emit(func(t *thread) { t.call(t.functionAt(args[0]), t.all(args[1:]), results) })
@@ -183,7 +196,8 @@ func (c *compiler) call(op *mlir.Op) {
 func (c *compiler) leave(op *mlir.Op) {
 	results := c.regs(op.Operands)
 	c.emit(func(t *thread) {
-		values, to := t.all(results), t.frame().results
+		values := t.all(results)
+		to := t.frame().results
 		if len(t.frames) > 1 {
 			t.frames = t.frames[:len(t.frames)-1]
 			t.setAll(to, values)

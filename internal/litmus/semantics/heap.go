@@ -58,7 +58,8 @@ func (h *heap) pointerTo(from origin, create func() object) value {
 		if made.size >= 1<<(offsetBits-1) {
 			unsupported("%s has more than 2 GiB", made.name)
 		}
-		h.pointers[from], h.objects = uint64(len(h.objects))<<offsetBits, append(h.objects, &made)
+		h.pointers[from] = uint64(len(h.objects)) << offsetBits
+		h.objects = append(h.objects, &made)
 	}
 	return number(h.pointers[from])
 }
@@ -103,9 +104,10 @@ func (t *thread) allocate(size, element uint64, initial ...uint64) value {
 }
 
 // global returns the pointer to a variable or a function.
-func (p *Program) global(name string) value {
+func (p *Module) global(name string) value {
 	return p.pointerTo(origin{symbol: name}, func() object {
-		o, op := object{name: "@" + name, code: p.functions[name]}, p.symbols[name]
+		o := object{name: "@" + name, code: p.functions[name]}
+		op := p.symbols[name]
 		if op != nil && strings.HasSuffix(op.Name, ".global") {
 			o.global = op
 			o.unknown = catch(func() { o.initialise(op) }) != nil
@@ -161,7 +163,8 @@ func soleInitialiser(global *mlir.Op) string {
 }
 
 func (t *thread) objectAt(pointer value) *object {
-	if t.control = t.control.With(checker.Deps{Plain: pointer.Deps.Plain}); pointer.Poison {
+	t.control = t.control.With(checker.Deps{Plain: pointer.Deps.Plain})
+	if pointer.Poison {
 		undefined("an address is uninitialised, freed or poison")
 	}
 	// Rounding to the nearest finds the object that a negative offset strays from.
@@ -182,7 +185,8 @@ func (t *thread) functionAt(pointer register) *function {
 
 // access returns an action on memory, with what the cell holds before any write.
 func (t *thread) access(kind checker.Kind, order checker.Order, pointer value, size uint64) checker.Action {
-	o, offset := t.objectAt(pointer), pointer.Bits%(1<<offsetBits)
+	o := t.objectAt(pointer)
+	offset := pointer.Bits % (1 << offsetBits)
 	if offset > o.size || size > o.size-offset {
 		undefined("an access of %d bytes at byte %d is outside %s, which has %d", size, int32(offset), o.name, o.size)
 	}
@@ -193,7 +197,8 @@ func (t *thread) access(kind checker.Kind, order checker.Order, pointer value, s
 	index := offset / max(1, o.element)
 	a := checker.Action{Kind: kind, Order: order, Address: pointer.Value, Size: size, Site: t.program.siteAt(place{t.line(), o, index})}
 	if order == piecewise {
-		a.Order, a.Piecewise = checker.Plain, true
+		a.Order = checker.Plain
+		a.Piecewise = true
 	}
 	switch {
 	case kind != checker.Read && kind != checker.Update:

@@ -113,7 +113,8 @@ func (c *compiler) fork(call libraryCall) {
 	outlined, passed := call.args[2], call.args[3:]
 	asked := c.compute(func(t *thread) value {
 		threads := t.runtime.asked
-		if t.runtime.asked = 0; strings.HasSuffix(call.name, "_if") && t.decide(call.args[3]) == 0 {
+		t.runtime.asked = 0
+		if strings.HasSuffix(call.name, "_if") && t.decide(call.args[3]) == 0 {
 			threads = 1
 		}
 		return number(threads)

@@ -59,7 +59,8 @@ func (c *compiler) store(pointer, stored register, l layout, order checker.Order
 		a := t.access(checker.Write, order, t.get(pointer), l.size)
 		a.Value = t.get(stored).Value
 		// Without a race, only an atomic write or one under a lock can be seen while a loop goes on.
-		if t.writes += mix(mix(0, a.Address.Bits), a.Value.Bits); order != checker.Plain || t.locks > 0 {
+		t.writes += mix(mix(0, a.Address.Bits), a.Value.Bits)
+		if order != checker.Plain || t.locks > 0 {
 			t.effects++
 		}
 		t.act(a, nowhere)
@@ -83,7 +84,8 @@ func (c *compiler) update(pointer register, l layout, order, failure checker.Ord
 		if t.failed != nil { // only now is it known that the execution reads that value
 			panic(*t.failed)
 		}
-		if t.acting = false; writes && updated.Bits != t.get(before).Bits {
+		t.acting = false
+		if writes && updated.Bits != t.get(before).Bits {
 			t.effects++
 		}
 		return value{Value: updated}
@@ -139,7 +141,8 @@ var pureOperations = byName(map[string]bool{
 func (c *compiler) fill(pointer register, size func(*thread) uint64, with func(*thread) checker.Value) {
 	c.emit(func(t *thread) {
 		a := t.access(checker.Fill, checker.Plain, t.get(pointer), size(t))
-		a.Value, t.effects = with(t), t.effects+1
+		a.Value = with(t)
+		t.effects += 1
 		t.act(a, nowhere)
 	})
 }
@@ -178,7 +181,8 @@ func (c *compiler) give(op *mlir.Op, results ...register) { c.move(c.regs(op.Res
 
 func init() {
 	define("llvm.alloca", func(c *compiler, op *mlir.Op) {
-		count, l := c.reg(op.Operands[0]), layoutOf(mlir.Type(op.Properties.Get("elem_type")))
+		count := c.reg(op.Operands[0])
+		l := layoutOf(mlir.Type(op.Properties.Get("elem_type")))
 		element := l
 		for element.count > 0 {
 			element = element.fields[0]
@@ -198,7 +202,8 @@ func init() {
 		c.act(checker.Action{Kind: checker.Fence, Order: llvmOrder(op, "ordering")})
 	})
 	define("llvm.atomicrmw", func(c *compiler, op *mlir.Op) {
-		l, order := layoutOf(op.Results[0].Type), max(checker.Relaxed, llvmOrder(op, "ordering"))
+		l := layoutOf(op.Results[0].Type)
+		order := max(checker.Relaxed, llvmOrder(op, "ordering"))
 		old, _ := c.update(c.reg(op.Operands[0]), l, order, order, changeBy(nth(llvmUpdates, op.Properties.Get("bin_op")), l, c.reg(op.Operands[1])))
 		c.give(op, old)
 	})
@@ -222,7 +227,9 @@ func init() {
 }
 
 func (c *compiler) llvmLoad(op *mlir.Op) {
-	pointer, l, order := c.reg(op.Operands[0]), layoutOf(op.Results[0].Type), llvmOrder(op, "ordering")
+	pointer := c.reg(op.Operands[0])
+	l := layoutOf(op.Results[0].Type)
+	order := llvmOrder(op, "ordering")
 	if c.IsLLVMIR && order == checker.Plain && !c.used[op.Results[0]] {
 		// It may race. The checker can tell that of only so many reads of a thread, so it is spared this one.
 		c.emit(func(t *thread) { t.access(checker.Read, order, t.get(pointer), l.size) })
@@ -232,7 +239,8 @@ func (c *compiler) llvmLoad(op *mlir.Op) {
 }
 
 func (c *compiler) elementPointer(op *mlir.Op) {
-	pointer, given := c.reg(op.Operands[0]), op.Operands[1:]
+	pointer := c.reg(op.Operands[0])
+	given := op.Operands[1:]
 	l := layout{fields: []layout{layoutOf(mlir.Type(op.Properties.Get("elem_type")))}}
 	for _, index := range integers(op.Properties.Get("rawConstantIndices")) {
 		base := pointer
@@ -242,8 +250,11 @@ func (c *compiler) elementPointer(op *mlir.Op) {
 			pointer = c.compute(func(t *thread) value { return t.get(base).offsetBy(number(offset), 1) })
 			continue
 		}
-		r, width, stride := c.reg(given[0]), layoutOf(given[0].Type), l.fields[0].size
-		l, given = l.fields[0], given[1:]
+		r := c.reg(given[0])
+		width := layoutOf(given[0].Type)
+		stride := l.fields[0].size
+		l = l.fields[0]
+		given = given[1:]
 		pointer = c.compute(func(t *thread) value {
 			i := t.get(r)
 			i.Bits = uint64(width.signed(i.Bits))
@@ -254,12 +265,14 @@ func (c *compiler) elementPointer(op *mlir.Op) {
 }
 
 func (c *compiler) compareAndSwap(op *mlir.Op) {
-	r, l := c.regs(op.Operands), layoutOf(op.Operands[1].Type)
+	r := c.regs(op.Operands)
+	l := layoutOf(op.Operands[1].Type)
 	spurious := c.choose(func(*thread) int { return map[bool]int{false: 1, true: 2}[op.Properties.Has("weak")] })
 	swaps := func(t *thread, old checker.Value) bool {
 		return old.Bits == t.get(r[1]).Bits && t.get(spurious).Bits == 0
 	}
-	order, failure := max(checker.Relaxed, llvmOrder(op, "success_ordering")), max(checker.Relaxed, llvmOrder(op, "failure_ordering"))
+	order := max(checker.Relaxed, llvmOrder(op, "success_ordering"))
+	failure := max(checker.Relaxed, llvmOrder(op, "failure_ordering"))
 	old, _ := c.update(r[0], l, order, failure, func(t *thread, old checker.Value) (checker.Value, bool) { return t.get(r[2]).Value, swaps(t, old) })
 	c.result(op, func(t *thread) value {
 		expected, swapped := t.get(r[1]), t.get(old)

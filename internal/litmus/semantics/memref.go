@@ -19,9 +19,12 @@ const (
 
 // describe returns the descriptor of a plain memref. given has its dynamic sizes.
 func describe(t *thread, dimensions []int, given []register, allocate func(count uint64) value) value {
-	sizes, strides, count := make([]value, len(dimensions)), make([]value, len(dimensions)), uint64(1)
+	sizes := make([]value, len(dimensions))
+	strides := make([]value, len(dimensions))
+	count := uint64(1)
 	for d := len(dimensions) - 1; d >= 0; d-- {
-		if sizes[d] = number(uint64(dimensions[d])); dimensions[d] == dynamic {
+		sizes[d] = number(uint64(dimensions[d]))
+		if dimensions[d] == dynamic {
 			sizes[d], given = number(t.decide(given[len(given)-1])), given[:len(given)-1]
 		}
 		strides[d], count = number(count), min(count*min(sizes[d].Bits, math.MaxInt32), math.MaxInt32)
@@ -36,7 +39,8 @@ func (c *compiler) address(of *mlir.Value, indices ...*mlir.Value) register {
 		return c.reg(of)
 	}
 	_, element := shapeOf(of.Type)
-	descriptor, r := c.reg(of), c.regs(indices)
+	descriptor := c.reg(of)
+	r := c.regs(indices)
 	return c.compute(func(t *thread) value {
 		d := t.get(descriptor)
 		pointer := d.part(alignedPart).offsetBy(d.part(offsetPart), element.size)
@@ -85,7 +89,8 @@ func init() {
 	define("memref.extract_aligned_pointer_as_index", func(c *compiler, op *mlir.Op) { c.give(op, c.partOf(op.Operands[0], alignedPart)) })
 	define("memref.dim", func(c *compiler, op *mlir.Op) {
 		dimensions, _ := shapeOf(op.Operands[0].Type)
-		sizes, which := c.partOf(op.Operands[0], sizesPart), c.reg(op.Operands[1])
+		sizes := c.partOf(op.Operands[0], sizesPart)
+		which := c.reg(op.Operands[1])
 		c.result(op, func(t *thread) value {
 			if t.decide(which) >= uint64(len(dimensions)) {
 				undefined("memref.dim asks for a dimension that is not there")

@@ -22,8 +22,8 @@ type Options struct {
 	Names func(line int) string
 }
 
-// A Program is a compiled module. One goroutine at a time may check it.
-type Program struct {
+// A Module is a compiled module. One goroutine at a time may check it.
+type Module struct {
 	Options
 	// DependsOnTeam is set by a check whose outcomes hold only for the sizes in Teams.
 	DependsOnTeam bool
@@ -40,8 +40,8 @@ type Program struct {
 
 // Compile prepares what main can reach. An operation that it does not support is reported if a thread comes to it,
 // and an attribute or a declaration at once.
-func Compile(module *mlir.Op, options Options) *Program {
-	p := &Program{
+func Compile(module *mlir.Op, options Options) *Module {
+	p := &Module{
 		Options: options, IsLLVMIR: true,
 		symbols: map[string]*mlir.Op{}, functions: map[string]*function{}, heap: newHeap(),
 	}
@@ -76,7 +76,7 @@ func isRuntimeRoutine(op *mlir.Op) bool {
 
 // reach notes the module's symbols. It returns main and all that it refers to,
 // and the operations of the module that have no name, and so may take effect unasked.
-func (p *Program) reach(module *mlir.Op) (reached []*mlir.Op) {
+func (p *Module) reach(module *mlir.Op) (reached []*mlir.Op) {
 	for op := range module.All() {
 		if op.Parent() != module {
 			continue
@@ -145,7 +145,7 @@ func stopping(cause stop, line int) *function {
 }
 
 // Start returns the thread that runs main.
-func (p *Program) Start() checker.Thread {
+func (p *Module) Start() checker.Thread {
 	main := p.functions["main"]
 	if main == nil {
 		main = stopping(stop{checker.Unsupported, "there is no function main"}, 0)

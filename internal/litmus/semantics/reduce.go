@@ -62,7 +62,10 @@ func reducesBy(method reductionMethod) func(*thread) bool {
 func (call libraryCall) waits() bool { return !strings.HasSuffix(call.name, "_nowait") }
 
 func (c *compiler) startReduction(call libraryCall) {
-	location, copies, combiner, lock := call.args[0], call.args[4], call.args[5], call.args[6]
+	location := call.args[0]
+	copies := call.args[4]
+	combiner := call.args[5]
+	lock := call.args[6]
 	isPrimary := func(t *thread) bool { return t.number == 0 }
 	c.emit(func(t *thread) { t.runtime.reduction = t.reductionMethod(location, combiner) })
 	c.when(reducesBy(underLock), func() { c.lock(checker.Lock, lock) })

@@ -45,7 +45,9 @@ func (call libraryCall) iterations(t *thread, lower, upper, step register) uint6
 	if t.decide(step) != 1 {
 		unsupported("libomp is given a loop whose step is not 1")
 	}
-	l, from, to := call.counter(), t.decide(lower), t.decide(upper)
+	l := call.counter()
+	from := t.decide(lower)
+	to := t.decide(upper)
 	isEmpty := l.signed(to) < l.signed(from)
 	if strings.HasSuffix(call.name, "u") {
 		isEmpty = to < from
@@ -67,12 +69,24 @@ func (call libraryCall) chunkSize(t *thread, chunk register, iterations uint64) 
 
 // staticSchedule narrows a loop's bounds to the thread's share, as libomp does.
 func (c *compiler) staticSchedule(call libraryCall) {
-	l, schedule, isLast, step, chunk := call.counter(), call.args[2], call.args[3], call.args[7], call.args[8]
-	lower, upper := c.load(call.args[4], l, checker.Plain), c.load(call.args[5], l, checker.Plain)
-	from, to, stride, last := c.temporary(), c.temporary(), c.temporary(), c.temporary()
+	l := call.counter()
+	schedule := call.args[2]
+	isLast := call.args[3]
+	step := call.args[7]
+	chunk := call.args[8]
+	lower := c.load(call.args[4], l, checker.Plain)
+	upper := c.load(call.args[5], l, checker.Plain)
+	from := c.temporary()
+	to := c.temporary()
+	stride := c.temporary()
+	last := c.temporary()
 	c.emit(func(t *thread) {
-		count, size, own := call.iterations(t, lower, upper, step), uint64(t.size), uint64(t.number)
-		first, length, apart := own*(count/size)+min(own, count%size), count/size, count
+		count := call.iterations(t, lower, upper, step)
+		size := uint64(t.size)
+		own := uint64(t.number)
+		first := own*(count/size) + min(own, count%size)
+		length := count / size
+		apart := count
 		if own < count%size {
 			length++
 		}
@@ -82,7 +96,9 @@ func (c *compiler) staticSchedule(call libraryCall) {
 			unsupported("libomp's schedule %d is not supported", kind)
 		case kind == staticChunked && size > 1 && count > 0:
 			length = call.chunkSize(t, chunk, count)
-			first, apart, ends = own*length, size*length, (count-1)/length%size == own
+			first = own * length
+			apart = size * length
+			ends = (count-1)/length%size == own
 		case kind == staticChunked && count == 0:
 			apart = 1
 		}
@@ -98,7 +114,11 @@ func (c *compiler) staticSchedule(call libraryCall) {
 
 // startDispatch settles which chunks fall to the thread, in every way that they can fall.
 func (c *compiler) startDispatch(call libraryCall) {
-	schedule, lower, upper, step, chunk := call.args[2], call.args[3], call.args[4], call.args[5], call.args[6]
+	schedule := call.args[2]
+	lower := call.args[3]
+	upper := call.args[4]
+	step := call.args[5]
+	chunk := call.args[6]
 	count := c.compute(func(t *thread) value {
 		d := dispatch{first: t.decide(lower)}
 		d.iterations = call.iterations(t, lower, upper, step)
@@ -110,7 +130,8 @@ func (c *compiler) startDispatch(call libraryCall) {
 		case guidedChunked, guidedSIMD:
 			d.guided = true
 		case runtimeChoice, runtimeSIMD:
-			d.size, d.steals = 1, maySteal
+			d.size = 1
+			d.steals = maySteal
 		case automatic:
 			d.size = 1
 		default:

@@ -29,7 +29,8 @@ func (c *compiler) canSpread(parallel *mlir.Op) bool {
 
 // hidesCopies reports whether a construct's reductions give the same however many private copies there are.
 func hidesCopies(construct *mlir.Op, reductions []reduction) bool {
-	users, regions := map[*mlir.Value][]*mlir.Op{}, []*mlir.Region{construct.Regions[0]}
+	users := map[*mlir.Value][]*mlir.Op{}
+	regions := []*mlir.Region{construct.Regions[0]}
 	for op := range construct.All() {
 		for _, operand := range op.Operands {
 			users[operand] = append(users[operand], op)
@@ -54,16 +55,19 @@ func hidesCopies(construct *mlir.Op, reductions []reduction) bool {
 
 // operation returns the name of the combiner, if that is one operation on integers and the copies start as its identity.
 func (r reduction) operation() string {
-	block, neutral := r.combiner.Blocks[0], r.neutral.Blocks[0].Ops
+	block := r.combiner.Blocks[0]
+	neutral := r.neutral.Blocks[0].Ops
 	_, name, _ := strings.Cut(block.Ops[0].Name, ".")
 	yields := func(ops []*mlir.Op) bool { return len(ops) == 2 && slices.Equal(ops[1].Operands, ops[0].Results) }
 	if r.float || r.bits == 0 || operators[name] == nil || !yields(block.Ops) || !yields(neutral) ||
 		!slices.Equal(block.Ops[0].Operands, block.Args) || !strings.HasSuffix(neutral[0].Name, ".constant") {
 		return ""
 	}
-	identity, least := number(literal(neutral[0].Properties.Get("value"), r.layout)), uint64(1)<<(r.bits-1)
+	identity := number(literal(neutral[0].Properties.Get("value"), r.layout))
+	least := uint64(1) << (r.bits - 1)
 	for _, bits := range []uint64{1, least, least - 1, r.wrap(^uint64(0)), 0} {
-		x, keeps := number(bits).Value, false
+		x := number(bits).Value
+		keeps := false
 		if catch(func() { keeps = operators[name].apply(r.layout, r.layout, identity.Value, x) == x }) != nil || !keeps {
 			return ""
 		}

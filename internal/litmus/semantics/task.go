@@ -70,7 +70,8 @@ func (c *compiler) startTasks(tasks []*mlir.Op, turn register) {
 	var copies []register
 	clauses := c.clausesOf(task)
 	takingTurns(func() { copies = c.enter(clauses, nil, nowhere) })
-	deferrable, final := c.condition(clauses.condition, true), c.condition(clauses.final, false)
+	deferrable := c.condition(clauses.condition, true)
+	final := c.condition(clauses.final, false)
 	threads := c.compute(func(t *thread) value {
 		return number(1 + truth(t.decide(deferrable) != 0 && !t.final && len(rest) > 0).Bits)
 	})

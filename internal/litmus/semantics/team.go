@@ -23,7 +23,8 @@ func (c *compiler) spawn(size register, body func(number register), passed ...re
 		if count > maxTeam {
 			unsupported("more than %d threads or iterations run at once", maxTeam)
 		}
-		t.created, t.effects = t.created+1, t.effects+1
+		t.created += 1
+		t.effects += 1
 		team := make([]checker.Thread, count)
 		idOf := func(i int) int { return t.program.threadID(origin{maker: t.id, serial: t.created, line: i}) }
 		// The checker cannot follow a read's value into another thread, so it counts as used.
@@ -64,7 +65,8 @@ func (c *compiler) teamSize(asked register) register {
 		size := t.get(asked).Bits
 		if size == 0 {
 			if t.chosenTeam == 0 {
-				t.chosenTeam, c.DependsOnTeam = c.Teams[t.get(choice).Bits], true
+				t.chosenTeam = c.Teams[t.get(choice).Bits]
+				c.DependsOnTeam = true
 			}
 			size = uint64(t.chosenTeam)
 		}
@@ -74,7 +76,8 @@ func (c *compiler) teamSize(asked register) register {
 
 func (c *compiler) barrier() {
 	c.emit(func(t *thread) {
-		if t.effects++; t.size > 1 {
+		t.effects++
+		if t.size > 1 {
 			t.act(checker.Action{Kind: checker.Barrier}, nowhere)
 		}
 	})
@@ -99,7 +102,8 @@ func (c *compiler) parallel(op *mlir.Op) {
 		c.spreading(true, func() { c.region(op.Regions[0], nil, nil) })
 		return
 	}
-	clauses, asked := c.clausesOf(op), c.constant(number(0))
+	clauses := c.clausesOf(op)
+	asked := c.constant(number(0))
 	if clauses.threads != nil {
 		c.move([]register{asked}, []register{c.reg(clauses.threads)})
 	}
@@ -197,8 +201,10 @@ func (c *compiler) worksharingLoop(op *mlir.Op) {
 		unsupported("%s in omp.wsloop is not supported", loop.Name)
 	}
 	nest := c.loopNest(loop.Operands, loop.Properties.Has("loop_inclusive") || loop.Properties.Has("inclusive"))
-	depth, collapsed := len(loop.Operands)/3, c.collapsedLoops(loop)
-	clauses, inner := c.clausesOf(op), nest.countOf(collapsed, depth)
+	depth := len(loop.Operands) / 3
+	collapsed := c.collapsedLoops(loop)
+	clauses := c.clausesOf(op)
+	inner := nest.countOf(collapsed, depth)
 	share := c.schedule(op, clauses.chunk)
 	c.workshare(op, clauses, nest.countOf(0, collapsed), share, func(piece register, args []register) {
 		c.move(c.regs(wrapper.Args), args)
@@ -250,7 +256,8 @@ func (c *compiler) parallelLoop(op *mlir.Op) {
 		unsupported("scf.parallel does not say which thread runs what, and the program asks")
 	}
 	bounds := len(op.Operands) - len(op.Results)
-	nest, body := c.ascendingNest(op.Operands[:bounds]), op.Regions[0].Blocks[0]
+	nest := c.ascendingNest(op.Operands[:bounds])
+	body := op.Regions[0].Blocks[0]
 	var slots []register
 	for range op.Results {
 		slots = append(slots, c.compute(func(t *thread) value { return t.allocate(t.get(nest.count).Bits*word.size, word.size) }))

@@ -71,7 +71,7 @@ type member struct {
 }
 
 type thread struct {
-	program *Program
+	program *Module
 	frames  []frame
 	member
 	tasking
@@ -183,7 +183,8 @@ func (t *thread) setAll(registers []register, values []value) {
 // decide returns a value that the thread's course depends on.
 func (t *thread) decide(r register) uint64 {
 	v := t.get(r)
-	if t.control = t.control.With(v.Deps); v.Poison {
+	t.control = t.control.With(v.Deps)
+	if v.Poison {
 		undefined("a branch depends on a value that is uninitialised, freed or poison")
 	}
 	return v.Bits
@@ -191,10 +192,13 @@ func (t *thread) decide(r register) uint64 {
 
 // act ends the step. The action's answer goes to the register.
 func (t *thread) act(a checker.Action, answer register) {
-	if a.Control = t.control; a.Site == nil {
+	a.Control = t.control
+	if a.Site == nil {
 		a.Site = t.program.site(t.line(), nil)
 	}
-	t.action, t.acting, t.answer = a, true, answer
+	t.action = a
+	t.acting = true
+	t.answer = answer
 }
 
 // evaluate runs code that touches no memory, up to its halt, in the middle of an action.
@@ -202,7 +206,8 @@ func (t *thread) evaluate(code *label) {
 	pc := t.frame().pc
 	t.jump(code)
 	t.failed = catch(t.run)
-	t.frame().pc, t.acting = pc, true
+	t.frame().pc = pc
+	t.acting = true
 }
 
 func (t *thread) call(f *function, args []value, results []register) {
@@ -227,7 +232,8 @@ func mix(hash, word uint64) uint64 {
 
 func hashOf(hash uint64, values []value) uint64 {
 	for _, v := range values {
-		if hash = mix(hash, v.Bits); v.parts != nil {
+		hash = mix(hash, v.Bits)
+		if v.parts != nil {
 			hash = hashOf(hash, *v.parts)
 		}
 	}

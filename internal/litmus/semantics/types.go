@@ -68,7 +68,8 @@ func layoutOf(t mlir.Type) layout {
 	case strings.HasPrefix(text, "array<"):
 		count, element, _ := strings.Cut(text[len("array<"):len(text)-1], " x ")
 		l := layout{fields: []layout{layoutOf(mlir.Type(element))}, count: integer(count)}
-		l.size, l.align = uint64(l.count)*l.fields[0].size, l.fields[0].align
+		l.size = uint64(l.count) * l.fields[0].size
+		l.align = l.fields[0].align
 		return l
 	case strings.HasPrefix(text, "struct<") && strings.HasSuffix(text, ")>") && !strings.Contains(text, "packed"):
 		return structOf(split(text[strings.Index(text, "(")+1 : len(text)-2]))
@@ -83,7 +84,10 @@ func structOf(fields []string) layout {
 	for _, text := range fields {
 		field := layoutOf(mlir.Type(text))
 		offset := roundUp(l.size, field.align)
-		l.fields, l.offsets, l.size, l.align = append(l.fields, field), append(l.offsets, offset), offset+field.size, max(l.align, field.align)
+		l.fields = append(l.fields, field)
+		l.offsets = append(l.offsets, offset)
+		l.size = offset + field.size
+		l.align = max(l.align, field.align)
 	}
 	l.size = roundUp(l.size, l.align)
 	return l
@@ -102,7 +106,8 @@ func split(list string) (items []string) {
 		case strings.ContainsRune(">)]}", c):
 			depth--
 		case c == ',' && depth == 0:
-			items, start = append(items, strings.TrimSpace(list[start:i])), i+1
+			items = append(items, strings.TrimSpace(list[start:i]))
+			start = i + 1
 		}
 	}
 	if last := strings.TrimSpace(list[start:]); last != "" {
@@ -126,7 +131,8 @@ func shapeOf(t mlir.Type) (dimensions []int, element layout) {
 		} else if err != nil {
 			return dimensions, layoutOf(mlir.Type(text))
 		}
-		dimensions, text = append(dimensions, size), rest
+		dimensions = append(dimensions, size)
+		text = rest
 	}
 }
 

@@ -52,7 +52,9 @@ func fromWide(x *big.Int, bits int) value {
 }
 
 func (c *compiler) wideOperation(op *mlir.Op) {
-	left, right, bits := c.reg(op.Operands[0]), c.reg(op.Operands[len(op.Operands)-1]), widthOf(op.Results[0].Type)
+	left := c.reg(op.Operands[0])
+	right := c.reg(op.Operands[len(op.Operands)-1])
+	bits := widthOf(op.Results[0].Type)
 	if bits > widest {
 		unsupported("the type %s is not supported", op.Results[0].Type)
 	}

@@ -66,7 +66,8 @@ func insertAtomicRead(p *program) (edits []edit) {
 			continue
 		}
 		model := pick(p, cells...)
-		cell, element := model.Operands[0], elementOf(model)
+		cell := model.Operands[0]
+		element := elementOf(model)
 		if s.conflicts(access{op: place, allocation: cell.Def, atomic: true}) {
 			continue
 		}

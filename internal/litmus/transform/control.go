@@ -61,11 +61,13 @@ func (p *program) soleThread(region *mlir.Op) (ops []*mlir.Op, sole bool) {
 	for _, op := range outer {
 		if op.Name != "omp.sections" {
 			harmless := inert(op) && len(op.Regions) == 0 && !involvesTheTeam(op) || p.isLocalStore(op)
-			ops, sole = append(ops, op), sole && harmless
+			ops = append(ops, op)
+			sole = sole && harmless
 			continue
 		}
 		list, simple := body(op)
-		if sections += len(list); !simple || len(list) != 1 {
+		sections += len(list)
+		if !simple || len(list) != 1 {
 			return nil, false
 		}
 		inner, simple := body(list[0])

@@ -51,7 +51,8 @@ func insertRandomArith(p *program) []edit {
 func insertRandomMemref(p *program) []edit {
 	return before(p.outsideSpins(), "stores and loads of a private memref", func(c cursor) {
 		const length = 8
-		array, carried := c.threadStart().allocate("memref<8xi64>", i64), c.constant(p.random.IntN(1000), i64)
+		array := c.threadStart().allocate("memref<8xi64>", i64)
+		carried := c.constant(p.random.IntN(1000), i64)
 		var written []*mlir.Value
 		for range 1 + p.random.IntN(4) {
 			at := c.constant(p.random.IntN(length), index)

@@ -97,18 +97,22 @@ func TestTransformsKeepTheirRelations(t *testing.T) {
 			programs = append(programs, generate.Program(random, llvm))
 		}
 		trials, results := trialsOf(t, llvm, verified(t, session, programs), random)
-		sources, proved, differ := map[[2]string]exact.Set{}, map[string]int{}, map[transform.Relation]int{}
+		sources := map[[2]string]exact.Set{}
+		proved := map[string]int{}
+		differ := map[transform.Relation]int{}
 		for i, result := range verified(t, session, results) {
 			trial := trials[i]
 			key := [2]string{trial.source, trial.Model}
 			if _, known := sources[key]; !known {
 				sources[key] = outcomes(t, llvm, trial.source, trial.Model)
 			}
-			before, after := sources[key], outcomes(t, llvm, result, trial.Model)
+			before := sources[key]
+			after := outcomes(t, llvm, result, trial.Model)
 			if before.Incomplete+after.Incomplete != "" {
 				continue
 			}
-			lost, gained := !within(before, after), !within(after, before)
+			lost := !within(before, after)
+			gained := !within(after, before)
 			if after.Flaw != nil || lost && trial.Relation != transform.Subset || gained && trial.Relation != transform.Superset {
 				t.Fatalf("%v is no %s under %s: %v became %v %s\n%s", trial.Applied, trial.Relation, trial.Model, before.Outcomes, after.Outcomes, after.Reason(), result)
 			}

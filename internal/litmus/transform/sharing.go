@@ -163,6 +163,7 @@ func sameThread(a, b *mlir.Op) bool {
 }
 
 func sameLock(a, b *mlir.Op) bool {
-	first, second := a.Enclosing(critical), b.Enclosing(critical)
+	first := a.Enclosing(critical)
+	second := b.Enclosing(critical)
 	return first != nil && second != nil && first.Properties.Get("name") == second.Properties.Get("name")
 }

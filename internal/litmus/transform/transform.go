@@ -161,7 +161,9 @@ func (c *Changes) try(t Transform, p *program) (applied bool) {
 		return false
 	}
 	e := pick(p, edits...)
-	c.Applied, c.Relation, c.Hides = append(c.Applied, Application{t.Name, e.at.Line(), e.change}), composed, c.Hides || t.hides
+	c.Applied = append(c.Applied, Application{t.Name, e.at.Line(), e.change})
+	c.Relation = composed
+	c.Hides = c.Hides || t.hides
 	if t.Model != Generic {
 		c.Model = t.Model
 	}

@@ -121,7 +121,8 @@ func TestEveryEditOfEachTransform(t *testing.T) {
 		for _, c := range cases {
 			selected, err := Select([]string{c.transform}, "")
 			must.OK(t, err)
-			text, edits := withSections(t, session, c.sections...), selected[0].edits
+			text := withSections(t, session, c.sections...)
+			edits := selected[0].edits
 			var got []string
 			for i := range edits(newProgram(parse(t, text), session.Major(), nil)) {
 				p := newProgram(parse(t, text), session.Major(), nil)

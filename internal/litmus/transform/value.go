@@ -34,7 +34,8 @@ var holdsOfEquals = []bool{true, false, false, true, false, true, false, true, f
 
 func insertComparison(p *program) []edit {
 	return p.detours("chosen by comparing it with itself", func(c cursor, v *mlir.Value) *mlir.Value {
-		predicate, wrong := p.random.IntN(len(holdsOfEquals)), c.constant(113, v.Type)
+		predicate := p.random.IntN(len(holdsOfEquals))
+		wrong := c.constant(113, v.Type)
 		if holdsOfEquals[predicate] {
 			return c.value("arith.select", v.Type, c.compare(predicate, v, v), v, wrong)
 		}

@@ -74,7 +74,8 @@ func Parse(flag, value string) (list []Entry, err error) {
 			Version int     `yaml:"version"`
 			Passes  []Entry `yaml:"passes"`
 		}{Version: 1}
-		if err = files.ReadYAML(files.Input{Path: value}, &file); err == nil && file.Version != 1 {
+		err = files.ReadYAML(files.Input{Path: value}, &file)
+		if err == nil && file.Version != 1 {
 			err = errs.Inputf("%s has format %d, and this irsift reads 1", value, file.Version)
 		}
 		return file.Passes, err

@@ -66,7 +66,8 @@ func Parse(dir string, args []string) (line Line, err error) {
 		case flag == "-c":
 			compiles = true
 		case flag == "--":
-			operands, args = append(operands, args...), nil
+			operands = append(operands, args...)
+			args = nil
 		case !strings.HasPrefix(flag, "-") || flag == "-":
 			operands = append(operands, flag)
 		case slices.Contains(makeNoObject, flag):
@@ -133,7 +134,8 @@ func sorted(flags []string, wanted func(string) bool) string {
 	var kept []string
 	for len(flags) > 0 {
 		var words []string
-		if words, flags = nextFlag(flags); wanted(strings.Join(words, "")) {
+		words, flags = nextFlag(flags)
+		if wanted(strings.Join(words, "")) {
 			kept = append(kept, shell.Join(words...))
 		}
 	}
@@ -158,7 +160,8 @@ func expand(dir string, args []string) (expanded []string, err error) {
 	for len(args) > 0 {
 		path, isFile := strings.CutPrefix(args[0], "@")
 		if !isFile {
-			expanded, args = append(expanded, args[0]), args[1:]
+			expanded = append(expanded, args[0])
+			args = args[1:]
 			continue
 		}
 		words, err := responses.Read(files.Resolve(dir, path))

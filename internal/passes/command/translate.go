@@ -74,7 +74,8 @@ func translate(ctx context.Context, tools *toolchain.Toolchain, line Line) (t Tr
 			t.Added = append(t.Added, bareMetalFlags(probe)...)
 		}
 	}
-	if t.Flags = slices.Concat(t.Added, line.Flags); t.Foreign {
+	t.Flags = slices.Concat(t.Added, line.Flags)
+	if t.Foreign {
 		err = t.dropRefused(ctx, tools, line)
 	}
 	return t, err

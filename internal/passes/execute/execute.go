@@ -107,7 +107,10 @@ func (e Executable) Run(ctx context.Context) (Behaviour, error) {
 	out, err := worker.Run(ctx, worker.Tool{Path: "../program", Dir: dir, MaxStdout: 16 << 10, Env: []string{"ASAN_OPTIONS=detect_leaks=0"}}, worker.Limits{Time: TimeLimit})
 	b := Behaviour{Ending: fmt.Sprint("exited with status ", out.Status), Stdout: out.Stdout, Duration: time.Since(start), stderr: out.Stderr}
 	if failure := worker.AsFailure(err); failure != nil {
-		b.Ending, b.Failure, b.stderr, err = failure.Reason, failure.Kind, failure.Stderr, nil
+		b.Ending = failure.Reason
+		b.Failure = failure.Kind
+		b.stderr = failure.Stderr
+		err = nil
 	}
 	if errors.Is(err, syscall.ENOEXEC) {
 		err = errs.Inputf("it cannot run on this machine")

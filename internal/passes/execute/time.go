@@ -19,7 +19,8 @@ func Time(ctx context.Context, executables []Executable, expected Behaviour, run
 		return nil, err
 	}
 	defer unpin()
-	times, wrong := make([][]float64, len(executables)), make([]bool, len(executables))
+	times := make([][]float64, len(executables))
+	wrong := make([]bool, len(executables))
 	for _, turn := range random.Perm(runs * len(executables)) {
 		i := turn % len(executables)
 		if wrong[i] {

@@ -78,7 +78,8 @@ type Corpus struct {
 func LoadEach[T any](ctx context.Context, host *toolchain.Host, jobs int, c Corpus,
 	load func(ctx context.Context, session *toolchain.Session, path string, sources []Source) (T, error),
 ) (campaign.Inputs[T], error) {
-	inputs, commands := c.Inputs, map[string][]compdb.Command{}
+	inputs := c.Inputs
+	commands := map[string][]compdb.Command{}
 	if c.Database != "" {
 		found, err := compdb.Read(c.Database, inputs, command.Sources...)
 		if err != nil {
@@ -86,7 +87,8 @@ func LoadEach[T any](ctx context.Context, host *toolchain.Host, jobs int, c Corp
 		}
 		inputs = nil
 		for _, entry := range found {
-			if commands[entry.File] = append(commands[entry.File], entry); len(commands[entry.File]) == 1 {
+			commands[entry.File] = append(commands[entry.File], entry)
+			if len(commands[entry.File]) == 1 {
 				inputs = append(inputs, files.Input{Path: entry.File})
 			}
 		}
@@ -127,11 +129,12 @@ func LoadEach[T any](ctx context.Context, host *toolchain.Host, jobs int, c Corp
 // Load compiles or parses the files, each by its first command.
 func (c Corpus) Load(ctx context.Context, host *toolchain.Host, jobs int) (Programs, error) {
 	return LoadEach(ctx, host, jobs, c, func(ctx context.Context, session *toolchain.Session, path string, sources []Source) (Program, error) {
-		return c.load(ctx, session, path, sources[0])
+		return c.LoadOne(ctx, session, path, sources[0])
 	})
 }
 
-func (c Corpus) load(ctx context.Context, session *toolchain.Session, path string, source Source) (program Program, err error) {
+// LoadOne compiles a source to the bitcode that passes start from.
+func (c Corpus) LoadOne(ctx context.Context, session *toolchain.Session, path string, source Source) (program Program, err error) {
 	var ir []byte
 	if source.IsIR() {
 		ir, err = source.Read()

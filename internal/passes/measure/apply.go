@@ -70,7 +70,8 @@ var load = toolchain.Define("passes.load", func(r loadRequest) (State, error) {
 var machines = map[llvm.MachineSpec]llvm.TargetMachine{}
 
 func keptMachine(spec llvm.MachineSpec) (machine llvm.TargetMachine, err error) {
-	if machine = machines[spec]; machine == 0 {
+	machine = machines[spec]
+	if machine == 0 {
 		machine, err = spec.New()
 		machines[spec] = machine
 	}

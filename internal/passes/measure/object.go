@@ -58,7 +58,8 @@ func ReadObject(code []byte) (object Object, err error) {
 			object.Main = true
 		}
 	}
-	if slices.Sort(object.Imports); errors.Is(err, elf.ErrNoSymbols) {
+	slices.Sort(object.Imports)
+	if errors.Is(err, elf.ErrNoSymbols) {
 		return object, nil
 	}
 	return object, err

@@ -59,7 +59,8 @@ func Blame(ctx context.Context, env *campaign.Env, input campaign.Blob, failing 
 		recurred = recurred || same
 		return same, err
 	}
-	if passes, err = passes.ShortestPrefix(fails); !recurred {
+	passes, err = passes.ShortestPrefix(fails)
+	if !recurred {
 		return Breakdown{"", failing, input, failure}, err
 	} else if err == nil && failure.Kind == worker.Crash { // each try of a hang takes a minute
 		passes, err = passes.Reduce(fails)

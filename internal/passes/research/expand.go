@@ -50,7 +50,8 @@ var expand = campaign.NewTask("passes.expand", func(ctx context.Context, env *ca
 	for i := 0; i < len(states) && err == nil; i++ {
 		s := states[i]
 		successors[i] = successor{Counts: s.Counts, Profile: s.Profile, CPU: s.CPU, Failure: s.Failure}
-		if successors[i].State, err = env.Put(s.Bitcode); err == nil {
+		successors[i].State, err = env.Put(s.Bitcode)
+		if err == nil {
 			successors[i].Text, err = env.Put(s.Text)
 		}
 	}

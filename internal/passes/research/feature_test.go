@@ -17,7 +17,7 @@ import (
 
 func profile(t *testing.T, session *toolchain.Session, source, pipeline string) feature.Profile {
 	t.Helper()
-	program, err := input.Corpus{Frontend: "O1"}.load(t.Context(), session, "f.c", input.Source{Input: files.Input{Path: "f.c", Builtin: []byte(source)}, Language: "c"})
+	program, err := input.Corpus{Frontend: "O1"}.LoadOne(t.Context(), session, "f.c", input.Source{Input: files.Input{Path: "f.c", Builtin: []byte(source)}, Language: "c"})
 	must.OK(t, err)
 	state, err := measure.ApplyOne(t.Context(), session, program.Bitcode, pipeline, measure.Want{Profile: true})
 	if err != nil || state.Failure != nil {

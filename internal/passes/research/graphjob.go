@@ -72,7 +72,8 @@ func (g ProgramGraph) cells() []report.Cell {
 func (j *GraphJob) Run(ctx context.Context, c *campaign.Campaign) (GraphResult, error) {
 	run := graphRun{GraphJob: j, c: c, names: files.UniqueNames{}, result: GraphResult{Programs: []ProgramGraph{}, Average: []graph.Average{}}}
 	run.features.Columns = append([]string{"file", "stage"}, feature.Names...)
-	run.gallery, c.Overview = gallery{passes: j.Passes, threshold: j.Threshold}, run.overview
+	run.gallery = gallery{passes: j.Passes, threshold: j.Threshold}
+	c.Overview = run.overview
 	j.keepPairs = j.VerifyOutputs
 	var unverified []*Measured
 	err := j.Survey.Run(ctx, c, func(m *Measured) error {

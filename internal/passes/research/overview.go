@@ -20,7 +20,8 @@ type gallery struct {
 }
 
 func (g *gallery) add(file string, w graph.Weights) {
-	g.files, g.graphs = append(g.files, file), append(g.graphs, w)
+	g.files = append(g.files, file)
+	g.graphs = append(g.graphs, w)
 }
 
 // show adds the mean graph and some of the programs' own, and returns a sentence on the strongest interactions.
@@ -33,7 +34,8 @@ func (g *gallery) show(b *report.Body, heading string) string {
 	if len(g.graphs) > 1 {
 		title = fmt.Sprintf("The mean of %d programs", len(g.graphs))
 	}
-	mean, names := graph.Mean(g.graphs), g.passes.Names()
+	mean := graph.Mean(g.graphs)
+	names := g.passes.Names()
 	network := mean.Network("The strongest interactions", names, g.threshold)
 	b.Heading(heading)
 	b.Say("An interaction is how much more the second pass gains after the first than alone, as a share of the program.")
@@ -50,7 +52,8 @@ func (g *gallery) show(b *report.Body, heading string) string {
 			report.Number(edge.Weight, 3).WithBar(math.Abs(edge.Weight / network.Edges[0].Weight)).Toned(tone),
 		})
 	}
-	if b.Table(table); len(g.graphs) > 1 {
+	b.Table(table)
+	if len(g.graphs) > 1 {
 		b.Heading("Programs")
 		for i, w := range g.graphs[:min(most, len(g.graphs))] {
 			b.Fold(g.files[i], func() { b.Figure("A heat map of its interactions", w.HeatMap("", names)) })

@@ -55,8 +55,10 @@ func (j *PairJob) Run(ctx context.Context, c *campaign.Campaign) (result PairRes
 		result.Predictions = predictor.pairs(j.Model.For(j.Passes, j.Model.Predict(m.Profile.Values)), measured)
 	}
 
-	a, b := m.successors[m.Root][0].State, m.successors[m.Root][1].State
-	names, fileNames := []string{"P", "A(P)", "B(P)", "B(A(P))", "A(B(P))"}, []string{"p", "a", "b", "a-then-b", "b-then-a"}
+	a := m.successors[m.Root][0].State
+	b := m.successors[m.Root][1].State
+	names := []string{"P", "A(P)", "B(P)", "B(A(P))", "A(B(P))"}
+	fileNames := []string{"p", "a", "b", "a-then-b", "b-then-a"}
 	var units []expansion
 	for _, state := range []campaign.Blob{m.Root, a, b, m.successors[a][1].State, m.successors[b][0].State} {
 		units = append(units, expansion{State: state, Pipelines: []string{""}, Want: measure.Want{Text: true}})

@@ -100,7 +100,8 @@ func spawnOpt(t testing.TB, host *toolchain.Host, input files.Input) func(a, b s
 		}
 		return out
 	}
-	pipelines, states := map[string]string{"": "no-op-module"}, map[string][]byte{"": run(bitcode, "no-op-module")}
+	pipelines := map[string]string{"": "no-op-module"}
+	states := map[string][]byte{"": run(bitcode, "no-op-module")}
 	set, err := ResolvePasses(t.Context(), host, catalog.Default)
 	must.OK(t, err)
 	for _, pass := range set {
@@ -180,7 +181,8 @@ func TestCrashThatDoesNotRecurBlamesNoPass(t *testing.T) {
 	must.OK(t, err)
 	must.OK(t, b.Report(c, "a.c", "a.c"))
 	snapshot, err := c.Finish(campaign.Finished, nil)
-	if must.OK(t, err); len(snapshot.Findings) != 0 || len(snapshot.Skipped) != 1 {
+	must.OK(t, err)
+	if len(snapshot.Findings) != 0 || len(snapshot.Skipped) != 1 {
 		t.Errorf("got findings %v, and skipped %v", snapshot.Findings, snapshot.Skipped)
 	}
 }

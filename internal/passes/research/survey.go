@@ -166,7 +166,8 @@ func (s *Survey) stage(ctx context.Context, c *campaign.Campaign, first, end int
 				continue
 			}
 			c.Skip(fmt.Sprintf("%s at stage %d", file, s.Stages[k].Number), "LLVM did not get that far")
-			breakdowns, broken = append(breakdowns, Breakdown{"", s.Stages[k].Pipeline, units[i].State, root.Failure}), append(broken, file)
+			breakdowns = append(breakdowns, Breakdown{"", s.Stages[k].Pipeline, units[i].State, root.Failure})
+			broken = append(broken, file)
 		}
 		return nil
 	})
@@ -190,7 +191,8 @@ func (s *Survey) explore(ctx context.Context, c *campaign.Campaign, roots []*Mea
 	var nextUnits []expansion
 	var owners []*Measured
 	err = campaign.Round(ctx, c, expand, units, func(i int, firsts []successor) error {
-		m, pipelines := roots[i], s.Passes.Pipelines()
+		m := roots[i]
+		pipelines := s.Passes.Pipelines()
 		for a, first := range firsts {
 			if first.Failure != nil {
 				pipelines[a] = "" // its pairs are lost anyway, and a hang would be waited for in every state
@@ -199,9 +201,11 @@ func (s *Survey) explore(ctx context.Context, c *campaign.Campaign, roots []*Mea
 			}
 		}
 		// The root's own unit is stored by now, and only keeps the graphs in order.
-		nextUnits, owners = append(nextUnits, units[i]), append(owners, m)
+		nextUnits = append(nextUnits, units[i])
+		owners = append(owners, m)
 		for _, state := range m.states[1:] {
-			nextUnits, owners = append(nextUnits, expansion{state, pipelines, measure.Want{Bitcode: s.keepPairs}, s.Limit}), append(owners, m)
+			nextUnits = append(nextUnits, expansion{state, pipelines, measure.Want{Bitcode: s.keepPairs}, s.Limit})
+			owners = append(owners, m)
 		}
 		return nil
 	})
@@ -210,7 +214,8 @@ func (s *Survey) explore(ctx context.Context, c *campaign.Campaign, roots []*Mea
 	}
 	return campaign.Round(ctx, c, expand, nextUnits, func(i int, successors []successor) error {
 		m := owners[i]
-		if m.successors[nextUnits[i].State] = successors; len(m.successors) < len(m.states) {
+		m.successors[nextUnits[i].State] = successors
+		if len(m.successors) < len(m.states) {
 			return nil
 		}
 		if err := s.fill(c, m); err != nil {

@@ -85,7 +85,8 @@ func (j *TrainJob) save(ctx context.Context, c *campaign.Campaign, trainer Train
 		return "", err
 	}
 	stored, err := model.Encode()
-	if path = filepath.Join(c.Dir, "model.json.gz"); err == nil {
+	path = filepath.Join(c.Dir, "model.json.gz")
+	if err == nil {
 		err = files.Write(path, stored)
 	}
 	if err == nil && j.Output != "" {

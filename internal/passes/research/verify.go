@@ -62,7 +62,8 @@ func (j *GraphJob) verify(ctx context.Context, c *campaign.Campaign, m *Measured
 	source := j.Programs.Usable[m.Program].Value.Source
 	reference := trial{Linker: source.Linker(), Original: m.Root}
 	err = campaign.Round(ctx, c, try, []trial{reference}, func(_ int, result trialResult) error {
-		if reference.Expected = result.Original; result.Undecided != "" {
+		reference.Expected = result.Original
+		if result.Undecided != "" {
 			c.Skip("the output of "+m.File, result.Undecided)
 		}
 		return nil
@@ -76,8 +77,10 @@ func (j *GraphJob) verify(ctx context.Context, c *campaign.Campaign, m *Measured
 	for _, from := range m.states {
 		for i, next := range m.successors[from] {
 			if !seen[next.State] && m.Matrix.Single[i] != nil {
-				seen[next.State], reference.Optimised = true, next.State
-				steps, trials = append(steps, step{j.Passes[i], from, next.State}), append(trials, reference)
+				seen[next.State] = true
+				reference.Optimised = next.State
+				steps = append(steps, step{j.Passes[i], from, next.State})
+				trials = append(trials, reference)
 			}
 		}
 	}

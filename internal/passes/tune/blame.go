@@ -49,7 +49,8 @@ func (r route) narrow(failing string, fails func(pipeline.Pipeline) (bool, error
 			p = fewer
 		}
 	}
-	if p, err = p.ShortestPrefix(fails); err == nil {
+	p, err = p.ShortestPrefix(fails)
+	if err == nil {
 		p, err = p.Reduce(fails)
 	}
 	guilty := p.Last()
@@ -111,7 +112,8 @@ var holdInquest = campaign.NewTask("passes.tune.inquest", func(ctx context.Conte
 	if err != nil || first == nil || first.crash == nil {
 		return c, err
 	}
-	c.Tool, c.Failure = first.tool, first.crash
+	c.Tool = first.tool
+	c.Failure = first.crash
 	c.culprit, err = unit.Route.narrow(unit.Pipeline, func(p pipeline.Pipeline) (bool, error) {
 		_, stopped, err := unit.Route.follow(ctx, env, p.String())
 		same := stopped != nil && stopped.crash != nil && stopped.tool == c.Tool
@@ -134,7 +136,8 @@ func (r *run) reportCrashes(ctx context.Context) error {
 	var owners []*file
 	for _, f := range r.files {
 		for _, failing := range f.crashes {
-			units, owners = append(units, inquest{atHome{}, f.route, failing}), append(owners, f)
+			units = append(units, inquest{atHome{}, f.route, failing})
+			owners = append(owners, f)
 		}
 	}
 	return campaign.Round(ctx, r.c, holdInquest, units, func(i int, c crash) error {

@@ -122,7 +122,8 @@ func (k *checker) passes(ctx context.Context, t trial) (passed bool, err error) 
 		return false, err
 	}
 	defer os.RemoveAll(dir)
-	tuning, records := filepath.Join(dir, launcher.FileName), filepath.Join(dir, "records")
+	tuning := filepath.Join(dir, launcher.FileName)
+	records := filepath.Join(dir, "records")
 	if err := errors.Join(k.writeTuning(tuning, t), os.Mkdir(records, 0o777), k.clearStale(t)); err != nil {
 		return false, err
 	}
@@ -140,7 +141,10 @@ func (k *checker) passes(ctx context.Context, t trial) (passed bool, err error) 
 	}}, worker.Limits{Time: k.limit, Memory: 1 << 62})
 	k.last = checkRun{out.Status == 0, fmt.Sprint("exited with status ", out.Status), out.Stderr, time.Since(start)}
 	if failure := worker.AsFailure(err); failure != nil {
-		k.last.passed, k.last.ending, k.last.output, err = false, failure.Reason, failure.Stderr, nil
+		k.last.passed = false
+		k.last.ending = failure.Reason
+		k.last.output = failure.Stderr
+		err = nil
 	}
 	if k.last.passed {
 		k.lastPass = k.last

@@ -43,7 +43,8 @@ var runComparison = campaign.NewTask("passes.tune.compare", func(ctx context.Con
 	} else if err != nil {
 		return result, err
 	}
-	if result.Verdict, err = unit.Linker.Compare(ctx, env.Toolchain, baseline, object, expected); err != nil || result.Undecided != "" {
+	result.Verdict, err = unit.Linker.Compare(ctx, env.Toolchain, baseline, object, expected)
+	if err != nil || result.Undecided != "" {
 		return result, err
 	} else if result.Difference == nil {
 		result.Undecided, err = unit.shallow(ctx, env)
@@ -91,7 +92,8 @@ func (r *run) compare(ctx context.Context) error {
 	for {
 		for _, f := range r.files {
 			if f.tuned() && f.winners[0].earlier != nil {
-				f.verified, f.executed = true, f.winners[0].earlier.Executed
+				f.verified = true
+				f.executed = f.winners[0].earlier.Executed
 			}
 		}
 		open := slices.DeleteFunc(slices.Clone(r.files), func(f *file) bool { return !f.tuned() || f.verified || f.compared })

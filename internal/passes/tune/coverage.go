@@ -52,7 +52,8 @@ func (k *checker) probe(ctx context.Context, files []*file) error {
 	}
 	if len(files) == 1 {
 		control = withProbe(launcher.Idle, files...)
-		if passed, err = k.passes(ctx, control); passed && err == nil {
+		passed, err = k.passes(ctx, control)
+		if passed && err == nil {
 			return k.readProbes(ctx, control, files)
 		}
 		files[0].doubt = "the check fails with the probes that would show whether it runs the file"
@@ -116,14 +117,16 @@ func (k *checker) traps(ctx context.Context, control trial, probe launcher.Probe
 // coverageByTraps is for a file in which the check has trapped once. A check can fail by chance,
 // so the answer rests on two failures with the same probe.
 func (k *checker) coverageByTraps(ctx context.Context, control trial, f *file) (launcher.Coverage, error) {
-	coverage, probe := launcher.SomeFunctions, launcher.TrapAtAny
+	coverage := launcher.SomeFunctions
+	probe := launcher.TrapAtAny
 	if control[f].probe == launcher.Mark { // which shows that the probe has memory to count in
 		all, err := k.traps(ctx, control, launcher.TrapAtAll, f)
 		if err != nil {
 			return "", err
 		}
 		if all {
-			coverage, probe = launcher.AllFunctions, launcher.TrapAtAll
+			coverage = launcher.AllFunctions
+			probe = launcher.TrapAtAll
 		}
 	}
 	again, err := k.traps(ctx, control, probe, f)

@@ -82,7 +82,8 @@ func (w *winner) prune(ctx context.Context, m *meter, used int) error {
 			return 0
 		}
 		fewer := w.Edits.Without(unwanted)
-		if loss, err = m.cost(ctx, fewer); loss == search.Failed {
+		loss, err = m.cost(ctx, fewer)
+		if loss == search.Failed {
 			return 0
 		} else if loss == cost {
 			w.Edits = fewer
@@ -152,7 +153,9 @@ func (r *run) shortlistsOf(f *file, earlier launcher.Entry) (lists []*shortlist)
 
 // tryFirsts takes the first candidate off each list, and empties the list if that wins on the real route.
 func (r *run) tryFirsts(ctx context.Context, lists []*shortlist) error {
-	prunings, winners, replays := make([]pruning, len(lists)), make([]winner, len(lists)), make([]replaying, len(lists))
+	prunings := make([]pruning, len(lists))
+	winners := make([]winner, len(lists))
+	replays := make([]replaying, len(lists))
 	for i, l := range lists {
 		prunings[i], l.candidates = pruning{l.plan.Subject, l.candidates[0], l.used}, l.candidates[1:]
 	}
@@ -169,9 +172,11 @@ func (r *run) tryFirsts(ctx context.Context, lists []*shortlist) error {
 		if result.Crashed && len(l.crashes) < mostCrashes {
 			l.crashes = append(l.crashes, w.Pipeline)
 		}
-		w.Object, w.Cost = result.Object, result.Cost
+		w.Object = result.Object
+		w.Cost = result.Cost
 		if l.earlier != nil {
-			w.Edits, w.earlier = l.earlier.Edits, l.earlier
+			w.Edits = l.earlier.Edits
+			w.earlier = l.earlier
 		}
 		// Even clang's own pipeline may not be stock, as under -fmerge-functions.
 		safe := l.earlier != nil || l.restriction() == "" || l.stock.Experimental(w.Pipeline) == ""

@@ -91,13 +91,15 @@ func (r *run) measureGraphs(ctx context.Context) error {
 	searched := slices.DeleteFunc(slices.Clone(r.files), func(f *file) bool { return f.ended })
 	for _, f := range searched {
 		program := campaign.Loaded[input.Program]{Value: input.Program{State: measure.State{Bitcode: f.lean}}}
-		program.Path, f.ended = f.path, true // until it has a graph
+		program.Path = f.path
+		f.ended = true // until it has a graph
 		survey.Programs.Usable = append(survey.Programs.Usable, program)
 	}
 	return survey.Run(ctx, r.c, func(m *research.Measured) (err error) {
 		f := searched[m.Program]
 		weights, defined := m.Matrix.Weights(measure.Instructions)
-		f.cpu, f.ended = m.CPU, !defined
+		f.cpu = m.CPU
+		f.ended = !defined
 		if !defined {
 			return nil
 		}

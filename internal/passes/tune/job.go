@@ -99,7 +99,10 @@ func (f *file) pipeline() string {
 	return f.winners[0].Pipeline
 }
 
-func (f *file) dropWinner() { f.winners, f.dropped = f.winners[1:], true }
+func (f *file) dropWinner() {
+	f.winners = f.winners[1:]
+	f.dropped = true
+}
 
 type run struct {
 	*Job
@@ -148,7 +151,8 @@ func (r *run) tune(ctx context.Context, check *checker) (result Result, err erro
 	r.skipForbidden()
 
 	r.c.Limit(limit)
-	if err = r.guide(ctx); err == nil {
+	err = r.guide(ctx)
+	if err == nil {
 		err = r.search(ctx)
 	}
 	r.c.Limit(0)
@@ -161,7 +165,8 @@ func (r *run) tune(ctx context.Context, check *checker) (result Result, err erro
 		}
 	}
 
-	if err = r.finish(ctx); err == nil && check != nil {
+	err = r.finish(ctx)
+	if err == nil && check != nil {
 		err = check.verify(ctx)
 	}
 	for _, phase := range []func(context.Context) error{r.compare, r.reportCrashes} {
@@ -218,7 +223,8 @@ func (r *run) skipUntested() {
 func (r *run) earlierOf(f *file, entries []launcher.Entry) (earlier launcher.Entry, found bool) {
 	for _, e := range entries {
 		if e.File == f.entry.File && e.Pipeline != "" && (!found || e.Identity == f.entry.Identity || f.entry.Replaces(e) && !f.entry.Replaces(earlier)) {
-			earlier, found = e, true
+			earlier = e
+			found = true
 		}
 	}
 	return earlier, found
@@ -235,9 +241,13 @@ func (r *run) permits(edits config.Recipe) bool {
 // entryWith returns the file's entry for a pipeline, or for "" its baseline.
 func (f *file) entryWith(pipeline string) launcher.Entry {
 	e := f.entry
-	e.Baseline, e.Best, e.Pipeline = f.baseline.cost, f.baseline.cost, pipeline
+	e.Baseline = f.baseline.cost
+	e.Best = f.baseline.cost
+	e.Pipeline = pipeline
 	if len(f.winners) > 0 && pipeline == f.winners[0].Pipeline {
-		e.Best, e.Edits, e.Verified = f.winners[0].Cost, f.winners[0].Edits, f.verified
+		e.Best = f.winners[0].Cost
+		e.Edits = f.winners[0].Edits
+		e.Verified = f.verified
 	}
 	if e.Verified {
 		e.Executed = f.executed

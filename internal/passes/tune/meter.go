@@ -81,7 +81,8 @@ func (s subject) open(ctx context.Context, env *campaign.Env) (m *meter, err err
 	}
 	m.session, m.limit = env.Session, measure.TimeLimit(m.bitcode)/4 // no build would want a pipeline that slow
 	m.origin, err = toolchain.Memo(env.Host, []string{"passes.tune.origin", string(s.Bitcode), s.Base, string(s.Objective)}, func() (_ origin, err error) {
-		if m.Start, err = m.evaluate(ctx, s.Base, false); err == nil && m.Start.Cost == search.Failed {
+		m.Start, err = m.evaluate(ctx, s.Base, false)
+		if err == nil && m.Start.Cost == search.Failed {
 			err = errs.Inputf("libLLVM cannot compile it as clang does")
 		}
 		return m.origin, err
@@ -111,24 +112,29 @@ func (m *meter) evaluate(ctx context.Context, pipeline string, describe bool) (s
 	if err != nil {
 		return search.Outcome{}, err
 	}
-	if m.cpu += state.CPU; state.Failure != nil {
+	m.cpu += state.CPU
+	if state.Failure != nil {
 		return m.failed(pipeline, state.Failure), nil //nolint:nilerr // LLVM's failure is a result
 	}
 	outcome := search.Outcome{State: cache.Hash(state.Bitcode)[:16], Features: state.Features()}
 	var seen bool
-	if outcome.Cost, seen = m.costs[outcome.State]; seen {
+	outcome.Cost, seen = m.costs[outcome.State]
+	if seen {
 		return outcome, nil
 	}
 	// Where instructions count, only IR that might be kept has to pass as code too.
-	if outcome.Cost = state.Counts[measure.Instructions]; m.objective != IR || outcome.Cost <= m.least {
+	outcome.Cost = state.Counts[measure.Instructions]
+	if m.objective != IR || outcome.Cost <= m.least {
 		code, err := measure.Generate(ctx, m.session, state.Bitcode, m.limit)
 		if err != nil {
 			return outcome, err
 		}
-		if m.cpu += code.CPU; len(m.costs) == 0 {
+		m.cpu += code.CPU
+		if len(m.costs) == 0 {
 			m.Imports = code.Imports
 		}
-		if outcome.Cost = m.objective.of(code.Object, state.Counts); code.Failure != nil {
+		outcome.Cost = m.objective.of(code.Object, state.Counts)
+		if code.Failure != nil {
 			outcome.Cost = m.failed(pipeline, code.Failure).Cost
 		} else if !code.Within(m.Imports) {
 			outcome.Cost = search.Failed
@@ -139,14 +145,16 @@ func (m *meter) evaluate(ctx context.Context, pipeline string, describe bool) (s
 }
 
 func (m *meter) remember(outcome search.Outcome) {
-	m.costs[outcome.State], m.least = outcome.Cost, min(m.least, outcome.Cost)
+	m.costs[outcome.State] = outcome.Cost
+	m.least = min(m.least, outcome.Cost)
 }
 
 func (m *meter) failed(pipeline string, failure *worker.Failure) search.Outcome {
 	if failure.Kind == worker.Crash {
 		m.crashes = append(m.crashes, pipeline)
 	} else {
-		m.abandoned, m.cpu = m.abandoned+1, m.cpu+m.limit
+		m.abandoned += 1
+		m.cpu += m.limit
 	}
 	return search.Outcome{Cost: search.Failed}
 }

@@ -63,7 +63,8 @@ func (r *run) overview() (string, []byte) {
 func (r Result) show(b *report.Body) (answer string) {
 	saved := func(u UnitResult) int { return u.Baseline - u.Best }
 	slices.SortStableFunc(r.Units, func(x, y UnitResult) int { return saved(y) - saved(x) })
-	table, doubts := r.Table(), report.Table{Columns: []string{"file", "why"}}
+	table := r.Table()
+	doubts := report.Table{Columns: []string{"file", "why"}}
 	column := slices.Index(table.Columns, "saved")
 	for i, u := range r.Units {
 		table.Rows[i][column] = report.Count(saved(u)).WithBar(float64(saved(u)) / float64(max(1, saved(r.Units[0])))).Toned(report.Good)
@@ -95,7 +96,8 @@ func (r Result) show(b *report.Body) (answer string) {
 
 // curve shows the searches by their own measure, before any winner is replayed.
 func (r *run) curve() report.Curves {
-	most, line := 1, report.Line{Name: r.Method}
+	most := 1
+	line := report.Line{Name: r.Method}
 	for _, f := range r.files {
 		most = max(most, f.found.Used)
 	}

@@ -81,7 +81,8 @@ func (f *file) passIndex(name string) int {
 // dropUntested is for a file whose search had experimental passes, for a test that then did not verify the winner.
 func (r *run) dropUntested(f *file) {
 	if f.tuned() && !f.verified && f.restriction() == "" {
-		f.winners, f.dropped = nil, true
+		f.winners = nil
+		f.dropped = true
 		r.c.Skip("a pipeline for "+f.path, "it may have experimental passes, and "+f.doubt)
 	}
 }

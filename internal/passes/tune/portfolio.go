@@ -109,7 +109,8 @@ func (j *PortfolioJob) Run(ctx context.Context, c *campaign.Campaign) (result Po
 	}
 	done := 0
 	sweep := func(recipes []config.Recipe) ([]int, error) {
-		units, costs := make([]trying, len(recipes)), make([]int, len(recipes))
+		units := make([]trying, len(recipes))
+		costs := make([]int, len(recipes))
 		for i, edits := range recipes {
 			units[i] = trying{r.files[i].plan.Subject, edits}
 		}

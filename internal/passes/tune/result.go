@@ -100,9 +100,14 @@ func (f *file) result() UnitResult {
 		if w.earlier != nil && w.earlier.AllowsExperimental() {
 			u.Restriction = "" // of the search, which did not find this
 		}
-		u.Best, u.Pipeline, u.Edits, u.Effects = w.Cost, w.Pipeline, append(u.Edits, w.Edits...), append(u.Effects, w.Effects...)
-		if u.Verified, u.Standing = f.verified, Verified; !f.verified {
-			u.Standing, u.Doubt = Unverified, f.doubt
+		u.Best = w.Cost
+		u.Pipeline = w.Pipeline
+		u.Edits = append(u.Edits, w.Edits...)
+		u.Effects = append(u.Effects, w.Effects...)
+		u.Verified, u.Standing = f.verified, Verified
+		if !f.verified {
+			u.Standing = Unverified
+			u.Doubt = f.doubt
 		}
 	case f.keepsOwnFlags(u.Best):
 		u.Standing = OwnFlags
@@ -119,8 +124,11 @@ func (r *run) result() Result {
 	for _, f := range r.files {
 		u := f.result()
 		result.Tested = result.Tested || u.Evaluations > 0 || f.guard.Limit == guard.NoTuning
-		result.Units, ratios = append(result.Units, u), append(ratios, float64(u.Best)/float64(u.Baseline))
-		if result.Baseline, result.Best = result.Baseline+u.Baseline, result.Best+u.Best; u.Current == nil || result.Current == nil {
+		result.Units = append(result.Units, u)
+		ratios = append(ratios, float64(u.Best)/float64(u.Baseline))
+		result.Baseline += u.Baseline
+		result.Best += u.Best
+		if u.Current == nil || result.Current == nil {
 			result.Current = nil
 		} else {
 			*result.Current += *u.Current
@@ -144,10 +152,12 @@ func (r *run) result() Result {
 }
 
 func (r *Result) addForeign(f *file) {
-	compiler, t := f.source.Command.Compiler, f.source.Translation
+	compiler := f.source.Command.Compiler
+	t := f.source.Translation
 	i := slices.IndexFunc(r.Foreign, func(other Foreign) bool { return other.Compiler == compiler && slices.Equal(other.Added, t.Added) })
 	if i < 0 {
-		i, r.Foreign = len(r.Foreign), append(r.Foreign, Foreign{compiler, append([]string{}, t.Added...), []string{}})
+		i = len(r.Foreign)
+		r.Foreign = append(r.Foreign, Foreign{compiler, append([]string{}, t.Added...), []string{}})
 	}
 	for _, flag := range t.Dropped {
 		if !slices.Contains(r.Foreign[i].Dropped, flag) {

@@ -23,7 +23,8 @@ type build struct {
 
 func (b *build) measure(ctx context.Context, session *toolchain.Session, objective Objective) (err error) {
 	var state measure.State
-	if b.Object, err = measure.ReadObject(b.code); err == nil && objective == IR {
+	b.Object, err = measure.ReadObject(b.code)
+	if err == nil && objective == IR {
 		state, err = measure.ApplyOne(ctx, session, b.bitcode, "", measure.Want{})
 	}
 	b.cost = objective.of(b.Object, state.Counts)
@@ -71,7 +72,8 @@ func (r route) follow(ctx context.Context, env *campaign.Env, pipeline string) (
 		stopped, err = stopAt(toolchain.Clang, err)
 		return b, stopped, err
 	}
-	if err = b.measure(ctx, env.Session, r.Objective); !b.Within(r.Imports) {
+	err = b.measure(ctx, env.Session, r.Objective)
+	if !b.Within(r.Imports) {
 		stopped = &stop{}
 	}
 	return b, stopped, err

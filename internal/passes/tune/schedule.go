@@ -18,7 +18,9 @@ func (r *run) search(ctx context.Context) error {
 		for _, f := range r.choose(len(underWay)) {
 			unit := f.plan
 			unit.History, unit.Evaluations = f.found.History, min(r.Budget, f.found.Used+f.stride(r.c.Timed()))
-			units, underWay[planned], f.searching = append(units, unit), f, true
+			units = append(units, unit)
+			underWay[planned] = f
+			f.searching = true
 			planned++
 		}
 		return units
@@ -78,7 +80,9 @@ func (f *file) stride(timed bool) int {
 func (r *run) showSearch() {
 	var used, saved, total int
 	for _, f := range r.files {
-		used, saved, total = used+f.found.Used, saved+f.found.Saved, total+f.baseline.cost
+		used += f.found.Used
+		saved += f.found.Saved
+		total += f.baseline.cost
 	}
 	r.c.Show(float64(used)/float64(r.Budget*len(r.files)), fmt.Sprintf("%d evaluations, %.1f%% saved", used, 100*float64(saved)/float64(total)))
 }

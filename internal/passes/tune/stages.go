@@ -39,7 +39,9 @@ func cut(passes pipeline.Pipeline) (stages []string) {
 	for i := 1; i <= len(passes); i++ {
 		last := passes[i-1].String()
 		if late := last == afterInlining || last == lastOfClang; late || i == len(passes) || passes[i].String() == analyseGlobals {
-			if stages, first = append(stages, prefix+passes[first:i].String()), i; late {
+			stages = append(stages, prefix+passes[first:i].String())
+			first = i
+			if late {
 				prefix = analyseGlobals + ","
 			}
 		}
@@ -59,14 +61,17 @@ func (s *stager) apply(ctx context.Context, text string, want measure.Want) (sta
 	var cpu time.Duration
 	state.Bitcode = s.bitcode
 	for _, stage := range cut(passes) {
-		input, key := state.Bitcode, work{cache.Hash(state.Bitcode), stage, want}
+		input := state.Bitcode
+		key := work{cache.Hash(state.Bitcode), stage, want}
 		var known bool
-		if state, known = s.known.Get(key); !known {
+		state, known = s.known.Get(key)
+		if !known {
 			states, err := measure.Apply(ctx, s.session, measure.Request{Bitcode: input, Pipelines: []string{stage}, Want: want, Limit: s.limit})
 			if err != nil {
 				return state, err
 			}
-			state, cpu = states[0], cpu+states[0].CPU
+			state = states[0]
+			cpu = cpu + states[0].CPU
 			s.known.Put(key, state, len(state.Bitcode)+len(stage))
 		}
 		if state.Failure != nil {

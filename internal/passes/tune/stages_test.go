@@ -24,12 +24,15 @@ func TestStagesGiveWhatOneRunDoesAndRunOnce(t *testing.T) {
 		for _, program := range examples.Of("passes", ".c")[:4] {
 			bitcode, err := session.Compile(t.Context(), program, "c", launcher.FrontFlags...)
 			must.OK(t, err)
-			s, longer, want := stager{session: session, bitcode: bitcode}, base.String()+",function(reg2mem)", measure.Want{Bitcode: true}
+			s := stager{session: session, bitcode: bitcode}
+			longer := base.String() + ",function(reg2mem)"
+			want := measure.Want{Bitcode: true}
 			for i, text := range []string{longer, base.String()} {
 				staged, err := s.apply(t.Context(), text, want)
 				must.OK(t, err)
 				whole, err := measure.ApplyOne(t.Context(), session, bitcode, text, want)
-				if must.OK(t, err); staged.Counts != whole.Counts || (staged.CPU > 0) != (i == 0) {
+				must.OK(t, err)
+				if staged.Counts != whole.Counts || (staged.CPU > 0) != (i == 0) {
 					t.Errorf("%s, pipeline %d: got %v in %v, want %v", program.Path, i, staged.Counts, staged.CPU, whole.Counts)
 				}
 			}

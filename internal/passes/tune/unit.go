@@ -52,7 +52,8 @@ func Load(ctx context.Context, host *toolchain.Host, jobs int, corpus input.Corp
 				return other.entry.Identity == u.entry.Identity && other.entry.Level == u.entry.Level
 			})
 			if i < 0 {
-				i, units = len(units), append(units, u)
+				i = len(units)
+				units = append(units, u)
 			}
 			if line := source.Command; line.Compiler != "" {
 				units[i].objects = append(units[i].objects, launcher.ObjectPath(line))
@@ -100,7 +101,8 @@ func (u *Unit) load(ctx context.Context, session *toolchain.Session, objective O
 		return errs.Inputf("%s cannot be tuned with these flags: %w", u.path, err)
 	}
 	s.Flags = slices.Concat(line.Flags, []string{"-Qunused-arguments"})
-	if u.entry.Level = line.Level; line.Level == "" {
+	u.entry.Level = line.Level
+	if line.Level == "" {
 		u.entry.Level = s.Command.Level
 	}
 	if err := u.compile(ctx, session, objective); err != nil {
@@ -109,7 +111,8 @@ func (u *Unit) load(ctx context.Context, session *toolchain.Session, objective O
 	if err := u.inspect(ctx, session); err != nil {
 		return err
 	}
-	if u.current, err = u.measureCurrent(ctx, session, objective); err != nil || s.IsIR() || s.Builtin != nil {
+	u.current, err = u.measureCurrent(ctx, session, objective)
+	if err != nil || s.IsIR() || s.Builtin != nil {
 		return err
 	}
 	if s.Command.Compiler == "" {
@@ -126,7 +129,8 @@ func (u *Unit) compile(ctx context.Context, session *toolchain.Session, objectiv
 	if u.front, err = s.Compile(ctx, session.Toolchain, launcher.FrontFlags...); err != nil {
 		return err
 	}
-	if u.lean = u.front; slices.ContainsFunc(s.Flags, func(flag string) bool { return strings.HasPrefix(flag, "-g") }) {
+	u.lean = u.front
+	if slices.ContainsFunc(s.Flags, func(flag string) bool { return strings.HasPrefix(flag, "-g") }) {
 		if u.lean, err = s.Compile(ctx, session.Toolchain, append([]string{"-g0"}, launcher.FrontFlags...)...); err != nil {
 			return err
 		}
@@ -135,7 +139,8 @@ func (u *Unit) compile(ctx context.Context, session *toolchain.Session, objectiv
 	if err != nil {
 		return err
 	}
-	if u.baseline, err = u.plain(ctx, session, objective, "-Oz"); err == nil && u.baseline.Text == 0 {
+	u.baseline, err = u.plain(ctx, session, objective, "-Oz")
+	if err == nil && u.baseline.Text == 0 {
 		err = errs.Inputf("%s has no code, so there is nothing to tune", u.path)
 	}
 	u.base = base.String()
@@ -157,7 +162,8 @@ func (u *Unit) inspect(ctx context.Context, session *toolchain.Session) (err err
 
 // plain has clang compile the source at a level.
 func (u *Unit) plain(ctx context.Context, session *toolchain.Session, objective Objective, level string) (b build, err error) {
-	if b.code, err = u.source.Compile(ctx, session.Toolchain, level, "-c"); err == nil && objective == IR {
+	b.code, err = u.source.Compile(ctx, session.Toolchain, level, "-c")
+	if err == nil && objective == IR {
 		b.bitcode, err = u.source.Compile(ctx, session.Toolchain, level, "-c", "-emit-llvm")
 	}
 	if err == nil {
@@ -168,7 +174,8 @@ func (u *Unit) plain(ctx context.Context, session *toolchain.Session, objective 
 
 // measureCurrent returns nil if there is no command of the project's, or its compiler cannot say.
 func (u *Unit) measureCurrent(ctx context.Context, session *toolchain.Session, objective Objective) (*int, error) {
-	line, level := u.source.Command, u.entry.Level
+	line := u.source.Command
+	level := u.entry.Level
 	switch {
 	case line.Compiler == "" && level == "", u.source.Translation.Foreign && objective == IR:
 		return nil, nil
@@ -191,7 +198,8 @@ func (u *Unit) measureCurrent(ctx context.Context, session *toolchain.Session, o
 	args := slices.Concat(slices.DeleteFunc(slices.Clone(line.Flags), listing), []string{level, "-c", "-x", line.Language, files.Input{Path: line.Source}.Operand(), "-o", output})
 	_, _ = worker.Run(ctx, worker.Tool{Path: line.Executable(), Dir: line.Dir, Args: args}, worker.Limits{Time: 5 * time.Minute}) // if it fails, there is no object
 	var b build
-	if b.code, _ = os.ReadFile(output); b.measure(ctx, session, objective) != nil {
+	b.code, _ = os.ReadFile(output)
+	if b.measure(ctx, session, objective) != nil {
 		return nil, ctx.Err()
 	}
 	return &b.cost, nil

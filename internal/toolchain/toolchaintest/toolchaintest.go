@@ -35,9 +35,21 @@ func Main(m *testing.M) {
 	m.Run()
 }
 
+// SkipIfQuick leaves a test out of `make test-quick`, because it is slow or needs more than LLVM 22.
+// No other skip is allowed: in a full run, a missing tool fails the test.
+func SkipIfQuick(t testing.TB) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("only `make test` runs this")
+	}
+}
+
 // Install returns the LLVM of that major version.
 func Install(t testing.TB, major int) *toolchain.Install {
 	t.Helper()
+	if major != toolchain.Reference {
+		SkipIfQuick(t)
+	}
 	for _, in := range toolchain.Survey(t.Context()) {
 		if in.Major() == major {
 			return in

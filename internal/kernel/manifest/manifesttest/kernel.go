@@ -58,7 +58,8 @@ func (types Types) fields(declarations string, leastAlign int) (fields []abi.Fie
 		typeName, name, _ := strings.Cut(declaration, " ")
 		t := types.Of(typeName)
 		size += -size & (max(t.Align, leastAlign) - 1)
-		fields, size = append(fields, abi.Field{Name: name, Offset: size, Type: t}), size+t.Size
+		fields = append(fields, abi.Field{Name: name, Offset: size, Type: t})
+		size += t.Size
 	}
 	return fields, size
 }
@@ -66,12 +67,14 @@ func (types Types) fields(declarations string, leastAlign int) (fields []abi.Fie
 // Kernel returns the kernel k with parameters such as "int n, float* out", each
 // 16-byte aligned. Variables follow semicolons, as in "; constant float[8] taps".
 func Kernel(signature string) *abi.Kernel {
-	types, k := NewTypes(), &abi.Kernel{Name: "k", Symbol: "k", MaxThreads: 1024}
+	types := NewTypes()
+	k := &abi.Kernel{Name: "k", Symbol: "k", MaxThreads: 1024}
 	declarations := strings.Split(signature, "; ")
 	k.Params, k.ParamBytes = types.fields(declarations[0], 16)
 	for _, declaration := range declarations[1:] {
 		words := strings.Fields(declaration)
-		space, t := map[string]abi.Space{"device": abi.Global, "constant": abi.Constant}[words[0]], types.Of(words[1])
+		space := map[string]abi.Space{"device": abi.Global, "constant": abi.Constant}[words[0]]
+		t := types.Of(words[1])
 		k.Variables = append(k.Variables, abi.Variable{Name: words[2], Space: space, Size: t.Size, Type: t, Settable: true, Unset: true})
 	}
 	return k

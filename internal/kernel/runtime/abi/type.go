@@ -173,7 +173,8 @@ func (t *Type) Bits(value float64) int64 {
 
 // narrow rounds to a 16-bit float with so many bits of fraction, ties to even.
 func narrow(value float64, fraction int) int64 {
-	sign, infinity := int64(math.Float64bits(value)>>63)<<15, int64(0x7fff)>>fraction<<fraction
+	sign := int64(math.Float64bits(value)>>63) << 15
+	infinity := int64(0x7fff) >> fraction << fraction
 	switch {
 	case math.IsNaN(value):
 		return infinity | 1<<(fraction-1)

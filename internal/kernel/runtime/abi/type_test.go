@@ -30,10 +30,12 @@ func TestKnownHalves(t *testing.T) {
 func TestIntegersKeepTheirEndsAndTheirNeighbours(t *testing.T) {
 	for size := 1; size <= 8; size *= 2 {
 		for _, kind := range []Kind{Signed, Unsigned} {
-			number, memory := Scalar(kind, "", size), make([]byte, size+1)
+			number := Scalar(kind, "", size)
+			memory := make([]byte, size+1)
 			least, greatest := number.Range()
 			for _, value := range []int64{least, greatest} {
-				if number.Store(memory, value); number.Load(memory) != value || memory[size] != 0 {
+				number.Store(memory, value)
+				if number.Load(memory) != value || memory[size] != 0 {
 					t.Errorf("%s of %d bytes: %d is stored as %x", kind, size, value, memory)
 				}
 			}

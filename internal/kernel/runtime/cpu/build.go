@@ -67,7 +67,8 @@ var compile = toolchain.Define("cpu.compile", func(r buildRequest) (built Build,
 	context := llvm.NewContext()
 	defer context.Dispose()
 	module, kernel, err := r.Unit.Kernel(context, r.Symbol, instrument.ForCPU)
-	if built.Kernel = kernel; err != nil || kernel.Refusal != "" {
+	built.Kernel = kernel
+	if err != nil || kernel.Refusal != "" {
 		return built, err
 	}
 	machine, err := llvm.NewHostMachine(2)
@@ -104,7 +105,8 @@ func link(ctx context.Context, tools *toolchain.Toolchain, object []byte, flags 
 		return nil, "", err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	input, output := filepath.Join(dir, "kernel.o"), filepath.Join(dir, "kernel")
+	input := filepath.Join(dir, "kernel.o")
+	output := filepath.Join(dir, "kernel")
 	if err := os.WriteFile(input, object, 0o666); err != nil {
 		return nil, "", err
 	}

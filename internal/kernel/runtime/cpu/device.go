@@ -8,8 +8,8 @@ import (
 	"github.com/irsift/irsift/internal/worker"
 )
 
-// A Device runs batches in one resident process, in the order of their submission.
-type Device struct {
+// A Process runs batches in one resident process, in the order of their submission.
+type Process struct {
 	process *worker.Process
 	queue   []*submission
 }
@@ -20,15 +20,15 @@ type submission struct {
 	done  chan struct{}
 }
 
-// NewDevice returns the device of a process that runs a target's executable.
-func NewDevice(process *worker.Process) *Device { return &Device{process: process} }
+// NewProcess returns the device of a process that runs a target's executable.
+func NewProcess(process *worker.Process) *Process { return &Process{process: process} }
 
 // The runtime counts a case's work and stops it itself. This only catches a
 // runtime that has gone wrong, and is far beyond the slowest loop iteration.
 const timePerIteration = 5 * time.Microsecond
 
 // Submit implements device.Device.
-func (d *Device) Submit(ctx context.Context, batch *device.Batch) {
+func (d *Process) Submit(ctx context.Context, batch *device.Batch) {
 	s := &submission{batch: batch, done: make(chan struct{})}
 	var previous *submission
 	if len(d.queue) > 0 {
@@ -43,7 +43,8 @@ func (d *Device) Submit(ctx context.Context, batch *device.Batch) {
 		limit := time.Minute + time.Duration(uint64(batch.Len())*batch.IterationLimit())*timePerIteration
 		var reply []byte
 		start := time.Now()
-		if reply, s.err = d.process.Call(ctx, batch.Request(), worker.Limits{Time: limit}); s.err == nil {
+		reply, s.err = d.process.Call(ctx, batch.Request(), worker.Limits{Time: limit})
+		if s.err == nil {
 			s.err = batch.Finish(reply)
 			batch.Transfer = time.Since(start) - batch.Execution
 		}
@@ -51,7 +52,7 @@ func (d *Device) Submit(ctx context.Context, batch *device.Batch) {
 }
 
 // Wait implements device.Device.
-func (d *Device) Wait() (*device.Batch, error) {
+func (d *Process) Wait() (*device.Batch, error) {
 	oldest := d.queue[0]
 	d.queue = d.queue[1:]
 	<-oldest.done
@@ -59,4 +60,4 @@ func (d *Device) Wait() (*device.Batch, error) {
 }
 
 // Reset implements device.Device: the next batch gets a new process.
-func (d *Device) Reset() { d.process.Stop() }
+func (d *Process) Reset() { d.process.Stop() }

@@ -67,7 +67,8 @@ var compile = toolchain.Define("cuda.compile", func(r buildRequest) (built Build
 	context := llvm.NewContext()
 	defer context.Dispose()
 	module, kernel, err := r.Unit.Kernel(context, r.Symbol, instrument.ForGPU)
-	if built.Refusal = kernel.Refusal; err != nil || built.Refusal != "" {
+	built.Refusal = kernel.Refusal
+	if err != nil || built.Refusal != "" {
 		return built, err
 	}
 	machine, err := newMachine(r.Capability)
@@ -141,7 +142,8 @@ func inlineHooks(module llvm.Module, small bool) error {
 	if err := module.RunPasses("always-inline,globaldce", 0); err != nil {
 		return err
 	}
-	abandon, b := module.Function("irsift_abandon"), context.NewBuilder()
+	abandon := module.Function("irsift_abandon")
+	b := context.NewBuilder()
 	defer b.Dispose()
 	if abandon == 0 {
 		return nil

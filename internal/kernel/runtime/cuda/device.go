@@ -59,9 +59,9 @@ func Probe(ctx context.Context, process *worker.Process) (Info, error) {
 	return info, err
 }
 
-// A Device runs one kernel. Devices may share a worker if they take turns, each
+// A Client runs one kernel. Clients may share a worker if they take turns, each
 // with nothing in flight while another has.
-type Device struct {
+type Client struct {
 	process  *worker.Process
 	module   Module
 	key      string
@@ -79,14 +79,14 @@ type inFlight struct {
 	err   error // if it is lost
 }
 
-// NewDevice returns the device of a worker made by worker.Self. Unless it is
+// NewClient returns the device of a worker made by worker.Self. Unless it is
 // resident, every case gets a plain launch.
-func NewDevice(process *worker.Process, module Module, resident bool) *Device {
-	return &Device{process: process, module: module, key: cache.Hash(module.PTX), resident: resident}
+func NewClient(process *worker.Process, module Module, resident bool) *Client {
+	return &Client{process: process, module: module, key: cache.Hash(module.PTX), resident: resident}
 }
 
 // Load has the driver compile the kernel, and returns its complaint if it cannot.
-func (d *Device) Load(ctx context.Context) (refusal string, err error) {
+func (d *Client) Load(ctx context.Context) (refusal string, err error) {
 	refusal, err = load.call(ctx, d.process, loadRequest{d.key, d.module}, setUpLimit)
 	if failure := worker.AsFailure(err); failure != nil {
 		return "compiling its PTX, the driver " + failure.Error(), nil
@@ -95,15 +95,16 @@ func (d *Device) Load(ctx context.Context) (refusal string, err error) {
 }
 
 // Submit implements device.Device.
-func (d *Device) Submit(ctx context.Context, batch *device.Batch) {
+func (d *Client) Submit(ctx context.Context, batch *device.Batch) {
 	d.submitted++
 	f := &inFlight{ctx: ctx, id: d.submitted, batch: batch, err: context.Cause(ctx)}
-	if d.flying = append(d.flying, f); f.err == nil {
+	d.flying = append(d.flying, f)
+	if f.err == nil {
 		d.loseAll(d.send(f))
 	}
 }
 
-func (d *Device) send(f *inFlight) (err error) {
+func (d *Client) send(f *inFlight) (err error) {
 	s := submission{
 		ID: f.id, Program: d.key, Spans: f.batch.Spans(), IterationLimit: f.batch.IterationLimit(), Limit: d.waitLimit(),
 		Forget: !d.loaded, Resident: d.resident, Fresh: d.fresh,
@@ -115,9 +116,11 @@ func (d *Device) send(f *inFlight) (err error) {
 			return fmt.Errorf("a kernel that the GPU took before is now refused: %s", refusal)
 		}
 	}
-	d.loaded, d.fresh = true, false
+	d.loaded = true
+	d.fresh = false
 	start := time.Now()
-	if s.Request, err = d.process.Attach(f.batch.Request()); err == nil {
+	s.Request, err = d.process.Attach(f.batch.Request())
+	if err == nil {
 		_, err = submit.call(f.ctx, d.process, s, d.callLimit())
 	}
 	f.batch.Transfer = time.Since(start)
@@ -126,7 +129,7 @@ func (d *Device) send(f *inFlight) (err error) {
 
 // waitLimit only catches a harness or a GPU that has gone wrong, since the harness
 // counts a case's work and stops it itself. One thread may do eight times the patience.
-func (d *Device) waitLimit() time.Duration {
+func (d *Client) waitLimit() time.Duration {
 	const least, perIteration = 5 * time.Second, 2 * time.Microsecond
 	limit := least
 	for _, f := range d.flying {
@@ -136,7 +139,7 @@ func (d *Device) waitLimit() time.Duration {
 }
 
 // callLimit only catches a driver that has gone wrong. Plain launches wait once for each case.
-func (d *Device) callLimit() time.Duration {
+func (d *Client) callLimit() time.Duration {
 	waits := 2
 	for _, f := range d.flying {
 		waits = max(waits, 2+f.batch.Len())
@@ -145,7 +148,7 @@ func (d *Device) callLimit() time.Duration {
 }
 
 // loseAll, after an error, gives it to every batch in flight, and ends the worker that had them.
-func (d *Device) loseAll(err error) {
+func (d *Client) loseAll(err error) {
 	if err == nil {
 		return
 	}
@@ -160,7 +163,7 @@ func (d *Device) loseAll(err error) {
 }
 
 // Wait implements device.Device.
-func (d *Device) Wait() (*device.Batch, error) {
+func (d *Client) Wait() (*device.Batch, error) {
 	i := slices.IndexFunc(d.flying, func(f *inFlight) bool { return f.err != nil })
 	if i < 0 {
 		i = d.receive()
@@ -171,10 +174,11 @@ func (d *Device) Wait() (*device.Batch, error) {
 }
 
 // receive returns the position of a batch that has now finished, or is lost.
-func (d *Device) receive() int {
+func (d *Client) receive() int {
 	start := time.Now()
 	l, err := collect.call(d.flying[0].ctx, d.process, true, d.callLimit())
-	if d.loseAll(err); err != nil {
+	d.loseAll(err)
+	if err != nil {
 		return 0
 	}
 	i := slices.IndexFunc(d.flying, func(f *inFlight) bool { return f.id == l.ID })
@@ -188,10 +192,10 @@ func (d *Device) receive() int {
 }
 
 // Reset implements device.Device: the next batch frees the device memory that it had to allocate.
-func (d *Device) Reset() { d.fresh = true }
+func (d *Client) Reset() { d.fresh = true }
 
 // Rest ends the resident harness, which would otherwise poll until it gives the host up.
-func (d *Device) Rest(ctx context.Context) {
+func (d *Client) Rest(ctx context.Context) {
 	if d.loaded && d.resident {
 		_, err := halt.call(ctx, d.process, true, d.callLimit())
 		d.loseAll(err)

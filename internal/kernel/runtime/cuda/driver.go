@@ -140,7 +140,8 @@ func loadDriver() (version int32, err error) {
 	var missing []error
 	for field, fn := range reflect.ValueOf(&driver).Elem().Fields() {
 		symbol, err := purego.Dlsym(library, "cu"+field.Name+field.Tag.Get("suffix"))
-		if missing = append(missing, err); err == nil {
+		missing = append(missing, err)
+		if err == nil {
 			fn.Set(bind("cu"+field.Name, symbol, field.Type))
 		}
 	}

@@ -15,12 +15,12 @@ import (
 
 // A submission is a batch on its way to the worker.
 type submission struct {
-	ID       int
-	Program  string
-	Request  worker.Attachment
-	Spans    []device.Span
+	ID             int
+	Program        string
+	Request        worker.Attachment
+	Spans          []device.Span
 	IterationLimit uint64
-	Limit    time.Duration // of any one wait for the GPU, from now on
+	Limit          time.Duration // of any one wait for the GPU, from now on
 	// Forget is set on a device's first batch: what others have seen is not its concern.
 	Forget, Resident, Fresh bool
 }
@@ -61,11 +61,13 @@ func (g *gpu) submit(s submission) error {
 	if p == nil {
 		return errForgotten
 	}
-	if g.limit = s.Limit; s.Forget || p != g.current {
+	g.limit = s.Limit
+	if s.Forget || p != g.current {
 		if err := inTurn(g.halt, func() error { return driver.MemsetD8Async(g.hub, 0, hubBytes, g.stream) }); err != nil {
 			return err
 		}
-		g.current, g.harness.threads = p, 0
+		g.current = p
+		g.harness.threads = 0
 	}
 	f, err := g.board(s)
 	if err != nil {
@@ -112,7 +114,8 @@ func (g *gpu) board(s submission) (*flight, error) {
 	at := func(offset int) address { return memory.mapped + address(offset) }
 	for i, span := range s.Spans {
 		f.tickets[i] = ticket{at(0), at(span.Start), at(repliesAt), at(outcomesAt + i*int(unsafe.Sizeof(outcome{}))), uint32(span.Bytes), uint32(i)}
-		f.threads, repliesAt = max(f.threads, wholeWarps(span.Threads)), repliesAt+span.ReportBytes
+		f.threads = max(f.threads, wholeWarps(span.Threads))
+		repliesAt += span.ReportBytes
 	}
 	request, err := s.Request.Bytes()
 	copy(memory.bytes, request)
@@ -129,7 +132,8 @@ func (g *gpu) takePinned(size int) (pinned, error) {
 	}
 	err := g.halt()
 	if err == nil && len(g.spare) > 0 {
-		err, g.spare = g.spare[0].free(), g.spare[1:]
+		err = g.spare[0].free()
+		g.spare = g.spare[1:]
 	}
 	if err != nil {
 		return pinned{}, err
@@ -154,7 +158,8 @@ func (g *gpu) collect() (landing, error) {
 	var i int
 	g.waited = 0
 	err := g.await(func() (bool, error) {
-		if i = slices.IndexFunc(g.flights, (*flight).ready); i >= 0 {
+		i = slices.IndexFunc(g.flights, (*flight).ready)
+		if i >= 0 {
 			return true, nil
 		}
 		return false, g.tend()
@@ -163,14 +168,16 @@ func (g *gpu) collect() (landing, error) {
 		return landing{}, err
 	}
 	f := g.flights[i]
-	g.flights, g.spare = slices.Delete(g.flights, i, i+1), append(g.spare, f.memory)
+	g.flights = slices.Delete(g.flights, i, i+1)
+	g.spare = append(g.spare, f.memory)
 	l := landing{ID: f.id, Plain: map[device.PlainReason]int{}}
 	for i := range f.outcomes {
 		if err := g.finishCase(f, i, &l); err != nil {
 			return l, err
 		}
 	}
-	if l.Waited = g.waited; f.fresh {
+	l.Waited = g.waited
+	if f.fresh {
 		err = inTurn(g.halt, g.release)
 	}
 	return l, err
@@ -200,7 +207,8 @@ func (g *gpu) finishCase(f *flight, i int, l *landing) error {
 		l.Reports = append(l.Reports, f.report(i)...)
 		l.Totals.Reports++
 	}
-	l.Totals.Sampled, l.Totals.Work = l.Totals.Sampled+result.sampled, l.Totals.Work+result.work
+	l.Totals.Sampled += result.sampled
+	l.Totals.Work += result.work
 	// Cases begin nearly in order, so this adds up the time in which any was running.
 	if result.ended > g.busyUntil {
 		l.Totals.Execution += time.Duration(result.ended - max(result.began, g.busyUntil))

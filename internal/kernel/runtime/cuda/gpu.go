@@ -105,7 +105,8 @@ func (g *gpu) load(key string, m Module) (refusal string, err error) {
 		return "", nil
 	}
 	defer trace("load")()
-	log, ptx := make([]byte, 4096), slices.Concat(m.PTX, []byte{0})
+	log := make([]byte, 4096)
+	ptx := slices.Concat(m.PTX, []byte{0})
 	var pinner runtime.Pinner
 	defer pinner.Unpin()
 	pinner.Pin(&log[0])
@@ -168,7 +169,8 @@ func (g *gpu) release() error {
 
 // launch queues one launch of the current program.
 func (g *gpu) launch(j job, blocks, threads uint32) error {
-	j.hub, j.arena = g.hub, g.arena
+	j.hub = g.hub
+	j.arena = g.arena
 	var pinner runtime.Pinner
 	defer pinner.Unpin()
 	pinner.Pin(&j)

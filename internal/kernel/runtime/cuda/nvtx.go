@@ -24,7 +24,8 @@ func loadNVTX() error {
 	var problems []error
 	for _, name := range []string{"libnvtx3interop.so.1", "libnvToolsExt.so.1"} {
 		library, err := purego.Dlopen(name, purego.RTLD_NOW|purego.RTLD_LOCAL)
-		if problems = append(problems, err); err == nil {
+		problems = append(problems, err)
+		if err == nil {
 			purego.RegisterLibFunc(&nvtx.start, library, "nvtxRangeStartA")
 			purego.RegisterLibFunc(&nvtx.end, library, "nvtxRangeEnd")
 			return nil

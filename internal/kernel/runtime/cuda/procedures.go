@@ -30,9 +30,11 @@ func define[Request, Reply any](name string, fn func(*gpu, Request) (Reply, erro
 		a.Reply, err = fn(g, request)
 		switch {
 		case deviceFault(err) != nil:
-			a.Lost, err = "lost the GPU's context to "+deviceFault(err).Error(), nil
+			a.Lost = "lost the GPU's context to " + deviceFault(err).Error()
+			err = nil
 		case errors.Is(err, errForgotten) || errors.Is(err, errTimeout):
-			a.Lost, err = err.Error(), nil
+			a.Lost = err.Error()
+			err = nil
 		}
 		return a, err
 	})}

@@ -27,7 +27,8 @@ type harness struct {
 func (h *harness) open() error {
 	memory, err := pin(int(unsafe.Sizeof(mailbox{})))
 	if err == nil {
-		h.mailbox, h.mapped = (*mailbox)(unsafe.Pointer(&memory.bytes[0])), memory.mapped
+		h.mailbox = (*mailbox)(unsafe.Pointer(&memory.bytes[0]))
+		h.mapped = memory.mapped
 	}
 	return err
 }
@@ -51,7 +52,8 @@ func (g *gpu) tend() error {
 	h.mailbox.heartbeat.Add(1)
 	if h.running {
 		ended, err := g.idle()
-		if h.running = !ended; err != nil {
+		h.running = !ended
+		if err != nil {
 			return err
 		}
 	}

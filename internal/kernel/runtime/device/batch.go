@@ -71,7 +71,9 @@ func (b *Batch) Add(l *Launch) {
 		r = pad(append(r, o.Content...))
 	}
 	span := Span{len(b.request), len(r) - len(b.request), b.sizeOfReport(l), l.Grid.Count(), uint32(l.Block.Count()), len(l.Objects)}
-	b.request, b.spans, b.reportBytes = r, append(b.spans, span), b.reportBytes+span.ReportBytes
+	b.request = r
+	b.spans = append(b.spans, span)
+	b.reportBytes += span.ReportBytes
 	order.PutUint32(b.request, uint32(b.Len()))
 }
 
@@ -84,7 +86,8 @@ func (b *Batch) sizeOfReport(l *Launch) int {
 		return size
 	}
 	for _, o := range l.Objects {
-		if size += 3 * 8; o.Size <= largestOutput {
+		size += 3 * 8
+		if o.Size <= largestOutput {
 			size += 2 * padded(int(o.Size))
 		}
 	}
@@ -104,7 +107,9 @@ func (b *Batch) ReportBytes() int { return b.reportBytes }
 func (b *Batch) IterationLimit() uint64 { return order.Uint64(b.request[patienceAt:]) }
 
 // SetIterationLimit changes the patience in a copy of a batch's request.
-func SetIterationLimit(request []byte, patience uint64) { order.PutUint64(request[patienceAt:], patience) }
+func SetIterationLimit(request []byte, patience uint64) {
+	order.PutUint64(request[patienceAt:], patience)
+}
 
 // Request returns the batch as a runtime reads it.
 func (b *Batch) Request() []byte { return b.request }

@@ -60,7 +60,9 @@ func (b *Batch) Decode(totals Totals, reports []byte) error {
 }
 
 func (b *Batch) decode(totals Totals, r *reader) error {
-	b.Work, b.Sampled, b.Execution = totals.Work, int(totals.Sampled), totals.Execution
+	b.Work = totals.Work
+	b.Sampled = int(totals.Sampled)
+	b.Execution = totals.Execution
 	for left := totals.Reports; left > 0 && r.err == nil; left-- {
 		b.Reports = append(b.Reports, b.readReport(r))
 	}

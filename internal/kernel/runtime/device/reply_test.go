@@ -48,7 +48,8 @@ func TestFinishReadsAWholeReplyAndNoShorterOne(t *testing.T) {
 }
 
 func TestDamagedRepliesAreRefusedOrWellFormed(t *testing.T) {
-	random, whole := rand.New(rand.NewPCG(1, 2)), wholeReply(t)
+	random := rand.New(rand.NewPCG(1, 2))
+	whole := wholeReply(t)
 	for range 5000 {
 		reply := slices.Clone(whole)
 		for range 1 + random.IntN(6) {

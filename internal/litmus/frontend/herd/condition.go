@@ -119,6 +119,7 @@ func (p *parser) gather() {
 			value := operand{register: register(slices.Index(thread.registers, seen.name))} // if absent, the constant 0
 			thread.code = append(thread.code, instruction{opcode: opWrite, cell: read.cell, a: value, site: read.site})
 		}
-		t.Observed[i], t.outcome[i] = read.site.Cell, read
+		t.Observed[i] = read.site.Cell
+		t.outcome[i] = read
 	}
 }

@@ -29,7 +29,8 @@ func (t *Test) MLIR() []byte {
 	}
 	for _, read := range t.outcome {
 		result := m.fresh(m.cell(read.cell)[1:])
-		ending, results = append(ending, result+" = "+load(m.cell(read.cell))), append(results, result)
+		ending = append(ending, result+" = "+load(m.cell(read.cell)))
+		results = append(results, result)
 	}
 	var constants []string
 	for _, value := range slices.Sorted(maps.Keys(m.constants)) {

@@ -77,7 +77,8 @@ func (s *section) write(in *instruction) {
 
 func (s *section) update(at int) {
 	in := &s.code[at]
-	cell, by := s.cell(in.cell), s.integer(in.a)
+	cell := s.cell(in.cell)
+	by := s.integer(in.a)
 	// An OpenMP update may not be acq_rel, and has no form for an exchange.
 	// And lowering folds one whose operand proves to be 0 or -1, which LLVM 19 then rejects.
 	mayFold := in.a.register != noRegister || in.a.constant == 0 || in.a.constant == -1

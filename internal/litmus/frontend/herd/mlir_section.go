@@ -30,7 +30,8 @@ type ssaValue struct {
 
 func (m *module) section(number int) []string {
 	s := section{module: m, program: m.test.threads[number], number: number}
-	s.held, s.atHome = make([]ssaValue, len(s.registers)), make([]bool, len(s.registers))
+	s.held = make([]ssaValue, len(s.registers))
+	s.atHome = make([]bool, len(s.registers))
 	s.block(0, len(s.code))
 	return s.lines
 }
@@ -111,7 +112,8 @@ func (s *section) branch(at int) (end int) {
 	if !condition.flag {
 		condition.name = s.temporary("arith.cmpi ne, " + s.widen(condition) + ", " + s.constant(0) + " : i32")
 	}
-	then, otherwise := s.arm(at+1, middle-1), s.arm(middle, end)
+	then := s.arm(at+1, middle-1)
+	otherwise := s.arm(middle, end)
 
 	var results, thenValues, otherwiseValues []string
 	for r := range s.held {

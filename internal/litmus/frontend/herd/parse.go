@@ -100,7 +100,8 @@ func (p *parser) initialState() {
 		if p.atRegister() {
 			p.fail("registers in the initial state are not supported; assign them in their thread")
 		}
-		name, known := p.locationName(), len(p.test.cells)
+		name := p.locationName()
+		known := len(p.test.cells)
 		index := p.location(name)
 		if index < known {
 			p.fail(quote(name) + " is in the initial state twice")
@@ -160,7 +161,9 @@ func (p *parser) atThread() bool {
 
 func (p *parser) thread() {
 	p.limit(len(p.test.threads)+1, maxThreads, "threads")
-	p.program, p.parameters, p.named = program{code: make([]instruction, 0, 8)}, p.parameters[:0], 0
+	p.program = program{code: make([]instruction, 0, 8)}
+	p.parameters = p.parameters[:0]
+	p.named = 0
 	p.accept("void")
 	p.expect("P" + strconv.Itoa(len(p.test.threads)))
 	p.expect("(")

@@ -112,7 +112,8 @@ func mutants(t *testing.T, count int) (tests []*Test) {
 			piece := []byte(donor[from:min(from+random.IntN(12), len(donor))])
 			switch random.IntN(8) {
 			case 0:
-				text, piece = text[:at], nil
+				text = text[:at]
+				piece = nil
 			case 1:
 				piece = []byte{byte(random.Uint32())}
 			}

@@ -115,7 +115,8 @@ func (t *thread) get(o operand) word {
 
 func (t *thread) Step(result checker.Value) checker.Action {
 	if t.awaiting != noRegister {
-		t.registers[t.awaiting], t.awaiting = wordOf(result), noRegister
+		t.registers[t.awaiting] = wordOf(result)
+		t.awaiting = noRegister
 	}
 	for t.next < len(t.code) {
 		in := &t.code[t.next]

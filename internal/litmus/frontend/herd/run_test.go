@@ -64,7 +64,8 @@ func (m *machine) explore(first checker.Thread, all bool, found map[string]bool)
 }
 
 func interleave(test *Test, all bool) []string {
-	first, found := test.Start(), map[string]bool{}
+	first := test.Start()
+	found := map[string]bool{}
 	m := machine{memory: map[uint64]checker.Value{}, threads: first.Step(checker.Value{}).Team}
 	for _, thread := range m.threads {
 		m.pending = append(m.pending, thread.Step(checker.Value{}))
@@ -84,7 +85,8 @@ func mustParse(t testing.TB, source string) *Test {
 
 func TestSmallTestsInterleaveAsHerdSays(t *testing.T) {
 	for _, answer := range herdtest.Answers(t) {
-		test, steps := mustParse(t, answer.Source), 0
+		test := mustParse(t, answer.Source)
+		steps := 0
 		for _, thread := range test.threads {
 			steps += len(thread.code)
 		}
@@ -146,7 +148,8 @@ func TestActionsCarryDependenciesAndSites(t *testing.T) {
 		int b = *y;
 		if (b == 7) {}
 		atomic_store_explicit(x, (a ^ a) - 1, memory_order_release);`)).Start().Step(checker.Value{}).Team[0]
-	a, b := checker.Deps{Atomic: 1}, checker.Deps{Plain: 1}
+	a := checker.Deps{Atomic: 1}
+	b := checker.Deps{Plain: 1}
 	if read := thread.Step(checker.Value{}); read.Order != checker.Acquire || read.Value.Bits != 5 {
 		t.Errorf("the first read is %+v", read)
 	}

@@ -47,7 +47,8 @@ func (s *scanner) atNumber() bool { return s.token != "" && isDigit(s.token[0]) 
 // next moves on, and returns the token that it leaves.
 func (s *scanner) next() string {
 	s.skipSpace()
-	left, rest := s.token, s.text[s.offset:]
+	left := s.token
+	rest := s.text[s.offset:]
 	s.token = rest[:tokenLength(rest)]
 	s.offset += len(s.token)
 	return left
@@ -162,7 +163,8 @@ func (s *scanner) skipPast(closing, what string) {
 }
 
 func (s *scanner) skipNestedComment() {
-	rest, depth := s.text[s.offset:], 0
+	rest := s.text[s.offset:]
+	depth := 0
 	for i := 0; i+1 < len(rest); i++ {
 		switch rest[i : i+2] {
 		case "(*":

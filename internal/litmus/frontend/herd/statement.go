@@ -85,7 +85,8 @@ func (p *parser) assignment() bool {
 		return false
 	}
 	if sign == "" {
-		if sign = p.next(); indirect && !bracketed && (sign == "++" || sign == "--") {
+		sign = p.next()
+		if indirect && !bracketed && (sign == "++" || sign == "--") {
 			p.fail(pointerValues) // *x++ moves the pointer
 		}
 	}

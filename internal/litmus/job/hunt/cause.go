@@ -68,7 +68,8 @@ func (c cause) same(other cause) bool {
 	if len(c.Features) == 0 || len(other.Features) == 0 {
 		return c.Symptom == other.Symptom && len(c.Features) == len(other.Features)
 	}
-	within, around := subset(c.Features, other.Features), subset(other.Features, c.Features)
+	within := subset(c.Features, other.Features)
+	around := subset(other.Features, c.Features)
 	return within && around || (within || around) && c.Blame == other.Blame && c.Symptom == other.Symptom
 }
 

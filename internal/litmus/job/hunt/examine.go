@@ -24,7 +24,8 @@ const executed = "executed"
 
 // upTo cuts the route short after the stage.
 func (r Route) upTo(stage string) Route {
-	r.Runs, r.Translates = stage == executed, stage != lower.Lowered
+	r.Runs = stage == executed
+	r.Translates = stage != lower.Lowered
 	if stage == lower.Lowered || stage == lower.Translated {
 		r.Optimiser = nil
 	}
@@ -80,15 +81,18 @@ func (e examiner) examine(ctx context.Context, route Route, programs ...[]byte) 
 			return nil, err
 		}
 		// One that the checker cannot finish may still break a tool.
-		if v.doubt = v.judge.Allowed.Reason(); v.judge.Allowed.Flaw == nil {
+		v.doubt = v.judge.Allowed.Reason()
+		if v.judge.Allowed.Flaw == nil {
 			v.judge.Budget *= 4 // lowering adds steps
-			correct, sources = append(correct, v), append(sources, generic)
+			correct = append(correct, v)
+			sources = append(sources, generic)
 		}
 	}
 	stages, err := route.Follow(ctx, e.Session, sources, e.target)
 	for i := 0; i < len(stages) && err == nil; i++ {
 		correct[i].stages = stages[i]
-		if err = correct[i].check(ctx); err == nil && route.Runs {
+		err = correct[i].check(ctx)
+		if err == nil && route.Runs {
 			err = e.run(ctx, correct[i])
 		}
 	}

@@ -36,7 +36,8 @@ func TestToolsKnowEveryPassOfTheRoutes(t *testing.T) {
 }
 
 func TestRoutesKeepEveryConversion(t *testing.T) {
-	random, distinct := rand.New(rand.NewPCG(1, 2)), map[string]bool{}
+	random := rand.New(rand.NewPCG(1, 2))
+	distinct := map[string]bool{}
 	for range 200 {
 		route := passChoices{optional, levels, llvmPasses}.randomRoute(random)
 		for _, pass := range conversions {

@@ -145,7 +145,8 @@ func (h *hunter) planReductions() (units []unit) {
 	slices.SortStableFunc(h.backlog, func(a, b *suspect) int { return cmp.Compare(len(a.Program), len(b.Program)) })
 	for _, s := range h.backlog {
 		if !h.reducing[s.symptom] {
-			h.reducing[s.symptom], units = true, append(units, unit{Hit: &s.hit})
+			h.reducing[s.symptom] = true
+			units = append(units, unit{Hit: &s.hit})
 		}
 	}
 	return units
@@ -174,7 +175,8 @@ func (h *hunter) fold(u unit, out output) error {
 		return h.foldReduction(u.Hit, out.Defect)
 	}
 	for i, r := range out.Results {
-		if h.Generated++; r.Checked {
+		h.Generated++
+		if r.Checked {
 			h.Checked++
 		}
 		h.Tested = h.Tested || r.Hit != nil || r.Checked && !r.Stopped

@@ -62,7 +62,8 @@ func (d *defect) codeTest() string {
 	}
 	var checks strings.Builder
 	for line := range strings.Lines(d.Output) {
-		if line = strings.TrimSpace(line); telling.MatchString(line) && !aside.MatchString(line) {
+		line = strings.TrimSpace(line)
+		if telling.MatchString(line) && !aside.MatchString(line) {
 			checks.WriteString("// CHECK: " + localName.ReplaceAllLiteralString(trailing.ReplaceAllString(line, ""), "{{%[^ ,)]+}}") + "\n")
 		}
 	}
@@ -120,14 +121,16 @@ func driverOf(generic string) (string, error) {
 		extend := "sext"
 		if bits, isFloat := map[string]string{"half": "i16", "bfloat": "i16", "float": "i32", "double": "i64"}[t]; isFloat {
 			define("bits", fmt.Sprintf("bitcast %s %s to %s", t, value, bits))
-			t, extend = bits, "zext"
+			t = bits
+			extend = "zext"
 		} else if t == "i1" {
 			extend = "zext"
 		}
 		if t != "i64" {
 			define("wide", fmt.Sprintf("%s %s %s to i64", extend, t, value))
 		}
-		formats, arguments = append(formats, "%lld"), arguments+", i64 "+value
+		formats = append(formats, "%lld")
+		arguments = arguments + ", i64 " + value
 	}
 	format := "outcome (" + strings.Join(formats, ", ") + ")"
 	return fmt.Sprintf(`@format = private constant [%d x i8] c"%s\0A\00"

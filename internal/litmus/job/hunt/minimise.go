@@ -61,7 +61,8 @@ func (m *minimiser) fail(ctx context.Context, route Route, programs ...string) (
 func (m *minimiser) try(ctx context.Context, program string, route Route) (bool, error) {
 	alike, err := m.fail(ctx, route, program)
 	if alike[0] {
-		m.Program, m.Route = program, route
+		m.Program = program
+		m.Route = route
 	}
 	return alike[0], err
 }
@@ -105,7 +106,8 @@ func (m *minimiser) dropPasses(ctx context.Context) error {
 // absorbPasses makes the work of the optional passes before the culprit part of the program.
 // So a defect has one reproducer, whether or not some pass had to uncover it.
 func (m *minimiser) absorbPasses(ctx context.Context) error {
-	route, leaves := m.Route, m.Route.Passes.Leaves()
+	route := m.Route
+	leaves := m.Route.Passes.Leaves()
 	isOptional := func(leaf int) bool { return !isConversion(leaves[leaf]) && (route.Translates || leaf < len(leaves)-1) }
 	absorbed := route.Passes.Keep(isOptional)
 	route.Passes = route.Passes.Keep(func(leaf int) bool { return !isOptional(leaf) })
@@ -130,7 +132,8 @@ func (m *minimiser) shrinkProgram(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if module, err = reduce.Program(module, func(programs []string) ([]bool, error) { return m.fail(ctx, m.Route, programs...) }); err == nil {
+	module, err = reduce.Program(module, func(programs []string) ([]bool, error) { return m.fail(ctx, m.Route, programs...) })
+	if err == nil {
 		m.Program = module.String()
 	}
 	return err

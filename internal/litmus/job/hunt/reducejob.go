@@ -38,7 +38,8 @@ func firstFailure(ctx context.Context, env *campaign.Env, job ReduceJob) (result
 		return nil, err
 	}
 	tidied, unoptimised := job.Route, job.Route
-	tidied.Passes, unoptimised.Optimiser = slices.Concat(lower.Tidying, job.Route.Passes), nil
+	tidied.Passes = slices.Concat(lower.Tidying, job.Route.Passes)
+	unoptimised.Optimiser = nil
 	for _, route := range []Route{{job.Route, true}, {tidied, true}, {unoptimised, true}} {
 		verdicts, err := e.examine(ctx, route, []byte(job.Program))
 		if err != nil {

@@ -71,7 +71,8 @@ func (d *defect) report(c *campaign.Campaign) error {
 
 // write completes a report with what replay needs, and makes it a finding.
 func (h hit) write(c *campaign.Campaign, report campaign.Report) error {
-	report.Blame, report.Exhibit = h.Failure.Blame, h.exhibit
+	report.Blame = h.Failure.Blame
+	report.Section = h.exhibit
 	report.Replay = shell.Join("irsift", "replay", ".", "--llvm", c.Host.Prefix)
 	var record bytes.Buffer
 	if err := files.EncodeJSON(&record, Record{

@@ -104,7 +104,8 @@ func (choices passChoices) randomRoute(random *rand.Rand) lower.Route {
 			route.Passes = slices.Insert(route.Passes, random.IntN(2)*random.IntN(len(route.Passes)+1), pick(choices.optional))
 		}
 	}
-	if route.Optimiser = (pipeline.Pipeline{pick(choices.levels)}); random.IntN(3) == 0 {
+	route.Optimiser = (pipeline.Pipeline{pick(choices.levels)})
+	if random.IntN(3) == 0 {
 		route.Optimiser = nil
 		for range 2 + random.IntN(12) {
 			route.Optimiser = append(route.Optimiser, pick(choices.llvm))

@@ -51,7 +51,9 @@ func (e examiner) observe(ctx context.Context, ir []byte, judge *exact.Judge) (s
 			return s, err
 		}
 		var histograms []oracle.Histogram
-		if s, err = (sighting{team: team, allowed: teamJudge.Allowed}), uncompiled; err == nil {
+		s = (sighting{team: team, allowed: teamJudge.Allowed})
+		err = uncompiled
+		if err == nil {
 			histograms, err = native.Run(ctx, e.Session, support, native.Batch{Program: program, Team: team, Executions: 4 * len(native.Variants), Patience: patience})
 			if failure := worker.AsFailure(err); failure != nil && failure.Kind == worker.Hang && team < largest {
 				continue // a small team may wait for ever, by right, on a section that nobody has started
@@ -114,6 +116,7 @@ func (e examiner) run(ctx context.Context, v *verdict) error {
 	if v.doubt != "" {
 		problem.Blame = "mlir-translate" + orLater // the checker could not clear it
 	}
-	v.failure, v.doubt = &Failure{problem, executed, v.ir()}, ""
+	v.failure = &Failure{problem, executed, v.ir()}
+	v.doubt = ""
 	return nil
 }

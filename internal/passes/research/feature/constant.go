@@ -32,7 +32,8 @@ func fold(f *function, arguments []*value) folding {
 	}
 	for next := 0; next < len(f.blocks); {
 		b := f.blocks[next]
-		if next++; !c.live[b] {
+		next++
+		if !c.live[b] {
 			continue
 		}
 		for _, v := range b.instructions {
@@ -43,7 +44,8 @@ func fold(f *function, arguments []*value) folding {
 			}
 		}
 		for _, target := range c.targets(b) {
-			c.live[target], c.taken[[2]*block{b, target}] = true, true
+			c.live[target] = true
+			c.taken[[2]*block{b, target}] = true
 			if target.order < next && c.doubt(target) {
 				next = target.order
 			}
@@ -57,7 +59,8 @@ func (c folding) doubt(header *block) (wrong bool) {
 	for _, v := range header.instructions {
 		if assumed, known := c.known[v]; known && v.opcode == llvm.Phi && !c.varying[v] {
 			if k, still := c.evaluate(v); !still || k != assumed {
-				c.varying[v], wrong = true, true
+				c.varying[v] = true
+				wrong = true
 			}
 		}
 	}
@@ -111,7 +114,8 @@ func (c folding) evaluate(v *value) (result constant, known bool) {
 			if !isConstant || known && (k != result || !k.isInteger) {
 				return result, false
 			}
-			result, known = k, true
+			result = k
+			known = true
 		}
 		return result, known
 	}

@@ -12,7 +12,8 @@ func orderBlocks(all []*block) (ordered []*block) {
 	visit = func(b *block) {
 		b.order = 0
 		for _, next := range b.successors {
-			if next.predecessors = append(next.predecessors, b); next.order < 0 {
+			next.predecessors = append(next.predecessors, b)
+			if next.order < 0 {
 				visit(next)
 			}
 		}
@@ -33,7 +34,8 @@ func orderBlocks(all []*block) (ordered []*block) {
 					dominator = commonDominator(cmp.Or(dominator, from), from)
 				}
 			}
-			changed, b.dominator = changed || dominator != b.dominator, dominator
+			changed = changed || dominator != b.dominator
+			b.dominator = dominator
 		}
 	}
 	return ordered
@@ -75,7 +77,8 @@ func closure(start []*block, next func(*block) []*block) map[*block]bool {
 	reached := map[*block]bool{}
 	for pending := slices.Clone(start); len(pending) > 0; {
 		b := pending[len(pending)-1]
-		if pending = pending[:len(pending)-1]; !reached[b] {
+		pending = pending[:len(pending)-1]
+		if !reached[b] {
 			reached[b], pending = true, append(pending, next(b)...)
 		}
 	}

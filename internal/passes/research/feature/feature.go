@@ -160,7 +160,8 @@ func Of(module llvm.Module) Profile {
 
 // promote turns the functions' slots into registers, step by step, and counts what each step uncovers.
 func (s *shares) promote(functions []*function) {
-	g, extra := &s.Inline, meanExtraCopies(functions)
+	g := &s.Inline
+	extra := meanExtraCopies(functions)
 	g.Plain, g.Generous = meanGrowth(functions, nothing), inline(functions, 2, nothing).growth()
 	g.InlinedCalls = float64(len(inline(functions, 1, nothing).inlined))
 	g.AfterLocalLoads = g.Plain - meanGrowth(functions, isReloaded)
@@ -172,7 +173,8 @@ func (s *shares) promote(functions []*function) {
 	g.AfterSlotLoads = g.Plain - meanGrowth(functions, nothing)
 	for _, f := range functions {
 		dropSlots(f)
-		saved, others := float64(before[f]-f.size), s.SSA
+		saved := float64(before[f] - f.size)
+		others := s.SSA
 		s.SSASaves += saved
 		s.SSA.add(f)
 		g.CopiedSlots += extra[f] * saved

@@ -19,7 +19,8 @@ func estimateFrequencies(f *function) {
 	const deepest = 4
 	trips := map[*block]float64{}
 	for range deepest + 1 {
-		entering, returning := map[*block]float64{f.blocks[0]: 1}, map[*block]float64{}
+		entering := map[*block]float64{f.blocks[0]: 1}
+		returning := map[*block]float64{}
 		for _, b := range f.blocks {
 			b.frequency = entering[b] * max(1, trips[b])
 			for i, next := range b.successors {
@@ -42,7 +43,8 @@ func estimateFrequencies(f *function) {
 }
 
 func branchChances(f *function) map[*block][]float64 {
-	chances, doomed := map[*block][]float64{}, map[*block]bool{} // every way on from those is unreachable
+	chances := map[*block][]float64{}
+	doomed := map[*block]bool{} // every way on from those is unreachable
 	for _, b := range slices.Backward(f.blocks) {
 		doomed[b] = b.terminator().opcode == llvm.Unreachable ||
 			len(b.successors) > 0 && !slices.ContainsFunc(b.successors, func(next *block) bool { return !doomed[next] })

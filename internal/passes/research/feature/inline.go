@@ -91,14 +91,16 @@ func (in *inlining) visit(f *function) {
 			in.consider(call, callee)
 		}
 	}
-	in.extents[f], in.upwards = new(in.measure(f, nil)), append(in.upwards, f)
+	in.extents[f] = new(in.measure(f, nil))
+	in.upwards = append(in.upwards, f)
 }
 
 func (in *inlining) consider(call *value, callee *function) {
 	if in.extents[callee] == nil || callee.noInline || callee.recursive {
 		return
 	}
-	body, arguments := *in.extents[callee], call.operands[:len(call.operands)-1]
+	body := *in.extents[callee]
+	arguments := call.operands[:len(call.operands)-1]
 	lastUse := callee.local && callee.uses == 1
 	if lastUse || callee.size <= largestFolded {
 		body = in.measure(callee, arguments)

@@ -73,7 +73,8 @@ func fixedUses(address *value) (uses int, fixed bool) {
 			uses++
 		case user.opcode == llvm.GEP && !slices.ContainsFunc(user.operands[1:], func(index *value) bool { return !index.isConstant() }):
 			inner, fixed := fixedUses(user)
-			if uses += inner; !fixed {
+			uses += inner
+			if !fixed {
 				return 0, false
 			}
 		default:

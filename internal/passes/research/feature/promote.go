@@ -41,7 +41,8 @@ func (v *value) accesses(address *value) bool {
 // joins returns the blocks where different stores to the slot meet, while it is live.
 func (s *slot) joins(frontiers map[*block][]*block) (joins []*block) {
 	var exposed, ends []*block
-	writes, seen := map[*block]bool{}, map[*block]bool{}
+	writes := map[*block]bool{}
+	seen := map[*block]bool{}
 	for _, access := range s.address.users { // within a block, in the order that they run
 		if b := access.block; access.opcode == llvm.Store {
 			writes[b], ends = true, append(ends, frontiers[b]...)
@@ -77,7 +78,9 @@ func forwardSlots(f *function) {
 		}
 		for _, b := range s.joins(ends) {
 			phi := &value{kind: llvm.InstructionValue, opcode: llvm.Phi, block: b, incoming: b.predecessors}
-			b.instructions, contents[place{b, s}], phis[phi] = slices.Insert(b.instructions, 0, phi), phi, s
+			b.instructions = slices.Insert(b.instructions, 0, phi)
+			contents[place{b, s}] = phi
+			phis[phi] = s
 		}
 	}
 	undefined := &value{kind: llvm.ConstantExprValue}

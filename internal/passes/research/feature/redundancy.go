@@ -45,7 +45,8 @@ type moment struct{ write, call int }
 
 func (c *redundancy) add(f *function) {
 	n := numbering{c, map[*value]*value{}, map[expression][]*value{}, map[*value][]*value{}, map[*value]moment{}}
-	ends, clock := map[*block]moment{}, 0
+	ends := map[*block]moment{}
+	clock := 0
 	for _, b := range f.blocks {
 		clock++
 		now := moment{clock, clock}
@@ -69,7 +70,8 @@ func (c *redundancy) add(f *function) {
 		ends[b] = now
 	}
 	unused := countUnused(f)
-	c.Unused, c.Total = c.Unused+unused, c.Total+unused
+	c.Unused += unused
+	c.Total += unused
 }
 
 func (n numbering) leader(v *value) *value { return cmp.Or(n.same[v], v) }
@@ -88,7 +90,8 @@ func dominating(candidates []*value, v *value) *value {
 func (n numbering) access(v *value, now moment) {
 	address := n.leader(v.last())
 	earlier := dominating(n.accessed[address], v)
-	n.accessed[address], n.moments[v] = append(n.accessed[address], v), now
+	n.accessed[address] = append(n.accessed[address], v)
+	n.moments[v] = now
 	if v.opcode == llvm.Store || v.volatile || earlier == nil {
 		return
 	}
@@ -100,7 +103,8 @@ func (n numbering) access(v *value, now moment) {
 	n.Total++
 	n.ForwardableLoads += count(earlier.block == v.block)
 	n.RepeatedLoads += count(n.moments[earlier] == now)
-	if n.same[v] = n.leader(earlier); earlier.opcode == llvm.Store {
+	n.same[v] = n.leader(earlier)
+	if earlier.opcode == llvm.Store {
 		n.same[v] = n.leader(earlier.operands[0])
 	}
 }
@@ -110,7 +114,8 @@ func (n numbering) compute(v *value) {
 	for i, operand := range v.operands[:min(len(v.operands), len(key.operands))] {
 		key.operands[i] = n.leader(operand)
 	}
-	first, last := key.operands[0], n.leader(v.last())
+	first := key.operands[0]
+	last := n.leader(v.last())
 	switch earlier := dominating(n.computed[key], v); {
 	case isIdentity(v, last):
 		n.same[v] = first

@@ -26,7 +26,8 @@ func sketch(functions []*function) (s Sketch) {
 	for _, f := range functions {
 		var run uint64 // one opcode in each byte
 		for v := range f.instructions {
-			if run = run<<(64/runLength) | uint64(v.opcode); seen[run] {
+			run = run<<(64/runLength) | uint64(v.opcode)
+			if seen[run] {
 				continue
 			}
 			seen[run] = true
@@ -75,10 +76,13 @@ func Families(sketches []Sketch) []int {
 			buckets[k] = append(buckets[k], i)
 		}
 	}
-	families, next := make([]int, len(sketches)), 0
+	families := make([]int, len(sketches))
+	next := 0
 	for i := range families {
-		if families[i] = families[root(i)]; root(i) == i {
-			families[i], next = next, next+1
+		families[i] = families[root(i)]
+		if root(i) == i {
+			families[i] = next
+			next += 1
 		}
 	}
 	return families

@@ -120,7 +120,8 @@ func snapshot(module llvm.Module) (functions []*function) {
 		if fn.IsDeclaration() {
 			continue
 		}
-		f, all := c.value(fn).function, c.body(fn)
+		f := c.value(fn).function
+		all := c.body(fn)
 		for _, param := range fn.Params() {
 			f.params = append(f.params, c.value(param))
 		}
@@ -156,7 +157,8 @@ func (c copier) value(from llvm.Value) *value {
 // width returns 64 for a type that is no integer.
 func (c copier) width(t llvm.Type) int {
 	if c.bits[t] == 0 {
-		if c.bits[t] = 64; t.Kind() == llvm.IntegerKind {
+		c.bits[t] = 64
+		if t.Kind() == llvm.IntegerKind {
 			c.bits[t] = t.Bits()
 		}
 	}
@@ -175,7 +177,8 @@ func (c copier) body(fn llvm.Value) (all []*block) {
 		}
 		for _, instruction := range from.Instructions() {
 			if v := c.instruction(instruction); v != nil {
-				v.block, b.instructions = b, append(b.instructions, v)
+				v.block = b
+				b.instructions = append(b.instructions, v)
 			}
 		}
 		all = append(all, b)
@@ -185,7 +188,8 @@ func (c copier) body(fn llvm.Value) (all []*block) {
 
 // instruction returns nil for a marker.
 func (c copier) instruction(from llvm.Value) *value {
-	opcode, operands := from.Opcode(), from.Operands()
+	opcode := from.Opcode()
+	operands := from.Operands()
 	if opcode == llvm.Call && c.markers[operands[len(operands)-1]] {
 		return nil
 	}

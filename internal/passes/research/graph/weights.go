@@ -86,7 +86,8 @@ func Paired(x, y Weights) (xs, ys []float64) {
 	for a := range x.Passes() {
 		for b := range x.Passes() {
 			if a != b && (len(missing) == 0 || !missing[[2]int{a, b}]) {
-				xs, ys = append(xs, x.Cells[a][b]), append(ys, y.Cells[a][b])
+				xs = append(xs, x.Cells[a][b])
+				ys = append(ys, y.Cells[a][b])
 			}
 		}
 	}
@@ -95,7 +96,8 @@ func Paired(x, y Weights) (xs, ys []float64) {
 
 // Mean returns the mean of each cell over the graphs that have it. There must be a graph.
 func Mean(graphs []Weights) Weights {
-	mean, absent := NewWeights(graphs[0].Passes()), map[[2]int]int{}
+	mean := NewWeights(graphs[0].Passes())
+	absent := map[[2]int]int{}
 	for _, w := range graphs {
 		for a, row := range w.Cells {
 			floats.Add(mean.Cells[a], row)

@@ -101,7 +101,8 @@ func (b *booster) bin() {
 			column = append(column, float64(v))
 		}
 		b.values, b.spread = append(b.values, values), append(b.spread, stat.PopVariance(column, nil))
-		b.edges, b.binned = append(b.edges, edges), append(b.binned, binned)
+		b.edges = append(b.edges, edges)
+		b.binned = append(b.binned, binned)
 	}
 }
 

@@ -52,7 +52,8 @@ func (f Forest) Predict(features []float64) graph.Weights {
 }
 
 func (g Grove) predict(features []float64) graph.Weights {
-	w, whole := graph.NewWeights(g.Start.Passes()), wholeGraph(g.Start.Passes())
+	w := graph.NewWeights(g.Start.Passes())
+	whole := wholeGraph(g.Start.Passes())
 	for a, row := range g.Start.Cells {
 		copy(w.Cells[a], row)
 	}

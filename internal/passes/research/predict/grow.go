@@ -20,22 +20,29 @@ type leaf struct {
 
 // grow splits the most promising leaf, again and again.
 func (b *booster) grow(root Node, start patch) Tree {
-	samples, features := b.some(len(b.data), sampleShare), b.some(len(b.binned), featureShare)
-	tree, leaves := Tree{root, {}}, []*leaf{b.examine(1, samples, start, features)}
+	samples := b.some(len(b.data), sampleShare)
+	features := b.some(len(b.binned), featureShare)
+	tree := Tree{root, {}}
+	leaves := []*leaf{b.examine(1, samples, start, features)}
 	for len(leaves) < mostLeaves {
 		best := slices.MaxFunc(leaves, func(x, y *leaf) int { return cmp.Compare(x.gain, y.gain) })
 		if best.gain <= 0 {
 			break
 		}
 		question := best.question
-		question.Yes, question.No = len(tree), len(tree)+1
+		question.Yes = len(tree)
+		question.No = len(tree) + 1
 		tree[best.node] = question
 		tree = append(tree, Node{}, Node{})
-		yes, no, yesPatch, noPatch := best.samples, best.samples, best.patch, best.patch
+		yes := best.samples
+		no := best.samples
+		yesPatch := best.patch
+		noPatch := best.patch
 		if question.First != nil || question.Second != nil {
 			yesPatch, noPatch = best.divide(question)
 		} else {
-			yes, no = nil, nil
+			yes = nil
+			no = nil
 			for _, i := range best.samples {
 				if float32(b.data[i].Features[question.Feature]) <= question.Threshold {
 					yes = append(yes, i)
@@ -55,17 +62,24 @@ func (b *booster) grow(root Node, start patch) Tree {
 
 // settle fits a line in the one feature that explains a leaf best.
 func (b *booster) settle(l *leaf, features []int) (n Node) {
-	count, cells := float64(len(l.samples)), float64(l.cells())
+	count := float64(len(l.samples))
+	cells := float64(l.cells())
 	var most, slope, centre float64
 	for _, f := range features {
 		var sum, squares, products float64
 		for place, i := range l.samples {
 			x := float64(b.values[f][i])
-			sum, squares, products = sum+x, squares+x*x, products+x*l.bySample[place]
+			sum += x
+			squares = squares + x*x
+			products = products + x*l.bySample[place]
 		}
-		covariance, variance := products-sum*l.sum/count, squares-sum*sum/count+imaginedSamples*b.spread[f]
+		covariance := products - sum*l.sum/count
+		variance := squares - sum*sum/count + imaginedSamples*b.spread[f]
 		if variance > 0 && covariance*covariance/variance > most {
-			most, n.Feature, slope, centre = covariance*covariance/variance, f, covariance/variance/cells, sum/count
+			most = covariance * covariance / variance
+			n.Feature = f
+			slope = covariance / variance / cells
+			centre = sum / count
 		}
 	}
 	n.Slope = twoDigits(-learningRate * slope)
@@ -88,10 +102,13 @@ func (b *booster) some(n int, share float64) []int {
 
 func (b *booster) examine(node int, samples []int, p patch, features []int) *leaf {
 	l := &leaf{node: node, samples: samples, patch: p}
-	bySample, byRow, byColumn := make([]float64, len(samples)), make([]float64, len(b.whole.rows)), make([]float64, len(b.whole.columns))
+	bySample := make([]float64, len(samples))
+	byRow := make([]float64, len(b.whole.rows))
+	byColumn := make([]float64, len(b.whole.columns))
 	for place, i := range samples {
 		for _, a := range p.rows {
-			row, sum := b.overshoot[i][a], 0.0
+			row := b.overshoot[i][a]
+			sum := 0.0
 			for _, k := range p.columns {
 				sum += row[k]
 				byColumn[k] += row[k]
@@ -132,10 +149,12 @@ func (l *leaf) askPass(passes []int, sums []float64) (apart []int) {
 	sorted := slices.SortedStableFunc(slices.Values(passes), func(a, b int) int { return cmp.Compare(sums[a], sums[b]) })
 	var sum float64
 	for n := 1; n < len(sorted); n++ {
-		if sum += sums[sorted[n-1]]; !l.improves(sum, n*len(l.samples)*l.cells()/len(passes)) {
+		sum += sums[sorted[n-1]]
+		if !l.improves(sum, n*len(l.samples)*l.cells()/len(passes)) {
 			continue
 		}
-		if apart = sorted[:n]; 2*n > len(sorted) {
+		apart = sorted[:n]
+		if 2*n > len(sorted) {
 			apart = sorted[n:]
 		}
 	}
@@ -158,7 +177,9 @@ func (l *leaf) askFeature(binned []uint8, bySample []float64) (last int) {
 		if bin.samples == 0 {
 			continue
 		}
-		if sum, samples = sum+bin.sum, samples+bin.samples; len(l.samples)-samples < fewestSamples {
+		sum += bin.sum
+		samples += bin.samples
+		if len(l.samples)-samples < fewestSamples {
 			break
 		}
 		if samples >= fewestSamples && l.improves(sum, samples*l.cells()) {

@@ -31,7 +31,8 @@ const (
 func fitLines(data Dataset, random *rand.Rand) Grove {
 	g := Grove{Start: graph.Weights{Cells: data.Mean().Cells}}
 	features := len(data[0].Features)
-	x, centres := mat.NewDense(len(data), features, nil), make([]float64, features)
+	x := mat.NewDense(len(data), features, nil)
+	centres := make([]float64, features)
 	for i, sample := range data {
 		x.SetRow(i, sample.Features)
 	}
@@ -60,7 +61,8 @@ func fitLines(data Dataset, random *rand.Rand) Grove {
 // boostCell returns a slope for each feature. It needs no sample: the products of the features
 // with one another say how a step changes their products with the residual.
 func boostCell(gram *mat.Dense, moments []float64, samples int, random *rand.Rand) []float64 {
-	slopes, stiffness := make([]float64, len(moments)), make([]float64, len(moments))
+	slopes := make([]float64, len(moments))
+	stiffness := make([]float64, len(moments))
 	for f := range stiffness {
 		stiffness[f] = gram.At(f, f)*(1+imaginedSamples/float64(samples)) + lineDamping
 	}
@@ -69,7 +71,8 @@ func boostCell(gram *mat.Dense, moments []float64, samples int, random *rand.Ran
 		for f, moment := range moments {
 			// Overlooking some features at random spreads the slopes over those that are alike.
 			if gain := moment * moment / stiffness[f]; gain > most && random.Float64() < lineShare {
-				best, most = f, gain
+				best = f
+				most = gain
 			}
 		}
 		if most > 0 {

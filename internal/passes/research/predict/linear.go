@@ -23,7 +23,8 @@ func standardiser(data Dataset) func(features []float64) []float64 {
 		if deviation < 1e-9 {
 			deviation = math.Inf(1) // a constant tells nothing
 		}
-		means, scales = append(means, mean), append(scales, deviation)
+		means = append(means, mean)
+		scales = append(scales, deviation)
 	}
 	return func(features []float64) []float64 {
 		const limit = 5 // deviations, so that one rare feature does not outweigh the rest
@@ -40,8 +41,10 @@ const ridge = 100
 
 // fitLinear fits a ridge regression of each cell on the features.
 func fitLinear(data Dataset) func(features []float64) graph.Weights {
-	mean, standardise := data.Mean(), standardiser(data)
-	passes, features := mean.Passes(), len(data[0].Features)
+	mean := data.Mean()
+	standardise := standardiser(data)
+	passes := mean.Passes()
+	features := len(data[0].Features)
 	x := mat.NewDense(len(data), features, nil)
 	for i, sample := range data {
 		x.SetRow(i, standardise(sample.Features))

@@ -88,7 +88,8 @@ func Decode(name string, stored []byte) (*Model, error) {
 	// A later irsift may have more features, and so number them otherwise.
 	var places []int
 	for _, used := range m.Features {
-		if places = append(places, slices.Index(feature.Names, used)); places[len(places)-1] < 0 {
+		places = append(places, slices.Index(feature.Names, used))
+		if places[len(places)-1] < 0 {
 			return nil, errs.Inputf("%s needs the feature %q, which this irsift lacks; use a newer one", name, used)
 		}
 	}

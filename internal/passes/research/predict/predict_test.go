@@ -68,7 +68,8 @@ func TestEveryFamilyIsLeftOutWholeAndOnce(t *testing.T) {
 	tested := 0
 	for fold := range data.Folds() {
 		training, unseen := data.LeaveOut(fold)
-		if tested += len(unseen); training.Families()+unseen.Families() != data.Families() {
+		tested += len(unseen)
+		if training.Families()+unseen.Families() != data.Families() {
 			t.Fatalf("fold %d parts a family", fold)
 		}
 	}

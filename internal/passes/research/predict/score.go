@@ -37,7 +37,8 @@ func Test(forest Forest, training, unseen Dataset) (scores []Score) {
 		if len(known) == 0 {
 			continue
 		}
-		mean, linear := graph.Weights{Cells: known.Mean().Cells}, fitLinear(known)
+		mean := graph.Weights{Cells: known.Mean().Cells}
+		linear := fitLinear(known)
 		for _, sample := range unseen.At(stage) {
 			score := Score{File: sample.File, Stage: stage}
 			score.Mean, score.Pairs = SquaredError(sample.Graph, mean)
@@ -57,7 +58,10 @@ func ResidualR2(scores []Score) float64 {
 
 func sum(scores []Score) (total Score) {
 	for _, s := range scores {
-		total.Pairs, total.Mean, total.Linear, total.Trees = total.Pairs+s.Pairs, total.Mean+s.Mean, total.Linear+s.Linear, total.Trees+s.Trees
+		total.Pairs += s.Pairs
+		total.Mean += s.Mean
+		total.Linear += s.Linear
+		total.Trees += s.Trees
 	}
 	return total
 }

@@ -44,7 +44,8 @@ func Similar(data Dataset) Similarity {
 	similarity := Similarity{Neighbours: []Neighbour{}}
 	var apart, graphsApart, ratios []float64
 	for i := 0; i < len(data); i += (len(data) + mostQueries - 1) / mostQueries {
-		n, before := Neighbour{File: data[i].File, FeatureDistance: math.Inf(1)}, len(apart)
+		n := Neighbour{File: data[i].File, FeatureDistance: math.Inf(1)}
+		before := len(apart)
 		for j, other := range data {
 			if other.Family == data[i].Family {
 				continue
@@ -60,7 +61,8 @@ func Similar(data Dataset) Similarity {
 			continue
 		}
 		n.MeanGraphDistance = stat.Mean(graphsApart[before:], nil)
-		if similarity.Neighbours = append(similarity.Neighbours, n); n.GraphDistance > 0 {
+		similarity.Neighbours = append(similarity.Neighbours, n)
+		if n.GraphDistance > 0 {
 			ratios = append(ratios, n.GraphDistance/n.MeanGraphDistance)
 		}
 	}

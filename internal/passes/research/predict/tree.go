@@ -36,7 +36,8 @@ func (p patch) cells() int { return len(p.rows) * len(p.columns) }
 
 // divide answers a node's question about a pass.
 func (p patch) divide(n Node) (yes, no patch) {
-	yes, no = p, p
+	yes = p
+	no = p
 	if n.First != nil {
 		yes.rows, no.rows = n.First, without(p.rows, n.First)
 	} else {
@@ -67,7 +68,8 @@ func (t Tree) addTo(cells [][]float64, features []float64, node int, p patch) {
 		}
 	default:
 		yes, no := p.divide(n)
-		if t.addTo(cells, features, n.Yes, yes); n.No != 0 {
+		t.addTo(cells, features, n.Yes, yes)
+		if n.No != 0 {
 			t.addTo(cells, features, n.No, no)
 		}
 	}

@@ -51,7 +51,8 @@ func beam(w graph.Weights, done sequence, open func(pass int) bool) (plans []pla
 		for _, e := range best {
 			next = append(next, plan{level[e.from].then(e.pass), e.gain})
 		}
-		level, plans = next, append(plans, next...)
+		level = next
+		plans = append(plans, next...)
 	}
 	slices.SortStableFunc(plans, byGain)
 	return plans
@@ -78,7 +79,8 @@ func (s *searcher) repredict() {
 	for turn, stuck := 0, 0; !s.Spent() && stuck <= len(best); turn++ {
 		used := s.Used
 		path := s.dive(slices.Clone(best[:1+turn%len(best)]))
-		if stuck++; s.Used > used {
+		stuck++
+		if s.Used > used {
 			stuck = 0
 		}
 		byCost := func(a, b *state) int { return cmp.Compare(a.Cost, b.Cost) }
@@ -101,7 +103,8 @@ func (s *searcher) dive(path []*state) []*state {
 		if outcome := s.evaluate(next, true); outcome.Cost == Failed || slices.Equal(outcome.Features, here.Features) {
 			idle++
 		} else {
-			path, idle = append(path, &state{next, outcome, s.Predict(outcome.Features), map[int]bool{}}), 0
+			path = append(path, &state{next, outcome, s.Predict(outcome.Features), map[int]bool{}})
+			idle = 0
 		}
 	}
 	return path
@@ -127,7 +130,8 @@ func (s *searcher) stepwise(batch int, promise func(before sequence, pass int) f
 		moved = false
 		for i := 0; i < len(options) && (!moved || i%batch != 0); i++ {
 			if next := s.try(options[i].sequence); next.cost < here.cost {
-				here, moved = next, true
+				here = next
+				moved = true
 			}
 		}
 	}

@@ -28,7 +28,8 @@ func (s *searcher) ensemble(supply supplier) {
 	}
 	var b bandit
 	for !s.Spent() {
-		technique, used := b.choose(len(techniques)), s.Used
+		technique := b.choose(len(techniques))
+		used := s.Used
 		found := s.try(techniques[technique]())
 		b.record(technique, found.cost < population[0].cost)
 		if s.Used > used {
@@ -54,9 +55,11 @@ func (b *bandit) record(arm int, success bool) {
 
 func (b *bandit) choose(arms int) int {
 	const exploration = 0.05
-	pulls, area := make([]float64, arms), make([]float64, arms)
+	pulls := make([]float64, arms)
+	area := make([]float64, arms)
 	for _, p := range b.recent {
-		if pulls[p.arm]++; p.success {
+		pulls[p.arm]++
+		if p.success {
 			area[p.arm] += pulls[p.arm]
 		}
 	}

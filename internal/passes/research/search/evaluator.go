@@ -77,8 +77,10 @@ func (e *Evaluator) Evaluate(pipeline string, describe bool) Outcome {
 		e.err = err
 		return Outcome{Cost: Failed}
 	}
-	e.known[key], e.repeats = outcome, 0
-	if e.Used++; outcome.Cost < e.Best().Cost {
+	e.known[key] = outcome
+	e.repeats = 0
+	e.Used++
+	if outcome.Cost < e.Best().Cost {
 		e.Steps = append(e.Steps, Step{e.Used, outcome.Cost, pipeline})
 	}
 	return outcome

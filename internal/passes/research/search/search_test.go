@@ -35,7 +35,8 @@ func (w *world) measure(pipeline string, _ bool) (Outcome, error) {
 func worldProblem() Problem {
 	p := Problem{Cost: worldCost, Graph: graph.NewWeights(worldPasses), Features: []float64{worldCost, -1}}
 	for pass := range worldPasses {
-		if p.Passes = append(p.Passes, fmt.Sprint(pass)); pass > 0 {
+		p.Passes = append(p.Passes, fmt.Sprint(pass))
+		if pass > 0 {
 			p.Graph.Cells[pass-1][pass] = 0.02
 		}
 	}

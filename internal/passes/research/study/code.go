@@ -28,7 +28,8 @@ var measureLevel = campaign.NewTask("passes.level", func(ctx context.Context, en
 		return level, err
 	}
 	state, err := measure.ApplyOne(ctx, env.Session, bitcode, "", measure.Want{})
-	if level = (Level{Instructions: state.Counts[measure.Instructions], Bitcode: optimised}); err == nil {
+	level = (Level{Instructions: state.Counts[measure.Instructions], Bitcode: optimised})
+	if err == nil {
 		level.Code, err = generate(ctx, env.Session, measure.Port{Bitcode: bitcode})
 	}
 	return level, err
@@ -41,7 +42,8 @@ func (r *run) compile(ctx context.Context) error {
 	problems := make([]error, len(optimised))
 	err := r.c.Host.Parallel(ctx, r.c.Jobs, len(optimised), func(ctx context.Context, session *toolchain.Session, i int) error {
 		bitcode, err := r.subjects[i/len(levels)].source.Compile(ctx, session.Toolchain, "-"+levels[i%len(levels)], "-emit-llvm", "-c")
-		if problems[i] = err; err == nil {
+		problems[i] = err
+		if err == nil {
 			optimised[i], err = r.c.Blobs().Put(bitcode)
 		} else if errs.IsInput(err) {
 			return nil
@@ -53,7 +55,8 @@ func (r *run) compile(ctx context.Context) error {
 	}
 	return campaign.Round(ctx, r.c, measureLevel, optimised, func(i int, level Level) error {
 		program := &r.d.Programs[i/len(levels)]
-		if program.Levels = append(program.Levels, level); problems[i] != nil {
+		program.Levels = append(program.Levels, level)
+		if problems[i] != nil {
 			r.c.Skip("-"+levels[i%len(levels)]+" of "+program.File, problems[i].Error())
 		}
 		r.c.Show(float64(i+1)/float64(len(optimised)), "compiling "+program.File)
@@ -83,7 +86,8 @@ type timed struct {
 const timedRuns = 20
 
 var runTiming = campaign.NewTask("passes.time", func(ctx context.Context, env *campaign.Env, unit timing) (result timed, err error) {
-	if result.Medians, err = unit.measure(ctx, env); errs.IsInput(err) {
+	result.Medians, err = unit.measure(ctx, env)
+	if errs.IsInput(err) {
 		return timed{Problem: err.Error()}, nil
 	}
 	return result, err
@@ -140,7 +144,8 @@ func (r *run) time(ctx context.Context) error {
 		}
 		program.Levels[0].RunTime = result.Medians[0]
 		for k, median := range result.Medians[1:] {
-			if program.Searches[k].RunTime = median; median == 0 {
+			program.Searches[k].RunTime = median
+			if median == 0 {
 				r.c.Skip("a run time of "+program.File, "after the passes it behaves otherwise; `irsift passes graph --verify-outputs` looks into that")
 			}
 		}

@@ -132,7 +132,8 @@ func (d *Data) againstOz(method string, evaluations int) []float64 {
 
 // ReadData reads the data in a study's folder.
 func ReadData(dir string) (*Data, error) {
-	d, path := &Data{}, filepath.Join(dir, DataName)
+	d := &Data{}
+	path := filepath.Join(dir, DataName)
 	if err := files.ReadVersioned(path, Version, d); err != nil {
 		return nil, err
 	}

@@ -67,10 +67,12 @@ func (d *Data) judge() []Verdict {
 				v.Against++
 			}
 		}
-		verdicts, ps = append(verdicts, v), append(ps, v.P)
+		verdicts = append(verdicts, v)
+		ps = append(ps, v.P)
 	}
 	for i, p := range stats.Holm(ps) {
-		verdicts[i].HolmP, verdicts[i].Supported = p, verdicts[i].Supported && p < d.Plan.Alpha
+		verdicts[i].HolmP = p
+		verdicts[i].Supported = verdicts[i].Supported && p < d.Plan.Alpha
 	}
 	return verdicts
 }
@@ -78,7 +80,9 @@ func (d *Data) judge() []Verdict {
 func (d *Data) weigh(h Hypothesis) (e evidence) {
 	switch {
 	case h.Search != nil:
-		method, against, budget := h.Search.Method, h.Search.Against, h.Search.Budget
+		method := h.Search.Method
+		against := h.Search.Against
+		budget := h.Search.Budget
 		if against == bestOther {
 			against = d.bestBut(method, budget)
 		}

@@ -67,7 +67,8 @@ func (j *Job) Run(ctx context.Context, c *campaign.Campaign) (result Result, err
 	if err != nil {
 		return result, err
 	}
-	if result, err = Report(c.Dir); err == nil {
+	result, err = Report(c.Dir)
+	if err == nil {
 		c.Overview = result.overview
 	}
 	return result, err
@@ -150,7 +151,8 @@ func (r *run) search(ctx context.Context) error {
 			}
 			for seed := 0; seed == 0 || method.Random && seed < r.d.Plan.Seeds; seed++ {
 				unit.Seed = r.c.SeedFor(i, seed)
-				units, owners = append(units, unit), append(owners, i)
+				units = append(units, unit)
+				owners = append(owners, i)
 			}
 		}
 	}

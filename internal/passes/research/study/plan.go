@@ -69,7 +69,8 @@ const (
 
 // ReadPlan reads a plan, over the built-in one. The empty path gives that alone.
 func ReadPlan(path string) (plan Plan, err error) {
-	if err = files.ReadYAML(examples.Of("passes", ".yaml")[0], &plan); err == nil && path != "" {
+	err = files.ReadYAML(examples.Of("passes", ".yaml")[0], &plan)
+	if err == nil && path != "" {
 		err = files.ReadYAML(files.Input{Path: path}, &plan)
 	}
 	if err != nil {
@@ -173,6 +174,8 @@ func (p Plan) quick() Plan {
 		}
 	}
 	p.Budgets = p.Budgets[:slices.Index(p.Budgets, enough)+1]
-	p.Trees, p.Seeds, p.RunTime = min(p.Trees, trees), min(p.Seeds, seeds), false
+	p.Trees = min(p.Trees, trees)
+	p.Seeds = min(p.Seeds, seeds)
+	p.RunTime = false
 	return p
 }

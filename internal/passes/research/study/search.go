@@ -51,14 +51,16 @@ var runSearch = campaign.NewTask("passes.search", func(ctx context.Context, env 
 
 	runtime.LockOSThread() // to count the method's own time
 	defer runtime.UnlockOSThread()
-	start, evaluations := measure.ThreadTime(), 0
+	start := measure.ThreadTime()
+	evaluations := 0
 	spent := func() time.Duration { return inWorker + measure.ThreadTime() - start }
 	var failing string
 	var failure *worker.Failure
 	evaluator := search.NewEvaluator(slices.Max(unit.Budgets), "", search.Outcome{Cost: unit.Instructions}, func(pipeline string, describe bool) (search.Outcome, error) {
 		state, err := measure.ApplyOne(ctx, env.Session, bitcode, pipeline, measure.Want{Profile: describe})
 		inWorker += state.CPU
-		if evaluations++; slices.Contains(unit.Budgets, evaluations) {
+		evaluations++
+		if slices.Contains(unit.Budgets, evaluations) {
 			found.CPU = append(found.CPU, spent())
 		}
 		if state.Failure != nil {
@@ -74,11 +76,14 @@ var runSearch = campaign.NewTask("passes.search", func(ctx context.Context, env 
 		found.CPU = append(found.CPU, spent())
 	}
 
-	found.Method, found.Steps, found.Used = unit.Method, evaluator.Steps, evaluator.Used
+	found.Method = unit.Method
+	found.Steps = evaluator.Steps
+	found.Used = evaluator.Used
 	for i := range len(found.Steps) - 1 {
 		found.Steps[i].Pipeline = ""
 	}
-	if found.Code, err = generate(ctx, env.Session, measure.Port{Bitcode: bitcode, Pipeline: found.best().Pipeline, ForSize: true}); err == nil && failure != nil {
+	found.Code, err = generate(ctx, env.Session, measure.Port{Bitcode: bitcode, Pipeline: found.best().Pipeline, ForSize: true})
+	if err == nil && failure != nil {
 		found.Breakdown = new(research.Breakdown)
 		*found.Breakdown, err = research.Blame(ctx, env, unit.Program, failing, failure)
 	}

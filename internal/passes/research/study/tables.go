@@ -117,7 +117,8 @@ func (d *Data) code() (report.Table, report.Bars) {
 		if d.Plan.RunTime {
 			compare(0, func(c Code) float64 { return float64(c.RunTime) })
 		}
-		table.Rows, bars.Groups = append(table.Rows, row), append(bars.Groups, c.name)
+		table.Rows = append(table.Rows, row)
+		bars.Groups = append(bars.Groups, c.name)
 	}
 	return table, bars
 }
@@ -126,7 +127,8 @@ func (d *Data) code() (report.Table, report.Bars) {
 func (d *Data) stageTable() report.Table {
 	table := report.Table{Columns: []string{"stage", "programs", "synergies", "antagonisms", "median_spearman_to_stage_0"}}
 	for _, stage := range d.Samples.Stages() {
-		samples, labels := d.Samples.At(stage), map[graph.Label]float64{}
+		samples := d.Samples.At(stage)
+		labels := map[graph.Label]float64{}
 		for _, sample := range samples {
 			interactions, _ := graph.Paired(sample.Graph, sample.Graph)
 			for _, interaction := range interactions {

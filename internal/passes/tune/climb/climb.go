@@ -33,7 +33,8 @@ func Climb(space *config.Space, opening Opening, evaluator *search.Evaluator, ra
 	}
 	for moves := c.moves(); !evaluator.Spent(); {
 		before, cost := c.here, c.cost
-		if c.try(pick(&c, moves)(c.here)); c.cost < cost {
+		c.try(pick(&c, moves)(c.here))
+		if c.cost < cost {
 			c.trim(before)
 		}
 	}
@@ -57,6 +58,8 @@ func (c *climber) try(r config.Recipe) {
 		c.steps = append(c.steps, r)
 	}
 	if cost < c.cost || cost == c.cost && len(pipeline) <= c.length {
-		c.here, c.cost, c.length = r, cost, len(pipeline)
+		c.here = r
+		c.cost = cost
+		c.length = len(pipeline)
 	}
 }

@@ -77,7 +77,8 @@ func TestOpeningFindsWhatAPlainClimbMisses(t *testing.T) {
 // A campaign relies on this to take a search further from its history.
 func TestLongerClimbRepeatsTheShorter(t *testing.T) {
 	opening := Opening{add("p20", "p30")}
-	short, long := climb(t, opening, 10), climb(t, opening, 300)
+	short := climb(t, opening, 10)
+	long := climb(t, opening, 300)
 	if len(short) < 2 || !reflect.DeepEqual(short, long[:len(short)]) {
 		t.Errorf("%v is no start of %v", short, long)
 	}

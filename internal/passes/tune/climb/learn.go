@@ -58,7 +58,8 @@ func LearnOpening(winners []config.Recipe, programs, sweeps int, sweep Sweep) (o
 		if err != nil {
 			return nil, nil, err
 		}
-		if left -= tries; len(group) > 0 {
+		left -= tries
+		if len(group) > 0 {
 			opening = append(opening, group)
 		}
 	}
@@ -70,13 +71,15 @@ func LearnOpening(winners []config.Recipe, programs, sweeps int, sweep Sweep) (o
 
 // cut returns the edits of each kind in each winner. Each prefix has the kinds in proportion to how often they won.
 func cut(winners []config.Recipe) (pieces []config.Recipe) {
-	byKind, seen := map[string][]config.Recipe{}, map[string]bool{}
+	byKind := map[string][]config.Recipe{}
+	seen := map[string]bool{}
 	var kinds []string
 	for _, winner := range winners {
 		for _, edit := range winner {
 			kind := edit.Kind()
 			if p := winner.Of(kind); !seen[fmt.Sprint(p)] {
-				if seen[fmt.Sprint(p)], byKind[kind] = true, append(byKind[kind], p); len(byKind[kind]) == 1 {
+				seen[fmt.Sprint(p)], byKind[kind] = true, append(byKind[kind], p)
+				if len(byKind[kind]) == 1 {
 					kinds = append(kinds, kind)
 				}
 			}
@@ -127,7 +130,9 @@ func worth(gains ...[]float64) (total float64) {
 
 // assemble grows one group. It tries the piece that would add most if gains added up, and learns from what it really adds.
 func (l *learner) assemble(tries int) (config.Recipe, error) {
-	group, costs, tried := piece{gains: make([]float64, len(l.costs))}, l.costs, map[int]bool{}
+	group := piece{gains: make([]float64, len(l.costs))}
+	costs := l.costs
+	tried := map[int]bool{}
 	var members []int
 	for range min(tries, len(l.pieces)) {
 		next := -1
@@ -144,12 +149,15 @@ func (l *learner) assemble(tries int) (config.Recipe, error) {
 		}
 		floats.SubTo(l.pieces[next].gains, gains, group.gains)
 		if worth(gains) > worth(group.gains)+leastGain {
-			group, costs, members = piece{edits, gains}, measured, append(members, next)
+			group = piece{edits, gains}
+			costs = measured
+			members = append(members, next)
 		}
 	}
 	for program, cost := range costs {
 		if cost < l.costs[program] {
-			l.recipes[program], l.costs[program] = l.recipes[program].With(group.edits...), cost
+			l.recipes[program] = l.recipes[program].With(group.edits...)
+			l.costs[program] = cost
 			for _, member := range members {
 				l.pieces[member].gains[program] = 0
 			}

@@ -15,7 +15,8 @@ func (c *climber) moves() (all []move) {
 	add := func(times int, edit move, most int) {
 		all = append(all, slices.Repeat([]move{c.repeat(edit, most)}, times)...)
 	}
-	places, passes := len(c.space.Places), len(c.space.Passes)
+	places := len(c.space.Places)
+	passes := len(c.space.Passes)
 	add(2, c.insert, passes/6)
 	add(3, c.append, passes/8)
 	add(1, c.revert, 4)

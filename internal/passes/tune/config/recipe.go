@@ -74,7 +74,8 @@ var phrase = regexp.MustCompile(`^(add|drop|set) (?:(.+) (?:after|at|on) )?(\S+)
 // UnmarshalText reads what MarshalText wrote.
 func (e *Edit) UnmarshalText(text []byte) error {
 	if words := phrase.FindStringSubmatch(string(text)); words != nil {
-		if *e = (Edit{Verb(words[1]), words[2], words[3]}); e.String() == string(text) {
+		*e = (Edit{Verb(words[1]), words[2], words[3]})
+		if e.String() == string(text) {
 			return nil
 		}
 	}

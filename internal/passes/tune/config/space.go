@@ -52,7 +52,8 @@ func nest(leaves []leaf, depth int) pipeline.Pipeline {
 			}
 			pass = pipeline.Pass{Name: adaptor.Name, Options: adaptor.Options, Nested: nest(leaves[:inside], depth+1)}
 		}
-		passes, leaves = append(passes, pass), leaves[inside:]
+		passes = append(passes, pass)
+		leaves = leaves[inside:]
 	}
 	return passes
 }
@@ -65,13 +66,15 @@ func NewSpace(base pipeline.Pipeline, passes []catalog.Tunable) (*Space, error) 
 		if err != nil {
 			return nil, err
 		}
-		s.leaves[pass.Name], s.options[pass.Name] = flatten(parsed, nil), pass.Options
+		s.leaves[pass.Name] = flatten(parsed, nil)
+		s.options[pass.Name] = pass.Options
 	}
 	s.position = map[string]int{Start: 1, End: len(s.base) + 2}
 	runs := map[string]int{}
 	for i, l := range s.base {
 		runs[l.pass.Name]++
-		if s.base[i].place = fmt.Sprint(l.pass.Name, "#", runs[l.pass.Name]); s.leaves[l.pass.Name] != nil {
+		s.base[i].place = fmt.Sprint(l.pass.Name, "#", runs[l.pass.Name])
+		if s.leaves[l.pass.Name] != nil {
 			s.Places = append(s.Places, s.base[i].place)
 		}
 		s.position[s.base[i].place] = i + 2
@@ -122,7 +125,8 @@ func (s *Space) Pipeline(r Recipe) pipeline.Pipeline {
 	for _, l := range s.base {
 		kept := true
 		for _, edit := range at[l.place] {
-			if kept = kept && edit.Verb != Drop; edit.Verb == Set {
+			kept = kept && edit.Verb != Drop
+			if edit.Verb == Set {
 				l.pass = withOptions(l.pass, edit.options())
 			}
 		}

@@ -64,7 +64,8 @@ func (s Stock) has(pass pipeline.Pass) bool {
 	if runs == nil {
 		return false
 	}
-	known, given := splitOptions(strings.Join(runs, ";")), splitOptions(pass.Options)
+	known := splitOptions(strings.Join(runs, ";"))
+	given := splitOptions(pass.Options)
 	if slices.ContainsFunc(given, func(option string) bool { return !slices.Contains(known, option) }) {
 		return false
 	}

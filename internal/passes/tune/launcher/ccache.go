@@ -32,7 +32,8 @@ func asksForCcache(args []string) (command.Line, bool) {
 }
 
 func preprocessForCcache(ctx context.Context, args []string, line command.Line) (status int, err error) {
-	if status, err = runForUser(ctx, args[0], args[1:]...); status != 0 || err != nil {
+	status, err = runForUser(ctx, args[0], args[1:]...)
+	if status != 0 || err != nil {
 		return status, err
 	}
 	trailer := fmt.Sprintf("%s/* irsift %s */\n", includeOfVolatileHeader(), hashOfTuning(line))

@@ -49,7 +49,8 @@ func (c *compilation) run(ctx context.Context) (status int, err error) {
 	defer c.session.Close()
 
 	before := filepath.Join(c.dir, "a.bc")
-	if status, err = compile(ctx, c.line, before, FrontFlags...); status != 0 || err != nil {
+	status, err = compile(ctx, c.line, before, FrontFlags...)
+	if status != 0 || err != nil {
 		return status, err
 	}
 	front, err := os.ReadFile(before)
@@ -177,7 +178,8 @@ func compile(ctx context.Context, line command.Line, output string, flags ...str
 // runForUser lets clang's diagnostics go straight to the user, in colour if they would be.
 func runForUser(ctx context.Context, compiler string, args ...string) (status int, err error) {
 	clang := exec.CommandContext(ctx, compiler, args...)
-	clang.Stdout, clang.Stderr = os.Stdout, os.Stderr
+	clang.Stdout = os.Stdout
+	clang.Stderr = os.Stderr
 	err = clang.Run()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.Exited() {
 		return exit.ExitCode(), nil
@@ -191,7 +193,8 @@ var errToolFailed = errors.New("failed")
 func run(ctx context.Context, program string, args ...string) error {
 	var diagnostics bytes.Buffer
 	tool := exec.CommandContext(ctx, program, args...)
-	tool.Stdout, tool.Stderr = os.Stdout, &diagnostics
+	tool.Stdout = os.Stdout
+	tool.Stderr = &diagnostics
 	if err := tool.Run(); err != nil {
 		first, _, _ := strings.Cut(diagnostics.String(), "\n")
 		return fmt.Errorf("%s %w: %w %s", filepath.Base(program), errToolFailed, err, first)

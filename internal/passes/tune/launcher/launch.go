@@ -99,9 +99,11 @@ func (c *compilation) apply(ctx context.Context, entries []Entry) (status int, h
 	if i < 0 {
 		return c.withoutEntry(ctx, id, entries)
 	}
-	c.entry, c.clang = entries[i], clang
+	c.entry = entries[i]
+	c.clang = clang
 	if !c.entry.OwnFlags {
-		if status, err = c.run(ctx); status != 0 || err != nil {
+		status, err = c.run(ctx)
+		if status != 0 || err != nil {
 			return status, true, err
 		}
 	}

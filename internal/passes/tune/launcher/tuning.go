@@ -120,7 +120,8 @@ func Write(path string, entries []Entry) error {
 
 // encode makes the paths relative, so that the project can move with the file.
 func encode(path string, entries []Entry) (_ []byte, err error) {
-	tuning, root := Tuning{Version, append([]Entry{}, entries...)}, files.Canonical(filepath.Dir(path))
+	tuning := Tuning{Version, append([]Entry{}, entries...)}
+	root := files.Canonical(filepath.Dir(path))
 	for i, entry := range entries {
 		if tuning.Units[i].File, err = filepath.Rel(root, entry.File); err != nil {
 			return nil, err

@@ -78,7 +78,8 @@ func (g GPU) buildLibrary(t testing.TB, source, path string) {
 	must(t, err)
 	must(t, os.WriteFile(path+".o", object, 0o666))
 	out, err := g.host.Run(t.Context(), toolchain.Clang, nil, "-shared", path+".o", "-o", path)
-	if must(t, err); out.Status != 0 {
+	must(t, err)
+	if out.Status != 0 {
 		t.Fatal(out.Stderr)
 	}
 }
@@ -124,7 +125,8 @@ func (g GPU) Emulate(t testing.TB, build cuda.Build, quirks Quirks) {
 	bitcode, err := renameHooks.Call(t.Context(), session, build.Bitcode, instrument.BuildLimit)
 	must(t, err)
 	built, err := cpu.Runner{Bitcode: emulator, Entry: "emulate", LinkFlags: []string{"-shared"}}.Compile(t.Context(), session, instrument.Unit{Bitcode: bitcode}, cuda.Entry)
-	if must(t, err); built.Kernel.Refusal != "" {
+	must(t, err)
+	if built.Kernel.Refusal != "" {
 		t.Fatalf("the CPU refuses the harness: %s", built.Kernel.Refusal)
 	}
 	must(t, os.WriteFile(g.libraryOf(build.Module), built.Executable, 0o666))
