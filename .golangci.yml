@@ -11,6 +11,7 @@ linters:
     - depguard
     - durationcheck
     - errorlint
+    - forbidigo
     - gocheckcompilerdirectives
     - gocognit
     - gocritic
@@ -33,7 +34,13 @@ linters:
     - wastedassign
   exclusions:
     presets: [std-error-handling]
+    rules:
+      - { path: toolchaintest/, linters: [forbidigo] }
   settings:
+    forbidigo:
+      forbid:
+        - pattern: ^(t|b|f|tb)\.Skip
+          msg: a missing tool must fail the test; see toolchaintest.SkipIfQuick
     gocognit:
       min-complexity: 30
     lll:

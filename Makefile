@@ -3,7 +3,7 @@ export CGO_ENABLED := 0
 # Packages must not name the folder that they were built in, and the other goals then share their compiled code.
 export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 
-.PHONY: build demo test lint dist check-install bench fuzz model portfolio study gpu-check
+.PHONY: build demo test-quick test lint dist check-install bench fuzz model portfolio study gpu-check
 
 build:
 	go build -o bin/irsift ./cmd/irsift
@@ -12,6 +12,10 @@ demo: build
 	scripts/setup.sh demo
 	scripts/cuda-headers.sh
 	bin/irsift demo
+
+test-quick:
+	scripts/setup.sh demo
+	go test -short ./...
 
 # These sample litmus programs natively, which needs the cores to itself.
 SAMPLING := /internal/(cli|litmus|litmus/hunt|litmus/native)$$
