@@ -22,7 +22,7 @@ gzip -9n "$share"/man/man1/*
 for completion in bash:bash-completion/completions/irsift zsh:zsh/vendor-completions/_irsift fish:fish/vendor_completions.d/irsift.fish; do
 	"$work/irsift" completion "${completion%:*}" | install -D -m 644 /dev/stdin "$share/${completion#*:}"
 done
-cp -r README.md CHANGELOG.md LICENSE docs "$share/doc/irsift"
+cp -r README.md CHANGELOG.md CONTRIBUTING.md LICENSE docs "$share/doc/irsift"
 cp LICENSE "$share/doc/irsift/copyright"
 scripts/notices.sh >"$share/doc/irsift/THIRD-PARTY-NOTICES"
 cp -r examples/*/ "$share/irsift/examples"
