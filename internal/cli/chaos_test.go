@@ -19,6 +19,7 @@ import (
 
 	"github.com/irsift/irsift/internal/cluster/clustertest"
 	"github.com/irsift/irsift/internal/must"
+	"github.com/irsift/irsift/internal/toolchain/toolchaintest"
 )
 
 var (
@@ -156,6 +157,7 @@ func killChild(p *process, random *rand.Rand) bool {
 
 // TestChaos kills each kind of process in turn, at random moments, and runs campaigns until it has done so often enough.
 func TestChaos(t *testing.T) {
+	toolchaintest.SkipIfQuick(t)
 	for job, args := range deterministic(t) {
 		t.Run(job, func(t *testing.T) {
 			t.Parallel()

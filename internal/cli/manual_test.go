@@ -14,6 +14,7 @@ import (
 	"github.com/irsift/irsift/examples"
 	"github.com/irsift/irsift/internal/must"
 	"github.com/irsift/irsift/internal/shell"
+	"github.com/irsift/irsift/internal/toolchain/toolchaintest"
 )
 
 // codeBlocks returns the manual's blocks in the languages that match, by page.
@@ -37,6 +38,7 @@ func codeBlocks(t *testing.T, languages string) map[string][]string {
 // TestTranscripts runs each console block beside a copy of the examples. The output must be
 // as shown, but for numbers, which vary, and for `...`, which stands for any lines.
 func TestTranscripts(t *testing.T) {
+	toolchaintest.SkipIfQuick(t)
 	cache := t.TempDir()
 	varying := regexp.MustCompile(`\b[0-9][0-9.]*(m?s\b)?`)
 	general := func(line string) string {

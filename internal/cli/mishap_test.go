@@ -11,10 +11,12 @@ import (
 
 	"github.com/irsift/irsift/internal/cluster/clustertest"
 	"github.com/irsift/irsift/internal/must"
+	"github.com/irsift/irsift/internal/toolchain/toolchaintest"
 )
 
 // Each mishap meets a campaign that is partly done. It gives a clear error or none, and the campaign can then be finished.
 func TestMishapsLoseNothing(t *testing.T) {
+	toolchaintest.SkipIfQuick(t)
 	t.Parallel()
 	cache := t.TempDir()
 	args := slices.Concat(deterministic(t)["kernel"], []string{"--runs", "30000"})

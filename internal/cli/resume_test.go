@@ -19,6 +19,7 @@ import (
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/litmus"
 	"github.com/irsift/irsift/internal/must"
+	"github.com/irsift/irsift/internal/toolchain/toolchaintest"
 )
 
 func await(t *testing.T, what string, done func() bool) {
@@ -107,6 +108,7 @@ func wantState(t *testing.T, dir string, want campaign.State) {
 }
 
 func TestInterruptedCampaignResumes(t *testing.T) {
+	toolchaintest.SkipIfQuick(t)
 	whole := filepath.Join(t.TempDir(), "campaign")
 	_, allBuilds := startCampaign(t, whole).finish(t)
 	allUnits := slices.Sorted(maps.Keys(storedUnits(t, whole)))

@@ -10,6 +10,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -33,37 +34,76 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"irsift": func() { os.Exit(Main()) }})
 }
 
-// TestScripts runs the transcripts in testdata/script. They find the examples
-// under $EXAMPLES, the toolchains at $LLVM19, $LLVM22 and $LLVM23, and under the
-// condition [cuda] a toolkit at $CUDA.
+const scriptDir = "testdata/script"
+
+// quickScripts are the only scripts that run under -short. They are fast, and need nothing but LLVM 22.
+var quickScripts = []string{
+	"cache", "errors", "secrets",
+	"kernel_errors", "kernel_finding",
+	"litmus_invalid_ir",
+	"passes_guard",
+}
+
+// TestScripts runs the terminal transcripts in testdata/script.
 func TestScripts(t *testing.T) {
-	shared := t.TempDir()
-	must.OK(t, os.CopyFS(filepath.Join(shared, "examples"), examples.Files))
-	defects, err := filepath.Abs("../litmus/lower/testdata")
-	must.OK(t, err)
-	stored, err := filepath.Abs("testdata/stored")
-	must.OK(t, err)
-	reference := toolchaintest.Install(t, toolchain.Reference)
-	oldest := toolchaintest.Install(t, toolchaintest.Oldest)
-	newest := toolchaintest.Install(t, toolchaintest.Newest)
-	toolkit, err := frontend.FindToolkit("")
-	must.OK(t, err)
+	for _, name := range quickScripts {
+		_, err := os.Stat(filepath.Join(scriptDir, name+".txtar"))
+		must.OK(t, err)
+	}
+	variables := scriptVariables(t)
 	testscript.RunT(scriptTest{t}, testscript.Params{
-		Dir: "testdata/script",
+		Dir: scriptDir,
 		Setup: func(env *testscript.Env) error {
-			env.Vars = append(env.Vars, "EXAMPLES="+filepath.Join(shared, "examples"), "DEFECTS="+defects, "STORED="+stored, "CUDA="+toolkit.Root,
-				"LLVM22="+reference.Prefix, "LLVM19="+oldest.Prefix, "LLVM23="+newest.Prefix,
-				"IRSIFT_LLVM="+reference.Prefix, "IRSIFT_CACHE_DIR="+filepath.Join(shared, "cache"))
+			env.Vars = append(env.Vars, variables...)
 			return nil
 		},
 		Condition: func(name string) (bool, error) {
-			if name != "cuda" || toolkit.Root == "" && os.Getenv("CI") == "true" {
-				return false, fmt.Errorf("the condition %q is unknown, or needs a CUDA toolkit", name)
+			if name != "cuda" {
+				return false, fmt.Errorf("unknown condition %q", name)
 			}
-			return toolkit.Root != "", nil
+			return true, nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "json": matchJSON, "emulate": emulate(t), "browse": browse(t), "nats": startNATS(t)},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"status":  status,
+			"json":    matchJSON,
+			"emulate": emulate(t),
+			"browse":  browse(t),
+			"nats":    startNATS(t),
+		},
 	})
+}
+
+// scriptVariables returns the environment that tells scripts where their inputs and tools are.
+func scriptVariables(t *testing.T) []string {
+	absolute := func(path string) string {
+		path, err := filepath.Abs(path)
+		must.OK(t, err)
+		return path
+	}
+	exampleDir := t.TempDir()
+	must.OK(t, os.CopyFS(exampleDir, examples.Files))
+	reference := toolchaintest.Install(t, toolchain.Reference)
+	variables := []string{
+		"EXAMPLES=" + exampleDir,
+		"DEFECTS=" + absolute("../litmus/lower/testdata"),
+		"STORED=" + absolute("testdata/stored"),
+		"LLVM22=" + reference.Prefix,
+		"IRSIFT_LLVM=" + reference.Prefix,
+		"IRSIFT_CACHE_DIR=" + t.TempDir(),
+	}
+	if testing.Short() {
+		return variables
+	}
+	toolkit, err := frontend.FindToolkit("")
+	must.OK(t, err)
+	if toolkit.Root == "" {
+		t.Fatal("no CUDA toolkit was found; scripts/cuda-headers.sh installs one")
+	}
+	return append(variables,
+		"CUDA="+toolkit.Root,
+		"LLVM19="+toolchaintest.Install(t, toolchaintest.Oldest).Prefix,
+		"LLVM23="+toolchaintest.Install(t, toolchaintest.Newest).Prefix,
+	)
 }
 
 // startNATS returns the command that gives a script a server, at $NATS.
@@ -81,7 +121,8 @@ func emulate(t *testing.T) func(*testscript.TestScript, bool, []string) {
 	session := toolchaintest.Session(t, kernel.Needs, toolchain.Reference)
 	theGPU := sync.OnceValue(func() cudatest.GPU { return cudatest.New(t, session.Host) })
 	return func(ts *testscript.TestScript, _ bool, args []string) {
-		selection, err := kernel.Request{Sources: []frontend.Source{{Path: ts.MkAbs(args[0]), Flags: args[1:], Arch: "sm_90"}}}.List(t.Context(), session.Host)
+		source := frontend.Source{Path: ts.MkAbs(args[0]), Flags: args[1:], Arch: "sm_90"}
+		selection, err := kernel.Request{Sources: []frontend.Source{source}}.List(t.Context(), session.Host)
 		ts.Check(err)
 		for _, s := range selection.Subjects {
 			build, err := s.File.CompileForGPU(t.Context(), session, s.Kernel)
@@ -104,7 +145,12 @@ func (t scriptTest) Parallel() {
 func (scriptTest) Verbose() bool { return testing.Verbose() }
 
 func (t scriptTest) Run(name string, test func(testscript.T)) {
-	t.T.Run(name, func(t *testing.T) { test(scriptTest{t}) })
+	t.T.Run(name, func(t *testing.T) {
+		if !slices.Contains(quickScripts, name) {
+			toolchaintest.SkipIfQuick(t)
+		}
+		test(scriptTest{t})
+	})
 }
 
 // status runs a program that must exit with a given status: `status 2 irsift nonsense`.

@@ -18,6 +18,8 @@ import (
 // MaxSize is the largest input file, in bytes.
 const MaxSize = 256 << 20
 
+const byteOrderMark = "\ufeff"
+
 // An Input is a file of the user's, or an example built into the binary.
 type Input struct {
 	Path    string
@@ -45,12 +47,15 @@ func (in Input) Read() ([]byte, error) {
 	if len(data) > MaxSize { // a pipe has no size beforehand
 		return nil, in.tooLarge()
 	}
-	return bytes.TrimPrefix(data, []byte("\ufeff")), nil
+	return bytes.TrimPrefix(data, []byte(byteOrderMark)), nil
 }
 
-// CheckSize refuses a file past the limit, without reading it.
+// CheckSize rejects a file past the limit, without reading it.
 func (in Input) CheckSize() error {
-	if info, err := os.Stat(in.Path); in.Builtin == nil && err == nil && info.Size() > MaxSize {
+	if in.Builtin != nil {
+		return nil
+	}
+	if info, err := os.Stat(in.Path); err == nil && info.Size() > MaxSize {
 		return in.tooLarge()
 	}
 	return nil

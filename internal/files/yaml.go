@@ -1,3 +1,5 @@
+// This file reads YAML with goccy/go-yaml, and gives every mistake a line number.
+
 package files
 
 import (
@@ -19,8 +21,7 @@ import (
 const (
 	maxYAMLSize = 4 << 20
 	maxDepth    = 64
-	maxEntries  = 8192 // of one map or list
-	maxValues   = 1 << 18
+	maxValues   = 1 << 18 // the limit on size once aliases are expanded
 )
 
 // A Mistake is what is wrong at a line of a YAML file.
@@ -30,7 +31,7 @@ type Mistake struct {
 }
 
 func mistakef(line int, format string, args ...any) *Mistake {
-	return &Mistake{line, fmt.Sprintf(format, args...)}
+	return &Mistake{Line: line, Message: fmt.Sprintf(format, args...)}
 }
 
 // ReadYAML reads a file of one document. A key that the value has no field for is an error.
@@ -45,7 +46,8 @@ func ReadYAML[T any](input Input, into *T) error {
 	case len(file.Docs) == 0 || file.Docs[0].Body == nil:
 		mistake = mistakef(1, "the file is empty")
 	case len(file.Docs) > 1 && file.Docs[1].Body != nil:
-		mistake = mistakef(file.Docs[1].Body.GetToken().Position.Line, "a second document starts here, and there may be only one")
+		line := file.Docs[1].Body.GetToken().Position.Line
+		mistake = mistakef(line, "a second document starts here, and there may be only one")
 	default:
 		mistake = locate(yaml.NodeToValue(file.Docs[0].Body, into, yaml.Strict()))
 	}
@@ -60,16 +62,13 @@ func ParseYAML(text string, options ...parser.Option) (*ast.File, *Mistake) {
 	if len(text) > maxYAMLSize {
 		return nil, mistakef(1, "larger than the limit of %d MiB", maxYAMLSize>>20)
 	}
-	text = strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n")
+	text = strings.TrimPrefix(text, byteOrderMark)
+	text = strings.ReplaceAll(text, "\r\n", "\n")
 	if strings.HasPrefix(strings.TrimSpace(text), "{") {
 		text = strings.ReplaceAll(text, "\t", " ") // JSON may be indented with tabs, and YAML may not
 	}
-	// Even the lexer takes seconds over megabytes of punctuation.
-	if mistake := CheckYAMLSize(1, 0, strings.Count(text, "[")+strings.Count(text, "{")+strings.Count(text, ",")); mistake != nil {
-		return nil, mistake
-	}
 	tokens := dropEmptyDocuments(lexer.Tokenize(text))
-	if mistake := checkLimits(tokens); mistake != nil {
+	if mistake := checkDepth(tokens); mistake != nil {
 		return nil, mistake
 	}
 	file, err := parser.Parse(tokens, 0, options...)
@@ -80,29 +79,35 @@ func ParseYAML(text string, options ...parser.Option) (*ast.File, *Mistake) {
 	return file, mistake
 }
 
+// locate turns an error of the YAML library into a Mistake.
 func locate(err error) *Mistake {
-	if located, ok := errors.AsType[yaml.Error](err); ok && located.GetToken() != nil {
-		return &Mistake{located.GetToken().Position.Line, located.GetMessage()}
-	} else if err != nil {
-		return &Mistake{1, err.Error()}
+	if err == nil {
+		return nil
 	}
-	return nil
+	if located, ok := errors.AsType[yaml.Error](err); ok && located.GetToken() != nil {
+		return &Mistake{Line: located.GetToken().Position.Line, Message: located.GetMessage()}
+	}
+	return &Mistake{Line: 1, Message: err.Error()}
 }
 
-// dropEmptyDocuments is needed because the parser silently stops at the first.
+// dropEmptyDocuments removes comments and repeated "---", because the parser silently stops at an empty document.
 func dropEmptyDocuments(tokens token.Tokens) (kept token.Tokens) {
+	afterHeader := false
 	for _, t := range tokens {
-		repeated := t.Type == token.DocumentHeaderType && len(kept) > 0 && kept[len(kept)-1].Type == token.DocumentHeaderType
-		if t.Type != token.CommentType && !repeated {
-			kept = append(kept, t)
+		isHeader := t.Type == token.DocumentHeaderType
+		if t.Type == token.CommentType || isHeader && afterHeader {
+			continue
 		}
+		kept = append(kept, t)
+		afterHeader = isHeader
 	}
 	return kept
 }
 
 func syntaxAdvice(text string, line int) string {
 	lines := strings.Split(text, "\n")
-	switch source := lines[max(0, min(line, len(lines))-1)]; {
+	source := lines[max(0, min(line, len(lines))-1)]
+	switch {
 	case strings.HasPrefix(strings.TrimLeft(source, " "), "\t"):
 		return "; indent with spaces, not tabs"
 	case strings.ContainsAny(source, "[?!"):
@@ -111,10 +116,9 @@ func syntaxAdvice(text string, line int) string {
 	return ""
 }
 
-// checkLimits comes before the parser, which is quadratic in depth and in a map's entries.
-func checkLimits(tokens token.Tokens) *Mistake {
-	type level struct{ column, entries int }
-	var indents []level
+// checkDepth works on tokens, because the parser's time is quadratic in the depth.
+func checkDepth(tokens token.Tokens) *Mistake {
+	var indents []int // the column of each open block
 	brackets := 0
 	for i, t := range tokens {
 		switch t.Type {
@@ -123,34 +127,32 @@ func checkLimits(tokens token.Tokens) *Mistake {
 		case token.SequenceEndType, token.MappingEndType:
 			brackets = max(0, brackets-1)
 		case token.SequenceEntryType, token.MappingKeyType, token.MappingValueType:
-			column := t.Position.Column
-			if t.Type == token.MappingValueType && i > 0 {
-				column = tokens[i-1].Position.Column
-			}
 			if brackets > 0 {
 				continue
 			}
-			indents = slices.DeleteFunc(indents, func(l level) bool { return l.column > column })
-			if len(indents) == 0 || indents[len(indents)-1].column < column {
-				indents = append(indents, level{column, 0})
+			column := t.Position.Column
+			if t.Type == token.MappingValueType && i > 0 {
+				column = tokens[i-1].Position.Column // of the key
 			}
-			indents[len(indents)-1].entries++
-			if indents[len(indents)-1].entries > maxEntries {
-				return mistakef(t.Position.Line, "more than %d entries in one map or list", maxEntries)
-			}
+			indents = slices.DeleteFunc(indents, func(open int) bool { return open >= column })
+			indents = append(indents, column)
 		}
-		if mistake := CheckYAMLSize(t.Position.Line, brackets+len(indents), i/4); mistake != nil {
-			return mistake
+		if brackets+len(indents) > maxDepth {
+			return tooDeep(t.Position.Line)
 		}
 	}
 	return nil
 }
 
-// CheckYAMLSize reports a depth, or a number of values so far, that is past the limits.
+func tooDeep(line int) *Mistake { return mistakef(line, "nested more than %d deep", maxDepth) }
+
+// CheckYAMLSize applies the limits for a reader that expands aliases, which can make a file larger and deeper.
+// It takes the present depth, and the number of values so far.
 func CheckYAMLSize(line, depth, values int) *Mistake {
 	if depth > maxDepth {
-		return mistakef(line, "nested more than %d deep", maxDepth)
-	} else if values > maxValues {
+		return tooDeep(line)
+	}
+	if values > maxValues {
 		return mistakef(line, "more than %d values", maxValues)
 	}
 	return nil

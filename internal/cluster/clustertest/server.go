@@ -14,6 +14,8 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/irsift/irsift/internal/toolchain/toolchaintest"
 )
 
 // A Server is a process, which a test may kill and start again.
@@ -28,7 +30,10 @@ type Server struct {
 }
 
 // Start starts a server with the configuration, or with JetStream alone if that is empty.
+// The quick suite does without NATS, so there it skips the test.
 func Start(t testing.TB, config string) *Server {
+	t.Helper()
+	toolchaintest.SkipIfQuick(t)
 	s := &Server{t: t, Store: t.TempDir(), config: filepath.Join(t.TempDir(), "nats.conf"), port: "-1"}
 	s.Configure(cmp.Or(config, "jetstream {}"))
 	t.Cleanup(s.Kill)

@@ -80,10 +80,7 @@ func TestExpressionsFollowC(t *testing.T) {
 }
 
 func TestLimitsAreRefusedQuickly(t *testing.T) {
-	var entries, bomb strings.Builder
-	for i := range 20000 {
-		fmt.Fprintf(&entries, "k%d: 1\n", i)
-	}
+	var bomb strings.Builder
 	bomb.WriteString("a0: &a0 [1, 1]\n")
 	for i := range 25 {
 		fmt.Fprintf(&bomb, "a%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i)
@@ -93,9 +90,7 @@ func TestLimitsAreRefusedQuickly(t *testing.T) {
 		strings.Repeat("#", 5<<20):                    "larger than",
 		"args: " + strings.Repeat("[", 20000):         "nested",
 		strings.Repeat("- ", 20000) + "1":             "nested",
-		strings.Repeat("[", 3<<20):                    "values",
 		"args: &a {n: *a}":                            "nested",
-		entries.String():                              "entries",
 		bomb.String():                                 "values",
 		"grid: " + strings.Repeat("(", 20000):         "longer than",
 		"args: {in: {length: 1 << 40}}":               "cannot be satisfied",
