@@ -107,11 +107,7 @@ func TestConstantsMatchCUDAsHeader(t *testing.T) {
 }
 
 func TestWireMatchesTheHarness(t *testing.T) {
-	facts := map[string]int{
-		"PENDING": int(pending), "PASSED": int(passed), "REPORTED": int(reported), "TOO_LARGE": int(tooLarge), "BLOCKS_WAITED": int(blocksWaited),
-		"TAKE": int(stepTake), "LAY_OUT": int(stepLayOut), "FILL": int(stepFill), "RUN": int(stepRun), "REPORT": int(stepReport),
-		"RING": ringSize, "CLOSED >> 32": closed >> 32, "offsetof(Hub, seen)": hubCounterBytes,
-	}
+	facts := map[string]int{"offsetof(Hub, seen)": hubCounterBytes}
 	for name, mirror := range map[string]reflect.Type{
 		"Outcome": reflect.TypeFor[outcome](), "Ticket": reflect.TypeFor[ticket](), "Mailbox": reflect.TypeFor[mailbox](), "Job": reflect.TypeFor[job](),
 	} {

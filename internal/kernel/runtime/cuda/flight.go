@@ -143,7 +143,7 @@ func (g *gpu) takePinned(size int) (pinned, error) {
 
 // ready reports whether the harness is done with the flight.
 func (f *flight) ready() bool {
-	for f.back < len(f.outcomes) && f.outcomes[f.back].status.Load() != pending {
+	for f.back < len(f.outcomes) && f.outcomes[f.back].loadStatus() != statusPending {
 		f.back++
 	}
 	return !f.resident || f.back == len(f.outcomes)
@@ -186,7 +186,7 @@ func (g *gpu) collect() (landing, error) {
 // finishCase gives a case a plain launch if the harness has not run it, and adds it to the landing.
 func (g *gpu) finishCase(f *flight, i int, l *landing) error {
 	result := &f.outcomes[i]
-	if status := result.status.Load(); status != passed && status != reported {
+	if status := result.loadStatus(); status != statusPassed && status != statusReported {
 		if err := g.launchPlainly(f, i); err != nil {
 			return err
 		}
@@ -195,15 +195,15 @@ func (g *gpu) finishCase(f *flight, i int, l *landing) error {
 		}
 		if f.hung(i) {
 			g.shortenHangs(f)
-		} else if status == blocksWaited {
+		} else if status == statusBlocksWaited {
 			g.current.blocksWait = true
 		}
 	}
-	switch result.status.Load() {
-	case tooLarge:
+	switch result.loadStatus() {
+	case statusTooLarge:
 		l.Unfit = append(l.Unfit, i)
 		return nil
-	case reported:
+	case statusReported:
 		l.Reports = append(l.Reports, f.report(i)...)
 		l.Totals.Reports++
 	}
@@ -227,12 +227,12 @@ func (g *gpu) shortenHangs(current *flight) {
 	}
 }
 
-var plainReasons = map[uint32]device.PlainReason{tooLarge: device.LargeCase, blocksWaited: device.BlocksWait}
+var plainReasons = map[status]device.PlainReason{statusTooLarge: device.LargeCase, statusBlocksWaited: device.BlocksWait}
 
 func (f *flight) report(i int) []byte {
 	return f.memory.bytes[f.tickets[i].reply-f.memory.mapped:][:f.spans[i].ReportBytes]
 }
 
 func (f *flight) hung(i int) bool {
-	return f.outcomes[i].status.Load() == reported && device.FaultOf(f.report(i)) == device.Hang
+	return f.outcomes[i].loadStatus() == statusReported && device.FaultOf(f.report(i)) == device.Hang
 }

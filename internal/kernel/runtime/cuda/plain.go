@@ -17,11 +17,11 @@ func (g *gpu) launchPlainly(f *flight, i int) error {
 			return err
 		}
 		g.current.plainRoom = room
-		if err := g.takeSteps(f, i); err != nil || result.status.Load() != tooLarge {
+		if err := g.takeSteps(f, i); err != nil || result.loadStatus() != statusTooLarge {
 			return err
 		}
 	}
-	result.status.Store(tooLarge)
+	result.status.Store(uint32(statusTooLarge))
 	return nil
 }
 
@@ -31,17 +31,17 @@ func (g *gpu) takeSteps(f *flight, i int) error {
 	team, err := g.capacity(threads)
 	team = uint32(min(uint64(team), f.spans[i].Blocks))
 	fillers := min(uint64(2*blocksEach*g.Multiprocessors), max(1, g.current.plainRoom/bytesToFill))
-	step := func(step, blocks, threads uint32) func() error {
+	step := func(step phases, blocks, threads uint32) func() error {
 		return func() error {
-			return g.launch(job{steps: step, team: team, room: g.arenaSize, ticket: f.tickets[i]}, blocks, threads)
+			return g.launch(job{phases: step, team: team, room: g.arenaSize, ticket: f.tickets[i]}, blocks, threads)
 		}
 	}
 	if err != nil {
 		return err
 	}
 	return inTurn(
-		step(stepLayOut, 1, helperThreads), step(stepFill, uint32(fillers), helperThreads),
-		step(stepRun, team, threads), step(stepReport, 1, helperThreads),
+		step(phaseLayOut, 1, helperThreads), step(phaseFill, uint32(fillers), helperThreads),
+		step(phaseRun, team, threads), step(phaseReport, 1, helperThreads),
 		func() error { return g.await(g.idle) })
 }
 

@@ -41,7 +41,7 @@ func (g *gpu) halt() error {
 	}
 	defer trace("drain")()
 	h.running = false
-	h.mailbox.published.Store(h.published | closed)
+	h.mailbox.published.Store(h.published | queueClosed)
 	return g.await(g.idle)
 }
 
@@ -94,7 +94,7 @@ func (h *harness) canTake(flights []*flight) bool {
 func (h *harness) publish(f *flight) {
 	f.published, f.firstTicket, h.threads = true, h.published, max(h.threads, f.threads)
 	for i, t := range f.tickets {
-		if f.outcomes[i].status.Load() == pending {
+		if f.outcomes[i].loadStatus() == statusPending {
 			h.mailbox.ring[h.published%ringSize] = t
 			h.published++
 		}
@@ -109,7 +109,7 @@ func (g *gpu) startHarness() error {
 	}
 	blocks = max(1, min(blocks, uint32(blocksEach*g.Multiprocessors), uint32(g.budget/residentRoom)))
 	resident := job{
-		steps: stepTake | stepLayOut | stepFill | stepRun | stepReport, team: 1,
+		phases: phaseTake | phaseLayOut | phaseFill | phaseRun | phaseReport, team: 1,
 		mailbox: h.mapped, room: residentRoom, silence: uint64(silence),
 	}
 	err = inTurn(
@@ -119,3 +119,9 @@ func (g *gpu) startHarness() error {
 	h.running = err == nil
 	return err
 }
+
+// The hub is two counters, and then the classes seen of each feature.
+const (
+	hubCounterBytes = 16
+	hubBytes        = hubCounterBytes + 4<<16
+)

@@ -77,9 +77,6 @@ func (b *Batch) Add(l *Launch) {
 	order.PutUint32(b.request, uint32(b.Len()))
 }
 
-// largestOutput is the size beyond which an object's content does not come back.
-const largestOutput = 16 << 20
-
 func (b *Batch) sizeOfReport(l *Launch) int {
 	size := headerBytes + padded(4*b.kernel.Features) + 16*len(b.kernel.Comparisons)
 	if b.options&Inspect == 0 {
@@ -87,7 +84,7 @@ func (b *Batch) sizeOfReport(l *Launch) int {
 	}
 	for _, o := range l.Objects {
 		size += 3 * 8
-		if o.Size <= largestOutput {
+		if o.Size <= LargestOutput {
 			size += 2 * padded(int(o.Size))
 		}
 	}

@@ -31,17 +31,6 @@ func Run(ctx context.Context, d Device, batch *Batch) error {
 	return err
 }
 
-// Options say how closely to look at the cases of a batch.
-type Options uint32
-
-// The options. With any, every case is reported.
-const (
-	// Thorough makes the checks that a fuzzer otherwise makes on a sample of cases.
-	Thorough Options = 1 << iota
-	// Inspect returns outputs and what the kernel printed.
-	Inspect
-)
-
 // Dim3 is the shape of a grid or of a block, or a position in one.
 type Dim3 [3]uint32
 
@@ -75,37 +64,6 @@ type Object struct {
 	Content []byte
 }
 
-// A FaultKind is a way in which a case goes wrong, or cannot be judged.
-type FaultKind uint32
-
-// The kinds of fault.
-const (
-	NoFault FaultKind = iota
-	OutOfBounds
-	Misaligned
-	UninitializedRead
-	DataRace
-	SameValueRace
-	BarrierDivergence
-	LaneOutsideMask
-	LaneNeverArrives
-	AbsentLaneValue
-	IntegerOverflow
-	Assertion
-	Hang
-	SkippedBarrier
-	DivisionByZero
-	TooMuchWork
-	TooMuchStack
-	WaitsForUnrunBlock
-	TooMuchMemory
-
-	// The host finds these two.
-
-	OutputMismatch
-	WorkerFailure
-)
-
 // An Actor is a thread at a site.
 type Actor struct {
 	Site   uint32 `json:"site"`
@@ -120,18 +78,12 @@ type Fault struct {
 	Actor  Actor     `json:"actor"`
 	Other  Actor     `json:"other"` // the earlier access of a race, or the thread waited for
 	// Cause is the site of an overflow that led to this. For a read of garbage, it
-	// holds the flags below.
+	// holds OnlyOutputsChanged and RanToEnd.
 	Cause      uint32 `json:"cause"`
 	Detail     uint32 `json:"detail"` // a warp mask, or the site that declares a local
 	Offset     int64  `json:"offset"`
 	ObjectSize uint64 `json:"object_size"`
 }
-
-// The flags in the Cause of a read of garbage.
-const (
-	OnlyOutputsChanged = 1 << iota
-	ranToEnd
-)
 
 // ReadsGarbage reports whether the fault is a read of an undefined value. That does not stop a case.
 func (f Fault) ReadsGarbage() bool { return f.Kind == UninitializedRead || f.Kind == AbsentLaneValue }
@@ -142,7 +94,7 @@ func (f Fault) LetsFinish() bool {
 	case NoFault, SameValueRace, SkippedBarrier, OutputMismatch:
 		return true
 	default:
-		return f.ReadsGarbage() && f.Cause&ranToEnd != 0
+		return f.ReadsGarbage() && f.Cause&RanToEnd != 0
 	}
 }
 

@@ -89,7 +89,8 @@ void lay_out(const Job *job, Case *current) {
     p->team = job->team, p->began = began;
     if (end <= job->room)
       plan_case(job, current);
-    p->too_large = p->used > job->room || (job->steps & TAKE && p->grid.block_count > MOST_IN_TURN);
+    p->too_large =
+        p->used > job->room || (job->phases & PHASE_TAKE && p->grid.block_count > MOST_IN_TURN);
     current->report = (Report){.index = p->ticket.index, .sampled = p->grid.sampled};
     current->stopped = false;
   }

@@ -42,15 +42,14 @@ void irsift_loop(u32 site) {
     irsift_abandon();
 }
 
-// Returns threadIdx, blockIdx, blockDim and gridDim, x to z, then the thread's
-// number in its block, and the size of dynamic shared memory.
+// which is a SpecialRegister.
 u32 irsift_special(u32 which) {
-  return which < 3     ? self()->index >> AXIS_BITS * which & ((1 << AXIS_BITS) - 1)
-         : which < 6   ? block->index[which - 3]
-         : which < 9   ? plan->launch.block[which - 6]
-         : which < 12  ? plan->launch.grid[which - 9]
-         : which == 12 ? thread_number()
-                       : plan->launch.shared_bytes;
+  return which < REG_CTAID_X    ? self()->index >> AXIS_BITS * which & ((1 << AXIS_BITS) - 1)
+         : which < REG_NTID_X   ? block->index[which - REG_CTAID_X]
+         : which < REG_NCTAID_X ? plan->launch.block[which - REG_NTID_X]
+         : which < REG_THREAD   ? plan->launch.grid[which - REG_NCTAID_X]
+         : which == REG_THREAD  ? thread_number()
+                                : plan->launch.shared_bytes;
 }
 
 u64 irsift_clock(void) { return now(); }

@@ -23,11 +23,11 @@ static void adopt(Case *current, u32 rank) {
 }
 
 __attribute__((nvptx_kernel)) void irsift_harness(Job job) {
-  bool resident = job.steps & TAKE;
+  bool resident = job.phases & PHASE_TAKE;
   u32 physical = __nvvm_read_ptx_sreg_ctaid_x(), rank = resident ? 0 : physical;
   Case *current = (Case *)(job.arena + (resident ? physical * job.room : 0));
   do {
-    if (job.steps & LAY_OUT) {
+    if (job.phases & PHASE_LAY_OUT) {
       Ticket *ticket = &current->plan.ticket;
       if (!resident && is_leader())
         *ticket = job.ticket;
@@ -36,11 +36,11 @@ __attribute__((nvptx_kernel)) void irsift_harness(Job job) {
       lay_out(&job, current);
     }
     adopt(current, rank);
-    if (job.steps & FILL && !plan->too_large)
+    if (job.phases & PHASE_FILL && !plan->too_large)
       fill_case(rank, resident ? 1 : __nvvm_read_ptx_sreg_nctaid_x());
-    if (job.steps & RUN && !plan->too_large)
+    if (job.phases & PHASE_RUN && !plan->too_large)
       run_blocks();
-    if (job.steps & REPORT)
+    if (job.phases & PHASE_REPORT)
       report_case(&job);
   } while (resident);
 }

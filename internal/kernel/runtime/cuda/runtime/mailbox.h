@@ -1,15 +1,28 @@
-// What the worker and the harness exchange, as wire.go has it.
+// What the worker and the harness exchange, as mailbox.go has it.
 #pragma once
 
 #include "wire.h"
 
+// BEGIN GENERATED from mailbox.go, which explains the constants. Edit that, and run go generate.
 typedef enum {
-  PENDING,
-  PASSED,
-  REPORTED,
-  TOO_LARGE,    // for the memory that it was given, or for one physical block
-  BLOCKS_WAITED // for blocks that one physical block would only run later
+  STATUS_PENDING = 0,
+  STATUS_PASSED = 1,
+  STATUS_REPORTED = 2,
+  STATUS_TOO_LARGE = 3,
+  STATUS_BLOCKS_WAITED = 4,
 } Status;
+enum {
+  RING_SIZE = 65536,
+};
+#define QUEUE_CLOSED 0x8000000000000000ull
+typedef enum {
+  PHASE_TAKE = 1,
+  PHASE_LAY_OUT = 2,
+  PHASE_FILL = 4,
+  PHASE_RUN = 8,
+  PHASE_REPORT = 16,
+} Phases;
+// END GENERATED
 
 // An Outcome is what comes back of every case. The status is written last.
 typedef struct {
@@ -24,13 +37,10 @@ typedef struct {
   u32 launch_bytes, index;
 } Ticket;
 
-enum { RING = 1 << 16 };
-#define CLOSED (1ull << 63) // beside a count of tickets: there will be no more
-
 // The Mailbox is in pinned host memory, and only the host writes it.
 typedef struct {
   u64 published, heartbeat;
-  Ticket ring[RING];
+  Ticket ring[RING_SIZE];
 } Mailbox;
 
 // The Hub is what the blocks share in device memory. It starts as zeros.
@@ -39,13 +49,9 @@ typedef struct {
   u32 seen[]; // the classes of each feature
 } Hub;
 
-// The resident harness takes all the steps, over and over. A plain launch is four
-// launches of one step each, so that every block of the GPU can work on one case.
-enum { TAKE = 1, LAY_OUT = 2, FILL = 4, RUN = 8, REPORT = 16 };
-
 // A Job is the harness's parameter.
 typedef struct {
-  u32 steps;
+  u32 phases;
   u32 team; // the physical blocks that run a case
   const volatile Mailbox *mailbox;
   Hub *hub;

@@ -18,7 +18,7 @@ static u64 watch_mailbox(const Job *job, Vigil *vigil) {
   u64 published = job->mailbox->published, heartbeat = job->mailbox->heartbeat, time = now();
   if (!vigil->heard_at || heartbeat != vigil->heartbeat)
     *vigil = (Vigil){heartbeat, time};
-  return time - vigil->heard_at > job->silence ? published | CLOSED : published;
+  return time - vigil->heard_at > job->silence ? published | QUEUE_CLOSED : published;
 }
 
 // Returns false if there will be no more tickets.
@@ -26,8 +26,8 @@ bool take_ticket(const Job *job, Ticket *ticket) {
   Hub *hub = job->hub;
   u64 number = ADD(hub->taken, 1), published;
   Vigil vigil = {0};
-  while (((published = LOAD(hub->published)) & ~CLOSED) <= number) {
-    if (published & CLOSED)
+  while (((published = LOAD(hub->published)) & ~QUEUE_CLOSED) <= number) {
+    if (published & QUEUE_CLOSED)
       return false;
     u64 latest = published == number ? watch_mailbox(job, &vigil) : published;
     if (latest == published) {
@@ -38,7 +38,7 @@ bool take_ticket(const Job *job, Ticket *ticket) {
     }
   }
   __nvvm_membar_sys(); // the ticket and its case were written before they were published
-  const volatile u64 *words = (const volatile u64 *)&job->mailbox->ring[number % RING];
+  const volatile u64 *words = (const volatile u64 *)&job->mailbox->ring[number % RING_SIZE];
   for (u32 i = 0; i < sizeof *ticket / 8; i++)
     ((u64 *)ticket)[i] = words[i];
   return true;

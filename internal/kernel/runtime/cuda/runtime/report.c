@@ -40,20 +40,20 @@ static void send_outputs(volatile u64 *to) {
 static Status conclude(const Job *job) {
   const Report *report = &block->current->report;
   if (plan->too_large)
-    return TOO_LARGE;
-  if (report->fault.kind == WAITS_FOR_UNRUN_BLOCK && job->steps & TAKE)
-    return BLOCKS_WAITED;
+    return STATUS_TOO_LARGE;
+  if (report->fault.kind == WAITS_FOR_UNRUN_BLOCK && job->phases & PHASE_TAKE)
+    return STATUS_BLOCKS_WAITED;
   // What a failing case reached is left for a passing one, which the corpus can keep.
   bool asked = plan->batch.options || report->fault.kind;
   if (!count_votes(classify_features(job->hub, !asked) || asked))
-    return PASSED;
+    return STATUS_PASSED;
   volatile u64 *next = send((volatile u64 *)plan->ticket.reply, report, sizeof *report);
   next = send(next, plan->features, irsift_feature_count * sizeof(u32));
   next = send(next, plan->operands, irsift_comparison_count * 2 * sizeof(u64));
   if (plan->batch.options & INSPECT)
     send_outputs(next);
   __nvvm_membar_sys();
-  return REPORTED;
+  return STATUS_REPORTED;
 }
 
 void report_case(const Job *job) {

@@ -12,14 +12,78 @@
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 
-enum { WARP = 32, MAX_BLOCK = 1024, MAX_LOCALS = 256 };
-
+// BEGIN GENERATED from hooks.go, which explains the constants. Edit that, and run go generate.
 enum {
-  THREAD_WORK = 4,   // the cost of a thread, in loop iterations
-  WORK_PATIENCE = 8, // a case may do this many times the work that makes a hang
+  WARP = 32,
+  MAX_BLOCK = 1024,
+  MAX_LOCALS = 256,
+  THREAD_WORK = 4,
+  WORK_PATIENCE = 8,
 };
-
-typedef enum { GLOBAL, SHARED, DYNAMIC_SHARED, CONSTANT, LOCAL } Space;
+typedef enum {
+  GLOBAL = 0,
+  SHARED = 1,
+  DYNAMIC_SHARED = 2,
+  CONSTANT = 3,
+  LOCAL = 4,
+} Space;
+enum {
+  ID_SHIFT = 48,
+  FIRST_LOCAL = 61440,
+};
+typedef enum {
+  READS = 1,
+  WRITES = 2,
+  FLOATS = 4,
+  COPIES = 8,
+} AccessFlags;
+enum {
+  SITE_MASK = 32767,
+};
+typedef enum {
+  ATOMIC = 32768,
+  VOLATILE = 65536,
+  BLOCK_SCOPE = 131072,
+} SiteFlags;
+typedef enum {
+  REG_TID_X = 0,
+  REG_TID_Y = 1,
+  REG_TID_Z = 2,
+  REG_CTAID_X = 3,
+  REG_CTAID_Y = 4,
+  REG_CTAID_Z = 5,
+  REG_NTID_X = 6,
+  REG_NTID_Y = 7,
+  REG_NTID_Z = 8,
+  REG_NCTAID_X = 9,
+  REG_NCTAID_Y = 10,
+  REG_NCTAID_Z = 11,
+  REG_THREAD = 12,
+  REG_DYNAMIC_SMEM_SIZE = 13,
+} SpecialRegister;
+typedef enum {
+  WARP_SYNC = 0,
+  SHUFFLE_INDEX = 1,
+  SHUFFLE_UP = 2,
+  SHUFFLE_DOWN = 3,
+  SHUFFLE_BUTTERFLY = 4,
+  VOTE_ALL = 5,
+  VOTE_ANY = 6,
+  VOTE_UNIFORM = 7,
+  VOTE_BALLOT = 8,
+  MATCH_ANY = 9,
+  MATCH_ALL = 10,
+  REDUCE_ADD = 11,
+  REDUCE_MIN = 12,
+  REDUCE_MAX = 13,
+  REDUCE_UNSIGNED_MIN = 14,
+  REDUCE_UNSIGNED_MAX = 15,
+  REDUCE_AND = 16,
+  REDUCE_OR = 17,
+  REDUCE_XOR = 18,
+} WarpOperation;
+#define PREDICATE 0x100000000ull
+// END GENERATED
 
 // What package instrument defines for each kernel.
 typedef struct {
@@ -38,7 +102,6 @@ void irsift_thread(const u8 *parameters);
 
 // A kernel sees tagged pointers: an object's id in the top 16 bits, and below it
 // an offset from the middle of the range, so that it may stray either way.
-enum { ID_SHIFT = 48, FIRST_LOCAL = 0xf000 };
 HOT u64 pointer_to(u64 id) { return id << ID_SHIFT | 1ull << (ID_SHIFT - 1); }
 
 // A negative offset comes out as a huge one, so that one comparison checks both bounds.
@@ -60,12 +123,6 @@ typedef struct {
   u32 size, site;
 } Local;
 
-// How an access uses memory.
-enum { READS = 1, WRITES = 2, FLOATS = 4, COPIES = 8 };
-
-// The number of an access's site carries these flags.
-enum { SITE_MASK = (1 << 15) - 1, ATOMIC = 1 << 15, VOLATILE = 1 << 16, BLOCK_SCOPE = 1 << 17 };
-
 // Completes the fault of an access. wrap and overflow are the sites at which its
 // index wrapped legally, or overflowed. local is null unless it points to one.
 HOT void describe_access(Fault *fault, u64 pointer, u32 alignment, u32 wrap, u32 overflow,
@@ -78,27 +135,3 @@ HOT void describe_access(Fault *fault, u64 pointer, u32 alignment, u32 wrap, u32
   fault->cause = overflow ? overflow : wrap;
   fault->detail = local ? local->site : 0;
 }
-
-typedef enum {
-  WARP_SYNC,
-  SHUFFLE_INDEX,
-  SHUFFLE_UP,
-  SHUFFLE_DOWN,
-  SHUFFLE_BUTTERFLY,
-  VOTE_ALL,
-  VOTE_ANY,
-  VOTE_UNIFORM,
-  VOTE_BALLOT,
-  MATCH_ANY,
-  MATCH_ALL,
-  REDUCE_ADD,
-  REDUCE_MIN,
-  REDUCE_MAX,
-  REDUCE_UNSIGNED_MIN,
-  REDUCE_UNSIGNED_MAX,
-  REDUCE_AND,
-  REDUCE_OR,
-  REDUCE_XOR,
-} WarpOperation;
-
-#define PREDICATE (1ull << 32) // the second result of a shuffle or of MATCH_ALL

@@ -9,6 +9,43 @@ typedef uint32_t u32;
 typedef uint64_t u64;
 typedef int64_t i64;
 
+// BEGIN GENERATED from wire.go, which explains the constants. Edit that, and run go generate.
+typedef enum {
+  THOROUGH = 1,
+  INSPECT = 2,
+} Options;
+typedef enum {
+  NO_FAULT = 0,
+  OUT_OF_BOUNDS = 1,
+  MISALIGNED = 2,
+  UNINITIALIZED_READ = 3,
+  DATA_RACE = 4,
+  SAME_VALUE_RACE = 5,
+  BARRIER_DIVERGENCE = 6,
+  LANE_OUTSIDE_MASK = 7,
+  LANE_NEVER_ARRIVES = 8,
+  ABSENT_LANE_VALUE = 9,
+  INTEGER_OVERFLOW = 10,
+  ASSERTION = 11,
+  HANG = 12,
+  SKIPPED_BARRIER = 13,
+  DIVISION_BY_ZERO = 14,
+  TOO_MUCH_WORK = 15,
+  TOO_MUCH_STACK = 16,
+  WAITS_FOR_UNRUN_BLOCK = 17,
+  TOO_MUCH_MEMORY = 18,
+  OUTPUT_MISMATCH = 19,
+  WORKER_FAILURE = 20,
+} FaultKind;
+enum {
+  ONLY_OUTPUTS_CHANGED = 1,
+  RAN_TO_END = 2,
+};
+enum {
+  LARGEST_OUTPUT = 16777216,
+};
+// END GENERATED
+
 static inline u64 padded(u64 bytes) { return (bytes + 7) / 8 * 8; }
 
 // A request is a Batch, the features seen so far, and a Launch for each case.
@@ -16,11 +53,6 @@ typedef struct {
   u32 cases, options;
   u64 patience; // loop iterations without a thread finishing, before a hang
 } Batch;
-
-enum {
-  THOROUGH = 1, // try every garbage pattern, and report every case
-  INSPECT = 2,  // also return buffers' extents, outputs and printed text
-};
 
 // A Launch is followed by the parameters, then by an Argument for each object.
 typedef struct {
@@ -44,28 +76,6 @@ static inline const Argument *after_argument(const Argument *argument) {
   return (const Argument *)((const u8 *)(argument + 1) + padded(argument->content_bytes));
 }
 
-typedef enum {
-  NO_FAULT,
-  OUT_OF_BOUNDS,
-  MISALIGNED,
-  UNINITIALIZED_READ,
-  DATA_RACE,
-  SAME_VALUE_RACE,
-  BARRIER_DIVERGENCE,
-  LANE_OUTSIDE_MASK,
-  LANE_NEVER_ARRIVES,
-  ABSENT_LANE_VALUE,
-  INTEGER_OVERFLOW,
-  ASSERTION,
-  HANG,
-  SKIPPED_BARRIER,
-  DIVISION_BY_ZERO,
-  TOO_MUCH_WORK,
-  TOO_MUCH_STACK,
-  WAITS_FOR_UNRUN_BLOCK,
-  TOO_MUCH_MEMORY,
-} FaultKind;
-
 typedef struct {
   u32 site, thread, block[3];
 } Actor;
@@ -73,13 +83,11 @@ typedef struct {
 typedef struct {
   u32 kind, object;
   Actor actor, other;
-  u32 cause;  // the site of an overflow that led to this; for garbage, the flags below
+  u32 cause;  // the site of an overflow that led to this; for garbage, flags such as RAN_TO_END
   u32 detail; // a warp mask, or the site that declares a local
   i64 offset;
   u64 object_size;
 } Fault;
-
-enum { ONLY_OUTPUTS_CHANGED = 1, RAN_TO_END = 2 };
 
 // A reply is the Totals, and a Report for each case worth one.
 typedef struct {
@@ -100,5 +108,3 @@ typedef struct {
 typedef struct {
   u64 extent, changed, content_bytes;
 } Output;
-
-enum { LARGEST_OUTPUT = 16 << 20 }; // of a larger object, the content is left out

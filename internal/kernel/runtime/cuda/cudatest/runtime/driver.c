@@ -244,7 +244,7 @@ static void *carry_out(void *argument) {
   REQUIRE(ending != MISBEHAVED);
   if (ending == BROKEN_INSTRUCTION)
     fault = CUDA_ERROR_ILLEGAL_INSTRUCTION;
-  if (o->job.steps & TAKE)
+  if (o->job.phases & PHASE_TAKE)
     note("resident ends"), resident--;
   free(o);
   queued--;
@@ -255,7 +255,7 @@ static CUresult enqueue(CUstream stream, Operation operation) {
   static pthread_t last;
   REQUIRE(stream == (CUstream)&queued && resident == 0);
   operation.previous = last;
-  queued++, resident += operation.job.steps & TAKE;
+  queued++, resident += operation.job.phases & PHASE_TAKE;
   Operation *copy = memcpy(malloc(sizeof operation), &operation, sizeof operation);
   REQUIRE(pthread_create(&last, 0, carry_out, copy) == 0);
   return CUDA_SUCCESS;
@@ -288,7 +288,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
   REQUIRE(grid_x > 0 && block_x > 0 && block_x <= MAX_BLOCK && block_x % WARP == 0);
   REQUIRE(grid_y * grid_z * block_y * block_z == 1 && shared_bytes == 0 && !extra);
   Job job = *(const Job *)parameters[0];
-  note(job.steps & TAKE ? "resident starts" : "launch");
+  note(job.phases & PHASE_TAKE ? "resident starts" : "launch");
   return enqueue(
       stream,
       (Operation){.kernel = (Emulate *)function, .job = job, .blocks = grid_x, .threads = block_x});

@@ -15,7 +15,7 @@ static void pass(const Allocation *allocations, const Ticket *ticket) {
   const Launch *launch = on_host(allocations, ticket->launch);
   Outcome *outcome = on_host(allocations, ticket->outcome);
   outcome->work = (u64)THREAD_WORK * launch->grid[0] * launch->block[0];
-  __atomic_store_n(&outcome->status, PASSED, __ATOMIC_RELEASE);
+  __atomic_store_n(&outcome->status, STATUS_PASSED, __ATOMIC_RELEASE);
 }
 
 Emulate emulate;
@@ -23,16 +23,16 @@ Ending emulate(const Allocation *allocations, const void *parameter, unsigned bl
                unsigned threads) {
   (void)blocks, (void)threads;
   const Job *job = parameter;
-  if (job->steps == REPORT)
+  if (job->phases == PHASE_REPORT)
     pass(allocations, &job->ticket);
-  if (!(job->steps & TAKE))
+  if (!(job->phases & PHASE_TAKE))
     return FINISHED;
   const Mailbox *mailbox = on_host(allocations, (u64)job->mailbox);
   for (u64 taken = 0;; usleep(50)) {
     u64 published = __atomic_load_n(&mailbox->published, __ATOMIC_ACQUIRE);
-    for (; taken < (published & ~CLOSED); taken++)
-      pass(allocations, &mailbox->ring[taken % RING]);
-    if (published & CLOSED)
+    for (; taken < (published & ~QUEUE_CLOSED); taken++)
+      pass(allocations, &mailbox->ring[taken % RING_SIZE]);
+    if (published & QUEUE_CLOSED)
       return FINISHED;
   }
 }
