@@ -26,7 +26,8 @@ func TestOutcomesAreHerds(t *testing.T) {
 		for _, answer := range herdtest.Answers(t) {
 			got := check(t, answer.Source, model)
 			want, known := answer.Outcomes[name]
-			if got.Incomplete != "" || got.Racy() != answer.Racy || known && !slices.EqualFunc(got.Outcomes, want, slices.Equal) {
+			matches := !known || slices.EqualFunc(got.Outcomes, want, slices.Equal)
+			if got.Incomplete != "" || got.Racy() != answer.Racy || !matches {
 				t.Errorf("under %s:\n%s\ngot  %+v\nwant %v, racy: %v", name, answer.Source, got, want, answer.Racy)
 			}
 			if known {
@@ -55,7 +56,8 @@ func TestInterruptedCheckIsAnErrorAndNoResult(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	interrupt()
 	test := must.Get(herd.Parse("test.litmus", []byte(herdtest.Answers(t)[0].Source)))(t)
-	if got, err := checker.Check(ctx, test.Start(), checker.Options{Model: checker.RC11}); !errors.Is(err, context.Canceled) || len(got.Outcomes) > 0 {
+	got, err := checker.Check(ctx, test.Start(), checker.Options{Model: checker.RC11})
+	if !errors.Is(err, context.Canceled) || len(got.Outcomes) > 0 {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }

@@ -1,12 +1,14 @@
-// Package checker computes every outcome of a bounded concurrent program under a
-// memory model, and finds its data races.
+// Package checker is a stateless model checker. It computes every outcome of a bounded
+// concurrent program under an axiomatic memory model, and finds its data races.
 //
 // It builds each execution as a graph, always running the first thread that can go on.
 // An atomic read takes any write that coherence allows, or else sleeps until there is a
-// newer one; a write takes any place in its cell's order. That reaches each graph
-// without a cycle of program order and reads-from once, and never enumerates
-// interleavings. The cycles are where every thread sleeps: for a model that allows them,
-// a read then guesses its value, and a later write must bear the guess out.
+// newer one; a write takes any place in the coherence order of its cell (its memory
+// location). That reaches each graph without a cycle of program order and reads-from
+// once, and never enumerates interleavings. The cycles are where every thread sleeps: for
+// a model that allows them, a read then guesses its value, and a later write must justify it.
+//
+// A front end implements Thread. The search is in explore.go, and each model_*.go is one memory model.
 package checker
 
 import (
@@ -48,7 +50,7 @@ type Flaw struct {
 
 // A Result is what a program can do. With a flaw, it has no outcomes.
 type Result struct {
-	Outcomes [][]int64 `json:"outcomes"` // in order
+	Outcomes [][]int64 `json:"outcomes"` // sorted
 	Flaw     *Flaw     `json:"flaw,omitempty"`
 	// Incomplete is why there may be more outcomes, or a flaw that was not found.
 	Incomplete string `json:"incomplete,omitempty"`
@@ -80,15 +82,20 @@ func Check(ctx context.Context, start Thread, options Options) (Result, error) {
 			return result, err
 		}
 	}
-	e := &explorer{Options: options, cancelled: ctx.Err, memory: memory{cells: map[uint64]*cell{}}, written: map[uint64][]uint64{}}
-	e.result = Result{Outcomes: [][]int64{}, witnesses: map[string]Execution{}}
+	e := &explorer{
+		Options:   options,
+		cancelled: ctx.Err,
+		memory:    memory{cells: map[uint64]*cell{}},
+		written:   map[uint64][]uint64{},
+		result:    Result{Outcomes: [][]int64{}, witnesses: map[string]Execution{}},
+	}
 	e.explore(start)
 	// A guess can lead to a new value, which another read may then guess.
-	const mostRounds = 4
+	const maxRounds = 4
 	for round := 0; options.Model.LoadBuffering && e.newValues && !e.stopped; round++ {
 		e.guessing = true
 		e.newValues = false
-		if round == mostRounds {
+		if round == maxRounds {
 			e.giveUp("load buffering keeps leading to new values")
 		}
 		e.explore(start)
@@ -105,6 +112,7 @@ func Check(ctx context.Context, start Thread, options Options) (Result, error) {
 	return r, context.Cause(ctx)
 }
 
+// giveUp ends the search, and marks its result incomplete.
 func (e *explorer) giveUp(format string, args ...any) {
 	e.result.Incomplete = cmp.Or(e.result.Incomplete, fmt.Sprintf(format, args...))
 	e.stopped = true

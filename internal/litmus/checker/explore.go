@@ -5,6 +5,9 @@ import (
 	"slices"
 )
 
+// This file is the depth-first search over executions. It backtracks by undoing events, and
+// clones a thread's code only when a saved state still refers to it.
+
 // Limits of one execution, and of a result.
 const (
 	maxEvents   = 20_000
@@ -12,55 +15,62 @@ const (
 	maxOutcomes = 100_000
 )
 
-type state uint8
+type status uint8
 
 const (
-	running state = iota
-	joining
+	running status = iota
+	joining        // waits for the team that it spawned
 	atBarrier
 	spinning
 	finished
 )
 
-// A runner is a thread within one execution.
-type runner struct {
+// A threadState is a thread within one execution.
+type threadState struct {
 	code   Thread
-	shared bool // the code belongs to an execution that is set aside too
+	shared bool // a saved state refers to the code too, so it must be cloned before it runs
 	next   Action
-	state  state
+	state  status
 
-	serial            int32
-	before, structure clock
-	fenced            clock // what its last release fence released
-	unacquired        clock // what its next acquire fence will acquire
+	serial     int32 // the number of its last event
+	before     clock // what happens before its next event
+	teamSync   clock // the part of that which teams and barriers order
+	fenced     clock // what its last release fence released
+	unacquired clock // what its next acquire fence will acquire
 
-	// asleepSince, if not zero, is one more than the events that there were when it chose to wait for a newer write.
+	// asleepSince is zero while the thread is awake. When it chooses to wait for a newer
+	// write, it is set to one more than the number of events.
 	asleepSince int
 
 	atomicReads, plainReads int
 	used                    uint64 // its plain reads whose value has mattered
 
-	parent, team, teamSize int // team is the number of its first thread
-	works, nextPiece       int // how many it has left, and where it is in the present one
+	parent   int
+	team     int // the number of its team's first thread
+	teamSize int
+
+	worksharesDone int // how many worksharing constructs it has left
+	nextPiece      int // where it is in the current one
 }
 
+// An explorer is the state of one search.
 type explorer struct {
 	Options
 	cancelled func() error
 	memory
-	threads []runner
-	works   []work
-	guesses []int // the reads whose source is guessed
+	threads    []threadState
+	workshares []workshare
+	guesses    []int // the reads whose source is guessed
 
 	guessing  bool
 	written   map[uint64][]uint64 // the values to guess, by address
 	newValues bool
 
-	moves   []move // a stack, like saved
-	saved   []runner
-	steps   int
+	moves   []move        // a stack of the moves that are still to be tried
+	saved   []threadState // a stack of the threads to go back to
+	steps   int           // counted against the budget
 	stopped bool
-	key     []byte
+	key     []byte // a buffer for keyOf
 	result  Result
 }
 
@@ -69,10 +79,11 @@ type move int
 
 const sleep move = -1
 
+// explore searches all the executions of the program.
 func (e *explorer) explore(start Thread) {
 	e.rewind(mark{})
-	e.threads = append(e.threads[:0], runner{code: start, shared: true, parent: -1, teamSize: 1})
-	e.works = nil
+	e.threads = append(e.threads[:0], threadState{code: start, shared: true, parent: -1, teamSize: 1})
+	e.workshares = nil
 	e.guesses = nil
 	e.advance(0, Value{})
 	e.run()
@@ -107,11 +118,11 @@ func (e *explorer) run() {
 			return
 		}
 		for k := start; k < len(e.moves)-1; k++ {
-			e.branch(func() { e.make(i, e.moves[k]) })
+			e.branch(func() { e.perform(i, e.moves[k]) })
 		}
 		last := e.moves[len(e.moves)-1]
 		e.moves = e.moves[:start]
-		e.make(i, last)
+		e.perform(i, last)
 	}
 }
 
@@ -121,21 +132,23 @@ func (e *explorer) branch(change func()) {
 		e.threads[i].shared = true
 	}
 	start := len(e.saved)
-	memory := e.mark()
-	works := e.works
+	before := e.mark()
+	workshares := e.workshares
 	guesses := len(e.guesses)
 	e.saved = append(e.saved, e.threads...)
 	change()
 	e.run()
 	e.threads = append(e.threads[:0], e.saved[start:]...)
 	e.saved = e.saved[:start]
-	e.works = works
+	e.workshares = workshares
 	e.guesses = e.guesses[:guesses]
-	e.rewind(memory)
+	e.rewind(before)
 }
 
+// withinLimits counts a step, and reports whether the execution may go on.
 func (e *explorer) withinLimits() bool {
-	switch e.steps++; {
+	e.steps++
+	switch {
 	case e.stopped:
 	case e.cancelled() != nil:
 		e.stopped = true
@@ -152,25 +165,35 @@ func (e *explorer) withinLimits() bool {
 // pick returns the first thread that can go on, or -1.
 func (e *explorer) pick() int {
 	for i := range e.threads {
-		if t := &e.threads[i]; t.state == running && (t.asleepSince == 0 || e.wakes(t)) {
+		if t := &e.threads[i]; t.state == running && (t.asleepSince == 0 || e.hasNewerWrite(t)) {
 			return i
 		}
 	}
 	return -1
 }
 
-func (e *explorer) wakes(t *runner) bool {
-	return slices.ContainsFunc(e.cells[t.next.Address.Bits].writes, func(id int) bool { return id+1 >= t.asleepSince })
+// hasNewerWrite reports whether a sleeping thread's cell has been written since it fell asleep.
+func (e *explorer) hasNewerWrite(t *threadState) bool {
+	writes := e.cells[t.next.Address.Bits].writes
+	return slices.ContainsFunc(writes, func(id int) bool { return id+1 >= t.asleepSince })
 }
 
-// report takes note of something if the model allows the execution so far. One that
-// rests on a guess may never be borne out, and what it shows is also shown without.
+// report calls note if the model allows the execution so far, and it has no race. An execution with
+// a guess is passed over: the guess may never be justified, and what it shows is also shown without.
 func (e *explorer) report(note func()) {
 	if len(e.guesses) == 0 && e.allowed() && !e.findRace() {
 		note()
 	}
 }
 
+// reportRaces makes a race the program's flaw, if the model allows the execution so far.
+func (e *explorer) reportRaces() {
+	if len(e.races) > 0 {
+		e.report(func() {})
+	}
+}
+
+// allowed reports whether the model allows the execution so far.
 func (e *explorer) allowed() bool {
 	g := e.graph()
 	if g == nil {
@@ -182,7 +205,7 @@ func (e *explorer) allowed() bool {
 }
 
 func (e *explorer) flaw(kind FlawKind, reason string) {
-	e.result.Flaw = &Flaw{kind, reason, e.narrate()}
+	e.result.Flaw = &Flaw{Kind: kind, Reason: reason, Witness: e.witness()}
 	e.stopped = true
 }
 
@@ -190,7 +213,9 @@ func (e *explorer) flaw(kind FlawKind, reason string) {
 func (e *explorer) findRace() bool {
 	// These come first, since they may be what orders the accesses of the other races.
 	for _, race := range e.races {
-		if a, b := &e.events[race[0]], &e.events[race[1]]; a.isAtomic() && b.isAtomic() {
+		a := &e.events[race[0]]
+		b := &e.events[race[1]]
+		if a.isAtomic() && b.isAtomic() {
 			e.giveUp("%san atomic on an aggregate that threads compete for is not supported", b.site.prefix())
 			return true
 		}
@@ -202,9 +227,11 @@ func (e *explorer) findRace() bool {
 			a, b = b, a
 		}
 		reader := &e.threads[a.thread]
-		if excusable := e.UnusedReads && a.kind == Read && a.order == Plain; excusable && reader.used&a.bit == 0 {
+		mayRace := e.UnusedReads && a.kind == Read && a.order == Plain
+		if mayRace && reader.used&a.bit == 0 {
 			continue
-		} else if excusable && reader.plainReads > 64 {
+		}
+		if mayRace && reader.plainReads > 64 { // several reads then share each bit
 			e.giveUp("a read races, and its thread has too many to tell whether that one is used")
 			return true
 		}
@@ -219,19 +246,15 @@ func (e *explorer) conclude() {
 	switch {
 	case e.threads[0].state == finished && len(e.guesses) > 0:
 		if len(e.races) == 0 { // a guess synchronises with nothing, so these may be none
-			e.bearOut(e.guesses)
+			e.justify(e.guesses)
 		}
 	case e.threads[0].state == finished:
-		if len(e.races) > 0 {
-			e.report(func() {})
-		}
+		e.reportRaces()
 		e.accept()
 	case !slices.ContainsFunc(e.threads, e.waitsByChoice):
 		e.report(func() { e.flaw(Deadlock, e.describeDeadlock()) })
 	default:
-		if len(e.races) > 0 {
-			e.report(func() {})
-		}
+		e.reportRaces()
 		if e.guessing {
 			e.guess()
 		}
@@ -239,7 +262,7 @@ func (e *explorer) conclude() {
 }
 
 // waitsByChoice reports whether the thread would go on in some other execution that starts like this one.
-func (e *explorer) waitsByChoice(t runner) bool {
+func (e *explorer) waitsByChoice(t threadState) bool {
 	if t.state != running || t.next.Kind != Lock {
 		return t.state == running || t.state == spinning
 	}
@@ -257,15 +280,18 @@ func (e *explorer) accept() {
 	if known || e.stopped || !e.allowed() {
 		return
 	}
-	e.result.Outcomes, e.result.witnesses[string(e.key)] = append(e.result.Outcomes, slices.Clone(outcome)), nil
+	e.result.Outcomes = append(e.result.Outcomes, slices.Clone(outcome))
+	var witness Execution
 	if e.Explain {
-		e.result.witnesses[string(e.key)] = e.narrate()
+		witness = e.witness()
 	}
+	e.result.witnesses[string(e.key)] = witness
 	if len(e.result.Outcomes) == maxOutcomes {
 		e.giveUp("it has more than %d outcomes", maxOutcomes)
 	}
 }
 
+// keyOf appends an encoding of the outcome to key.
 func keyOf(key []byte, outcome []int64) []byte {
 	for _, value := range outcome {
 		key = binary.AppendVarint(key, value)

@@ -38,7 +38,9 @@ func (m *memory) graph() *Graph {
 		return nil
 	}
 	g := &Graph{}
-	relations := []*Relation{&g.PO, &g.Sync, &g.RF, &g.CO, &g.FR, &g.RMW, &g.SameCell, &g.Addr, &g.Data, &g.Ctrl, &g.sameThread}
+	relations := []*Relation{
+		&g.PO, &g.Sync, &g.RF, &g.CO, &g.FR, &g.RMW, &g.SameCell, &g.Addr, &g.Data, &g.Ctrl, &g.sameThread,
+	}
 	rows := make(Relation, len(relations)*len(ids))
 	for i, r := range relations {
 		*r = rows[i*len(ids):][:len(ids)]
@@ -54,6 +56,7 @@ func (m *memory) graph() *Graph {
 	return g
 }
 
+// classify adds event i to the sets that it belongs to.
 func (g *Graph) classify(i int, e *event) {
 	mark := func(s *Set, holds bool) {
 		if holds {
@@ -69,7 +72,7 @@ func (g *Graph) classify(i int, e *event) {
 	mark(&g.SeqCst, e.order == SeqCst)
 }
 
-// relate adds what leads from event i to event j, which memory numbers from and to.
+// relate adds the edges from the graph's event i to its event j, whose ids in memory are from and to.
 func (g *Graph) relate(m *memory, i, j, from, to int) {
 	a := &m.events[from]
 	b := &m.events[to]
@@ -82,7 +85,7 @@ func (g *Graph) relate(m *memory, i, j, from, to int) {
 	before := together && a.serial < b.serial
 	mark(g.sameThread, together)
 	mark(g.PO, before)
-	mark(g.Sync, b.structure.covers(a))
+	mark(g.Sync, b.teamSync.covers(a))
 	mark(g.RMW, a.update && a.kind == Read && to == from+1)
 	mark(g.Addr, before && b.addressDeps&a.bit != 0)
 	mark(g.Data, before && b.value.Deps.Atomic&a.bit != 0 && b.kind == Write)

@@ -2,11 +2,16 @@ package checker
 
 import "slices"
 
+// This file finds the executions with load buffering, in which a read takes its value from a write that
+// comes later. The read guesses a value that earlier executions wrote, and the write justifies it.
+
 // noteValues remembers what a finished execution wrote, for reads to guess.
 func (e *explorer) noteValues() {
 	var fresh []*event
 	for id := range e.events {
-		if w := &e.events[id]; w.kind == Write && w.order != Plain && !w.lock && !slices.Contains(e.written[w.cell.address], w.value.Bits) {
+		w := &e.events[id]
+		isAtomicWrite := w.kind == Write && w.order != Plain && !w.lock
+		if isAtomicWrite && !slices.Contains(e.written[w.cell.address], w.value.Bits) {
 			fresh = append(fresh, w)
 		}
 	}
@@ -32,23 +37,26 @@ func (e *explorer) guess() {
 		for _, bits := range e.written[a.Address.Bits] {
 			e.branch(func() {
 				e.guesses = append(e.guesses, len(e.events))
-				e.advance(i, e.read(i, e.cells[a.Address.Bits], guessed, Value{Bits: bits}, a.Order, false))
+				value := e.read(i, e.cells[a.Address.Bits], guessed, Value{Bits: bits}, a.Order, false)
+				e.advance(i, value)
 			})
 		}
 	}
 }
 
-// bearOut gives each guess, in turn, every later write of its value.
-func (e *explorer) bearOut(guesses []int) {
+// justify tries every later write of the guessed value as the source of each guess, and accepts the results.
+func (e *explorer) justify(guesses []int) {
 	if len(guesses) == 0 {
 		e.accept()
 		return
 	}
 	read := &e.events[guesses[0]]
 	for _, id := range read.cell.writes {
-		if write := &e.events[id]; id > guesses[0] && write.value.Bits == read.value.Bits && write.thread != read.thread && write.order != Plain {
+		write := &e.events[id]
+		mayJustify := id > guesses[0] && write.thread != read.thread && write.order != Plain
+		if mayJustify && write.value.Bits == read.value.Bits {
 			read.source = id
-			e.bearOut(guesses[1:])
+			e.justify(guesses[1:])
 		}
 	}
 	read.source = guessed

@@ -2,32 +2,7 @@ package checker
 
 import "slices"
 
-// A clock has, for each thread, how many of its events come before something.
-// Clocks are shared, so none is ever changed.
-type clock []int32
-
-func (c clock) covers(e *event) bool { return int(e.thread) < len(c) && e.serial <= c[e.thread] }
-
-func (c clock) join(other clock) clock {
-	if len(c) < len(other) {
-		c, other = other, c
-	}
-	if len(other) == 0 {
-		return c
-	}
-	joined := slices.Clone(c)
-	for thread, count := range other {
-		joined[thread] = max(joined[thread], count)
-	}
-	return joined
-}
-
-func (c clock) with(thread, count int32) clock {
-	raised := make(clock, max(len(c), int(thread)+1))
-	copy(raised, c)
-	raised[thread] = count
-	return raised
-}
+// This file keeps the events of an execution, each cell's coherence order, and the races among them.
 
 // What a read's source is, if not an event.
 const (
@@ -43,7 +18,7 @@ type event struct {
 	piecewise      bool
 	thread, serial int32
 	before         clock // what happens before it, in other threads
-	structure      clock // the part of that which teams and barriers order
+	teamSync       clock // the part of that which teams and barriers order
 	site           *Site
 
 	cell   *cell
@@ -58,12 +33,14 @@ type event struct {
 	addressDeps, controlDeps uint64
 }
 
+// precedes reports whether the event happens before the next one of that thread, whose clock is before.
 func (e *event) precedes(thread int32, before clock) bool {
 	return e.thread == thread || before.covers(e)
 }
 
 func (e *event) isAtomic() bool { return e.order != Plain || e.piecewise }
 
+// A cell is a memory location. Its accesses and writes are the ids of events.
 type cell struct {
 	address, size uint64
 	accesses      []int
@@ -86,7 +63,7 @@ type memory struct {
 	events []event
 	fills  []fill
 	cells  map[uint64]*cell
-	races  [][2]int
+	races  [][2]int // pairs of events
 }
 
 // rank returns the place in coherence order of a write, or of the one that a read reads.
@@ -101,8 +78,8 @@ func (m *memory) rank(e *event) int {
 	}
 }
 
-// floor returns the rank of the oldest write that the thread may still read.
-func (m *memory) floor(c *cell, thread int32, before clock) (rank int) {
+// oldestReadable returns the rank of the oldest write that the thread may still read.
+func (m *memory) oldestReadable(c *cell, thread int32, before clock) (rank int) {
 	for _, id := range c.accesses {
 		if e := &m.events[id]; e.precedes(thread, before) {
 			rank = max(rank, m.rank(e))
@@ -111,19 +88,20 @@ func (m *memory) floor(c *cell, thread int32, before clock) (rank int) {
 	return rank
 }
 
-// taken reports whether an update has read the write of that rank, so that none may come between.
-func (m *memory) taken(c *cell, rank int) bool {
+// readByUpdate reports whether an update has read the write of that rank, so that none may come between.
+func (m *memory) readByUpdate(c *cell, rank int) bool {
 	return rank < len(c.writes) && m.events[c.writes[rank]].update
 }
 
-// at returns the write of that rank, and the value that the action reads from it.
-func (m *memory) at(c *cell, rank int, a *Action) (id int, value Value) {
+// writeAt returns the write of that rank, and the value that the action reads from it.
+func (m *memory) writeAt(c *cell, rank int, a *Action) (id int, value Value) {
 	if rank == 0 {
 		return initial, a.Value
 	}
 	return c.writes[rank-1], m.events[c.writes[rank-1]].value
 }
 
+// add appends an event, and notes the races that it is in.
 func (m *memory) add(e event) {
 	id := len(m.events)
 	m.events = append(m.events, e)
@@ -133,7 +111,8 @@ func (m *memory) add(e event) {
 	}
 	for _, other := range c.accesses {
 		o := &m.events[other]
-		if (o.kind == Write || e.kind == Write) && (o.order == Plain || e.order == Plain) && !o.precedes(e.thread, e.before) {
+		conflicts := (o.kind == Write || e.kind == Write) && (o.order == Plain || e.order == Plain)
+		if conflicts && !o.precedes(e.thread, e.before) {
 			m.races = append(m.races, [2]int{other, id})
 		}
 	}
@@ -153,7 +132,9 @@ func (m *memory) renumber(c *cell, from int) {
 // A mark is a state of memory to go back to.
 type mark struct{ events, fills, races int }
 
-func (m *memory) mark() mark { return mark{len(m.events), len(m.fills), len(m.races)} }
+func (m *memory) mark() mark {
+	return mark{events: len(m.events), fills: len(m.fills), races: len(m.races)}
+}
 
 func (m *memory) rewind(to mark) {
 	for id := len(m.events) - 1; id >= to.events; id-- {
@@ -171,7 +152,7 @@ func (m *memory) rewind(to mark) {
 	m.races = m.races[:to.races]
 }
 
-const widest = 8 // bytes of a cell
+const maxCellSize = 8 // bytes of a cell
 
 // cellFor returns the cell that an action accesses, or nil if it overlaps another.
 func (m *memory) cellFor(a *Action) *cell {
@@ -183,7 +164,7 @@ func (m *memory) cellFor(a *Action) *cell {
 		}
 		return c
 	}
-	for near := address - widest + 1; near != address+a.Size; near++ {
+	for near := address - maxCellSize + 1; near != address+a.Size; near++ {
 		if other := m.cells[near]; other != nil && len(other.accesses) > 0 && near+other.size > address {
 			return nil
 		}
@@ -213,6 +194,7 @@ func (m *memory) splitsCell(a *Action) bool {
 	return false
 }
 
+// fill adds a fill, and applies it to the cells that are in use.
 func (m *memory) fill(f fill) {
 	m.fills = append(m.fills, f)
 	for id := range m.events {
@@ -222,6 +204,7 @@ func (m *memory) fill(f fill) {
 	}
 }
 
+// apply writes the fill's byte all over the cell, if that is in its range.
 func (m *memory) apply(f fill, c *cell) {
 	if c.address >= f.start && c.address < f.end {
 		f.cell = c

@@ -8,10 +8,17 @@ var _ = register(&Model{Name: "armv8", LoadBuffering: true, Allows: func(g *Grap
 	releases := g.Writes.And(g.Releases)
 	forwarded := g.RF.And(g.PO)
 	sameCell := g.PO.And(g.SameCell)
-	dependency := g.Addr.Or(g.Data, g.Ctrl.Or(g.Addr.Then(g.PO)).To(g.Writes), g.Addr.Or(g.Data).Then(forwarded))
+
+	byControl := g.Ctrl.Or(g.Addr.Then(g.PO)).To(g.Writes)
+	dependency := g.Addr.Or(g.Data, byControl, g.Addr.Or(g.Data).Then(forwarded))
 	atomicity := g.RMW.Or(forwarded.From(g.Updates).To(acquires))
-	barriers := g.PO.To(g.Fences.And(g.Releases)).Or(g.PO.From(g.Reads).To(g.Fences.And(g.Acquires))).Then(g.PO)
+
+	toFullBarrier := g.PO.To(g.Fences.And(g.Releases))
+	toLoadBarrier := g.PO.From(g.Reads).To(g.Fences.And(g.Acquires))
+	barriers := toFullBarrier.Or(toLoadBarrier).Then(g.PO)
 	halfBarriers := g.PO.From(acquires).Or(g.PO.To(releases), g.PO.From(releases).To(acquires))
-	ordered := dependency.Or(atomicity, barriers, halfBarriers, sameCell.To(g.Writes), g.Sync, g.External(g.Communication()))
+
+	observed := g.External(g.Communication())
+	ordered := dependency.Or(atomicity, barriers, halfBarriers, sameCell.To(g.Writes), g.Sync, observed)
 	return sameCell.Or(g.Communication()).Acyclic() && ordered.From(accesses).To(accesses).Acyclic()
 }})

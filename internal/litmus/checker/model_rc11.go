@@ -8,18 +8,24 @@ var RC11 = register(&Model{Name: "rc11", Allows: func(g *Graph) bool {
 // Lenient is RC11 without its ban on load buffering, which neither LLVM nor Arm keeps.
 // Atomics of a cell that only one thread uses order nothing in it, since LLVM may remove them.
 var Lenient = &Model{Name: "rc11 with load buffering", LoadBuffering: true, Allows: func(g *Graph) bool {
-	shared, kept := g.Fences, *g
+	shared := g.Fences
 	for _, others := range g.External(g.SameCell) {
 		shared = shared.Or(others)
 	}
-	kept.PO, kept.SeqCst = g.PO.From(shared).To(shared), g.SeqCst.And(shared)
+	kept := *g
+	kept.PO = g.PO.From(shared).To(shared)
+	kept.SeqCst = g.SeqCst.And(shared)
 	return repairedC11(&kept)
 }}
 
+// repairedC11 checks the axioms of coherence and of sequential consistency. hb, eco and scb are the paper's.
 func repairedC11(g *Graph) bool {
-	releaseSequence := g.PO.And(g.SameCell).Maybe().From(g.Writes).To(g.Writes).Then(g.RF.Then(g.RMW).Plus().Maybe())
-	synchronises := g.PO.From(g.Fences).Maybe().From(g.Releases).Then(releaseSequence).Then(g.RF).Then(g.PO.To(g.Fences).Maybe()).To(g.Acquires)
-	hb := g.PO.Or(synchronises, g.Sync).Plus()
+	ownLaterWrites := g.PO.And(g.SameCell).Maybe().From(g.Writes).To(g.Writes)
+	releaseSequence := ownLaterWrites.Then(g.RF.Then(g.RMW).Plus().Maybe())
+	fromRelease := g.PO.From(g.Fences).Maybe().From(g.Releases)
+	toAcquire := g.PO.To(g.Fences).Maybe()
+	synchronisesWith := fromRelease.Then(releaseSequence).Then(g.RF).Then(toAcquire).To(g.Acquires)
+	hb := g.PO.Or(synchronisesWith, g.Sync).Plus()
 	eco := g.Communication().Plus()
 	if !hb.Then(eco.Maybe()).Irreflexive() {
 		return false

@@ -5,6 +5,8 @@ import (
 	"math/bits"
 )
 
+// This file is the relational algebra that the models are written in, after herd's cat language, on bit matrices.
+
 // maxGraph is the most atomic accesses and fences of one execution.
 const maxGraph = 256
 
@@ -80,7 +82,7 @@ func (r Relation) From(s Set) Relation {
 // To keeps the pairs that end in the set.
 func (r Relation) To(s Set) Relation { return r.mapped(func(i int) Set { return r[i].And(s) }) }
 
-// Then returns the composition: a step of this relation, and then one of the other.
+// Then returns the composition, r ; other in cat: a step of this relation, and then one of the other.
 func (r Relation) Then(other Relation) Relation {
 	return r.mapped(func(i int) (row Set) {
 		for via := range r[i].all() {
@@ -90,7 +92,7 @@ func (r Relation) Then(other Relation) Relation {
 	})
 }
 
-// Maybe adds each event's pair with itself.
+// Maybe returns the reflexive closure, r? in cat.
 func (r Relation) Maybe() Relation {
 	return r.mapped(func(i int) Set {
 		row := r[i]
@@ -99,7 +101,7 @@ func (r Relation) Maybe() Relation {
 	})
 }
 
-// Plus returns the transitive closure.
+// Plus returns the transitive closure, r+ in cat.
 func (r Relation) Plus() Relation {
 	closure := r.Or()
 	for via := range closure {

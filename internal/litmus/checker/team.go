@@ -2,16 +2,27 @@ package checker
 
 import "slices"
 
+// This file has what a team of threads does together: fork, join, barriers and worksharing.
+
 // synchronise starts a team, ends a thread, or brings it to a barrier.
 func (e *explorer) synchronise(i int) {
 	t := &e.threads[i]
 	switch t.next.Kind {
 	case Spawn:
-		first, team := len(e.threads), t.next.Team
-		before, structure := e.gather(i, 1)
+		first := len(e.threads)
+		team := t.next.Team
+		before, teamSync := e.joinClocks(i, 1)
 		t.state = joining
 		for _, code := range team {
-			e.threads = append(e.threads, runner{code: code, shared: true, before: before, structure: structure, parent: i, team: first, teamSize: len(team)})
+			e.threads = append(e.threads, threadState{
+				code:     code,
+				shared:   true,
+				before:   before,
+				teamSync: teamSync,
+				parent:   i,
+				team:     first,
+				teamSize: len(team),
+			})
 		}
 		for member := range team {
 			e.advance(first+member, Value{})
@@ -19,21 +30,21 @@ func (e *explorer) synchronise(i int) {
 	case Barrier:
 		t.state = atBarrier
 		if e.wholeTeamIs(t, atBarrier) {
-			before, structure := e.gather(t.team, t.teamSize)
+			before, teamSync := e.joinClocks(t.team, t.teamSize)
 			for member := range t.teamSize {
-				e.resume(t.team+member, before, structure)
+				e.resume(t.team+member, before, teamSync)
 			}
 		}
 	default:
 		t.state = finished
 		if t.parent >= 0 && e.wholeTeamIs(t, finished) {
-			before, structure := e.gather(t.team, t.teamSize)
-			e.resume(t.parent, before, structure)
+			before, teamSync := e.joinClocks(t.team, t.teamSize)
+			e.resume(t.parent, before, teamSync)
 		}
 	}
 }
 
-func (e *explorer) wholeTeamIs(t *runner, s state) bool {
+func (e *explorer) wholeTeamIs(t *threadState, s status) bool {
 	for member := range t.teamSize {
 		if e.threads[t.team+member].state != s {
 			return false
@@ -42,46 +53,50 @@ func (e *explorer) wholeTeamIs(t *runner, s state) bool {
 	return true
 }
 
-// gather returns the clocks of what comes after all that those threads have done.
-func (e *explorer) gather(first, count int) (before, structure clock) {
+// joinClocks returns the clocks of what comes after all that those threads have done.
+func (e *explorer) joinClocks(first, count int) (before, teamSync clock) {
 	own := make(clock, first+count)
 	for i := first; i < first+count; i++ {
 		t := &e.threads[i]
-		own[i], before, structure = t.serial, before.join(t.before), structure.join(t.structure)
+		own[i] = t.serial
+		before = before.join(t.before)
+		teamSync = teamSync.join(t.teamSync)
 	}
-	return before.join(own), structure.join(own)
+	return before.join(own), teamSync.join(own)
 }
 
-func (e *explorer) resume(i int, before, structure clock) {
+func (e *explorer) resume(i int, before, teamSync clock) {
 	t := &e.threads[i]
 	t.state = running
 	t.before = before
-	t.structure = structure
+	t.teamSync = teamSync
 	e.advance(i, Value{})
 }
 
 // MaxPieces is the most pieces of work that a team can share out.
 const MaxPieces = 64
 
-// A work is pieces that a team shares out. Each thread comes to its team's works in the same order.
-type work struct {
+// A workshare is one worksharing construct of a team. Each thread comes to its team's in the same order.
+type workshare struct {
 	team, number int
-	taken        uint64
-	left         int // the threads that want no more
+	taken        uint64 // a bit for each piece
+	left         int    // the number of threads that take no more
 }
 
-func (e *explorer) workOf(t *runner) (int, work) {
-	at := slices.IndexFunc(e.works, func(w work) bool { return w.team == t.team && w.number == t.works })
+// workshareOf returns the construct that the thread is in, and its index, which is past the end for a new one.
+func (e *explorer) workshareOf(t *threadState) (int, workshare) {
+	isCurrent := func(w workshare) bool { return w.team == t.team && w.number == t.worksharesDone }
+	at := slices.IndexFunc(e.workshares, isCurrent)
 	if at < 0 {
-		return len(e.works), work{team: t.team, number: t.works}
+		return len(e.workshares), workshare{team: t.team, number: t.worksharesDone}
 	}
-	return at, e.works[at]
+	return at, e.workshares[at]
 }
 
 // listPieces lets a thread take any pieces, in their order. The last thread must take the rest.
 func (e *explorer) listPieces(i int) {
 	t := &e.threads[i]
-	_, w := e.workOf(t)
+	_, w := e.workshareOf(t)
 	last := w.left == t.teamSize-1
 	for piece := range t.next.Count {
 		if w.taken>>piece&1 == 0 && (last || piece >= t.nextPiece) {
@@ -96,15 +111,15 @@ func (e *explorer) listPieces(i int) {
 
 func (e *explorer) take(i, piece int) {
 	t := &e.threads[i]
-	at, w := e.workOf(t)
+	at, w := e.workshareOf(t)
 	if piece == t.next.Count {
-		w.left += 1
-		t.works += 1
+		w.left++
+		t.worksharesDone++
 		t.nextPiece = 0
 	} else {
-		w.taken = w.taken | 1<<piece
+		w.taken |= 1 << piece
 		t.nextPiece = piece + 1
 	}
-	// Executions that are set aside share the old list.
-	e.works = slices.Replace(slices.Clone(e.works), at, min(at+1, len(e.works)), w)
+	// Saved states share the old list.
+	e.workshares = slices.Replace(slices.Clone(e.workshares), at, min(at+1, len(e.workshares)), w)
 }

@@ -34,7 +34,9 @@ func (o Order) releases() bool { return o >= Release }
 type Deps struct{ Atomic, Plain uint64 }
 
 // With returns the union.
-func (d Deps) With(other Deps) Deps { return Deps{d.Atomic | other.Atomic, d.Plain | other.Plain} }
+func (d Deps) With(other Deps) Deps {
+	return Deps{Atomic: d.Atomic | other.Atomic, Plain: d.Plain | other.Plain}
+}
 
 // A Value is up to 64 bits. Those beyond its width are zero.
 type Value struct {
@@ -61,7 +63,7 @@ const (
 	Take    // one of Count pieces of work that no thread of the team has, or Count for no more
 	Finish
 	// Spin tells that the thread has gone round a loop, and is where it was. The checker
-	// then has, or will have, the same execution without that turn.
+	// then has, or will have, the same execution without that iteration.
 	Spin
 	Undefined   // behaviour, for Reason
 	Unsupported // by the front end, for Reason

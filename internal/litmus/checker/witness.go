@@ -7,6 +7,9 @@ import (
 	"strings"
 )
 
+// This file describes an execution in words, as the witness of an outcome or of a flaw.
+
+// prefix returns "line N: ", or "" if the line is not known.
 func (s *Site) prefix() string {
 	if s == nil || s.Line == 0 {
 		return ""
@@ -40,7 +43,11 @@ func (v Value) signed(size uint64) string {
 
 // describe names an access within a sentence.
 func (e *explorer) describe(a *event) string {
-	text := fmt.Sprintf("%s's %v %s of %s", threadName(int(a.thread)), a.order, map[Kind]string{Read: "read", Write: "write"}[a.kind], e.cellName(a.cell))
+	verb := "read"
+	if a.kind == Write {
+		verb = "write"
+	}
+	text := fmt.Sprintf("%s's %v %s of %s", threadName(int(a.thread)), a.order, verb, e.cellName(a.cell))
 	if line := strings.TrimSuffix(a.site.prefix(), ": "); line != "" {
 		text += " on " + line
 	}
@@ -50,18 +57,25 @@ func (e *explorer) describe(a *event) string {
 func (e *explorer) describeDeadlock() string {
 	var waits []string
 	for i, t := range e.threads {
-		if t.state == atBarrier || t.state == running {
-			waits = append(waits, fmt.Sprintf("%s%s waits for ever %s", t.next.Site.prefix(), threadName(i), map[state]string{atBarrier: "at a barrier", running: "for a lock"}[t.state]))
+		var where string
+		switch t.state {
+		case atBarrier:
+			where = "at a barrier"
+		case running:
+			where = "for a lock"
+		default:
+			continue
 		}
+		waits = append(waits, fmt.Sprintf("%s%s waits for ever %s", t.next.Site.prefix(), threadName(i), where))
 	}
 	return strings.Join(waits, "; ")
 }
 
 // An Execution is what the threads did, as far as it concerns others.
-type Execution []Strand
+type Execution []Trace
 
-// A Strand is one thread's steps.
-type Strand struct {
+// A Trace is one thread's steps.
+type Trace struct {
 	Thread string `json:"thread"`
 	Steps  []Step `json:"steps"`
 	More   int    `json:"more,omitempty"` // steps that are left out
@@ -77,64 +91,83 @@ type Step struct {
 
 // A Place is that of a step in an execution.
 type Place struct {
-	Strand int `json:"strand"`
+	Strand int `json:"strand"` // the index of its thread's trace
 	Step   int `json:"step"`
 }
 
 func (x Execution) String() string {
 	var text strings.Builder
-	for _, strand := range x {
-		fmt.Fprintf(&text, "%s:\n", strand.Thread)
-		for i, step := range strand.Steps {
+	for _, trace := range x {
+		fmt.Fprintf(&text, "%s:\n", trace.Thread)
+		for i, step := range trace.Steps {
 			fmt.Fprintf(&text, "  %d. %s\n", i+1, step.Sentence)
 		}
-		if strand.More > 0 {
-			fmt.Fprintf(&text, "  and %d more\n", strand.More)
+		if trace.More > 0 {
+			fmt.Fprintf(&text, "  and %d more\n", trace.More)
 		}
 	}
 	return text.String()
 }
 
-// narrate tells the execution thread by thread. It leaves out the cells that only one
-// thread touches, and those that no thread but the first ever changes.
-func (e *explorer) narrate() (execution Execution) {
-	telling := map[*cell]bool{nil: true}
+// sharedCells leaves out the cells that only one thread touches, and those that only
+// the main thread's plain writes change.
+func (e *explorer) sharedCells() map[*cell]bool {
+	shared := map[*cell]bool{}
 	for _, a := range e.events {
-		if a.cell != nil && a.kind == Write && (a.thread > 0 || a.order != Plain) {
-			for _, other := range a.cell.accesses {
-				telling[a.cell] = telling[a.cell] || e.events[other].thread != a.thread
+		if a.kind != Write || a.thread == 0 && a.order == Plain {
+			continue
+		}
+		for _, other := range a.cell.accesses {
+			if e.events[other].thread != a.thread {
+				shared[a.cell] = true
 			}
 		}
 	}
-	labels := map[int]string{initial: "the initial value"}
-	lines := make([][]int, len(e.threads))
+	return shared
+}
+
+// shownEvents returns the ids of the events that a witness shows, for each thread that has some.
+func (e *explorer) shownEvents() [][]int {
+	shared := e.sharedCells()
+	shown := make([][]int, len(e.threads))
 	for id, a := range e.events {
-		if frees := a.kind == Write && a.value.Poison; telling[a.cell] && !frees && (!a.update || a.kind == Write) {
-			lines[a.thread] = append(lines[a.thread], id)
-			labels[id] = fmt.Sprintf("%s, step %d", threadName(int(a.thread)), len(lines[a.thread]))
+		frees := a.kind == Write && a.value.Poison
+		startsUpdate := a.update && a.kind == Read // its write shows both halves
+		if a.kind == Fence || shared[a.cell] && !frees && !startsUpdate {
+			shown[a.thread] = append(shown[a.thread], id)
 		}
 	}
-	const most = 40 // steps of a thread
-	lines = slices.DeleteFunc(lines, func(ids []int) bool { return len(ids) == 0 })
+	return slices.DeleteFunc(shown, func(ids []int) bool { return len(ids) == 0 })
+}
+
+// witness describes the execution so far, thread by thread.
+func (e *explorer) witness() (execution Execution) {
+	const maxSteps = 40 // of a thread
+	shown := e.shownEvents()
+	labels := map[int]string{initial: "the initial value"}
 	places := map[int]*Place{}
-	for strand, ids := range lines {
-		for step, id := range ids[:min(most, len(ids))] {
-			places[id] = &Place{strand, step}
+	for trace, ids := range shown {
+		for step, id := range ids {
+			labels[id] = fmt.Sprintf("%s, step %d", threadName(int(e.events[id].thread)), step+1)
+			if step < maxSteps {
+				places[id] = &Place{Strand: trace, Step: step}
+			}
 		}
 	}
-	for _, ids := range lines {
-		strand := Strand{Thread: threadName(int(e.events[ids[0]].thread)), More: max(0, len(ids)-most)}
-		for _, id := range ids[:min(most, len(ids))] {
-			step := e.tell(id, labels, places)
+	for _, ids := range shown {
+		trace := Trace{Thread: threadName(int(e.events[ids[0]].thread)), More: max(0, len(ids)-maxSteps)}
+		for _, id := range ids[:min(maxSteps, len(ids))] {
+			step := e.stepOf(id, labels, places)
 			step.Sentence = e.events[id].site.prefix() + cmp.Or(step.Sentence, step.Action)
-			strand.Steps = append(strand.Steps, step)
+			trace.Steps = append(trace.Steps, step)
 		}
-		execution = append(execution, strand)
+		execution = append(execution, trace)
 	}
 	return execution
 }
 
-func (e *explorer) tell(id int, labels map[int]string, places map[int]*Place) Step {
+// stepOf describes one event. It refers to others by their labels and places.
+func (e *explorer) stepOf(id int, labels map[int]string, places map[int]*Place) Step {
 	a := &e.events[id]
 	if a.kind == Fence {
 		return Step{Action: fmt.Sprintf("%v fence", a.order)}
@@ -142,20 +175,26 @@ func (e *explorer) tell(id int, labels map[int]string, places map[int]*Place) St
 	name := e.cellName(a.cell)
 	value := a.value.signed(a.cell.size)
 	switch {
+	case a.lock && a.update:
+		return Step{Action: "locks " + name}
 	case a.lock:
-		return Step{Action: map[bool]string{true: "locks ", false: "unlocks "}[a.update] + name}
+		return Step{Action: "unlocks " + name}
 	case a.update:
 		old := &e.events[id-1]
 		from := fmt.Sprintf("%v update of %s from %s", a.order, name, old.value.signed(a.cell.size))
-		return Step{Action: from + " to " + value, Sentence: fmt.Sprintf("%s (%s) to %s", from, labels[old.source], value), ReadsFrom: places[old.source]}
+		return Step{
+			Action:    from + " to " + value,
+			Sentence:  fmt.Sprintf("%s (%s) to %s", from, labels[old.source], value),
+			ReadsFrom: places[old.source],
+		}
 	case a.kind == Write:
 		return Step{Action: fmt.Sprintf("%v write of %s to %s", a.order, value, name)}
 	}
 	step := Step{Action: fmt.Sprintf("%v read of %s gives %s", a.order, name, value), ReadsFrom: places[a.source]}
 	step.Sentence = fmt.Sprintf("%s (%s)", step.Action, cmp.Or(labels[a.source], "a write that is left out here"))
-	if rank := e.rank(a); rank < len(a.cell.writes) && e.events[a.cell.writes[rank]].thread != a.thread {
-		step.Sentence = step.Sentence + "; it misses the write of " + labels[a.cell.writes[rank]]
-		step.Misses = places[a.cell.writes[rank]]
+	if later := a.cell.writes[e.rank(a):]; len(later) > 0 && e.events[later[0]].thread != a.thread {
+		step.Sentence += "; it misses the write of " + labels[later[0]]
+		step.Misses = places[later[0]]
 	}
 	return step
 }

@@ -2,6 +2,9 @@ package checker
 
 import "slices"
 
+// This file lists the moves that a thread's next action allows, and performs one.
+// Happens-before is tracked on the way, with vector clocks.
+
 // listMoves adds the ways of carrying out a thread's next action. It returns false
 // if the execution ends there.
 func (e *explorer) listMoves(i int) bool {
@@ -10,13 +13,13 @@ func (e *explorer) listMoves(i int) bool {
 	case Read, Write, Update, Lock, Unlock:
 		c := e.cellFor(a)
 		if c == nil {
-			return e.refuseOverlap(a)
+			return e.reportOverlap(a)
 		}
 		e.steps += len(c.accesses) / 16
 		e.listAccesses(i, c)
 	case Fill:
 		if e.splitsCell(a) {
-			return e.refuseOverlap(a)
+			return e.reportOverlap(a)
 		}
 		e.moves = append(e.moves, 0)
 	case Choose:
@@ -32,11 +35,11 @@ func (e *explorer) listMoves(i int) bool {
 		e.report(func() { e.giveUp("%s%s", a.Site.prefix(), a.Reason) })
 		return false
 	case Spin:
-		// If no execution is known to end, the others must run: the loop may be waiting by a race.
 		if len(e.result.Outcomes) == 0 {
+			// No execution is known to end, so the other threads must run: the loop may be waiting by a race.
 			e.moves = append(e.moves, 0)
-		} else if len(e.races) > 0 {
-			e.report(func() {})
+		} else {
+			e.reportRaces()
 		}
 	default:
 		e.moves = append(e.moves, 0)
@@ -44,24 +47,25 @@ func (e *explorer) listMoves(i int) bool {
 	return true
 }
 
-func (e *explorer) refuseOverlap(a *Action) (goesOn bool) {
+func (e *explorer) reportOverlap(a *Action) (continues bool) {
 	e.report(func() { e.giveUp("%saccesses of different sizes overlap", a.Site.prefix()) })
 	return false
 }
 
+// listAccesses adds a move for each write that the access may read or follow, and one that waits for a newer write.
 func (e *explorer) listAccesses(i int, c *cell) {
 	t := &e.threads[i]
 	a := &t.next
-	floor := e.floor(c, int32(i), t.before)
+	oldest := e.oldestReadable(c, int32(i), t.before)
 	switch {
 	case a.Kind == Unlock || a.Kind == Write && a.Order == Plain:
 		e.moves = append(e.moves, move(len(c.writes)))
 		return
 	case a.Kind == Read && a.Order == Plain: // any later write races with it
-		e.moves = append(e.moves, move(floor))
+		e.moves = append(e.moves, move(oldest))
 		return
 	}
-	for rank := floor; rank <= len(c.writes); rank++ {
+	for rank := oldest; rank <= len(c.writes); rank++ {
 		if e.canFollow(t, c, rank) {
 			e.moves = append(e.moves, move(rank))
 		}
@@ -72,15 +76,15 @@ func (e *explorer) listAccesses(i int, c *cell) {
 }
 
 // canFollow reports whether the thread's atomic access can read, or come right after, the write of that rank.
-func (e *explorer) canFollow(t *runner, c *cell, rank int) bool {
+func (e *explorer) canFollow(t *threadState, c *cell, rank int) bool {
 	a := &t.next
-	id, old := e.at(c, rank, a)
+	id, old := e.writeAt(c, rank, a)
 	switch {
-	case t.asleepSince > 0 && id+1 < t.asleepSince:
+	case t.asleepSince > 0 && id+1 < t.asleepSince: // it passed over this write before it slept
 		return false
 	case a.Kind == Lock:
 		return rank == len(c.writes) && !e.held(c)
-	case a.Kind == Read || !e.taken(c, rank):
+	case a.Kind == Read || !e.readByUpdate(c, rank):
 		return true
 	case a.Kind == Update:
 		_, writes := a.Change(old)
@@ -90,6 +94,7 @@ func (e *explorer) canFollow(t *runner, c *cell, rank int) bool {
 	}
 }
 
+// held reports whether a lock's last write is the update that locks it.
 func (e *explorer) held(lock *cell) bool {
 	return len(lock.writes) > 0 && e.events[lock.writes[len(lock.writes)-1]].update
 }
@@ -97,15 +102,19 @@ func (e *explorer) held(lock *cell) bool {
 // othersMayWrite reports whether a thread that sleeps could ever be woken.
 func (e *explorer) othersMayWrite(i int) bool {
 	for j := range e.threads {
-		if t := &e.threads[j]; j != i && t.state == running && (t.asleepSince == 0 || e.guessing || e.wakes(t)) {
+		t := &e.threads[j]
+		if j == i || t.state != running {
+			continue
+		}
+		if t.asleepSince == 0 || e.guessing || e.hasNewerWrite(t) {
 			return true
 		}
 	}
 	return false
 }
 
-// make carries out a thread's next action.
-func (e *explorer) make(i int, m move) {
+// perform carries out a thread's next action.
+func (e *explorer) perform(i int, m move) {
 	t := &e.threads[i]
 	a := &t.next
 	if m == sleep {
@@ -119,7 +128,7 @@ func (e *explorer) make(i int, m move) {
 	case Fence:
 		e.fence(i)
 	case Fill:
-		f := fill{e.newEvent(i, Write, Plain), a.Address.Bits, a.Address.Bits + a.Size}
+		f := fill{event: e.newEvent(i, Write, Plain), start: a.Address.Bits, end: a.Address.Bits + a.Size}
 		f.value = a.Value
 		e.fill(f)
 	case Choose:
@@ -137,9 +146,10 @@ func (e *explorer) make(i int, m move) {
 	e.advance(i, result)
 }
 
+// access reads, or writes right after, the write of that rank. It returns that write's value.
 func (e *explorer) access(i int, c *cell, rank int) Value {
 	a := &e.threads[i].next
-	source, old := e.at(c, rank, a)
+	source, old := e.writeAt(c, rank, a)
 	switch a.Kind {
 	case Write:
 		e.write(i, c, rank+1, a.Value, a.Order, nil)
@@ -167,13 +177,21 @@ func (e *explorer) newEvent(i int, kind Kind, order Order) event {
 	t := &e.threads[i]
 	t.serial++
 	return event{
-		kind: kind, order: order, lock: t.next.Kind == Lock || t.next.Kind == Unlock, thread: int32(i), serial: t.serial, before: t.before, structure: t.structure,
-		piecewise: t.next.Piecewise,
-		site:      t.next.Site, addressDeps: t.next.Address.Deps.Atomic, controlDeps: t.next.Control.Atomic,
+		kind:        kind,
+		order:       order,
+		lock:        t.next.Kind == Lock || t.next.Kind == Unlock,
+		piecewise:   t.next.Piecewise,
+		thread:      int32(i),
+		serial:      t.serial,
+		before:      t.before,
+		teamSync:    t.teamSync,
+		site:        t.next.Site,
+		addressDeps: t.next.Address.Deps.Atomic,
+		controlDeps: t.next.Control.Atomic,
 	}
 }
 
-// read returns the value with what it depends on.
+// read adds a read of the write source, and returns the value with its dependencies.
 func (e *explorer) read(i int, c *cell, source int, value Value, order Order, update bool) Value {
 	t := &e.threads[i]
 	var deps Deps
@@ -191,11 +209,11 @@ func (e *explorer) read(i int, c *cell, source int, value Value, order Order, up
 	r := e.newEvent(i, Read, order)
 	if order == Plain {
 		r.bit = 1 << (t.plainReads % 64)
-		t.plainReads += 1
+		t.plainReads++
 		deps.Plain = r.bit
 	} else {
 		r.bit = 1 << (t.atomicReads % 64)
-		t.atomicReads += 1
+		t.atomicReads++
 		deps.Atomic = r.bit
 	}
 	value.Deps = deps
@@ -207,7 +225,7 @@ func (e *explorer) read(i int, c *cell, source int, value Value, order Order, up
 	return value
 }
 
-// write takes the read that it makes an update of, if any.
+// write adds a write of that rank. If it is the second half of an update, read is the first.
 func (e *explorer) write(i int, c *cell, rank int, value Value, order Order, read *event) {
 	t := &e.threads[i]
 	w := e.newEvent(i, Write, order)
@@ -219,9 +237,10 @@ func (e *explorer) write(i int, c *cell, rank int, value Value, order Order, rea
 		w.ownRelease = t.before.with(w.thread, w.serial)
 	} else if order != Plain {
 		w.ownRelease = t.fenced
-		// A thread's later writes to a cell carry on its release.
+		// A thread's later writes to a cell continue its release sequence.
 		for _, id := range slices.Backward(c.accesses) {
-			if earlier := &e.events[id]; earlier.thread == w.thread && earlier.kind == Write && earlier.order != Plain {
+			earlier := &e.events[id]
+			if earlier.thread == w.thread && earlier.kind == Write && earlier.order != Plain {
 				w.ownRelease = w.ownRelease.join(earlier.ownRelease)
 				break
 			}
