@@ -8,15 +8,7 @@ import (
 	"github.com/irsift/irsift/internal/mlir"
 )
 
-// property returns the first that the operation has of those that LLVM's versions call so.
-func property(op *mlir.Op, names ...string) string {
-	for _, name := range names {
-		if op.Properties.Has(name) {
-			return op.Properties.Get(name)
-		}
-	}
-	return ""
-}
+// This file has OpenMP's atomic, critical and flush constructs.
 
 // memoryOrders are OpenMP's, from checker.Relaxed on.
 var memoryOrders = []string{
@@ -24,13 +16,14 @@ var memoryOrders = []string{
 	"#omp<memoryorderkind acq_rel>", "#omp<memoryorderkind seq_cst>",
 }
 
+// openMPOrder is relaxed for an operation that states none.
 func openMPOrder(op *mlir.Op) checker.Order {
 	stated := property(op, "memory_order", "memory_order_val")
 	return checker.Relaxed + checker.Order(max(0, slices.Index(memoryOrders, stated)))
 }
 
-// modify compiles an omp.atomic.update, or the write of a capture, and returns the old value and the new.
-func (c *compiler) modify(op *mlir.Op, order checker.Order) (before, after register, l layout) {
+// atomicUpdate compiles an omp.atomic.update, or the write of a capture, and returns the old value and the new.
+func (c *compiler) atomicUpdate(op *mlir.Op, order checker.Order) (before, after register, l layout) {
 	swaps := op.Name == "omp.atomic.write"
 	address := c.address(op.Operands[0])
 	if swaps {
@@ -39,7 +32,7 @@ func (c *compiler) modify(op *mlir.Op, order checker.Order) (before, after regis
 		l = layoutOf(op.Regions[0].Blocks[0].Args[0].Type)
 	}
 	switch {
-	case l.bits == 0:
+	case l.isAggregate():
 		before = c.load(address, l, order)
 		if swaps {
 			after = c.reg(op.Operands[1])
@@ -53,7 +46,8 @@ func (c *compiler) modify(op *mlir.Op, order checker.Order) (before, after regis
 		before, after = c.update(address, l, order, order, c.changeIn(op.Regions[0]))
 	}
 	c.emit(func(t *thread) {
-		if t.get(before).Poison { // which a loop of compare-and-swaps, a fair way to lower it, would branch on
+		// The update may be lowered to a loop of compare-and-swaps, which would branch on the poison.
+		if t.get(before).Poison {
 			undefined("an atomic update reads a value that is uninitialised, freed or poison")
 		}
 	})
@@ -64,23 +58,29 @@ func (c *compiler) capture(op *mlir.Op) {
 	first := op.Regions[0].Blocks[0].Ops[0]
 	second := op.Regions[0].Blocks[0].Ops[1]
 	if first.Name == "omp.atomic.read" {
-		before, _, l := c.modify(second, openMPOrder(op))
+		before, _, l := c.atomicUpdate(second, openMPOrder(op))
 		c.store(c.address(first.Operands[1]), before, l, checker.Plain)
 	} else {
-		_, after, l := c.modify(first, openMPOrder(op))
+		_, after, l := c.atomicUpdate(first, openMPOrder(op))
 		c.store(c.address(second.Operands[1]), after, l, checker.Plain)
 	}
 }
 
+// lock compiles an action of the kind Lock or Unlock.
 func (c *compiler) lock(kind checker.Kind, pointer register) {
 	c.emit(func(t *thread) {
-		t.locks += map[checker.Kind]int{checker.Lock: 1, checker.Unlock: -1}[kind]
+		if kind == checker.Lock {
+			t.locks++
+		} else {
+			t.locks--
+		}
 		t.useLock(kind, t.get(pointer))
 	})
 }
 
 func (t *thread) useLock(kind checker.Kind, lock value) {
-	t.act(checker.Action{Kind: kind, Address: lock.Value, Size: 1, Site: t.program.site(t.line(), t.objectAt(lock))}, nowhere)
+	site := t.module.site(t.line(), t.objectAt(lock))
+	t.act(checker.Action{Kind: kind, Address: lock.Value, Size: 1, Site: site}, noRegister)
 }
 
 func (c *compiler) critical(op *mlir.Op) {
@@ -96,16 +96,18 @@ func (c *compiler) flush() { c.act(checker.Action{Kind: checker.Fence, Order: ch
 func init() {
 	define("omp.atomic.read", func(c *compiler, op *mlir.Op) {
 		l := layoutOf(mlir.Type(op.Properties.Get("element_type")))
-		c.store(c.address(op.Operands[1]), c.load(c.address(op.Operands[0]), l, openMPOrder(op)), l, checker.Plain)
+		to := c.address(op.Operands[1])
+		loaded := c.load(c.address(op.Operands[0]), l, openMPOrder(op))
+		c.store(to, loaded, l, checker.Plain)
 	})
 	define("omp.atomic.write", func(c *compiler, op *mlir.Op) {
 		c.store(c.address(op.Operands[0]), c.reg(op.Operands[1]), layoutOf(op.Operands[1].Type), openMPOrder(op))
 	})
-	define("omp.atomic.update", func(c *compiler, op *mlir.Op) { c.modify(op, openMPOrder(op)) })
+	define("omp.atomic.update", func(c *compiler, op *mlir.Op) { c.atomicUpdate(op, openMPOrder(op)) })
 	define("omp.atomic.capture", (*compiler).capture)
 	define("omp.critical", (*compiler).critical)
 	define("omp.flush", func(c *compiler, op *mlir.Op) {
-		refuseOperands(op)
+		rejectOperands(op)
 		c.flush()
 	})
 }

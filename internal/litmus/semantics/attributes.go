@@ -12,43 +12,44 @@ import (
 // A program that has any other is not supported.
 
 const (
-	accessHints  = " access_groups alias_scopes noalias_scopes tbaa alignment volatile_ "
-	dataClauses  = " private_syms private_needs_barrier privatizers "
-	reducing     = " reduction_syms reduction_byref reduction_mod reductions reduction_vars_byref "
-	ordering     = " memory_order memory_order_val hint hint_val "
-	symbolNaming = " sym_name sym_visibility linkage dso_local visibility_ unnamed_addr comdat section alignment "
-	calling      = " CConv arg_attrs res_attrs "
-	computing    = " overflowFlags isExact isDisjoint nonNeg fastmath fastmathFlags is_int_min_poison "
+	accessHints      = " access_groups alias_scopes noalias_scopes tbaa alignment volatile_ "
+	privateClause    = " private_syms private_needs_barrier privatizers "
+	reductionClause  = " reduction_syms reduction_byref reduction_mod reductions reduction_vars_byref "
+	atomicClauses    = " memory_order memory_order_val hint hint_val "
+	symbolAttributes = " sym_name sym_visibility linkage dso_local visibility_ unnamed_addr comdat section alignment "
+	callAttributes   = " CConv arg_attrs res_attrs "
+	arithmeticFlags  = " overflowFlags isExact isDisjoint nonNeg fastmath fastmathFlags is_int_min_poison "
 )
 
-// knownProperties has each operation's, under the names of all versions. Those of arithmetic are computing.
+// knownProperties has each operation's, under the names of all versions. Arithmetic has arithmeticFlags.
 var knownProperties = byName(map[string]string{
 	"builtin.module":      "sym_name sym_visibility",
 	"llvm.module_flags":   "flags",
 	"llvm.linker_options": "options",
-	"func.func llvm.func": "function_type function_entry_count passthrough personality" + symbolNaming + calling,
-	"llvm.mlir.global":    "global_type value constant addr_space dbg_expr dbg_exprs" + symbolNaming,
-	"memref.global":       "type initial_value constant" + symbolNaming,
+	"func.func llvm.func": "function_type function_entry_count passthrough personality" +
+		symbolAttributes + callAttributes,
+	"llvm.mlir.global": "global_type value constant addr_space dbg_expr dbg_exprs" + symbolAttributes,
+	"memref.global":    "type initial_value constant" + symbolAttributes,
 
 	"omp.private":           "sym_name type data_sharing_type",
 	"omp.declare_reduction": "sym_name type",
 	"omp.critical.declare":  "sym_name hint hint_val",
 	"omp.critical":          "name",
-	"omp.parallel":          "proc_bind_kind proc_bind_val" + dataClauses + reducing,
-	"omp.sections":          "nowait" + dataClauses + reducing,
+	"omp.parallel":          "proc_bind_kind proc_bind_val" + privateClause + reductionClause,
+	"omp.sections":          "nowait" + privateClause + reductionClause,
 	"omp.section":           "",
 	"omp.single":            "nowait private_syms",
 	"omp.wsloop": "nowait schedule_kind schedule_mod schedule_simd schedule_val schedule_modifier simd_modifier" +
-		dataClauses + reducing,
+		privateClause + reductionClause,
 	"omp.loop_nest":                       "loop_inclusive inclusive collapse_num_loops",
 	"omp.task":                            "untied private_syms",
-	"omp.atomic.read":                     "element_type" + ordering,
-	"omp.atomic.update":                   "atomic_control" + ordering,
-	"omp.atomic.write omp.atomic.capture": ordering,
+	"omp.atomic.read":                     "element_type" + atomicClauses,
+	"omp.atomic.update":                   "atomic_control" + atomicClauses,
+	"omp.atomic.write omp.atomic.capture": atomicClauses,
 
 	"func.call llvm.call": "callee var_callee_type TailCallKind branch_weights fastmathFlags op_bundle_sizes" +
-		calling + accessHints,
-	"llvm.call_intrinsic":                   "intrin fastmathFlags op_bundle_sizes" + calling,
+		callAttributes + accessHints,
+	"llvm.call_intrinsic":                   "intrin fastmathFlags op_bundle_sizes" + callAttributes,
 	"cf.br llvm.br cf.cond_br llvm.cond_br": "branch_weights loop_annotation",
 	"cf.switch llvm.switch":                 "branch_weights case_operand_segments case_values",
 	"cf.assert":                             "msg",
@@ -135,11 +136,13 @@ func isKnownProperty(op, name string) bool {
 	known, listed := knownProperties[op]
 	_, operation, _ := strings.Cut(op, ".")
 	if !listed && (operators[operation] != nil || conversions[operation] != nil) {
-		known = computing
+		known = arithmeticFlags
+	}
+	if name == mlir.SegmentSizes || slices.Contains(strings.Fields(known), name) {
+		return true
 	}
 	isCallable := op == "llvm.func" || op == "llvm.call" || op == "func.func" || op == "func.call"
-	return name == mlir.SegmentSizes || strings.Contains(" "+known+" ", " "+name+" ") ||
-		isCallable && isKnownOfFunctions(name)
+	return isCallable && isKnownOfFunctions(name)
 }
 
 var separators = strings.NewReplacer("_", "", "-", "")
@@ -176,12 +179,4 @@ func unknownPart(a mlir.Attribute) string {
 		return a.Value
 	}
 	return ""
-}
-
-// inside takes the brackets off a list.
-func inside(list string) string {
-	if len(list) < 2 {
-		return ""
-	}
-	return list[1 : len(list)-1]
 }

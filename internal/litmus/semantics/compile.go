@@ -8,30 +8,36 @@ import (
 	"github.com/irsift/irsift/internal/mlir"
 )
 
-// A compiler builds one function.
+// A compiler builds one function. Its methods emit instructions, and most return the register of their result.
 type compiler struct {
 	*Module
 	*function
-	registerOf map[*mlir.Value]register
-	labels     map[*mlir.Block]*label
-	used       map[*mlir.Value]bool // as an operand
-	line       int
-	yield      func(terminator *mlir.Op) // ends the region that is being compiled
-	spread     bool                      // whether worksharing starts a thread for each piece
+	registerOf     map[*mlir.Value]register
+	labels         map[*mlir.Block]*label
+	used           map[*mlir.Value]bool // as an operand
+	line           int
+	yield          func(terminator *mlir.Op) // ends the region that is being compiled
+	threadPerPiece bool                      // whether worksharing starts a thread for each piece
 }
 
-// operations has how to compile each, by its name. Each file adds its own.
+// operations has how to compile each operation, by its name. Each file adds its own.
 var operations = map[string]func(*compiler, *mlir.Op){}
 
+// define adds operations, whose names are separated by spaces.
 func define(names string, compile func(*compiler, *mlir.Op)) {
 	for name := range strings.FieldsSeq(names) {
 		operations[name] = compile
 	}
 }
 
-func compileFunction(p *Module, op *mlir.Op) *function {
-	c := &compiler{Module: p, function: &function{}, registerOf: map[*mlir.Value]register{}, labels: map[*mlir.Block]*label{}}
-	c.used = map[*mlir.Value]bool{}
+func compileFunction(m *Module, op *mlir.Op) *function {
+	c := &compiler{
+		Module:     m,
+		function:   &function{},
+		registerOf: map[*mlir.Value]register{},
+		labels:     map[*mlir.Block]*label{},
+		used:       map[*mlir.Value]bool{},
+	}
 	for inner := range op.All() {
 		for _, operand := range inner.Operands {
 			c.used[operand] = true
@@ -76,19 +82,24 @@ func (c *compiler) compute(result func(*thread) value) register {
 
 func (c *compiler) constant(v value) register { return c.compute(func(*thread) value { return v }) }
 
-// result compiles an operation that has one, and no effect.
+// result compiles an operation that has one result, and no effect.
 func (c *compiler) result(op *mlir.Op, result func(*thread) value) {
 	r := c.reg(op.Results[0])
 	c.emit(func(t *thread) { t.set(r, result(t)) })
 }
 
+// setResults moves the registers to the operation's results.
+func (c *compiler) setResults(op *mlir.Op, results ...register) { c.move(c.regs(op.Results), results) }
+
+// move copies registers, all at once, as block arguments need.
 func (c *compiler) move(to, from []register) {
 	if len(to) > 0 {
 		c.emit(func(t *thread) { t.setAll(to, t.all(from)) })
 	}
 }
 
-func (c *compiler) place(l *label) *label {
+// bind puts the label at the next instruction.
+func (c *compiler) bind(l *label) *label {
 	l.pc = len(c.code)
 	return l
 }
@@ -104,29 +115,29 @@ func (c *compiler) when(holds func(*thread) bool, then func()) {
 		}
 	})
 	then()
-	c.place(after)
+	c.bind(after)
 }
 
 // while compiles a loop that is known to end.
 func (c *compiler) while(holds func(*thread) bool, body func()) {
-	head := c.place(&label{})
+	head := c.bind(&label{})
 	c.when(holds, func() {
 		body()
 		c.jump(head)
 	})
 }
 
-// aside compiles code that is only ever jumped to.
-func (c *compiler) aside(code func()) *label {
+// outOfLine compiles code that is only ever jumped to.
+func (c *compiler) outOfLine(code func()) *label {
 	start, after := &label{}, &label{}
 	c.jump(after)
-	c.place(start)
+	c.bind(start)
 	code()
-	c.place(after)
+	c.bind(after)
 	return start
 }
 
-func (c *compiler) act(a checker.Action) { c.emit(func(t *thread) { t.act(a, nowhere) }) }
+func (c *compiler) act(a checker.Action) { c.emit(func(t *thread) { t.act(a, noRegister) }) }
 
 // choose returns a register that has each number below the count in some execution.
 func (c *compiler) choose(count func(*thread) int) register {
@@ -140,18 +151,32 @@ func (c *compiler) choose(count func(*thread) int) register {
 	return choice
 }
 
+// maybe returns a register that is 0 in some executions and, if that is possible, 1 in others.
+func (c *compiler) maybe(isPossible func(*thread) bool) register {
+	return c.choose(func(t *thread) int {
+		if isPossible(t) {
+			return 2
+		}
+		return 1
+	})
+}
+
+// loopHead marks the head of a loop that may spin.
 func (c *compiler) loopHead() {
 	loop := c.loops
 	c.loops++
 	c.emit(func(t *thread) { t.visit(loop) })
 }
 
-// region compiles a region in place. yield compiles each terminator that leaves it, after which control goes on below.
+// region compiles a region in place. yield, which may be nil, compiles each terminator
+// that leaves it, after which control goes on below.
 func (c *compiler) region(r *mlir.Region, args []register, yield func(terminator *mlir.Op)) {
 	if len(r.Blocks) == 0 {
 		return
 	}
-	end, outer, line := &label{}, c.yield, c.line
+	end := &label{}
+	outer := c.yield
+	line := c.line
 	defer func() {
 		c.yield = outer
 		c.line = line
@@ -162,7 +187,7 @@ func (c *compiler) region(r *mlir.Region, args []register, yield func(terminator
 		}
 		c.jump(end)
 	}
-	heads := map[*mlir.Block]bool{}
+	heads := map[*mlir.Block]bool{} // the targets of backward branches
 	for i, block := range r.Blocks {
 		c.labels[block] = &label{}
 		for _, target := range block.Ops[len(block.Ops)-1].Successors {
@@ -171,7 +196,7 @@ func (c *compiler) region(r *mlir.Region, args []register, yield func(terminator
 	}
 	c.move(c.regs(r.Blocks[0].Args), args)
 	for _, block := range r.Blocks {
-		c.place(c.labels[block])
+		c.bind(c.labels[block])
 		if heads[block] {
 			c.loopHead()
 		}
@@ -179,21 +204,29 @@ func (c *compiler) region(r *mlir.Region, args []register, yield func(terminator
 			c.operation(op)
 		}
 	}
-	c.place(end)
+	c.bind(end)
 }
 
-// into returns the yield that puts a region's results in the registers.
-func (c *compiler) into(results []register) func(*mlir.Op) {
+// yieldInto returns the yield that puts a region's results in the registers.
+func (c *compiler) yieldInto(results []register) func(*mlir.Op) {
 	return func(terminator *mlir.Op) { c.move(results, c.regs(terminator.Operands)) }
 }
 
+// inline compiles a region that gives one value.
+func (c *compiler) inline(r *mlir.Region, args ...register) register {
+	result := c.temporary()
+	c.region(r, args, c.yieldInto([]register{result}))
+	return result
+}
+
+// operation compiles one. If that fails, it emits an instruction that stops the thread which comes to it.
 func (c *compiler) operation(op *mlir.Op) {
 	c.line = op.Line()
 	start := len(c.code)
 	stopped := catch(func() {
 		for _, operand := range op.Operands {
 			if operand.Def != nil && operand.Def.Name == "llvm.mlir.constant" {
-				constantOf(operand.Def)
+				constantOf(operand.Def) // which stops if the constant is not supported
 			}
 		}
 		switch {

@@ -2,30 +2,34 @@ package semantics
 
 import (
 	"math"
-	"slices"
 
 	"github.com/irsift/irsift/internal/litmus/checker"
 	"github.com/irsift/irsift/internal/mlir"
 )
 
+// This file has branches, calls and returns.
+
+// terminators are those that leave a region, and mean what the operation around it says.
+const terminators = `scf.yield scf.condition scf.reduce scf.reduce.return omp.yield omp.terminator
+	memref.alloca_scope.return memref.atomic_yield`
+
 func init() {
-	define("scf.yield scf.condition scf.reduce scf.reduce.return omp.yield omp.terminator memref.alloca_scope.return memref.atomic_yield",
-		func(c *compiler, op *mlir.Op) { c.yield(op) })
-	define("scf.execute_region memref.alloca_scope", func(c *compiler, op *mlir.Op) { c.region(op.Regions[0], nil, c.into(c.regs(op.Results))) })
+	define(terminators, func(c *compiler, op *mlir.Op) { c.yield(op) })
+	define("scf.execute_region memref.alloca_scope", func(c *compiler, op *mlir.Op) {
+		c.region(op.Regions[0], nil, c.yieldInto(c.regs(op.Results)))
+	})
 	define("cf.br llvm.br", func(c *compiler, op *mlir.Op) { c.branch(op.Successors[0], op.Operands) })
 	define("cf.cond_br llvm.cond_br", (*compiler).conditionalBranch)
 	define("cf.switch llvm.switch", (*compiler).switchBranch)
 	define("scf.if", (*compiler).structuredIf)
-	define("scf.for", (*compiler).structuredFor)
-	define("scf.while", (*compiler).structuredWhile)
 	define("scf.index_switch", (*compiler).structuredSwitch)
 	define("func.call llvm.call", (*compiler).call)
-	define("func.return llvm.return", (*compiler).leave)
+	define("func.return llvm.return", (*compiler).functionReturn)
 	define("llvm.unreachable", func(*compiler, *mlir.Op) { undefined("a thread comes to llvm.unreachable") })
 	define("cf.assert", func(c *compiler, op *mlir.Op) {
 		holds := c.reg(op.Operands[0])
 		c.emit(func(t *thread) {
-			if t.decide(holds) == 0 {
+			if t.branchOn(holds) == 0 {
 				undefined("an assertion fails")
 			}
 		})
@@ -39,7 +43,7 @@ func (c *compiler) branch(to *mlir.Block, args []*mlir.Value) {
 
 func (c *compiler) equals(v *mlir.Value, bits uint64) func(*thread) bool {
 	r := c.reg(v)
-	return func(t *thread) bool { return t.decide(r) == bits }
+	return func(t *thread) bool { return t.branchOn(r) == bits }
 }
 
 func (c *compiler) conditionalBranch(op *mlir.Op) {
@@ -55,7 +59,8 @@ func (c *compiler) switchBranch(op *mlir.Op) {
 	args := op.Operands[1+len(byDefault):]
 	cases := elements(op.Properties.Get("case_values"))
 	for i, target := range op.Successors[1:] {
-		c.when(c.equals(flag, literal(cases[i], layoutOf(flag.Type))), func() { c.branch(target, args[:len(target.Args)]) })
+		matches := c.equals(flag, literal(cases[i], layoutOf(flag.Type)))
+		c.when(matches, func() { c.branch(target, args[:len(target.Args)]) })
 		args = args[len(target.Args):]
 	}
 	c.branch(op.Successors[0], byDefault)
@@ -63,13 +68,14 @@ func (c *compiler) switchBranch(op *mlir.Op) {
 
 func (c *compiler) structuredIf(op *mlir.Op) {
 	for i, arm := range op.Regions {
-		c.when(c.equals(op.Operands[0], uint64(1-i)), func() { c.region(arm, nil, c.into(c.regs(op.Results))) })
+		isTaken := c.equals(op.Operands[0], boolean(i == 0).Bits)
+		c.when(isTaken, func() { c.region(arm, nil, c.yieldInto(c.regs(op.Results))) })
 	}
 }
 
 func (c *compiler) structuredSwitch(op *mlir.Op) {
 	end := &label{}
-	yield := c.into(c.regs(op.Results))
+	yield := c.yieldInto(c.regs(op.Results))
 	for i, bits := range integers(op.Properties.Get("cases")) {
 		c.when(c.equals(op.Operands[0], uint64(bits)), func() {
 			c.region(op.Regions[1+i], nil, yield)
@@ -77,123 +83,27 @@ func (c *compiler) structuredSwitch(op *mlir.Op) {
 		})
 	}
 	c.region(op.Regions[0], nil, yield)
-	c.place(end)
-}
-
-func (c *compiler) structuredFor(op *mlir.Op) {
-	carried := c.regs(op.Results)
-	nest := c.ascendingNest(op.Operands[:3])
-	c.move(carried, c.regs(op.Operands[3:]))
-	c.countTo(c.constant(number(0)), nest.count, func(i register) {
-		c.region(op.Regions[0], append(nest.indices(i), carried...), c.into(carried))
-	})
-}
-
-// countTo compiles a loop over the numbers from first up to, but without, end.
-func (c *compiler) countTo(first, end register, body func(i register)) {
-	i := c.compute(func(t *thread) value { return t.get(first) })
-	c.while(func(t *thread) bool { return t.decide(i) < t.decide(end) }, func() {
-		body(i)
-		c.emit(func(t *thread) { t.set(i, number(t.get(i).Bits+1)) })
-	})
-}
-
-// A nest is loops whose iterations are numbered from zero.
-type nest struct {
-	count   register
-	indices func(iteration register) []register
-	// countOf returns the iterations of the loops from the one depth up to, but without, the other.
-	countOf func(outermost, end int) register
-}
-
-// ascendingNest is loopNest for the scf dialect, whose steps must be positive.
-func (c *compiler) ascendingNest(bounds []*mlir.Value) nest {
-	steps := c.regs(bounds[len(bounds)/3*2:])
-	l := layoutOf(bounds[0].Type)
-	c.emit(func(t *thread) {
-		if slices.ContainsFunc(steps, func(step register) bool { return l.signed(t.decide(step)) < 0 }) {
-			undefined("a loop of the scf dialect has a negative step")
-		}
-	})
-	return c.loopNest(bounds, false)
-}
-
-// loopNest takes all the lower bounds, then the upper ones, then the steps.
-func (c *compiler) loopNest(bounds []*mlir.Value, inclusive bool) nest {
-	depth := len(bounds) / 3
-	r := c.regs(bounds)
-	l := layoutOf(bounds[0].Type)
-	trips := func(t *thread, d int) uint64 {
-		from := l.signed(t.decide(r[d]))
-		to := l.signed(t.decide(r[depth+d]))
-		step := l.signed(t.decide(r[2*depth+d]))
-		if step == 0 {
-			undefined("a loop has a step of zero")
-		} else if step < 0 {
-			from, to, step = to, from, -step
-		}
-		if to < from || to == from && !inclusive {
-			return 0
-		} else if inclusive {
-			return min(uint64(to-from)/uint64(step), math.MaxInt32) + 1
-		}
-		return min(uint64(to-from-1)/uint64(step), math.MaxInt32) + 1
-	}
-	within := func(t *thread, outermost, end int) uint64 {
-		count := uint64(1)
-		for d := outermost; d < end; d++ {
-			count = min(count*trips(t, d), math.MaxInt32) // which no thread lives to reach
-		}
-		return count
-	}
-	countOf := func(outermost, end int) register {
-		return c.compute(func(t *thread) value { return number(within(t, outermost, end)) })
-	}
-	indices := func(iteration register) (indices []register) {
-		for d := range depth {
-			indices = append(indices, c.compute(func(t *thread) value {
-				trip := t.get(iteration).Bits / within(t, d+1, depth) % trips(t, d)
-				return number(l.wrap(t.get(r[d]).Bits + trip*t.get(r[2*depth+d]).Bits))
-			}))
-		}
-		return indices
-	}
-	return nest{countOf(0, depth), indices, countOf}
-}
-
-func (c *compiler) structuredWhile(op *mlir.Op) {
-	carried := c.regs(op.Regions[0].Blocks[0].Args)
-	results := c.regs(op.Results)
-	end := &label{}
-	c.move(carried, c.regs(op.Operands))
-	head := c.place(&label{})
-	c.loopHead()
-	c.region(op.Regions[0], carried, func(condition *mlir.Op) {
-		c.move(results, c.regs(condition.Operands[1:]))
-		c.when(c.equals(condition.Operands[0], 0), func() { c.jump(end) })
-	})
-	c.region(op.Regions[1], results, c.into(carried))
-	c.jump(head)
-	c.place(end)
+	c.bind(end)
 }
 
 func (c *compiler) call(op *mlir.Op) {
 	name := symbol(op.Properties.Get("callee"))
 	args := c.regs(op.Operands)
 	results := c.regs(op.Results)
-	switch callee := c.symbols[name]; {
+	switch {
 	case name == "":
 		c.emit(func(t *thread) { t.call(t.functionAt(args[0]), t.all(args[1:]), results) })
 	case len(integers(op.Properties.Get("op_bundle_sizes"))) > 0:
 		unsupported("a call has an operand bundle, which is not supported")
-	case hasBody(callee):
+	case hasBody(c.symbols[name]):
 		c.emit(func(t *thread) { t.call(c.functions[name], t.all(args), results) })
 	default:
-		c.callLibrary(libraryCall{name, args, results})
+		c.callLibrary(libraryCall{name: name, args: args, results: results})
 	}
 }
 
-func (c *compiler) leave(op *mlir.Op) {
+// functionReturn compiles a return. That of main gives the outcome.
+func (c *compiler) functionReturn(op *mlir.Op) {
 	results := c.regs(op.Operands)
 	c.emit(func(t *thread) {
 		values := t.all(results)
@@ -207,7 +117,7 @@ func (c *compiler) leave(op *mlir.Op) {
 		for i, v := range values {
 			addToOutcome(&finish, v, layoutOf(op.Operands[i].Type))
 		}
-		t.act(finish, nowhere)
+		t.act(finish, noRegister)
 	})
 }
 
@@ -215,14 +125,14 @@ func (c *compiler) leave(op *mlir.Op) {
 func addToOutcome(finish *checker.Action, v value, l layout) {
 	finish.Value.Deps = finish.Value.Deps.With(v.Deps)
 	switch {
-	case l.bits == 0:
+	case l.isAggregate():
 		for i := range l.length() {
 			member, _ := l.member(i)
 			addToOutcome(finish, v.part(i), member)
 		}
 	case v.Poison:
 		undefined("main returns a value that is uninitialised, freed or poison")
-	case l.float && math.IsNaN(l.real(v.Bits)):
+	case l.float && math.IsNaN(l.toFloat(v.Bits)):
 		unsupported("main returns a NaN, whose bits are not specified")
 	case l.float || l.bits == 1:
 		finish.Outcome = append(finish.Outcome, int64(v.Bits))

@@ -12,9 +12,12 @@ import (
 	"github.com/irsift/irsift/internal/mlir"
 )
 
+// This file has the objects that pointers refer to, and checks each access against its object.
+
 // A pointer is an object's number above an offset, so it survives being made an integer.
 const offsetBits = 32
 
+// An object is an allocation, a global variable or a function.
 type object struct {
 	name    string
 	size    uint64
@@ -43,15 +46,22 @@ type heap struct {
 }
 
 type place struct {
+	// A place is the key of a checker.Site.
 	line   int
 	object *object
 	index  uint64
 }
 
 func newHeap() heap {
-	return heap{objects: []*object{{name: "a null pointer"}}, pointers: map[origin]uint64{}, threadIDs: map[origin]int{}, sites: map[place]*checker.Site{}}
+	return heap{
+		objects:   []*object{{name: "a null pointer"}},
+		pointers:  map[origin]uint64{},
+		threadIDs: map[origin]int{},
+		sites:     map[place]*checker.Site{},
+	}
 }
 
+// pointerTo returns the pointer to the object of that origin, which it creates the first time.
 func (h *heap) pointerTo(from origin, create func() object) value {
 	if h.pointers[from] == 0 {
 		made := create()
@@ -78,10 +88,11 @@ func (h *heap) site(line int, of *object) *checker.Site {
 func (h *heap) siteAt(p place) *checker.Site {
 	if h.sites[p] == nil {
 		site := &checker.Site{Line: p.line}
-		if o := p.object; o != nil && o.element > 0 && o.size > o.element {
-			site.Cell = fmt.Sprintf("%s[%d]", o.name, p.index)
-		} else if o != nil {
+		if o := p.object; o != nil {
 			site.Cell = o.name
+			if isArray := o.element > 0 && o.size > o.element; isArray {
+				site.Cell = fmt.Sprintf("%s[%d]", o.name, p.index)
+			}
 		}
 		h.sites[p] = site
 	}
@@ -91,23 +102,24 @@ func (h *heap) siteAt(p place) *checker.Site {
 // allocate returns a pointer to new memory.
 func (t *thread) allocate(size, element uint64, initial ...uint64) value {
 	t.created++
-	return t.program.pointerTo(origin{maker: t.id, serial: t.created, size: size, line: t.line(), zeroed: initial != nil}, func() object {
+	from := origin{maker: t.id, serial: t.created, size: size, line: t.line(), zeroed: initial != nil}
+	return t.module.pointerTo(from, func() object {
 		name := fmt.Sprint("allocation ", t.created)
 		if t.id > 0 {
 			name = "a thread's " + name
 		}
-		if t.program.Names != nil {
-			name = cmp.Or(t.program.Names(t.line()), name)
+		if t.module.Names != nil {
+			name = cmp.Or(t.module.Names(t.line()), name)
 		}
 		return object{name: name, size: size, element: element, initial: initial}
 	})
 }
 
 // global returns the pointer to a variable or a function.
-func (p *Module) global(name string) value {
-	return p.pointerTo(origin{symbol: name}, func() object {
-		o := object{name: "@" + name, code: p.functions[name]}
-		op := p.symbols[name]
+func (m *Module) global(name string) value {
+	return m.pointerTo(origin{symbol: name}, func() object {
+		o := object{name: "@" + name, code: m.functions[name]}
+		op := m.symbols[name]
 		if op != nil && strings.HasSuffix(op.Name, ".global") {
 			o.global = op
 			o.unknown = catch(func() { o.initialise(op) }) != nil
@@ -116,6 +128,7 @@ func (p *Module) global(name string) value {
 	})
 }
 
+// initialise gives a global variable its size and its initial value.
 func (o *object) initialise(global *mlir.Op) {
 	var element layout
 	if global.Name == "memref.global" {
@@ -126,21 +139,22 @@ func (o *object) initialise(global *mlir.Op) {
 			o.size *= uint64(count)
 		}
 	} else {
-		element = layoutOf(mlir.Type(global.Properties.Get("global_type")))
-		for o.size = element.size; element.count > 0; {
-			element = element.fields[0]
-		}
+		whole := layoutOf(mlir.Type(global.Properties.Get("global_type")))
+		o.size = whole.size
+		element = whole.innermost()
 	}
 	o.element = element.size
 	start := soleInitialiser(global)
-	switch given := global.Properties.Get("value") + global.Properties.Get("initial_value"); {
+	given := global.Properties.Get("value") + global.Properties.Get("initial_value")
+	switch {
 	case strings.HasPrefix(given, `dense<"0x`): // as MLIR prints more than 100 elements
 		bytes, _ := hex.DecodeString(strings.Split(given, `"`)[1][len("0x"):])
 		if uint64(element.bits) != 8*element.size {
 			unsupported("packed elements are not supported")
 		}
 		for item := range slices.Chunk(bytes, int(element.size)) {
-			o.initial = append(o.initial, binary.LittleEndian.Uint64(slices.Concat(item, make([]byte, word.size))))
+			padded := slices.Concat(item, make([]byte, word.size))
+			o.initial = append(o.initial, binary.LittleEndian.Uint64(padded))
 		}
 	case strings.HasPrefix(given, "dense<"):
 		for _, item := range elements(given) {
@@ -156,7 +170,7 @@ func (o *object) initialise(global *mlir.Op) {
 
 // soleInitialiser returns the name of the operation that makes a global's value, if there is only one.
 func soleInitialiser(global *mlir.Op) string {
-	if ops := slices.Collect(global.All()); len(ops) == 3 {
+	if ops := slices.Collect(global.All()); len(ops) == 3 { // the global, that operation, and llvm.return
 		return ops[1].Name
 	}
 	return ""
@@ -169,10 +183,10 @@ func (t *thread) objectAt(pointer value) *object {
 	}
 	// Rounding to the nearest finds the object that a negative offset strays from.
 	id := (pointer.Bits + 1<<(offsetBits-1)) >> offsetBits
-	if id >= uint64(len(t.program.objects)) {
+	if id >= uint64(len(t.module.objects)) {
 		undefined("an address is in no allocation")
 	}
-	return t.program.objects[id]
+	return t.module.objects[id]
 }
 
 func (t *thread) functionAt(pointer register) *function {
@@ -195,7 +209,8 @@ func (t *thread) access(kind checker.Kind, order checker.Order, pointer value, s
 		undefined("%s is written or freed after it was freed", o.name)
 	}
 	index := offset / max(1, o.element)
-	a := checker.Action{Kind: kind, Order: order, Address: pointer.Value, Size: size, Site: t.program.siteAt(place{t.line(), o, index})}
+	site := t.module.siteAt(place{line: t.line(), object: o, index: index})
+	a := checker.Action{Kind: kind, Order: order, Address: pointer.Value, Size: size, Site: site}
 	if order == piecewise {
 		a.Order = checker.Plain
 		a.Piecewise = true

@@ -8,6 +8,8 @@ import (
 	"github.com/irsift/irsift/internal/mlir"
 )
 
+// This file has the memref dialect. A memref is the descriptor that it is lowered to.
+
 // The parts of a memref's descriptor.
 const (
 	allocatedPart = iota
@@ -17,17 +19,20 @@ const (
 	stridesPart
 )
 
-// describe returns the descriptor of a plain memref. given has its dynamic sizes.
-func describe(t *thread, dimensions []int, given []register, allocate func(count uint64) value) value {
+// newDescriptor returns the descriptor of a plain memref. given has its dynamic sizes.
+func newDescriptor(t *thread, dimensions []int, given []register, allocate func(count uint64) value) value {
 	sizes := make([]value, len(dimensions))
 	strides := make([]value, len(dimensions))
 	count := uint64(1)
 	for d := len(dimensions) - 1; d >= 0; d-- {
 		sizes[d] = number(uint64(dimensions[d]))
 		if dimensions[d] == dynamic {
-			sizes[d], given = number(t.decide(given[len(given)-1])), given[:len(given)-1]
+			last := len(given) - 1
+			sizes[d] = number(t.branchOn(given[last]))
+			given = given[:last]
 		}
-		strides[d], count = number(count), min(count*min(sizes[d].Bits, math.MaxInt32), math.MaxInt32)
+		strides[d] = number(count)
+		count = min(count*min(sizes[d].Bits, math.MaxInt32), math.MaxInt32)
 	}
 	pointer := allocate(count)
 	return aggregate(pointer, pointer, number(0), aggregate(sizes...), aggregate(strides...))
@@ -62,9 +67,11 @@ func (c *compiler) partOf(descriptor *mlir.Value, part int) register {
 // memrefUpdates lists arith's kinds of atomic update, which LLVM 22 put in alphabetical order.
 func memrefUpdates(major int) []string {
 	if major < 22 {
-		return strings.Fields("addf addi xchg maximumf maxsi maxui minimumf minsi minui mulf muli ori andi maxnumf minnumf")
+		return strings.Fields(`addf addi xchg maximumf maxsi maxui minimumf minsi minui mulf muli ori andi
+			maxnumf minnumf`)
 	}
-	return strings.Fields("addf addi andi xchg maximumf maxnumf maxsi maxui minimumf minnumf minsi minui mulf muli ori xori")
+	return strings.Fields(`addf addi andi xchg maximumf maxnumf maxsi maxui minimumf minnumf minsi minui mulf muli
+		ori xori`)
 }
 
 func init() {
@@ -75,24 +82,27 @@ func init() {
 		dimensions, element := shapeOf(op.Results[0].Type)
 		given := c.regs(op.Operands)
 		c.result(op, func(t *thread) value {
-			return describe(t, dimensions, given, func(count uint64) value { return t.allocate(count*element.size, element.size) })
+			allocate := func(count uint64) value { return t.allocate(count*element.size, element.size) }
+			return newDescriptor(t, dimensions, given, allocate)
 		})
 	})
 	define("memref.get_global", func(c *compiler, op *mlir.Op) {
 		dimensions, _ := shapeOf(op.Results[0].Type)
 		name := symbol(op.Properties.Get("name"))
 		c.result(op, func(t *thread) value {
-			return describe(t, dimensions, nil, func(uint64) value { return t.program.global(name) })
+			return newDescriptor(t, dimensions, nil, func(uint64) value { return t.module.global(name) })
 		})
 	})
 	define("memref.dealloc", func(c *compiler, op *mlir.Op) { c.free(c.partOf(op.Operands[0], allocatedPart)) })
-	define("memref.extract_aligned_pointer_as_index", func(c *compiler, op *mlir.Op) { c.give(op, c.partOf(op.Operands[0], alignedPart)) })
+	define("memref.extract_aligned_pointer_as_index", func(c *compiler, op *mlir.Op) {
+		c.setResults(op, c.partOf(op.Operands[0], alignedPart))
+	})
 	define("memref.dim", func(c *compiler, op *mlir.Op) {
 		dimensions, _ := shapeOf(op.Operands[0].Type)
 		sizes := c.partOf(op.Operands[0], sizesPart)
 		which := c.reg(op.Operands[1])
 		c.result(op, func(t *thread) value {
-			if t.decide(which) >= uint64(len(dimensions)) {
+			if t.branchOn(which) >= uint64(len(dimensions)) {
 				undefined("memref.dim asks for a dimension that is not there")
 			}
 			return t.get(sizes).part(int(t.get(which).Bits))
@@ -103,23 +113,28 @@ func init() {
 		if len(op.Operands) != len(op.Results) || strings.Contains(string(op.Results[0].Type), "*") {
 			unsupported("this %s is not supported", op.Name)
 		}
-		c.give(op, c.regs(op.Operands)...)
+		c.setResults(op, c.regs(op.Operands)...)
 	})
 	define("memref.load", func(c *compiler, op *mlir.Op) {
-		c.give(op, c.load(c.address(op.Operands[0], op.Operands[1:]...), layoutOf(op.Results[0].Type), checker.Plain))
+		address := c.address(op.Operands[0], op.Operands[1:]...)
+		c.setResults(op, c.load(address, layoutOf(op.Results[0].Type), checker.Plain))
 	})
 	define("memref.store", func(c *compiler, op *mlir.Op) {
-		c.store(c.address(op.Operands[1], op.Operands[2:]...), c.reg(op.Operands[0]), layoutOf(op.Operands[0].Type), checker.Plain)
+		address := c.address(op.Operands[1], op.Operands[2:]...)
+		c.store(address, c.reg(op.Operands[0]), layoutOf(op.Operands[0].Type), checker.Plain)
 	})
 	// These two state no order, and MLIR has always lowered them as acq_rel.
 	define("memref.atomic_rmw", func(c *compiler, op *mlir.Op) {
 		l := layoutOf(op.Results[0].Type)
-		changed := changeBy(nth(memrefUpdates(c.Major), op.Properties.Get("kind")), l, c.reg(op.Operands[0]))
-		old, _ := c.update(c.address(op.Operands[1], op.Operands[2:]...), l, checker.AcqRel, checker.AcqRel, changed)
-		c.give(op, old)
+		changed := changeBy(enumCase(memrefUpdates(c.Major), op.Properties.Get("kind")), l, c.reg(op.Operands[0]))
+		address := c.address(op.Operands[1], op.Operands[2:]...)
+		old, _ := c.update(address, l, checker.AcqRel, checker.AcqRel, changed)
+		c.setResults(op, old)
 	})
 	define("memref.generic_atomic_rmw", func(c *compiler, op *mlir.Op) {
-		old, _ := c.update(c.address(op.Operands[0], op.Operands[1:]...), layoutOf(op.Results[0].Type), checker.AcqRel, checker.AcqRel, c.changeIn(op.Regions[0]))
-		c.give(op, old)
+		address := c.address(op.Operands[0], op.Operands[1:]...)
+		l := layoutOf(op.Results[0].Type)
+		old, _ := c.update(address, l, checker.AcqRel, checker.AcqRel, c.changeIn(op.Regions[0]))
+		c.setResults(op, old)
 	})
 }

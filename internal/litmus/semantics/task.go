@@ -7,17 +7,17 @@ import (
 	"github.com/irsift/irsift/internal/mlir"
 )
 
-// Tasks are covered where their thread does nothing but compute between making them and
-// waiting for them. Each is then simply a thread, beside another that makes the rest.
+// This file has OpenMP's tasks. They are supported where their thread does nothing but compute between
+// making them and waiting for them. Each is then simply a thread, beside another that makes the rest.
 
-// tasking is what limits how the tasks that a thread makes may run.
-type tasking struct {
+// taskContext is what limits how the tasks that a thread makes may run.
+type taskContext struct {
 	alone bool // its team has one thread, so they take turns
 	final bool // it runs a final task, so none is deferred
 }
 
-// batchOf returns the tasks that stand together with this one, and what follows them.
-func batchOf(task *mlir.Op) (tasks []*mlir.Op, next *mlir.Op) {
+// adjacentTasks returns the tasks that only computation separates from this one, and the operation after them.
+func adjacentTasks(task *mlir.Op) (tasks []*mlir.Op, next *mlir.Op) {
 	ops := task.Block.Ops
 	ends := func(op *mlir.Op) bool {
 		return op.Name != "omp.task" && (!isPure(op) || len(op.Results) == 0 || len(op.Regions) > 0)
@@ -27,41 +27,49 @@ func batchOf(task *mlir.Op) (tasks []*mlir.Op, next *mlir.Op) {
 		first--
 	}
 	end := first + slices.IndexFunc(ops[first:], ends)
-	return slices.DeleteFunc(slices.Clone(ops[first:end]), func(op *mlir.Op) bool { return op.Name != "omp.task" }), ops[end]
+	isOther := func(op *mlir.Op) bool { return op.Name != "omp.task" }
+	return slices.DeleteFunc(slices.Clone(ops[first:end]), isOther), ops[end]
 }
 
 func awaitsTasks(op *mlir.Op) bool {
-	switch around := op.Parent(); op.Name {
+	switch op.Name {
 	case "omp.taskwait":
 		return true
 	case "omp.terminator":
+		around := op.Parent()
 		return around.Name == "omp.taskgroup" || around.Name == "omp.single" && !around.Properties.Has("nowait")
 	}
 	return false
 }
 
 func (c *compiler) task(op *mlir.Op) {
-	tasks, next := batchOf(op)
-	if !awaitsTasks(next) || c.asksWho {
-		unsupported("a task is supported only if its thread goes straight on to wait for it, and nothing asks which thread runs it")
+	tasks, next := adjacentTasks(op)
+	if !awaitsTasks(next) || c.queriesRuntime {
+		unsupported("a task is supported only if its thread goes straight on to wait for it, " +
+			"and nothing asks which thread runs it")
 	}
-	if op == tasks[len(tasks)-1] {
-		c.startTasks(tasks, c.compute(func(t *thread) value {
-			if !t.alone {
-				return value{}
-			}
-			return t.allocate(1, 1)
-		}))
+	if op != tasks[len(tasks)-1] {
+		return // the last one starts them all
 	}
+	turn := c.compute(func(t *thread) value {
+		if !t.alone {
+			return value{}
+		}
+		return t.allocate(1, 1)
+	})
+	c.startTasks(tasks, turn)
 }
 
 // startTasks runs the first, and makes the others beside it or, if it is not deferred, after it.
 // turn is the lock that stands for the only thread of a team, or null.
 func (c *compiler) startTasks(tasks []*mlir.Op, turn register) {
-	task, rest := tasks[0], tasks[1:]
+	task := tasks[0]
+	rest := tasks[1:]
 	takingTurns := func(body func()) {
 		use := func(kind checker.Kind) {
-			c.when(func(t *thread) bool { return t.alone }, func() { c.emit(func(t *thread) { t.useLock(kind, t.get(turn)) }) })
+			c.when(func(t *thread) bool { return t.alone }, func() {
+				c.emit(func(t *thread) { t.useLock(kind, t.get(turn)) })
+			})
 		}
 		use(checker.Lock)
 		body()
@@ -69,24 +77,28 @@ func (c *compiler) startTasks(tasks []*mlir.Op, turn register) {
 	}
 	var copies []register
 	clauses := c.clausesOf(task)
-	takingTurns(func() { copies = c.enter(clauses, nil, nowhere) })
+	takingTurns(func() { copies = c.makeCopies(clauses, nil, noRegister) })
 	deferrable := c.condition(clauses.condition, true)
 	final := c.condition(clauses.final, false)
 	threads := c.compute(func(t *thread) value {
-		return number(1 + truth(t.decide(deferrable) != 0 && !t.final && len(rest) > 0).Bits)
+		if t.branchOn(deferrable) != 0 && !t.final && len(rest) > 0 {
+			return number(2)
+		}
+		return number(1)
 	})
 	c.spawn(threads, func(own register) {
 		c.when(func(t *thread) bool { return t.get(own).Bits == 0 }, func() {
-			outer := c.compute(func(t *thread) value { return truth(t.final) })
-			c.emit(func(t *thread) { t.final = t.final || t.decide(final) != 0 })
+			outer := c.compute(func(t *thread) value { return boolean(t.final) })
+			c.emit(func(t *thread) { t.final = t.final || t.branchOn(final) != 0 })
 			takingTurns(func() {
-				c.spreading(false, func() { c.region(task.Regions[0], copies, nil) })
-				c.dispose(clauses, copies)
+				c.withThreadPerPiece(false, func() { c.region(task.Regions[0], copies, nil) })
+				c.deallocCopies(clauses, copies)
 			})
 			c.emit(func(t *thread) { t.final = t.get(outer).Bits != 0 })
 		})
 		if len(rest) > 0 {
-			c.when(func(t *thread) bool { return t.get(own).Bits == t.get(threads).Bits-1 }, func() { c.startTasks(rest, turn) })
+			isLast := func(t *thread) bool { return t.get(own).Bits == t.get(threads).Bits-1 }
+			c.when(isLast, func() { c.startTasks(rest, turn) })
 		}
 	})
 }
@@ -94,16 +106,16 @@ func (c *compiler) startTasks(tasks []*mlir.Op, turn register) {
 // condition returns the value of a clause, which may be nil.
 func (c *compiler) condition(clause *mlir.Value, otherwise bool) register {
 	if clause == nil {
-		return c.constant(truth(otherwise))
+		return c.constant(boolean(otherwise))
 	}
 	return c.reg(clause)
 }
 
 func init() {
 	define("omp.task", (*compiler).task)
-	define("omp.taskwait", func(_ *compiler, op *mlir.Op) { refuseOperands(op) })
+	define("omp.taskwait", func(_ *compiler, op *mlir.Op) { rejectOperands(op) })
 	define("omp.taskgroup", func(c *compiler, op *mlir.Op) {
-		refuseOperands(op)
+		rejectOperands(op)
 		c.region(op.Regions[0], nil, nil)
 	})
 }

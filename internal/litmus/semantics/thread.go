@@ -7,32 +7,13 @@ import (
 	"github.com/irsift/irsift/internal/litmus/checker"
 )
 
-// A value is a number or a pointer, or else has parts. A memref is its LLVM descriptor.
-// Parts are shared, so they are never changed.
-type value struct {
-	checker.Value
-	parts *[]value
-}
-
-func number(bits uint64) value       { return value{Value: checker.Value{Bits: bits}} }
-func aggregate(parts ...value) value { return value{parts: &parts} }
-
-var poison = value{Value: checker.Value{Poison: true}}
-
-func (v value) part(i int) value {
-	if v.parts == nil {
-		return v // of an aggregate that is all poison, or all zero
-	}
-	return (*v.parts)[i]
-}
-
 type (
 	register    int
 	instruction func(*thread)
 	label       struct{ pc int }
 )
 
-const nowhere register = -1
+const noRegister register = -1
 
 type function struct {
 	code      []instruction
@@ -46,7 +27,7 @@ type frame struct {
 	*function
 	pc      int
 	values  []value
-	visits  []visit    // the last to each loop's head
+	visits  []visit    // the last one to each loop's head
 	results []register // of the caller
 }
 
@@ -59,7 +40,8 @@ func (f *function) newFrame(args []value) frame {
 }
 
 func (f frame) clone() frame {
-	f.values, f.visits = slices.Clone(f.values), slices.Clone(f.visits)
+	f.values = slices.Clone(f.values)
+	f.visits = slices.Clone(f.visits)
 	return f
 }
 
@@ -70,25 +52,29 @@ type member struct {
 	constructs         int  // that have needed scratch memory for the team
 }
 
+// A thread implements checker.Thread.
 type thread struct {
-	program *Module
-	frames  []frame
+	module *Module
+	frames []frame
 	member
-	tasking
-	id, created  int // it numbers the objects and the teams that it makes
+	taskContext
+	id           int
+	created      int // it numbers the objects and the teams that it makes
 	chosenTeam   int // the default size, once one is chosen
 	runtime      runtimeState
 	staticShares []staticShare // shared, so never changed
 	freed        []*object     // by itself or its parents; shared, so never changed
 
 	action  checker.Action
-	acting  bool
-	answer  register
-	failed  *stop // what stopped the last evaluation
-	control checker.Deps
-	locks   int
-	writes  uint64 // the sum of a hash of each plain write
-	effects int    // what it has done that a repetition could not hide
+	acting  bool         // whether the step has reached its action
+	answer  register     // where the action's result goes
+	failed  *stop        // what stopped the last evaluate
+	control checker.Deps // of all its branches so far
+
+	// These tell whether a loop spins; see visit.
+	locks   int    // how many it holds
+	writes  uint64 // the sum of a hash of each write
+	effects int    // counts what other threads could notice if it were done again
 }
 
 // A stop ends a thread's step, by a panic that Step recovers.
@@ -98,11 +84,11 @@ type stop struct {
 }
 
 func undefined(format string, args ...any) {
-	panic(stop{checker.Undefined, fmt.Sprintf(format, args...)})
+	panic(stop{kind: checker.Undefined, reason: fmt.Sprintf(format, args...)})
 }
 
 func unsupported(format string, args ...any) {
-	panic(stop{checker.Unsupported, fmt.Sprintf(format, args...)})
+	panic(stop{kind: checker.Unsupported, reason: fmt.Sprintf(format, args...)})
 }
 
 // catch returns what stopped the work, if anything did.
@@ -127,11 +113,11 @@ const (
 )
 
 func (t *thread) Step(result checker.Value) checker.Action {
-	if t.acting && t.answer != nowhere {
+	if t.acting && t.answer != noRegister {
 		t.set(t.answer, value{Value: result})
 	}
 	if stopped := catch(t.run); stopped != nil {
-		t.act(checker.Action{Kind: stopped.kind, Reason: stopped.reason}, nowhere)
+		t.act(checker.Action{Kind: stopped.kind, Reason: stopped.reason}, noRegister)
 	}
 	return t.action
 }
@@ -180,8 +166,8 @@ func (t *thread) setAll(registers []register, values []value) {
 	}
 }
 
-// decide returns a value that the thread's course depends on.
-func (t *thread) decide(r register) uint64 {
+// branchOn returns the bits of a value that control flow depends on, which must not be poison.
+func (t *thread) branchOn(r register) uint64 {
 	v := t.get(r)
 	t.control = t.control.With(v.Deps)
 	if v.Poison {
@@ -190,18 +176,18 @@ func (t *thread) decide(r register) uint64 {
 	return v.Bits
 }
 
-// act ends the step. The action's answer goes to the register.
+// act ends the step with the action, whose result will go to the register.
 func (t *thread) act(a checker.Action, answer register) {
 	a.Control = t.control
 	if a.Site == nil {
-		a.Site = t.program.site(t.line(), nil)
+		a.Site = t.module.site(t.line(), nil)
 	}
 	t.action = a
 	t.acting = true
 	t.answer = answer
 }
 
-// evaluate runs code that touches no memory, up to its halt, in the middle of an action.
+// evaluate runs code that touches no memory in the middle of an action. The code ends by setting acting.
 func (t *thread) evaluate(code *label) {
 	pc := t.frame().pc
 	t.jump(code)
@@ -217,36 +203,4 @@ func (t *thread) call(f *function, args []value, results []register) {
 	entered := f.newFrame(args)
 	entered.results = results
 	t.frames = append(t.frames, entered)
-}
-
-// A visit is the state of a thread at the head of a loop.
-type visit struct {
-	state, writes, turnWrites uint64
-	effects                   int
-}
-
-func mix(hash, word uint64) uint64 {
-	hash = (hash ^ word) * 0x9e3779b97f4a7c15
-	return hash ^ hash>>32 + 1
-}
-
-func hashOf(hash uint64, values []value) uint64 {
-	for _, v := range values {
-		hash = mix(hash, v.Bits)
-		if v.parts != nil {
-			hash = hashOf(hash, *v.parts)
-		}
-	}
-	return hash
-}
-
-// visit notices a spin: a turn that leaves the registers as they were, does nothing that
-// another thread could count, and writes only what the turn before it wrote.
-func (t *thread) visit(loop int) {
-	last := &t.frame().visits[loop]
-	now := visit{hashOf(1, t.frame().values), t.writes, t.writes - last.writes, t.effects}
-	if now.state == last.state && now.effects == last.effects && (now.turnWrites == 0 || now.turnWrites == last.turnWrites) {
-		t.act(checker.Action{Kind: checker.Spin}, nowhere)
-	}
-	*last = now
 }

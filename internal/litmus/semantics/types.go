@@ -10,7 +10,7 @@ import (
 
 // A layout is a type as it lies in the memory of a 64-bit machine.
 type layout struct {
-	bits        int // of a number or a pointer
+	bits        int // of a number or a pointer; zero for an aggregate
 	float       bool
 	size, align uint64
 	fields      []layout // of a struct; an array has its one element
@@ -18,7 +18,10 @@ type layout struct {
 	count       int // of an array
 }
 
-var word = scalar(64, false)
+var (
+	word        = scalar(64, false)
+	int32Layout = scalar(32, false)
+)
 
 func scalar(bits int, float bool) layout {
 	size := uint64(1)
@@ -28,7 +31,18 @@ func scalar(bits int, float bool) layout {
 	return layout{bits: bits, float: float, size: size, align: size}
 }
 
+func (l layout) isAggregate() bool { return l.bits == 0 }
+
+// length returns how many members an aggregate has.
 func (l layout) length() int { return max(l.count, len(l.offsets)) }
+
+// innermost returns the element of an array, through any nested arrays. Any other type is its own.
+func (l layout) innermost() layout {
+	for l.count > 0 {
+		l = l.fields[0]
+	}
+	return l
+}
 
 func (l layout) member(i int) (member layout, offset uint64) {
 	if l.offsets == nil {
@@ -37,18 +51,21 @@ func (l layout) member(i int) (member layout, offset uint64) {
 	return l.fields[i], l.offsets[i]
 }
 
-func (l layout) wrap(bits uint64) uint64  { return bits << (64 - l.bits) >> (64 - l.bits) }
+// wrap truncates to the type's width.
+func (l layout) wrap(bits uint64) uint64 { return bits << (64 - l.bits) >> (64 - l.bits) }
+
+// signed sign-extends from the type's width.
 func (l layout) signed(bits uint64) int64 { return int64(bits) << (64 - l.bits) >> (64 - l.bits) }
 
-func (l layout) real(bits uint64) float64 {
+func (l layout) toFloat(bits uint64) float64 {
 	if l.bits == 32 {
 		return float64(math.Float32frombits(uint32(bits)))
 	}
 	return math.Float64frombits(bits)
 }
 
-// fromReal rounds. Rounding a sum, product or quotient of floats first to a double changes nothing.
-func (l layout) fromReal(x float64) uint64 {
+// fromFloat rounds. Rounding a sum, product or quotient of floats first to a double changes nothing.
+func (l layout) fromFloat(x float64) uint64 {
 	if l.bits == 32 {
 		return uint64(math.Float32bits(float32(x)))
 	}
@@ -61,8 +78,10 @@ func layoutOf(t mlir.Type) layout {
 	switch {
 	case text == "ptr" || text == "index":
 		return word
-	case text == "f32" || text == "f64":
-		return scalar(map[string]int{"f32": 32, "f64": 64}[text], true)
+	case text == "f32":
+		return scalar(32, true)
+	case text == "f64":
+		return scalar(64, true)
 	case err == nil && bits >= 1 && bits <= 64:
 		return scalar(bits, false)
 	case strings.HasPrefix(text, "array<"):
@@ -93,29 +112,7 @@ func structOf(fields []string) layout {
 	return l
 }
 
-// split cuts a list at the commas that are outside brackets and strings.
-func split(list string) (items []string) {
-	depth, start, quoted := 0, 0, false
-	for i, c := range list {
-		switch {
-		case c == '"': // which MLIR prints as \22 inside a string
-			quoted = !quoted
-		case quoted:
-		case strings.ContainsRune("<([{", c):
-			depth++
-		case strings.ContainsRune(">)]}", c):
-			depth--
-		case c == ',' && depth == 0:
-			items = append(items, strings.TrimSpace(list[start:i]))
-			start = i + 1
-		}
-	}
-	if last := strings.TrimSpace(list[start:]); last != "" {
-		items = append(items, last)
-	}
-	return items
-}
-
+// dynamic is the size of a memref's dimension that is written "?".
 const dynamic = -1
 
 func isMemref(t mlir.Type) bool { return strings.HasPrefix(string(t), "memref<") }
@@ -134,45 +131,4 @@ func shapeOf(t mlir.Type) (dimensions []int, element layout) {
 		dimensions = append(dimensions, size)
 		text = rest
 	}
-}
-
-// integer reads an attribute such as "3 : i64".
-func integer(attribute string) int {
-	return int(word.signed(literal(attribute, word)))
-}
-
-// literal returns the bits of an attribute such as "1.5 : f32".
-func literal(attribute string, l layout) uint64 {
-	text, _, _ := strings.Cut(attribute, " :")
-	if text == "true" || text == "false" {
-		return map[string]uint64{"true": 1}[text]
-	}
-	if x, err := strconv.ParseFloat(text, l.bits); err == nil && l.float {
-		return l.fromReal(x)
-	}
-	digits, negative := strings.CutPrefix(text, "-")
-	bits, err := strconv.ParseUint(digits, 0, 64)
-	if err != nil {
-		unsupported("the constant %.40s is not supported", attribute)
-	}
-	if negative {
-		bits = -bits
-	}
-	return l.wrap(bits)
-}
-
-// elements returns the items of "array<i32: 1, 2>" or "dense<[[1], [2]]> : tensor<...>".
-func elements(attribute string) []string {
-	text, _, _ := strings.Cut(attribute, ">")
-	if strings.HasPrefix(text, "array<") {
-		_, text, _ = strings.Cut(text, ":")
-	}
-	return strings.FieldsFunc(strings.TrimPrefix(text, "dense<"), func(c rune) bool { return strings.ContainsRune("[], ", c) })
-}
-
-func integers(attribute string) (numbers []int) {
-	for _, item := range elements(attribute) {
-		numbers = append(numbers, integer(item))
-	}
-	return numbers
 }

@@ -10,15 +10,18 @@ import (
 )
 
 // LLVM sums a loop's indices in closed form, with integers of 65 bits or a few more.
-// Such a value has its upper word as its one part. Flags that make poison are passed over.
+// Such a value has its upper word as its one part. Flags that make poison are ignored.
 var wideOperators = map[string]func(z, x, y *big.Int) *big.Int{
-	"llvm.zext": first, "llvm.trunc": first, "llvm.add": (*big.Int).Add, "llvm.mul": (*big.Int).Mul,
-	"llvm.lshr": func(z, x, y *big.Int) *big.Int { return z.Rsh(x, uint(min(y.Uint64(), widest))) },
+	"llvm.zext":  identity,
+	"llvm.trunc": identity,
+	"llvm.add":   (*big.Int).Add,
+	"llvm.mul":   (*big.Int).Mul,
+	"llvm.lshr":  func(z, x, y *big.Int) *big.Int { return z.Rsh(x, uint(min(y.Uint64(), maxWideBits))) },
 }
 
-const widest = 128
+const maxWideBits = 128
 
-func first(_, x, _ *big.Int) *big.Int { return x }
+func identity(_, x, _ *big.Int) *big.Int { return x }
 
 // widthOf returns the bits of an integer type, or zero.
 func widthOf(t mlir.Type) int {
@@ -26,7 +29,7 @@ func widthOf(t mlir.Type) int {
 	return bits
 }
 
-func isWide(v *mlir.Value) bool { return widthOf(v.Type) > word.bits && widthOf(v.Type) <= widest }
+func isWide(v *mlir.Value) bool { return widthOf(v.Type) > word.bits && widthOf(v.Type) <= maxWideBits }
 
 func computesWide(op *mlir.Op) bool {
 	return wideOperators[op.Name] != nil && slices.ContainsFunc(slices.Concat(op.Operands, op.Results), isWide)
@@ -41,7 +44,8 @@ func (v value) wide() *big.Int {
 }
 
 func fromWide(x *big.Int, bits int) value {
-	x = new(big.Int).Mod(x, new(big.Int).Lsh(big.NewInt(1), uint(bits)))
+	modulus := new(big.Int).Lsh(big.NewInt(1), uint(bits))
+	x = new(big.Int).Mod(x, modulus)
 	upper := new(big.Int).Rsh(x, 64)
 	v := value{}
 	if upper.Sign() > 0 {
@@ -55,13 +59,13 @@ func (c *compiler) wideOperation(op *mlir.Op) {
 	left := c.reg(op.Operands[0])
 	right := c.reg(op.Operands[len(op.Operands)-1])
 	bits := widthOf(op.Results[0].Type)
-	if bits > widest {
+	if bits > maxWideBits {
 		unsupported("the type %s is not supported", op.Results[0].Type)
 	}
 	c.result(op, func(t *thread) value {
-		a, b := t.get(left), t.get(right)
-		v := fromWide(wideOperators[op.Name](new(big.Int), a.wide(), b.wide()), bits)
-		v.Poison, v.Deps = a.Poison || b.Poison, a.Deps.With(b.Deps)
-		return v
+		a := t.get(left)
+		b := t.get(right)
+		result := wideOperators[op.Name](new(big.Int), a.wide(), b.wide())
+		return fromWide(result, bits).dependingOn(a).dependingOn(b)
 	})
 }

@@ -42,12 +42,12 @@ func (call libraryCall) counter() layout {
 
 // iterations returns how many there are between inclusive bounds, in steps of one.
 func (call libraryCall) iterations(t *thread, lower, upper, step register) uint64 {
-	if t.decide(step) != 1 {
+	if t.branchOn(step) != 1 {
 		unsupported("libomp is given a loop whose step is not 1")
 	}
 	l := call.counter()
-	from := t.decide(lower)
-	to := t.decide(upper)
+	from := t.branchOn(lower)
+	to := t.branchOn(upper)
 	isEmpty := l.signed(to) < l.signed(from)
 	if strings.HasSuffix(call.name, "u") {
 		isEmpty = to < from
@@ -62,20 +62,23 @@ func (call libraryCall) iterations(t *thread, lower, upper, step register) uint6
 	return count
 }
 
-// chunkSize mends one that is out of range, as libomp does.
+// chunkSize clamps one that is out of range, as libomp does.
 func (call libraryCall) chunkSize(t *thread, chunk register, iterations uint64) uint64 {
-	return uint64(max(1, min(call.counter().signed(t.decide(chunk)), int64(iterations))))
+	return uint64(max(1, min(call.counter().signed(t.branchOn(chunk)), int64(iterations))))
 }
 
-// staticSchedule narrows a loop's bounds to the thread's share, as libomp does.
+// staticSchedule compiles __kmpc_for_static_init, which narrows a loop's bounds to the thread's share.
 func (c *compiler) staticSchedule(call libraryCall) {
 	l := call.counter()
 	schedule := call.args[2]
 	isLast := call.args[3]
 	step := call.args[7]
 	chunk := call.args[8]
-	lower := c.load(call.args[4], l, checker.Plain)
-	upper := c.load(call.args[5], l, checker.Plain)
+	lowerAt := call.args[4]
+	upperAt := call.args[5]
+	strideAt := call.args[6]
+	lower := c.load(lowerAt, l, checker.Plain)
+	upper := c.load(upperAt, l, checker.Plain)
 	from := c.temporary()
 	to := c.temporary()
 	stride := c.temporary()
@@ -91,7 +94,7 @@ func (c *compiler) staticSchedule(call libraryCall) {
 			length++
 		}
 		ends := length > 0 && first+length == count
-		switch kind := t.decide(schedule) &^ (monotonic | nonmonotonic); {
+		switch kind := t.branchOn(schedule) &^ (monotonic | nonmonotonic); {
 		case kind != staticWhole && kind != staticChunked:
 			unsupported("libomp's schedule %d is not supported", kind)
 		case kind == staticChunked && size > 1 && count > 0:
@@ -103,16 +106,18 @@ func (c *compiler) staticSchedule(call libraryCall) {
 			apart = 1
 		}
 		first += t.get(lower).Bits
-		t.setAll([]register{from, to, stride, last},
-			[]value{number(l.wrap(first)), number(l.wrap(first + length - 1)), number(l.wrap(apart)), truth(ends)})
+		t.set(from, number(l.wrap(first)))
+		t.set(to, number(l.wrap(first+length-1)))
+		t.set(stride, number(l.wrap(apart)))
+		t.set(last, boolean(ends))
 	})
 	c.store(isLast, last, int32Layout, checker.Plain)
-	for i, r := range []register{from, to, stride} {
-		c.store(call.args[4+i], r, l, checker.Plain)
-	}
+	c.store(lowerAt, from, l, checker.Plain)
+	c.store(upperAt, to, l, checker.Plain)
+	c.store(strideAt, stride, l, checker.Plain)
 }
 
-// startDispatch settles which chunks fall to the thread, in every way that they can fall.
+// startDispatch compiles __kmpc_dispatch_init. It chooses which chunks fall to the thread, in every way that they can.
 func (c *compiler) startDispatch(call libraryCall) {
 	schedule := call.args[2]
 	lower := call.args[3]
@@ -120,11 +125,11 @@ func (c *compiler) startDispatch(call libraryCall) {
 	step := call.args[5]
 	chunk := call.args[6]
 	count := c.compute(func(t *thread) value {
-		d := dispatch{first: t.decide(lower)}
+		d := dispatch{first: t.branchOn(lower)}
 		d.iterations = call.iterations(t, lower, upper, step)
 		d.size = call.chunkSize(t, chunk, d.iterations)
-		maySteal := t.decide(schedule)&nonmonotonic != 0 && t.size > 1
-		switch kind := t.decide(schedule) &^ (monotonic | nonmonotonic); kind {
+		maySteal := t.branchOn(schedule)&nonmonotonic != 0 && t.size > 1
+		switch kind := t.branchOn(schedule) &^ (monotonic | nonmonotonic); kind {
 		case dynamicChunked:
 			d.steals = maySteal
 		case guidedChunked, guidedSIMD:
@@ -144,18 +149,18 @@ func (c *compiler) startDispatch(call libraryCall) {
 	c.emit(func(t *thread) { t.runtime.pending = t.get(pieces).Bits })
 }
 
-// nextChunk gives the thread one, or none. libomp sets the flag for the last iteration anew
+// nextChunk compiles __kmpc_dispatch_next. libomp sets the flag for the last iteration anew
 // with each chunk, so a thread that steals one after that iteration no longer has it set.
 func (c *compiler) nextChunk(call libraryCall) {
 	l := call.counter()
 	pending := c.compute(func(t *thread) value { return number(t.runtime.pending) })
-	c.answer(call, func(t *thread) value { return truth(t.runtime.pending != 0) })
+	c.setReturn(call, func(t *thread) value { return boolean(t.runtime.pending != 0) })
 	c.when(func(t *thread) bool { return t.runtime.pending != 0 }, func() {
 		piece := c.takeNext(pending, func(t *thread) bool { return t.runtime.steals })
 		isLast := c.compute(func(t *thread) value {
 			t.runtime.pending = t.get(pending).Bits
 			t.effects++
-			return truth(t.get(piece).Bits == t.runtime.count()-1)
+			return boolean(t.get(piece).Bits == t.runtime.count()-1)
 		})
 		bound := func(later uint64) register {
 			return c.compute(func(t *thread) value {

@@ -26,9 +26,12 @@ const (
 
 // reductionMethod returns the one that libomp takes on a 64-bit machine.
 func (t *thread) reductionMethod(location, combiner register) reductionMethod {
-	const largestWithoutTree, hasAtomicCode = 4, 0x10
+	const (
+		largestWithoutTree = 4
+		hasAtomicCode      = 0x10 // KMP_IDENT_ATOMIC_REDUCE
+	)
 	switch {
-	case t.size > largestWithoutTree && t.decide(combiner) != 0:
+	case t.size > largestWithoutTree && t.branchOn(combiner) != 0:
 		return inTree
 	case t.size > 1 && t.locationFlags(location)&hasAtomicCode != 0:
 		return atomically
@@ -38,10 +41,11 @@ func (t *thread) reductionMethod(location, combiner register) reductionMethod {
 
 // locationFlags returns the second field of the constant ident_t that a call is given.
 func (t *thread) locationFlags(location register) int {
-	if t.decide(location) == 0 {
+	if t.branchOn(location) == 0 {
 		return 0
 	}
-	if global := t.objectAt(t.get(location)).global; global != nil && global.Properties.Has("constant") {
+	global := t.objectAt(t.get(location)).global
+	if global != nil && global.Properties.Has("constant") {
 		for op := range global.All() {
 			if op.Name != "llvm.insertvalue" || !slices.Equal(integers(op.Properties.Get("position")), []int{1}) {
 				continue
@@ -61,6 +65,7 @@ func reducesBy(method reductionMethod) func(*thread) bool {
 
 func (call libraryCall) waits() bool { return !strings.HasSuffix(call.name, "_nowait") }
 
+// startReduction compiles __kmpc_reduce and __kmpc_reduce_nowait.
 func (c *compiler) startReduction(call libraryCall) {
 	location := call.args[0]
 	copies := call.args[4]
@@ -77,7 +82,7 @@ func (c *compiler) startReduction(call libraryCall) {
 		// With a wait, the primary thread comes to this barrier in __kmpc_end_reduce.
 		c.when(func(t *thread) bool { return !call.waits() || !isPrimary(t) }, c.barrier)
 	})
-	c.answer(call, func(t *thread) value {
+	c.setReturn(call, func(t *thread) value {
 		switch {
 		case t.runtime.reduction == atomically:
 			return number(combineAtomically)

@@ -1,9 +1,13 @@
-// Package semantics turns an MLIR program into threads for the checker. One front end
-// reads every stage: OpenMP and the high-level dialects, the LLVM dialect, and LLVM IR
-// that was imported back, with a model of the OpenMP runtime's calls.
+// Package semantics is an interpreter of MLIR, whose threads the checker runs. It reads every
+// stage of lowering: OpenMP and the high-level dialects, the LLVM dialect, and LLVM IR that was
+// imported back, with a model of libomp's calls.
 //
 // Each function is compiled to a flat list of closures over numbered registers, so a
 // thread is only a stack of program counters and registers, which is cheap to copy.
+// Methods of compiler run once, and the closures that they emit, which take a *thread,
+// run in each execution.
+//
+// Each file defines some operations in its init, and testdata has a small program for each rule.
 package semantics
 
 import (
@@ -32,36 +36,43 @@ type Module struct {
 	// IsLLVMIR is set if it has no parallel construct of MLIR's, so that LLVM's rules say what a data race is.
 	IsLLVMIR bool
 
-	symbols   map[string]*mlir.Op
-	functions map[string]*function
-	asksWho   bool // whether it calls the OpenMP runtime, which can tell threads and teams apart
+	symbols        map[string]*mlir.Op
+	functions      map[string]*function
+	queriesRuntime bool // whether it calls the OpenMP runtime, which can tell threads and teams apart
 	heap
 }
 
 // Compile prepares what main can reach. An operation that it does not support is reported if a thread comes to it,
 // and an attribute or a declaration at once.
 func Compile(module *mlir.Op, options Options) *Module {
-	p := &Module{
-		Options: options, IsLLVMIR: true,
-		symbols: map[string]*mlir.Op{}, functions: map[string]*function{}, heap: newHeap(),
+	m := &Module{
+		Options:   options,
+		IsLLVMIR:  true,
+		symbols:   map[string]*mlir.Op{},
+		functions: map[string]*function{},
+		heap:      newHeap(),
 	}
-	reached := p.reach(module)
+	reached := m.reachable(module)
 	for _, declaration := range reached {
-		p.asksWho = p.asksWho || isRuntimeRoutine(declaration)
+		if isRuntimeRoutine(declaration) {
+			m.queriesRuntime = true
+		}
 		for op := range declaration.All() {
-			p.IsLLVMIR = p.IsLLVMIR && op.Name != "omp.parallel" && op.Name != "omp.task" && op.Name != "scf.parallel"
+			if op.Name == "omp.parallel" || op.Name == "omp.task" || op.Name == "scf.parallel" {
+				m.IsLLVMIR = false
+			}
 		}
 	}
-	if refusal := admit(module, reached); refusal != nil {
-		p.functions["main"] = refusal
-		return p
+	if stub := checkSupported(module, reached); stub != nil {
+		m.functions["main"] = stub
+		return m
 	}
 	for _, declaration := range reached {
 		if hasBody(declaration) {
-			p.functions[nameOf(declaration)] = compileFunction(p, declaration)
+			m.functions[nameOf(declaration)] = compileFunction(m, declaration)
 		}
 	}
-	return p
+	return m
 }
 
 func nameOf(op *mlir.Op) string { return strings.Trim(op.Properties.Get("sym_name"), `"`) }
@@ -71,19 +82,20 @@ func isFunction(op *mlir.Op) bool { return op != nil && strings.HasSuffix(op.Nam
 func hasBody(op *mlir.Op) bool { return isFunction(op) && len(op.Regions[0].Blocks) > 0 }
 
 func isRuntimeRoutine(op *mlir.Op) bool {
-	return isFunction(op) && (strings.HasPrefix(nameOf(op), "omp_get_") || strings.HasPrefix(nameOf(op), "__kmpc_"))
+	name := nameOf(op)
+	return isFunction(op) && (strings.HasPrefix(name, "omp_get_") || strings.HasPrefix(name, "__kmpc_"))
 }
 
-// reach notes the module's symbols. It returns main and all that it refers to,
-// and the operations of the module that have no name, and so may take effect unasked.
-func (p *Module) reach(module *mlir.Op) (reached []*mlir.Op) {
+// reachable notes the module's symbols. It returns main and all that it refers to,
+// and the operations of the module that have no name, since those take effect without a reference.
+func (m *Module) reachable(module *mlir.Op) (reached []*mlir.Op) {
 	for op := range module.All() {
 		if op.Parent() != module {
 			continue
 		}
 		name := nameOf(op)
 		if name != "" {
-			p.symbols[name] = op
+			m.symbols[name] = op
 		}
 		if name == "" || name == "main" {
 			reached = append(reached, op)
@@ -92,7 +104,7 @@ func (p *Module) reach(module *mlir.Op) (reached []*mlir.Op) {
 	for i := 0; i < len(reached); i++ {
 		for op := range reached[i].All() {
 			for _, name := range referencesOf(op) {
-				if declaration := p.symbols[name]; declaration != nil && !slices.Contains(reached, declaration) {
+				if declaration := m.symbols[name]; declaration != nil && !slices.Contains(reached, declaration) {
 					reached = append(reached, declaration)
 				}
 			}
@@ -114,9 +126,9 @@ func referencesOf(op *mlir.Op) (names []string) {
 	return names
 }
 
-// admit returns a main that stops at once, if a declaration or an attribute is not supported.
-func admit(module *mlir.Op, declarations []*mlir.Op) (refusal *function) {
-	at := module
+// checkSupported returns a main that stops at once if a declaration or an attribute is not supported, or else nil.
+func checkSupported(module *mlir.Op, declarations []*mlir.Op) *function {
+	at := module // the operation to blame
 	stopped := catch(func() {
 		checkAttributes(module)
 		for _, declaration := range declarations {
@@ -137,34 +149,38 @@ func admit(module *mlir.Op, declarations []*mlir.Op) (refusal *function) {
 	if stopped == nil {
 		return nil
 	}
-	return stopping(*stopped, at.Line())
+	return stoppingFunction(*stopped, at.Line())
 }
 
-func stopping(cause stop, line int) *function {
+// stoppingFunction returns a function that does nothing but stop.
+func stoppingFunction(cause stop, line int) *function {
 	return &function{code: []instruction{func(*thread) { panic(cause) }}, lines: []int{line}}
 }
 
 // Start returns the thread that runs main.
-func (p *Module) Start() checker.Thread {
-	main := p.functions["main"]
+func (m *Module) Start() checker.Thread {
+	main := m.functions["main"]
 	if main == nil {
-		main = stopping(stop{checker.Unsupported, "there is no function main"}, 0)
+		main = stoppingFunction(stop{kind: checker.Unsupported, reason: "there is no function main"}, 0)
 	}
-	return &thread{program: p, frames: []frame{main.newFrame(nil)}, member: member{size: 1}, tasking: tasking{alone: true}}
+	return &thread{
+		module:      m,
+		frames:      []frame{main.newFrame(nil)},
+		member:      member{size: 1},
+		taskContext: taskContext{alone: true},
+	}
 }
 
 // TeamsFor returns the sizes worth trying: small ones, and one with a thread for each section.
 func TeamsFor(module *mlir.Op) []int {
 	teams := []int{1, 2, 3}
 	for op := range module.All() {
-		if op.Name == "omp.section" && len(op.Block.Ops)-1 > slices.Max(teams) {
-			teams = append(teams[:3], len(op.Block.Ops)-1)
+		if op.Name != "omp.section" {
+			continue
+		}
+		if sections := len(op.Block.Ops) - 1; sections > slices.Max(teams) {
+			teams = append(teams[:3], sections)
 		}
 	}
 	return teams
-}
-
-// symbol returns the name in a reference such as @f or @"a b".
-func symbol(reference string) string {
-	return strings.Trim(strings.TrimPrefix(strings.TrimSpace(reference), "@"), `"`)
 }

@@ -7,15 +7,18 @@ import (
 	"github.com/irsift/irsift/internal/litmus/checker"
 )
 
-// A sharing runs the body for the pieces of work that fall to a thread.
-type sharing func(count register, body func(piece register))
+// This file distributes pieces of work among a team, in every way that a schedule allows.
 
-// take returns a register with a piece of work that no other thread of the team has, or the count if it takes no more.
+// A distribution runs the body for the pieces of work that fall to a thread.
+type distribution func(count register, body func(piece register))
+
+// take returns a register with a piece of work that no other thread of the team has,
+// or with the count if this thread takes no more.
 func (c *compiler) take(count register) register {
 	piece := c.temporary()
 	c.emit(func(t *thread) {
 		t.effects++
-		if t.decide(count) > checker.MaxPieces {
+		if t.branchOn(count) > checker.MaxPieces {
 			unsupported("a team shares out more than %d iterations or chunks", checker.MaxPieces)
 		}
 		t.act(checker.Action{Kind: checker.Take, Count: int(t.get(count).Bits)}, piece)
@@ -23,9 +26,9 @@ func (c *compiler) take(count register) register {
 	return piece
 }
 
-// shareOut runs the body for each piece that falls to this thread, in every way that they can fall.
-func (c *compiler) shareOut(count register, body func(piece register)) {
-	head := c.place(&label{})
+// distribute runs the body for each piece that falls to this thread, in every way that they can fall.
+func (c *compiler) distribute(count register, body func(piece register)) {
+	head := c.bind(&label{})
 	piece := c.take(count)
 	c.when(func(t *thread) bool { return t.get(piece).Bits < t.get(count).Bits }, func() {
 		body(piece)
@@ -36,7 +39,7 @@ func (c *compiler) shareOut(count register, body func(piece register)) {
 // takeAll returns the set of the pieces that fall to this thread, as a bit for each.
 func (c *compiler) takeAll(count register) (pieces register) {
 	pieces = c.constant(number(0))
-	c.shareOut(count, func(piece register) {
+	c.distribute(count, func(piece register) {
 		c.emit(func(t *thread) { t.set(pieces, number(t.get(pieces).Bits|1<<t.get(piece).Bits)) })
 	})
 	return pieces
@@ -53,7 +56,7 @@ func (c *compiler) takeNext(pieces register, inAnyOrder func(*thread) bool) (pie
 	return c.compute(func(t *thread) value {
 		later := t.get(pieces).Bits
 		for range t.get(which).Bits {
-			later &= later - 1
+			later &= later - 1 // clears the lowest bit
 		}
 		next := uint64(bits.TrailingZeros64(later))
 		t.set(pieces, number(t.get(pieces).Bits&^(1<<next)))
@@ -61,37 +64,40 @@ func (c *compiler) takeNext(pieces register, inAnyOrder func(*thread) bool) (pie
 	})
 }
 
+// forEach runs the body for each piece of a set.
 func (c *compiler) forEach(pieces register, inAnyOrder bool, body func(piece register)) {
 	c.while(func(t *thread) bool { return t.get(pieces).Bits != 0 }, func() {
 		body(c.takeNext(pieces, func(*thread) bool { return inAnyOrder }))
 	})
 }
 
-// shareOutInAnyOrder is shareOut for a schedule that is not monotonic, under which libomp's threads steal work.
-func (c *compiler) shareOutInAnyOrder(count register, body func(piece register)) {
+// distributeInAnyOrder is distribute for a schedule that is not monotonic, under which libomp's threads steal work.
+func (c *compiler) distributeInAnyOrder(count register, body func(piece register)) {
 	c.forEach(c.takeAll(count), true, body)
 }
 
 // A staticShare is the iterations that fell to a thread, of a loop that has so many.
 type staticShare struct{ count, pieces uint64 }
 
-// shareOutAsBefore is shareOut for schedule(static). OpenMP gives a thread the same iterations
+// distributeStatically is distribute for schedule(static). OpenMP gives a thread the same iterations
 // of all such loops of a region that have equally many, so they need no barrier between them.
-func (c *compiler) shareOutAsBefore(count register, body func(piece register)) {
+func (c *compiler) distributeStatically(count register, body func(piece register)) {
 	before := func(t *thread) int {
-		return slices.IndexFunc(t.staticShares, func(s staticShare) bool { return s.count == t.decide(count) })
+		return slices.IndexFunc(t.staticShares, func(s staticShare) bool { return s.count == t.branchOn(count) })
 	}
 	c.when(func(t *thread) bool { return before(t) < 0 }, func() {
 		pieces := c.takeAll(count)
 		c.emit(func(t *thread) {
-			t.staticShares = append(slices.Clip(t.staticShares), staticShare{t.get(count).Bits, t.get(pieces).Bits})
+			share := staticShare{count: t.get(count).Bits, pieces: t.get(pieces).Bits}
+			t.staticShares = append(slices.Clip(t.staticShares), share)
 		})
 	})
-	c.forEach(c.compute(func(t *thread) value { return number(t.staticShares[before(t)].pieces) }), false, body)
+	pieces := c.compute(func(t *thread) value { return number(t.staticShares[before(t)].pieces) })
+	c.forEach(pieces, false, body)
 }
 
-// inTurn has the pieces go round the team.
-func (c *compiler) inTurn(count register, body func(piece register)) {
+// roundRobin deals the pieces out in the order of the threads' numbers.
+func (c *compiler) roundRobin(count register, body func(piece register)) {
 	c.countTo(c.constant(number(0)), count, func(piece register) {
 		isOwn := func(t *thread) bool { return t.get(piece).Bits%uint64(t.size) == uint64(t.number) }
 		c.when(isOwn, func() { body(piece) })
@@ -124,15 +130,16 @@ func (k chunking) start(piece uint64) uint64 {
 }
 
 // inChunks shares iterations out in chunks.
-func (c *compiler) inChunks(size register, l layout, guided bool, share sharing) sharing {
+func (c *compiler) inChunks(size register, l layout, guided bool, share distribution) distribution {
 	return func(count register, body func(register)) {
 		chunks := func(t *thread) chunking {
-			if l.signed(t.decide(size)) <= 0 {
+			if l.signed(t.branchOn(size)) <= 0 {
 				undefined("a schedule's chunk size is not positive")
 			}
-			return chunking{t.get(count).Bits, t.get(size).Bits, guided}
+			return chunking{iterations: t.get(count).Bits, size: t.get(size).Bits, guided: guided}
 		}
-		share(c.compute(func(t *thread) value { return number(chunks(t).count()) }), func(chunk register) {
+		chunkCount := c.compute(func(t *thread) value { return number(chunks(t).count()) })
+		share(chunkCount, func(chunk register) {
 			start := func(later uint64) register {
 				return c.compute(func(t *thread) value { return number(chunks(t).start(t.get(chunk).Bits + later)) })
 			}

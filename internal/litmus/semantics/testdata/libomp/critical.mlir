@@ -1,0 +1,31 @@
+// __kmpc_critical guards a plain counter.
+// Team: 2
+// Outcomes: (2)
+llvm.func @__kmpc_critical(!llvm.ptr, i32, !llvm.ptr)
+llvm.func @__kmpc_end_critical(!llvm.ptr, i32, !llvm.ptr)
+llvm.func @__kmpc_fork_call(!llvm.ptr, i32, !llvm.ptr, ...)
+llvm.mlir.global @lock(0 : i32) : i32
+llvm.func @outlined(%id: !llvm.ptr, %bound_id: !llvm.ptr, %x: !llvm.ptr) {
+  %w0 = arith.constant 0 : i32
+  %w1 = arith.constant 1 : i32
+  %null = llvm.mlir.zero : !llvm.ptr
+  %lock = llvm.mlir.addressof @lock : !llvm.ptr
+  llvm.call @__kmpc_critical(%null, %w0, %lock) : (!llvm.ptr, i32, !llvm.ptr) -> ()
+  %old = llvm.load %x : !llvm.ptr -> i32
+  %new = llvm.add %old, %w1 : i32
+  llvm.store %new, %x : i32, !llvm.ptr
+  llvm.call @__kmpc_end_critical(%null, %w0, %lock) : (!llvm.ptr, i32, !llvm.ptr) -> ()
+  llvm.return
+}
+func.func @main() -> i32 {
+  %w0 = arith.constant 0 : i32
+  %w1 = arith.constant 1 : i32
+  %null = llvm.mlir.zero : !llvm.ptr
+  %x = llvm.alloca %w1 x i32 : (i32) -> !llvm.ptr
+  llvm.store %w0, %x : i32, !llvm.ptr
+  %outlined = llvm.mlir.addressof @outlined : !llvm.ptr
+  llvm.call @__kmpc_fork_call(%null, %w1, %outlined, %x) vararg(!llvm.func<void (ptr, i32, ptr, ...)>)
+      : (!llvm.ptr, i32, !llvm.ptr, !llvm.ptr) -> ()
+  %x_end = llvm.load %x : !llvm.ptr -> i32
+  return %x_end : i32
+}

@@ -1,0 +1,6 @@
+// The depth of calls is limited.
+// Unsupported: calls nest more than 200 deep
+func.func @main() -> i32 {
+  %r = func.call @main() : () -> i32
+  return %r : i32
+}
