@@ -1,4 +1,4 @@
-// Package cache keeps the results of deterministic work between runs.
+// Package cache memoises deterministic work on disk, keyed by content, with least-recently-used eviction.
 //
 // It only ever saves time: an entry that is missing, damaged or cannot be
 // written is computed again. A nil *Cache is a disabled one.
@@ -59,7 +59,8 @@ func Open(dir string, limit int64) (*Cache, error) {
 func Key(parts ...string) string {
 	var text []byte
 	for _, part := range parts {
-		text = append(binary.AppendUvarint(text, uint64(len(part))), part...)
+		text = binary.AppendUvarint(text, uint64(len(part)))
+		text = append(text, part...)
 	}
 	return Hash(text)
 }
@@ -91,7 +92,8 @@ var ErrDoNotKeep = errors.New("not to be cached")
 // must cover everything that the value depends on. Errors are not cached.
 func Memo[T any](c *Cache, key string, compute func() (T, error)) (T, error) {
 	var cached T
-	if content, ok := c.read(key); ok && gob.NewDecoder(bytes.NewReader(content)).Decode(&cached) == nil {
+	content, found := c.read(key)
+	if found && gob.NewDecoder(bytes.NewReader(content)).Decode(&cached) == nil {
 		slog.Debug("cache hit", "entry", c.path(key))
 		return cached, nil
 	}
@@ -102,11 +104,11 @@ func Memo[T any](c *Cache, key string, compute func() (T, error)) (T, error) {
 	if err != nil || c == nil {
 		return value, err
 	}
-	var content bytes.Buffer
-	if err := gob.NewEncoder(&content).Encode(value); err != nil {
+	var encoded bytes.Buffer
+	if err := gob.NewEncoder(&encoded).Encode(value); err != nil {
 		return value, err
 	}
-	c.write(key, content.Bytes())
+	c.write(key, encoded.Bytes())
 	return value, nil
 }
 

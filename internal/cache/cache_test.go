@@ -23,7 +23,10 @@ func hit(t *testing.T, c *Cache, key string) bool {
 	t.Helper()
 	want := strings.Repeat(key, 1000)
 	cached := true
-	got, err := Memo(c, key, func() (string, error) { cached = false; return want, nil })
+	got, err := Memo(c, key, func() (string, error) {
+		cached = false
+		return want, nil
+	})
 	if err != nil || got != want {
 		t.Fatalf("wrong value for %s: %v", key, err)
 	}

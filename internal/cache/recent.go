@@ -2,8 +2,8 @@ package cache
 
 import "sync"
 
-// Recent keeps in memory what was used last. It has two generations: when the young one is full, it replaces the old.
-// The zero value is empty, and any goroutine may use it.
+// Recent is an in-memory cache that approximates LRU with two generations: when the young one
+// is full, it replaces the old. The zero value is empty, and any goroutine may use it.
 type Recent[Key comparable, Value any] struct {
 	mu         sync.Mutex
 	young, old map[Key]sized[Value]
@@ -21,12 +21,14 @@ const generationBytes = 48 << 20
 func (r *Recent[Key, Value]) Put(key Key, value Value, bytes int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.put(key, sized[Value]{value, bytes})
+	r.put(key, sized[Value]{value: value, bytes: bytes})
 }
 
 func (r *Recent[Key, Value]) put(key Key, entry sized[Value]) {
 	if r.young == nil || r.youngBytes > generationBytes {
-		r.young, r.old, r.youngBytes = map[Key]sized[Value]{}, r.young, 0
+		r.old = r.young
+		r.young = map[Key]sized[Value]{}
+		r.youngBytes = 0
 	}
 	r.youngBytes += entry.bytes - r.young[key].bytes
 	r.young[key] = entry

@@ -26,7 +26,7 @@ func (c *Cache) list() (entries []entry, total int64) {
 	// Other processes add and evict entries during the walk, so errors are normal.
 	_ = filepath.Walk(c.dir, func(path string, info fs.FileInfo, err error) error {
 		if err == nil && !info.IsDir() {
-			entries = append(entries, entry{path, info.Size(), info.ModTime()})
+			entries = append(entries, entry{path: path, size: info.Size(), used: info.ModTime()})
 			total += info.Size()
 		}
 		return nil

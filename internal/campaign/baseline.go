@@ -1,3 +1,5 @@
+// This file reads and extends baselines: lists of findings that the user has accepted.
+
 package campaign
 
 import (
@@ -13,8 +15,8 @@ import (
 
 var baselineLine = regexp.MustCompile(`^\s*([0-9a-f]{12})?\s*(#.*)?$`)
 
-// directive matches a line of a C header, all of which would pass for a baseline's comments.
-var directive = regexp.MustCompile(`(?m)^\s*#\s*(include|define|pragma|if|ifdef|ifndef)\b`)
+// preprocessorLine recognises a C header, whose lines would otherwise pass for a baseline's comments.
+var preprocessorLine = regexp.MustCompile(`(?m)^\s*#\s*(include|define|pragma|if|ifdef|ifndef)\b`)
 
 const baselineAdvice = "`irsift report CAMPAIGN --accept FILE` writes a baseline"
 
@@ -31,10 +33,11 @@ func parseBaseline(path string, text []byte) (ids []string, err error) {
 	for number, line := range strings.Split(string(text), "\n") {
 		match := baselineLine.FindStringSubmatch(line)
 		if match == nil {
-			return nil, errs.Inputf("%s:%d: expected a finding's id, of 12 hexadecimal digits, or a comment from #; %s",
-				path, number+1, baselineAdvice)
-		} else if match[1] != "" {
-			ids = append(ids, match[1])
+			const expected = "expected a finding's id, of 12 hexadecimal digits, or a comment from #"
+			return nil, errs.Inputf("%s:%d: %s; %s", path, number+1, expected, baselineAdvice)
+		}
+		if id := match[1]; id != "" {
+			ids = append(ids, id)
 		}
 	}
 	return ids, nil
@@ -42,7 +45,7 @@ func parseBaseline(path string, text []byte) (ids []string, err error) {
 
 const baselineHeading = "# Findings of irsift that are accepted, and do not give exit status 1 under --baseline.\n"
 
-// ExtendBaseline adds the findings that a baseline lacks, or makes one of them. It returns all its ids.
+// ExtendBaseline adds the findings to a baseline, which it creates if need be. It returns all the baseline's ids.
 func ExtendBaseline(path string, findings []Record) (ids []string, err error) {
 	err = files.Update(path, func(text []byte) (_ []byte, err error) {
 		if text == nil {
@@ -51,7 +54,7 @@ func ExtendBaseline(path string, findings []Record) (ids []string, err error) {
 		if ids, err = parseBaseline(path, text); err != nil {
 			return nil, err
 		}
-		if len(ids) == 0 && directive.Match(text) {
+		if len(ids) == 0 && preprocessorLine.Match(text) {
 			return nil, errs.Inputf("%s exists, and is not a baseline; choose another name", path)
 		}
 		if len(text) > 0 && !bytes.HasSuffix(text, []byte("\n")) {
@@ -60,7 +63,8 @@ func ExtendBaseline(path string, findings []Record) (ids []string, err error) {
 		for _, f := range findings {
 			if !slices.Contains(ids, f.ID) {
 				ids = append(ids, f.ID)
-				text = fmt.Appendf(text, "%s  # %s\n", f.ID, strings.Join(strings.Fields(f.String()), " "))
+				oneLine := strings.Join(strings.Fields(f.String()), " ")
+				text = fmt.Appendf(text, "%s  # %s\n", f.ID, oneLine)
 			}
 		}
 		return text, nil

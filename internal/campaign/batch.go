@@ -6,22 +6,29 @@ import (
 	"time"
 )
 
-// A batch is the units of one round, which the executor runs in the background.
+// A batch hands the units of one round to the executor, which runs them in the background.
 type batch struct {
-	store     *store
-	cancel    context.CancelFunc
-	units     chan<- Unit
-	end       func()        // of the units
-	committed <-chan string // keys; closed once the executor has returned
-	err       error         // that it returned
-	pending   map[string]bool
+	store      *store
+	cancel     context.CancelFunc
+	units      chan<- Unit
+	closeUnits func()          // may be called twice
+	committed  <-chan string   // the keys of finished units; closed once the executor has returned
+	err        error           // what the executor returned
+	pending    map[string]bool // the keys of units that were added, and are not known to be committed
 }
 
 func (c *Campaign) startBatch(ctx context.Context) *batch {
-	ctx, cancel := c.limited(ctx)
+	ctx, cancel := c.withTimeLimit(ctx)
 	units, waiting := unbounded[Unit]()
 	keys, committed := unbounded[string]()
-	b := &batch{store: c.store, cancel: cancel, units: units, end: sync.OnceFunc(func() { close(units) }), committed: committed, pending: map[string]bool{}}
+	b := &batch{
+		store:      c.store,
+		cancel:     cancel,
+		units:      units,
+		closeUnits: sync.OnceFunc(func() { close(units) }),
+		committed:  committed,
+		pending:    map[string]bool{},
+	}
 	go func() {
 		b.err = c.executor.Run(ctx, waiting, func(unit Unit, output []byte) error {
 			if err := c.store.commit(unit, output, time.Since(c.origin)); err != nil {
@@ -46,7 +53,7 @@ func (b *batch) add(unit Unit) error {
 	return err
 }
 
-// await reports whether a unit that was added is committed. If not, the executor has stopped.
+// await waits for a unit that was added to be committed. It returns false if the executor stops first.
 func (b *batch) await(key string) bool {
 	for b.pending[key] {
 		next, running := <-b.committed
@@ -60,7 +67,7 @@ func (b *batch) await(key string) bool {
 
 // finish waits for the executor, and says why some units were not committed.
 func (b *batch) finish() error {
-	b.end()
+	b.closeUnits()
 	drain(b.committed)
 	if len(b.pending) == 0 {
 		return nil
@@ -73,28 +80,30 @@ func (b *batch) abandon() {
 	_ = b.finish() // whoever abandons a batch has a better error
 }
 
-// unbounded returns the ends of a channel on which no sender waits. The one must be closed, and the other drained.
+// unbounded returns the two ends of a channel whose sender never waits.
+// The caller must close the first and drain the second.
 func unbounded[T any]() (chan<- T, <-chan T) {
 	in, out := make(chan T), make(chan T)
 	go func() {
 		defer close(out)
-		var held []T
-		for from := in; from != nil || len(held) > 0; {
-			var to chan<- T
+		var queued []T
+		source := in // nil once it is closed
+		for source != nil || len(queued) > 0 {
+			var sink chan<- T // nil while there is nothing to send
 			var first T
-			if len(held) > 0 {
-				to = out
-				first = held[0]
+			if len(queued) > 0 {
+				sink = out
+				first = queued[0]
 			}
 			select {
-			case value, open := <-from:
+			case value, open := <-source:
 				if open {
-					held = append(held, value)
+					queued = append(queued, value)
 				} else {
-					from = nil
+					source = nil
 				}
-			case to <- first:
-				held = held[1:]
+			case sink <- first:
+				queued = queued[1:]
 			}
 		}
 	}()

@@ -17,7 +17,8 @@ var settings = []Setting{{"--size", "1"}}
 
 // host stands for a toolchain by its fingerprint, since no unit here runs a tool.
 func host(fingerprint string) *toolchain.Host {
-	return &toolchain.Host{Toolchain: &toolchain.Toolchain{Install: &toolchain.Install{Version: "22.1.0"}}, Fingerprint: fingerprint}
+	tools := &toolchain.Toolchain{Install: &toolchain.Install{Version: "22.1.0"}}
+	return &toolchain.Host{Toolchain: tools, Fingerprint: fingerprint}
 }
 
 func open(t *testing.T, options Options) *Campaign {
@@ -29,14 +30,14 @@ func open(t *testing.T, options Options) *Campaign {
 	return c
 }
 
-func wantRefusal(t *testing.T, err error, want string) {
+func wantInputError(t *testing.T, err error, want string) {
 	t.Helper()
 	if !errs.IsInput(err) || !strings.Contains(err.Error(), want) {
-		t.Errorf("got %v, want a refusal with %s", err, want)
+		t.Errorf("got %v, want an input error with %s", err, want)
 	}
 }
 
-func TestResumeIsRefusedWithWhatDiffers(t *testing.T) {
+func TestResumeIsRejectedWithWhatDiffers(t *testing.T) {
 	c := open(t, Options{Seed: new(uint64(7))})
 	must.OK(t, c.Close())
 	for _, other := range []struct {
@@ -52,14 +53,15 @@ func TestResumeIsRefusedWithWhatDiffers(t *testing.T) {
 		{"other", "b", nil, nil, "command was \"job\" and is now \"other\"\nRestore"},
 	} {
 		_, err := Open(other.job, other.settings, host(other.fingerprint), Options{Dir: c.Dir, Seed: other.seed})
-		wantRefusal(t, err, other.want)
+		wantInputError(t, err, other.want)
 	}
-	if resumed := open(t, Options{Dir: c.Dir}); resumed.Seed != 7 || resumed.SeedFor(1, 2) != c.SeedFor(1, 2) || c.SeedFor(1, 2) == c.SeedFor(12) {
+	resumed := open(t, Options{Dir: c.Dir})
+	if resumed.Seed != 7 || resumed.SeedFor(1, 2) != c.SeedFor(1, 2) || c.SeedFor(1, 2) == c.SeedFor(12) {
 		t.Errorf("got seed %d", resumed.Seed)
 	}
 }
 
-func TestFoldersThatAreRefused(t *testing.T) {
+func TestFoldersThatAreRejected(t *testing.T) {
 	inUse := open(t, Options{})
 	newer := open(t, Options{})
 	foreign := t.TempDir()
@@ -73,7 +75,7 @@ func TestFoldersThatAreRefused(t *testing.T) {
 		filepath.Join(foreign, "result.json"): "cannot create the campaign folder",
 	} {
 		_, err := Open("job", settings, host("a"), Options{Dir: dir})
-		wantRefusal(t, err, want)
+		wantInputError(t, err, want)
 	}
 }
 
@@ -84,7 +86,8 @@ func TestOddCharactersInTheFolderName(t *testing.T) {
 	must.OK(t, c.Close())
 	_, err = os.Stat(filepath.Join(c.Dir, storeName))
 	must.OK(t, err)
-	if content, err := open(t, Options{Dir: c.Dir}).Blobs().Get(blob); err != nil || string(content) != "content" {
+	content, err := open(t, Options{Dir: c.Dir}).Blobs().Get(blob)
+	if err != nil || string(content) != "content" {
 		t.Errorf("got %q, %v", content, err)
 	}
 }
@@ -93,14 +96,17 @@ func TestNewFoldersDiffer(t *testing.T) {
 	t.Chdir(t.TempDir())
 	first, err := NewFolder("some job")
 	must.OK(t, err)
-	if second, err := NewFolder("some job"); err != nil || second == first || !strings.HasPrefix(second, "irsift-out/some-job-") {
+	second, err := NewFolder("some job")
+	if err != nil || second == first || !strings.HasPrefix(second, "irsift-out/some-job-") {
 		t.Errorf("got %s, then %s, %v", first, second, err)
 	}
 }
 
 func TestOneFindingForEachCause(t *testing.T) {
 	report := func(c *Campaign, cause string, warning bool) {
-		must.OK(t, c.Report(Report{Kind: "crash", Title: cause, Cause: []string{cause}, Warning: warning, Files: []File{{"input", []byte(cause)}}}))
+		evidence := []File{{Name: "input", Content: []byte(cause)}}
+		r := Report{Kind: "crash", Title: cause, Cause: []string{cause}, Warning: warning, Files: evidence}
+		must.OK(t, c.Report(r))
 	}
 	c := open(t, Options{})
 	report(c, "confirmed", true)
@@ -115,7 +121,8 @@ func TestOneFindingForEachCause(t *testing.T) {
 	if len(summary.Findings) != 1 || len(summary.Warnings) != 1 || summary.Warnings[0].Title != "suspected" {
 		t.Fatalf("got %+v", summary)
 	}
-	if evidence, err := os.ReadFile(filepath.Join(summary.Findings[0].Path, "input")); err != nil || string(evidence) != "confirmed" {
+	evidence, err := os.ReadFile(filepath.Join(summary.Findings[0].Path, "input"))
+	if err != nil || string(evidence) != "confirmed" {
 		t.Errorf("got %q, %v", evidence, err)
 	}
 }

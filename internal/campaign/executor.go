@@ -15,8 +15,8 @@ type Commit func(unit Unit, output []byte) error
 
 // An Executor runs units somewhere.
 type Executor interface {
-	// Run commits each unit once, as it finishes. It returns when there are no more
-	// and all have, or with the cause of the first error or of ctx's end.
+	// Run commits each unit once, as it finishes. It returns once the channel is closed
+	// and all its units are committed, or at the first error, or when ctx ends.
 	Run(ctx context.Context, units <-chan Unit, commit Commit) error
 	// Width returns how many units it can now run at once.
 	Width() int
@@ -32,14 +32,14 @@ type localExecutor struct {
 
 func (e localExecutor) Run(ctx context.Context, units <-chan Unit, commit Commit) error {
 	group, running := errgroup.WithContext(ctx)
-	for unit := range until(running, units) {
+	for unit := range receive(running, units) {
 		session, release, err := e.slots.Take(running, e.host, unit.Demand)
 		if err != nil {
 			break
 		}
 		group.Go(func() error {
 			defer release()
-			output, err := unit.Run(running, &Env{session, e.blobs})
+			output, err := unit.Run(running, &Env{Session: session, Blobs: e.blobs})
 			if err != nil {
 				return err
 			}
@@ -55,51 +55,51 @@ func (e localExecutor) Run(ctx context.Context, units <-chan Unit, commit Commit
 
 func (e localExecutor) Width() int { return e.slots.Count }
 
-func (e localExecutor) Close() { e.slots.Dismiss(e.host) }
+func (e localExecutor) Close() { e.slots.CloseSessions(e.host) }
 
-// A splitExecutor sends away the units that can leave this machine.
-type splitExecutor struct{ home, away Executor }
+// A splitExecutor runs units on other machines, except those that need this one.
+type splitExecutor struct{ local, remote Executor }
 
 func (e splitExecutor) Run(ctx context.Context, units <-chan Unit, commit Commit) error {
 	return RunEach(ctx, units, commit, func(unit Unit) Executor {
 		if unit.Home {
-			return e.home
+			return e.local
 		}
-		return e.away
+		return e.remote
 	})
 }
 
-func (e splitExecutor) Width() int { return max(1, e.away.Width()) }
+func (e splitExecutor) Width() int { return max(1, e.remote.Width()) }
 
 func (e splitExecutor) Close() {
-	e.away.Close()
-	e.home.Close()
+	e.remote.Close()
+	e.local.Close()
 }
 
-// RunEach runs each unit on the executor that is chosen for it, all of them side by side.
+// RunEach routes each unit to the executor that choose returns. The executors run concurrently.
 func RunEach(ctx context.Context, units <-chan Unit, commit Commit, choose func(Unit) Executor) error {
 	group, running := errgroup.WithContext(ctx)
-	shares := map[Executor]chan<- Unit{}
-	for unit := range until(running, units) {
+	inputs := map[Executor]chan<- Unit{}
+	for unit := range receive(running, units) {
 		executor := choose(unit)
-		if shares[executor] == nil {
-			in, share := unbounded[Unit]()
-			shares[executor] = in
+		if inputs[executor] == nil {
+			sender, input := unbounded[Unit]()
+			inputs[executor] = sender
 			group.Go(func() error {
-				defer func() { go drain(share) }()
-				return executor.Run(running, share, commit)
+				defer func() { go drain(input) }()
+				return executor.Run(running, input, commit)
 			})
 		}
-		shares[executor] <- unit
+		inputs[executor] <- unit
 	}
-	for _, share := range shares {
-		close(share)
+	for _, input := range inputs {
+		close(input)
 	}
 	return cmp.Or(group.Wait(), context.Cause(ctx))
 }
 
-// until yields the units as they come, until ctx ends.
-func until(ctx context.Context, units <-chan Unit) iter.Seq[Unit] {
+// receive yields the units as they come, until the channel is closed or ctx ends.
+func receive(ctx context.Context, units <-chan Unit) iter.Seq[Unit] {
 	return func(yield func(Unit) bool) {
 		for {
 			select {

@@ -1,3 +1,5 @@
+// This file deduplicates findings by their cause, and keeps each in a folder of its own.
+
 package campaign
 
 import (
@@ -8,7 +10,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/irsift/irsift/internal/cache"
@@ -16,7 +17,7 @@ import (
 	"github.com/irsift/irsift/internal/files"
 )
 
-// A Finding is one defect, or as a warning one suspicion, however often it was seen.
+// A Finding is one defect, however often it was seen. A warning has the same form, for a suspected defect.
 type Finding struct {
 	ID    string `json:"id"`
 	Kind  string `json:"kind"`
@@ -28,8 +29,6 @@ type Finding struct {
 }
 
 func (f Finding) String() string { return fmt.Sprintf("%s at %s: %s", f.Kind, f.Blame, f.Title) }
-
-func (f *Finding) accept(sortedIDs []string) { _, f.Accepted = slices.BinarySearch(sortedIDs, f.ID) }
 
 // A Location is where in the user's sources a finding shows.
 type Location struct {
@@ -53,10 +52,10 @@ const (
 	ReportName     = "report.txt"
 )
 
-// A Report is one sighting of a finding.
+// A Report is one occurrence of a finding.
 type Report struct {
 	Kind, Title, Blame string
-	// Cause, with Kind, makes the finding's id. It must be equal for sightings of
+	// Cause, with Kind, makes the finding's id. It must be equal for all occurrences of
 	// one defect, on any machine, so it holds no folder, address or seed.
 	Cause    []string
 	Warning  bool
@@ -93,7 +92,7 @@ func (c *Campaign) Report(r Report) error {
 	return c.writeFinding(r, folder)
 }
 
-// Withdraw removes the finding or warning that an earlier process left for a report, unless this one has reported it.
+// Withdraw removes a finding or warning that an earlier run of the campaign left, unless this run has reported it.
 // It removes only the evidence that is named, so whatever a user has put in the folder stays.
 func (c *Campaign) Withdraw(r Report, evidence ...string) error {
 	name := r.Kind + "-" + r.ID()
@@ -103,7 +102,8 @@ func (c *Campaign) Withdraw(r Report, evidence ...string) error {
 			continue
 		}
 		for _, file := range append([]string{recordName, ReportName}, evidence...) {
-			if err := os.Remove(filepath.Join(c.Dir, folder, file)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			err := os.Remove(filepath.Join(c.Dir, folder, file))
+			if err != nil && !errors.Is(err, fs.ErrNotExist) {
 				return err
 			}
 		}
@@ -114,19 +114,28 @@ func (c *Campaign) Withdraw(r Report, evidence ...string) error {
 
 // writeFinding writes the record last, since that is what makes the folder a finding.
 func (c *Campaign) writeFinding(r Report, folder string) (err error) {
-	record := Record{Finding: Finding{ID: r.ID(), Kind: r.Kind, Title: r.Title, Blame: r.Blame, Path: filepath.Join(c.Dir, folder)}, Details: strings.TrimSpace(r.Details), Replay: r.Replay}
+	record := Record{
+		Finding: Finding{ID: r.ID(), Kind: r.Kind, Title: r.Title, Blame: r.Blame, Path: filepath.Join(c.Dir, folder)},
+		Details: strings.TrimSpace(r.Details),
+		Replay:  r.Replay,
+	}
 	if _, absent := os.Stat(r.Location.File); absent == nil {
 		record.Location = r.Location
-		record.Location.File, err = filepath.Abs(r.Location.File)
+		if record.Location.File, err = filepath.Abs(r.Location.File); err != nil {
+			return err
+		}
 	}
 	if r.Section != nil {
-		err = errors.Join(err, files.Write(partPath(c.Dir, filepath.Base(folder)), r.Section()))
+		if err := files.Write(partPath(c.Dir, filepath.Base(folder)), r.Section()); err != nil {
+			return err
+		}
 	}
-	text := fmt.Appendf(nil, "%s: %s\nBlame: %s\n\n%s\n\nTo reproduce, in this folder:\n  %s\n", r.Kind, r.Title, r.Blame, record.Details, r.Replay)
-	if err := errors.Join(err, c.WriteFiles(folder, append(r.Files, File{ReportName, text}))); err != nil {
+	const layout = "%s: %s\nBlame: %s\n\n%s\n\nTo reproduce, in this folder:\n  %s\n"
+	text := fmt.Appendf(nil, layout, r.Kind, r.Title, r.Blame, record.Details, r.Replay)
+	if err := c.WriteFiles(folder, append(r.Files, File{Name: ReportName, Content: text})); err != nil {
 		return err
 	}
-	return files.WriteJSON(filepath.Join(record.Path, recordName), storedRecord{Schema, record})
+	return files.WriteJSON(filepath.Join(record.Path, recordName), storedRecord{Schema: Schema, Record: record})
 }
 
 type storedRecord struct {
@@ -134,9 +143,9 @@ type storedRecord struct {
 	Record
 }
 
-// readRecords returns the findings in a folder that are whole.
+// readRecords returns the findings in a folder, leaving out any that is only partly written.
 func readRecords(folder string) ([]Record, error) {
-	entries, _ := os.ReadDir(folder) // it is made with the first
+	entries, _ := os.ReadDir(folder) // there is no folder until there is a finding
 	records := []Record{}
 	for _, entry := range entries {
 		path := filepath.Join(folder, entry.Name(), recordName)
@@ -147,7 +156,8 @@ func readRecords(folder string) ([]Record, error) {
 		var r storedRecord
 		if err := cmp.Or(err, json.Unmarshal(text, &r)); err != nil {
 			return nil, errs.Inputf("%s is damaged: %w", path, err)
-		} else if r.Schema > Schema {
+		}
+		if r.Schema > Schema {
 			return nil, errs.Inputf("%s has format %d, and this irsift reads %d", path, r.Schema, Schema)
 		}
 		r.Path = filepath.Dir(path) // the campaign may have moved

@@ -27,12 +27,13 @@ type Inputs[T any] struct {
 	names    files.UniqueNames
 }
 
-// Add takes in a usable file.
+// Add adds a usable file.
 func (in *Inputs[T]) Add(input files.Input, value T) {
 	if in.names == nil {
 		in.names = files.UniqueNames{}
 	}
-	in.Usable = append(in.Usable, Loaded[T]{input, in.names.Take(filepath.Base(input.Path)), value})
+	name := in.names.Take(filepath.Base(input.Path))
+	in.Usable = append(in.Usable, Loaded[T]{Input: input, Name: name, Value: value})
 }
 
 // Load loads the files in parallel. Bad input is logged and set aside, unless
@@ -59,7 +60,8 @@ func Load[T any](ctx context.Context, host *toolchain.Host, jobs int, list []fil
 		if problems[i] == nil {
 			inputs.Add(input, values[i])
 		} else {
-			inputs.Unusable = append(inputs.Unusable, Skip{input.Path, strings.TrimLeft(strings.TrimPrefix(problems[i].Error(), input.Path), ": "), 1})
+			reason := strings.TrimLeft(strings.TrimPrefix(problems[i].Error(), input.Path), ": ")
+			inputs.Unusable = append(inputs.Unusable, Skip{What: input.Path, Reason: reason, Count: 1})
 		}
 	}
 	if len(inputs.Usable) == 0 {
@@ -73,12 +75,10 @@ func Load[T any](ctx context.Context, host *toolchain.Host, jobs int, list []fil
 	return inputs, nil
 }
 
-const contentOf = "the content of "
-
 // Settings identifies the usable files, in order, by name and by a hash of their content.
 func (in Inputs[T]) Settings(hash func(T) string) (settings []Setting) {
 	for _, file := range in.Usable {
-		settings = append(settings, Setting{contentOf + file.Name, hash(file.Value)[:12]})
+		settings = append(settings, Setting{Name: contentOf + file.Name, Value: hash(file.Value)[:12]})
 	}
 	return settings
 }

@@ -5,62 +5,87 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"time"
 )
 
-// Round runs one unit for each input, and calls fold with their outputs in the
+// Round runs one unit for each input, and calls collect with their outputs in the
 // order of the inputs. Units that the store has, and equal inputs, run only once.
 //
-// If ctx or the time limit ends the round early, fold still sees every unit that
+// If ctx or the time limit ends the round early, collect still sees every unit that
 // finished, and the error says why the rest did not. The job should then write
 // out what it has, and plan no further round.
-func Round[Input, Output any](ctx context.Context, c *Campaign, task Task[Input, Output], inputs []Input, fold func(index int, output Output) error) error {
-	return Roll(ctx, c, task, inputs, func(index int, _ Input, output Output) ([]Input, error) { return nil, fold(index, output) })
+func Round[Input, Output any](ctx context.Context, c *Campaign, task Task[Input, Output], inputs []Input,
+	collect func(index int, output Output) error,
+) error {
+	return Roll(ctx, c, task, inputs, func(index int, _ Input, output Output) ([]Input, error) {
+		return nil, collect(index, output)
+	})
 }
 
-// Roll is a round that goes on for as long as fold adds inputs to its end. Cores would
-// idle behind the last unit of each round; here they take what the earlier folds planned.
+// Roll is a round to whose end collect may add inputs. Between two rounds, cores idle
+// until the slowest unit ends; here they start on the added inputs.
 func Roll[Input, Output any](ctx context.Context, c *Campaign, task Task[Input, Output], inputs []Input,
-	fold func(index int, input Input, output Output) (more []Input, err error),
+	collect func(index int, input Input, output Output) (more []Input, err error),
 ) error {
 	b := c.startBatch(ctx)
 	defer b.abandon()
-	inputs = slices.Clone(inputs)
-	var keys []string // of the first inputs
-	for index := 0; len(inputs) > 0; index, inputs, keys = index+1, inputs[1:], keys[1:] {
-		for _, input := range inputs[len(keys):] {
+
+	type submitted struct {
+		input Input
+		key   string
+	}
+	var queue []submitted // not yet collected, in order
+	submit := func(inputs []Input) error {
+		for _, input := range inputs {
 			unit, err := task.unit(input)
-			if err == nil {
-				err = b.add(unit)
-			}
-			keys = append(keys, unit.Key)
 			if err != nil {
 				return err
 			}
+			if err := b.add(unit); err != nil {
+				return err
+			}
+			queue = append(queue, submitted{input: input, key: unit.Key})
 		}
-		if !b.await(keys[0]) {
-			continue
+		return nil
+	}
+
+	if err := submit(inputs); err != nil {
+		return err
+	}
+	for index := 0; len(queue) > 0; index++ {
+		next := queue[0]
+		queue = queue[1:]
+		if !b.await(next.key) {
+			continue // later units may have finished
 		}
-		// Reading the output back means that a fresh run and a resumed one fold
-		// the same bytes, and that early finishers do not pile up in memory.
-		encoded, elapsed, err := c.store.output(keys[0])
+		output, err := task.storedOutput(c, next.key)
 		if err != nil {
 			return err
 		}
-		c.clock = max(c.clock, elapsed)
-		var output Output
-		if err := json.Unmarshal(encoded, &output); err != nil {
-			return c.store.explain(fmt.Errorf("a result of %s is damaged: %w", task.name, err))
-		}
-		more, err := fold(index, inputs[0], output)
-		inputs = append(inputs, more...)
+		more, err := collect(index, next.input, output)
 		if err != nil {
+			return err
+		}
+		if err := submit(more); err != nil {
 			return err
 		}
 	}
-	// The time limit spares stored rounds, so that a resumed campaign counts all of them.
+	// A round that is all stored succeeds even past the time limit, so that a resumed campaign counts all of it.
 	return cmp.Or(b.finish(), context.Cause(ctx))
+}
+
+// storedOutput reads a unit's output back, and advances the campaign's Clock to its commit. Going through the store
+// means that a fresh run and a resumed one see the same bytes, and that early finishers do not pile up in memory.
+func (t Task[Input, Output]) storedOutput(c *Campaign, key string) (output Output, err error) {
+	encoded, elapsed, err := c.store.output(key)
+	if err != nil {
+		return output, err
+	}
+	c.clock = max(c.clock, elapsed)
+	if err := json.Unmarshal(encoded, &output); err != nil {
+		return output, c.store.explain(fmt.Errorf("a result of %s is damaged: %w", t.name, err))
+	}
+	return output, nil
 }
 
 // Remember returns what compute returned when the campaign first asked for name.
@@ -89,8 +114,8 @@ func Remember[T any](c *Campaign, name string, compute func() (T, error)) (value
 	return value, c.store.commit(unit, encoded, c.Elapsed())
 }
 
-// Reach returns ErrTimeUp once the time is over, unless an earlier process got as far as the milestone.
-// A loop needs it if its rounds may all be stored or empty, since the time limit spares those.
+// Reach returns ErrTimeUp once the time is over, unless an earlier run of the campaign got as far as the milestone.
+// A loop needs it if its rounds may all be stored or empty, since such rounds ignore the time limit.
 func (c *Campaign) Reach(milestone string) error {
 	_, err := Remember(c, milestone, func() (bool, error) {
 		if c.Timed() && time.Now().After(c.deadline) {

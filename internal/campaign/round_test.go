@@ -33,14 +33,15 @@ var square = NewTask("test.square", func(ctx context.Context, _ *Env, n int) (in
 	return n * n, nil
 })
 
-// squares runs a round, and returns the outputs as folded and the inputs that ran.
-func squares(ctx context.Context, c *Campaign, work func(context.Context, int) error, inputs ...int) (folded, ran []int, err error) {
+// squares runs a round, and returns the outputs as collected and the inputs that ran.
+func squares(ctx context.Context, c *Campaign, work func(context.Context, int) error, inputs ...int,
+) (collected, ran []int, err error) {
 	current = &script{work: work}
 	err = Round(ctx, c, square, inputs, func(_, output int) error {
-		folded = append(folded, output)
+		collected = append(collected, output)
 		return nil
 	})
-	return folded, slices.Sorted(slices.Values(current.ran)), err
+	return collected, slices.Sorted(slices.Values(current.ran)), err
 }
 
 func expect(t *testing.T, what string, got []int, want ...int) {
@@ -50,9 +51,9 @@ func expect(t *testing.T, what string, got []int, want ...int) {
 	}
 }
 
-func TestOutputsAreFoldedInOrderAndEqualUnitsRunOnce(t *testing.T) {
+func TestOutputsAreCollectedInOrderAndEqualUnitsRunOnce(t *testing.T) {
 	lastBegan := make(chan struct{})
-	folded, ran, err := squares(t.Context(), open(t, Options{Jobs: 2}), func(_ context.Context, n int) error {
+	collected, ran, err := squares(t.Context(), open(t, Options{Jobs: 2}), func(_ context.Context, n int) error {
 		switch n {
 		case 1:
 			<-lastBegan // by when 2 has been committed
@@ -62,25 +63,25 @@ func TestOutputsAreFoldedInOrderAndEqualUnitsRunOnce(t *testing.T) {
 		return nil
 	}, 1, 2, 1, 3)
 	must.OK(t, err)
-	expect(t, "folded", folded, 1, 4, 1, 9)
+	expect(t, "collected", collected, 1, 4, 1, 9)
 	expect(t, "ran", ran, 1, 2, 3)
 }
 
 func TestRollPlansOnWhileAUnitLags(t *testing.T) {
-	roll := func(c *Campaign, work func(context.Context, int) error) (folded []int) {
+	roll := func(c *Campaign, work func(context.Context, int) error) (collected []int) {
 		current = &script{work: work}
 		must.OK(t, Roll(t.Context(), c, square, []int{1, 2}, func(_, n, output int) (more []int, _ error) {
-			folded = append(folded, output)
+			collected = append(collected, output)
 			if n < 4 {
 				more = []int{n + 2}
 			}
 			return more, nil
 		}))
-		return folded
+		return collected
 	}
 	c := open(t, Options{Jobs: 2})
 	addedBegan := make(chan struct{})
-	expect(t, "folded", roll(c, func(_ context.Context, n int) error {
+	expect(t, "collected", roll(c, func(_ context.Context, n int) error {
 		switch n {
 		case 2:
 			<-addedBegan
@@ -91,7 +92,7 @@ func TestRollPlansOnWhileAUnitLags(t *testing.T) {
 	}), 1, 4, 9, 16, 25)
 
 	c.Limit(time.Nanosecond)
-	expect(t, "folded again", roll(c, nil), 1, 4, 9, 16, 25)
+	expect(t, "collected again", roll(c, nil), 1, 4, 9, 16, 25)
 	expect(t, "ran again", current.ran)
 }
 
@@ -99,7 +100,7 @@ func TestResumeRunsOnlyWhatIsLeft(t *testing.T) {
 	c := open(t, Options{Jobs: 2})
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
-	folded, _, err := squares(ctx, c, func(ctx context.Context, n int) error {
+	collected, _, err := squares(ctx, c, func(ctx context.Context, n int) error {
 		if n == 4 {
 			interrupt()
 		}
@@ -112,12 +113,12 @@ func TestResumeRunsOnlyWhatIsLeft(t *testing.T) {
 	if !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
-	expect(t, "folded", folded, 1, 9)
+	expect(t, "collected", collected, 1, 9)
 	must.OK(t, c.Close())
 
-	folded, ran, err := squares(t.Context(), open(t, Options{Dir: c.Dir}), nil, 1, 2, 3, 4, 5)
+	collected, ran, err := squares(t.Context(), open(t, Options{Dir: c.Dir}), nil, 1, 2, 3, 4, 5)
 	must.OK(t, err)
-	expect(t, "folded", folded, 1, 4, 9, 16, 25)
+	expect(t, "collected", collected, 1, 4, 9, 16, 25)
 	expect(t, "ran", ran, 2, 4, 5)
 }
 
@@ -127,11 +128,11 @@ func TestInterruptEndsARoundWithNothingToRun(t *testing.T) {
 	must.OK(t, err)
 	ctx, interrupt := context.WithCancel(t.Context())
 	interrupt()
-	folded, _, err := squares(ctx, c, nil, 2)
+	collected, _, err := squares(ctx, c, nil, 2)
 	if !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
-	expect(t, "folded", folded, 4)
+	expect(t, "collected", collected, 4)
 }
 
 func TestTimeLimitKeepsWhatIsDone(t *testing.T) {
@@ -139,14 +140,14 @@ func TestTimeLimitKeepsWhatIsDone(t *testing.T) {
 	_, _, err := squares(t.Context(), c, nil, 3)
 	must.OK(t, err)
 	c.Limit(time.Millisecond)
-	folded, _, err := squares(t.Context(), c, func(ctx context.Context, _ int) error {
+	collected, _, err := squares(t.Context(), c, func(ctx context.Context, _ int) error {
 		<-ctx.Done()
 		return ctx.Err()
 	}, 2, 3)
 	if !errors.Is(err, ErrTimeUp) {
 		t.Errorf("got %v", err)
 	}
-	expect(t, "folded", folded, 9)
+	expect(t, "collected", collected, 9)
 }
 
 func TestPanicIsAnErrorAndIsNotStored(t *testing.T) {
@@ -166,17 +167,18 @@ func (greedyInput) Demand() Demand { return Demand{Cores: runtime.NumCPU() + 1} 
 
 var greedyRunning atomic.Int32
 
-var countCompany = NewTask("test.greedy", func(context.Context, *Env, greedyInput) (int32, error) {
+var countOthers = NewTask("test.greedy", func(context.Context, *Env, greedyInput) (int32, error) {
 	defer greedyRunning.Add(-1)
-	company := greedyRunning.Add(1) - 1
+	others := greedyRunning.Add(1) - 1
 	time.Sleep(5 * time.Millisecond) // room for another to start, if it may
-	return company, nil
+	return others, nil
 })
 
 func TestGreedyUnitRunsAlone(t *testing.T) {
-	must.OK(t, Round(t.Context(), open(t, Options{Jobs: 8}), countCompany, []greedyInput{1, 2, 3, 4}, func(i int, company int32) error {
-		if company > 0 {
-			t.Errorf("unit %d ran beside %d others", i, company)
+	c := open(t, Options{Jobs: 8})
+	must.OK(t, Round(t.Context(), c, countOthers, []greedyInput{1, 2, 3, 4}, func(i int, others int32) error {
+		if others > 0 {
+			t.Errorf("unit %d ran beside %d others", i, others)
 		}
 		return nil
 	}))

@@ -10,82 +10,100 @@ import (
 	"github.com/irsift/irsift/internal/toolchain"
 )
 
-// Slots share this machine among units, and keep their resident workers from one to the next.
+// Slots share this machine among units, by semaphores. They also pool sessions,
+// so that resident workers live on from one unit to the next.
 type Slots struct {
-	Count int // of units at once
+	Count int // how many units may run at once
 
 	gpu, jobs, cores *semaphore.Weighted
-	capacity         int // of cores; more than there are, if more jobs were asked for
+	coreTokens       int // the size of cores: the number of CPUs, or of jobs if that is larger
 
 	mu   sync.Mutex
-	idle map[use][]*toolchain.Session
+	idle map[poolKey][]*toolchain.Session
 }
 
-// Units for the GPU have a session of their own, since each would open a context on it.
-type use struct {
+// A poolKey keeps GPU units' sessions apart, or every session would in time open a context on the GPU.
+type poolKey struct {
 	host *toolchain.Host
 	gpu  bool
 }
 
 // NewSlots returns room for that many units at once.
 func NewSlots(count int) *Slots {
-	capacity := max(count, runtime.NumCPU())
+	coreTokens := max(count, runtime.NumCPU())
 	return &Slots{
-		Count: count, capacity: capacity, idle: map[use][]*toolchain.Session{},
-		gpu: semaphore.NewWeighted(1), jobs: semaphore.NewWeighted(int64(count)), cores: semaphore.NewWeighted(int64(capacity)),
+		Count:      count,
+		gpu:        semaphore.NewWeighted(1),
+		jobs:       semaphore.NewWeighted(int64(count)),
+		cores:      semaphore.NewWeighted(int64(coreTokens)),
+		coreTokens: coreTokens,
+		idle:       map[poolKey][]*toolchain.Session{},
 	}
 }
 
-// Take waits, in turn, for what a unit demands. The caller must release it.
-func (s *Slots) Take(ctx context.Context, host *toolchain.Host, demand Demand) (session *toolchain.Session, release func(), err error) {
-	type share struct {
-		of     *semaphore.Weighted
-		amount int
-	}
-	shares := []share{{s.jobs, 1}, {s.cores, 1}}
-	if cores := runtime.NumCPU(); demand.Cores > 1 {
-		shares[1].amount = (min(demand.Cores, cores)*s.capacity + cores - 1) / cores
-	}
+// A claim is an amount of one semaphore.
+type claim struct {
+	of     *semaphore.Weighted
+	amount int64
+}
+
+// claims returns what a unit must acquire, always in the same order so that units cannot deadlock.
+func (s *Slots) claims(demand Demand) (claims []claim) {
 	if demand.GPU > 0 {
-		shares = append([]share{{s.gpu, 1}}, shares...)
+		claims = append(claims, claim{of: s.gpu, amount: 1})
 	}
-	giveBack := func(shares []share) {
-		for _, held := range shares {
-			held.of.Release(int64(held.amount))
-		}
+	tokens := 1
+	if demand.Cores > 1 {
+		cpus := runtime.NumCPU()
+		wanted := min(demand.Cores, cpus)
+		tokens = (wanted*s.coreTokens + cpus - 1) / cpus // its share of the machine, rounded up
 	}
-	for i, wanted := range shares {
-		if err := wanted.of.Acquire(ctx, int64(wanted.amount)); err != nil {
-			giveBack(shares[:i])
+	return append(claims, claim{of: s.jobs, amount: 1}, claim{of: s.cores, amount: int64(tokens)})
+}
+
+func releaseAll(claims []claim) {
+	for _, c := range claims {
+		c.of.Release(c.amount)
+	}
+}
+
+// Take waits, first come first served, for what a unit demands. The caller must release it.
+func (s *Slots) Take(ctx context.Context, host *toolchain.Host, demand Demand,
+) (session *toolchain.Session, release func(), err error) {
+	claims := s.claims(demand)
+	for i, c := range claims {
+		if err := c.of.Acquire(ctx, c.amount); err != nil {
+			releaseAll(claims[:i])
 			return nil, nil, err
 		}
 	}
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	u := use{host, demand.GPU > 0}
-	if last := len(s.idle[u]) - 1; last >= 0 {
-		session = s.idle[u][last]
-		s.idle[u] = s.idle[u][:last]
+	key := poolKey{host: host, gpu: demand.GPU > 0}
+	if last := len(s.idle[key]) - 1; last >= 0 {
+		session = s.idle[key][last]
+		s.idle[key] = s.idle[key][:last]
 	} else {
 		session = host.NewSession()
 	}
-	return session, func() {
+	release = func() {
 		s.mu.Lock()
-		s.idle[u] = append(s.idle[u], session)
+		s.idle[key] = append(s.idle[key], session)
 		s.mu.Unlock()
-		giveBack(shares)
-	}, nil
+		releaseAll(claims)
+	}
+	return session, release, nil
 }
 
-// Dismiss ends the resident workers of a host whose units have all been released.
-func (s *Slots) Dismiss(host *toolchain.Host) {
+// CloseSessions ends the resident workers of a host whose units have all been released.
+func (s *Slots) CloseSessions(host *toolchain.Host) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, u := range []use{{host, false}, {host, true}} {
-		for _, session := range s.idle[u] {
+	for _, key := range []poolKey{{host: host}, {host: host, gpu: true}} {
+		for _, session := range s.idle[key] {
 			session.Close()
 		}
-		delete(s.idle, u)
+		delete(s.idle, key)
 	}
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/irsift/irsift/internal/files"
 )
 
-// A campaign tells of itself in plain files, so that nobody who looks at it need open its store.
+// A campaign publishes its status in plain files, so that `irsift status` and `irsift report` never open its store.
 const (
 	statusName    = "status.json"
 	statusVersion = 1
@@ -24,7 +24,7 @@ const (
 // partPath returns where a part of the campaign's page is kept, as HTML.
 func partPath(dir, name string) string { return filepath.Join(dir, "parts", name+".html") }
 
-// A State is how a campaign stands.
+// A State says whether a campaign is running, or how it ended.
 type State string
 
 // The states.
@@ -34,25 +34,25 @@ const (
 	Untested    State = "untested" // finished, and could test nothing
 	Interrupted State = "interrupted"
 	Failed      State = "failed"
-	Killed      State = "killed" // with no chance to say so
+	Killed      State = "killed" // recorded as running, but its process is gone
 )
 
-// A Status is what a campaign last said of itself.
+// A Status is the content of status.json.
 type Status struct {
 	Version  int       `json:"version"`
 	Command  string    `json:"command"`
 	LLVM     string    `json:"llvm"`
 	Seed     uint64    `json:"seed"`
 	State    State     `json:"state"`
-	Error    string    `json:"error,omitempty"` // with which it failed
+	Error    string    `json:"error,omitempty"` // if it failed
 	Done     float64   `json:"done"`            // from 0 to 1, of its present phase
 	Activity string    `json:"activity"`
 	Answer   string    `json:"answer"`
-	Measures bool      `json:"measures,omitempty"` // whether the answer is the point, and findings are accidents
+	Measures bool      `json:"measures,omitempty"` // see Options.Measures
 	Seconds  float64   `json:"seconds"`
 	Updated  time.Time `json:"updated"`
 	Skipped  []Skip    `json:"skipped"`
-	Baseline []string  `json:"baseline,omitempty"` // the ids of accepted findings
+	Baseline []string  `json:"baseline,omitempty"` // accepted findings' ids
 }
 
 // An Overview returns a job's results so far: in a sentence, and as HTML for its page.
@@ -67,21 +67,24 @@ func (c *Campaign) publish() (err error) {
 		c.status.Answer, html = c.Overview()
 		err = files.Write(partPath(c.Dir, overviewPart), html)
 	}
-	c.status.Seconds, c.status.Updated, c.status.Skipped = c.Elapsed().Seconds(), start.UTC().Truncate(time.Second), append([]Skip{}, c.skips...)
+	c.status.Seconds = c.Elapsed().Seconds()
+	c.status.Updated = start.UTC().Truncate(time.Second)
+	c.status.Skipped = append([]Skip{}, c.skips...) // never null in JSON
 	err = errors.Join(err, files.WriteJSON(filepath.Join(c.Dir, statusName), c.status))
-	c.publishAt = time.Now().Add(max(time.Second, 100*time.Since(start))) // so that this takes a hundredth of the time at most
+	// Publishing takes at most a hundredth of the campaign's time.
+	c.nextPublish = time.Now().Add(max(time.Second, 100*time.Since(start)))
 	return err
 }
 
 func (c *Campaign) publishIfDue() {
-	if time.Now().After(c.publishAt) {
+	if time.Now().After(c.nextPublish) {
 		if err := c.publish(); err != nil { // the results are safe, and Finish will try again
 			slog.Debug("cannot write the status: " + err.Error())
 		}
 	}
 }
 
-// Finish records how the campaign ended, and returns what it has found. The cause is that of a failure.
+// Finish records how the campaign ended, and returns what it has found. Only Failed needs a cause.
 func (c *Campaign) Finish(state State, cause error) (Snapshot, error) {
 	c.status.State = state
 	if state == Failed {
@@ -95,7 +98,7 @@ func (c *Campaign) Finish(state State, cause error) (Snapshot, error) {
 	return Inspect(c.Dir)
 }
 
-// A Snapshot is a campaign as seen from outside.
+// A Snapshot is what the files of a campaign say at one moment.
 type Snapshot struct {
 	Status
 	Campaign string   `json:"campaign"`
@@ -105,11 +108,15 @@ type Snapshot struct {
 
 // Inspect reads a campaign in any state, and changes nothing in it.
 func Inspect(dir string) (s Snapshot, err error) {
-	running := files.IsLocked(filepath.Join(dir, lockName)) // first, or one that ends meanwhile would seem killed
+	// The lock comes first, or a campaign that ends meanwhile would seem killed.
+	running := files.IsLocked(filepath.Join(dir, lockName))
 	s.Campaign = dir
-	if err := files.ReadVersioned(filepath.Join(dir, statusName), statusVersion, &s.Status); errors.Is(err, fs.ErrNotExist) {
-		return s, errs.Inputf("%s is no campaign; each has a folder of its own, by default under %s/", dir, files.OutputRoot)
-	} else if err != nil {
+	err = files.ReadVersioned(filepath.Join(dir, statusName), statusVersion, &s.Status)
+	if errors.Is(err, fs.ErrNotExist) {
+		return s, errs.Inputf("%s is no campaign; each has a folder of its own, by default under %s/",
+			dir, files.OutputRoot)
+	}
+	if err != nil {
 		return s, err
 	}
 	if s.State == Running && !running {
@@ -132,13 +139,20 @@ func (s *Snapshot) Accept(baseline []string) {
 	s.Baseline = slices.Sorted(slices.Values(baseline))
 	for _, records := range [][]Record{s.Findings, s.Warnings} {
 		for i := range records {
-			records[i].accept(s.Baseline)
+			_, records[i].Accepted = slices.BinarySearch(s.Baseline, records[i].ID)
 		}
-		late := map[bool]int{true: 1}
-		slices.SortFunc(records, func(a, b Record) int {
-			return cmp.Or(late[a.Accepted]-late[b.Accepted], cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Blame, b.Blame), cmp.Compare(a.ID, b.ID))
-		})
+		slices.SortFunc(records, compareRecords)
 	}
+}
+
+func compareRecords(a, b Record) int {
+	switch {
+	case a.Accepted && !b.Accepted:
+		return 1
+	case b.Accepted && !a.Accepted:
+		return -1
+	}
+	return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Blame, b.Blame), cmp.Compare(a.ID, b.ID))
 }
 
 // New counts the findings that are not accepted.
@@ -151,7 +165,7 @@ func (s Snapshot) New() (count int) {
 	return count
 }
 
-// Conclusive reports whether the campaign ran to its end and has an answer: it tested something, or found something new.
+// Conclusive reports whether the campaign ran to its end, and either tested something or found something new.
 func (s Snapshot) Conclusive() bool { return s.State == Finished || s.State == Untested && s.New() > 0 }
 
 // Overview returns the HTML of the job's results. It is empty if there is none yet.
@@ -161,6 +175,6 @@ func (s Snapshot) Overview() []byte { return s.part(overviewPart) }
 func (s Snapshot) Section(r Record) []byte { return s.part(filepath.Base(r.Path)) }
 
 func (s Snapshot) part(name string) []byte {
-	html, _ := os.ReadFile(partPath(s.Campaign, name)) // a page is whole without it
+	html, _ := os.ReadFile(partPath(s.Campaign, name)) // every part is optional
 	return html
 }

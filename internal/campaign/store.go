@@ -32,7 +32,7 @@ CREATE TABLE units (
 );
 CREATE TABLE blobs (hash TEXT PRIMARY KEY, content BLOB NOT NULL);`
 
-// A store is a campaign's SQLite file, and the truth about it.
+// A store is a campaign's SQLite file: its settings, its units' outputs and its blobs.
 type store struct {
 	db      *sql.DB
 	path    string
@@ -47,7 +47,8 @@ func openStore(path string) (*store, error) {
 	// With these settings a killed process loses nothing. A power cut may lose
 	// the last commits, whole, and their units are then run again.
 	const pragmas = "_pragma=journal_mode(wal)&_pragma=synchronous(normal)&_pragma=busy_timeout(10000)"
-	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: absolute, RawQuery: pragmas}).String())
+	address := url.URL{Scheme: "file", Path: absolute, RawQuery: pragmas}
+	db, err := sql.Open("sqlite", address.String())
 	if err != nil {
 		return nil, err
 	}
@@ -59,6 +60,7 @@ func openStore(path string) (*store, error) {
 	return s, nil
 }
 
+// prepare creates the tables of a new store, or checks the version of an existing one.
 func (s *store) prepare() error {
 	var version int
 	if err := s.db.QueryRow("PRAGMA user_version").Scan(&version); err != nil {
@@ -66,7 +68,8 @@ func (s *store) prepare() error {
 	}
 	switch {
 	case version > storeVersion:
-		return errs.Inputf("%s has format %d, and this irsift reads up to %d; use a newer irsift", s.path, version, storeVersion)
+		return errs.Inputf("%s has format %d, and this irsift reads up to %d; use a newer irsift",
+			s.path, version, storeVersion)
 	case version == 0:
 		return s.exec(fmt.Sprintf("BEGIN; %s PRAGMA user_version = %d; COMMIT", schema, storeVersion))
 	default:
@@ -77,6 +80,7 @@ func (s *store) prepare() error {
 	}
 }
 
+// explain adds the store's path to an error, and a remedy if there is one.
 func (s *store) explain(err error) error {
 	if err == nil {
 		return nil
@@ -120,7 +124,8 @@ func (s *store) saveSettings(settings []Setting) error {
 		return s.explain(err)
 	}
 	for _, setting := range settings {
-		if _, err := tx.Exec("INSERT OR IGNORE INTO settings VALUES (?, ?)", setting.Name, setting.Value); err != nil {
+		_, err := tx.Exec("INSERT OR IGNORE INTO settings VALUES (?, ?)", setting.Name, setting.Value)
+		if err != nil {
 			return s.explain(errors.Join(err, tx.Rollback()))
 		}
 	}

@@ -36,7 +36,7 @@ func (c *Campaign) SkipMany(what, reason string, count int) {
 	c.skips[i].Count += count
 }
 
-// A Summary is what every campaign tells at its end.
+// A Summary is the part of the JSON output that all campaigns share.
 type Summary struct {
 	Campaign string    `json:"campaign"`
 	Seed     uint64    `json:"seed"`
@@ -55,5 +55,12 @@ func (s Snapshot) Summary() Summary {
 		}
 		return findings
 	}
-	return Summary{s.Campaign, s.Seed, s.State, brief(s.Findings), brief(s.Warnings), s.Skipped}
+	return Summary{
+		Campaign: s.Campaign,
+		Seed:     s.Seed,
+		State:    s.State,
+		Findings: brief(s.Findings),
+		Warnings: brief(s.Warnings),
+		Skipped:  s.Skipped,
+	}
 }

@@ -20,13 +20,14 @@ type Env struct {
 // tested code belongs in the Output; an error ends the campaign.
 type Task[Input, Output any] struct{ name string }
 
-// A Demand is what a unit needs of the machine that runs it. The zero Demand is one core and the campaign's toolchain.
+// A Demand is what a unit needs of the machine that runs it.
+// The zero Demand is one core and the campaign's toolchain.
 type Demand struct {
-	Cores    int    // to itself
-	Home     bool   // whether it may name the user's files, and so must run where the campaign does
+	Cores    int    // how many it needs to itself
+	Home     bool   // whether it uses the user's files, and so must run on the campaign's own machine
 	Prebuilt bool   // whether it needs no toolchain
 	Machine  string // the architecture of what is prebuilt; empty for any
-	GPU      int    // the least compute capability of a GPU to itself; zero for none
+	GPU      int    // the lowest compute capability of the GPU that it needs to itself; zero for no GPU
 }
 
 // Demanding is implemented by inputs whose unit has another Demand.
@@ -40,10 +41,12 @@ type Unit struct {
 	Demand
 }
 
+// tasks has every task's function by name, so that another machine can run a unit.
 var tasks = map[string]func(context.Context, *Env, []byte) ([]byte, error){}
 
 // NewTask registers run. Call it from a package-level variable's initialiser.
-func NewTask[Input, Output any](name string, run func(context.Context, *Env, Input) (Output, error)) Task[Input, Output] {
+func NewTask[Input, Output any](name string, run func(context.Context, *Env, Input) (Output, error),
+) Task[Input, Output] {
 	tasks[name] = func(ctx context.Context, env *Env, encoded []byte) ([]byte, error) {
 		var input Input
 		if err := json.Unmarshal(encoded, &input); err != nil {
@@ -55,7 +58,7 @@ func NewTask[Input, Output any](name string, run func(context.Context, *Env, Inp
 		}
 		return json.Marshal(output)
 	}
-	return Task[Input, Output]{name}
+	return Task[Input, Output]{name: name}
 }
 
 func (t Task[Input, Output]) unit(input Input) (Unit, error) {

@@ -23,12 +23,14 @@ func resultOf[Result any](b *testing.B, args ...string) (result Result) {
 	return result
 }
 
-// BenchmarkEngines repeats one case of 256 threads on one core with every detector, and compares that with a process for each case.
+// BenchmarkEngines repeats one test case of 256 threads on one core, with every detector.
+// It compares that with starting a process for each case.
 func BenchmarkEngines(b *testing.B) {
 	for _, path := range []string{"testdata/vector_add", "../../examples/kernel/workloads/reduction"} {
 		b.Run(filepath.Base(path), func(b *testing.B) {
 			for b.Loop() {
-				engines := resultOf[kernel.BenchResult](b, "kernel", "bench", path+".cu", "--manifest", path+".yaml", "--each", "2s", "--runs", "1").Throughput
+				args := []string{"kernel", "bench", path + ".cu", "--manifest", path + ".yaml"}
+				engines := resultOf[kernel.BenchResult](b, append(args, "--each", "2s", "--runs", "1")...).Throughput
 				async := engines[len(engines)-1]
 				b.ReportMetric(async.CasesPerSecond, "cases/s")
 				b.ReportMetric(async.TimesRelaunch, "times-relaunch")
@@ -37,7 +39,8 @@ func BenchmarkEngines(b *testing.B) {
 	}
 }
 
-// BenchmarkTuning gives auto and a plain hill-climb the same time on the built-in programs, which the portfolio has not seen.
+// BenchmarkTuning gives auto and plain hill climbing the same time on the built-in programs,
+// which the portfolio has not seen.
 func BenchmarkTuning(b *testing.B) {
 	bytesPerMinute := func(method string) float64 {
 		result := resultOf[tune.Result](b, "passes", "tune", "--method", method, "--objective", "text", "--time", "30s")
@@ -60,17 +63,20 @@ func BenchmarkWorkers(b *testing.B) {
 	campaigns := deterministic(b)
 	campaigns["kernel"] = append(campaigns["kernel"], "--runs", "3000000")
 	campaigns["litmus"] = []string{"litmus", "hunt", "--programs", "1536"}
-	campaigns["passes"] = []string{"passes", "tune", "--budget", "40", "--output", filepath.Join(b.TempDir(), "tuned.json")}
+	tuning := filepath.Join(b.TempDir(), "tuned.json")
+	campaigns["passes"] = []string{"passes", "tune", "--budget", "40", "--output", tuning}
 	for job, args := range campaigns {
 		b.Run(job, func(b *testing.B) {
 			seconds := func(workers int) float64 {
 				cache := b.TempDir()
 				more := []string{"--jobs", "2"}
-				newTrial(b, cache, append(args, "--time", "1ms")...).start().status() // so that all find LLVM's fingerprint cached
+				// A first run caches LLVM's fingerprint, so that no timed one pays for it.
+				newTrial(b, cache, append(args, "--time", "1ms")...).start().status()
 				if workers > 0 {
 					server := clustertest.Start(b, "")
 					for core := range workers {
-						defer startWorker(b, server.URL, cache, "taskset", "-c", fmt.Sprint(core)).stop(syscall.SIGTERM)
+						worker := startWorker(b, server.URL, cache, "taskset", "-c", fmt.Sprint(core))
+						defer worker.stop(syscall.SIGTERM)
 					}
 					more = append(more, "--nats", server.URL)
 					time.Sleep(time.Second) // for the workers to connect
@@ -80,7 +86,9 @@ func BenchmarkWorkers(b *testing.B) {
 				return time.Since(start).Seconds()
 			}
 			for b.Loop() {
-				local, one, two := seconds(0), seconds(1), seconds(2)
+				local := seconds(0)
+				one := seconds(1)
+				two := seconds(2)
 				b.ReportMetric(local, "local-s")
 				b.ReportMetric(one/two, "two-over-one")
 				b.ReportMetric(two/local, "nats-over-local")

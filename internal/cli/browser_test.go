@@ -16,10 +16,12 @@ import (
 
 var screenshots = flag.String("screenshots", "", "a folder for pictures of the pages that the scripts open")
 
-// inspection lists what is wrong with a page, with all its folds open. Scripts' hostile names make <kbd> elements.
+// inspection opens every collapsed section of a page, and lists what is wrong with it.
+// The scripts give files names that would become <kbd> elements if they were not escaped.
 const inspection = `(() => {
-	document.querySelectorAll('details').forEach(fold => fold.open = true);
-	const all = (selector, wrong) => [...document.querySelectorAll(selector)].filter(wrong).map(e => e.outerHTML.slice(0, 99));
+	document.querySelectorAll('details').forEach(section => section.open = true);
+	const all = (selector, wrong) =>
+		[...document.querySelectorAll(selector)].filter(wrong).map(e => e.outerHTML.slice(0, 99));
 	const page = document.documentElement;
 	return [
 		page.scrollWidth > page.clientWidth ? 'it scrolls sideways' : [],
@@ -29,11 +31,15 @@ const inspection = `(() => {
 	].flat();
 })()`
 
+// pageText evaluates to a page's text, followed by that of its figures.
+const pageText = `document.body.innerText + [...document.images].map(image => '\nfigure: ' + image.alt).join('')`
+
 // browse returns the command that opens a page in Chromium, checks it at the
 // widths of a laptop and of a phone, and prints its text: `browse out/report.html`.
 func browse(t *testing.T) func(*testscript.TestScript, bool, []string) {
 	offline := chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND")
-	allocator, stop := chromedp.NewExecAllocator(context.Background(), append(chromedp.DefaultExecAllocatorOptions[:], offline)...)
+	options := append(chromedp.DefaultExecAllocatorOptions[:], offline)
+	allocator, stop := chromedp.NewExecAllocator(context.Background(), options...)
 	t.Cleanup(stop)
 	return func(ts *testscript.TestScript, _ bool, args []string) {
 		tab, quit := chromedp.NewContext(allocator)
@@ -44,7 +50,8 @@ func browse(t *testing.T) func(*testscript.TestScript, bool, []string) {
 			if *screenshots != "" {
 				picture, err := chromedp.Run(tab, chromedp.FullScreenshot(100))
 				ts.Check(err)
-				ts.Check(os.WriteFile(filepath.Join(*screenshots, fmt.Sprintf("%s-%s-%d.png", ts.Name(), filepath.Base(filepath.Dir(address.Path)), width)), picture, 0o666))
+				name := fmt.Sprintf("%s-%s-%d.png", ts.Name(), filepath.Base(filepath.Dir(address.Path)), width)
+				ts.Check(os.WriteFile(filepath.Join(*screenshots, name), picture, 0o666))
 			}
 			problems, err := chromedp.Run(tab, chromedp.Evaluate[[]string](inspection))
 			ts.Check(err)
@@ -52,7 +59,7 @@ func browse(t *testing.T) func(*testscript.TestScript, bool, []string) {
 				ts.Fatalf("at a width of %d:\n%s", width, strings.Join(problems, "\n"))
 			}
 		}
-		text, err := chromedp.Run(tab, chromedp.Evaluate[string](`document.body.innerText + [...document.images].map(image => '\nfigure: ' + image.alt).join('')`))
+		text, err := chromedp.Run(tab, chromedp.Evaluate[string](pageText))
 		ts.Check(err)
 		fmt.Fprintln(ts.Stdout(), text)
 	}

@@ -19,12 +19,19 @@ func (a *app) cacheCommand() *cobra.Command {
 			return a.printCache(results.Usage())
 		}
 	}
-	cmd := group("cache", "Show where the cache is and how full",
-		&cobra.Command{Use: "clear", Short: "Delete everything in the cache", Example: "  irsift cache clear", Args: cobra.NoArgs, RunE: run(true)})
+	clearCommand := &cobra.Command{
+		Use:     "clear",
+		Short:   "Delete everything in the cache",
+		Example: "  irsift cache clear",
+		Args:    cobra.NoArgs,
+		RunE:    run(true),
+	}
+	cmd := group("cache", "Show the cache's location and size", clearCommand)
 	cmd.Long = cmd.Short + `.
 
 The cache holds compiled runtimes and measurements, keyed by the content of their
-inputs and of the toolchain. IRSIFT_CACHE_DIR moves it, or disables it if empty.`
+inputs and of the toolchain. Set IRSIFT_CACHE_DIR to move it, or set it to an
+empty string to disable it.`
 	cmd.Example = "  irsift cache\n  irsift cache clear"
 	cmd.RunE = run(false)
 	return cmd
@@ -37,7 +44,9 @@ func (a *app) printCache(usage cache.Usage) error {
 	case usage.Dir == "":
 		a.printf("The cache is disabled; set IRSIFT_CACHE_DIR to a folder to use one.\n")
 	default:
-		a.printf("%s: %d entries, %.1f of %d MiB\n", usage.Dir, usage.Entries, float64(usage.Bytes)/(1<<20), usage.Limit>>20)
+		const mebibyte = 1 << 20
+		used := float64(usage.Bytes) / mebibyte
+		a.printf("%s: %d entries, %.1f of %d MiB\n", usage.Dir, usage.Entries, used, usage.Limit/mebibyte)
 	}
 	return nil
 }

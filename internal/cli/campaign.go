@@ -1,7 +1,9 @@
+// This file is what every campaign's command shares: its flags, the steps from
+// opening the campaign to writing its reports, and its exit status.
+
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,16 +28,16 @@ type job[Result any] interface {
 	Run(context.Context, *campaign.Campaign) (Result, error)
 }
 
-// A campaignCommand is what one campaign's command has of its own.
+// A campaignCommand has the steps in which one campaign's command differs from the others.
 type campaignCommand[Result any] struct {
 	needs toolchain.Needs
-	// measures is set if the answer is the point, and findings are accidents.
+	// measures is set if the job's purpose is a measurement, and it has findings only by accident.
 	measures bool
-	// prebuilt, if it returns a host, has found input that needs no toolchain.
+	// prebuilt is optional. It returns a host if the input is already built, and so needs no toolchain.
 	prebuilt func() *toolchain.Host
 	// check rejects bad flags and missing files, before a toolchain is looked for.
 	check func(cmd *cobra.Command, args []string) error
-	// instead, if it reports true, has done something in place of the campaign.
+	// instead is optional. It reports true if it has done something in place of the campaign.
 	instead func(ctx context.Context, host *toolchain.Host) (done bool, err error)
 	load    func(ctx context.Context, host *toolchain.Host, jobs int) (job[Result], error)
 	// tested reports whether the campaign could test anything at all.
@@ -52,30 +54,45 @@ type campaignFlags struct {
 }
 
 // attach gives cmd the flags, the summary and the exit status of every campaign.
-func (cc campaignCommand[Result]) attach(a *app, cmd *cobra.Command) *cobra.Command {
-	var f campaignFlags
+func (f *campaignFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&f.options.Dir, "campaign-dir", "", "`DIR` to create the campaign in, or to resume (default a new one under irsift-out/)")
-	flags.Uint64Var(&f.seed, "seed", 0, "seed of all random choices (default random, or that of the campaign resumed)")
+	flags.StringVar(&f.options.Dir, "campaign-dir", "",
+		"`DIR` of the campaign to create or resume (default a new one under irsift-out/)")
+	flags.Uint64Var(&f.seed, "seed", 0, "seed of all random choices (default random, or the resumed campaign's)")
 	flags.DurationVar(&f.options.Time, "time", 0, "stop after this long, such as 90s or 10m")
-	f.register(cmd)
+	f.machineFlags.register(cmd)
 	f.reports.register(cmd)
 	f.nats.register(cmd)
-	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		if flags.Changed("seed") {
-			f.options.Seed = &f.seed
-		}
-		if err := f.nats.check(cmd); err != nil {
+}
+
+// resolve checks the flags, and completes the campaign's options from them.
+func (f *campaignFlags) resolve(cmd *cobra.Command) (err error) {
+	flags := cmd.Flags()
+	f.options.Jobs = f.jobs
+	if flags.Changed("seed") {
+		f.options.Seed = &f.seed
+	}
+	if err := f.nats.check(cmd); err != nil {
+		return err
+	}
+	if flags.Changed("time") && f.options.Time <= 0 {
+		return errs.Inputf("--time must be positive")
+	}
+	if flags.Changed("baseline") {
+		f.options.Baseline, err = campaign.ReadBaseline(f.reports.baseline)
+	}
+	return err
+}
+
+// attach gives cmd the flags, the summary and the exit status of every campaign.
+func (cc campaignCommand[Result]) attach(a *app, cmd *cobra.Command) *cobra.Command {
+	var f campaignFlags
+	f.options.Measures = cc.measures
+	f.register(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := f.resolve(cmd); err != nil {
 			return err
-		}
-		if flags.Changed("time") && f.options.Time <= 0 {
-			return errs.Inputf("--time must be positive")
-		}
-		if flags.Changed("baseline") {
-			if f.options.Baseline, err = campaign.ReadBaseline(f.reports.baseline); err != nil {
-				return err
-			}
 		}
 		if err := cc.check(cmd, args); err != nil {
 			return err
@@ -87,10 +104,14 @@ func (cc campaignCommand[Result]) attach(a *app, cmd *cobra.Command) *cobra.Comm
 			defer f.nats.Server.Close()
 			f.options.Remote = f.nats.Executor
 		}
-		if cc.prebuilt != nil && cc.prebuilt() != nil {
-			return cc.run(cmd, a, f, cc.prebuilt())
+		if cc.prebuilt != nil {
+			if host := cc.prebuilt(); host != nil {
+				return cc.run(cmd, a, f, host)
+			}
 		}
-		return a.withHost(cmd.Context(), cc.needs, f.noCache, func(host *toolchain.Host) error { return cc.run(cmd, a, f, host) })
+		return a.withHost(cmd.Context(), cc.needs, f.noCache, func(host *toolchain.Host) error {
+			return cc.run(cmd, a, f, host)
+		})
 	}
 	return cmd
 }
@@ -98,13 +119,15 @@ func (cc campaignCommand[Result]) attach(a *app, cmd *cobra.Command) *cobra.Comm
 // checkCounts rejects integer flags that were given a value outside 1 to most.
 func checkCounts(cmd *cobra.Command, most int, names ...string) error {
 	for _, name := range names {
-		if n, _ := cmd.Flags().GetInt(name); cmd.Flags().Changed(name) && (n < 1 || n > most) {
+		n, _ := cmd.Flags().GetInt(name)
+		if cmd.Flags().Changed(name) && (n < 1 || n > most) {
 			return errs.Inputf("--%s must be from 1 to %d", name, most)
 		}
 	}
 	return nil
 }
 
+// run loads the input, runs the campaign, writes its reports and prints its summary.
 func (cc campaignCommand[Result]) run(cmd *cobra.Command, a *app, f campaignFlags, host *toolchain.Host) error {
 	ctx := cmd.Context()
 	name := strings.TrimPrefix(cmd.CommandPath(), "irsift ")
@@ -118,65 +141,80 @@ func (cc campaignCommand[Result]) run(cmd *cobra.Command, a *app, f campaignFlag
 	if err != nil {
 		return err
 	}
-	f.options.Jobs = f.jobs
-	f.options.Measures = cc.measures
 	c, err := campaign.Open(name, work.Settings(), host, f.options)
 	if err != nil {
 		return err
 	}
 	slog.Info(fmt.Sprintf("%s with %v, seed %d, in %s", name, host.Install, c.Seed, c.Dir))
-	var stopProgress func()
-	c.Progress, stopProgress = a.console.showProgress(name)
-	result, cut := work.Run(ctx, c)
+
+	progress, stopProgress := a.console.showProgress(name)
+	c.Progress = progress
+	result, runErr := work.Run(ctx, c)
 	stopProgress()
-	state := campaign.Finished
-	switch {
-	case cut != nil && ctx.Err() != nil:
-		state = campaign.Interrupted
-	case cut != nil && !errors.Is(cut, campaign.ErrTimeUp):
-		state = campaign.Failed
-	case !cc.tested(result):
-		state = campaign.Untested
-	}
+
+	state := cc.endState(ctx, result, runErr)
 	var printed string
 	if state != campaign.Failed {
 		printed = a.capture(func() { cc.print(result) })
 	}
-	snapshot, err := finish(c, state, cut, printed)
-	var unwritten error
+	snapshot, err := finish(c, state, runErr, printed)
+	var reportErr error
 	if err == nil {
-		a.summary, unwritten = new(snapshot.Summary()), f.reports.write(snapshot)
+		a.summary = new(snapshot.Summary())
+		reportErr = f.reports.write(snapshot)
 	}
-	if state == campaign.Failed || err != nil {
-		if state == campaign.Failed {
-			err = cut // which the rest only follows from
-		}
-		if errs.IsInput(err) {
-			return err
-		}
-		return fmt.Errorf("%w\nWhat was done is kept. To resume:\n  %s", err, a.resumeCommand(f, c.Dir))
+	if state == campaign.Failed {
+		err = runErr // any later error only follows from it
+	}
+	resume := a.resumeCommand(f, c.Dir)
+	if errs.IsInput(err) {
+		return err
+	}
+	if err != nil {
+		return fmt.Errorf("%w\nWhat was done is kept. To resume:\n  %s", err, resume)
 	}
 
 	if !a.json {
 		a.printf("%s", printed)
 		a.printSummary(*a.summary, time.Since(start))
-	} else if unwritten == nil {
-		err = a.printJSON(a.summary, result)
 	}
-	switch {
-	case err != nil || unwritten != nil:
-		return cmp.Or(err, unwritten)
-	case state == campaign.Interrupted:
-		fmt.Fprintf(a.console, "irsift: interrupted. To resume:\n  %s\n", a.resumeCommand(f, c.Dir))
-		return exitInterrupted
-	case snapshot.New() > 0:
-		return exitFindings
-	case state == campaign.Untested:
-		if errors.Is(cut, campaign.ErrTimeUp) {
-			fmt.Fprintln(a.console, "irsift: nothing could be tested before --time ran out")
-		} else {
-			fmt.Fprintln(a.console, "irsift: nothing could be tested")
+	if reportErr != nil {
+		return reportErr // with --json, the error's object has the summary
+	}
+	if a.json {
+		if err := a.printJSON(a.summary, result); err != nil {
+			return err
 		}
+	}
+	return a.campaignExit(snapshot, runErr, resume)
+}
+
+// endState says how a campaign ended, given what its job returned.
+func (cc campaignCommand[Result]) endState(ctx context.Context, result Result, runErr error) campaign.State {
+	switch {
+	case runErr != nil && ctx.Err() != nil:
+		return campaign.Interrupted
+	case runErr != nil && !errors.Is(runErr, campaign.ErrTimeUp):
+		return campaign.Failed
+	case !cc.tested(result):
+		return campaign.Untested
+	}
+	return campaign.Finished
+}
+
+// campaignExit returns the exit status of a campaign that did not fail, and explains it if the summary does not.
+func (a *app) campaignExit(s campaign.Snapshot, runErr error, resume string) error {
+	switch {
+	case s.State == campaign.Interrupted:
+		fmt.Fprintf(a.console, "irsift: interrupted. To resume:\n  %s\n", resume)
+		return exitInterrupted
+	case s.New() > 0:
+		return exitFindings
+	case s.State == campaign.Untested && errors.Is(runErr, campaign.ErrTimeUp):
+		fmt.Fprintln(a.console, "irsift: nothing could be tested before --time ran out")
+		return exitBadInput
+	case s.State == campaign.Untested:
+		fmt.Fprintln(a.console, "irsift: nothing could be tested")
 		return exitBadInput
 	}
 	return nil
@@ -204,10 +242,11 @@ func finish(c *campaign.Campaign, state campaign.State, cause error, printed str
 	return snapshot, errors.Join(err, c.Close())
 }
 
+// resumeCommand returns this command line, with the campaign's folder and without any password.
 func (a *app) resumeCommand(f campaignFlags, dir string) string {
 	args := slices.Clone(a.args)
 	for i := range args {
-		args[i] = strings.ReplaceAll(args[i], f.nats.URL, f.nats.Public()) // logs are no place for a password
+		args[i] = strings.ReplaceAll(args[i], f.nats.URL, f.nats.Public())
 	}
 	if f.options.Dir == "" {
 		end := endOfFlags(args)

@@ -32,7 +32,9 @@ func deterministic(t testing.TB) map[string][]string {
 	kernel, err := filepath.Abs("../../examples/kernel/tile_reverse")
 	must.OK(t, err)
 	return map[string][]string{
-		"kernel": {"kernel", "fuzz", kernel + ".cu", "--manifest", kernel + ".yaml", "--cuda-path", "none", "--runs", "100000"},
+		"kernel": {
+			"kernel", "fuzz", kernel + ".cu", "--manifest", kernel + ".yaml", "--cuda-path", "none", "--runs", "100000",
+		},
 		"litmus": {"litmus", "run", "store_buffering", "message_passing", "--oracle", "exact", "--iter", "40"},
 		"passes": {"passes", "graph", "--passes", "sroa,gvn,licm,instcombine,simplifycfg,loop-rotate"},
 	}
@@ -80,7 +82,8 @@ type trial struct {
 
 func newTrial(t testing.TB, cache string, args ...string) *trial {
 	dir := filepath.Join(t.TempDir(), "campaign")
-	return &trial{t: t, dir: dir, cache: cache, args: slices.Concat(args, []string{"--seed", "1", "--json", "--campaign-dir", dir})}
+	args = slices.Concat(args, []string{"--seed", "1", "--json", "--campaign-dir", dir})
+	return &trial{t: t, dir: dir, cache: cache, args: args}
 }
 
 // start runs the campaign, through the wrapper if there is one.
@@ -100,14 +103,14 @@ func (r *trial) finish() {
 
 var timings = regexp.MustCompile(`"(cases_per_second|seconds|cpu_seconds)": *[0-9.e+]+`)
 
-// results returns all that the campaign has to say but for times: its status, its JSON, its units and its files.
+// results returns the campaign's exit status, JSON, units and files, without any timings.
 func (r *trial) results() map[string]string {
 	r.t.Helper()
 	r.finish()
-	general := func(text []byte) string {
+	normalise := func(text []byte) string {
 		return timings.ReplaceAllString(strings.ReplaceAll(string(text), r.dir, ""), "")
 	}
-	all := map[string]string{"status": r.ProcessState.String(), "JSON": general(r.stdout.Bytes())}
+	all := map[string]string{"status": r.ProcessState.String(), "JSON": normalise(r.stdout.Bytes())}
 	for key := range storedUnits(r.t, r.dir) {
 		all[key] = "committed"
 	}
@@ -117,7 +120,7 @@ func (r *trial) results() map[string]string {
 			return err
 		}
 		content, err := os.ReadFile(path)
-		all[strings.TrimPrefix(path, r.dir)] = general(content)
+		all[strings.TrimPrefix(path, r.dir)] = normalise(content)
 		return err
 	}))
 	return all
@@ -134,7 +137,8 @@ func (r *trial) wantResults(want map[string]string) {
 }
 
 func startWorker(t testing.TB, url, cache string, wrapper ...string) *process {
-	line := slices.Concat(wrapper, []string{"irsift", "worker", "--nats", url, "--jobs", "1", "--work-dir", t.TempDir()})
+	worker := []string{"irsift", "worker", "--nats", url, "--jobs", "1", "--work-dir", t.TempDir()}
+	line := slices.Concat(wrapper, worker)
 	return spawn(t, exec.Command(line[0], line[1:]...), "IRSIFT_CACHE_DIR="+cache)
 }
 
@@ -155,7 +159,7 @@ func killChild(p *process, random *rand.Rand) bool {
 	return len(children) > 0 && syscall.Kill(children[random.IntN(len(children))], syscall.SIGKILL) == nil
 }
 
-// TestChaos kills each kind of process in turn, at random moments, and runs campaigns until it has done so often enough.
+// TestChaos kills each kind of process in turn, at random moments. The results must be those of an undisturbed run.
 func TestChaos(t *testing.T) {
 	toolchaintest.SkipIfQuick(t)
 	for job, args := range deterministic(t) {
@@ -164,7 +168,8 @@ func TestChaos(t *testing.T) {
 			cache := t.TempDir()
 			want := newTrial(t, cache, args...).start().results()
 			t.Run("local", func(t *testing.T) {
-				wreak(want, func() *trial { return newTrial(t, cache, append(args, "--no-cache", "--jobs", "3")...) }, nil)
+				fresh := func() *trial { return newTrial(t, cache, append(args, "--no-cache", "--jobs", "3")...) }
+				killRepeatedly(want, fresh, nil)
 			})
 			t.Run("nats", func(t *testing.T) {
 				server := clustertest.Start(t, "")
@@ -179,22 +184,23 @@ func TestChaos(t *testing.T) {
 					server.Kill()
 					server.Revive()
 				}
-				wreak(want, func() *trial {
-					return newTrial(t, cache, append(args, "--nats", server.URL, "--nats-patience", "1s", "--nats-wait", "1m")...)
-				}, []func(){replace(0), restart, replace(1)})
+				remote := slices.Concat(args, []string{"--nats", server.URL, "--nats-patience=1s", "--nats-wait=1m"})
+				fresh := func() *trial { return newTrial(t, cache, remote...) }
+				killRepeatedly(want, fresh, []func(){replace(0), restart, replace(1)})
 				await(t, "the streams to go", func() bool { return len(server.Streams()) == 0 })
 			})
 		})
 	}
 }
 
-// wreak strikes the coordinator, and either the others or, with none, its children.
-func wreak(want map[string]string, fresh func() *trial, others []func()) {
+// killRepeatedly runs fresh campaigns until it has killed enough processes. It takes turns between
+// the coordinator and the functions in others or, if there are none, the coordinator's children.
+func killRepeatedly(want map[string]string, fresh func() *trial, others []func()) {
 	random := rand.New(rand.NewPCG(*chaosSeed, 0))
-	for struck := 0; struck < *kills; {
+	for killed := 0; killed < *kills; {
 		r := fresh().start()
-		for running := true; running && struck < *kills; {
-			// Each blow waits for a commit, so that all fall while there is work under way.
+		for running := true; running && killed < *kills; {
+			// Each kill waits for a commit, so that it comes while there is work under way.
 			r.awaitCommit()
 			select {
 			case <-r.ended:
@@ -202,7 +208,8 @@ func wreak(want map[string]string, fresh func() *trial, others []func()) {
 				continue
 			case <-time.After(time.Duration(random.IntN(100)) * time.Millisecond):
 			}
-			switch turn := struck % (1 + max(1, len(others))); {
+			turn := killed % (1 + max(1, len(others)))
+			switch {
 			case turn == 0:
 				r.stop(syscall.SIGKILL)
 				r.start()
@@ -211,7 +218,7 @@ func wreak(want map[string]string, fresh func() *trial, others []func()) {
 			case !killChild(r.process, random):
 				continue
 			}
-			struck++
+			killed++
 		}
 		r.wantResults(want)
 	}

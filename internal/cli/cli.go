@@ -1,4 +1,5 @@
-// Package cli is the command line: flags in, summary out.
+// Package cli is the command line, built with cobra: flags in, summary out.
+// It holds no job's logic. campaign.go has the steps that all campaigns' commands share.
 package cli
 
 import (
@@ -24,7 +25,7 @@ import (
 	"github.com/irsift/irsift/internal/worker"
 )
 
-// An exitStatus, as an error, ends a command that has already said all it has to.
+// An exitStatus, as an error, ends a command with that status and no further message.
 type exitStatus int
 
 const (
@@ -47,18 +48,18 @@ type app struct {
 	logLevel string
 	json     bool
 	started  bool              // whether the flags were accepted and a command began
-	summary  *campaign.Summary // of its campaign, which goes with an error too
+	summary  *campaign.Summary // set once a campaign has ended; --json prints it with an error too
 }
 
 // Main runs the process's command line and returns its exit status.
 func Main() int {
 	worker.ServeIfChild()
 	debug.SetGCPercent(400) // the heap is small, and fuzzing would collect it hundreds of times a second
-	endings := []os.Signal{os.Interrupt, syscall.SIGTERM}
-	if !signal.Ignored(syscall.SIGHUP) { // as nohup has it
-		endings = append(endings, syscall.SIGHUP)
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // nohup ignores it
+		signals = append(signals, syscall.SIGHUP)
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), endings...)
+	ctx, stop := signal.NotifyContext(context.Background(), signals...)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
 	return int(run(ctx, os.Args[1:], os.Stdout))
@@ -75,43 +76,57 @@ func run(ctx context.Context, args []string, stdout io.Writer) exitStatus {
 		command, err = root.ExecuteContextC(ctx)
 		return err
 	})
-	status, said := errors.AsType[exitStatus](err)
+	status, isStatus := errors.AsType[exitStatus](err)
 	switch {
 	case printer.err != nil:
 		status = exitBroken
 		err = printer.err
-	case said || err == nil:
+	case isStatus || err == nil:
 		return status
 	case ctx.Err() != nil:
-		status, err = exitInterrupted, errors.New("interrupted")
+		status = exitInterrupted
+		err = errors.New("interrupted")
 	case !a.started:
-		status, err = exitBadInput, fmt.Errorf("%w\nSee `%s --help`.", err, command.CommandPath())
+		status = exitBadInput
+		err = fmt.Errorf("%w\nSee `%s --help`.", err, command.CommandPath())
 	case errs.IsInput(err):
 		status = exitBadInput
 	default:
 		status = exitBroken
 	}
-	message := hideSecrets(err.Error(), args)
-	fmt.Fprintln(a.console, "irsift:", message)
-	if a.json || !a.started && slices.Contains(args[:endOfFlags(args)], "--json") { // parsing may have ended before it
-		_ = a.printJSON(struct { // the status already says that something went wrong
-			*campaign.Summary
-			Error string `json:"error"`
-		}{a.summary, message})
-	}
+	a.printError(err)
 	return status
 }
 
+func (a *app) printError(err error) {
+	message := hideSecrets(err.Error(), a.args)
+	fmt.Fprintln(a.console, "irsift:", message)
+	// Parsing may have failed before it came to --json.
+	unparsedJSON := !a.started && slices.Contains(a.args[:endOfFlags(a.args)], "--json")
+	if a.json || unparsedJSON {
+		_ = a.printJSON(struct { // the exit status already says that something went wrong
+			*campaign.Summary
+			Error string `json:"error"`
+		}{Summary: a.summary, Error: message})
+	}
+}
+
 // endOfFlags returns where irsift's own arguments end, and a compiler's may follow.
-func endOfFlags(args []string) int { return slices.Index(append(slices.Clone(args), "--"), "--") }
+func endOfFlags(args []string) int {
+	if i := slices.Index(args, "--"); i >= 0 {
+		return i
+	}
+	return len(args)
+}
 
 // Commands returns the tree of commands, to be documented and not run.
 func Commands() *cobra.Command { return (&app{}).rootCommand() }
 
 func (a *app) rootCommand() *cobra.Command {
 	root := group("irsift", "Experiments on LLVM and on the code that it compiles",
-		a.litmusCommand(), a.passesCommand(), a.kernelCommand(), a.ccCommand(), a.replayCommand(), a.workerCommand(),
-		a.statusCommand(), a.reportCommand(), a.doctorCommand(), a.demoCommand(), a.cacheCommand(), a.versionCommand())
+		a.litmusCommand(), a.passesCommand(), a.kernelCommand(),
+		a.ccCommand(), a.replayCommand(), a.workerCommand(), a.statusCommand(), a.reportCommand(),
+		a.doctorCommand(), a.demoCommand(), a.cacheCommand(), a.versionCommand())
 	root.Long = root.Short + `.
 
 Exit status: 0 clean, 1 findings, 2 bad usage or input, 3 broken environment or
@@ -120,13 +135,20 @@ internal error, 130 interrupted.`
 	root.SilenceErrors = true
 	root.SilenceUsage = true
 	root.PersistentPreRunE = func(cmd *cobra.Command, args []string) error {
-		err := cmp.Or(setUpLogging(a.console, cmp.Or(a.logLevel, os.Getenv("IRSIFT_LOG"))), checkCompilerFlags(cmd, args))
-		a.started = err == nil
-		return cmp.Or(err, checkOutputs(cmd, args))
+		if err := setUpLogging(a.console, cmp.Or(a.logLevel, os.Getenv("IRSIFT_LOG"))); err != nil {
+			return err
+		}
+		if err := checkCompilerFlags(cmd, args); err != nil {
+			return err
+		}
+		a.started = true
+		return checkOutputs(cmd, args)
 	}
 	flags := root.PersistentFlags()
-	flags.StringVar(&a.llvm, "llvm", "", "LLVM's install prefix or build tree, as a `DIR` (default $IRSIFT_LLVM, else the newest found)")
-	flags.StringVar(&a.logLevel, "log-level", "", "`LEVEL`: trace, debug, info, warn or error, also as package=level (default $IRSIFT_LOG, else info)")
+	flags.StringVar(&a.llvm, "llvm", "",
+		"`DIR` of LLVM's install prefix or build tree (default $IRSIFT_LLVM, else the newest found)")
+	flags.StringVar(&a.logLevel, "log-level", "",
+		"`LEVEL`: trace, debug, info, warn or error, also as package=level (default $IRSIFT_LOG, else info)")
 	flags.BoolVar(&a.json, "json", false, "print one JSON object instead of the summary")
 	return root
 }
@@ -165,7 +187,9 @@ func (a *app) printJSON(structs ...any) error {
 		if err := files.EncodeJSON(&fields, part); err != nil {
 			return err
 		}
-		object = append(append(object, ','), bytes.TrimSuffix(fields.Bytes()[1:], []byte("}\n"))...)
+		members := bytes.TrimSuffix(fields.Bytes()[1:], []byte("}\n")) // without the braces
+		object = append(object, ',')
+		object = append(object, members...)
 	}
 	return files.EncodeJSON(a.stdout, json.RawMessage(append(object, '}')))
 }

@@ -27,15 +27,17 @@ func (c *console) Write(p []byte) (int, error) {
 // showProgress returns a live bar on a terminal, and occasional lines elsewhere.
 // Neither uses colour.
 func (c *console) showProgress(title string) (progress campaign.Progress, stop func()) {
-	if _, err := unix.IoctlGetTermios(int(os.Stderr.Fd()), unix.TCGETS); err != nil || os.Getenv("TERM") == "dumb" {
+	_, notTerminal := unix.IoctlGetTermios(int(os.Stderr.Fd()), unix.TCGETS)
+	if notTerminal != nil || os.Getenv("TERM") == "dumb" {
 		return &progressLines{title: title, last: time.Now()}, func() {}
 	}
 	bars := mpb.New(mpb.WithOutput(os.Stderr), mpb.WithWidth(24))
 	live := &progressBar{}
 	live.status.Store(new("starting"))
-	live.bar = bars.AddBar(barSteps+1,
+	status := decor.Any(func(decor.Statistics) string { return *live.status.Load() })
+	live.bar = bars.AddBar(barSteps+1, // one more, since a bar that fills up stops updating
 		mpb.PrependDecorators(decor.Name(title)),
-		mpb.AppendDecorators(decor.Percentage(decor.WCSyncSpaceR), decor.Any(func(decor.Statistics) string { return *live.status.Load() })))
+		mpb.AppendDecorators(decor.Percentage(decor.WCSyncSpaceR), status))
 	c.live.Store(bars)
 	return live, func() {
 		c.live.Store(nil)

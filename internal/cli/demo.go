@@ -24,11 +24,21 @@ type demoStep struct {
 	want    exitStatus
 }
 
+const demoFuzz = "kernel fuzz ./kernel/tile_reverse.cu --manifest ./kernel/tile_reverse.yaml --runs 20000 --seed 1"
+
 var demoSteps = []demoStep{
-	{"Does this toolchain lower concurrent programs correctly?", "litmus run ./litmus/store_buffering.mlir ./litmus/message_passing.mlir ./litmus/dekker.mlir", exitClean},
-	{"Which optimisation passes help or hinder one another?", "passes graph ./passes/calculator.c", exitClean},
-	{"Which input breaks this CUDA kernel?", "kernel fuzz ./kernel/tile_reverse.cu --manifest ./kernel/tile_reverse.yaml --runs 20000 --seed 1", exitFindings},
-	{"And once it is corrected?", "kernel fuzz ./kernel/tile_reverse.cu --manifest ./kernel/tile_reverse.yaml --runs 20000 --seed 1 -- -DFIXED", exitClean},
+	{
+		caption: "Does this toolchain lower concurrent programs correctly?",
+		command: "litmus run ./litmus/store_buffering.mlir ./litmus/message_passing.mlir ./litmus/dekker.mlir",
+		want:    exitClean,
+	},
+	{
+		caption: "Which optimisation passes help or hinder one another?",
+		command: "passes graph ./passes/calculator.c",
+		want:    exitClean,
+	},
+	{caption: "Which input breaks this CUDA kernel?", command: demoFuzz, want: exitFindings},
+	{caption: "And once it is corrected?", command: demoFuzz + " -- -DFIXED", want: exitClean},
 }
 
 // A stepResult is how one step went.
@@ -77,10 +87,12 @@ func (a *app) demo(ctx context.Context) error {
 	if ctx.Err() != nil {
 		return exitInterrupted
 	}
-	if i := slices.IndexFunc(result.Steps, func(s stepResult) bool { return s.Status != s.Expected }); i >= 0 {
-		step := result.Steps[i]
-		fmt.Fprintf(a.console, "irsift: `%s` gave status %d, not %d; `irsift doctor` checks the toolchain\n", step.Command, step.Status, step.Expected)
-		return exitBroken
+	for _, step := range result.Steps {
+		if step.Status != step.Expected {
+			fmt.Fprintf(a.console, "irsift: `%s` gave status %d, not %d; `irsift doctor` checks the toolchain\n",
+				step.Command, step.Status, step.Expected)
+			return exitBroken
+		}
 	}
 	if !a.json {
 		a.printf("Every step did as expected. The examples are in %s: change one, and repeat its command.\n", dir)

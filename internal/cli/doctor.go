@@ -41,7 +41,7 @@ type jobHealth struct {
 	Missing    []toolchain.Component `json:"missing,omitempty"`
 	Problem    string                `json:"problem,omitempty"`
 	Remedy     string                `json:"remedy,omitempty"`
-	onlyTooOld bool
+	onlyTooOld bool                  // whether the LLVM's version is all that is wrong
 }
 
 // A componentUse says where a job gets one component.
@@ -67,7 +67,7 @@ func (a *app) doctorCommand() *cobra.Command {
 			if d.CUDA, err = frontend.FindToolkit(""); err != nil {
 				return err
 			}
-			// The lack of one never makes a machine unhealthy, since nothing needs it.
+			// A missing GPU is no failure, since no job needs one.
 			if gpu, err := findGPU(cmd.Context()); err != nil {
 				d.NoGPU = err.Error()
 			} else {
@@ -91,11 +91,12 @@ func (a *app) doctorCommand() *cobra.Command {
 
 func diagnose(ctx context.Context, finder toolchain.Finder, jobs []toolchain.Needs) diagnosis {
 	d := diagnosis{Installs: append([]*toolchain.Install{}, finder.Others()...)}
-	if named := finder.Named; named != nil && !slices.ContainsFunc(d.Installs, func(in *toolchain.Install) bool { return in.Prefix == named.Prefix }) {
-		d.Installs = slices.Insert(d.Installs, 0, named)
+	isNamed := func(in *toolchain.Install) bool { return in.Prefix == finder.Named.Prefix }
+	if finder.Named != nil && !slices.ContainsFunc(d.Installs, isNamed) {
+		d.Installs = slices.Insert(d.Installs, 0, finder.Named)
 	}
 	for _, needs := range jobs {
-		d.Jobs = append(d.Jobs, examine(ctx, finder, needs))
+		d.Jobs = append(d.Jobs, checkJob(ctx, finder, needs))
 	}
 	return d
 }
@@ -106,11 +107,13 @@ func findGPU(ctx context.Context) (cuda.Info, error) {
 	return cuda.Probe(ctx, process)
 }
 
-func examine(ctx context.Context, finder toolchain.Finder, needs toolchain.Needs) jobHealth {
+func checkJob(ctx context.Context, finder toolchain.Finder, needs toolchain.Needs) jobHealth {
 	health := jobHealth{Job: needs.Job, Components: []componentUse{}}
 	tools, err := finder.Select(needs)
 	if unmet, ok := errors.AsType[*toolchain.UnmetError](err); ok {
-		health.Missing, health.Problem, health.Remedy = unmet.Missing, unmet.Problem(), unmet.Remedy()
+		health.Missing = unmet.Missing
+		health.Problem = unmet.Problem()
+		health.Remedy = unmet.Remedy()
 		health.onlyTooOld = unmet.Install != nil && len(unmet.Missing) == 0
 		return health
 	}
@@ -132,11 +135,12 @@ func examine(ctx context.Context, finder toolchain.Finder, needs toolchain.Needs
 	return health
 }
 
-// healthy forgives an LLVM that is too old for some jobs, since people test old
-// versions on purpose.
+// healthy reports whether some job is ready and none is broken. An LLVM that is
+// too old for some jobs is fine, since people test old versions on purpose.
 func (d diagnosis) healthy() bool {
-	return slices.ContainsFunc(d.Jobs, func(j jobHealth) bool { return j.Ready }) &&
-		!slices.ContainsFunc(d.Jobs, func(j jobHealth) bool { return !j.Ready && !j.onlyTooOld })
+	ready := func(j jobHealth) bool { return j.Ready }
+	broken := func(j jobHealth) bool { return !j.Ready && !j.onlyTooOld }
+	return slices.ContainsFunc(d.Jobs, ready) && !slices.ContainsFunc(d.Jobs, broken)
 }
 
 func (a *app) printDiagnosis(d diagnosis) error {
@@ -160,7 +164,8 @@ func (a *app) printDiagnosis(d diagnosis) error {
 	}
 	fmt.Fprintf(table, "\nKernels compile with %v.\n", d.CUDA)
 	if d.CUDA.Root == "" {
-		fmt.Fprintln(table, "For half, cooperative groups and CUB, set CUDA_HOME, or run scripts/cuda-headers.sh in irsift's source.")
+		fmt.Fprintln(table, "For half, cooperative groups and CUB, set CUDA_HOME, "+
+			"or run scripts/cuda-headers.sh in irsift's source.")
 	}
 	if d.GPU != nil {
 		fmt.Fprintf(table, "With --device cuda they run on %v.\n", d.GPU)

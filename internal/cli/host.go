@@ -23,7 +23,7 @@ type machineFlags struct {
 const maxJobs = 1024
 
 func (m *machineFlags) register(cmd *cobra.Command) {
-	cmd.Flags().IntVarP(&m.jobs, "jobs", "j", runtime.NumCPU(), "units of work to run at once")
+	cmd.Flags().IntVarP(&m.jobs, "jobs", "j", runtime.NumCPU(), "how many units of work to run at once")
 	cmd.Flags().BoolVar(&m.noCache, "no-cache", false, "neither read nor write the cache")
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error { return checkCounts(cmd, maxJobs, "jobs") }
 }
@@ -31,13 +31,16 @@ func (m *machineFlags) register(cmd *cobra.Command) {
 func (a *app) finder(ctx context.Context) (toolchain.Finder, error) {
 	finder, err := toolchain.NewFinder(ctx, cmp.Or(a.llvm, os.Getenv("IRSIFT_LLVM")))
 	if err != nil {
-		return finder, fmt.Errorf("%w\nCorrect --llvm or IRSIFT_LLVM; without them, `irsift doctor` shows the toolchains found.", err)
+		const advice = "Correct --llvm or IRSIFT_LLVM; without them, `irsift doctor` shows the toolchains found."
+		return finder, fmt.Errorf("%w\n%s", err, advice)
 	}
 	return finder, nil
 }
 
 // withHost chooses the job's toolchain, and does the work on it.
-func (a *app) withHost(ctx context.Context, needs toolchain.Needs, noCache bool, work func(*toolchain.Host) error) error {
+func (a *app) withHost(ctx context.Context, needs toolchain.Needs, noCache bool,
+	work func(*toolchain.Host) error,
+) error {
 	finder, err := a.finder(ctx)
 	if err != nil {
 		return err
@@ -47,7 +50,8 @@ func (a *app) withHost(ctx context.Context, needs toolchain.Needs, noCache bool,
 		return err
 	}
 	if tools.Major() > needs.Newest {
-		slog.Warn(fmt.Sprintf("trying %v, though irsift %s is tested only up to LLVM %d", tools, needs.Job, needs.Newest))
+		slog.Warn(fmt.Sprintf("trying %v, though irsift %s is tested only up to LLVM %d",
+			tools, needs.Job, needs.Newest))
 	}
 	results, err := openCache(noCache)
 	if err != nil {

@@ -23,14 +23,18 @@ func splitArgs(cmd *cobra.Command, args []string) (operands, compilerFlags []str
 	return args, nil
 }
 
-// checkCompilerFlags refuses a flag of irsift's that has slipped behind "--", unless clang has one of that name.
+// sharedWithClang has the long flags that both irsift and clang have.
+var sharedWithClang = []string{"target", "cuda-path", "output"}
+
+// checkCompilerFlags rejects a flag of irsift's that was put after "--" by mistake.
 func checkCompilerFlags(cmd *cobra.Command, args []string) error {
 	_, words := splitArgs(cmd, args)
 	for _, word := range words {
 		flag, _, _ := strings.Cut(word, "=")
 		name, long := strings.CutPrefix(flag, "--")
-		if long && cmd.Flags().Lookup(name) != nil && !slices.Contains([]string{"target", "cuda-path", "output"}, name) {
-			return errs.Inputf("%s is a flag of irsift's, so put it before the --; what follows that goes to the compiler", flag)
+		if long && cmd.Flags().Lookup(name) != nil && !slices.Contains(sharedWithClang, name) {
+			return errs.Inputf("%s is a flag of irsift's, so put it before the --; "+
+				"what follows that goes to the compiler", flag)
 		}
 	}
 	return nil

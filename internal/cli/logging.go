@@ -14,10 +14,14 @@ import (
 )
 
 var logLevels = map[string]slog.Level{
-	"trace": worker.LevelTrace, "debug": slog.LevelDebug, "info": slog.LevelInfo, "warn": slog.LevelWarn, "error": slog.LevelError,
+	"trace": worker.LevelTrace,
+	"debug": slog.LevelDebug,
+	"info":  slog.LevelInfo,
+	"warn":  slog.LevelWarn,
+	"error": slog.LevelError,
 }
 
-// A logHandler writes plain lines, at a level that each package may have its own of.
+// A logHandler writes plain lines. Each package may have a level of its own.
 type logHandler struct {
 	out    io.Writer
 	levels map[string]slog.Level // by package; "" is the rest
@@ -27,7 +31,8 @@ type logHandler struct {
 // setUpLogging takes a list such as "warn,worker=trace".
 func setUpLogging(out io.Writer, setting string) error {
 	handler := logHandler{out: out, levels: map[string]slog.Level{"": slog.LevelInfo}}
-	for item := range strings.FieldsFuncSeq(strings.ToLower(setting), func(r rune) bool { return r == ',' || r == ' ' }) {
+	isSeparator := func(r rune) bool { return r == ',' || r == ' ' }
+	for item := range strings.FieldsFuncSeq(strings.ToLower(setting), isSeparator) {
 		pkg, name, scoped := strings.Cut(item, "=")
 		if !scoped {
 			pkg = ""
@@ -47,8 +52,8 @@ func (h logHandler) Enabled(_ context.Context, level slog.Level) bool {
 	return level >= slices.Min(slices.Collect(maps.Values(h.levels)))
 }
 
-// levelAt returns the level of the innermost package around the code that has
-// one, so that "litmus" covers litmus/lower.
+// levelAt returns the level for the code at pc. A package without a level
+// inherits its parent's, so "litmus" covers all the packages under litmus/.
 func (h logHandler) levelAt(pc uintptr) slog.Level {
 	frame, _ := runtime.CallersFrames([]uintptr{pc}).Next()
 	_, function, _ := strings.Cut(frame.Function, "/internal/")

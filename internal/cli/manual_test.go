@@ -41,7 +41,7 @@ func TestTranscripts(t *testing.T) {
 	toolchaintest.SkipIfQuick(t)
 	cache := t.TempDir()
 	varying := regexp.MustCompile(`\b[0-9][0-9.]*(m?s\b)?`)
-	general := func(line string) string {
+	normalise := func(line string) string {
 		return varying.ReplaceAllString(strings.Join(strings.Fields(line), " "), "0") + "\n"
 	}
 	for page, blocks := range codeBlocks(t, "console") {
@@ -53,16 +53,18 @@ func TestTranscripts(t *testing.T) {
 				} else if line == "...\n" {
 					pattern += `(?:.*\n)*`
 				} else {
-					pattern += regexp.QuoteMeta(general(line))
+					pattern += regexp.QuoteMeta(normalise(line))
 				}
 			}
 			var log strings.Builder
 			session := exec.CommandContext(t.Context(), "sh", "-c", script+"true")
-			session.Dir, session.Env, session.Stderr = t.TempDir(), append(os.Environ(), "IRSIFT_CACHE_DIR="+cache), &log
+			session.Dir = t.TempDir()
+			session.Env = append(os.Environ(), "IRSIFT_CACHE_DIR="+cache)
+			session.Stderr = &log
 			must.OK(t, os.CopyFS(filepath.Join(session.Dir, "examples"), examples.Files))
 			output, err := session.Output()
 			for line := range strings.Lines(string(output)) {
-				got += general(line)
+				got += normalise(line)
 			}
 			if err != nil || !regexp.MustCompile(`\A`+pattern+`\z`).MatchString(got) {
 				t.Errorf("%s\ngave %v and\n%s%s", script, err, &log, output)

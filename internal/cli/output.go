@@ -25,9 +25,9 @@ func (o outputFile) Set(path string) error {
 	return nil
 }
 
-// checkOutputs refuses, before any work is done, an output that would replace a file of
+// checkOutputs rejects, before any work is done, an output that would replace a file of
 // another kind, an input, or another output.
-func checkOutputs(cmd *cobra.Command, operands []string) (problems error) {
+func checkOutputs(cmd *cobra.Command, operands []string) (firstErr error) {
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
 		output, isOutput := flag.Value.(outputFile)
 		if !isOutput || *output.path == "" {
@@ -37,11 +37,11 @@ func checkOutputs(cmd *cobra.Command, operands []string) (problems error) {
 		if use := otherUse(cmd, flag, operands); use != "" {
 			err = errs.Inputf("%s is also given as %s, which it would replace; choose another name", *output.path, use)
 		}
-		if err != nil && problems == nil {
-			problems = fmt.Errorf("--%s: %w", flag.Name, err)
+		if err != nil && firstErr == nil {
+			firstErr = fmt.Errorf("--%s: %w", flag.Name, err)
 		}
 	})
-	return problems
+	return firstErr
 }
 
 // otherUse returns what else on the command line names the output's file, or "".
@@ -55,7 +55,8 @@ func otherUse(cmd *cobra.Command, output *pflag.Flag, operands []string) (use st
 	}
 	note("an input", operands)
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
-		if placeholder, _ := pflag.UnquoteUsage(flag); flag == output || placeholder != "FILE" {
+		placeholder, _ := pflag.UnquoteUsage(flag)
+		if flag == output || placeholder != "FILE" {
 			return
 		}
 		paths := []string{flag.Value.String()}

@@ -21,35 +21,34 @@ type reportFlags struct{ page, sarif, junit, baseline string }
 
 func (f *reportFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.Var(outputFile{&f.sarif, report.SARIFKind}, "sarif", "also write the findings to this `FILE`, as SARIF")
-	flags.Var(outputFile{&f.junit, report.JUnitKind}, "junit", "also write them to this `FILE`, as JUnit's XML")
-	flags.StringVar(&f.baseline, "baseline", "", "`FILE` of accepted findings, which then do not give exit status 1")
+	flags.Var(outputFile{path: &f.sarif, kind: report.SARIFKind}, "sarif",
+		"also write the findings to this `FILE`, as SARIF")
+	flags.Var(outputFile{path: &f.junit, kind: report.JUnitKind}, "junit",
+		"also write the findings to this `FILE`, as JUnit XML")
+	flags.StringVar(&f.baseline, "baseline", "", "`FILE` of accepted findings, which do not give exit status 1")
 }
 
-// write writes the page, and what else was asked for.
+// write writes the HTML report, and the other formats that were asked for. One that fails does not stop the rest.
 func (f reportFlags) write(s campaign.Snapshot) error {
-	var problems error
-	for _, output := range []struct {
-		path   string
-		kind   files.Kind
-		encode func() ([]byte, error)
-	}{
-		{f.pageOf(s.Campaign), report.PageKind, func() ([]byte, error) { return report.Page(s), nil }},
-		{f.sarif, report.SARIFKind, func() ([]byte, error) { return report.SARIF(s, version()) }},
-		{f.junit, report.JUnitKind, func() ([]byte, error) { return report.JUnit(s) }},
-	} {
-		if output.path == "" {
-			continue
+	write := func(path string, kind files.Kind, encode func() ([]byte, error)) error {
+		if path == "" {
+			return nil
 		}
-		content, err := output.encode()
+		content, err := encode()
 		if err == nil {
-			err = output.kind.Write(output.path, content)
+			err = kind.Write(path, content)
 		}
 		if err != nil {
-			problems = errors.Join(problems, errs.Inputf("cannot write %s: %w; `irsift report %s` can write it elsewhere", output.path, err, shell.Join(s.Campaign)))
+			return errs.Inputf("cannot write %s: %w; `irsift report %s` can write it elsewhere",
+				path, err, shell.Join(s.Campaign))
 		}
+		return nil
 	}
-	return problems
+	return errors.Join(
+		write(f.pageOf(s.Campaign), report.PageKind, func() ([]byte, error) { return report.Page(s), nil }),
+		write(f.sarif, report.SARIFKind, func() ([]byte, error) { return report.SARIF(s, version()) }),
+		write(f.junit, report.JUnitKind, func() ([]byte, error) { return report.JUnit(s) }),
+	)
 }
 
 func (f reportFlags) pageOf(dir string) string {
@@ -61,19 +60,22 @@ func (a *app) reportCommand() *cobra.Command {
 	var accept string
 	cmd := &cobra.Command{
 		Use:   "report CAMPAIGN",
-		Short: "Write a campaign's page, and its findings for CI",
-		Long: `Write one HTML file that works offline, of a campaign that is finished, running or
-cut short. The exit status is 0 whatever the campaign has found.`,
+		Short: "Write a campaign's HTML report, and its findings for CI",
+		Long: `Write a campaign's report as one HTML file that works offline. The campaign may be
+finished, running or interrupted. The exit status is 0 whatever it has found.`,
 		Example: `  irsift report nightly
   irsift report nightly --output nightly.html --sarif nightly.sarif
   irsift report nightly --accept irsift-baseline.txt`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			s, err := campaign.Inspect(args[0])
+			if err != nil {
+				return err
+			}
 			baseline := s.Baseline
-			if err == nil && accept != "" {
+			if accept != "" {
 				baseline, err = campaign.ExtendBaseline(accept, s.Findings)
-			} else if err == nil && f.baseline != "" {
+			} else if f.baseline != "" {
 				baseline, err = campaign.ReadBaseline(f.baseline)
 			}
 			if err != nil {
@@ -86,16 +88,16 @@ cut short. The exit status is 0 whatever the campaign has found.`,
 			if a.json {
 				return a.printJSON(struct {
 					Report string `json:"report"`
-				}{f.pageOf(s.Campaign)}, s)
+				}{Report: f.pageOf(s.Campaign)}, s)
 			}
 			verdict, _ := report.Verdict(s)
 			a.printf("%s. The report is %s\n", verdict, f.pageOf(s.Campaign))
 			return nil
 		},
 	}
-	cmd.Flags().VarP(outputFile{&f.page, report.PageKind}, "output", "o",
-		"`FILE` to write the page to (default "+report.PageName+" in the campaign)")
-	cmd.Flags().StringVar(&accept, "accept", "", "add the findings to this baseline `FILE`, or make one of them")
+	cmd.Flags().VarP(outputFile{path: &f.page, kind: report.PageKind}, "output", "o",
+		"`FILE` to write the HTML to (default "+report.PageName+" in the campaign)")
+	cmd.Flags().StringVar(&accept, "accept", "", "add the findings to this baseline `FILE`, creating it if need be")
 	f.register(cmd)
 	cmd.MarkFlagsMutuallyExclusive("accept", "baseline")
 	return cmd
@@ -103,29 +105,24 @@ cut short. The exit status is 0 whatever the campaign has found.`,
 
 func (a *app) statusCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:     "status CAMPAIGN",
-		Short:   "Show a campaign's progress and findings, without disturbing it",
-		Long:    "Show a campaign's progress and findings, without disturbing it. The exit status is 0\nwhatever it has found.",
+		Use:   "status CAMPAIGN",
+		Short: "Show a campaign's progress and findings",
+		Long: `Show a campaign's progress and findings. This is safe while the campaign runs.
+The exit status is 0 whatever it has found.`,
 		Example: "  irsift status nightly\n  irsift status nightly --json",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			s, err := campaign.Inspect(args[0])
 			if err != nil {
 				return err
-			} else if a.json {
+			}
+			if a.json {
 				return a.printJSON(s)
 			}
-			summary := campaign.Summary{Skipped: s.Skipped}
-			for _, r := range s.Findings {
-				summary.Findings = append(summary.Findings, r.Finding)
-			}
-			for _, r := range s.Warnings {
-				summary.Warnings = append(summary.Warnings, r.Finding)
-			}
 			verdict, _ := report.Verdict(s)
-			a.printf("irsift %s, with LLVM %s and seed %d. %s\n", s.Command, s.LLVM, s.Seed, report.Standing(s))
+			a.printf("irsift %s, with LLVM %s and seed %d. %s\n", s.Command, s.LLVM, s.Seed, report.DescribeState(s))
 			a.printf("%s\n", strings.TrimSpace(fmt.Sprintf("%s. %s", verdict, s.Answer)))
-			a.printLists(summary)
+			a.printLists(s.Summary())
 			return nil
 		},
 	}

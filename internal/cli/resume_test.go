@@ -71,8 +71,9 @@ const resumeRuns = 12 // more than a round, so that there are builds left to do
 
 func startCampaign(t *testing.T, dir string) *campaignRun {
 	t.Helper()
-	r := &campaignRun{Cmd: exec.CommandContext(t.Context(), "irsift", "litmus", "run", "store_buffering", "--iter", fmt.Sprint(resumeRuns),
-		"--reps", "100", "--max-runs", "1", "--team-sizes", "2", "--seed", "1", "--campaign-dir", dir, "--json", "--log-level", "trace")}
+	r := &campaignRun{Cmd: exec.CommandContext(t.Context(), "irsift", "litmus", "run", "store_buffering",
+		"--iter", fmt.Sprint(resumeRuns), "--reps", "100", "--max-runs", "1", "--team-sizes", "2", "--seed", "1",
+		"--campaign-dir", dir, "--json", "--log-level", "trace")}
 	r.Env = append(os.Environ(), "IRSIFT_CACHE_DIR=", "CAMPAIGN="+dir)
 	r.Stdout = &r.stdout
 	r.Stderr = &r.stderr
@@ -95,8 +96,11 @@ func (r *campaignRun) finish(t *testing.T) (runs, builds int) {
 func wantState(t *testing.T, dir string, want campaign.State) {
 	t.Helper()
 	var status bytes.Buffer
-	if run(t.Context(), []string{"status", dir, "--json"}, &status) != exitClean || run(t.Context(), []string{"report", dir}, io.Discard) != exitClean {
-		t.Fatal("status or report failed")
+	if run(t.Context(), []string{"status", dir, "--json"}, &status) != exitClean {
+		t.Fatal("status failed")
+	}
+	if run(t.Context(), []string{"report", dir}, io.Discard) != exitClean {
+		t.Fatal("report failed")
 	}
 	var got campaign.Status
 	must.OK(t, json.Unmarshal(status.Bytes(), &got))
@@ -113,21 +117,30 @@ func TestInterruptedCampaignResumes(t *testing.T) {
 	_, allBuilds := startCampaign(t, whole).finish(t)
 	allUnits := slices.Sorted(maps.Keys(storedUnits(t, whole)))
 
-	for signal, wantEnd := range map[syscall.Signal]string{syscall.SIGINT: "exit status 130", syscall.SIGKILL: "signal: killed"} {
-		t.Run(signal.String(), func(t *testing.T) {
+	for _, test := range []struct {
+		signal syscall.Signal
+		end    string
+		state  campaign.State
+	}{
+		{signal: syscall.SIGINT, end: "exit status 130", state: campaign.Interrupted},
+		{signal: syscall.SIGKILL, end: "signal: killed", state: campaign.Killed},
+	} {
+		t.Run(test.signal.String(), func(t *testing.T) {
 			dir := filepath.Join(t.TempDir(), "campaign")
-			cut := startCampaign(t, dir)
+			stopped := startCampaign(t, dir)
 			await(t, "the first run", func() bool {
 				written, _ := filepath.Glob(filepath.Join(dir, "*", "run0_*"))
 				return len(written) > 0 && processesWith("CAMPAIGN="+dir) > 1
 			})
 			wantState(t, dir, campaign.Running)
-			must.OK(t, cut.Process.Signal(signal))
-			if end := fmt.Sprint(cut.Wait()); end != wantEnd || strings.Contains(cut.stderr.String(), "To resume") != (signal == syscall.SIGINT) {
-				t.Fatalf("%s\n%s", end, &cut.stderr)
+			must.OK(t, stopped.Process.Signal(test.signal))
+			end := fmt.Sprint(stopped.Wait())
+			saysHowToResume := strings.Contains(stopped.stderr.String(), "To resume")
+			if end != test.end || saysHowToResume != (test.state == campaign.Interrupted) {
+				t.Fatalf("%s\n%s", end, &stopped.stderr)
 			}
 			await(t, "the children to end", func() bool { return processesWith("CAMPAIGN="+dir) == 0 })
-			wantState(t, dir, map[bool]campaign.State{true: campaign.Interrupted, false: campaign.Killed}[signal == syscall.SIGINT])
+			wantState(t, dir, test.state)
 
 			before := storedUnits(t, dir)
 			runs, builds := startCampaign(t, dir).finish(t)
@@ -144,8 +157,9 @@ func TestInterruptedCampaignResumes(t *testing.T) {
 			if runs != resumeRuns || builds != allBuilds {
 				t.Errorf("got %d runs and %d builds, want %d and %d", runs, builds, resumeRuns, allBuilds)
 			}
-			if len(before) == 0 || len(before) == len(after) || !slices.Equal(slices.Sorted(maps.Keys(after)), allUnits) {
-				t.Errorf("%d units grew to %d, which are not the %d of a whole campaign", len(before), len(after), len(allUnits))
+			afterUnits := slices.Sorted(maps.Keys(after))
+			if len(before) == 0 || len(before) == len(after) || !slices.Equal(afterUnits, allUnits) {
+				t.Errorf("%d units grew to %d, and a whole campaign has %d", len(before), len(after), len(allUnits))
 			}
 		})
 	}

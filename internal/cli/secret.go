@@ -7,7 +7,8 @@ import (
 )
 
 var (
-	// userInfo matches all before a URL's last @, however a password is punctuated. Without a scheme it takes a colon.
+	// userInfo matches everything before a URL's last @, whatever punctuation the password has.
+	// Without a scheme, only the form user:password@ counts.
 	userInfo = regexp.MustCompile(`(?s)://(.+@)|^(?:-[\w-]+=)?([^/:]+:[^/].*@)`)
 	// nkeySeed matches a NATS user's private key, given in place of the file that holds it.
 	nkeySeed = regexp.MustCompile(`SU[A-Z2-7]{56}`)
@@ -20,7 +21,8 @@ func hideSecrets(message string, args []string) string {
 		if match := userInfo.FindStringSubmatch(arg); match != nil {
 			secret := match[1] + match[2]
 			quoted := strconv.Quote(secret)
-			message = strings.NewReplacer(secret, "***@", quoted[1:len(quoted)-1], "***@").Replace(message)
+			escaped := quoted[1 : len(quoted)-1] // as %q prints it
+			message = strings.NewReplacer(secret, "***@", escaped, "***@").Replace(message)
 		}
 	}
 	return nkeySeed.ReplaceAllString(message, "***")

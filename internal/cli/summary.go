@@ -19,7 +19,8 @@ func (a *app) printSummary(s campaign.Summary, elapsed time.Duration) {
 		skipped += skip.Count
 	}
 	a.printf("\n%s, %s, %d skipped, in %v. The report is %s\n",
-		prose.Plural(len(s.Findings), "finding"), prose.Plural(len(s.Warnings), "warning"), skipped, elapsed.Round(100*time.Millisecond), filepath.Join(s.Campaign, report.PageName))
+		prose.Plural(len(s.Findings), "finding"), prose.Plural(len(s.Warnings), "warning"), skipped,
+		elapsed.Round(100*time.Millisecond), filepath.Join(s.Campaign, report.PageName))
 }
 
 func (a *app) printLists(s campaign.Summary) {
@@ -46,7 +47,7 @@ func (a *app) printLists(s campaign.Summary) {
 	list("Findings", describe(s.Findings, false))
 }
 
-// skipLines gives each reason once, after the first few things that it holds for.
+// skipLines returns a line for each reason, which names the first few things that were skipped for it.
 func skipLines(skips []campaign.Skip) (lines []string) {
 	const width = 100
 	var reasons []string
@@ -62,7 +63,8 @@ func skipLines(skips []campaign.Skip) (lines []string) {
 	}
 	for _, reason := range reasons {
 		all := things[reason]
-		line, shown := all[0], 1
+		line := all[0]
+		shown := 1
 		for shown < len(all) && len(line)+len(all[shown]) < width {
 			line += ", " + all[shown]
 			shown++

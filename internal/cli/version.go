@@ -28,7 +28,7 @@ func (a *app) versionCommand() *cobra.Command {
 					Version  string `json:"version"`
 					Go       string `json:"go"`
 					Platform string `json:"platform"`
-				}{version(), runtime.Version(), platform})
+				}{Version: version(), Go: runtime.Version(), Platform: platform})
 			}
 			a.printf("irsift %s, built with %s for %s\n", version(), runtime.Version(), platform)
 			return nil

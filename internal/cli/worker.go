@@ -30,12 +30,13 @@ func (a *app) workerCommand() *cobra.Command {
 	var f workerFlags
 	cmd := &cobra.Command{
 		Use:   "worker --nats URL",
-		Short: "Do the work of campaigns that run on other machines",
-		Long: `Do the work of campaigns that were started with --nats, and that this machine's
-architecture, LLVM and GPU fit. It offers every LLVM that it finds, or the one that
---llvm names. A worker runs whatever it is sent.
+		Short: "Run units of work for campaigns on other machines",
+		Long: `Run units of work for campaigns that were started with --nats. A worker serves each
+campaign that this machine's architecture, LLVM and GPU suit. It offers every LLVM
+that it finds, or only the one that --llvm names. A worker runs whatever it is sent.
 
-SIGTERM or Ctrl-C gives its units back, and ends it with status 0.`,
+On SIGTERM or Ctrl-C it returns its unfinished units to the queue, and exits with
+status 0.`,
 		Example: `  irsift worker --nats nats://localhost:4222
   irsift worker --nats tls://nats.example.org --nats-creds irsift.nk --jobs 16 --idle-exit 10m`,
 		Args: cobra.NoArgs,
@@ -54,12 +55,12 @@ SIGTERM or Ctrl-C gives its units back, and ends it with status 0.`,
 	addressFlags(cmd, &f.Address, "to take work from")
 	f.register(cmd)
 	flags.StringVar(&f.workDir, "work-dir", "", "`DIR` for the files of running units (default $TMPDIR, else /tmp)")
-	flags.DurationVar(&f.Idle, "idle-exit", 0, "end once no campaign has had a use for this worker for this long")
+	flags.DurationVar(&f.Idle, "idle-exit", 0, "exit after this long with no campaign to work for")
 	return cmd
 }
 
 func (a *app) serve(ctx context.Context, f *workerFlags) error {
-	offer, err := a.equip(ctx, f)
+	description, err := a.setUpWorker(ctx, f)
 	if err != nil {
 		return err
 	}
@@ -69,13 +70,13 @@ func (a *app) serve(ctx context.Context, f *workerFlags) error {
 		return err
 	}
 	defer server.Close()
-	dir, err := enterWorkFolder(f.workDir)
+	dir, err := useWorkFolder(f.workDir)
 	if err != nil {
 		return errs.Inputf("cannot use the work folder: %w; choose another with --work-dir", err)
 	}
 	defer os.RemoveAll(dir)
 
-	slog.Info(fmt.Sprintf("worker %s at %s: %s", f.Name, f.Public(), offer))
+	slog.Info(fmt.Sprintf("worker %s at %s: %s", f.Name, f.Public(), description))
 	finished, err := f.Serve(ctx, server)
 	if err != nil {
 		return err
@@ -83,26 +84,27 @@ func (a *app) serve(ctx context.Context, f *workerFlags) error {
 	if a.json {
 		return a.printJSON(struct {
 			Units int `json:"units_finished"`
-		}{finished})
+		}{Units: finished})
 	}
 	a.printf("Finished %s.\n", prose.Plural(finished, "unit"))
 	return nil
 }
 
-// equip gives the worker what this machine has, and describes that.
-func (a *app) equip(ctx context.Context, f *workerFlags) (offer string, err error) {
+// setUpWorker tells the worker what this machine has, and returns a description of that.
+func (a *app) setUpWorker(ctx context.Context, f *workerFlags) (description string, err error) {
 	finder, err := a.finder(ctx)
 	if err != nil {
 		return "", err
 	}
-	if f.Build, err = build(); err != nil {
+	if f.Build, err = buildID(); err != nil {
 		return "", err
 	}
 	if f.Cache, err = openCache(f.noCache); err != nil {
 		return "", err
 	}
-	machine, _ := os.Hostname() // the number tells workers apart
-	f.Name, f.Slots = fmt.Sprintf("%s/%s", machine, rand.Text()[:6]), campaign.NewSlots(f.jobs)
+	machine, _ := os.Hostname() // without it, the random part still tells workers apart
+	f.Name = machine + "/" + rand.Text()[:6]
+	f.Slots = campaign.NewSlots(f.jobs)
 	f.Toolchains = func(ctx context.Context, job string) []*toolchain.Toolchain {
 		finder, err := a.finder(ctx)
 		i := slices.IndexFunc(jobNeeds, func(needs toolchain.Needs) bool { return needs.Job == job })
@@ -112,31 +114,32 @@ func (a *app) equip(ctx context.Context, f *workerFlags) (offer string, err erro
 		return finder.All(jobNeeds[i])
 	}
 
-	offer = fmt.Sprintf("%s, irsift %s, %s", prose.Plural(f.jobs, "job"), f.Build, runtime.GOARCH)
+	description = fmt.Sprintf("%s, irsift %s, %s", prose.Plural(f.jobs, "job"), f.Build, runtime.GOARCH)
 	for _, install := range finder.Candidates() {
-		offer += ", LLVM " + install.Version
+		description += ", LLVM " + install.Version
 	}
 	if gpu, err := findGPU(ctx); err == nil {
-		f.GPU, offer = gpu.Capability, offer+", "+gpu.String()
+		f.GPU = gpu.Capability
+		description += ", " + gpu.String()
 	} else {
 		slog.Debug("no GPU: " + err.Error())
 	}
-	return offer, nil
+	return description, nil
 }
 
-// enterWorkFolder makes a folder of the worker's own, in which all its temporary files are then made.
-func enterWorkFolder(parent string) (dir string, err error) {
+// useWorkFolder creates a folder for this worker, and makes it the place of all its temporary files.
+func useWorkFolder(parent string) (string, error) {
 	if parent != "" {
-		err = os.MkdirAll(parent, 0o777)
+		if err := os.MkdirAll(parent, 0o777); err != nil {
+			return "", err
+		}
 	}
-	if err == nil {
-		dir, err = os.MkdirTemp(parent, "irsift-worker-")
+	dir, err := os.MkdirTemp(parent, "irsift-worker-")
+	if err != nil {
+		return "", err
 	}
-	if err == nil {
-		dir, err = filepath.Abs(dir)
+	if dir, err = filepath.Abs(dir); err != nil {
+		return "", err
 	}
-	if err == nil {
-		err = os.Setenv("TMPDIR", dir)
-	}
-	return dir, err
+	return dir, os.Setenv("TMPDIR", dir)
 }

@@ -14,7 +14,7 @@ import (
 // unitBlobs are the blobs of one unit on a worker. They stay in memory, so no name that was sent becomes a path.
 type unitBlobs struct {
 	ctx    context.Context
-	shift  *shift
+	queue  *queueWorker
 	stored [][]byte // to go with the result
 }
 
@@ -25,25 +25,25 @@ func (b *unitBlobs) Put(content []byte) (campaign.Blob, error) {
 	blob := campaign.Blob(cache.Hash(content))
 	own := bytes.Clone(content)
 	b.stored = append(b.stored, own)
-	b.shift.recent.Put(blob, own, len(own))
+	b.queue.recent.Put(blob, own, len(own))
 	return blob, nil
 }
 
 func (b *unitBlobs) Get(blob campaign.Blob) ([]byte, error) {
-	if content, known := b.shift.recent.Get(blob); known || blob == "" {
+	if content, known := b.queue.recent.Get(blob); known || blob == "" {
 		return bytes.Clone(content), nil
 	}
-	for _, own := range b.stored { // which the coordinator has yet to see
+	for _, own := range b.stored { // the coordinator does not have these yet
 		if cache.Hash(own) == string(blob) {
 			return bytes.Clone(own), nil
 		}
 	}
-	var reply fetched
-	s := b.shift
-	err := s.persist(b.ctx, func(ctx context.Context) error {
-		msg, err := s.server.conn.RequestWithContext(ctx, s.Queue.subject(blobsTopic), []byte(blob))
+	var reply blobReply
+	q := b.queue
+	err := q.retry(b.ctx, func(ctx context.Context) error {
+		msg, err := q.server.conn.RequestWithContext(ctx, q.Queue.subject(blobsTopic), []byte(blob))
 		if err == nil {
-			reply, err = unpack[fetched](ctx, s.post, msg.Header, msg.Data)
+			reply, err = unpack[blobReply](ctx, q.transport, msg.Header, msg.Data)
 		}
 		return err
 	})
@@ -53,6 +53,6 @@ func (b *unitBlobs) Get(blob campaign.Blob) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot fetch the input %.12s: %w", blob, err)
 	}
-	s.recent.Put(blob, reply.Content, len(reply.Content))
+	q.recent.Put(blob, reply.Content, len(reply.Content))
 	return bytes.Clone(reply.Content), nil
 }

@@ -35,29 +35,30 @@ func await(t *testing.T, what string, done func() bool) {
 	}
 }
 
-// A job is the input of a unit that does what its site says, and returns N squared.
+// A job is the input of a unit that does what its testCluster says, and returns N squared.
 type job struct {
-	Site   string
-	N      int
-	demand campaign.Demand
+	Cluster string
+	N       int
+	demand  campaign.Demand
 }
 
 func (j job) Demand() campaign.Demand { return j.demand }
 
 var (
-	sites  sync.Map // by the test's name
-	square = campaign.NewTask("test.square", func(ctx context.Context, _ *campaign.Env, j job) (int, error) {
-		found, _ := sites.Load(j.Site)
-		s := found.(*site)
-		if run := s.runs.Add(1); s.work != nil {
+	clusters sync.Map // by the test's name
+	square   = campaign.NewTask("test.square", func(ctx context.Context, _ *campaign.Env, j job) (int, error) {
+		found, _ := clusters.Load(j.Cluster)
+		s := found.(*testCluster)
+		run := s.runs.Add(1)
+		if s.work != nil {
 			return j.N * j.N, s.work(ctx, j.N, int(run))
 		}
 		return j.N * j.N, nil
 	})
 )
 
-// A site is a real server, with a campaign and workers in the test's process.
-type site struct {
+// A testCluster is a real server, with a campaign and workers in the test's process.
+type testCluster struct {
 	*clustertest.Server
 	t       testing.TB
 	address Address
@@ -67,58 +68,65 @@ type site struct {
 	Coordinator
 }
 
-func newSite(t testing.TB) *site {
-	s := &site{Server: clustertest.Start(t, ""), t: t, demand: campaign.Demand{Prebuilt: true}}
+func newCluster(t testing.TB) *testCluster {
+	s := &testCluster{Server: clustertest.Start(t, ""), t: t, demand: campaign.Demand{Prebuilt: true}}
 	s.address.URL = s.URL
-	s.Coordinator = Coordinator{Server: s.connect(), Build: "v1", Patience: time.Second, Wait: time.Minute}
-	sites.Store(t.Name(), s)
+	s.Coordinator = Coordinator{Server: s.connect(), Build: "v1", Timeout: time.Second, Wait: time.Minute}
+	clusters.Store(t.Name(), s)
 	return s
 }
 
-func (s *site) connect() *Server {
+func (s *testCluster) connect() *Server {
 	server, err := Connect(s.t.Context(), s.address)
 	must.OK(s.t, err)
 	s.t.Cleanup(server.Close)
 	return server
 }
 
-// hire starts a worker, and returns its connection and what stops it.
-func (s *site) hire(w Worker) (server *Server, stop func() (finished int)) {
-	w.Name, w.Build, w.Slots = cmp.Or(w.Name, rand.Text()), cmp.Or(w.Build, "v1"), cmp.Or(w.Slots, campaign.NewSlots(2))
+// startWorker starts a worker, and returns its connection and what stops it.
+func (s *testCluster) startWorker(w Worker) (server *Server, stop func() (finished int)) {
+	w.Name = cmp.Or(w.Name, rand.Text())
+	w.Build = cmp.Or(w.Build, "v1")
+	w.Slots = cmp.Or(w.Slots, campaign.NewSlots(2))
 	ctx, cancel := context.WithCancel(context.Background())
-	server, done := s.connect(), make(chan int)
+	server = s.connect()
+	done := make(chan int)
 	go func() {
 		finished, _ := w.Serve(ctx, server)
 		done <- finished
 	}()
-	stop = sync.OnceValue(func() int { cancel(); return <-done })
+	stop = sync.OnceValue(func() int {
+		cancel()
+		return <-done
+	})
 	s.t.Cleanup(func() { stop() })
 	return server, stop
 }
 
-func (s *site) open(host *toolchain.Host) *campaign.Campaign {
-	c, err := campaign.Open("test", nil, cmp.Or(host, toolchain.Absent("22")), campaign.Options{Dir: s.t.TempDir(), Remote: s.Executor})
+func (s *testCluster) open(host *toolchain.Host) *campaign.Campaign {
+	options := campaign.Options{Dir: s.t.TempDir(), Remote: s.Executor}
+	c, err := campaign.Open("test", nil, cmp.Or(host, toolchain.Absent("22")), options)
 	must.OK(s.t, err)
 	s.t.Cleanup(func() { c.Close() })
 	return c
 }
 
-// squares runs a round of the numbers from first, and checks what it folds.
-func (s *site) squares(ctx context.Context, c *campaign.Campaign, first, count int) error {
+// squares runs a round of the numbers from first, and checks its outputs.
+func (s *testCluster) squares(ctx context.Context, c *campaign.Campaign, first, count int) error {
 	jobs := make([]job, count)
-	folded := 0
+	collected := 0
 	for i := range jobs {
-		jobs[i] = job{s.t.Name(), first + i, s.demand}
+		jobs[i] = job{Cluster: s.t.Name(), N: first + i, demand: s.demand}
 	}
 	err := campaign.Round(ctx, c, square, jobs, func(i, output int) error {
-		folded++
+		collected++
 		if output != jobs[i].N*jobs[i].N {
 			s.t.Errorf("the square of %d is not %d", jobs[i].N, output)
 		}
 		return nil
 	})
-	if err == nil && folded != count {
-		s.t.Errorf("folded %d of %d", folded, count)
+	if err == nil && collected != count {
+		s.t.Errorf("collected %d of %d", collected, count)
 	}
 	return err
 }
@@ -132,8 +140,8 @@ func wantError(t *testing.T, err error, parts ...string) {
 
 func TestWorkersShareRoundsAndNothingIsLeft(t *testing.T) {
 	t.Parallel()
-	s := newSite(t)
-	s.Patience = 5 * time.Second
+	s := newCluster(t)
+	s.Timeout = 5 * time.Second
 	var both sync.WaitGroup
 	both.Add(2)
 	s.work = func(_ context.Context, _, run int) error {
@@ -143,17 +151,23 @@ func TestWorkersShareRoundsAndNothingIsLeft(t *testing.T) {
 		}
 		return nil
 	}
-	_, first := s.hire(Worker{Slots: campaign.NewSlots(1)})
-	_, second := s.hire(Worker{Slots: campaign.NewSlots(1)})
+	_, first := s.startWorker(Worker{Slots: campaign.NewSlots(1)})
+	_, second := s.startWorker(Worker{Slots: campaign.NewSlots(1)})
 	c := s.open(nil)
 	must.OK(t, s.squares(t.Context(), c, 0, 300))
 	must.OK(t, s.squares(t.Context(), c, 250, 100))
-	if streams := s.Streams(); s.runs.Load() != 350 || c.Width() != 2 || len(streams) != 2 {
+	streams := s.Streams()
+	if s.runs.Load() != 350 || c.Width() != 2 || len(streams) != 2 {
 		t.Errorf("%d units ran, %d at once, with the streams %v", s.runs.Load(), c.Width(), streams)
 	}
 	must.OK(t, c.Close())
-	if a, b, left := first(), second(), s.Streams(); a == 0 || b == 0 || len(left) > 0 {
-		t.Errorf("the workers finished %d and %d, and the server still has %v", a, b, left)
+	byFirst := first()
+	bySecond := second()
+	if byFirst == 0 || bySecond == 0 {
+		t.Errorf("the workers finished %d and %d", byFirst, bySecond)
+	}
+	if left := s.Streams(); len(left) > 0 {
+		t.Errorf("the server still has %v", left)
 	}
 }
 
@@ -175,8 +189,8 @@ var double = campaign.NewTask("test.double", func(_ context.Context, env *campai
 
 func TestInputsAndArtifactsOfAnySizeTravel(t *testing.T) {
 	t.Parallel()
-	s := newSite(t)
-	s.hire(Worker{})
+	s := newCluster(t)
+	s.startWorker(Worker{})
 	c := s.open(nil)
 	var parcels []parcel
 	for _, size := range []int{0, 1, 200 << 10, 3 << 20} { // the server's limit for a message is 1 MiB
@@ -188,7 +202,8 @@ func TestInputsAndArtifactsOfAnySizeTravel(t *testing.T) {
 	}
 	must.OK(t, campaign.Round(t.Context(), c, double, parcels, func(i int, out parcel) error {
 		stored, err := c.Blobs().Get(out.Blob)
-		if want := bytes.Repeat(parcels[i].Inline, 2); !bytes.Equal(stored, want) || !bytes.Equal(out.Inline, want) {
+		want := bytes.Repeat(parcels[i].Inline, 2)
+		if !bytes.Equal(stored, want) || !bytes.Equal(out.Inline, want) {
 			t.Errorf("%d bytes came back as %d and %d", len(parcels[i].Inline), len(stored), len(out.Inline))
 		}
 		return err
@@ -201,7 +216,8 @@ func TestUnitsGoOnlyToWorkersThatFit(t *testing.T) {
 		path := filepath.Join(t.TempDir(), "clang")
 		must.OK(t, os.WriteFile(path, []byte(content), 0o666))
 		install := &toolchain.Install{Version: version, Paths: map[toolchain.Component]string{toolchain.Clang: path}}
-		return &toolchain.Toolchain{Install: install, Job: "passes", Sources: map[toolchain.Component]*toolchain.Install{toolchain.Clang: install}}
+		sources := map[toolchain.Component]*toolchain.Install{toolchain.Clang: install}
+		return &toolchain.Toolchain{Install: install, Job: "passes", Sources: sources}
 	}
 	with := func(all ...*toolchain.Toolchain) Worker {
 		return Worker{Toolchains: func(context.Context, string) []*toolchain.Toolchain { return all }}
@@ -209,51 +225,72 @@ func TestUnitsGoOnlyToWorkersThatFit(t *testing.T) {
 	host, err := toolchain.NewHost(t.Context(), llvm("22.1.0", "ours"), nil)
 	must.OK(t, err)
 	for name, test := range map[string]struct {
-		demand      campaign.Demand
-		misfit, fit Worker
-		says        string
+		demand        campaign.Demand
+		mismatch, fit Worker
+		says          string
 	}{
-		"build":       {campaign.Demand{Prebuilt: true}, Worker{Build: "v2"}, Worker{}, "has irsift v1:\n  odd runs irsift v2"},
-		"no GPU":      {campaign.Demand{Prebuilt: true, GPU: 80}, Worker{}, Worker{GPU: 90}, "sm_80 or newer:\n  odd has no GPU"},
-		"old GPU":     {campaign.Demand{Prebuilt: true, GPU: 90}, Worker{GPU: 80}, Worker{GPU: 90}, "odd has a GPU of sm_80"},
-		"no LLVM":     {campaign.Demand{}, with(), with(llvm("22.1.0", "ours")), "odd has no LLVM that can run passes"},
-		"other LLVMs": {campaign.Demand{}, with(llvm("19.1.0", "ours"), llvm("22.1.0", "rebuilt")), with(llvm("22.1.0", "rebuilt"), llvm("22.1.0", "ours")), "odd has LLVM 19.1.0 and another build of LLVM 22.1.0"},
+		"build": {
+			demand:   campaign.Demand{Prebuilt: true},
+			mismatch: Worker{Build: "v2"},
+			says:     "has irsift v1:\n  odd runs irsift v2",
+		},
+		"no GPU": {
+			demand: campaign.Demand{Prebuilt: true, GPU: 80},
+			fit:    Worker{GPU: 90},
+			says:   "sm_80 or newer:\n  odd has no GPU",
+		},
+		"old GPU": {
+			demand:   campaign.Demand{Prebuilt: true, GPU: 90},
+			mismatch: Worker{GPU: 80},
+			fit:      Worker{GPU: 90},
+			says:     "odd has a GPU of sm_80",
+		},
+		"no LLVM": {
+			mismatch: with(),
+			fit:      with(llvm("22.1.0", "ours")),
+			says:     "odd has no LLVM that can run passes",
+		},
+		"other LLVMs": {
+			mismatch: with(llvm("19.1.0", "ours"), llvm("22.1.0", "rebuilt")),
+			fit:      with(llvm("22.1.0", "rebuilt"), llvm("22.1.0", "ours")),
+			says:     "odd has LLVM 19.1.0 and another build of LLVM 22.1.0",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			s := newSite(t)
+			s := newCluster(t)
 			s.demand = test.demand
 			s.Wait = time.Second
-			test.misfit.Name = "odd"
-			_, misfit := s.hire(test.misfit)
+			test.mismatch.Name = "odd"
+			_, mismatch := s.startWorker(test.mismatch)
 			wantError(t, s.squares(t.Context(), s.open(host), 0, 3), test.says)
 			s.Wait = time.Minute
-			s.hire(test.fit)
+			s.startWorker(test.fit)
 			must.OK(t, s.squares(t.Context(), s.open(host), 0, 20))
-			if misfit() > 0 {
-				t.Error("the misfit ran a unit")
+			if mismatch() > 0 {
+				t.Error("the unsuitable worker ran a unit")
 			}
 		})
 	}
 
-	s := newSite(t)
+	s := newCluster(t)
 	s.Wait = time.Second
 	s.demand = campaign.Demand{Home: true}
 	must.OK(t, s.squares(t.Context(), s.open(nil), 0, 3))
 	s.demand = campaign.Demand{Prebuilt: true, Machine: "riscv64"}
 	wantError(t, s.squares(t.Context(), s.open(nil), 0, 3), "none has answered")
-	s.hire(Worker{})
+	s.startWorker(Worker{})
 	wantError(t, s.squares(t.Context(), s.open(nil), 0, 3), "riscv64", "is an "+runtime.GOARCH+" machine")
 }
 
 func TestLongUnitRunsOnce(t *testing.T) {
 	t.Parallel()
-	s := newSite(t)
+	s := newCluster(t)
 	s.work = func(ctx context.Context, _, _ int) error {
-		pause(ctx, 3*s.Patience)
+		pause(ctx, 3*s.Timeout)
 		return ctx.Err()
 	}
-	s.hire(Worker{})
+	s.startWorker(Worker{})
 	must.OK(t, s.squares(t.Context(), s.open(nil), 0, 1))
 	if s.runs.Load() != 1 {
 		t.Errorf("it ran %d times", s.runs.Load())
@@ -262,25 +299,26 @@ func TestLongUnitRunsOnce(t *testing.T) {
 
 func TestOnlyInfrastructureIsRetriedAndNotForEver(t *testing.T) {
 	t.Parallel()
+	full := errors.New("the disk is full")
 	for name, test := range map[string]struct {
 		problem        error
 		failures, runs int
 		says           string
 	}{
-		"passing": {errors.New("the disk is full"), 2, 3, "<nil>"},
-		"lasting": {errors.New("the disk is full"), 100, mostTries, "of test.square failed 8 times; on sick: the disk is full"},
+		"passing": {full, 2, 3, "<nil>"},
+		"lasting": {full, 100, maxAttempts, "of test.square failed 8 times; on sick: the disk is full"},
 		"input":   {errs.Inputf("no such pass"), 100, 1, "no such pass"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			s := newSite(t)
+			s := newCluster(t)
 			s.work = func(_ context.Context, _, run int) error {
 				if run <= test.failures {
 					return test.problem
 				}
 				return nil
 			}
-			s.hire(Worker{Name: "sick"})
+			s.startWorker(Worker{Name: "sick"})
 			err := s.squares(t.Context(), s.open(nil), 0, 1)
 			wantError(t, err, test.says)
 			if int(s.runs.Load()) != test.runs || errs.IsInput(err) != errs.IsInput(test.problem) {
@@ -292,27 +330,27 @@ func TestOnlyInfrastructureIsRetriedAndNotForEver(t *testing.T) {
 
 func TestUnitThatKillsItsWorkersIsReported(t *testing.T) {
 	t.Parallel()
-	s := newSite(t)
-	s.Patience = 400 * time.Millisecond
+	s := newCluster(t)
+	s.Timeout = 400 * time.Millisecond
 	victims := make(chan *Server, 1)
-	hire := func() {
-		victim, _ := s.hire(Worker{})
+	startWorker := func() {
+		victim, _ := s.startWorker(Worker{})
 		victims <- victim
 	}
 	s.work = func(ctx context.Context, _, _ int) error {
 		(<-victims).Close()
-		hire()
+		startWorker()
 		<-ctx.Done()
 		return ctx.Err()
 	}
-	hire()
+	startWorker()
 	wantError(t, s.squares(t.Context(), s.open(nil), 0, 1), "failed 8 times; the last worker that took it died")
 }
 
 func TestResultThatComesTwiceCountsOnce(t *testing.T) {
 	t.Parallel()
-	s := newSite(t)
-	s.hire(Worker{})
+	s := newCluster(t)
+	s.startWorker(Worker{})
 	echo := s.connect()
 	seen := map[string]bool{}
 	_, err := echo.conn.Subscribe(queueName("*").subject(resultsTopic), func(msg *nats.Msg) {
@@ -330,10 +368,17 @@ func TestResultThatComesTwiceCountsOnce(t *testing.T) {
 
 func TestWorkOutlastsWhatTheServerLoses(t *testing.T) {
 	t.Parallel()
-	for name, mishap := range map[string]func(*site){
-		"a restart": func(s *site) { s.Kill(); s.Revive() },
-		"its disk":  func(s *site) { s.Kill(); must.OK(s.t, os.RemoveAll(s.Store)); s.Revive() },
-		"its messages": func(s *site) {
+	for name, failure := range map[string]func(*testCluster){
+		"a restart": func(s *testCluster) {
+			s.Kill()
+			s.Revive()
+		},
+		"its disk": func(s *testCluster) {
+			s.Kill()
+			must.OK(s.t, os.RemoveAll(s.Store))
+			s.Revive()
+		},
+		"its messages": func(s *testCluster) {
 			stream, err := s.connect().js.Stream(s.t.Context(), slices.Max(s.Streams()))
 			must.OK(s.t, err)
 			must.OK(s.t, stream.Purge(s.t.Context()))
@@ -341,21 +386,21 @@ func TestWorkOutlastsWhatTheServerLoses(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			s := newSite(t)
-			struck := make(chan struct{})
+			s := newCluster(t)
+			failed := make(chan struct{})
 			s.work = func(_ context.Context, _, run int) error {
 				if run > 20 {
-					<-struck
+					<-failed
 				}
 				return nil
 			}
-			s.hire(Worker{})
+			s.startWorker(Worker{})
 			c := s.open(nil)
 			ended := make(chan error)
 			go func() { ended <- s.squares(t.Context(), c, 0, 200) }()
 			await(t, "the campaign to be under way", func() bool { return s.runs.Load() > 20 })
-			mishap(s)
-			close(struck)
+			failure(s)
+			close(failed)
 			must.OK(t, errors.Join(<-ended, c.Close()))
 			await(t, "the streams to go", func() bool { return len(s.Streams()) == 0 })
 		})
@@ -364,17 +409,20 @@ func TestWorkOutlastsWhatTheServerLoses(t *testing.T) {
 
 func TestCampaignGivesUpOnAServer(t *testing.T) {
 	t.Parallel()
-	s := newSite(t)
+	s := newCluster(t)
 	s.Wait = time.Second
-	s.work = func(context.Context, int, int) error { s.Kill(); return nil }
-	s.hire(Worker{})
+	s.work = func(context.Context, int, int) error {
+		s.Kill()
+		return nil
+	}
+	s.startWorker(Worker{})
 	wantError(t, s.squares(t.Context(), s.open(nil), 0, 1), "gave up on the NATS server at nats://127.0.0.1")
 }
 
 func TestWorkersStopAndTidyUpAfterTheirCampaign(t *testing.T) {
 	t.Parallel()
 	for _, killed := range []bool{false, true} {
-		s := newSite(t)
+		s := newCluster(t)
 		stopped := make(chan struct{})
 		ctx, interrupt := context.WithCancel(t.Context())
 		s.work = func(ctx context.Context, _, _ int) error {
@@ -387,7 +435,7 @@ func TestWorkersStopAndTidyUpAfterTheirCampaign(t *testing.T) {
 			close(stopped)
 			return ctx.Err()
 		}
-		s.hire(Worker{})
+		s.startWorker(Worker{})
 		if err := s.squares(ctx, s.open(nil), 0, 1); err == nil || errors.Is(err, context.Canceled) == killed {
 			t.Errorf("got %v", err)
 		}
@@ -399,7 +447,7 @@ func TestWorkersStopAndTidyUpAfterTheirCampaign(t *testing.T) {
 
 func TestIdleWorkerEnds(t *testing.T) {
 	t.Parallel()
-	s := newSite(t)
+	s := newCluster(t)
 	s.work = func(ctx context.Context, _, _ int) error {
 		pause(ctx, 2*time.Second)
 		return ctx.Err()
@@ -419,10 +467,10 @@ func TestIdleWorkerEnds(t *testing.T) {
 // BenchmarkCommits runs units that do nothing, in rounds of 1,000, to see how many one coordinator can commit.
 // The workers and the server share its machine. The heap is what stays alive after 10,000 units and after 100,000.
 func BenchmarkCommits(b *testing.B) {
-	s := newSite(b)
-	s.Patience = 20 * time.Second
+	s := newCluster(b)
+	s.Timeout = 20 * time.Second
 	for range 4 {
-		s.hire(Worker{Slots: campaign.NewSlots(4)})
+		s.startWorker(Worker{Slots: campaign.NewSlots(4)})
 	}
 	heap := func() float64 {
 		var stats runtime.MemStats
@@ -431,7 +479,8 @@ func BenchmarkCommits(b *testing.B) {
 		return float64(stats.HeapAlloc) / 1e6
 	}
 	for b.Loop() {
-		c, start := s.open(nil), time.Now()
+		c := s.open(nil)
+		start := time.Now()
 		for done := 0; done < 100_000; done += 1000 {
 			must.OK(b, s.squares(b.Context(), c, done, 1000))
 			if done == 9000 {

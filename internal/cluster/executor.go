@@ -14,25 +14,25 @@ import (
 type Coordinator struct {
 	Server *Server
 	Build  string // of irsift, which the workers must share
-	// Patience is how long a worker, or this process, may be silent before it is taken for dead.
-	Patience time.Duration
+	// Timeout is how long a worker, or this process, may be silent before it is presumed dead.
+	Timeout time.Duration
 	// Wait is how long a campaign goes without a server, or a worker that fits, before it fails.
 	Wait time.Duration
 }
 
-// An executor has a lane for each kind of worker that the campaign's units require.
+// An executor has a dispatcher for each kind of worker that the campaign's units require.
 type executor struct {
 	Coordinator
 	host  *toolchain.Host
 	blobs campaign.Blobs
 
-	mu    sync.Mutex // a job asks for the width while its units are handed out
-	lanes map[requirement]*lane
+	mu          sync.Mutex // a job asks for the width while its units are handed out
+	dispatchers map[requirement]*dispatcher
 }
 
 // Executor returns the executor of a campaign.
 func (c Coordinator) Executor(host *toolchain.Host, blobs campaign.Blobs) campaign.Executor {
-	return &executor{Coordinator: c, host: host, blobs: blobs, lanes: map[requirement]*lane{}}
+	return &executor{Coordinator: c, host: host, blobs: blobs, dispatchers: map[requirement]*dispatcher{}}
 }
 
 func (e *executor) Run(ctx context.Context, units <-chan campaign.Unit, commit campaign.Commit) error {
@@ -46,26 +46,35 @@ func (e *executor) Run(ctx context.Context, units <-chan campaign.Unit, commit c
 		}
 		e.mu.Lock()
 		defer e.mu.Unlock()
-		if e.lanes[r] == nil {
-			p := patience(e.Patience)
-			e.lanes[r] = &lane{server: e.Server, call: call{Requirement: r, Patience: p}, wait: e.Wait, blobs: e.blobs, roster: roster{patience: p, workers: map[string]heard{}}}
+		if e.dispatchers[r] == nil {
+			e.dispatchers[r] = e.newDispatcher(r)
 		}
-		return e.lanes[r]
+		return e.dispatchers[r]
 	})
 }
 
-// Width does not add the lanes up, since one worker may serve several.
+func (e *executor) newDispatcher(r requirement) *dispatcher {
+	return &dispatcher{
+		advert: advert{Requirement: r, Timeout: timeout(e.Timeout)},
+		server: e.Server,
+		wait:   e.Wait,
+		blobs:  e.blobs,
+		pool:   pool{timeout: timeout(e.Timeout), workers: map[string]timedOffer{}},
+	}
+}
+
+// Width returns the largest of the dispatchers' widths and not their sum, since one worker may serve several.
 func (e *executor) Width() (width int) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	for _, l := range e.lanes {
-		width = max(width, l.Width())
+	for _, d := range e.dispatchers {
+		width = max(width, d.Width())
 	}
 	return width
 }
 
 func (e *executor) Close() {
-	for _, l := range e.lanes {
-		l.Close()
+	for _, d := range e.dispatchers {
+		d.Close()
 	}
 }

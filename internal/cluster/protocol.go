@@ -1,3 +1,5 @@
+// This file has the messages between a coordinator and its workers, and how they travel.
+
 package cluster
 
 import (
@@ -20,11 +22,14 @@ import (
 type queueName string
 
 const (
-	queuePrefix = "irsift_"
-	callSubject = "irsift.call"
+	queuePrefix   = "irsift_"
+	advertSubject = "irsift.call"
 
-	// A queue's subjects end in these, and the first two name its consumers too.
-	unitsTopic, resultsTopic, blobsTopic, answersTopic = "units", "results", "blobs", "answers"
+	// A queue's subjects end in these. The first two also name its consumers.
+	unitsTopic   = "units"
+	resultsTopic = "results"
+	blobsTopic   = "blobs"
+	offersTopic  = "answers"
 )
 
 func (q queueName) subject(topic string) string { return "irsift." + string(q) + "." + topic }
@@ -53,47 +58,55 @@ func (r requirement) String() string {
 	return strings.Join(parts, ", ")
 }
 
-// A call goes to all workers, at every pulse of a queue's life. Calls and answers
-// are JSON and only ever gain fields, so that any two versions can tell that they differ.
-type call struct {
+// An advert tells all workers of a queue, and is repeated at every heartbeat. Adverts and offers
+// are JSON and only ever gain fields, so that any two versions of irsift can tell that they differ.
+type advert struct {
 	Queue       queueName   `json:"queue"`
 	Requirement requirement `json:"requirement"`
-	Patience    patience    `json:"patience"`
-	Over        bool        `json:"over,omitempty"`
+	Timeout     timeout     `json:"patience"`
+	Over        bool        `json:"over,omitempty"` // whether the queue is closed
 }
 
-// An answer with neither slots nor a misfit comes from a worker that is still looking at its toolchains.
-type answer struct {
-	Worker  string `json:"worker"`
-	Slots   int    `json:"slots,omitempty"`
-	Misfit  string `json:"misfit,omitempty"`
-	Trouble string `json:"trouble,omitempty"` // with its last unit
+// An offer is a worker's reply to an advert. It has neither slots nor a mismatch
+// while the worker is still inspecting its toolchains.
+type offer struct {
+	Worker    string `json:"worker"`
+	Slots     int    `json:"slots,omitempty"`
+	Mismatch  string `json:"misfit,omitempty"`  // why the worker does not meet the requirement
+	LastError string `json:"trouble,omitempty"` // why it returned its last unit
 }
 
-// announce sends a call or an answer. If it is lost, there is another at the next pulse.
-func announce[T call | answer](s *Server, subject string, message T) {
+// announce sends an advert or an offer. If it is lost, there is another at the next heartbeat.
+func announce[T advert | offer](s *Server, subject string, message T) {
 	text, _ := json.Marshal(message) // it holds nothing that JSON cannot
 	_ = s.conn.Publish(subject, text)
 }
 
-func listen[T call | answer](s *Server, subject string, hear func(T)) (*nats.Subscription, error) {
+func listen[T advert | offer](s *Server, subject string, receive func(T)) (*nats.Subscription, error) {
 	return s.conn.Subscribe(subject, func(msg *nats.Msg) {
 		var message T
 		if json.Unmarshal(msg.Data, &message) == nil {
-			hear(message)
+			receive(message)
 		}
 	})
 }
 
-// patience is how long a worker or a coordinator may be silent before it is taken for dead.
-type patience time.Duration
+// timeout is how long a worker or a coordinator may be silent before it is presumed dead.
+// All other intervals derive from it.
+type timeout time.Duration
 
-func (p patience) pulse() time.Duration { return time.Duration(p) / 10 }
+func (t timeout) duration() time.Duration { return time.Duration(t) }
 
-func (p patience) times(n int) time.Duration { return time.Duration(n) * time.Duration(p) }
+func (t timeout) times(n int) time.Duration { return time.Duration(n) * t.duration() }
 
-// mostTries is how often a unit is given out before it is reported.
-const mostTries = 8
+// heartbeat returns the interval between signs of life.
+func (t timeout) heartbeat() time.Duration { return t.duration() / 10 }
+
+// transfer returns how long sending one large object may take.
+func (t timeout) transfer() time.Duration { return t.times(15) }
+
+// maxAttempts is how often a unit is delivered before its failure ends the campaign.
+const maxAttempts = 8
 
 // A result is a unit's output and the blobs that it stored, or why there is none.
 type result struct {
@@ -104,46 +117,50 @@ type result struct {
 	BadInput bool
 }
 
-// A fetched blob answers a worker that asked for it.
-type fetched struct {
+// A blobReply answers a worker's request for a blob.
+type blobReply struct {
 	Content []byte
 	Problem string
 }
 
-// A cargo passes between equal builds of irsift.
-type cargo interface {
-	campaign.Unit | result | fetched
+// A payload is encoded with gob, since it passes only between equal builds of irsift.
+type payload interface {
+	campaign.Unit | result | blobReply
 }
 
-// A post carries a queue's cargo: in the message if it is small, and else as an object named by its hash.
-// An object costs several round trips, which would outlast many a unit.
-type post struct {
-	bucket jetstream.ObjectStore
-	inline int
+// A transport carries a queue's payloads: a small one in the message, and a large one in the object store,
+// under its hash. An object costs several round trips, which is longer than many units take.
+type transport struct {
+	bucket    jetstream.ObjectStore
+	maxInline int // bytes
 }
 
 const objectHeader = "Irsift-Object"
 
-func (s *Server) post(bucket jetstream.ObjectStore) post {
-	return post{bucket, min(256<<10, int(s.conn.MaxPayload()/2))}
+func (s *Server) transport(bucket jetstream.ObjectStore) transport {
+	return transport{bucket: bucket, maxInline: min(256<<10, int(s.conn.MaxPayload()/2))}
 }
 
-func pack[T cargo](ctx context.Context, p post, subject string, value T) (*nats.Msg, error) {
+func pack[T payload](ctx context.Context, t transport, subject string, value T) (*nats.Msg, error) {
 	var encoded bytes.Buffer
-	if err := gob.NewEncoder(&encoded).Encode(value); err != nil || encoded.Len() <= p.inline {
-		return &nats.Msg{Subject: subject, Data: encoded.Bytes()}, err
+	if err := gob.NewEncoder(&encoded).Encode(value); err != nil {
+		return &nats.Msg{Subject: subject}, err
+	}
+	if encoded.Len() <= t.maxInline {
+		return &nats.Msg{Subject: subject, Data: encoded.Bytes()}, nil
 	}
 	hash := cache.Hash(encoded.Bytes())
-	_, err := p.bucket.GetInfo(ctx, hash)
+	_, err := t.bucket.GetInfo(ctx, hash)
 	if err != nil {
-		_, err = p.bucket.Put(ctx, jetstream.ObjectMeta{Name: hash, Opts: &jetstream.ObjectMetaOptions{ChunkSize: uint32(p.inline)}}, &encoded)
+		options := &jetstream.ObjectMetaOptions{ChunkSize: uint32(t.maxInline)}
+		_, err = t.bucket.Put(ctx, jetstream.ObjectMeta{Name: hash, Opts: options}, &encoded)
 	}
 	return &nats.Msg{Subject: subject, Header: nats.Header{objectHeader: {hash}}}, err
 }
 
-func unpack[T cargo](ctx context.Context, p post, header nats.Header, data []byte) (value T, err error) {
+func unpack[T payload](ctx context.Context, t transport, header nats.Header, data []byte) (value T, err error) {
 	if hash := header.Get(objectHeader); hash != "" {
-		data, err = p.bucket.GetBytes(ctx, hash) // which checks the digest
+		data, err = t.bucket.GetBytes(ctx, hash) // which checks the digest
 	}
 	if err == nil {
 		err = gob.NewDecoder(bytes.NewReader(data)).Decode(&value)
@@ -151,9 +168,9 @@ func unpack[T cargo](ctx context.Context, p post, header nats.Header, data []byt
 	return value, err
 }
 
-// discard frees the object of a message that has served, if it has one.
-func (p post) discard(ctx context.Context, header nats.Header) {
+// discard frees the object of a message that is no longer needed, if it has one.
+func (t transport) discard(ctx context.Context, header nats.Header) {
 	if hash := header.Get(objectHeader); hash != "" {
-		_ = p.bucket.Delete(ctx, hash) // at worst it goes with the queue
+		_ = t.bucket.Delete(ctx, hash) // at worst it goes with the queue
 	}
 }

@@ -16,10 +16,10 @@ import (
 	"github.com/irsift/irsift/internal/campaign"
 )
 
-// A queue is a coordinator's end of a stream and a bucket.
+// A queue is the coordinator's end of one work-queue stream and its object store.
 type queue struct {
-	call
-	post
+	advert
+	transport
 	server   *Server
 	serverID string // which changes when the server restarts
 	js       jetstream.JetStream
@@ -32,11 +32,18 @@ type queue struct {
 	background    sync.WaitGroup
 }
 
-// openQueue calls for workers, and serves them blobs, until the queue is closed.
-func openQueue(ctx context.Context, server *Server, c call, blobs campaign.Blobs, hear func(answer)) (_ *queue, err error) {
-	c.Queue = queueName(queuePrefix + rand.Text())
-	q := &queue{call: c, server: server, serverID: server.conn.ConnectedServerId(), results: make(chan jetstream.Msg), broken: make(chan error, 1)}
-	life, stop := context.WithCancel(context.WithoutCancel(ctx)) // it outlasts the round that opens it
+// openQueue creates a queue. Until that is closed, it advertises it to workers and serves them blobs.
+func openQueue(ctx context.Context, server *Server, ad advert, blobs campaign.Blobs, onOffer func(offer),
+) (_ *queue, err error) {
+	ad.Queue = queueName(queuePrefix + rand.Text())
+	q := &queue{
+		advert:   ad,
+		server:   server,
+		serverID: server.conn.ConnectedServerId(),
+		results:  make(chan jetstream.Msg),
+		broken:   make(chan error, 1),
+	}
+	lifetime, stop := context.WithCancel(context.WithoutCancel(ctx)) // it outlasts the round that opens it
 	q.stop = stop
 	defer func() {
 		if err != nil {
@@ -44,12 +51,12 @@ func openQueue(ctx context.Context, server *Server, c call, blobs campaign.Blobs
 		}
 	}()
 
-	// This comes first, since to a sweep it is the sign of life.
-	wanted := make(chan *nats.Msg, 1<<14)
-	forBlobs, blobsErr := server.conn.ChanSubscribe(c.Queue.subject(blobsTopic), wanted)
-	forAnswers, answersErr := listen(server, c.Queue.subject(answersTopic), hear)
-	q.subscriptions = []*nats.Subscription{forBlobs, forAnswers}
-	if err := errors.Join(blobsErr, answersErr); err != nil {
+	// Subscribe before creating the stream, or removeOrphans could take it for abandoned.
+	requests := make(chan *nats.Msg, 1<<14)
+	forBlobs, blobsErr := server.conn.ChanSubscribe(ad.Queue.subject(blobsTopic), requests)
+	forOffers, offersErr := listen(server, ad.Queue.subject(offersTopic), onOffer)
+	q.subscriptions = []*nats.Subscription{forBlobs, forOffers}
+	if err := errors.Join(blobsErr, offersErr); err != nil {
 		return nil, err
 	}
 	results, err := q.create(ctx)
@@ -59,64 +66,80 @@ func openQueue(ctx context.Context, server *Server, c call, blobs campaign.Blobs
 	consuming, err := results.Consume(func(msg jetstream.Msg) {
 		select {
 		case q.results <- msg:
-		case <-life.Done():
+		case <-lifetime.Done():
 		}
-	}, jetstream.PullMaxMessages(64), jetstream.PullExpiry(max(time.Second, q.Patience.times(1))))
+	}, jetstream.PullMaxMessages(64), jetstream.PullExpiry(max(time.Second, q.Timeout.duration())))
 	if err != nil {
 		return nil, err
 	}
-	context.AfterFunc(life, consuming.Stop)
-	announce(server, callSubject, c)
-	q.background.Go(func() { every(life, c.Patience.pulse(), func() { announce(server, callSubject, c) }) })
-	q.background.Go(func() { q.serveBlobs(life, wanted, blobs) })
+	context.AfterFunc(lifetime, consuming.Stop)
+	advertise := func() { announce(server, advertSubject, ad) }
+	advertise()
+	q.background.Go(func() { every(lifetime, ad.Timeout.heartbeat(), advertise) })
+	q.background.Go(func() { q.serveBlobs(lifetime, requests, blobs) })
 	return q, nil
 }
 
 // create makes the stream, its consumers and the bucket, and returns the consumer of results.
 func (q *queue) create(ctx context.Context) (results jetstream.Consumer, err error) {
-	ctx, cancel := context.WithTimeout(ctx, max(q.Patience.times(1), 5*time.Second))
+	ctx, cancel := context.WithTimeout(ctx, max(q.Timeout.duration(), 5*time.Second))
 	defer cancel()
-	q.js, err = jetstream.New(q.server.conn, jetstream.WithPublishAsyncMaxPending(1<<20), jetstream.WithPublishAsyncTimeout(q.Patience.times(3)),
-		jetstream.WithPublishAsyncErrHandler(func(_ jetstream.JetStream, _ *nats.Msg, err error) {
-			select {
-			case q.broken <- err:
-			default:
-			}
-		}))
+	onPublishError := func(_ jetstream.JetStream, _ *nats.Msg, err error) {
+		select {
+		case q.broken <- err:
+		default: // one error is enough
+		}
+	}
+	q.js, err = jetstream.New(q.server.conn,
+		jetstream.WithPublishAsyncMaxPending(1<<20),
+		jetstream.WithPublishAsyncTimeout(q.Timeout.times(3)),
+		jetstream.WithPublishAsyncErrHandler(onPublishError))
 	if err != nil {
 		return nil, err
 	}
 	q.stream, err = q.js.CreateStream(ctx, jetstream.StreamConfig{
-		Name: string(q.Queue), Subjects: []string{q.Queue.subject(unitsTopic), q.Queue.subject(resultsTopic)}, Retention: jetstream.WorkQueuePolicy,
+		Name:      string(q.Queue),
+		Subjects:  []string{q.Queue.subject(unitsTopic), q.Queue.subject(resultsTopic)},
+		Retention: jetstream.WorkQueuePolicy,
 	})
-	for _, topic := range []string{unitsTopic, resultsTopic} {
-		if err == nil {
-			results, err = q.stream.CreateConsumer(ctx, jetstream.ConsumerConfig{Durable: topic, FilterSubject: q.Queue.subject(topic), AckWait: q.Patience.times(1), MaxAckPending: -1})
-		}
-	}
 	if err != nil {
 		return nil, err
 	}
+	if _, err := q.createConsumer(ctx, unitsTopic); err != nil {
+		return nil, err
+	}
+	if results, err = q.createConsumer(ctx, resultsTopic); err != nil {
+		return nil, err
+	}
 	bucket, err := q.js.CreateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: string(q.Queue)})
-	q.post = q.server.post(bucket)
+	q.transport = q.server.transport(bucket)
 	return results, err
 }
 
+func (q *queue) createConsumer(ctx context.Context, topic string) (jetstream.Consumer, error) {
+	return q.stream.CreateConsumer(ctx, jetstream.ConsumerConfig{
+		Durable:       topic,
+		FilterSubject: q.Queue.subject(topic),
+		AckWait:       q.Timeout.duration(),
+		MaxAckPending: -1,
+	})
+}
+
 // serveBlobs sends workers what they ask for, so that nothing travels that no unit reads.
-func (q *queue) serveBlobs(life context.Context, wanted <-chan *nats.Msg, blobs campaign.Blobs) {
+func (q *queue) serveBlobs(lifetime context.Context, requests <-chan *nats.Msg, blobs campaign.Blobs) {
 	for {
 		select {
-		case <-life.Done():
+		case <-lifetime.Done():
 			return
-		case request := <-wanted:
-			ctx, cancel := context.WithTimeout(life, q.Patience.times(transferPatience))
+		case request := <-requests:
+			ctx, cancel := context.WithTimeout(lifetime, q.Timeout.transfer())
 			content, err := blobs.Get(campaign.Blob(request.Data))
 			var reply *nats.Msg
 			if err == nil {
-				reply, err = pack(ctx, q.post, request.Reply, fetched{Content: content})
+				reply, err = pack(ctx, q.transport, request.Reply, blobReply{Content: content})
 			}
 			if err != nil {
-				reply, _ = pack(ctx, q.post, request.Reply, fetched{Problem: err.Error()}) // which is small
+				reply, _ = pack(ctx, q.transport, request.Reply, blobReply{Problem: err.Error()}) // always inline
 			}
 			_ = q.server.conn.PublishMsg(reply) // the worker asks again
 			cancel()
@@ -124,33 +147,36 @@ func (q *queue) serveBlobs(life context.Context, wanted <-chan *nats.Msg, blobs 
 	}
 }
 
-// transferPatience is how many times the patience one object may take.
-const transferPatience = 15
-
 // publish returns the header of the unit's message. A failure may also come later, on q.broken.
 func (q *queue) publish(ctx context.Context, unit campaign.Unit) (nats.Header, error) {
-	ctx, cancel := context.WithTimeout(ctx, q.Patience.times(transferPatience))
+	ctx, cancel := context.WithTimeout(ctx, q.Timeout.transfer())
 	defer cancel()
-	msg, err := pack(ctx, q.post, q.Queue.subject(unitsTopic), unit)
+	msg, err := pack(ctx, q.transport, q.Queue.subject(unitsTopic), unit)
 	if err == nil {
 		_, err = q.js.PublishMsgAsync(msg)
 	}
 	return msg.Header, err
 }
 
-// audit makes sure that nothing is lost. A unit stays in the stream until its result is there, and that until it is committed.
-func (q *queue) audit(ctx context.Context, outstanding int) error {
+// verify checks that the server has lost nothing. A unit stays in the stream until its result is there, and
+// the result stays until it is committed. So the stream holds at least one message for each outstanding unit.
+func (q *queue) verify(ctx context.Context, outstanding int) error {
 	if q.server.conn.ConnectedServerId() != q.serverID {
 		return errors.New("it has restarted") // perhaps with only a part of what it had
 	}
-	settled := q.js.PublishAsyncPending() == 0
-	ctx, cancel := context.WithTimeout(ctx, q.Patience.times(1))
+	allPublished := q.js.PublishAsyncPending() == 0
+	ctx, cancel := context.WithTimeout(ctx, q.Timeout.duration())
 	defer cancel()
 	info, err := q.stream.Info(ctx)
-	if err == nil && (info.State.Consumers < 2 || settled && info.State.Msgs < uint64(outstanding)) {
+	if err != nil {
+		return err
+	}
+	lostConsumer := info.State.Consumers < 2
+	lostMessages := allPublished && info.State.Msgs < uint64(outstanding)
+	if lostConsumer || lostMessages {
 		return errors.New("it has lost some of the work")
 	}
-	return err
+	return nil
 }
 
 // close stops the workers' units, and deletes what the server has of the queue.
@@ -166,11 +192,11 @@ func (q *queue) close() {
 	q.server.remove(context.Background(), q.Queue)
 }
 
-// remove leaves what it cannot delete to a later sweep. The stream goes last, since sweeps look for that.
+// remove deletes a queue from the server. The stream goes last, so that removeOrphans can finish after a failure.
 func (s *Server) remove(ctx context.Context, name queueName) {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
-	announce(s, callSubject, call{Queue: name, Over: true})
+	announce(s, advertSubject, advert{Queue: name, Over: true})
 	err := s.js.DeleteObjectStore(ctx, string(name))
 	if err == nil || errors.Is(err, jetstream.ErrBucketNotFound) || errors.Is(err, jetstream.ErrStreamNotFound) {
 		err = s.js.DeleteStream(ctx, string(name))
@@ -180,10 +206,11 @@ func (s *Server) remove(ctx context.Context, name queueName) {
 	}
 }
 
-// sweep removes the queues whose coordinators are gone. One that was only cut off opens another.
-func (s *Server) sweep(ctx context.Context) {
+// removeOrphans removes the queues whose coordinators are gone. One that was only disconnected opens another.
+func (s *Server) removeOrphans(ctx context.Context) {
 	var names []queueName
-	for name := range s.js.StreamNames(ctx, jetstream.WithStreamListSubject(queueName("*").subject(unitsTopic))).Name() {
+	withUnits := jetstream.WithStreamListSubject(queueName("*").subject(unitsTopic))
+	for name := range s.js.StreamNames(ctx, withUnits).Name() {
 		if strings.HasPrefix(name, queuePrefix) {
 			names = append(names, queueName(name))
 		}
@@ -191,7 +218,8 @@ func (s *Server) sweep(ctx context.Context) {
 	var probes sync.WaitGroup
 	for _, name := range names {
 		probes.Go(func() {
-			if _, err := s.conn.Request(name.subject(blobsTopic), nil, time.Second); errors.Is(err, nats.ErrNoResponders) {
+			_, err := s.conn.Request(name.subject(blobsTopic), nil, time.Second)
+			if errors.Is(err, nats.ErrNoResponders) {
 				s.remove(ctx, name)
 			}
 		})

@@ -29,11 +29,11 @@ func TestAddresses(t *testing.T) {
 		"nats://localhost:4222":                   "loopback",
 		"127.0.0.2":                               "loopback",
 		"nats://me:secret@[::1]:1, localhost":     "loopback",
-		"nats://localhost.invalid":                "refused",
-		"nats://0.0.0.0":                          "refused",
-		"localhost,tls://me:secret@nats.invalid":  "refused",
-		"nats://localhost:secret@nats.invalid":    "guarded",
-		"secret@a.invalid,tls://secret@b.invalid": "guarded",
+		"nats://localhost.invalid":                "rejected",
+		"nats://0.0.0.0":                          "rejected",
+		"localhost,tls://me:secret@nats.invalid":  "rejected",
+		"nats://localhost:secret@nats.invalid":    "secure",
+		"secret@a.invalid,tls://secret@b.invalid": "secure",
 		"http://localhost":                        "bad",
 		"nats://me:sec/ret@localhost":             "bad",
 		"nats://me:1,secret@nats.invalid":         "bad",
@@ -41,15 +41,17 @@ func TestAddresses(t *testing.T) {
 	} {
 		a := Address{URL: text}
 		got := "loopback"
-		switch guarded, err := a.guarded(); {
-		case guarded && errs.IsInput(err):
-			got = "refused"
+		mustBeSecure, err := a.mustBeSecure()
+		switch {
+		case mustBeSecure && errs.IsInput(err):
+			got = "rejected"
 		case err != nil:
 			got = "bad"
-		case guarded:
-			got = "guarded"
+		case mustBeSecure:
+			got = "secure"
 		}
-		if guarded, err := (Address{URL: text, Insecure: true}).guarded(); guarded || (err != nil) != (got == "bad") {
+		mustBeSecure, err = Address{URL: text, Insecure: true}.mustBeSecure()
+		if mustBeSecure || (err != nil) != (got == "bad") {
 			t.Errorf("--nats-insecure does not lift the guard from %s", text)
 		}
 		if got != want || strings.Contains(a.Public(), "secret") {
@@ -68,11 +70,18 @@ func write(t *testing.T, content []byte) string {
 func certify(t *testing.T) (cert, key string) {
 	public, private, err := ed25519.GenerateKey(nil)
 	must.OK(t, err)
-	template := &x509.Certificate{NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, IsCA: true, BasicConstraintsValid: true}
+	template := &x509.Certificate{
+		NotAfter:              time.Now().Add(time.Hour),
+		IPAddresses:           []net.IP{net.IPv4(127, 0, 0, 1)},
+		IsCA:                  true,
+		BasicConstraintsValid: true,
+	}
 	certDER, certErr := x509.CreateCertificate(rand.Reader, template, template, public, private)
 	keyDER, keyErr := x509.MarshalPKCS8PrivateKey(private)
 	must.OK(t, errors.Join(certErr, keyErr))
-	return write(t, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certDER})), write(t, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: keyDER}))
+	cert = write(t, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certDER}))
+	key = write(t, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: keyDER}))
+	return cert, key
 }
 
 func newUser(t *testing.T) (public, seedFile string) {
@@ -85,7 +94,7 @@ func newUser(t *testing.T) (public, seedFile string) {
 }
 
 // The servers are on loopback, and are held to the rules for those beyond.
-func TestGuardedConnections(t *testing.T) {
+func TestSecureConnections(t *testing.T) {
 	t.Parallel()
 	cert, key := certify(t)
 	public, seed := newUser(t)
@@ -93,9 +102,16 @@ func TestGuardedConnections(t *testing.T) {
 	manual, err := os.ReadFile("../../docs/cluster.md")
 	must.OK(t, err)
 	shown := string(regexp.MustCompile("(?s)```conf\n(.*?)```").FindSubmatch(manual)[1])
-	secure := strings.NewReplacer("/etc/nats/cert.pem", cert, "/etc/nats/key.pem", key, "PUBLIC_NKEY", public, `store_dir: "/var/lib/nats"`, "").Replace(shown)
+	secure := strings.NewReplacer(
+		"/etc/nats/cert.pem", cert,
+		"/etc/nats/key.pem", key,
+		"PUBLIC_NKEY", public,
+		`store_dir: "/var/lib/nats"`, "",
+	).Replace(shown)
 	tls := fmt.Sprintf("jetstream {}\ntls {cert_file: %q, key_file: %q, ca_file: %[1]q", cert, key)
-	const password = "jetstream {}\nauthorization {user: me, password: secret}"
+	const user = "\nauthorization {user: me, password: secret}"
+	const password = "jetstream {}" + user
+	noJetStream := strings.TrimPrefix(tls, "jetstream {}") + ", verify: true}"
 
 	for name, test := range map[string]struct {
 		config, user string
@@ -103,18 +119,18 @@ func TestGuardedConnections(t *testing.T) {
 		says string
 	}{
 		"the manual's":        {secure, "", Address{Credentials: seed, CA: cert}, ""},
-		"password":            {tls + "}\nauthorization {user: me, password: secret}", "me:secret@", Address{CA: cert}, ""},
+		"password":            {tls + "}" + user, "me:secret@", Address{CA: cert}, ""},
 		"client certificate":  {tls + ", verify: true}", "", Address{CA: cert, Cert: cert, Key: key}, ""},
 		"a stranger":          {secure, "", Address{Credentials: stranger, CA: cert}, "Authorization Violation"},
 		"unknown authority":   {secure, "", Address{Credentials: seed}, "unknown authority"},
 		"no TLS":              {password, "me:secret@", Address{}, "offers no TLS"},
 		"open to all":         {tls + "}", "me:secret@", Address{CA: cert}, "lets anyone in"},
 		"unasked certificate": {tls + "}", "", Address{CA: cert, Cert: cert, Key: key}, "lets anyone in"},
-		"no JetStream":        {strings.TrimPrefix(tls, "jetstream {}") + ", verify: true}", "", Address{CA: cert, Cert: cert, Key: key}, "start it with -js"},
+		"no JetStream":        {noJetStream, "", Address{CA: cert, Cert: cert, Key: key}, "start it with -js"},
 		"no seed":             {secure, "", Address{Credentials: cert}, "--nats-creds must be"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := &site{Server: clustertest.Start(t, test.config), t: t, demand: campaign.Demand{Prebuilt: true}}
+			s := &testCluster{Server: clustertest.Start(t, test.config), t: t, demand: campaign.Demand{Prebuilt: true}}
 			test.URL = strings.Replace(s.URL, "//", "//"+test.user, 1)
 			server, err := connect(t.Context(), test.Address, true)
 			if test.says != "" {
@@ -127,9 +143,9 @@ func TestGuardedConnections(t *testing.T) {
 			must.OK(t, err)
 			t.Cleanup(server.Close)
 			s.address = test.Address
-			s.Coordinator = Coordinator{Server: server, Build: "v1", Patience: time.Second, Wait: time.Minute}
-			sites.Store(t.Name(), s)
-			s.hire(Worker{})
+			s.Coordinator = Coordinator{Server: server, Build: "v1", Timeout: time.Second, Wait: time.Minute}
+			clusters.Store(t.Name(), s)
+			s.startWorker(Worker{})
 			must.OK(t, s.squares(t.Context(), s.open(nil), 0, 3))
 		})
 	}

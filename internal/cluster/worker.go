@@ -22,7 +22,7 @@ type Worker struct {
 	Build string // of irsift
 	Slots *campaign.Slots
 	GPU   int // its compute capability; zero for none
-	// Toolchains returns those that can do a job. It is asked for each queue, since LLVM may be rebuilt under a worker.
+	// Toolchains returns those that can do a job. It is called for each queue, since LLVM may have been rebuilt.
 	Toolchains func(ctx context.Context, job string) []*toolchain.Toolchain
 	Cache      *cache.Cache
 	// Idle, if set, ends the worker once no campaign has had a use for it for that long.
@@ -32,21 +32,21 @@ type Worker struct {
 // Serve works until ctx ends, and then gives its units back. It returns how many it finished.
 func (w *Worker) Serve(ctx context.Context, server *Server) (finished int, err error) {
 	ctx, stop := context.WithCancel(ctx)
-	calls := make(chan call)
-	ended := make(chan *shift)
-	shifts := map[queueName]*shift{}
-	var sweeps sync.WaitGroup
+	adverts := make(chan advert)
+	ended := make(chan *queueWorker)
+	serving := map[queueName]*queueWorker{}
+	var cleanups sync.WaitGroup
 	defer func() {
 		stop()
-		for range shifts {
+		for range serving {
 			finished += int((<-ended).finished.Load())
 		}
-		sweeps.Wait()
+		cleanups.Wait()
 		_ = server.conn.FlushTimeout(time.Second) // at worst the units come back by themselves
 	}()
-	subscription, err := listen(server, callSubject, func(c call) {
+	subscription, err := listen(server, advertSubject, func(ad advert) {
 		select {
-		case calls <- c:
+		case adverts <- ad:
 		case <-ctx.Done():
 		}
 	})
@@ -56,35 +56,36 @@ func (w *Worker) Serve(ctx context.Context, server *Server) (finished int, err e
 	defer subscription.Unsubscribe() //nolint:errcheck // the connection may be closed
 
 	var idle <-chan time.Time
-	useful := func() {
+	resetIdle := func() {
 		if w.Idle > 0 {
 			idle = time.After(w.Idle)
 		}
 	}
-	for useful(); ; {
+	resetIdle()
+	for {
 		select {
 		case <-ctx.Done():
 			return finished, nil
 		case <-idle:
-			if !slices.ContainsFunc(slices.Collect(maps.Values(shifts)), (*shift).fits) {
+			if !slices.ContainsFunc(slices.Collect(maps.Values(serving)), (*queueWorker).fits) {
 				return finished, nil
 			}
-			useful()
+			resetIdle()
 		case <-server.closed:
 			return finished, fmt.Errorf("%s has shut this worker out: %w", server.name, server.conn.LastError())
-		case s := <-ended:
-			delete(shifts, s.Queue)
-			finished += int(s.finished.Load())
-			if s.fits() {
-				useful()
+		case q := <-ended:
+			delete(serving, q.Queue)
+			finished += int(q.finished.Load())
+			if q.fits() {
+				resetIdle()
 			}
-			sweeps.Go(func() { server.sweep(ctx) }) // its coordinator may have been killed
-		case c := <-calls:
-			if shifts[c.Queue] == nil && !c.Over && c.Patience.pulse() > 0 {
-				shifts[c.Queue] = startShift(ctx, w, server, c, ended)
+			cleanups.Go(func() { server.removeOrphans(ctx) }) // its coordinator may have been killed
+		case ad := <-adverts:
+			if serving[ad.Queue] == nil && !ad.Over && ad.Timeout.heartbeat() > 0 {
+				serving[ad.Queue] = startQueueWorker(ctx, w, server, ad, ended)
 			}
-			if s := shifts[c.Queue]; s != nil {
-				s.hear(c)
+			if q := serving[ad.Queue]; q != nil {
+				q.onAdvert(ad)
 			}
 		}
 	}

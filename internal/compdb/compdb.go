@@ -28,7 +28,8 @@ func Read(path string, inputs []files.Input, extensions ...string) ([]Command, e
 }
 
 // ReadIf is Read for the commands that are wanted. An error calls their files by the kind, such as ".cu".
-func ReadIf(path string, inputs []files.Input, kind string, wanted func(Command) bool) (commands []Command, err error) {
+func ReadIf(path string, inputs []files.Input, kind string, wanted func(Command) bool,
+) (commands []Command, err error) {
 	if filepath.Ext(path) != ".json" {
 		path = filepath.Join(path, "compile_commands.json")
 	}
@@ -55,7 +56,8 @@ func ReadIf(path string, inputs []files.Input, kind string, wanted func(Command)
 		}
 	}
 	if len(commands) == 0 {
-		return nil, errs.Inputf("%s has no command for a %s file; with Bear, record a clean build that has no launcher", path, kind)
+		const advice = "with Bear, record a clean build that has no launcher"
+		return nil, errs.Inputf("%s has no command for a %s file; %s", path, kind, advice)
 	}
 	if len(inputs) == 0 {
 		return commands, nil
@@ -85,7 +87,7 @@ func commandsFor(inputs []files.Input, all []Command, database string) (commands
 	return commands, nil
 }
 
-// ResponseFiles reads the files that hold the words of one command, and that may name one another.
+// ResponseFiles reads the response files (@FILE) of one command. It counts them, since they may form a cycle.
 type ResponseFiles struct{ opened int }
 
 // Read returns the words in a file.

@@ -13,24 +13,24 @@ func Suggest(word string, choices []string) string {
 		return "there is none to choose from"
 	}
 	word = strings.ToLower(word)
-	const mostNear, mostListed = 4, 30
-	var slips, relatives []string
+	const maxNear, maxListed = 4, 30
+	var typos, containing []string
 	for _, choice := range choices {
-		if lower := strings.ToLower(choice); isSlip(word, lower) {
-			slips = append(slips, strconv.Quote(choice))
+		if lower := strings.ToLower(choice); isTypo(word, lower) {
+			typos = append(typos, strconv.Quote(choice))
 		} else if len(word) >= 3 && strings.Contains(lower, word) {
-			relatives = append(relatives, strconv.Quote(choice))
+			containing = append(containing, strconv.Quote(choice))
 		}
 	}
-	slices.SortStableFunc(relatives, func(a, b string) int { return cmp.Compare(len(a), len(b)) })
-	if near := slices.Concat(slips, relatives); len(near) > 0 {
-		return "did you mean " + strings.Join(near[:min(len(near), mostNear)], " or ") + "?"
+	slices.SortStableFunc(containing, func(a, b string) int { return cmp.Compare(len(a), len(b)) })
+	if near := slices.Concat(typos, containing); len(near) > 0 {
+		return "did you mean " + strings.Join(near[:min(len(near), maxNear)], " or ") + "?"
 	}
-	return "the choices are " + strings.Join(choices[:min(len(choices), mostListed)], ", ")
+	return "the choices are " + strings.Join(choices[:min(len(choices), maxListed)], ", ")
 }
 
-// isSlip reports whether two words differ in at most two neighbouring letters.
-func isSlip(a, b string) bool {
+// isTypo reports whether two words differ in at most two neighbouring letters.
+func isTypo(a, b string) bool {
 	shortest := min(len(a), len(b))
 	for a != "" && b != "" && a[0] == b[0] {
 		a = a[1:]

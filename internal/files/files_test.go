@@ -14,13 +14,18 @@ import (
 
 func TestExpand(t *testing.T) {
 	t.Chdir(t.TempDir())
-	for _, name := range []string{"src/b é.c", "src/sub/a.c", "src/a.h", "src/.git/x.c", "src/._a.c", "src/irsift-out/y.c", "empty/a.h"} {
+	for _, name := range []string{
+		"src/b é.c", "src/sub/a.c", "src/a.h", "src/.git/x.c", "src/._a.c", "src/irsift-out/y.c", "empty/a.h",
+	} {
 		must.OK(t, Write(name, []byte("\ufefftext")))
 	}
 	must.OK(t, os.Symlink("src", "link"))
 	for _, root := range []string{"src", "link"} {
 		got, err := Expand(root, ".c")
-		want := []Input{{Path: filepath.Join(root, "b é.c"), Listed: true}, {Path: filepath.Join(root, "sub/a.c"), Listed: true}}
+		want := []Input{
+			{Path: filepath.Join(root, "b é.c"), Listed: true},
+			{Path: filepath.Join(root, "sub/a.c"), Listed: true},
+		}
 		if err != nil || !reflect.DeepEqual(got, want) {
 			t.Fatalf("got %v, %v; want %v", got, err, want)
 		}
@@ -49,7 +54,10 @@ func TestOperandIsNeverAnOption(t *testing.T) {
 
 func TestWriteKeepsLinksAndModes(t *testing.T) {
 	t.Chdir(t.TempDir())
-	must.OK(t, errors.Join(os.WriteFile("private", nil, 0o600), os.Symlink("private", "link"), Write("private", []byte("old")), Write("link", []byte("new"))))
+	must.OK(t, os.WriteFile("private", nil, 0o600))
+	must.OK(t, os.Symlink("private", "link"))
+	must.OK(t, Write("private", []byte("old")))
+	must.OK(t, Write("link", []byte("new")))
 	if text, _ := os.ReadFile("private"); string(text) != "new" {
 		t.Errorf("the file behind the link has %q", text)
 	}

@@ -17,7 +17,7 @@ type Kind struct {
 	Matches func(content []byte) bool
 }
 
-// Check refuses a path that has anything to lose.
+// Check returns an error if writing to the path would destroy something else.
 func (k Kind) Check(path string) error {
 	info, err := os.Stat(path)
 	switch {
@@ -34,7 +34,8 @@ func (k Kind) Check(path string) error {
 	}
 	content, err := Input{Path: path}.Read()
 	if err == nil && len(content) > 0 && !k.Matches(content) {
-		return errs.Inputf("%s exists, and is not %s that irsift wrote; remove it, or choose another name", path, k.Name)
+		return errs.Inputf("%s exists, and is not %s that irsift wrote; remove it, or choose another name",
+			path, k.Name)
 	}
 	return err
 }

@@ -23,8 +23,9 @@ var ErrLocked = errors.New("locked by another process")
 
 // TryLock creates and locks the file, until it is closed. It fails if the lock would not hold on other hosts.
 func TryLock(path string) (*os.File, error) {
-	mounts, _ := mountinfo.GetMounts(mountinfo.ParentsFilter(Canonical(filepath.Dir(path)))) // /proc may be hidden
-	if option := localLockOption(Canonical(filepath.Dir(path)), mounts); option != "" {
+	dir := Canonical(filepath.Dir(path))
+	mounts, _ := mountinfo.GetMounts(mountinfo.ParentsFilter(dir)) // /proc may be hidden
+	if option := localLockOption(dir, mounts); option != "" {
 		return nil, errs.Inputf("its file system is mounted with %s, so other hosts would not see the lock", option)
 	}
 	return lock(path, unix.F_OFD_SETLK)

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// Near returns a path relative to this process's folder if it leads there, and else as it is.
+// Near makes a path relative to the working folder if it is inside that, and otherwise leaves it alone.
 func Near(path string) string {
 	here, _ := os.Getwd() // without one, no path is near
 	if relative, err := filepath.Rel(here, path); err == nil && filepath.IsLocal(relative) {
@@ -26,8 +26,9 @@ func Resolve(dir, path string) string {
 
 // Canonical returns one name for all the paths to a file, as far as it exists.
 func Canonical(path string) string {
-	here, _ := os.Getwd()                                         // without one, relative paths lead nowhere anyway
-	if resolved, err := filepath.EvalSymlinks(here); err == nil { // .. leads up from the real folder
+	here, _ := os.Getwd() // without one, relative paths lead nowhere anyway
+	// ".." leads up from the real folder, not from a link to it.
+	if resolved, err := filepath.EvalSymlinks(here); err == nil {
 		here = resolved
 	}
 	path = Resolve(here, path)
@@ -37,7 +38,7 @@ func Canonical(path string) string {
 	return path
 }
 
-// Dirs are the beginnings of paths.
+// Dirs is a list of folders, compared as prefixes of paths.
 type Dirs []string
 
 // Has reports whether the file is in one of them.

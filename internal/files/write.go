@@ -63,8 +63,8 @@ func isStream(info fs.FileInfo) bool {
 // followLinks returns the file that a symbolic link leads to. Unlike
 // filepath.EvalSymlinks, it takes a link to a file that does not exist yet.
 func followLinks(path string) (string, error) {
-	const mostLinks = 40 // as in Linux
-	for range mostLinks {
+	const maxLinks = 40 // as in Linux
+	for range maxLinks {
 		target, err := os.Readlink(path)
 		if err != nil {
 			return path, nil //nolint:nilerr // it is no link

@@ -4,7 +4,7 @@ import "slices"
 
 // Clone returns a deep copy that is in no block, and uses the same values from outside.
 func (op *Op) Clone() *Op {
-	c := cloner{map[*Value]*Value{}, map[*Block]*Block{}}
+	c := cloner{values: map[*Value]*Value{}, blocks: map[*Block]*Block{}}
 	clone := c.op(op)
 	// A use may come before its definition in the text, so uses are mapped last.
 	for inner := range clone.All() {

@@ -51,7 +51,8 @@ func TestRoundTripThroughMLIROpt(t *testing.T) {
 		for _, source := range sources {
 			module, err := Parse(generic(source, "--mlir-print-debuginfo"))
 			must.OK(t, err)
-			if got, want := generic(module.String()), generic(source); got != want {
+			want := generic(source)
+			if got := generic(module.String()); got != want {
 				t.Errorf("got:\n%s\nwant:\n%s", got, want)
 			}
 		}
@@ -99,7 +100,8 @@ func TestEditing(t *testing.T) {
 	must.OK(t, err)
 	ops := slices.Collect(module.All())
 	first, second, inner := ops[1], ops[2], ops[3]
-	if inner.Operands[0].Def != first || inner.Parent() != second || inner.Enclosing("module") != module || inner.Enclosing("first") != nil {
+	if inner.Operands[0].Def != first || inner.Parent() != second ||
+		inner.Enclosing("module") != module || inner.Enclosing("first") != nil {
 		t.Errorf("the tree is linked wrongly:\n%v", module)
 	}
 	added := NewOp("before", nil)
@@ -126,7 +128,9 @@ func TestDamagedInput(t *testing.T) {
 		for range 1 + random.IntN(3) {
 			at := random.IntN(len(text))
 			from := random.IntN(len(small))
-			text = text[:at] + small[from:min(len(small), from+random.IntN(4))] + text[min(len(text), at+random.IntN(4)):]
+			inserted := small[from:min(len(small), from+random.IntN(4))]
+			end := min(len(text), at+random.IntN(4))
+			text = text[:at] + inserted + text[end:]
 		}
 		if survivesPrinting(t, text) {
 			accepted++

@@ -37,10 +37,10 @@ type parser struct {
 // A scope holds the names of one region.
 type scope struct {
 	values map[string]*Value
-	// early has the operands that use a name before its definition, as one in an
+	// forwardUses has the operands that use a name before its definition, as one in an
 	// earlier block may.
-	early  map[string][]**Value
-	blocks map[string]*Block
+	forwardUses map[string][]**Value
+	blocks      map[string]*Block
 }
 
 func (p *parser) scope() *scope { return p.scopes[len(p.scopes)-1] }
@@ -49,7 +49,11 @@ func (p *parser) enter() {
 	if len(p.scopes) > MaxDepth {
 		p.failf("regions are nested more than %d deep", MaxDepth)
 	}
-	p.scopes = append(p.scopes, &scope{map[string]*Value{}, map[string][]**Value{}, map[string]*Block{}})
+	p.scopes = append(p.scopes, &scope{
+		values:      map[string]*Value{},
+		forwardUses: map[string][]**Value{},
+		blocks:      map[string]*Block{},
+	})
 }
 
 func (p *parser) leave() {
@@ -60,12 +64,12 @@ func (p *parser) leave() {
 			p.failf("block ^%s is not defined", name)
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(inner.early)) {
+	for _, name := range slices.Sorted(maps.Keys(inner.forwardUses)) {
 		if len(p.scopes) == 0 {
 			p.failf("value %%%s is not defined", strings.TrimSuffix(name, "#0"))
 			return
 		}
-		p.scope().early[name] = append(p.scope().early[name], inner.early[name]...)
+		p.scope().forwardUses[name] = append(p.scope().forwardUses[name], inner.forwardUses[name]...)
 	}
 }
 
@@ -75,10 +79,10 @@ func (p *parser) define(name string, value *Value) {
 		p.failf("value %%%s is defined twice", strings.TrimSuffix(name, "#0"))
 	}
 	s.values[name] = value
-	for _, operand := range s.early[name] {
+	for _, operand := range s.forwardUses[name] {
 		*operand = value
 	}
-	delete(s.early, name)
+	delete(s.forwardUses, name)
 }
 
 func (p *parser) resolve(name string, operand **Value) {
@@ -87,7 +91,7 @@ func (p *parser) resolve(name string, operand **Value) {
 			return
 		}
 	}
-	p.scope().early[name] = append(p.scope().early[name], operand)
+	p.scope().forwardUses[name] = append(p.scope().forwardUses[name], operand)
 }
 
 func (p *parser) op() *Op {
@@ -130,9 +134,10 @@ func (p *parser) resultNames() (names []string) {
 	}
 	p.list("=", func() {
 		p.expect("%")
-		name, count := p.word(), 1
+		name := p.word()
+		count := 1
 		if p.accept(":") {
-			count, _ = strconv.Atoi(p.word()) // what is no number is refused below
+			count, _ = strconv.Atoi(p.word()) // anything else gives zero, which fails below
 		}
 		if count < 1 || count > maxResults-len(names) {
 			p.failf("an operation must have from 1 to %d results", maxResults)
@@ -150,7 +155,8 @@ func (p *parser) operands(op *Op) {
 	p.expect("(")
 	p.list(")", func() {
 		p.expect("%")
-		name, index := p.word(), "0"
+		name := p.word()
+		index := "0"
 		if p.accept("#") {
 			index = p.word()
 		}

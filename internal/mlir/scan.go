@@ -97,7 +97,8 @@ func (s *scanner) quoted() string {
 // that it did not open or, outside brackets, a location or one of the stops.
 func (s *scanner) balanced(stops string) string {
 	s.rest()
-	start, depth := s.at, 0
+	start := s.at
+	depth := 0
 	for s.at < len(s.text) {
 		rest := s.text[s.at:]
 		closes := strings.IndexByte(")]}>", rest[0]) >= 0
@@ -108,7 +109,7 @@ func (s *scanner) balanced(stops string) string {
 			s.quoted()
 			continue
 		case strings.HasPrefix(rest, "->"), strings.HasPrefix(rest, ">= "), strings.HasPrefix(rest, "<= "):
-			s.at++ // arrows and the comparisons of affine sets are no brackets
+			s.at++ // arrows and the comparisons of affine sets are not brackets
 		case closes:
 			depth--
 		case strings.IndexByte("([{<", rest[0]) >= 0:

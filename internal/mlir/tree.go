@@ -68,7 +68,7 @@ func (as *Attributes) Set(name, value string) {
 	if i := as.index(name); i >= 0 {
 		(*as)[i].Value = value
 	} else {
-		*as = append(*as, Attribute{name, value})
+		*as = append(*as, Attribute{Name: name, Value: value})
 	}
 }
 

@@ -45,7 +45,7 @@ func (p Pass) String() string {
 	return p.Name + p.Options + "(" + p.Nested.String() + ")"
 }
 
-// Leaves returns the passes that are no adaptors, in the order that they run.
+// Leaves returns the passes that are not adaptors, in the order that they run.
 func (p Pipeline) Leaves() (leaves []Pass) {
 	for _, pass := range p {
 		if pass.Nested == nil {
@@ -61,7 +61,8 @@ func (p Pipeline) Prefix(n int) Pipeline { return p.Keep(func(leaf int) bool { r
 
 // Keep returns the pipeline with only some of its leaves, which count from zero, and the adaptors around those.
 func (p Pipeline) Keep(wanted func(leaf int) bool) Pipeline {
-	kept, first := Pipeline{}, 0
+	kept := Pipeline{}
+	first := 0 // the number of the present pass's first leaf
 	for _, pass := range p {
 		leaves := len(Pipeline{pass}.Leaves())
 		if pass.Nested != nil {
@@ -83,16 +84,18 @@ func (p Pipeline) Last() (last Pass) {
 	return last
 }
 
-// ShortestPrefix ends the pipeline at a pass that gives it a property, or else returns it whole.
-// A later pass may take that away again, and so it need not be the first such pass.
+// ShortestPrefix bisects for a pass that gives the pipeline a property, and returns the prefix that ends with it,
+// or else the whole pipeline. A later pass may take the property away again, so it need not be the first such pass.
 func (p Pipeline) ShortestPrefix(holds func(Pipeline) (bool, error)) (Pipeline, error) {
 	without := -1
 	with := len(p.Leaves()) + 1
 	for with-without > 1 {
 		middle := (without + with) / 2
-		if has, err := holds(p.Prefix(middle)); err != nil {
+		has, err := holds(p.Prefix(middle))
+		if err != nil {
 			return nil, err
-		} else if has {
+		}
+		if has {
 			with = middle
 		} else {
 			without = middle
@@ -101,14 +104,16 @@ func (p Pipeline) ShortestPrefix(holds func(Pipeline) (bool, error)) (Pipeline, 
 	return p.Prefix(with), nil
 }
 
-// Reduce returns the pipeline without the passes that a property of it does not need.
+// Reduce drops the passes that a property does not need. Like delta debugging, it tries ever shorter spans.
 func (p Pipeline) Reduce(holds func(Pipeline) (bool, error)) (Pipeline, error) {
 	for span := max(1, len(p.Leaves())/2); span > 0; span /= 2 {
 		for end := len(p.Leaves()); end > 0; end -= span {
 			fewer := p.Keep(func(leaf int) bool { return leaf < end-span || leaf >= end })
-			if still, err := holds(fewer); err != nil {
+			still, err := holds(fewer)
+			if err != nil {
 				return nil, err
-			} else if still {
+			}
+			if still {
 				p = fewer
 			}
 		}
@@ -196,7 +201,8 @@ func (p *parser) options() (string, error) {
 	if !ok {
 		return "", nil
 	}
-	for start, depth := p.at, 0; p.at < len(p.text); p.at++ {
+	start := p.at
+	for depth := 0; p.at < len(p.text); p.at++ {
 		switch p.text[p.at] {
 		case opening:
 			depth++

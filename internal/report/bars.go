@@ -38,11 +38,12 @@ func (b Bars) SVG() ([]byte, error) {
 	var labelWidth, nameWidth vg.Length
 	for _, s := range b.Series {
 		if len(s.Values) != len(b.Groups) {
-			return nil, fmt.Errorf("the figure %q has %d groups, but %d values of %q", b.Title, len(b.Groups), len(s.Values), s.Name)
+			return nil, fmt.Errorf("the figure %q has %d groups, but %d values of %q",
+				b.Title, len(b.Groups), len(s.Values), s.Name)
 		}
 		f.legend = append(f.legend, s.Name)
 		for _, v := range s.Values {
-			labelWidth = max(labelWidth, lettering(8, text.XLeft).Width(valueLabel(v)))
+			labelWidth = max(labelWidth, textStyle(8, text.XLeft).Width(valueLabel(v)))
 			if finite(v) && (v > 0 || !b.Log) {
 				p.X.Min = min(p.X.Min, v)
 				p.X.Max = max(p.X.Max, v)
@@ -60,8 +61,9 @@ func (b Bars) SVG() ([]byte, error) {
 	p.Y.Width = 0
 	p.Y.Min = 0.5 - float64(len(b.Groups))
 	p.Y.Max = 0.5
-	p.Y.Padding += nameWidth / 5 // in case the viewer has only a wider font
-	f.size = vg.Point{X: nameWidth + p.Y.Padding + 420 + labelWidth, Y: vg.Length(len(b.Groups)*(len(b.Series)+1)*barPitch + 36)}
+	p.Y.Padding += nameWidth / 5                // in case the viewer has only a wider font
+	rows := len(b.Groups) * (len(b.Series) + 1) // with an empty one after each group
+	f.size = vg.Point{X: nameWidth + p.Y.Padding + 420 + labelWidth, Y: vg.Length(rows*barPitch + 36)}
 	f.body = func(c draw.Canvas) { p.Draw(draw.Crop(c, 0, -labelWidth-4, 0, 0)) }
 	return f.svg()
 }
@@ -71,7 +73,7 @@ func (b Bars) SVG() ([]byte, error) {
 func (b Bars) scale(x *plot.Axis) {
 	switch {
 	case b.Log && x.Max > 0:
-		x.Scale, x.Tick.Marker = plot.LogScale{}, plot.TickerFunc(logTicks)
+		useLogScale(x)
 		x.Min = math.Pow10(int(math.Floor(math.Log10(x.Min / 1.5))))
 		x.Max = max(x.Max, 10*x.Min)
 	case x.Min < 0 || x.Max > 0:
@@ -94,7 +96,7 @@ func (b Bars) paint(c draw.Canvas, p *plot.Plot) {
 			middle := y(-float64(g)) + barPitch*(vg.Length(len(b.Series)-1)/2-vg.Length(i))
 			end := x(max(v, p.X.Min))
 			bar(c, i, vg.Point{X: base, Y: middle}, vg.Point{X: end, Y: middle})
-			c.FillText(lettering(8, text.XLeft), vg.Point{X: max(base, end) + 3, Y: middle + 1.5}, valueLabel(v))
+			c.FillText(textStyle(8, text.XLeft), vg.Point{X: max(base, end) + 3, Y: middle + 1.5}, valueLabel(v))
 		}
 	}
 }

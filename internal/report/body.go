@@ -16,14 +16,14 @@ var templateFiles embed.FS
 
 var templates = template.Must(template.ParseFS(templateFiles, "templates/*"))
 
-// A Body is a part of a page. Whatever its methods are given shows as text.
-// Each cuts short what is too long, so that a page opens at once however large the campaign.
+// A Body builds a part of an HTML page. Its methods escape all text, and truncate
+// what is too long, so that a page opens at once however large the campaign.
 type Body struct{ html bytes.Buffer }
 
 const (
-	mostRows  = 200
-	mostLines = 1500
-	mostWidth = 500 // characters of a line
+	maxRows  = 200
+	maxLines = 1500
+	maxWidth = 500 // characters of a line
 )
 
 // HTML returns what has been added.
@@ -44,15 +44,15 @@ func (b *Body) Subheading(text string) { render(b, "subheading", text) }
 // Say adds a paragraph.
 func (b *Body) Say(format string, args ...any) { render(b, "paragraph", fmt.Sprintf(format, args...)) }
 
-// Fold adds what the reader sees only on opening it.
+// Fold adds a collapsed section, whose content add writes.
 func (b *Body) Fold(label string, add func()) {
 	render(b, "fold", label)
 	add()
 	b.html.WriteString("</details>\n")
 }
 
-// first returns at most so many items, and the number left out.
-func first[T any](items []T, most int) ([]T, int) {
+// truncate returns at most so many items, and the number left out.
+func truncate[T any](items []T, most int) ([]T, int) {
 	return items[:min(most, len(items))], max(0, len(items)-most)
 }
 
@@ -63,15 +63,15 @@ func (b *Body) leftOut(count int, what string) {
 }
 
 func clip(line string) string {
-	if runes, more := first([]rune(line), mostWidth); more > 0 {
+	if runes, more := truncate([]rune(line), maxWidth); more > 0 {
 		return string(runes) + "…"
 	}
 	return strings.ToValidUTF8(line, "\uFFFD")
 }
 
-// Code adds text whose lines matter.
+// Code adds preformatted text.
 func (b *Body) Code(text string) {
-	lines, more := first(strings.Split(strings.TrimRight(text, "\n"), "\n"), mostRows)
+	lines, more := truncate(strings.Split(strings.TrimRight(text, "\n"), "\n"), maxRows)
 	for i := range lines {
 		lines[i] = clip(lines[i])
 	}
@@ -82,20 +82,21 @@ func (b *Body) Code(text string) {
 // A Figure can be drawn.
 type Figure interface{ SVG() ([]byte, error) }
 
-// Figure adds one, as an image, which the label describes for those who cannot see it.
+// Figure adds a figure as an image, with the label as its alternative text.
 func (b *Body) Figure(label string, figure Figure) {
 	svg, err := figure.SVG()
 	if err != nil {
 		b.Say("There is nothing to draw: %v.", err)
 		return
 	}
+	source := template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(svg))
 	render(b, "figure", struct {
 		Label  string
 		Source template.URL
-	}{label, template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(svg))})
+	}{Label: label, Source: source})
 }
 
-// Table adds one that has rows.
+// Table adds a table, unless it is empty.
 func (b *Body) Table(t Table) {
 	type cell struct {
 		Text   string
@@ -106,7 +107,7 @@ func (b *Body) Table(t Table) {
 	if len(t.Rows) == 0 {
 		return
 	}
-	rows, more := first(t.Rows, mostRows)
+	rows, more := truncate(t.Rows, maxRows)
 	var view struct {
 		Head []cell
 		Rows [][]cell
@@ -117,7 +118,7 @@ func (b *Body) Table(t Table) {
 	for _, row := range rows {
 		cells := make([]cell, len(t.Columns))
 		for i, c := range row {
-			cells[i] = (cell{Text: clip(c.text), Number: c.number, Tone: c.tone})
+			cells[i] = cell{Text: clip(c.text), Number: c.number, Tone: c.tone}
 			if c.bar != nil {
 				cells[i].Bar = fmt.Sprintf("%.1f", 100*min(1, max(0, *c.bar)))
 			}
@@ -129,7 +130,7 @@ func (b *Body) Table(t Table) {
 	b.leftOut(more, "rows")
 }
 
-// A Tone is the colour of something good or bad. Words or a sign always say the same.
+// A Tone is the colour of something good or bad. Words or a sign must say the same, for the colour-blind.
 type Tone string
 
 // The tones.
@@ -148,7 +149,7 @@ type SourceLine struct {
 	Notes  []Note
 }
 
-// A Note stands below a line of a listing.
+// A Note is shown below a line of a listing.
 type Note struct {
 	Text    string
 	Tone    Tone
@@ -157,7 +158,7 @@ type Note struct {
 
 // Listing adds source text.
 func (b *Body) Listing(lines []SourceLine) {
-	lines, more := first(lines, mostLines)
+	lines, more := truncate(lines, maxLines)
 	shown := make([]SourceLine, len(lines))
 	for i, line := range lines {
 		line.Text = clip(strings.TrimRight(line.Text, "\r\n"))
@@ -175,11 +176,19 @@ func (b *Body) Diff(before, after []byte) {
 	var lines []SourceLine
 	_, hunks, _ := strings.Cut(string(diff.Diff("before", before, "after", after)), "\n+++ after\n")
 	for line := range strings.Lines(hunks) {
-		if line[0] != '@' {
-			lines = append(lines, SourceLine{Sign: line[:1], Tone: map[byte]Tone{'-': Doubtful, '+': Good}[line[0]], Text: line[1:]})
-		} else if len(lines) > 0 {
-			lines = append(lines, Gap)
+		listed := SourceLine{Sign: line[:1], Text: line[1:]}
+		switch line[0] {
+		case '-':
+			listed.Tone = Doubtful
+		case '+':
+			listed.Tone = Good
+		case '@': // a hunk begins
+			if len(lines) == 0 {
+				continue
+			}
+			listed = Gap
 		}
+		lines = append(lines, listed)
 	}
 	if len(lines) == 0 {
 		b.Say("The two are the same.")

@@ -28,8 +28,17 @@ func hostileCampaign() campaign.Snapshot {
 			Location: campaign.Location{File: "src/a b#é.c", Line: 7}, Details: hostile, Replay: "pwd",
 		}
 	}
-	s := campaign.Snapshot{Campaign: hostile, Findings: []campaign.Record{record("old"), record("new")}, Warnings: []campaign.Record{record("slight")}}
-	s.Status = campaign.Status{Command: "kernel fuzz", State: campaign.Finished, Answer: hostile, Skipped: []campaign.Skip{{What: hostile, Reason: hostile}}}
+	s := campaign.Snapshot{
+		Status: campaign.Status{
+			Command: "kernel fuzz",
+			State:   campaign.Finished,
+			Answer:  hostile,
+			Skipped: []campaign.Skip{{What: hostile, Reason: hostile}},
+		},
+		Campaign: hostile,
+		Findings: []campaign.Record{record("old"), record("new")},
+		Warnings: []campaign.Record{record("slight")},
+	}
 	s.Accept([]string{"old"})
 	return s
 }
@@ -50,7 +59,8 @@ func TestSARIFIsValid(t *testing.T) {
 		var got []string
 		for _, r := range log.Runs[0].Results {
 			place := r.Locations[0].PhysicalLocation
-			got = append(got, fmt.Sprint(r.PartialFingerprints["irsift/v1"], " ", r.Level, " ", *place.ArtifactLocation.URI, ":", *place.Region.StartLine))
+			where := fmt.Sprintf("%s:%d", *place.ArtifactLocation.URI, *place.Region.StartLine)
+			got = append(got, fmt.Sprint(r.PartialFingerprints["irsift/v1"], " ", r.Level, " ", where))
 			if !strings.Contains(*r.Message.Text, `{{0}}[a\](b)`) {
 				t.Errorf("the message has a placeholder or a link: %s", *r.Message.Text)
 			}
@@ -60,7 +70,11 @@ func TestSARIFIsValid(t *testing.T) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 		notes := log.Runs[0].Invocations[0].ToolExecutionNotifications
-		if len(notes) != 2 || !strings.HasPrefix(*notes[0].Message.Text, "Skipped ") || !strings.Contains(*notes[1].Message.Text, " as old: ") {
+		if len(notes) != 2 {
+			t.Fatalf("want two notifications in %s", text)
+		}
+		if !strings.HasPrefix(*notes[0].Message.Text, "Skipped ") ||
+			!strings.Contains(*notes[1].Message.Text, " as old: ") {
 			t.Errorf("the skip and the accepted finding are not the notifications of %s", text)
 		}
 	}
@@ -89,7 +103,8 @@ func TestAcceptedFindingsDoNotMakeACampaignTested(t *testing.T) {
 	must.OK(t, err)
 	log, err := SARIF(s, "v1")
 	must.OK(t, err)
-	if !bytes.Contains(suites, []byte(`<error message="Nothing could be tested`)) || !bytes.Contains(log, []byte(`"executionSuccessful": false`)) {
+	if !bytes.Contains(suites, []byte(`<error message="Nothing could be tested`)) ||
+		!bytes.Contains(log, []byte(`"executionSuccessful": false`)) {
 		t.Errorf("got %s\nand %s", suites, log)
 	}
 }
@@ -123,7 +138,8 @@ func TestReplayEntersAnyFolder(t *testing.T) {
 func TestPageOfAHugeCampaignStaysSmall(t *testing.T) {
 	const units = 100_000
 	s := hostileCampaign()
-	s.Findings, s.Skipped = slices.Repeat(s.Findings[:1], units), slices.Repeat(s.Skipped, units)
+	s.Findings = slices.Repeat(s.Findings[:1], units)
+	s.Skipped = slices.Repeat(s.Skipped, units)
 	var b Body
 	b.Code(strings.Repeat("line\n", units))
 	b.Code(strings.Repeat("word ", units))
@@ -135,9 +151,12 @@ func TestPageOfAHugeCampaignStaysSmall(t *testing.T) {
 
 func TestVerdictClaimsNoMoreThanWasTested(t *testing.T) {
 	for state, want := range map[campaign.State]string{
-		campaign.Finished: "No findings good", campaign.Running: "No findings so far doubtful", campaign.Untested: "Nothing could be tested doubtful",
+		campaign.Finished: "No findings good",
+		campaign.Running:  "No findings so far doubtful",
+		campaign.Untested: "Nothing could be tested doubtful",
 	} {
-		if words, tone := Verdict(campaign.Snapshot{Status: campaign.Status{State: state}}); words+" "+string(tone) != want {
+		words, tone := Verdict(campaign.Snapshot{Status: campaign.Status{State: state}})
+		if words+" "+string(tone) != want {
 			t.Errorf("%s: got %s, in the tone %s", state, words, tone)
 		}
 	}

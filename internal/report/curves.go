@@ -13,7 +13,8 @@ import (
 // lines within it are what is compared.
 type Curves struct {
 	Title, XLabel, YLabel string
-	LogX, FromZero        bool // the latter is for Y
+	LogX                  bool
+	FromZero              bool // whether the Y axis starts at zero
 	Panels                []Panel
 }
 
@@ -34,7 +35,7 @@ type Line struct {
 // A Point has a band from Low to High around it, unless the two are equal.
 type Point struct{ X, Y, Low, High float64 }
 
-// Agreement shows predictions, as Y, against measurements. Of points that would cover one another it keeps one.
+// Agreement shows predictions, as Y, against measurements. Of points that would overlap, it keeps one.
 func Agreement(title string, points []Point) Curves {
 	var low, high float64
 	for _, p := range points {
@@ -45,7 +46,8 @@ func Agreement(title string, points []Point) Curves {
 	dots := Line{Name: "a prediction", Dots: true}
 	taken := map[[2]int]bool{}
 	for _, p := range points {
-		if cell := [2]int{int(cells * p.X / (high - low)), int(cells * p.Y / (high - low))}; !taken[cell] {
+		cell := [2]int{int(cells * p.X / (high - low)), int(cells * p.Y / (high - low))}
+		if !taken[cell] {
 			taken[cell] = true
 			dots.Points = append(dots.Points, p)
 		}
@@ -86,7 +88,8 @@ func (cs Curves) SVG() ([]byte, error) {
 	}
 	f.size = vg.Point{X: cell.X * vg.Length(tiles.Cols), Y: cell.Y * vg.Length(tiles.Rows)}
 	f.body = func(c draw.Canvas) {
-		canvases := slices.Concat(plot.Align(slices.Collect(slices.Chunk(plots, tiles.Cols)), tiles, c)...)
+		grid := slices.Collect(slices.Chunk(plots, tiles.Cols))
+		canvases := slices.Concat(plot.Align(grid, tiles, c)...)
 		for i := range cs.Panels {
 			plots[i].Draw(canvases[i])
 		}
@@ -120,10 +123,10 @@ func (cs Curves) plot(panel Panel, legend []string) *plot.Plot {
 		p.Y.Min = 0
 	}
 	if cs.LogX && p.X.Max > 0 {
-		p.X.Scale, p.X.Tick.Marker = plot.LogScale{}, plot.TickerFunc(logTicks)
+		useLogScale(&p.X)
 		if p.X.Min == p.X.Max { // plot would widen the range by one, which may reach zero
-			p.X.Min = p.X.Min / 2
-			p.X.Max = p.X.Max * 2
+			p.X.Min /= 2
+			p.X.Max *= 2
 		}
 	}
 	return p
@@ -137,7 +140,8 @@ func paintLines(c draw.Canvas, p *plot.Plot, lines []Line, legend []string) {
 		band := make([]vg.Point, 2*len(line.Points))
 		for j, pt := range line.Points {
 			paths[i] = append(paths[i], vg.Point{X: x(pt.X), Y: y(pt.Y)})
-			band[j], band[len(band)-1-j] = vg.Point{X: x(pt.X), Y: y(pt.Low)}, vg.Point{X: x(pt.X), Y: y(pt.High)}
+			band[j] = vg.Point{X: x(pt.X), Y: y(pt.Low)}
+			band[len(band)-1-j] = vg.Point{X: x(pt.X), Y: y(pt.High)}
 		}
 		tint := colour(max(0, slices.Index(legend, line.Name)))
 		tint.A = 45

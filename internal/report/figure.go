@@ -1,3 +1,5 @@
+// This file has what all figures share, on gonum/plot: colours, axes, the title and the legend.
+
 package report
 
 import (
@@ -24,8 +26,8 @@ var palette = []color.NRGBA{
 
 func colour(series int) color.NRGBA { return palette[series%len(palette)] }
 
-// lettering returns black text, centred vertically on its position.
-func lettering(size vg.Length, align text.XAlignment) text.Style {
+// textStyle returns black text, centred vertically on its position.
+func textStyle(size vg.Length, align text.XAlignment) text.Style {
 	return text.Style{
 		Color: color.Black, Font: font.Font{Typeface: "Liberation", Variant: "Sans", Size: size},
 		XAlign: align, YAlign: text.YCenter, Handler: plot.DefaultTextHandler,
@@ -40,16 +42,24 @@ func (paint painter) Plot(c draw.Canvas, p *plot.Plot) { paint(c, p) }
 func newPlot(xLabel, yLabel string, paint painter) *plot.Plot {
 	p := plot.New()
 	p.BackgroundColor = nil
-	p.Title.TextStyle.Font = lettering(10, text.XCenter).Font
+	p.Title.TextStyle.Font = textStyle(10, text.XCenter).Font
 	p.Title.Padding = 4
-	p.X.Label.Text, p.Y.Label.Text = xLabel, yLabel
+	p.X.Label.Text = xLabel
+	p.Y.Label.Text = yLabel
 	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
-		axis.Label.TextStyle.Font = lettering(9, text.XCenter).Font
+		axis.Label.TextStyle.Font = textStyle(9, text.XCenter).Font
 		axis.Tick.Label.Font = axis.Label.TextStyle.Font
-		axis.Label.Padding, axis.Tick.Length, axis.Tick.Marker = 3, 4, plot.TickerFunc(roundTicks)
+		axis.Label.Padding = 3
+		axis.Tick.Length = 4
+		axis.Tick.Marker = plot.TickerFunc(roundTicks)
 	}
 	p.Add(paint)
 	return p
+}
+
+func useLogScale(axis *plot.Axis) {
+	axis.Scale = plot.LogScale{}
+	axis.Tick.Marker = plot.TickerFunc(logTicks)
 }
 
 // roundTicks steps by 1, 2 or 5 times a power of ten, where plot's own ticks
@@ -81,7 +91,8 @@ func logTicks(low, high float64) []plot.Tick {
 	var ticks []plot.Tick
 	for power := int(math.Floor(math.Log10(low))); math.Pow10(power) <= high; power++ {
 		thousands := min(max(power/3, 0), 4)
-		label := strconv.FormatFloat(math.Pow10(power-3*thousands), 'g', -1, 64) + []string{"", "k", "M", "G", "T"}[thousands]
+		suffix := []string{"", "k", "M", "G", "T"}[thousands]
+		label := strconv.FormatFloat(math.Pow10(power-3*thousands), 'g', -1, 64) + suffix
 		ticks = append(ticks, plot.Tick{Value: math.Pow10(power), Label: label})
 		for multiple := 2.0; multiple < 10; multiple++ {
 			ticks = append(ticks, plot.Tick{Value: multiple * math.Pow10(power)})
@@ -95,14 +106,14 @@ type figure struct {
 	title  string
 	legend []string
 	sample func(c draw.Canvas, series int, from, to vg.Point) // draws a series' mark in the legend
-	size   vg.Point                                           // of the body, which widens for a long title or name
+	size   vg.Point                                           // of the body; a long title widens it
 	body   func(draw.Canvas)
 }
 
 func (f figure) svg() ([]byte, error) {
 	const margin, row, sample = 12, 16, 28
-	heading := lettering(13, text.XCenter)
-	label := lettering(10, text.XLeft)
+	heading := textStyle(13, text.XCenter)
+	label := textStyle(10, text.XLeft)
 	entry := vg.Length(sample)
 	for _, name := range f.legend {
 		entry = max(entry, sample+label.Width(name)+20)
@@ -141,7 +152,8 @@ func (f figure) svg() ([]byte, error) {
 		}
 	}
 	const family = `style="font-family:Liberation Sans`
-	return bytes.Map(legalInXML, bytes.ReplaceAll(svg, []byte(family), []byte(family+",Arial,sans-serif"))), nil
+	svg = bytes.ReplaceAll(svg, []byte(family), []byte(family+",Arial,sans-serif"))
+	return bytes.Map(legalInXML, svg), nil
 }
 
 // A measuringCanvas notes the width of each text that is drawn.
@@ -155,7 +167,7 @@ func (c *measuringCanvas) FillString(face font.Face, at vg.Point, text string) {
 	c.Canvas.FillString(face, at, text)
 }
 
-// legalInXML replaces what vgsvg lets through, and would make a viewer refuse the whole file.
+// legalInXML replaces what vgsvg lets through, and would make a viewer reject the whole file.
 func legalInXML(r rune) rune {
 	if r < ' ' && r != '\n' && r != '\t' || r == 0xFFFE || r == 0xFFFF {
 		return '\uFFFD'
@@ -172,8 +184,9 @@ func signedStroke(negative bool, width vg.Length) draw.LineStyle {
 }
 
 func arrow(c draw.Canvas, style draw.LineStyle, from, to vg.Point) {
-	way, size := to.Sub(from), 5+style.Width
-	along := way.Scale(size / vg.Length(math.Hypot(float64(way.X), float64(way.Y))))
+	direction := to.Sub(from)
+	size := 5 + style.Width // of the head
+	along := direction.Scale(size / vg.Length(math.Hypot(float64(direction.X), float64(direction.Y))))
 	neck := to.Sub(along)
 	across := vg.Point{X: -along.Y, Y: along.X}.Scale(0.45)
 	c.StrokeLines(style, []vg.Point{from, neck})

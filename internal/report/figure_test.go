@@ -59,7 +59,10 @@ func (g group) count(text string) int {
 
 func TestNamesStayText(t *testing.T) {
 	for name, want := range map[string]string{
-		"scan<float, 256>": "scan<float, 256>", `a&b "</text>`: `a&b "</text>`, "$x_1$ 核": "$x_1$ 核", "a\x1b\xffb": "a\uFFFD\uFFFDb",
+		"scan<float, 256>": "scan<float, 256>",
+		`a&b "</text>`:     `a&b "</text>`,
+		"$x_1$ 核":          "$x_1$ 核",
+		"a\x1b\xffb":       "a\uFFFD\uFFFDb",
 	} {
 		bars := Bars{Title: name, Unit: name, Groups: []string{name}, Series: []BarSeries{{name, []float64{1}}}}
 		if got := drawn(t, bars).count(want); got != 4 {
@@ -69,13 +72,16 @@ func TestNamesStayText(t *testing.T) {
 		if got := drawn(t, curves).count(want); got != 5 {
 			t.Errorf("curves show %q %d times, want 5", want, got)
 		}
-		heat := HeatMap{Title: name, RowLabel: name, ColumnLabel: name, Rows: []string{name}, Columns: []string{name}, Values: [][]float64{{1}}}
+		heat := HeatMap{
+			Title: name, RowLabel: name, ColumnLabel: name,
+			Rows: []string{name}, Columns: []string{name}, Values: [][]float64{{1}},
+		}
 		if got := drawn(t, heat).count(want); got != 5 {
 			t.Errorf("a heat map shows %q %d times, want 5", want, got)
 		}
 	}
-	dot := Network{Title: "a\"\n&lt;", Edges: []Edge{{`b\`, "c", -1}}}.DOT()
-	if want := `label="a\" &amp;lt;"`; !strings.Contains(string(dot), want) || !strings.Contains(string(dot), `"b\\" -> "c"`) {
+	dot := string(Network{Title: "a\"\n&lt;", Edges: []Edge{{From: `b\`, To: "c", Weight: -1}}}.DOT())
+	if !strings.Contains(dot, `label="a\" &amp;lt;"`) || !strings.Contains(dot, `"b\\" -> "c"`) {
 		t.Errorf("got\n%s", dot)
 	}
 }
@@ -98,7 +104,8 @@ func TestBarLengths(t *testing.T) {
 			}
 			lengths = append(lengths, to-from)
 		}
-		if !slices.EqualFunc(lengths, c.want, func(got, want float64) bool { return math.Abs(got/lengths[0]-want) < 0.01 }) {
+		inProportion := func(got, want float64) bool { return math.Abs(got/lengths[0]-want) < 0.01 }
+		if !slices.EqualFunc(lengths, c.want, inProportion) {
 			t.Errorf("%v have the lengths %v, want them as %v", c.values, lengths, c.want)
 		}
 		if g.count("0") == 0 || g.count(c.label) == 0 {
@@ -123,14 +130,17 @@ func TestRoundTicks(t *testing.T) {
 
 func TestPanelsShareOneLegend(t *testing.T) {
 	points := []Point{{1, 2, 1, 3}, {10, 4, 3, 5}}
-	curves := Curves{Panels: []Panel{{"first", []Line{{Name: "solid", Points: points}, {Name: "dashed", Points: points}}}}}
+	lines := []Line{{Name: "solid", Points: points}, {Name: "dashed", Points: points}}
+	curves := Curves{Panels: []Panel{{Title: "first", Lines: lines}}}
 	for range 12 {
 		curves.Panels = append(curves.Panels, Panel{"other", []Line{{Name: "dashed", Points: points}}})
 	}
 	g := drawn(t, curves)
 	got := []int{
 		g.count("other"), g.count("solid"), g.count("dashed"),
-		len(g.paths("stroke:#0072B2")), len(g.paths("stroke:#E69F00", "dasharray")), len(g.paths("fill:#E", "fill-opacity:0.1")),
+		len(g.paths("stroke:#0072B2")),
+		len(g.paths("stroke:#E69F00", "dasharray")),
+		len(g.paths("fill:#E", "fill-opacity:0.1")),
 	}
 	if want := []int{12, 1, 1, 1 + 1, 13 + 1, 13}; !slices.Equal(got, want) {
 		t.Errorf("titles, legend entries, lines and bands: got %v, want %v", got, want)
@@ -138,7 +148,10 @@ func TestPanelsShareOneLegend(t *testing.T) {
 }
 
 func TestAwkwardValuesAreDrawn(t *testing.T) {
-	for _, values := range [][]float64{{0}, {1}, {-3}, {0.5, 0.5}, {0, 1e6}, {0.3, 0.1 + math.Nextafter(0.2, 1)}, {1e-9, 1e18}, {math.NaN()}, {math.Inf(1), 2}} {
+	for _, values := range [][]float64{
+		{0}, {1}, {-3}, {0.5, 0.5}, {0, 1e6}, {1e-9, 1e18},
+		{0.3, 0.1 + math.Nextafter(0.2, 1)}, {math.NaN()}, {math.Inf(1), 2},
+	} {
 		var points []Point
 		for _, v := range values {
 			points = append(points, Point{v, v, v, v})
@@ -151,7 +164,7 @@ func TestAwkwardValuesAreDrawn(t *testing.T) {
 	}
 }
 
-func TestBadInputIsRefused(t *testing.T) {
+func TestBadInputIsRejected(t *testing.T) {
 	for want, c := range map[string]Figure{
 		"no bars":                       Bars{},
 		"no panels":                     Curves{},

@@ -31,12 +31,14 @@ func (h HeatMap) SVG() ([]byte, error) {
 			largest = max(largest, math.Abs(v))
 		}
 	}
-	name := lettering(9, text.XRight)
+	name := textStyle(9, text.XRight)
 	var margin vg.Length
 	for _, label := range slices.Concat(h.Rows, h.Columns) {
 		margin = max(margin, name.Width(label)+24)
 	}
-	f := figure{title: h.Title, size: vg.Point{X: margin + heatCell*vg.Length(len(h.Columns)), Y: margin + heatCell*vg.Length(len(h.Rows))}}
+	f := figure{title: h.Title}
+	f.size.X = margin + heatCell*vg.Length(len(h.Columns))
+	f.size.Y = margin + heatCell*vg.Length(len(h.Rows))
 	steps := []float64{-1, -0.1, 0.1, 1}
 	for _, step := range steps {
 		f.legend = append(f.legend, fmt.Sprintf("%+.2g", step*largest))
@@ -56,19 +58,24 @@ func (h HeatMap) paint(c draw.Canvas, corner vg.Point, margin vg.Length, largest
 	}
 	rows := float64(len(h.Rows))
 	columns := float64(len(h.Columns))
-	name := lettering(9, text.XRight)
-	heading := lettering(10, text.XCenter)
+	name := textStyle(9, text.XRight)
+	heading := textStyle(10, text.XCenter)
 	for r, values := range h.Values {
 		c.FillText(name, at(float64(r)+0.4, -0.3), h.Rows[r])
 		for k, v := range values {
 			if v != 0 {
-				c.StrokeLines(draw.LineStyle{Color: heat(v / largest), Width: heatCell - 1}, []vg.Point{at(float64(r)+0.5, float64(k)+0.03), at(float64(r)+0.5, float64(k)+0.97)})
+				// A cell is a short line as thick as the row.
+				left := at(float64(r)+0.5, float64(k)+0.03)
+				right := at(float64(r)+0.5, float64(k)+0.97)
+				c.StrokeLines(draw.LineStyle{Color: heat(v / largest), Width: heatCell - 1}, []vg.Point{left, right})
 			}
 		}
 	}
-	c.StrokeLines(draw.LineStyle{Color: color.Gray{160}, Width: 0.5}, []vg.Point{at(0, 0), at(0, columns), at(rows, columns), at(rows, 0), at(0, 0)})
+	border := []vg.Point{at(0, 0), at(0, columns), at(rows, columns), at(rows, 0), at(0, 0)}
+	c.StrokeLines(draw.LineStyle{Color: color.Gray{Y: 160}, Width: 0.5}, border)
 	c.FillText(heading, at(rows, columns/2).Sub(vg.Point{Y: margin - 8}), h.ColumnLabel)
-	name.Rotation, heading.Rotation = math.Pi/2, math.Pi/2
+	name.Rotation = math.Pi / 2
+	heading.Rotation = math.Pi / 2
 	c.FillText(heading, at(rows/2, 0).Sub(vg.Point{X: margin - 6}), h.RowLabel)
 	for k, label := range h.Columns {
 		c.FillText(name, at(rows+0.3, float64(k)+0.4), label)
@@ -78,12 +85,12 @@ func (h HeatMap) paint(c draw.Canvas, corner vg.Point, margin vg.Length, largest
 // heat returns the colour of a value from -1 to 1.
 func heat(v float64) color.Color {
 	if !finite(v) {
-		return color.Gray{225}
+		return color.Gray{Y: 225}
 	}
 	full := signColour(v)
 	strength := math.Sqrt(math.Abs(v))
 	tint := func(channel uint8) uint8 { return uint8(255 - strength*float64(255-channel)) }
-	return color.NRGBA{tint(full.R), tint(full.G), tint(full.B), 255}
+	return color.NRGBA{R: tint(full.R), G: tint(full.G), B: tint(full.B), A: 255}
 }
 
 func signColour(v float64) color.NRGBA {

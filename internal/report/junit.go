@@ -12,25 +12,29 @@ import (
 	"github.com/irsift/irsift/internal/files"
 )
 
-// JUnitKind is the kind of what JUnit returns.
+// JUnitKind recognises a file that JUnit wrote.
 var JUnitKind = files.Kind{Name: "a JUnit report", Matches: func(content []byte) bool {
 	var suites junit.Testsuites
 	err := xml.Unmarshal(content, &suites)
 	return err == nil && len(suites.Suites) == 1 && strings.HasPrefix(suites.Suites[0].Name, "irsift ")
 }}
 
-// JUnit returns a campaign as a suite of tests: one for its having finished, and one for each finding, warning and skip.
+// JUnit returns a campaign as a test suite. One test passes if the campaign finished,
+// and there is another for each finding, warning and skip.
 func JUnit(s campaign.Snapshot) ([]byte, error) {
 	suite := junit.Testsuite{Name: "irsift " + s.Command, Time: fmt.Sprintf("%.3f", s.Seconds)}
 	suite.SetTimestamp(s.Updated)
 	class := strings.ReplaceAll(suite.Name, " ", ".")
-	legal := func(text string) string { return strings.Map(legalInXML, text) } // the encoder leaves character data as it is
+	// The XML encoder leaves character data as it is.
+	legal := func(text string) string { return strings.Map(legalInXML, text) }
 
-	whole := junit.Testcase{Name: "campaign", Classname: class, Time: suite.Time, SystemOut: &junit.Output{Data: legal(s.Answer)}}
-	if verdict, _ := Verdict(s); !s.Conclusive() {
-		whole.Error = &junit.Result{Message: verdict + ". " + Standing(s), Type: string(s.State)}
+	completion := junit.Testcase{Name: "campaign", Classname: class, Time: suite.Time}
+	completion.SystemOut = &junit.Output{Data: legal(s.Answer)}
+	if !s.Conclusive() {
+		verdict, _ := Verdict(s)
+		completion.Error = &junit.Result{Message: verdict + ". " + DescribeState(s), Type: string(s.State)}
 	}
-	suite.AddTestcase(whole)
+	suite.AddTestcase(completion)
 	testOf := func(r campaign.Record) junit.Testcase {
 		return junit.Testcase{Name: fmt.Sprintf("%s at %s (%s)", r.Kind, r.Blame, r.ID), Classname: class}
 	}

@@ -9,15 +9,15 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 )
 
-// Lanes shows sequences of steps side by side, and arrows between steps of different ones.
+// Lanes is a swimlane diagram: sequences of steps side by side, with arrows from one lane to another.
 type Lanes struct {
 	Title  string
 	Lanes  []Lane
-	Kinds  [2]string // of arrow: the solid and the dashed
+	Kinds  [2]string // what a solid and a dashed arrow mean
 	Arrows []Arrow
 }
 
-// A Lane is steps, from the top down.
+// A Lane is a column of steps, from the top down.
 type Lane struct {
 	Name  string
 	Steps []string
@@ -38,7 +38,7 @@ func (l Lanes) SVG() ([]byte, error) {
 		return nil, fmt.Errorf("the figure %q has no lanes", l.Title)
 	}
 	const pitch, height, gap = 40, 20, 56
-	label := lettering(9, text.XCenter)
+	label := textStyle(9, text.XCenter)
 	var lefts, widths []vg.Length
 	f := figure{title: l.Title, legend: l.Kinds[:], sample: func(c draw.Canvas, series int, from, to vg.Point) {
 		arrow(c, signedStroke(series == 1, 1.3), from, to)
@@ -56,24 +56,33 @@ func (l Lanes) SVG() ([]byte, error) {
 	f.body = func(c draw.Canvas) {
 		// at returns a point of a step's box, whose corners are at x and y of 1 and -1.
 		at := func(s Step, x, y vg.Length) vg.Point {
-			return vg.Point{X: c.Center().X - f.size.X/2 + lefts[s.Lane] + (1+x)*widths[s.Lane]/2, Y: c.Max.Y - pitch*vg.Length(s.Index+1) + y*height/2}
+			left := c.Center().X - f.size.X/2 + lefts[s.Lane]
+			middle := c.Max.Y - pitch*vg.Length(s.Index+1)
+			return vg.Point{X: left + (1+x)*widths[s.Lane]/2, Y: middle + y*height/2}
 		}
 		for _, a := range l.Arrows {
-			side := map[bool]vg.Length{true: 1, false: -1}[a.From.Lane < a.To.Lane]
-			offset := map[bool]vg.Length{true: 0.4}[a.Dashed]
+			side := vg.Length(-1)
+			if a.From.Lane < a.To.Lane {
+				side = 1
+			}
+			var offset vg.Length
+			if a.Dashed { // so that it does not cover a solid arrow
+				offset = 0.4
+			}
 			arrow(c, signedStroke(a.Dashed, 1.3), at(a.From, side, offset), at(a.To, -side, offset))
 		}
-		outline := draw.LineStyle{Color: color.Gray{110}, Width: 0.7}
+		outline := draw.LineStyle{Color: color.Gray{Y: 110}, Width: 0.7}
 		for k, lane := range l.Lanes {
-			c.FillText(lettering(10, text.XCenter), at(Step{k, -1}, 0, -1.4), lane.Name)
+			c.FillText(textStyle(10, text.XCenter), at(Step{Lane: k, Index: -1}, 0, -1.4), lane.Name)
 			for i, words := range lane.Steps {
-				s := Step{k, i}
+				s := Step{Lane: k, Index: i}
 				box := []vg.Point{at(s, -1, 1), at(s, 1, 1), at(s, 1, -1), at(s, -1, -1), at(s, -1, 1)}
-				c.FillPolygon(color.NRGBA{244, 245, 247, 225}, box) // an arrow that passes behind it still shows
+				// The box is translucent, so that an arrow behind it still shows.
+				c.FillPolygon(color.NRGBA{R: 244, G: 245, B: 247, A: 225}, box)
 				c.StrokeLines(outline, box)
 				c.FillText(label, at(s, 0, 0.15), words)
 				if i > 0 {
-					arrow(c, outline, at(Step{k, i - 1}, 0, -1), at(s, 0, 1))
+					arrow(c, outline, at(Step{Lane: k, Index: i - 1}, 0, -1), at(s, 0, 1))
 				}
 			}
 		}

@@ -14,27 +14,28 @@ import (
 	"github.com/irsift/irsift/internal/shell"
 )
 
-// PageName is that of a campaign's page in its folder.
+// PageName is the name of the HTML report in a campaign's folder.
 const PageName = "report.html"
 
-// mostExplained is how many findings, and how many warnings, a page has in full. It lists the rest.
-const mostExplained = 40
+// maxExplained is how many findings, and how many warnings, a page has in full. It lists the rest.
+const maxExplained = 40
 
-// PageKind is the kind of what Page returns.
+// PageKind recognises a file that Page wrote.
 var PageKind = files.Kind{Name: "a page", Matches: func(content []byte) bool {
-	return bytes.HasPrefix(content, []byte("<!doctype html>")) && bytes.Contains(content, []byte(`<p class="command">irsift `))
+	isHTML := bytes.HasPrefix(content, []byte("<!doctype html>"))
+	return isHTML && bytes.Contains(content, []byte(`<p class="command">irsift `))
 }}
 
-// Verdict returns what a campaign has come to, in a few words.
+// Verdict returns a campaign's outcome, in a few words.
 func Verdict(s campaign.Snapshot) (words string, tone Tone) {
-	fresh := s.New()
+	unaccepted := s.New()
 	accepted := len(s.Findings) - s.New()
 	switch {
-	case fresh > 0 && accepted > 0:
-		words = fmt.Sprintf("%s, and %d accepted", prose.Plural(fresh, "new finding"), accepted)
+	case unaccepted > 0 && accepted > 0:
+		words = fmt.Sprintf("%s, and %d accepted", prose.Plural(unaccepted, "new finding"), accepted)
 		tone = Bad
-	case fresh > 0:
-		words = prose.Plural(fresh, "finding")
+	case unaccepted > 0:
+		words = prose.Plural(unaccepted, "finding")
 		tone = Bad
 	case s.State == campaign.Untested:
 		return "Nothing could be tested", Doubtful
@@ -57,22 +58,23 @@ func Verdict(s campaign.Snapshot) (words string, tone Tone) {
 	return words, tone
 }
 
-// Standing returns a sentence on how a campaign stands.
-func Standing(s campaign.Snapshot) string {
+// DescribeState returns a sentence on how far a campaign has come, or how it ended.
+func DescribeState(s campaign.Snapshot) string {
 	after := time.Duration(s.Seconds * float64(time.Second)).Round(100 * time.Millisecond)
 	progress := strings.TrimSuffix(fmt.Sprintf("%.0f%% after %v: %s", 100*s.Done, after, s.Activity), ": ")
 	switch s.State {
 	case campaign.Running:
 		return "It is running, at " + progress + "."
 	case campaign.Interrupted, campaign.Killed:
-		return fmt.Sprintf("It was %s at %s. The same command resumes it, with --campaign-dir %s.", s.State, progress, shell.Join(s.Campaign))
+		return fmt.Sprintf("It was %s at %s. The same command resumes it, with --campaign-dir %s.",
+			s.State, progress, shell.Join(s.Campaign))
 	case campaign.Failed:
 		return fmt.Sprintf("It failed after %v: %s", after, s.Error)
 	}
 	return fmt.Sprintf("It finished after %v.", after)
 }
 
-// Replay returns the commands that repeat a finding, for the folder in which the campaign was named.
+// Replay returns the commands that repeat a finding, from the folder that its path is relative to.
 func Replay(r campaign.Record) string {
 	dir := r.Path
 	if !filepath.IsAbs(dir) {
@@ -81,6 +83,7 @@ func Replay(r campaign.Record) string {
 	return "cd " + shell.Join(dir) + " &&\n" + r.Replay
 }
 
+// An explained finding is one that the page shows in full.
 type explained struct {
 	campaign.Record
 	Tone    Tone
@@ -95,6 +98,15 @@ type findingList struct {
 	Rest      template.HTML
 }
 
+// pageData is the input of templates/page.html.
+type pageData struct {
+	campaign.Snapshot
+	Verdict, StateText string
+	Tone               Tone
+	Lists              []findingList
+	Results, Untested  template.HTML
+}
+
 // Page returns a campaign's report as one file, which needs no network and runs no script.
 func Page(s campaign.Snapshot) []byte {
 	var skipped Body
@@ -106,27 +118,34 @@ func Page(s campaign.Snapshot) []byte {
 
 	verdict, tone := Verdict(s)
 	var page Body
-	render(&page, "page", struct {
-		campaign.Snapshot
-		Verdict, Standing string
-		Tone              Tone
-		Lists             []findingList
-		Results, Untested template.HTML
-	}{
-		s, verdict, Standing(s), tone, []findingList{listFindings(s, "Findings", s.Findings, Bad), listFindings(s, "Warnings", s.Warnings, Doubtful)},
-		template.HTML(s.Overview()), template.HTML(skipped.HTML()),
+	render(&page, "page", pageData{
+		Snapshot:  s,
+		Verdict:   verdict,
+		StateText: DescribeState(s),
+		Tone:      tone,
+		Lists: []findingList{
+			listFindings(s, "Findings", s.Findings, Bad),
+			listFindings(s, "Warnings", s.Warnings, Doubtful),
+		},
+		Results:  template.HTML(s.Overview()),
+		Untested: template.HTML(skipped.HTML()),
 	})
 	return page.HTML()
 }
 
 func listFindings(s campaign.Snapshot, title string, records []campaign.Record, tone Tone) findingList {
 	list := findingList{Title: title}
-	some, _ := first(records, mostExplained)
+	some, _ := truncate(records, maxExplained)
 	for i, r := range some {
 		var b Body
 		b.Code(r.Details)
-		opened := i < 3 && tone == Bad && !r.Accepted
-		list.Explained = append(list.Explained, explained{r, tone, opened, template.HTML(append(b.HTML(), s.Section(r)...)), Replay(r)})
+		list.Explained = append(list.Explained, explained{
+			Record:  r,
+			Tone:    tone,
+			Open:    i < 3 && tone == Bad && !r.Accepted,
+			Body:    template.HTML(append(b.HTML(), s.Section(r)...)),
+			Command: Replay(r),
+		})
 	}
 	table := Table{Columns: []string{"kind", "blame", "title", "folder"}}
 	for _, r := range records[len(some):] {

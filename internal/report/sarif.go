@@ -15,7 +15,7 @@ import (
 	"github.com/irsift/irsift/internal/files"
 )
 
-// SARIFKind is the kind of what SARIF returns.
+// SARIFKind recognises a file that SARIF wrote.
 var SARIFKind = files.Kind{Name: "a SARIF report", Matches: func(content []byte) bool {
 	var log struct {
 		Runs []struct {
@@ -31,7 +31,8 @@ func SARIF(s campaign.Snapshot, version string) ([]byte, error) {
 	run := sarif.NewRun()
 	run.Tool = sarif.NewTool().WithDriver(sarif.NewToolComponent().WithName("irsift").WithVersion(version))
 	// The slash makes it a category, so that the results of one job do not replace those of another.
-	run.AutomationDetails = sarif.NewRunAutomationDetails().WithID("irsift/" + strings.ReplaceAll(s.Command, " ", "-") + "/")
+	category := "irsift/" + strings.ReplaceAll(s.Command, " ", "-") + "/"
+	run.AutomationDetails = sarif.NewRunAutomationDetails().WithID(category)
 	invocation := sarif.NewInvocation().WithExecutionSuccessful(s.Conclusive())
 	run.AddInvocation(invocation)
 	notify := func(level, text string) {
@@ -40,7 +41,7 @@ func SARIF(s campaign.Snapshot, version string) ([]byte, error) {
 	}
 	if !s.Conclusive() {
 		verdict, _ := Verdict(s)
-		notify(sarif.LevelError, verdict+". "+Standing(s))
+		notify(sarif.LevelError, verdict+". "+DescribeState(s))
 	}
 	for _, skip := range s.Skipped {
 		notify(sarif.LevelWarning, "Skipped "+skip.What+": "+skip.Reason+skip.Times())
@@ -55,8 +56,12 @@ func SARIF(s campaign.Snapshot, version string) ([]byte, error) {
 			kinds = append(kinds, r.Kind)
 			run.Tool.Driver.AddRule(sarif.NewRule(r.Kind).WithDescription(strings.ReplaceAll(r.Kind, "-", " ")))
 		}
-		result := sarif.NewRuleResult(r.Kind).WithRuleIndex(slices.Index(kinds, r.Kind)).WithLevel(sarif.LevelError).AddLocation(locate(r)).
-			WithMessage(sarif.NewTextMessage(notMarkup.Replace(r.Title + "\n\n" + explanation(r))))
+		message := notMarkup.Replace(r.Title + "\n\n" + explanation(r))
+		result := sarif.NewRuleResult(r.Kind).
+			WithRuleIndex(slices.Index(kinds, r.Kind)).
+			WithLevel(sarif.LevelError).
+			AddLocation(locate(r)).
+			WithMessage(sarif.NewTextMessage(message))
 		result.Fingerprints = map[string]string{"irsift/v1": r.ID}
 		result.PartialFingerprints = map[string]string{"irsift/v1": r.ID}
 		if i >= len(s.Findings) {
@@ -89,6 +94,8 @@ func locate(r campaign.Record) *sarif.Location {
 	if filepath.IsAbs(uri.Path) {
 		uri.Scheme = "file"
 	}
-	return sarif.NewLocationWithPhysicalLocation(sarif.NewPhysicalLocation().
-		WithArtifactLocation(sarif.NewSimpleArtifactLocation(uri.String())).WithRegion(sarif.NewRegion().WithStartLine(max(1, where.Line))))
+	physical := sarif.NewPhysicalLocation().
+		WithArtifactLocation(sarif.NewSimpleArtifactLocation(uri.String())).
+		WithRegion(sarif.NewRegion().WithStartLine(max(1, where.Line)))
+	return sarif.NewLocationWithPhysicalLocation(physical)
 }

@@ -117,7 +117,8 @@ func (t Table) String() string {
 
 // Markdown returns the table for a page, on which the text of its cells is not markup.
 func (t Table) Markdown() string {
-	records := t.records(func(name string) string { return strings.ReplaceAll(name, "_", " ") }, func(c Cell) string { return Literal(c.text) })
+	heading := func(name string) string { return strings.ReplaceAll(name, "_", " ") }
+	records := t.records(heading, func(c Cell) string { return Literal(c.text) })
 	var out strings.Builder
 	for i, record := range records {
 		fmt.Fprintf(&out, "| %s |\n", strings.Join(record, " | "))

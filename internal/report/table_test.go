@@ -41,7 +41,8 @@ two long lines  0.25       x
 
 func TestMarkdownKeepsTextAsText(t *testing.T) {
 	table := Table{Columns: []string{"file_name", "n"}, Rows: [][]Cell{{Text("a|b_*<i>\n.c"), Count(2)}}}
-	if got, want := table.Markdown(), "| file name | n |\n|---|---|\n| a\\|b\\_\\*\\<i\\> .c | 2 |\n"; got != want {
+	const want = "| file name | n |\n|---|---|\n| a\\|b\\_\\*\\<i\\> .c | 2 |\n"
+	if got := table.Markdown(); got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -33,7 +33,8 @@ const continuation = "\\\n"
 
 // Split cuts a command line into words and removes their quotes. It expands nothing.
 func Split(line string) []string {
-	words := slices.DeleteFunc(word.FindAllString(line, -1), func(w string) bool { return strings.ReplaceAll(w, continuation, "") == "" })
+	onlyContinuations := func(w string) bool { return strings.ReplaceAll(w, continuation, "") == "" }
+	words := slices.DeleteFunc(word.FindAllString(line, -1), onlyContinuations)
 	for i, w := range words {
 		words[i] = piece.ReplaceAllStringFunc(w, func(quoted string) string {
 			switch quoted[0] {

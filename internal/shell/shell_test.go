@@ -27,8 +27,9 @@ func TestSplitAgreesWithTheShell(t *testing.T) {
 	}
 }
 
-func TestSplitKeepsWhatTheShellWouldExpandOrRefuse(t *testing.T) {
-	if got, want := Split("$HOME *.cu\r\nit's \\"), []string{"$HOME", "*.cu", "it's", `\`}; !slices.Equal(got, want) {
+func TestSplitKeepsWhatTheShellWouldExpandOrReject(t *testing.T) {
+	want := []string{"$HOME", "*.cu", "it's", `\`}
+	if got := Split("$HOME *.cu\r\nit's \\"); !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

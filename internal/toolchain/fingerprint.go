@@ -29,13 +29,15 @@ func (t *Toolchain) Fingerprint(ctx context.Context, hashes *cache.Cache) (strin
 		if err := unix.Stat(path, &stat); err != nil {
 			return "", fmt.Errorf("%s: %w", path, err)
 		}
-		// Hashing 400 MB takes a while. No change to a file can keep its ctime.
+		// Hashing 400 MB is slow, so hashes are cached by the file's metadata. Any change to a file changes its ctime.
 		state := fmt.Sprint(stat.Dev, stat.Ino, stat.Size, stat.Mtim, stat.Ctim)
 		if seen[state] {
 			continue
 		}
 		seen[state] = true
-		hash, err := cache.Memo(hashes, cache.Key("file", state), func() (string, error) { return cache.HashFile(path) })
+		hash, err := cache.Memo(hashes, cache.Key("file", state), func() (string, error) {
+			return cache.HashFile(path)
+		})
 		if err != nil {
 			return "", err
 		}

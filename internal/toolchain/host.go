@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -18,13 +19,13 @@ import (
 	"github.com/irsift/irsift/internal/worker"
 )
 
-// A Host is a toolchain made ready for work on this machine.
+// A Host is a toolchain on this machine, with its fingerprint and the cache of its results.
 type Host struct {
 	*Toolchain
 	Fingerprint string
 	Cache       *cache.Cache
 
-	// spare is the LLVM worker of a closed session. A command goes through several, and loading libLLVM takes 60 ms.
+	// spare is the LLVM worker of a closed session, kept for the next because loading libLLVM takes 60 ms.
 	spare atomic.Pointer[worker.Process]
 }
 
@@ -41,7 +42,7 @@ func (h *Host) Close() {
 	}
 }
 
-// Absent returns the host of work that was built elsewhere, by that version of LLVM, and runs no tool.
+// Absent returns a host with no tools, for work that the given version of LLVM built elsewhere.
 func Absent(version string) *Host {
 	return &Host{Toolchain: &Toolchain{Install: &Install{Version: version}}, Fingerprint: "prebuilt"}
 }
@@ -59,8 +60,9 @@ func (t *Toolchain) Run(ctx context.Context, program Component, stdin []byte, ar
 // ToolTime is the usual limit of one run of a program.
 const ToolTime = 5 * time.Minute
 
-// RunAs is Run with all the settings of a tool but its path.
-func (t *Toolchain) RunAs(ctx context.Context, program Component, tool worker.Tool, limit time.Duration) (worker.Output, error) {
+// RunAs is Run with the full settings of a worker.Tool, except its path, and with a time limit.
+func (t *Toolchain) RunAs(ctx context.Context, program Component, tool worker.Tool, limit time.Duration,
+) (worker.Output, error) {
 	tool.Path = t.Path(program)
 	tool.MayBeWrapped = true
 	tool.Env = append(tool.Env,
@@ -71,7 +73,8 @@ func (t *Toolchain) RunAs(ctx context.Context, program Component, tool worker.To
 
 // Compile has clang turn the user's source into what the flags ask for. Source
 // that does not compile is bad input, and the error has clang's diagnostics.
-func (t *Toolchain) Compile(ctx context.Context, source files.Input, language string, flags ...string) ([]byte, error) {
+func (t *Toolchain) Compile(ctx context.Context, source files.Input, language string, flags ...string,
+) ([]byte, error) {
 	operand := "-"
 	if source.Builtin == nil {
 		operand = source.Operand()
@@ -88,12 +91,16 @@ func (t *Toolchain) Compile(ctx context.Context, source files.Input, language st
 
 // Pipeline returns the passes that clang runs under the flags, which libLLVM's C API cannot print.
 func (t *Toolchain) Pipeline(ctx context.Context, language string, flags ...string) (pipeline.Pipeline, error) {
-	text, err := t.Compile(ctx, files.Input{Path: "an empty file", Builtin: []byte{}}, language, append(flags, "-mllvm", "-print-pipeline-passes", "-S")...)
+	empty := files.Input{Path: "an empty file", Builtin: []byte{}}
+	text, err := t.Compile(ctx, empty, language, append(flags, "-mllvm", "-print-pipeline-passes", "-S")...)
 	if err != nil {
 		return nil, err
 	}
 	return pipeline.Parse(string(text))
 }
+
+// runtimeFlags come before the caller's flags when irsift compiles its own C.
+var runtimeFlags = []string{"-std=gnu17", "-O2", "-fPIC", "-Wall", "-Wextra", "-Werror", "-c"}
 
 // BuildRuntime compiles one of irsift's own C files, and caches the result. The
 // trees of sources are merged, so the file may include its neighbours in any of them.
@@ -110,10 +117,11 @@ func (h *Host) BuildRuntime(ctx context.Context, sources []fs.FS, main string, f
 				return nil, err
 			}
 		}
-		flags = append([]string{"-std=gnu17", "-O2", "-fPIC", "-Wall", "-Wextra", "-Werror", "-c", "-ffile-prefix-map=" + dir + "=."}, flags...)
-		built, err = h.Compile(ctx, files.Input{Path: filepath.Join(dir, main)}, "c", flags...)
-		if errs.IsInput(err) {
-			return nil, fmt.Errorf("cannot build irsift's runtime; are the C library's headers (libc6-dev) installed?\n%s", err.Error())
+		allFlags := slices.Concat(runtimeFlags, []string{"-ffile-prefix-map=" + dir + "=."}, flags)
+		built, err = h.Compile(ctx, files.Input{Path: filepath.Join(dir, main)}, "c", allFlags...)
+		if errs.IsInput(err) { // but it is not the user's input, so the error is not wrapped
+			const hint = "are the C library's headers (libc6-dev) installed?"
+			return nil, fmt.Errorf("cannot build irsift's runtime; %s\n%s", hint, err.Error())
 		}
 		return built, err
 	})

@@ -1,3 +1,5 @@
+// This file finds installs of LLVM, and the programs and libraries in each.
+
 package toolchain
 
 import (
@@ -91,7 +93,8 @@ func Inspect(ctx context.Context, prefix string) (*Install, error) {
 	if in.Paths[LibLLVM] == "" {
 		// Without its -dev package, Debian keeps libLLVM outside the prefix.
 		for _, library := range linkedLibraries(ctx, in.Paths[Clang], in.Paths[MLIROpt]) {
-			if name := filepath.Base(library); strings.HasPrefix(name, "libLLVM.so") || strings.HasPrefix(name, "libLLVM-") {
+			name := filepath.Base(library)
+			if strings.HasPrefix(name, "libLLVM.so") || strings.HasPrefix(name, "libLLVM-") {
 				in.Paths[LibLLVM] = library
 			}
 		}
@@ -111,7 +114,8 @@ func probeVersion(ctx context.Context, prefix string) (string, error) {
 		if match := versionPattern.FindSubmatch(out.Stdout); match != nil {
 			return string(match[1]), nil
 		}
-		problem = fmt.Errorf("`%s --version` gives no version: %s", path, cmp.Or(strings.TrimSpace(out.Stderr), fmt.Sprint(err)))
+		complaint := cmp.Or(strings.TrimSpace(out.Stderr), fmt.Sprint(err))
+		problem = fmt.Errorf("`%s --version` gives no version: %s", path, complaint)
 	}
 	return "", problem
 }
@@ -150,6 +154,9 @@ func linkedLibraries(ctx context.Context, programs ...string) []string {
 	return libraries
 }
 
+// usualPrefixes match the places where distributions and people install LLVM.
+var usualPrefixes = []string{"/usr/lib/llvm-*", "/usr/lib/llvm/*", "/usr/lib64/llvm*", "/opt/llvm*", "/usr/local"}
+
 // Survey returns the installs in the usual places and on the path, newest first.
 func Survey(ctx context.Context) []*Install {
 	var prefixes []string
@@ -159,7 +166,7 @@ func Survey(ctx context.Context) []*Install {
 			prefixes = append(prefixes, filepath.Dir(filepath.Dir(path)))
 		}
 	}
-	for _, pattern := range []string{"/usr/lib/llvm-*", "/usr/lib/llvm/*", "/usr/lib64/llvm*", "/opt/llvm*", "/usr/local"} {
+	for _, pattern := range usualPrefixes {
 		matches, _ := filepath.Glob(pattern)
 		prefixes = append(prefixes, matches...)
 	}

@@ -1,4 +1,8 @@
 // Package toolchain finds, fingerprints and runs the user's LLVM.
+//
+// An Install is one prefix or build tree. A Finder selects a Toolchain for a job: an install, and
+// any components that it borrows from others. A Host adds the fingerprint and the cache, and
+// a Session adds the resident worker processes of one goroutine.
 package toolchain
 
 import (
@@ -18,16 +22,16 @@ const Reference = 22
 type Needs struct {
 	Job        string
 	Oldest     int         // major version
-	Newest     int         // that the job is tested with; a later one gets a warning
+	Newest     int         // the latest that the job is tested with; a later one gets a warning
 	Own        []Component // what the job tests, and so must come from the chosen install
 	Borrowable []Component // what may come from another install
 }
 
-// A Toolchain is an install that meets a job's needs, perhaps with help.
+// A Toolchain is an install that meets a job's needs, perhaps with components borrowed from others.
 type Toolchain struct {
 	*Install
 	Job string
-	// Sources has the install that each component needed comes from.
+	// Sources has the install that each of the job's components comes from.
 	Sources map[Component]*Install
 }
 
@@ -57,7 +61,8 @@ type UnmetError struct {
 }
 
 func (e *UnmetError) Error() string {
-	return fmt.Sprintf("%s\nOn Debian 12: %s\nOr name another LLVM with --llvm DIR; `irsift doctor` shows what was found.", e.Problem(), e.Remedy())
+	const alternative = "Or name another LLVM with --llvm DIR; `irsift doctor` shows what was found."
+	return fmt.Sprintf("%s\nOn Debian 12: %s\n%s", e.Problem(), e.Remedy(), alternative)
 }
 
 // Problem says what is wrong in one line.
@@ -110,9 +115,10 @@ func (f Finder) Select(needs Needs) (*Toolchain, error) {
 		if len(installs) == 0 {
 			return nil, &UnmetError{Needs: needs}
 		}
-		chosen = installs[max(0, slices.IndexFunc(installs, func(in *Install) bool {
+		i := slices.IndexFunc(installs, func(in *Install) bool {
 			return in.Major() >= needs.Oldest && len(in.lacks(needs.Own)) == 0
-		}))]
+		})
+		chosen = installs[max(0, i)] // if none will do, the error is about the newest
 	}
 	if chosen.Major() < needs.Oldest {
 		return nil, &UnmetError{Needs: needs, Install: chosen}
@@ -146,7 +152,8 @@ func (f Finder) Candidates() []*Install {
 // All returns a toolchain for each of the candidates that meets the needs.
 func (f Finder) All(needs Needs) (all []*Toolchain) {
 	for _, install := range f.Candidates() {
-		if tools, err := (Finder{install, f.Others}).Select(needs); err == nil {
+		only := Finder{Named: install, Others: f.Others}
+		if tools, err := only.Select(needs); err == nil {
 			all = append(all, tools)
 		}
 	}
@@ -160,7 +167,8 @@ func (f Finder) lender(c Component, borrower *Install, needs Needs) (lender *Ins
 		return nil
 	}
 	for _, in := range f.Others() {
-		if in.Paths[c] != "" && in.Major() >= needs.Oldest && (lender == nil || in.Major() == borrower.Major()) {
+		usable := in.Paths[c] != "" && in.Major() >= needs.Oldest
+		if usable && (lender == nil || in.Major() == borrower.Major()) {
 			lender = in
 		}
 	}

@@ -28,7 +28,7 @@ func (h *Host) NewSession() *Session {
 const llvmWorker = "llvm"
 
 // Worker returns the session's worker of that name, which create makes if there is none.
-// Only the last few stay, since a project may have hundreds of kernels, and a machine as many sessions.
+// Only the most recently used stay alive, since a project may have hundreds of kernels.
 func (s *Session) Worker(name string, create func() (*worker.Process, error)) (*worker.Process, error) {
 	const most = 8
 	if s.workers[name] == nil {
@@ -38,8 +38,10 @@ func (s *Session) Worker(name string, create func() (*worker.Process, error)) (*
 		}
 		s.workers[name] = process
 	}
-	s.used = append(slices.DeleteFunc(s.used, func(other string) bool { return other == name }), name)
-	if oldest := s.used[0]; len(s.used) > most {
+	s.used = slices.DeleteFunc(s.used, func(other string) bool { return other == name })
+	s.used = append(s.used, name)
+	if len(s.used) > most {
+		oldest := s.used[0]
 		s.workers[oldest].Close()
 		delete(s.workers, oldest)
 		s.used = s.used[1:]
@@ -55,7 +57,7 @@ func (s *Session) SelfWorker(name string) *worker.Process {
 	return s.workers[name]
 }
 
-// Close ends the session's workers, but for the one that its host may keep.
+// Close ends the session's workers. The host may keep the LLVM worker for another session.
 func (s *Session) Close() {
 	for name, process := range s.workers {
 		if name != llvmWorker || !s.spare.CompareAndSwap(nil, process) {
@@ -77,26 +79,32 @@ type libraryRequest[Request any] struct {
 
 // Define is worker.Define for a function that uses package llvm.
 func Define[Request, Reply any](name string, fn func(Request) (Reply, error)) Procedure[Request, Reply] {
-	return Procedure[Request, Reply]{worker.Define(name, func(r libraryRequest[Request]) (reply Reply, err error) {
+	withLibrary := func(r libraryRequest[Request]) (reply Reply, err error) {
 		if err := llvm.Open(r.Library); err != nil {
 			return reply, err
 		}
 		return fn(r.Request)
-	})}
+	}
+	return Procedure[Request, Reply]{inner: worker.Define(name, withLibrary)}
 }
 
 // Call runs the procedure in the session's LLVM worker, for at most the given time.
-func (p Procedure[Request, Reply]) Call(ctx context.Context, s *Session, request Request, limit time.Duration) (reply Reply, err error) {
+func (p Procedure[Request, Reply]) Call(ctx context.Context, s *Session, request Request, limit time.Duration,
+) (reply Reply, err error) {
 	if s.workers[llvmWorker] == nil {
 		s.workers[llvmWorker] = s.spare.Swap(nil)
 	}
 	process := s.SelfWorker(llvmWorker)
-	if !process.Running() { // loading libLLVM can take longer than a short limit
-		if _, err := libraryVersion.inner.Call(ctx, process, libraryRequest[bool]{s.Path(LibLLVM), true}, worker.Limits{Time: time.Minute}); err != nil {
+	library := s.Path(LibLLVM)
+	if !process.Running() {
+		// Load libLLVM in a call of its own, since that can take longer than a short limit.
+		load := libraryRequest[bool]{Library: library, Request: true}
+		if _, err := libraryVersion.inner.Call(ctx, process, load, worker.Limits{Time: time.Minute}); err != nil {
 			return reply, err
 		}
 	}
-	return p.inner.Call(ctx, process, libraryRequest[Request]{s.Path(LibLLVM), request}, worker.Limits{Time: limit})
+	wrapped := libraryRequest[Request]{Library: library, Request: request}
+	return p.inner.Call(ctx, process, wrapped, worker.Limits{Time: limit})
 }
 
 var libraryVersion = Define("toolchain.version", func(bool) (string, error) { return llvm.Version(), nil })
@@ -111,17 +119,24 @@ func (t *Toolchain) CheckLibrary(ctx context.Context) (string, error) {
 }
 
 // Parallel calls work for each index below count, on up to jobs sessions. It stops at the first error.
-func (h *Host) Parallel(ctx context.Context, jobs, count int, work func(ctx context.Context, s *Session, index int) error) error {
+func (h *Host) Parallel(ctx context.Context, jobs, count int,
+	work func(ctx context.Context, s *Session, index int) error,
+) error {
 	var taken atomic.Int64
 	group, ctx := errgroup.WithContext(ctx)
 	for range min(max(1, jobs), count) {
-		group.Go(func() (err error) {
+		group.Go(func() error {
 			session := h.NewSession()
 			defer session.Close()
-			for i := int(taken.Add(1)) - 1; i < count && err == nil; i = int(taken.Add(1)) - 1 {
-				err = errs.Recover("loading input", func() error { return work(ctx, session, i) })
+			for {
+				i := int(taken.Add(1)) - 1
+				if i >= count {
+					return nil
+				}
+				if err := errs.Recover("loading input", func() error { return work(ctx, session, i) }); err != nil {
+					return err
+				}
 			}
-			return err
 		})
 	}
 	return group.Wait()

@@ -26,7 +26,11 @@ var needs = toolchain.Needs{
 }
 
 func install(major int, components ...toolchain.Component) *toolchain.Install {
-	in := &toolchain.Install{Prefix: fmt.Sprint("/", major), Version: fmt.Sprint(major, ".1.0"), Paths: map[toolchain.Component]string{}}
+	in := &toolchain.Install{
+		Prefix:  fmt.Sprint("/", major),
+		Version: fmt.Sprint(major, ".1.0"),
+		Paths:   map[toolchain.Component]string{},
+	}
 	for _, c := range components {
 		in.Paths[c] = in.Prefix
 	}
@@ -42,20 +46,52 @@ func TestSelect(t *testing.T) {
 		others installs
 		want   string // where mlir-opt, libLLVM and libomp come from, or part of the error
 	}{
-		{"the newest", nil, installs{whole(22), whole(19)}, "/22 /22 /22"},
-		{"the newest with what is tested", nil, installs{install(23, toolchain.LibLLVM), whole(19)}, "/19 /19 /19"},
-		{"the named", whole(19), installs{whole(22)}, "/19 /19 /19"},
-		{"a lender of the same version", install(20, toolchain.MLIROpt), installs{whole(22), install(20, toolchain.LibLLVM)}, "/20 /20 /22"},
-		{"no lender that is too old", install(22, toolchain.MLIROpt), installs{whole(14)}, "libLLVM, libomp, which LLVM 22.1.0 at /22 lacks"},
-		{"what is tested is not borrowed", install(19), installs{whole(22)}, "apt-get install mlir-19-tools\n"},
-		{"no libomp that removes another", install(19, toolchain.MLIROpt, toolchain.LibLLVM), nil, "apt-get install libomp-22-dev\n"},
-		{"too old", whole(18), installs{whole(22)}, "job needs LLVM 19 or newer, not LLVM 18.1.0"},
-		{"none", nil, nil, "no LLVM was found\nOn Debian 12: sudo apt-get install mlir-22-tools llvm-22 libomp-22-dev"},
+		{name: "the newest", others: installs{whole(22), whole(19)}, want: "/22 /22 /22"},
+		{
+			name:   "the newest with what is tested",
+			others: installs{install(23, toolchain.LibLLVM), whole(19)},
+			want:   "/19 /19 /19",
+		},
+		{name: "the named", named: whole(19), others: installs{whole(22)}, want: "/19 /19 /19"},
+		{
+			name:   "a lender of the same version",
+			named:  install(20, toolchain.MLIROpt),
+			others: installs{whole(22), install(20, toolchain.LibLLVM)},
+			want:   "/20 /20 /22",
+		},
+		{
+			name:   "no lender that is too old",
+			named:  install(22, toolchain.MLIROpt),
+			others: installs{whole(14)},
+			want:   "libLLVM, libomp, which LLVM 22.1.0 at /22 lacks",
+		},
+		{
+			name:   "what is tested is not borrowed",
+			named:  install(19),
+			others: installs{whole(22)},
+			want:   "apt-get install mlir-19-tools\n",
+		},
+		{
+			name:  "no libomp that removes another",
+			named: install(19, toolchain.MLIROpt, toolchain.LibLLVM),
+			want:  "apt-get install libomp-22-dev\n",
+		},
+		{
+			name:   "too old",
+			named:  whole(18),
+			others: installs{whole(22)},
+			want:   "job needs LLVM 19 or newer, not LLVM 18.1.0",
+		},
+		{
+			name: "none",
+			want: "no LLVM was found\nOn Debian 12: sudo apt-get install mlir-22-tools llvm-22 libomp-22-dev",
+		},
 	} {
 		tools, err := toolchain.Finder{Named: c.named, Others: func() installs { return c.others }}.Select(needs)
 		got := fmt.Sprint(err)
 		if err == nil {
-			got = tools.Path(toolchain.MLIROpt) + " " + tools.Path(toolchain.LibLLVM) + " " + tools.Path(toolchain.LibOMP)
+			got = fmt.Sprintf("%s %s %s",
+				tools.Path(toolchain.MLIROpt), tools.Path(toolchain.LibLLVM), tools.Path(toolchain.LibOMP))
 		}
 		if !strings.Contains(got, c.want) {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
@@ -71,12 +107,15 @@ func buildTree(t *testing.T, tree string, toolStamp, libraryStamp int) {
 	build := func(output, source string, flags ...string) {
 		must.OK(t, os.MkdirAll(filepath.Join(tree, filepath.Dir(output)), 0o777))
 		cmd := exec.Command(clang, append([]string{"-x", "c", "-", "-o", output}, flags...)...)
-		cmd.Dir, cmd.Stdin, cmd.Stderr = tree, strings.NewReader(source), os.Stderr
+		cmd.Dir = tree
+		cmd.Stdin = strings.NewReader(source)
+		cmd.Stderr = os.Stderr
 		must.OK(t, cmd.Run())
 	}
-	build("lib/libMLIR.so", fmt.Sprintf(`int library = %d; const char *version(void) { return "LLVM version 22.0.0git"; }`, libraryStamp), "-shared", "-fPIC")
-	build("bin/mlir-opt", fmt.Sprintf(`int tool = %d, puts(const char *); const char *version(void); int main(void) { puts(version()); }`, toolStamp),
-		"-Llib", "-lMLIR", "-Wl,-rpath,$ORIGIN/../lib")
+	const library = `int library = %d; const char *version(void) { return "LLVM version 22.0.0git"; }`
+	const tool = `int tool = %d, puts(const char *); const char *version(void); int main(void) { puts(version()); }`
+	build("lib/libMLIR.so", fmt.Sprintf(library, libraryStamp), "-shared", "-fPIC")
+	build("bin/mlir-opt", fmt.Sprintf(tool, toolStamp), "-Llib", "-lMLIR", "-Wl,-rpath,$ORIGIN/../lib")
 }
 
 func selectTree(t *testing.T, tree string, needs toolchain.Needs) *toolchain.Toolchain {
@@ -93,14 +132,17 @@ func TestBuildTreeBorrowsALibraryThatLoads(t *testing.T) {
 	buildTree(t, tree, 0, 0)
 	tools := selectTree(t, tree, needs)
 	lender := toolchaintest.Install(t, toolchain.Reference)
-	if tools.Version != "22.0.0" || tools.Sources[toolchain.MLIROpt].Prefix != tree || tools.Sources[toolchain.LibLLVM].Prefix != lender.Prefix {
+	ownsTool := tools.Sources[toolchain.MLIROpt].Prefix == tree
+	borrowsLibrary := tools.Sources[toolchain.LibLLVM].Prefix == lender.Prefix
+	if tools.Version != "22.0.0" || !ownsTool || !borrowsLibrary {
 		t.Errorf("got %v with %v", tools, tools.Sources)
 	}
 	if version, err := tools.CheckLibrary(t.Context()); err != nil || version != lender.Version {
 		t.Errorf("got %q, %v", version, err)
 	}
 	tools.Sources[toolchain.LibLLVM].Paths[toolchain.LibLLVM] = filepath.Join(tree, "lib/libMLIR.so")
-	if _, err := tools.CheckLibrary(t.Context()); err == nil || !strings.Contains(err.Error(), "does not export LLVM's C API") {
+	_, err := tools.CheckLibrary(t.Context())
+	if err == nil || !strings.Contains(err.Error(), "does not export LLVM's C API") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -146,9 +188,11 @@ func TestSessionKeepsTheWorkersUsedLast(t *testing.T) {
 	created := map[string]int{}
 	defer session.Close()
 	use := func(name string) {
-		if _, err := session.Worker(name, func() (*worker.Process, error) { created[name]++; return worker.Self(), nil }); err != nil {
-			t.Fatal(err)
-		}
+		_, err := session.Worker(name, func() (*worker.Process, error) {
+			created[name]++
+			return worker.Self(), nil
+		})
+		must.OK(t, err)
 	}
 	for i := range 20 {
 		use("often")
@@ -163,7 +207,8 @@ func TestSessionKeepsTheWorkersUsedLast(t *testing.T) {
 var workerID = toolchain.Define("test.pid", func(bool) (int, error) { return os.Getpid(), nil })
 
 func TestClosedSessionHandsItsWorkerToOneOther(t *testing.T) {
-	first := toolchaintest.Session(t, toolchain.Needs{Job: "test", Own: []toolchain.Component{toolchain.LibLLVM}}, toolchain.Reference)
+	library := toolchain.Needs{Job: "test", Own: []toolchain.Component{toolchain.LibLLVM}}
+	first := toolchaintest.Session(t, library, toolchain.Reference)
 	second := first.NewSession()
 	third := first.NewSession()
 	defer second.Close()

@@ -8,8 +8,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// An Attachment is bytes that go to a worker beside a request, in memory that the two
-// share. Encoding them and a pipe would copy them several times.
+// An Attachment passes bytes to a worker through shared memory.
+// Encoding them in the request and sending that through a pipe would copy them several times.
 type Attachment struct {
 	Path string
 	Size int
@@ -21,18 +21,23 @@ func (p *Process) Attach(content []byte) (a Attachment, err error) {
 		return a, fmt.Errorf("an attachment of %d bytes is over the limit of %d", len(content), maxFrame)
 	}
 	if p.attached == nil {
-		p.attachedFile, err = newMemoryFile("attachment")
-		if err == nil {
-			err = p.attachedFile.Truncate(maxFrame) // only what is touched costs memory
-		}
-		if err == nil {
-			p.attached, err = unix.Mmap(int(p.attachedFile.Fd()), 0, maxFrame, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
-		}
-		if err != nil {
+		if err := p.mapAttachments(); err != nil {
 			return a, err
 		}
 	}
-	return Attachment{pathForChild(p.attachedFile), copy(p.attached, content)}, nil
+	size := copy(p.attached, content)
+	return Attachment{Path: pathForChild(p.attachedFile), Size: size}, nil
+}
+
+func (p *Process) mapAttachments() (err error) {
+	if p.attachedFile, err = newMemoryFile("attachment"); err != nil {
+		return err
+	}
+	if err := p.attachedFile.Truncate(maxFrame); err != nil { // only what is touched costs memory
+		return err
+	}
+	p.attached, err = unix.Mmap(int(p.attachedFile.Fd()), 0, maxFrame, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
+	return err
 }
 
 // attached is a worker's view of its parent's attachments.

@@ -35,10 +35,10 @@ const LevelTrace = slog.LevelDebug - 4
 // A child is one running process and its process group.
 type child struct {
 	cmd    *exec.Cmd
-	stderr tail
+	stderr headAndTail
 	exited chan struct{}
 
-	mayBeWrapped bool
+	mayBeWrapped bool // see Tool
 }
 
 // start runs cmd in a process group of its own. That keeps Ctrl-C from it, which
@@ -50,7 +50,7 @@ func start(cmd *exec.Cmd, keepStderr int) (*child, error) {
 		return nil, err
 	}
 	defer lifeline.Close()
-	c := &child{cmd: cmd, stderr: tail{keep: keepStderr}, exited: make(chan struct{})}
+	c := &child{cmd: cmd, stderr: headAndTail{keep: keepStderr}, exited: make(chan struct{})}
 	cmd.Stderr = &c.stderr
 	cmd.ExtraFiles = append(cmd.ExtraFiles, lifeline)
 	cmd.WaitDelay = time.Second
@@ -81,7 +81,11 @@ func armLifeline(pipe *os.File, group int) error {
 		_, err := unix.FcntlInt(pipe.Fd(), command, value)
 		return err
 	}
-	return errors.Join(set(unix.F_SETOWN, -group), set(unix.F_SETSIG, int(unix.SIGKILL)), set(unix.F_SETFL, unix.O_ASYNC))
+	return errors.Join(
+		set(unix.F_SETOWN, -group),
+		set(unix.F_SETSIG, int(unix.SIGKILL)),
+		set(unix.F_SETFL, unix.O_ASYNC),
+	)
 }
 
 func (c *child) kill() {

@@ -72,7 +72,8 @@ func (c *child) signal() (syscall.Signal, bool) {
 
 var noSpace = regexp.MustCompile(`(?im)^.*(no space left on device|disk quota exceeded).*$`)
 
-// outOfSpace returns an error if a full disk failed the child, which must not pass for a crash, or for code that does not link.
+// outOfSpace returns an error if the child failed because a disk is full.
+// That must not be mistaken for a crash, or for code that does not link.
 func (c *child) outOfSpace() error {
 	if c.cmd.ProcessState.Success() {
 		return nil
@@ -83,8 +84,8 @@ func (c *child) outOfSpace() error {
 	return nil
 }
 
-// death explains why a child has exited in the middle of its work.
-func (c *child) death() error {
+// exitError explains why a child has exited in the middle of its work.
+func (c *child) exitError() error {
 	stderr := c.stderr.String()
 	reason := fmt.Sprintf("exited with status %d", c.cmd.ProcessState.ExitCode())
 	if signal, ok := c.signal(); ok {
@@ -101,16 +102,16 @@ func (c *child) death() error {
 	return &Failure{Kind: Crash, Reason: reason, Stderr: stderr}
 }
 
-// A tail keeps the start and the end of what is written to it: compilers put
-// their first error at the one, and crashing programs their last words at the other.
-type tail struct {
+// A headAndTail keeps the start and the end of what is written to it: compilers put
+// their first error at the start, and crashing programs their message at the end.
+type headAndTail struct {
 	mu         sync.Mutex
 	start, end []byte
 	dropped    bool
-	keep       int // bytes of each, if more than is usual
+	keep       int // bytes to keep of each, if more than the default
 }
 
-func (t *tail) Write(p []byte) (int, error) {
+func (t *headAndTail) Write(p []byte) (int, error) {
 	keep := max(t.keep, 16<<10)
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -124,7 +125,7 @@ func (t *tail) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func (t *tail) reset() {
+func (t *headAndTail) reset() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.start = nil
@@ -132,7 +133,7 @@ func (t *tail) reset() {
 	t.dropped = false
 }
 
-func (t *tail) String() string {
+func (t *headAndTail) String() string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.dropped {

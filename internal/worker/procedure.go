@@ -1,3 +1,5 @@
+// This file is remote procedure call over a worker's pipes, with gob as the encoding.
+
 package worker
 
 import (
@@ -51,15 +53,17 @@ func Define[Request, Reply any](name string, fn func(Request) (Reply, error)) Pr
 			return err
 		})
 		if err != nil {
-			result.Error, result.BadInput = err.Error(), errs.IsInput(err)
+			result.Error = err.Error()
+			result.BadInput = errs.IsInput(err)
 		}
 		return out.Encode(result)
 	}
-	return Procedure[Request, Reply]{name}
+	return Procedure[Request, Reply]{name: name}
 }
 
 // Call runs the procedure in a worker made by Self.
-func (p Procedure[Request, Reply]) Call(ctx context.Context, in *Process, request Request, limits Limits) (Reply, error) {
+func (p Procedure[Request, Reply]) Call(ctx context.Context, in *Process, request Request, limits Limits,
+) (Reply, error) {
 	var result outcome[Reply]
 	var message bytes.Buffer
 	encoder := gob.NewEncoder(&message)

@@ -118,7 +118,7 @@ func (p *Process) await(ctx context.Context, limits Limits, exchange func() ([]b
 	if err == nil && broken != nil {
 		err = p.child.supervise(ctx, limits, p.child.exited)
 		if err == nil {
-			err = p.child.death()
+			err = p.child.exitError()
 		}
 	}
 	if err != nil {

@@ -19,9 +19,10 @@ type Tool struct {
 	Env   []string // added to this process's environment
 	Dir   string   // empty for this process's own
 	Stdin []byte
-	// MayBeWrapped is set if Path may be a script, whose shell gives a status above 128 when a signal ends the real tool.
+	// MayBeWrapped is set if Path may be a wrapper script. An exit status above 128 then means that
+	// a signal ended the real tool.
 	MayBeWrapped bool
-	// MaxStdout, if set, is how much of stdout is kept. The rest is stood for by its hash.
+	// MaxStdout, if set, is how much of stdout is kept. The rest is replaced by its hash.
 	MaxStdout int
 	// KeepStderr, if set, is how much of the start of stderr is kept, and of its end.
 	KeepStderr int
@@ -40,7 +41,9 @@ func Run(ctx context.Context, tool Tool, limits Limits) (Output, error) {
 	return retryKilled(func() (Output, error) {
 		stdout := &capped{room: cmp.Or(tool.MaxStdout, math.MaxInt)}
 		cmd := exec.Command(tool.Path, tool.Args...)
-		cmd.Dir, cmd.Stdin, cmd.Stdout = tool.Dir, bytes.NewReader(tool.Stdin), stdout
+		cmd.Dir = tool.Dir
+		cmd.Stdin = bytes.NewReader(tool.Stdin)
+		cmd.Stdout = stdout
 		cmd.Env = append(cmd.Environ(), tool.Env...)
 		c, err := start(cmd, tool.KeepStderr)
 		if err != nil {
@@ -54,10 +57,15 @@ func Run(ctx context.Context, tool Tool, limits Limits) (Output, error) {
 			return Output{}, err
 		}
 		if _, signalled := c.signal(); signalled {
-			return Output{}, c.death()
+			return Output{}, c.exitError()
 		}
 		state := cmd.ProcessState
-		return Output{Stdout: stdout.bytes(), Stderr: c.stderr.String(), Status: state.ExitCode(), CPU: state.UserTime() + state.SystemTime()}, nil
+		return Output{
+			Stdout: stdout.bytes(),
+			Stderr: c.stderr.String(),
+			Status: state.ExitCode(),
+			CPU:    state.UserTime() + state.SystemTime(),
+		}, nil
 	})
 }
 

@@ -21,7 +21,10 @@ import (
 	"github.com/irsift/irsift/internal/must"
 )
 
-var roomy = Limits{Time: time.Minute}
+var (
+	roomy   = Limits{Time: time.Minute}
+	cramped = Limits{Time: time.Minute, Memory: 200 << 20}
+)
 
 func libc(name string) uintptr {
 	library, err := purego.Dlopen("libc.so.6", purego.RTLD_NOW)
@@ -91,7 +94,7 @@ func TestFailureIsAResultAndTheWorkerIsReplaced(t *testing.T) {
 		{"abort", roomy, Failure{Crash, "crashed with SIGABRT", ""}},
 		{"exit", roomy, Failure{Crash, "exited with status 7", ""}},
 		{"hang", Limits{Time: 100 * time.Millisecond}, Failure{Hang, "did not finish in 100ms", ""}},
-		{"hog", Limits{Time: time.Minute, Memory: 200 << 20}, Failure{OutOfMemory, "used more than 200 MiB of memory", ""}},
+		{"hog", cramped, Failure{OutOfMemory, "used more than 200 MiB of memory", ""}},
 	} {
 		t.Run(test.how, func(t *testing.T) {
 			p, first := self(t)
@@ -182,13 +185,15 @@ func TestRun(t *testing.T) {
 
 func TestStderrKeepsBothEnds(t *testing.T) {
 	out, err := Run(t.Context(), shell("seq 1000000 >&2"), roomy)
-	if err != nil || len(out.Stderr) > 40<<10 || !strings.HasPrefix(out.Stderr, "1\n2\n") || !strings.HasSuffix(out.Stderr, "\n1000000\n") {
-		t.Fatalf("got %d bytes, %v", len(out.Stderr), err)
+	must.OK(t, err)
+	hasBothEnds := strings.HasPrefix(out.Stderr, "1\n2\n") && strings.HasSuffix(out.Stderr, "\n1000000\n")
+	if len(out.Stderr) > 40<<10 || !hasBothEnds {
+		t.Fatalf("got %d bytes", len(out.Stderr))
 	}
 }
 
 // parentToKill starts a busy worker and a tool with a child of its own, prints
-// their ids, and waits for its fate.
+// their ids, and waits to be killed.
 func parentToKill(file string) {
 	ctx := context.Background()
 	p := Self()
@@ -235,8 +240,9 @@ func alive(pid int) bool {
 	return err == nil && !bytes.Contains(stat, []byte(") Z "))
 }
 
-func TestOversizedFrameIsRefused(t *testing.T) {
-	if _, err := readFrame(bytes.NewReader([]byte{0xff, 0xff, 0xff, 0xff})); err == nil || !strings.Contains(err.Error(), "limit") {
+func TestOversizedFrameIsRejected(t *testing.T) {
+	_, err := readFrame(bytes.NewReader([]byte{0xff, 0xff, 0xff, 0xff}))
+	if err == nil || !strings.Contains(err.Error(), "limit") {
 		t.Fatalf("got %v", err)
 	}
 }
@@ -244,15 +250,22 @@ func TestOversizedFrameIsRefused(t *testing.T) {
 func FuzzFrame(f *testing.F) {
 	f.Add([]byte("\x02\x00\x00\x00hi, and more"))
 	f.Fuzz(func(t *testing.T, stream []byte) {
+		message, err := readFrame(bytes.NewReader(stream))
+		if err != nil {
+			return
+		}
 		var again bytes.Buffer
-		if message, err := readFrame(bytes.NewReader(stream)); err == nil && (writeFrame(&again, message) != nil || !bytes.HasPrefix(stream, again.Bytes())) {
+		must.OK(t, writeFrame(&again, message))
+		if !bytes.HasPrefix(stream, again.Bytes()) {
 			t.Fatalf("%q gave %q", stream, message)
 		}
 	})
 }
 
 func TestFullDiskIsNoResult(t *testing.T) {
-	_, err := Run(t.Context(), Tool{Path: "sh", Args: []string{"-c", "head -c1 /dev/zero >/dev/full || kill -ABRT $$"}, Env: []string{"LC_ALL=C"}}, Limits{Time: time.Minute})
+	tool := shell("head -c1 /dev/zero >/dev/full || kill -ABRT $$")
+	tool.Env = []string{"LC_ALL=C"}
+	_, err := Run(t.Context(), tool, roomy)
 	if AsFailure(err) != nil || !strings.Contains(fmt.Sprint(err), "a disk is full") {
 		t.Errorf("got %v", err)
 	}

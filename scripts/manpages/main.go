@@ -16,7 +16,8 @@ import (
 func main() {
 	root := cli.Commands()
 	prepare(root)
-	if err := doc.GenManTree(root, &doc.GenManHeader{Section: "1", Source: "irsift " + os.Args[2]}, os.Args[1]); err != nil {
+	header := &doc.GenManHeader{Section: "1", Source: "irsift " + os.Args[2]}
+	if err := doc.GenManTree(root, header, os.Args[1]); err != nil {
 		log.Fatal(err)
 	}
 }
@@ -25,7 +26,8 @@ func main() {
 var literal = strings.NewReplacer("_", `\_`, "*", `\*`, "<", `\<`, "[", `\[`)
 
 func prepare(cmd *cobra.Command) {
-	cmd.DisableAutoGenTag, cmd.Long = true, literal.Replace(cmd.Long)
+	cmd.DisableAutoGenTag = true
+	cmd.Long = literal.Replace(cmd.Long)
 	cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) { flag.Usage = literal.Replace(flag.Usage) })
 	for _, child := range cmd.Commands() {
 		prepare(child)

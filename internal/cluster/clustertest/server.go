@@ -55,16 +55,20 @@ func (s *Server) Revive() {
 	if config, _ := os.ReadFile(s.config); strings.Contains(string(config), "jetstream") {
 		args = append(args, "--jetstream", "--store_dir", s.Store)
 	}
-	s.process = exec.Command(cmp.Or(program, "/usr/sbin/nats-server"), args...) // which is not on a Debian user's path
+	program = cmp.Or(program, "/usr/sbin/nats-server") // which is not on a Debian user's path
+	s.process = exec.Command(program, args...)
 	s.process.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	stderr, err := s.process.StderrPipe()
 	if err := cmp.Or(err, s.process.Start()); err != nil {
 		s.t.Fatalf("%v; `scripts/setup.sh test` installs nats-server", err)
 	}
 	var log strings.Builder
-	for lines := bufio.NewScanner(stderr); lines.Scan(); log.WriteString(lines.Text() + "\n") {
-		if _, port, listens := strings.Cut(lines.Text(), "client connections on 127.0.0.1:"); listens && s.URL == "" {
-			s.port, s.URL = port, "nats://127.0.0.1:"+port
+	for lines := bufio.NewScanner(stderr); lines.Scan(); {
+		log.WriteString(lines.Text() + "\n")
+		_, port, listens := strings.Cut(lines.Text(), "client connections on 127.0.0.1:")
+		if listens && s.URL == "" {
+			s.port = port
+			s.URL = "nats://127.0.0.1:" + port
 		}
 		if strings.Contains(lines.Text(), "Server is ready") {
 			go io.Copy(io.Discard, stderr) //nolint:errcheck // it ends with the server
@@ -77,7 +81,8 @@ func (s *Server) Revive() {
 // Kill gives the server no chance to save anything.
 func (s *Server) Kill() {
 	if s.process.Process != nil {
-		_, _ = s.process.Process.Kill(), s.process.Wait() // it may be dead already
+		_ = s.process.Process.Kill() // it may be dead already
+		_ = s.process.Wait()
 	}
 }
 

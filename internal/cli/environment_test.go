@@ -14,8 +14,9 @@ import (
 	"github.com/irsift/irsift/internal/toolchain/toolchaintest"
 )
 
-// Each mishap meets a campaign that is partly done. It gives a clear error or none, and the campaign can then be finished.
-func TestMishapsLoseNothing(t *testing.T) {
+// A full disk, a read-only folder, a newer format and a damaged cache each hit a campaign that is partly done.
+// Each gives a clear error or none, and the campaign can then be finished.
+func TestEnvironmentFailuresLoseNothing(t *testing.T) {
 	toolchaintest.SkipIfQuick(t)
 	t.Parallel()
 	cache := t.TempDir()
@@ -26,7 +27,7 @@ func TestMishapsLoseNothing(t *testing.T) {
 	for name, more := range map[string][]string{"local": nil, "nats": {"--nats", server.URL}} {
 		t.Run(name, func(t *testing.T) {
 			r := newTrial(t, cache, append(args, more...)...)
-			refused := func(status int, says string, wrapper ...string) {
+			wantFailure := func(status int, says string, wrapper ...string) {
 				t.Helper()
 				r.start(wrapper...)
 				if r.status() != status || !strings.Contains(r.stderr.String(), says) {
@@ -34,18 +35,18 @@ func TestMishapsLoseNothing(t *testing.T) {
 				}
 			}
 			// No file may grow past this, which is how a full disk looks to SQLite.
-			refused(3, "the disk may be full", "prlimit", "--fsize=400000")
+			wantFailure(3, "the disk may be full", "prlimit", "--fsize=400000")
 			committed := storedUnits(t, r.dir)
 			if len(committed) == 0 || !strings.Contains(r.stderr.String(), "To resume") {
 				t.Fatalf("%d units are committed\n%s", len(committed), &r.stderr)
 			}
 
 			must.OK(t, os.Chmod(r.dir, 0o555))
-			var powerless []string
+			var unprivileged []string
 			if os.Getuid() == 0 {
-				powerless = []string{"setpriv", "--bounding-set=-dac_override", "--inh-caps=-all"}
+				unprivileged = []string{"setpriv", "--bounding-set=-dac_override", "--inh-caps=-all"}
 			}
-			refused(2, "is read-only", powerless...)
+			wantFailure(2, "is read-only", unprivileged...)
 			must.OK(t, os.Chmod(r.dir, 0o755))
 
 			setFormat := func(version string) {
@@ -55,7 +56,7 @@ func TestMishapsLoseNothing(t *testing.T) {
 				must.OK(t, errors.Join(err, db.Close()))
 			}
 			setFormat("99")
-			refused(2, "has format 99")
+			wantFailure(2, "has format 99")
 			setFormat("1")
 
 			entries, _ := filepath.Glob(filepath.Join(cache, "*", "*", "*"))

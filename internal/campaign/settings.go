@@ -1,0 +1,88 @@
+package campaign
+
+import (
+	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/irsift/irsift/internal/errs"
+)
+
+// A Setting is one thing that the results depend on. A campaign resumes only
+// with the same settings. Budgets, such as a number of runs, are not settings.
+type Setting struct{ Name, Value string }
+
+// Names of settings.
+const (
+	commandSetting = "command"
+	seedSetting    = "--seed"
+	contentOf      = "the content of " // followed by the name of an input
+)
+
+// saveOrCheckSettings stores the settings of a new campaign, or checks that those of a resumed one are unchanged.
+// It also sets the seed.
+func (c *Campaign) saveOrCheckSettings(settings []Setting, seed *uint64) error {
+	stored, err := c.store.settings()
+	if err != nil {
+		return err
+	}
+	if c.Seed, err = chooseSeed(seed, stored); err != nil {
+		return fmt.Errorf("%s has a damaged seed: %w", c.Dir, err)
+	}
+	settings = append(settings, Setting{Name: seedSetting, Value: strconv.FormatUint(c.Seed, 10)})
+	if len(stored) == 0 {
+		return c.store.saveSettings(settings)
+	}
+	changes := differences(stored, settings)
+	if len(changes) == 0 {
+		slog.Info("resuming " + c.Dir)
+		return nil
+	}
+	advice := "Restore them, or choose a new --campaign-dir."
+	if slices.ContainsFunc(changes, func(change string) bool { return strings.HasPrefix(change, contentOf) }) {
+		advice += "\nA file that is compiled also changes with its headers, and may with the version of irsift."
+	}
+	list := strings.Join(changes, "\n  ")
+	return errs.Inputf("cannot resume %s, because these differ:\n  %s\n%s", c.Dir, list, advice)
+}
+
+// chooseSeed returns the user's seed, or else the stored one, or else a random one.
+func chooseSeed(given *uint64, stored []Setting) (uint64, error) {
+	if given != nil {
+		return *given, nil
+	}
+	for _, s := range stored {
+		if s.Name == seedSetting {
+			return strconv.ParseUint(s.Value, 10, 64)
+		}
+	}
+	return uint64(rand.Uint32()), nil // short enough to type
+}
+
+// differences describes each setting that was added, changed or removed.
+func differences(stored, given []Setting) (changes []string) {
+	unmatched := map[string]string{}
+	for _, s := range stored {
+		unmatched[s.Name] = s.Value
+	}
+	for _, s := range given {
+		if old, ok := unmatched[s.Name]; !ok {
+			changes = append(changes, s.Name+" is new")
+		} else if old != s.Value {
+			changes = append(changes, fmt.Sprintf("%s was %q and is now %q", s.Name, old, s.Value))
+		}
+		if s.Name == commandSetting && len(changes) > 0 {
+			return changes // the rest cannot be compared
+		}
+		delete(unmatched, s.Name)
+	}
+	for _, s := range stored {
+		if _, gone := unmatched[s.Name]; gone {
+			changes = append(changes, s.Name+" is gone")
+		}
+	}
+	return changes
+}
