@@ -1,35 +1,39 @@
 package tune
 
+// This file has the portfolio of seed edits, and the job that learns one from tunings.
+
 import (
 	"bytes"
 	"context"
-	_ "embed" // the built-in portfolio
+	_ "embed" // for go:embed
 	"encoding/json"
-	"fmt"
 
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
-	"github.com/irsift/irsift/internal/passes/research/search"
-	"github.com/irsift/irsift/internal/passes/tune/climb"
+	"github.com/irsift/irsift/internal/passes/input"
 	"github.com/irsift/irsift/internal/passes/tune/config"
+	"github.com/irsift/irsift/internal/passes/tune/evaluate"
 	"github.com/irsift/irsift/internal/passes/tune/launcher"
+	"github.com/irsift/irsift/internal/passes/tune/project"
+	"github.com/irsift/irsift/internal/passes/tune/search"
 	"github.com/irsift/irsift/internal/report"
 	"github.com/irsift/irsift/internal/stats"
+	"github.com/irsift/irsift/internal/toolchain"
 )
 
 // PortfolioVersion is that of a portfolio's format.
 const PortfolioVersion = 1
 
-// A Portfolio is what auto has learnt from other programs.
+// A Portfolio has the seed edits of the method auto, which were learnt on other programs.
 type Portfolio struct {
-	Version int           `json:"version"`
-	Bytes   climb.Opening `json:"bytes,omitempty"` // for size and text
-	IR      climb.Opening `json:"ir,omitempty"`
+	Version int          `json:"version"`
+	Bytes   search.Seeds `json:"bytes,omitempty"` // for size and text
+	IR      search.Seeds `json:"ir,omitempty"`
 }
 
-func (p *Portfolio) openingFor(objective Objective) *climb.Opening {
-	if objective == IR {
+func (p *Portfolio) seedsFor(objective evaluate.Objective) *search.Seeds {
+	if objective == evaluate.IR {
 		return &p.IR
 	}
 	return &p.Bytes
@@ -58,73 +62,111 @@ func ReadPortfolio(path string) (p Portfolio, err error) {
 	return p, err
 }
 
-// A PortfolioJob learns from the winners of a tuning what to try first on other files.
-// Of the Job it uses the units, the objective, the passes, the output and, for its winners, the earlier tuning.
-// It replaces the objective's part of the portfolio, and keeps the other.
-type PortfolioJob struct{ Job }
+// PortfolioOptions are the flags of `passes portfolio`, as the user gave them.
+type PortfolioOptions struct {
+	Inputs
+	From      []string // tunings
+	Budget    int
+	Portfolio string // whose seed edits for the other kind of objective are kept
+	Output    string
+}
+
+// A PortfolioRequest is options that are valid, and the files that they name.
+type PortfolioRequest struct {
+	options   PortfolioOptions
+	corpus    input.Corpus
+	objective evaluate.Objective
+	tuned     []config.Edits // of each file of the tunings that has some
+	base      Portfolio
+}
+
+// Validate rejects bad flags and files. It needs no toolchain.
+func (o PortfolioOptions) Validate() (r PortfolioRequest, err error) {
+	r.options = o
+	for _, path := range o.From {
+		entries, err := launcher.Read(path)
+		if err != nil {
+			return r, err
+		}
+		for _, entry := range entries {
+			if len(entry.Edits) > 0 {
+				r.tuned = append(r.tuned, entry.Edits)
+			}
+		}
+	}
+	if len(r.tuned) == 0 {
+		return r, errs.Inputf("the tunings have no edits to learn from; `irsift passes tune` finds some")
+	}
+	r.base, err = ReadPortfolio(o.Portfolio)
+	if err != nil {
+		return r, err
+	}
+	r.corpus, r.objective, err = o.resolve()
+	return r, err
+}
+
+// Load resolves the passes, and compiles the files.
+func (r PortfolioRequest) Load(ctx context.Context, host *toolchain.Host, jobs int) (*PortfolioJob, error) {
+	passes, _, err := search.ResolvePasses(ctx, host, nil, nil)
+	if err != nil {
+		return nil, err
+	}
+	loaded, err := project.Load(ctx, host, jobs, r.corpus, r.objective)
+	if err != nil {
+		return nil, err
+	}
+	options := search.Options{Passes: passes, Budget: r.options.Budget}
+	return &PortfolioJob{request: r, project: loaded, search: options}, nil
+}
+
+// A PortfolioJob learns from tuned files which edits to try first on others.
+type PortfolioJob struct {
+	request PortfolioRequest
+	project project.Project
+	search  search.Options
+}
 
 // A PortfolioResult describes a new portfolio.
 type PortfolioResult struct {
-	Portfolio string `json:"portfolio"` // its path; empty if the campaign ended first
-	Winners   int    `json:"winners"`
-	Opening   int    `json:"opening"` // evaluations
-	// Ratio is what the opening leaves of the files that it was learnt on, as a geometric mean. Others gain less.
+	Portfolio  string `json:"portfolio"` // its path; empty if the campaign ended first
+	TunedFiles int    `json:"winners"`   // whose edits it was learnt from
+	SeedGroups int    `json:"opening"`   // each of which costs a search one evaluation
+	// Ratio is what the seed edits leave of the files that they were learnt on, as a geometric mean. Others gain less.
 	Ratio *float64 `json:"ratio"`
 }
 
-// A trying is the unit of work that evaluates one recipe.
-type trying struct {
-	Subject subject       `json:"subject"`
-	Edits   config.Recipe `json:"edits"`
-}
+// Settings returns what the evaluations depend on.
+func (j *PortfolioJob) Settings() []campaign.Setting { return settings(j.project, j.search) }
 
-var runTrying = campaign.NewTask("passes.tune.try", func(ctx context.Context, env *campaign.Env, unit trying) (int, error) {
-	m, err := unit.Subject.open(ctx, env)
-	if errs.IsInput(err) {
-		return search.Failed, nil
-	} else if err != nil {
-		return 0, err
-	}
-	return m.cost(ctx, m.space.Fit(unit.Edits))
-})
-
-// Run learns, and writes the portfolio.
-func (j *PortfolioJob) Run(ctx context.Context, c *campaign.Campaign) (result PortfolioResult, err error) {
-	r := &run{Job: &j.Job, c: c}
-	j.Units.SkipUnusable(c)
-	if err := r.prepare(); err != nil {
-		return result, err
-	}
-	for _, f := range r.files {
-		f.executed = launcher.AllFunctions // none of this code is kept, and other files will have tests
-	}
-	if err := r.choosePasses(); err != nil {
-		return result, err
-	}
-	var winners []config.Recipe
-	for _, entry := range j.Earlier {
-		if len(entry.Edits) > 0 {
-			winners = append(winners, entry.Edits)
-		}
-	}
-	done := 0
-	sweep := func(recipes []config.Recipe) ([]int, error) {
-		units := make([]trying, len(recipes))
-		costs := make([]int, len(recipes))
-		for i, edits := range recipes {
-			units[i] = trying{r.files[i].plan.Subject, edits}
-		}
-		done++
-		c.Show(min(1, float64(done)/float64(j.Budget)), fmt.Sprint(done, " evaluations of each file"))
-		return costs, campaign.Round(ctx, c, runTrying, units, func(i, cost int) error { costs[i] = cost; return nil })
-	}
-	opening, ratios, err := climb.LearnOpening(winners, len(r.files), j.Budget, sweep)
+// Run learns the seed edits, and writes the portfolio.
+func (j *PortfolioJob) Run(ctx context.Context, c *campaign.Campaign) (PortfolioResult, error) {
+	loaded, err := j.project.Files(c)
 	if err != nil {
-		return result, err
+		return PortfolioResult{}, err
 	}
-	*j.Portfolio.openingFor(j.Objective) = opening
-	if err := files.WriteJSON(j.Output, j.Portfolio); err != nil {
-		return result, errs.Inputf("cannot write the portfolio: %w; resume with --campaign-dir %s and another --output", err, c.Dir)
+	var plans []search.Plan
+	for _, file := range loaded {
+		// None of this code is kept, and the files that get the seed edits will have tests of their own.
+		plan, err := search.NewPlan(c.Blobs(), file, j.search.Passes, launcher.AllFunctions)
+		if err != nil {
+			return PortfolioResult{}, err
+		}
+		plans = append(plans, plan)
 	}
-	return PortfolioResult{j.Output, len(winners), len(opening), report.Finite(stats.GeometricMean(ratios))}, nil
+	seeds, ratios, err := search.LearnSeeds(ctx, c, plans, j.request.tuned, j.search.Budget)
+	if err != nil {
+		return PortfolioResult{}, err
+	}
+	portfolio := j.request.base
+	*portfolio.seedsFor(j.project.Objective) = seeds
+	output := j.request.options.Output
+	if err := files.WriteJSON(output, portfolio); err != nil {
+		return PortfolioResult{}, cannotWrite("portfolio", err, c)
+	}
+	return PortfolioResult{
+		Portfolio:  output,
+		TunedFiles: len(j.request.tuned),
+		SeedGroups: len(seeds),
+		Ratio:      report.Finite(stats.GeometricMean(ratios)),
+	}, nil
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/irsift/irsift/internal/pipeline"
 )
 
-// A Space is the pipelines that recipes can make of one. Only its passes are added, dropped
+// A Space is the Configs that edits can make of clang's pipeline. Only its passes are added, dropped
 // or changed, so the rest, such as those that lower coroutines, always run.
 type Space struct {
 	Passes []catalog.Tunable
@@ -29,6 +29,14 @@ type leaf struct {
 	place    string
 }
 
+// adaptorAt returns nil if the leaf is not nested that deeply.
+func (l leaf) adaptorAt(depth int) *pipeline.Pass {
+	if depth < len(l.adaptors) {
+		return l.adaptors[depth]
+	}
+	return nil
+}
+
 func flatten(passes pipeline.Pipeline, around []*pipeline.Pass) (leaves []leaf) {
 	for _, pass := range passes {
 		if len(pass.Nested) == 0 {
@@ -44,10 +52,10 @@ func flatten(passes pipeline.Pipeline, around []*pipeline.Pass) (leaves []leaf) 
 func nest(leaves []leaf, depth int) pipeline.Pipeline {
 	passes := pipeline.Pipeline{}
 	for len(leaves) > 0 {
-		pass, inside := leaves[0].pass, 1
-		if depth < len(leaves[0].adaptors) {
-			adaptor := leaves[0].adaptors[depth]
-			for inside < len(leaves) && depth < len(leaves[inside].adaptors) && leaves[inside].adaptors[depth] == adaptor {
+		pass := leaves[0].pass
+		inside := 1
+		if adaptor := leaves[0].adaptorAt(depth); adaptor != nil {
+			for inside < len(leaves) && leaves[inside].adaptorAt(depth) == adaptor {
 				inside++
 			}
 			pass = pipeline.Pass{Name: adaptor.Name, Options: adaptor.Options, Nested: nest(leaves[:inside], depth+1)}
@@ -86,13 +94,16 @@ func NewSpace(base pipeline.Pipeline, passes []catalog.Tunable) (*Space, error) 
 func (s *Space) Options(pass string) []string { return s.options[pass] }
 
 // Fit returns those of the edits that the space has, in the order of their places.
-func (s *Space) Fit(r Recipe) Recipe {
-	r = r.Without(func(e Edit) bool {
-		unknown := func(option string) bool { return !slices.Contains(s.options[e.Pass()], option) }
-		return s.leaves[e.Pass()] == nil || s.position[e.At] == 0 || slices.ContainsFunc(e.options(), unknown)
-	})
-	slices.SortStableFunc(r, func(a, b Edit) int { return s.position[a.At] - s.position[b.At] })
-	return r
+func (s *Space) Fit(edits Edits) Edits {
+	edits = edits.Without(func(e Edit) bool { return !s.has(e) })
+	slices.SortStableFunc(edits, func(a, b Edit) int { return s.position[a.At] - s.position[b.At] })
+	return edits
+}
+
+// has reports whether the space has the edit's pass, place and options.
+func (s *Space) has(e Edit) bool {
+	unknown := func(option string) bool { return !slices.Contains(s.options[e.Pass()], option) }
+	return s.leaves[e.Pass()] != nil && s.position[e.At] != 0 && !slices.ContainsFunc(e.options(), unknown)
 }
 
 func (e Edit) options() []string {
@@ -109,16 +120,17 @@ func splitOptions(options string) []string {
 
 func withOptions(pass pipeline.Pass, options []string) pipeline.Pass {
 	for _, option := range options {
-		others := slices.DeleteFunc(splitOptions(pass.Options), func(old string) bool { return optionName(old) == optionName(option) })
+		excluded := func(old string) bool { return optionName(old) == optionName(option) }
+		others := slices.DeleteFunc(splitOptions(pass.Options), excluded)
 		pass.Options = "<" + strings.Join(append(others, option), ";") + ">"
 	}
 	return pass
 }
 
-// Pipeline follows a recipe that fits.
-func (s *Space) Pipeline(r Recipe) pipeline.Pipeline {
+// Config applies edits that fit.
+func (s *Space) Config(edits Edits) Config {
 	at := map[string][]Edit{}
-	for _, edit := range r {
+	for _, edit := range edits {
 		at[edit.At] = append(at[edit.At], edit)
 	}
 	leaves := s.additions(at[Start], nil)
@@ -135,14 +147,17 @@ func (s *Space) Pipeline(r Recipe) pipeline.Pipeline {
 		}
 		leaves = append(leaves, s.additions(at[l.place], l.adaptors)...)
 	}
-	return nest(append(leaves, s.additions(at[End], nil)...), 0)
+	leaves = append(leaves, s.additions(at[End], nil)...)
+	return Config{Pipeline: nest(leaves, 0).String()}
 }
 
+// additions returns the passes that edits add at a place inside those adaptors.
 func (s *Space) additions(edits []Edit, around []*pipeline.Pass) (leaves []leaf) {
 	for _, edit := range edits {
 		if edit.Verb == Add {
 			for _, l := range s.leaves[edit.Pass()] {
-				leaves = append(leaves, leaf{adaptors: join(around, l.adaptors), pass: withOptions(l.pass, edit.options())})
+				pass := withOptions(l.pass, edit.options())
+				leaves = append(leaves, leaf{adaptors: join(around, l.adaptors), pass: pass})
 			}
 		}
 	}

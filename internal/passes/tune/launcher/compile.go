@@ -11,14 +11,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/passes/command"
 	"github.com/irsift/irsift/internal/passes/input"
-	"github.com/irsift/irsift/internal/passes/measure"
+	"github.com/irsift/irsift/internal/passes/tune/compile"
 	"github.com/irsift/irsift/internal/passes/tune/guard"
 	"github.com/irsift/irsift/internal/toolchain"
-	"github.com/irsift/irsift/internal/worker"
 )
 
 // A compilation makes the object of one line as its entry says.
@@ -33,7 +31,7 @@ type compilation struct {
 
 // run returns clang's exit status if the source is at fault.
 func (c *compilation) run(ctx context.Context) (status int, err error) {
-	if c.entry.Pipeline == "" && c.probe() == "" {
+	if c.entry.Config().IsBaseline() && c.probe() == "" {
 		return c.plain(ctx)
 	}
 	if c.dir, err = os.MkdirTemp("", "irsift-"); err != nil {
@@ -49,7 +47,7 @@ func (c *compilation) run(ctx context.Context) (status int, err error) {
 	defer c.session.Close()
 
 	before := filepath.Join(c.dir, "a.bc")
-	status, err = compile(ctx, c.line, before, FrontFlags...)
+	status, err = runOnSource(ctx, c.line, before, compile.FrontendFlags...)
 	if status != 0 || err != nil {
 		return status, err
 	}
@@ -70,15 +68,12 @@ func (c *compilation) run(ctx context.Context) (status int, err error) {
 		}
 		return c.plain(ctx, "-w") // the first step has given the warnings
 	}
-	optimised, err := measure.Optimise(ctx, c.session, front, c.entry.Pipeline)
-	if worker.AsFailure(err) != nil || errs.IsInput(err) {
-		first, _, _ := strings.Cut(err.Error(), "\n")
+	result, err := compile.Object(ctx, c.session, front, c.entry.Config(), c.generate)
+	if result.Failure != nil {
+		first, _, _ := strings.Cut(result.Failure.Err.Error(), "\n")
 		return 0, fmt.Errorf("the pipeline %w: %s", errToolFailed, first)
 	}
-	if err != nil {
-		return 0, err
-	}
-	return 0, c.generate(ctx, optimised, BackFlags...)
+	return 0, err
 }
 
 func (c *compilation) probe() Probe {
@@ -132,7 +127,7 @@ func (c *compilation) plain(ctx context.Context, flags ...string) (status int, e
 	if err != nil {
 		return 0, err
 	}
-	return compile(ctx, c.line, Output(c.line), slices.Concat(flags, outputFlags, []string{"-Oz", "-c"})...)
+	return runOnSource(ctx, c.line, Output(c.line), slices.Concat(flags, outputFlags, []string{"-Oz", "-c"})...)
 }
 
 func (c *compilation) probed(ctx context.Context, front []byte) error {
@@ -141,11 +136,11 @@ func (c *compilation) probed(ctx context.Context, front []byte) error {
 		return err
 	}
 	c.marks = marks
-	return c.generate(ctx, bitcode, "-Oz", "-w", "-Qunused-arguments", "-c")
+	return c.generate(ctx, bitcode, []string{"-Oz", "-w", "-Qunused-arguments", "-c"})
 }
 
 // generate turns bitcode into the line's object.
-func (c *compilation) generate(ctx context.Context, bitcode []byte, flags ...string) error {
+func (c *compilation) generate(ctx context.Context, bitcode []byte, flags []string) error {
 	path := filepath.Join(c.dir, "b.bc")
 	if err := os.WriteFile(path, bitcode, 0o666); err != nil {
 		return err
@@ -169,8 +164,8 @@ func operands(line command.Line, output string) []string {
 	return []string{"-x", line.Language, files.Input{Path: line.Source}.Operand(), "-o", output}
 }
 
-// compile runs clang on the source.
-func compile(ctx context.Context, line command.Line, output string, flags ...string) (status int, err error) {
+// runOnSource runs clang on the source.
+func runOnSource(ctx context.Context, line command.Line, output string, flags ...string) (status int, err error) {
 	args := slices.Concat(line.Flags, dependencyFlags(line), flags, operands(line, output))
 	return runForUser(ctx, line.Compiler, args...)
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/irsift/irsift/internal/llvm"
 	"github.com/irsift/irsift/internal/passes/measure"
+	"github.com/irsift/irsift/internal/passes/tune/compile"
 	"github.com/irsift/irsift/internal/toolchain"
 )
 
@@ -112,7 +113,7 @@ func (c *compilation) withProbe(ctx context.Context, front []byte, probe Probe) 
 	}
 	probed := filepath.Join(c.dir, "probed.bc")
 	// No dependency file may name the header, since it will be gone.
-	err = run(ctx, c.line.Compiler, slices.Concat(c.line.Flags, FrontFlags, operands(c.line, probed), []string{
+	err = run(ctx, c.line.Compiler, slices.Concat(c.line.Flags, compile.FrontendFlags, operands(c.line, probed), []string{
 		"-w", "-include", header, fmt.Sprintf("-DIRSIFT_MARKS=%q", marks.Dir),
 		fmt.Sprint("-DIRSIFT_FUNCTIONS=", len(marks.Functions)), "-DIRSIFT_MODE=irsift_" + string(probe),
 	})...)

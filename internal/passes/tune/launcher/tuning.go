@@ -41,11 +41,17 @@ type Entry struct {
 	// Executed is how much of the file the test that verified it ran. Release 1 did not record that.
 	Executed Coverage `json:"executed,omitempty"`
 	// OwnFlags is set if the project's command gives the smallest code as it is.
-	OwnFlags bool          `json:"own_flags,omitempty"`
-	Edits    config.Recipe `json:"edits,omitempty"`    // for people, and for tuning again
-	Pipeline string        `json:"pipeline,omitempty"` // empty for plain -Oz
-	Trial    *Trial        `json:"trial,omitempty"`    // only in the tuning of a check
+	OwnFlags bool         `json:"own_flags,omitempty"`
+	Edits    config.Edits `json:"edits,omitempty"`    // for people, and for tuning again
+	Pipeline string       `json:"pipeline,omitempty"` // empty for plain -Oz
+	Trial    *Trial       `json:"trial,omitempty"`    // only in the tuning of a check
 }
+
+// Config returns how the entry compiles its file, unless that keeps its own flags.
+func (e Entry) Config() config.Config { return config.Config{Pipeline: e.Pipeline} }
+
+// SetConfig is the reverse of Config.
+func (e *Entry) SetConfig(cfg config.Config) { e.Pipeline = cfg.Pipeline }
 
 // Coverage says how many of a file's functions a test entered.
 type Coverage string
