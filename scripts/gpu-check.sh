@@ -5,8 +5,12 @@
 set -u
 archive=$(realpath -m "${1:-gpu-check-$(date +%Y%m%d-%H%M%S).tar.gz}")
 [ $# -gt 0 ] && shift
-[ ! -e "$archive" ] || { echo "$archive exists; remove it, or name another archive" >&2 && exit 2; }
-cd "$(dirname "$0")" && work=$(mktemp -d) || exit 3
+if [ -e "$archive" ]; then
+	echo "$archive exists; remove it, or name another archive" >&2
+	exit 2
+fi
+cd "$(dirname "$0")" || exit 3
+work=$(mktemp -d) || exit 3
 results=$work/gpu-check
 mkdir -p "$results" "$(dirname "$archive")" || exit 3
 
@@ -22,7 +26,8 @@ fail() {
 }
 
 pack() {
-	tar -czf "$archive" -C "$work" --exclude='campaign.db*' --exclude=repro gpu-check && echo "The results are in $archive"
+	tar -czf "$archive" -C "$work" --exclude='campaign.db*' --exclude=repro gpu-check &&
+		echo "The results are in $archive"
 	rm -rf "$work"
 }
 trap pack EXIT
@@ -30,7 +35,8 @@ trap 'exit 130' HUP INT TERM
 
 # limited SECONDS COMMAND... gives status 124 or 137 if the command outlasts its limit, or the deadline.
 limited() {
-	limit=$1 left=$((deadline - $(date +%s)))
+	limit=$1
+	left=$((deadline - $(date +%s)))
 	shift
 	[ "$left" -gt 0 ] || return 124
 	[ "$limit" -le "$left" ] || limit=$left
@@ -47,7 +53,10 @@ explain() {
 
 # fuzz NAME TARGET FLAGS... leaves the JSON in $json and the exit status in $status. It fails if there is no result.
 fuzz() {
-	name=$1 target=$2 json=$results/$1.json started=$(date +%s)
+	name=$1
+	target=$2
+	json=$results/$name.json
+	started=$(date +%s)
 	shift 2
 	limited 90 ./irsift kernel fuzz "$target" --device cuda --seed 1 --timeout 100ms --json \
 		--campaign-dir "$results/$name" "$@" >"$json" 2>"$results/$name.log"
@@ -58,12 +67,15 @@ fuzz() {
 		return 1
 	fi
 	# A fault of the device, or a failure that does not repeat, would be one of these.
-	skipped=$(grep -E '"reason": "(refused|the case brings down|a failure did not)' "$json")
+	skipped=$(grep -E '"reason": "(unsupported: |the case brings down|a failure did not)' "$json")
 	[ -z "$skipped" ] || fail "$name skipped something: $skipped"
 }
 
 # sum FIELD adds up a number over the kernels' comparisons in $json.
-sum() { sed -n '/"compared_with_cpu"/,/}/p' "$json" | awk -v field="\"$1\":" '$1 == field { n += $2 } END { print n + 0 }'; }
+sum() {
+	sed -n '/"compared_with_cpu"/,/}/p' "$json" |
+		awk -v field="\"$1\":" '$1 == field { n += $2 } END { print n + 0 }'
+}
 
 # want_bugs LIST checks that $json has a finding for each "kind file" of the list.
 want_bugs() {
@@ -80,7 +92,8 @@ want_silence() {
 	else
 		fail "a correct kernel is not silent: $(grep '"title"' "$json")"
 	fi
-	say "  outputs compared with the CPU's in $(sum cases) cases: $(sum differing) differ, and $(sum rounding) only by rounding"
+	say "  outputs compared with the CPU's in $(sum cases) cases:" \
+		"$(sum differing) differ, and $(sum rounding) only by rounding"
 	[ "$(sum cases)" -gt 0 ] && [ "$(sum differing)" -eq 0 ] || fail "outputs differ: $(grep '"example"' "$json")"
 }
 
@@ -99,7 +112,8 @@ check_reproducer() {
 	elif ! limited 40 nvcc -lineinfo -DKERNEL_SOURCE="\"$PWD/sources/tile_reverse.cu\"" \
 		"$(dirname "$record")/repro.cu" -o "$results/repro" 2>"$results/repro.log"; then
 		fail "it does not compile: $(tail -n 3 "$results/repro.log")"
-	elif limited 20 compute-sanitizer "$results/repro" 2>&1 | tee "$results/repro.log" | grep -q 'Invalid __global__ write'; then
+	elif limited 20 compute-sanitizer "$results/repro" 2>&1 | tee "$results/repro.log" |
+		grep -q 'Invalid __global__ write'; then
 		say "  it compiles, and compute-sanitizer sees the same bug"
 	else
 		say "  it compiles; compute-sanitizer is missing, or did not confirm the bug"
@@ -119,7 +133,7 @@ say "Locks, fences, long loops, recursion and partial warps:"
 fuzz idioms idioms --runs 3000 && want_silence
 check_engine ordered 5000 # which learns most from few cases
 check_engine async 5000
-say "The GPU alone, with no CPU to judge its cases:"
+say "The GPU alone, with no CPU to check its cases:"
 fuzz alone bugs-alone --runs 3000 --corpus "$results/corpus-of-bugs" && want_bugs bugs-alone.txt
 check_reproducer
 check_engine sync 1000

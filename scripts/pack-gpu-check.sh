@@ -2,7 +2,8 @@
 # Builds the folder that gpu-check.sh runs in: irsift, and the examples as built targets.
 # Usage: pack-gpu-check.sh FOLDER ARCH
 set -eu
-folder=$(realpath -m "$1") arch=$2
+folder=$(realpath -m "$1")
+arch=$2
 cd "$(dirname "$0")/.."
 
 mkdir -p "$folder/sources/workloads" "$folder/sources/idioms"
@@ -15,11 +16,14 @@ cd "$folder"
 
 # build TARGET SOURCE_FOLDER FLAGS... builds the folder's kernels, each with the manifest beside it.
 build() {
-	target=$1 sources=$2
+	target=$1
+	sources=$2
 	shift 2
 	awk 'FNR == 1 && NR > 1 { print "---" } { print }' "$sources"/*.yaml >"$target.yaml"
 	./irsift kernel build "$sources"/*.cu --manifest "$target.yaml" --arch "$arch" -o "$target" "$@" >"$target.log"
-	! grep -E 'refused|CPU only' "$target.log" || exit 1
+	if grep -E '\): (unsupported|built for the CPU only)' "$target.log"; then
+		exit 1
+	fi
 	rm "$target.yaml" "$target.log"
 }
 build bugs sources
@@ -32,5 +36,8 @@ grep -o '^// Bug: [a-z-]*' sources/*.cu | sed -E 's|(.*):// Bug: (.*)|\2 \1|' >b
 grep -E '^(out-of-bounds|misaligned|assertion|hang) ' bugs.txt >bugs-alone.txt
 
 megabytes=$(du -sm . | cut -f1)
-[ "$megabytes" -lt 60 ] || { echo "$folder has $megabytes MB, which is over the limit of 60" >&2 && exit 1; }
+if [ "$megabytes" -ge 60 ]; then
+	echo "$folder has $megabytes MB, which is over the limit of 60" >&2
+	exit 1
+fi
 echo "Copy $folder ($megabytes MB) to a machine with a GPU of $arch or later, and run gpu-check.sh in it."

@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -11,9 +11,9 @@ import (
 
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/errs"
-	"github.com/irsift/irsift/internal/kernel"
 	"github.com/irsift/irsift/internal/kernel/explain"
-	"github.com/irsift/irsift/internal/kernel/frontend"
+	"github.com/irsift/irsift/internal/kernel/job/prepare"
+	"github.com/irsift/irsift/internal/kernel/job/replay"
 	"github.com/irsift/irsift/internal/litmus/job/hunt"
 	"github.com/irsift/irsift/internal/toolchain"
 )
@@ -34,50 +34,35 @@ a warning. If there is no telling, it is 125, which 'git bisect run' takes for a
 			if _, err := os.Stat(filepath.Join(args[0], hunt.RecordName)); err == nil {
 				return a.replayLitmus(cmd, args[0])
 			}
-			record, err := readRecord(args[0])
-			if err != nil {
-				return err
-			}
-			request, err := replayRequest(record, source, cudaPath)
-			if err != nil {
-				return err
-			}
-			return a.withKernelHost(cmd.Context(), request, false, func(host *toolchain.Host) error {
-				failure, err := record.Replay(cmd.Context(), host, request)
-				if why, undecided := errors.AsType[errs.Undecided](err); undecided {
-					return a.answerReplay(replayAnswer{Undecided: string(why)}, "There is no telling: "+string(why))
-				} else if err != nil {
-					return err
-				}
-				return a.printReplay(args[0], failure)
-			})
+			return a.replayKernel(cmd.Context(), args[0], source, cudaPath)
 		},
 	}
 	cmd.Flags().StringVar(&source, "source", "", "take this `FILE`, or built target, in place of what was fuzzed")
-	cmd.Flags().StringVar(&cudaPath, "cuda-path", "", "`DIR` of a CUDA toolkit, or none (default the one that was used)")
+	cmd.Flags().StringVar(&cudaPath, "cuda-path", "",
+		"`DIR` of a CUDA toolkit, or none (default the one that was used)")
 	return cmd
 }
 
-// replayRequest returns the target or the source that was fuzzed, unless another source is named.
-func replayRequest(record kernel.Record, source, cudaPath string) (kernel.Request, error) {
-	path := cmp.Or(source, record.Target, record.Source.Path)
-	if _, err := os.Stat(path); err != nil {
-		return kernel.Request{}, errs.Inputf("%w; if the source has moved, name it with --source", err)
+func (a *app) replayKernel(ctx context.Context, dir, source, cudaPath string) error {
+	record, err := replay.ReadRecord(dir)
+	if err != nil {
+		return err
 	}
-	if kernel.IsTarget(path) {
-		return kernel.OpenTarget(path)
+	request, err := record.Request(source, cudaPath)
+	if err != nil {
+		return err
 	}
-	record.Source.Path = path
-	toolkit, err := frontend.FindToolkit(cmp.Or(cudaPath, record.Toolkit, frontend.NoToolkit))
-	return kernel.Request{Sources: []frontend.Source{record.Source}, Toolkit: toolkit}, err
-}
-
-func readRecord(dir string) (kernel.Record, error) {
-	_, noRecord := os.Stat(filepath.Join(dir, kernel.RecordName))
-	if _, err := os.Stat(filepath.Join(dir, campaign.ReportName)); err == nil && noRecord != nil {
-		return kernel.Record{}, errs.Inputf("%s cannot be replayed; its report.txt has the command that reproduces it", dir)
+	work := func(ctx context.Context, host *toolchain.Host, request prepare.Request) error {
+		failure, err := record.Replay(ctx, host, request)
+		if why, undecided := errors.AsType[errs.Undecided](err); undecided {
+			return a.answerReplay(replayAnswer{Undecided: string(why)}, "There is no telling: "+string(why))
+		}
+		if err != nil {
+			return err
+		}
+		return a.printReplay(dir, failure)
 	}
-	return kernel.ReadRecord(dir)
+	return a.doKernelWork(ctx, request, false, work)
 }
 
 func (a *app) printReplay(dir string, failure *explain.Failure) error {
@@ -92,9 +77,11 @@ func (a *app) printReplay(dir string, failure *explain.Failure) error {
 	} else {
 		answer.Findings = append(answer.Findings, finding)
 	}
-	return a.answerReplay(answer, fmt.Sprintf("%s at %v: %s\n\n%s", failure.Kind(), failure.Blame(), failure.Title(), failure.Details()))
+	words := fmt.Sprintf("%s at %s: %s\n\n%s", report.Kind, report.Blame, report.Title, report.Details)
+	return a.answerReplay(answer, words)
 }
 
+// A replayAnswer is what `replay --json` prints, for a finding of any job.
 type replayAnswer struct {
 	Findings  []campaign.Finding `json:"findings"`
 	Warnings  []campaign.Finding `json:"warnings"`

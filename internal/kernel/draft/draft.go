@@ -52,7 +52,7 @@ type drafter struct {
 }
 
 // Make drafts the manifest of a kernel that runs on the device.
-func Make(ctx context.Context, kernel *abi.Kernel, on device.Device, launches []Launch) (Draft, error) {
+func Make(ctx context.Context, kernel *abi.Kernel, on device.Device, launches []LaunchSite) (Draft, error) {
 	bare, err := manifest.Bind(&manifest.Spec{File: kernel.File, Line: kernel.Line}, kernel)
 	if err != nil {
 		return Draft{}, err
@@ -107,7 +107,7 @@ func (d *drafter) satisfiable(required []string) bool {
 const smallLaunch = 1 << 14
 
 // guessBlock returns a common shape, which keeps the sizes that a launch site has, as the 32 of dim3(32, warps).
-func (d *drafter) guessBlock(launches []Launch) device.Dim3 {
+func (d *drafter) guessBlock(launches []LaunchSite) device.Dim3 {
 	most := uint32(min(256, d.kernel.MaxThreads))
 	shapes := []device.Dim3{{most, 1, 1}, {most, 1, 1}, {16, max(1, most/16), 1}, {8, 8, max(1, most/64)}}
 	for _, l := range launches {
@@ -127,14 +127,14 @@ func (d *drafter) guessBlock(launches []Launch) device.Dim3 {
 	return shapes[d.kernel.Dimensions[0]]
 }
 
-func (d *drafter) readLaunches(launches []Launch) {
+func (d *drafter) readLaunches(launches []LaunchSite) {
 	vouch := func(key string, everywhere bool) {
 		if everywhere {
 			d.certain = append(d.certain, key)
 		}
 	}
 	var everywhere bool
-	d.blocks, everywhere = distinct(launches, func(l Launch) (device.Dim3, bool) {
+	d.blocks, everywhere = distinct(launches, func(l LaunchSite) (device.Dim3, bool) {
 		return l.Block, l.Block.Count() > 0 && l.Block.Count() <= uint64(d.kernel.MaxThreads)
 	})
 	vouch("block", everywhere)
@@ -142,7 +142,7 @@ func (d *drafter) readLaunches(launches []Launch) {
 		d.blocks = []device.Dim3{d.guessBlock(launches)}
 		d.blockIsGuess = true
 	}
-	d.sharedBytes, everywhere = distinct(launches, func(l Launch) (int64, bool) { return l.SharedBytes, l.SharedBytes >= 0 })
+	d.sharedBytes, everywhere = distinct(launches, func(l LaunchSite) (int64, bool) { return l.SharedBytes, l.SharedBytes >= 0 })
 	vouch("shared_bytes", everywhere && len(d.sharedBytes) == 1)
 
 	// A grid and its arguments belong together, so they are taken only from a lone launch.

@@ -14,8 +14,8 @@ import (
 	"github.com/irsift/irsift/internal/worker"
 )
 
-// A Launch is what the compiler can tell of one <<<...>>> in host code.
-type Launch struct {
+// A LaunchSite is what the compiler can tell of one <<<...>>> in host code.
+type LaunchSite struct {
 	Grid, Block device.Dim3 // a size is zero if it is not constant
 	SharedBytes int64       // negative if not constant
 	Args        int
@@ -45,7 +45,7 @@ type launchRequest struct {
 	Kernels     []string
 }
 
-var readLaunches = toolchain.Define("kernel.launches", func(r launchRequest) (map[string][]Launch, error) {
+var readLaunches = toolchain.Define("kernel.launches", func(r launchRequest) (map[string][]LaunchSite, error) {
 	context := llvm.NewContext()
 	defer context.Dispose()
 	module, err := context.Parse("host", r.HostBitcode)
@@ -66,7 +66,7 @@ var readLaunches = toolchain.Define("kernel.launches", func(r launchRequest) (ma
 	if err := module.RunPasses("globalopt,function(sroa),ipsccp,cgscc(inline,function(sroa,early-cse,instcombine<no-verify-fixpoint>)),ipsccp,globaldce", 0); err != nil {
 		return nil, err
 	}
-	launches := map[string][]Launch{}
+	launches := map[string][]LaunchSite{}
 	for _, fn := range module.Functions() {
 		var configuration []llvm.Value
 		for _, v := range fn.Instructions() {
@@ -84,8 +84,8 @@ var readLaunches = toolchain.Define("kernel.launches", func(r launchRequest) (ma
 	return launches, nil
 })
 
-func readLaunch(configuration, args []llvm.Value) Launch {
-	l := Launch{SharedBytes: -1, Args: len(args), Constants: map[int]int64{}}
+func readLaunch(configuration, args []llvm.Value) LaunchSite {
+	l := LaunchSite{SharedBytes: -1, Args: len(args), Constants: map[int]int64{}}
 	for i, arg := range args {
 		if value, ok := arg.Int(); ok {
 			l.Constants[i] = value
@@ -127,8 +127,8 @@ func knownHalves(word llvm.Value) int64 {
 	}
 }
 
-// Launches returns the launch sites in a file's host code, by kernel symbol.
-func Launches(ctx context.Context, session *toolchain.Session, hostBitcode []byte, symbols []string) (map[string][]Launch, error) {
+// LaunchSites returns the launch sites in a file's host code, by kernel symbol.
+func LaunchSites(ctx context.Context, session *toolchain.Session, hostBitcode []byte, symbols []string) (map[string][]LaunchSite, error) {
 	launches, err := readLaunches.Call(ctx, session, launchRequest{hostBitcode, symbols}, 5*time.Minute)
 	if worker.AsFailure(err) != nil {
 		err = nil // a draft can do without
@@ -137,7 +137,7 @@ func Launches(ctx context.Context, session *toolchain.Session, hostBitcode []byt
 }
 
 // distinct returns the values that the launches have of something, and whether every launch has one.
-func distinct[T comparable](launches []Launch, get func(Launch) (T, bool)) (values []T, everywhere bool) {
+func distinct[T comparable](launches []LaunchSite, get func(LaunchSite) (T, bool)) (values []T, everywhere bool) {
 	everywhere = len(launches) > 0
 	for _, l := range launches {
 		if value, known := get(l); !known {

@@ -1,6 +1,7 @@
 package instrument
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"io/fs"
@@ -18,12 +19,13 @@ var librarySources embed.FS
 // BuildLimit bounds the time that LLVM may take over one kernel.
 const BuildLimit = 10 * time.Minute
 
-// A Unit is a compiled CUDA file, and what its kernels are instrumented with.
+// A Unit is the instrumenter's input: a compiled CUDA file, and the libraries that its kernels may call.
 type Unit struct {
 	Bitcode []byte
-	// Library is our part of libdevice, which may call the C library. Libdevice is a
-	// toolkit's, or nil.
-	Library, Libdevice []byte
+	// Library is our own part of libdevice, which may call the C library.
+	Library []byte
+	// Libdevice is a toolkit's, or nil.
+	Libdevice []byte
 	// HeaderDirs hold files whose lines mean nothing to the user.
 	HeaderDirs files.Dirs
 }
@@ -34,18 +36,19 @@ func BuildLibrary(ctx context.Context, host *toolchain.Host) ([]byte, error) {
 }
 
 type checkRequest struct {
-	Unit   Unit
+	Input  Unit
 	Symbol string
 }
 
 var check = toolchain.Define("kernel.check", func(r checkRequest) (abi.Kernel, error) {
 	context := llvm.NewContext()
 	defer context.Dispose()
-	_, kernel, err := r.Unit.Kernel(context, r.Symbol, ForCPU)
+	_, kernel, err := r.Input.Kernel(context, r.Symbol, ForCPU)
 	return kernel, err
 })
 
-// Check instruments a kernel, which tells whether it is refused, and builds nothing.
+// Check instruments a kernel and builds nothing. If the kernel is unsupported, the error is an abi.UnsupportedError.
 func (u Unit) Check(ctx context.Context, session *toolchain.Session, symbol string) (abi.Kernel, error) {
-	return check.Call(ctx, session, checkRequest{u, symbol}, BuildLimit)
+	kernel, err := check.Call(ctx, session, checkRequest{Input: u, Symbol: symbol}, BuildLimit)
+	return kernel, cmp.Or(err, kernel.Err())
 }

@@ -1,10 +1,11 @@
-// Package abi describes an instrumented kernel: its parameters, its variables, and
-// the places in its source that results refer to by number.
+// Package abi describes an instrumented kernel to the code that runs it: the layout of its
+// parameters and variables, and the places in its source that results refer to by number.
 package abi
 
 import (
 	"fmt"
-	"slices"
+	"math/bits"
+	"regexp"
 	"strings"
 )
 
@@ -20,7 +21,8 @@ type Kernel struct {
 	Params     []Field `json:"params"`
 	ParamBytes int     `json:"param_bytes"`
 	MaxThreads int     `json:"max_threads"` // in a block
-	// Refusal says why the kernel cannot run. What follows is set only if it can.
+	// Refusal says why the kernel is unsupported, in the form that is stored and that
+	// workers send. Read it through Err. What follows is set only if it is empty.
 	Refusal string `json:"refusal,omitempty"`
 
 	Variables   []Variable `json:"variables,omitempty"` // the first is object 1
@@ -36,15 +38,47 @@ type Kernel struct {
 	Features int `json:"features"`
 }
 
+// Err returns an UnsupportedError if the kernel is unsupported.
+func (k *Kernel) Err() error { return Unsupported(k.Refusal) }
+
+// WithError returns a copy of the kernel whose Err gives that error, for storing.
+func (k *Kernel) WithError(err *UnsupportedError) Kernel {
+	unsupported := *k
+	unsupported.Refusal = err.Reason
+	return unsupported
+}
+
 // Matches reports whether a user's name for a kernel means this one. A name may
 // leave out namespaces, and without template arguments it means every instance.
 func (k *Kernel) Matches(name string) bool {
 	name = strings.ReplaceAll(name, " ", "")
 	full := strings.ReplaceAll(k.Name, " ", "")
 	template, _, _ := strings.Cut(full, "<")
-	return name == k.Symbol || slices.ContainsFunc([]string{full, template, strings.ReplaceAll(k.Requested, " ", "")}, func(own string) bool {
-		return own == name || strings.HasSuffix(own, "::"+name)
-	})
+	requested := strings.ReplaceAll(k.Requested, " ", "")
+	for _, own := range []string{full, template, requested} {
+		if own == name || strings.HasSuffix(own, "::"+name) {
+			return true
+		}
+	}
+	return name == k.Symbol
+}
+
+var unsafeInFileName = regexp.MustCompile(`[^\w.-]+`)
+
+// FileName returns the kernel's name in a form that suits a file or a folder.
+func (k *Kernel) FileName() string {
+	const longest = 100
+	name := strings.Trim(unsafeInFileName.ReplaceAllString(k.Name, "_"), "_")
+	return name[:min(len(name), longest)]
+}
+
+// CountFeatures returns the coverage in a feature map, which has a word for each of a kernel's
+// Features, and in it a bit for each class of that feature's value that has been seen.
+func CountFeatures(seen []uint32) (count int) {
+	for _, classes := range seen {
+		count += bits.OnesCount32(classes)
+	}
+	return count
 }
 
 // HasFewSites reports whether checks can be inlined at every site. With more, that costs
@@ -141,7 +175,7 @@ type Site struct {
 // Site returns the site that the runtime numbers so, or else the kernel's first line.
 func (k *Kernel) Site(number uint32) Site {
 	if number == 0 || int(number) > len(k.Sites) {
-		return Site{Frames: []Frame{{k.Name, k.File, k.Line, k.Line}}}
+		return Site{Frames: []Frame{{Function: k.Name, File: k.File, Line: k.Line, Start: k.Line}}}
 	}
 	return k.Sites[number-1]
 }

@@ -73,11 +73,13 @@ func (f Field) Flatten(split func(array *Type) bool) (parts []Field) {
 			if name != "" && member.Name != "" {
 				name += "."
 			}
-			parts = append(parts, Field{name + member.Name, f.Offset + member.Offset, member.Type}.Flatten(split)...)
+			part := Field{Name: name + member.Name, Offset: f.Offset + member.Offset, Type: member.Type}
+			parts = append(parts, part.Flatten(split)...)
 		}
 	case t.Kind == Array && split(t):
 		for i := 0; t.Elem.Size > 0 && i < t.Size/t.Elem.Size; i++ {
-			parts = append(parts, Field{fmt.Sprintf("%s[%d]", f.Name, i), f.Offset + i*t.Elem.Size, t.Elem}.Flatten(split)...)
+			part := Field{Name: fmt.Sprintf("%s[%d]", f.Name, i), Offset: f.Offset + i*t.Elem.Size, Type: t.Elem}
+			parts = append(parts, part.Flatten(split)...)
 		}
 	default:
 		parts = []Field{f}
@@ -148,13 +150,28 @@ func (t *Type) Real(bits int64) float64 {
 	case t.Kind == BFloat:
 		return float64(math.Float32frombits(uint32(bits) << 16))
 	}
-	value := float64(math.Float32frombits(uint32(bits&0x7fff)<<13)) * 0x1p112
-	if magnitude := bits & 0x7fff; magnitude > 0x7c00 {
+	return widenHalf(bits)
+}
+
+// widenHalf returns the value of an IEEE half's bits.
+func widenHalf(bits int64) float64 {
+	const (
+		signBit  = 0x8000
+		infinity = 0x7c00
+	)
+	var value float64
+	switch magnitude := bits & (signBit - 1); {
+	case magnitude > infinity:
 		value = math.NaN()
-	} else if magnitude == 0x7c00 {
+	case magnitude == infinity:
 		value = math.Inf(1)
+	default: // read the bits as a float's, and make up for the difference of the exponent biases
+		value = float64(math.Float32frombits(uint32(magnitude)<<13)) * 0x1p112
 	}
-	return math.Copysign(value, float64(1-bits>>14&2))
+	if bits&signBit != 0 {
+		return math.Copysign(value, -1)
+	}
+	return value
 }
 
 // Bits returns the bits of the nearest floating-point number of the type.

@@ -12,7 +12,8 @@ func TestEverySmallFloatRoundsToNearestEven(t *testing.T) {
 			if got := small.Bits(value); got != bits && !(math.IsNaN(value) && math.IsNaN(small.Real(got))) {
 				t.Fatalf("%s: %#x is %v, which gives %#x", small.Name, bits, value, got)
 			}
-			if tie := (value + small.Real(bits+1)) / 2; !math.IsNaN(tie) && !math.IsInf(tie, 0) && small.Bits(tie) != bits+bits&1 {
+			tie := (value + small.Real(bits+1)) / 2
+			if !math.IsNaN(tie) && !math.IsInf(tie, 0) && small.Bits(tie) != bits+bits&1 {
 				t.Fatalf("%s: the tie after %#x gives %#x", small.Name, bits, small.Bits(tie))
 			}
 		}
@@ -20,7 +21,8 @@ func TestEverySmallFloatRoundsToNearestEven(t *testing.T) {
 }
 
 func TestKnownHalves(t *testing.T) {
-	for value, want := range map[float64]int64{1: 0x3c00, -2: 0xc000, 65504: 0x7bff, 1e300: 0x7c00, 0x1p-24: 1, 0.3: 0x34cd} {
+	known := map[float64]int64{1: 0x3c00, -2: 0xc000, 65504: 0x7bff, 1e300: 0x7c00, 0x1p-24: 1, 0.3: 0x34cd}
+	for value, want := range known {
 		if got := Scalar(Float, "half", 2).Bits(value); got != want {
 			t.Errorf("%v gives %#x, not %#x", value, got, want)
 		}

@@ -2,6 +2,7 @@
 package cpu
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"errors"
@@ -26,7 +27,7 @@ var Runtime embed.FS
 // RuntimeFlags compile the runtime to bitcode that is optimised only together with a kernel.
 var RuntimeFlags = []string{"-emit-llvm", "-fno-math-errno", "-Xclang", "-disable-llvm-passes"}
 
-// A Build is a kernel and, unless it is refused, the executable that runs it.
+// A Build is an instrumented kernel and the executable that runs it.
 type Build struct {
 	Kernel     abi.Kernel
 	Executable []byte
@@ -39,88 +40,109 @@ type Runner struct {
 	LinkFlags []string
 }
 
-type buildRequest struct {
-	Runner
-	Unit   instrument.Unit
-	Symbol string
-}
-
-// Compile builds a kernel of the unit as a worker.
-func Compile(ctx context.Context, session *toolchain.Session, unit instrument.Unit, symbol string) (Build, error) {
-	runtime, err := session.BuildRuntime(ctx, []fs.FS{device.Runtime, Runtime}, "runtime/runtime.c", RuntimeFlags...)
+// Compile builds a kernel as a worker. If the kernel is unsupported, the error is an abi.UnsupportedError.
+func Compile(ctx context.Context, session *toolchain.Session, input instrument.Unit, symbol string) (Build, error) {
+	bitcode, err := session.BuildRuntime(ctx, []fs.FS{device.Runtime, Runtime}, "runtime/runtime.c", RuntimeFlags...)
 	if err != nil {
 		return Build{}, err
 	}
-	return Runner{Bitcode: runtime, Entry: "main"}.Compile(ctx, session, unit, symbol)
+	return Runner{Bitcode: bitcode, Entry: "main"}.Compile(ctx, session, input, symbol)
 }
 
-// Compile builds a kernel of the unit into the runner.
-func (r Runner) Compile(ctx context.Context, session *toolchain.Session, unit instrument.Unit, symbol string) (Build, error) {
-	built, err := compile.Call(ctx, session, buildRequest{r, unit, symbol}, instrument.BuildLimit)
-	if err == nil && built.Kernel.Refusal == "" {
-		built.Executable, built.Kernel.Refusal, err = link(ctx, session.Toolchain, built.Executable, r.LinkFlags)
+// Compile builds a kernel into the runner.
+func (r Runner) Compile(
+	ctx context.Context, session *toolchain.Session, input instrument.Unit, symbol string,
+) (Build, error) {
+	request := compileRequest{Runner: r, Input: input, Symbol: symbol}
+	compiled, err := compile.Call(ctx, session, request, instrument.BuildLimit)
+	if err := cmp.Or(err, compiled.Kernel.Err()); err != nil {
+		return Build{}, err
 	}
-	return built, err
+	executable, err := link(ctx, session.Toolchain, compiled.Object, r.LinkFlags)
+	return Build{Kernel: compiled.Kernel, Executable: executable}, err
 }
 
-var compile = toolchain.Define("cpu.compile", func(r buildRequest) (built Build, err error) {
+type compileRequest struct {
+	Runner
+	Input  instrument.Unit
+	Symbol string
+}
+
+type compileReply struct {
+	Kernel abi.Kernel
+	Object []byte // nil if the kernel is unsupported
+}
+
+// compile instruments a kernel, and optimises it together with the runtime so that the hooks can be inlined.
+var compile = toolchain.Define("cpu.compile", func(r compileRequest) (built compileReply, err error) {
 	context := llvm.NewContext()
 	defer context.Dispose()
-	module, kernel, err := r.Unit.Kernel(context, r.Symbol, instrument.ForCPU)
+	module, kernel, err := r.Input.Kernel(context, r.Symbol, instrument.ForCPU)
 	built.Kernel = kernel
-	if err != nil || kernel.Refusal != "" {
+	if err != nil {
 		return built, err
+	}
+	if kernel.Refusal != "" { // only a value keeps its type on the way back from the worker
+		return built, nil
 	}
 	machine, err := llvm.NewHostMachine(2)
 	if err != nil {
 		return built, err
 	}
 	defer machine.Dispose()
-	// Threads run one at a time.
-	if err := errors.Join(module.RunPasses("function(lower-atomic)", 0), module.LinkBitcode(r.Bitcode, machine)); err != nil {
+	// Threads run one at a time, so atomic operations can be plain ones.
+	if err := module.RunPasses("function(lower-atomic)", 0); err != nil {
+		return built, err
+	}
+	if err := module.LinkBitcode(r.Bitcode, machine); err != nil {
 		return built, err
 	}
 	chooseInlining(module, kernel.HasFewSites())
 	if err := module.RunPasses("internalize<preserve-gv="+r.Entry+">,default<O2>", machine); err != nil {
 		return built, err
 	}
-	built.Executable, err = machine.Emit(module) // only an object so far
+	built.Object, err = machine.Emit(module)
 	return built, err
 })
 
-func chooseInlining(module llvm.Module, small bool) {
+// chooseInlining always inlines the small hooks, and the large ones if the kernel calls them in few places.
+func chooseInlining(module llvm.Module, hasFewSites bool) {
 	context := module.Context()
 	context.AddAttribute(module.Function(instrument.Entry), "noinline")
 	for _, hook := range []string{"edge", "loop", "special", "stop_if", "ptx"} {
 		context.AddAttribute(module.Function("irsift_"+hook), "alwaysinline")
 	}
+	attribute := "noinline"
+	if hasFewSites {
+		attribute = "alwaysinline"
+	}
 	for _, hook := range []string{"access", "compare", "barrier"} {
-		context.AddAttribute(module.Function("irsift_"+hook), map[bool]string{true: "alwaysinline", false: "noinline"}[small])
+		context.AddAttribute(module.Function("irsift_"+hook), attribute)
 	}
 }
 
-func link(ctx context.Context, tools *toolchain.Toolchain, object []byte, flags []string) (executable []byte, refusal string, err error) {
+func link(ctx context.Context, tools *toolchain.Toolchain, object []byte, flags []string) (_ []byte, err error) {
 	dir, err := os.MkdirTemp("", "irsift-")
 	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
 	input := filepath.Join(dir, "kernel.o")
 	output := filepath.Join(dir, "kernel")
 	if err := os.WriteFile(input, object, 0o666); err != nil {
-		return nil, "", err
+		return nil, err
 	}
-	out, err := tools.Run(ctx, toolchain.Clang, nil, append([]string{input, "-Wl,--as-needed", "-lm", "-o", output}, flags...)...)
+	args := append([]string{input, "-Wl,--as-needed", "-lm", "-o", output}, flags...)
+	out, err := tools.Run(ctx, toolchain.Clang, nil, args...)
 	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
 	if _, symbol, undefined := strings.Cut(out.Stderr, "undefined reference to "); undefined {
 		symbol, _, _ = strings.Cut(symbol, "\n")
-		return nil, "on this CPU it needs " + symbol + ", which the system's libraries lack", nil
+		return nil, abi.Unsupported("on this CPU it needs " + symbol + ", which the system's libraries lack")
 	}
 	if out.Status != 0 {
-		return nil, "", fmt.Errorf("cannot link a kernel; are binutils and libc6-dev installed?\n%s", out.Stderr)
+		return nil, fmt.Errorf("cannot link a kernel; are binutils and libc6-dev installed?\n%s", out.Stderr)
 	}
-	executable, err = os.ReadFile(output)
-	return executable, "", err
+	return os.ReadFile(output)
 }

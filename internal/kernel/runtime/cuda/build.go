@@ -1,6 +1,7 @@
 package cuda
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"fmt"
@@ -10,10 +11,13 @@ import (
 	"strings"
 
 	"github.com/irsift/irsift/internal/kernel/instrument"
+	"github.com/irsift/irsift/internal/kernel/runtime/abi"
 	"github.com/irsift/irsift/internal/kernel/runtime/device"
 	"github.com/irsift/irsift/internal/llvm"
 	"github.com/irsift/irsift/internal/toolchain"
 )
+
+// This file builds PTX: it links an instrumented kernel into the harness, which runs many test cases in one launch.
 
 // Runtime has the harness's sources.
 //
@@ -33,8 +37,11 @@ type Module struct {
 	PTX        []byte `json:"ptx,omitempty"`
 	Capability int    `json:"compute_capability,omitempty"` // that a GPU needs
 	CallStack  int    `json:"call_stack,omitempty"`
-	Refusal    string `json:"refusal,omitempty"`
+	Refusal    string `json:"refusal,omitempty"` // as it is stored; read it through Err
 }
+
+// Err returns an abi.UnsupportedError if the kernel is unsupported on a GPU.
+func (m Module) Err() error { return abi.Unsupported(m.Refusal) }
 
 // A Build is a module, and the bitcode that its PTX was generated from.
 type Build struct {
@@ -43,40 +50,56 @@ type Build struct {
 }
 
 type buildRequest struct {
-	Unit       instrument.Unit
+	Input      instrument.Unit
 	Symbol     string
 	Harness    []byte
 	Capability int
 }
 
-// Compile builds a kernel of a unit that was compiled for arch.
-func Compile(ctx context.Context, session *toolchain.Session, unit instrument.Unit, symbol, arch string) (Build, error) {
-	// The bitcode keeps debug information, with which the harness can itself be instrumented.
-	harness, err := session.BuildRuntime(ctx, []fs.FS{device.Runtime, Runtime}, "runtime/harness.c",
-		"--target="+triple, fmt.Sprint("-march=sm_", oldestCapability), "--cuda-feature=+ptx80", "-nogpulib", "-ffreestanding",
-		"-fno-strict-aliasing", "-g", "--cuda-noopt-device-debug", "-emit-llvm", "-Xclang", "-disable-llvm-passes")
+// harnessFlags keep debug information, with which the harness can itself be instrumented.
+var harnessFlags = []string{
+	"--target=" + triple, fmt.Sprint("-march=sm_", oldestCapability), "--cuda-feature=+ptx80", "-nogpulib",
+	"-ffreestanding", "-fno-strict-aliasing", "-g", "--cuda-noopt-device-debug",
+	"-emit-llvm", "-Xclang", "-disable-llvm-passes",
+}
+
+// Compile builds a kernel that was compiled for arch. If it is unsupported, the error is an abi.UnsupportedError.
+func Compile(
+	ctx context.Context, session *toolchain.Session, input instrument.Unit, symbol, arch string,
+) (Build, error) {
+	harness, err := session.BuildRuntime(ctx, []fs.FS{device.Runtime, Runtime}, "runtime/harness.c", harnessFlags...)
 	if err != nil {
 		return Build{}, err
 	}
-	// What a suffix such as sm_90a's adds is refused anyway, and would tie the PTX to one GPU.
+	// What a suffix such as sm_90a's adds is unsupported anyway, and would tie the PTX to one GPU.
 	capability, _ := strconv.Atoi(strings.Trim(arch, "sm_af"))
-	return compile.Call(ctx, session, buildRequest{unit, symbol, harness, max(capability, oldestCapability)}, instrument.BuildLimit)
+	request := buildRequest{
+		Input:      input,
+		Symbol:     symbol,
+		Harness:    harness,
+		Capability: max(capability, oldestCapability),
+	}
+	built, err := compile.Call(ctx, session, request, instrument.BuildLimit)
+	return built, cmp.Or(err, built.Err())
 }
 
 var compile = toolchain.Define("cuda.compile", func(r buildRequest) (built Build, err error) {
 	context := llvm.NewContext()
 	defer context.Dispose()
-	module, kernel, err := r.Unit.Kernel(context, r.Symbol, instrument.ForGPU)
-	built.Refusal = kernel.Refusal
-	if err != nil || built.Refusal != "" {
+	module, kernel, err := r.Input.Kernel(context, r.Symbol, instrument.ForGPU)
+	if err != nil {
 		return built, err
+	}
+	if kernel.Refusal != "" { // only a value keeps its type on the way back from the worker
+		built.Refusal = kernel.Refusal
+		return built, nil
 	}
 	machine, err := newMachine(r.Capability)
 	if err != nil {
 		return built, err
 	}
 	defer machine.Dispose()
-	if err := link(module, machine, r.Harness, r.Unit.Libdevice); err != nil {
+	if err := link(module, machine, r.Harness, r.Input.Libdevice); err != nil {
 		return built, err
 	}
 	if err := inlineHooks(module, kernel.HasFewSites()); err != nil {
@@ -85,7 +108,8 @@ var compile = toolchain.Define("cuda.compile", func(r buildRequest) (built Build
 	if err := module.RunPasses("default<O2>", machine); err != nil {
 		return built, err
 	}
-	built = Build{Module{Capability: r.Capability, CallStack: kernel.CallStack}, module.Bitcode()}
+	built.Module = Module{Capability: r.Capability, CallStack: kernel.CallStack}
+	built.Bitcode = module.Bitcode()
 	module.StripDebugInfo()
 	built.PTX, err = machine.EmitAssembly(module)
 	return built, err
@@ -100,7 +124,8 @@ func newMachine(capability int) (llvm.TargetMachine, error) {
 	case capability > 90 || capability == 88:
 		version = "" // these need a later one, and LLVM knows which
 	}
-	return llvm.MachineSpec{Triple: triple, Processor: fmt.Sprint("sm_", capability), Features: version, Level: 2}.New()
+	spec := llvm.MachineSpec{Triple: triple, Processor: fmt.Sprint("sm_", capability), Features: version, Level: 2}
+	return spec.New()
 }
 
 func link(module llvm.Module, machine llvm.TargetMachine, harness, libdevice []byte) error {
@@ -124,7 +149,7 @@ func link(module llvm.Module, machine llvm.TargetMachine, harness, libdevice []b
 
 // inlineHooks puts the hooks into the kernel, where abandoning a thread becomes a
 // return. The kernel itself stays a function, so that this returns to the harness.
-func inlineHooks(module llvm.Module, small bool) error {
+func inlineHooks(module llvm.Module, hasFewSites bool) error {
 	context := module.Context()
 	for _, fn := range module.Functions() {
 		switch name := fn.Name(); {
@@ -133,7 +158,8 @@ func inlineHooks(module llvm.Module, small bool) error {
 			context.AddAttribute(fn, "noinline")
 			context.AddAttribute(fn, "convergent")
 		case name == Entry || fn.IsDeclaration() || !strings.HasPrefix(name, "irsift_"):
-		case !small && (name == "irsift_check" || name == "irsift_compare"):
+			// It is not a hook.
+		case !hasFewSites && (name == "irsift_check" || name == "irsift_compare"):
 			context.AddAttribute(fn, "noinline")
 		default:
 			context.AddAttribute(fn, "alwaysinline")
@@ -143,11 +169,11 @@ func inlineHooks(module llvm.Module, small bool) error {
 		return err
 	}
 	abandon := module.Function("irsift_abandon")
-	b := context.NewBuilder()
-	defer b.Dispose()
 	if abandon == 0 {
 		return nil
 	}
+	b := context.NewBuilder()
+	defer b.Dispose()
 	for _, call := range abandon.Users() {
 		unreachable := call.Next()
 		b.Before(call).Return(call.Block().Function())

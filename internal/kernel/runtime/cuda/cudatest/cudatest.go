@@ -23,32 +23,24 @@ import (
 	"github.com/irsift/irsift/internal/kernel/runtime/cuda"
 	"github.com/irsift/irsift/internal/kernel/runtime/device"
 	"github.com/irsift/irsift/internal/llvm"
+	"github.com/irsift/irsift/internal/must"
 	"github.com/irsift/irsift/internal/toolchain"
+	"github.com/irsift/irsift/internal/toolchain/toolchaintest"
 )
 
 //go:embed runtime
 var sources embed.FS
 
-// Toolkit returns a CUDA toolkit. Without one the test is skipped, or in CI fails.
+// Toolkit returns a CUDA toolkit. A quick run leaves out the tests that need one.
 func Toolkit(t testing.TB) frontend.Toolkit {
 	t.Helper()
+	toolchaintest.SkipIfQuick(t)
 	toolkit, err := frontend.FindToolkit("")
-	must(t, err)
+	must.OK(t, err)
 	if toolkit.Libdevice == "" {
-		const reason = "no CUDA toolkit with libdevice was found; scripts/cuda-headers.sh installs one"
-		if os.Getenv("CI") == "true" {
-			t.Fatal(reason)
-		}
-		t.Skip(reason)
+		t.Fatal("no CUDA toolkit with libdevice was found; scripts/cuda-headers.sh installs one")
 	}
 	return toolkit
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 // A GPU is a folder with the stand-in libraries, for LD_LIBRARY_PATH.
@@ -63,10 +55,10 @@ func New(t testing.TB, host *toolchain.Host) GPU {
 	t.Helper()
 	headers := t.TempDir()
 	header, err := cuda.Runtime.ReadFile("runtime/mailbox.h")
-	must(t, err)
-	must(t, os.Mkdir(filepath.Join(headers, "runtime"), 0o777))
-	must(t, os.WriteFile(filepath.Join(headers, "runtime", "mailbox.h"), header, 0o666))
-	g := GPU{t.TempDir(), host, os.DirFS(headers)}
+	must.OK(t, err)
+	must.OK(t, os.Mkdir(filepath.Join(headers, "runtime"), 0o777))
+	must.OK(t, os.WriteFile(filepath.Join(headers, "runtime", "mailbox.h"), header, 0o666))
+	g := GPU{Dir: t.TempDir(), host: host, mailbox: os.DirFS(headers)}
 	g.buildLibrary(t, "runtime/driver.c", filepath.Join(g.Dir, "libcuda.so.1"))
 	g.buildLibrary(t, "runtime/nvtx.c", filepath.Join(g.Dir, "libnvtx3interop.so.1"))
 	return g
@@ -74,11 +66,12 @@ func New(t testing.TB, host *toolchain.Host) GPU {
 
 func (g GPU) buildLibrary(t testing.TB, source, path string) {
 	t.Helper()
-	object, err := g.host.BuildRuntime(t.Context(), []fs.FS{device.Runtime, g.mailbox, sources}, source, "-isystem", Toolkit(t).Include)
-	must(t, err)
-	must(t, os.WriteFile(path+".o", object, 0o666))
+	folders := []fs.FS{device.Runtime, g.mailbox, sources}
+	object, err := g.host.BuildRuntime(t.Context(), folders, source, "-isystem", Toolkit(t).Include)
+	must.OK(t, err)
+	must.OK(t, os.WriteFile(path+".o", object, 0o666))
 	out, err := g.host.Run(t.Context(), toolchain.Clang, nil, "-shared", path+".o", "-o", path)
-	must(t, err)
+	must.OK(t, err)
 	if out.Status != 0 {
 		t.Fatal(out.Stderr)
 	}
@@ -108,28 +101,26 @@ func Install(t testing.TB, host *toolchain.Host) GPU {
 // Quirks are how an emulation departs from a sound GPU running a sound kernel.
 type Quirks struct {
 	Racy      bool // the kernel races, which must not be taken for the harness's fault
-	Defective bool // some instructions are, as emulator.c lists
+	Defective bool // some instructions misbehave, as emulator.c lists
 }
 
 // Emulate lets the driver load the build's PTX.
 func (g GPU) Emulate(t testing.TB, build cuda.Build, quirks Quirks) {
 	t.Helper()
-	if build.Refusal != "" {
-		t.Fatalf("refused: %s", build.Refusal)
-	}
+	must.OK(t, build.Err())
 	session := g.host.NewSession()
 	defer session.Close()
-	flags := slices.Concat(cpu.RuntimeFlags, []string{fmt.Sprint("-DRACY=", quirks.Racy), fmt.Sprint("-DDEFECTIVE=", quirks.Defective)})
-	emulator, err := g.host.BuildRuntime(t.Context(), []fs.FS{device.Runtime, cpu.Runtime, g.mailbox, sources}, "runtime/emulator.c", flags...)
-	must(t, err)
+	defines := []string{fmt.Sprint("-DRACY=", quirks.Racy), fmt.Sprint("-DDEFECTIVE=", quirks.Defective)}
+	flags := slices.Concat(cpu.RuntimeFlags, defines)
+	folders := []fs.FS{device.Runtime, cpu.Runtime, g.mailbox, sources}
+	emulator, err := g.host.BuildRuntime(t.Context(), folders, "runtime/emulator.c", flags...)
+	must.OK(t, err)
 	bitcode, err := renameHooks.Call(t.Context(), session, build.Bitcode, instrument.BuildLimit)
-	must(t, err)
-	built, err := cpu.Runner{Bitcode: emulator, Entry: "emulate", LinkFlags: []string{"-shared"}}.Compile(t.Context(), session, instrument.Unit{Bitcode: bitcode}, cuda.Entry)
-	must(t, err)
-	if built.Kernel.Refusal != "" {
-		t.Fatalf("the CPU refuses the harness: %s", built.Kernel.Refusal)
-	}
-	must(t, os.WriteFile(g.libraryOf(build.Module), built.Executable, 0o666))
+	must.OK(t, err)
+	runner := cpu.Runner{Bitcode: emulator, Entry: "emulate", LinkFlags: []string{"-shared"}}
+	built, err := runner.Compile(t.Context(), session, instrument.Unit{Bitcode: bitcode}, cuda.Entry)
+	must.OK(t, err)
+	must.OK(t, os.WriteFile(g.libraryOf(build.Module), built.Executable, 0o666))
 }
 
 // renameHooks frees the names that are left of the first instrumentation for the second.

@@ -1,0 +1,184 @@
+package fuzzing
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/kernel/explain"
+	"github.com/irsift/irsift/internal/kernel/fuzz"
+	"github.com/irsift/irsift/internal/kernel/job/replay"
+	"github.com/irsift/irsift/internal/kernel/module"
+	"github.com/irsift/irsift/internal/kernel/runtime/abi"
+	"github.com/irsift/irsift/internal/kernel/runtime/device"
+	"github.com/irsift/irsift/internal/kernel/testcase"
+	"github.com/irsift/irsift/internal/report"
+)
+
+// This file turns bugs into findings, and leaves out those that only follow from a race.
+
+// A bug is a failure that a unit has confirmed and minimised.
+type bug struct {
+	explain.Failure
+	found   fuzz.Bug
+	foundAt int  // the number of test cases run by then
+	handled bool // reported, or found to follow from a race
+}
+
+// addBug keeps a bug unless it is known.
+func (t *tracker) addBug(found fuzz.Bug) error {
+	if slices.Contains(t.knownBugs, found.Key) {
+		return nil
+	}
+	t.knownBugs = append(t.knownBugs, found.Key)
+	c, err := testcase.New(t.Contract, 0).Decode(found.Case)
+	if err != nil {
+		return err
+	}
+	failure := explain.Failure{Contract: t.Contract, Verdict: found.Verdict, Case: c}
+	t.bugs = append(t.bugs, &bug{Failure: failure, found: found, foundAt: t.cases})
+	return nil
+}
+
+// lines returns the lines of the threads that are involved.
+func (b *bug) lines() []abi.Frame {
+	lines := []abi.Frame{b.Kernel.Site(b.Fault.Actor.Site).Frames[0]}
+	if other := b.Fault.Other.Site; other != 0 {
+		lines = append(lines, b.Kernel.Site(other).Frames[0])
+	}
+	return lines
+}
+
+// followsFrom reports whether the bug is another symptom of a race. One missing barrier
+// shows as races between several lines, and as reads of what is not yet written.
+func (b *bug) followsFrom(race *bug) bool {
+	symptoms := []device.FaultKind{device.DataRace, device.SameValueRace, device.UninitializedRead}
+	if race == b || race.Fault.Kind != device.DataRace || !slices.Contains(symptoms, b.Fault.Kind) {
+		return false
+	}
+	if race.IsWarning() && !b.IsWarning() { // a warning must not hide a finding
+		return false
+	}
+	isInRace := func(line abi.Frame) bool { return slices.Contains(race.lines(), line) }
+	return b.Fault.Object == race.Fault.Object || slices.ContainsFunc(b.lines(), isInRace)
+}
+
+// raceWait is for how many test cases a bug that a race may explain waits for that race to be found.
+const raceWait = 4000
+
+// reportBugs reports the bugs that are new. At the end of the campaign, none waits any longer.
+func (t *tracker) reportBugs(atEnd bool) error {
+	for i, b := range t.bugs {
+		if b.handled {
+			continue
+		}
+		causes := t.bugs[:i]
+		if b.Fault.Kind == device.UninitializedRead || b.Fault.Kind == device.SameValueRace {
+			if !atEnd && t.cases < b.foundAt+raceWait {
+				continue
+			}
+			causes = t.bugs
+		}
+		b.handled = true
+		if slices.ContainsFunc(causes, b.followsFrom) {
+			continue
+		}
+		finding, err := t.describe(b)
+		if err != nil {
+			return err
+		}
+		t.addNote(b, finding)
+		if err := t.campaign.Report(finding); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// describe returns the bug's report, with the files that reproduce it.
+func (t *tracker) describe(b *bug) (campaign.Report, error) {
+	finding := b.Report()
+	addAdvice(&finding, b.found)
+	finding.Details += "\n\nReplay compiles the source as it is then, and so tells whether a fix works. " +
+		"repro.cu launches the case on a GPU."
+	finding.Location = campaign.Location{File: b.Blame().File, Line: b.Blame().Line}
+	finding.Replay = "irsift replay ."
+
+	record, err := t.record(b)
+	if err != nil {
+		return finding, err
+	}
+	repro, err := b.Repro(record.Source)
+	if err != nil {
+		return finding, err
+	}
+	finding.Files, err = record.Files()
+	finding.Files = append(finding.Files, campaign.File{Name: "repro.cu", Content: []byte(repro)})
+	return finding, err
+}
+
+// record returns what `irsift replay` needs to run the bug's test case again.
+func (t *tracker) record(b *bug) (replay.Record, error) {
+	source, err := t.File.Absolute()
+	if err != nil {
+		return replay.Record{}, err
+	}
+	selection := t.job.Selection
+	record := replay.Record{
+		Source:         source,
+		Toolkit:        selection.Toolkit.Root,
+		Backend:        module.CPU,
+		Kernel:         t.Kernel.Symbol,
+		Spec:           *t.Spec,
+		Schedule:       b.found.Schedule,
+		IterationLimit: t.job.Options.IterationLimit,
+		Case:           b.found.Case,
+	}
+	if b.OnGPU || !t.HasExecutable() {
+		record.Backend = module.CUDA
+	}
+	if selection.Target != nil {
+		record.Target, err = filepath.Abs(selection.Target.Dir)
+	}
+	return record, err
+}
+
+// addAdvice tells what a manifest should say about a failure that guesses may have caused.
+func addAdvice(finding *campaign.Report, found fuzz.Bug) {
+	const mostNamed = 6
+	switch {
+	case len(found.Remedy) > 0:
+		var lines []string
+		for _, line := range found.Remedy {
+			withoutComment, _, _ := strings.Cut(line, "  #")
+			lines = append(lines, withoutComment)
+		}
+		finding.Title += "; if callers rule that out, say so in a manifest: " + strings.Join(lines, " and ")
+		finding.Details += "\n\nNo manifest says whether callers can cause this. If they cannot, add:\n  " +
+			strings.Join(found.Remedy, "\n  ") +
+			"\nAn entry takes the place of one with its name. In a short trial, the failure then stayed away."
+	case len(found.Guesses) > 0:
+		guesses := strings.Join(found.Guesses[:min(mostNamed, len(found.Guesses))], ", ")
+		if len(found.Guesses) > mostNamed {
+			guesses += " and others"
+		}
+		finding.Title += "; it may come from what irsift guessed for " + guesses + ", so state that in a manifest"
+		finding.Details += "\n\nNo manifest says whether callers can cause this, " +
+			"and irsift found no plausible precondition that rules it out.\n" +
+			"State " + guesses + " as callers have it. If the kernel still fails then, it is at fault."
+	}
+}
+
+// addNote keeps a finding for the page, which shows it beside the line that it blames.
+func (t *tracker) addNote(b *bug, finding campaign.Report) {
+	line := abi.Frame{File: b.Blame().File, Line: b.Blame().Line}
+	note := report.Note{Text: finding.Kind + ": " + b.Title(), Tone: report.Bad, Finding: finding.ID()}
+	if finding.Warning {
+		note.Text = "warning, " + note.Text
+		note.Tone = report.Doubtful
+	}
+	if !slices.ContainsFunc(t.notes[line], func(n report.Note) bool { return n.Finding == note.Finding }) {
+		t.notes[line] = append(t.notes[line], note)
+	}
+}

@@ -1,0 +1,152 @@
+// Package fuzzing is the campaign of `kernel fuzz`. It fuzzes all the kernels side by side, in
+// rounds. A round gives each kernel some units of work (unit.go), which start from the same
+// corpus and run the loop of package fuzz. Their results are merged in a fixed order
+// (tracker.go), and new bugs become findings (finding.go).
+package fuzzing
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/kernel/fuzz"
+	"github.com/irsift/irsift/internal/kernel/job/prepare"
+)
+
+// DefaultTime is how long a campaign runs if nothing else ends it.
+const DefaultTime = 10 * time.Second
+
+// A Job fuzzes the kernels of a selection.
+type Job struct {
+	Selection prepare.Selection
+	Options   fuzz.Settings
+	Runs      int    // test cases for each kernel; zero for no limit
+	Corpus    string // a folder to take test cases from and add them to, if any
+}
+
+// Settings returns what the results depend on.
+func (j *Job) Settings() []campaign.Setting {
+	return append(j.Selection.Settings(),
+		campaign.Setting{Name: "--engine", Value: j.Options.Engine.Name},
+		campaign.Setting{Name: "--window-size", Value: fmt.Sprint(j.Options.Engine.Window)},
+		campaign.Setting{Name: "--corpus", Value: j.Corpus},
+		campaign.Setting{Name: "--no-mutate", Value: fmt.Sprint(j.Options.NoMutate)},
+		campaign.Setting{Name: "--no-vconfig", Value: fmt.Sprint(j.Options.KeepShape)},
+		campaign.Setting{Name: "--timeout, in loop iterations,", Value: fmt.Sprint(j.Options.IterationLimit)})
+}
+
+// A coordinator is a Job under way: it plans the rounds and merges their results.
+type coordinator struct {
+	job      *Job
+	campaign *campaign.Campaign
+	trackers []*tracker // one for each kernel that can run
+	page     *page
+}
+
+// Run fuzzes until the time or the runs are used up. It returns what it has even if it is cut short.
+func (j *Job) Run(ctx context.Context, c *campaign.Campaign) (Result, error) {
+	trackers, err := j.start(ctx, c)
+	co := &coordinator{job: j, campaign: c, trackers: trackers, page: newPage(j, c, trackers)}
+	c.Overview = co.page.render
+	if err == nil {
+		err = co.runRounds(ctx)
+	}
+	for _, t := range trackers {
+		if err := t.reportBugs(true); err != nil {
+			return co.result(), err
+		}
+	}
+	co.skipUntested()
+	return co.result(), err
+}
+
+// start makes the kernels ready to run, and then starts the clock.
+func (j *Job) start(ctx context.Context, c *campaign.Campaign) (trackers []*tracker, err error) {
+	limit := c.TimeLimit()
+	if j.Runs == 0 && limit == 0 {
+		limit = DefaultTime
+	}
+	c.Limit(0) // the driver's compiler can be slow, and that is not fuzzing
+	entries, err := j.Selection.Start(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	c.Limit(limit)
+	folders := files.UniqueNames{}
+	for _, entry := range entries {
+		t, err := newTracker(j, c, entry, folders.Take(entry.Kernel.FileName()))
+		if err != nil {
+			return nil, err
+		}
+		trackers = append(trackers, t)
+	}
+	return trackers, nil
+}
+
+func (co *coordinator) runRounds(ctx context.Context) error {
+	for round := 0; ; round++ {
+		units, owners := co.planRound(round)
+		err := campaign.Round(ctx, co.campaign, fuzzTask, units, func(i int, result fuzz.Result) error {
+			if err := owners[i].merge(result); err != nil {
+				return err
+			}
+			co.page.sample()
+			co.showProgress()
+			return owners[i].reportBugs(false)
+		})
+		if err != nil || len(units) == 0 {
+			return err
+		}
+	}
+}
+
+// The first rounds are short, so that shallow bugs show at once and the corpus is
+// shared while it grows fastest. Later ones are wide enough for many cores. None
+// of this depends on --jobs, so neither do the results.
+const (
+	firstUnitWork = 1 << 20 // about ten milliseconds
+	fullUnitWork  = 1 << 24
+	leastCaseWork = 1 << 9
+	widestRound   = 64 // units
+)
+
+// planRound returns a round's units, and for each the tracker of its kernel.
+func (co *coordinator) planRound(round int) (units []unit, owners []*tracker) {
+	settings := co.job.Selection.Backend.Adapt(co.job.Options)
+	width := min(widestRound, 2<<min(round/4, 8)) // doubles every four rounds
+	unitsPerKernel := max(1, width/max(1, len(co.trackers)))
+	work := min(fullUnitWork*settings.Engine.Breadth, uint64(firstUnitWork)<<min(round, 16))
+
+	for i := range unitsPerKernel {
+		for k, t := range co.trackers {
+			cases := int(work / leastCaseWork)
+			if co.job.Runs > 0 {
+				// Only the last units depend on --runs, so resuming with more repeats little.
+				left := co.job.Runs - t.cases
+				share := (left + unitsPerKernel - 1 - i) / unitsPerKernel
+				cases = min(cases, share)
+			}
+			if cases > 0 {
+				units = append(units, t.newUnit(settings, co.campaign.SeedFor(round, k, i), cases, work))
+				owners = append(owners, t)
+			}
+		}
+	}
+	return units, owners
+}
+
+func (co *coordinator) showProgress() {
+	var cases, corpus, bugs int
+	for _, t := range co.trackers {
+		cases += t.cases
+		corpus += len(t.corpus)
+		bugs += len(t.bugs)
+	}
+	done := 0.0
+	if co.job.Runs > 0 {
+		done = float64(cases) / float64(co.job.Runs*len(co.trackers))
+	}
+	co.campaign.Show(done, fmt.Sprintf("%d cases, %d in the corpus, %d failing", cases, corpus, bugs))
+}

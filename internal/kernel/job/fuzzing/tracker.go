@@ -1,0 +1,198 @@
+package fuzzing
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/irsift/irsift/internal/cache"
+	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/errs"
+	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/kernel/fuzz"
+	"github.com/irsift/irsift/internal/kernel/job/prepare"
+	"github.com/irsift/irsift/internal/kernel/runtime/abi"
+	"github.com/irsift/irsift/internal/kernel/runtime/device"
+	"github.com/irsift/irsift/internal/report"
+)
+
+// A tracker is all that a campaign knows of one kernel. It makes the kernel's units, and merges their results.
+type tracker struct {
+	*prepare.Entry
+	job        *Job
+	campaign   *campaign.Campaign
+	corpusDirs []string // that the corpus is written to
+
+	// What each new unit starts from.
+	seeds     []campaign.Blob // from --corpus, and not yet given to a unit
+	corpus    []campaign.Blob
+	seen      []uint32 // for each feature, a bit for each class of its value
+	knownBugs []string // by key
+	slowLoops []string // that seemed to hang and did not, once for each time
+
+	bugs    []*bug
+	notes   map[abi.Frame][]report.Note // findings, by the line that they blame
+	reached map[int]bool                // edges that were taken, besides those in seen
+
+	cases         int
+	finished      int
+	sampled       int
+	undecided     map[string]int // test cases, by reason
+	skippedSeeds  map[string]int // by reason
+	unwritten     []string       // outputs that some test case left partly unwritten
+	uncompared    []string       // outputs that were too large to compare
+	plainLaunches map[device.PlainReason]int
+	compared      fuzz.Comparison
+}
+
+// newTracker saves the kernel's draft and reads its seeds. name is unique, and suits a file or a folder.
+func newTracker(j *Job, c *campaign.Campaign, entry *prepare.Entry, name string) (*tracker, error) {
+	t := &tracker{
+		Entry:         entry,
+		job:           j,
+		campaign:      c,
+		corpusDirs:    []string{filepath.Join(c.Dir, "corpus", name)},
+		seen:          make([]uint32, entry.Kernel.Features),
+		notes:         map[abi.Frame][]report.Note{},
+		reached:       map[int]bool{},
+		undecided:     map[string]int{},
+		skippedSeeds:  map[string]int{},
+		plainLaunches: map[device.PlainReason]int{},
+	}
+	if entry.Draft != "" {
+		if err := files.Write(filepath.Join(c.Dir, "drafts", name+".yaml"), []byte(entry.Draft)); err != nil {
+			return nil, err
+		}
+	}
+	if j.Corpus == "" {
+		return t, nil
+	}
+
+	dir := filepath.Join(j.Corpus, name)
+	_, err := os.Stat(dir)
+	if err != nil && len(j.Selection.Subjects) == 1 { // a lone kernel needs no folder of its own
+		dir = j.Corpus
+	}
+	t.corpusDirs = append(t.corpusDirs, dir)
+	// The campaign adds to the folder, and must not resume from what it added.
+	t.seeds, err = campaign.Remember(c, "the seeds of "+name, func() ([]campaign.Blob, error) {
+		return readSeeds(dir, c.Blobs())
+	})
+	return t, err
+}
+
+func readSeeds(dir string, blobs campaign.Blobs) (seeds []campaign.Blob, err error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, errs.Inputf("--corpus: %w", err)
+	}
+	for _, entry := range entries {
+		if entry.IsDir() || strings.HasPrefix(entry.Name(), ".") {
+			continue
+		}
+		path := filepath.Join(dir, entry.Name())
+		if err := (files.Input{Path: path}).CheckSize(); err != nil {
+			return nil, fmt.Errorf("--corpus: %w", err)
+		}
+		content, err := os.ReadFile(path) // raw bytes, which may well start like a byte-order mark
+		if err != nil {
+			return nil, errs.Inputf("--corpus: %w", err)
+		}
+		blob, err := blobs.Put(content)
+		if err != nil {
+			return nil, err
+		}
+		seeds = append(seeds, blob)
+	}
+	return seeds, nil
+}
+
+// newUnit returns a unit that starts from what is known now, and takes some of the seeds.
+func (t *tracker) newUnit(settings fuzz.Settings, seed uint64, cases int, work uint64) unit {
+	const mostSeeds = 256
+	taken := min(len(t.seeds), mostSeeds, cases)
+	seeds := t.seeds[:taken]
+	t.seeds = t.seeds[taken:]
+	return unit{
+		Settings: settings,
+		Stored:   t.Stored,
+		Seed:     seed,
+		Cases:    cases,
+		Work:     work,
+		Corpus:   slices.Clone(t.corpus),
+		Seeds:    seeds,
+		Seen:     slices.Clone(t.seen),
+		Known:    slices.Clone(t.knownBugs),
+		Slow:     slices.Clone(t.slowLoops),
+	}
+}
+
+// merge adds a unit's result. Other units of its round may have found the same bugs and features first.
+func (t *tracker) merge(result fuzz.Result) error {
+	t.cases += result.Cases
+	t.sampled += result.Sampled
+	t.finished += result.Finished
+	addCounts(t.undecided, result.Undecided)
+	addCounts(t.skippedSeeds, result.LeftOut)
+	addCounts(t.plainLaunches, result.Plain)
+	t.compared.Add(result.Compared)
+	for _, edge := range result.Reached {
+		t.reached[edge] = true
+	}
+	t.unwritten = fuzz.Union(t.unwritten, result.Unwritten)
+	t.uncompared = fuzz.Union(t.uncompared, result.Uncompared)
+	t.slowLoops = append(t.slowLoops, result.Slow...)
+
+	for _, found := range result.Bugs {
+		if err := t.addBug(found); err != nil {
+			return err
+		}
+	}
+	for _, found := range result.Discoveries {
+		if isNew := fuzz.Merge(t.seen, found.Features); !isNew {
+			continue
+		}
+		if err := t.addToCorpus(found.Entry); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func addCounts[Key comparable](totals, counts map[Key]int) {
+	for key, count := range counts {
+		totals[key] += count
+	}
+}
+
+func (t *tracker) addToCorpus(entry fuzz.Entry) error {
+	blob, err := campaign.PutJSON(t.campaign.Blobs(), entry)
+	if err != nil {
+		return err
+	}
+	t.corpus = append(t.corpus, blob)
+	name := cache.Hash(entry.Case)[:32]
+	for _, dir := range t.corpusDirs {
+		err = errors.Join(err, files.Write(filepath.Join(dir, name), entry.Case))
+	}
+	return err
+}
+
+func (t *tracker) hasReached(line abi.Line) bool {
+	return slices.ContainsFunc(line.Edges, func(edge int) bool { return t.seen[edge] != 0 || t.reached[edge] })
+}
+
+// neverReached returns the lines that no finished test case ran, as "file:line".
+func (t *tracker) neverReached() []string {
+	lines := []string{}
+	for _, line := range t.Kernel.Lines {
+		if !t.hasReached(line) {
+			lines = append(lines, abi.Frame{File: line.File, Line: line.Line}.String())
+		}
+	}
+	return lines
+}

@@ -1,0 +1,143 @@
+package fuzzing
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/kernel/manifest"
+)
+
+// This file says what a campaign did not test, so that a clean result does not claim too much.
+
+// The reasons name no kernel, so that a summary can give each once, however many kernels it holds for.
+const (
+	stoppedReason = "no case ran to its end, so what comes after the failures was not tested; " +
+		"fix those, or rule them out in a manifest"
+	unknownLengthReason = "not checked: a buffer whose length is unknown gets 256 MiB; give it a length in a manifest"
+	guessedLengthReason = "barely checked: the lengths were guessed from how far the kernel reaches, " +
+		"so an overrun that it always makes is missed; give them in a manifest"
+	guessedValuesReason = "only irsift's guesses were tried; say in a manifest what callers really pass"
+	unreachedReason     = "no case that ran to its end reached them; fuzz for longer, or let the manifest allow more"
+	sampledReason       = "its grid is huge, so only some blocks ran, " +
+		"and its outputs and unwritten memory were not checked"
+	tooLargeReason = "not compared in cases where they have more than 16 MiB; " +
+		"give them smaller lengths in the manifest"
+)
+
+// skipUntested tells the campaign all that it did not test, the gravest first.
+func (co *coordinator) skipUntested() {
+	for _, t := range co.trackers {
+		t.skipKernel()
+	}
+	for _, t := range co.trackers {
+		t.skipGuesses()
+	}
+	for _, t := range co.trackers {
+		t.skipCases()
+	}
+}
+
+func (t *tracker) name() string { return t.job.Selection.UniqueName(t.Entry) }
+
+func (t *tracker) skipKernel() {
+	name := t.name()
+	unreached := t.neverReached()
+	switch {
+	case t.cases == 0:
+		t.campaign.Skip(name, campaign.EndedFirst)
+	case t.finished == 0:
+		t.campaign.Skip(name, stoppedReason)
+	case len(unreached) > 0:
+		t.campaign.Skip(fmt.Sprintf("lines of %s (%s)", name, LineList(unreached)), unreachedReason)
+	}
+	t.skipArguments("outputs", t.uncompared, tooLargeReason)
+}
+
+func (t *tracker) skipGuesses() {
+	var unknownLength, guessedLength []string
+	for _, b := range t.Contract.Buffers {
+		if !b.Assumed || b.Object == 0 {
+			continue
+		}
+		if t.Canonical.IsRoomy(b) {
+			unknownLength = append(unknownLength, b.Name)
+		} else {
+			guessedLength = append(guessedLength, b.Name)
+		}
+	}
+	t.skipArguments("overruns", unknownLength, unknownLengthReason)
+	t.skipArguments("overruns", guessedLength, guessedLengthReason)
+	t.skipArguments("other inputs", narrowGuesses(t.Contract), guessedValuesReason)
+}
+
+// narrowGuesses names what irsift guessed and did not let take any value.
+func narrowGuesses(c *manifest.Contract) (names []string) {
+	for _, slot := range c.Slots {
+		if b := slot.Buffer; b != nil {
+			bounded := func(p manifest.Part) bool { return p.Domain.Max != nil }
+			if c.Spec.Guessed && slices.ContainsFunc(b.Parts, bounded) {
+				names = append(names, slot.Name)
+			}
+		} else if v := c.Vars[slot.Var]; v.Assumed && v.Domains[0].Max != nil {
+			names = append(names, slot.Name)
+		}
+	}
+	for _, v := range c.AssumedVariables() {
+		names = append(names, v.Name)
+	}
+	if c.Vars[c.Block[0]].Assumed {
+		names = append(names, "block")
+	}
+	if c.Vars[c.Grid[0]].Assumed {
+		names = append(names, "grid")
+	}
+	if c.Vars[c.SharedBytes].Assumed {
+		names = append(names, "shared_bytes")
+	}
+	return names
+}
+
+// skipArguments skips something about some of the kernel's arguments, if there are any.
+func (t *tracker) skipArguments(what string, arguments []string, reason string) {
+	if len(arguments) > 0 {
+		t.campaign.Skip(fmt.Sprintf("%s of %s (%s)", what, t.name(), strings.Join(arguments, ", ")), reason)
+	}
+}
+
+func (t *tracker) skipCases() {
+	name := t.name()
+	for _, reason := range slices.Sorted(maps.Keys(t.undecided)) {
+		t.campaign.SkipMany("a case of "+name, reason, t.undecided[reason])
+	}
+	if t.sampled > 0 {
+		t.campaign.SkipMany("part of a case of "+name, sampledReason, t.sampled)
+	}
+	if len(t.seeds) > 0 {
+		t.skippedSeeds[campaign.EndedFirst] += len(t.seeds)
+	}
+	for _, reason := range slices.Sorted(maps.Keys(t.skippedSeeds)) {
+		t.campaign.SkipMany("a file of the corpus folder", reason, t.skippedSeeds[reason])
+	}
+}
+
+// LineList shortens "a.cu:3", "a.cu:4" to "a.cu:3, 4".
+func LineList(lines []string) string {
+	const most = 12
+	var items []string
+	previous := ""
+	for _, line := range lines[:min(most, len(lines))] {
+		file := line[:strings.LastIndexByte(line, ':')+1]
+		if file == previous {
+			line = line[len(file):]
+		}
+		items = append(items, line)
+		previous = file
+	}
+	if len(lines) > most {
+		items = append(items, fmt.Sprintf("and %d more", len(lines)-most))
+	}
+	return strings.Join(items, ", ")
+}

@@ -1,0 +1,99 @@
+package prepare
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"runtime"
+	"slices"
+
+	"github.com/irsift/irsift/internal/cache"
+	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/kernel/module"
+	"github.com/irsift/irsift/internal/kernel/runtime/abi"
+	"github.com/irsift/irsift/internal/kernel/runtime/cuda"
+)
+
+// This file hands a selection to a campaign. Fuzzing and benchmarking both begin here.
+
+// Settings identifies the kernels, their manifests and their backend, which must not change when a campaign resumes.
+func (s Selection) Settings() []campaign.Setting {
+	settings := s.Files.Settings(func(f *File) string { return f.hash })
+	names := files.UniqueNames{}
+	for _, entry := range s.Subjects {
+		spec, _ := json.Marshal(entry.Spec) // it holds nothing that JSON cannot
+		name := "the manifest of " + names.Take(entry.Kernel.Name)
+		settings = append(settings, campaign.Setting{Name: name, Value: cache.Hash(spec)[:12]})
+	}
+	return append(settings, campaign.Setting{Name: "--device", Value: string(s.Backend)})
+}
+
+// Start stores the launches in the campaign, loads them onto the GPU if that is the backend, and
+// tells the campaign what it cannot test. It returns the entries that can run, even if it is cut short.
+func (s *Selection) Start(ctx context.Context, c *campaign.Campaign) (runnable []*Entry, err error) {
+	machine := runtime.GOARCH
+	if s.Target != nil {
+		machine = s.Target.Machine
+	}
+	entries := s.supported()
+	for _, entry := range entries {
+		if entry.Stored, err = entry.Store(c.Blobs(), machine); err != nil {
+			return nil, err
+		}
+	}
+	if s.Backend == module.CUDA {
+		err = s.loadOntoGPU(ctx, c, entries)
+	}
+
+	for _, skip := range s.Skipped {
+		c.Skip(skip.What, skip.Reason)
+	}
+	for _, entry := range s.Subjects {
+		if entry.Unsupported != nil {
+			c.Skip(entry.Kernel.Name, "unsupported: "+entry.Unsupported.Reason)
+		}
+	}
+	if slices.ContainsFunc(entries, func(e *Entry) bool { return !e.HasExecutable() }) {
+		c.Skip("the checks for "+cpuChecks, "only the CPU has them, and the target has no executables that run here")
+	}
+	return s.supported(), err
+}
+
+// loadOntoGPU is a round of the campaign, because the GPU may be on another machine.
+func (s *Selection) loadOntoGPU(ctx context.Context, c *campaign.Campaign, entries []*Entry) error {
+	var units []module.Stored
+	for _, entry := range entries {
+		units = append(units, entry.Stored)
+	}
+	return campaign.Round(ctx, c, loadTask, units, func(i int, result loadResult) error {
+		s.GPU = cmp.Or(s.GPU, &result.GPU)
+		c.Show(0, fmt.Sprintf("loaded %s onto %v", entries[i].Kernel.Name, result.GPU))
+		return entries[i].noteUnsupported(abi.Unsupported(result.Unsupported))
+	})
+}
+
+// A loadResult is what a GPU's driver made of a launch's PTX.
+type loadResult struct {
+	GPU         cuda.Info `json:"gpu"`
+	Unsupported string    `json:"refusal,omitempty"` // why, if it is
+}
+
+var loadTask = campaign.NewTask("kernel.admit", runLoadUnit)
+
+func runLoadUnit(ctx context.Context, env *campaign.Env, unit module.Stored) (loadResult, error) {
+	launch, err := unit.Load(env)
+	if err != nil {
+		return loadResult{}, err
+	}
+	gpu, err := module.ProbeGPU(ctx, env.Session)
+	if err != nil {
+		return loadResult{}, err
+	}
+	err = launch.LoadPTX(ctx, env.Session)
+	if unsupported := abi.AsUnsupported(err); unsupported != nil {
+		return loadResult{GPU: gpu, Unsupported: unsupported.Reason}, nil
+	}
+	return loadResult{GPU: gpu}, err
+}

@@ -1,0 +1,171 @@
+package prepare
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/errs"
+	"github.com/irsift/irsift/internal/kernel/frontend"
+	"github.com/irsift/irsift/internal/kernel/manifest"
+	"github.com/irsift/irsift/internal/kernel/module"
+	"github.com/irsift/irsift/internal/kernel/runtime/cuda"
+	"github.com/irsift/irsift/internal/kernel/target"
+	"github.com/irsift/irsift/internal/toolchain"
+)
+
+// This file decides which kernels a request means, and pairs each with its manifest.
+
+// A Selection is the kernels that a request means.
+type Selection struct {
+	Subjects []*Entry
+	// Skipped is what the input holds that cannot be tested, or not as its build compiles it.
+	Skipped []campaign.Skip
+	Files   campaign.Inputs[*File]
+	Toolkit frontend.Toolkit
+	Target  *target.Target // that the kernels come from, if any
+	Backend module.Backend
+	GPU     *cuda.Info // if that is the backend, and once it is known
+}
+
+// supported returns the entries that can run.
+func (s Selection) supported() []*Entry {
+	return slices.DeleteFunc(slices.Clone(s.Subjects), func(e *Entry) bool { return e.Unsupported != nil })
+}
+
+// UniqueName returns the name of the entry's kernel, with its file if another kernel has that name too.
+func (s Selection) UniqueName(entry *Entry) string { return uniqueName(entry, s.Subjects) }
+
+func uniqueName(entry *Entry, all []*Entry) string {
+	isNamesake := func(other *Entry) bool { return other != entry && other.Kernel.Name == entry.Kernel.Name }
+	if slices.ContainsFunc(all, isNamesake) {
+		return entry.Kernel.Name + " in " + entry.File.Path
+	}
+	return entry.Kernel.Name
+}
+
+const unlistedReason = "the manifest has no document for it, so it was not run; `irsift kernel init` drafts one"
+
+// selectKernels compiles the files, and returns the kernels that are asked for.
+// If there are manifests, a kernel that they do not name is not asked for.
+func (r Request) selectKernels(ctx context.Context, host *toolchain.Host, specs []manifest.Spec) (Selection, error) {
+	names := []string{r.Kernel}
+	for _, spec := range specs {
+		names = append(names, spec.Kernel.Value, spec.Reference.Value)
+	}
+	compiled, err := r.compile(ctx, host, names)
+	if err != nil {
+		return Selection{}, err
+	}
+	s := Selection{
+		Skipped: r.inputSkips(compiled),
+		Files:   compiled,
+		Toolkit: r.Toolkit,
+		Target:  r.Target,
+		Backend: module.CPU,
+	}
+
+	var all []*Entry
+	for _, file := range compiled.Usable {
+		for _, kernel := range file.Value.Kernels {
+			launch := module.Launch{Module: module.Module{Kernel: kernel}, Backend: module.CPU}
+			all = append(all, &Entry{Launch: launch, File: file.Value})
+		}
+	}
+	if err := r.checkNames(all, specs, s.Skipped); err != nil {
+		return s, err
+	}
+	for _, entry := range all {
+		if r.Kernel != "" && !entry.Kernel.Matches(r.Kernel) {
+			continue
+		}
+		if entry.takeManifest(specs) {
+			s.Subjects = append(s.Subjects, entry)
+		} else if len(specs) > 0 && !entry.isReference(specs) {
+			s.Skipped = append(s.Skipped, skipOf(uniqueName(entry, all), unlistedReason))
+		}
+	}
+	if r.Kernel != "" { // a target remembers those that it was built without
+		s.Skipped = slices.DeleteFunc(s.Skipped, func(skip campaign.Skip) bool { return skip.Reason == unlistedReason })
+	}
+
+	switch {
+	case len(s.Subjects) > 0:
+		return s, nil
+	case len(specs) == 0:
+		return s, errs.Inputf("the target has %s only as a reference; give it a manifest with --manifest", r.Kernel)
+	default:
+		origin := cmp.Or(specs[0].File, "the finding")
+		return s, errs.Inputf("%s has no manifest for %s", origin, cmp.Or(r.Kernel, "any of the kernels"))
+	}
+}
+
+// checkNames makes sure that the kernels that the request and the manifests name exist.
+func (r Request) checkNames(all []*Entry, specs []manifest.Spec, skipped []campaign.Skip) error {
+	isMissing := func(name string) bool {
+		return !slices.ContainsFunc(all, func(e *Entry) bool { return e.Kernel.Matches(name) })
+	}
+	if len(all) == 0 || r.Kernel != "" && isMissing(r.Kernel) {
+		return errs.Inputf("%s", noSuchKernel(r.Kernel, all, skipped))
+	}
+	if r.Kernel != "" && len(specs) > 1 { // the other manifests may be for other files
+		return nil
+	}
+	for _, spec := range specs {
+		for _, name := range []manifest.Text{spec.Kernel, spec.Reference} {
+			if name.Given() && isMissing(name.Value) {
+				return manifest.Errorf(spec.File, name.Line, "%s", noSuchKernel(name.Value, all, skipped))
+			}
+		}
+	}
+	return nil
+}
+
+func noSuchKernel(name string, all []*Entry, skipped []campaign.Skip) string {
+	const mostListed = 30
+	hint := "A template counts only once it is instantiated: give its arguments, as in --kernel 'scan<float, 256>'."
+	if len(skipped) > 0 {
+		hint = "Skipped:" + describeSkips(skipped)
+	}
+	if len(all) == 0 {
+		return "there is no kernel in the input. " + hint
+	}
+	var names []string
+	for _, entry := range all[:min(len(all), mostListed)] {
+		names = append(names, entry.Kernel.Name)
+	}
+	return fmt.Sprintf("there is no kernel %q; there are %s. %s", name, strings.Join(names, ", "), hint)
+}
+
+// takeManifest gives the entry the first manifest that is for its kernel, and reports whether
+// the kernel is to be run. With no manifests, a kernel of a built target keeps its own.
+func (e *Entry) takeManifest(specs []manifest.Spec) bool {
+	if len(specs) == 0 {
+		built := e.File.prebuilt[e.Kernel.Symbol]
+		e.Spec = built.Spec
+		e.Draft = built.Draft
+		return !built.OnlyReference
+	}
+	i := slices.IndexFunc(specs, func(spec manifest.Spec) bool {
+		if spec.Kernel.Given() {
+			return e.Kernel.Matches(spec.Kernel.Value)
+		}
+		return !e.isReferenceOf(spec)
+	})
+	if i < 0 {
+		return false
+	}
+	e.Spec = &specs[i]
+	return true
+}
+
+func (e *Entry) isReference(specs []manifest.Spec) bool {
+	return slices.ContainsFunc(specs, e.isReferenceOf)
+}
+
+func (e *Entry) isReferenceOf(spec manifest.Spec) bool {
+	return spec.Reference.Given() && e.Kernel.Matches(spec.Reference.Value)
+}
