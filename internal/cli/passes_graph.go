@@ -1,11 +1,8 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"math"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -40,38 +37,27 @@ when A has run first.
 	survey.addStage(cmd)
 	addThreshold(cmd, &work.Threshold)
 	quick := cmd.Flags().Bool("quick", false, "measure only the eight passes that interact most")
-	cmd.Flags().BoolVar(&work.VerifyOutputs, "verify-outputs", false, "run every optimised program, and report one whose output changes")
+	cmd.Flags().BoolVar(&work.VerifyOutputs, "verify-outputs", false,
+		"run every optimised program, and report one whose output changes")
 	cmd.MarkFlagsMutuallyExclusive("quick", "passes")
 	return campaignCommand[research.GraphResult]{
 		needs:    input.Needs,
 		measures: true,
 		check: func(cmd *cobra.Command, args []string) error {
 			if *quick {
-				survey.entries = catalog.Quick
+				survey.options.Passes = catalog.Quick
 			}
 			return survey.check(cmd, args)
 		},
-		load: func(ctx context.Context, host *toolchain.Host, jobs int) (_ job[research.GraphResult], err error) {
-			work.Survey, err = survey.load(ctx, host, jobs)
-			return &work, err
+		load: func(ctx context.Context, host *toolchain.Host, jobs int) (job[research.GraphResult], error) {
+			return &work, work.Load(ctx, host, jobs, survey.options)
 		},
 		tested: func(result research.GraphResult) bool { return len(result.Programs) > 0 },
 		print:  a.printGraphs,
 	}.attach(a, cmd)
 }
 
-// strongest returns up to n synergies, and then up to n antagonisms, each by size.
-func strongest[Pair any](pairs []Pair, n int, of func(Pair) (float64, graph.Label)) (shown []Pair) {
-	size := func(p Pair) float64 { interaction, _ := of(p); return math.Abs(interaction) }
-	for _, wanted := range []graph.Label{graph.Synergy, graph.Antagonism} {
-		some := slices.DeleteFunc(slices.Clone(pairs), func(p Pair) bool { _, label := of(p); return label != wanted })
-		slices.SortStableFunc(some, func(x, y Pair) int { return cmp.Compare(size(y), size(x)) })
-		shown = append(shown, some[:min(n, len(some))]...)
-	}
-	return shown
-}
-
-// pairsShown is the number of each sign that a summary has for one of so many programs.
+// pairsShown is how many synergies, and how many antagonisms, a summary shows for each of so many programs.
 func pairsShown(programs int) int {
 	if programs > 1 {
 		return 1
@@ -81,13 +67,12 @@ func pairsShown(programs int) int {
 
 func (a *app) printGraphs(result research.GraphResult) {
 	for _, program := range result.Programs {
-		pairs := slices.DeleteFunc(program.Pairs.List(), func(p graph.Pair) bool { return p.Metric != measure.Instructions })
-		labels := map[graph.Label]int{}
-		for _, pair := range pairs {
-			labels[pair.Label]++
-		}
-		a.printf("%s: %s; on instructions, %d in synergy and %d in antagonism\n", program.File, prose.Plural(len(pairs), "pair"), labels[graph.Synergy], labels[graph.Antagonism])
-		for _, p := range strongest(pairs, pairsShown(len(result.Programs)), func(p graph.Pair) (float64, graph.Label) { return float64(p.InteractionAbs), p.Label }) {
+		pairs := program.Pairs.On(measure.Instructions)
+		synergies := graph.Labelled(pairs, graph.Synergy)
+		antagonisms := graph.Labelled(pairs, graph.Antagonism)
+		a.printf("%s: %s; on instructions, %d in synergy and %d in antagonism\n",
+			program.File, prose.Plural(len(pairs), "pair"), len(synergies), len(antagonisms))
+		for _, p := range graph.Strongest(pairs, pairsShown(len(result.Programs))) {
 			a.printf("  %+.3f  %s\n", *p.Interaction, describePair(p))
 		}
 		if program.Verified > 0 {
@@ -99,9 +84,9 @@ func (a *app) printGraphs(result research.GraphResult) {
 		return
 	}
 	a.printf("\nOn average, as average.csv and average.svg show in full:\n")
-	averages := slices.DeleteFunc(slices.Clone(result.Average), func(p graph.Average) bool { return p.Metric != measure.Instructions })
-	for _, p := range strongest(averages, 3, func(p graph.Average) (float64, graph.Label) { return p.Interaction, p.Label }) {
-		a.printf("  %+.3f  %s after %s: a synergy in %d and an antagonism in %d of %s\n", p.Interaction, p.B, p.A, p.Synergies, p.Antagonisms, prose.Plural(p.Programs, "program"))
+	for _, p := range graph.Strongest(result.AverageOn(measure.Instructions), pairsShown(1)) {
+		a.printf("  %+.3f  %s after %s: a synergy in %d and an antagonism in %d of %s\n",
+			p.Interaction, p.B, p.A, p.Synergies, p.Antagonisms, prose.Plural(p.Programs, "program"))
 	}
 }
 
@@ -112,7 +97,7 @@ func describePair(p graph.Pair) string {
 		}
 		return fmt.Sprintf("removes %d", removed)
 	}
-	return fmt.Sprintf("%s %s after %s, and %s alone", p.B, gain(p.AfterA-p.AfterAB), p.A, gain(p.Base-p.AfterB))
+	return fmt.Sprintf("%s %s after %s, and %s alone", p.B, gain(p.GainAfterA()), p.A, gain(p.GainAlone()))
 }
 
 func (a *app) passesPairCommand() *cobra.Command {
@@ -135,27 +120,26 @@ how the two interact, beside what the model predicts, and write the IR of each s
 		needs:    input.Needs,
 		measures: true,
 		check: func(cmd *cobra.Command, args []string) (err error) {
-			survey.entries = []catalog.Entry{{Pipeline: *first}, {Pipeline: *second}}
+			survey.options.Passes = []catalog.Entry{{Pipeline: *first}, {Pipeline: *second}}
 			if err := survey.check(cmd, args); err != nil {
 				return err
 			}
-			if operands, _ := splitArgs(cmd, args); len(operands) == 0 && survey.corpus.Database == "" {
-				survey.corpus.Inputs, err = resolveInputs("passes", []string{"matrix"}, input.Extensions)
+			corpus := &survey.options.Corpus
+			operands, _ := splitArgs(cmd, args)
+			if len(operands) == 0 && corpus.Database == "" {
+				if err := findPrograms(corpus, []string{"matrix"}); err != nil {
+					return err
+				}
 			}
-			if len(survey.corpus.Inputs) != 1 {
-				return errs.Inputf("pair takes one file; `irsift passes graph --passes %s,%s` takes many", *first, *second)
+			if len(corpus.Inputs) != 1 {
+				return errs.Inputf("pair takes one file; `irsift passes graph --passes %s,%s` takes many",
+					*first, *second)
 			}
-			if err == nil {
-				work.Model, err = predict.Read(*model)
-			}
+			work.Model, err = predict.Read(*model)
 			return err
 		},
-		load: func(ctx context.Context, host *toolchain.Host, jobs int) (_ job[research.PairResult], err error) {
-			work.Survey, err = survey.load(ctx, host, jobs)
-			if err == nil {
-				warnOfModel(work.Model, host, survey.corpus.Frontend, work.Passes)
-			}
-			return &work, err
+		load: func(ctx context.Context, host *toolchain.Host, jobs int) (job[research.PairResult], error) {
+			return &work, work.Load(ctx, host, jobs, survey.options)
 		},
 		tested: func(result research.PairResult) bool { return len(result.Pairs) > 0 },
 		print:  a.printPair,
@@ -172,20 +156,18 @@ func (a *app) printPair(r research.PairResult) {
 		table.Columns = append(table.Columns, step.Name)
 	}
 	table.Columns = append(table.Columns, "I(A,B)", "label", "I(B,A)", "label")
-	forth := r.Pairs[:measure.NumMetrics]
-	back := r.Pairs[measure.NumMetrics:]
 	for metric := range measure.NumMetrics {
 		row := []report.Cell{report.Text(metric.String())}
 		for _, step := range r.Steps {
 			row = append(row, report.Count(step.Counts[metric]))
 		}
-		for _, p := range []graph.Pair{forth[metric], back[metric]} {
+		for _, p := range r.Orders(metric) {
 			row = append(row, report.Optional(p.Interaction, 3), report.Text(string(p.Label)))
 		}
 		table.Rows = append(table.Rows, row)
 	}
 	a.printf("%v\nOn %v:\n", table, r.Metric)
-	for i, p := range []graph.Pair{forth[r.Metric], back[r.Metric]} {
+	for i, p := range r.Orders(r.Metric) {
 		a.printf("  %s", describePair(p))
 		if len(r.Predictions) > 0 {
 			a.printf(": %+.3f, where the model predicts %+.3f", *p.Interaction, r.Predictions[i].Interaction)

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/irsift/irsift/internal/passes/catalog"
 	"github.com/irsift/irsift/internal/passes/input"
 	"github.com/irsift/irsift/internal/passes/measure"
 	"github.com/irsift/irsift/internal/passes/research"
@@ -36,21 +35,15 @@ func (a *app) passesPredictCommand() *cobra.Command {
 		needs:    input.Needs,
 		measures: true,
 		check: func(cmd *cobra.Command, args []string) (err error) {
-			if work.Model, err = predict.Read(*model); err != nil {
+			work.Model, err = predict.Read(*model)
+			if err != nil {
 				return err
 			}
-			survey.entries = nil
-			for _, pass := range work.Model.Passes {
-				survey.entries = append(survey.entries, catalog.Entry(pass))
-			}
+			survey.options.Passes = work.Model.Passes.Entries()
 			return survey.check(cmd, args)
 		},
-		load: func(ctx context.Context, host *toolchain.Host, jobs int) (_ job[research.PredictResult], err error) {
-			work.Survey, err = survey.load(ctx, host, jobs)
-			if err == nil {
-				warnOfModel(work.Model, host, survey.corpus.Frontend, work.Passes)
-			}
-			return &work, err
+		load: func(ctx context.Context, host *toolchain.Host, jobs int) (job[research.PredictResult], error) {
+			return &work, work.Load(ctx, host, jobs, survey.options)
 		},
 		tested: func(result research.PredictResult) bool {
 			return len(result.Programs) > 0 && len(result.Programs[0].Pairs) > 0
@@ -62,7 +55,7 @@ func (a *app) passesPredictCommand() *cobra.Command {
 func (a *app) printPredictions(result research.PredictResult) {
 	for _, program := range result.Programs {
 		a.printf("%s: %s predicted, on %v\n", program.File, prose.Plural(len(program.Pairs), "pair"), result.Metric)
-		for _, p := range strongest(program.Pairs, pairsShown(len(result.Programs)), func(p research.PredictedPair) (float64, graph.Label) { return p.Interaction, p.Label }) {
+		for _, p := range graph.Strongest(program.Pairs, pairsShown(len(result.Programs))) {
 			a.printf("  %+.3f  %s after %s", p.Interaction, p.B, p.A)
 			if p.Measured != nil {
 				a.printf(", measured as %+.3f", *p.Measured)
@@ -91,7 +84,8 @@ that they did not see, beside the mean graph and a linear model.
 	survey := addSurveyFlags(cmd)
 	survey.addPasses(cmd, "the 22 of passes list")
 	flags := cmd.Flags()
-	flags.IntSliceVar(&survey.stages, "stages", research.StudyStages, "learn from each program after these `NUMBERS` of stages of the -O2 pipeline")
+	flags.IntSliceVar(&survey.options.Stages, "stages", research.StudyStages,
+		"learn from each program after these `NUMBERS` of stages of the -O2 pipeline")
 	metric := flags.String("metric", measure.Instructions.String(), "the `METRIC` to predict interactions on")
 	flags.IntVar(&work.Trees, "trees", predict.DefaultTrees, "the most trees to fit")
 	flags.BoolVar(&work.LeaveOneOut, "leave-one-out", false, "also test on each program a model of all the others")
@@ -103,10 +97,8 @@ that they did not see, beside the mean graph and a linear model.
 			work.Metric, err = measure.ParseMetric(*metric)
 			return cmp.Or(err, checkCounts(cmd, predict.TreeLimit, "trees"), survey.check(cmd, args))
 		},
-		load: func(ctx context.Context, host *toolchain.Host, jobs int) (_ job[research.TrainResult], err error) {
-			work.Frontend = survey.corpus.Frontend
-			work.Survey, err = survey.load(ctx, host, jobs)
-			return &work, err
+		load: func(ctx context.Context, host *toolchain.Host, jobs int) (job[research.TrainResult], error) {
+			return &work, work.Load(ctx, host, jobs, survey.options)
 		},
 		tested: func(result research.TrainResult) bool { return result.Model != "" },
 		print:  a.printTraining,
@@ -117,11 +109,13 @@ func (a *app) printTraining(r research.TrainResult) {
 	if r.Model == "" {
 		return
 	}
-	a.printf("%s, in %d families of near-duplicates. R² is residual: 0 is the mean graph, and 1 is exact.\n", prose.Plural(r.Programs, "program"), r.Families)
+	a.printf("%s, in %d families of near-duplicates. R² is residual: 0 is the mean graph, and 1 is exact.\n",
+		prose.Plural(r.Programs, "program"), r.Families)
 	a.printf("\nValidation, which chose %s:\n%v", prose.Plural(r.Trees, "tree"), predict.AccuracyTable(r.Validation))
 	a.printf("\nTest:\n%v", predict.AccuracyTable(r.Test))
 	if len(r.LeaveOneOut) > 0 {
 		a.printf("\nLeaving each family out:\n%v", predict.AccuracyTable(r.LeaveOneOut))
 	}
-	a.printf("\n%v\n\nThe model, fitted again to all the programs, is ready:\n  irsift passes predict FILE --model %s\n", r.Similarity, shell.Join(r.Model))
+	a.printf("\n%v\n\nThe model, fitted again to all the programs, is ready:\n", r.Similarity)
+	a.printf("  irsift passes predict FILE --model %s\n", shell.Join(r.Model))
 }

@@ -2,15 +2,12 @@ package cli
 
 import (
 	"context"
-	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/irsift/irsift/internal/errs"
-	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/passes/input"
 	"github.com/irsift/irsift/internal/passes/research"
 	"github.com/irsift/irsift/internal/passes/research/study"
@@ -31,78 +28,77 @@ runs on the built-in programs. Results under a changed plan are marked explorato
 		Args: cobra.MaximumNArgs(1),
 	}
 	var work study.Job
-	var corpus input.Corpus
-	cmd.Flags().BoolVar(&work.Quick, "quick", false, "try the plan in about a minute, on its smallest programs and budgets")
-	rebuild := cmd.Flags().String("rebuild", "", "only write the report of the finished study in this `DIR` again, from its data")
+	var options research.SurveyOptions
+	flags := cmd.Flags()
+	flags.BoolVar(&work.Quick, "quick", false, "try the plan in about a minute, on its smallest programs and budgets")
+	rebuild := flags.String("rebuild", "",
+		"only write the report of the finished study in this `DIR` again, from its data")
 	campaignCommand[study.Result]{
 		needs:    input.Needs,
 		measures: true,
 		check: func(_ *cobra.Command, args []string) (err error) {
-			path := strings.Join(args, "")
-			work.Plan, err = study.ReadPlan(path)
-			if err == nil {
-				corpus, err = corpusOf(work.Plan, filepath.Dir(path))
+			var path string // empty for the built-in plan
+			if len(args) > 0 {
+				path = args[0]
 			}
-			return err
+			work.Plan, err = study.ReadPlan(path)
+			if err != nil {
+				return err
+			}
+			var operands []string
+			options, operands = work.Plan.SurveyOptions(filepath.Dir(path))
+			return findPrograms(&options.Corpus, operands)
 		},
-		load: func(ctx context.Context, host *toolchain.Host, jobs int) (_ job[study.Result], err error) {
-			work.Survey, err = research.NewSurvey(ctx, host, jobs, corpus, work.Plan.Passes, work.Plan.Stages)
-			return &work, err
+		load: func(ctx context.Context, host *toolchain.Host, jobs int) (job[study.Result], error) {
+			return &work, work.Load(ctx, host, jobs, options)
 		},
 		tested: func(result study.Result) bool { return result.Report != "" },
 		print:  a.printStudy,
 	}.attach(a, cmd)
 	runCampaign := cmd.RunE
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if *rebuild == "" {
-			return runCampaign(cmd, args)
+		if *rebuild != "" {
+			return a.rebuildStudy(cmd, args, *rebuild)
 		}
-		others := len(args)
-		cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
-			if flag.Changed && flag.Name != "rebuild" {
-				others++
-			}
-		})
-		if others > 0 {
-			return errs.Inputf("--rebuild takes no plan and no flags of a campaign: the data say how the study was run")
-		}
-		result, err := study.Report(*rebuild)
-		if err == nil && a.json {
-			return a.printJSON(result)
-		} else if err == nil {
-			a.printStudy(result)
-		}
-		return err
+		return runCampaign(cmd, args)
 	}
 	return cmd
 }
 
-// corpusOf finds the files that a plan in dir names.
-func corpusOf(plan study.Plan, dir string) (corpus input.Corpus, err error) {
-	corpus = input.Corpus{Flags: plan.Flags, Frontend: plan.Frontend}
-	var operands []string
-	for _, name := range plan.Corpus {
-		path := files.Resolve(dir, name)
-		if _, err := os.Stat(path); err != nil && !strings.ContainsAny(name, "./") {
-			path = name // of a built-in program
+// rebuildStudy is --rebuild, which needs no toolchain and opens no campaign.
+func (a *app) rebuildStudy(cmd *cobra.Command, args []string, dir string) error {
+	otherFlags := false
+	cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
+		if flag.Changed && flag.Name != "rebuild" {
+			otherFlags = true
 		}
-		operands = append(operands, path)
+	})
+	if len(args) > 0 || otherFlags {
+		return errs.Inputf("--rebuild takes no plan and no flags of a campaign: the data say how the study was run")
 	}
-	if plan.BuildDir != "" {
-		corpus.Database = files.Resolve(dir, plan.BuildDir)
+	result, err := study.Report(dir)
+	if err != nil {
+		return err
 	}
-	return corpus, findPrograms(&corpus, operands)
+	if a.json {
+		return a.printJSON(result)
+	}
+	a.printStudy(result)
+	return nil
 }
 
 func (a *app) printStudy(r study.Result) {
 	if r.Report == "" {
-		a.printf("The study is not finished, and so reports nothing. The same command with --campaign-dir resumes it.\n")
+		a.printf("The study is not finished, and so reports nothing. " +
+			"The same command with --campaign-dir resumes it.\n")
 		return
 	}
-	a.printf("%s\n\n", r.Standing)
+	a.printf("%s\n\n", r.Statement)
 	for _, v := range r.Hypotheses {
 		a.printf("%s: %s\n", v.Name, v.Claim)
 	}
-	a.printf("\n%v\nInstructions against clang -Oz, over %s:\n%v", study.VerdictTable(r.Hypotheses), prose.Plural(r.Programs, "program"), study.MethodTable(r.Methods))
+	a.printf("\n%v\n", study.VerdictTable(r.Hypotheses))
+	a.printf("Instructions against clang -Oz, over %s:\n%v",
+		prose.Plural(r.Programs, "program"), study.MethodTable(r.Methods))
 	a.printf("\nThe report, with its figures: %s\n", r.Report)
 }

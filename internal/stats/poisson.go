@@ -1,4 +1,5 @@
-// Package stats holds the statistical tests that irsift's verdicts rest on.
+// Package stats holds the statistical tests that irsift's verdicts rest on, where gonum lacks them:
+// an exact test of Poisson rates, Wilcoxon's signed-rank test, Holm's correction and the bootstrap.
 package stats
 
 import "gonum.org/v1/gonum/stat/distuv"
@@ -13,7 +14,8 @@ func PoissonRatesP(a, trialsA, b, trialsB int) float64 {
 		return 1
 	}
 	atMost := func(count, trials int) float64 {
-		return distuv.Binomial{N: float64(a + b), P: float64(trials) / float64(trialsA+trialsB)}.CDF(float64(count))
+		share := float64(trials) / float64(trialsA+trialsB)
+		return distuv.Binomial{N: float64(a + b), P: share}.CDF(float64(count))
 	}
 	return min(1, 2*atMost(a, trialsA), 2*atMost(b, trialsB))
 }

@@ -18,7 +18,8 @@ func TestPoissonRatesP(t *testing.T) {
 		{0, 300, 10, 100, 2 * math.Pow(0.25, 10)},
 		{2, 50, 8, 50, 2 * (1 + 10 + 45) / 1024.0},
 	} {
-		if got := PoissonRatesP(test.a, test.trialsA, test.b, test.trialsB); math.Abs(got/test.want-1) > 1e-9 {
+		got := PoissonRatesP(test.a, test.trialsA, test.b, test.trialsB)
+		if math.Abs(got/test.want-1) > 1e-9 {
 			t.Errorf("%+v: got %g", test, got)
 		}
 	}

@@ -1,10 +1,10 @@
 package stats
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 )
@@ -12,10 +12,7 @@ import (
 // ascending returns the indices of the values, smallest value first.
 func ascending(values []float64) []int {
 	order := make([]int, len(values))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(values[a], values[b]) })
+	floats.ArgsortStable(slices.Clone(values), order)
 	return order
 }
 
@@ -23,13 +20,15 @@ func ascending(values []float64) []int {
 func ranks(values []float64) []float64 {
 	order := ascending(values)
 	ranked := make([]float64, len(values))
-	for start, end := 0, 1; start < len(order); start, end = end, end+1 {
+	for start := 0; start < len(order); {
+		end := start + 1
 		for end < len(order) && values[order[end]] == values[order[start]] {
 			end++
 		}
 		for _, i := range order[start:end] {
 			ranked[i] = float64(start+1+end) / 2
 		}
+		start = end
 	}
 	return ranked
 }
@@ -37,8 +36,8 @@ func ranks(values []float64) []float64 {
 // Spearman returns the correlation of the ranks. It is NaN if either side is constant.
 func Spearman(x, y []float64) float64 { return stat.Correlation(ranks(x), ranks(y), nil) }
 
-// mostExact is the number of differences up to which the signed-rank test is exact.
-const mostExact = 50
+// maxExact is the number of differences up to which the signed-rank test is exact.
+const maxExact = 50
 
 // SignedRankP returns the one-sided p-value of Wilcoxon's signed-rank test, for
 // the claim that the differences tend to be below zero.
@@ -61,11 +60,16 @@ func SignedRankP(differences []float64) float64 {
 		mean += rank / 2
 		variance += rank * rank / 4
 	}
-	if len(ranked) > mostExact {
+	if len(ranked) > maxExact {
 		return distuv.Normal{Mu: mean, Sigma: math.Sqrt(variance)}.CDF(positive + 0.5)
 	}
-	// chance[s] is that of a sum of s/2 when each rank is positive by the toss of a coin.
-	chance := make([]float64, int(2*positive)+1)
+	return rankSumCDF(ranked, positive)
+}
+
+// rankSumCDF returns the probability that the ranks sum to at most the limit, if each is counted by the toss of a coin.
+func rankSumCDF(ranked []float64, limit float64) float64 {
+	// chance[s] is that of a sum of s/2, since a shared rank can end in a half.
+	chance := make([]float64, int(2*limit)+1)
 	chance[0] = 1
 	for _, rank := range ranked {
 		for s := len(chance) - 1; s >= 0; s-- {

@@ -23,10 +23,14 @@ func series(n int, term func(i int) float64) (values []float64) {
 }
 
 func TestSignedRank(t *testing.T) {
-	near(t, "wilcoxon, exact", SignedRankP([]float64{-1.5, 2.2, -3.1, -0.4, -5.0, 0.7, -2.6, -4.2, 1.1, -3.7}), 0.0419921875, 1e-12)
-	near(t, "permutation_test, with ties and zeros", SignedRankP([]float64{-1, 1, -2, -2, 0, 3, -3, -3, 0, -4, 2, -5, -1, -6}), 0.032958984375, 1e-12)
-	near(t, "wilcoxon, approximate", SignedRankP(series(80, func(i int) float64 { return float64(i*37%17 - 9) })), 0.0402162758143082, 1e-12)
-	near(t, "the other way", SignedRankP(series(80, func(i int) float64 { return float64(9 - i*37%17) })), 0.9602394298997167, 1e-12)
+	distinct := []float64{-1.5, 2.2, -3.1, -0.4, -5.0, 0.7, -2.6, -4.2, 1.1, -3.7}
+	near(t, "wilcoxon, exact", SignedRankP(distinct), 0.0419921875, 1e-12)
+	tied := []float64{-1, 1, -2, -2, 0, 3, -3, -3, 0, -4, 2, -5, -1, -6}
+	near(t, "permutation_test, with ties and zeros", SignedRankP(tied), 0.032958984375, 1e-12)
+	many := series(80, func(i int) float64 { return float64(i*37%17 - 9) })
+	near(t, "wilcoxon, approximate", SignedRankP(many), 0.0402162758143082, 1e-12)
+	negated := series(80, func(i int) float64 { return -many[i] })
+	near(t, "the other way", SignedRankP(negated), 0.9602394298997167, 1e-12)
 	near(t, "only zeros", SignedRankP([]float64{0, 0}), 1, 0)
 }
 
@@ -43,7 +47,8 @@ func TestHolm(t *testing.T) {
 
 func TestSpearman(t *testing.T) {
 	x := series(20, func(i int) float64 { return float64(i * 7 % 5) })
-	near(t, "spearmanr, with ties", Spearman(x, series(20, func(i int) float64 { return float64(i*i%6 + i*7%5) })), 0.6646447741771381, 1e-12)
+	y := series(20, func(i int) float64 { return float64(i*i%6 + i*7%5) })
+	near(t, "spearmanr, with ties", Spearman(x, y), 0.6646447741771381, 1e-12)
 	if rho := Spearman(x, make([]float64, 20)); !math.IsNaN(rho) {
 		t.Errorf("a constant gave %v", rho)
 	}

@@ -14,14 +14,15 @@ func GeometricMean(values []float64) float64 { return stat.GeometricMean(values,
 // Median is NaN for no values.
 func Median(values []float64) float64 { return quantile(slices.Sorted(slices.Values(values)), 0.5) }
 
-// quantile interpolates as R and NumPy do by default.
+// quantile interpolates as R and NumPy do by default. None of the kinds of stat.Quantile does.
 func quantile(sorted []float64, q float64) float64 {
 	if len(sorted) == 0 {
 		return math.NaN()
 	}
 	whole, fraction := math.Modf(q * float64(len(sorted)-1))
 	below := sorted[int(whole)]
-	return below + fraction*(sorted[min(int(whole)+1, len(sorted)-1)]-below)
+	above := sorted[min(int(whole)+1, len(sorted)-1)]
+	return below + fraction*(above-below)
 }
 
 // Bootstrap returns the 95% percentile interval of a statistic of the sample.

@@ -1,4 +1,5 @@
-// Package catalog knows the passes of a toolchain, and how each is spelt in a pipeline.
+// Package catalog lists the passes of a toolchain, by reading `opt --print-passes`, and turns a pass's name into
+// the pipeline text that runs it. It also holds the sets of passes that are measured and searched by default.
 package catalog
 
 import (
@@ -18,10 +19,20 @@ import (
 // A Catalog has, for each pass of one LLVM, the adaptors that it runs under.
 type Catalog map[string][]string
 
-// under gives the adaptors for each heading of `opt --print-passes`, and for each adaptor itself.
-var under = map[string][]string{
-	"Module": {}, "CGSCC": {"cgscc"}, "Function": {"function"}, "LoopNest": {"function", "loop"}, "Loop": {"function", "loop"},
-	"module": {}, "cgscc": {}, "function": {}, "devirt": {"cgscc"}, "loop": {"function"}, "loop-mssa": {"function"},
+// adaptorsByHeading has the adaptors around the passes under each heading of `opt --print-passes`.
+var adaptorsByHeading = map[string][]string{
+	"Module":   {},
+	"CGSCC":    {"cgscc"},
+	"Function": {"function"},
+	"LoopNest": {"function", "loop"},
+	"Loop":     {"function", "loop"},
+}
+
+// outerAdaptors has the adaptors that an adaptor itself needs around it.
+var outerAdaptors = map[string][]string{
+	"devirt":    {"cgscc"},
+	"loop":      {"function"},
+	"loop-mssa": {"function"},
 }
 
 // Read asks opt for its passes.
@@ -34,9 +45,12 @@ func Read(ctx context.Context, tools *toolchain.Toolchain) (Catalog, error) {
 	var adaptors []string // nil under a heading of analyses or of machine passes
 	for line := range strings.Lines(string(out.Stdout)) {
 		if !strings.HasPrefix(line, " ") {
-			unit, _, _ := strings.Cut(line, " passes")
-			adaptors = under[unit]
-		} else if name, _, _ := strings.Cut(strings.TrimSpace(line), "<"); adaptors != nil && c[name] == nil {
+			heading, _, _ := strings.Cut(line, " passes")
+			adaptors = adaptorsByHeading[heading]
+			continue
+		}
+		name, _, _ := strings.Cut(strings.TrimSpace(line), "<")
+		if adaptors != nil && c[name] == nil {
 			c[name] = adaptors
 		}
 	}
@@ -49,8 +63,8 @@ func Read(ctx context.Context, tools *toolchain.Toolchain) (Catalog, error) {
 // Names returns the names of all the passes, in order.
 func (c Catalog) Names() []string { return slices.Sorted(maps.Keys(c)) }
 
-// Spell puts a pass, or an adaptor, inside the adaptors that a module's pipeline needs around it.
-func (c Catalog) Spell(pass pipeline.Pass) (pipeline.Pass, error) {
+// wrap puts a pass, or an adaptor, inside the adaptors that a module's pipeline needs around it.
+func (c Catalog) wrap(pass pipeline.Pass) (pipeline.Pass, error) {
 	for _, leaf := range (pipeline.Pipeline{pass}).Leaves() {
 		if c[leaf.Name] == nil && leaf.Name != "require" {
 			return pass, errs.Inputf("unknown pass %q; %s", leaf.Name, c.suggest(leaf.Name))
@@ -58,9 +72,9 @@ func (c Catalog) Spell(pass pipeline.Pass) (pipeline.Pass, error) {
 	}
 	adaptors := c[pass.Name]
 	if pass.Nested != nil {
-		adaptors = under[pass.Name]
+		adaptors = outerAdaptors[pass.Name]
 	}
-	pass = defuse(pass)
+	pass = withoutFixpointCheck(pass)
 	for _, adaptor := range slices.Backward(adaptors) {
 		pass = pipeline.Pass{Name: adaptor, Nested: pipeline.Pipeline{pass}}
 	}
@@ -74,14 +88,15 @@ func (c Catalog) suggest(name string) string {
 	return "`irsift passes list --all` shows the passes"
 }
 
-// defuse keeps instcombine from aborting when one iteration is not enough, which is no defect.
-func defuse(pass pipeline.Pass) pipeline.Pass {
+// withoutFixpointCheck keeps instcombine from aborting when one iteration is not enough, which is no defect.
+func withoutFixpointCheck(pass pipeline.Pass) pipeline.Pass {
 	if pass.Name == "instcombine" && !strings.Contains(pass.Options, "verify-fixpoint") {
-		pass.Options = "<" + strings.TrimPrefix(strings.Trim(pass.Options, "<>")+";no-verify-fixpoint", ";") + ">"
+		options := strings.Trim(pass.Options, "<>") + ";no-verify-fixpoint"
+		pass.Options = "<" + strings.TrimPrefix(options, ";") + ">"
 	}
 	pass.Nested = slices.Clone(pass.Nested)
 	for i, inner := range pass.Nested {
-		pass.Nested[i] = defuse(inner)
+		pass.Nested[i] = withoutFixpointCheck(inner)
 	}
 	return pass
 }

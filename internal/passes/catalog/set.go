@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
@@ -21,25 +20,36 @@ type Pass struct {
 type Set []Pass
 
 // Names returns the names of the passes.
-func (s Set) Names() []string { return s.each(func(p Pass) string { return p.Name }) }
-
-// Pipelines returns the pipeline of each pass.
-func (s Set) Pipelines() []string { return s.each(func(p Pass) string { return p.Pipeline }) }
-
-func (s Set) each(field func(Pass) string) (all []string) {
+func (s Set) Names() (names []string) {
 	for _, pass := range s {
-		all = append(all, field(pass))
+		names = append(names, pass.Name)
 	}
-	return all
+	return names
 }
 
-// An Entry asks for a member of a set.
+// Pipelines returns the pipeline of each pass.
+func (s Set) Pipelines() (pipelines []string) {
+	for _, pass := range s {
+		pipelines = append(pipelines, pass.Pipeline)
+	}
+	return pipelines
+}
+
+// Entries returns the entries that ask for the same set, of any toolchain.
+func (s Set) Entries() (list []Entry) {
+	for _, pass := range s {
+		list = append(list, Entry(pass))
+	}
+	return list
+}
+
+// An Entry is a member of a set as the user writes it, before the catalog has resolved it.
 type Entry struct {
 	Name     string `yaml:"name" json:"name,omitempty"` // needed if the pipeline has several passes
 	Pipeline string `yaml:"pipeline" json:"pipeline"`
 }
 
-// UnmarshalYAML also takes a pipeline alone.
+// UnmarshalYAML takes a bare pipeline as well as a map.
 func (e *Entry) UnmarshalYAML(decode func(any) error) error {
 	if decode(&e.Pipeline) == nil {
 		return nil
@@ -48,37 +58,10 @@ func (e *Entry) UnmarshalYAML(decode func(any) error) error {
 	return decode((*fields)(e))
 }
 
-func entries(names string) (list []Entry) {
-	for name := range strings.FieldsSeq(names) {
-		list = append(list, Entry{Pipeline: name})
-	}
-	return list
-}
-
-var (
-	// Default is the set of OptGraph's study.
-	Default = entries(`mem2reg sroa instcombine simplifycfg early-cse gvn dce adce reassociate licm loop-rotate
-		loop-unroll sccp jump-threading correlated-propagation dse memcpyopt indvars loop-deletion
-		loop-vectorize slp-vectorizer inline`)
-	// Quick is the part of it that interacts most.
-	Quick = entries("sroa instcombine simplifycfg early-cse gvn licm loop-rotate inline")
-)
-
-// MaxPasses is the most that a set may have.
-const MaxPasses = 128
-
 // Parse reads the value of a flag: passes with commas between them, or the path of a YAML file.
 func Parse(flag, value string) (list []Entry, err error) {
 	if extension := filepath.Ext(value); extension == ".yaml" || extension == ".yml" {
-		file := struct {
-			Version int     `yaml:"version"`
-			Passes  []Entry `yaml:"passes"`
-		}{Version: 1}
-		err = files.ReadYAML(files.Input{Path: value}, &file)
-		if err == nil && file.Version != 1 {
-			err = errs.Inputf("%s has format %d, and this irsift reads 1", value, file.Version)
-		}
-		return file.Passes, err
+		return readEntries(value)
 	}
 	passes, err := pipeline.Parse(value)
 	if err != nil {
@@ -90,11 +73,22 @@ func Parse(flag, value string) (list []Entry, err error) {
 	return list, nil
 }
 
-// Resolve names and spells the entries.
-func (c Catalog) Resolve(list []Entry) (set Set, err error) {
-	if len(list) > MaxPasses {
-		return nil, errs.Inputf("a set may have %d passes, not %d", MaxPasses, len(list))
+func readEntries(path string) ([]Entry, error) {
+	file := struct {
+		Version int     `yaml:"version"`
+		Passes  []Entry `yaml:"passes"`
+	}{Version: 1}
+	if err := files.ReadYAML(files.Input{Path: path}, &file); err != nil {
+		return nil, err
 	}
+	if file.Version != 1 {
+		return nil, errs.Inputf("%s has format %d, and this irsift reads 1", path, file.Version)
+	}
+	return file.Passes, nil
+}
+
+// Resolve gives each entry its name and its whole pipeline. An entry that repeats an earlier one is dropped.
+func (c Catalog) Resolve(list []Entry) (set Set, err error) {
 	for _, entry := range list {
 		pass, err := c.resolve(entry)
 		if err != nil {
@@ -104,7 +98,8 @@ func (c Catalog) Resolve(list []Entry) (set Set, err error) {
 		case i < 0:
 			set = append(set, pass)
 		case set[i] != pass:
-			return nil, errs.Inputf("%s and %s are both named %q; give each a name in a YAML file", set[i].Pipeline, pass.Pipeline, pass.Name)
+			return nil, errs.Inputf("%s and %s are both named %q; give each a name in a YAML file",
+				set[i].Pipeline, pass.Pipeline, pass.Name)
 		}
 	}
 	return set, nil
@@ -123,11 +118,11 @@ func (c Catalog) resolve(entry Entry) (Pass, error) {
 		return Pass{}, errs.Inputf("%q has several passes; give it a name in a YAML file", entry.Pipeline)
 	}
 	for i := range passes {
-		if passes[i], err = c.Spell(passes[i]); err != nil {
+		if passes[i], err = c.wrap(passes[i]); err != nil {
 			return Pass{}, err
 		}
 	}
-	return Pass{cmp.Or(entry.Name, leaves[0].Name), passes.String()}, nil
+	return Pass{Name: cmp.Or(entry.Name, leaves[0].Name), Pipeline: passes.String()}, nil
 }
 
 // All returns every pass.

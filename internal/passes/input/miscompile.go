@@ -15,21 +15,31 @@ func (s Source) Linker() execute.Linker { return execute.Linker{Language: s.Lang
 
 // UndefinedBehaviour returns what a sanitiser reports of the program, or "".
 func (s Source) UndefinedBehaviour(ctx context.Context, tools *toolchain.Toolchain) string {
-	return s.Linker().UndefinedBehaviour(ctx, tools, func(flags ...string) ([]byte, error) { return s.Compile(ctx, tools, flags...) })
+	compile := func(flags ...string) ([]byte, error) { return s.Compile(ctx, tools, flags...) }
+	return s.Linker().UndefinedBehaviour(ctx, tools, compile)
 }
 
-// Miscompile returns the report of a pass that changes what a file does. If a sanitiser
-// has found the source at fault, it is only a warning, and of that.
+// Miscompile returns the report of a pass that changes what a file does. If a sanitiser has found
+// undefined behaviour in the source, the report is a warning about that instead.
 func Miscompile(file, pass, effect, undefined string) campaign.Report {
 	if undefined != "" {
 		return campaign.Report{
-			Kind: "undefined-behaviour", Blame: file, Cause: []string{"passes", files.Near(file)}, Warning: true, Location: campaign.Location{File: file},
-			Title:   fmt.Sprintf("%s; after %s it %s", undefined, pass, effect),
-			Details: "A sanitiser finds undefined behaviour in the source, which leaves any pass free to change what it does.\n\n",
+			Kind:     "undefined-behaviour",
+			Title:    fmt.Sprintf("%s; after %s it %s", undefined, pass, effect),
+			Blame:    file,
+			Cause:    []string{"passes", files.Near(file)},
+			Warning:  true,
+			Location: campaign.Location{File: file},
+			Details: "A sanitiser finds undefined behaviour in the source, " +
+				"which leaves any pass free to change what it does.\n\n",
 		}
 	}
 	return campaign.Report{
-		Kind: "miscompile", Blame: pass, Cause: []string{"passes", pass}, Title: fmt.Sprintf("after %s, %s %s", pass, file, effect),
-		Details: "The pass may be wrong. Undefined behaviour in the source can also be the cause.\n\n", Location: campaign.Location{File: file},
+		Kind:     "miscompile",
+		Title:    fmt.Sprintf("after %s, %s %s", pass, file, effect),
+		Blame:    pass,
+		Cause:    []string{"passes", pass},
+		Location: campaign.Location{File: file},
+		Details:  "The pass may be wrong. Undefined behaviour in the source can also be the cause.\n\n",
 	}
 }

@@ -1,4 +1,3 @@
-// Package measure runs passes on IR in a worker, and counts what they leave.
 package measure
 
 import (
@@ -24,7 +23,9 @@ const (
 	NumMetrics
 )
 
-var metricNames = []string{"instructions", "blocks", "branches", "conditional_branches", "loads", "stores", "phis", "calls"}
+var metricNames = []string{
+	"instructions", "blocks", "branches", "conditional_branches", "loads", "stores", "phis", "calls",
+}
 
 func (m Metric) String() string { return metricNames[m] }
 
@@ -48,6 +49,7 @@ func ParseMetric(name string) (Metric, error) {
 	return 0, errs.Inputf("unknown metric %q; %s", name, errs.Suggest(name, metricNames))
 }
 
+// count leaves out calls of markers, such as llvm.lifetime, which become no code.
 func count(module llvm.Module) (counts Counts) {
 	isMarker := module.Markers()
 	for _, fn := range module.Functions() {

@@ -2,16 +2,11 @@ package measure
 
 import (
 	"bytes"
-	"context"
 	"debug/elf"
 	"errors"
 	"slices"
-	"time"
 
 	"github.com/irsift/irsift/internal/errs"
-	"github.com/irsift/irsift/internal/llvm"
-	"github.com/irsift/irsift/internal/toolchain"
-	"github.com/irsift/irsift/internal/worker"
 )
 
 // An Object is what an object file brings into the program's image, and what it needs there.
@@ -19,9 +14,10 @@ type Object struct {
 	Text    int      `json:"text"` // bytes of its executable sections
 	Data    int      `json:"data"` // of the other initialised ones: constants, variables and unwind tables
 	Imports []string `json:"imports"`
-	Main    bool     `json:"main"` // whether it defines that
+	Main    bool     `json:"main"` // whether it defines main
 }
 
+// Constants of the Arm exception-handling ABI.
 const (
 	armUnwindIndex = elf.SHT_LOPROC + 1
 	cannotUnwind   = 1
@@ -39,13 +35,7 @@ func ReadObject(code []byte) (object Object, err error) {
 		case section.Flags&elf.SHF_EXECINSTR != 0:
 			object.Text += int(section.Size)
 		case file.Machine == elf.EM_ARM && section.Type == armUnwindIndex:
-			entries, _ := section.Data()
-			for entry := range slices.Chunk(entries, 8) {
-				// Clang gives each function an entry, even one that says "cannot unwind". The linker merges those.
-				if len(entry) == 8 && file.ByteOrder.Uint32(entry[4:]) != cannotUnwind {
-					object.Data += len(entry)
-				}
-			}
+			object.Data += unwindIndexSize(file, section)
 		default:
 			object.Data += int(section.Size)
 		}
@@ -65,56 +55,23 @@ func ReadObject(code []byte) (object Object, err error) {
 	return object, err
 }
 
-// Within reports whether the object needs no symbol but those, which are in order.
+// unwindIndexSize leaves out the entries that say "cannot unwind". Clang
+// gives one to each such function, but the linker merges them.
+func unwindIndexSize(file *elf.File, section *elf.Section) (size int) {
+	const entrySize = 8
+	entries, _ := section.Data()
+	for entry := range slices.Chunk(entries, entrySize) {
+		if len(entry) == entrySize && file.ByteOrder.Uint32(entry[4:]) != cannotUnwind {
+			size += entrySize
+		}
+	}
+	return size
+}
+
+// Within reports whether the object needs no symbol but the given ones, which must be sorted.
 func (o Object) Within(imports []string) bool {
 	return !slices.ContainsFunc(o.Imports, func(symbol string) bool {
 		_, found := slices.BinarySearch(imports, symbol)
 		return !found
 	})
-}
-
-// Generated is the object of some bitcode, for its own machine.
-type Generated struct {
-	Object
-	CPU     time.Duration
-	Failure *worker.Failure // if set, LLVM did this instead, or found the IR invalid
-}
-
-var generate = toolchain.Define("passes.generate", func(bitcode []byte) (g Generated, err error) {
-	start := ThreadTime()
-	err = withModule(bitcode, "", true, func(module llvm.Module) error {
-		if err := module.Verify(); err != nil {
-			return errs.Inputf("%w", err)
-		}
-		spec := llvm.MachineSpec{Triple: module.Triple(), Level: 2, Fixed: !module.HasFlag("PIC Level")}
-		for _, fn := range module.Functions() {
-			if spec.Processor == "" && !fn.IsDeclaration() {
-				spec.Processor, spec.Features = fn.StringAttribute("target-cpu"), fn.StringAttribute("target-features")
-			}
-		}
-		machine, err := keptMachine(spec)
-		if err != nil {
-			return errs.Inputf("%w", err)
-		}
-		code, err := machine.Emit(module)
-		if err == nil {
-			g.Object, err = ReadObject(code)
-		}
-		return err
-	})
-	g.CPU = ThreadTime() - start
-	return g, err
-})
-
-// Generate compiles bitcode nearly as clang does. The C API lacks some of clang's options,
-// so sizes are for comparing with one another.
-func Generate(ctx context.Context, session *toolchain.Session, bitcode []byte, limit time.Duration) (Generated, error) {
-	g, err := generate.Call(ctx, session, bitcode, limit)
-	if errs.IsInput(err) {
-		err = &worker.Failure{Kind: worker.Crash, Reason: "gave up", Stderr: err.Error()}
-	}
-	if failure := worker.AsFailure(err); failure != nil {
-		return Generated{Failure: failure}, nil //nolint:nilerr // LLVM's failure is a result
-	}
-	return g, err
 }

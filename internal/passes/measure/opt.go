@@ -11,20 +11,25 @@ import (
 	"github.com/irsift/irsift/internal/worker"
 )
 
-// OptCommand returns the opt for a command that people run. If the install lacks one, they must find it.
+// OptCommand returns the opt to name in a command that reproduces a finding.
 func OptCommand(tools *toolchain.Toolchain) string { return cmp.Or(tools.Paths[toolchain.Opt], "opt") }
 
-// Optimise runs a pipeline for code that a build will use: with the install's own opt, or else as that would.
-// A crash is a *worker.Failure, and a pipeline that LLVM refuses is bad input.
+// Optimise runs a pipeline for code that a build will use: with the install's own opt, or else with libLLVM.
+// A crash is a *worker.Failure, and a pipeline that LLVM rejects is bad input.
 func Optimise(ctx context.Context, session *toolchain.Session, bitcode []byte, pipeline string) ([]byte, error) {
 	opt := session.Paths[toolchain.Opt]
 	if opt == "" {
-		return optimise.Call(ctx, session, Request{Bitcode: bitcode, Pipelines: []string{pipeline}}, toolchain.ToolTime)
+		request := Request{Bitcode: bitcode, Pipelines: []string{pipeline}}
+		return optimiseInWorker.Call(ctx, session, request, toolchain.ToolTime)
 	}
-	out, err := worker.Run(ctx, worker.Tool{
-		Path: opt, Args: []string{"-passes=" + pipeline}, Stdin: bitcode, MayBeWrapped: true,
-		Env: []string{"LLVM_DISABLE_SYMBOLIZATION=1"}, // symbolising a crash takes seconds
-	}, worker.Limits{Time: toolchain.ToolTime})
+	tool := worker.Tool{
+		Path:         opt,
+		Args:         []string{"-passes=" + pipeline},
+		Stdin:        bitcode,
+		MayBeWrapped: true,
+		Env:          []string{"LLVM_DISABLE_SYMBOLIZATION=1"}, // symbolising a crash takes seconds
+	}
+	out, err := worker.Run(ctx, tool, worker.Limits{Time: toolchain.ToolTime})
 	switch {
 	case err != nil || out.Status == 0:
 		return out.Stdout, err
@@ -34,7 +39,7 @@ func Optimise(ctx context.Context, session *toolchain.Session, bitcode []byte, p
 	return nil, errs.Inputf("%s", out.Stderr)
 }
 
-var optimise = toolchain.Define("passes.optimise", func(r Request) (bitcode []byte, err error) {
+var optimiseInWorker = toolchain.Define("passes.optimise", func(r Request) (bitcode []byte, err error) {
 	err = withModule(r.Bitcode, r.Pipelines[0]+",verify", false, func(module llvm.Module) error {
 		bitcode = module.Bitcode()
 		return nil

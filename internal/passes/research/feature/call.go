@@ -26,7 +26,7 @@ func (c *calls) add(f *function) {
 		default:
 			c.ToDefinitions++
 			c.Recursive += count(callee == f)
-			for _, argument := range v.operands[:len(v.operands)-1] {
+			for _, argument := range v.arguments() {
 				c.ConstantArguments += count(argument.isConstant())
 			}
 		}

@@ -1,5 +1,7 @@
 package feature
 
+// This file propagates constants and prunes branches, as SCCP does, and counts what that would remove.
+
 import (
 	"cmp"
 	"slices"
@@ -13,128 +15,152 @@ type constant struct {
 	isInteger bool
 }
 
-// A folding has the instructions of a function that are constant, and the blocks that can then be reached.
-type folding struct {
+type edge struct{ from, to *block }
+
+// A propagation has the instructions of a function that are constant, and the blocks that can then be reached.
+type propagation struct {
 	known   map[*value]constant
 	live    map[*block]bool
-	taken   map[[2]*block]bool
+	taken   map[edge]bool
 	varying map[*value]bool // phis that a loop has been seen to change
 }
 
-// fold takes the arguments of a call, if it is for one. It assumes that a loop changes
+// propagate takes the arguments of a call, if it is for one. It assumes that a loop changes
 // nothing, and goes back to its header when that proves wrong.
-func fold(f *function, arguments []*value) folding {
-	c := folding{map[*value]constant{}, map[*block]bool{f.blocks[0]: true}, map[[2]*block]bool{}, map[*value]bool{}}
+func propagate(f *function, arguments []*value) propagation {
+	p := propagation{
+		known:   map[*value]constant{},
+		live:    map[*block]bool{f.blocks[0]: true},
+		taken:   map[edge]bool{},
+		varying: map[*value]bool{},
+	}
 	for i, argument := range arguments[:min(len(arguments), len(f.params))] {
-		if k, known := c.of(argument); known {
-			c.known[f.params[i]] = k
+		if k, known := p.of(argument); known {
+			p.known[f.params[i]] = k
 		}
 	}
 	for next := 0; next < len(f.blocks); {
 		b := f.blocks[next]
 		next++
-		if !c.live[b] {
+		if !p.live[b] {
 			continue
 		}
 		for _, v := range b.instructions {
-			if k, known := c.evaluate(v); known && !c.varying[v] {
-				c.known[v] = k
+			if k, known := p.evaluate(v); known && !p.varying[v] {
+				p.known[v] = k
 			} else {
-				delete(c.known, v)
+				delete(p.known, v)
 			}
 		}
-		for _, target := range c.targets(b) {
-			c.live[target] = true
-			c.taken[[2]*block{b, target}] = true
-			if target.order < next && c.doubt(target) {
+		for _, target := range p.targets(b) {
+			p.live[target] = true
+			p.taken[edge{from: b, to: target}] = true
+			if target.order < next && p.markVaryingPhis(target) {
 				next = target.order
 			}
 		}
 	}
-	return c
+	return p
 }
 
-// doubt reports whether a phi of the header was wrongly taken for a constant.
-func (c folding) doubt(header *block) (wrong bool) {
+// markVaryingPhis finds the phis of the header that were wrongly taken for constants, and reports whether there is one.
+func (p propagation) markVaryingPhis(header *block) (wrong bool) {
 	for _, v := range header.instructions {
-		if assumed, known := c.known[v]; known && v.opcode == llvm.Phi && !c.varying[v] {
-			if k, still := c.evaluate(v); !still || k != assumed {
-				c.varying[v] = true
-				wrong = true
-			}
+		assumed, known := p.known[v]
+		if !known || v.opcode != llvm.Phi || p.varying[v] {
+			continue
+		}
+		if k, still := p.evaluate(v); !still || k != assumed {
+			p.varying[v] = true
+			wrong = true
 		}
 	}
 	return wrong
 }
 
-func (c folding) of(v *value) (constant, bool) {
+func (p propagation) of(v *value) (constant, bool) {
 	if v.isConstant() {
-		return constant{v.number, v.kind == llvm.ConstantIntValue}, true
+		return constant{number: v.number, isInteger: v.kind == llvm.ConstantIntValue}, true
 	}
-	k, known := c.known[v]
+	k, known := p.known[v]
 	return k, known
 }
 
-func (c folding) is(v *value, k constant) bool {
-	actual, known := c.of(v)
-	return known && actual == k
-}
-
-// folds reports whether the instruction goes, or is a branch that always goes one way.
-func (c folding) folds(v *value) bool {
-	if v.opcode == llvm.Br || v.opcode == llvm.Switch {
-		return len(c.targets(v.block)) < len(v.block.successors)
-	}
-	_, known := c.known[v]
+func (p propagation) isKnown(v *value) bool {
+	_, known := p.of(v)
 	return known
 }
 
-func (c folding) targets(b *block) []*block {
+func (p propagation) is(v *value, k constant) bool {
+	actual, known := p.of(v)
+	return known && actual == k
+}
+
+// folds reports whether the instruction is constant, or is a branch that always goes one way.
+func (p propagation) folds(v *value) bool {
+	if v.opcode == llvm.Br || v.opcode == llvm.Switch {
+		return len(p.targets(v.block)) < len(v.block.successors)
+	}
+	_, known := p.known[v]
+	return known
+}
+
+// targets returns the successors that the block can branch to.
+func (p propagation) targets(b *block) []*block {
 	end := b.terminator()
 	if len(b.successors) < 2 || end.opcode != llvm.Br && end.opcode != llvm.Switch {
 		return b.successors
 	}
-	switch k, known := c.of(end.operands[0]); {
+	switch k, known := p.of(end.operands[0]); {
 	case !known:
 		return b.successors
 	case end.opcode == llvm.Br && k.isInteger && k.number == 0:
 		return b.successors[1:]
 	default:
-		return b.successors[1+slices.Index(end.cases, k.number):][:1]
+		// The first successor is the default of a switch, and the true side of a br.
+		taken := 1 + slices.Index(end.cases, k.number)
+		return b.successors[taken : taken+1]
 	}
 }
 
-func (c folding) evaluate(v *value) (result constant, known bool) {
+func (p propagation) evaluate(v *value) (result constant, known bool) {
 	if v.opcode == llvm.Phi {
-		for i, from := range v.incoming {
-			if v.operands[i] == v || !c.taken[[2]*block{from, v.block}] {
-				continue
-			}
-			k, isConstant := c.of(v.operands[i])
-			if !isConstant || known && (k != result || !k.isInteger) {
-				return result, false
-			}
-			result = k
-			known = true
-		}
-		return result, known
+		return p.evaluatePhi(v)
 	}
 	if v.opcode == llvm.And || v.opcode == llvm.Mul {
-		if zero := (constant{0, true}); c.is(v.operands[0], zero) || c.is(v.last(), zero) {
+		zero := constant{number: 0, isInteger: true}
+		if p.is(v.operands[0], zero) || p.is(v.last(), zero) {
 			return zero, true
 		}
 	}
-	if !v.isPure() || slices.ContainsFunc(v.operands, func(operand *value) bool { _, known := c.of(operand); return !known }) {
+	if !v.isPure() || !allMatch(v.operands, p.isKnown) {
 		return result, false
 	}
-	a, _ := c.of(v.operands[0])
-	b, _ := c.of(v.last())
+	a, _ := p.of(v.operands[0])
+	b, _ := p.of(v.last())
 	if !a.isInteger || !b.isInteger {
 		return constant{}, true
 	}
 	number, isInteger := compute(v, a.number, b.number)
 	spare := 64 - min(64, v.bits)
-	return constant{number << spare >> spare, isInteger}, true
+	return constant{number: number << spare >> spare, isInteger: isInteger}, true
+}
+
+// evaluatePhi finds a constant if all the edges that are taken bring the same one.
+func (p propagation) evaluatePhi(phi *value) (result constant, known bool) {
+	for i, from := range phi.incoming {
+		if phi.operands[i] == phi || !p.taken[edge{from: from, to: phi.block}] {
+			continue
+		}
+		k, isConstant := p.of(phi.operands[i])
+		mayDiffer := known && (k != result || !k.isInteger)
+		if !isConstant || mayDiffer {
+			return result, false
+		}
+		result = k
+		known = true
+	}
+	return result, known
 }
 
 // compute takes integers with their signs extended.
@@ -183,8 +209,8 @@ type constants struct {
 }
 
 func (c *constants) add(f *function) {
-	folded := fold(f, nil)
-	literal := closure(f.blocks[:1], folding{}.targets)
+	folded := propagate(f, nil)
+	literal := closure(f.blocks[:1], propagation{}.targets)
 	for v := range f.instructions {
 		c.Behind += count(!folded.live[v.block])
 		c.BehindLiterals += count(!literal[v.block])

@@ -1,8 +1,10 @@
 // Package feature describes a program by numbers from which to predict what passes will do to it.
 //
-// It runs no pass, so nothing of what is to be predicted leaks in. It copies the IR, and
-// counts there the patterns that passes look for: once as the program stands, and once as
-// if its plain local variables were registers, since they hide most patterns.
+// It runs no pass, so nothing of what is to be predicted leaks in. It copies the IR into Go, and counts there
+// the patterns that passes look for: once as the program stands, and once after its own version of mem2reg,
+// since allocas hide most patterns. A "slot" is an alloca that mem2reg could promote.
+//
+// Stored models depend on the features' exact values, so a change to a count needs a new feature.
 package feature
 
 import (
@@ -13,13 +15,10 @@ import (
 	"strings"
 
 	"github.com/irsift/irsift/internal/llvm"
+	"github.com/irsift/irsift/internal/passes/measure"
 )
 
-// A Profile describes one program.
-type Profile struct {
-	Values []float64 `json:"values"` // in the order of Names
-	Sketch Sketch    `json:"sketch"`
-}
+func init() { measure.Profiler = profile }
 
 // Every feature is a field of sizes or of shares, and is named after it. Stored models
 // refer to features by name, so none may be renamed or removed.
@@ -39,12 +38,12 @@ type shares struct {
 	Inline      growths
 	Plain       patterns
 	SSA         patterns
-	// SSASaves is the instructions that go with the slots, less the phis that come.
+	// SSASaves is the instructions that mem2reg removes, less the phis that it adds.
 	SSASaves float64
 }
 
 type patterns struct {
-	Flow     flow
+	Flow     controlFlow
 	Loop     loops
 	Constant constants
 	Waste    redundancy
@@ -59,67 +58,7 @@ func (p *patterns) add(f *function) {
 	p.Waste.add(f)
 }
 
-type opcodes struct {
-	Alloca, Load, Store, GEP, Phi, Select, Call, Br, Switch, Ret, Unreachable float64
-	AddSub, Mul, DivRem, Shift, Bitwise, ICmp, FCmp, Float                    float64
-	Trunc, ZExt, SExt, OtherCast, Vector, Other                               float64
-}
-
-func (c *opcodes) of(v *value) *float64 {
-	switch v.opcode {
-	case llvm.Alloca:
-		return &c.Alloca
-	case llvm.Load:
-		return &c.Load
-	case llvm.Store:
-		return &c.Store
-	case llvm.GEP:
-		return &c.GEP
-	case llvm.Phi:
-		return &c.Phi
-	case llvm.Select:
-		return &c.Select
-	case llvm.Call, llvm.Invoke:
-		return &c.Call
-	case llvm.Br:
-		return &c.Br
-	case llvm.Switch:
-		return &c.Switch
-	case llvm.Ret:
-		return &c.Ret
-	case llvm.Unreachable:
-		return &c.Unreachable
-	case llvm.Add, llvm.Sub:
-		return &c.AddSub
-	case llvm.Mul:
-		return &c.Mul
-	case llvm.UDiv, llvm.SDiv, llvm.URem, llvm.SRem:
-		return &c.DivRem
-	case llvm.Shl, llvm.LShr, llvm.AShr:
-		return &c.Shift
-	case llvm.And, llvm.Or, llvm.Xor:
-		return &c.Bitwise
-	case llvm.ICmp:
-		return &c.ICmp
-	case llvm.FCmp:
-		return &c.FCmp
-	case llvm.FAdd, llvm.FSub, llvm.FMul, llvm.FDiv, llvm.FRem, llvm.FNeg:
-		return &c.Float
-	case llvm.Trunc:
-		return &c.Trunc
-	case llvm.ZExt:
-		return &c.ZExt
-	case llvm.SExt:
-		return &c.SExt
-	case llvm.ExtractElement, llvm.InsertElement, llvm.ShuffleVector:
-		return &c.Vector
-	}
-	if v.isCast() {
-		return &c.OtherCast
-	}
-	return &c.Other
-}
-
+// count is 1 for a condition that holds, so that a pattern is counted in one line.
 func count(is bool) float64 {
 	if is {
 		return 1
@@ -127,8 +66,8 @@ func count(is bool) float64 {
 	return 0
 }
 
-// Of describes the module. Only a worker may call it.
-func Of(module llvm.Module) Profile {
+// profile describes the module. Only a worker may call it.
+func profile(module llvm.Module) measure.Profile {
 	functions := snapshot(module)
 	var size sizes
 	var share shares
@@ -138,7 +77,7 @@ func Of(module llvm.Module) Profile {
 		share.Call.add(f)
 		share.Plain.add(f)
 		for v := range f.instructions {
-			*share.Op.of(v)++
+			*share.Op.counter(v)++
 		}
 		for _, b := range f.blocks {
 			size.DeepestLoop = max(size.DeepestLoop, float64(b.depth))
@@ -149,31 +88,36 @@ func Of(module llvm.Module) Profile {
 		size.LogLargestFunction = max(size.LogLargestFunction, math.Log(float64(f.size)))
 	}
 	share.promote(functions)
-	size.LogInstructions, size.LogFunctions, size.LogLoops = math.Log1p(total), math.Log1p(share.Call.Functions), math.Log1p(share.Plain.Loop.Loops)
-	size.LogMeanFunction, size.LogMeanBlock = size.LogInstructions-size.LogFunctions, size.LogInstructions-math.Log1p(share.Plain.Flow.Blocks)
+	size.LogInstructions = math.Log1p(total)
+	size.LogFunctions = math.Log1p(share.Call.Functions)
+	size.LogLoops = math.Log1p(share.Plain.Loop.Loops)
+	size.LogMeanFunction = size.LogInstructions - size.LogFunctions
+	size.LogMeanBlock = size.LogInstructions - math.Log1p(share.Plain.Flow.Blocks)
 
-	profile := Profile{Sketch: sketch(functions)} // by now without slots, which make all programs look alike
-	eachField(reflect.ValueOf(size), "", func(_ string, v float64) { profile.Values = append(profile.Values, round(v)) })
-	eachField(reflect.ValueOf(share), "", func(_ string, v float64) { profile.Values = append(profile.Values, round(v/max(1, total))) })
-	return profile
+	var values []float64 // in the order of Names
+	eachField(reflect.ValueOf(size), "", func(_ string, v float64) { values = append(values, round(v)) })
+	eachField(reflect.ValueOf(share), "", func(_ string, v float64) { values = append(values, round(v/max(1, total))) })
+	// The slots are gone by now. They would make the sketches of all programs alike.
+	return measure.Profile{Values: values, Sketch: sketch(functions)}
 }
 
 // promote turns the functions' slots into registers, step by step, and counts what each step uncovers.
 func (s *shares) promote(functions []*function) {
 	g := &s.Inline
 	extra := meanExtraCopies(functions)
-	g.Plain, g.Generous = meanGrowth(functions, nothing), inline(functions, 2, nothing).growth()
-	g.InlinedCalls = float64(len(inline(functions, 1, nothing).inlined))
+	g.Plain = meanGrowth(functions, ignoreNone)
+	g.Generous = inline(functions, 2, ignoreNone).growth()
+	g.InlinedCalls = float64(len(inline(functions, 1, ignoreNone).inlined))
 	g.AfterLocalLoads = g.Plain - meanGrowth(functions, isReloaded)
-	before := map[*function]int{}
+	sizeBefore := map[*function]int{}
 	for _, f := range functions {
-		before[f] = f.size
+		sizeBefore[f] = f.size
 		forwardSlots(f)
 	}
-	g.AfterSlotLoads = g.Plain - meanGrowth(functions, nothing)
+	g.AfterSlotLoads = g.Plain - meanGrowth(functions, ignoreNone)
 	for _, f := range functions {
 		dropSlots(f)
-		saved := float64(before[f] - f.size)
+		saved := float64(sizeBefore[f] - f.size)
 		others := s.SSA
 		s.SSASaves += saved
 		s.SSA.add(f)
@@ -181,7 +125,7 @@ func (s *shares) promote(functions []*function) {
 		g.CopiedWaste += extra[f] * (s.SSA.Waste.Total - others.Waste.Total)
 		g.CopiedConstants += extra[f] * (s.SSA.Constant.Foldable - others.Constant.Foldable)
 	}
-	g.AfterSlots = g.Plain - meanGrowth(functions, nothing)
+	g.AfterSlots = g.Plain - meanGrowth(functions, ignoreNone)
 }
 
 // round drops the digits that only make files long.
@@ -200,7 +144,7 @@ var Names = func() (names []string) {
 
 var slotLoads = slices.Index(Names, "memory.slot_loads")
 
-// Promoted reports whether the features are those of a program that keeps hardly any plain variable in memory.
+// Promoted reports whether the features are those of a program that has hardly any slots left.
 func Promoted(values []float64) bool { return values[slotLoads] < 0.02 }
 
 func eachField(group reflect.Value, path string, visit func(path string, value float64)) {

@@ -1,5 +1,7 @@
 package feature
 
+// This file estimates block frequencies from static branch probabilities, as LLVM's BlockFrequencyInfo does.
+
 import (
 	"slices"
 
@@ -9,12 +11,12 @@ import (
 )
 
 // LLVM takes a loop to run 32 times when it knows no better, and never more than 4,096.
-const loopWeight, mostTrips = 32, 4096
+const loopWeight, maxTrips = 32, 4096
 
 // estimateFrequencies guesses how often each block runs in one call, from the shape of the code alone.
 func estimateFrequencies(f *function) {
 	findLoops(f)
-	chances := branchChances(f)
+	probabilities := branchProbabilities(f)
 	// Each sweep settles the trips of one more level of loops, from the inside.
 	const deepest = 4
 	trips := map[*block]float64{}
@@ -25,15 +27,15 @@ func estimateFrequencies(f *function) {
 			b.frequency = entering[b] * max(1, trips[b])
 			for i, next := range b.successors {
 				if next.order > b.order {
-					entering[next] += b.frequency * chances[b][i]
+					entering[next] += b.frequency * probabilities[b][i]
 				} else {
-					returning[next] += b.frequency * chances[b][i]
+					returning[next] += b.frequency * probabilities[b][i]
 				}
 			}
 		}
-		for header, flow := range returning {
-			if flow > 0 {
-				trips[header] = 1 / max(1.0/mostTrips, 1-flow/header.frequency)
+		for header, repeats := range returning {
+			if repeats > 0 {
+				trips[header] = 1 / max(1.0/maxTrips, 1-repeats/header.frequency)
 			}
 		}
 		if len(returning) == 0 {
@@ -42,33 +44,38 @@ func estimateFrequencies(f *function) {
 	}
 }
 
-func branchChances(f *function) map[*block][]float64 {
-	chances := map[*block][]float64{}
-	doomed := map[*block]bool{} // every way on from those is unreachable
+func branchProbabilities(f *function) map[*block][]float64 {
+	probabilities := map[*block][]float64{}
+	deadEnd := map[*block]bool{} // every path from those ends in `unreachable`
 	for _, b := range slices.Backward(f.blocks) {
-		doomed[b] = b.terminator().opcode == llvm.Unreachable ||
-			len(b.successors) > 0 && !slices.ContainsFunc(b.successors, func(next *block) bool { return !doomed[next] })
+		onlyDeadEnds := allMatch(b.successors, func(next *block) bool { return deadEnd[next] })
+		deadEnd[b] = b.terminator().opcode == llvm.Unreachable || len(b.successors) > 0 && onlyDeadEnds
 		for i, next := range b.successors {
-			weight := b.hunch(i)
-			if doomed[next] {
+			weight := b.zeroHeuristic(i)
+			if deadEnd[next] {
 				weight = 1e-6
 			} else if next.depth < b.depth {
 				weight = 1.0 / (loopWeight - 1)
 			}
-			chances[b] = append(chances[b], weight)
+			probabilities[b] = append(probabilities[b], weight)
 		}
-		floats.Scale(1/floats.Sum(chances[b]), chances[b])
+		floats.Scale(1/floats.Sum(probabilities[b]), probabilities[b])
 	}
-	return chances
+	return probabilities
 }
 
-// hunch weighs a successor of the block. A value is taken to be other than zero five times in eight.
-func (b *block) hunch(successor int) float64 {
-	if end := b.terminator(); end.opcode == llvm.Br && len(b.successors) == 2 {
-		test := end.operands[0]
-		if test.opcode == llvm.ICmp && test.last().isConstant() && test.last().number == 0 && llvm.Predicate(test.detail) == llvm.Equal+llvm.Predicate(successor) {
-			return 3.0 / 5 // the way taken if it is zero
-		}
+// zeroHeuristic weighs a successor of the block. A value is taken to be other than zero five times in eight.
+func (b *block) zeroHeuristic(successor int) float64 {
+	end := b.terminator()
+	if end.opcode != llvm.Br || len(b.successors) != 2 || end.operands[0].opcode != llvm.ICmp {
+		return 1
+	}
+	test := end.operands[0]
+	comparesWithZero := test.last().isConstant() && test.last().number == 0
+	// That is the first successor of an `eq`, and the second of an `ne`, which is the next predicate.
+	takenIfZero := llvm.Predicate(test.detail) == llvm.Equal+llvm.Predicate(successor)
+	if comparesWithZero && takenIfZero {
+		return 3.0 / 5
 	}
 	return 1
 }

@@ -1,5 +1,7 @@
 package feature
 
+// This file simulates LLVM's inliner with a simplified cost model, to estimate how much it would grow the program.
+
 import (
 	"slices"
 	"strings"
@@ -7,7 +9,7 @@ import (
 	"github.com/irsift/irsift/internal/llvm"
 )
 
-// The inliner's limits, in instructions, of which it counts a call as six.
+// The inliner's thresholds and costs, in instructions.
 const (
 	inlineLimit = 45
 	hintedLimit = 65
@@ -15,28 +17,34 @@ const (
 	callCost    = 6
 	// coldShare is the frequency below which a call is cold.
 	coldShare = 0.02
-	// largestFolded is the size of function up to which the constant arguments of each of many calls are followed.
-	largestFolded = 400
+	// maxFoldedSize is the size of function up to which the constant arguments of each of many calls are followed.
+	maxFoldedSize = 400
 )
 
-// An extent is a function as it would be inlined, with its own small callees inside it.
-type extent struct {
+// An inlinedBody is a function as it would be inlined, with its own small callees inside it.
+type inlinedBody struct {
 	size, cost float64
 	branches   bool
 }
 
 // An inlining estimates, from the leaves of the call graph up, what the inliner would do.
 type inlining struct {
-	scale   float64               // of the limits
-	saving  func(*value) bool     // whether an instruction is taken to be gone already
-	extents map[*function]*extent // nil for a function whose callees are being visited
-	inlined map[*value]extent     // by call
-	upwards []*function           // callees before their callers
-	stays   map[*function]bool
+	scale    float64                    // of the limits
+	ignore   func(*value) bool          // whether an instruction is taken to be gone already
+	bodies   map[*function]*inlinedBody // nil for a function whose callees are being visited
+	inlined  map[*value]inlinedBody     // by call
+	bottomUp []*function                // callees before their callers
+	stays    map[*function]bool
 }
 
-func inline(functions []*function, scale float64, saving func(*value) bool) *inlining {
-	in := &inlining{scale: scale, saving: saving, extents: map[*function]*extent{}, inlined: map[*value]extent{}, stays: map[*function]bool{}}
+func inline(functions []*function, scale float64, ignore func(*value) bool) *inlining {
+	in := &inlining{
+		scale:   scale,
+		ignore:  ignore,
+		bodies:  map[*function]*inlinedBody{},
+		inlined: map[*value]inlinedBody{},
+		stays:   map[*function]bool{},
+	}
 	remaining := map[*function]int{}
 	for _, f := range functions {
 		in.visit(f)
@@ -53,13 +61,13 @@ func inline(functions []*function, scale float64, saving func(*value) bool) *inl
 
 // growth returns the instructions that the program gains. A copy has only what its arguments leave alive.
 func (in *inlining) growth() (growth float64) {
-	for _, f := range in.upwards {
+	for _, f := range in.bottomUp {
 		growth -= float64(f.unreachable) * count(!in.stays[f])
 		for v := range f.instructions {
 			if !in.stays[f] {
-				growth -= count(!in.saving(v))
+				growth -= count(!in.ignore(v))
 			} else if body, inlined := in.inlined[v]; inlined {
-				growth += body.size - 2 // the call and the return go
+				growth += body.size - 2 // without the call and the return
 			}
 		}
 	}
@@ -69,7 +77,7 @@ func (in *inlining) growth() (growth float64) {
 // copies returns how many copies of each function's body the program ends with.
 func (in *inlining) copies() map[*function]float64 {
 	copies := map[*function]float64{}
-	for _, f := range slices.Backward(in.upwards) {
+	for _, f := range slices.Backward(in.bottomUp) {
 		copies[f] += count(in.stays[f])
 		for call := range f.instructions {
 			if _, inlined := in.inlined[call]; inlined {
@@ -81,32 +89,33 @@ func (in *inlining) copies() map[*function]float64 {
 }
 
 func (in *inlining) visit(f *function) {
-	if _, seen := in.extents[f]; seen {
+	if _, seen := in.bodies[f]; seen {
 		return
 	}
-	in.extents[f] = nil
+	in.bodies[f] = nil
 	for call := range f.instructions {
 		if callee := call.callee(); callee != nil && callee.blocks != nil {
 			in.visit(callee)
 			in.consider(call, callee)
 		}
 	}
-	in.extents[f] = new(in.measure(f, nil))
-	in.upwards = append(in.upwards, f)
+	in.bodies[f] = new(in.measure(f, nil))
+	in.bottomUp = append(in.bottomUp, f)
 }
 
+// consider decides whether the call is inlined.
 func (in *inlining) consider(call *value, callee *function) {
-	if in.extents[callee] == nil || callee.noInline || callee.recursive {
+	if in.bodies[callee] == nil || callee.noInline || callee.recursive {
 		return
 	}
-	body := *in.extents[callee]
-	arguments := call.operands[:len(call.operands)-1]
+	body := *in.bodies[callee]
+	arguments := call.arguments()
 	lastUse := callee.local && callee.uses == 1
-	if lastUse || callee.size <= largestFolded {
+	if lastUse || callee.size <= maxFoldedSize {
 		body = in.measure(callee, arguments)
 	}
 	limit := in.scale * inlineLimit
-	if callee.hinted {
+	if callee.inlineHint {
 		limit = in.scale * hintedLimit
 	}
 	switch {
@@ -122,8 +131,8 @@ func (in *inlining) consider(call *value, callee *function) {
 	}
 }
 
-func (in *inlining) measure(f *function, arguments []*value) (e extent) {
-	folded := fold(f, arguments)
+func (in *inlining) measure(f *function, arguments []*value) (total inlinedBody) {
+	folded := propagate(f, arguments)
 	// Accesses to the caller's own allocas are free, since they can then be split up.
 	local := map[*value]bool{}
 	for i, argument := range arguments[:min(len(arguments), len(f.params))] {
@@ -132,18 +141,24 @@ func (in *inlining) measure(f *function, arguments []*value) (e extent) {
 	for v := range f.instructions {
 		body, inlined := in.inlined[v]
 		local[v] = v.opcode == llvm.GEP && local[v.operands[0]] && v.last().isConstant()
+		isTerminator := v == v.block.terminator()
+		successors := v.block.successors
 		switch {
-		case !folded.live[v.block] || folded.folds(v) || in.saving(v):
-		case v == v.block.terminator() && len(v.block.successors) == 1 && len(v.block.successors[0].predecessors) == 1: // the blocks merge
+		case !folded.live[v.block] || folded.folds(v) || in.ignore(v):
+		case isTerminator && len(successors) == 1 && len(successors[0].predecessors) == 1: // the blocks merge
 		case inlined:
-			e = extent{e.size + body.size - 1, e.cost + body.cost, e.branches || body.branches}
+			total.size += body.size - 1
+			total.cost += body.cost
+			total.branches = total.branches || body.branches
 		case v.isAccess() && local[v.last()]:
-			e.size++
+			total.size++
 		default:
-			e = extent{e.size + 1, e.cost + v.inlineCost(), e.branches || v == v.block.terminator() && len(v.block.successors) > 1}
+			total.size++
+			total.cost += v.inlineCost()
+			total.branches = total.branches || isTerminator && len(successors) > 1
 		}
 	}
-	return e
+	return total
 }
 
 func (v *value) inlineCost() float64 {
@@ -179,13 +194,14 @@ type growths struct {
 	CopiedSlots, CopiedWaste, CopiedConstants float64
 }
 
-func nothing(*value) bool { return false }
+func ignoreNone(*value) bool { return false }
 
+// scales multiply the limits.
 var scales = []float64{0.93, 1, 1.07}
 
-func meanGrowth(functions []*function, saving func(*value) bool) (growth float64) {
+func meanGrowth(functions []*function, ignore func(*value) bool) (growth float64) {
 	for _, scale := range scales {
-		growth += inline(functions, scale, saving).growth() / float64(len(scales))
+		growth += inline(functions, scale, ignore).growth() / float64(len(scales))
 	}
 	return growth
 }
@@ -194,7 +210,7 @@ func meanGrowth(functions []*function, saving func(*value) bool) (growth float64
 func meanExtraCopies(functions []*function) map[*function]float64 {
 	extra := map[*function]float64{}
 	for _, scale := range scales {
-		for f, copies := range inline(functions, scale, nothing).copies() {
+		for f, copies := range inline(functions, scale, ignoreNone).copies() {
 			extra[f] += (copies - 1) / float64(len(scales))
 		}
 	}

@@ -1,5 +1,7 @@
 package feature
 
+// This file finds natural loops from back edges, and counts what loop passes would do to them.
+
 import (
 	"maps"
 	"math"
@@ -8,7 +10,6 @@ import (
 	"github.com/irsift/irsift/internal/llvm"
 )
 
-// A loop is a natural one.
 type loop struct {
 	header  *block
 	latches []*block
@@ -23,7 +24,12 @@ func findLoops(f *function) (found []*loop) {
 		b.depth = 0
 	}
 	for _, header := range f.blocks {
-		l := &loop{header: header, latches: slices.DeleteFunc(slices.Clone(header.predecessors), func(b *block) bool { return !header.dominates(b) })}
+		l := &loop{header: header}
+		for _, b := range header.predecessors {
+			if header.dominates(b) {
+				l.latches = append(l.latches, b)
+			}
+		}
 		if len(l.latches) == 0 {
 			continue
 		}
@@ -47,25 +53,29 @@ func findLoops(f *function) (found []*loop) {
 	return found
 }
 
-func (l *loop) exitsAt(b *block) bool {
-	return slices.ContainsFunc(b.successors, func(next *block) bool { return !l.has[next] })
-}
+func (l *loop) isOutside(b *block) bool { return !l.has[b] }
+
+func (l *loop) exitsAt(b *block) bool { return slices.ContainsFunc(b.successors, l.isOutside) }
 
 // trips returns how often the loop runs if it counts between constants, and else zero.
 func (l *loop) trips() float64 {
 	for _, b := range []*block{l.header, l.latches[0]} {
-		if end := b.terminator(); end.opcode == llvm.Br && l.exitsAt(b) && end.operands[0].opcode == llvm.ICmp {
-			test := end.operands[0]
-			if start, step := l.counter(test.operands[0]); step != 0 && test.last().kind == llvm.ConstantIntValue {
-				return math.Abs(float64(test.last().number-start) / float64(step))
-			}
+		end := b.terminator()
+		if end.opcode != llvm.Br || !l.exitsAt(b) || end.operands[0].opcode != llvm.ICmp {
+			continue
+		}
+		test := end.operands[0]
+		bound := test.last()
+		start, step := l.inductionVariable(test.operands[0])
+		if step != 0 && bound.kind == llvm.ConstantIntValue {
+			return math.Abs(float64(bound.number-start) / float64(step))
 		}
 	}
 	return 0
 }
 
-// counter returns a step of zero unless the value starts at a constant and changes by one.
-func (l *loop) counter(v *value) (start, step int64) {
+// inductionVariable returns a step of zero unless the value starts at a constant and changes by a constant.
+func (l *loop) inductionVariable(v *value) (start, step int64) {
 	for v.isCast() || v.opcode == llvm.Add && v.last().isConstant() {
 		v = v.operands[0]
 	}
@@ -102,7 +112,7 @@ type loops struct {
 	Counted                               float64
 	UnrollGrowth                          float64 // from unrolling the small counted ones
 	WithoutEffects                        float64
-	Straight                              float64 // in innermost loops with no call and no branch, which could be vectorised
+	Straight                              float64 // in innermost loops that could be vectorised: no call, no branch
 	StraightAndRotated                    float64
 }
 
@@ -116,9 +126,11 @@ func (c *loops) add(f *function) {
 func (c *loops) addShape(l *loop) {
 	c.Loops++
 	entries := len(l.header.predecessors) - len(l.latches)
-	c.MissingBlocks += count(len(l.latches) > 1) + count(entries > 1 || l.header.dominator != nil && len(l.header.dominator.successors) > 1)
+	enteredFromBranch := l.header.dominator != nil && len(l.header.dominator.successors) > 1
+	c.MissingBlocks += count(len(l.latches) > 1)
+	c.MissingBlocks += count(entries > 1 || enteredFromBranch)
 	for _, exit := range l.exits {
-		c.MissingBlocks += count(slices.ContainsFunc(exit.predecessors, func(from *block) bool { return !l.has[from] }))
+		c.MissingBlocks += count(slices.ContainsFunc(exit.predecessors, l.isOutside))
 	}
 	c.ExtraExits += float64(max(0, len(l.exits)-1))
 	if l.exitsAt(l.header) && !l.exitsAt(l.latches[0]) {
@@ -129,16 +141,16 @@ func (c *loops) addShape(l *loop) {
 
 // body sums up the instructions of a loop.
 type body struct {
-	size, work, calls, stores, forks float64
-	innermost                        bool
-	written                          map[*slot]bool
+	size, work, calls, stores, branches float64
+	innermost                           bool
+	written                             map[*slot]bool
 }
 
 func (l *loop) body() body {
 	b := body{innermost: true, written: map[*slot]bool{}}
 	for _, block := range l.blocks {
 		b.innermost = b.innermost && block.depth == l.header.depth
-		b.forks += count(len(block.successors) > 1)
+		b.branches += count(len(block.successors) > 1)
 		for _, v := range block.instructions {
 			b.size++
 			b.work += count(v.opcode != llvm.Phi && v.opcode != llvm.Br)
@@ -164,14 +176,15 @@ func (c *loops) addBody(l *loop) {
 	}
 	c.Innermost++
 	c.InsideInnermost += b.size
-	if b.calls == 0 && b.forks == 1 {
+	if b.calls == 0 && b.branches == 1 {
 		c.Straight += b.work
 		c.StraightAndRotated += b.work * count(l.exitsAt(l.latches[0]))
 	}
 	const unrollLimit = 200 // instructions; about LLVM's own
 	if trips := l.trips(); trips > 0 {
 		c.Counted++
-		if unrolled := trips * max(0, b.work-2); unrolled <= unrollLimit { // the count and the test go
+		unrolled := trips * max(0, b.work-2) // without the increment and the comparison
+		if unrolled <= unrollLimit {
 			c.UnrollGrowth += unrolled - b.work
 		}
 	}
@@ -180,8 +193,9 @@ func (c *loops) addBody(l *loop) {
 func (c *loops) addMovable(l *loop, b body) {
 	invariant := map[*value]bool{}
 	varies := func(v *value) bool { return l.has[v.block] && !invariant[v] }
-	isOutside := func(user *value) bool {
-		return !l.has[user.block] && (user.opcode != llvm.Phi || slices.ContainsFunc(user.incoming, func(from *block) bool { return !l.has[from] }))
+	needsExitPhi := func(user *value) bool {
+		isExitPhi := user.opcode == llvm.Phi && !slices.ContainsFunc(user.incoming, l.isOutside)
+		return l.isOutside(user.block) && !isExitPhi
 	}
 	for _, block := range l.blocks {
 		for _, v := range block.instructions {
@@ -193,7 +207,7 @@ func (c *loops) addMovable(l *loop, b body) {
 				c.CarriedSlotAccesses += count(v.usesSlot() && !unwritten)
 				c.WideningCasts += count(v.opcode == llvm.SExt || v.opcode == llvm.ZExt)
 			}
-			if slices.ContainsFunc(v.users, isOutside) {
+			if slices.ContainsFunc(v.users, needsExitPhi) {
 				for _, exit := range l.exits {
 					c.MissingPhis += count(slices.ContainsFunc(exit.predecessors, block.dominates))
 				}

@@ -1,7 +1,6 @@
 package feature
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/irsift/irsift/internal/llvm"
@@ -38,7 +37,8 @@ func (c *memory) add(f *function) {
 		c.SlotLoads += float64(len(s.loads))
 		c.SlotStores += float64(len(s.stores))
 		c.NeverLoaded += size * count(len(s.loads) == 0)
-		c.InOneBlock += size * count(!slices.ContainsFunc(accesses, func(v *value) bool { return v.block != accesses[0].block }))
+		inOneBlock := allMatch(accesses, func(v *value) bool { return v.block == accesses[0].block })
+		c.InOneBlock += size * count(inOneBlock)
 	}
 	for _, b := range f.blocks {
 		unread := map[*value]bool{}
@@ -71,7 +71,7 @@ func fixedUses(address *value) (uses int, fixed bool) {
 		switch {
 		case user.accesses(address) || user.copiesMemory():
 			uses++
-		case user.opcode == llvm.GEP && !slices.ContainsFunc(user.operands[1:], func(index *value) bool { return !index.isConstant() }):
+		case user.opcode == llvm.GEP && allMatch(user.operands[1:], (*value).isConstant):
 			inner, fixed := fixedUses(user)
 			uses += inner
 			if !fixed {

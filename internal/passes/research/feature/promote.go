@@ -1,5 +1,7 @@
 package feature
 
+// This file is mem2reg on the copy of the IR: it places phis at iterated dominance frontiers, pruned by liveness.
+
 import (
 	"cmp"
 	"slices"
@@ -17,7 +19,7 @@ func (v *value) usesSlot() bool { return v.slot != nil || v.isAccess() && v.last
 
 func findSlots(f *function) (slots []*slot) {
 	for _, v := range f.blocks[0].instructions {
-		if v.opcode != llvm.Alloca || slices.ContainsFunc(v.users, func(user *value) bool { return !user.accesses(v) }) {
+		if v.opcode != llvm.Alloca || !allMatch(v.users, func(user *value) bool { return user.accesses(v) }) {
 			continue
 		}
 		v.slot = &slot{address: v}
@@ -33,28 +35,31 @@ func findSlots(f *function) (slots []*slot) {
 	return slots
 }
 
-// accesses reports whether the instruction plainly loads or stores at the address, and lets it go nowhere.
+// accesses reports whether the instruction plainly loads or stores at the address, and does not let it escape.
 func (v *value) accesses(address *value) bool {
 	return v.isAccess() && !v.volatile && v.last() == address && (v.opcode == llvm.Load || v.operands[0] != address)
 }
 
-// joins returns the blocks where different stores to the slot meet, while it is live.
-func (s *slot) joins(frontiers map[*block][]*block) (joins []*block) {
-	var exposed, ends []*block
+// phiBlocks returns the blocks where different stores to the slot meet, while it is live.
+func (s *slot) phiBlocks(frontiers map[*block][]*block) (joins []*block) {
+	var loadsFirst []*block // those that load the slot before they store to it
+	var storeFrontiers []*block
 	writes := map[*block]bool{}
 	seen := map[*block]bool{}
 	for _, access := range s.address.users { // within a block, in the order that they run
-		if b := access.block; access.opcode == llvm.Store {
-			writes[b], ends = true, append(ends, frontiers[b]...)
+		b := access.block
+		if access.opcode == llvm.Store {
+			writes[b] = true
+			storeFrontiers = append(storeFrontiers, frontiers[b]...)
 		} else if !seen[b] {
-			exposed = append(exposed, b)
+			loadsFirst = append(loadsFirst, b)
 		}
-		seen[access.block] = true
+		seen[b] = true
 	}
-	live := closure(exposed, func(b *block) []*block {
+	live := closure(loadsFirst, func(b *block) []*block {
 		return slices.DeleteFunc(slices.Clone(b.predecessors), func(from *block) bool { return writes[from] })
 	})
-	for b := range closure(ends, func(b *block) []*block { return frontiers[b] }) {
+	for b := range closure(storeFrontiers, func(b *block) []*block { return frontiers[b] }) {
 		if live[b] {
 			joins = append(joins, b)
 		}
@@ -71,22 +76,22 @@ func forwardSlots(f *function) {
 	}
 	contents := map[place]*value{} // of a slot, as far as its block has been walked
 	phis := map[*value]*slot{}
-	ends := frontiers(f)
+	frontiers := dominanceFrontiers(f)
 	for _, s := range f.slots {
 		if len(s.stores) < 2 {
 			continue
 		}
-		for _, b := range s.joins(ends) {
+		for _, b := range s.phiBlocks(frontiers) {
 			phi := &value{kind: llvm.InstructionValue, opcode: llvm.Phi, block: b, incoming: b.predecessors}
 			b.instructions = slices.Insert(b.instructions, 0, phi)
-			contents[place{b, s}] = phi
+			contents[place{block: b, slot: s}] = phi
 			phis[phi] = s
 		}
 	}
 	undefined := &value{kind: llvm.ConstantExprValue}
 	content := func(b *block, s *slot) *value {
 		for ; b != nil; b = b.dominator {
-			if v := contents[place{b, s}]; v != nil {
+			if v := contents[place{block: b, slot: s}]; v != nil {
 				return v
 			}
 		}
@@ -97,7 +102,7 @@ func forwardSlots(f *function) {
 		if v.opcode == llvm.Load && v.usesSlot() {
 			loaded[v] = content(v.block, v.last().slot)
 		} else if v.opcode == llvm.Store && v.usesSlot() {
-			contents[place{v.block, v.last().slot}] = cmp.Or(loaded[v.operands[0]], v.operands[0])
+			contents[place{block: v.block, slot: v.last().slot}] = cmp.Or(loaded[v.operands[0]], v.operands[0])
 		}
 	}
 	for phi, s := range phis {
@@ -113,7 +118,7 @@ func forwardSlots(f *function) {
 	f.remove(func(v *value) bool { return loaded[v] != nil })
 }
 
-// dropSlots finishes what forwardSlots began.
+// dropSlots removes the allocas and the stores that forwardSlots leaves.
 func dropSlots(f *function) {
 	f.remove((*value).usesSlot)
 	f.slots = nil
@@ -123,5 +128,5 @@ func (f *function) remove(unwanted func(*value) bool) {
 	for _, b := range f.blocks {
 		b.instructions = slices.DeleteFunc(b.instructions, unwanted)
 	}
-	f.link()
+	f.rebuildUses()
 }

@@ -1,5 +1,7 @@
 package feature
 
+// This file finds redundant instructions by value numbering, as EarlyCSE and GVN do.
+
 import (
 	"cmp"
 	"slices"
@@ -28,10 +30,10 @@ type redundancy struct {
 // A numbering finds the instructions of a function that repeat an earlier one.
 type numbering struct {
 	*redundancy
-	same     map[*value]*value // an earlier value that an instruction equals
-	computed map[expression][]*value
-	accessed map[*value][]*value // by address
-	moments  map[*value]moment   // just after each access
+	same        map[*value]*value // an earlier value that an instruction equals
+	computed    map[expression][]*value
+	accessed    map[*value][]*value   // by address
+	generations map[*value]generation // just after each access
 }
 
 type expression struct {
@@ -40,16 +42,22 @@ type expression struct {
 	operands [3]*value
 }
 
-// A moment names the last write, and the last call, on the way to an instruction. A join counts as both.
-type moment struct{ write, call int }
+// A generation names the last write, and the last call, on the way to an instruction. A join counts as both.
+type generation struct{ write, call int }
 
 func (c *redundancy) add(f *function) {
-	n := numbering{c, map[*value]*value{}, map[expression][]*value{}, map[*value][]*value{}, map[*value]moment{}}
-	ends := map[*block]moment{}
+	n := numbering{
+		redundancy:  c,
+		same:        map[*value]*value{},
+		computed:    map[expression][]*value{},
+		accessed:    map[*value][]*value{},
+		generations: map[*value]generation{},
+	}
+	ends := map[*block]generation{}
 	clock := 0
 	for _, b := range f.blocks {
 		clock++
-		now := moment{clock, clock}
+		now := generation{write: clock, call: clock}
 		if len(b.predecessors) == 1 {
 			now = ends[b.predecessors[0]]
 		}
@@ -62,7 +70,7 @@ func (c *redundancy) add(f *function) {
 			case v.opcode == llvm.Load:
 				n.access(v, now)
 			case v.isCall():
-				now = moment{clock, clock}
+				now = generation{write: clock, call: clock}
 			case v.isPure():
 				n.compute(v)
 			}
@@ -78,8 +86,8 @@ func (n numbering) leader(v *value) *value { return cmp.Or(n.same[v], v) }
 
 // dominating returns the latest of the candidates that is on every path to the instruction, or nil.
 func dominating(candidates []*value, v *value) *value {
-	const mostTried = 16
-	for _, earlier := range slices.Backward(candidates[max(0, len(candidates)-mostTried):]) {
+	const maxTried = 16
+	for _, earlier := range slices.Backward(candidates[max(0, len(candidates)-maxTried):]) {
 		if earlier.block.dominates(v.block) {
 			return earlier
 		}
@@ -87,22 +95,22 @@ func dominating(candidates []*value, v *value) *value {
 	return nil
 }
 
-func (n numbering) access(v *value, now moment) {
+func (n numbering) access(v *value, now generation) {
 	address := n.leader(v.last())
 	earlier := dominating(n.accessed[address], v)
 	n.accessed[address] = append(n.accessed[address], v)
-	n.moments[v] = now
+	n.generations[v] = now
 	if v.opcode == llvm.Store || v.volatile || earlier == nil {
 		return
 	}
 	n.DominatedLoads++
-	if n.moments[earlier].call != now.call {
+	if n.generations[earlier].call != now.call {
 		return
 	}
 	n.UnclobberedLoads++
 	n.Total++
 	n.ForwardableLoads += count(earlier.block == v.block)
-	n.RepeatedLoads += count(n.moments[earlier] == now)
+	n.RepeatedLoads += count(n.generations[earlier] == now)
 	n.same[v] = n.leader(earlier)
 	if earlier.opcode == llvm.Store {
 		n.same[v] = n.leader(earlier.operands[0])
@@ -131,14 +139,15 @@ func (n numbering) compute(v *value) {
 		n.CastsOfCasts += count(v.isCast() && first.isCast())
 		n.ComparedCasts += count(v.opcode == llvm.ICmp && first.isCast())
 		n.NestedOffsets += count(v.opcode == llvm.GEP && first.opcode == llvm.GEP)
-		n.NestedArithmetic += count(v.opcode <= llvm.Xor && first.opcode == v.opcode && last.isConstant() && first.last().isConstant())
+		sameOperator := v.opcode <= llvm.Xor && first.opcode == v.opcode
+		n.NestedArithmetic += count(sameOperator && last.isConstant() && first.last().isConstant())
 	}
 }
 
 func isIdentity(v, last *value) bool {
 	switch v.opcode {
 	case llvm.GEP:
-		return !slices.ContainsFunc(v.operands[1:], func(index *value) bool { return !index.isNumber(0) })
+		return allMatch(v.operands[1:], func(index *value) bool { return index.isNumber(0) })
 	case llvm.Add, llvm.Sub, llvm.Or, llvm.Xor, llvm.Shl, llvm.LShr, llvm.AShr:
 		return last.isNumber(0)
 	case llvm.Mul, llvm.UDiv, llvm.SDiv:
@@ -160,7 +169,9 @@ func countUnused(f *function) (unused float64) {
 		}
 	}
 	for v := range f.instructions {
-		if !v.isPure() && v.opcode != llvm.Phi && v.opcode != llvm.Alloca && (v.opcode != llvm.Load || v.volatile) {
+		plainLoad := v.opcode == llvm.Load && !v.volatile
+		removable := v.isPure() || plainLoad || v.opcode == llvm.Phi || v.opcode == llvm.Alloca
+		if !removable {
 			use(v)
 		}
 	}

@@ -3,6 +3,9 @@ package feature
 import (
 	"math"
 	"math/rand/v2"
+
+	"gonum.org/v1/gonum/graph/simple"
+	"gonum.org/v1/gonum/graph/topo"
 )
 
 // A Sketch is a MinHash of a program's runs of opcodes. The share of places at which two
@@ -11,8 +14,8 @@ type Sketch [64]uint32
 
 const (
 	runLength = 8
-	// alike is the share of runs from which two programs are near-duplicates.
-	alike = 0.5
+	// minOverlap is the share of runs from which two programs are near-duplicates.
+	minOverlap = 0.5
 	// Only sketches that agree on a whole band are compared, which keeps grouping linear.
 	// At the threshold, one of the 21 bands agrees 94 times in 100.
 	band = 3
@@ -40,8 +43,8 @@ func sketch(functions []*function) (s Sketch) {
 	return s
 }
 
-// Overlap estimates the share of runs that two programs have in common.
-func (s Sketch) Overlap(other Sketch) (share float64) {
+// overlap estimates the share of runs that two programs have in common.
+func (s Sketch) overlap(other Sketch) (share float64) {
 	for i := range s {
 		share += count(s[i] == other[i]) / float64(len(s))
 	}
@@ -49,41 +52,47 @@ func (s Sketch) Overlap(other Sketch) (share float64) {
 }
 
 // Families numbers the programs from zero, so that near-duplicates, and theirs in turn, have one number.
+// The families are numbered in the order of their first members.
 func Families(sketches []Sketch) []int {
-	parent := make([]int, len(sketches))
-	root := func(i int) int {
-		for ; parent[i] != i; i = parent[i] {
-			parent[i] = parent[parent[i]]
+	componentOf := make([]int, len(sketches))
+	for component, members := range topo.ConnectedComponents(nearDuplicates(sketches)) {
+		for _, member := range members {
+			componentOf[member.ID()] = component
 		}
-		return i
 	}
+	// The components come in no fixed order.
+	familyOf := map[int]int{}
+	families := make([]int, len(sketches))
+	for i, component := range componentOf {
+		if _, seen := familyOf[component]; !seen {
+			familyOf[component] = len(familyOf)
+		}
+		families[i] = familyOf[component]
+	}
+	return families
+}
+
+// nearDuplicates joins the sketches that overlap. It finds the candidates by locality-sensitive hashing.
+func nearDuplicates(sketches []Sketch) *simple.UndirectedGraph {
 	type key struct {
 		start  int
 		hashes [band]uint32
 	}
-	const mostCompared = 16 // in one bucket
+	const maxCompared = 16 // in one bucket
+	g := simple.NewUndirectedGraph()
 	buckets := map[key][]int{}
 	for i, s := range sketches {
-		parent[i] = i
+		g.AddNode(simple.Node(i))
 		for start := 0; start+band <= len(s); start += band {
-			k := key{start, [band]uint32(s[start:])}
-			for _, j := range buckets[k][max(0, len(buckets[k])-mostCompared):] {
-				if s.Overlap(sketches[j]) >= alike {
-					a, b := root(i), root(j)
-					parent[max(a, b)] = min(a, b)
+			k := key{start: start, hashes: [band]uint32(s[start:])}
+			bucket := buckets[k]
+			for _, j := range bucket[max(0, len(bucket)-maxCompared):] {
+				if s.overlap(sketches[j]) >= minOverlap {
+					g.SetEdge(simple.Edge{F: simple.Node(i), T: simple.Node(j)})
 				}
 			}
-			buckets[k] = append(buckets[k], i)
+			buckets[k] = append(bucket, i)
 		}
 	}
-	families := make([]int, len(sketches))
-	next := 0
-	for i := range families {
-		families[i] = families[root(i)]
-		if root(i) == i {
-			families[i] = next
-			next += 1
-		}
-	}
-	return families
+	return g
 }

@@ -1,107 +1,8 @@
 package feature
 
-import (
-	"strings"
+// This file copies a module from LLVM into the types of ir.go.
 
-	"github.com/irsift/irsift/internal/llvm"
-)
-
-// A value is a copy in Go of an instruction or an operand. A call into LLVM
-// costs too much for analyses that come back to each value many times.
-type value struct {
-	kind     llvm.ValueKind
-	opcode   llvm.Opcode // zero unless it is an instruction
-	operands []*value
-	users    []*value
-	block    *block
-	incoming []*block  // of a phi
-	cases    []int64   // of a switch
-	function *function // if it is one
-	detail   uintptr   // what tells apart instructions with the same opcode and operands
-	number   int64     // of an integer constant
-	bits     int       // of an integer
-	volatile bool
-	slot     *slot
-}
-
-func (v *value) isInstruction() bool { return v.kind == llvm.InstructionValue }
-func (v *value) isConstant() bool    { return !v.isInstruction() && v.kind != llvm.ArgumentValue }
-func (v *value) isCall() bool        { return v.opcode == llvm.Call || v.opcode == llvm.Invoke }
-func (v *value) isAccess() bool      { return v.opcode == llvm.Load || v.opcode == llvm.Store }
-func (v *value) isCast() bool        { return v.opcode >= llvm.Trunc && v.opcode <= llvm.BitCast }
-func (v *value) isNumber(n int64) bool {
-	return v.kind == llvm.ConstantIntValue && v.number == n
-}
-
-// isPure reports whether the instruction only computes a value from its operands.
-func (v *value) isPure() bool {
-	return v.opcode >= llvm.Add && v.opcode <= llvm.Xor || v.opcode >= llvm.GEP && v.opcode <= llvm.FCmp || v.opcode == llvm.Select
-}
-
-// last returns the address of an access, or what a call calls.
-func (v *value) last() *value { return v.operands[len(v.operands)-1] }
-
-// callee returns the function that the instruction calls directly, or nil.
-func (v *value) callee() *function {
-	if !v.isCall() {
-		return nil
-	}
-	return v.last().function
-}
-
-type block struct {
-	instructions             []*value
-	successors, predecessors []*block
-	order                    int     // in reverse postorder; -1 if it cannot be reached
-	dominator                *block  // the immediate one
-	depth                    int     // of loops
-	frequency                float64 // against the function's entry
-}
-
-func (b *block) terminator() *value { return b.instructions[len(b.instructions)-1] }
-
-type function struct {
-	name        string
-	params      []*value
-	blocks      []*block // those that can be reached, in reverse postorder
-	size        int      // instructions
-	unreachable int      // instructions of the other blocks
-	slots       []*slot
-	uses        int
-	// discardable is set if the function may go once nothing uses it, and local if no other file has it.
-	discardable, local          bool
-	hinted, noInline, recursive bool
-}
-
-// instructions yields the function's instructions, each after those that dominate it.
-func (f *function) instructions(yield func(*value) bool) {
-	for _, b := range f.blocks {
-		for _, v := range b.instructions {
-			if !yield(v) {
-				return
-			}
-		}
-	}
-}
-
-// link makes each instruction known to those that it uses.
-func (f *function) link() {
-	f.size = 0
-	for v := range f.instructions {
-		v.users = nil
-	}
-	for v := range f.instructions {
-		f.size++
-		if callee := v.callee(); callee != nil {
-			f.recursive, f.noInline = f.recursive || callee == f, f.noInline || strings.HasPrefix(callee.name, "llvm.va_start")
-		}
-		for _, operand := range v.operands {
-			if operand.isInstruction() {
-				operand.users = append(operand.users, v)
-			}
-		}
-	}
-}
+import "github.com/irsift/irsift/internal/llvm"
 
 type copier struct {
 	values  map[llvm.Value]*value
@@ -112,33 +13,46 @@ type copier struct {
 
 // snapshot copies the functions that the module defines.
 func snapshot(module llvm.Module) (functions []*function) {
-	c := copier{map[llvm.Value]*value{}, map[llvm.Block]*block{}, map[llvm.Type]int{}, module.Markers()}
+	c := copier{
+		values:  map[llvm.Value]*value{},
+		blocks:  map[llvm.Block]*block{},
+		bits:    map[llvm.Type]int{},
+		markers: module.Markers(),
+	}
 	for _, fn := range module.Functions() {
 		c.value(fn).function = &function{name: fn.Name()}
 	}
 	for _, fn := range module.Functions() {
-		if fn.IsDeclaration() {
-			continue
+		if !fn.IsDeclaration() {
+			functions = append(functions, c.function(fn))
 		}
-		f := c.value(fn).function
-		all := c.body(fn)
-		for _, param := range fn.Params() {
-			f.params = append(f.params, c.value(param))
-		}
-		f.uses, f.discardable, f.local = len(fn.Users()), fn.Linkage() != llvm.ExternalLinkage, fn.Linkage() == llvm.InternalLinkage
-		f.hinted, f.noInline = fn.HasAttribute("inlinehint") || fn.HasAttribute("alwaysinline"), fn.HasAttribute("noinline")
-		f.blocks = orderBlocks(all)
-		for _, b := range all {
-			if b.order < 0 {
-				f.unreachable += len(b.instructions)
-			}
-		}
-		f.link()
-		f.slots = findSlots(f)
-		estimateFrequencies(f)
-		functions = append(functions, f)
 	}
 	return functions
+}
+
+// function copies a definition, and runs the analyses that all the counts need.
+func (c copier) function(fn llvm.Value) *function {
+	f := c.value(fn).function
+	all := c.body(fn)
+	for _, param := range fn.Params() {
+		f.params = append(f.params, c.value(param))
+	}
+	f.uses = len(fn.Users())
+	f.discardable = fn.Linkage() != llvm.ExternalLinkage
+	f.local = fn.Linkage() == llvm.InternalLinkage
+	f.inlineHint = fn.HasAttribute("inlinehint") || fn.HasAttribute("alwaysinline")
+	f.noInline = fn.HasAttribute("noinline")
+	f.blocks = reversePostorder(all[0])
+	for _, b := range all {
+		if b.order < 0 {
+			f.unreachable += len(b.instructions)
+		}
+	}
+	findDominators(f)
+	f.rebuildUses()
+	f.slots = findSlots(f)
+	estimateFrequencies(f)
+	return f
 }
 
 func (c copier) value(from llvm.Value) *value {
@@ -166,14 +80,14 @@ func (c copier) width(t llvm.Type) int {
 }
 
 func (c copier) body(fn llvm.Value) (all []*block) {
-	originals, copies := fn.Blocks(), c.blocks
+	originals := fn.Blocks()
 	for _, from := range originals {
-		copies[from] = &block{order: -1}
+		c.blocks[from] = &block{order: -1}
 	}
 	for _, from := range originals {
-		b := copies[from]
+		b := c.blocks[from]
 		for _, target := range from.Targets() {
-			b.successors = append(b.successors, copies[target])
+			b.successors = append(b.successors, c.blocks[target])
 		}
 		for _, instruction := range from.Instructions() {
 			if v := c.instruction(instruction); v != nil {

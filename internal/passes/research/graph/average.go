@@ -26,7 +26,7 @@ func Averages(matrices []Matrix, threshold float64) []Average {
 				average := Average{A: first, B: second, Metric: metric}
 				for _, m := range matrices {
 					if a != b && m.has(a, b) && m.Program[metric] > 0 {
-						average.add(float64(m.pair(a, b, metric).InteractionAbs)/float64(m.Program[metric]), threshold)
+						average.add(m.pair(a, b, metric).share(), threshold)
 					}
 				}
 				if average.Programs > 0 {
@@ -53,11 +53,19 @@ func (a *Average) add(interaction, threshold float64) {
 
 // AverageTable has the columns of the averages' JSON.
 func AverageTable(averages []Average) report.Table {
-	table := report.Table{Columns: []string{"a", "b", "metric", "interaction", "label", "programs", "synergies", "antagonisms"}}
+	table := report.Table{Columns: []string{
+		"a", "b", "metric", "interaction", "label", "programs", "synergies", "antagonisms",
+	}}
 	for _, a := range averages {
 		table.Rows = append(table.Rows, []report.Cell{
-			report.Text(a.A), report.Text(a.B), report.Text(a.Metric.String()), report.Number(a.Interaction, -1),
-			report.Text(string(a.Label)), report.Count(a.Programs), report.Count(a.Synergies), report.Count(a.Antagonisms),
+			report.Text(a.A),
+			report.Text(a.B),
+			report.Text(a.Metric.String()),
+			report.Number(a.Interaction, -1),
+			report.Text(string(a.Label)),
+			report.Count(a.Programs),
+			report.Count(a.Synergies),
+			report.Count(a.Antagonisms),
 		})
 	}
 	return table

@@ -49,6 +49,15 @@ type Pair struct {
 	AfterAB        int   `json:"after_ab"`
 }
 
+// GainAlone returns how much B removes from the program.
+func (p Pair) GainAlone() int { return p.Base - p.AfterB }
+
+// GainAfterA returns how much B removes when A has run first.
+func (p Pair) GainAfterA() int { return p.AfterA - p.AfterAB }
+
+// share returns the interaction. Base must not be zero.
+func (p Pair) share() float64 { return float64(p.InteractionAbs) / float64(p.Base) }
+
 func (m Matrix) has(a, b int) bool {
 	return m.Single[a] != nil && m.Single[b] != nil && m.Double[a][b] != nil
 }
@@ -68,10 +77,16 @@ func (m Matrix) Lost() (lost int) {
 // pair returns the counts of a pair, not yet classified.
 func (m Matrix) pair(a, b int, metric measure.Metric) Pair {
 	p := Pair{
-		A: m.Passes[a], B: m.Passes[b], Metric: metric, Label: Undefined,
-		Base: m.Program[metric], AfterA: m.Single[a][metric], AfterB: m.Single[b][metric], AfterAB: m.Double[a][b][metric],
+		A:       m.Passes[a],
+		B:       m.Passes[b],
+		Metric:  metric,
+		Label:   Undefined,
+		Base:    m.Program[metric],
+		AfterA:  m.Single[a][metric],
+		AfterB:  m.Single[b][metric],
+		AfterAB: m.Double[a][b][metric],
 	}
-	p.InteractionAbs = (p.AfterA - p.AfterAB) - (p.Base - p.AfterB)
+	p.InteractionAbs = p.GainAfterA() - p.GainAlone()
 	return p
 }
 
@@ -86,7 +101,7 @@ func (m Matrix) Pairs(threshold float64) []Pair {
 			for metric := range measure.NumMetrics {
 				pair := m.pair(a, b, metric)
 				if pair.Base > 0 {
-					pair.Interaction = new(float64(pair.InteractionAbs) / float64(pair.Base))
+					pair.Interaction = new(pair.share())
 					pair.Label = Classify(*pair.Interaction, threshold)
 				}
 				pairs = append(pairs, pair)
@@ -109,11 +124,21 @@ func Classify(interaction, threshold float64) Label {
 
 // Table has the columns of the pairs' JSON.
 func Table(pairs []Pair) report.Table {
-	table := report.Table{Columns: []string{"a", "b", "metric", "interaction", "interaction_abs", "label", "base", "after_a", "after_b", "after_ab"}}
+	table := report.Table{Columns: []string{
+		"a", "b", "metric", "interaction", "interaction_abs", "label", "base", "after_a", "after_b", "after_ab",
+	}}
 	for _, p := range pairs {
 		table.Rows = append(table.Rows, []report.Cell{
-			report.Text(p.A), report.Text(p.B), report.Text(p.Metric.String()), report.Optional(p.Interaction, -1), report.Count(p.InteractionAbs),
-			report.Text(string(p.Label)), report.Count(p.Base), report.Count(p.AfterA), report.Count(p.AfterB), report.Count(p.AfterAB),
+			report.Text(p.A),
+			report.Text(p.B),
+			report.Text(p.Metric.String()),
+			report.Optional(p.Interaction, -1),
+			report.Count(p.InteractionAbs),
+			report.Text(string(p.Label)),
+			report.Count(p.Base),
+			report.Count(p.AfterA),
+			report.Count(p.AfterB),
+			report.Count(p.AfterAB),
 		})
 	}
 	return table

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -31,5 +32,19 @@ x,y,conditional_branches,,2,undefined,0,3,0,1
 	}
 	if table := Table(m.Pairs(0.15)[:1]).CSV(); !strings.Contains(string(table), "weak") {
 		t.Errorf("the threshold was ignored:\n%s", table)
+	}
+}
+
+func TestStrongest(t *testing.T) {
+	var all []Average
+	for _, interaction := range []float64{-0.1, 0.2, 0.001, 0.4, -0.3, 0.1} {
+		all = append(all, Average{Interaction: interaction, Label: Classify(interaction, DefaultThreshold)})
+	}
+	var got []float64
+	for _, average := range Strongest(all, 2) {
+		got = append(got, average.Interaction)
+	}
+	if want := []float64{0.4, 0.2, -0.3, -0.1}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }

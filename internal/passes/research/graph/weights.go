@@ -1,14 +1,11 @@
 package graph
 
 import (
-	"cmp"
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/irsift/irsift/internal/passes/measure"
-	"github.com/irsift/irsift/internal/report"
 )
 
 // Weights is a graph on one metric, in the form that models and searches use.
@@ -16,7 +13,7 @@ type Weights struct {
 	// Cells has a row for each first pass A, with I(A, B) for each B, also where B is A.
 	// A last row has the gain of each pass alone.
 	Cells [][]float64 `json:"cells"`
-	// Missing has the row and the column of each cell that is zero for want of a measurement.
+	// Missing has the row and the column of each cell that is zero because it was not measured.
 	Missing [][2]int `json:"missing,omitempty"`
 }
 
@@ -68,7 +65,7 @@ func (m Matrix) Weights(metric measure.Metric) (w Weights, defined bool) {
 		}
 		for a := range m.Passes {
 			if m.has(a, b) {
-				w.Cells[a][b] = float64(m.pair(a, b, metric).InteractionAbs) / float64(base)
+				w.Cells[a][b] = m.pair(a, b, metric).share()
 			} else {
 				w.Missing = append(w.Missing, [2]int{a, b})
 			}
@@ -116,31 +113,4 @@ func Mean(graphs []Weights) Weights {
 		}
 	}
 	return mean
-}
-
-// HeatMap shows every interaction.
-func (w Weights) HeatMap(title string, passes []string) report.HeatMap {
-	shown := NewWeights(len(passes)).Cells
-	for a := range passes {
-		copy(shown[a], w.Cells[a])
-		shown[a][a] = math.NaN()
-	}
-	for _, cell := range w.Missing {
-		shown[cell[0]][cell[1]] = math.NaN()
-	}
-	return report.HeatMap{Title: title, RowLabel: "first pass", ColumnLabel: "second pass", Rows: passes, Columns: passes, Values: shown[:len(passes)]}
-}
-
-// Network shows the interactions that are not weak, the strongest first.
-func (w Weights) Network(title string, passes []string, threshold float64) report.Network {
-	network := report.Network{Title: title, Signs: [2]string{"synergy: the second pass gains more", "antagonism: it gains less"}}
-	for a := range passes {
-		for b := range passes {
-			if a != b && Classify(w.Cells[a][b], threshold) != Weak {
-				network.Edges = append(network.Edges, report.Edge{From: passes[a], To: passes[b], Weight: w.Cells[a][b]})
-			}
-		}
-	}
-	slices.SortStableFunc(network.Edges, func(x, y report.Edge) int { return cmp.Compare(math.Abs(y.Weight), math.Abs(x.Weight)) })
-	return network
 }

@@ -14,14 +14,13 @@ import (
 
 // The settings of boosting, chosen by cross-validation on the corpus of scripts/corpus.sh.
 const (
-	learningRate  = 0.05
-	mostLeaves    = 10
-	fewestSamples = 8 // on each side of a question about a feature
-	sampleShare   = 0.6
-	featureShare  = 0.3
-	imaginedCells = 2.0 // of zero in each leaf, which shrink its value
-	// imaginedSamples, of no slope, shrink every slope.
-	imaginedSamples = 10.0
+	learningRate = 0.05
+	maxLeaves    = 10
+	minSamples   = 8 // on each side of a split on a feature
+	sampleShare  = 0.6
+	featureShare = 0.3
+	valuePenalty = 2.0  // L2, of a leaf's value: as if it had so many more cells of zero
+	slopePenalty = 10.0 // L2, of every slope: as if so many more samples showed none
 )
 
 const bins = 64
@@ -39,41 +38,41 @@ const (
 type booster struct {
 	data      Dataset
 	random    *rand.Rand
-	whole     patch
-	edges     [][]float32 // of each feature, the upper end of each bin but the last
-	values    [][]float32
-	spread    []float64     // the variance of each feature
+	whole     region
+	edges     [][]float32   // of each feature, the upper end of each bin but the last
+	values    [][]float32   // by feature, then by sample
+	variance  []float64     // of each feature
 	binned    [][]uint8     // by feature, then by sample
-	overshoot [][][]float64 // prediction less measurement, by sample, row and column
+	residuals [][][]float64 // prediction less measurement, by sample, row and column
 	errors    graph.Weights // each cell's sum of squares of that
 }
 
-func boost(data Dataset, trees int, random *rand.Rand) Grove {
-	grove := fitLines(data, random)
-	passes := grove.Start.Passes()
+func boost(data Dataset, trees int, random *rand.Rand) Ensemble {
+	ensemble := fitTerms(data, random)
+	passes := ensemble.Start.Passes()
 	b := &booster{data: data, random: random, whole: wholeGraph(passes), errors: graph.NewWeights(passes)}
 	b.bin()
 	for _, sample := range data {
-		w := grove.predict(sample.Features)
+		w := ensemble.predict(sample.Features)
 		for a, row := range w.Cells {
 			floats.Sub(row, sample.Graph.Cells[a])
 		}
-		b.overshoot = append(b.overshoot, w.Cells)
+		b.residuals = append(b.residuals, w.Cells)
 	}
-	b.tally(b.whole)
+	b.updateErrors(b.whole)
 	for range trees {
-		root, start, found := b.pick()
+		root, start, found := b.chooseRoot()
 		if !found {
 			break
 		}
 		tree := b.grow(root, start)
 		for i, sample := range data {
-			tree.addTo(b.overshoot[i], sample.Features, 1, start)
+			tree.addTo(b.residuals[i], sample.Features, 1, start)
 		}
-		b.tally(start)
-		grove.Trees = append(grove.Trees, tree)
+		b.updateErrors(start)
+		ensemble.Trees = append(ensemble.Trees, tree)
 	}
-	return grove
+	return ensemble
 }
 
 // bin sorts each feature's values into bins that hold about as many samples each.
@@ -86,7 +85,8 @@ func (b *booster) bin() {
 		sorted := slices.Sorted(slices.Values(values))
 		for k := 1; k < bins; k++ {
 			low := sorted[k*len(sorted)/bins]
-			if next := sort.Search(len(sorted), func(i int) bool { return sorted[i] > low }); next < len(sorted) {
+			next := sort.Search(len(sorted), func(i int) bool { return sorted[i] > low })
+			if next < len(sorted) {
 				edges = append(edges, (low+sorted[next])/2)
 			}
 		}
@@ -100,36 +100,37 @@ func (b *booster) bin() {
 		for _, v := range values {
 			column = append(column, float64(v))
 		}
-		b.values, b.spread = append(b.values, values), append(b.spread, stat.PopVariance(column, nil))
+		b.values = append(b.values, values)
+		b.variance = append(b.variance, stat.PopVariance(column, nil))
 		b.edges = append(b.edges, edges)
 		b.binned = append(b.binned, binned)
 	}
 }
 
-// tally sums up the errors of a patch. A cell that was not measured has none.
-func (b *booster) tally(p patch) {
-	for _, a := range p.rows {
-		for _, k := range p.columns {
+// updateErrors sums up the errors of a region. A cell that was not measured has none.
+func (b *booster) updateErrors(r region) {
+	for _, a := range r.rows {
+		for _, k := range r.columns {
 			b.errors.Cells[a][k] = 0
 		}
 	}
-	for i, cells := range b.overshoot {
+	for i, cells := range b.residuals {
 		for _, cell := range b.data[i].Graph.Missing {
 			cells[cell[0]][cell[1]] = 0
 		}
-		for _, a := range p.rows {
-			for _, k := range p.columns {
+		for _, a := range r.rows {
+			for _, k := range r.columns {
 				b.errors.Cells[a][k] += cells[a][k] * cells[a][k]
 			}
 		}
 	}
 }
 
-// pick chooses the one pass that the next tree is about, where there is much error left.
+// chooseRoot chooses the one pass that the next tree is about, where there is much error left.
 //
-// A greedy search would not ask about a pass first, since every cell's residuals sum to
+// A greedy search would not split on a pass first, since every cell's residuals sum to
 // zero. Yet over the whole graph, a feature's effects on different pairs cancel out.
-func (b *booster) pick() (root Node, start patch, found bool) {
+func (b *booster) chooseRoot() (root Node, start region, found bool) {
 	var cumulative []float64
 	var total float64
 	for _, row := range b.errors.Cells {
@@ -140,7 +141,8 @@ func (b *booster) pick() (root Node, start patch, found bool) {
 	}
 	cell, _ := slices.BinarySearch(cumulative, total*b.random.Float64())
 	root = Node{Yes: 1}
-	if passes := len(b.whole.columns); b.random.IntN(2) == 0 {
+	passes := len(b.whole.columns)
+	if b.random.IntN(2) == 0 {
 		root.First = []int{cell / passes}
 	} else {
 		root.Second = []int{cell % passes}

@@ -1,4 +1,8 @@
-// Package predict learns a program's interaction graph from its features.
+// Package predict learns a program's interaction graph from its features, by gradient boosting: first with linear
+// terms (terms.go), and then with regression trees that are grown from histograms (boost.go, grow.go).
+//
+// A model is scored on programs that it has not seen, beside two baselines: the mean graph and ridge regression.
+// Near-duplicate programs form a family, which is never split between training and testing.
 package predict
 
 import (
@@ -62,10 +66,10 @@ func (d Dataset) Mean() graph.Weights {
 	return graph.Mean(graphs)
 }
 
-// FewestFamilies is what it takes to train, validate and test on different ones.
-const FewestFamilies = 5
+// MinFamilies is what it takes to train, validate and test on different ones.
+const MinFamilies = 5
 
-// Split deals whole families at random: three fifths for training, and one each for validation and test.
+// Split assigns whole families at random: three fifths for training, and one each for validation and test.
 func (d Dataset) Split(random *rand.Rand) (training, validation, test Dataset) {
 	place := random.Perm(d.Families())
 	var parts [5]Dataset
@@ -76,16 +80,18 @@ func (d Dataset) Split(random *rand.Rand) (training, validation, test Dataset) {
 	return slices.Concat(parts[2:]...), parts[1], parts[0]
 }
 
-// mostFolds keeps the cost of leaving out each family linear in a large corpus.
-const mostFolds = 200
+// maxFolds keeps the cost of leaving out each family linear in a large corpus.
+const maxFolds = 200
 
 // Folds returns the number of models that it takes to leave each family out once.
-func (d Dataset) Folds() int { return min(d.Families(), mostFolds) }
+func (d Dataset) Folds() int { return min(d.Families(), maxFolds) }
 
 // Fold returns the number of the model that does not see the sample.
-func (s Sample) Fold() int { return s.Family % mostFolds }
+func (s Sample) Fold() int { return s.Family % maxFolds }
 
 // LeaveOut returns the samples that a fold trains on, and those that it is tested on.
 func (d Dataset) LeaveOut(fold int) (training, unseen Dataset) {
-	return d.Where(func(s Sample) bool { return s.Fold() != fold }), d.Where(func(s Sample) bool { return s.Fold() == fold })
+	training = d.Where(func(s Sample) bool { return s.Fold() != fold })
+	unseen = d.Where(func(s Sample) bool { return s.Fold() == fold })
+	return training, unseen
 }

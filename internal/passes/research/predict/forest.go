@@ -8,90 +8,94 @@ import (
 	"github.com/irsift/irsift/internal/passes/research/graph"
 )
 
-// A Forest predicts graphs. Passes do such different things to a program whose local
-// variables are still in memory that one fit to both kinds serves neither well.
+// A Forest predicts graphs, with one ensemble for programs before mem2reg and one for those after it.
+// Passes do such different things to the two kinds that one fit to both serves neither well.
 type Forest struct {
-	Fresh    Grove  `json:"fresh"`
-	Promoted *Grove `json:"promoted,omitempty"` // nil if there were too few of a kind, and Fresh serves both
+	Unpromoted Ensemble  `json:"fresh"`
+	Promoted   *Ensemble `json:"promoted,omitempty"` // nil if a kind had too few samples, and one serves both
 }
 
-// A Grove is boosted on the residual from each cell's mean: first by lines, and then by trees.
-type Grove struct {
+// An Ensemble is boosted on the residual from each cell's mean: first by linear terms, and then by trees.
+type Ensemble struct {
 	Start graph.Weights `json:"start"`
-	Lines []Line        `json:"lines"`
+	Terms []Term        `json:"lines"`
 	Trees []Tree        `json:"trees"`
 }
 
-// Boost fits a forest with that many trees in each grove.
+// Boost fits a forest with that many trees in each ensemble.
 func Boost(data Dataset, trees int, random *rand.Rand) Forest {
-	fresh := data.Where(func(s Sample) bool { return !feature.Promoted(s.Features) })
+	unpromoted := data.Where(func(s Sample) bool { return !feature.Promoted(s.Features) })
 	promoted := data.Where(func(s Sample) bool { return feature.Promoted(s.Features) })
-	if min(fresh.Families(), promoted.Families()) < 2 {
-		return Forest{Fresh: boost(data, trees, random)}
+	if min(unpromoted.Families(), promoted.Families()) < 2 {
+		return Forest{Unpromoted: boost(data, trees, random)}
 	}
-	return Forest{boost(fresh, trees, random), new(boost(promoted, trees, random))}
+	return Forest{
+		Unpromoted: boost(unpromoted, trees, random),
+		Promoted:   new(boost(promoted, trees, random)),
+	}
 }
 
-func (f *Forest) groves() []*Grove {
+func (f *Forest) ensembles() []*Ensemble {
 	if f.Promoted == nil {
-		return []*Grove{&f.Fresh}
+		return []*Ensemble{&f.Unpromoted}
 	}
-	return []*Grove{&f.Fresh, f.Promoted}
+	return []*Ensemble{&f.Unpromoted, f.Promoted}
 }
 
-func (f Forest) groveFor(features []float64) Grove {
+func (f Forest) ensembleFor(features []float64) Ensemble {
 	if f.Promoted != nil && feature.Promoted(features) {
 		return *f.Promoted
 	}
-	return f.Fresh
+	return f.Unpromoted
 }
 
 // Predict returns the graph of a program with these features.
 func (f Forest) Predict(features []float64) graph.Weights {
-	return f.groveFor(features).predict(features)
+	return f.ensembleFor(features).predict(features)
 }
 
-func (g Grove) predict(features []float64) graph.Weights {
-	w := graph.NewWeights(g.Start.Passes())
-	whole := wholeGraph(g.Start.Passes())
-	for a, row := range g.Start.Cells {
+func (e Ensemble) predict(features []float64) graph.Weights {
+	w := graph.NewWeights(e.Start.Passes())
+	whole := wholeGraph(e.Start.Passes())
+	for a, row := range e.Start.Cells {
 		copy(w.Cells[a], row)
 	}
-	for _, line := range g.Lines {
-		w.Cells[line.First][line.Second] += float64(line.Slope) * features[line.Feature]
+	for _, term := range e.Terms {
+		w.Cells[term.First][term.Second] += float64(term.Slope) * features[term.Feature]
 	}
-	for _, tree := range g.Trees {
+	for _, tree := range e.Trees {
 		tree.addTo(w.Cells, features, 0, whole)
 	}
 	return w
 }
 
-func (g Grove) between(start, end int) []Tree {
-	return g.Trees[min(start, len(g.Trees)):min(end, len(g.Trees))]
+func (e Ensemble) between(start, end int) []Tree {
+	return e.Trees[min(start, len(e.Trees)):min(end, len(e.Trees))]
 }
 
-// Prune keeps the number of first trees that predicts the validation samples best, and returns it.
+// Prune is early stopping. It keeps the number of first trees that predicts the validation samples best,
+// and returns that.
 func (f *Forest) Prune(validation Dataset) (length int) {
 	const step = 100
 	longest := 0
-	for _, g := range f.groves() {
-		longest = max(longest, len(g.Trees))
+	for _, e := range f.ensembles() {
+		longest = max(longest, len(e.Trees))
 	}
-	errors := make([]float64, (longest+step-1)/step)
+	losses := make([]float64, (longest+step-1)/step)
 	for _, sample := range validation {
-		g := f.groveFor(sample.Features)
-		predicted := Grove{Start: g.Start, Lines: g.Lines}.predict(sample.Features)
-		for i := range errors {
-			predicted = Grove{Start: predicted, Trees: g.between(i*step, (i+1)*step)}.predict(sample.Features)
+		e := f.ensembleFor(sample.Features)
+		predicted := Ensemble{Start: e.Start, Terms: e.Terms}.predict(sample.Features)
+		for i := range losses {
+			predicted = Ensemble{Start: predicted, Trees: e.between(i*step, (i+1)*step)}.predict(sample.Features)
 			squares, _ := SquaredError(sample.Graph, predicted)
-			errors[i] += squares
+			losses[i] += squares
 		}
 	}
 	if longest > 0 {
-		length = min(longest, step*(1+slices.Index(errors, slices.Min(errors))))
+		length = min(longest, step*(1+slices.Index(losses, slices.Min(losses))))
 	}
-	for _, g := range f.groves() {
-		g.Trees = g.between(0, length)
+	for _, e := range f.ensembles() {
+		e.Trees = e.between(0, length)
 	}
 	return length
 }

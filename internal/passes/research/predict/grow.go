@@ -1,5 +1,7 @@
 package predict
 
+// This file grows one tree, leaf by leaf, as LightGBM does.
+
 import (
 	"cmp"
 	"math"
@@ -7,83 +9,84 @@ import (
 	"strconv"
 )
 
-// A leaf is the samples and cells that reach a node, and the best question to ask of them.
+// A leaf is the samples and cells that reach a node, and the best way to split them.
 type leaf struct {
 	node    int
 	samples []int
-	patch
-	bySample []float64 // the overshoot of each
+	region
+	bySample []float64 // the sum of each one's residuals
 	sum      float64
-	question Node
-	gain     float64 // by how much asking it lowers the sum of squares
+	split    Node
+	gain     float64 // by how much the split lowers the sum of squares
 }
 
 // grow splits the most promising leaf, again and again.
-func (b *booster) grow(root Node, start patch) Tree {
-	samples := b.some(len(b.data), sampleShare)
-	features := b.some(len(b.binned), featureShare)
+func (b *booster) grow(root Node, start region) Tree {
+	samples := b.subsample(len(b.data), sampleShare)
+	features := b.subsample(len(b.binned), featureShare)
 	tree := Tree{root, {}}
-	leaves := []*leaf{b.examine(1, samples, start, features)}
-	for len(leaves) < mostLeaves {
+	leaves := []*leaf{b.newLeaf(1, samples, start, features)}
+	for len(leaves) < maxLeaves {
 		best := slices.MaxFunc(leaves, func(x, y *leaf) int { return cmp.Compare(x.gain, y.gain) })
 		if best.gain <= 0 {
 			break
 		}
-		question := best.question
-		question.Yes = len(tree)
-		question.No = len(tree) + 1
-		tree[best.node] = question
+		best.split.Yes = len(tree)
+		best.split.No = len(tree) + 1
+		tree[best.node] = best.split
 		tree = append(tree, Node{}, Node{})
-		yes := best.samples
-		no := best.samples
-		yesPatch := best.patch
-		noPatch := best.patch
-		if question.First != nil || question.Second != nil {
-			yesPatch, noPatch = best.divide(question)
-		} else {
-			yes = nil
-			no = nil
-			for _, i := range best.samples {
-				if float32(b.data[i].Features[question.Feature]) <= question.Threshold {
-					yes = append(yes, i)
-				} else {
-					no = append(no, i)
-				}
-			}
-		}
-		*best = *b.examine(question.Yes, yes, yesPatch, features)
-		leaves = append(leaves, b.examine(question.No, no, noPatch, features))
+		yes, no := b.children(best, features)
+		*best = *yes
+		leaves = append(leaves, no)
 	}
 	for _, l := range leaves {
-		tree[l.node] = b.settle(l, features)
+		tree[l.node] = b.fitLeaf(l, features)
 	}
 	return tree
 }
 
-// settle fits a line in the one feature that explains a leaf best.
-func (b *booster) settle(l *leaf, features []int) (n Node) {
+// children applies a leaf's split. One on a pass divides its cells, and one on a feature divides its samples.
+func (b *booster) children(l *leaf, features []int) (yes, no *leaf) {
+	split := l.split
+	if split.splitsOnPass() {
+		yesRegion, noRegion := l.divide(split)
+		return b.newLeaf(split.Yes, l.samples, yesRegion, features), b.newLeaf(split.No, l.samples, noRegion, features)
+	}
+	var low, high []int
+	for _, i := range l.samples {
+		if b.values[split.Feature][i] <= split.Threshold {
+			low = append(low, i)
+		} else {
+			high = append(high, i)
+		}
+	}
+	return b.newLeaf(split.Yes, low, l.region, features), b.newLeaf(split.No, high, l.region, features)
+}
+
+// fitLeaf fits a line in the one feature that explains a leaf best.
+func (b *booster) fitLeaf(l *leaf, features []int) (n Node) {
 	count := float64(len(l.samples))
 	cells := float64(l.cells())
-	var most, slope, centre float64
+	var bestGain, slope, centre float64
 	for _, f := range features {
 		var sum, squares, products float64
 		for place, i := range l.samples {
 			x := float64(b.values[f][i])
 			sum += x
-			squares = squares + x*x
-			products = products + x*l.bySample[place]
+			squares += x * x
+			products += x * l.bySample[place]
 		}
 		covariance := products - sum*l.sum/count
-		variance := squares - sum*sum/count + imaginedSamples*b.spread[f]
-		if variance > 0 && covariance*covariance/variance > most {
-			most = covariance * covariance / variance
+		variance := squares - sum*sum/count + slopePenalty*b.variance[f]
+		if variance > 0 && covariance*covariance/variance > bestGain {
+			bestGain = covariance * covariance / variance
 			n.Feature = f
 			slope = covariance / variance / cells
 			centre = sum / count
 		}
 	}
 	n.Slope = twoDigits(-learningRate * slope)
-	n.Value = twoDigits(-learningRate*l.sum/(count*cells+imaginedCells) - float64(n.Slope)*centre)
+	n.Value = twoDigits(-learningRate*l.sum/(count*cells+valuePenalty) - float64(n.Slope)*centre)
 	return n
 }
 
@@ -93,23 +96,24 @@ func twoDigits(value float64) float32 {
 	return float32(rounded)
 }
 
-// some returns a random share of the numbers below n, in order.
-func (b *booster) some(n int, share float64) []int {
+// subsample returns a random share of the numbers below n, in order.
+func (b *booster) subsample(n int, share float64) []int {
 	chosen := b.random.Perm(n)[:int(math.Ceil(share*float64(n)))]
 	slices.Sort(chosen)
 	return chosen
 }
 
-func (b *booster) examine(node int, samples []int, p patch, features []int) *leaf {
-	l := &leaf{node: node, samples: samples, patch: p}
+// newLeaf sums the residuals by row, by column and by sample, and finds the best split from those.
+func (b *booster) newLeaf(node int, samples []int, r region, features []int) *leaf {
+	l := &leaf{node: node, samples: samples, region: r}
 	bySample := make([]float64, len(samples))
 	byRow := make([]float64, len(b.whole.rows))
 	byColumn := make([]float64, len(b.whole.columns))
 	for place, i := range samples {
-		for _, a := range p.rows {
-			row := b.overshoot[i][a]
+		for _, a := range r.rows {
+			row := b.residuals[i][a]
 			sum := 0.0
-			for _, k := range p.columns {
+			for _, k := range r.columns {
 				sum += row[k]
 				byColumn[k] += row[k]
 			}
@@ -119,15 +123,15 @@ func (b *booster) examine(node int, samples []int, p patch, features []int) *lea
 		l.sum += bySample[place]
 	}
 	l.bySample = bySample
-	if first := l.askPass(p.rows, byRow); first != nil {
-		l.question = Node{First: first}
+	if first := l.splitByPass(r.rows, byRow); first != nil {
+		l.split = Node{First: first}
 	}
-	if second := l.askPass(p.columns, byColumn); second != nil {
-		l.question = Node{Second: second}
+	if second := l.splitByPass(r.columns, byColumn); second != nil {
+		l.split = Node{Second: second}
 	}
 	for _, f := range features {
-		if bin := l.askFeature(b.binned[f], bySample); bin >= 0 {
-			l.question = Node{Feature: f, Threshold: b.edges[f][bin]}
+		if bin := l.splitByFeature(b.binned[f], bySample); bin >= 0 {
+			l.split = Node{Feature: f, Threshold: b.edges[f][bin]}
 		}
 	}
 	return l
@@ -135,7 +139,7 @@ func (b *booster) examine(node int, samples []int, p patch, features []int) *lea
 
 // improves takes the gain of a split, if it is the best so far. One side has that sum and that many cells.
 func (l *leaf) improves(sum float64, cells int) bool {
-	score := func(sum float64, cells int) float64 { return sum * sum / (float64(cells) + imaginedCells) }
+	score := func(sum float64, cells int) float64 { return sum * sum / (float64(cells) + valuePenalty) }
 	all := len(l.samples) * l.cells()
 	gain := score(sum, cells) + score(l.sum-sum, all-cells) - score(l.sum, all)
 	better := gain > l.gain
@@ -143,14 +147,16 @@ func (l *leaf) improves(sum float64, cells int) bool {
 	return better
 }
 
-// askPass returns the passes that are best set apart, if that is the best split so far.
+// splitByPass returns the passes that are best set apart, if that is the best split so far.
 // Sorted by their sums, the best subset is at one end.
-func (l *leaf) askPass(passes []int, sums []float64) (apart []int) {
-	sorted := slices.SortedStableFunc(slices.Values(passes), func(a, b int) int { return cmp.Compare(sums[a], sums[b]) })
+func (l *leaf) splitByPass(passes []int, sums []float64) (apart []int) {
+	bySum := func(a, b int) int { return cmp.Compare(sums[a], sums[b]) }
+	sorted := slices.SortedStableFunc(slices.Values(passes), bySum)
 	var sum float64
 	for n := 1; n < len(sorted); n++ {
 		sum += sums[sorted[n-1]]
-		if !l.improves(sum, n*len(l.samples)*l.cells()/len(passes)) {
+		cells := n * len(l.samples) * l.cells() / len(passes)
+		if !l.improves(sum, cells) {
 			continue
 		}
 		apart = sorted[:n]
@@ -161,8 +167,8 @@ func (l *leaf) askPass(passes []int, sums []float64) (apart []int) {
 	return apart
 }
 
-// askFeature returns the last bin on the low side of the best split so far, or -1 if this feature has none.
-func (l *leaf) askFeature(binned []uint8, bySample []float64) (last int) {
+// splitByFeature returns the last bin on the low side of the best split so far, or -1 if this feature has none.
+func (l *leaf) splitByFeature(binned []uint8, bySample []float64) (last int) {
 	var histogram [bins]struct {
 		sum     float64
 		samples int
@@ -172,17 +178,19 @@ func (l *leaf) askFeature(binned []uint8, bySample []float64) (last int) {
 		bin.sum += bySample[place]
 		bin.samples++
 	}
-	sum, samples, last := 0.0, 0, -1
+	var sum float64
+	var samples int
+	last = -1
 	for k, bin := range &histogram {
 		if bin.samples == 0 {
 			continue
 		}
 		sum += bin.sum
 		samples += bin.samples
-		if len(l.samples)-samples < fewestSamples {
+		if len(l.samples)-samples < minSamples {
 			break
 		}
-		if samples >= fewestSamples && l.improves(sum, samples*l.cells()) {
+		if samples >= minSamples && l.improves(sum, samples*l.cells()) {
 			last = k
 		}
 	}

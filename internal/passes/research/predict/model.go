@@ -31,8 +31,8 @@ type Model struct {
 	Features []string       `json:"features"`
 	Stages   []int          `json:"stages"`
 	Programs int            `json:"programs"`
-	// Typical has the mean graph at each of the stages.
-	Typical []graph.Weights `json:"typical"`
+	// MeanGraphs has the mean graph at each of the stages.
+	MeanGraphs []graph.Weights `json:"typical"`
 	Forest
 }
 
@@ -82,63 +82,95 @@ func Decode(name string, stored []byte) (*Model, error) {
 	if err := files.DecodeVersioned(name, text, Version, m); err != nil {
 		return nil, err
 	}
-	if !m.whole() {
+	if !m.valid() {
 		return nil, errs.Inputf("%s is damaged: its parts do not fit together", name)
 	}
-	// A later irsift may have more features, and so number them otherwise.
-	var places []int
-	for _, used := range m.Features {
-		places = append(places, slices.Index(feature.Names, used))
-		if places[len(places)-1] < 0 {
-			return nil, errs.Inputf("%s needs the feature %q, which this irsift lacks; use a newer one", name, used)
-		}
+	if err := m.renumberFeatures(name); err != nil {
+		return nil, err
 	}
-	for _, g := range m.groves() {
-		for i, line := range g.Lines {
-			g.Lines[i].Feature = places[line.Feature]
+	return m, nil
+}
+
+// renumberFeatures matches the model's features to ours by name, since another irsift may number them otherwise.
+func (m *Model) renumberFeatures(name string) error {
+	var ours []int
+	for _, used := range m.Features {
+		index := slices.Index(feature.Names, used)
+		if index < 0 {
+			return errs.Inputf("%s needs the feature %q, which this irsift lacks; use a newer one", name, used)
 		}
-		for _, tree := range g.Trees {
+		ours = append(ours, index)
+	}
+	for _, e := range m.ensembles() {
+		for i, term := range e.Terms {
+			e.Terms[i].Feature = ours[term.Feature]
+		}
+		for _, tree := range e.Trees {
 			for i, node := range tree {
-				tree[i].Feature = places[node.Feature]
+				tree[i].Feature = ours[node.Feature]
 			}
 		}
 	}
 	m.Features = feature.Names
-	return m, nil
+	return nil
 }
 
-func (m *Model) whole() bool {
-	misshapen := func(w graph.Weights) bool {
-		return w.Passes() != len(m.Passes) || slices.ContainsFunc(w.Cells, func(row []float64) bool { return len(row) != len(m.Passes) })
+// valid reports whether predicting with the model stays within the bounds of all its slices.
+func (m *Model) valid() bool {
+	passes := len(m.Passes)
+	if passes < 2 || len(m.Stages) == 0 || len(m.MeanGraphs) != len(m.Stages) {
+		return false
 	}
-	astray := func(l Line) bool {
-		return min(l.First, l.Second, l.Feature) < 0 || l.First > len(m.Passes) || l.Second >= len(m.Passes) || l.Feature >= len(m.Features)
+	for _, mean := range m.MeanGraphs {
+		if !hasShape(mean, passes) {
+			return false
+		}
 	}
-	damaged := func(g *Grove) bool {
-		return misshapen(g.Start) || slices.ContainsFunc(g.Lines, astray) ||
-			slices.ContainsFunc(g.Trees, func(t Tree) bool { return !t.valid(len(m.Features), len(m.Passes)) })
+	for _, e := range m.ensembles() {
+		if !e.valid(len(m.Features), passes) {
+			return false
+		}
 	}
-	return len(m.Passes) > 1 && len(m.Stages) > 0 && len(m.Typical) == len(m.Stages) &&
-		!slices.ContainsFunc(m.Typical, misshapen) && !slices.ContainsFunc(m.groves(), damaged)
+	return true
+}
+
+func (e Ensemble) valid(features, passes int) bool {
+	for _, t := range e.Terms {
+		if min(t.First, t.Second, t.Feature) < 0 || t.First > passes || t.Second >= passes || t.Feature >= features {
+			return false
+		}
+	}
+	for _, tree := range e.Trees {
+		if !tree.valid(features, passes) {
+			return false
+		}
+	}
+	return hasShape(e.Start, passes)
+}
+
+func hasShape(w graph.Weights, passes int) bool {
+	wrongLength := func(row []float64) bool { return len(row) != passes }
+	return w.Passes() == passes && !slices.ContainsFunc(w.Cells, wrongLength)
 }
 
 // TypicalAt returns the mean graph at the last stage, up to that one, that the model was trained on.
 func (m *Model) TypicalAt(stage int) graph.Weights {
 	later, _ := slices.BinarySearch(m.Stages, stage+1)
-	return m.Typical[max(0, later-1)]
+	return m.MeanGraphs[max(0, later-1)]
 }
 
 // Caveats says in what the model's training differs from a use of it.
 func (m *Model) Caveats(llvm, frontend string, passes catalog.Set) (caveats []string) {
+	add := func(format string, args ...any) { caveats = append(caveats, fmt.Sprintf(format, args...)) }
 	if llvm != m.LLVM {
-		caveats = append(caveats, fmt.Sprintf("the model was trained with LLVM %s, and this is %s", m.LLVM, llvm))
+		add("the model was trained with LLVM %s, and this is %s", m.LLVM, llvm)
 	}
 	if frontend != m.Frontend {
-		caveats = append(caveats, fmt.Sprintf("the model was trained with --frontend %s, and this is %s", m.Frontend, frontend))
+		add("the model was trained with --frontend %s, and this is %s", m.Frontend, frontend)
 	}
 	for _, pass := range passes {
 		if m.Index(pass) < 0 {
-			caveats = append(caveats, fmt.Sprintf("the model was trained on other passes than %s, and predicts nothing for it", pass.Pipeline))
+			add("the model was trained on other passes than %s, and predicts nothing for it", pass.Pipeline)
 		}
 	}
 	return caveats

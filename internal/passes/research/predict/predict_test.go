@@ -24,7 +24,8 @@ func synthetic(families int, random *rand.Rand) (data Dataset) {
 		}
 		sample.Graph.Cells[0][1] = 0.2*sample.Features[3] + 0.005*random.NormFloat64()
 		if sample.Features[7] > 0.6 {
-			sample.Graph.Cells[2][3], sample.Graph.Cells[2][1] = -0.1, -0.1
+			sample.Graph.Cells[2][3] = -0.1
+			sample.Graph.Cells[2][1] = -0.1
 		}
 		for twin := range 2 {
 			sample.File = fmt.Sprint(family, "-", twin)
@@ -50,7 +51,8 @@ func TestShuffledTargetsAreNotPredicted(t *testing.T) {
 	}
 	shuffled := slices.Clone(data)
 	for family, other := range random.Perm(200) {
-		shuffled[2*family].Graph, shuffled[2*family+1].Graph = data[2*other].Graph, data[2*other].Graph
+		shuffled[2*family].Graph = data[2*other].Graph
+		shuffled[2*family+1].Graph = data[2*other].Graph
 	}
 	if r2 := heldOutR2(shuffled, random); r2 > 0.05 {
 		t.Errorf("shuffled targets give R² %.2f", r2)
@@ -64,7 +66,7 @@ func TestShuffledTargetsAreNotPredicted(t *testing.T) {
 }
 
 func TestEveryFamilyIsLeftOutWholeAndOnce(t *testing.T) {
-	data := synthetic(mostFolds+30, rand.New(rand.NewPCG(1, 0)))
+	data := synthetic(maxFolds+30, rand.New(rand.NewPCG(1, 0)))
 	tested := 0
 	for fold := range data.Folds() {
 		training, unseen := data.LeaveOut(fold)
@@ -82,7 +84,8 @@ func TestSimilarity(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 0))
 	var related, unrelated Dataset
 	for i := range 60 {
-		sample := Sample{File: fmt.Sprint(i), Family: i, Features: []float64{random.Float64()}, Graph: graph.NewWeights(2)}
+		sample := Sample{File: fmt.Sprint(i), Family: i, Graph: graph.NewWeights(2)}
+		sample.Features = []float64{random.Float64()}
 		sample.Graph.Cells[0][1] = sample.Features[0]
 		related = append(related, sample)
 		sample.Features = []float64{random.Float64()}
@@ -115,7 +118,9 @@ func TestStoredModels(t *testing.T) {
 	reordered, err := restored(func(m *Model) { slices.Reverse(m.Features) })
 	backwards := slices.Clone(features)
 	slices.Reverse(backwards)
-	original.Promoted, reordered.Promoted = nil, nil // the choice of a grove is not stored
+	// The feature that chooses the ensemble is not stored, and so is not reversed.
+	original.Promoted = nil
+	reordered.Promoted = nil
 	if err != nil || !reflect.DeepEqual(reordered.Predict(backwards), original.Predict(features)) {
 		t.Errorf("features are not matched by name: %v", err)
 	}
@@ -124,7 +129,7 @@ func TestStoredModels(t *testing.T) {
 		"format 2":        func(m *Model) { m.Version = 2 },
 		`feature "later"`: func(m *Model) { m.Features[0] = "later" },
 		"damaged":         func(m *Model) { m.Passes = m.Passes[1:] },
-		"do not fit":      func(m *Model) { m.Fresh.Trees[0][0].Feature = 1 << 20 },
+		"do not fit":      func(m *Model) { m.Unpromoted.Trees[0][0].Feature = 1 << 20 },
 	} {
 		if _, err := restored(damage); !errs.IsInput(err) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
@@ -137,7 +142,8 @@ func TestStoredModels(t *testing.T) {
 	if caveats := original.Caveats(original.LLVM, "O1", original.Passes); caveats != nil {
 		t.Errorf("got %q for the model's own conditions", caveats)
 	}
-	if caveats := original.Caveats("19.1.7", "O0", catalog.Set{{Name: "sink", Pipeline: "function(sink)"}}); len(caveats) != 3 {
+	unknown := catalog.Set{{Name: "sink", Pipeline: "function(sink)"}}
+	if caveats := original.Caveats("19.1.7", "O0", unknown); len(caveats) != 3 {
 		t.Errorf("got %q", caveats)
 	}
 }

@@ -14,7 +14,7 @@ type Score struct {
 	File  string `json:"file"`
 	Stage int    `json:"stage"`
 	Pairs int    `json:"pairs"`
-	// Mean is that of the mean graph of the training samples at the same stage.
+	// The errors of the mean graph of the training samples at the same stage, of ridge regression, and of the model.
 	Mean   float64 `json:"mean"`
 	Linear float64 `json:"linear"`
 	Trees  float64 `json:"trees"`
@@ -38,7 +38,7 @@ func Test(forest Forest, training, unseen Dataset) (scores []Score) {
 			continue
 		}
 		mean := graph.Weights{Cells: known.Mean().Cells}
-		linear := fitLinear(known)
+		linear := fitRidge(known)
 		for _, sample := range unseen.At(stage) {
 			score := Score{File: sample.File, Stage: stage}
 			score.Mean, score.Pairs = SquaredError(sample.Graph, mean)
@@ -93,9 +93,12 @@ func Summarise(scores []Score) []Accuracy {
 		some := ScoresAt(scores, stage)
 		total := sum(some)
 		a := Accuracy{
-			Stage: stage, Programs: len(some),
-			MeanRMSE: report.Finite(math.Sqrt(total.Mean / float64(total.Pairs))), TreesRMSE: report.Finite(math.Sqrt(total.Trees / float64(total.Pairs))),
-			LinearR2: report.Finite(1 - total.Linear/total.Mean), TreesR2: report.Finite(ResidualR2(some)),
+			Stage:     stage,
+			Programs:  len(some),
+			MeanRMSE:  report.Finite(math.Sqrt(total.Mean / float64(total.Pairs))),
+			TreesRMSE: report.Finite(math.Sqrt(total.Trees / float64(total.Pairs))),
+			LinearR2:  report.Finite(1 - total.Linear/total.Mean),
+			TreesR2:   report.Finite(ResidualR2(some)),
 		}
 		for _, s := range some {
 			if s.Trees < s.Mean {
@@ -109,11 +112,18 @@ func Summarise(scores []Score) []Accuracy {
 
 // AccuracyTable has the columns of the accuracies' JSON.
 func AccuracyTable(accuracies []Accuracy) report.Table {
-	table := report.Table{Columns: []string{"stage", "programs", "mean_rmse", "trees_rmse", "linear_r2", "trees_r2", "better"}}
+	table := report.Table{Columns: []string{
+		"stage", "programs", "mean_rmse", "trees_rmse", "linear_r2", "trees_r2", "better",
+	}}
 	for _, a := range accuracies {
 		table.Rows = append(table.Rows, []report.Cell{
-			report.Count(a.Stage), report.Count(a.Programs), report.Optional(a.MeanRMSE, 4), report.Optional(a.TreesRMSE, 4),
-			report.Optional(a.LinearR2, 3), report.Optional(a.TreesR2, 3), report.Count(a.Better),
+			report.Count(a.Stage),
+			report.Count(a.Programs),
+			report.Optional(a.MeanRMSE, 4),
+			report.Optional(a.TreesRMSE, 4),
+			report.Optional(a.LinearR2, 3),
+			report.Optional(a.TreesR2, 3),
+			report.Count(a.Better),
 		})
 	}
 	return table

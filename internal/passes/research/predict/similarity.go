@@ -31,8 +31,8 @@ type Neighbour struct {
 	MeanGraphDistance float64 `json:"mean_graph_distance"`
 }
 
-// mostQueries keeps the analysis linear: of a larger corpus, only so many programs are compared with the rest.
-const mostQueries = 200
+// maxQueries keeps the analysis linear: of a larger corpus, only so many programs are compared with the rest.
+const maxQueries = 200
 
 // Similar analyses samples of one stage.
 func Similar(data Dataset) Similarity {
@@ -42,31 +42,38 @@ func Similar(data Dataset) Similarity {
 		points = append(points, standardise(sample.Features))
 	}
 	similarity := Similarity{Neighbours: []Neighbour{}}
-	var apart, graphsApart, ratios []float64
-	for i := 0; i < len(data); i += (len(data) + mostQueries - 1) / mostQueries {
+	var featureDistances, graphDistances, ratios []float64
+	stride := (len(data) + maxQueries - 1) / maxQueries
+	for i := 0; i < len(data); i += stride {
 		n := Neighbour{File: data[i].File, FeatureDistance: math.Inf(1)}
-		before := len(apart)
+		first := len(graphDistances)
 		for j, other := range data {
 			if other.Family == data[i].Family {
 				continue
 			}
 			squares, _ := SquaredError(data[i].Graph, other.Graph)
-			distance := floats.Distance(points[i], points[j], 2)
-			apart, graphsApart = append(apart, distance), append(graphsApart, math.Sqrt(squares))
-			if distance < n.FeatureDistance {
-				n.Nearest, n.FeatureDistance, n.GraphDistance = other.File, distance, math.Sqrt(squares)
+			graphDistance := math.Sqrt(squares)
+			featureDistance := floats.Distance(points[i], points[j], 2)
+			featureDistances = append(featureDistances, featureDistance)
+			graphDistances = append(graphDistances, graphDistance)
+			if featureDistance < n.FeatureDistance {
+				n.Nearest = other.File
+				n.FeatureDistance = featureDistance
+				n.GraphDistance = graphDistance
 			}
 		}
-		if len(apart) == before {
+		toOthers := graphDistances[first:]
+		if len(toOthers) == 0 {
 			continue
 		}
-		n.MeanGraphDistance = stat.Mean(graphsApart[before:], nil)
+		n.MeanGraphDistance = stat.Mean(toOthers, nil)
 		similarity.Neighbours = append(similarity.Neighbours, n)
 		if n.GraphDistance > 0 {
 			ratios = append(ratios, n.GraphDistance/n.MeanGraphDistance)
 		}
 	}
-	similarity.Spearman, similarity.NearestRatio = report.Finite(stats.Spearman(apart, graphsApart)), report.Finite(stats.GeometricMean(ratios))
+	similarity.Spearman = report.Finite(stats.Spearman(featureDistances, graphDistances))
+	similarity.NearestRatio = report.Finite(stats.GeometricMean(ratios))
 	return similarity
 }
 
@@ -74,16 +81,23 @@ func (s Similarity) String() string {
 	if s.Spearman == nil || s.NearestRatio == nil {
 		return "The programs are too few, or too alike, to tell whether close features mean close graphs."
 	}
-	return fmt.Sprintf("Distances between programs' features and between their graphs have a Spearman correlation of %.2f.\n"+
+	return fmt.Sprintf("Distances between programs' features and between their graphs "+
+		"have a Spearman correlation of %.2f.\n"+
 		"The graph of the nearest program is %.2f times as far away as the average one.", *s.Spearman, *s.NearestRatio)
 }
 
 // Table has the columns of the neighbours' JSON.
 func (s Similarity) Table() report.Table {
-	table := report.Table{Columns: []string{"file", "nearest", "feature_distance", "graph_distance", "mean_graph_distance"}}
+	table := report.Table{Columns: []string{
+		"file", "nearest", "feature_distance", "graph_distance", "mean_graph_distance",
+	}}
 	for _, n := range s.Neighbours {
 		table.Rows = append(table.Rows, []report.Cell{
-			report.Text(n.File), report.Text(n.Nearest), report.Number(n.FeatureDistance, 3), report.Number(n.GraphDistance, 4), report.Number(n.MeanGraphDistance, 4),
+			report.Text(n.File),
+			report.Text(n.Nearest),
+			report.Number(n.FeatureDistance, 3),
+			report.Number(n.GraphDistance, 4),
+			report.Number(n.MeanGraphDistance, 4),
 		})
 	}
 	return table

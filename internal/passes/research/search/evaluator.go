@@ -22,20 +22,23 @@ type Outcome struct {
 // Failed is the cost of a pipeline that did not finish, or that the budget did not reach.
 const Failed = math.MaxInt32
 
-// A Step is a new best.
+// A Step is a pipeline that was better than all before it.
 type Step struct {
 	Evaluations int    `json:"evaluations"` // spent so far, this one included
 	Cost        int    `json:"cost"`
 	Pipeline    string `json:"pipeline"`
 }
 
+// A MeasureFunc compiles a pipeline. With describe, the outcome has the features of the result too.
+type MeasureFunc func(pipeline string, describe bool) (Outcome, error)
+
 // An Evaluator keeps the budget of any method. One evaluation is one new pipeline, compiled
 // and measured, whether or not that succeeds. Asking again for a known one is free.
 type Evaluator struct {
 	budget  int
-	measure func(pipeline string, describe bool) (Outcome, error)
+	measure MeasureFunc
 	known   map[[sha256.Size]byte]Outcome // by hash, since a pipeline can take kilobytes
-	repeats int                           // in a row
+	repeats int                           // of known pipelines, in a row
 	err     error
 
 	Used  int
@@ -43,17 +46,21 @@ type Evaluator struct {
 }
 
 // NewEvaluator returns one for a search that has to beat a pipeline, whose outcome is the start.
-func NewEvaluator(budget int, pipeline string, start Outcome, measure func(pipeline string, describe bool) (Outcome, error)) *Evaluator {
-	known := map[[sha256.Size]byte]Outcome{sha256.Sum256([]byte(pipeline)): start}
-	return &Evaluator{budget: budget, measure: measure, known: known, Steps: []Step{{Cost: start.Cost, Pipeline: pipeline}}}
+func NewEvaluator(budget int, pipeline string, start Outcome, measure MeasureFunc) *Evaluator {
+	return &Evaluator{
+		budget:  budget,
+		measure: measure,
+		known:   map[[sha256.Size]byte]Outcome{sha256.Sum256([]byte(pipeline)): start},
+		Steps:   []Step{{Cost: start.Cost, Pipeline: pipeline}},
+	}
 }
 
-// mostRepeats ends a search that has nothing new to propose.
-const mostRepeats = 10_000
+// maxRepeats ends a search that has nothing new to propose.
+const maxRepeats = 10_000
 
 // Spent reports whether the search must end.
 func (e *Evaluator) Spent() bool {
-	return e.Used >= e.budget || e.repeats >= mostRepeats || e.err != nil
+	return e.Used >= e.budget || e.repeats >= maxRepeats || e.err != nil
 }
 
 // Err returns the error of a measurement that ended the search.
@@ -81,12 +88,13 @@ func (e *Evaluator) Evaluate(pipeline string, describe bool) Outcome {
 	e.repeats = 0
 	e.Used++
 	if outcome.Cost < e.Best().Cost {
-		e.Steps = append(e.Steps, Step{e.Used, outcome.Cost, pipeline})
+		e.Steps = append(e.Steps, Step{Evaluations: e.Used, Cost: outcome.Cost, Pipeline: pipeline})
 	}
 	return outcome
 }
 
 // BestAfter returns the last of the steps that so many evaluations reached.
 func BestAfter(steps []Step, evaluations int) Step {
-	return steps[sort.Search(len(steps), func(i int) bool { return steps[i].Evaluations > evaluations })-1]
+	beyond := sort.Search(len(steps), func(i int) bool { return steps[i].Evaluations > evaluations })
+	return steps[beyond-1]
 }

@@ -1,5 +1,7 @@
 package search
 
+// This file has random search, and a genetic algorithm with tournament selection and elitism.
+
 import (
 	"slices"
 
@@ -16,40 +18,44 @@ const (
 	mutationRate   = 0.3
 )
 
-// A supplier returns passes to put into a sequence: one, or a chain of them.
-type supplier func() sequence
+// A generator returns passes to put into a sequence: one, or a chain of them.
+type generator func() sequence
 
 func (s *searcher) anyPass() sequence { return sequence{s.random.IntN(len(s.Passes))} }
 
-// draw returns a random sequence of at least half the greatest length.
-func (s *searcher) draw(supply supplier) (q sequence) {
-	for length := maxLength/2 + s.random.IntN(maxLength/2+1); len(q) < length; {
-		q = append(q, supply()...)
+// randomSequence returns a random sequence of at least half the greatest length.
+func (s *searcher) randomSequence(generate generator) (q sequence) {
+	length := maxLength/2 + s.random.IntN(maxLength/2+1)
+	for len(q) < length {
+		q = append(q, generate()...)
 	}
 	return q
 }
 
 // mutate inserts, deletes, replaces or moves at one place.
-func (s *searcher) mutate(q sequence, supply supplier) sequence {
+func (s *searcher) mutate(q sequence, generate generator) sequence {
 	if len(q) == 0 {
-		return supply()
+		return generate()
 	}
-	q, at := slices.Clone(q), s.random.IntN(len(q))
+	q = slices.Clone(q)
+	at := s.random.IntN(len(q))
 	switch s.random.IntN(4) {
 	case 0:
-		return slices.Insert(q, s.random.IntN(len(q)+1), supply()...)
+		return slices.Insert(q, s.random.IntN(len(q)+1), generate()...)
 	case 1:
 		return slices.Delete(q, at, at+1)
 	case 2:
-		return slices.Replace(q, at, at+1, supply()...)
+		return slices.Replace(q, at, at+1, generate()...)
 	}
 	pass := q[at]
 	return slices.Insert(slices.Delete(q, at, at+1), s.random.IntN(len(q)), pass)
 }
 
-// cross joins the start of one sequence to the end of another.
-func (s *searcher) cross(a, b sequence) sequence {
-	return slices.Concat(a[:s.random.IntN(len(a)+1)], b[s.random.IntN(len(b)+1):])
+// crossover joins the start of one sequence to the end of another.
+func (s *searcher) crossover(a, b sequence) sequence {
+	start := a[:s.random.IntN(len(a)+1)]
+	end := b[s.random.IntN(len(b)+1):]
+	return slices.Concat(start, end)
 }
 
 func (s *searcher) tournament(population []candidate) sequence {
@@ -60,9 +66,9 @@ func (s *searcher) tournament(population []candidate) sequence {
 	return slices.MinFunc(entrants[:], byCost).sequence
 }
 
-func (s *searcher) sample() {
+func (s *searcher) randomSearch() {
 	for !s.Spent() {
-		s.try(s.draw(s.anyPass))
+		s.try(s.randomSequence(s.anyPass))
 	}
 }
 
@@ -70,16 +76,16 @@ func (s *searcher) genetic() { s.evolve(s.anyPass) }
 
 func (s *searcher) synergyGenetic() { s.evolve(func() sequence { return s.walk(maxLength) }) }
 
-func (s *searcher) evolve(seed supplier) {
+func (s *searcher) evolve(seed generator) {
 	var population []candidate
 	for range populationSize {
-		population = append(population, s.try(s.draw(seed)))
+		population = append(population, s.try(s.randomSequence(seed)))
 	}
 	for !s.Spent() {
 		slices.SortStableFunc(population, byCost)
 		next := slices.Clone(population[:eliteSize])
 		for len(next) < populationSize {
-			child := s.cross(s.tournament(population), s.tournament(population))
+			child := s.crossover(s.tournament(population), s.tournament(population))
 			if s.random.Float64() < mutationRate {
 				child = s.mutate(child, s.anyPass)
 			}

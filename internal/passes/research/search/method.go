@@ -1,10 +1,8 @@
 package search
 
 import (
-	"cmp"
 	"math/rand/v2"
 	"slices"
-	"strings"
 
 	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/passes/research/graph"
@@ -28,7 +26,7 @@ const (
 	Unguided  Guide = iota
 	OwnGraph        // measured on the program
 	MeanGraph       // of other programs
-	Model
+	Model           // which predicts the graph from features
 )
 
 // A Method is one way to search.
@@ -42,17 +40,73 @@ type Method struct {
 
 // Methods are those that order a set of passes.
 var Methods = []Method{
-	{"own-graph", "beam search on the program's measured graph", OwnGraph, false, (*searcher).followGraph},
-	{"mean-graph", "beam search on the mean graph of other programs", MeanGraph, false, (*searcher).followGraph},
-	{"predicted-graph", "beam search on the predicted graph", Model, false, (*searcher).followGraph},
-	{"repredict", "beam search that predicts again after each pass", Model, false, (*searcher).repredict},
-	{"graph-guided", "at each step, measures the three passes that the measured graph favours", OwnGraph, false, (*searcher).graphGuided},
-	{"greedy", "at each step, measures every pass", Unguided, false, (*searcher).greedy},
-	{"random", "random sequences", Unguided, true, (*searcher).sample},
-	{"genetic", "a genetic search from random sequences", Unguided, true, (*searcher).genetic},
-	{"synergy-genetic", "a genetic search from walks along synergy edges", OwnGraph, true, (*searcher).synergyGenetic},
-	{"ensemble", "a bandit over several techniques, on single passes", Unguided, true, (*searcher).passEnsemble},
-	{"chain-ensemble", "the same, on chains of up to four synergy edges", OwnGraph, true, (*searcher).chainEnsemble},
+	{
+		Name:        "own-graph",
+		Description: "beam search on the program's measured graph",
+		Guide:       OwnGraph,
+		run:         (*searcher).followGraph,
+	},
+	{
+		Name:        "mean-graph",
+		Description: "beam search on the mean graph of other programs",
+		Guide:       MeanGraph,
+		run:         (*searcher).followGraph,
+	},
+	{
+		Name:        "predicted-graph",
+		Description: "beam search on the predicted graph",
+		Guide:       Model,
+		run:         (*searcher).followGraph,
+	},
+	{
+		Name:        "repredict",
+		Description: "beam search that predicts again after each pass",
+		Guide:       Model,
+		run:         (*searcher).repredict,
+	},
+	{
+		Name:        "graph-guided",
+		Description: "at each step, measures the three passes that the measured graph favours",
+		Guide:       OwnGraph,
+		run:         (*searcher).graphGuided,
+	},
+	{
+		Name:        "greedy",
+		Description: "at each step, measures every pass",
+		run:         (*searcher).greedy,
+	},
+	{
+		Name:        "random",
+		Description: "random sequences",
+		Random:      true,
+		run:         (*searcher).randomSearch,
+	},
+	{
+		Name:        "genetic",
+		Description: "a genetic search from random sequences",
+		Random:      true,
+		run:         (*searcher).genetic,
+	},
+	{
+		Name:        "synergy-genetic",
+		Description: "a genetic search from walks along synergy edges",
+		Guide:       OwnGraph,
+		Random:      true,
+		run:         (*searcher).synergyGenetic,
+	},
+	{
+		Name:        "ensemble",
+		Description: "a bandit over several techniques, on single passes",
+		Random:      true,
+		run:         (*searcher).passEnsemble,
+	},
+	{
+		Name:        "chain-ensemble",
+		Description: "the same, on chains of up to four synergy edges",
+		Guide:       OwnGraph,
+		Random:      true,
+		run:         (*searcher).chainEnsemble,
+	},
 }
 
 // Names returns the names of the methods.
@@ -76,68 +130,13 @@ func (m Method) Search(problem Problem, evaluator *Evaluator, random *rand.Rand)
 	if m.Guide == Model {
 		problem.Graph = problem.Predict(problem.Features)
 	}
-	m.run(&searcher{problem, evaluator, random})
+	m.run(&searcher{Problem: problem, Evaluator: evaluator, random: random})
 	return evaluator.Err()
 }
 
+// A searcher is one run of a method.
 type searcher struct {
 	Problem
 	*Evaluator
 	random *rand.Rand
 }
-
-// A sequence is passes, by their places in the problem.
-type sequence []int
-
-// The limits of every sequence.
-const (
-	maxLength = 16
-	maxUses   = 2 // of one pass, and never twice in a row
-)
-
-func (q sequence) admits(pass int) bool {
-	uses := 0
-	for _, earlier := range q {
-		if earlier == pass {
-			uses++
-		}
-	}
-	return len(q) < maxLength && uses < maxUses && (len(q) == 0 || q[len(q)-1] != pass)
-}
-
-func (q sequence) then(pass int) sequence { return append(slices.Clip(q), pass) }
-
-// legal returns the sequence without the passes that would break a limit.
-func (q sequence) legal() (kept sequence) {
-	for _, pass := range q {
-		if kept.admits(pass) {
-			kept = append(kept, pass)
-		}
-	}
-	return kept
-}
-
-func (s *searcher) evaluate(q sequence, describe bool) Outcome {
-	if len(q) == 0 {
-		s.repeats++
-		return Outcome{Cost: s.Cost, Features: s.Features}
-	}
-	pipelines := make([]string, len(q))
-	for i, pass := range q {
-		pipelines[i] = s.Passes[pass]
-	}
-	return s.Evaluate(strings.Join(pipelines, ","), describe)
-}
-
-// A candidate is a sequence that has been evaluated.
-type candidate struct {
-	sequence
-	cost int
-}
-
-func (s *searcher) try(q sequence) candidate {
-	q = q.legal()
-	return candidate{q, s.evaluate(q, false).Cost}
-}
-
-func byCost(a, b candidate) int { return cmp.Compare(a.cost, b.cost) }

@@ -14,14 +14,15 @@ import (
 	"github.com/irsift/irsift/internal/passes/research/graph"
 )
 
-// A world is a compiler in which a pass gains only right after the one before it in number.
-type world struct{ measured []string }
+// A fakeCompiler is one in which a pass gains only right after the one before it in number.
+type fakeCompiler struct{ measured []string }
 
-const worldPasses, worldCost = 8, 1000
+const fakePasses, startCost = 8, 1000
 
-func (w *world) measure(pipeline string, _ bool) (Outcome, error) {
+func (w *fakeCompiler) measure(pipeline string, _ bool) (Outcome, error) {
 	w.measured = append(w.measured, pipeline)
-	cost, previous := worldCost, -1
+	cost := startCost
+	previous := -1
 	for name := range strings.SplitSeq(pipeline, ",") {
 		pass, _ := strconv.Atoi(name)
 		if pass == previous+1 {
@@ -32,9 +33,9 @@ func (w *world) measure(pipeline string, _ bool) (Outcome, error) {
 	return Outcome{Cost: cost, Features: []float64{float64(cost), float64(previous)}}, nil
 }
 
-func worldProblem() Problem {
-	p := Problem{Cost: worldCost, Graph: graph.NewWeights(worldPasses), Features: []float64{worldCost, -1}}
-	for pass := range worldPasses {
+func fakeProblem() Problem {
+	p := Problem{Cost: startCost, Graph: graph.NewWeights(fakePasses), Features: []float64{startCost, -1}}
+	for pass := range fakePasses {
 		p.Passes = append(p.Passes, fmt.Sprint(pass))
 		if pass > 0 {
 			p.Graph.Cells[pass-1][pass] = 0.02
@@ -47,9 +48,9 @@ func worldProblem() Problem {
 
 func run(t *testing.T, method Method, budget int, seed uint64) (*Evaluator, []string) {
 	t.Helper()
-	var w world
-	evaluator := NewEvaluator(budget, "", Outcome{Cost: worldCost}, w.measure)
-	must.OK(t, method.Search(worldProblem(), evaluator, rand.New(rand.NewPCG(seed, 0))))
+	var w fakeCompiler
+	evaluator := NewEvaluator(budget, "", Outcome{Cost: startCost}, w.measure)
+	must.OK(t, method.Search(fakeProblem(), evaluator, rand.New(rand.NewPCG(seed, 0))))
 	return evaluator, w.measured
 }
 
@@ -57,17 +58,18 @@ func TestMethodsKeepTheBudgetAndTheLimits(t *testing.T) {
 	for _, method := range Methods {
 		t.Run(method.Name, func(t *testing.T) {
 			evaluator, measured := run(t, method, 60, 1)
-			if distinct := slices.Compact(slices.Sorted(slices.Values(measured))); len(distinct) != len(measured) || len(measured) != evaluator.Used || evaluator.Used > 60 {
-				t.Errorf("measured %d pipelines, %d of them distinct, and counted %d", len(measured), len(distinct), evaluator.Used)
+			distinct := slices.Compact(slices.Sorted(slices.Values(measured)))
+			if len(distinct) != len(measured) || len(measured) != evaluator.Used || evaluator.Used > 60 {
+				t.Errorf("measured %d, %d distinct, and counted %d", len(measured), len(distinct), evaluator.Used)
 			}
 			for _, pipeline := range measured {
 				passes := strings.Split(pipeline, ",")
-				overused := slices.ContainsFunc(passes, func(pass string) bool { return strings.Count(pipeline, pass) > 2 })
+				overused := slices.ContainsFunc(passes, func(p string) bool { return strings.Count(pipeline, p) > 2 })
 				if len(passes) > 16 || overused || len(slices.Compact(slices.Clone(passes))) < len(passes) {
 					t.Errorf("%s breaks a limit", pipeline)
 				}
 			}
-			if evaluator.Best().Cost >= worldCost {
+			if evaluator.Best().Cost >= startCost {
 				t.Error("it found nothing")
 			}
 			// The study reads smaller budgets off one search.
@@ -90,7 +92,8 @@ func TestSynergyEdgesHelp(t *testing.T) {
 		}
 		return cost
 	}
-	for guided, blind := range map[string]string{"synergy-genetic": "genetic", "chain-ensemble": "ensemble", "graph-guided": "greedy"} {
+	unguided := map[string]string{"synergy-genetic": "genetic", "chain-ensemble": "ensemble", "graph-guided": "greedy"}
+	for guided, blind := range unguided {
 		if total(guided) >= total(blind) {
 			t.Errorf("%s reached %d, and %s %d", guided, total(guided), blind, total(blind))
 		}
@@ -99,18 +102,26 @@ func TestSynergyEdgesHelp(t *testing.T) {
 
 func TestEvaluator(t *testing.T) {
 	costs := map[string]int{"a": 12, "b": 8, "crash": Failed, "c": 7, "late": 1}
-	e := NewEvaluator(4, "start", Outcome{Cost: 10}, func(pipeline string, _ bool) (Outcome, error) { return Outcome{Cost: costs[pipeline]}, nil })
+	lookUp := func(pipeline string, _ bool) (Outcome, error) { return Outcome{Cost: costs[pipeline]}, nil }
+	e := NewEvaluator(4, "start", Outcome{Cost: 10}, lookUp)
 	for _, pipeline := range strings.Fields("start a b a crash b c late") {
 		e.Evaluate(pipeline, false)
 	}
-	if want := []Step{{0, 10, "start"}, {2, 8, "b"}, {4, 7, "c"}}; !reflect.DeepEqual(e.Steps, want) || BestAfter(e.Steps, 3) != want[1] {
+	want := []Step{
+		{Evaluations: 0, Cost: 10, Pipeline: "start"},
+		{Evaluations: 2, Cost: 8, Pipeline: "b"},
+		{Evaluations: 4, Cost: 7, Pipeline: "c"},
+	}
+	if !reflect.DeepEqual(e.Steps, want) || BestAfter(e.Steps, 3) != want[1] {
 		t.Errorf("got %v", e.Steps)
 	}
 
 	broken := errors.New("no worker")
-	e = NewEvaluator(100, "", Outcome{Cost: worldCost}, func(string, bool) (Outcome, error) { return Outcome{}, broken })
+	fail := func(string, bool) (Outcome, error) { return Outcome{}, broken }
+	e = NewEvaluator(100, "", Outcome{Cost: startCost}, fail)
 	for _, method := range Methods {
-		if err := method.Search(worldProblem(), e, rand.New(rand.NewPCG(1, 0))); !errors.Is(err, broken) || len(e.Steps) > 1 {
+		err := method.Search(fakeProblem(), e, rand.New(rand.NewPCG(1, 0)))
+		if !errors.Is(err, broken) || len(e.Steps) > 1 {
 			t.Errorf("%s gave %v and %v", method.Name, err, e.Steps)
 		}
 	}

@@ -1,9 +1,9 @@
 package study
 
 import (
+	"encoding/json"
 	"math"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/irsift/irsift/internal/campaign"
@@ -18,15 +18,15 @@ import (
 // Version is that of the format of Data.
 const Version = 1
 
-// DataName is the file in a study's folder that its report is made from.
-const DataName = "data.json"
+// dataName is the file in a study's folder that its report is made from.
+const dataName = "data.json"
 
 // Data is all that a study measured.
 type Data struct {
 	Version    int             `json:"version"`
 	Plan       Plan            `json:"plan"` // as it was run
 	Registered Registration    `json:"registered"`
-	Run        Registration    `json:"run"`
+	Run        Registration    `json:"run"` // differs from Registered if the plan or the programs have changed
 	Quick      bool            `json:"quick"`
 	LLVM       string          `json:"llvm"`
 	Irsift     string          `json:"irsift"`
@@ -34,47 +34,36 @@ type Data struct {
 	Passes     catalog.Set     `json:"passes"`
 	Samples    predict.Dataset `json:"samples"`
 	Scores     []predict.Score `json:"scores"` // with each family left out
-	Programs   []Program       `json:"programs"`
+	Programs   []ProgramData   `json:"programs"`
 }
 
-// A Registration identifies a plan and the programs that it led to, at some time.
-type Registration struct {
-	Plan   string    `json:"plan"`
-	Corpus string    `json:"corpus"`
-	Time   time.Time `json:"time"`
-}
-
-// exploratory returns why the results do not test the registered plan, or "".
-func (d *Data) exploratory() string {
-	switch {
-	case d.Run.Plan != d.Registered.Plan:
-		return "the plan has changed since it was registered"
-	case d.Run.Corpus != d.Registered.Corpus:
-		return "the programs have changed since the plan was registered"
-	case d.Quick:
-		return "--quick cut the plan down"
-	}
-	return ""
-}
-
-// A Program has what clang and each search made of one file.
-type Program struct {
+// ProgramData has what clang and each search made of one file.
+type ProgramData struct {
 	File     string        `json:"file"`
 	GraphCPU time.Duration `json:"graph_cpu"` // that measuring its graph at stage 0 took
 	Levels   []Level       `json:"levels"`    // in the order of levels
 	Searches []Search      `json:"searches"`  // by method, and then by seed
 }
 
-// levels are those of clang that the searches are compared with, and the last is the unit of size.
+// levels are those of clang that the searches are compared with.
 var levels = []string{"O2", "O3", "Oz"}
 
-// machines are those that code is generated for.
-var machines = [...]struct{ name, triple string }{{"x86_64", "x86_64-linux-gnu"}, {"aarch64", "aarch64-linux-gnu"}}
+// Indices in levels.
+const (
+	levelO2 = 0 // the baseline of run time
+	levelOz = 2 // the baseline of size
+)
+
+// targets are those that code is generated for.
+var targets = [...]struct{ name, triple string }{
+	{name: "x86_64", triple: "x86_64-linux-gnu"},
+	{name: "aarch64", triple: "aarch64-linux-gnu"},
+}
 
 // Code is the machine code of an optimised program. Zero stands for no measurement.
 type Code struct {
-	Text    [len(machines)]int `json:"text"` // bytes
-	RunTime time.Duration      `json:"run_time,omitempty"`
+	Text    [len(targets)]int `json:"text"` // bytes
+	RunTime time.Duration     `json:"run_time,omitempty"`
 }
 
 // A Level is what clang makes of a program.
@@ -84,7 +73,7 @@ type Level struct {
 	Code
 }
 
-func (p Program) oz() Level { return p.Levels[len(levels)-1] }
+func (p ProgramData) oz() Level { return p.Levels[levelOz] }
 
 // A Search is one run of one method.
 type Search struct {
@@ -93,14 +82,14 @@ type Search struct {
 	Steps []search.Step `json:"steps"`
 	// CPU has the time up to each budget, without that of measuring a graph.
 	CPU  []time.Duration `json:"cpu"`
-	Used int             `json:"used"` // evaluations; fewer than the budget if the method ran out of ideas
+	Used int             `json:"used"` // evaluations; fewer than the budget if the method had no more to try
 	Code                 // of the best at the largest budget
 }
 
 func (s Search) best() search.Step { return s.Steps[len(s.Steps)-1] }
 
-// over returns the geometric mean of a value over a method's seeds.
-func (p Program) over(method string, value func(Search) float64) float64 {
+// meanOverSeeds returns the geometric mean of a value over a method's searches.
+func (p ProgramData) meanOverSeeds(method string, value func(Search) float64) float64 {
 	var values []float64
 	for _, s := range p.Searches {
 		if s.Method == method {
@@ -111,12 +100,14 @@ func (p Program) over(method string, value func(Search) float64) float64 {
 }
 
 // instructions returns what a method leaves after so many evaluations.
-func (p Program) instructions(method string, evaluations int) float64 {
-	return p.over(method, func(s Search) float64 { return float64(max(1, search.BestAfter(s.Steps, evaluations).Cost)) })
+func (p ProgramData) instructions(method string, evaluations int) float64 {
+	return p.meanOverSeeds(method, func(s Search) float64 {
+		return float64(max(1, search.BestAfter(s.Steps, evaluations).Cost))
+	})
 }
 
 // ratios returns a ratio for each program where both its sides were measured.
-func (d *Data) ratios(ratio func(Program) float64) (values []float64) {
+func (d *Data) ratios(ratio func(ProgramData) float64) (values []float64) {
 	for _, p := range d.Programs {
 		if value := ratio(p); value > 0 && !math.IsInf(value, 0) {
 			values = append(values, value)
@@ -127,21 +118,42 @@ func (d *Data) ratios(ratio func(Program) float64) (values []float64) {
 
 // againstOz returns, for each program, a method's instructions over those of -Oz.
 func (d *Data) againstOz(method string, evaluations int) []float64 {
-	return d.ratios(func(p Program) float64 { return p.instructions(method, evaluations) / float64(p.oz().Instructions) })
+	return d.ratios(func(p ProgramData) float64 {
+		return p.instructions(method, evaluations) / float64(p.oz().Instructions)
+	})
 }
 
-// ReadData reads the data in a study's folder.
-func ReadData(dir string) (*Data, error) {
+func (d *Data) write(dir string) error {
+	text, err := json.Marshal(d)
+	if err != nil {
+		return err
+	}
+	return files.Write(filepath.Join(dir, dataName), text)
+}
+
+// readData reads the data in a study's folder.
+func readData(dir string) (*Data, error) {
 	d := &Data{}
-	path := filepath.Join(dir, DataName)
+	path := filepath.Join(dir, dataName)
 	if err := files.ReadVersioned(path, Version, d); err != nil {
 		return nil, err
 	}
-	misshapen := func(p Program) bool {
-		return len(p.Levels) != len(levels) || slices.ContainsFunc(p.Searches, func(s Search) bool { return len(s.Steps) == 0 || len(s.CPU) != len(d.Plan.Budgets) })
-	}
-	if d.Plan.check() != nil || len(d.Samples) == 0 || slices.ContainsFunc(d.Programs, misshapen) {
+	if !d.valid() {
 		return nil, errs.Inputf("%s is damaged: its parts do not fit together", path)
 	}
 	return d, nil
+}
+
+func (d *Data) valid() bool {
+	for _, p := range d.Programs {
+		if len(p.Levels) != len(levels) {
+			return false
+		}
+		for _, s := range p.Searches {
+			if len(s.Steps) == 0 || len(s.CPU) != len(d.Plan.Budgets) {
+				return false
+			}
+		}
+	}
+	return d.Plan.check() == nil && len(d.Samples) > 0
 }

@@ -1,5 +1,7 @@
 package study
 
+// This file tests the hypotheses. Each program gives one difference to a one-sided signed-rank test.
+
 import (
 	"cmp"
 	"fmt"
@@ -35,8 +37,9 @@ type estimate struct{ value, low, high float64 }
 
 func estimateOf[T any](sample []T, statistic func([]T) float64) estimate {
 	const resamples = 2000
-	low, high := stats.Bootstrap(sample, statistic, resamples, rand.New(rand.NewPCG(1, 1))) // so that a report is always the same
-	return estimate{statistic(sample), low, high}
+	random := rand.New(rand.NewPCG(1, 1)) // so that a report is always the same
+	low, high := stats.Bootstrap(sample, statistic, resamples, random)
+	return estimate{value: statistic(sample), low: low, high: high}
 }
 
 // evidence is an effect, and for each program a difference that is below zero if it speaks for the claim.
@@ -46,72 +49,101 @@ type evidence struct {
 	differences []float64
 }
 
-// judge tests all the plan's hypotheses together.
-func (d *Data) judge() []Verdict {
+// testHypotheses tests all the plan's hypotheses together.
+func (d *Data) testHypotheses() []Verdict {
 	verdicts := []Verdict{}
-	var ps []float64
+	var pValues []float64
 	for _, h := range d.Plan.Hypotheses {
-		e := d.weigh(h)
-		v := Verdict{
-			Name: h.Name, Claim: h.Claim, Measure: e.measure, Programs: len(e.differences), P: stats.SignedRankP(e.differences),
-			Effect: report.Finite(e.value), Low: report.Finite(e.low), High: report.Finite(e.high),
-			Needed: fmt.Sprint("≤ ", *h.Effect), Supported: e.value <= *h.Effect,
-		}
-		if h.Prediction != nil {
-			v.Needed, v.Supported = fmt.Sprint("≥ ", *h.Effect), e.value >= *h.Effect
-		}
-		for _, difference := range e.differences {
-			if difference < 0 {
-				v.For++
-			} else if difference > 0 {
-				v.Against++
-			}
-		}
+		v := uncorrectedVerdict(h, d.evidenceFor(h))
 		verdicts = append(verdicts, v)
-		ps = append(ps, v.P)
+		pValues = append(pValues, v.P)
 	}
-	for i, p := range stats.Holm(ps) {
+	for i, p := range stats.Holm(pValues) {
 		verdicts[i].HolmP = p
 		verdicts[i].Supported = verdicts[i].Supported && p < d.Plan.Alpha
 	}
 	return verdicts
 }
 
-func (d *Data) weigh(h Hypothesis) (e evidence) {
+// uncorrectedVerdict sets Supported by the size of the effect alone. Significance depends on the other hypotheses.
+func uncorrectedVerdict(h Hypothesis, e evidence) Verdict {
+	v := Verdict{
+		Name:     h.Name,
+		Claim:    h.Claim,
+		Measure:  e.measure,
+		Effect:   report.Finite(e.value),
+		Low:      report.Finite(e.low),
+		High:     report.Finite(e.high),
+		Programs: len(e.differences),
+		P:        stats.SignedRankP(e.differences),
+	}
+	if h.Prediction != nil {
+		v.Needed = fmt.Sprint("≥ ", *h.Effect)
+		v.Supported = e.value >= *h.Effect
+	} else {
+		v.Needed = fmt.Sprint("≤ ", *h.Effect)
+		v.Supported = e.value <= *h.Effect
+	}
+	for _, difference := range e.differences {
+		if difference < 0 {
+			v.For++
+		} else if difference > 0 {
+			v.Against++
+		}
+	}
+	return v
+}
+
+func (d *Data) evidenceFor(h Hypothesis) evidence {
 	switch {
 	case h.Search != nil:
-		method := h.Search.Method
-		against := h.Search.Against
-		budget := h.Search.Budget
-		if against == bestOther {
-			against = d.bestBut(method, budget)
-		}
-		ratios := d.ratios(func(p Program) float64 { return p.instructions(method, budget) / p.instructions(against, budget) })
-		e = evidence{measure: fmt.Sprintf("%s over %s at %d", method, against, budget), estimate: estimateOf(ratios, stats.GeometricMean)}
-		for _, ratio := range ratios {
-			// A mean over equal seeds is not quite their value, and must still be a tie.
-			e.differences = append(e.differences, math.Round(1e9*math.Log(ratio)))
-		}
+		return d.searchEvidence(*h.Search)
 	case h.Change != nil:
-		correlations := d.correlations(h.Change.From, h.Change.To)
-		e = evidence{measure: "median Spearman", estimate: estimateOf(correlations, stats.Median)}
-		for _, correlation := range correlations {
-			e.differences = append(e.differences, correlation-*h.Effect)
-		}
-	default:
-		scores := predict.ScoresAt(d.Scores, h.Prediction.Stage)
-		e = evidence{measure: "residual R²", estimate: estimateOf(scores, predict.ResidualR2)}
-		for _, score := range scores {
-			e.differences = append(e.differences, score.Trees-score.Mean)
-		}
+		return d.changeEvidence(*h.Change, *h.Effect)
+	}
+	return d.predictionEvidence(*h.Prediction)
+}
+
+func (d *Data) searchEvidence(claim SearchClaim) evidence {
+	if claim.Against == bestOther {
+		claim.Against = d.bestMethodExcept(claim.Method, claim.Budget)
+	}
+	ratios := d.ratios(func(p ProgramData) float64 {
+		return p.instructions(claim.Method, claim.Budget) / p.instructions(claim.Against, claim.Budget)
+	})
+	e := evidence{
+		measure:  fmt.Sprintf("%s over %s at %d", claim.Method, claim.Against, claim.Budget),
+		estimate: estimateOf(ratios, stats.GeometricMean),
+	}
+	for _, ratio := range ratios {
+		// A mean over equal seeds is not quite their value, and must still be a tie.
+		e.differences = append(e.differences, math.Round(1e9*math.Log(ratio)))
 	}
 	return e
 }
 
-func (d *Data) bestBut(method string, budget int) string {
+func (d *Data) changeEvidence(claim ChangeClaim, maxCorrelation float64) evidence {
+	correlations := d.correlations(claim.From, claim.To)
+	e := evidence{measure: "median Spearman", estimate: estimateOf(correlations, stats.Median)}
+	for _, correlation := range correlations {
+		e.differences = append(e.differences, correlation-maxCorrelation)
+	}
+	return e
+}
+
+func (d *Data) predictionEvidence(claim PredictionClaim) evidence {
+	scores := predict.ScoresAt(d.Scores, claim.Stage)
+	e := evidence{measure: "residual R²", estimate: estimateOf(scores, predict.ResidualR2)}
+	for _, score := range scores {
+		e.differences = append(e.differences, score.Trees-score.Mean)
+	}
+	return e
+}
+
+func (d *Data) bestMethodExcept(method string, budget int) string {
 	others := slices.DeleteFunc(slices.Clone(d.Plan.Methods), func(other string) bool { return other == method })
 	size := func(method string) float64 {
-		return stats.GeometricMean(d.ratios(func(p Program) float64 { return p.instructions(method, budget) }))
+		return stats.GeometricMean(d.ratios(func(p ProgramData) float64 { return p.instructions(method, budget) }))
 	}
 	return slices.MinFunc(others, func(a, b string) int { return cmp.Compare(size(a), size(b)) })
 }
@@ -130,7 +162,7 @@ func (d *Data) correlations(from, to int) (all []float64) {
 	return slices.DeleteFunc(all, math.IsNaN)
 }
 
-func (v Verdict) verdict() string {
+func (v Verdict) outcome() string {
 	switch {
 	case v.Supported:
 		return "supported"
@@ -138,17 +170,4 @@ func (v Verdict) verdict() string {
 		return "untested"
 	}
 	return "not supported"
-}
-
-// VerdictTable shows the verdicts.
-func VerdictTable(verdicts []Verdict) report.Table {
-	table := report.Table{Columns: []string{"name", "verdict", "measure", "needed", "effect", "low", "high", "for", "against", "programs", "holm_p"}}
-	for _, v := range verdicts {
-		table.Rows = append(table.Rows, []report.Cell{
-			report.Text(v.Name), report.Text(v.verdict()).Toned(map[bool]report.Tone{true: report.Good, false: report.Doubtful}[v.Supported]),
-			report.Text(v.Measure), report.Text(v.Needed), report.Optional(v.Effect, 3), report.Optional(v.Low, 3), report.Optional(v.High, 3),
-			report.Count(v.For), report.Count(v.Against), report.Count(v.Programs), report.Significant(v.HolmP, 2),
-		})
-	}
-	return table
 }

@@ -1,19 +1,19 @@
-// Package study runs a pre-registered study of pass interactions, and reports it.
 package study
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
+	"strings"
 
 	"github.com/irsift/irsift/examples"
-	"github.com/irsift/irsift/internal/cache"
 	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/passes/catalog"
 	"github.com/irsift/irsift/internal/passes/input"
+	"github.com/irsift/irsift/internal/passes/research"
 	"github.com/irsift/irsift/internal/passes/research/predict"
 	"github.com/irsift/irsift/internal/passes/research/search"
 	"github.com/irsift/irsift/internal/report"
@@ -41,40 +41,44 @@ type Plan struct {
 
 // A Hypothesis is a claim of one of three kinds, and the effect that it needs.
 type Hypothesis struct {
-	Name   string `yaml:"name" json:"name"`
-	Claim  string `yaml:"claim" json:"claim"`
-	Search *struct {
-		Method  string `yaml:"method" json:"method"`
-		Against string `yaml:"against" json:"against"`
-		Budget  int    `yaml:"budget" json:"budget"`
-	} `yaml:"search" json:"search,omitempty"`
-	Change *struct {
-		From int `yaml:"from" json:"from"`
-		To   int `yaml:"to" json:"to"`
-	} `yaml:"change" json:"change,omitempty"`
-	Prediction *struct {
-		Stage int `yaml:"stage" json:"stage"`
-	} `yaml:"prediction" json:"prediction,omitempty"`
-	Effect *float64 `yaml:"effect" json:"effect"`
+	Name       string           `yaml:"name" json:"name"`
+	Claim      string           `yaml:"claim" json:"claim"`
+	Search     *SearchClaim     `yaml:"search" json:"search,omitempty"`
+	Change     *ChangeClaim     `yaml:"change" json:"change,omitempty"`
+	Prediction *PredictionClaim `yaml:"prediction" json:"prediction,omitempty"`
+	Effect     *float64         `yaml:"effect" json:"effect"`
+}
+
+// A SearchClaim is that one method leaves fewer instructions than another. The effect is their ratio, at most.
+type SearchClaim struct {
+	Method  string `yaml:"method" json:"method"`
+	Against string `yaml:"against" json:"against"`
+	Budget  int    `yaml:"budget" json:"budget"`
+}
+
+// A ChangeClaim is that a program's graph differs between two stages. The effect is their correlation, at most.
+type ChangeClaim struct {
+	From int `yaml:"from" json:"from"`
+	To   int `yaml:"to" json:"to"`
+}
+
+// A PredictionClaim is that the model does better than the mean graph. The effect is its residual R², at least.
+type PredictionClaim struct {
+	Stage int `yaml:"stage" json:"stage"`
 }
 
 // bestOther, in place of a method, stands for the best at that budget but the one tested.
 const bestOther = "best-other"
 
-// Limits of a plan.
-const (
-	mostSeeds  = 100
-	mostBudget = 100_000
-)
-
-// ReadPlan reads a plan, over the built-in one. The empty path gives that alone.
+// ReadPlan reads a plan, which takes from the built-in one what it leaves out. The empty path gives the built-in one.
 func ReadPlan(path string) (plan Plan, err error) {
-	err = files.ReadYAML(examples.Of("passes", ".yaml")[0], &plan)
-	if err == nil && path != "" {
-		err = files.ReadYAML(files.Input{Path: path}, &plan)
-	}
-	if err != nil {
+	if err := files.ReadYAML(examples.Of("passes", ".yaml")[0], &plan); err != nil {
 		return plan, err
+	}
+	if path != "" {
+		if err := files.ReadYAML(files.Input{Path: path}, &plan); err != nil {
+			return plan, err
+		}
 	}
 	if len(plan.Passes) == 0 {
 		plan.Passes = catalog.Default
@@ -82,14 +86,15 @@ func ReadPlan(path string) (plan Plan, err error) {
 	if len(plan.Methods) == 0 {
 		plan.Methods = search.Names()
 	}
-	plan.Stages, plan.Budgets = ordered(plan.Stages), ordered(plan.Budgets)
+	plan.Stages = sortedSet(plan.Stages)
+	plan.Budgets = sortedSet(plan.Budgets)
 	if err := plan.check(); err != nil {
 		return plan, errs.Inputf("%s: %w", path, err)
 	}
 	return plan, nil
 }
 
-func ordered(numbers []int) []int { return slices.Compact(slices.Sorted(slices.Values(numbers))) }
+func sortedSet(numbers []int) []int { return slices.Compact(slices.Sorted(slices.Values(numbers))) }
 
 func (p Plan) check() error {
 	switch {
@@ -97,10 +102,10 @@ func (p Plan) check() error {
 		return fmt.Errorf("it has format %d, and this irsift reads 1", p.Version)
 	case len(p.Stages) == 0 || p.Stages[0] != 0:
 		return errors.New("the first of the stages must be 0, where searches start")
-	case len(p.Budgets) == 0 || p.Budgets[0] < 1 || p.budget() > mostBudget:
-		return fmt.Errorf("it needs budgets from 1 to %d", mostBudget)
-	case p.Seeds < 1 || p.Seeds > mostSeeds:
-		return fmt.Errorf("seeds must be from 1 to %d", mostSeeds)
+	case len(p.Budgets) == 0 || p.Budgets[0] < 1:
+		return errors.New("it needs budgets of 1 or more")
+	case p.Seeds < 1:
+		return errors.New("seeds must be 1 or more")
 	case p.Trees < 1 || p.Trees > predict.TreeLimit:
 		return fmt.Errorf("trees must be from 1 to %d", predict.TreeLimit)
 	case p.Test != "signed-rank" || p.Correction != "holm":
@@ -111,55 +116,84 @@ func (p Plan) check() error {
 	for i, name := range p.Methods {
 		if _, err := search.Find(name); err != nil {
 			return err
-		} else if slices.Contains(p.Methods[:i], name) {
+		}
+		if slices.Contains(p.Methods[:i], name) {
 			return fmt.Errorf("the method %s is listed twice", name)
 		}
 	}
 	for i, h := range p.Hypotheses {
 		if err := p.checkHypothesis(h); err != nil {
-			return fmt.Errorf("the hypothesis %s %w", cmp.Or(h.Name, fmt.Sprint("at place ", i+1)), err)
+			name := cmp.Or(h.Name, fmt.Sprint("at place ", i+1))
+			return fmt.Errorf("the hypothesis %s %w", name, err)
 		}
 	}
 	return input.CheckFrontend(p.Frontend)
 }
 
 func (p Plan) checkHypothesis(h Hypothesis) error {
-	kinds := slices.DeleteFunc([]bool{h.Search != nil, h.Change != nil, h.Prediction != nil}, func(given bool) bool { return !given })
-	if h.Name == "" || h.Effect == nil || report.Finite(*h.Effect) == nil || len(kinds) != 1 {
+	kinds := 0
+	for _, given := range []bool{h.Search != nil, h.Change != nil, h.Prediction != nil} {
+		if given {
+			kinds++
+		}
+	}
+	hasEffect := h.Effect != nil && report.Finite(*h.Effect) != nil // JSON could not store .inf
+	switch {
+	case h.Name == "" || !hasEffect || kinds != 1:
 		return errors.New("needs a name, an effect, and one of search, change and prediction")
-	}
-	const remedy = "; add it, or give the plan hypotheses of its own"
-	var stages []int
-	switch s := h.Search; {
 	case h.Change != nil:
-		stages = []int{h.Change.From, h.Change.To}
+		return p.checkStages(h.Change.From, h.Change.To)
 	case h.Prediction != nil:
-		stages = []int{h.Prediction.Stage}
-	case !slices.Contains(p.Budgets, s.Budget):
-		return fmt.Errorf("needs the budget %d%s", s.Budget, remedy)
-	case !slices.Contains(p.Methods, s.Method):
-		return fmt.Errorf("needs the method %q%s", s.Method, remedy)
-	case s.Against != bestOther && !slices.Contains(p.Methods, s.Against):
-		return fmt.Errorf("needs the method %q%s", s.Against, remedy)
-	case s.Against == s.Method || len(p.Methods) < 2:
-		return errors.New("needs another method to compare with")
+		return p.checkStages(h.Prediction.Stage)
 	}
+	return p.checkSearch(*h.Search)
+}
+
+// addToPlan is advice for a plan that has taken the built-in hypotheses, and dropped something that they need.
+const addToPlan = "add it, or give the plan hypotheses of its own"
+
+func (p Plan) checkStages(stages ...int) error {
 	for _, stage := range stages {
 		if !slices.Contains(p.Stages, stage) {
-			return fmt.Errorf("needs the stage %d%s", stage, remedy)
+			return fmt.Errorf("needs the stage %d; %s", stage, addToPlan)
 		}
 	}
 	return nil
 }
 
-// budget is the largest. No method knows its budget, so one search serves for the smaller ones too.
-func (p Plan) budget() int { return p.Budgets[len(p.Budgets)-1] }
-
-// Hash identifies what the plan says, however it is laid out.
-func (p Plan) Hash() string {
-	text, _ := json.Marshal(p) // check has let only finite numbers through
-	return cache.Hash(text)
+func (p Plan) checkSearch(claim SearchClaim) error {
+	switch {
+	case !slices.Contains(p.Budgets, claim.Budget):
+		return fmt.Errorf("needs the budget %d; %s", claim.Budget, addToPlan)
+	case !slices.Contains(p.Methods, claim.Method):
+		return fmt.Errorf("needs the method %q; %s", claim.Method, addToPlan)
+	case claim.Against != bestOther && !slices.Contains(p.Methods, claim.Against):
+		return fmt.Errorf("needs the method %q; %s", claim.Against, addToPlan)
+	case claim.Against == claim.Method || len(p.Methods) < 2:
+		return errors.New("needs another method to compare with")
+	}
+	return nil
 }
+
+// SurveyOptions returns what the plan measures, if its file is in dir. The corpus has
+// no inputs yet: the operands name them as those of a command line would.
+func (p Plan) SurveyOptions(dir string) (options research.SurveyOptions, operands []string) {
+	corpus := input.Corpus{Flags: p.Flags, Frontend: p.Frontend}
+	if p.BuildDir != "" {
+		corpus.Database = files.Resolve(dir, p.BuildDir)
+	}
+	for _, name := range p.Corpus {
+		path := files.Resolve(dir, name)
+		if _, err := os.Stat(path); err != nil && !strings.ContainsAny(name, "./") {
+			path = name // of a built-in program
+		}
+		operands = append(operands, path)
+	}
+	return research.SurveyOptions{Corpus: corpus, Passes: p.Passes, Stages: p.Stages}, operands
+}
+
+// largestBudget is the only one that is run. No method knows its budget, so one search serves for the smaller ones too.
+func (p Plan) largestBudget() int { return p.Budgets[len(p.Budgets)-1] }
 
 // quickPrograms is how many programs, the smallest, a quick study takes.
 const quickPrograms = 24

@@ -1,7 +1,8 @@
 package study
 
+// This file runs every search method on every program.
+
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math/rand/v2"
@@ -15,11 +16,71 @@ import (
 	"github.com/irsift/irsift/internal/passes/research/graph"
 	"github.com/irsift/irsift/internal/passes/research/predict"
 	"github.com/irsift/irsift/internal/passes/research/search"
-	"github.com/irsift/irsift/internal/worker"
 )
 
-// A searching is the unit of work that runs one method on one program.
-type searching struct {
+// runSearches guides each method, on each program, only by what was learnt from other families.
+func (r *run) runSearches(ctx context.Context) error {
+	var units []searchUnit
+	var owners []int // the program of each
+	samples := r.d.Samples.At(0)
+	meanOfOthers := map[int]graph.Weights{} // by fold
+	for i, sample := range samples {
+		fold := sample.Fold()
+		if _, known := meanOfOthers[fold]; !known {
+			others, _ := samples.LeaveOut(fold)
+			meanOfOthers[fold] = others.Mean()
+		}
+		for _, name := range r.d.Plan.Methods {
+			method, _ := search.Find(name) // the plan has been checked
+			unit, err := r.newSearchUnit(r.programs[i], method, sample, meanOfOthers[fold])
+			if err != nil {
+				return err
+			}
+			seeds := 1
+			if method.Random {
+				seeds = r.d.Plan.Seeds
+			}
+			for seed := range seeds {
+				unit.Seed = r.c.SeedFor(i, seed)
+				units = append(units, unit)
+				owners = append(owners, i)
+			}
+		}
+	}
+	return campaign.Round(ctx, r.c, searchTask, units, func(i int, result searchResult) error {
+		program := &r.d.Programs[owners[i]]
+		program.Searches = append(program.Searches, result.Search)
+		r.c.Show(float64(i+1)/float64(len(units)), "searching "+program.File)
+		if result.Failure != nil {
+			return result.Failure.Report(r.c, program.File, program.File)
+		}
+		return nil
+	})
+}
+
+func (r *run) newSearchUnit(
+	program startingPoint, method search.Method, sample predict.Sample, mean graph.Weights,
+) (unit searchUnit, err error) {
+	unit = searchUnit{
+		Program:      program.bitcode,
+		Instructions: program.instructions,
+		Passes:       r.d.Passes.Pipelines(),
+		Method:       method.Name,
+		Budgets:      r.d.Plan.Budgets,
+	}
+	switch method.Guide {
+	case search.OwnGraph:
+		unit.Graph, err = campaign.PutJSON(r.c.Blobs(), sample.Graph)
+	case search.MeanGraph:
+		unit.Graph, err = campaign.PutJSON(r.c.Blobs(), mean)
+	case search.Model:
+		unit.Forest = r.fits[sample.Fold()].Forest
+	}
+	return unit, err
+}
+
+// A searchUnit is the unit of work that runs one method on one program.
+type searchUnit struct {
 	Program      campaign.Blob `json:"program"`
 	Instructions int           `json:"instructions"`
 	Passes       []string      `json:"passes"`
@@ -30,83 +91,113 @@ type searching struct {
 	Forest       campaign.Blob `json:"forest,omitempty"`
 }
 
-type searched struct {
+type searchResult struct {
 	Search
-	Breakdown *research.Breakdown `json:"breakdown,omitempty"` // the first
+	Failure *research.PassFailure `json:"breakdown,omitempty"` // the first
 }
 
-var runSearch = campaign.NewTask("passes.search", func(ctx context.Context, env *campaign.Env, unit searching) (found searched, err error) {
-	method, err := search.Find(unit.Method)
-	if err != nil {
-		return found, err
-	}
+var searchTask = campaign.NewTask("passes.search", runSearch)
+
+func runSearch(ctx context.Context, env *campaign.Env, unit searchUnit) (result searchResult, err error) {
 	bitcode, err := env.Get(unit.Program)
 	if err != nil {
-		return found, err
+		return result, err
 	}
-	problem, inWorker, err := unit.problem(ctx, env, bitcode)
+	s := &searcher{unit: unit, env: env, bitcode: bitcode}
+	result.Search, err = s.run(ctx)
 	if err != nil {
-		return found, err
+		return result, err
+	}
+	best := measure.CrossCompile{Bitcode: bitcode, Pipeline: result.best().Pipeline, ForSize: true}
+	result.Code, err = measureCode(ctx, env.Session, best)
+	if err != nil || s.firstFailure == nil {
+		return result, err
+	}
+	blamed, err := research.Blame(ctx, env, *s.firstFailure)
+	result.Failure = &blamed
+	return result, err
+}
+
+// A searcher runs a unit's method, and keeps account of its time.
+type searcher struct {
+	unit    searchUnit
+	env     *campaign.Env
+	bitcode []byte
+
+	workerCPU    time.Duration // that LLVM has taken
+	firstFailure *research.PassFailure
+}
+
+func (s *searcher) run(ctx context.Context) (Search, error) {
+	method, err := search.Find(s.unit.Method)
+	if err != nil {
+		return Search{}, err
+	}
+	problem, err := s.problem(ctx)
+	if err != nil {
+		return Search{}, err
 	}
 
 	runtime.LockOSThread() // to count the method's own time
 	defer runtime.UnlockOSThread()
 	start := measure.ThreadTime()
+	var cpu []time.Duration // up to each budget
+	recordCPU := func() { cpu = append(cpu, s.workerCPU+measure.ThreadTime()-start) }
 	evaluations := 0
-	spent := func() time.Duration { return inWorker + measure.ThreadTime() - start }
-	var failing string
-	var failure *worker.Failure
-	evaluator := search.NewEvaluator(slices.Max(unit.Budgets), "", search.Outcome{Cost: unit.Instructions}, func(pipeline string, describe bool) (search.Outcome, error) {
-		state, err := measure.ApplyOne(ctx, env.Session, bitcode, pipeline, measure.Want{Profile: describe})
-		inWorker += state.CPU
+	evaluate := func(pipeline string, describe bool) (search.Outcome, error) {
+		outcome, err := s.evaluate(ctx, pipeline, describe)
 		evaluations++
-		if slices.Contains(unit.Budgets, evaluations) {
-			found.CPU = append(found.CPU, spent())
+		if slices.Contains(s.unit.Budgets, evaluations) {
+			recordCPU()
 		}
-		if state.Failure != nil {
-			failing, failure = cmp.Or(failing, pipeline), cmp.Or(failure, state.Failure)
-			return search.Outcome{Cost: search.Failed}, nil
-		}
+		return outcome, err
+	}
+	evaluator := search.NewEvaluator(slices.Max(s.unit.Budgets), "", search.Outcome{Cost: problem.Cost}, evaluate)
+	if err := method.Search(problem, evaluator, rand.New(rand.NewPCG(s.unit.Seed, 0))); err != nil {
+		return Search{}, err
+	}
+	for len(cpu) < len(s.unit.Budgets) { // the method ended early
+		recordCPU()
+	}
+
+	steps := evaluator.Steps
+	for i := range len(steps) - 1 {
+		steps[i].Pipeline = ""
+	}
+	return Search{Method: method.Name, Steps: steps, CPU: cpu, Used: evaluator.Used}, nil
+}
+
+func (s *searcher) evaluate(ctx context.Context, pipeline string, describe bool) (search.Outcome, error) {
+	state, err := measure.ApplyOne(ctx, s.env.Session, s.bitcode, pipeline, measure.Want{Profile: describe})
+	s.workerCPU += state.CPU
+	if state.Failure == nil {
 		return search.Outcome{Cost: state.Counts[measure.Instructions], Features: state.Features()}, err
-	})
-	if err := method.Search(problem, evaluator, rand.New(rand.NewPCG(unit.Seed, 0))); err != nil {
-		return found, err
 	}
-	for len(found.CPU) < len(unit.Budgets) {
-		found.CPU = append(found.CPU, spent())
+	if s.firstFailure == nil {
+		s.firstFailure = &research.PassFailure{Pipeline: pipeline, Input: s.unit.Program, Failure: state.Failure}
 	}
+	return search.Outcome{Cost: search.Failed}, nil
+}
 
-	found.Method = unit.Method
-	found.Steps = evaluator.Steps
-	found.Used = evaluator.Used
-	for i := range len(found.Steps) - 1 {
-		found.Steps[i].Pipeline = ""
+// problem loads what guides the method. Computing the features for a model counts as the method's time.
+func (s *searcher) problem(ctx context.Context) (p search.Problem, err error) {
+	p = search.Problem{Passes: s.unit.Passes, Cost: s.unit.Instructions}
+	if s.unit.Graph != "" {
+		p.Graph, err = campaign.GetJSON[graph.Weights](s.env, s.unit.Graph)
 	}
-	found.Code, err = generate(ctx, env.Session, measure.Port{Bitcode: bitcode, Pipeline: found.best().Pipeline, ForSize: true})
-	if err == nil && failure != nil {
-		found.Breakdown = new(research.Breakdown)
-		*found.Breakdown, err = research.Blame(ctx, env, unit.Program, failing, failure)
+	if s.unit.Forest == "" {
+		return p, err
 	}
-	return found, err
-})
-
-// problem also returns the time that it took to describe the program to a model.
-func (unit searching) problem(ctx context.Context, env *campaign.Env, bitcode []byte) (p search.Problem, cpu time.Duration, err error) {
-	p = search.Problem{Passes: unit.Passes, Cost: unit.Instructions}
-	if unit.Graph != "" {
-		p.Graph, err = campaign.GetJSON[graph.Weights](env, unit.Graph)
-	}
-	if unit.Forest == "" {
-		return p, 0, err
-	}
-	forest, err := campaign.GetJSON[predict.Forest](env, unit.Forest)
+	forest, err := campaign.GetJSON[predict.Forest](s.env, s.unit.Forest)
 	if err != nil {
-		return p, 0, err
+		return p, err
 	}
-	state, err := measure.ApplyOne(ctx, env.Session, bitcode, "", measure.Want{Profile: true})
+	state, err := measure.ApplyOne(ctx, s.env.Session, s.bitcode, "", measure.Want{Profile: true})
 	if state.Failure != nil {
-		err = fmt.Errorf("describing a program again, the worker %s", state.Failure.Reason)
+		return p, fmt.Errorf("describing a program again, the worker %s", state.Failure.Reason)
 	}
-	p.Predict, p.Features = forest.Predict, state.Features()
-	return p, state.CPU, err
+	s.workerCPU += state.CPU
+	p.Predict = forest.Predict
+	p.Features = state.Features()
+	return p, err
 }

@@ -1,5 +1,7 @@
 package study
 
+// This file makes the report's tables and figures from the data.
+
 import (
 	"fmt"
 
@@ -10,6 +12,33 @@ import (
 	"github.com/irsift/irsift/internal/report"
 	"github.com/irsift/irsift/internal/stats"
 )
+
+// VerdictTable shows the verdicts.
+func VerdictTable(verdicts []Verdict) report.Table {
+	table := report.Table{Columns: []string{
+		"name", "verdict", "measure", "needed", "effect", "low", "high", "for", "against", "programs", "holm_p",
+	}}
+	for _, v := range verdicts {
+		tone := report.Doubtful
+		if v.Supported {
+			tone = report.Good
+		}
+		table.Rows = append(table.Rows, []report.Cell{
+			report.Text(v.Name),
+			report.Text(v.outcome()).Toned(tone),
+			report.Text(v.Measure),
+			report.Text(v.Needed),
+			report.Optional(v.Effect, 3),
+			report.Optional(v.Low, 3),
+			report.Optional(v.High, 3),
+			report.Count(v.For),
+			report.Count(v.Against),
+			report.Count(v.Programs),
+			report.Significant(v.HolmP, 2),
+		})
+	}
+	return table
+}
 
 // A MethodResult is how one method did within one budget, over all the programs.
 type MethodResult struct {
@@ -27,47 +56,72 @@ type MethodResult struct {
 func (d *Data) methodResults() (results []MethodResult) {
 	for _, name := range d.Plan.Methods {
 		method, _ := search.Find(name) // the plan has been checked
-		for b, budget := range d.Plan.Budgets {
-			var used, seconds []float64
-			for _, p := range d.Programs {
-				for _, s := range p.Searches {
-					if s.Method != name {
-						continue
-					}
-					cpu := s.CPU[b]
-					if method.Guide == search.OwnGraph {
-						cpu += p.GraphCPU
-					}
-					used, seconds = append(used, float64(min(s.Used, budget))), append(seconds, cpu.Seconds())
-				}
-			}
-			e := estimateOf(d.againstOz(name, budget), stats.GeometricMean)
-			results = append(results, MethodResult{name, budget, report.Finite(e.value), report.Finite(e.low), report.Finite(e.high), stat.Mean(used, nil), stat.Mean(seconds, nil)})
+		for b := range d.Plan.Budgets {
+			results = append(results, d.methodResult(method, b))
 		}
 	}
 	return results
 }
 
+func (d *Data) methodResult(method search.Method, budgetIndex int) MethodResult {
+	budget := d.Plan.Budgets[budgetIndex]
+	var used, seconds []float64
+	for _, p := range d.Programs {
+		for _, s := range p.Searches {
+			if s.Method != method.Name {
+				continue
+			}
+			cpu := s.CPU[budgetIndex]
+			if method.Guide == search.OwnGraph {
+				cpu += p.GraphCPU
+			}
+			used = append(used, float64(min(s.Used, budget)))
+			seconds = append(seconds, cpu.Seconds())
+		}
+	}
+	size := estimateOf(d.againstOz(method.Name, budget), stats.GeometricMean)
+	return MethodResult{
+		Method:       method.Name,
+		Budget:       budget,
+		Instructions: report.Finite(size.value),
+		Low:          report.Finite(size.low),
+		High:         report.Finite(size.high),
+		Evaluations:  stat.Mean(used, nil),
+		CPUSeconds:   stat.Mean(seconds, nil),
+	}
+}
+
 // MethodTable shows the results.
 func MethodTable(results []MethodResult) report.Table {
-	table := report.Table{Columns: []string{"method", "budget", "instructions", "low", "high", "evaluations", "cpu_seconds"}}
+	table := report.Table{Columns: []string{
+		"method", "budget", "instructions", "low", "high", "evaluations", "cpu_seconds",
+	}}
 	for _, r := range results {
 		table.Rows = append(table.Rows, []report.Cell{
-			report.Text(r.Method), report.Count(r.Budget), report.Optional(r.Instructions, 3), report.Optional(r.Low, 3), report.Optional(r.High, 3),
-			report.Number(r.Evaluations, 0), report.Number(r.CPUSeconds, 2),
+			report.Text(r.Method),
+			report.Count(r.Budget),
+			report.Optional(r.Instructions, 3),
+			report.Optional(r.Low, 3),
+			report.Optional(r.High, 3),
+			report.Number(r.Evaluations, 0),
+			report.Number(r.CPUSeconds, 2),
 		})
 	}
 	return table
 }
 
-// searchTable has a row for each program and method, to do other statistics on.
+// searchTable has a row for each program, method and budget, to do other statistics on.
 func (d *Data) searchTable() report.Table {
 	table := report.Table{Columns: []string{"file", "method", "budget", "instructions", "oz"}}
 	for _, p := range d.Programs {
 		for _, method := range d.Plan.Methods {
 			for _, budget := range d.Plan.Budgets {
 				table.Rows = append(table.Rows, []report.Cell{
-					report.Text(p.File), report.Text(method), report.Count(budget), report.Number(p.instructions(method, budget), 1), report.Count(p.oz().Instructions),
+					report.Text(p.File),
+					report.Text(method),
+					report.Count(budget),
+					report.Number(p.instructions(method, budget), 1),
+					report.Count(p.oz().Instructions),
 				})
 			}
 		}
@@ -75,68 +129,86 @@ func (d *Data) searchTable() report.Table {
 	return table
 }
 
-// A contender is a level or a method, and gives a value of its code for a program.
-type contender struct {
-	name string
-	of   func(Program, func(Code) float64) float64
+// A codeMetric is a number that machine code has: its size for one target, or its run time.
+type codeMetric func(Code) float64
+
+// An optimiser is one of clang's levels, or a search method.
+type optimiser struct {
+	name    string
+	measure func(ProgramData, codeMetric) float64
 }
 
-func (d *Data) contenders() (all []contender) {
-	for i, level := range levels[:len(levels)-1] {
-		all = append(all, contender{"clang -" + level, func(p Program, value func(Code) float64) float64 { return value(p.Levels[i].Code) }})
+// optimisers leaves out -Oz, which is the baseline.
+func (d *Data) optimisers() (all []optimiser) {
+	for i, level := range levels[:levelOz] {
+		ofLevel := func(p ProgramData, metric codeMetric) float64 { return metric(p.Levels[i].Code) }
+		all = append(all, optimiser{name: "clang -" + level, measure: ofLevel})
 	}
 	for _, method := range d.Plan.Methods {
-		all = append(all, contender{method, func(p Program, value func(Code) float64) float64 {
-			return p.over(method, func(s Search) float64 { return value(s.Code) })
-		}})
+		ofSearches := func(p ProgramData, metric codeMetric) float64 {
+			return p.meanOverSeeds(method, func(s Search) float64 { return metric(s.Code) })
+		}
+		all = append(all, optimiser{name: method, measure: ofSearches})
 	}
 	return all
 }
 
-// code compares .text with that of -Oz, and run time with that of -O2.
-func (d *Data) code() (report.Table, report.Bars) {
+// againstLevel returns the geometric mean of an optimiser's metric over a level's, and how many programs have both.
+func (d *Data) againstLevel(o optimiser, level int, metric codeMetric) (mean float64, programs int) {
+	ratios := d.ratios(func(p ProgramData) float64 { return o.measure(p, metric) / metric(p.Levels[level].Code) })
+	return stats.GeometricMean(ratios), len(ratios)
+}
+
+// codeTable compares .text with that of -Oz, and run time with that of -O2.
+func (d *Data) codeTable() (report.Table, report.Bars) {
 	table := report.Table{Columns: []string{"method"}}
-	bars := report.Bars{Title: fmt.Sprintf("Machine code after %d evaluations", d.Plan.budget()), Unit: ".text against clang -Oz"}
-	for _, machine := range machines {
-		table.Columns = append(table.Columns, "text_"+machine.name, "programs")
-		bars.Series = append(bars.Series, report.BarSeries{Name: machine.name})
+	bars := report.Bars{
+		Title: fmt.Sprintf("Machine code after %d evaluations", d.Plan.largestBudget()),
+		Unit:  ".text against clang -Oz",
+	}
+	for _, target := range targets {
+		table.Columns = append(table.Columns, "text_"+target.name, "programs")
+		bars.Series = append(bars.Series, report.BarSeries{Name: target.name})
 	}
 	if d.Plan.RunTime {
 		table.Columns = append(table.Columns, "run_time", "programs")
 	}
-	for _, c := range d.contenders() {
-		row := []report.Cell{report.Text(c.name)}
-		compare := func(level int, value func(Code) float64) float64 {
-			ratios := d.ratios(func(p Program) float64 { return c.of(p, value) / value(p.Levels[level].Code) })
-			row = append(row, report.Number(stats.GeometricMean(ratios), 3), report.Count(len(ratios)))
-			return stats.GeometricMean(ratios)
-		}
-		for m := range machines {
-			bars.Series[m].Values = append(bars.Series[m].Values, compare(len(levels)-1, func(c Code) float64 { return float64(c.Text[m]) }))
+	for _, o := range d.optimisers() {
+		row := []report.Cell{report.Text(o.name)}
+		for t := range targets {
+			size, programs := d.againstLevel(o, levelOz, func(c Code) float64 { return float64(c.Text[t]) })
+			row = append(row, report.Number(size, 3), report.Count(programs))
+			bars.Series[t].Values = append(bars.Series[t].Values, size)
 		}
 		if d.Plan.RunTime {
-			compare(0, func(c Code) float64 { return float64(c.RunTime) })
+			runTime, programs := d.againstLevel(o, levelO2, func(c Code) float64 { return float64(c.RunTime) })
+			row = append(row, report.Number(runTime, 3), report.Count(programs))
 		}
 		table.Rows = append(table.Rows, row)
-		bars.Groups = append(bars.Groups, c.name)
+		bars.Groups = append(bars.Groups, o.name)
 	}
 	return table, bars
 }
 
 // stageTable shows how many pairs interact at each stage, and how like stage 0 that is.
 func (d *Data) stageTable() report.Table {
-	table := report.Table{Columns: []string{"stage", "programs", "synergies", "antagonisms", "median_spearman_to_stage_0"}}
+	table := report.Table{Columns: []string{
+		"stage", "programs", "synergies", "antagonisms", "median_spearman_to_stage_0",
+	}}
 	for _, stage := range d.Samples.Stages() {
 		samples := d.Samples.At(stage)
-		labels := map[graph.Label]float64{}
+		perProgram := map[graph.Label]float64{}
 		for _, sample := range samples {
 			interactions, _ := graph.Paired(sample.Graph, sample.Graph)
 			for _, interaction := range interactions {
-				labels[graph.Classify(interaction, graph.DefaultThreshold)] += 1 / float64(len(samples))
+				perProgram[graph.Classify(interaction, graph.DefaultThreshold)] += 1 / float64(len(samples))
 			}
 		}
 		table.Rows = append(table.Rows, []report.Cell{
-			report.Count(stage), report.Count(len(samples)), report.Number(labels[graph.Synergy], 1), report.Number(labels[graph.Antagonism], 1),
+			report.Count(stage),
+			report.Count(len(samples)),
+			report.Number(perProgram[graph.Synergy], 1),
+			report.Number(perProgram[graph.Antagonism], 1),
 			report.Number(stats.Median(d.correlations(0, stage)), 3),
 		})
 	}
@@ -145,23 +217,33 @@ func (d *Data) stageTable() report.Table {
 
 // curves shows instructions against evaluations, with clang's levels as flat lines.
 func (d *Data) curves() report.Curves {
-	var evaluations []int
-	for n := 1.0; int(n) < d.Plan.budget(); n *= 1.25 {
+	budget := d.Plan.largestBudget()
+	var lines []report.Line
+	for i, level := range levels {
+		y := stats.GeometricMean(d.ratios(func(p ProgramData) float64 {
+			return float64(p.Levels[i].Instructions) / float64(p.oz().Instructions)
+		}))
+		ends := []report.Point{{X: 1, Y: y}, {X: float64(budget), Y: y}}
+		lines = append(lines, report.Line{Name: "clang -" + level, Points: ends})
+	}
+	var evaluations []int // evenly spaced on a logarithmic axis
+	for n := 1.0; int(n) < budget; n *= 1.25 {
 		evaluations = append(evaluations, int(n))
 	}
-	evaluations = ordered(append(evaluations, d.Plan.Budgets...))
-	var flat []report.Line
-	for i, level := range levels {
-		y := stats.GeometricMean(d.ratios(func(p Program) float64 { return float64(p.Levels[i].Instructions) / float64(p.oz().Instructions) }))
-		flat = append(flat, report.Line{Name: "clang -" + level, Points: []report.Point{{X: 1, Y: y}, {X: float64(d.Plan.budget()), Y: y}}})
-	}
-	panel := report.Panel{Lines: flat}
+	evaluations = sortedSet(append(evaluations, d.Plan.Budgets...))
 	for _, method := range d.Plan.Methods {
 		line := report.Line{Name: method}
 		for _, n := range evaluations {
-			line.Points = append(line.Points, report.Point{X: float64(n), Y: stats.GeometricMean(d.againstOz(method, n))})
+			y := stats.GeometricMean(d.againstOz(method, n))
+			line.Points = append(line.Points, report.Point{X: float64(n), Y: y})
 		}
-		panel.Lines = append(panel.Lines, line)
+		lines = append(lines, line)
 	}
-	return report.Curves{Title: "The best sequence so far", XLabel: "evaluations", YLabel: "instructions against clang -Oz", LogX: true, Panels: []report.Panel{panel}}
+	return report.Curves{
+		Title:  "The best sequence so far",
+		XLabel: "evaluations",
+		YLabel: "instructions against clang -Oz",
+		LogX:   true,
+		Panels: []report.Panel{{Lines: lines}},
+	}
 }

@@ -22,14 +22,16 @@ import (
 	"github.com/irsift/irsift/internal/worker"
 )
 
-var compareWith = flag.String("compare", "/usr/share/doc/zlib1g-dev/examples/minigzip.c", "file or folder to compare with opt")
+const minigzip = "/usr/share/doc/zlib1g-dev/examples/minigzip.c"
+
+var compareWith = flag.String("compare", minigzip, "file or folder to compare with opt")
 
 func TestMain(m *testing.M) { toolchaintest.Main(m) }
 
-func survey(t testing.TB, host *toolchain.Host, inputs []files.Input, entries []catalog.Entry, stages ...int) Survey {
+func survey(t testing.TB, host *toolchain.Host, file files.Input, passes []catalog.Entry) (s Survey) {
 	t.Helper()
-	s, err := NewSurvey(t.Context(), host, 1, input.Corpus{Inputs: inputs, Frontend: "O1"}, entries, stages)
-	must.OK(t, err)
+	corpus := input.Corpus{Inputs: []files.Input{file}, Frontend: "O1"}
+	must.OK(t, s.Load(t.Context(), host, 1, SurveyOptions{Corpus: corpus, Passes: passes, Stages: []int{0}}))
 	return s
 }
 
@@ -45,9 +47,11 @@ func runGraphs(t testing.TB, host *toolchain.Host, job GraphJob) (GraphResult, c
 	return result, snapshot.Summary()
 }
 
-func measureGraph(t testing.TB, host *toolchain.Host, input files.Input, entries []catalog.Entry) (ProgramGraph, campaign.Summary) {
+func measureGraph(
+	t testing.TB, host *toolchain.Host, file files.Input, passes []catalog.Entry,
+) (ProgramGraph, campaign.Summary) {
 	t.Helper()
-	result, summary := runGraphs(t, host, GraphJob{Survey: survey(t, host, []files.Input{input}, entries, 0)})
+	result, summary := runGraphs(t, host, GraphJob{Survey: survey(t, host, file, passes)})
 	return result.Programs[0], summary
 }
 
@@ -105,7 +109,8 @@ func spawnOpt(t testing.TB, host *toolchain.Host, input files.Input) func(a, b s
 	set, err := ResolvePasses(t.Context(), host, catalog.Default)
 	must.OK(t, err)
 	for _, pass := range set {
-		pipelines[pass.Name], states[pass.Name] = pass.Pipeline, run(states[""], pass.Pipeline)
+		pipelines[pass.Name] = pass.Pipeline
+		states[pass.Name] = run(states[""], pass.Pipeline)
 	}
 	known := map[[2]string]measure.Counts{}
 	return func(a, b string) measure.Counts {
@@ -120,14 +125,26 @@ func compareWithOpt(t testing.TB, g ProgramGraph, opt func(a, b string) measure.
 	t.Helper()
 	for _, p := range g.Pairs.List() {
 		got := [4]int{p.Base, p.AfterA, p.AfterB, p.AfterAB}
-		want := [4]int{opt("", "")[p.Metric], opt("", p.A)[p.Metric], opt("", p.B)[p.Metric], opt(p.A, p.B)[p.Metric]}
+		m := p.Metric
+		want := [4]int{opt("", "")[m], opt("", p.A)[m], opt("", p.B)[m], opt(p.A, p.B)[m]}
 		if got != want {
 			t.Errorf("%s of %s under %s, %s: got %v, opt gives %v", p.Metric, g.File, p.A, p.B, got, want)
 		}
 	}
 }
 
+func TestSomeCellsEqualSpawnedOpt(t *testing.T) {
+	host := toolchaintest.Session(t, input.Needs, toolchain.Reference).Host
+	file := examples.Of("passes", ".c")[0]
+	g, _ := measureGraph(t, host, file, catalog.Quick[:3])
+	if len(g.Pairs.List()) != 6*8 {
+		t.Errorf("got %d rows", len(g.Pairs.List()))
+	}
+	compareWithOpt(t, g, spawnOpt(t, host, file))
+}
+
 func TestEveryCellEqualsSpawnedOpt(t *testing.T) {
+	toolchaintest.SkipIfQuick(t)
 	inputs, err := files.Expand(*compareWith, ".c")
 	must.OK(t, err)
 	toolchaintest.EachVersion(t, input.Needs, func(t *testing.T, session *toolchain.Session) {
@@ -162,24 +179,27 @@ func TestCrashingPassCostsOnlyItsCells(t *testing.T) {
 
 func TestCrashBeforeAStageBlamesItsPass(t *testing.T) {
 	host := toolchaintest.Session(t, input.Needs, toolchain.Reference).Host
-	s := survey(t, host, examples.Of("passes", ".c")[:1], catalog.Default[:2], 0)
-	s.Stages = []Stage{{3, "globaldce,trigger-crash-module,globalopt"}}
-	if _, summary := runGraphs(t, host, GraphJob{Survey: s}); len(summary.Findings) != 1 || summary.Findings[0].Blame != "trigger-crash-module" {
+	s := survey(t, host, examples.Of("passes", ".c")[0], catalog.Default[:2])
+	s.Stages = []Stage{{Number: 3, Pipeline: "globaldce,trigger-crash-module,globalopt"}}
+	_, summary := runGraphs(t, host, GraphJob{Survey: s})
+	if len(summary.Findings) != 1 || summary.Findings[0].Blame != "trigger-crash-module" {
 		t.Errorf("got findings %v", summary.Findings)
 	}
 }
 
 func TestCrashThatDoesNotRecurBlamesNoPass(t *testing.T) {
 	session := toolchaintest.Session(t, input.Needs, toolchain.Reference)
-	s := survey(t, session.Host, examples.Of("passes", ".c")[:1], catalog.Default[:2], 0)
+	s := survey(t, session.Host, examples.Of("passes", ".c")[0], catalog.Default[:2])
 	c, err := campaign.Open("test", nil, session.Host, campaign.Options{Dir: t.TempDir()})
 	must.OK(t, err)
 	defer c.Close()
-	input, err := c.Blobs().Put(s.Programs.Usable[0].Value.Bitcode)
+	bitcode, err := c.Blobs().Put(s.Programs.Usable[0].Value.Bitcode)
 	must.OK(t, err)
-	b, err := Blame(t.Context(), &campaign.Env{Session: session, Blobs: c.Blobs()}, input, "globaldce,globalopt", &worker.Failure{Kind: worker.Crash})
+	crash := &worker.Failure{Kind: worker.Crash}
+	failure := PassFailure{Pipeline: "globaldce,globalopt", Input: bitcode, Failure: crash}
+	blamed, err := Blame(t.Context(), &campaign.Env{Session: session, Blobs: c.Blobs()}, failure)
 	must.OK(t, err)
-	must.OK(t, b.Report(c, "a.c", "a.c"))
+	must.OK(t, blamed.Report(c, "a.c", "a.c"))
 	snapshot, err := c.Finish(campaign.Finished, nil)
 	must.OK(t, err)
 	if len(snapshot.Findings) != 0 || len(snapshot.Skipped) != 1 {

@@ -36,11 +36,11 @@ func standardiser(data Dataset) func(features []float64) []float64 {
 	}
 }
 
-// ridge is the penalty on the linear model's coefficients, chosen like the settings of boosting.
-const ridge = 100
+// ridgePenalty is the penalty on the linear model's coefficients, chosen like the settings of boosting.
+const ridgePenalty = 100
 
-// fitLinear fits a ridge regression of each cell on the features.
-func fitLinear(data Dataset) func(features []float64) graph.Weights {
+// fitRidge fits the linear baseline: a ridge regression of each cell on the features.
+func fitRidge(data Dataset) func(features []float64) graph.Weights {
 	mean := data.Mean()
 	standardise := standardiser(data)
 	passes := mean.Passes()
@@ -52,12 +52,12 @@ func fitLinear(data Dataset) func(features []float64) graph.Weights {
 	var gram mat.SymDense
 	gram.SymOuterK(1, x.T())
 	for f := range features {
-		gram.SetSym(f, f, gram.At(f, f)+ridge)
+		gram.SetSym(f, f, gram.At(f, f)+ridgePenalty)
 	}
 	var factors mat.Cholesky
 	var moments, coefficients mat.Dense
 	factors.Factorize(&gram) // the penalty makes it positive definite, and well conditioned
-	moments.Mul(x.T(), residuals(data, mean))
+	moments.Mul(x.T(), residualMatrix(data, mean))
 	_ = factors.SolveTo(&coefficients, &moments)
 	return func(values []float64) graph.Weights {
 		var change mat.VecDense

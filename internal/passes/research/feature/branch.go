@@ -2,8 +2,8 @@ package feature
 
 import "github.com/irsift/irsift/internal/llvm"
 
-// flow has counts of what passes over the control-flow graph look for.
-type flow struct {
+// controlFlow has counts of what passes over the control-flow graph look for.
+type controlFlow struct {
 	Blocks              float64
 	ConditionalBranches float64
 	SwitchCases         float64
@@ -15,9 +15,10 @@ type flow struct {
 	Phis                float64
 }
 
-func (c *flow) add(b *block) {
+func (c *controlFlow) add(b *block) {
 	c.Blocks++
-	end, effects := b.terminator(), 0.0
+	end := b.terminator()
+	effects := 0.0
 	for _, v := range b.instructions[:len(b.instructions)-1] {
 		effects += count(!v.isPure())
 		c.Phis += count(v.opcode == llvm.Phi)
@@ -29,9 +30,7 @@ func (c *flow) add(b *block) {
 		for _, next := range b.successors {
 			c.CriticalEdges += count(len(next.predecessors) > 1)
 		}
-		condition := end.operands[0]
-		c.BranchesOnPhis += count(condition.opcode == llvm.Phi ||
-			condition.opcode == llvm.ICmp && condition.operands[0].opcode == llvm.Phi && condition.operands[0].block == b)
+		c.BranchesOnPhis += count(b.branchesOnPhi())
 	case len(b.successors) == 0:
 	case len(b.successors[0].predecessors) == 1:
 		c.MergeableBlocks++
@@ -39,4 +38,14 @@ func (c *flow) add(b *block) {
 		c.ForwardingBlocks += count(len(b.instructions) == 1)
 		c.SmallArms += count(len(b.predecessors) == 1 && effects == 0 && len(b.instructions) <= 3)
 	}
+}
+
+// branchesOnPhi reports whether the block's condition is a phi, or compares one of the block's own.
+func (b *block) branchesOnPhi() bool {
+	condition := b.terminator().operands[0]
+	if condition.opcode == llvm.ICmp {
+		compared := condition.operands[0]
+		return compared.opcode == llvm.Phi && compared.block == b
+	}
+	return condition.opcode == llvm.Phi
 }

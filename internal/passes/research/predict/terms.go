@@ -10,8 +10,8 @@ import (
 	"github.com/irsift/irsift/internal/passes/research/graph"
 )
 
-// A Line adds a multiple of one feature to one cell.
-type Line struct {
+// A Term adds a multiple of one feature to one cell.
+type Term struct {
 	First   int     `json:"a"`
 	Second  int     `json:"b"`
 	Feature int     `json:"f"`
@@ -19,17 +19,17 @@ type Line struct {
 }
 
 const (
-	lineSteps = 30
-	lineRate  = 0.1
-	// lineDamping keeps a feature that is tiny in all the training programs from getting a huge slope.
-	lineDamping = 0.02
-	lineShare   = 0.5
+	termSteps = 30
+	termRate  = 0.1
+	// termDamping keeps a feature that is tiny in all the training programs from getting a huge slope.
+	termDamping      = 0.02
+	termFeatureShare = 0.5
 )
 
-// fitLines boosts each cell with one feature at a time. Most interactions are proportional
+// fitTerms boosts each cell with one feature at a time. Most interactions are proportional
 // to a few shares of the program, which the steps of trees would need many programs to learn.
-func fitLines(data Dataset, random *rand.Rand) Grove {
-	g := Grove{Start: graph.Weights{Cells: data.Mean().Cells}}
+func fitTerms(data Dataset, random *rand.Rand) Ensemble {
+	e := Ensemble{Start: graph.Weights{Cells: data.Mean().Cells}}
 	features := len(data[0].Features)
 	x := mat.NewDense(len(data), features, nil)
 	centres := make([]float64, features)
@@ -44,39 +44,42 @@ func fitLines(data Dataset, random *rand.Rand) Grove {
 	}
 	var gram, moments mat.Dense
 	gram.Mul(x.T(), x)
-	moments.Mul(residuals(data, g.Start).T(), x)
-	for a, row := range g.Start.Cells {
+	moments.Mul(residualMatrix(data, e.Start).T(), x)
+	for a, row := range e.Start.Cells {
 		for b := range row {
-			for f, slope := range boostCell(&gram, moments.RawRowView(a*len(row)+b), len(data), random) {
+			cellMoments := moments.RawRowView(a*len(row) + b)
+			for f, slope := range boostCell(&gram, cellMoments, len(data), random) {
 				if rounded := twoDigits(slope); rounded != 0 {
-					g.Lines = append(g.Lines, Line{a, b, f, rounded})
+					e.Terms = append(e.Terms, Term{First: a, Second: b, Feature: f, Slope: rounded})
 					row[b] -= float64(rounded) * centres[f]
 				}
 			}
 		}
 	}
-	return g
+	return e
 }
 
 // boostCell returns a slope for each feature. It needs no sample: the products of the features
 // with one another say how a step changes their products with the residual.
 func boostCell(gram *mat.Dense, moments []float64, samples int, random *rand.Rand) []float64 {
 	slopes := make([]float64, len(moments))
-	stiffness := make([]float64, len(moments))
-	for f := range stiffness {
-		stiffness[f] = gram.At(f, f)*(1+imaginedSamples/float64(samples)) + lineDamping
+	curvature := make([]float64, len(moments))
+	for f := range curvature {
+		curvature[f] = gram.At(f, f)*(1+slopePenalty/float64(samples)) + termDamping
 	}
-	for range lineSteps {
-		best, most := 0, 0.0
+	for range termSteps {
+		best := 0
+		bestGain := 0.0
 		for f, moment := range moments {
 			// Overlooking some features at random spreads the slopes over those that are alike.
-			if gain := moment * moment / stiffness[f]; gain > most && random.Float64() < lineShare {
+			gain := moment * moment / curvature[f]
+			if gain > bestGain && random.Float64() < termFeatureShare {
 				best = f
-				most = gain
+				bestGain = gain
 			}
 		}
-		if most > 0 {
-			step := lineRate * moments[best] / stiffness[best]
+		if bestGain > 0 {
+			step := termRate * moments[best] / curvature[best]
 			slopes[best] += step
 			floats.AddScaled(moments, -step, gram.RawRowView(best))
 		}
@@ -84,8 +87,8 @@ func boostCell(gram *mat.Dense, moments []float64, samples int, random *rand.Ran
 	return slopes
 }
 
-// residuals has a row for each sample, with all its cells. One that was not measured is zero.
-func residuals(data Dataset, mean graph.Weights) *mat.Dense {
+// residualMatrix has a row for each sample, with all its cells. One that was not measured is zero.
+func residualMatrix(data Dataset, mean graph.Weights) *mat.Dense {
 	passes := mean.Passes()
 	all := mat.NewDense(len(data), (passes+1)*passes, nil)
 	for i, sample := range data {
