@@ -2,12 +2,15 @@ package generate
 
 import "fmt"
 
+// This file writes OpenMP's atomics, in all their forms.
+
 // order returns a clause with one of the orders, or none.
 func (g *generator) order(orders ...string) string {
 	if g.relaxed {
 		return ""
 	}
-	return g.sometimes(2, "memory_order("+pick(g, append(orders, "relaxed", "seq_cst", "seq_cst")...)+")")
+	order := pick(g, append(orders, "relaxed", "seq_cst", "seq_cst")...)
+	return g.sometimes(2, "memory_order("+order+")")
 }
 
 func (g *generator) hint() string {
@@ -16,7 +19,7 @@ func (g *generator) hint() string {
 
 func (g *generator) read(clauses string, from, to cell) {
 	addresses := "!llvm.ptr, !llvm.ptr"
-	if g.old() {
+	if g.isLLVM19() {
 		addresses = "!llvm.ptr"
 	}
 	g.line("omp.atomic.read %s = %s %s : %s, %s", to.address, from.address, clauses, addresses, from.kind)
@@ -36,7 +39,7 @@ func (g *generator) update(clauses string, c cell, changed change) {
 }
 
 func (g *generator) adding(k kind, amount string) change {
-	return func(old string) string { return g.named("addi", k)(old, amount) }
+	return func(old string) string { return g.arith("addi", k)(old, amount) }
 }
 
 // capture writes any of its three forms. The one that swaps stores the value.
@@ -59,13 +62,16 @@ func (g *generator) capture(c, into cell, changed change, value string) {
 // anyChange writes an update's region of any shape.
 func (g *generator) anyChange(k kind) change {
 	return func(old string) string {
-		values := []string{old, old, g.outer(k, g.literal(k)), g.outer(k, g.literal(k))}
+		values := []string{old, old, g.hoisted(k, g.literal(k)), g.hoisted(k, g.literal(k))}
 		if g.oneIn(6) {
 			values = append(values, g.constant(k, g.literal(k)))
 		}
 		steps := pick(g, 0, 1, 1, 1, 1, 2, 3)
 		for range steps {
-			values = append(values, g.anyOperator(k)(pick(g, values...), pick(g, values...)))
+			operation := g.anyOperator(k)
+			left := pick(g, values...)
+			right := pick(g, values...)
+			values = append(values, operation(left, right))
 		}
 		if steps == 0 || g.oneIn(8) {
 			return pick(g, values...)
@@ -76,22 +82,23 @@ func (g *generator) anyChange(k kind) change {
 
 // anyAtomic writes one of any form.
 func (g *generator) anyAtomic(c cell) {
-	switch value := g.outer(c.kind, g.literal(c.kind)); g.IntN(6) {
+	value := g.hoisted(c.kind, g.literal(c.kind))
+	switch g.IntN(6) {
 	case 0:
-		g.read(g.order("acquire")+g.hint(), c, g.result(c.kind, g.literal(c.kind)))
+		g.read(g.order("acquire")+g.hint(), c, g.observedCell(c.kind, g.literal(c.kind)))
 	case 1:
 		g.write(g.order("release")+g.hint(), c, value)
 	case 2, 3:
 		g.update(g.order("release")+g.hint(), c, g.anyChange(c.kind))
 	default:
-		g.capture(c, g.result(c.kind, g.literal(c.kind)), g.anyChange(c.kind), value)
+		g.capture(c, g.observedCell(c.kind, g.literal(c.kind)), g.anyChange(c.kind), value)
 	}
 }
 
 // atomics tests the values that atomics give.
 func (g *generator) atomics() {
 	k := pick(g, g.number(), g.number(), g.number(), g.number(), g.number(), c32, c64, i1)
-	c := g.result(k, g.literal(k))
+	c := g.observedCell(k, g.literal(k))
 	thread := func() {
 		for range pick(g, 1, 1, 2) {
 			g.anyAtomic(c)
@@ -104,4 +111,4 @@ func (g *generator) atomics() {
 	}
 }
 
-func (g *generator) small() string { return fmt.Sprint(1 + g.IntN(100)) }
+func (g *generator) smallLiteral() string { return fmt.Sprint(1 + g.IntN(100)) }

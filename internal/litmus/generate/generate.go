@@ -1,7 +1,9 @@
-// Package generate writes small random OpenMP programs from a grammar.
+// Package generate is a grammar-based fuzzer's generator of small OpenMP programs in MLIR.
 //
 // Each rule keeps its accesses free of races. Values come from the edges of their types,
 // so a few programs divide by zero or overflow: the checker sorts those out.
+//
+// A campaign stores seeds, so the order in which random numbers are drawn is part of the format.
 package generate
 
 import (
@@ -10,13 +12,23 @@ import (
 	"strings"
 )
 
-// Program returns one in the syntax of that major version of LLVM.
+// Program returns a random program in the syntax of that major version of LLVM.
 func Program(random *rand.Rand, llvm int) []byte {
 	g := &generator{Rand: random, llvm: llvm}
-	pick(g, g.cycle, g.cycle, g.atomics, g.atomics, g.atomics, g.teams, g.teams, g.teams, g.teams, g.parallelLoop)()
+	rule := pick(g,
+		g.cycle, g.cycle,
+		g.atomics, g.atomics, g.atomics,
+		g.teams, g.teams, g.teams, g.teams,
+		g.parallelLoop,
+	)
+	rule()
 	return g.text()
 }
 
+// FromSeed returns the program that a seed stands for.
+func FromSeed(seed uint64, llvm int) []byte { return Program(rand.New(rand.NewPCG(seed, 0)), llvm) }
+
+// A generator writes one program. Its methods write operations, and return the names of their results.
 type generator struct {
 	*rand.Rand
 	llvm    int
@@ -28,6 +40,7 @@ type generator struct {
 	observed                  []cell
 }
 
+// pick returns one of the choices. To repeat one gives it more weight.
 func pick[T any](g *generator, choices ...T) T { return choices[g.IntN(len(choices))] }
 
 func (g *generator) oneIn(n int) bool { return g.IntN(n) == 0 }
@@ -40,8 +53,8 @@ func (g *generator) sometimes(n int, text string) string {
 	return ""
 }
 
-// old reports whether the syntax is that of LLVM 19.
-func (g *generator) old() bool { return g.llvm < 20 }
+// isLLVM19 reports whether the syntax is that of LLVM 19.
+func (g *generator) isLLVM19() bool { return g.llvm < 20 }
 
 func (g *generator) name(sigil string) string {
 	g.names++
@@ -63,8 +76,8 @@ func (g *generator) value(format string, args ...any) string {
 	return name
 }
 
-// into writes to another part of the text for a while.
-func (g *generator) into(part *strings.Builder, write func()) {
+// writeTo writes to another part of the text for a while.
+func (g *generator) writeTo(part *strings.Builder, write func()) {
 	outer := g.out
 	g.out = part
 	write()
@@ -97,22 +110,24 @@ type cell struct {
 
 // cell allocates one at the start of main.
 func (g *generator) cell(k kind, initial string) (c cell) {
-	g.into(&g.setup, func() {
-		c = cell{g.value("llvm.alloca %s x %s : (i64) -> !llvm.ptr", g.constant(i64, "1"), k), k}
+	g.writeTo(&g.setup, func() {
+		address := g.value("llvm.alloca %s x %s : (i64) -> !llvm.ptr", g.constant(i64, "1"), k)
+		c = cell{address: address, kind: k}
 		g.store(c, g.constant(k, initial))
 	})
 	return c
 }
 
-// result is a cell that main returns in the end.
-func (g *generator) result(k kind, initial string) cell {
-	g.observed = append(g.observed, g.cell(k, initial))
-	return g.observed[len(g.observed)-1]
+// observedCell is a cell that main returns in the end.
+func (g *generator) observedCell(k kind, initial string) cell {
+	c := g.cell(k, initial)
+	g.observed = append(g.observed, c)
+	return c
 }
 
-// outer returns a constant that is defined at the start of main.
-func (g *generator) outer(k kind, literal string) (name string) {
-	g.into(&g.setup, func() { name = g.constant(k, literal) })
+// hoisted returns a constant that is defined at the start of main.
+func (g *generator) hoisted(k kind, literal string) (name string) {
+	g.writeTo(&g.setup, func() { name = g.constant(k, literal) })
 	return name
 }
 
@@ -124,16 +139,17 @@ func (g *generator) store(c cell, value string) {
 	g.line("llvm.store %s, %s : %s, !llvm.ptr", value, c.address, c.kind)
 }
 
+// text puts the parts together.
 func (g *generator) text() []byte {
 	var values, types []string
 	for _, c := range g.observed {
 		for _, value := range g.parts(c.kind, g.load(c)) {
-			values, types = append(values, value), append(types, c.part().String())
+			values = append(values, value)
+			types = append(types, c.part().String())
 		}
 	}
-	list := strings.Join(types, ", ")
 	// LLVM's openmp-opt leaves a module alone unless it states a version.
 	version := g.sometimes(2, " attributes {omp.version = #omp.version<version = 51>}")
 	return fmt.Appendf(nil, "module%s {\n%sfunc.func @main() -> (%s) {\n%s%sreturn %s : %s\n}\n}\n",
-		version, &g.declarations, list, &g.setup, &g.body, strings.Join(values, ", "), list)
+		version, &g.declarations, list(types), &g.setup, &g.body, list(values), list(types))
 }

@@ -15,8 +15,12 @@ import (
 func TestMain(m *testing.M) { toolchaintest.Main(m) }
 
 func TestProgramsAreValidAndFreeOfRaces(t *testing.T) {
-	toolchaintest.EachVersion(t, toolchain.Needs{Own: []toolchain.Component{toolchain.MLIROpt}}, func(t *testing.T, session *toolchain.Session) {
+	needs := toolchain.Needs{Own: []toolchain.Component{toolchain.MLIROpt}}
+	toolchaintest.EachVersion(t, needs, func(t *testing.T, session *toolchain.Session) {
 		programs := make([][]byte, 400)
+		if testing.Short() {
+			programs = programs[:100]
+		}
 		for seed := range programs {
 			programs[seed] = FromSeed(uint64(seed), session.Major())
 		}
@@ -28,10 +32,12 @@ func TestProgramsAreValidAndFreeOfRaces(t *testing.T) {
 				_, err := lower.Generic(t.Context(), session.Toolchain, "generated", programs[seed])
 				t.Fatalf("seed %d: %v\n%s", seed, err, programs[seed])
 			}
-			set, err := exact.Source{Generic: generic, Major: session.Major(), Budget: 50_000}.Outcomes(t.Context(), checker.RC11)
+			source := exact.Source{Generic: generic, Major: session.Major(), Budget: 50_000}
+			set, err := source.Outcomes(t.Context(), checker.RC11)
 			if err != nil || set.Flaw != nil && set.Flaw.Kind != checker.UndefinedBehaviour {
 				t.Fatalf("seed %d: %v %s\n%s", seed, err, set.Reason(), programs[seed])
-			} else if set.Reason() == "" {
+			}
+			if set.Reason() == "" {
 				decided++
 			}
 		}
@@ -39,7 +45,8 @@ func TestProgramsAreValidAndFreeOfRaces(t *testing.T) {
 			t.Errorf("the checker decides only %d of %d", decided, len(programs))
 		}
 		all := strings.Join(generics, "")
-		for op := range strings.FieldsSeq("atomic.capture barrier critical declare_reduction flush master private single task wsloop") {
+		const wanted = "atomic.capture barrier critical declare_reduction flush master private single task wsloop"
+		for op := range strings.FieldsSeq(wanted) {
 			if !strings.Contains(all, `"omp.`+op) {
 				t.Errorf("no program has omp.%s", op)
 			}

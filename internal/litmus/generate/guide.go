@@ -8,18 +8,17 @@ import (
 	"strings"
 )
 
-// A Guide steers towards what has not been tried, and away from what keeps failing or is of no use.
-// It knows a program by its traits: each statement, alone and after the one before.
+// A Guide is a novelty search. It steers towards what has not been tried, and away from what keeps failing
+// or is of no use. It knows a program by its features: each statement, alone and after the one before.
 type Guide struct {
 	llvm          int
 	tried, failed map[string]int
 }
 
 // NewGuide returns one for that major version of LLVM.
-func NewGuide(llvm int) *Guide { return &Guide{llvm, map[string]int{}, map[string]int{}} }
-
-// FromSeed returns the program that a seed stands for.
-func FromSeed(seed uint64, llvm int) []byte { return Program(rand.New(rand.NewPCG(seed, 0)), llvm) }
+func NewGuide(llvm int) *Guide {
+	return &Guide{llvm: llvm, tried: map[string]int{}, failed: map[string]int{}}
+}
 
 // Next returns the seed of the most promising of a few programs.
 func (g *Guide) Next(random *rand.Rand) (seed uint64) {
@@ -28,49 +27,59 @@ func (g *Guide) Next(random *rand.Rand) (seed uint64) {
 	best := -1.0
 	for range candidates {
 		candidate := random.Uint64()
-		traits := traitsOf(FromSeed(candidate, g.llvm))
-		if promise := g.promise(traits); promise > best {
-			best = promise
+		features := featuresOf(FromSeed(candidate, g.llvm))
+		if score := g.score(features); score > best {
+			best = score
 			seed = candidate
-			chosen = traits
+			chosen = features
 		}
 	}
-	for _, trait := range chosen {
-		g.tried[trait]++
+	for _, feature := range chosen {
+		g.tried[feature]++
 	}
 	return seed
 }
 
 // Avoid notes that the seed's program showed a defect, or could not be tested.
 func (g *Guide) Avoid(seed uint64) {
-	for _, trait := range traitsOf(FromSeed(seed, g.llvm)) {
-		g.failed[trait]++
+	for _, feature := range featuresOf(FromSeed(seed, g.llvm)) {
+		g.failed[feature]++
 	}
 }
 
-// promise is a mean, since a sum would favour long programs, which are slow to check.
-func (g *Guide) promise(traits []string) float64 {
-	novelty, risk := 0.0, 0.0
-	for _, trait := range traits {
-		tried := float64(g.tried[trait])
+// score is a mean, since a sum would favour long programs, which are slow to check.
+func (g *Guide) score(features []string) float64 {
+	var novelty, risk float64
+	for _, feature := range features {
+		tried := float64(g.tried[feature])
 		novelty += 1 / math.Sqrt(1+tried)
-		risk = max(risk, float64(g.failed[trait])/(tried+4)) // one failure says little
+		risk = max(risk, float64(g.failed[feature])/(tried+4)) // one failure says little
 	}
-	return novelty / float64(len(traits)) * math.Pow(1-risk, 4)
+	return novelty / float64(len(features)) * math.Pow(1-risk, 4)
 }
 
 var numberInName = regexp.MustCompile(`([%@][a-z]+)\d+`)
 
-func traitsOf(program []byte) (traits []string) {
+// isBoilerplate reports whether a line says nothing of what its program tests.
+func isBoilerplate(line string) bool {
+	switch {
+	case strings.Contains(line, "llvm.") && !strings.Contains(line, "omp."):
+		return true
+	case strings.Contains(line, "arith.constant"), strings.Contains(line, "@main"):
+		return true
+	}
+	return strings.HasPrefix(line, "omp.terminator") || strings.HasPrefix(line, "}") ||
+		strings.HasPrefix(line, "return")
+}
+
+func featuresOf(program []byte) (features []string) {
 	previous := ""
 	for line := range strings.Lines(numberInName.ReplaceAllString(string(program), "$1")) {
-		isScaffolding := strings.Contains(line, "llvm.") && !strings.Contains(line, "omp.") || strings.Contains(line, "arith.constant") ||
-			strings.HasPrefix(line, "omp.terminator") || strings.HasPrefix(line, "}") || strings.Contains(line, "@main") || strings.HasPrefix(line, "return")
-		if !isScaffolding {
-			traits = append(traits, line, previous+line)
+		if !isBoilerplate(line) {
+			features = append(features, line, previous+line)
 			previous = line
 		}
 	}
-	slices.Sort(traits)
-	return slices.Compact(traits)
+	slices.Sort(features)
+	return slices.Compact(features)
 }

@@ -22,7 +22,9 @@ func TestGuideSteersAwayFromWhatFails(t *testing.T) {
 		}
 		return count
 	}
-	if free, steered := share(false), share(true); steered*4 > free {
+	free := share(false)
+	steered := share(true)
+	if steered*4 > free {
 		t.Errorf("%d programs have what fails, against %d if nothing does", steered, free)
 	}
 }
@@ -33,11 +35,11 @@ func TestGuideReachesMoreThanChance(t *testing.T) {
 	byChance := map[string]bool{}
 	for range guided {
 		guide.Next(random)
-		for _, trait := range traitsOf(FromSeed(random.Uint64(), 22)) {
-			byChance[trait] = true
+		for _, feature := range featuresOf(FromSeed(random.Uint64(), 22)) {
+			byChance[feature] = true
 		}
 	}
 	if len(guide.tried) < len(byChance)*6/5 {
-		t.Errorf("the guide tried %d traits, and chance %d", len(guide.tried), len(byChance))
+		t.Errorf("the guide tried %d features, and chance %d", len(guide.tried), len(byChance))
 	}
 }

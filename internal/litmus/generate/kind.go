@@ -5,6 +5,8 @@ import (
 	"math"
 )
 
+// This file has the types of values, with their literals and operators.
+
 // A kind is a type of value.
 type kind struct {
 	bits           int
@@ -12,10 +14,16 @@ type kind struct {
 }
 
 var (
-	i1, i8, i16, i32, i64 = kind{bits: 1}, kind{bits: 8}, kind{bits: 16}, kind{bits: 32}, kind{bits: 64}
-	f32, f64              = kind{bits: 32, float: true}, kind{bits: 64, float: true}
+	i1  = kind{bits: 1}
+	i8  = kind{bits: 8}
+	i16 = kind{bits: 16}
+	i32 = kind{bits: 32}
+	i64 = kind{bits: 64}
+	f32 = kind{bits: 32, float: true}
+	f64 = kind{bits: 64, float: true}
 	// Flang gives a complex number to OpenMP as a struct.
-	c32, c64 = kind{32, true, true}, kind{64, true, true}
+	c32 = kind{bits: 32, float: true, complex: true}
+	c64 = kind{bits: 64, float: true, complex: true}
 )
 
 func (k kind) String() string {
@@ -28,6 +36,7 @@ func (k kind) String() string {
 	return fmt.Sprint("i", k.bits)
 }
 
+// part returns the kind of a complex number's parts. Any other kind is its own.
 func (k kind) part() kind { return kind{bits: k.bits, float: k.float} }
 
 func (k kind) largest() int64 { return math.MaxInt64 >> (64 - k.bits) }
@@ -39,10 +48,12 @@ func (g *generator) literal(k kind) string {
 	switch {
 	case k.float && g.oneIn(2):
 		return pick(g, "1.0", "2.0", "3.0", "-5.0", "0.5")
-	case k.float && k.bits == 32:
-		return pick(g, "0.0", "-0.0", "0x7F800000", "0xFF800000", "0x7F7FFFFF", "0xFF7FFFFF", "0x00000001", "16777216.0")
+	case k.float && k.bits == 32: // zeros, infinities, the largest numbers, a denormal, and 2^24
+		return pick(g, "0.0", "-0.0", "0x7F800000", "0xFF800000",
+			"0x7F7FFFFF", "0xFF7FFFFF", "0x00000001", "16777216.0")
 	case k.float:
-		return pick(g, "0.0", "-0.0", "0x7FF0000000000000", "0xFFF0000000000000", "0x7FEFFFFFFFFFFFFF", "0xFFEFFFFFFFFFFFFF", "0x0000000000000001")
+		return pick(g, "0.0", "-0.0", "0x7FF0000000000000", "0xFFF0000000000000",
+			"0x7FEFFFFFFFFFFFFF", "0xFFEFFFFFFFFFFFFF", "0x0000000000000001")
 	case k == i1:
 		return pick(g, "0", "1")
 	case g.oneIn(2):
@@ -71,13 +82,17 @@ func (g *generator) parts(k kind, whole string) []string {
 	if !k.complex {
 		return []string{whole}
 	}
-	return []string{g.value("llvm.extractvalue %s[0] : %s", whole, k), g.value("llvm.extractvalue %s[1] : %s", whole, k)}
+	return []string{
+		g.value("llvm.extractvalue %s[0] : %s", whole, k),
+		g.value("llvm.extractvalue %s[1] : %s", whole, k),
+	}
 }
 
 // An operator writes a function of two values.
 type operator func(a, b string) string
 
-func (g *generator) named(name string, k kind) operator {
+// arith returns that operation of the arith dialect.
+func (g *generator) arith(name string, k kind) operator {
 	return func(a, b string) string { return g.value("arith.%s %s, %s : %s", name, a, b, k) }
 }
 
@@ -85,13 +100,14 @@ func (g *generator) comparison(k kind) operator {
 	name := "cmpi"
 	predicate := pick(g, "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge")
 	if k.float {
-		name, predicate = "cmpf", pick(g, "olt", "ole", "ogt", "oge", "ult", "ugt")
+		name = "cmpf"
+		predicate = pick(g, "olt", "ole", "ogt", "oge", "ult", "ugt")
 	}
 	return func(a, b string) string { return g.value("arith.%s %s, %s, %s : %s", name, predicate, a, b, k) }
 }
 
-// extreme is a minimum or a maximum, spelt as a comparison and a choice.
-func (g *generator) extreme(k kind) operator {
+// minOrMax is a minimum or a maximum, spelt as a comparison and a choice.
+func (g *generator) minOrMax(k kind) operator {
 	compare := g.comparison(k)
 	swapped := g.oneIn(2)
 	return func(a, b string) string {
@@ -107,15 +123,18 @@ func (g *generator) extreme(k kind) operator {
 func (g *generator) anyOperator(k kind) operator {
 	switch {
 	case k.complex:
-		each := g.named(pick(g, "addf", "subf", "mulf"), k.part())
+		each := g.arith(pick(g, "addf", "subf", "mulf"), k.part())
 		return func(a, b string) string {
-			x, y := g.parts(k, a), g.parts(k, b)
+			x := g.parts(k, a)
+			y := g.parts(k, b)
 			return g.join(k, each(x[0], y[0]), each(x[1], y[1]))
 		}
 	case g.oneIn(8):
-		return g.extreme(k)
+		return g.minOrMax(k)
 	case k.float:
-		return g.named(pick(g, "addf", "subf", "mulf", "divf", "maximumf", "minimumf"), k)
+		return g.arith(pick(g, "addf", "subf", "mulf", "divf", "maximumf", "minimumf"), k)
 	}
-	return g.named(pick(g, "addi", "addi", "subi", "subi", "muli", "andi", "ori", "xori", "maxsi", "minsi", "maxui", "minui", "divsi", "remui", "shli", "shrsi"), k)
+	name := pick(g, "addi", "addi", "subi", "subi", "muli", "andi", "ori", "xori",
+		"maxsi", "minsi", "maxui", "minui", "divsi", "remui", "shli", "shrsi")
+	return g.arith(name, k)
 }

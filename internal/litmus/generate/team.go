@@ -1,42 +1,44 @@
 package generate
 
-import (
-	"fmt"
-	"strings"
-)
+import "fmt"
 
-// A place is what the code that is being written may do.
-type place struct {
-	counter, guarded cell // are added to atomically, and under the unnamed critical
+// This file writes parallel regions, and the constructs and tasks in them.
+
+// A scope is the memory that the code being written may use.
+type scope struct {
+	counter cell // is added to atomically
+	guarded cell // is added to under the unnamed critical
 	// own has cells that no other thread touches now, such as private copies.
 	own []accumulator
 	// index is a number that tells iterations apart, or "".
 	index string
-	depth int
+	depth int // of the parallel regions and tasks around it
 }
 
 // teams tests how work is shared out, by adding up what ran.
 func (g *generator) teams() {
-	p := place{counter: g.result(i64, "0"), guarded: g.result(i64, "0")}
+	s := scope{counter: g.observedCell(i64, "0"), guarded: g.observedCell(i64, "0")}
 	for range pick(g, 1, 1, 1, 2) {
-		g.team(p)
+		g.team(s)
 	}
 }
 
-func (g *generator) team(p place) {
+func (g *generator) team(s scope) {
 	header := "omp.parallel"
 	if g.oneIn(6) {
 		header += " if(" + g.opaque(i1, g.literal(i1)) + ")"
 	}
-	if k := pick(g, i32, i32, i64, i16); g.oneIn(3) {
-		header += fmt.Sprintf(" num_threads(%s : %s)", g.outer(k, pick(g, "1", "2", "3")), k)
+	k := pick(g, i32, i32, i64, i16)
+	if g.oneIn(3) {
+		header += fmt.Sprintf(" num_threads(%s : %s)", g.hoisted(k, pick(g, "1", "2", "3")), k)
 	}
-	p.own = nil
-	p.depth++
-	header += g.sometimes(12, " proc_bind("+pick(g, "close", "spread")+")") + g.dataClauses(&p, true, true)
+	s.own = nil
+	s.depth++
+	header += g.sometimes(12, " proc_bind("+pick(g, "close", "spread")+")")
+	header += g.dataClauses(&s, true, true)
 	g.construct(header, func() {
 		for range pick(g, 1, 1, 2) {
-			g.everyThread(p)
+			g.everyThread(s)
 		}
 	})
 }
@@ -45,53 +47,54 @@ func (g *generator) team(p place) {
 func (g *generator) opaque(k kind, literal string) string { return g.load(g.cell(k, literal)) }
 
 // everyThread writes what the whole team comes to.
-func (g *generator) everyThread(p place) {
+func (g *generator) everyThread(s scope) {
 	nowait := g.sometimes(4, " nowait")
 	pick(g,
-		func() { g.work(p) },
-		func() { g.loop(p) },
-		func() { g.loop(p) },
-		func() { g.loop(p) },
-		func() { g.construct("omp.single"+nowait, func() { g.work(p) }) },
-		func() { g.construct("omp.master", func() { g.work(p) }) },
+		func() { g.work(s) },
+		func() { g.loop(s) },
+		func() { g.loop(s) },
+		func() { g.loop(s) },
+		func() { g.construct("omp.single"+nowait, func() { g.work(s) }) },
+		func() { g.construct("omp.master", func() { g.work(s) }) },
 		func() {
-			g.construct(fmt.Sprintf("omp.masked filter(%s : i32)", g.outer(i32, pick(g, "0", "1"))), func() { g.work(p) })
+			filter := g.hoisted(i32, pick(g, "0", "1"))
+			g.construct("omp.masked filter("+filter+" : i32)", func() { g.work(s) })
 		},
-		func() { g.handOver(p) },
-		func() { g.someSections(p, nowait) },
+		func() { g.broadcast(s) },
+		func() { g.someSections(s, nowait) },
 	)()
 }
 
-// handOver has one thread write plain memory, and after a barrier has all read it.
-func (g *generator) handOver(p place) {
-	if p.depth > 1 {
+// broadcast has one thread write plain memory, and after a barrier has all read it.
+func (g *generator) broadcast(s scope) {
+	if s.depth > 1 {
 		return // several teams would share the message
 	}
 	message := g.cell(i64, "0")
 	writer := pick(g, "omp.single", "omp.single nowait", "omp.master")
-	g.construct(writer, func() { g.store(message, g.outer(i64, g.small())) })
+	g.construct(writer, func() { g.store(message, g.hoisted(i64, g.smallLiteral())) })
 	if writer != "omp.single" {
 		g.line("omp.barrier")
 	}
-	g.update("", p.counter, g.adding(i64, g.load(message)))
+	g.update("", s.counter, g.adding(i64, g.load(message)))
 }
 
-func (g *generator) someSections(p place, nowait string) {
+func (g *generator) someSections(s scope, nowait string) {
 	var copies []string
 	clauses := ""
-	if nowait == "" && !g.old() {
-		outer := len(p.own)
-		clauses = g.dataClauses(&p, false, p.depth == 1)
-		for _, a := range p.own[outer:] {
+	if nowait == "" && !g.isLLVM19() {
+		outer := len(s.own)
+		clauses = g.dataClauses(&s, false, s.depth == 1)
+		for _, a := range s.own[outer:] {
 			copies = append(copies, a.address)
 		}
 	}
 	g.construct("omp.sections"+nowait+clauses, func() {
 		for range pick(g, 1, 2, 2, 3) {
 			g.construct("omp.section", func() {
-				inner := p
+				inner := s
 				if len(copies) > 0 { // a section has its own name for each
-					inner.own = []accumulator{p.own[len(p.own)-1]}
+					inner.own = []accumulator{s.own[len(s.own)-1]}
 					inner.own[0].address = g.name("%copy")
 					g.line("^bb0(%s: !llvm.ptr):", inner.own[0].address)
 				}
@@ -102,36 +105,42 @@ func (g *generator) someSections(p place, nowait string) {
 }
 
 // work writes what one thread does, whatever the others are doing.
-func (g *generator) work(p place) {
-	amount := g.outer(i64, g.small())
-	if p.index != "" {
-		amount = g.named("xori", i64)(amount, p.index)
+func (g *generator) work(s scope) {
+	amount := g.hoisted(i64, g.smallLiteral())
+	if s.index != "" {
+		amount = g.arith("xori", i64)(amount, s.index)
 	}
-	for _, a := range p.own {
-		a.accumulate(p, amount)
+	for _, a := range s.own {
+		a.accumulate(s, amount)
 	}
 	switch form := g.IntN(10); {
-	case form < 4 && len(p.own) > 0:
+	case form < 4 && len(s.own) > 0:
 	case form < 6:
-		g.update(g.order("release"), p.counter, g.adding(i64, amount))
-	case form < 8 || p.depth > 1:
-		g.construct("omp.critical", func() { g.store(p.guarded, g.adding(i64, amount)(g.load(p.guarded))) })
+		g.update(g.order("release"), s.counter, g.adding(i64, amount))
+	case form < 8 || s.depth > 1:
+		g.construct("omp.critical", func() {
+			sum := g.arith("addi", i64)(g.load(s.guarded), amount)
+			g.store(s.guarded, sum)
+		})
 	case form == 8:
-		g.tasks(p)
+		g.tasks(s)
 	default:
-		g.team(p)
+		g.team(s)
 	}
 }
 
 // tasks writes some, and the wait for them.
-func (g *generator) tasks(p place) {
-	p.depth++
+func (g *generator) tasks(s scope) {
+	s.depth++
 	some := func() {
 		for range pick(g, 1, 2) {
-			inner := p
+			inner := s
 			inner.own = nil
-			clauses := []string{g.sometimes(5, "if("+g.outer(i1, g.literal(i1))+")"), g.sometimes(6, "final("+g.outer(i1, "1")+")"), g.sometimes(6, "untied")}
-			g.construct("omp.task "+strings.Join(clauses, " ")+g.dataClauses(&inner, !g.old(), false), func() { g.work(inner) })
+			condition := g.sometimes(5, "if("+g.hoisted(i1, g.literal(i1))+")")
+			final := g.sometimes(6, "final("+g.hoisted(i1, "1")+")")
+			untied := g.sometimes(6, "untied")
+			clauses := g.dataClauses(&inner, !g.isLLVM19(), false)
+			g.construct(fmt.Sprintf("omp.task %s %s %s%s", condition, final, untied, clauses), func() { g.work(inner) })
 		}
 	}
 	if g.oneIn(2) {

@@ -8,6 +8,8 @@ import (
 	"github.com/irsift/irsift/internal/mlir"
 )
 
+// These rules drop clauses, and other parts of one operation.
+
 func isPointer(v *mlir.Value) bool { return strings.HasPrefix(string(v.Type), "!llvm.ptr") }
 
 // dropClause drops one group of a construct's operands.
@@ -17,28 +19,37 @@ func dropClause(op *mlir.Op) (changes []change) {
 	}
 	groups := op.Segments()
 	for i, group := range groups {
-		drop := func() { groups[i] = nil; op.SetSegments(groups) }
+		drop := func() {
+			groups[i] = nil
+			op.SetSegments(groups)
+		}
 		if !slices.ContainsFunc(group, isPointer) {
-			changes = append(changes, only(len(group) > 0, drop)...)
-		} else {
-			// Which clause a group is for differs between versions. The verifier knows.
-			first := len(slices.DeleteFunc(slices.Concat(groups[:i]...), func(v *mlir.Value) bool { return !isPointer(v) }))
-			for _, clause := range []string{"privat", "reduction"} {
-				changes = append(changes, func() {
-					op.Properties.Delete(func(name string) bool { return strings.HasPrefix(name, clause) })
-					share(op, first, group)
-					drop()
-				})
+			changes = append(changes, changeIf(len(group) > 0, drop)...)
+			continue
+		}
+		first := 0 // the region has an argument for each pointer
+		for _, v := range slices.Concat(groups[:i]...) {
+			if isPointer(v) {
+				first++
 			}
+		}
+		// Which clause a group is for differs between versions, so offer both, and let the verifier choose.
+		for _, clause := range []string{"privat", "reduction"} {
+			changes = append(changes, func() {
+				op.Properties.Delete(func(name string) bool { return strings.HasPrefix(name, clause) })
+				useOriginals(op, first, group)
+				drop()
+			})
 		}
 	}
 	return changes
 }
 
-// share has a construct use the original variables in place of its arguments from first on.
-func share(op *mlir.Op, first int, originals []*mlir.Value) {
+// useOriginals has a construct use the original variables in place of its arguments from first on.
+func useOriginals(op *mlir.Op, first int, originals []*mlir.Value) {
 	for inner := range op.All() {
-		if len(inner.Regions) == 0 || inner != op && (inner.Name != "omp.section" || inner.Parent() != op) {
+		isOwnSection := inner.Name == "omp.section" && inner.Parent() == op
+		if len(inner.Regions) == 0 || inner != op && !isOwnSection {
 			continue
 		}
 		if block := inner.Regions[0].Blocks[0]; len(block.Args) >= first+len(originals) {
@@ -52,7 +63,8 @@ func share(op *mlir.Op, first int, originals []*mlir.Value) {
 
 // dropAttribute drops a clause that has no operand, or an attribute of the module.
 func dropAttribute(op *mlir.Op) (changes []change) {
-	if !strings.HasPrefix(op.Name, "omp.") && op.Name != "builtin.module" || op.Properties.Has("sym_name") {
+	hasClauses := strings.HasPrefix(op.Name, "omp.") || op.Name == "builtin.module"
+	if !hasClauses || op.Properties.Has("sym_name") {
 		return nil
 	}
 	// The verifier lets a chunk or a modifier stand without its kind of schedule, though no syntax can say that.
@@ -60,11 +72,14 @@ func dropAttribute(op *mlir.Op) (changes []change) {
 	for _, dictionary := range []*mlir.Attributes{&op.Properties, &op.Attributes} {
 		for _, a := range *dictionary {
 			isKind := strings.Contains(a.Value, "schedulekind")
-			if a.Name == mlir.SegmentSizes || a.Name == "element_type" || strings.HasSuffix(a.Name, "_syms") || isKind && hasChunk {
+			isRequired := a.Name == mlir.SegmentSizes || a.Name == "element_type" || strings.HasSuffix(a.Name, "_syms")
+			if isRequired || isKind && hasChunk {
 				continue
 			}
 			changes = append(changes, func() {
-				dictionary.Delete(func(name string) bool { return name == a.Name || isKind && strings.HasPrefix(name, "schedule_") })
+				dictionary.Delete(func(name string) bool {
+					return name == a.Name || isKind && strings.HasPrefix(name, "schedule_")
+				})
 			})
 		}
 	}
@@ -94,8 +109,10 @@ func dropReduction(op *mlir.Op) (changes []change) {
 			initial := &groups[len(groups)-1]
 			reduce := body[len(body)-1]
 			replaceUses(op.Results[i], (*initial)[i], root(op))
-			*initial, op.Results = slices.Delete(*initial, i, i+1), slices.Delete(op.Results, i, i+1)
-			reduce.Operands, reduce.Regions = slices.Delete(reduce.Operands, i, i+1), slices.Delete(reduce.Regions, i, i+1)
+			*initial = slices.Delete(*initial, i, i+1)
+			op.Results = slices.Delete(op.Results, i, i+1)
+			reduce.Operands = slices.Delete(reduce.Operands, i, i+1)
+			reduce.Regions = slices.Delete(reduce.Regions, i, i+1)
 			op.SetSegments(groups)
 		})
 	}

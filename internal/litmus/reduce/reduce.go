@@ -1,7 +1,8 @@
-// Package reduce makes a failing program as small as it can.
+// Package reduce makes a failing program as small as it can, as llvm-reduce does: it tries
+// edits of the MLIR tree greedily, in batches, and keeps those after which the failure remains.
 //
 // Its edits know the shape of OpenMP's operations but not every rule of every LLVM, so they
-// may well give an invalid or a racy program. The caller's test has to turn those down.
+// may well give an invalid or a racy program. The caller's test has to reject those.
 package reduce
 
 import (
@@ -10,7 +11,8 @@ import (
 	"github.com/irsift/irsift/internal/mlir"
 )
 
-// A Test says of each program, in generic form, whether it is correct and still fails in the same way.
+// A Test is the interestingness test. It says of each program, in generic form, whether it is
+// correct and still fails in the same way.
 type Test func(programs []string) ([]bool, error)
 
 // batchSize is how many candidates share the start-up of the tools.
@@ -23,28 +25,31 @@ type edit struct {
 }
 
 type reducer struct {
-	best   *mlir.Op
-	test   Test
-	sweeps bool            // unless the failure needs dead code
-	known  map[string]bool // the test's answers, since many edits give one program
+	best            *mlir.Op
+	test            Test
+	removesDeadCode bool            // whether to remove dead code, which some failures need
+	known           map[string]bool // the test's answers, since many edits give one program
 }
 
 // Program returns a module that passes the test, and that no single edit can make simpler.
 func Program(module *mlir.Op, test Test) (*mlir.Op, error) {
-	r := &reducer{best: module.Clone(), test: test, sweeps: true, known: map[string]bool{}}
+	r := &reducer{best: module.Clone(), test: test, removesDeadCode: true, known: map[string]bool{}}
 	label(r.best)
-	swept := r.apply()
-	verdicts, err := r.judge([]*mlir.Op{swept})
+	cleaned := r.apply()
+	verdicts, err := r.runTest([]*mlir.Op{cleaned})
 	if err != nil {
 		return nil, err
-	} else if r.sweeps = verdicts[0]; r.sweeps {
-		r.best = swept
 	}
-	for before := (*mlir.Op)(nil); r.best != before && err == nil; {
-		before = r.best
-		err = r.tryEach()
+	r.removesDeadCode = verdicts[0]
+	if r.removesDeadCode {
+		r.best = cleaned
 	}
-	return r.best, err
+	for {
+		before := r.best
+		if err := r.tryEach(); err != nil || r.best == before {
+			return r.best, err
+		}
+	}
 }
 
 // nextBatch returns edits that have not been tried and may be of use, with the program that each gives.
@@ -56,7 +61,7 @@ func (r *reducer) nextBatch(tried map[edit]bool) (edits []edit, candidates []*ml
 		}
 		tried[e] = true
 		candidate := r.apply(e)
-		if text := candidate.String(); text == current || r.isRefuted(text) {
+		if text := candidate.String(); text == current || r.isKnownUninteresting(text) {
 			continue
 		}
 		edits = append(edits, e)
@@ -68,12 +73,12 @@ func (r *reducer) nextBatch(tried map[edit]bool) (edits []edit, candidates []*ml
 	return edits, candidates
 }
 
-func (r *reducer) isRefuted(program string) bool {
+func (r *reducer) isKnownUninteresting(program string) bool {
 	fails, known := r.known[program]
 	return known && !fails
 }
 
-// tryEach gives each edit one chance, the boldest first.
+// tryEach tries each edit once, those that remove the most first.
 func (r *reducer) tryEach() error {
 	tried := map[edit]bool{}
 	for {
@@ -81,16 +86,17 @@ func (r *reducer) tryEach() error {
 		if len(edits) == 0 {
 			return nil
 		}
-		verdicts, err := r.judge(candidates)
+		verdicts, err := r.runTest(candidates)
+		if err != nil {
+			return err
+		}
 		var good []edit
 		for i, fails := range verdicts {
 			if fails {
 				good = append(good, edits[i])
 			}
 		}
-		if err != nil {
-			return err
-		} else if err := r.combine(good); err != nil {
+		if err := r.combine(good); err != nil {
 			return err
 		}
 	}
@@ -103,21 +109,24 @@ func (r *reducer) combine(edits []edit) error {
 		for i := range edits {
 			candidates[i] = r.apply(edits[:i+1]...)
 		}
-		verdicts, err := r.judge(candidates[len(edits)-1:]) // which most often settles it
-		if err == nil && verdicts[0] {
-			r.best = candidates[len(edits)-1]
-			return nil
-		} else if err == nil {
-			verdicts, err = r.judge(candidates)
-		}
+		// Most often they all go together, so test that first.
+		verdicts, err := r.runTest(candidates[len(edits)-1:])
 		if err != nil {
 			return err
 		}
-		clash := slices.Index(verdicts, false)
-		if clash > 0 {
-			r.best = candidates[clash-1]
+		if verdicts[0] {
+			r.best = candidates[len(edits)-1]
+			return nil
 		}
-		edits = edits[clash+1:]
+		verdicts, err = r.runTest(candidates)
+		if err != nil {
+			return err
+		}
+		conflict := slices.Index(verdicts, false)
+		if conflict > 0 {
+			r.best = candidates[conflict-1]
+		}
+		edits = edits[conflict+1:]
 	}
 	return nil
 }
@@ -136,13 +145,14 @@ func (r *reducer) apply(edits ...edit) *mlir.Op {
 			break
 		}
 	}
-	if r.sweeps {
-		sweep(module)
+	if r.removesDeadCode {
+		removeDeadCode(module)
 	}
 	return module
 }
 
-func (r *reducer) judge(modules []*mlir.Op) ([]bool, error) {
+// runTest runs the test on the modules that it has not seen, and returns the answers for all.
+func (r *reducer) runTest(modules []*mlir.Op) ([]bool, error) {
 	var texts, unknown []string
 	for _, module := range modules {
 		text := module.String()

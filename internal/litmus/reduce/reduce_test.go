@@ -1,6 +1,7 @@
 package reduce
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 	"testing"
@@ -15,44 +16,56 @@ import (
 
 func TestMain(m *testing.M) { toolchaintest.Main(m) }
 
-// Each case takes the first generated program that has all of some things, and keeps only the first of them.
+// firstProgramWith returns the first generated program that contains all the texts.
+func firstProgramWith(llvm int, texts []string) []byte {
+	for seed := uint64(0); ; seed++ {
+		program := generate.FromSeed(seed, llvm)
+		isMissing := func(text string) bool { return !bytes.Contains(program, []byte(text)) }
+		if !slices.ContainsFunc(texts, isMissing) {
+			return program
+		}
+	}
+}
+
+// hasOperation returns the test that a valid program passes if it has the operation.
+func hasOperation(t *testing.T, tools *toolchain.Toolchain, name string) Test {
+	return func(programs []string) (fails []bool, err error) {
+		var texts [][]byte
+		for _, program := range programs {
+			texts = append(texts, []byte(program))
+		}
+		valid, err := lower.Generics(t.Context(), tools, texts)
+		for _, program := range valid {
+			fails = append(fails, strings.Contains(program, `"`+name+`"`))
+		}
+		return fails, err
+	}
+}
+
 func TestProgramsShrinkToWhatTheFailureNeeds(t *testing.T) {
-	toolchaintest.EachVersion(t, toolchain.Needs{Own: []toolchain.Component{toolchain.MLIROpt}}, func(t *testing.T, session *toolchain.Session) {
-		for _, c := range []struct {
-			things []string
-			lines  int
-		}{
-			{[]string{"omp.critical", "omp.wsloop", "reduction(", "private("}, 9},
-			{[]string{"omp.wsloop", "schedule(", "num_threads(", "omp.task"}, 13},
-			{[]string{"omp.atomic.capture", "memory_order(", "omp.section", "arith.muli"}, 18},
-			{[]string{"scf.parallel", "arith.select", ":2 ="}, 12},
-		} {
-			var text []byte
-			for seed := uint64(0); slices.ContainsFunc(c.things, func(thing string) bool { return !strings.Contains(string(text), thing) }); seed++ {
-				text = generate.FromSeed(seed, session.Major())
-			}
-			generic, err := lower.Generic(t.Context(), session.Toolchain, "generated", text)
-			must.OK(t, err)
-			module, err := mlir.Parse(generic)
-			must.OK(t, err)
-			module, err = Program(module, func(programs []string) (fails []bool, err error) {
-				var texts [][]byte
-				for _, program := range programs {
-					texts = append(texts, []byte(program))
-				}
-				valid, err := lower.Generics(t.Context(), session.Toolchain, texts)
-				for _, program := range valid {
-					fails = append(fails, strings.Contains(program, `"`+c.things[0]+`"`))
-				}
-				return fails, err
-			})
-			must.OK(t, err)
-			small := []byte(module.String())
-			must.OK(t, lower.Prettify(t.Context(), session.Toolchain, &small))
-			for i, thing := range c.things {
-				if strings.Contains(string(small), thing) != (i == 0) || strings.Count(string(small), "\n") > c.lines {
-					t.Fatalf("want %s without %q in %d lines, got\n%s\nfrom\n%s", c.things[0], c.things[1:], c.lines, small, text)
-				}
+	cases := []struct {
+		kept     string
+		dropped  []string
+		maxLines int
+	}{
+		{"omp.critical", []string{"omp.wsloop", "reduction(", "private("}, 9},
+		{"omp.wsloop", []string{"schedule(", "num_threads(", "omp.task"}, 13},
+		{"omp.atomic.capture", []string{"memory_order(", "omp.section", "arith.muli"}, 18},
+		{"scf.parallel", []string{"arith.select", ":2 ="}, 12},
+	}
+	needs := toolchain.Needs{Own: []toolchain.Component{toolchain.MLIROpt}}
+	toolchaintest.EachVersion(t, needs, func(t *testing.T, session *toolchain.Session) {
+		for _, c := range cases {
+			source := firstProgramWith(session.Major(), append([]string{c.kept}, c.dropped...))
+			generic := must.Get(lower.Generic(t.Context(), session.Toolchain, "generated", source))(t)
+			module := must.Get(mlir.Parse(generic))(t)
+			reduced := must.Get(Program(module, hasOperation(t, session.Toolchain, c.kept)))(t)
+			got := []byte(reduced.String())
+			must.OK(t, lower.Prettify(t.Context(), session.Toolchain, &got))
+			has := func(text string) bool { return bytes.Contains(got, []byte(text)) }
+			if !has(c.kept) || slices.ContainsFunc(c.dropped, has) || bytes.Count(got, []byte("\n")) > c.maxLines {
+				t.Errorf("want %s without %q in %d lines, got\n%s\nfrom\n%s",
+					c.kept, c.dropped, c.maxLines, got, source)
 			}
 		}
 	})

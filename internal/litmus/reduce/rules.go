@@ -12,11 +12,11 @@ import (
 // A change edits the module in place.
 type change func()
 
-// rules return the changes that they offer for an operation. The boldest come first. The last
-// ones make a program no shorter but plainer, so that what is left is what the failure needs.
+// rules return the changes that they offer for an operation. Those that remove the most come first. The
+// last ones only simplify, so that what is left is what the failure needs.
 var rules = []func(*mlir.Op) []change{
 	removeOp, unwrap, dropReturned, dropReduction, dropDimension, dropClause, dropRegion, bypass, dropAttribute,
-	plainUpdate, plainAccess, plainCombiner, plainOperator, plainOrder, plainConstant,
+	simplifyUpdate, simplifyAccess, simplifyCombiner, simplifyOperator, simplifyOperandOrder, simplifyConstant,
 }
 
 // label gives each operation a location of its own.
@@ -32,12 +32,12 @@ func editsOf(module *mlir.Op) iter.Seq[edit] {
 	return func(yield func(edit) bool) {
 		for rule, offer := range rules {
 			for op := range module.All() {
-				// A reduction has rules that no test can check: it must commute, associate and start from a neutral value.
+				// No test can check that a reduction still commutes, associates and starts from its identity.
 				if op.Enclosing("omp.declare_reduction", "scf.reduce") != nil {
 					continue
 				}
 				for variant := range offer(op) {
-					if !yield(edit{rule, variant, op.Location}) {
+					if !yield(edit{rule: rule, variant: variant, at: op.Location}) {
 						return
 					}
 				}
@@ -46,8 +46,8 @@ func editsOf(module *mlir.Op) iter.Seq[edit] {
 	}
 }
 
-// only returns the change if it is possible.
-func only(possible bool, c change) []change {
+// changeIf returns the change if it is possible.
+func changeIf(possible bool, c change) []change {
 	if !possible {
 		return nil
 	}
@@ -88,7 +88,9 @@ func removeOp(op *mlir.Op) []change {
 	if isLast(op) || op.Properties.Has("sym_name") || op.Name == "omp.loop_nest" || initialises(op) {
 		return nil
 	}
-	return only(!slices.ContainsFunc(op.Results, func(v *mlir.Value) bool { return isUsed(v, root(op)) }), op.Remove)
+	module := root(op)
+	used := slices.ContainsFunc(op.Results, func(v *mlir.Value) bool { return isUsed(v, module) })
+	return changeIf(!used, op.Remove)
 }
 
 // initialises reports whether the operation gives a cell its first value, before something
@@ -115,8 +117,11 @@ func initialises(store *mlir.Op) bool {
 
 // unwrap puts what is in a construct in its place, to run once and on one thread.
 func unwrap(op *mlir.Op) (changes []change) {
-	if !slices.ContainsFunc([]string{"omp.", "scf.", "affine."}, func(dialect string) bool { return strings.HasPrefix(op.Name, dialect) }) ||
-		isPart(op) || op.Properties.Has("sym_name") || op.Name == "omp.atomic.update" || op.Name == "scf.reduce" {
+	dialect, _, _ := strings.Cut(op.Name, ".")
+	if dialect != "omp" && dialect != "scf" && dialect != "affine" {
+		return nil
+	}
+	if needsParent(op) || op.Properties.Has("sym_name") || op.Name == "omp.atomic.update" || op.Name == "scf.reduce" {
 		return nil
 	}
 	for _, region := range op.Regions {
@@ -127,23 +132,24 @@ func unwrap(op *mlir.Op) (changes []change) {
 	return changes
 }
 
-// isPart reports whether the operation cannot stand without the one around it.
-func isPart(op *mlir.Op) bool { return op.Name == "omp.section" || op.Name == "omp.loop_nest" }
+// needsParent reports whether the operation cannot stand without the one around it.
+func needsParent(op *mlir.Op) bool { return op.Name == "omp.section" || op.Name == "omp.loop_nest" }
 
 // inline gives each argument the next of the values that has its type. So a private copy
 // becomes its original, and the index of a loop its lower bound.
 func inline(op *mlir.Op, block *mlir.Block, values []*mlir.Value) {
 	module := root(op)
-	given := []*mlir.Value(nil)
+	var given []*mlir.Value
 	for _, arg := range block.Args {
 		if i := slices.IndexFunc(values, func(v *mlir.Value) bool { return v.Type == arg.Type }); i >= 0 {
 			replaceUses(arg, values[i], module)
-			values, given = slices.Delete(slices.Clone(values), i, i+1), append(given, values[i])
+			given = append(given, values[i])
+			values = slices.Delete(slices.Clone(values), i, i+1)
 		}
 	}
 	for _, inner := range slices.Clone(block.Ops) {
 		switch {
-		case isPart(inner):
+		case needsParent(inner):
 			inner.MoveBefore(op)
 			inline(inner, inner.Regions[0].Blocks[0], slices.Concat(inner.Operands, given))
 		case !isLast(inner):
@@ -157,6 +163,7 @@ func inline(op *mlir.Op, block *mlir.Block, values []*mlir.Value) {
 	op.Remove()
 }
 
+// dropReturned has main return only one of its values, or all but one.
 func dropReturned(op *mlir.Op) (changes []change) {
 	if op.Name != "func.return" || !isMain(op.Parent()) || len(op.Operands) < 2 {
 		return nil
@@ -167,7 +174,8 @@ func dropReturned(op *mlir.Op) (changes []change) {
 			var types []string
 			for i, v := range op.Operands {
 				if wanted(i) {
-					values, types = append(values, v), append(types, string(v.Type))
+					values = append(values, v)
+					types = append(types, string(v.Type))
 				}
 			}
 			op.Operands = values
@@ -175,7 +183,9 @@ func dropReturned(op *mlir.Op) (changes []change) {
 		}
 	}
 	for n := range op.Operands {
-		changes = append(changes, keep(func(i int) bool { return i == n }), keep(func(i int) bool { return i != n }))
+		onlyThis := keep(func(i int) bool { return i == n })
+		allButThis := keep(func(i int) bool { return i != n })
+		changes = append(changes, onlyThis, allButThis)
 	}
 	return changes
 }
@@ -186,18 +196,21 @@ func bypass(op *mlir.Op) (changes []change) {
 		return nil
 	}
 	result := op.Results[0]
-	stand := slices.Clone(op.Operands)
+	replacements := slices.Clone(op.Operands)
 	for _, earlier := range op.Block.Ops[:slices.Index(op.Block.Ops, op)] {
 		if isStore(earlier) && strings.HasSuffix(op.Name, ".load") && earlier.Operands[1] == op.Operands[0] {
-			stand = earlier.Operands[:1]
+			replacements = earlier.Operands[:1]
 		}
 	}
-	for _, v := range stand {
+	for _, v := range replacements {
 		if v.Type == result.Type {
-			changes = append(changes, func() { replaceUses(result, v, root(op)); op.Remove() })
+			changes = append(changes, func() {
+				replaceUses(result, v, root(op))
+				op.Remove()
+			})
 		}
 	}
-	for _, literal := range plainLiterals(result.Type) {
+	for _, literal := range simpleLiterals(result.Type) {
 		changes = append(changes, func() {
 			op.Name = "arith.constant"
 			op.Operands = nil

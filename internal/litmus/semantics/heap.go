@@ -45,8 +45,8 @@ type heap struct {
 	sites     map[place]*checker.Site
 }
 
+// A place is the key of a checker.Site.
 type place struct {
-	// A place is the key of a checker.Site.
 	line   int
 	object *object
 	index  uint64

@@ -8,6 +8,8 @@ import (
 	"github.com/irsift/irsift/internal/mlir"
 )
 
+// These transforms add or reorder accesses to shared memory.
+
 const (
 	atomicRead   = "omp.atomic.read"
 	atomicWrite  = "omp.atomic.write"
@@ -34,52 +36,72 @@ func IsOnAggregate(op *mlir.Op) bool { return strings.HasPrefix(string(elementOf
 // returned, so that it is valid and depends on no read.
 func isWholeCell(address *mlir.Value) bool {
 	def := address.Def
-	return def != nil && slices.Contains(allocators, def.Name) &&
-		!slices.ContainsFunc(def.Operands, func(size *mlir.Value) bool { return !isConstant(size) || def.Name != "llvm.alloca" })
+	if def == nil || !slices.Contains(allocators, def.Name) {
+		return false
+	}
+	if def.Name != "llvm.alloca" {
+		return len(def.Operands) == 0
+	}
+	return isConstant(def.Operands[0])
 }
 
 func isConstant(v *mlir.Value) bool {
 	return v.Def != nil && (v.Def.Name == "arith.constant" || v.Def.Name == "llvm.mlir.constant")
 }
 
+// readableCells returns, for each region without a flush, one atomic of each cell that all its threads see.
+func readableCells(atomics []*mlir.Op) map[*mlir.Op][]*mlir.Op {
+	cells := map[*mlir.Op][]*mlir.Op{}
+	for _, atomic := range atomics {
+		if elementOf(atomic) == "" || IsOnAggregate(atomic) {
+			continue
+		}
+		address := atomic.Operands[0]
+		if !isWholeCell(address) || outermostParallel(address.Def) != nil {
+			continue
+		}
+		region := outermostParallel(atomic)
+		if !slices.ContainsFunc(cells[region], func(other *mlir.Op) bool { return other.Operands[0] == address }) {
+			cells[region] = append(cells[region], atomic)
+		}
+	}
+	for region := range cells {
+		if contains(region, func(op *mlir.Op) bool { return op.Name == flush }) {
+			delete(cells, region)
+		}
+	}
+	return cells
+}
+
 // insertAtomicRead needs a region with no flush, through which the read could
 // synchronise, and a cell that no plain write could race with. It leaves
-// aggregates alone, since the checker cannot judge threads that compete for one.
+// aggregates alone, since the checker does not support threads that compete for one.
 func insertAtomicRead(p *program) (edits []edit) {
 	s := p.sharing()
-	models := map[*mlir.Op][]*mlir.Op{} // for each region, one atomic of each cell that all its threads see
-	for _, atomic := range s.atomics {
-		region := outermostParallel(atomic)
-		if elementOf(atomic) != "" && !IsOnAggregate(atomic) && isWholeCell(atomic.Operands[0]) && outermostParallel(atomic.Operands[0].Def) == nil &&
-			!slices.ContainsFunc(models[region], func(other *mlir.Op) bool { return other.Operands[0] == atomic.Operands[0] }) {
-			models[region] = append(models[region], atomic)
-		}
-	}
-	for region := range models {
-		if contains(region, func(op *mlir.Op) bool { return op.Name == flush }) {
-			delete(models, region)
-		}
-	}
+	readable := readableCells(s.atomics)
 	for _, place := range p.placesForAtomics() {
-		cells := models[outermostParallel(place)]
+		cells := readable[outermostParallel(place)]
 		if len(cells) == 0 {
 			continue
 		}
-		model := pick(p, cells...)
-		cell := model.Operands[0]
-		element := elementOf(model)
+		atomic := pick(p, cells...)
+		cell := atomic.Operands[0]
+		element := elementOf(atomic)
 		if s.conflicts(access{op: place, allocation: cell.Def, atomic: true}) {
 			continue
 		}
-		edits = append(edits, before([]*mlir.Op{place}, fmt.Sprintf("an atomic read of the cell from line %d", cell.Def.Line()), func(c cursor) {
-			c.do(atomicRead, cell, c.threadStart().allocate(cell.Type, element)).Properties.Set("element_type", string(element))
-		})...)
+		what := fmt.Sprintf("an atomic read of the cell from line %d", cell.Def.Line())
+		edits = append(edits, insertBefore(place, what, func(b builder) {
+			into := b.threadStart().allocate(cell.Type, element)
+			b.create(atomicRead, cell, into).Properties.Set("element_type", string(element))
+		}))
 	}
 	return edits
 }
 
 func swap(first, second *mlir.Op) edit {
-	return edit{first, fmt.Sprintf("%s and the %s after it swapped", first.Name, second.Name), func() { second.MoveBefore(first) }}
+	change := fmt.Sprintf("%s and the %s after it swapped", first.Name, second.Name)
+	return newEdit(first, change, func() { second.MoveBefore(first) })
 }
 
 // reorderLoads swaps only plain loads. Without a race no write comes between them, whereas
@@ -88,7 +110,7 @@ func reorderLoads(p *program) (edits []edit) {
 	isPlainLoad := func(op *mlir.Op) bool {
 		return (op.Name == "llvm.load" || op.Name == "memref.load") && !isAtomic(op) && !op.Properties.Has(volatile)
 	}
-	adjacent(p.everywhere(), func(first, second *mlir.Op) {
+	adjacent(p.allStatements(), func(first, second *mlir.Op) {
 		if isPlainLoad(first) && isPlainLoad(second) && !slices.Contains(second.Operands, first.Results[0]) {
 			edits = append(edits, swap(first, second))
 		}
@@ -100,8 +122,11 @@ func reorderLoads(p *program) (edits []edit) {
 // on no read, since Arm orders every later write after such a dependency.
 func commute(firstName, secondName string) func(*program) []edit {
 	return func(p *program) (edits []edit) {
-		adjacent(p.statements(), func(first, second *mlir.Op) {
-			if first.Name != firstName || second.Name != secondName || p.order(first) != relaxed || p.order(second) != relaxed {
+		adjacent(p.threadStatements(), func(first, second *mlir.Op) {
+			if first.Name != firstName || second.Name != secondName {
+				return
+			}
+			if p.order(first) != relaxed || p.order(second) != relaxed {
 				return
 			}
 			cells := map[*mlir.Value]bool{}

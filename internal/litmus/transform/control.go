@@ -7,23 +7,33 @@ import (
 	"github.com/irsift/irsift/internal/mlir"
 )
 
+// These transforms change control flow, or add and remove parallel regions.
+
 // involvesTheTeam reports whether the operation starts threads, or shares work among them.
 func involvesTheTeam(op *mlir.Op) bool {
-	own := strings.HasPrefix(op.Name, "omp.atomic.") || slices.Contains([]string{flush, critical, ompEnd, "omp.yield"}, op.Name)
-	return strings.HasPrefix(op.Name, "omp.") && !own || op.Name == "scf.parallel"
+	switch op.Name {
+	case flush, critical, ompEnd, "omp.yield":
+		return false
+	case "scf.parallel":
+		return true
+	}
+	return strings.HasPrefix(op.Name, "omp.") && !strings.HasPrefix(op.Name, "omp.atomic.")
 }
 
 func insertBothArmsIf(p *program) (edits []edit) {
-	adjacent(p.statements(), func(op, _ *mlir.Op) { // which leaves out terminators
+	adjacent(p.threadStatements(), func(op, _ *mlir.Op) { // which leaves out terminators
 		if len(op.Results) > 0 || contains(op, involvesTheTeam) {
 			return
 		}
-		edits = append(edits, edit{op, op.Name + " in both arms of an scf.if", func() {
-			c := cursor{op}
-			branch := c.do("scf.if", c.compare(p.random.IntN(len(holdsOfEquals)), c.opaqueNumber(p.random.IntN(3)), c.constant(1, i64)))
+		edits = append(edits, newEdit(op, op.Name+" in both arms of an scf.if", func() {
+			b := builder{before: op}
+			predicate := p.random.IntN(len(holdsOfEquals))
+			unknown := b.opaqueNumber(p.random.IntN(3))
+			condition := b.compare(predicate, unknown, b.constant(1, i64))
+			branch := b.create("scf.if", condition)
 			branch.AddRegion("scf.yield").InsertBefore(op.Clone())
 			op.MoveBefore(branch.AddRegion("scf.yield"))
-		}})
+		}))
 	})
 	return edits
 }
@@ -36,11 +46,13 @@ func isMain(function *mlir.Op) bool {
 func runsOnce(op *mlir.Op) bool { return isMain(op.Parent()) && op.Block == op.Block.Region.Blocks[0] }
 
 func insertParallel(p *program) []edit {
-	places := slices.DeleteFunc(p.everywhere(), func(op *mlir.Op) bool { return !runsOnce(op) })
-	return before(places, "a parallel region of private work", func(c cursor) {
-		sections := cursor{cursor{c.do(parallel).AddRegion(ompEnd)}.do("omp.sections").AddRegion(ompEnd)}
+	places := slices.DeleteFunc(p.allStatements(), func(op *mlir.Op) bool { return !runsOnce(op) })
+	return insertBeforeEach(places, "a parallel region of private work", func(b builder) {
+		team := b.create(parallel)
+		sections := inNewRegion(team).create("omp.sections")
+		list := inNewRegion(sections)
 		for range 1 + p.random.IntN(3) {
-			p.compute(cursor{sections.do("omp.section").AddRegion(ompEnd)})
+			p.compute(inNewRegion(list.create("omp.section")))
 		}
 	})
 }
@@ -60,7 +72,7 @@ func (p *program) soleThread(region *mlir.Op) (ops []*mlir.Op, sole bool) {
 	sections := 0
 	for _, op := range outer {
 		if op.Name != "omp.sections" {
-			harmless := inert(op) && len(op.Regions) == 0 && !involvesTheTeam(op) || p.isLocalStore(op)
+			harmless := touchesNoSharedMemory(op) && len(op.Regions) == 0 && !involvesTheTeam(op) || p.isLocalStore(op)
 			ops = append(ops, op)
 			sole = sole && harmless
 			continue
@@ -72,7 +84,8 @@ func (p *program) soleThread(region *mlir.Op) (ops []*mlir.Op, sole bool) {
 		}
 		inner, simple := body(list[0])
 		ops = append(ops, inner...)
-		sole = sole && simple && !slices.ContainsFunc(inner, func(op *mlir.Op) bool { return contains(op, involvesTheTeam) })
+		usesTeam := slices.ContainsFunc(inner, func(op *mlir.Op) bool { return contains(op, involvesTheTeam) })
+		sole = sole && simple && !usesTeam
 	}
 	return ops, sole && sections == 1
 }
@@ -80,17 +93,17 @@ func (p *program) soleThread(region *mlir.Op) (ops []*mlir.Op, sole bool) {
 // unrollSingleThread leaves nested regions alone: there, another thread may run the
 // section, and the fences of the thread that started it would not order it.
 func unrollSingleThread(p *program) (edits []edit) {
-	for _, region := range p.everywhere() {
+	for _, region := range p.allStatements() {
 		if region.Name != parallel || !runsOnce(region) || p.sharing().opaque {
 			continue
 		}
 		if ops, sole := p.soleThread(region); sole {
-			edits = append(edits, edit{region, "the region of one section inlined", func() {
+			edits = append(edits, newEdit(region, "the region of one section inlined", func() {
 				for _, op := range ops {
 					op.MoveBefore(region)
 				}
 				region.Remove()
-			}})
+			}))
 		}
 	}
 	return edits

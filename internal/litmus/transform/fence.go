@@ -8,11 +8,11 @@ import "github.com/irsift/irsift/internal/mlir"
 const flush = "omp.flush"
 
 func flushBefore(op *mlir.Op) edit {
-	return edit{op, "a flush before " + op.Name, func() { op.InsertBefore(mlir.NewOp(flush, nil)) }}
+	return newEdit(op, "a flush before "+op.Name, func() { op.InsertBefore(mlir.NewOp(flush, nil)) })
 }
 
 func insertFence(p *program) (edits []edit) {
-	for _, op := range p.statements() {
+	for _, op := range p.threadStatements() {
 		edits = append(edits, flushBefore(op))
 	}
 	return edits
@@ -20,11 +20,15 @@ func insertFence(p *program) (edits []edit) {
 
 func insertFenceBetweenAtomics(p *program) (edits []edit) {
 	unfenced := map[*mlir.Block]bool{} // whether an atomic came since the block's last flush
-	for _, op := range p.statements() {
+	for _, op := range p.threadStatements() {
 		if isAtomic(op) && unfenced[op.Block] {
 			edits = append(edits, flushBefore(op))
 		}
-		unfenced[op.Block] = isAtomic(op) || unfenced[op.Block] && op.Name != flush
+		if isAtomic(op) {
+			unfenced[op.Block] = true
+		} else if op.Name == flush {
+			unfenced[op.Block] = false
+		}
 	}
 	return edits
 }
@@ -33,9 +37,9 @@ func removeFence(p *program) (edits []edit) {
 	if p.sharing().mayOrderPlainAccesses() {
 		return nil
 	}
-	for _, op := range p.statements() {
+	for _, op := range p.threadStatements() {
 		if op.Name == flush {
-			edits = append(edits, edit{op, "the flush removed", op.Remove})
+			edits = append(edits, newEdit(op, "the flush removed", op.Remove))
 		}
 	}
 	return edits
@@ -48,12 +52,12 @@ func insertFenceAroundSeqCst(p *program) (edits []edit) {
 	if !p.allSeqCst() {
 		return nil
 	}
-	for _, op := range p.statements() {
+	for _, op := range p.threadStatements() {
 		if isAtomic(op) {
-			edits = append(edits, edit{op, "flushes around " + op.Name, func() {
+			edits = append(edits, newEdit(op, "flushes around "+op.Name, func() {
 				op.InsertBefore(mlir.NewOp(flush, nil))
 				op.InsertAfter(mlir.NewOp(flush, nil))
-			}})
+			}))
 		}
 	}
 	return edits

@@ -26,10 +26,12 @@ type step struct{ weaker, stronger order }
 // steps has, for each kind of atomic, the orders that MLIR allows and that are
 // one step apart.
 var steps = map[string][]step{
-	atomicRead:           {{relaxed, acquire}, {acquire, seqCst}},
-	atomicWrite:          {{relaxed, release}, {release, seqCst}},
-	atomicUpdate:         {{relaxed, release}, {release, seqCst}},
-	"omp.atomic.capture": {{relaxed, acquire}, {relaxed, release}, {acquire, acqRel}, {release, acqRel}, {acqRel, seqCst}},
+	atomicRead:   {{relaxed, acquire}, {acquire, seqCst}},
+	atomicWrite:  {{relaxed, release}, {release, seqCst}},
+	atomicUpdate: {{relaxed, release}, {release, seqCst}},
+	"omp.atomic.capture": {
+		{relaxed, acquire}, {relaxed, release}, {acquire, acqRel}, {release, acqRel}, {acqRel, seqCst},
+	},
 }
 
 const orderPrefix = "#omp<memoryorderkind "
@@ -46,7 +48,8 @@ func (p *program) order(op *mlir.Op) order {
 }
 
 func (p *program) allSeqCst() bool {
-	return !p.sharing().opaque && !slices.ContainsFunc(p.sharing().atomics, func(op *mlir.Op) bool { return p.order(op) != seqCst })
+	isWeaker := func(op *mlir.Op) bool { return p.order(op) != seqCst }
+	return !p.sharing().opaque && !slices.ContainsFunc(p.sharing().atomics, isWeaker)
 }
 
 // hasSeqCst also knows the orders of LLVM's dialect, where seq_cst is number 7.
@@ -56,13 +59,14 @@ func (p *program) hasSeqCst(op *mlir.Op) bool {
 	})
 }
 
-func (p *program) reorder(direction func(step) (from, to order)) (edits []edit) {
-	for _, op := range p.statements() {
+// changeOrders returns the edits that move one atomic's order by a step in that direction.
+func (p *program) changeOrders(direction func(step) (from, to order)) (edits []edit) {
+	for _, op := range p.threadStatements() {
 		for _, s := range steps[op.Name] {
 			if from, to := direction(s); p.order(op) == from {
-				edits = append(edits, edit{op, fmt.Sprintf("%s from %s to %s", op.Name, from, to), func() {
+				edits = append(edits, newEdit(op, fmt.Sprintf("%s from %s to %s", op.Name, from, to), func() {
 					op.Properties.Set(p.orderProperty, orderPrefix+string(to)+">")
-				}})
+				}))
 			}
 		}
 	}
@@ -70,12 +74,12 @@ func (p *program) reorder(direction func(step) (from, to order)) (edits []edit) 
 }
 
 func restrictOperation(p *program) []edit {
-	return p.reorder(func(s step) (order, order) { return s.weaker, s.stronger })
+	return p.changeOrders(func(s step) (order, order) { return s.weaker, s.stronger })
 }
 
 func relaxOperation(p *program) []edit {
 	if p.sharing().mayOrderPlainAccesses() {
 		return nil
 	}
-	return p.reorder(func(s step) (order, order) { return s.stronger, s.weaker })
+	return p.changeOrders(func(s step) (order, order) { return s.stronger, s.weaker })
 }

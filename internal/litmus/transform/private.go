@@ -20,60 +20,69 @@ func (p *program) placesForAtomics() []*mlir.Op {
 }
 
 func insertAtomicCAS(p *program) []edit {
-	return before(p.placesForAtomics(), "a compare-and-swap of a private cell", func(c cursor) {
+	return insertBeforeEach(p.placesForAtomics(), "a compare-and-swap of a private cell", func(b builder) {
 		const monotonic = "2 : i64"
-		same := c.constant(p.random.IntN(2), i64) // so it may succeed or fail
-		swap := c.value("llvm.cmpxchg", "!llvm.struct<(i64, i1)>", c.privateCell(0), same, same)
-		with(with(swap, "success_ordering", monotonic), "failure_ordering", monotonic)
+		same := b.constant(p.random.IntN(2), i64) // so it may succeed or fail
+		swap := b.value("llvm.cmpxchg", "!llvm.struct<(i64, i1)>", b.privateCell(0), same, same)
+		with(swap, "success_ordering", monotonic)
+		with(swap, "failure_ordering", monotonic)
 	})
 }
 
 func insertAtomicWrite(p *program) []edit {
-	return before(p.placesForAtomics(), "an atomic write to a private cell", func(c cursor) {
-		c.do(atomicWrite, c.privateCell(0), c.constant(0, i64))
+	return insertBeforeEach(p.placesForAtomics(), "an atomic write to a private cell", func(b builder) {
+		b.create(atomicWrite, b.privateCell(0), b.constant(0, i64))
 	})
 }
 
 // compute adds a few operations that are defined for all operands.
-func (p *program) compute(c cursor) {
-	values := []*mlir.Value{c.opaqueNumber(p.random.IntN(1000)), c.constant(p.random.IntN(1000)-500, i64)}
+func (p *program) compute(b builder) {
+	unknown := b.opaqueNumber(p.random.IntN(1000))
+	known := b.constant(p.random.IntN(1000)-500, i64)
+	values := []*mlir.Value{unknown, known}
 	for range 1 + p.random.IntN(5) {
 		name := pick(p, "addi", "subi", "muli", "andi", "ori", "xori", "minsi", "maxui")
-		values = append(values, c.value("arith."+name, i64, values[len(values)-1], pick(p, values...)))
+		last := values[len(values)-1]
+		values = append(values, b.value("arith."+name, i64, last, pick(p, values...)))
 	}
-	c.keep(values[len(values)-1])
+	b.keep(values[len(values)-1])
 }
 
 func insertRandomArith(p *program) []edit {
-	return before(p.outsideSpins(), "private arithmetic", p.compute)
+	return insertBeforeEach(p.outsideSpins(), "private arithmetic", p.compute)
 }
 
 func insertRandomMemref(p *program) []edit {
-	return before(p.outsideSpins(), "stores and loads of a private memref", func(c cursor) {
+	return insertBeforeEach(p.outsideSpins(), "stores and loads of a private memref", func(b builder) {
 		const length = 8
-		array := c.threadStart().allocate("memref<8xi64>", i64)
-		carried := c.constant(p.random.IntN(1000), i64)
+		array := b.threadStart().allocate("memref<8xi64>", i64)
+		carried := b.constant(p.random.IntN(1000), i64)
 		var written []*mlir.Value
 		for range 1 + p.random.IntN(4) {
-			at := c.constant(p.random.IntN(length), index)
-			c.do("memref.store", carried, array, at)
+			at := b.constant(p.random.IntN(length), index)
+			b.create("memref.store", carried, array, at)
 			written = append(written, at)
-			carried = c.value("memref.load", i64, array, pick(p, written...))
+			carried = b.value("memref.load", i64, array, pick(p, written...))
 		}
-		c.keep(carried)
+		b.keep(carried)
 	})
 }
 
 func insertJitter(p *program) (edits []edit) {
 	delay := func(before *mlir.Op) {
-		c := cursor{before}
-		loop := c.do("scf.for", c.constant(0, index), c.constant(1+p.random.IntN(16), index), c.constant(1, index))
-		body := cursor{loop.AddRegion("scf.yield", index)}
+		b := builder{before: before}
+		from := b.constant(0, index)
+		to := b.constant(1+p.random.IntN(16), index)
+		loop := b.create("scf.for", from, to, b.constant(1, index))
+		body := builder{before: loop.AddRegion("scf.yield", index)}
 		body.keep(body.constant(0, i64))
 	}
 	adjacent(p.outsideSpins(), func(op, next *mlir.Op) {
 		if isAtomic(op) || op.Name == critical {
-			edits = append(edits, edit{op, "delays around " + op.Name, func() { delay(op); delay(next) }})
+			edits = append(edits, newEdit(op, "delays around "+op.Name, func() {
+				delay(op)
+				delay(next)
+			}))
 		}
 	})
 	return edits
@@ -91,9 +100,9 @@ func (p *program) isLocalStore(op *mlir.Op) bool {
 }
 
 func duplicateLocalStore(p *program) (edits []edit) {
-	for _, op := range p.everywhere() {
+	for _, op := range p.allStatements() {
 		if p.isLocalStore(op) {
-			edits = append(edits, edit{op, op.Name + " done twice", func() { op.InsertAfter(op.Clone()) }})
+			edits = append(edits, newEdit(op, op.Name+" done twice", func() { op.InsertAfter(op.Clone()) }))
 		}
 	}
 	return edits
@@ -103,23 +112,31 @@ func duplicateLocalStore(p *program) (edits []edit) {
 // and wait for nothing, so they cannot deadlock.
 const ownLock = "irsift_local"
 
-func insertCritical(p *program) []edit {
-	lock := func(c cursor) cursor {
-		if !contains(p.module, func(op *mlir.Op) bool { return op.Properties.Get("sym_name") == `"`+ownLock+`"` }) {
-			cursor{p.module.Regions[0].Blocks[0].Ops[0]}.do("omp.critical.declare").Properties.Set("sym_name", `"`+ownLock+`"`)
-		}
-		region := c.do(critical)
-		region.Properties.Set("name", "@"+ownLock)
-		return cursor{region.AddRegion(ompEnd)}
+// addCritical adds one that takes ownLock, and returns the builder for its region.
+func (p *program) addCritical(b builder) builder {
+	const name = `"` + ownLock + `"`
+	if !contains(p.module, func(op *mlir.Op) bool { return op.Properties.Get("sym_name") == name }) {
+		moduleStart := builder{before: p.module.Regions[0].Blocks[0].Ops[0]}
+		moduleStart.create("omp.critical.declare").Properties.Set("sym_name", name)
 	}
+	region := b.create(critical)
+	region.Properties.Set("name", "@"+ownLock)
+	return inNewRegion(region)
+}
+
+func insertCritical(p *program) []edit {
 	places := slices.DeleteFunc(p.outsideSpins(), func(op *mlir.Op) bool {
 		held := op.Enclosing(critical)
 		return held != nil && held.Properties.Get("name") == "@"+ownLock
 	})
-	edits := before(places, "a critical of private arithmetic", func(c cursor) { p.compute(lock(c)) })
+	edits := insertBeforeEach(places, "a critical of private arithmetic", func(b builder) {
+		p.compute(p.addCritical(b))
+	})
 	for _, op := range places {
 		if p.isLocalStore(op) {
-			edits = append(edits, edit{op, "a critical around " + op.Name, func() { op.MoveBefore(lock(cursor{op}).before) }})
+			edits = append(edits, newEdit(op, "a critical around "+op.Name, func() {
+				op.MoveBefore(p.addCritical(builder{before: op}).before)
+			}))
 		}
 	}
 	return edits

@@ -17,13 +17,18 @@ const (
 // A program is a module as it is between two edits.
 type program struct {
 	module        *mlir.Op
-	orderProperty string
+	orderProperty string // what this version of LLVM calls the memory order
 	random        *rand.Rand
 	sharing       func() *sharing
 }
 
 func newProgram(module *mlir.Op, llvm int, random *rand.Rand) *program {
-	p := &program{module, "memory_order", random, sync.OnceValue(func() *sharing { return analyseSharing(module) })}
+	p := &program{
+		module:        module,
+		orderProperty: "memory_order",
+		random:        random,
+		sharing:       sync.OnceValue(func() *sharing { return analyseSharing(module) }),
+	}
 	if llvm < 20 {
 		p.orderProperty = "memory_order_val"
 	}
@@ -32,29 +37,33 @@ func newProgram(module *mlir.Op, llvm int, random *rand.Rand) *program {
 
 // statementHolders are the operations whose regions may hold any statement.
 var statementHolders = []string{
-	"func.func", parallel, "omp.section", critical, "omp.single", "omp.master", "omp.loop_nest", "scf.if", "scf.for", "scf.while",
+	"func.func", parallel, "omp.section", critical, "omp.single", "omp.master", "omp.loop_nest",
+	"scf.if", "scf.for", "scf.while",
 }
 
-// everywhere returns the operations that any other may stand before.
-func (p *program) everywhere() (statements []*mlir.Op) {
+// allStatements returns the operations that any other may stand before.
+func (p *program) allStatements() (statements []*mlir.Op) {
 	for op := range p.module.All() {
-		if holder := op.Parent(); holder != nil && slices.Contains(statementHolders, holder.Name) && !holder.Attributes.Has("omp.composite") &&
-			op.Enclosing(atomicUpdate, "omp.task") == nil {
+		holder := op.Parent()
+		if holder == nil || !slices.Contains(statementHolders, holder.Name) {
+			continue
+		}
+		if !holder.Attributes.Has("omp.composite") && op.Enclosing(atomicUpdate, "omp.task") == nil {
 			statements = append(statements, op)
 		}
 	}
 	return statements
 }
 
-// statements returns those of them that are in a thread.
-func (p *program) statements() []*mlir.Op {
-	return slices.DeleteFunc(p.everywhere(), func(op *mlir.Op) bool { return op.Enclosing(parallel) == nil })
+// threadStatements returns those that are inside a parallel region.
+func (p *program) threadStatements() []*mlir.Op {
+	return slices.DeleteFunc(p.allStatements(), func(op *mlir.Op) bool { return op.Enclosing(parallel) == nil })
 }
 
 // outsideSpins leaves out the statements of any loop that may wait for another thread.
-// The checker can only end such a loop if a turn of it has no effects.
+// The checker can only end such a loop if an iteration has no effects.
 func (p *program) outsideSpins() []*mlir.Op {
-	return slices.DeleteFunc(p.statements(), func(op *mlir.Op) bool {
+	return slices.DeleteFunc(p.threadStatements(), func(op *mlir.Op) bool {
 		for ; op.Block != nil; op = op.Parent() {
 			if op.Parent().Name == "scf.while" || op.Block != op.Block.Region.Blocks[0] {
 				return true
@@ -68,17 +77,22 @@ func (p *program) outsideSpins() []*mlir.Op {
 func adjacent(statements []*mlir.Op, visit func(first, second *mlir.Op)) {
 	last := map[*mlir.Block]*mlir.Op{}
 	for _, op := range statements {
-		if before := last[op.Block]; before != nil {
-			visit(before, op)
+		if previous := last[op.Block]; previous != nil {
+			visit(previous, op)
 		}
 		last[op.Block] = op
 	}
 }
 
-// before returns an edit for each place, which adds something there.
-func before(places []*mlir.Op, what string, add func(cursor)) (edits []edit) {
+// insertBefore returns the edit that adds something before the operation.
+func insertBefore(op *mlir.Op, what string, add func(builder)) edit {
+	return newEdit(op, what+" before "+op.Name, func() { add(builder{before: op}) })
+}
+
+// insertBeforeEach returns such an edit for each place.
+func insertBeforeEach(places []*mlir.Op, what string, add func(builder)) (edits []edit) {
 	for _, op := range places {
-		edits = append(edits, edit{op, what + " before " + op.Name, func() { add(cursor{op}) }})
+		edits = append(edits, insertBefore(op, what, add))
 	}
 	return edits
 }

@@ -62,8 +62,10 @@ func trialsOf(t *testing.T, llvm int, sources []string, random *rand.Rand) (tria
 		must.OK(t, err)
 		unchanged := module.String()
 		changes := transform.Apply(module, llvm, transforms, most, random)
-		if result := module.String(); len(changes.Applied) > 0 {
-			trials, results = append(trials, trial{source, changes}), append(results, []byte(result))
+		result := module.String()
+		if len(changes.Applied) > 0 {
+			trials = append(trials, trial{source: source, Changes: changes})
+			results = append(results, []byte(result))
 		} else if result != unchanged {
 			t.Errorf("%v changed a program and did not say so", transform.Names(transforms))
 		}
@@ -72,8 +74,9 @@ func trialsOf(t *testing.T, llvm int, sources []string, random *rand.Rand) (tria
 		if outcomes(t, llvm, source, transform.Generic).Reason() != "" {
 			continue
 		}
-		for i := range transform.All {
-			if (n+i)%2 == 0 || transform.All[i].Model != transform.Generic || transform.All[i].Name == "unroll-single-thread" { // those seldom apply
+		for i, each := range transform.All {
+			seldomApplies := each.Model != transform.Generic || each.Name == "unroll-single-thread"
+			if (n+i)%2 == 0 || seldomApplies {
 				try(source, transform.All[i:i+1], 1)
 			}
 		}
@@ -85,7 +88,9 @@ func trialsOf(t *testing.T, llvm int, sources []string, random *rand.Rand) (tria
 }
 
 func TestTransformsKeepTheirRelations(t *testing.T) {
-	toolchaintest.EachVersion(t, toolchain.Needs{Own: []toolchain.Component{toolchain.MLIROpt}}, func(t *testing.T, session *toolchain.Session) {
+	toolchaintest.SkipIfQuick(t)
+	needs := toolchain.Needs{Own: []toolchain.Component{toolchain.MLIROpt}}
+	toolchaintest.EachVersion(t, needs, func(t *testing.T, session *toolchain.Session) {
 		t.Parallel()
 		llvm := session.Major()
 		random := rand.New(rand.NewPCG(*seed, uint64(llvm)))
@@ -99,7 +104,7 @@ func TestTransformsKeepTheirRelations(t *testing.T) {
 		trials, results := trialsOf(t, llvm, verified(t, session, programs), random)
 		sources := map[[2]string]exact.Set{}
 		proved := map[string]int{}
-		differ := map[transform.Relation]int{}
+		differ := map[transform.Relation]int{} // how many trials changed the set of outcomes
 		for i, result := range verified(t, session, results) {
 			trial := trials[i]
 			key := [2]string{trial.source, trial.Model}
@@ -113,8 +118,11 @@ func TestTransformsKeepTheirRelations(t *testing.T) {
 			}
 			lost := !within(before, after)
 			gained := !within(after, before)
-			if after.Flaw != nil || lost && trial.Relation != transform.Subset || gained && trial.Relation != transform.Superset {
-				t.Fatalf("%v is no %s under %s: %v became %v %s\n%s", trial.Applied, trial.Relation, trial.Model, before.Outcomes, after.Outcomes, after.Reason(), result)
+			mayLose := trial.Relation == transform.Subset
+			mayGain := trial.Relation == transform.Superset
+			if after.Flaw != nil || lost && !mayLose || gained && !mayGain {
+				t.Fatalf("%v is no %s under %s: %v became %v %s\n%s",
+					trial.Applied, trial.Relation, trial.Model, before.Outcomes, after.Outcomes, after.Reason(), result)
 			}
 			for _, a := range trial.Applied {
 				proved[a.Name]++

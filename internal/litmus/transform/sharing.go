@@ -7,6 +7,8 @@ import (
 	"github.com/irsift/irsift/internal/mlir"
 )
 
+// This file is a conservative alias analysis, which tells where a transform could make a data race.
+
 // sharing is what the threads do to memory. It errs on the side of conflict.
 type sharing struct {
 	atomics []*mlir.Op
@@ -31,17 +33,17 @@ type effect struct {
 }
 
 var effects = map[string][]effect{
-	"memref.load":       {{0, false, false}},
-	"memref.store":      {{1, true, false}},
-	"memref.dealloc":    {{0, true, false}},
-	"memref.atomic_rmw": {{1, true, true}},
-	"llvm.load":         {{0, false, false}},
-	"llvm.store":        {{1, true, false}},
-	"llvm.atomicrmw":    {{0, true, true}},
-	"llvm.cmpxchg":      {{0, true, true}},
-	atomicRead:          {{0, false, true}, {1, true, false}},
-	atomicWrite:         {{0, true, true}},
-	atomicUpdate:        {{0, true, true}},
+	"memref.load":       {{operand: 0}},
+	"memref.store":      {{operand: 1, write: true}},
+	"memref.dealloc":    {{operand: 0, write: true}},
+	"memref.atomic_rmw": {{operand: 1, write: true, atomic: true}},
+	"llvm.load":         {{operand: 0}},
+	"llvm.store":        {{operand: 1, write: true}},
+	"llvm.atomicrmw":    {{operand: 0, write: true, atomic: true}},
+	"llvm.cmpxchg":      {{operand: 0, write: true, atomic: true}},
+	atomicRead:          {{operand: 0, atomic: true}, {operand: 1, write: true}},
+	atomicWrite:         {{operand: 0, write: true, atomic: true}},
+	atomicUpdate:        {{operand: 0, write: true, atomic: true}},
 }
 
 var allocators = []string{"memref.alloc", "memref.alloca", "llvm.alloca"}
@@ -57,8 +59,8 @@ func isAtomic(op *mlir.Op) bool {
 	return slices.ContainsFunc(effects[op.Name], func(e effect) bool { return e.atomic })
 }
 
-// inert reports whether an operation itself touches no memory that others can.
-func inert(op *mlir.Op) bool {
+// touchesNoSharedMemory reports whether an operation itself touches no memory that others can.
+func touchesNoSharedMemory(op *mlir.Op) bool {
 	switch dialect, _, _ := strings.Cut(op.Name, "."); dialect {
 	case "arith", "math", "index", "cf":
 		return true
@@ -84,7 +86,9 @@ func analyseSharing(module *mlir.Op) *sharing {
 		if isAtomic(op) {
 			s.atomics = append(s.atomics, op)
 		}
-		s.opaque = s.opaque || effects[op.Name] == nil && !inert(op)
+		if effects[op.Name] == nil && !touchesNoSharedMemory(op) {
+			s.opaque = true
+		}
 		for _, e := range effects[op.Name] {
 			s.accesses[region] = append(s.accesses[region], newAccess(op, e))
 		}
@@ -144,11 +148,13 @@ func (a access) conflicts(b access) bool {
 		return false
 	}
 	if a.allocation != nil && b.allocation != nil {
-		if a.allocation != b.allocation || a.element != "" && b.element != "" && a.element != b.element {
+		differentElements := a.element != "" && b.element != "" && a.element != b.element
+		if a.allocation != b.allocation || differentElements {
 			return false
 		}
 		// Each thread has its own copy of what is allocated in its parallel region.
-		if home := a.allocation.Enclosing(parallel); home == a.op.Enclosing(parallel) && home == b.op.Enclosing(parallel) {
+		home := a.allocation.Enclosing(parallel)
+		if home == a.op.Enclosing(parallel) && home == b.op.Enclosing(parallel) {
 			return false
 		}
 	}
@@ -156,10 +162,12 @@ func (a access) conflicts(b access) bool {
 }
 
 func sameThread(a, b *mlir.Op) bool {
-	thread := a.Enclosing("omp.section", parallel)
-	return thread != nil && thread.Name == "omp.section" && thread == b.Enclosing("omp.section", parallel) &&
-		thread.Enclosing(parallel) == outermostParallel(thread) &&
-		thread.Parent().Parent().Name == parallel // in a loop, a section may move between threads
+	section := a.Enclosing("omp.section", parallel)
+	if section == nil || section.Name != "omp.section" || section != b.Enclosing("omp.section", parallel) {
+		return false
+	}
+	// In a nested region several teams run the section, and in a loop it may move between threads.
+	return section.Enclosing(parallel) == outermostParallel(section) && section.Parent().Parent().Name == parallel
 }
 
 func sameLock(a, b *mlir.Op) bool {

@@ -1,5 +1,7 @@
-// Package transform changes a concurrent program in ways whose effect on its set
-// of outcomes is known. Each transform has the precondition that makes that true.
+// Package transform has the metamorphic transforms: each changes a concurrent program in a way
+// whose effect on its set of outcomes is known, and has the precondition that makes that true.
+//
+// A transform lists every edit that it could make to the MLIR tree, and Apply picks among them at random.
 package transform
 
 import (
@@ -45,8 +47,12 @@ type Transform struct {
 // An edit is one possible application of a transform.
 type edit struct {
 	at     *mlir.Op
-	change string
+	change string // in words
 	apply  func()
+}
+
+func newEdit(at *mlir.Op, change string, apply func()) edit {
+	return edit{at: at, change: change, apply: apply}
 }
 
 // Generic is the model of the transforms that hold in the language, and so on every machine.
@@ -61,10 +67,14 @@ func hiding(t Transform) Transform {
 	return t
 }
 
+// onArm returns the transform that swaps two kinds of atomic, which only Arm's model allows.
 func onArm(first, second string) Transform {
 	return Transform{
-		Name: "commute-" + first + "-" + second, Relation: Equality, Model: "armv8",
-		Summary: "swaps a relaxed " + first + " and the relaxed " + second + " after it", edits: commute("omp.atomic."+first, "omp.atomic."+second),
+		Name:     "commute-" + first + "-" + second,
+		Relation: Equality,
+		Model:    "armv8",
+		Summary:  "swaps a relaxed " + first + " and the relaxed " + second + " after it",
+		edits:    commute("omp.atomic."+first, "omp.atomic."+second),
 	}
 }
 
@@ -109,9 +119,11 @@ func Select(names []string, model string) ([]Transform, error) {
 	}
 	valid := func(t Transform) bool { return t.Model == Generic || t.Model == model }
 	for _, name := range names {
-		if i := slices.Index(Names(All), name); i < 0 {
+		i := slices.Index(Names(All), name)
+		if i < 0 {
 			return nil, errs.Inputf("unknown transform %q; the transforms are %s", name, strings.Join(Names(All), ", "))
-		} else if !valid(All[i]) {
+		}
+		if !valid(All[i]) {
 			return nil, errs.Inputf("the transform %s needs --model %s", name, All[i].Model)
 		}
 	}
@@ -151,6 +163,7 @@ func Apply(module *mlir.Op, llvm int, transforms []Transform, most int, random *
 	return c
 }
 
+// try applies one of the transform's edits, if it has any and its relation composes with that of the earlier ones.
 func (c *Changes) try(t Transform, p *program) (applied bool) {
 	composed, ok := c.Relation.then(t.Relation)
 	if !ok {
@@ -161,7 +174,7 @@ func (c *Changes) try(t Transform, p *program) (applied bool) {
 		return false
 	}
 	e := pick(p, edits...)
-	c.Applied = append(c.Applied, Application{t.Name, e.at.Line(), e.change})
+	c.Applied = append(c.Applied, Application{Name: t.Name, Line: e.at.Line(), Change: e.change})
 	c.Relation = composed
 	c.Hides = c.Hides || t.hides
 	if t.Model != Generic {

@@ -70,7 +70,8 @@ func withSections(t *testing.T, session *toolchain.Session, sections ...string) 
 	for _, body := range sections {
 		source += "omp.section {\n" + body + "omp.terminator }\n"
 	}
-	text, err := lower.Generic(t.Context(), session.Toolchain, "test.mlir", []byte(source+"omp.terminator } omp.terminator } return }"))
+	source += "omp.terminator } omp.terminator } return }"
+	text, err := lower.Generic(t.Context(), session.Toolchain, "test.mlir", []byte(source))
 	must.OK(t, err)
 	return text
 }
@@ -85,7 +86,7 @@ func parse(t *testing.T, text string) *mlir.Op {
 // outline gives the flushes and the orders of the atomics in the sections.
 func (p *program) outline() string {
 	var words []string
-	for _, op := range p.statements() {
+	for _, op := range p.threadStatements() {
 		if op.Name == flush {
 			words = append(words, "flush")
 		} else if isAtomic(op) {
@@ -101,16 +102,25 @@ func TestEveryEditOfEachTransform(t *testing.T) {
 		sections  []string
 		want      []string // the outline after each possible edit
 	}{
-		{"insert-fence", []string{updateX(relaxed)}, []string{"flush relaxed", "flush relaxed", "relaxed flush", "relaxed flush"}}, // in the section and around it
+		{ // in the section and around it
+			"insert-fence", []string{updateX(relaxed)},
+			[]string{"flush relaxed", "flush relaxed", "relaxed flush", "relaxed flush"},
+		},
 		{"insert-fence-between-mem-ops", []string{writeX(release) + readY}, []string{"release flush relaxed"}},
 		{"insert-fence-between-mem-ops", []string{writeX(release) + fence + readY}, nil},
 		{"insert-fence-between-mem-ops", []string{writeX(release), readY}, nil},
 		{"restrict-operation", []string{writeX(relaxed) + readY}, []string{"release relaxed", "relaxed acquire"}},
-		{"restrict-operation", []string{updateX(release), captureX(relaxed)}, []string{"seq_cst relaxed", "release acquire", "release release"}},
+		{
+			"restrict-operation", []string{updateX(release), captureX(relaxed)},
+			[]string{"seq_cst relaxed", "release acquire", "release release"},
+		},
 		{"restrict-operation", []string{writeX(seqCst)}, nil},
 		{"remove-fence", []string{writeX(relaxed) + fence, writeX(release)}, []string{"relaxed release"}},
 		{"remove-fence", []string{storeX + fence, loadX}, nil},
-		{"relax-operation", []string{writeX(seqCst), captureX(acqRel)}, []string{"release acq_rel", "seq_cst acquire", "seq_cst release"}},
+		{
+			"relax-operation", []string{writeX(seqCst), captureX(acqRel)},
+			[]string{"release acq_rel", "seq_cst acquire", "seq_cst release"},
+		},
 		{"relax-operation", []string{writeX(relaxed)}, nil},
 		{"relax-operation", []string{writeX(release), loadX}, nil},
 		{"insert-fence-around-seq-cst", []string{captureX(seqCst)}, []string{"flush seq_cst flush"}},
@@ -161,7 +171,8 @@ func TestWhatMayRace(t *testing.T) {
 		{"different locks", locked("", storeX), locked("(@other)", loadX), true},
 		{"an unknown call", call, fence, true},
 	} {
-		if got := analyseSharing(parse(t, withSections(t, session, c.first, c.second))).mayOrderPlainAccesses(); got != c.want {
+		module := parse(t, withSections(t, session, c.first, c.second))
+		if got := analyseSharing(module).mayOrderPlainAccesses(); got != c.want {
 			t.Errorf("%s: got %v", c.name, got)
 		}
 	}
@@ -171,14 +182,15 @@ func TestWhatMayRace(t *testing.T) {
 func TestPreconditions(t *testing.T) {
 	const (
 		readX       = `"omp.atomic.read"(%x, %r) <{element_type = i64}> : (!llvm.ptr, !llvm.ptr) -> ()` + "\n"
-		atomicLoads = "%a = llvm.load %x atomic monotonic {alignment = 8} : !llvm.ptr -> i64\n%b = llvm.load %y atomic monotonic {alignment = 8} : !llvm.ptr -> i64\n"
-		chase       = "%p = llvm.load %x : !llvm.ptr -> !llvm.ptr\n%q = llvm.load %p : !llvm.ptr -> i64\n"
-		dependent   = "%p = llvm.load %y : !llvm.ptr -> !llvm.ptr\nomp.atomic.write %p = %one : !llvm.ptr, i64\n"
+		atomicLoads = "%a = llvm.load %x atomic monotonic {alignment = 8} : !llvm.ptr -> i64\n" +
+			"%b = llvm.load %y atomic monotonic {alignment = 8} : !llvm.ptr -> i64\n"
+		chase     = "%p = llvm.load %x : !llvm.ptr -> !llvm.ptr\n%q = llvm.load %p : !llvm.ptr -> i64\n"
+		dependent = "%p = llvm.load %y : !llvm.ptr -> !llvm.ptr\nomp.atomic.write %p = %one : !llvm.ptr, i64\n"
 	)
 	session := toolchaintest.Session(t, needs, toolchain.Reference)
 	for _, c := range []struct {
-		transform        string
-		refused, applied []string
+		transform         string
+		rejected, applied []string
 	}{
 		{"insert-atomic-read", []string{writeX(relaxed) + fence}, []string{writeX(relaxed)}},
 		{"insert-atomic-read", []string{writeX(relaxed) + storeX, storeX}, []string{writeX(relaxed), loadX}},
@@ -193,11 +205,12 @@ func TestPreconditions(t *testing.T) {
 		{"commute-write-write", []string{dependent + writeX(relaxed)}, nil},
 	} {
 		edits := func(sections []string) int {
-			p := newProgram(parse(t, withSections(t, session, sections...)), session.Major(), rand.New(rand.NewPCG(1, 1)))
+			module := parse(t, withSections(t, session, sections...))
+			p := newProgram(module, session.Major(), rand.New(rand.NewPCG(1, 1)))
 			return len(All[slices.Index(Names(All), c.transform)].edits(p))
 		}
-		if edits(c.refused) > 0 {
-			t.Errorf("%s applies to %q", c.transform, c.refused)
+		if edits(c.rejected) > 0 {
+			t.Errorf("%s applies to %q", c.transform, c.rejected)
 		}
 		if c.applied != nil && edits(c.applied) == 0 {
 			t.Errorf("%s does not apply to %q", c.transform, c.applied)

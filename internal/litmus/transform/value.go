@@ -6,26 +6,38 @@ import (
 	"github.com/irsift/irsift/internal/mlir"
 )
 
-// A value that goes to memory by a detour arrives the same, unless the compiler gets the detour wrong.
+// These transforms compute a stored value in a longer way. It stays the same, unless the compiler gets that wrong.
 
 // writtenOperand says which operand of each kind of write is its value.
-var writtenOperand = map[string]int{atomicWrite: 1, "llvm.store": 0, "memref.store": 0, "llvm.atomicrmw": 1, "memref.atomic_rmw": 0}
+var writtenOperand = map[string]int{
+	atomicWrite:         1,
+	"llvm.store":        0,
+	"memref.store":      0,
+	"llvm.atomicrmw":    1,
+	"memref.atomic_rmw": 0,
+}
 
-var wholeNumber = regexp.MustCompile(`^(i8|i16|i32|i64|index)$`)
+var integerType = regexp.MustCompile(`^(i8|i16|i32|i64|index)$`)
 
-func (p *program) detours(what string, detour func(cursor, *mlir.Value) *mlir.Value) (edits []edit) {
-	for _, op := range p.everywhere() {
-		if i, writes := writtenOperand[op.Name]; writes && wholeNumber.MatchString(string(op.Operands[i].Type)) {
-			edits = append(edits, edit{op, "the value of " + op.Name + " " + what, func() { op.Operands[i] = detour(cursor{op}, op.Operands[i]) }})
+// rewriteStoredValues returns an edit for each write of an integer, which rewrites its value.
+func (p *program) rewriteStoredValues(what string, rewrite func(builder, *mlir.Value) *mlir.Value) (edits []edit) {
+	for _, op := range p.allStatements() {
+		i, writes := writtenOperand[op.Name]
+		if !writes || !integerType.MatchString(string(op.Operands[i].Type)) {
+			continue
 		}
+		edits = append(edits, newEdit(op, "the value of "+op.Name+" "+what, func() {
+			op.Operands[i] = rewrite(builder{before: op}, op.Operands[i])
+		}))
 	}
 	return edits
 }
 
 func insertReadArith(p *program) []edit {
-	return p.detours("plus and minus zero", func(c cursor, v *mlir.Value) *mlir.Value {
-		zero := c.constant(0, v.Type)
-		return c.value("arith.subi", v.Type, c.value("arith.addi", v.Type, v, zero), zero)
+	return p.rewriteStoredValues("plus and minus zero", func(b builder, v *mlir.Value) *mlir.Value {
+		zero := b.constant(0, v.Type)
+		sum := b.value("arith.addi", v.Type, v, zero)
+		return b.value("arith.subi", v.Type, sum, zero)
 	})
 }
 
@@ -33,12 +45,13 @@ func insertReadArith(p *program) []edit {
 var holdsOfEquals = []bool{true, false, false, true, false, true, false, true, false, true}
 
 func insertComparison(p *program) []edit {
-	return p.detours("chosen by comparing it with itself", func(c cursor, v *mlir.Value) *mlir.Value {
+	return p.rewriteStoredValues("chosen by comparing it with itself", func(b builder, v *mlir.Value) *mlir.Value {
 		predicate := p.random.IntN(len(holdsOfEquals))
-		wrong := c.constant(113, v.Type)
+		wrong := b.constant(113, v.Type)
+		condition := b.compare(predicate, v, v)
 		if holdsOfEquals[predicate] {
-			return c.value("arith.select", v.Type, c.compare(predicate, v, v), v, wrong)
+			return b.value("arith.select", v.Type, condition, v, wrong)
 		}
-		return c.value("arith.select", v.Type, c.compare(predicate, v, v), wrong, v)
+		return b.value("arith.select", v.Type, condition, wrong, v)
 	})
 }

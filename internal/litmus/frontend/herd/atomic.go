@@ -6,6 +6,8 @@ import (
 	"github.com/irsift/irsift/internal/litmus/checker"
 )
 
+// This file reads the calls of <stdatomic.h>.
+
 var orders = map[string]checker.Order{
 	"memory_order_relaxed": checker.Relaxed,
 	"memory_order_consume": checker.Acquire, // as every compiler has it
@@ -27,7 +29,8 @@ var updates = map[string]operator{
 // voidCall reads a call that has no value, or else nothing.
 func (p *parser) voidCall() bool {
 	line := p.line
-	switch function, explicit := strings.CutSuffix(p.token, "_explicit"); {
+	function, explicit := strings.CutSuffix(p.token, "_explicit")
+	switch {
 	case function == "atomic_store":
 		p.next()
 		cell := p.firstArgument()
@@ -59,7 +62,7 @@ func (p *parser) call(name string, line int) (value operand) {
 	default:
 		operator, known := updates[function]
 		if !known {
-			p.refuseCall(name)
+			p.rejectCall(name)
 		}
 		in := instruction{opcode: opUpdate, operator: operator, cell: p.firstArgument()}
 		p.expect(",")
@@ -85,9 +88,8 @@ func (p *parser) compareSwap(explicit bool, line int) operand {
 	in.failure = p.oneWayOrder(explicit, checker.Release, "a failed compare-and-swap")
 	in.b = p.read(expected, checker.Plain, line)
 	old := p.access(in, line)
-	p.branch(p.compute(unequal, old, in.b), func() {
-		p.access(instruction{opcode: opWrite, cell: expected, a: old}, line)
-	}, func() {})
+	writeBack := func() { p.access(instruction{opcode: opWrite, cell: expected, a: old}, line) }
+	p.branch(p.compute(unequal, old, in.b), writeBack, func() {})
 	return p.compute(equal, old, in.b)
 }
 
@@ -125,10 +127,11 @@ func (p *parser) oneWayOrder(explicit bool, forbidden checker.Order, what string
 // kernelPrefixes start the Linux kernel's primitives, whose memory model is not C's.
 var kernelPrefixes = []string{
 	"READ_ONCE", "WRITE_ONCE", "ATOMIC_INIT", "smp_", "rcu_", "srcu_", "synchronize_", "spin_", "xchg", "cmpxchg",
-	"atomic_read", "atomic_set", "atomic_add", "atomic_sub", "atomic_inc", "atomic_dec", "atomic_xchg", "atomic_cmpxchg",
+	"atomic_read", "atomic_set", "atomic_add", "atomic_sub", "atomic_inc", "atomic_dec",
+	"atomic_xchg", "atomic_cmpxchg",
 }
 
-func (p *parser) refuseCall(name string) {
+func (p *parser) rejectCall(name string) {
 	if strings.HasPrefix(name, "atomic_store") || name == "atomic_thread_fence" {
 		p.fail(quote(name) + " has no value")
 	}

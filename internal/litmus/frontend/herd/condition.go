@@ -9,6 +9,8 @@ import (
 	"github.com/irsift/irsift/internal/litmus/checker"
 )
 
+// This file reads the final condition of a test.
+
 // An observable is a thread's register, or a location.
 type observable struct {
 	thread int // maxThreads for a location, which sorts those last
@@ -16,9 +18,9 @@ type observable struct {
 	line   int
 }
 
-// ending reads what follows the threads. Only the names matter: the outcome set
+// epilogue reads what follows the threads. Only the names matter: the outcome set
 // answers every condition on them.
-func (p *parser) ending() {
+func (p *parser) epilogue() {
 	for concluded := false; p.token != ""; p.accept(";") {
 		switch {
 		case p.token == "filter" || p.token == "regions" || p.token == "scopes":
@@ -37,7 +39,7 @@ func (p *parser) ending() {
 			p.expected("a thread or the final condition")
 		}
 	}
-	p.gather()
+	p.addOutputs()
 }
 
 func (p *parser) locations() {
@@ -88,7 +90,8 @@ func (p *parser) observe() {
 		}
 		p.next()
 		p.expect(":")
-		seen.thread, seen.name = thread, p.name("a register")
+		seen.thread = thread
+		seen.name = p.name("a register")
 	} else {
 		seen.name = p.locationName()
 		p.location(seen.name)
@@ -102,9 +105,9 @@ func (p *parser) observe() {
 	}
 }
 
-// gather has each thread end by writing its observed registers to their homes, and
+// addOutputs has each thread end by writing its observed registers to their outputs, and
 // lists the reads that make the outcome.
-func (p *parser) gather() {
+func (p *parser) addOutputs() {
 	t := p.test
 	t.Observed = make([]string, len(p.observed))
 	t.outcome = make([]instruction, len(p.observed))
@@ -113,8 +116,9 @@ func (p *parser) gather() {
 		if seen.thread == maxThreads {
 			read.cell = p.location(seen.name)
 		} else {
-			read.cell, read.site.Cell = len(t.cells), strconv.Itoa(seen.thread)+":"+seen.name
-			t.cells = append(t.cells, cell{name: read.site.Cell, home: true})
+			read.cell = len(t.cells)
+			read.site.Cell = strconv.Itoa(seen.thread) + ":" + seen.name
+			t.cells = append(t.cells, cell{name: read.site.Cell, isOutput: true})
 			thread := &t.threads[seen.thread]
 			value := operand{register: register(slices.Index(thread.registers, seen.name))} // if absent, the constant 0
 			thread.code = append(thread.code, instruction{opcode: opWrite, cell: read.cell, a: value, site: read.site})

@@ -2,6 +2,9 @@ package herd
 
 import "github.com/irsift/irsift/internal/litmus/checker"
 
+// This file has what the parser builds a thread's code with.
+
+// emit returns the instruction's index.
 func (p *parser) emit(in instruction) int {
 	p.limit(len(p.code)+1, maxSteps, "operations in a thread")
 	p.code = append(p.code, in)
@@ -59,5 +62,6 @@ func (p *parser) branch(condition operand, then, otherwise func()) {
 	then()
 	middle := p.emit(instruction{opcode: opElse})
 	otherwise()
-	p.code[start].target, p.code[middle].target = middle+1, len(p.code)
+	p.code[start].target = middle + 1
+	p.code[middle].target = len(p.code)
 }

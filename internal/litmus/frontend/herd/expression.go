@@ -61,14 +61,17 @@ func (p *parser) expression() operand {
 		return value
 	}
 	chosen := p.newRegister("")
-	p.branch(value, func() {
+	then := func() {
 		p.assign(chosen, p.expression())
 		p.expect(":")
-	}, func() { p.assign(chosen, p.expression()) })
+	}
+	otherwise := func() { p.assign(chosen, p.expression()) }
+	p.branch(value, then, otherwise)
 	// A copy, because assign may redirect the last instruction, and both arms set chosen.
 	return p.produce(instruction{opcode: opMove, a: operand{register: chosen}})
 }
 
+// binary parses by precedence climbing: it takes the operators whose precedence is above that one.
 func (p *parser) binary(above int) operand {
 	left := p.unary()
 	for {
@@ -129,7 +132,7 @@ func (p *parser) unary() operand {
 
 func (p *parser) parenthesised() operand {
 	if p.accept("void") || isTypeWord(p.token) && p.optionalType() {
-		p.refusePointer()
+		p.rejectPointer()
 		p.expect(")")
 		return p.unary()
 	}

@@ -12,11 +12,12 @@ import (
 func (t *Test) MLIR() []byte {
 	m := &module{test: t, constants: map[int32]bool{}}
 	one := m.constant(1)
-	var sections, ending []string
+	var sections, epilogue []string
 	for i := range t.threads {
 		sections = append(sections, region("omp.section {", m.section(i), "omp.terminator")...)
 	}
-	body := region("omp.parallel {", region("omp.sections {", sections, "omp.terminator"), "omp.terminator")
+	body := region("omp.sections {", sections, "omp.terminator")
+	body = region("omp.parallel {", body, "omp.terminator")
 
 	var allocations, stores, results []string
 	for i, c := range t.cells {
@@ -29,7 +30,7 @@ func (t *Test) MLIR() []byte {
 	}
 	for _, read := range t.outcome {
 		result := m.fresh(m.cell(read.cell)[1:])
-		ending = append(ending, result+" = "+load(m.cell(read.cell)))
+		epilogue = append(epilogue, result+" = "+load(m.cell(read.cell)))
 		results = append(results, result)
 	}
 	var constants []string
@@ -37,12 +38,15 @@ func (t *Test) MLIR() []byte {
 		constants = append(constants, fmt.Sprintf("%s = arith.constant %d : i32", m.constant(value), value))
 	}
 
-	lines := append([]string{
-		"// The litmus test " + strconv.QuoteToASCII(t.Name) + ", which returns (" + strings.Join(t.Observed, ", ") + ").",
+	observed := strings.Join(t.Observed, ", ")
+	lines := []string{
+		"// The litmus test " + strconv.QuoteToASCII(t.Name) + ", which returns (" + observed + ").",
 		"// Atomic reads are in generic form, with the order under two names, because LLVM versions",
 		"// differ in their syntax, and each silently drops the name that it does not know.",
-	}, region("func.func @main() -> ("+types(len(results))+") {",
-		slices.Concat(constants, allocations, stores, body, ending), terminator("return", results))...)
+	}
+	main := slices.Concat(constants, allocations, stores, body, epilogue)
+	signature := "func.func @main() -> (" + types(len(results)) + ") {"
+	lines = append(lines, region(signature, main, terminator("return", results))...)
 	return []byte(strings.Join(lines, "\n") + "\n")
 }
 
@@ -62,7 +66,7 @@ func (m *module) constant(value int32) string {
 
 func (m *module) cell(index int) string {
 	c := m.test.cells[index]
-	if c.home {
+	if c.isOutput {
 		return "%P" + strings.Replace(c.name, ":", ".", 1)
 	}
 	return "%" + c.name
@@ -77,9 +81,11 @@ func (m *module) fresh(hint string) string {
 }
 
 func load(cell string) string { return "llvm.load " + cell + " : !llvm.ptr -> i32" }
+
 func store(value, cell string) string {
 	return "llvm.store " + value + ", " + cell + " : i32, !llvm.ptr"
 }
+
 func types(count int) string { return strings.Join(slices.Repeat([]string{"i32"}, count), ", ") }
 
 func terminator(op string, values []string) string {

@@ -8,6 +8,8 @@ import (
 	"github.com/irsift/irsift/internal/litmus/checker"
 )
 
+// This file translates accesses and fences. It uses OpenMP's atomics where they can say the same, and LLVM's otherwise.
+
 var llvmUpdates = [...]string{add: "add", subtract: "sub", and: "_and", or: "_or", xor: "_xor", replace: "xchg"}
 
 func llvmOrder(order checker.Order) string {
@@ -25,7 +27,8 @@ func (s *section) read(at int) {
 	}
 	order := ""
 	if in.order != checker.Relaxed { // LLVM 19 knows only the second name
-		order = fmt.Sprintf(", memory_order = #omp<memoryorderkind %s>, memory_order_val = #omp<memoryorderkind %[1]s>", in.order)
+		kind := "#omp<memoryorderkind " + in.order.String() + ">"
+		order = ", memory_order = " + kind + ", memory_order_val = " + kind
 	}
 	into := s.destination(in.result)
 	s.add(atomicRead(s.cell(in.cell), into, order))
@@ -33,23 +36,26 @@ func (s *section) read(at int) {
 }
 
 func atomicRead(from, into, order string) string {
-	return fmt.Sprintf(`"omp.atomic.read"(%s, %s) <{element_type = i32%s}> : (!llvm.ptr, !llvm.ptr) -> ()`, from, into, order)
+	const format = `"omp.atomic.read"(%s, %s) <{element_type = i32%s}> : (!llvm.ptr, !llvm.ptr) -> ()`
+	return fmt.Sprintf(format, from, into, order)
 }
 
 // destination returns the cell that an OpenMP atomic reads the register into. That is
-// its home if nothing else assigns it, which is how people write such a test.
+// its output if nothing else assigns it, which is how people write such a test.
 func (s *section) destination(r register) string {
-	home, assignments := -1, 0
+	output := -1
+	assignments := 0
 	for i := range s.code {
-		if in := &s.code[i]; in.assigns() && in.result == r {
+		in := &s.code[i]
+		if in.assigns() && in.result == r {
 			assignments++
-		} else if s.goesHome(in) && in.uses(r) {
-			home = in.cell
+		} else if s.writesOutput(in) && in.uses(r) {
+			output = in.cell
 		}
 	}
-	if home >= 0 && assignments == 1 {
-		s.atHome[r] = true
-		return s.cell(home)
+	if output >= 0 && assignments == 1 {
+		s.inOutput[r] = true
+		return s.cell(output)
 	}
 	scratch := "%scratch-P" + strconv.Itoa(s.number)
 	if !slices.Contains(s.scratch, scratch) {
@@ -67,11 +73,13 @@ func (s *section) fetch(at int, from string) {
 
 func (s *section) write(in *instruction) {
 	switch {
-	case s.goesHome(in) && (in.a.register == noRegister || s.atHome[in.a.register]):
+	case s.writesOutput(in) && (in.a.register == noRegister || s.inOutput[in.a.register]):
+		// The output has that value already.
 	case in.order == checker.Plain:
 		s.add(store(s.integer(in.a), s.cell(in.cell)))
 	default:
-		s.add(fmt.Sprintf("omp.atomic.write %s = %s memory_order(%s) : !llvm.ptr, i32", s.cell(in.cell), s.integer(in.a), in.order))
+		const format = "omp.atomic.write %s = %s memory_order(%s) : !llvm.ptr, i32"
+		s.add(fmt.Sprintf(format, s.cell(in.cell), s.integer(in.a), in.order))
 	}
 }
 
@@ -83,10 +91,12 @@ func (s *section) update(at int) {
 	// And lowering folds one whose operand proves to be 0 or -1, which LLVM 19 then rejects.
 	mayFold := in.a.register != noRegister || in.a.constant == 0 || in.a.constant == -1
 	if in.operator == replace || in.order == checker.AcqRel || mayFold {
-		s.define(in.result, fmt.Sprintf("llvm.atomicrmw %s %s, %s %s : !llvm.ptr, i32", llvmUpdates[in.operator], cell, by, llvmOrder(in.order)))
+		const format = "llvm.atomicrmw %s %s, %s %s : !llvm.ptr, i32"
+		s.define(in.result, fmt.Sprintf(format, llvmUpdates[in.operator], cell, by, llvmOrder(in.order)))
 		return
 	}
-	old, updated := s.fresh("old"), s.fresh("new")
+	old := s.fresh("old")
+	updated := s.fresh("new")
 	update := func(clause string) []string {
 		return []string{
 			"omp.atomic.update " + clause + cell + " : !llvm.ptr {",

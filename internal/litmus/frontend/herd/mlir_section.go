@@ -9,17 +9,18 @@ import (
 var arithmetic = [...]string{
 	add: "addi", subtract: "subi", multiply: "muli", divide: "divsi", remainder: "remsi",
 	and: "andi", or: "ori", xor: "xori", shiftLeft: "shli", shiftRight: "shrsi",
-	equal: "cmpi eq,", unequal: "cmpi ne,", less: "cmpi slt,", atMost: "cmpi sle,", greater: "cmpi sgt,", atLeast: "cmpi sge,",
+	equal: "cmpi eq,", unequal: "cmpi ne,",
+	less: "cmpi slt,", atMost: "cmpi sle,", greater: "cmpi sgt,", atLeast: "cmpi sge,",
 }
 
 // A section turns one thread into lines of MLIR. Registers become SSA values.
 type section struct {
 	*module
 	program
-	number int
-	lines  []string
-	held   []ssaValue // by each register
-	atHome []bool     // for each register, whether it was read straight into its home
+	number   int
+	lines    []string
+	held     []ssaValue // by each register
+	inOutput []bool     // for each register, whether it was read straight into its output
 }
 
 // An ssaValue with no name is the zero that a register starts with.
@@ -31,7 +32,7 @@ type ssaValue struct {
 func (m *module) section(number int) []string {
 	s := section{module: m, program: m.test.threads[number], number: number}
 	s.held = make([]ssaValue, len(s.registers))
-	s.atHome = make([]bool, len(s.registers))
+	s.inOutput = make([]bool, len(s.registers))
 	s.block(0, len(s.code))
 	return s.lines
 }
@@ -68,14 +69,14 @@ func (s *section) widen(v ssaValue) string {
 	return v.name
 }
 
-func (s *section) goesHome(in *instruction) bool {
-	return in.opcode == opWrite && s.test.cells[in.cell].home
+func (s *section) writesOutput(in *instruction) bool {
+	return in.opcode == opWrite && s.test.cells[in.cell].isOutput
 }
 
 // needed reports whether code from there on wants the register as a value.
 func (s *section) needed(r register, from int) bool {
 	return slices.ContainsFunc(s.code[from:], func(in instruction) bool {
-		return in.uses(r) && (!s.atHome[r] || !s.goesHome(&in))
+		return in.uses(r) && (!s.inOutput[r] || !s.writesOutput(&in))
 	})
 }
 
@@ -85,7 +86,9 @@ func (s *section) block(from, to int) {
 		case opMove:
 			s.held[in.result] = s.get(in.a)
 		case opCompute:
-			s.define(in.result, fmt.Sprintf("arith.%s %s, %s : i32", arithmetic[in.operator], s.integer(in.a), s.integer(in.b)))
+			a := s.integer(in.a)
+			b := s.integer(in.b)
+			s.define(in.result, fmt.Sprintf("arith.%s %s, %s : i32", arithmetic[in.operator], a, b))
 			s.held[in.result].flag = in.operator.compares()
 		case opIf:
 			at = s.branch(at) - 1
@@ -128,7 +131,8 @@ func (s *section) branch(at int) (end int) {
 	}
 	opening := "scf.if " + condition.name + " {"
 	if len(results) > 0 {
-		opening = fmt.Sprintf("%s = scf.if %s -> (%s) {", strings.Join(results, ", "), condition.name, types(len(results)))
+		opening = fmt.Sprintf("%s = scf.if %s -> (%s) {",
+			strings.Join(results, ", "), condition.name, types(len(results)))
 		then.add(terminator("scf.yield", thenValues))
 		otherwise.add(terminator("scf.yield", otherwiseValues))
 	}
@@ -141,7 +145,8 @@ func (s *section) branch(at int) (end int) {
 
 func (s *section) arm(from, to int) *section {
 	arm := *s
-	arm.lines, arm.held = nil, slices.Clone(s.held)
+	arm.lines = nil
+	arm.held = slices.Clone(s.held)
 	arm.block(from, to)
 	return &arm
 }

@@ -21,7 +21,9 @@ var needs = toolchain.Needs{Own: []toolchain.Component{toolchain.MLIROpt, toolch
 
 // atomics lists the test's atomic instructions as LLVM IR spells them.
 func atomics(test *Test) (list []string) {
-	names := map[opcode]string{opRead: "load", opWrite: "store", opUpdate: "atomicrmw", opCompareSwap: "cmpxchg", opFence: "fence"}
+	names := map[opcode]string{
+		opRead: "load", opWrite: "store", opUpdate: "atomicrmw", opCompareSwap: "cmpxchg", opFence: "fence",
+	}
 	for _, thread := range test.threads {
 		for _, in := range thread.code {
 			if in.order == checker.Plain || in.opcode == opFence && in.order == checker.SeqCst { // a flush is a call
@@ -38,11 +40,12 @@ func atomics(test *Test) (list []string) {
 	return list
 }
 
-var llvmAtomic = regexp.MustCompile(`(?m)^  (?:\S+ = )?(load|store|atomicrmw|cmpxchg|fence)\b.*?((?: (?:monotonic|acquire|release|acq_rel|seq_cst))+)`)
+var llvmAtomic = regexp.MustCompile(`(?m)^  (?:\S+ = )?(load|store|atomicrmw|cmpxchg|fence)\b` +
+	`.*?((?: (?:monotonic|acquire|release|acq_rel|seq_cst))+)`)
 
 func TestMLIRLowersToTheSameAtomics(t *testing.T) {
 	tests := append(mutants(t, 1000), mustParse(t, handWritten), mustParse(t, "C nothing\n{}\nP0() {}"))
-	for _, m := range meanings {
+	for _, m := range semanticCases {
 		tests = append(tests, mustParse(t, oneThread(m.body)))
 	}
 	for i, answer := range herdtest.Answers(t) {
@@ -62,8 +65,10 @@ func TestMLIRLowersToTheSameAtomics(t *testing.T) {
 			}
 			return out.Stdout
 		}
-		lowered := run(toolchain.MLIROpt, bytes.Join(programs, []byte("// -----\n")), "--pass-pipeline=builtin.module("+lower.DefaultPipeline+")")
-		modules := strings.Split(string(run(toolchain.MLIRTranslate, lowered, "--mlir-to-llvmir")), "; ModuleID")[1:]
+		source := bytes.Join(programs, []byte("// -----\n"))
+		lowered := run(toolchain.MLIROpt, source, "--pass-pipeline=builtin.module("+lower.DefaultPipeline+")")
+		translated := run(toolchain.MLIRTranslate, lowered, "--mlir-to-llvmir")
+		modules := strings.Split(string(translated), "; ModuleID")[1:]
 		if len(modules) != len(tests) {
 			t.Fatalf("%d programs became %d modules", len(tests), len(modules))
 		}

@@ -16,8 +16,9 @@ func Parse(name string, text []byte) (test *Test, err error) {
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
-		case refusal:
-			test, err = nil, errs.Inputf("%s:%d: %s", name, cause.line, cause.cause)
+		case parseError:
+			test = nil
+			err = errs.Inputf("%s:%d: %s", name, cause.line, cause.cause)
 		default:
 			panic(cause)
 		}
@@ -30,7 +31,7 @@ func Parse(name string, text []byte) (test *Test, err error) {
 	for len(p.test.threads) == 0 || p.atThread() {
 		p.thread()
 	}
-	p.ending()
+	p.epilogue()
 	return p.test, nil
 }
 
@@ -96,7 +97,7 @@ func (p *parser) initialState() {
 			continue
 		}
 		p.optionalType()
-		p.refusePointer()
+		p.rejectPointer()
 		if p.atRegister() {
 			p.fail("registers in the initial state are not supported; assign them in their thread")
 		}
@@ -127,7 +128,7 @@ func (p *parser) literal() int32 {
 		return value
 	}
 	if p.atName() && p.peek() == "(" {
-		p.refuseCall(p.token)
+		p.rejectCall(p.token)
 	}
 	if p.atName() || p.token == "&" {
 		p.fail(pointerValues)
@@ -191,7 +192,7 @@ func (p *parser) parameter() {
 	for isQualifier(p.token) {
 		p.next()
 	}
-	p.refusePointer()
+	p.rejectPointer()
 	name := p.name("a location")
 	if p.findParameter(name) >= 0 {
 		p.fail(quote(name) + " is a parameter twice")

@@ -13,7 +13,8 @@ import (
 
 func TestAnswersParse(t *testing.T) {
 	for _, answer := range herdtest.Answers(t) {
-		if test := mustParse(t, answer.Source); test.Name != answer.Name || !slices.Equal(test.Observed, answer.Observed) {
+		test := mustParse(t, answer.Source)
+		if test.Name != answer.Name || !slices.Equal(test.Observed, answer.Observed) {
 			t.Errorf("%s observes %v, want %s and %v", test.Name, test.Observed, answer.Name, answer.Observed)
 		}
 	}
@@ -54,7 +55,7 @@ func numbered(format string, count int) string {
 	return text.String()
 }
 
-func TestRefusals(t *testing.T) {
+func TestParseErrors(t *testing.T) {
 	const empty = "C t\n{}\nP0() {}\n"
 	for _, c := range []struct{ source, want string }{
 		{"", `1: expected "C"`},
@@ -99,7 +100,7 @@ func TestRefusals(t *testing.T) {
 func mutants(t *testing.T, count int) (tests []*Test) {
 	t.Helper()
 	sources := []string{handWritten}
-	for _, m := range meanings {
+	for _, m := range semanticCases {
 		sources = append(sources, oneThread(m.body))
 	}
 	random := rand.New(rand.NewPCG(1, 2))
@@ -129,15 +130,20 @@ func mutants(t *testing.T, count int) (tests []*Test) {
 }
 
 func TestMutantsNeverPanic(t *testing.T) {
-	for _, test := range mutants(t, 30000) {
-		interleave(test, false)
-		test.MLIR()
+	tests := mutants(t, 30000)
+	if len(tests) == 0 {
+		t.Fatal("no mutant parses")
+	}
+	for _, test := range tests {
+		if len(interleave(test, false)) != 1 || len(test.MLIR()) == 0 {
+			t.Errorf("%s does not run to one result, or has no MLIR", test.Name)
+		}
 	}
 }
 
 func FuzzParse(f *testing.F) {
 	f.Add(handWritten)
-	for _, m := range meanings {
+	for _, m := range semanticCases {
 		f.Add(oneThread(m.body))
 	}
 	f.Fuzz(func(t *testing.T, text string) {

@@ -6,23 +6,26 @@ import (
 	"github.com/irsift/irsift/internal/litmus/checker"
 )
 
+// This file interprets a test's code, as threads for the checker.
+
 const cellSize = 4
 
-// Start returns the test's first thread, which spawns the others and then reads the outcome.
-func (t *Test) Start() checker.Thread { return &first{test: t} }
+// Start returns the test's main thread, which spawns the others and then reads the outcome.
+func (t *Test) Start() checker.Thread { return &mainThread{test: t} }
 
-type first struct {
+type mainThread struct {
 	test    *Test
 	steps   int
 	outcome []int64
 }
 
-func (f *first) Step(result checker.Value) checker.Action {
-	t := f.test
-	f.steps++
-	switch f.steps {
+func (m *mainThread) Step(result checker.Value) checker.Action {
+	t := m.test
+	m.steps++
+	switch m.steps {
 	case 1:
-		threads, team := make([]thread, len(t.threads)), make([]checker.Thread, len(t.threads))
+		threads := make([]thread, len(t.threads))
+		team := make([]checker.Thread, len(t.threads))
 		for i := range threads {
 			threads[i] = thread{test: t, code: t.threads[i].code, awaiting: noRegister}
 			threads[i].allocate(len(t.threads[i].registers))
@@ -30,28 +33,33 @@ func (f *first) Step(result checker.Value) checker.Action {
 		}
 		return checker.Action{Kind: checker.Spawn, Team: team}
 	case 2:
-		f.outcome = make([]int64, 0, len(t.outcome))
+		m.outcome = make([]int64, 0, len(t.outcome))
 	default:
-		f.outcome = append(f.outcome, int64(int32(result.Bits)))
+		m.outcome = append(m.outcome, int64(int32(result.Bits)))
 	}
-	if len(f.outcome) >= len(t.outcome) {
-		return checker.Action{Kind: checker.Finish, Outcome: f.outcome}
+	if len(m.outcome) >= len(t.outcome) {
+		return checker.Action{Kind: checker.Finish, Outcome: m.outcome}
 	}
-	return t.access(checker.Read, &t.outcome[len(f.outcome)], checker.Deps{})
+	return t.access(checker.Read, &t.outcome[len(m.outcome)], checker.Deps{})
 }
 
-func (f *first) Clone() checker.Thread {
-	clone := *f
-	clone.outcome = slices.Clip(f.outcome) // so that its first append copies
+func (m *mainThread) Clone() checker.Thread {
+	clone := *m
+	clone.outcome = slices.Clip(m.outcome) // so that its first append copies
 	return &clone
 }
 
 // access returns the action with the cell's initial value, which a write replaces.
 func (t *Test) access(kind checker.Kind, in *instruction, control checker.Deps) checker.Action {
 	return checker.Action{
-		Kind: kind, Order: in.order, Failure: in.failure, Control: control, Site: in.site,
-		Address: checker.Value{Bits: uint64(in.cell+1) * cellSize}, Size: cellSize,
-		Value: word{bits: t.cells[in.cell].initial}.value(),
+		Kind:    kind,
+		Order:   in.order,
+		Failure: in.failure,
+		Control: control,
+		Site:    in.site,
+		Address: checker.Value{Bits: uint64(in.cell+1) * cellSize},
+		Size:    cellSize,
+		Value:   word{bits: t.cells[in.cell].initial}.value(),
 	}
 }
 
@@ -61,7 +69,7 @@ type word struct {
 	deps checker.Deps
 }
 
-func wordOf(v checker.Value) word { return word{int32(v.Bits), v.Deps} }
+func wordOf(v checker.Value) word { return word{bits: int32(v.Bits), deps: v.Deps} }
 
 func (w word) value() checker.Value { return checker.Value{Bits: uint64(uint32(w.bits)), Deps: w.deps} }
 
@@ -73,7 +81,8 @@ func updateBy(o operator, by word) change {
 		return func(checker.Value) (checker.Value, bool) { return by.value(), true }
 	}
 	return func(old checker.Value) (checker.Value, bool) {
-		return word{o.apply(int32(old.Bits), by.bits), old.Deps.With(by.deps)}.value(), true
+		updated := word{bits: o.apply(int32(old.Bits), by.bits), deps: old.Deps.With(by.deps)}
+		return updated.value(), true
 	}
 }
 
@@ -85,7 +94,7 @@ type thread struct {
 	test      *Test
 	code      []instruction
 	next      int
-	awaiting  register // the answer to the last action
+	awaiting  register // where the result of the last action goes
 	control   checker.Deps
 	registers []word
 	few       [3]word // backs the registers of most threads, so a clone is one allocation
@@ -125,11 +134,12 @@ func (t *thread) Step(result checker.Value) checker.Action {
 		case opMove:
 			t.registers[in.result] = t.get(in.a)
 		case opCompute:
-			a, b := t.get(in.a), t.get(in.b)
+			a := t.get(in.a)
+			b := t.get(in.b)
 			if reason := in.operator.undefined(a.bits, b.bits); reason != "" {
 				return checker.Action{Kind: checker.Undefined, Reason: reason, Control: t.control, Site: in.site}
 			}
-			t.registers[in.result] = word{in.operator.apply(a.bits, b.bits), a.deps.With(b.deps)}
+			t.registers[in.result] = word{bits: in.operator.apply(a.bits, b.bits), deps: a.deps.With(b.deps)}
 		case opIf:
 			condition := t.get(in.a)
 			t.control = t.control.With(condition.deps)

@@ -45,7 +45,11 @@ func (m *machine) explore(first checker.Thread, all bool, found map[string]bool)
 			continue
 		}
 		finished = false
-		next := machine{maps.Clone(m.memory), slices.Clone(m.threads), slices.Clone(m.pending)}
+		next := machine{
+			memory:  maps.Clone(m.memory),
+			threads: slices.Clone(m.threads),
+			pending: slices.Clone(m.pending),
+		}
 		next.threads[i] = m.threads[i].Clone()
 		next.pending[i] = next.threads[i].Step(next.perform(action))
 		next.explore(first, all, found)
@@ -104,8 +108,8 @@ func TestSmallTestsInterleaveAsHerdSays(t *testing.T) {
 	}
 }
 
-// meanings has bodies of one thread, and the r, x and y that each leaves from x = 5 and y = -2.
-var meanings = []struct{ body, want string }{
+// semanticCases has bodies of one thread, and the r, x and y that each leaves from x = 5 and y = -2.
+var semanticCases = []struct{ body, want string }{
 	{"", "[0 5 -2]"},
 	{"int r;", "[0 5 -2]"},
 	{"int r = 1 + 2 * 3 - 8 / 2 % 3 - 1;", "[5 5 -2]"},
@@ -122,7 +126,11 @@ var meanings = []struct{ body, want string }{
 	{"if (*x) { int r = atomic_load(y); } atomic_store(x, r);", "[-2 -2 -2]"},
 	{"if (!*x) { int r = atomic_load(y); } atomic_store(x, r);", "[0 0 -2]"},
 	{"r = 3; r = atomic_fetch_sub(x, r); (void)atomic_fetch_and(y, 7);", "[5 2 6]"},
-	{"r = atomic_fetch_or_explicit(x, 2, memory_order_acq_rel); atomic_fetch_xor_explicit(y, r, memory_order_consume);", "[5 7 -5]"},
+	{
+		"r = atomic_fetch_or_explicit(x, 2, memory_order_acq_rel); " +
+			"atomic_fetch_xor_explicit(y, r, memory_order_consume);",
+		"[5 7 -5]",
+	},
 	{"atomic_fetch_sub_explicit(x, 1, memory_order_release); atomic_thread_fence(memory_order_relaxed);", "[0 4 -2]"},
 	{"r = atomic_compare_exchange_strong(x, y, 9);", "[0 5 5]"},
 	{"*y = 5; r = atomic_compare_exchange_strong(x, y, -9);", "[1 -9 5]"},
@@ -135,8 +143,8 @@ func oneThread(body string) string {
 	return "C one\n{ x = 5; y = -2; }\nP0(atomic_int* x, int* y) {\n" + body + "\n}\nlocations [0:r; x; y]\n"
 }
 
-func TestMeanings(t *testing.T) {
-	for _, m := range meanings {
+func TestSemanticsOfOneThread(t *testing.T) {
+	for _, m := range semanticCases {
 		if got := interleave(mustParse(t, oneThread(m.body)), true); !slices.Equal(got, []string{m.want}) {
 			t.Errorf("%s gives %v, want %s", m.body, got, m.want)
 		}
@@ -144,10 +152,11 @@ func TestMeanings(t *testing.T) {
 }
 
 func TestActionsCarryDependenciesAndSites(t *testing.T) {
-	thread := mustParse(t, oneThread(`int a = atomic_load_explicit(x, memory_order_consume);
+	test := mustParse(t, oneThread(`int a = atomic_load_explicit(x, memory_order_consume);
 		int b = *y;
 		if (b == 7) {}
-		atomic_store_explicit(x, (a ^ a) - 1, memory_order_release);`)).Start().Step(checker.Value{}).Team[0]
+		atomic_store_explicit(x, (a ^ a) - 1, memory_order_release);`))
+	thread := test.Start().Step(checker.Value{}).Team[0]
 	a := checker.Deps{Atomic: 1}
 	b := checker.Deps{Plain: 1}
 	if read := thread.Step(checker.Value{}); read.Order != checker.Acquire || read.Value.Bits != 5 {
@@ -155,7 +164,9 @@ func TestActionsCarryDependenciesAndSites(t *testing.T) {
 	}
 	thread.Step(checker.Value{Deps: a})
 	write := thread.Step(checker.Value{Deps: b})
-	if write.Value != (checker.Value{Bits: 1<<32 - 1, Deps: a}) || write.Control != b || *write.Site != (checker.Site{Line: 7, Cell: "x"}) {
+	wantValue := checker.Value{Bits: 1<<32 - 1, Deps: a}
+	wantSite := checker.Site{Line: 7, Cell: "x"}
+	if write.Value != wantValue || write.Control != b || *write.Site != wantSite {
 		t.Errorf("the write is %+v at %+v", write, write.Site)
 	}
 }

@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// A refusal unwinds the parser, by a panic that Parse recovers.
-type refusal struct {
+// A parseError unwinds the parser, by a panic that Parse recovers.
+type parseError struct {
 	line  int
 	cause string
 }
@@ -20,7 +20,7 @@ type scanner struct {
 	inCode bool   // within a thread's braces, where "(*" is usually C
 }
 
-func (s *scanner) fail(cause string) { panic(refusal{s.line, cause}) }
+func (s *scanner) fail(cause string) { panic(parseError{line: s.line, cause: cause}) }
 
 func (s *scanner) expected(what string) {
 	found := "the end of the file"
@@ -58,8 +58,11 @@ func tokenLength(text string) (n int) {
 	for n < len(text) && (isLetter(text[n]) || isDigit(text[n])) {
 		n++
 	}
-	if n > 0 || len(text) < 2 {
-		return max(n, min(len(text), 1))
+	if n > 0 {
+		return n
+	}
+	if len(text) < 2 {
+		return len(text)
 	}
 	switch text[:2] {
 	case "<<", ">>":
@@ -67,7 +70,8 @@ func tokenLength(text string) (n int) {
 			return 3
 		}
 		return 2
-	case `/\`, `\/`, "=>", "==", "!=", "<=", ">=", "&&", "||", "++", "--", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=":
+	case `/\`, `\/`, "=>", "==", "!=", "<=", ">=", "&&", "||",
+		"++", "--", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=":
 		return 2
 	}
 	return 1
@@ -100,7 +104,7 @@ func (s *scanner) name(what string) string {
 	return s.next()
 }
 
-// number reads a literal with its sign, since the least int has no positive twin.
+// number reads a literal with its sign, since the least int is out of range without it.
 func (s *scanner) number() int32 {
 	sign := ""
 	if s.accept("-") {

@@ -45,7 +45,7 @@ func (p *parser) statement() {
 
 func (p *parser) declarators() {
 	for more := true; more; more = p.accept(",") {
-		p.refusePointer()
+		p.rejectPointer()
 		target := p.declare(p.name("a register"))
 		if p.token == "[" {
 			p.fail("arrays are not supported")
@@ -80,7 +80,8 @@ func (p *parser) assignment() bool {
 	indirect := p.accept("*")
 	target := p.scanner
 	p.next()
-	if !target.atName() || bracketed && !p.accept(")") || sign == "" && !isAssignment(p.token) {
+	isTarget := target.atName() && (!bracketed || p.accept(")"))
+	if !isTarget || sign == "" && !isAssignment(p.token) {
 		p.scanner = start
 		return false
 	}

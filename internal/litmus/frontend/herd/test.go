@@ -1,5 +1,6 @@
-// Package herd reads herdtools' C litmus tests, and gives them as threads for the
-// checker or as an OpenMP program in MLIR.
+// Package herd reads herdtools' C litmus tests, and gives them as threads for the checker or as an
+// OpenMP program in MLIR. A recursive-descent parser compiles each thread to register code, which
+// run.go interprets and mlir.go translates.
 //
 // Where herd7 and C differ, it follows herd7: a thread's registers have one scope and
 // start at zero, *x is a plain access whatever the type of x, and arithmetic wraps.
@@ -28,12 +29,12 @@ type Test struct {
 	outcome []instruction // a read for each of Observed
 }
 
-// A cell is a location of the test, or the home through which an observed register
-// reaches the first thread.
+// A cell is a location of the test, or an output: the memory through which an observed
+// register reaches the main thread.
 type cell struct {
-	name    string
-	initial int32
-	home    bool
+	name     string
+	initial  int32
+	isOutput bool
 }
 
 // A program is the code of one thread.
@@ -53,7 +54,7 @@ type operand struct {
 	constant int32
 }
 
-func constant(value int32) operand { return operand{noRegister, value} }
+func constant(value int32) operand { return operand{register: noRegister, constant: value} }
 
 type opcode uint8
 

@@ -14,37 +14,36 @@ func isTypeWord(word string) bool {
 	return isQualifier(word)
 }
 
-// optionalType reads a type, if one is next. Any but int is refused, since running
+// optionalType reads a type, if one is next. Any but int is rejected, since running
 // it as an int could give wrong outcomes.
 func (p *parser) optionalType() (found bool) {
 	for isTypeWord(p.token) {
 		found = true
 		if p.next() == "_Atomic" && p.accept("(") {
-			p.refuseOtherType()
+			p.rejectOtherType()
 			p.expect("int")
-			p.refusePointer()
+			p.rejectPointer()
 			p.expect(")")
 		}
 	}
-	p.refuseOtherType()
+	p.rejectOtherType()
 	return found
 }
 
-// refuseOtherType knows a type by the name or the star after it.
-func (p *parser) refuseOtherType() {
+// rejectOtherType knows a type by the name or the star after it.
+func (p *parser) rejectOtherType() {
 	if !p.atName() {
 		return
 	}
 	ahead := p.scanner
 	ahead.next()
-	if ahead.atName() || ahead.token == "*" {
-		if !isTypeWord(p.token) {
-			p.fail("the type " + quote(p.token) + " is not supported; values are 32-bit ints")
-		}
+	isType := ahead.atName() || ahead.token == "*"
+	if isType && !isTypeWord(p.token) {
+		p.fail("the type " + quote(p.token) + " is not supported; values are 32-bit ints")
 	}
 }
 
-func (p *parser) refusePointer() {
+func (p *parser) rejectPointer() {
 	if p.token == "*" {
 		p.fail(pointerValues)
 	}

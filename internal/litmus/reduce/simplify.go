@@ -7,8 +7,10 @@ import (
 	"github.com/irsift/irsift/internal/mlir"
 )
 
-// plainLiterals returns zero and one, as MLIR prints them, if the type has them.
-func plainLiterals(t mlir.Type) []string {
+// These rules make a program no shorter, but simpler.
+
+// simpleLiterals returns zero and one, as MLIR prints them, if the type has them.
+func simpleLiterals(t mlir.Type) []string {
 	switch {
 	case t == "i1":
 		return []string{"false", "true"}
@@ -20,11 +22,12 @@ func plainLiterals(t mlir.Type) []string {
 	return nil
 }
 
-func plainConstant(op *mlir.Op) (changes []change) {
+// simplifyConstant makes a constant zero, or else one.
+func simplifyConstant(op *mlir.Op) (changes []change) {
 	if op.Name != "arith.constant" {
 		return nil
 	}
-	for _, literal := range plainLiterals(op.Results[0].Type) {
+	for _, literal := range simpleLiterals(op.Results[0].Type) {
 		if op.Properties.Get("value") == literal {
 			break
 		}
@@ -33,8 +36,8 @@ func plainConstant(op *mlir.Op) (changes []change) {
 	return changes
 }
 
-// plainOperator makes an addition of any arithmetic, or else a subtraction, which does not commute.
-func plainOperator(op *mlir.Op) (changes []change) {
+// simplifyOperator makes an addition of any arithmetic, or else a subtraction, which does not commute.
+func simplifyOperator(op *mlir.Op) (changes []change) {
 	if !isArithmetic(op) {
 		return nil
 	}
@@ -51,15 +54,16 @@ func plainOperator(op *mlir.Op) (changes []change) {
 	return changes
 }
 
-// plainUpdate makes an atomic write of an update, with any value from outside that it uses.
-func plainUpdate(op *mlir.Op) (changes []change) {
+// simplifyUpdate makes an atomic write of an update, with any value from outside that it uses.
+func simplifyUpdate(op *mlir.Op) (changes []change) {
 	if op.Name != "omp.atomic.update" {
 		return nil
 	}
 	body := op.Regions[0].Blocks[0]
 	for _, inner := range body.Ops {
 		for _, v := range inner.Operands {
-			if v.Type == body.Args[0].Type && v != body.Args[0] && !slices.Contains(body.Ops, v.Def) {
+			isOuter := v != body.Args[0] && !slices.Contains(body.Ops, v.Def)
+			if isOuter && v.Type == body.Args[0].Type {
 				changes = append(changes, func() {
 					op.Name = "omp.atomic.write"
 					op.Operands = append(op.Operands, v)
@@ -72,8 +76,8 @@ func plainUpdate(op *mlir.Op) (changes []change) {
 	return changes
 }
 
-// plainCombiner makes a sum of a reduction of scf.parallel.
-func plainCombiner(op *mlir.Op) (changes []change) {
+// simplifyCombiner makes a sum of a reduction of scf.parallel.
+func simplifyCombiner(op *mlir.Op) (changes []change) {
 	if op.Name != "scf.reduce" {
 		return nil
 	}
@@ -81,16 +85,17 @@ func plainCombiner(op *mlir.Op) (changes []change) {
 		body := region.Blocks[0]
 		t := op.Operands[i].Type
 		sum := mlir.NewOp("arith.add"+string(t[:1]), slices.Clone(body.Args), t)
-		if body.Ops[0].Name == sum.Name || plainLiterals(t) == nil {
+		if body.Ops[0].Name == sum.Name || simpleLiterals(t) == nil {
 			continue
 		}
 		// A sum of ones shows any iteration that is lost, whatever the values were.
 		changes = append(changes, func() {
 			end := body.Ops[len(body.Ops)-1]
 			one := mlir.NewOp("arith.constant", nil, t)
-			body.Ops, end.Operands = []*mlir.Op{end}, slices.Clone(sum.Results)
+			body.Ops = []*mlir.Op{end}
+			end.Operands = slices.Clone(sum.Results)
 			end.InsertBefore(sum)
-			one.Properties.Set("value", plainLiterals(t)[1])
+			one.Properties.Set("value", simpleLiterals(t)[1])
 			addBefore(op, one)
 			op.Operands[i] = one.Results[0]
 		})
@@ -104,27 +109,31 @@ func addBefore(op, added *mlir.Op) {
 	added.Location = strings.Replace(op.Location, ":1)", ":2)", 1)
 }
 
-// plainAccess makes loads and stores of an atomic read or write.
-func plainAccess(op *mlir.Op) []change {
+// simplifyAccess makes loads and stores of an atomic read or write.
+func simplifyAccess(op *mlir.Op) []change {
 	isAccess := op.Name == "omp.atomic.read" || op.Name == "omp.atomic.write"
-	return only(isAccess && isPointer(op.Operands[0]), func() {
-		value, to := op.Operands[1], op.Operands[0]
+	return changeIf(isAccess && isPointer(op.Operands[0]), func() {
+		to := op.Operands[0]
+		value := op.Operands[1]
 		if op.Name == "omp.atomic.read" {
 			load := mlir.NewOp("llvm.load", op.Operands[:1], mlir.Type(op.Properties.Get("element_type")))
 			addBefore(op, load)
 			value = load.Results[0]
 			to = op.Operands[1]
 		}
-		op.Name, op.Operands, op.Properties = "llvm.store", []*mlir.Value{value, to}, nil
+		op.Name = "llvm.store"
+		op.Operands = []*mlir.Value{value, to}
+		op.Properties = nil
 	})
 }
 
-// plainOrder puts a region's argument on the left.
-func plainOrder(op *mlir.Op) []change {
+// simplifyOperandOrder puts a region's argument on the left.
+func simplifyOperandOrder(op *mlir.Op) []change {
 	isArgument := func(i int) bool { return slices.Contains(op.Block.Args, op.Operands[i]) }
-	return only(isArithmetic(op) && !isArgument(0) && isArgument(1), func() { slices.Reverse(op.Operands) })
+	return changeIf(isArithmetic(op) && !isArgument(0) && isArgument(1), func() { slices.Reverse(op.Operands) })
 }
 
 func isArithmetic(op *mlir.Op) bool {
-	return strings.HasPrefix(op.Name, "arith.") && !strings.HasPrefix(op.Name, "arith.cmp") && len(op.Operands) == 2 && len(op.Results) == 1
+	isBinary := len(op.Operands) == 2 && len(op.Results) == 1
+	return isBinary && strings.HasPrefix(op.Name, "arith.") && !strings.HasPrefix(op.Name, "arith.cmp")
 }
