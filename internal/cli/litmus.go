@@ -1,23 +1,19 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
-	"github.com/irsift/irsift/internal/campaign"
-	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/litmus"
-	"github.com/irsift/irsift/internal/litmus/lower"
-	"github.com/irsift/irsift/internal/litmus/native"
+	"github.com/irsift/irsift/internal/litmus/frontend"
+	litmusrun "github.com/irsift/irsift/internal/litmus/job/run"
 	"github.com/irsift/irsift/internal/litmus/oracle"
 	"github.com/irsift/irsift/internal/litmus/transform"
-	"github.com/irsift/irsift/internal/pipeline"
 	"github.com/irsift/irsift/internal/prose"
 	"github.com/irsift/irsift/internal/report"
 	"github.com/irsift/irsift/internal/toolchain"
@@ -25,14 +21,8 @@ import (
 
 func (a *app) litmusCommand() *cobra.Command {
 	return group("litmus", "Find miscompilations of concurrent OpenMP programs in MLIR",
-		a.litmusRunCommand(), a.litmusHuntCommand(), a.litmusReduceCommand(), a.litmusOutcomesCommand(), a.litmusTransformsCommand())
-}
-
-// litmusFlags are the flags of `litmus run` that need work before they fit the job.
-type litmusFlags struct {
-	transforms, modes             []string
-	oracle, tsan                  string
-	pipeline, transformedPipeline string
+		a.litmusRunCommand(), a.litmusHuntCommand(), a.litmusReduceCommand(),
+		a.litmusOutcomesCommand(), a.litmusTransformsCommand())
 }
 
 func (a *app) litmusRunCommand() *cobra.Command {
@@ -47,107 +37,65 @@ or .litmus files, folders of them, or the names of built-in programs, which are 
   irsift litmus run tests --llvm ~/llvm-project/build --time 10m`,
 	}
 	var (
-		work   litmus.RunJob
-		f      litmusFlags
-		inputs []files.Input
+		options litmusrun.Options
+		work    *litmusrun.Job
+		inputs  []files.Input
 	)
-	flags := cmd.Flags()
-	work.Given = flags.Changed
-	flags.IntVar(&work.Iterations, "iter", 0, "runs per file (default 1, or as many as fit in --time)")
-	flags.BoolVar(&work.Multi, "multi", false, "give each run one random file; --iter then counts all runs")
-	flags.StringSliceVar(&f.modes, "mode", []string{"compare"}, "`NAMES` of what a run does: compare; legacy, which judges each team size apart; execution of the source alone; or emit the transformed program")
-	flags.StringVar(&work.Model, "model", "", "add the transforms that are valid only under this `MODEL`: armv8")
-	flags.StringVar(&f.tsan, "tsan", "triage", "`WHEN` ThreadSanitizer runs a last round: always; triage, if replay leaves an outcome unresolved; or off")
-	flags.StringSliceVar(&f.transforms, "transform", nil, "use only these `NAMES`, which 'irsift litmus transforms' lists")
-	flags.IntVar(&work.Apply, "apply", 3, "most transforms applied in one run")
-	flags.StringVar(&f.pipeline, "pipeline", "", "MLIR `PASSES` that lower to the LLVM dialect (default built in)")
-	flags.StringVar(&f.transformedPipeline, "transformed-pipeline", "", "other `PASSES` for the transformed side")
-	flags.StringVar(&f.oracle, "oracle", "auto", "`NAME` of the judge: auto; exact, with no native runs; or statistical, with no checker")
-	flags.IntSliceVar(&work.TeamSizes, "team-sizes", []int{2, 3, 4, 6, 8}, "numbers of threads to run under")
-	flags.IntVar(&work.Reps, "reps", 5000, "executions per program and team size")
-	flags.IntVar(&work.Reruns, "reruns", 5000, "executions per program in a replay round")
-	flags.IntVar(&work.MaxRuns, "max-runs", 100000, "executions of the source after which replay stops")
-	flags.Float64Var(&work.Threshold, "threshold", 5, "percentage from which a one-sided outcome is no longer rare")
-	return campaignCommand[litmus.RunResult]{
+	addLitmusRunFlags(cmd.Flags(), &options)
+	return campaignCommand[litmusrun.Result]{
 		needs: litmus.Needs,
 		check: func(cmd *cobra.Command, args []string) (err error) {
-			if err := f.check(cmd, &work); err != nil {
+			if err := checkCounts(cmd, 1e9, "iter", "reps", "reruns", "max-runs"); err != nil {
 				return err
 			}
-			inputs, err = resolveInputs("litmus", args, litmus.Extensions)
+			if err := checkCounts(cmd, 1000, "apply"); err != nil {
+				return err
+			}
+			if work, err = litmusrun.New(options); err != nil {
+				return err
+			}
+			inputs, err = resolveInputs("litmus", args, frontend.Extensions)
 			return err
 		},
-		load: func(ctx context.Context, host *toolchain.Host, jobs int) (_ job[litmus.RunResult], err error) {
-			work.Pipelines, err = f.pipelines(ctx, host.Toolchain)
-			if err == nil {
-				work.Programs, err = campaign.Load(ctx, host, jobs, inputs, litmus.Load)
-			}
-			return &work, err
+		load: func(ctx context.Context, host *toolchain.Host, jobs int) (job[litmusrun.Result], error) {
+			return work, work.Load(ctx, host, jobs, inputs)
 		},
-		tested: func(result litmus.RunResult) bool { return result.Runs.Total()+result.Emitted > 0 },
+		tested: litmusrun.Result.Tested,
 		print:  a.printLitmus,
 	}.attach(a, cmd)
 }
 
-func (f litmusFlags) check(cmd *cobra.Command, work *litmus.RunJob) (err error) {
-	if err := checkCounts(cmd, 1e9, "iter", "reps", "reruns", "max-runs"); err != nil {
-		return err
-	}
-	if err := checkCounts(cmd, 1000, "apply"); err != nil {
-		return err
-	}
-	slices.Sort(work.TeamSizes)
-	work.TeamSizes, work.Oracle = slices.Compact(work.TeamSizes), litmus.Oracle(f.oracle)
-	if work.Modes, err = litmus.ParseModes(f.modes); err != nil {
-		return err
-	}
-	switch work.Sanitizer = litmus.Sanitizer(f.tsan); {
-	case !slices.Contains([]litmus.Sanitizer{litmus.Always, litmus.Triage, litmus.Off}, work.Sanitizer):
-		return errs.Inputf("--tsan must be always, triage or off, not %q", f.tsan)
-	case work.Modes.Emit && len(f.transforms) == 0:
-		return errs.Inputf("--mode emit needs --transform; 'irsift litmus transforms' lists the names")
-	case work.Oracle == litmus.Exact && (work.Modes.Execution || work.Modes.Legacy || work.Sanitizer == litmus.Always):
-		return errs.Inputf("--oracle exact runs nothing natively, so it goes with neither --mode execution, --mode legacy nor --tsan always")
-	case len(work.TeamSizes) == 0 || work.TeamSizes[0] < 2 || slices.Max(work.TeamSizes) > native.MaxTeam:
-		return errs.Inputf("--team-sizes must be from 2 to %d; a team of 1 is always probed", native.MaxTeam)
-	case !(work.Threshold >= 0 && work.Threshold <= 100):
-		return errs.Inputf("--threshold must be a percentage from 0 to 100")
-	case !slices.Contains([]litmus.Oracle{litmus.Auto, litmus.Exact, litmus.Statistical}, work.Oracle):
-		return errs.Inputf("--oracle must be auto, exact or statistical, not %q", f.oracle)
-	}
-	work.Transforms, err = transform.Select(f.transforms, work.Model)
-	return err
+func addLitmusRunFlags(flags *pflag.FlagSet, o *litmusrun.Options) {
+	o.Given = flags.Changed
+	flags.IntVar(&o.Iterations, "iter", 0, "runs per file (default 1, or as many as fit in --time)")
+	flags.BoolVar(&o.Multi, "multi", false, "give each run one random file; --iter then counts all runs")
+	flags.StringSliceVar(&o.Modes, "mode", []string{"compare"},
+		"`NAMES` of what a run does: compare; legacy, which compares each team size apart; "+
+			"execution of the source alone; or emit the transformed program")
+	flags.StringVar(&o.Model, "model", "", "add the transforms that are valid only under this `MODEL`: armv8")
+	flags.StringVar((*string)(&o.Sanitizer), "tsan", string(litmusrun.Triage),
+		"`WHEN` ThreadSanitizer runs a last round: always; triage, if replay leaves an outcome unresolved; or off")
+	flags.StringSliceVar(&o.Transforms, "transform", nil,
+		"use only these `NAMES`, which 'irsift litmus transforms' lists")
+	flags.IntVar(&o.Apply, "apply", 3, "most transforms applied in one run")
+	flags.StringVar(&o.Pipeline, "pipeline", "", "MLIR `PASSES` that lower to the LLVM dialect (default built in)")
+	flags.StringVar(&o.TransformedPipeline, "transformed-pipeline", "", "other `PASSES` for the transformed side")
+	flags.StringVar((*string)(&o.Oracle), "oracle", string(litmusrun.Auto),
+		"`NAME` of the oracle: auto; exact, with no native runs; or statistical, with no checker")
+	flags.IntSliceVar(&o.TeamSizes, "team-sizes", []int{2, 3, 4, 6, 8}, "numbers of threads to run under")
+	flags.IntVar(&o.Reps, "reps", 5000, "executions per program and team size")
+	flags.IntVar(&o.Reruns, "reruns", 5000, "executions per program in a replay round")
+	flags.IntVar(&o.MaxRuns, "max-runs", 100000, "executions of the source after which replay stops")
+	flags.Float64Var(&o.Threshold, "threshold", 5, "percentage from which a one-sided outcome is no longer rare")
 }
 
-func (f litmusFlags) pipelines(ctx context.Context, tools *toolchain.Toolchain) (map[oracle.Side]pipeline.Pipeline, error) {
-	source, err := lower.ParsePipeline(ctx, tools, cmp.Or(f.pipeline, lower.DefaultPipeline))
-	if err != nil {
-		return nil, fmt.Errorf("--pipeline: %w", err)
-	}
-	transformed := source
-	if f.transformedPipeline != "" {
-		if transformed, err = lower.ParsePipeline(ctx, tools, f.transformedPipeline); err != nil {
-			return nil, fmt.Errorf("--transformed-pipeline: %w", err)
-		}
-	}
-	return map[oracle.Side]pipeline.Pipeline{oracle.Source: source, oracle.Transformed: transformed}, nil
-}
-
-func (a *app) printLitmus(result litmus.RunResult) {
-	const most = 6 // programs, and outcomes of each
-	if len(result.Programs) > most {
-		result.Programs = nil // result.json has them
-	}
-	for _, program := range result.Programs {
-		var shares []string
-		for _, c := range program.Outcomes[:min(most, len(program.Outcomes))] {
-			shares = append(shares, fmt.Sprintf("%v %.3g%%", c.Outcome, 100*float64(c.Count)/float64(program.Outcomes.Total())))
-		}
-		if more := len(program.Outcomes) - most; more > 0 {
-			shares = append(shares, fmt.Sprintf("and %d more", more))
-		}
-		if len(shares) > 0 {
-			a.printf("%s, in %d executions:\n  %s\n", program.File, program.Outcomes.Total(), strings.Join(shares, "   "))
+func (a *app) printLitmus(result litmusrun.Result) {
+	const mostPrograms = 6 // result.json has them all
+	if len(result.Programs) <= mostPrograms {
+		for _, program := range result.Programs {
+			if seen := program.Outcomes; len(seen) > 0 {
+				a.printf("%s, in %d executions:\n  %s\n", program.File, seen.Total(), outcomeShares(seen))
+			}
 		}
 	}
 	if result.Emitted > 0 {
@@ -157,6 +105,20 @@ func (a *app) printLitmus(result litmus.RunResult) {
 		}
 	}
 	a.printf("%v\n", result.Runs)
+}
+
+// outcomeShares lists the first few outcomes, each with its percentage.
+func outcomeShares(seen oracle.Histogram) string {
+	const most = 6
+	var shares []string
+	for _, c := range seen[:min(most, len(seen))] {
+		percent := 100 * float64(c.Count) / float64(seen.Total())
+		shares = append(shares, fmt.Sprintf("%v %.3g%%", c.Outcome, percent))
+	}
+	if more := len(seen) - most; more > 0 {
+		shares = append(shares, fmt.Sprintf("and %d more", more))
+	}
+	return strings.Join(shares, "   ")
 }
 
 func (a *app) litmusTransformsCommand() *cobra.Command {
@@ -169,11 +131,13 @@ func (a *app) litmusTransformsCommand() *cobra.Command {
 			if a.json {
 				return a.printJSON(struct {
 					Transforms []transform.Transform `json:"transforms"`
-				}{transform.All})
+				}{Transforms: transform.All})
 			}
 			table := report.Table{Columns: []string{"name", "relation", "model", "what_it_does"}}
 			for _, t := range transform.All {
-				table.Rows = append(table.Rows, []report.Cell{report.Text(t.Name), report.Text(string(t.Relation)), report.Text(t.Model), report.Text(t.Summary)})
+				table.Rows = append(table.Rows, []report.Cell{
+					report.Text(t.Name), report.Text(string(t.Relation)), report.Text(t.Model), report.Text(t.Summary),
+				})
 			}
 			a.printf("%v", table)
 			return nil

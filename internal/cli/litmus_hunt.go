@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -12,9 +11,9 @@ import (
 	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/litmus"
+	"github.com/irsift/irsift/internal/litmus/frontend"
 	"github.com/irsift/irsift/internal/litmus/job/hunt"
 	"github.com/irsift/irsift/internal/litmus/lower"
-	"github.com/irsift/irsift/internal/pipeline"
 	"github.com/irsift/irsift/internal/prose"
 	"github.com/irsift/irsift/internal/toolchain"
 )
@@ -31,7 +30,8 @@ one folder, with a reproducer, a test for lit and a report that is ready to file
 		Args: cobra.NoArgs,
 	}
 	var work hunt.Job
-	cmd.Flags().IntVar(&work.Programs, "programs", 0, "programs to generate (default as many as fit in --time, or in ten minutes)")
+	cmd.Flags().IntVar(&work.Programs, "programs", 0,
+		"programs to generate (default as many as fit in --time, or in ten minutes)")
 	return campaignCommand[hunt.Result]{
 		needs:  litmus.Needs,
 		check:  func(cmd *cobra.Command, _ []string) error { return checkCounts(cmd, 1e9, "programs") },
@@ -53,52 +53,45 @@ program that is still valid and race-free, and gets a folder like those of a hun
 		Args: cobra.ExactArgs(1),
 	}
 	var (
-		work              hunt.ReduceJob
+		work              *hunt.ReduceJob
 		passes, optimiser string
 		inputs            []files.Input
 	)
 	cmd.Flags().StringVar(&passes, "pipeline", "", "MLIR `PASSES` that lower to the LLVM dialect (default built in)")
-	cmd.Flags().StringVar(&optimiser, "optimiser", lower.DefaultOptimiser.String(), "LLVM's `PASSES`, as opt's -passes takes them")
+	cmd.Flags().StringVar(&optimiser, "optimiser", lower.DefaultOptimiser.String(),
+		"LLVM's `PASSES`, as opt's -passes takes them")
 	cmd.Flags().SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 		return pflag.NormalizedName(strings.Replace(name, "optimizer", "optimiser", 1))
 	})
 	return campaignCommand[hunt.Reduction]{
 		needs: litmus.Needs,
 		check: func(_ *cobra.Command, args []string) (err error) {
-			if work.Route.Optimiser, err = pipeline.Parse(optimiser); err != nil {
-				return errs.Inputf("--optimiser: %w", err)
+			if work, err = hunt.NewReduceJob(optimiser); err != nil {
+				return err
 			}
-			inputs, err = resolveInputs("litmus", args, litmus.Extensions)
+			inputs, err = resolveInputs("litmus", args, frontend.Extensions)
 			if len(inputs) > 1 {
 				return errs.Inputf("%s holds several programs; name one", args[0])
 			}
 			return err
 		},
-		load: func(ctx context.Context, host *toolchain.Host, _ int) (_ job[hunt.Reduction], err error) {
-			if work.Route.Passes, err = lower.ParsePipeline(ctx, host.Toolchain, cmp.Or(passes, lower.DefaultPipeline)); err != nil {
-				return nil, fmt.Errorf("--pipeline: %w", err)
-			}
-			session := host.NewSession()
-			defer session.Close()
-			if err := lower.CheckOptimiser(ctx, session, work.Route.Optimiser); err != nil {
-				return nil, fmt.Errorf("--optimiser: %w", err)
-			}
-			program, err := litmus.Load(ctx, session, inputs[0])
-			work.Name, work.Program, work.Route.Translates = inputs[0].Path, string(program.Source), true
-			return &work, err
+		load: func(ctx context.Context, host *toolchain.Host, _ int) (job[hunt.Reduction], error) {
+			return work, work.Load(ctx, host, passes, inputs[0])
 		},
 		tested: func(result hunt.Reduction) bool { return result.Tested },
-		print: func(result hunt.Reduction) {
-			switch {
-			case result.ReducedLines > 0:
-				a.printf("%s has %s, and its reproducer %d\n", work.Name, prose.Plural(result.Lines, "line"), result.ReducedLines)
-			case result.Fails:
-				a.printf("%s fails, and was not reduced\n", work.Name)
-			case result.Tested:
-				a.printf("%s does not fail, so there is nothing to reduce\n", work.Name)
-			}
-		},
+		print:  func(result hunt.Reduction) { a.printReduction(work.Name, result) },
 	}.attach(a, cmd)
+}
+
+func (a *app) printReduction(file string, result hunt.Reduction) {
+	switch {
+	case result.ReducedLines > 0:
+		a.printf("%s has %s, and its reproducer %d\n", file, prose.Plural(result.Lines, "line"), result.ReducedLines)
+	case result.Fails:
+		a.printf("%s fails, and was not reduced\n", file)
+	case result.Tested:
+		a.printf("%s does not fail, so there is nothing to reduce\n", file)
+	}
 }
 
 func (a *app) replayLitmus(cmd *cobra.Command, dir string) error {
@@ -112,19 +105,19 @@ func (a *app) replayLitmus(cmd *cobra.Command, dir string) error {
 	return a.withHost(cmd.Context(), litmus.Needs, false, func(host *toolchain.Host) error {
 		session := host.NewSession()
 		defer session.Close()
-		failure, doubt, err := record.Replay(cmd.Context(), session)
+		failure, undecided, err := record.Replay(cmd.Context(), session)
 		if err != nil {
 			return err
 		}
-		answer := replayAnswer{Undecided: doubt}
+		answer := replayAnswer{Undecided: undecided}
 		switch {
 		case failure != nil:
 			finding := record.Finding
 			finding.Path = dir
 			answer.Findings = append(answer.Findings, finding)
 			return a.answerReplay(answer, fmt.Sprintf("%v has the defect.\n\n%s", host.Install, failure.Details))
-		case doubt != "":
-			return a.answerReplay(answer, fmt.Sprintf("There is no telling with %v: %s", host.Install, doubt))
+		case undecided != "":
+			return a.answerReplay(answer, fmt.Sprintf("There is no telling with %v: %s", host.Install, undecided))
 		}
 		return a.answerReplay(answer, fmt.Sprintf("%v does not have the defect.", host.Install))
 	})

@@ -8,7 +8,8 @@ import (
 )
 
 // entryType matches a function without arguments, of the func dialect or of LLVM's, where several results are a struct.
-var entryType = regexp.MustCompile(`^(?:\(\) -> (?:\((.+)\)|([^(].*))|!llvm\.func<(?:struct<\((.+)\)>|(.+)) \(\)>)$`)
+var entryType = regexp.MustCompile(`^(?:\(\) -> (?:\((.+)\)|([^(].*))|` +
+	`!llvm\.func<(?:struct<\((.+)\)>|(.+)) \(\)>)$`)
 
 // Entry returns a program's main and the types of its outcome, or nil if no main takes nothing and returns one.
 func Entry(module *mlir.Op) (main *mlir.Op, results []string) {
@@ -16,8 +17,13 @@ func Entry(module *mlir.Op) (main *mlir.Op, results []string) {
 		if op.Properties.Get("sym_name") != `"main"` || len(op.Regions) == 0 || len(op.Regions[0].Blocks) == 0 {
 			continue
 		}
-		if match := entryType.FindStringSubmatch(op.Properties.Get("function_type")); match != nil && match[4] != "void" {
-			return op, strings.Split(strings.Join(match[1:], ""), ", ")
+		match := entryType.FindStringSubmatch(op.Properties.Get("function_type"))
+		if match == nil {
+			continue
+		}
+		types := strings.Join(match[1:], "") // only one of the groups matches
+		if types != "void" {
+			return op, strings.Split(types, ", ")
 		}
 	}
 	return nil, nil

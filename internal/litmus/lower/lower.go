@@ -1,5 +1,6 @@
 // Package lower takes a program through the toolchain's MLIR tools to LLVM IR,
-// and says which tool or pass is to blame when that fails.
+// and says which tool or pass is to blame when that fails. It runs the stock tools on batches of
+// programs, and keeps each program's text after each tool as a named stage.
 package lower
 
 import (
@@ -14,8 +15,8 @@ import (
 )
 
 // DefaultPipeline works on LLVM 19 and 22.
-const DefaultPipeline = "convert-scf-to-openmp,lower-affine,convert-scf-to-cf,finalize-memref-to-llvm,convert-arith-to-llvm," +
-	"convert-cf-to-llvm,convert-func-to-llvm,convert-openmp-to-llvm,reconcile-unrealized-casts"
+const DefaultPipeline = "convert-scf-to-openmp,lower-affine,convert-scf-to-cf,finalize-memref-to-llvm," +
+	"convert-arith-to-llvm,convert-cf-to-llvm,convert-func-to-llvm,convert-openmp-to-llvm,reconcile-unrealized-casts"
 
 var genericForm = []string{"--mlir-print-op-generic", "--mlir-print-local-scope", "--mlir-print-debuginfo"}
 
@@ -26,12 +27,14 @@ type Target struct{ Triple, DataLayout string }
 // What the verifier rejects is bad input.
 func Generic(ctx context.Context, tools *toolchain.Toolchain, name string, source []byte) (string, error) {
 	out, err := tools.Run(ctx, toolchain.MLIROpt, source, genericForm...)
-	switch {
-	case worker.AsFailure(err) != nil:
+	if failure := worker.AsFailure(err); failure != nil {
 		// Its stack dump can have a line for each level of nesting.
-		return "", errs.Inputf("%s cannot be read: mlir-opt %s, as it does on thousands of levels of nesting", name, worker.AsFailure(err).Reason)
-	case err == nil && out.Status != 0:
-		return "", errs.Inputf("%s is not valid MLIR for LLVM %s:\n%s", name, tools.Version, strings.ReplaceAll(strings.TrimSpace(out.Stderr), "<stdin>", name))
+		return "", errs.Inputf("%s cannot be read: mlir-opt %s, as it does on thousands of levels of nesting",
+			name, failure.Reason)
+	}
+	if err == nil && out.Status != 0 {
+		diagnostics := strings.ReplaceAll(strings.TrimSpace(out.Stderr), "<stdin>", name)
+		return "", errs.Inputf("%s is not valid MLIR for LLVM %s:\n%s", name, tools.Version, diagnostics)
 	}
 	return string(out.Stdout), err
 }
@@ -44,10 +47,10 @@ func Prettify(ctx context.Context, tools *toolchain.Toolchain, modules ...*[]byt
 	for i, module := range modules {
 		inputs[i] = *module
 	}
-	answers, err := command{tools, toolchain.MLIROpt, nil}.sift(ctx, inputs)
-	for i, a := range answers {
-		if a.ok() {
-			*modules[i] = a.Stdout
+	results, err := newCommand(tools, toolchain.MLIROpt).runBatchQuietly(ctx, inputs)
+	for i, result := range results {
+		if result.ok() {
+			*modules[i] = result.Stdout
 		}
 	}
 	return err
@@ -68,11 +71,11 @@ func ParsePipeline(ctx context.Context, tools *toolchain.Toolchain, text string)
 
 // Generics is Generic for many programs. One that the verifier rejects gives "".
 func Generics(ctx context.Context, tools *toolchain.Toolchain, sources [][]byte) ([]string, error) {
-	answers, err := command{tools, toolchain.MLIROpt, genericForm}.sift(ctx, sources)
-	generics := make([]string, len(answers))
-	for i, a := range answers {
-		if a.ok() {
-			generics[i] = string(a.Stdout)
+	results, err := newCommand(tools, toolchain.MLIROpt, genericForm...).runBatchQuietly(ctx, sources)
+	generics := make([]string, len(results))
+	for i, result := range results {
+		if result.ok() {
+			generics[i] = string(result.Stdout)
 		}
 	}
 	return generics, err

@@ -17,7 +17,7 @@ func TestMain(m *testing.M) { toolchaintest.Main(m) }
 
 var (
 	needs  = toolchain.Needs{Own: []toolchain.Component{toolchain.MLIROpt, toolchain.MLIRTranslate, toolchain.LibLLVM}}
-	target = Target{"x86_64-unknown-linux-gnu", "e-i64:64"}
+	target = Target{Triple: "x86_64-unknown-linux-gnu", DataLayout: "e-i64:64"}
 )
 
 const onMemref = `func.func @main(%x: memref<1xi64>, %value: i64) {
@@ -49,25 +49,27 @@ func lowerSource(t *testing.T, session *toolchain.Session, source, passes string
 	must.OK(t, err)
 	parsed, err := ParsePipeline(t.Context(), tools, passes)
 	must.OK(t, err)
-	stages, err := Stages(t.Context(), session, []string{generic}, parsed, target)
+	config := Config{Passes: parsed, Translates: true, Optimiser: DefaultOptimiser}
+	batch, err := config.LowerWithCleanup(t.Context(), session, []string{generic}, target)
 	must.OK(t, err)
-	if stages[0][0].Problem != nil {
-		return stages[0][0]
+	if lowered := batch[0].Named(Lowered); lowered.Problem != nil {
+		return lowered
 	}
-	return stages[0][1]
+	return batch[0].Named(Translated)
 }
 
-func (r Stage) describe() string {
-	if r.Problem == nil {
+func (s Stage) describe() string {
+	if s.Problem == nil {
 		return "lowered"
 	}
-	return r.Problem.Kind + " at " + r.Problem.Blame + ": " + r.Problem.Message
+	return s.Problem.Kind + " at " + s.Problem.Blame + ": " + s.Problem.Message
 }
 
 func TestAtomicOnMemrefBecomesAnAlignedInstruction(t *testing.T) {
 	toolchaintest.EachVersion(t, needs, func(t *testing.T, session *toolchain.Session) {
 		result := lowerSource(t, session, onMemref, "builtin.module("+DefaultPipeline+")")
-		if ir := string(result.Text); !strings.Contains(ir, "store atomic i64") || !strings.Contains(ir, "release, align 8") {
+		ir := string(result.Text)
+		if !strings.Contains(ir, "store atomic i64") || !strings.Contains(ir, "release, align 8") {
 			t.Errorf("%s:\n%s", result.describe(), ir)
 		}
 	})
@@ -77,13 +79,14 @@ func TestProblems(t *testing.T) {
 	session := toolchaintest.Session(t, needs, toolchain.Reference)
 	release := testdata(t, "release_update_invalid_load.mlir")
 	capture := testdata(t, "canonicalize_breaks_capture.mlir")
+	deallocating := strings.ReplaceAll(onMemref, "return", "memref.dealloc %x : memref<1xi64> return")
 	for _, c := range []struct{ source, passes, want string }{
 		{release, DefaultPipeline, "invalid-ir at mlir-translate: Load cannot have Release ordering"},
 		{strings.ReplaceAll(release, "(release)", "(relaxed)"), DefaultPipeline, "lowered"},
 		{capture, "cse,func.func(canonicalize)," + DefaultPipeline, "invalid-ir at canonicalize"},
 		{capture, DefaultPipeline, "lowered"},
 		{onMemref, "cse", "unsupported at mlir-translate"},
-		{strings.ReplaceAll(onMemref, "return", "memref.dealloc %x : memref<1xi64> return"), "cse,ownership-based-buffer-deallocation", "unsupported at ownership"},
+		{deallocating, "cse,ownership-based-buffer-deallocation", "unsupported at ownership"},
 		{strings.ReplaceAll(onMemref, "1xi64>", "1xi64, 3>"), DefaultPipeline, "unsupported at irsift: line 2"},
 	} {
 		if got := lowerSource(t, session, c.source, c.passes).describe(); !strings.HasPrefix(got, c.want) {
@@ -93,6 +96,7 @@ func TestProblems(t *testing.T) {
 }
 
 func TestCrashIsBlamed(t *testing.T) {
+	toolchaintest.SkipIfQuick(t)
 	for _, c := range []struct {
 		tool          toolchain.Component
 		trigger, want string // the tool crashes if its arguments hold the trigger
@@ -112,7 +116,8 @@ func TestCrashIsBlamed(t *testing.T) {
 
 func TestBadInput(t *testing.T) {
 	tools := toolchaintest.Session(t, needs, toolchain.Reference).Toolchain
-	if _, err := Generic(t.Context(), tools, "bad.mlir", []byte("\nnonsense")); !errs.IsInput(err) || !strings.Contains(err.Error(), "bad.mlir:2:") {
+	_, err := Generic(t.Context(), tools, "bad.mlir", []byte("\nnonsense"))
+	if !errs.IsInput(err) || !strings.Contains(err.Error(), "bad.mlir:2:") {
 		t.Errorf("got %v", err)
 	}
 	for _, passes := range []string{"no-such-pass", "func.func(cse"} {

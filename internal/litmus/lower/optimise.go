@@ -1,5 +1,7 @@
 package lower
 
+// LLVM's passes run through libLLVM, in a worker process that may crash.
+
 import (
 	"context"
 	"fmt"
@@ -13,21 +15,24 @@ import (
 	"github.com/irsift/irsift/internal/worker"
 )
 
-// DefaultOptimiser is what LLVM does with a program, unless a Route says otherwise.
+// DefaultOptimiser is what LLVM does with a program, unless the user says otherwise.
 var DefaultOptimiser = pipeline.Pipeline{{Name: "default", Options: "<O2>"}}
 
 const optimiseLimit = 2 * time.Minute
 
-type optimisation struct {
+type optimiseRequest struct {
 	IR     []byte
 	Passes string
 }
 
 // optimise gives each module of LLVM IR a stage that has optimised IR or a Problem.
-func optimise(ctx context.Context, session *toolchain.Session, modules [][]byte, passes pipeline.Pipeline) ([]Stage, error) {
+func optimise(
+	ctx context.Context, session *toolchain.Session, modules [][]byte, passes pipeline.Pipeline,
+) ([]Stage, error) {
 	stages := make([]Stage, len(modules))
 	for i, ir := range modules {
-		stage, err := optimiseInWorker.Call(ctx, session, optimisation{ir, passes.String()}, optimiseLimit)
+		request := optimiseRequest{IR: ir, Passes: passes.String()}
+		stage, err := optimiseInWorker.Call(ctx, session, request, optimiseLimit)
 		if failure := worker.AsFailure(err); failure != nil {
 			stage.Problem, err = optimiserProblem(ctx, session, passes, failure)
 		}
@@ -39,18 +44,19 @@ func optimise(ctx context.Context, session *toolchain.Session, modules [][]byte,
 	return stages, nil
 }
 
-var optimiseInWorker = toolchain.Define("litmus.optimise", func(o optimisation) (Stage, error) {
+var optimiseInWorker = toolchain.Define("litmus.optimise", func(request optimiseRequest) (Stage, error) {
 	context := llvm.NewContext()
 	defer context.Dispose()
-	module, problem := parseIR(context, o.IR)
+	module, problem := parseIR(context, request.IR)
 	if problem != nil {
 		return Stage{Problem: problem}, nil
 	}
 	keepScalar()
-	if refusal := module.RunPasses(o.Passes, 0); refusal != nil {
-		return Stage{Problem: declined("libLLVM", refusal.Error())}, nil // versions differ in the passes that they know
+	if rejection := module.RunPasses(request.Passes, 0); rejection != nil {
+		// Versions differ in the passes that they know.
+		return Stage{Problem: declined("libLLVM", rejection.Error())}, nil
 	}
-	return Stage{Text: []byte(module.String()), Problem: verify(module, o.Passes)}, nil
+	return Stage{Text: []byte(module.String()), Problem: verify(module, request.Passes)}, nil
 })
 
 // Expand spells out a pipeline that is one of LLVM's levels. Any other it returns as it is.
@@ -62,7 +68,9 @@ func Expand(ctx context.Context, tools *toolchain.Toolchain, passes pipeline.Pip
 }
 
 // keepScalar stops this worker from making vectors, which the checker cannot read.
-var keepScalar = sync.OnceFunc(func() { llvm.SetOptions("-vectorize-loops=false", "-interleave-loops=false", "-vectorize-slp=false") })
+var keepScalar = sync.OnceFunc(func() {
+	llvm.SetOptions("-vectorize-loops=false", "-interleave-loops=false", "-vectorize-slp=false")
+})
 
 // parseIR also verifies, so that the optimiser is not blamed for what it was given.
 func parseIR(context llvm.Context, ir []byte) (llvm.Module, *Problem) {

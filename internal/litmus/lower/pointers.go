@@ -32,13 +32,16 @@ func atomicsOnPointers(module *mlir.Op) *Problem {
 				continue
 			}
 			if strings.Contains(string(operand.Type), ",") {
-				return &Problem{Kind: Unsupported, Blame: "irsift", Message: fmt.Sprintf(
-					"line %d: %s is on a memref with a layout or memory space; use a plain memref or a pointer", op.Line(), op.Name)}
+				message := fmt.Sprintf(
+					"line %d: %s is on a memref with a layout or memory space; use a plain memref or a pointer",
+					op.Line(), op.Name)
+				return &Problem{Kind: Unsupported, Blame: "irsift", Message: message}
 			}
-			if pointers[use{statement, operand}] == nil {
-				pointers[use{statement, operand}] = pointerTo(operand, statement)
+			key := use{statement: statement, memref: operand}
+			if pointers[key] == nil {
+				pointers[key] = pointerTo(operand, statement)
 			}
-			op.Operands[i] = pointers[use{statement, operand}]
+			op.Operands[i] = pointers[key]
 		}
 	}
 	return nil
@@ -51,5 +54,6 @@ func pointerTo(memref *mlir.Value, before *mlir.Op) *mlir.Value {
 		return op.Results[0]
 	}
 	index := convert("memref.extract_aligned_pointer_as_index", memref, "index")
-	return convert("llvm.inttoptr", convert("arith.index_cast", index, "i64"), "!llvm.ptr")
+	address := convert("arith.index_cast", index, "i64")
+	return convert("llvm.inttoptr", address, "!llvm.ptr")
 }

@@ -2,6 +2,8 @@ package lower
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -10,6 +12,24 @@ import (
 )
 
 const nowhere = "loc(unknown)"
+
+// Prepare returns a program in the form that the stock tools are given.
+func Prepare(program string, target Target) ([]byte, error) {
+	input, problem, err := parseAndPrepare(program, target)
+	if problem != nil {
+		return nil, errors.New(problem.Message)
+	}
+	return input, err
+}
+
+func parseAndPrepare(program string, target Target) ([]byte, *Problem, error) {
+	module, err := mlir.Parse(program)
+	if err != nil {
+		return nil, nil, fmt.Errorf("internal error: a program is not in generic form: %w", err)
+	}
+	input, problem := prepare(module, target)
+	return input, problem, nil
+}
 
 // prepare changes the module into what the pipeline can take, and prints it.
 func prepare(module *mlir.Op, target Target) ([]byte, *Problem) {

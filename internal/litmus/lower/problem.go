@@ -14,9 +14,9 @@ type Problem struct {
 	Blame   string `json:"blame"`
 	Message string `json:"message"` // one line, the same wherever the cause shows
 	Details string `json:"details"`
-	// Judged is set if the tools did their work, and the checker finds the result wrong.
-	Judged bool `json:"judged,omitempty"`
-	// What the checker has to show, if it found the problem: an execution, and any outcome that the source does not allow.
+	// FromChecker is set if the tools did their work, and the checker finds the result wrong.
+	FromChecker bool `json:"judged,omitempty"`
+	// The checker's evidence: an execution, and any outcome that the source does not allow.
 	Witness checker.Execution `json:"witness,omitempty"`
 	Outcome []int64           `json:"outcome,omitempty"`
 	Allowed [][]int64         `json:"allowed,omitempty"`
@@ -29,10 +29,17 @@ const (
 	Unsupported = "unsupported"
 )
 
+// IsUnsupported reports whether there is a problem, and it is only that the toolchain declines the program.
+func (p *Problem) IsUnsupported() bool { return p != nil && p.Kind == Unsupported }
+
+// IsOutOfMemory reports whether there is a problem, and it is only that memory ran out.
+func (p *Problem) IsOutOfMemory() bool { return p != nil && p.Kind == string(worker.OutOfMemory) }
+
 // Failed returns the problem for a tool that crashed or hung.
 func Failed(blame string, failure *worker.Failure) *Problem {
 	if failure.Kind == worker.Hang { // whose limit depends on the input and on the machine
-		return &Problem{Kind: string(failure.Kind), Blame: blame, Message: "did not finish", Details: "It " + failure.Error()}
+		details := "It " + failure.Error()
+		return &Problem{Kind: string(failure.Kind), Blame: blame, Message: "did not finish", Details: details}
 	}
 	return &Problem{Kind: string(failure.Kind), Blame: blame, Message: failure.Reason, Details: failure.Stderr}
 }

@@ -1,5 +1,7 @@
 package lower
 
+// This file tells a pipeline that the toolchain rejects from one that crashes it, by trying a trivial program.
+
 import (
 	"context"
 	"regexp"
@@ -42,7 +44,8 @@ func fatalMessage(failure *worker.Failure) string {
 
 // optimiserRejection returns why libLLVM does not take the passes, or "".
 func optimiserRejection(ctx context.Context, session *toolchain.Session, passes pipeline.Pipeline) (string, error) {
-	stage, err := optimiseInWorker.Call(ctx, session, optimisation{[]byte(trivialIR), passes.String()}, optimiseLimit)
+	request := optimiseRequest{IR: []byte(trivialIR), Passes: passes.String()}
+	stage, err := optimiseInWorker.Call(ctx, session, request, optimiseLimit)
 	if failure := worker.AsFailure(err); failure != nil {
 		return fatalMessage(failure), nil
 	}
@@ -66,24 +69,24 @@ func CheckOptimiser(ctx context.Context, session *toolchain.Session, passes pipe
 
 // CheckPasses returns an error of the input if mlir-opt rejects the passes.
 func CheckPasses(ctx context.Context, tools *toolchain.Toolchain, passes pipeline.Pipeline) error {
-	a, err := mlirOpt(tools, passes).run(ctx, nil)
+	result, err := mlirOpt(tools, passes).run(ctx, nil)
 	switch {
 	case err != nil:
 		return err
-	case fatalMessage(a.failure) != "":
-		return errs.Inputf("%s", fatalMessage(a.failure))
-	case a.failure == nil && a.Status != 0:
-		return errs.Inputf("%s", firstError(a.Stderr))
+	case fatalMessage(result.failure) != "":
+		return errs.Inputf("%s", fatalMessage(result.failure))
+	case result.failure == nil && result.Status != 0:
+		return errs.Inputf("%s", firstError(result.Stderr))
 	}
 	return nil
 }
 
-// Check returns an error of the input if the toolchain rejects either of the route's pipelines.
-func (r Route) Check(ctx context.Context, session *toolchain.Session) error {
-	if err := CheckPasses(ctx, session.Toolchain, r.Passes); err != nil {
+// Check returns an error of the input if the toolchain rejects either of the two pipelines.
+func (c Config) Check(ctx context.Context, session *toolchain.Session) error {
+	if err := CheckPasses(ctx, session.Toolchain, c.Passes); err != nil {
 		return err
 	}
-	return CheckOptimiser(ctx, session, r.Optimiser)
+	return CheckOptimiser(ctx, session, c.Optimiser)
 }
 
 // optimiserProblem returns the problem for a failure of LLVM's passes, which is no defect if libLLVM rejects them.
@@ -106,7 +109,7 @@ func passProblem(
 	if message := fatalMessage(failure); message != "" {
 		trivial, err := mlirOpt(tools, passes).run(ctx, []byte(trivialMLIR))
 		if err != nil || fatalMessage(trivial.failure) == message {
-			return declined(string(toolchain.MLIROpt), message), err
+			return declined(passRunner, message), err
 		}
 	}
 	return Failed(passes.Last().Name, failure), nil

@@ -1,5 +1,7 @@
 package lower
 
+// This file reads the verifiers' diagnostics, to tell apart defects that share a message.
+
 import (
 	"regexp"
 	"slices"

@@ -1,5 +1,7 @@
 package lower
 
+// mlir-translate makes LLVM IR, and imports it again so that the checker reads every stage as MLIR.
+
 import (
 	"bytes"
 	"context"
@@ -16,26 +18,27 @@ const (
 
 var (
 	verifierComplaint = regexp.MustCompile(`(?m)^( {1,2}\S|ptr @|label %)`)
-	warning           = regexp.MustCompile(`(?m)^\S+: warning: .*\n(.*\n *\^\n)?(\S+: note: see current operation: (\n(?s:.*?)\n\}.*|.*)\n)?`)
+	warning           = regexp.MustCompile(`(?m)^\S+: warning: .*\n(.*\n *\^\n)?` +
+		`(\S+: note: see current operation: (\n(?s:.*?)\n\}.*|.*)\n)?`)
 )
 
 // translate gives each lowered program a stage that has LLVM IR or a Problem.
-func translate(ctx context.Context, tools *toolchain.Toolchain, lowered [][]byte) ([]Stage, error) {
-	answers, err := command{tools, toolchain.MLIRTranslate, []string{"--mlir-to-llvmir"}}.runBatch(ctx, lowered)
+func translate(ctx context.Context, session *toolchain.Session, lowered [][]byte) ([]Stage, error) {
+	results, err := newCommand(session.Toolchain, toolchain.MLIRTranslate, "--mlir-to-llvmir").runBatch(ctx, lowered)
 	if err != nil {
 		return nil, err
 	}
 	stages := make([]Stage, len(lowered))
-	for i, a := range answers {
+	for i, result := range results {
 		switch {
-		case a.ok():
-			stages[i].Text = a.Stdout
-		case a.failure != nil:
-			stages[i].Problem = Failed(translator, a.failure)
+		case result.ok():
+			stages[i].Text = result.Stdout
+		case result.failure != nil:
+			stages[i].Problem = Failed(translator, result.failure)
 		default:
 			// What the tool declines gets an MLIR diagnostic. LLVM's verifier, which it
 			// runs last, prints a bare complaint and then the indented IR.
-			stderr := warning.ReplaceAllString(a.Stderr, "")
+			stderr := warning.ReplaceAllString(result.Stderr, "")
 			stages[i].Problem = declined(translator, stderr)
 			if !diagnostic.MatchString(stderr) && verifierComplaint.MatchString(stderr) {
 				stages[i].Problem.Kind = InvalidIR
@@ -52,19 +55,20 @@ func importIR(ctx context.Context, tools *toolchain.Toolchain, stages []*Stage) 
 	for i, stage := range stages {
 		inputs[i] = nameGlobals(stage.Text)
 	}
-	answers, err := command{tools, toolchain.MLIRTranslate, append([]string{"--import-llvm"}, genericForm...)}.runBatch(ctx, inputs)
+	args := append([]string{"--import-llvm"}, genericForm...)
+	results, err := newCommand(tools, toolchain.MLIRTranslate, args...).runBatch(ctx, inputs)
 	if err != nil {
 		return err
 	}
-	for i, a := range answers {
+	for i, result := range results {
 		switch {
-		case a.ok():
-			stages[i].Generic = string(a.Stdout)
-		case a.failure != nil:
-			stages[i].Problem = Failed(importer, a.failure)
+		case result.ok():
+			stages[i].Generic = string(result.Stdout)
+		case result.failure != nil:
+			stages[i].Problem = Failed(importer, result.failure)
 			stages[i].Problem.Kind = Unsupported
 		default:
-			stages[i].Problem = declined(importer, a.Stderr)
+			stages[i].Problem = declined(importer, result.Stderr)
 		}
 	}
 	return nil

@@ -1,4 +1,7 @@
-// Package native runs lowered programs on LLJIT with the real libomp.
+// Package native runs lowered programs on LLJIT with the real libomp, and counts their outcomes.
+//
+// Weak outcomes are rare, so it compiles each program in several ways, and links it with a runtime in C that
+// lines the threads up and delays them at random.
 package native
 
 import (
@@ -27,18 +30,25 @@ type Variant struct {
 }
 
 // Variants lists what every program is compiled to.
-var Variants = []Variant{{"O0", 0, false}, {"O1", 1, false}, {"O2", 2, false}, {"O3", 3, false}, {"jitter", 2, true}}
+var Variants = []Variant{
+	{Name: "O0", level: 0},
+	{Name: "O1", level: 1},
+	{Name: "O2", level: 2},
+	{Name: "O3", level: 3},
+	{Name: "jitter", level: 2, jitter: true},
+}
 
-// grouping returns the quickest that suits the variant. The clock needs executions that take about as long as one another.
+// grouping returns the quickest that suits the variant.
+// The clock needs executions that take about as long as one another.
 func (v Variant) grouping() grouping {
 	if v.jitter {
-		return byMeetings
+		return bySpinBarrier
 	}
 	return byClock
 }
 
-// A Program is machine code that Run can execute.
-type Program struct {
+// MachineCode is a program that Run can execute.
+type MachineCode struct {
 	Width   int      // values in an outcome
 	Objects [][]byte // one for each of Variants
 }
@@ -59,34 +69,35 @@ func Target(ctx context.Context, session *toolchain.Session) (lower.Target, erro
 	return hostTarget.Call(ctx, session, true, compileLimit)
 }
 
-var compile = toolchain.Define("litmus.compile", func(ir []byte) (program Program, err error) {
+var compile = toolchain.Define("litmus.compile", func(ir []byte) (code MachineCode, err error) {
 	keepBlockOrder()
 	random := rand.New(rand.NewPCG(uint64(crc32.ChecksumIEEE(ir)), 0))
 	for _, variant := range Variants {
-		program.Width, err = connected(ir, variant.grouping(), func(h harness) error {
+		code.Width, err = withHarness(ir, variant.grouping(), func(h harness) error {
 			object, err := variant.compile(h, random)
-			program.Objects = append(program.Objects, object)
+			code.Objects = append(code.Objects, object)
 			return err
 		})
 		if err != nil {
-			return Program{}, err
+			return MachineCode{}, err
 		}
 	}
-	return program, nil
+	return code, nil
 })
 
 // keepBlockOrder stops code generation from undoing a shuffle, in the whole of this worker.
 var keepBlockOrder = sync.OnceFunc(func() {
-	llvm.SetOptions("-disable-block-placement", "-disable-branch-fold", "-disable-tail-duplicate", "-disable-early-taildup", "-disable-cgp")
+	llvm.SetOptions("-disable-block-placement", "-disable-branch-fold", "-disable-tail-duplicate",
+		"-disable-early-taildup", "-disable-cgp")
 })
 
 // Compile generates the variants. IR that cannot be run is bad input.
-func Compile(ctx context.Context, session *toolchain.Session, ir []byte) (Program, error) {
+func Compile(ctx context.Context, session *toolchain.Session, ir []byte) (MachineCode, error) {
 	return compile.Call(ctx, session, ir, compileLimit)
 }
 
-// connected calls use with the program once it has the runtime's hooks, and returns the width of its outcomes.
-func connected(ir []byte, most grouping, use func(harness) error) (width int, err error) {
+// withHarness calls use with the program once it has the runtime's hooks, and returns the width of its outcomes.
+func withHarness(ir []byte, quickest grouping, use func(harness) error) (width int, err error) {
 	context := llvm.NewContext()
 	defer context.Dispose()
 	module, err := context.Parse("lowered.ll", ir)
@@ -94,9 +105,9 @@ func connected(ir []byte, most grouping, use func(harness) error) (width int, er
 		// A borrowed libLLVM may be older than the tools that wrote the IR.
 		return 0, errs.Inputf("libLLVM %s cannot read the IR: %w", llvm.Version(), err)
 	}
-	h := harness{context, module, context.NewBuilder()}
+	h := harness{Context: context, module: module, builder: context.NewBuilder()}
 	defer h.builder.Dispose()
-	if width, err = h.connect(most); err != nil {
+	if width, err = h.connect(quickest); err != nil {
 		return 0, errs.Inputf("%w", err)
 	}
 	return width, use(h)

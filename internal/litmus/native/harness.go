@@ -1,5 +1,7 @@
 package native
 
+// The harness rewrites a program's IR so that the runtime can call it many times, and place its memory.
+
 import (
 	"fmt"
 	"strings"
@@ -18,7 +20,7 @@ type harness struct {
 }
 
 // connect adds the runtime's hooks, and returns the number of values that main returns.
-func (h harness) connect(most grouping) (width int, err error) {
+func (h harness) connect(quickest grouping) (width int, err error) {
 	main := h.module.Function("main")
 	if main == 0 || main.IsDeclaration() || len(main.Params()) > 0 {
 		return 0, fmt.Errorf("the lowered program has no main without arguments")
@@ -26,7 +28,8 @@ func (h harness) connect(most grouping) (width int, err error) {
 	if len(main.Users()) > 0 {
 		return 0, fmt.Errorf("the program calls its own main")
 	}
-	h.module.AddConstant("irsift_grouping", h.Int(8).Const(uint64(min(most, h.safeGrouping()))))
+	grouping := min(quickest, h.safeGrouping())
+	h.module.AddConstant("irsift_grouping", h.Int(8).Const(uint64(grouping)))
 	for _, name := range []string{"malloc", "free"} {
 		if fn := h.module.Function(name); fn != 0 && fn.IsDeclaration() {
 			fn.SetName("irsift_" + name)
@@ -46,7 +49,8 @@ func (h harness) connect(most grouping) (width int, err error) {
 func (h harness) addJitter() {
 	for _, fn := range h.module.Functions() {
 		for _, instruction := range fn.Instructions() {
-			if instruction.IsAtomic() || instruction.Opcode() == llvm.Call && strings.HasPrefix(instruction.CalleeName(), critical) {
+			locks := instruction.Opcode() == llvm.Call && strings.HasPrefix(instruction.CalleeName(), critical)
+			if instruction.IsAtomic() || locks {
 				h.builder.Before(instruction).Call(h.hook("irsift_jitter"))
 			}
 		}
@@ -57,6 +61,7 @@ func (h harness) hook(name string, params ...llvm.Type) llvm.Value {
 	return h.module.Declare(name, llvm.FunctionType(h.Void(), params...))
 }
 
+// defineObserve adds irsift_observe, which is one execution: it calls main, and stores the outcome.
 func (h harness) defineObserve(main llvm.Value) (width int, err error) {
 	observe := h.hook("irsift_observe", h.Pointer())
 	b := h.builder.AtEnd(h.AddBlock(observe))
@@ -74,7 +79,8 @@ func (h harness) defineObserve(main llvm.Value) (width int, err error) {
 		if err != nil {
 			return 0, err
 		}
-		b.Store(wide, b.Element(h.Int(64), observe.Params()[0], h.Int(64).Const(uint64(i))))
+		index := h.Int(64).Const(uint64(i))
+		b.Store(wide, b.Element(h.Int(64), observe.Params()[0], index))
 	}
 	b.Return(observe)
 	return len(values), nil

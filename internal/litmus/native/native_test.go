@@ -33,7 +33,9 @@ func translate(tb testing.TB, session *toolchain.Session, source []byte) []byte 
 	generic := must.Get(lower.Generic(tb.Context(), session.Toolchain, "test.mlir", source))(tb)
 	passes := must.Get(pipeline.Parse(lower.DefaultPipeline))(tb)
 	target := must.Get(Target(tb.Context(), session))(tb)
-	return must.Get(lower.Stages(tb.Context(), session, []string{generic}, passes, target))(tb)[0][1].Text
+	config := lower.Config{Passes: passes, Translates: true}
+	batch := must.Get(config.Lower(tb.Context(), session, []string{generic}, target))(tb)
+	return batch[0].Named(lower.Translated).Text
 }
 
 func example(tb testing.TB, name string) []byte {
@@ -41,21 +43,25 @@ func example(tb testing.TB, name string) []byte {
 	return must.Get(examples.Files.ReadFile("litmus/" + name + ".mlir"))(tb)
 }
 
-func sample(tb testing.TB, session *toolchain.Session, program Program, team, executions int) oracle.Histogram {
+func sample(tb testing.TB, session *toolchain.Session, code MachineCode, team, executions int) oracle.Histogram {
 	tb.Helper()
 	var all oracle.Tally
-	batch := Batch{Program: program, Team: team, Executions: executions, Patience: time.Minute}
-	for _, h := range must.Get(Run(tb.Context(), session, must.Get(BuildRuntime(tb.Context(), session.Host))(tb), batch))(tb) {
+	batch := Batch{Code: code, Team: team, Executions: executions, Timeout: time.Minute}
+	support := must.Get(BuildRuntime(tb.Context(), session.Host))(tb)
+	for _, h := range must.Get(Run(tb.Context(), session, support, batch))(tb) {
 		all.Merge(h)
 	}
 	return all.Histogram()
 }
 
 func TestStoreBufferingIsWeakOnlyWithoutItsFences(t *testing.T) {
+	toolchaintest.SkipIfQuick(t) // it needs two cores to itself
 	toolchaintest.EachVersion(t, needs, func(t *testing.T, session *toolchain.Session) {
 		for name, want := range map[string]bool{"store_buffering": true, "store_buffering_fenced": false} {
 			program := must.Get(Compile(t.Context(), session, translate(t, session, example(t, name))))(t)
-			if got := sample(t, session, program, 2, 200_000); got.Of(oracle.Outcome{0, 0}) > 0 != want {
+			got := sample(t, session, program, 2, 200_000)
+			isWeak := got.Of(oracle.Outcome{0, 0}) > 0
+			if isWeak != want {
 				t.Errorf("%s gave %v", name, got)
 			}
 		}
@@ -66,7 +72,8 @@ func TestStoreBufferingIsWeakOnlyWithoutItsFences(t *testing.T) {
 func TestExecutionsStayApart(t *testing.T) {
 	session := toolchaintest.Session(t, needs, toolchain.Reference)
 	for _, path := range must.Get(filepath.Glob("testdata/*.mlir"))(t) {
-		program := must.Get(Compile(t.Context(), session, translate(t, session, must.Get(os.ReadFile(path))(t))))(t)
+		ir := translate(t, session, must.Get(os.ReadFile(path))(t))
+		program := must.Get(Compile(t.Context(), session, ir))(t)
 		for _, team := range []int{1, 2, 5} {
 			if got := sample(t, session, program, team, 3000); len(got) != 1 || got.Of(oracle.Outcome{0}) == 0 {
 				t.Errorf("%s with a team of %d gave %v", path, team, got)
@@ -87,7 +94,8 @@ func TestBlocksStayShuffledInMachineCode(t *testing.T) {
 		for i, object := range must.Get(Compile(t.Context(), session, []byte(ir)))(t).Objects {
 			var places []int
 			for block := range blocks {
-				places = append(places, bytes.Index(object, binary.LittleEndian.AppendUint32(nil, uint32(marker+block))))
+				encoded := binary.LittleEndian.AppendUint32(nil, uint32(marker+block))
+				places = append(places, bytes.Index(object, encoded))
 			}
 			if slices.Contains(places, -1) {
 				t.Fatalf("%s lacks a marker", Variants[i].Name)
@@ -104,12 +112,15 @@ func TestBlocksStayShuffledInMachineCode(t *testing.T) {
 }
 
 func TestSanitizerReportsOnlyTheRace(t *testing.T) {
+	toolchaintest.SkipIfQuick(t) // it needs the sanitizer's runtime
 	session := toolchaintest.Session(t, needs, toolchain.Reference)
 	locked := example(t, "critical_counter")
 	racy := bytes.ReplaceAll(locked, []byte("omp.critical {"), []byte("omp.parallel {"))
 	for _, source := range [][]byte{locked, racy} {
-		got := must.Get(Sanitize(t.Context(), session, translate(t, session, source), Batch{Program: Program{Width: 1}, Team: 2, Executions: 200, Patience: time.Minute}))(t)
-		if want := bytes.Equal(source, racy); strings.Contains(got.Reports, "data race") != want || got.Outcomes.Of(oracle.Outcome{3}) == 0 {
+		batch := Batch{Code: MachineCode{Width: 1}, Team: 2, Executions: 200, Timeout: time.Minute}
+		got := must.Get(Sanitize(t.Context(), session, translate(t, session, source), batch))(t)
+		want := bytes.Equal(source, racy)
+		if strings.Contains(got.Reports, "data race") != want || got.Outcomes.Of(oracle.Outcome{3}) == 0 {
 			t.Errorf("with a race %v: got %v and:\n%s", want, got.Outcomes, got.Reports)
 		}
 	}
@@ -128,25 +139,31 @@ func BenchmarkStoreBuffering(b *testing.B) {
 	ir := translate(b, session, example(b, "store_buffering"))
 	program := must.Get(Compile(b.Context(), session, ir))(b)
 	executable := filepath.Join(dir, "plain")
-	must.Get(0, os.WriteFile(executable+".ll", bytes.Replace(ir, []byte("@main("), []byte("@litmus("), 1), 0o600))(b)
-	if out := must.Get(session.Run(b.Context(), toolchain.Clang, []byte(plainLoop), "-O2", "-fopenmp", executable+".ll", "-o", executable, "-x", "c", "-"))(b); out.Status != 0 {
+	renamed := bytes.Replace(ir, []byte("@main("), []byte("@litmus("), 1)
+	must.OK(b, os.WriteFile(executable+".ll", renamed, 0o600))
+	flags := []string{"-O2", "-fopenmp", executable + ".ll", "-o", executable, "-x", "c", "-"}
+	out := must.Get(session.Run(b.Context(), toolchain.Clang, []byte(plainLoop), flags...))(b)
+	if out.Status != 0 {
 		b.Fatal(out.Stderr)
 	}
 	sample(b, session, program, 2, 1000) // builds the runtime
 	var weak, all int
-	var agitated, plain time.Duration
+	var sampling, plain time.Duration
 	for b.Loop() {
 		start := time.Now()
 		got := sample(b, session, program, 2, executions)
-		weak, all, agitated = weak+got.Of(oracle.Outcome{0, 0}), all+got.Total(), agitated+time.Since(start)
+		sampling += time.Since(start)
+		weak += got.Of(oracle.Outcome{0, 0})
+		all += got.Total()
 		loop := exec.CommandContext(b.Context(), executable, fmt.Sprint(executions))
-		loop.Env, start = append(os.Environ(), "OMP_NUM_THREADS=2"), time.Now()
+		loop.Env = append(os.Environ(), "OMP_NUM_THREADS=2")
+		start = time.Now()
 		must.Get(loop.Output())(b)
 		plain += time.Since(start)
 	}
 	plainRate := float64(b.N*executions) / plain.Seconds()
 	b.ReportMetric(100*float64(weak)/float64(all), "%weak")
-	b.ReportMetric(float64(all)/agitated.Seconds(), "executions/s")
+	b.ReportMetric(float64(all)/sampling.Seconds(), "executions/s")
 	b.ReportMetric(plainRate, "plain-executions/s")
-	b.ReportMetric(float64(weak)/agitated.Seconds()/plainRate, "weak/plain")
+	b.ReportMetric(float64(weak)/sampling.Seconds()/plainRate, "weak/plain")
 }

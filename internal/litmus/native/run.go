@@ -1,5 +1,7 @@
 package native
 
+// A batch runs in a worker process, on LLJIT, so that a program that crashes or hangs takes only the worker down.
+
 import (
 	"bytes"
 	"context"
@@ -27,11 +29,11 @@ const MaxTeam = 64
 
 // A Batch is executions of one program under one team size.
 type Batch struct {
-	Program    Program
+	Code       MachineCode
 	Team       int
 	Executions int // shared among the variants
 	Seed       uint64
-	Patience   time.Duration // how long one execution may take before it is a hang
+	Timeout    time.Duration // how long one execution may take before it is a hang
 }
 
 // budget is the time after which a batch ends early, with fewer executions. A team that fits
@@ -58,11 +60,13 @@ var run = toolchain.Define("litmus.run", func(r runRequest) ([]oracle.Histogram,
 		return nil, err
 	}
 	histograms := make([]oracle.Histogram, len(Variants))
-	for i, object := range r.Program.Objects {
-		var err error
-		if histograms[i], err = r.execute(object, (r.Executions+i)/len(Variants)); err != nil {
+	for i, object := range r.Code.Objects {
+		share := (r.Executions + i) / len(Variants)
+		histogram, err := r.execute(object, share)
+		if err != nil {
 			return nil, err
 		}
+		histograms[i] = histogram
 	}
 	return histograms, nil
 })
@@ -70,8 +74,9 @@ var run = toolchain.Define("litmus.run", func(r runRequest) ([]oracle.Histogram,
 // Run returns the outcomes that each variant showed. A program that cannot be
 // linked is bad input.
 func Run(ctx context.Context, session *toolchain.Session, support Runtime, batch Batch) ([]oracle.Histogram, error) {
+	request := runRequest{Batch: batch, Runtime: support, LibOMP: session.Path(toolchain.LibOMP)}
 	// Each variant may start an execution just before its share of the budget ends.
-	return run.Call(ctx, session, runRequest{batch, support, session.Path(toolchain.LibOMP)}, batch.budget()+batch.Patience)
+	return run.Call(ctx, session, request, batch.budget()+batch.Timeout)
 }
 
 // A Runtime is the object file of runtime.c.
@@ -108,7 +113,10 @@ func (r runRequest) execute(object []byte, executions int) (_ oracle.Histogram, 
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, jit.Dispose()) }()
-	if err := errors.Join(jit.AddObject("runtime", r.Runtime), jit.AddObject("program", object)); err != nil {
+	if err := jit.AddObject("runtime", r.Runtime); err != nil {
+		return nil, err
+	}
+	if err := jit.AddObject("program", object); err != nil {
 		return nil, err
 	}
 	address, err := jit.Lookup("irsift_run")
@@ -119,7 +127,7 @@ func (r runRequest) execute(object []byte, executions int) (_ oracle.Histogram, 
 	purego.RegisterFunc(&loop, address)
 
 	var tally oracle.Tally
-	width := r.Program.Width
+	width := r.Code.Width
 	outcomes := make([]int64, min(chunk, executions)*width)
 	deadline := time.Now().Add(r.budget() / time.Duration(len(Variants)))
 	for left := executions; left > 0 && (left == executions || time.Now().Before(deadline)); {
@@ -140,7 +148,10 @@ func unresolved(object []byte) string {
 	symbols, _ := file.Symbols() // with none, there is nothing to name
 	var missing []string
 	for _, symbol := range symbols {
-		if _, err := purego.Dlsym(purego.RTLD_DEFAULT, symbol.Name); err != nil && symbol.Section == elf.SHN_UNDEF && !strings.HasPrefix(symbol.Name, "irsift_") {
+		if symbol.Section != elf.SHN_UNDEF || strings.HasPrefix(symbol.Name, "irsift_") {
+			continue
+		}
+		if _, err := purego.Dlsym(purego.RTLD_DEFAULT, symbol.Name); err != nil {
 			missing = append(missing, symbol.Name)
 		}
 	}
@@ -149,12 +160,12 @@ func unresolved(object []byte) string {
 
 // Problem returns the problem that an error of this package stands for,
 // or nil if there is no error or the program is not at fault.
-func Problem(stage string, err error) *lower.Problem {
+func Problem(blame string, err error) *lower.Problem {
 	if failure := worker.AsFailure(err); failure != nil {
-		return lower.Failed(stage, failure)
+		return lower.Failed(blame, failure)
 	}
 	if errs.IsInput(err) {
-		return &lower.Problem{Kind: lower.Unsupported, Blame: stage, Message: err.Error()}
+		return &lower.Problem{Kind: lower.Unsupported, Blame: blame, Message: err.Error()}
 	}
 	return nil
 }

@@ -1,5 +1,7 @@
 package native
 
+// ThreadSanitizer cannot be loaded into the JIT, so this file has clang link a program into an executable.
+
 import (
 	"context"
 	"encoding/binary"
@@ -28,7 +30,7 @@ type Sanitized struct {
 
 var instrument = toolchain.Define("litmus.sanitize", func(ir []byte) (text []byte, err error) {
 	// Executions that overlapped would hide libomp's barriers from the sanitizer.
-	_, err = connected(ir, alone, func(h harness) error {
+	_, err = withHarness(ir, alone, func(h harness) error {
 		for _, fn := range h.module.Functions() {
 			if !fn.IsDeclaration() {
 				h.AddAttribute(fn, "sanitize_thread")
@@ -60,31 +62,40 @@ func Sanitize(ctx context.Context, session *toolchain.Session, ir []byte, batch 
 	}
 	// Archer tells the sanitizer what libomp orders.
 	archer := filepath.Join(filepath.Dir(session.Path(toolchain.LibOMP)), "libarcher.so")
-	width := batch.Program.Width
-	out, err := worker.Run(ctx, worker.Tool{
-		Path: executable, Args: strings.Fields(fmt.Sprintln(batch.Team, batch.Seed, min(batch.Executions, chunk), int64(batch.budget()), width)),
-		Env: []string{"TSAN_OPTIONS=exitcode=0 ignore_noninstrumented_modules=1 atexit_sleep_ms=0", "OMP_TOOL_LIBRARIES=" + archer},
-	}, worker.Limits{Time: batch.budget() + batch.Patience})
+	width := batch.Code.Width
+	// These are the arguments of irsift_run.
+	numbers := fmt.Sprintln(batch.Team, batch.Seed, min(batch.Executions, chunk), int64(batch.budget()), width)
+	tool := worker.Tool{
+		Path: executable,
+		Args: strings.Fields(numbers),
+		Env: []string{
+			"TSAN_OPTIONS=exitcode=0 ignore_noninstrumented_modules=1 atexit_sleep_ms=0",
+			"OMP_TOOL_LIBRARIES=" + archer,
+		},
+	}
+	out, err := worker.Run(ctx, tool, worker.Limits{Time: batch.budget() + batch.Timeout})
 	if err != nil {
 		return Sanitized{}, err
 	}
 	values := make([]int64, len(out.Stdout)/8)
-	if _, err := binary.Decode(out.Stdout, binary.NativeEndian, values); err != nil || out.Status != 0 || len(out.Stdout)%(8*width) != 0 {
+	_, err = binary.Decode(out.Stdout, binary.NativeEndian, values)
+	if err != nil || out.Status != 0 || len(out.Stdout)%(8*width) != 0 {
 		return Sanitized{}, errs.Inputf("it ended with status %d: %s", out.Status, strings.TrimSpace(out.Stderr))
 	}
 	var tally oracle.Tally
 	tally.AddEach(values, width)
-	return Sanitized{tally.Histogram(), out.Stderr}, nil
+	return Sanitized{Outcomes: tally.Histogram(), Reports: out.Stderr}, nil
 }
 
 func buildSanitized(ctx context.Context, session *toolchain.Session, ir []byte, executable string) error {
 	support, err := session.BuildRuntime(ctx, []fs.FS{runtimeSources}, "runtime/sanitized.c")
-	if err == nil {
-		err = os.WriteFile(executable+".o", support, 0o600)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		ir, err = instrument.Call(ctx, session, ir, compileLimit)
+	if err := os.WriteFile(executable+".o", support, 0o600); err != nil {
+		return err
 	}
+	ir, err = instrument.Call(ctx, session, ir, compileLimit)
 	if err != nil {
 		return err
 	}

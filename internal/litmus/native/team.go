@@ -1,5 +1,8 @@
 package native
 
+// Forking a team costs more than most programs, so executions share a fork where that is safe. This file decides
+// where it is, and redirects the program's calls of libomp to the runtime.
+
 import (
 	"slices"
 	"strings"
@@ -16,8 +19,9 @@ const (
 // overlappable has the beginnings of the names of functions that executions may call in
 // turn within one fork. A task, for one, could outlast its execution.
 var overlappable = []string{
-	"llvm.", "malloc", "free", "omp_get_", "__kmpc_global_thread_num", barrier, "__kmpc_flush", "__kmpc_for_static_",
-	"__kmpc_push_num_threads", "__kmpc_dispatch_", critical, "__kmpc_single", "__kmpc_master", "__kmpc_masked", "__kmpc_reduce", "__kmpc_end_",
+	"llvm.", "malloc", "free", "omp_get_", "__kmpc_global_thread_num", barrier, "__kmpc_flush",
+	"__kmpc_for_static_", "__kmpc_push_num_threads", "__kmpc_dispatch_", critical, "__kmpc_single", "__kmpc_master",
+	"__kmpc_masked", "__kmpc_reduce", "__kmpc_end_",
 }
 
 // isPlainFork reports whether the instruction forks with at most one argument, as MLIR always does.
@@ -29,31 +33,36 @@ func isPlainFork(instruction llvm.Value) bool {
 type grouping uint8
 
 const (
-	alone grouping = iota
-	byMeetings
-	byClock
+	alone         grouping = iota // each has its own fork
+	bySpinBarrier                 // the threads wait for one another before each
+	byClock                       // each starts at a set time
 )
 
 // safeGrouping returns the quickest that keeps the program's executions apart.
 func (h harness) safeGrouping() grouping {
-	switch {
-	case !h.sharesOnlyLibomp():
+	if !h.sharesOnlyLibomp() {
 		return alone
-	// By the clock, a thread may be an execution ahead. Were it to wait there with a lock, the others could never follow.
-	case slices.ContainsFunc(h.module.Functions(), func(fn llvm.Value) bool { return strings.HasPrefix(fn.Name(), critical) }):
-		return byMeetings
+	}
+	// By the clock, a thread may be an execution ahead. If it waited there with a lock, the others could never follow.
+	takesLock := func(fn llvm.Value) bool { return strings.HasPrefix(fn.Name(), critical) }
+	if slices.ContainsFunc(h.module.Functions(), takesLock) {
+		return bySpinBarrier
 	}
 	return byClock
 }
 
 // sharesOnlyLibomp reports whether several executions may be under way at once.
 func (h harness) sharesOnlyLibomp() bool {
-	return !slices.ContainsFunc(h.module.Globals(), isVariable) && !slices.ContainsFunc(h.module.Functions(), func(fn llvm.Value) bool {
-		if fn.Name() == forkCall {
-			return slices.ContainsFunc(fn.Users(), func(user llvm.Value) bool { return !isPlainFork(user) })
-		}
-		return fn.IsDeclaration() && !slices.ContainsFunc(overlappable, func(prefix string) bool { return strings.HasPrefix(fn.Name(), prefix) })
-	})
+	return !slices.ContainsFunc(h.module.Globals(), isVariable) &&
+		!slices.ContainsFunc(h.module.Functions(), preventsOverlap)
+}
+
+func preventsOverlap(fn llvm.Value) bool {
+	if fn.Name() == forkCall {
+		return slices.ContainsFunc(fn.Users(), func(user llvm.Value) bool { return !isPlainFork(user) })
+	}
+	isPrefix := func(prefix string) bool { return strings.HasPrefix(fn.Name(), prefix) }
+	return fn.IsDeclaration() && !slices.ContainsFunc(overlappable, isPrefix)
 }
 
 // connectTeams has the runtime start each team and share out its work, and stagger its threads after each barrier.
@@ -90,13 +99,17 @@ func (h harness) callsOf(name string) []llvm.Value {
 	if fn == 0 {
 		return nil
 	}
-	return slices.DeleteFunc(fn.Users(), func(user llvm.Value) bool { return user.Opcode() != llvm.Call || user.Callee() != fn })
+	return slices.DeleteFunc(fn.Users(), func(user llvm.Value) bool {
+		return user.Opcode() != llvm.Call || user.Callee() != fn
+	})
 }
 
 // onlyReturns reports whether nothing but jumps lies between the instruction and a return.
 func onlyReturns(next llvm.Value) bool {
-	for seen := map[llvm.Value]bool{}; next.Opcode() == llvm.Br && next.Successors() == 1 && !seen[next]; {
-		seen[next], next = true, next.Block().Targets()[0].Instructions()[0]
+	seen := map[llvm.Value]bool{}
+	for next.Opcode() == llvm.Br && next.Successors() == 1 && !seen[next] {
+		seen[next] = true
+		next = next.Block().Targets()[0].Instructions()[0]
 	}
 	return next.Opcode() == llvm.Ret
 }

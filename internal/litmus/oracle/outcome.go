@@ -36,7 +36,8 @@ func (h Histogram) Total() (total int) {
 
 // Of returns how often the outcome was seen.
 func (h Histogram) Of(outcome Outcome) int {
-	if i, found := slices.BinarySearchFunc(h, outcome, func(c Count, o Outcome) int { return slices.Compare(c.Outcome, o) }); found {
+	compare := func(c Count, o Outcome) int { return slices.Compare(c.Outcome, o) }
+	if i, found := slices.BinarySearchFunc(h, outcome, compare); found {
 		return h[i].Count
 	}
 	return 0

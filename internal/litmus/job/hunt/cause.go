@@ -1,47 +1,43 @@
 package hunt
 
+// Failures are deduplicated twice: by symptom before reduction, and by cause after it.
+// Both go into findings' ids, so their wording must not change.
+
 import (
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/irsift/irsift/internal/litmus/lower"
+	"github.com/irsift/irsift/internal/litmus/validate"
 )
 
 var (
-	particulars = regexp.MustCompile(`\(.*\)|\b[if]\d+\b|#?-?\b\d+\b`)
-	lastWords   = regexp.MustCompile(`report_fatal|unreachable_internal`)
-	stackFrame  = regexp.MustCompile(`(?m)^ *#?\d+ +\S+ +0x[0-9a-f]+ +(?:\(anonymous namespace\)::)?([\w:~]+)`)
+	// specificsOfMessage is what differs between programs: outcomes, types and numbers.
+	specificsOfMessage = regexp.MustCompile(`\(.*\)|\b[if]\d+\b|#?-?\b\d+\b`)
+	stackFrame         = regexp.MustCompile(`(?m)^ *#?\d+ +\S+ +0x[0-9a-f]+ +(?:\(anonymous namespace\)::)?([\w:~]+)`)
+	// crashHandler matches the frames that every crash has.
+	crashHandler = regexp.MustCompile(`^llvm::sys::|report_fatal|unreachable_internal`)
 )
 
-// symptom is what two failures share if they fail in the same way, whatever their programs.
-func (f Failure) symptom() string {
-	parts := []string{f.Stage, f.Kind, particulars.ReplaceAllString(f.Message, "_")}
-	if f.Stage == lower.Lowered && f.brokeDown() {
+// symptomOf returns what two failures share if they fail in the same way, whatever their programs.
+func symptomOf(f validate.Failure) string {
+	parts := []string{string(f.Stage), f.Kind, specificsOfMessage.ReplaceAllString(f.Message, "_")}
+	if f.Stage == lower.Lowered && f.ToolFailed() {
 		parts = append(parts, f.Blame)
 	}
-	return strings.Join(append(parts, f.site()), " ")
+	return strings.Join(append(parts, siteOf(f)), " ")
 }
 
-// mayHide reports whether the failure could be the effect of another one. What a native run
-// shows can come from any wrong stage, where the checker could not read that.
-func (f Failure) mayHide(brokeDown bool) bool {
-	return f.Stage == executed && strings.HasSuffix(f.Blame, orLater) && !brokeDown
-}
-
-// brokeDown reports whether a tool crashed, hung or made invalid IR, as against a wrong program.
-func (f Failure) brokeDown() bool {
-	return f.Stage != executed && !f.Judged
-}
-
-// site returns the function in which a tool crashed, or what the complaint of invalid IR is about, if the details say.
-func (f Failure) site() string {
+// siteOf returns the function in which a tool crashed, or what is wrong in invalid IR, if the details say.
+func siteOf(f validate.Failure) string {
 	if f.Kind == lower.InvalidIR {
 		return f.Subject()
 	}
 	for _, frame := range stackFrame.FindAllStringSubmatch(f.Details, -1) {
-		if name := frame[1]; strings.Contains(name, "::") && !strings.HasPrefix(name, "llvm::sys::") && !lastWords.MatchString(name) {
-			return name
+		function := frame[1]
+		if strings.Contains(function, "::") && !crashHandler.MatchString(function) {
+			return function
 		}
 	}
 	return ""
@@ -52,29 +48,35 @@ type cause struct {
 	Symptom string `json:"symptom"`
 	Blame   string `json:"blame"`
 	// Features are those of the reproducer that the blamed step worked on. There are none
-	// if a tool broke down, because its complaint or its stack then names the cause.
+	// if a tool failed, because its complaint or its stack then names the cause.
 	Features []string `json:"features"`
 }
 
-func (c cause) key() []string { return append([]string{c.Symptom, c.Blame}, c.Features...) }
+func (c cause) key() []string       { return append([]string{c.Symptom, c.Blame}, c.Features...) }
+func (c cause) isToolFailure() bool { return len(c.Features) == 0 }
 
-func subset(few, many []string) bool {
+func isSubset(few, many []string) bool {
 	return !slices.ContainsFunc(few, func(feature string) bool { return !slices.Contains(many, feature) })
 }
 
 // same reports whether two reproducers show one defect. Passes share code, so two may be
 // blamed for one defect; and one defect may show as a wrong value here and as a race there.
 func (c cause) same(other cause) bool {
-	if len(c.Features) == 0 || len(other.Features) == 0 {
-		return c.Symptom == other.Symptom && len(c.Features) == len(other.Features)
+	if c.isToolFailure() || other.isToolFailure() {
+		return c.Symptom == other.Symptom && c.isToolFailure() == other.isToolFailure()
 	}
-	within := subset(c.Features, other.Features)
-	around := subset(other.Features, c.Features)
-	return within && around || (within || around) && c.Blame == other.Blame && c.Symptom == other.Symptom
+	within := isSubset(c.Features, other.Features)
+	around := isSubset(other.Features, c.Features)
+	if within && around {
+		return true
+	}
+	return (within || around) && c.Blame == other.Blame && c.Symptom == other.Symptom
 }
 
 // explains reports whether a suspect has all that it takes to show the defect.
 func (c cause) explains(s *suspect) bool {
-	return (s.symptom == c.Symptom || s.Failure.mayHide(len(c.Features) == 0)) && subset(c.Features, s.features) &&
-		(s.Failure.Stage != lower.Lowered || strings.Contains(s.Route.Passes.String(), c.Blame))
+	// What a native run shows can come from any wrong stage that the checker could not read.
+	symptomFits := s.symptom == c.Symptom || s.Failure.BlameIsOpen() && !c.isToolFailure()
+	ranBlamedPass := s.Failure.Stage != lower.Lowered || strings.Contains(s.Config.Passes.String(), c.Blame)
+	return symptomFits && ranBlamedPass && isSubset(c.Features, s.features)
 }

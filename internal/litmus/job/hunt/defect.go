@@ -1,5 +1,8 @@
 package hunt
 
+// A minimised case becomes a defect: it is validated once more as the text that the user will get,
+// and is given its cause and a test.
+
 import (
 	"context"
 	"regexp"
@@ -7,70 +10,69 @@ import (
 	"strings"
 
 	"github.com/irsift/irsift/internal/litmus/lower"
+	"github.com/irsift/irsift/internal/litmus/validate"
 	"github.com/irsift/irsift/internal/mlir"
 )
 
-// A defect is a small hit, with all that its report says.
+// A defect is a small failing case, with all that its report says.
 type defect struct {
-	hit           // whose Program is as people write it, and as the stock tools take it
-	Cause  cause  `json:"cause"`
-	Native string `json:"native,omitempty"` // what running it shows
-	Test   string `json:"test"`
-	Output string `json:"output,omitempty"` // of the wrong stage
+	failingCase        // whose Program is as people write it, and as the stock tools take it
+	Cause       cause  `json:"cause"`
+	Native      string `json:"native,omitempty"` // what running it shows
+	Test        string `json:"test"`
+	Output      string `json:"output,omitempty"` // of the wrong stage
 }
 
 // readable returns a program as people write it, and as the stock tools take it.
-func (e examiner) readable(ctx context.Context, generic string) ([]byte, error) {
-	program, err := lower.Prepare(generic, e.target)
-	if err == nil {
-		err = lower.Prettify(ctx, e.Toolchain, &program)
-	}
-	return program, err
-}
-
-// describe examines a small hit once more, as the text that its report will have. It returns nil if that passes.
-func (e examiner) describe(ctx context.Context, h hit) (*defect, error) {
-	program, err := e.readable(ctx, h.Program)
+func (t tester) readable(ctx context.Context, generic string) ([]byte, error) {
+	target, err := t.Target(ctx)
 	if err != nil {
 		return nil, err
 	}
-	verdicts, err := e.examine(ctx, h.Route, program)
-	if err != nil || verdicts[0].failure == nil {
+	program, err := lower.Prepare(generic, target)
+	if err != nil {
 		return nil, err
 	}
-	v := &verdicts[0]
-	d := &defect{hit: hit{string(program), h.Route, *v.failure}, Output: string(v.failure.output)}
-	d.Failure.tidy(d.culprit())
-	d.Cause = cause{Symptom: d.Failure.symptom(), Blame: d.Failure.Blame}
-	if d.Failure.brokeDown() {
-		d.Test = d.survivalTest()
-		return d, nil
-	}
-	if d.Cause.Features, err = d.features(v.judge.Generic); err != nil {
-		return nil, err
-	}
-	return d, e.demonstrate(ctx, d, v)
+	err = lower.Prettify(ctx, t.Toolchain, &program)
+	return program, err
 }
 
-// culprit relies on the route's ending with it.
-func (d *defect) culprit() string {
-	leaves := d.Route.last().Leaves()
-	switch {
-	case len(leaves) == 0 || leaves[0].Name == "default": // a level that fails only as a whole
-		return d.Failure.Blame
-	case d.Failure.Stage == executed:
-		return leaves[len(leaves)-1].Name + orLater
+// describe returns the defect of a minimised case, or nil if its readable text does not fail.
+func (t tester) describe(ctx context.Context, small failingCase) (*defect, error) {
+	program, err := t.readable(ctx, small.Program)
+	if err != nil {
+		return nil, err
 	}
-	return leaves[len(leaves)-1].Name
+	result, err := t.validateOne(ctx, small.Config, program)
+	if err != nil || result.Failure == nil {
+		return nil, err
+	}
+	failure := reword(*result.Failure, small.Config.Blame(*result.Failure))
+	d := &defect{
+		failingCase: failingCase{Program: string(program), Config: small.Config, Failure: failure},
+		Cause:       cause{Symptom: symptomOf(failure), Blame: failure.Blame},
+		Output:      string(failure.Output),
+	}
+	if failure.ToolFailed() {
+		d.Test = d.compileTest()
+		return d, nil
+	}
+	if d.Cause.Features, err = d.features(result.Oracle.Generic); err != nil {
+		return nil, err
+	}
+	return d, t.addTest(ctx, d, result.Oracle)
 }
 
 // sourceExcerpt is what a diagnostic quotes of the tool's input, which is not the text that its line refers to.
 var sourceExcerpt = regexp.MustCompile(`(?m)^.*\n *\^\n`)
 
-// tidy has the failure speak of the reproducer, and of the one pass.
-func (f *Failure) tidy(culprit string) {
-	names := strings.NewReplacer("After "+f.Blame, "After "+culprit, "<stdin>", reproducerName)
-	f.Blame, f.Details = culprit, strings.TrimSpace(names.Replace(sourceExcerpt.ReplaceAllString(f.Details, "")))
+// reword makes the failure speak of the reproducer, and of the one pass that is to blame.
+func reword(f validate.Failure, blame string) validate.Failure {
+	names := strings.NewReplacer("After "+f.Blame, "After "+blame, "<stdin>", reproducerName)
+	details := sourceExcerpt.ReplaceAllString(f.Details, "")
+	f.Details = strings.TrimSpace(names.Replace(details))
+	f.Blame = blame
+	return f
 }
 
 // features returns those of the operations that the blamed step changed. An ordering
@@ -84,43 +86,52 @@ func (d *defect) features(generic string) ([]string, error) {
 		output, err := mlir.Parse(d.Output)
 		if err != nil {
 			return nil, err
-		} else if changed := featuresOf(source, output); len(changed) > 1 {
+		}
+		if changed := featuresOf(source, output); len(changed) > 1 { // more than anyProgram
 			return changed, nil
 		}
 	}
 	return featuresOf(source, nil), nil
 }
 
-// demonstrate gives a wrong result its test: one that runs the program if that always shows it, and otherwise one that reads the code.
-func (e examiner) demonstrate(ctx context.Context, d *defect, v *verdict) error {
-	whole := d.Route.Route
-	if !whole.Translates {
-		whole = lower.Route{Passes: slices.Concat(whole.Passes, conversions), Translates: true}
-	}
-	routes := []lower.Route{whole}
-	if len(whole.Optimiser) == 0 { // undefined behaviour often takes the optimiser to show
-		routes = append(routes, lower.Route{Passes: whole.Passes, Translates: true, Optimiser: lower.DefaultOptimiser})
-	}
-	d.Native, d.Test = "A few native runs did not show it, so this rests on the checker's reading of the code.", d.codeTest()
-	for _, route := range routes {
-		stages, err := route.Follow(ctx, e.Session, []string{v.judge.Generic}, e.target)
+// addTest gives a miscompilation its test: one that runs the program if that always shows it,
+// and otherwise one that reads the code.
+func (t tester) addTest(ctx context.Context, d *defect, exact *validate.Oracle) error {
+	d.Native = "A few native runs did not show it, so this rests on the checker's reading of the code."
+	d.Test = d.codeTest()
+	for _, config := range runnableConfigs(d.Config.Config) {
+		stages, err := t.lowerOne(ctx, config, exact.Generic)
 		if err != nil {
 			return err
 		}
-		v.stages = stages[0]
-		if v.ir() == nil {
+		ir := stages.FinalIR()
+		if ir == nil {
 			continue
 		}
-		s, err := e.observe(ctx, v.ir(), v.judge)
+		ran, err := t.RunBriefly(ctx, ir, exact)
 		if err != nil {
 			return err
-		} else if s.isWrong() {
-			d.Native = s.String()
 		}
-		if s.isCertain() {
-			d.Test, err = e.runTest(d, route, s, v.judge)
+		if ran.IsWrong() {
+			d.Native = ran.Describe()
+		}
+		if ran.IsAlwaysWrong() {
+			d.Test, err = t.runTest(d, config, ran, exact.Generic)
 			return err
 		}
 	}
 	return nil
+}
+
+// runnableConfigs returns ways to continue a configuration up to LLVM IR.
+func runnableConfigs(config lower.Config) []lower.Config {
+	if !config.Translates {
+		config = lower.Config{Passes: slices.Concat(config.Passes, conversions), Translates: true}
+	}
+	if len(config.Optimiser) > 0 {
+		return []lower.Config{config}
+	}
+	optimised := config // undefined behaviour often takes the optimiser to show
+	optimised.Optimiser = lower.DefaultOptimiser
+	return []lower.Config{config, optimised}
 }

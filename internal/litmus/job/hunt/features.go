@@ -1,5 +1,7 @@
 package hunt
 
+// A program's features are a coarse signature of it. They go into findings' ids, so their wording must not change.
+
 import (
 	"cmp"
 	"math/big"
@@ -24,7 +26,8 @@ func featuresOf(module, untouched *mlir.Op) (features []string) {
 	}
 	for op := range module.All() {
 		// A region that gives a value is part of its operation.
-		if whole := cmp.Or(op.Enclosing(computing...), op); !kept[whole.Name+whole.Location] {
+		whole := cmp.Or(op.Enclosing(valueRegionOps...), op)
+		if !kept[whole.Name+whole.Location] {
 			features = append(features, featuresOfOp(op, module)...)
 		}
 	}
@@ -32,10 +35,17 @@ func featuresOf(module, untouched *mlir.Op) (features []string) {
 	return slices.Compact(features)
 }
 
-var computing = []string{"omp.atomic.update", "scf.reduce"}
+var (
+	// valueRegionOps have a region that computes a value.
+	valueRegionOps = []string{"omp.atomic.update", "scf.reduce"}
+	// structuralOps are parts of other constructs.
+	structuralOps = []string{"omp.terminator", "omp.yield", "omp.section", "scf.yield"}
+	// incidentalProperties say nothing of a cause.
+	incidentalProperties = []string{"element_type", "collapse_num_loops", "atomic_control"}
+)
 
 func featuresOfOp(op, module *mlir.Op) (features []string) {
-	if around := op.Enclosing(computing...); around != nil {
+	if around := op.Enclosing(valueRegionOps...); around != nil {
 		// Arithmetic on an aggregate has too many spellings to say anything, and so has dead code.
 		if len(op.Operands) == 0 || transform.IsOnAggregate(around) || hasDeadCode(around) {
 			return nil
@@ -64,11 +74,12 @@ func featuresOfOp(op, module *mlir.Op) (features []string) {
 			}
 		case strings.HasPrefix(a.Name, "schedule_"):
 			features = append(features, op.Name+" with "+a.Value)
-		case a.Name != "element_type" && a.Name != "collapse_num_loops" && a.Name != "atomic_control" && !strings.HasPrefix(a.Name, "hint"):
+		case !slices.Contains(incidentalProperties, a.Name) && !strings.HasPrefix(a.Name, "hint"):
 			features = append(features, op.Name+" with "+a.Name)
 		}
 	}
-	if isLoop := op.Name == "omp.loop_nest" || op.Name == "scf.parallel"; isLoop {
+	if op.Name == "omp.loop_nest" || op.Name == "scf.parallel" {
+		// Each induction variable has two bounds and a step.
 		bounds := op.Operands[:3*len(op.Regions[0].Blocks[0].Args)]
 		if slices.ContainsFunc(bounds, func(v *mlir.Value) bool { return isHuge(v, module) }) {
 			features = append(features, op.Name+hugeBound)
@@ -84,10 +95,11 @@ const (
 )
 
 func isConstruct(op *mlir.Op) bool {
-	if op.Properties.Has("sym_name") || slices.Contains([]string{"omp.terminator", "omp.yield", "omp.section", "scf.yield"}, op.Name) {
+	if op.Properties.Has("sym_name") || slices.Contains(structuralOps, op.Name) {
 		return false
 	}
-	return strings.HasPrefix(op.Name, "omp.") || strings.HasPrefix(op.Name, "scf.") || strings.Contains(op.Name, "atomic") || op.Name == "llvm.fence"
+	return strings.HasPrefix(op.Name, "omp.") || strings.HasPrefix(op.Name, "scf.") ||
+		strings.Contains(op.Name, "atomic") || op.Name == "llvm.fence"
 }
 
 func hasDeadCode(around *mlir.Op) bool {
@@ -137,7 +149,8 @@ func isHuge(v *mlir.Value, module *mlir.Op) bool {
 		return false
 	}
 	literal, _, _ := strings.Cut(v.Def.Properties.Get("value"), " ")
-	bits, err := strconv.Atoi(strings.Replace(string(v.Type), "index", "i64", 1)[1:])
+	typeName := strings.Replace(string(v.Type), "index", "i64", 1)
+	bits, err := strconv.Atoi(typeName[1:])
 	number, isInteger := new(big.Int).SetString(literal, 10)
 	return err == nil && isInteger && number.BitLen() >= bits-1
 }

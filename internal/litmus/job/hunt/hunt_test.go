@@ -14,9 +14,9 @@ import (
 
 func TestMain(m *testing.M) { toolchaintest.Main(m) }
 
-func TestToolsKnowEveryPassOfTheRoutes(t *testing.T) {
+func TestToolsKnowEveryPassOfTheConfigs(t *testing.T) {
 	toolchaintest.EachVersion(t, litmus.Needs, func(t *testing.T, session *toolchain.Session) {
-		if _, err := lower.ParsePipeline(t.Context(), session.Toolchain, optional.String()); err != nil {
+		if _, err := lower.ParsePipeline(t.Context(), session.Toolchain, optionalMLIR.String()); err != nil {
 			t.Error(err)
 		}
 		pipelines := []pipeline.Pipeline{llvmPasses, levels}
@@ -35,35 +35,39 @@ func TestToolsKnowEveryPassOfTheRoutes(t *testing.T) {
 	})
 }
 
-func TestRoutesKeepEveryConversion(t *testing.T) {
+func TestConfigsKeepEveryConversion(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
+	choices := passChoices{optional: optionalMLIR, levels: levels, llvm: llvmPasses}
 	distinct := map[string]bool{}
 	for range 200 {
-		route := passChoices{optional, levels, llvmPasses}.randomRoute(random)
+		config := choices.randomConfig(random)
 		for _, pass := range conversions {
-			if strings.Count(route.Passes.String(), pass.Name) != 1 {
-				t.Fatalf("%v should have %v once", route.Passes, pass)
+			if strings.Count(config.Passes.String(), pass.Name) != 1 {
+				t.Fatalf("%v should have %v once", config.Passes, pass)
 			}
 		}
-		distinct[route.Passes.String()+route.Optimiser.String()] = true
+		distinct[config.Passes.String()+config.Optimiser.String()] = true
 	}
 	if len(distinct) < 100 {
-		t.Errorf("only %d of 200 routes differ", len(distinct))
+		t.Errorf("only %d of 200 configurations differ", len(distinct))
 	}
 }
 
 func TestWhichCausesAreOne(t *testing.T) {
-	known := cause{"wrong", "canonicalize", []string{"loop", "huge"}}
+	causeOf := func(symptom, blame string, features ...string) cause {
+		return cause{Symptom: symptom, Blame: blame, Features: features}
+	}
+	known := causeOf("wrong", "canonicalize", "loop", "huge")
 	for _, c := range []struct {
 		other cause
 		same  bool
 	}{
-		{cause{"wrong", "canonicalize", []string{"loop", "huge", "nested"}}, true},
-		{cause{"wrong", "canonicalize", []string{"loop"}}, true},
-		{cause{"racy", "sccp", []string{"huge", "loop"}}, true},
-		{cause{"wrong", "sccp", []string{"loop"}}, false},
-		{cause{"wrong", "canonicalize", []string{"loop", "update"}}, false},
-		{cause{"crash", "canonicalize", nil}, false},
+		{causeOf("wrong", "canonicalize", "loop", "huge", "nested"), true},
+		{causeOf("wrong", "canonicalize", "loop"), true},
+		{causeOf("racy", "sccp", "huge", "loop"), true},
+		{causeOf("wrong", "sccp", "loop"), false},
+		{causeOf("wrong", "canonicalize", "loop", "update"), false},
+		{causeOf("crash", "canonicalize"), false},
 	} {
 		if known.same(c.other) != c.same || c.other.same(known) != c.same {
 			t.Errorf("%v and %v: want %v", known, c.other, c.same)

@@ -1,5 +1,12 @@
-// Package hunt looks for defects of a toolchain with no input. It generates programs, takes them along
-// random routes through the tools, reduces those that fail, and writes one report for each cause.
+// Package hunt is the job of `litmus hunt` and `litmus reduce`. A hunt fuzzes a toolchain: it generates programs,
+// validates them under random pipeline configurations, reduces those that fail, and writes one report for each
+// cause. A program goes through these files:
+//
+//	job.go       plans its batch, and config.go its pipeline configuration
+//	search.go    generates and validates it
+//	triage.go    decides whether its failure is worth reducing
+//	minimise.go  blames a pass and shrinks it, and defect.go describes what is left
+//	report.go    writes the finding
 package hunt
 
 import (
@@ -7,15 +14,12 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"math/bits"
 	"math/rand/v2"
 	"regexp"
-	"slices"
 	"time"
 
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/litmus/generate"
-	"github.com/irsift/irsift/internal/mlir"
 	"github.com/irsift/irsift/internal/prose"
 )
 
@@ -32,7 +36,7 @@ type Job struct {
 // A Result counts what a hunt went through.
 type Result struct {
 	Generated int `json:"programs_generated"`
-	Checked   int `json:"programs_checked"` // that the checker found correct, and so could judge
+	Checked   int `json:"programs_checked"` // that the checker found correct, and so had an oracle for
 	Failed    int `json:"programs_failed"`
 	// Tested is set once a checked program has come through the tools, or has failed in them.
 	Tested bool `json:"-"`
@@ -42,60 +46,43 @@ func (r Result) String() string {
 	return fmt.Sprintf("%s generated, %d checked, %d failed", prose.Plural(r.Generated, "program"), r.Checked, r.Failed)
 }
 
-// A unit is either of the two kinds of work. They share one rolling round, so that searches go on beside a reduction, up to the lead.
+// A unit is a search or a reduction. They are one task, so that searches go on beside a reduction.
 type unit struct {
-	Search *searchUnit `json:"search,omitempty"`
-	Hit    *hit        `json:"hit,omitempty"`
+	Search *searchUnit  `json:"search,omitempty"`
+	Reduce *failingCase `json:"hit,omitempty"`
 }
 
-type output struct {
-	Results []result `json:"results,omitempty"`
-	Defect  *defect  `json:"defect,omitempty"`
+type unitOutput struct {
+	Results []programResult `json:"results,omitempty"` // of a search
+	Defect  *defect         `json:"defect,omitempty"`  // of a reduction, if the case failed again
 }
 
-var huntTask = campaign.NewTask("litmus.hunt", func(ctx context.Context, env *campaign.Env, u unit) (out output, err error) {
-	e, err := newExaminer(ctx, env.Session, searchBudget)
-	if err == nil && u.Search != nil {
-		out.Results, err = e.search(ctx, *u.Search)
-	} else if err == nil {
-		out.Defect, err = e.minimise(ctx, *u.Hit)
+var huntTask = campaign.NewTask("litmus.hunt", runUnit)
+
+func runUnit(ctx context.Context, env *campaign.Env, u unit) (out unitOutput, err error) {
+	t := newTester(env.Session, searchBudget)
+	if u.Search != nil {
+		out.Results, err = t.search(ctx, *u.Search)
+	} else {
+		out.Defect, err = t.minimise(ctx, *u.Reduce)
 	}
 	return out, err
-})
+}
 
 // Settings returns what the results depend on, which is only the toolchain and the seed.
 func (*Job) Settings() []campaign.Setting { return nil }
 
 // A hunter is a job under way.
 type hunter struct {
-	Job
-	Result
-	c       *campaign.Campaign
-	guide   *generate.Guide
-	passes  passChoices
-	known   []*knownCause
-	backlog []*suspect // shortest first
-	defects int
+	c      *campaign.Campaign
+	total  int // programs to generate
+	guide  *generate.Guide
+	passes passChoices
+	triage *triage
+	result Result
 
-	unrepeated []*suspect         // that did not fail again
-	symptoms   map[string]Failure // one of each that has shown
-
-	searches int             // planned so far
-	planned  int             // programs
-	reducing map[string]bool // the symptoms that have a reduction under way
-}
-
-// A suspect is a hit whose cause is not known yet.
-type suspect struct {
-	hit
-	symptom  string
-	features []string
-	audited  bool // whether it is to be reduced though a known cause explains it
-}
-
-type knownCause struct {
-	cause
-	explained uint
+	searches int // planned so far
+	planned  int // programs
 }
 
 // Run hunts until the time or the programs are used up.
@@ -108,129 +95,79 @@ func (j *Job) Run(ctx context.Context, c *campaign.Campaign) (Result, error) {
 		return Result{}, err
 	}
 	h := &hunter{
-		Job: *j, c: c, guide: generate.NewGuide(c.Host.Major()), passes: passes,
-		symptoms: map[string]Failure{}, reducing: map[string]bool{},
+		c:      c,
+		total:  cmp.Or(j.Programs, math.MaxInt),
+		guide:  generate.NewGuide(c.Host.Major()),
+		passes: passes,
+		triage: newTriage(c),
 	}
-	c.Overview = func() (string, []byte) { return h.String() + ".", nil }
-	cut := campaign.Roll(ctx, c, huntTask, h.planSearches(), func(_ int, u unit, out output) ([]unit, error) {
-		err := h.fold(u, out)
-		return append(h.planReductions(), h.planSearches()...), err
+	c.Overview = func() (string, []byte) { return h.result.String() + ".", nil }
+	cut := campaign.Roll(ctx, c, huntTask, h.planSearches(), func(_ int, u unit, out unitOutput) ([]unit, error) {
+		err := h.record(u, out)
+		return append(h.triage.planReductions(), h.planSearches()...), err
 	})
-	if left := h.Programs - h.Generated; left > 0 {
+	if left := j.Programs - h.result.Generated; left > 0 {
 		c.SkipMany("programs that --programs asks for", campaign.EndedFirst, left)
 	}
-	return h.Result, cmp.Or(h.reportRest(ctx), cut)
+	return h.result, cmp.Or(h.triage.reportUnexplained(ctx), cut)
 }
 
-// lead returns how many programs may be planned ahead of the results. They are few at
+// lookahead returns how many programs may be planned ahead of the results. They are few at
 // first, so that the guide learns quickly, and in a long hunt enough for many machines.
-func (h *hunter) lead() int { return programsPerUnit * min(12+h.searches/48, 480) }
+func (h *hunter) lookahead() int { return programsPerUnit * min(12+h.searches/48, 480) }
 
 func (h *hunter) planSearches() (units []unit) {
-	total := cmp.Or(h.Programs, math.MaxInt)
-	for ; h.planned < total && h.planned-h.Generated < h.lead(); h.searches++ {
+	for h.planned < h.total && h.planned-h.result.Generated < h.lookahead() {
 		random := rand.New(rand.NewPCG(h.c.SeedFor(h.searches), 0))
-		search := &searchUnit{Route: h.passes.randomRoute(random)}
-		for ; len(search.Seeds) < programsPerUnit && h.planned < total; h.planned++ {
+		search := &searchUnit{Config: h.passes.randomConfig(random)}
+		for range min(programsPerUnit, h.total-h.planned) {
 			search.Seeds = append(search.Seeds, h.guide.Next(random))
 		}
+		h.searches++
+		h.planned += len(search.Seeds)
 		units = append(units, unit{Search: search})
 	}
 	return units
 }
 
-// planReductions takes the shortest hit of each symptom, since its cause may well explain the others.
-func (h *hunter) planReductions() (units []unit) {
-	h.dropExplained()
-	slices.SortStableFunc(h.backlog, func(a, b *suspect) int { return cmp.Compare(len(a.Program), len(b.Program)) })
-	for _, s := range h.backlog {
-		if !h.reducing[s.symptom] {
-			h.reducing[s.symptom] = true
-			units = append(units, unit{Hit: &s.hit})
-		}
+func (h *hunter) record(u unit, out unitOutput) error {
+	defer h.showProgress()
+	if u.Reduce != nil {
+		return h.triage.recordReduction(u.Reduce, out.Defect)
 	}
-	return units
-}
-
-// dropExplained drops the hits that have all that a known defect takes. Such a hit could still
-// have another cause, so ever fewer of them are reduced anyway: the 4th, the 16th, and so on.
-func (h *hunter) dropExplained() {
-	h.backlog = slices.DeleteFunc(h.backlog, func(s *suspect) bool {
-		i := slices.IndexFunc(h.known, func(k *knownCause) bool { return k.explains(s) })
-		if i < 0 || s.audited {
-			return false
-		}
-		k := h.known[i]
-		k.explained++
-		s.audited = len(k.Features) > 0 && k.explained > 1 && bits.OnesCount(k.explained) == 1 && bits.TrailingZeros(k.explained)%2 == 0
-		return !s.audited
-	})
-}
-
-func (h *hunter) fold(u unit, out output) error {
-	defer func() {
-		h.c.Show(float64(h.Generated)/float64(cmp.Or(h.Programs, math.MaxInt)), fmt.Sprintf("%d programs, %d failed, %d defects", h.Generated, h.Failed, h.defects))
-	}()
-	if u.Hit != nil {
-		return h.foldReduction(u.Hit, out.Defect)
-	}
-	for i, r := range out.Results {
-		h.Generated++
-		if r.Checked {
-			h.Checked++
-		}
-		h.Tested = h.Tested || r.Hit != nil || r.Checked && !r.Stopped
-		if r.Hit != nil || !r.Checked || r.Declined {
-			h.guide.Avoid(u.Search.Seeds[i])
-		}
-		if r.Hit != nil {
-			module, err := mlir.Parse(r.Hit.Program)
-			if err != nil {
-				return err
-			}
-			s := &suspect{hit: *r.Hit, symptom: r.Hit.Failure.symptom(), features: featuresOf(module, nil)}
-			h.Failed++
-			h.backlog = append(h.backlog, s)
-			h.symptoms[s.symptom] = s.Failure
-		} else if r.Doubt != "" {
-			h.c.Skip("generated programs", particularsOfDoubt.ReplaceAllString(r.Doubt, "$1"))
+	for i, result := range out.Results {
+		if err := h.recordProgram(u.Search.Seeds[i], result); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-var particularsOfDoubt = regexp.MustCompile(`line \d+: |the stage "\w+": |(undefined behaviour): .*`)
+// specificsOfSkip is what would give each program a reason of its own for being skipped.
+var specificsOfSkip = regexp.MustCompile(`line \d+: |the stage "\w+": |(undefined behaviour): .*`)
 
-// foldReduction takes the defect that a hit was reduced to, which is nil if it did not fail again.
-func (h *hunter) foldReduction(reduced *hit, d *defect) error {
-	i := slices.IndexFunc(h.backlog, func(s *suspect) bool { return &s.hit == reduced })
-	if i >= 0 { // or else another reduction has explained it meanwhile
-		if d == nil {
-			h.unrepeated = append(h.unrepeated, h.backlog[i])
-		}
-		h.backlog = slices.Delete(h.backlog, i, i+1)
+func (h *hunter) recordProgram(seed uint64, r programResult) error {
+	h.result.Generated++
+	if r.Checked {
+		h.result.Checked++
 	}
-	delete(h.reducing, reduced.Failure.symptom())
-	if d == nil {
-		return nil
+	if r.tested() {
+		h.result.Tested = true
 	}
-	if err := h.learn(d); err != nil {
-		return err
+	if r.Failing != nil || !r.Checked || r.Declined {
+		h.guide.Avoid(seed)
 	}
-	return h.withdrawExplained()
+	if r.Failing != nil {
+		h.result.Failed++
+		return h.triage.add(*r.Failing)
+	}
+	if r.Inconclusive != "" {
+		h.c.Skip("generated programs", specificsOfSkip.ReplaceAllString(r.Inconclusive, "$1"))
+	}
+	return nil
 }
 
-// learn reports a defect, unless it has a known cause.
-func (h *hunter) learn(d *defect) error {
-	// The stored symptom gives the finding its id. Suspects are compared with the symptom as this version words it.
-	found := d.Cause
-	found.Symptom = d.Failure.symptom()
-	isNew := !slices.ContainsFunc(h.known, func(k *knownCause) bool { return k.same(found) })
-	// Another form of a known cause explains other hits.
-	h.known = append(h.known, &knownCause{cause: found})
-	if !isNew {
-		return nil
-	}
-	h.defects++
-	return d.report(h.c)
+func (h *hunter) showProgress() {
+	status := fmt.Sprintf("%d programs, %d failed, %d defects", h.result.Generated, h.result.Failed, h.triage.defects)
+	h.c.Show(float64(h.result.Generated)/float64(h.total), status)
 }

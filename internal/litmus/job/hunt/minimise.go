@@ -1,128 +1,125 @@
 package hunt
 
+// A failing case is minimised by delta debugging: first its passes, and then its program. A smaller one
+// is taken only if it has the same symptom.
+
 import (
 	"context"
 	"slices"
 
 	"github.com/irsift/irsift/internal/litmus/lower"
 	"github.com/irsift/irsift/internal/litmus/reduce"
+	"github.com/irsift/irsift/internal/litmus/validate"
 	"github.com/irsift/irsift/internal/mlir"
 	"github.com/irsift/irsift/internal/pipeline"
-	"github.com/irsift/irsift/internal/worker"
 )
 
-// A minimiser makes a hit's program and route smaller, and keeps the way in which it fails.
+// A minimiser holds the smallest case so far.
 type minimiser struct {
-	examiner
-	hit
+	tester
+	failingCase
 }
 
-// minimise returns the hit's defect, or nil if it does not fail again.
-func (e examiner) minimise(ctx context.Context, h hit) (*defect, error) {
-	m := &minimiser{e, h}
-	if fails, err := m.try(ctx, h.Program, h.Route); !fails || err != nil {
+// minimise returns the case's defect, or nil if it does not fail again.
+func (t tester) minimise(ctx context.Context, failing failingCase) (*defect, error) {
+	m := &minimiser{tester: t, failingCase: failing}
+	if fails, err := m.try(ctx, failing.Program, failing.Config); !fails || err != nil {
 		return nil, err
 	}
-	steps := []func(context.Context) error{m.stopAtCulprit, m.dropPasses, m.absorbPasses, m.shrinkProgram}
-	if h.Failure.brokeDown() && h.Failure.Kind == string(worker.Hang) {
-		steps = steps[:1] // each try takes half a minute
+	steps := []func(context.Context) error{m.stopAtBlamedPass}
+	toolHangs := failing.Failure.ToolFailed() && failing.Failure.Kind == validate.Hang
+	if !toolHangs { // or else each try takes half a minute
+		steps = append(steps, m.dropPasses, m.absorbPasses, m.shrinkProgram)
 	}
 	for _, step := range steps {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
 	}
-	if h.Failure.Stage == executed {
+	if failing.Failure.Stage == validate.Executed {
 		// Without what the checker could not read, it may now know the stage.
-		verdicts, err := e.examine(ctx, m.Route, []byte(m.Program))
+		result, err := t.validateOne(ctx, m.Config, []byte(m.Program))
 		if err != nil {
 			return nil, err
-		} else if f := verdicts[0].failure; f != nil && f.Stage != executed {
-			return e.minimise(ctx, hit{m.Program, m.Route.upTo(f.Stage), *f})
+		}
+		if f := result.Failure; f != nil && f.Stage != validate.Executed {
+			return t.minimise(ctx, failingCase{Program: m.Program, Config: m.Config.UpTo(f.Stage), Failure: *f})
 		}
 	}
-	return e.describe(ctx, m.hit)
+	return t.describe(ctx, m.failingCase)
 }
 
-func (m *minimiser) fail(ctx context.Context, route Route, programs ...string) ([]bool, error) {
+// failAlike reports for each program whether it fails as the case does.
+func (m *minimiser) failAlike(ctx context.Context, config validate.Config, programs ...string) ([]bool, error) {
 	texts := make([][]byte, len(programs))
 	for i, program := range programs {
 		texts[i] = []byte(program)
 	}
-	verdicts, err := m.examine(ctx, route, texts...)
+	results, err := m.validateAll(ctx, config, texts)
 	alike := make([]bool, len(programs))
-	for i, v := range verdicts {
-		alike[i] = v.failure != nil && (v.failure.symptom() == m.Failure.symptom() || m.Failure.mayHide(v.failure.brokeDown()))
+	for i, result := range results {
+		if f := result.Failure; f != nil {
+			alike[i] = symptomOf(*f) == symptomOf(m.Failure) || m.Failure.BlameIsOpen() && !f.ToolFailed()
+		}
 	}
 	return alike, err
 }
 
-// try takes the program and the route if they fail too.
-func (m *minimiser) try(ctx context.Context, program string, route Route) (bool, error) {
-	alike, err := m.fail(ctx, route, program)
+// try takes the program and the configuration if they fail too.
+func (m *minimiser) try(ctx context.Context, program string, config validate.Config) (bool, error) {
+	alike, err := m.failAlike(ctx, config, program)
 	if alike[0] {
 		m.Program = program
-		m.Route = route
+		m.Config = config
 	}
 	return alike[0], err
 }
 
-// last returns the passes that make the route's last stage, if any do.
-func (r *Route) last() *pipeline.Pipeline {
-	if !r.Translates {
-		return &r.Passes
-	}
-	return &r.Optimiser
+// stopAtBlamedPass ends the configuration with the first pass after which the program is wrong.
+func (m *minimiser) stopAtBlamedPass(ctx context.Context) (err error) {
+	m.Config, err = m.BisectPasses(ctx, m.Config, func(shorter validate.Config) (bool, error) {
+		alike, err := m.failAlike(ctx, shorter, m.Program)
+		return alike[0], err
+	})
+	return err
 }
 
-// stopAtCulprit ends the route with the first pass after which the program is wrong.
-func (m *minimiser) stopAtCulprit(ctx context.Context) error {
-	route := m.Route
-	if len(*route.last()) == 0 {
+// dropPasses keeps those of the last stage that the failure needs. So a configuration that translates keeps all its
+// conversions, which is as well: versions of LLVM differ in which of them a program can do without.
+func (m *minimiser) dropPasses(ctx context.Context) error {
+	_, err := m.Config.LastPasses().Reduce(func(fewer pipeline.Pipeline) (bool, error) {
+		return m.try(ctx, m.Program, m.Config.WithLastPasses(fewer))
+	})
+	return err
+}
+
+// absorbPasses makes the work of the optional passes before the blamed one part of the program.
+// So a defect has one reproducer, whether or not some pass had to uncover it.
+func (m *minimiser) absorbPasses(ctx context.Context) error {
+	config := m.Config
+	leaves := config.Passes.Leaves()
+	isOptional := func(leaf int) bool {
+		isBlamed := !config.Translates && leaf == len(leaves)-1
+		return !isConversion(leaves[leaf]) && !isBlamed
+	}
+	absorbed := config.Passes.Keep(isOptional)
+	config.Passes = config.Passes.Keep(func(leaf int) bool { return !isOptional(leaf) })
+	isUnusual := func(pass pipeline.Pass) bool { return !isStandard(pass) }
+	if config.Translates && !slices.ContainsFunc(config.Passes.Leaves(), isUnusual) {
+		config.Passes = conversions // in their usual order
+	}
+	if config.Passes.String() == m.Config.Passes.String() {
 		return nil
 	}
-	all, err := lower.Expand(ctx, m.Toolchain, *route.last())
+	if fails, err := m.try(ctx, m.Program, config); fails || err != nil {
+		return err
+	}
+	stages, err := m.lowerOne(ctx, lower.Config{Passes: absorbed}, m.Program)
 	if err != nil {
 		return err
 	}
-	_, err = all.ShortestPrefix(func(prefix pipeline.Pipeline) (bool, error) {
-		*route.last() = prefix
-		return m.try(ctx, m.Program, route)
-	})
-	return err
-}
-
-// dropPasses keeps those of the last stage that the failure needs. So a route that translates keeps all its
-// conversions, which is as well: versions of LLVM differ in which of them a program can do without.
-func (m *minimiser) dropPasses(ctx context.Context) error {
-	route := m.Route
-	_, err := route.last().Reduce(func(fewer pipeline.Pipeline) (bool, error) {
-		*route.last() = fewer
-		return m.try(ctx, m.Program, route)
-	})
-	return err
-}
-
-// absorbPasses makes the work of the optional passes before the culprit part of the program.
-// So a defect has one reproducer, whether or not some pass had to uncover it.
-func (m *minimiser) absorbPasses(ctx context.Context) error {
-	route := m.Route
-	leaves := m.Route.Passes.Leaves()
-	isOptional := func(leaf int) bool { return !isConversion(leaves[leaf]) && (route.Translates || leaf < len(leaves)-1) }
-	absorbed := route.Passes.Keep(isOptional)
-	route.Passes = route.Passes.Keep(func(leaf int) bool { return !isOptional(leaf) })
-	if route.Translates && !slices.ContainsFunc(route.Passes.Leaves(), func(p pipeline.Pass) bool { return !isStandard(p) }) {
-		route.Passes = conversions // in their usual order
-	}
-	if route.Passes.String() == m.Route.Passes.String() {
-		return nil
-	}
-	if fails, err := m.try(ctx, m.Program, route); fails || err != nil {
-		return err
-	}
-	stages, err := lower.Route{Passes: absorbed}.Follow(ctx, m.Session, []string{m.Program}, m.target)
-	if err == nil && stages[0][0].Generic != "" {
-		_, err = m.try(ctx, stages[0][0].Generic, route)
+	if program := stages.Named(lower.Lowered).Generic; program != "" {
+		_, err = m.try(ctx, program, config)
 	}
 	return err
 }
@@ -132,9 +129,12 @@ func (m *minimiser) shrinkProgram(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	module, err = reduce.Program(module, func(programs []string) ([]bool, error) { return m.fail(ctx, m.Route, programs...) })
-	if err == nil {
-		m.Program = module.String()
+	module, err = reduce.Program(module, func(programs []string) ([]bool, error) {
+		return m.failAlike(ctx, m.Config, programs...)
+	})
+	if err != nil {
+		return err
 	}
-	return err
+	m.Program = module.String()
+	return nil
 }

@@ -1,5 +1,7 @@
 package hunt
 
+// `irsift replay` validates a finding's reproducer again, perhaps with another version of LLVM.
+
 import (
 	"context"
 	"fmt"
@@ -12,6 +14,7 @@ import (
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/litmus/checker"
 	"github.com/irsift/irsift/internal/litmus/lower"
+	"github.com/irsift/irsift/internal/litmus/validate"
 	"github.com/irsift/irsift/internal/toolchain"
 )
 
@@ -22,13 +25,13 @@ const recordVersion = 1
 
 // A Record says how a finding's reproducer fails.
 type Record struct {
-	Version int    `json:"version"`
-	LLVM    string `json:"llvm"` // that it was found with
-	Route   Route  `json:"route"`
-	Stage   string `json:"stage"`
-	// BrokeDown is set if a tool crashed, hung or made invalid IR, as against a wrong program.
-	BrokeDown bool             `json:"broke_down"`
-	Finding   campaign.Finding `json:"finding"`
+	Version int             `json:"version"`
+	LLVM    string          `json:"llvm"` // that it was found with
+	Config  validate.Config `json:"route"`
+	Stage   lower.StageName `json:"stage"`
+	// ToolFailed is set if a tool crashed, hung or made invalid IR, as against a wrong program.
+	ToolFailed bool             `json:"broke_down"`
+	Finding    campaign.Finding `json:"finding"`
 
 	program string
 }
@@ -43,49 +46,47 @@ func ReadRecord(dir string) (r Record, err error) {
 	return r, err
 }
 
-// Replay returns the failure if the toolchain has the defect. If there is no telling, the doubt says why.
-func (r Record) Replay(ctx context.Context, session *toolchain.Session) (failure *Failure, doubt string, err error) {
-	e, err := newExaminer(ctx, session, checker.DefaultBudget)
-	if err != nil {
-		return nil, "", err
-	}
+// Replay returns the failure if the toolchain has the defect. If there is no telling, undecided says why.
+func (r Record) Replay(
+	ctx context.Context, session *toolchain.Session,
+) (failure *validate.Failure, undecided string, err error) {
 	// A pass that this version lacks is not one that has been fixed.
-	if err := r.Route.Check(ctx, session); errs.IsInput(err) {
+	err = r.Config.Check(ctx, session)
+	if errs.IsInput(err) {
 		return nil, "it rejects the finding's passes: " + err.Error(), nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, "", err
 	}
 	spellings := spellingsOf(r.program)
-	generics, err := lower.Generics(ctx, e.Toolchain, spellings)
+	generics, err := lower.Generics(ctx, session.Toolchain, spellings)
+	if err != nil {
+		return nil, "", err
+	}
 	valid := slices.IndexFunc(generics, func(generic string) bool { return generic != "" })
-	if err != nil {
-		return nil, "", err
-	} else if valid < 0 {
-		_, refusal := lower.Generic(ctx, e.Toolchain, reproducerName, spellings[0])
-		return nil, fmt.Sprint(refusal), ctx.Err()
+	if valid < 0 {
+		_, rejection := lower.Generic(ctx, session.Toolchain, reproducerName, []byte(r.program))
+		return nil, fmt.Sprint(rejection), ctx.Err()
 	}
-	verdicts, err := e.examine(ctx, r.Route, spellings[valid])
+	result, err := newTester(session, checker.DefaultBudget).validateOne(ctx, r.Config, spellings[valid])
 	if err != nil {
 		return nil, "", err
 	}
-	switch v := verdicts[0]; {
-	case v.failure != nil && v.failure.Stage == r.Stage && v.failure.brokeDown() == r.BrokeDown:
-		v.failure.tidy(r.Finding.Blame)
-		return v.failure, "", nil
-	case v.failure != nil:
-		return nil, "it fails in another way: " + v.failure.Kind + " at " + v.failure.Blame + ": " + v.failure.Message, nil
-	case r.BrokeDown && r.gotThrough(v.stages), v.ran:
+	switch f := result.Failure; {
+	case f != nil && f.Stage == r.Stage && f.ToolFailed() == r.ToolFailed:
+		return new(reword(*f, r.Finding.Blame)), "", nil
+	case f != nil:
+		return nil, fmt.Sprintf("it fails in another way: %s at %s: %s", f.Kind, f.Blame, f.Message), nil
+	case result.Ran, r.ToolFailed && r.toolIsFixed(result.Stages):
 		return nil, "", nil
-	default:
-		return nil, v.doubt, nil
 	}
+	return nil, result.Inconclusive, nil
 }
 
-// gotThrough reports whether the tool that broke down now does its work, or declines it with a diagnostic.
-func (r Record) gotThrough(stages []lower.Stage) bool {
-	return slices.ContainsFunc(stages, func(s lower.Stage) bool {
-		return s.Name == r.Stage && (s.Text != nil || s.Problem.Blame == r.Finding.Blame)
-	})
+// toolIsFixed reports whether the tool that failed now does its work, or declines it with a diagnostic.
+func (r Record) toolIsFixed(stages lower.Stages) bool {
+	stage := stages.Named(r.Stage)
+	return stage.Text != nil || stage.Problem != nil && stage.Problem.Blame == r.Finding.Blame
 }
 
 // LLVM 20 gave omp.atomic.read a type for each address, and took the terminator from omp.wsloop.
@@ -98,7 +99,10 @@ var (
 // spellingsOf returns the program as it is, and as the older and the newer versions write it.
 func spellingsOf(program string) [][]byte {
 	respell := func(types, end string) []byte {
-		return []byte(loopEnd.ReplaceAllString(readTypes.ReplaceAllString(program, "${1}"+types), "${1}"+end))
+		retyped := readTypes.ReplaceAllString(program, "${1}"+types)
+		return []byte(loopEnd.ReplaceAllString(retyped, "${1}"+end))
 	}
-	return [][]byte{[]byte(program), respell("!llvm.ptr, ", "omp.terminator }"), respell("!llvm.ptr, !llvm.ptr, ", "}")}
+	older := respell("!llvm.ptr, ", "omp.terminator }")
+	newer := respell("!llvm.ptr, !llvm.ptr, ", "}")
+	return [][]byte{[]byte(program), older, newer}
 }

@@ -1,19 +1,20 @@
 package hunt
 
+// A finding's title, and the files of its folder.
+
 import (
 	"bytes"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/files"
-	"github.com/irsift/irsift/internal/litmus/exhibit"
 	"github.com/irsift/irsift/internal/litmus/lower"
+	"github.com/irsift/irsift/internal/litmus/render"
+	"github.com/irsift/irsift/internal/litmus/validate"
 	"github.com/irsift/irsift/internal/report"
 	"github.com/irsift/irsift/internal/shell"
-	"github.com/irsift/irsift/internal/toolchain"
 )
 
 // The files of a finding.
@@ -32,126 +33,83 @@ config.excludes = ["` + reproducerName + `"]
 config.test_format = lit.formats.ShTest(execute_external=False)
 `
 
-func (d *defect) title() string {
-	f := d.Failure
-	switch {
-	case f.Kind == lower.InvalidIR:
+func (d *defect) title() string { return title(d.Failure, d.Cause.Features) }
+
+func title(f validate.Failure, features []string) string {
+	if f.Kind == lower.InvalidIR {
 		return fmt.Sprintf("%s makes invalid IR: %s", f.Blame, f.Complaint())
-	case f.site() != "":
-		return fmt.Sprintf("%s %s in %s", f.Blame, f.Message, f.site())
-	case f.brokeDown():
-		return f.Blame + " " + f.Message
 	}
-	// The most particular features say the most.
-	features := slices.DeleteFunc(slices.Clone(d.Cause.Features), func(feature string) bool {
-		return feature == anyProgram || strings.Contains(feature, "scf.reduce.return") || strings.Contains(feature, " with clause ") ||
-			slices.ContainsFunc(d.Cause.Features, func(other string) bool {
-				return strings.HasPrefix(other, feature+" ") && !strings.Contains(other, " with clause ")
-			})
-	})
-	if len(features) == 0 {
-		return f.Blame + " " + f.Message
+	if site := siteOf(f); site != "" {
+		return fmt.Sprintf("%s %s in %s", f.Blame, f.Message, site)
 	}
-	return fmt.Sprintf("%s %s, given %s", f.Blame, f.Message, strings.Join(features[:min(3, len(features))], " and "))
+	if specific := mostSpecific(features); len(specific) > 0 {
+		return fmt.Sprintf("%s %s, given %s", f.Blame, f.Message, strings.Join(specific, " and "))
+	}
+	return f.Blame + " " + f.Message
+}
+
+// mostSpecific returns the few features that tell a reader the most.
+func mostSpecific(features []string) (specific []string) {
+	const most = 3
+	isNumberedClause := func(feature string) bool { return strings.Contains(feature, " with clause ") }
+	for _, feature := range features {
+		isVague := feature == anyProgram || strings.Contains(feature, "scf.reduce.return") || isNumberedClause(feature)
+		refines := func(other string) bool { return strings.HasPrefix(other, feature+" ") && !isNumberedClause(other) }
+		if !isVague && !slices.ContainsFunc(features, refines) {
+			specific = append(specific, feature)
+		}
+	}
+	return specific[:min(most, len(specific))]
 }
 
 // report writes the defect's folder.
 func (d *defect) report(c *campaign.Campaign) error {
-	return d.write(c, campaign.Report{
-		Kind: d.Failure.Kind, Title: d.title(), Cause: d.Cause.key(),
-		Details: fmt.Sprintf("%s\n\n%s is a bug report for %s, and %s a test for lit. Replay takes another --llvm too.",
-			d.Failure.Details, markdownName, reproducerName, testName),
+	details := fmt.Sprintf("%s\n\n%s is a bug report for %s, and %s a test for lit. Replay takes another --llvm too.",
+		d.Failure.Details, markdownName, reproducerName, testName)
+	return d.writeFinding(c, campaign.Report{
+		Kind:    d.Failure.Kind,
+		Title:   d.title(),
+		Cause:   d.Cause.key(),
+		Details: details,
 		Files: []campaign.File{
-			{Name: testName, Content: []byte(d.Test)}, {Name: "lit.cfg.py", Content: []byte(litConfig)},
+			{Name: testName, Content: []byte(d.Test)},
+			{Name: "lit.cfg.py", Content: []byte(litConfig)},
 			{Name: markdownName, Content: []byte(d.markdown(c.Host.Toolchain))},
 			{Name: "wrong_stage.txt", Content: []byte(d.Output)},
 		},
 	})
 }
 
-// write completes a report with what replay needs, and makes it a finding.
-func (h hit) write(c *campaign.Campaign, report campaign.Report) error {
-	report.Blame = h.Failure.Blame
-	report.Section = h.exhibit
+// writeFinding completes a report with what replay needs, and makes it a finding.
+func (fc failingCase) writeFinding(c *campaign.Campaign, report campaign.Report) error {
+	report.Blame = fc.Failure.Blame
+	report.Section = fc.section
 	report.Replay = shell.Join("irsift", "replay", ".", "--llvm", c.Host.Prefix)
-	var record bytes.Buffer
-	if err := files.EncodeJSON(&record, Record{
-		Version: recordVersion, LLVM: c.Host.Version,
-		Route: h.Route, Stage: h.Failure.Stage, BrokeDown: h.Failure.brokeDown(),
-		Finding: campaign.Finding{ID: report.ID(), Kind: report.Kind, Title: report.Title, Blame: report.Blame, Path: "."},
-	}); err != nil {
+	record := Record{
+		Version:    recordVersion,
+		LLVM:       c.Host.Version,
+		Config:     fc.Config,
+		Stage:      fc.Failure.Stage,
+		ToolFailed: fc.Failure.ToolFailed(),
+		Finding: campaign.Finding{
+			ID: report.ID(), Kind: report.Kind, Title: report.Title, Blame: report.Blame, Path: ".",
+		},
+	}
+	var encoded bytes.Buffer
+	if err := files.EncodeJSON(&encoded, record); err != nil {
 		return err
 	}
 	report.Files = append(report.Files,
-		campaign.File{Name: reproducerName, Content: []byte(h.Program)},
-		campaign.File{Name: RecordName, Content: record.Bytes()})
+		campaign.File{Name: reproducerName, Content: []byte(fc.Program)},
+		campaign.File{Name: RecordName, Content: encoded.Bytes()})
 	return c.Report(report)
 }
 
-func (h hit) exhibit() []byte {
+// section illustrates the finding on the campaign's page.
+func (fc failingCase) section() []byte {
 	var b report.Body
 	b.Subheading(reproducerName)
-	exhibit.Program(&b, h.Program)
-	exhibit.Problem(&b, h.Failure.Problem)
+	render.Listing(&b, fc.Program)
+	render.Problem(&b, fc.Failure.Problem)
 	return b.HTML()
-}
-
-var (
-	returnsFloat = regexp.MustCompile(`@main\(\) -> .*f\d`)
-	backticks    = regexp.MustCompile("`+")
-)
-
-// fenced returns a block of code that nothing in the text can end.
-func fenced(language, text string) string {
-	fence := "```"
-	for _, run := range backticks.FindAllString(text, -1) {
-		fence = max(fence, run+"`")
-	}
-	return fence + language + "\n" + strings.TrimSpace(text) + "\n" + fence
-}
-
-func (d *defect) markdown(tools *toolchain.Toolchain) string {
-	expected := "The program passes the verifier, so the tools should compile it, or turn it down with a diagnostic."
-	if !d.Failure.brokeDown() {
-		expected = "The program has no data race, deadlock or undefined behaviour in any execution. Compiled, it should have none either, and give only outcomes that the source allows."
-	}
-	if !d.Failure.brokeDown() && returnsFloat.MatchString(d.Program) {
-		expected += " An outcome shows a float by its bits."
-	}
-	versions := "LLVM " + tools.Version
-	for _, component := range toolchain.Components {
-		if lender := tools.Sources[component]; lender != nil && lender.Version != tools.Version {
-			versions += fmt.Sprintf(", with %s from %s", component, lender.Version)
-		}
-	}
-	native := d.Native
-	if d.Failure.Stage == executed {
-		native = "" // the details are of such a run
-	}
-	paragraphs := []string{
-		"# " + report.Literal(d.title()), versions + ". Found and reduced by irsift.",
-		"## To reproduce", "`" + reproducerName + "`:", fenced("mlir", d.Program), fenced("sh", strings.Join(commands(d.Route.Route, reproducerName), " \\\n  | ")),
-		"`" + testName + "` is the same as a test for lit. It fails while the defect is there.",
-		"## Expected", expected, "## Actual", fenced("text", d.Failure.Details), native,
-	}
-	if readings := d.readings(); len(readings) > 0 {
-		paragraphs = slices.Concat(paragraphs, []string{"## What this takes for granted"}, readings)
-	}
-	return strings.Join(slices.DeleteFunc(paragraphs, func(p string) bool { return p == "" }), "\n\n") + "\n"
-}
-
-// readings returns the readings of the specification that a wrong result rests on, and that could be disputed.
-func (d *defect) readings() (readings []string) {
-	if slices.Contains(d.Cause.Features, "omp.loop_nest"+hugeBound) {
-		readings = append(readings, "A loop may have any bounds that its type can hold. OpenMP leaves the behaviour unspecified "+
-			"if a step in computing the iteration count does not fit the type that is used for it. The dialect does not say so.")
-	}
-	if !d.Failure.brokeDown() && strings.Contains(d.Program, "omp.parallel") && strings.Contains(d.Program, "omp.atomic") {
-		readings = append(readings, "OpenMP's atomics have the memory model of C++, as RC11 states it. "+
-			"One with no `memory_order` is relaxed, and an update both reads and writes, whatever value it yields.")
-	}
-	if slices.ContainsFunc(d.Cause.Features, func(feature string) bool { return strings.HasPrefix(feature, "omp.atomic.update with ") }) {
-		readings = append(readings, "An update's region may be any that the verifier accepts, though OpenMP's own syntax has only a few forms.")
-	}
-	return readings
 }

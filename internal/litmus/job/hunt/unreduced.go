@@ -1,102 +1,95 @@
 package hunt
 
+// A failure that could not be reduced is a finding all the same. It stands for all that fail in the same way,
+// until a resumed campaign has reduced them and withdraws it.
+
 import (
 	"context"
 	"slices"
 
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/litmus/lower"
-	"github.com/irsift/irsift/internal/worker"
+	"github.com/irsift/irsift/internal/litmus/validate"
 )
-
-// A failure that could not be reduced is a finding all the same. It stands for all that fail in the same way,
-// until a resumed campaign has reduced them and withdraws it.
 
 // Why a failure is not reduced.
 const (
-	endedFirst  = "The campaign ended before it was reduced. Resume the campaign to reduce it."
-	notRepeated = "It did not fail when it was tried again, so it could not be reduced. Replay may take several tries."
+	endedFirst    = "The campaign ended before it was reduced. Resume the campaign to reduce it."
+	notReproduced = "It did not fail when it was tried again, so it could not be reduced. " +
+		"Replay may take several tries."
 )
 
-// unreducedReport has what identifies the finding. Where a tool broke down, that is what it will be once
+// unreducedReport has what identifies the finding. Where a tool failed, that is what it will be once
 // the failure is reduced, unless the blame narrows. So a baseline that accepts the defect still knows it.
-func (f Failure) unreducedReport() campaign.Report {
-	known := cause{Symptom: f.symptom(), Blame: "unreduced"}
-	if f.brokeDown() && f.Stage != lower.Optimised {
+func unreducedReport(f validate.Failure) campaign.Report {
+	known := cause{Symptom: symptomOf(f), Blame: "unreduced"}
+	if f.ToolFailed() && f.Stage != lower.Optimised {
 		known.Blame = f.Blame
 	}
 	return campaign.Report{Kind: f.Kind, Cause: known.key()}
 }
 
 // withdrawUnreduced takes back what an earlier run of the campaign reported for failures like this one.
-func (f Failure) withdrawUnreduced(c *campaign.Campaign) error {
-	return c.Withdraw(f.unreducedReport(), reproducerName, RecordName)
+func withdrawUnreduced(c *campaign.Campaign, f validate.Failure) error {
+	return c.Withdraw(unreducedReport(f), reproducerName, RecordName)
 }
 
-// reportUnreduced reports a hit as it was found. It runs a tool for a moment, even after an interrupt.
-func (h hit) reportUnreduced(ctx context.Context, c *campaign.Campaign, why string) error {
-	ctx = context.WithoutCancel(ctx)
+// reportUnreduced reports a case as it was found. It runs a tool for a moment, even after an interrupt.
+func (fc failingCase) reportUnreduced(ctx context.Context, c *campaign.Campaign, why string) error {
 	session := c.Host.NewSession()
 	defer session.Close()
-	e, err := newExaminer(ctx, session, searchBudget)
+	program, err := newTester(session, searchBudget).readable(context.WithoutCancel(ctx), fc.Program)
 	if err != nil {
 		return err
 	}
-	program, err := e.readable(ctx, h.Program)
-	if err != nil {
-		return err
-	}
-	report := h.Failure.unreducedReport()
-	h.Program = string(program)
-	report.Title = (&defect{hit: h}).title() + ", unreduced"
-	report.Details = h.Failure.Details + "\n\n" + why + " Line numbers are not those of " + reproducerName + "."
+	fc.Program = string(program)
+	report := unreducedReport(fc.Failure)
+	report.Title = title(fc.Failure, nil) + ", unreduced"
+	report.Details = fc.Failure.Details + "\n\n" + why + " Line numbers are not those of " + reproducerName + "."
 	// A busy machine can keep a tool or a program from finishing once.
-	report.Warning = why == notRepeated && h.Failure.Kind == string(worker.Hang) && !h.Failure.Judged
-	return h.write(c, report)
-}
-
-// isExplained reports whether a known defect accounts for the suspect.
-func (h *hunter) isExplained(s *suspect) bool {
-	return slices.ContainsFunc(h.known, func(k *knownCause) bool { return k.explains(s) })
+	timedOut := fc.Failure.Kind == validate.Hang && !fc.Failure.FromChecker
+	report.Warning = timedOut && why == notReproduced
+	return fc.writeFinding(c, report)
 }
 
 // unexplained returns the suspects that no finding accounts for. Those that did not fail again come last.
-func (h *hunter) unexplained() []*suspect {
-	return slices.DeleteFunc(slices.Concat(h.backlog, h.unrepeated), h.isExplained)
+func (t *triage) unexplained() []*suspect {
+	isExplained := func(s *suspect) bool { return t.explanation(s) != nil }
+	return slices.DeleteFunc(slices.Concat(t.backlog, t.unreproduced), isExplained)
 }
 
 // withdrawExplained withdraws the unreduced findings that reduced ones have come to replace.
-func (h *hunter) withdrawExplained() error {
+func (t *triage) withdrawExplained() error {
 	open := map[string]bool{}
-	for _, s := range h.unexplained() {
+	for _, s := range t.unexplained() {
 		open[s.symptom] = true
 	}
-	for symptom, failure := range h.symptoms {
+	for symptom, failure := range t.symptoms {
 		if open[symptom] {
 			continue
 		}
-		if err := failure.withdrawUnreduced(h.c); err != nil {
+		if err := withdrawUnreduced(t.c, failure); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// reportRest reports the shortest program of each way of failing that no finding accounts for.
-func (h *hunter) reportRest(ctx context.Context) error {
+// reportUnexplained reports the shortest program of each symptom that no finding accounts for.
+func (t *triage) reportUnexplained(ctx context.Context) error {
 	reported := map[string]bool{}
-	for _, s := range h.unexplained() {
+	for _, s := range t.unexplained() {
 		if reported[s.symptom] {
 			continue
 		}
 		reported[s.symptom] = true
 		why := endedFirst
-		if slices.Contains(h.unrepeated, s) {
-			why = notRepeated
+		if slices.Contains(t.unreproduced, s) {
+			why = notReproduced
 		}
-		if err := s.reportUnreduced(ctx, h.c, why); err != nil {
+		if err := s.reportUnreduced(ctx, t.c, why); err != nil {
 			return err
 		}
 	}
-	return h.withdrawExplained()
+	return t.withdrawExplained()
 }

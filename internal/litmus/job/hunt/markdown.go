@@ -1,0 +1,95 @@
+package hunt
+
+// report.md is a bug report that is ready to file with LLVM.
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/irsift/irsift/internal/litmus/validate"
+	"github.com/irsift/irsift/internal/report"
+	"github.com/irsift/irsift/internal/toolchain"
+)
+
+var (
+	returnsFloat = regexp.MustCompile(`@main\(\) -> .*f\d`)
+	backticks    = regexp.MustCompile("`+")
+)
+
+// fenced returns a block of code that nothing in the text can end.
+func fenced(language, text string) string {
+	fence := "```"
+	for _, run := range backticks.FindAllString(text, -1) {
+		fence = max(fence, run+"`")
+	}
+	return fence + language + "\n" + strings.TrimSpace(text) + "\n" + fence
+}
+
+func (d *defect) markdown(tools *toolchain.Toolchain) string {
+	pipe := strings.Join(commands(d.Config.Config, reproducerName), " \\\n  | ")
+	paragraphs := []string{
+		"# " + report.Literal(d.title()),
+		versionsOf(tools) + ". Found and reduced by irsift.",
+		"## To reproduce",
+		"`" + reproducerName + "`:",
+		fenced("mlir", d.Program),
+		fenced("sh", pipe),
+		"`" + testName + "` is the same as a test for lit. It fails while the defect is there.",
+		"## Expected",
+		d.expected(),
+		"## Actual",
+		fenced("text", d.Failure.Details),
+	}
+	if d.Native != "" && d.Failure.Stage != validate.Executed { // whose details are of a native run already
+		paragraphs = append(paragraphs, d.Native)
+	}
+	if assumptions := d.assumptions(); len(assumptions) > 0 {
+		paragraphs = append(paragraphs, "## What this takes for granted")
+		paragraphs = append(paragraphs, assumptions...)
+	}
+	return strings.Join(paragraphs, "\n\n") + "\n"
+}
+
+func versionsOf(tools *toolchain.Toolchain) string {
+	versions := "LLVM " + tools.Version
+	for _, component := range toolchain.Components {
+		if source := tools.Sources[component]; source != nil && source.Version != tools.Version {
+			versions += fmt.Sprintf(", with %s from %s", component, source.Version)
+		}
+	}
+	return versions
+}
+
+func (d *defect) expected() string {
+	if d.Failure.ToolFailed() {
+		return "The program passes the verifier, so the tools should compile it, or turn it down with a diagnostic."
+	}
+	expected := "The program has no data race, deadlock or undefined behaviour in any execution. " +
+		"Compiled, it should have none either, and give only outcomes that the source allows."
+	if returnsFloat.MatchString(d.Program) {
+		expected += " An outcome shows a float by its bits."
+	}
+	return expected
+}
+
+// assumptions returns the readings of the specification that a wrong result rests on, and that could be disputed.
+func (d *defect) assumptions() (assumptions []string) {
+	if slices.Contains(d.Cause.Features, "omp.loop_nest"+hugeBound) {
+		assumptions = append(assumptions, "A loop may have any bounds that its type can hold. "+
+			"OpenMP leaves the behaviour unspecified if a step in computing the iteration count "+
+			"does not fit the type that is used for it. The dialect does not say so.")
+	}
+	hasParallelAtomics := strings.Contains(d.Program, "omp.parallel") && strings.Contains(d.Program, "omp.atomic")
+	if hasParallelAtomics && !d.Failure.ToolFailed() {
+		assumptions = append(assumptions, "OpenMP's atomics have the memory model of C++, as RC11 states it. "+
+			"One with no `memory_order` is relaxed, and an update both reads and writes, whatever value it yields.")
+	}
+	isOfUpdate := func(feature string) bool { return strings.HasPrefix(feature, "omp.atomic.update with ") }
+	if slices.ContainsFunc(d.Cause.Features, isOfUpdate) {
+		assumptions = append(assumptions, "An update's region may be any that the verifier accepts, "+
+			"though OpenMP's own syntax has only a few forms.")
+	}
+	return assumptions
+}

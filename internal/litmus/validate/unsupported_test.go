@@ -1,0 +1,96 @@
+package validate_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/irsift/irsift/internal/litmus/checker"
+	"github.com/irsift/irsift/internal/litmus/lower"
+	"github.com/irsift/irsift/internal/litmus/validate"
+	"github.com/irsift/irsift/internal/must"
+	"github.com/irsift/irsift/internal/toolchain/toolchaintest"
+)
+
+const around = `%s
+func.func @main() -> i64 {
+  %%one = arith.constant 1 : i64
+  %%x = llvm.alloca %%one x i64 : (i64) -> !llvm.ptr
+  llvm.store %%one, %%x : i64, !llvm.ptr
+  %s
+  return %%one : i64
+}
+`
+
+func loop(clauses string) string {
+	return "omp.wsloop " + clauses + " { omp.loop_nest (%i) : i64 = (%one) to (%one) step (%one) { omp.yield } }"
+}
+
+const (
+	takesPointer = "llvm.func @f(%%p: !llvm.ptr {%s}) attributes {%s} { llvm.return }"
+	callsIt      = "llvm.call @f(%x) : (!llvm.ptr) -> ()"
+	takesAddress = "%g = llvm.mlir.addressof @g : !llvm.ptr"
+	reduction    = `omp.declare_reduction @r : i64 init { ^bb0(%%original: i64):
+		%%zero = arith.constant 0 : i64
+		omp.yield(%s : i64) } combiner { ^bb0(%%a: i64, %%b: i64): omp.yield(%%a : i64) }`
+	reduces = "omp.parallel reduction(@r %x -> %own : !llvm.ptr) { omp.terminator }"
+)
+
+func TestWhatIsNotModelledHasNoVerdict(t *testing.T) {
+	cases := []struct{ declarations, code, reason string }{
+		{"", "omp.barrier", ""},
+		{"", "omp.barrier {omp.unheard_of}", "omp.barrier has the attribute omp.unheard_of"},
+		{"", loop("schedule(static)"), ""},
+		{"", loop("order(concurrent)"), "omp.wsloop has the attribute order"},
+		{"", loop("ordered(0)"), "omp.wsloop has the attribute ordered"},
+		{"", "omp.parallel allocate(%x : !llvm.ptr -> %x : !llvm.ptr) { omp.terminator }", "the allocate clause"},
+		{"", "omp.taskwait nowait", "omp.taskwait has the attribute nowait"},
+		{"", "omp.flush(%x : !llvm.ptr)", "omp.flush has a clause or a list"},
+		{"", "llvm.store %one, %x {nontemporal} : i64, !llvm.ptr", "llvm.store has the attribute nontemporal"},
+		{"", `llvm.fence syncscope("agent") seq_cst`, `"agent" in its attribute syncscope`},
+		{fmt.Sprintf(takesPointer, "llvm.noundef", `passthrough = ["cold"]`), callsIt, ""},
+		{fmt.Sprintf(takesPointer, "llvm.byval = i64", "no_inline"), callsIt, "llvm.byval in its attribute arg_attrs"},
+		{fmt.Sprintf(takesPointer, "llvm.noundef", `passthrough = ["naked"]`), callsIt, "naked in its attribute"},
+		{"llvm.mlir.global thread_local @g(0 : i64) : i64", "", ""},
+		{"llvm.mlir.global thread_local @g(0 : i64) : i64", takesAddress, "the attribute thread_local_"},
+		{
+			"llvm.func @f() { llvm.return }\n" +
+				"llvm.mlir.global_ctors ctors = [@f], priorities = [0 : i32], data = [#llvm.zero]",
+			"", "llvm.mlir.global_ctors is not supported",
+		},
+		{fmt.Sprintf(reduction, "%zero"), reduces, ""},
+		{fmt.Sprintf(reduction, "%original"), reduces, "start from the original's value"},
+		{"llvm.func @omp_set_lock()", "llvm.call @omp_set_lock() : () -> ()", "another signature"},
+		{"", "%frozen = llvm.freeze %one : i64", ""},
+		{"", "%any = llvm.mlir.poison : i64\n%frozen = llvm.freeze %any : i64", "it freezes a value"},
+		{
+			"", "%a = arith.constant 0.0 : f32\n%b = arith.constant -0.0 : f32\n%c = arith.maxnumf %a, %b : f32",
+			"either of 0 and -0",
+		},
+		{
+			"", "%byte = arith.constant 7 : i8\n" +
+				`"llvm.intr.memset"(%x, %byte, %one) <{isVolatile = false}> : (!llvm.ptr, i8, i64) -> ()`,
+			"accesses of different sizes overlap",
+		},
+		{"", "%down = arith.constant -1 : i64\nscf.for %i = %one to %down step %down : i64 {}", "a negative step"},
+		{"", "%no = arith.constant false\nllvm.intr.assume %no : i1", "does not hold"},
+	}
+	session := toolchaintest.Session(t, needs, reference)
+	var programs [][]byte
+	for _, c := range cases {
+		programs = append(programs, fmt.Appendf(nil, around, c.declarations, c.code))
+	}
+	for i, generic := range must.Get(lower.Generics(t.Context(), session.Toolchain, programs))(t) {
+		if generic == "" {
+			_, err := lower.Generic(t.Context(), session.Toolchain, "the case", programs[i])
+			t.Error(err)
+			continue
+		}
+		set := must.Get(validate.Source{Generic: generic, Major: reference}.Outcomes(t.Context(), checker.RC11))(t)
+		got := set.Reason()
+		want := cases[i].reason
+		if !strings.Contains(got, want) || want == "" && got != "" {
+			t.Errorf("%s\ngot the reason %q, want %q", programs[i], got, want)
+		}
+	}
+}
