@@ -65,20 +65,22 @@ func (u Unit) Kernel(context llvm.Context, symbol string, purpose Purpose) (llvm
 	if err != nil {
 		return 0, abi.Kernel{}, err
 	}
-	machine, err := llvm.NewHostMachine(2)
-	if err != nil {
-		return 0, abi.Kernel{}, err
+	fn := module.Function(symbol)
+	kernel := describe(module, fn)
+	if kernel.Refusal != "" {
+		return module, kernel, nil
 	}
-	defer machine.Dispose()
-	kernel, err := u.instrument(module, module.Function(symbol), machine, purpose)
+	kernel, err = u.instrument(module, fn, kernel, purpose)
 	return module, kernel, err
 }
 
-func (u Unit) instrument(module llvm.Module, fn llvm.Value, machine llvm.TargetMachine, purpose Purpose) (kernel abi.Kernel, err error) {
-	kernel = describe(module, fn)
-	if kernel.Refusal != "" {
-		return kernel, nil
+func (u Unit) instrument(module llvm.Module, fn llvm.Value, signature abi.Kernel, purpose Purpose) (kernel abi.Kernel, err error) {
+	machine, err := llvm.NewHostMachine(2)
+	if err != nil {
+		return signature, err
 	}
+	defer machine.Dispose()
+	kernel = signature
 	context := module.Context()
 	bare := kernel
 	p := &pass{

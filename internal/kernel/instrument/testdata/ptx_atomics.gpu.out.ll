@@ -1,0 +1,43 @@
+; kernel ptx_atomics
+; site 1: block-scoped atomic update, 4 bytes, edge 0
+; site 2: atomic update, 4 bytes, edge 0
+
+@irsift_variables = constant [0 x { ptr, i64, i64 }] zeroinitializer
+@irsift_granule = constant i32 4
+@irsift_stack_bytes = constant i32 131072
+@irsift_most_depth = constant i32 0
+@irsift_most_stack = constant i32 0
+@irsift_most_locals = constant i32 0
+@irsift_uses_warps = constant i32 0
+@irsift_edge_count = constant i32 1
+@irsift_feature_count = constant i32 3
+@irsift_comparison_count = constant i32 0
+@irsift_variable_count = constant i32 0
+
+; Function Attrs: alwaysinline null_pointer_is_valid
+define void @irsift_thread(ptr %0) #0 {
+  call void @irsift_edge(i32 0)
+  %2 = getelementptr i8, ptr %0, i32 0
+  %3 = load ptr, ptr %2, align 8
+  %4 = ptrtoint ptr %3 to i64
+  %5 = inttoptr i64 %4 to ptr
+  %6 = ptrtoint ptr %5 to i64
+  %7 = ptrtoint ptr %5 to i64
+  %8 = call ptr @irsift_access(i64 %7, i32 4, i32 4, i32 3, i32 163841, i32 1, i32 0, i32 0, i64 0)
+  %9 = call i32 asm sideeffect "atom.relaxed.cta.add.f32 $0, [$1], $2;", "=r,l,r,~{memory}"(ptr %8, i32 1065353216)
+  %10 = zext i32 %9 to i64
+  %11 = select i1 true, i64 %10, i64 0
+  %12 = trunc i64 %11 to i32
+  %13 = bitcast i32 %12 to float
+  %14 = ptrtoint ptr %3 to i64
+  %15 = inttoptr i64 %14 to ptr
+  %16 = ptrtoint ptr %15 to i64
+  %17 = ptrtoint ptr %15 to i64
+  %18 = call ptr @irsift_access(i64 %17, i32 4, i32 4, i32 3, i32 32770, i32 2, i32 0, i32 0, i64 0)
+  %19 = call i32 asm sideeffect "atom.relaxed.gpu.cas.b32 $0, [$1], $2, $3;", "=r,l,r,r,~{memory}"(ptr %18, i32 0, i32 1)
+  %20 = zext i32 %19 to i64
+  call void asm sideeffect "fence.acq_rel.gpu;", "~{memory}"()
+  %21 = select i1 true, i64 %20, i64 0
+  %22 = trunc i64 %21 to i32
+  ret void
+}

@@ -1,0 +1,37 @@
+; kernel shared
+; variable 1: tile, shared, 128 bytes, at address 422212465065984
+; variable 2: ints, dynamic shared, 0 bytes, at address 703687441776640
+; site 1: read, 4 bytes, edge 0
+; site 2: write, 4 bytes, edge 0
+; site 3: write, 4 bytes, edge 0
+
+@irsift_variables = constant [2 x { ptr, i64, i64 }] [{ ptr, i64, i64 } { ptr null, i64 128, i64 1 }, { ptr, i64, i64 } { ptr null, i64 0, i64 2 }]
+@irsift_granule = constant i32 4
+@irsift_stack_bytes = constant i32 131072
+@irsift_most_depth = constant i32 0
+@irsift_most_stack = constant i32 0
+@irsift_most_locals = constant i32 0
+@irsift_uses_warps = constant i32 0
+@irsift_edge_count = constant i32 1
+@irsift_feature_count = constant i32 4
+@irsift_comparison_count = constant i32 0
+@irsift_variable_count = constant i32 2
+
+; Function Attrs: alwaysinline null_pointer_is_valid
+define void @irsift_thread(ptr %0) #0 {
+  call void @irsift_edge(i32 0)
+  %2 = getelementptr i8, ptr %0, i32 0
+  %3 = load i64, ptr %2, align 8
+  %at.i = getelementptr i32, ptr addrspace(3) inttoptr (i64 ptrtoint (ptr inttoptr (i64 422212465065984 to ptr) to i64) to ptr addrspace(3)), i64 %3
+  %4 = ptrtoint ptr addrspace(3) %at.i to i64
+  %5 = inttoptr i64 %4 to ptr
+  %6 = ptrtoint ptr %5 to i64
+  %7 = call ptr @irsift_access(i64 %6, i32 4, i32 4, i32 1, i32 1, i32 1, i32 0, i32 0, i64 0)
+  %x.i = load i32, ptr %7, align 4
+  %8 = zext i32 %x.i to i64
+  %9 = call ptr @irsift_access(i64 ptrtoint (ptr addrspace(3) inttoptr (i64 ptrtoint (ptr inttoptr (i64 703687441776640 to ptr) to i64) to ptr addrspace(3)) to i64), i32 4, i32 4, i32 2, i32 2, i32 2, i32 0, i32 0, i64 %8)
+  store i32 %x.i, ptr %9, align 4
+  %10 = call ptr @irsift_access(i64 ptrtoint (ptr addrspace(3) inttoptr (i64 ptrtoint (ptr inttoptr (i64 703687441776640 to ptr) to i64) to ptr addrspace(3)) to i64), i32 4, i32 4, i32 6, i32 3, i32 3, i32 0, i32 0, i64 1065353216)
+  store float 1.000000e+00, ptr %10, align 4
+  ret void
+}
