@@ -167,6 +167,9 @@ func (c Context) Location(instruction Value) Location {
 	return Location{c, debugInfo.InstructionGetDebugLoc(instruction)}
 }
 
+// Exists reports whether there is a location.
+func (l Location) Exists() bool { return l.Metadata != 0 }
+
 // Line returns the line, or zero.
 func (l Location) Line() int { return int(debugInfo.DILocationGetLine(l.Metadata)) }
 

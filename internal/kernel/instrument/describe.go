@@ -1,6 +1,9 @@
 package instrument
 
+// A kernel's name and the C++ types of its parameters come from debug information, since the IR has lost them.
+
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -8,40 +11,44 @@ import (
 	"strings"
 
 	"github.com/irsift/irsift/internal/kernel/runtime/abi"
+	"github.com/irsift/irsift/internal/kernel/runtime/device"
 	"github.com/irsift/irsift/internal/llvm"
 )
 
 const (
 	paramAlignment = 16
 	maxParamBytes  = 1 << 15 // CUDA's own limit
-	maxBlock       = 1024
 )
 
 // Describe returns the module's kernels, with their parameters.
 func Describe(module llvm.Module) (kernels []abi.Kernel) {
 	for _, fn := range module.Functions() {
 		if fn.CallConv() == llvm.PTXKernel && !fn.IsDeclaration() {
-			kernels = append(kernels, describe(module, fn))
+			kernel, err := describe(module, fn)
+			_ = recordUnsupported(&kernel, err) // describe has no other errors
+			kernels = append(kernels, kernel)
 		}
 	}
 	return kernels
 }
 
-func describe(module llvm.Module, fn llvm.Value) abi.Kernel {
-	k := abi.Kernel{Name: fn.Name(), Symbol: fn.Name(), MaxThreads: maxBlock}
+// describe returns as much of a kernel's signature as it can, even if that is unsupported.
+func describe(module llvm.Module, fn llvm.Value) (k abi.Kernel, unsupported error) {
+	k = abi.Kernel{Name: fn.Name(), Symbol: fn.Name(), MaxThreads: device.MaxBlockThreads}
 	info := module.Context().Subprogram(fn)
 	if !info.Exists() || len(info.ParamTypes()) != len(fn.Params()) {
-		k.Refusal = "its parameters have no debug information"
-		return k
+		return k, unsupportedf("its parameters have no debug information")
 	}
-	k.Name, k.File, k.Line = info.Name(), info.File(), info.Line()
+	k.Name = info.Name()
+	k.File = info.File()
+	k.Line = info.Line()
 	for scope := info.Scope(); scope.Exists() && scope.Tag() == llvm.TagNamespace; scope = scope.Scope() {
 		if scope.Name() != "" {
 			k.Name = scope.Name() + "::" + k.Name
 		}
 	}
 	if bound, err := strconv.Atoi(fn.StringAttribute("nvvm.maxntid")); err == nil {
-		k.MaxThreads = min(bound, maxBlock)
+		k.MaxThreads = min(bound, device.MaxBlockThreads)
 	}
 	for i, param := range fn.Params() {
 		name := param.Name()
@@ -50,21 +57,20 @@ func describe(module llvm.Module, fn llvm.Value) abi.Kernel {
 		}
 		t, err := typeOf(info.ParamTypes()[i], 0)
 		if err != nil {
-			k.Refusal = fmt.Sprintf("parameter %s %v (%s:%d)", name, err, k.File, k.Line)
+			unsupported = unsupportedAt(firstLine(&k), "parameter %s %v", name, err)
 		}
 		k.Params = append(k.Params, abi.Field{Name: name, Offset: k.ParamBytes, Type: t})
 		k.ParamBytes += (t.Size + paramAlignment - 1) / paramAlignment * paramAlignment
 	}
 	if k.ParamBytes > maxParamBytes {
-		k.Refusal = fmt.Sprintf("its parameters take more than %d bytes", maxParamBytes)
+		unsupported = unsupportedf("its parameters take more than %d bytes", maxParamBytes)
 	}
-	return k
+	return k, unsupported
 }
 
-var enumerator = regexp.MustCompile(`name: "(\w+)", value: (-?\d+)`)
-
 // typeOf reads a type from debug information. depth counts the pointers that led
-// to it. Even with an error, the type has its name and size.
+// to it. An error is what follows "parameter x" in a message. Even with one,
+// the type has its name and size.
 func typeOf(node llvm.Node, depth int) (*abi.Type, error) {
 	if !node.Exists() {
 		return abi.Byte, nil
@@ -85,24 +91,15 @@ func typeOf(node llvm.Node, depth int) (*abi.Type, error) {
 	case llvm.TagBase:
 		return baseType(node, size), nil
 	case llvm.TagEnumeration:
-		t := abi.Scalar(abi.Signed, node.Name(), size)
-		if base, err := typeOf(node.Base(), depth); err == nil && base != abi.Byte {
-			t.Kind = base.Kind
-		}
-		t.Enum = map[string]int64{}
-		for _, element := range node.Elements() {
-			if match := enumerator.FindStringSubmatch(element.String()); match != nil {
-				t.Enum[match[1]], _ = strconv.ParseInt(match[2], 10, 64) // clamps what is beyond int64
-			}
-		}
-		return t, nil
+		return enumType(node, size, depth), nil
 	case llvm.TagArray:
 		elem, err := typeOf(node.Base(), depth)
-		return &abi.Type{Kind: abi.Array, Name: elem.Name + strings.Repeat("[]", len(node.Elements())), Size: size, Align: elem.Align, Elem: elem}, err
+		name := elem.Name + strings.Repeat("[]", len(node.Elements()))
+		return &abi.Type{Kind: abi.Array, Name: name, Size: size, Align: elem.Align, Elem: elem}, err
 	case llvm.TagStruct, llvm.TagClass, llvm.TagUnion:
 		return recordType(node, size, align, depth)
 	default:
-		return bytesOf("function", size, 1), fmt.Errorf("is or holds a pointer to code")
+		return bytesOf("function", size, 1), errors.New("is or holds a pointer to code")
 	}
 }
 
@@ -113,7 +110,7 @@ func bytesOf(name string, size, align int) *abi.Type {
 func pointerTo(pointee llvm.Node, depth int) (t *abi.Type, err error) {
 	t = &abi.Type{Kind: abi.Pointer, Name: "void *", Size: 8, Align: 8, Elem: abi.Byte}
 	if depth > 0 {
-		return t, nil // the outer pointer is refused, and a linked type would never end
+		return t, nil // the outer pointer is unsupported, and a linked type would never end
 	}
 	t.Elem, err = typeOf(pointee, depth+1)
 	t.Name = strings.ReplaceAll(t.Elem.Name+" *", "* *", "**")
@@ -121,14 +118,32 @@ func pointerTo(pointee llvm.Node, depth int) (t *abi.Type, err error) {
 		t.Elem = abi.Byte
 	}
 	if err == nil && t.Elem.HasPointer() {
-		err = fmt.Errorf("points to memory that holds pointers")
+		err = errors.New("points to memory that holds pointers")
 	}
 	return t, err
 }
 
+// enumerator matches the text of one, for which the C API has no getters.
+var enumerator = regexp.MustCompile(`name: "(\w+)", value: (-?\d+)`)
+
+func enumType(node llvm.Node, size, depth int) *abi.Type {
+	t := abi.Scalar(abi.Signed, node.Name(), size)
+	if base, err := typeOf(node.Base(), depth); err == nil && base != abi.Byte {
+		t.Kind = base.Kind
+	}
+	t.Enum = map[string]int64{}
+	for _, element := range node.Elements() {
+		if match := enumerator.FindStringSubmatch(element.String()); match != nil {
+			t.Enum[match[1]], _ = strconv.ParseInt(match[2], 10, 64) // clamps what is beyond int64
+		}
+	}
+	return t
+}
+
 func baseType(node llvm.Node, size int) *abi.Type {
 	// The C API has no getter for the encoding.
-	text, kind := node.String(), abi.Signed
+	text := node.String()
+	kind := abi.Signed
 	switch {
 	case size > 8 || size == 0:
 		return bytesOf(node.Name(), size, max(1, size))
@@ -144,8 +159,11 @@ func baseType(node llvm.Node, size int) *abi.Type {
 	return abi.Scalar(kind, node.Name(), size)
 }
 
+// floatStructs are the structs of CUDA's headers that stand for a number.
+var floatStructs = map[string]abi.Kind{"__half": abi.Float, "__nv_bfloat16": abi.BFloat}
+
 func recordType(node llvm.Node, size, align, depth int) (*abi.Type, error) {
-	if kind, ok := map[string]abi.Kind{"__half": abi.Float, "__nv_bfloat16": abi.BFloat}[node.Name()]; ok && size == 2 {
+	if kind, ok := floatStructs[node.Name()]; ok && size == 2 {
 		return abi.Scalar(kind, node.Name(), size), nil
 	}
 	t := &abi.Type{Kind: abi.Struct, Name: node.Name(), Size: size, Align: max(1, align)}
@@ -161,13 +179,15 @@ func recordType(node llvm.Node, size, align, depth int) (*abi.Type, error) {
 		t.Fields = append(t.Fields, abi.Field{Name: member.Name(), Offset: offset, Type: memberType})
 		t.Align = max(t.Align, memberType.Align)
 	}
-	if node.Tag() != llvm.TagUnion && !slices.ContainsFunc(members, llvm.Node.IsBitField) {
+	overlaps := node.Tag() == llvm.TagUnion || slices.ContainsFunc(members, llvm.Node.IsBitField)
+	switch {
+	case !overlaps:
 		return t, nil
+	case !t.HasPointer():
+		return bytesOf(t.Name, size, t.Align), nil
+	case depth == 0:
+		return t, errors.New("has a pointer in a union or beside bit fields")
+	default:
+		return t, nil // pointerTo gives the error
 	}
-	if t.HasPointer() && depth == 0 {
-		return t, fmt.Errorf("has a pointer in a union or beside bit fields")
-	} else if t.HasPointer() {
-		return t, nil
-	}
-	return bytesOf(t.Name, size, t.Align), nil
 }

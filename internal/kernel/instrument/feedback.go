@@ -1,14 +1,18 @@
 package instrument
 
+// Coverage feedback for the fuzzer, in the manner of SanitizerCoverage. Each block, access and
+// comparison gets a number, its feature, and a hook. Each loop's back edge counts an iteration.
+
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/irsift/irsift/internal/kernel/runtime/abi"
 	"github.com/irsift/irsift/internal/llvm"
 )
 
-// The 65,536 features are shared out so. Below these numbers nothing collides.
+// How the 65,536 features are divided. Below these numbers, no two things share one.
 const (
 	maxEdges       = 1 << 15
 	maxAccesses    = 3 << 13
@@ -42,10 +46,10 @@ func (p *pass) numberEdges(functions []llvm.Value) map[llvm.Block]int {
 		}
 	}
 	p.kernel.Edges = min(len(edges), maxEdges)
-	for frame, edges := range lines {
-		p.kernel.Lines = append(p.kernel.Lines, abi.Line{File: frame.File, Line: frame.Line, Edges: edges})
+	byPlace := func(a, b abi.Frame) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, a.Start-b.Start) }
+	for _, frame := range slices.SortedFunc(maps.Keys(lines), byPlace) {
+		p.kernel.Lines = append(p.kernel.Lines, abi.Line{File: frame.File, Line: frame.Line, Edges: lines[frame]})
 	}
-	slices.SortFunc(p.kernel.Lines, func(a, b abi.Line) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
 	return edges
 }
 
@@ -55,7 +59,7 @@ func (p *pass) linesOf(block llvm.Block) (lines []abi.Frame) {
 		if instruction.Opcode() == llvm.Phi {
 			continue // which may have the line of an assignment on a path that was not taken
 		}
-		for _, frame := range p.chain(p.Location(instruction)) {
+		for _, frame := range p.callChain(p.Location(instruction)) {
 			frame.Function = ""
 			lines = append(lines, frame)
 		}
@@ -66,7 +70,7 @@ func (p *pass) linesOf(block llvm.Block) (lines []abi.Frame) {
 // dropFatalLines forgets the lines that only lead to a failed assertion or a trap.
 // No case can run them and finish, so they are not there to be reached.
 func (p *pass) dropFatalLines(edges map[llvm.Block]int) {
-	stop := p.module.Function("irsift_stop_if")
+	stop := p.module.Function(hookPrefix + "stop_if")
 	if stop == 0 {
 		return
 	}
@@ -76,8 +80,9 @@ func (p *pass) dropFatalLines(edges map[llvm.Block]int) {
 			fatal[edges[call.Block()]] = true
 		}
 	}
+	canFinish := func(edge int) bool { return !fatal[edge] }
 	p.kernel.Lines = slices.DeleteFunc(p.kernel.Lines, func(line abi.Line) bool {
-		return len(line.Edges) > 0 && !slices.ContainsFunc(line.Edges, func(edge int) bool { return !fatal[edge] })
+		return len(line.Edges) > 0 && !slices.ContainsFunc(line.Edges, canFinish)
 	})
 }
 
@@ -86,26 +91,29 @@ func (p *pass) accessFeature() int {
 	return p.kernel.Edges + (p.accesses-1)%maxAccesses
 }
 
-// inputComparisons returns the comparisons and switches that a case's values reach.
+// inputComparisons returns the comparisons and switches that depend on a parameter or on memory.
 func (p *pass) inputComparisons(functions []llvm.Value) (comparisons []llvm.Value) {
 	for _, fn := range functions {
-		reached := map[llvm.Value]bool{}
 		instructions := fn.Instructions()
-		frontier := append(fn.Params(), slices.DeleteFunc(slices.Clone(instructions), func(v llvm.Value) bool { return v.Opcode() != llvm.Load })...)
-		for len(frontier) > 0 {
-			last := frontier[len(frontier)-1]
-			frontier = frontier[:len(frontier)-1]
-			if !reached[last] {
-				reached[last], frontier = true, append(frontier, last.Users()...)
+		inputs := fn.Params()
+		for _, v := range instructions {
+			if v.Opcode() == llvm.Load {
+				inputs = append(inputs, v)
 			}
 		}
+		dependsOnInput := reachable(inputs, llvm.Value.Users)
 		for _, v := range instructions {
-			if opcode := v.Opcode(); reached[v] && (opcode == llvm.ICmp || opcode == llvm.FCmp || opcode == llvm.Switch) && p.operandType(v) != nil {
+			if dependsOnInput[v] && isComparison(v) && p.operandType(v) != nil {
 				comparisons = append(comparisons, v)
 			}
 		}
 	}
 	return comparisons
+}
+
+func isComparison(v llvm.Value) bool {
+	opcode := v.Opcode()
+	return opcode == llvm.ICmp || opcode == llvm.FCmp || opcode == llvm.Switch
 }
 
 // operandType returns the type that is compared, if a mutator could use its values.
@@ -122,26 +130,14 @@ func (p *pass) operandType(comparison llvm.Value) *abi.Type {
 
 func (p *pass) addFeedback(functions []llvm.Value, edges map[llvm.Block]int, comparisons []llvm.Value) {
 	for _, comparison := range comparisons {
-		others := []llvm.Value{comparison.Operand(1)}
-		equality := 0
-		if comparison.Opcode() == llvm.Switch {
-			others = comparison.Cases()
-			equality = 1
-		} else if comparison.Opcode() == llvm.ICmp && comparison.Predicate() <= llvm.NotEqual {
-			equality = 1
-		}
-		p.b.Before(comparison)
-		for _, other := range others[:min(len(others), maxComparisons-len(p.kernel.Comparisons))] {
-			p.hook("compare", p.Void(), p.word(len(p.kernel.Comparisons)), p.word(equality), p.bits(comparison.Operand(0)), p.bits(other))
-			p.kernel.Comparisons = append(p.kernel.Comparisons, p.operandType(comparison))
-		}
+		p.traceComparison(comparison)
 	}
 	for _, fn := range functions {
 		for _, block := range fn.Blocks() {
 			p.b.Before(block.Body())
 			p.hook("edge", p.Void(), p.word(edges[block]))
 		}
-		p.meterLoops(fn)
+		p.countIterations(fn)
 	}
 	p.dropFatalLines(edges)
 	for i, block := range p.siteBlocks {
@@ -150,24 +146,47 @@ func (p *pass) addFeedback(functions []llvm.Value, edges map[llvm.Block]int, com
 	p.kernel.Features = p.kernel.Edges + min(p.accesses, maxAccesses) + len(p.kernel.Comparisons)
 }
 
-// meterLoops makes each back edge use fuel. Every cycle has an edge to a block
-// that a depth-first search has not left yet.
-func (p *pass) meterLoops(fn llvm.Value) {
-	open := map[llvm.Block]bool{}
+// traceComparison reports the operands of a comparison, or of each case of a switch.
+func (p *pass) traceComparison(comparison llvm.Value) {
+	left := comparison.Operand(0)
+	rights := []llvm.Value{comparison.Operand(1)}
+	testsEquality := false
+	switch comparison.Opcode() {
+	case llvm.Switch:
+		rights = comparison.Cases()
+		testsEquality = true
+	case llvm.ICmp:
+		testsEquality = comparison.Predicate() == llvm.Equal || comparison.Predicate() == llvm.NotEqual
+	}
+	p.b.Before(comparison)
+	for _, right := range rights {
+		number := len(p.kernel.Comparisons)
+		if number == maxComparisons {
+			return
+		}
+		p.hook("compare", p.Void(), p.word(number), p.flag(testsEquality), p.bits(left), p.bits(right))
+		p.kernel.Comparisons = append(p.kernel.Comparisons, p.operandType(comparison))
+	}
+}
+
+// countIterations calls a hook on each back edge, so that the runtime can tell a hang.
+// Every cycle has an edge to a block that a depth-first search has not left yet.
+func (p *pass) countIterations(fn llvm.Value) {
+	onPath := map[llvm.Block]bool{}
 	seen := map[llvm.Block]bool{}
 	var visit func(llvm.Block)
 	visit = func(block llvm.Block) {
-		open[block] = true
+		onPath[block] = true
 		seen[block] = true
 		for _, target := range block.Targets() {
-			if open[target] {
+			if onPath[target] {
 				p.b.Before(block.Terminator())
-				p.hook("loop", p.Void(), p.word(p.site(target.Terminator(), "loop", 0)))
+				p.hook("loop", p.Void(), p.word(p.site(target.Terminator(), "loop")))
 			} else if !seen[target] {
 				visit(target)
 			}
 		}
-		open[block] = false
+		onPath[block] = false
 	}
 	visit(fn.Blocks()[0])
 }

@@ -1,5 +1,8 @@
 package instrument
 
+// Flattening prepares a kernel for instrumentation. It adds the entry function, links
+// libdevice, inlines all that it can, and puts locals in registers wherever that hides no bug.
+
 import (
 	"slices"
 	"strings"
@@ -7,24 +10,24 @@ import (
 	"github.com/irsift/irsift/internal/llvm"
 )
 
-// flatten leaves the entry, with the kernel and all that can be inlined into it,
-// and with its variables in registers wherever that hides no bug.
-func (p *pass) flatten(kernel llvm.Value, machine llvm.TargetMachine) error {
+func (p *pass) flatten(kernel llvm.Value) error {
+	machine, err := llvm.NewHostMachine(2)
+	if err != nil {
+		return err
+	}
+	defer machine.Dispose()
 	p.module.Retarget(machine)
 	p.defineEntry(kernel)
 	if err := p.dropUnused(); err != nil {
 		return err
 	}
-	for i, bitcode := range [][]byte{p.Library, p.Libdevice} {
-		if bitcode == nil || !slices.ContainsFunc(p.module.Functions(), IsMissingFromLibdevice) {
-			break
-		}
-		if err := p.link(bitcode, machine, i == 0); err != nil {
-			return err
-		}
+	if err := p.linkLibdevice(machine); err != nil {
+		return err
 	}
-	for _, fn := range p.module.Functions() {
-		p.loosen(fn)
+	for _, fn := range p.definitions() {
+		p.dropAssumptions(fn)
+		p.answerQueries(fn)
+		p.AddAttribute(fn, "alwaysinline")
 		p.selectInstructions(fn)
 	}
 	if err := p.module.RunPasses("function(mem2reg),always-inline,globaldce,function(mem2reg)", 0); err != nil {
@@ -53,26 +56,28 @@ func (p *pass) defineEntry(kernel llvm.Value) {
 	entry := p.module.Declare(Entry, llvm.FunctionType(p.Void(), p.Pointer()))
 	parameters := entry.Params()[0]
 	b := p.b.AtEnd(p.AddBlock(entry))
-	args := kernel.Params()
-	for i, param := range args {
-		args[i] = b.Element(p.Int(8), parameters, p.word(p.kernel.Params[i].Offset))
-		if t := kernel.ByValue(i); t != 0 {
-			// Each thread may change its copy, and index it out of bounds.
-			own := b.Alloca(t)
-			own.SetName(param.Name())
-			own.SetAlignment(paramAlignment)
-			b.Copy(own, args[i], p.i64.Const(p.module.SizeOf(t)), paramAlignment)
-			args[i] = own
-			kernel.RemoveAttributes(llvm.OnParam(i), "byval", "nvvm.grid_constant")
-		} else {
-			args[i] = b.Load(param.Type(), args[i])
+	var args []llvm.Value
+	for i, param := range kernel.Params() {
+		address := b.Element(p.Int(8), parameters, p.word(p.kernel.Params[i].Offset))
+		t := kernel.ByValue(i)
+		if t == 0 {
+			args = append(args, b.Load(param.Type(), address))
+			continue
 		}
+		// Each thread may change its copy of a struct, and index it out of bounds.
+		local := b.Alloca(t)
+		local.SetName(param.Name())
+		local.SetAlignment(paramAlignment)
+		b.Copy(local, address, p.i64.Const(p.module.SizeOf(t)), paramAlignment)
+		args = append(args, local)
+		kernel.RemoveAttributes(llvm.OnParam(i), "byval", "nvvm.grid_constant")
 	}
 	kernel.SetCallConv(llvm.CCallConv)
 	b.Call(kernel, args...)
 	b.Return(entry)
 }
 
+// dropUnused removes all that the entry does not lead to.
 func (p *pass) dropUnused() error {
 	for _, global := range p.module.Globals() {
 		if global.Linkage() == llvm.AppendingLinkage {
@@ -87,63 +92,92 @@ func (p *pass) dropUnused() error {
 	return p.module.RunPasses("globaldce", 0)
 }
 
-func (p *pass) link(bitcode []byte, machine llvm.TargetMachine, mayCallLibc bool) error {
-	library, err := p.Parse("device library", bitcode)
+// linkLibdevice links our part of libdevice, and then the toolkit's for what is still missing.
+func (p *pass) linkLibdevice(machine llvm.TargetMachine) error {
+	isIncomplete := func() bool { return slices.ContainsFunc(p.module.Functions(), IsMissingFromLibdevice) }
+	if p.Library == nil || !isIncomplete() {
+		return nil
+	}
+	library, err := p.Parse("device library", p.Library)
 	if err != nil {
 		return err
 	}
 	for _, fn := range library.Functions() {
-		if own := p.module.Function(fn.Name()); mayCallLibc && fn.IsDeclaration() && (own == 0 || own.IsDeclaration()) {
-			p.provided[fn.Name()] = true
+		namesake := p.module.Function(fn.Name())
+		userDefinesIt := namesake != 0 && !namesake.IsDeclaration()
+		if fn.IsDeclaration() && !userDefinesIt {
+			p.libcFunctions[fn.Name()] = true
 		}
 	}
 	library.Retarget(machine)
 	if err := p.module.Link(library); err != nil {
 		return err
 	}
+	if err := p.dropUnused(); err != nil {
+		return err
+	}
+	if p.Libdevice == nil || !isIncomplete() {
+		return nil
+	}
+	if err := p.module.LinkBitcode(p.Libdevice, machine); err != nil {
+		return err
+	}
 	return p.dropUnused()
 }
 
-// loosen removes the promises that let LLVM assume a kernel correct, or on a GPU, and
-// asks for the function to be inlined.
-func (p *pass) loosen(fn llvm.Value) {
-	if fn.IsDeclaration() {
-		return
-	}
-	promises := []string{"memory", "mustprogress", "willreturn", "noinline", "optnone"}
-	fn.RemoveAttributes(llvm.OnFunction, append(promises, "target-cpu", "target-features", "tune-cpu", "frame-pointer")...)
+// The attributes that let LLVM assume that a kernel is correct, or that keep it from inlining.
+var (
+	functionAssumptions = []string{"memory", "mustprogress", "willreturn", "noinline", "optnone"}
+	paramAssumptions    = []string{"noalias", "nonnull", "dereferenceable", "noundef"}
+)
+
+// dropAssumptions removes what lets LLVM assume that a function is correct, or that it runs on a GPU.
+func (p *pass) dropAssumptions(fn llvm.Value) {
+	fn.RemoveAttributes(llvm.OnFunction, functionAssumptions...)
+	fn.RemoveAttributes(llvm.OnFunction, "target-cpu", "target-features", "tune-cpu", "frame-pointer")
 	for i := range fn.Params() {
-		fn.RemoveAttributes(llvm.OnParam(i), "noalias", "nonnull", "dereferenceable", "noundef")
+		fn.RemoveAttributes(llvm.OnParam(i), paramAssumptions...)
 	}
 	p.AddAttribute(fn, "null_pointer_is_valid")
-	p.AddAttribute(fn, "alwaysinline")
-	for _, instruction := range fn.Instructions() {
-		if instruction.Opcode() == llvm.Load {
+	for _, v := range fn.Instructions() {
+		switch opcode := v.Opcode(); {
+		case opcode == llvm.Load:
 			// The runtime may fill memory just before a load, and with any garbage.
-			p.DropMetadata(instruction, "invariant.load", "range", "noundef", "nonnull")
-		}
-		if instruction.Opcode() != llvm.Call {
-			continue
-		}
-		switch name := instruction.CalleeName(); {
-		case name == "__nvvm_reflect" || name == "llvm.nvvm.reflect":
-			// libdevice asks how it is compiled. No option is on, and the architecture is recent.
-			answer := 0
-			if query := root(instruction.Operand(0)); query.Kind() == llvm.GlobalVariableValue && query.Initializer().Text() == "__CUDA_ARCH" {
-				answer = 800
-			}
-			instruction.ReplaceWith(p.word(answer))
-			instruction.Erase()
-		case asksForScratch(instruction):
-			instruction.ReplaceWith(p.b.Before(instruction).Cast(llvm.PtrToInt, p.groupScratch(), p.i64))
-			instruction.Erase()
-		case !strings.HasPrefix(name, "llvm."):
-			instruction.RemoveAttributes(llvm.OnFunction, promises...)
-			for i := range instruction.Args() {
-				instruction.RemoveAttributes(llvm.OnParam(i), "noalias", "nonnull", "dereferenceable", "noundef")
+			p.DropMetadata(v, "invariant.load", "range", "noundef", "nonnull")
+		case opcode == llvm.Call && !strings.HasPrefix(v.CalleeName(), "llvm."):
+			v.RemoveAttributes(llvm.OnFunction, functionAssumptions...)
+			for i := range v.Args() {
+				v.RemoveAttributes(llvm.OnParam(i), paramAssumptions...)
 			}
 		}
 	}
+}
+
+// answerQueries replaces the calls by which NVIDIA's libraries ask about the compiler and the driver.
+func (p *pass) answerQueries(fn llvm.Value) {
+	for _, call := range fn.Instructions() {
+		if call.Opcode() != llvm.Call {
+			continue
+		}
+		switch name := call.CalleeName(); {
+		case name == "__nvvm_reflect" || name == "llvm.nvvm.reflect":
+			call.ReplaceWith(p.word(reflectAnswer(call)))
+			call.Erase()
+		case asksForScratch(call):
+			p.b.Before(call)
+			call.ReplaceWith(p.bits(p.groupScratch()))
+			call.Erase()
+		}
+	}
+}
+
+// reflectAnswer tells libdevice how it is compiled: for a recent architecture, and with no option on.
+func reflectAnswer(call llvm.Value) int {
+	query := root(call.Operand(0))
+	if query.Kind() == llvm.GlobalVariableValue && query.Initializer().Text() == "__CUDA_ARCH" {
+		return 800
+	}
+	return 0
 }
 
 // asksForScratch recognises the PTX by which cooperative groups find the shared
@@ -157,7 +191,8 @@ func asksForScratch(call llvm.Value) bool {
 }
 
 func (p *pass) groupScratch() llvm.Value {
-	const name, bytes = "the scratch memory of cooperative groups", 1024
+	const name = "the scratch memory of cooperative groups"
+	const bytes = 1024
 	if scratch := p.module.Global(name); scratch != 0 {
 		return scratch
 	}
@@ -165,7 +200,8 @@ func (p *pass) groupScratch() llvm.Value {
 }
 
 // pinOverrunLocals keeps in memory the locals that are accessed out of bounds at a
-// constant offset, since SROA would just delete those accesses.
+// constant offset, since SROA would just delete those accesses. It returns
+// the calls that make them escape, for the caller to erase afterwards.
 func (p *pass) pinOverrunLocals(fn llvm.Value) (pins []llvm.Value) {
 	for _, instruction := range fn.Instructions() {
 		for _, a := range p.accessesOf(instruction) {
@@ -174,7 +210,9 @@ func (p *pass) pinOverrunLocals(fn llvm.Value) (pins []llvm.Value) {
 			if local.Opcode() != llvm.Alloca || !sized {
 				continue
 			}
-			if offset, known := p.constantOffset(a.pointer()); known && (offset < 0 || uint64(offset+size) > p.module.SizeOf(local.AllocatedType())) {
+			offset, known := p.constantOffset(a.pointer())
+			overruns := offset < 0 || uint64(offset+size) > p.module.SizeOf(local.AllocatedType())
+			if known && overruns {
 				p.b.Before(instruction)
 				pins = append(pins, p.hook("pin", p.Void(), local))
 			}

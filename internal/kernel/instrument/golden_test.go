@@ -93,7 +93,9 @@ func instrumentFile(t *testing.T, path string, purpose Purpose) string {
 		} else {
 			module = must.Get(context.Parse(path, unit.Bitcode))(t)
 			fn := module.Function(described.Symbol)
-			kernel, err = unit.instrument(module, fn, signatureFromIR(fn), purpose)
+			kernel = signatureFromIR(fn)
+			err = unit.instrument(module, fn, &kernel, purpose)
+			err = recordUnsupported(&kernel, err)
 		}
 		must.OK(t, err)
 		text := formatKernel(kernel)

@@ -1,5 +1,8 @@
 package instrument
 
+// Where the CPU imitates floating-point instructions and libdevice, a GPU runs the
+// real ones. Nothing here adds a site or a feature, so both number them alike.
+
 import (
 	"fmt"
 	"slices"
@@ -8,9 +11,7 @@ import (
 	"github.com/irsift/irsift/internal/llvm"
 )
 
-// Where the CPU imitates floating-point instructions and libdevice, a GPU runs the
-// real ones. Nothing here adds a site or a feature, so both number them alike.
-
+// registerConstraints has the letter of inline assembly for a register of so many bits.
 var registerConstraints = map[int]string{16: "h", 32: "r", 64: "l"}
 
 // nativeFloat returns what the hook irsift_ptx would, from the instruction itself.
@@ -21,8 +22,8 @@ func (p *pass) nativeFloat(o opcode, to, from valueType, sources []llvm.Value) l
 	var operands, constraints string
 	for i, source := range sources {
 		args = append(args, p.fromBits(source, p.Int(sourceBits)))
-		operands = operands + fmt.Sprintf(", $%d", i+1)
-		constraints = constraints + "," + registerConstraints[sourceBits]
+		operands += fmt.Sprintf(", $%d", i+1)
+		constraints += "," + registerConstraints[sourceBits]
 	}
 	instruction := o.String()
 	text := instruction + " $0" + operands + ";"
@@ -31,25 +32,32 @@ func (p *pass) nativeFloat(o opcode, to, from valueType, sources []llvm.Value) l
 		text = "{ .reg .b8 byte; " + instruction + " byte, $1; cvt.u16.u8 $0, byte; }"
 	case to.name == "bf16" && from.bits == 8:
 		text = "{ .reg .b8 byte; cvt.u8.u16 byte, $1; " + instruction + " $0, byte; }"
-	case o[0] == "setp":
-		targets, second := "p", ""
-		if strings.HasSuffix(from.name, "x2") {
+	case o.is("setp"):
+		targets := "p"
+		second := ""
+		if from.isPair() {
 			targets = "p|q"
 			second = " @q or.b32 $0, $0, 0x10000;"
 		}
-		text = fmt.Sprintf("{ .reg .pred p, q; %s %s%s; selp.b32 $0, 1, 0, p;%s }", instruction, targets, operands, second)
+		compare := instruction + " " + targets + operands
+		text = fmt.Sprintf("{ .reg .pred p, q; %s; selp.b32 $0, 1, 0, p;%s }", compare, second)
 		resultBits = 32
 	}
-	return p.bits(p.b.Assembly(p.Int(resultBits), text, "="+registerConstraints[resultBits]+constraints, args...))
+	constraints = "=" + registerConstraints[resultBits] + constraints
+	return p.bits(p.b.Assembly(p.Int(resultBits), text, constraints, args...))
 }
 
 // transcendentals are the intrinsics that clang makes of calls to the C library, and NVPTX lacks.
-var transcendentals = strings.Fields("acos asin atan atan2 cos cosh exp exp10 exp2 ldexp log log10 log2 pow sin sinh tan tanh")
+var transcendentals = strings.Fields(`acos asin atan atan2 cos cosh exp exp10 exp2 ldexp log log10 log2
+	pow sin sinh tan tanh`)
 
 // libdeviceName returns libdevice's function for a call to the C library, or "".
 func (p *pass) libdeviceName(v llvm.Value) string {
 	name := calleeOf(v)
-	suffix := map[llvm.TypeKind]string{llvm.FloatKind: "f"}[v.Type().Kind()]
+	suffix := ""
+	if v.Type().Kind() == llvm.FloatKind {
+		suffix = "f"
+	}
 	intrinsic, isIntrinsic := strings.CutPrefix(name, "llvm.")
 	intrinsic, _, _ = strings.Cut(intrinsic, ".")
 	switch {
@@ -57,7 +65,7 @@ func (p *pass) libdeviceName(v llvm.Value) string {
 		return "__nv_fmod" + suffix
 	case isIntrinsic && slices.Contains(transcendentals, intrinsic):
 		return "__nv_" + intrinsic + suffix
-	case !isIntrinsic && p.provided[name]:
+	case !isIntrinsic && p.libcFunctions[name]:
 		return "__nv_" + name
 	}
 	return ""
@@ -74,13 +82,14 @@ func (p *pass) adaptToGPU(fn llvm.Value) {
 			continue
 		}
 		if p.Libdevice == nil {
-			p.refuse(v, "on a GPU it calls %s, %s", name, whyUndefined(name))
+			p.unsupported(v, "on a GPU it calls %s, %s", name, whyUndefined(name))
 		}
 		args := v.Operands()
 		if v.Opcode() == llvm.Call {
 			args = v.Args()
 		}
-		v.ReplaceWith(p.b.Before(v).Call(p.module.Declare(name, llvm.SignatureOf(v.Type(), args)), args...))
+		callee := p.module.Declare(name, llvm.SignatureOf(v.Type(), args))
+		v.ReplaceWith(p.b.Before(v).Call(callee, args...))
 		v.Erase()
 	}
 }

@@ -1,33 +1,24 @@
 package instrument
 
+// A kernel sees only tagged pointers, which name an object and an offset. Before each
+// access, a hook checks the bounds, the alignment and races, and returns the real address.
+
 import (
 	"slices"
 	"strings"
 
+	"github.com/irsift/irsift/internal/kernel/runtime/device"
 	"github.com/irsift/irsift/internal/llvm"
 )
 
-// How an access uses memory, as in hooks.h.
-const (
-	reads  = 1
-	writes = 2
-	floats = 4 // a store of a float or a double
-)
-
-// The flags that a site's number carries, as in hooks.h.
-const (
-	atomicFlag     = 1 << 15
-	volatileFlag   = 1 << 16
-	blockScopeFlag = 1 << 17
-)
-
+// maxGranule is also the alignment that the runtimes give every object.
 const maxGranule = 16
 
 // An access is one operand through which an instruction touches memory.
 type access struct {
 	instruction llvm.Value
 	operand     int
-	use         int
+	use         device.AccessFlags
 	size        llvm.Value // an integer
 	alignment   int
 }
@@ -38,41 +29,72 @@ func isCopy(name string) bool {
 	return strings.HasPrefix(name, "llvm.memcpy") || strings.HasPrefix(name, "llvm.memmove")
 }
 
+func isFill(name string) bool { return strings.HasPrefix(name, "llvm.memset") }
+
 // accessesOf returns an instruction's accesses, its read first.
-func (p *pass) accessesOf(instruction llvm.Value) (accesses []access) {
-	add := func(operand, use int, t llvm.Type, alignment int) {
-		accesses = append(accesses, access{instruction, operand, use, p.i64.Const(p.module.StoreSizeOf(t)), alignment})
+func (p *pass) accessesOf(v llvm.Value) (accesses []access) {
+	add := func(operand int, use device.AccessFlags, size llvm.Value, alignment int) {
+		a := access{instruction: v, operand: operand, use: use, size: size, alignment: alignment}
+		accesses = append(accesses, a)
 	}
-	switch instruction.Opcode() {
+	sizeOf := func(t llvm.Type) llvm.Value { return p.i64.Const(p.module.StoreSizeOf(t)) }
+	switch v.Opcode() {
 	case llvm.Load:
-		add(0, reads, instruction.Type(), instruction.Alignment())
+		add(0, device.AccessReads, sizeOf(v.Type()), v.Alignment())
 	case llvm.Store:
-		add(1, writes, instruction.Operand(0).Type(), instruction.Alignment())
+		add(1, device.AccessWrites, sizeOf(v.Operand(0).Type()), v.Alignment())
 	case llvm.AtomicRMW, llvm.AtomicCmpXchg:
-		t := instruction.Operand(1).Type()
-		add(0, reads|writes, t, int(p.module.StoreSizeOf(t)))
+		t := v.Operand(1).Type()
+		add(0, device.AccessReads|device.AccessWrites, sizeOf(t), int(p.module.StoreSizeOf(t)))
 	case llvm.Call:
-		name := instruction.CalleeName()
+		name := v.CalleeName()
 		if isCopy(name) {
-			accesses = append(accesses, access{instruction, 1, reads, instruction.Operand(2), instruction.ParamAlignment(1)})
+			add(1, device.AccessReads, v.Operand(2), v.ParamAlignment(1))
 		}
-		if isCopy(name) || strings.HasPrefix(name, "llvm.memset") {
-			accesses = append(accesses, access{instruction, 0, writes, instruction.Operand(2), instruction.ParamAlignment(0)})
+		if isCopy(name) || isFill(name) {
+			add(0, device.AccessWrites, v.Operand(2), v.ParamAlignment(0))
 		}
-		for i := range instruction.Args() {
-			if t := instruction.ByValue(i); t != 0 {
-				add(i, reads, t, 1)
+		for i := range v.Args() {
+			if t := v.ByValue(i); t != 0 {
+				add(i, device.AccessReads, sizeOf(t), 1)
 			}
 		}
 	}
 	return accesses
 }
 
-// checkAccesses routes each access through the runtime, which returns the real address.
+// checkAccesses routes each access of a function through the runtime.
 func (p *pass) checkAccesses(fn llvm.Value) {
 	instructions := fn.Instructions()
-	// The read that opens a compare-and-swap loop is plain in NVIDIA's own examples,
-	// and harmless, because the swap validates it.
+	p.markReadsBeforeSwaps(instructions)
+	for _, instruction := range instructions {
+		accesses := p.accessesOf(instruction)
+		addresses := make([]llvm.Value, len(accesses))
+		alignment := maxGranule
+		for i, a := range accesses {
+			addresses[i] = p.checkAccess(fn, a, addresses[0])
+			alignment = min(alignment, a.alignment)
+		}
+		p.b.Before(instruction)
+		// A copy or a fill is built anew, because those intrinsics are overloaded on address spaces.
+		switch name := calleeOf(instruction); {
+		case isCopy(name):
+			p.b.Copy(addresses[1], addresses[0], instruction.Operand(2), alignment)
+			instruction.Erase()
+		case isFill(name):
+			p.b.Fill(addresses[0], instruction.Operand(1), instruction.Operand(2), alignment)
+			instruction.Erase()
+		default:
+			for i, a := range accesses {
+				instruction.SetOperand(a.operand, addresses[i])
+			}
+		}
+	}
+}
+
+// markReadsBeforeSwaps counts the read that opens a compare-and-swap loop as atomic. It is
+// plain in NVIDIA's own examples, and harmless, because the swap validates it.
+func (p *pass) markReadsBeforeSwaps(instructions []llvm.Value) {
 	swapped := map[llvm.Value]bool{}
 	for _, instruction := range instructions {
 		if instruction.Opcode() == llvm.AtomicCmpXchg {
@@ -81,29 +103,7 @@ func (p *pass) checkAccesses(fn llvm.Value) {
 	}
 	for _, instruction := range instructions {
 		if instruction.Opcode() == llvm.Load && swapped[withoutCasts(instruction.Operand(0))] {
-			p.strength[instruction] |= atomicFlag
-		}
-	}
-	for _, instruction := range instructions {
-		accesses := p.accessesOf(instruction)
-		addresses := make([]llvm.Value, len(accesses))
-		alignment := maxGranule // to which the runtimes align every object
-		for i, a := range accesses {
-			addresses[i] = p.check(fn, a, addresses[0])
-			alignment = min(alignment, a.alignment)
-		}
-		p.b.Before(instruction)
-		switch name := calleeOf(instruction); {
-		case isCopy(name): // rebuilt, because these intrinsics are overloaded on address spaces
-			p.b.Copy(addresses[1], addresses[0], instruction.Operand(2), alignment)
-			instruction.Erase()
-		case strings.HasPrefix(name, "llvm.memset"):
-			p.b.Fill(addresses[0], instruction.Operand(1), instruction.Operand(2), alignment)
-			instruction.Erase()
-		default:
-			for i, a := range accesses {
-				instruction.SetOperand(a.operand, addresses[i])
-			}
+			p.siteFlags[instruction] |= device.SiteAtomic
 		}
 	}
 }
@@ -115,78 +115,93 @@ func withoutCasts(v llvm.Value) llvm.Value {
 	return v
 }
 
-func calleeOf(instruction llvm.Value) string {
-	if instruction.Opcode() != llvm.Call {
-		return ""
-	}
-	return instruction.CalleeName()
-}
-
-// check returns the real address of an access. source is that of a copy's read.
-func (p *pass) check(fn llvm.Value, a access, source llvm.Value) llvm.Value {
+// checkAccess returns the real address of an access. For the write of a copy, source is that of its read.
+func (p *pass) checkAccess(fn llvm.Value, a access, source llvm.Value) llvm.Value {
 	base := root(a.pointer())
 	if base.Kind() == llvm.ArgumentValue && fn.Name() == Entry {
 		return a.pointer() // the parameters, which keep their real address
 	}
-	size, sized := a.size.Int()
+	size, _ := a.size.Int() // zero unless it is constant
 	if base.Opcode() != llvm.Alloca {
-		p.granule = min(p.granule, uint64(a.alignment), uint64(max(1, size&-size)))
+		powerOfTwo := max(1, size&-size) // the greatest that divides the size
+		p.granule = min(p.granule, uint64(a.alignment), uint64(powerOfTwo))
 	}
-	flags, what := p.flagsOf(a)
-	site := p.word(p.site(a.instruction, what, uint64(size)) | int(flags))
-	index := p.originOf(a.pointer())
-	stored := a.instruction.Operand(0)
-	isStore := a.instruction.Opcode() == llvm.Store
-	isCall := a.instruction.Opcode() == llvm.Call
+	flags := p.siteFlagsOf(a.instruction)
+	site := p.sizedSite(a.instruction, accessNoun(a.use, flags), int(size))
+	overflows := p.overflowsBehind(a.pointer())
 
-	// The runtime compares a racing write's value with what is there.
-	var spill llvm.Value
-	if isStore && !p.fitsBits(stored.Type()) {
-		spill = p.b.Before(fn.Blocks()[0].Body()).Alloca(stored.Type())
-	}
+	// A write also passes what it writes, since a race in which the value stays the same is less serious.
+	hook := "access"
+	sizeArg := p.word(int(size))
+	written := p.i64.Zero()
 	p.b.Before(a.instruction)
-	args := func(size, value llvm.Value) []llvm.Value {
-		return []llvm.Value{p.bits(a.pointer()), size, p.word(a.alignment), p.word(a.use), site, p.word(p.accessFeature()), index.wrap, index.overflow, value}
-	}
-	switch {
-	case spill != 0:
-		p.b.Store(stored, spill)
-		source = spill
-	case isStore:
+	switch stored := a.instruction.Operand(0); {
+	case a.instruction.Opcode() == llvm.Call:
+		hook = "access_range"
+		written = p.rangeWritten(a, source)
+		sizeArg = p.bits(a.size)
+	case a.instruction.Opcode() != llvm.Store:
+	case p.fitsBits(stored.Type()):
 		if stored.Type().IsFloat() && size >= 4 {
-			a.use |= floats
+			a.use |= device.AccessFloats
 		}
-		return p.hook("access", p.Pointer(), args(p.word(int(size)), p.bits(stored))...)
-	case !isCall:
-		return p.hook("access", p.Pointer(), args(p.word(int(size)), p.i64.Zero())...)
-	case a.use == reads:
-		source = p.Pointer().Zero()
-	case source == 0 && sized && a.instruction.Operand(1).IsZero():
-		source = p.module.AddConstant("", p.Int(8).Array(uint64(size)).Zero())
-	case source == 0:
-		source = p.Pointer().Zero()
+		written = p.bits(stored)
+	default:
+		hook = "access_range"
+		written = p.b.Before(fn.Blocks()[0].Body()).Alloca(stored.Type())
+		p.b.Before(a.instruction).Store(stored, written)
+		sizeArg = a.size
 	}
-	return p.hook("access_range", p.Pointer(), args(p.bits(a.size), source)...)
+	return p.hook(hook, p.Pointer(), p.bits(a.pointer()), sizeArg, p.word(a.alignment), p.word(int(a.use)),
+		p.word(site|int(flags)), p.word(p.accessFeature()), overflows.wrap, overflows.overflow, written)
 }
 
-func (p *pass) flagsOf(a access) (flags uint64, what string) {
-	flags = p.strength[a.instruction]
-	what = map[int]string{reads: "read", writes: "write", reads | writes: "update"}[a.use]
-	if a.instruction.IsAtomic() {
-		flags |= atomicFlag
-		if strings.Contains(a.instruction.String(), `syncscope("block")`) {
-			flags |= blockScopeFlag
-		}
-	} else if flags == 0 && a.instruction.Opcode() != llvm.Call && a.instruction.IsVolatile() {
-		flags |= volatileFlag
+// rangeWritten returns the address of the bytes that a copy or a fill writes, or null if there is none.
+func (p *pass) rangeWritten(a access, source llvm.Value) llvm.Value {
+	size, isConstant := a.size.Int()
+	switch {
+	case a.use == device.AccessReads:
+		return p.Pointer().Zero()
+	case source != 0:
+		return source
+	case isConstant && a.instruction.Operand(1).IsZero():
+		return p.module.AddConstant("", p.Int(8).Array(uint64(size)).Zero())
+	default:
+		return p.Pointer().Zero()
+	}
+}
+
+func (p *pass) siteFlagsOf(instruction llvm.Value) device.SiteFlags {
+	flags := p.siteFlags[instruction]
+	switch {
+	case instruction.IsAtomic() && hasBlockScope(instruction):
+		return flags | device.SiteAtomic | device.SiteBlockScope
+	case instruction.IsAtomic():
+		return flags | device.SiteAtomic
+	case flags == 0 && instruction.Opcode() != llvm.Call && instruction.IsVolatile():
+		return device.SiteVolatile
+	default:
+		return flags
+	}
+}
+
+// accessNoun returns what a finding calls an access.
+func accessNoun(use device.AccessFlags, flags device.SiteFlags) string {
+	noun := "update"
+	switch use {
+	case device.AccessReads:
+		noun = "read"
+	case device.AccessWrites:
+		noun = "write"
 	}
 	switch {
-	case flags&blockScopeFlag != 0:
-		what = "block-scoped atomic " + what
-	case flags&atomicFlag != 0:
-		what = "atomic " + what
-	case flags&volatileFlag != 0:
-		what = "volatile " + what
+	case flags&device.SiteBlockScope != 0:
+		return "block-scoped atomic " + noun
+	case flags&device.SiteAtomic != 0:
+		return "atomic " + noun
+	case flags&device.SiteVolatile != 0:
+		return "volatile " + noun
+	default:
+		return noun
 	}
-	return flags, what
 }

@@ -1,5 +1,8 @@
 package instrument
 
+// Most NVVM intrinsics stand for one PTX instruction, and spell it almost as PTX does.
+// So an intrinsic is respelt as its instruction, and then translated as inline PTX is.
+
 import (
 	"regexp"
 	"slices"
@@ -9,8 +12,7 @@ import (
 	"github.com/irsift/irsift/internal/llvm"
 )
 
-// Most NVVM intrinsics stand for one PTX instruction, and spell it almost as PTX
-// does. These tables hold the differences. Any other part of a name is kept, so an
+// These tables hold the differences in spelling. Any other part of a name is kept, so an
 // unknown one makes an instruction that is not implemented.
 var (
 	nvvmTypes = map[string]string{
@@ -39,34 +41,36 @@ func ptxType(nvvm string) string {
 
 // lowerIntrinsic returns the value that replaces a call to llvm.nvvm.name.
 func (p *pass) lowerIntrinsic(call llvm.Value, name string) llvm.Value {
-	refuse := func() { p.refuse(call, "it uses the intrinsic llvm.nvvm.%s", name) }
+	unsupported := func() { p.unsupported(call, "it uses the intrinsic llvm.nvvm.%s", name) }
 	var args []llvm.Value
 	for _, arg := range call.Args() {
 		if !p.fitsBits(arg.Type()) {
-			refuse()
+			unsupported()
 		}
 		args = append(args, p.bits(arg))
 	}
 	var results []llvm.Value
-	switch register, special := strings.CutPrefix(name, "read.ptx.sreg."); {
-	case special:
-		results = append(results, p.special(call, register))
+	register, isSpecial := strings.CutPrefix(name, "read.ptx.sreg.")
+	switch {
+	case isSpecial:
+		results = append(results, p.readSpecial(call, register))
 	case name == "d2i.lo":
 		results = args
 	case name == "d2i.hi":
-		results = append(results, p.b.Binary(llvm.LShr, args[0], p.i64.Const(32)))
+		results = append(results, p.high(args[0]))
 	case name == "lohi.i2d":
-		results = append(results, p.b.Binary(llvm.Or, args[0], p.b.Binary(llvm.Shl, args[1], p.i64.Const(32))))
+		upper := p.b.Binary(llvm.Shl, args[1], p.i64.Const(32))
+		results = append(results, p.b.Binary(llvm.Or, args[0], upper))
 	default:
 		o := respell(name, p.resultBits(call))
 		sources := asSources(o, args)
 		if !p.implements(call, o, len(sources)) {
-			refuse()
+			unsupported()
 		}
 		var ok bool
 		results, ok = p.emit(call, o, sources)
 		if !ok {
-			refuse()
+			unsupported()
 		}
 	}
 	return p.aggregate(call.Type(), results)
@@ -81,7 +85,7 @@ func (p *pass) resultBits(call llvm.Value) int {
 
 // asSources puts an intrinsic's arguments in the order of its instruction's sources.
 func asSources(o opcode, args []llvm.Value) []llvm.Value {
-	switch o[0] {
+	switch o.name() {
 	case "shfl", "vote", "match": // the mask comes first in NVVM
 		return append(args[1:], args[0])
 	case "shf":
@@ -105,21 +109,23 @@ func respell(name string, resultBits int) opcode {
 		return opcode{"sqrt", "rn", "f32"}
 	case name == "griddepcontrol.launch.dependents":
 		return opcode{"griddepcontrol", "launch_dependents"}
-	case o[0] == "atomic" && len(o) > 4: // atomic.OPERATION.gen.i.SCOPE, or .f. for floats
-		return opcode{"atom", o[4], o[1], typeLetter(o[1], o[3] == "f") + width}
-	case o[0] == "ldu":
+	case o.is("atomic") && len(o) > 4: // atomic.OPERATION.gen.i.SCOPE, or .f. for floats
+		operation := o[1]
+		scope := o[4]
+		return opcode{"atom", scope, operation, typeLetter(operation, o[3] == "f") + width}
+	case o.is("ldu"):
 		return opcode{"ldu", "b" + width}
-	case o[0] == "idp4a":
+	case o.is("idp4a"):
 		return opcode{"dp4a", o[1] + "32", o[2] + "32"}
-	case o[0] == "redux" && o.has("umin", "umax"):
-		return opcode{"redux", "sync", o[2][1:], "u32"}
-	case o[0] == "redux":
+	case o.is("redux") && o.has("umin", "umax"):
+		return opcode{"redux", "sync", strings.TrimPrefix(o[2], "u"), "u32"}
+	case o.is("redux"):
 		return append(o, typeLetter(o[2], false)+"32")
-	case o[0] == "shfl" && o.has("f32"):
+	case o.is("shfl") && o.has("f32"):
 		return append(o[:len(o)-1], "b32")
-	case o[0] == "vote" && !o.has("ballot"):
+	case o.is("vote") && !o.has("ballot"):
 		return append(o, "pred")
-	case o[0] == "barrier":
+	case o.is("barrier"):
 		return respellBarrier(o)
 	default:
 		return respellParts(o)
@@ -127,8 +133,9 @@ func respell(name string, resultBits int) opcode {
 }
 
 func respellConversion(to, from string, modifiers []string) opcode {
-	if t, known := lookUpType(to); known && t.float == llvm.VoidKind && len(modifiers) > 0 {
-		modifiers[0] += "i"
+	t, known := lookUpType(to)
+	if known && !t.isFloat && len(modifiers) > 0 {
+		modifiers[0] += "i" // rn becomes rni
 	}
 	return slices.Concat([]string{"cvt"}, modifiers, []string{to, from})
 }
@@ -172,7 +179,7 @@ func respellParts(parts []string) opcode {
 			o = append(o, t)
 		}
 	}
-	if o[0] == "cvt" { // to the type that it is from
+	if o.is("cvt") { // to the type that it is from
 		o = append(o, o[len(o)-1])
 	}
 	return o

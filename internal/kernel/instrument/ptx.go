@@ -1,5 +1,8 @@
 package instrument
 
+// Inline PTX and NVVM intrinsics both come here as single PTX instructions, and become IR.
+// Every source and result is the bits of a value, in an i64.
+
 import (
 	"slices"
 	"strings"
@@ -14,27 +17,115 @@ type opcode []string
 
 func (o opcode) String() string { return strings.Join(o, ".") }
 
+func (o opcode) name() string { return o[0] }
+
+// is reports whether the instruction has one of the names.
+func (o opcode) is(names ...string) bool { return slices.Contains(names, o.name()) }
+
+// has reports whether the instruction has one of the modifiers or types.
 func (o opcode) has(modifiers ...string) bool {
 	return slices.ContainsFunc(o[1:], func(m string) bool { return slices.Contains(modifiers, m) })
 }
 
-// first returns the position in choices of the first one that the opcode has, or -1.
-func (o opcode) first(choices ...string) int {
-	return slices.IndexFunc(choices, func(choice string) bool { return o.has(choice) })
+// types returns the opcode's types: the result's, then the sources' if they differ.
+func (o opcode) types() (types []valueType) {
+	for _, part := range o[1:] {
+		if t, ok := lookUpType(part); ok {
+			types = append(types, t)
+		}
+	}
+	return types
+}
+
+// scope returns the threads for which an instruction is atomic or ordered.
+func (o opcode) scope() string {
+	switch {
+	case o.has("cta"):
+		return "cta"
+	case o.has("sys"):
+		return "sys"
+	default:
+		return "gpu"
+	}
+}
+
+// A valueType is a type of PTX.
+type valueType struct {
+	name    string
+	code    device.PTXType
+	bits    int
+	isFloat bool
+}
+
+var valueTypes = []valueType{
+	{name: "u8", code: device.U8, bits: 8},
+	{name: "u16", code: device.U16, bits: 16},
+	{name: "u32", code: device.U32, bits: 32},
+	{name: "u64", code: device.U64, bits: 64},
+	{name: "b8", code: device.U8, bits: 8},
+	{name: "b16", code: device.U16, bits: 16},
+	{name: "b32", code: device.U32, bits: 32},
+	{name: "b64", code: device.U64, bits: 64},
+	{name: "s8", code: device.S8, bits: 8},
+	{name: "s16", code: device.S16, bits: 16},
+	{name: "s32", code: device.S32, bits: 32},
+	{name: "s64", code: device.S64, bits: 64},
+	{name: "f16", code: device.F16, bits: 16, isFloat: true},
+	{name: "bf16", code: device.BF16, bits: 16, isFloat: true},
+	{name: "f32", code: device.F32, bits: 32, isFloat: true},
+	{name: "f64", code: device.F64, bits: 64, isFloat: true},
+	{name: "f16x2", code: device.F16X2, bits: 32, isFloat: true},
+	{name: "bf16x2", code: device.BF16X2, bits: 32, isFloat: true},
+	{name: "e4m3x2", code: device.E4M3X2, bits: 16, isFloat: true},
+	{name: "e5m2x2", code: device.E5M2X2, bits: 16, isFloat: true},
+	{name: "pred", code: device.Pred, bits: 1},
+}
+
+func lookUpType(name string) (valueType, bool) {
+	i := slices.IndexFunc(valueTypes, func(t valueType) bool { return t.name == name })
+	if i < 0 {
+		return valueType{}, false
+	}
+	return valueTypes[i], true
+}
+
+func (t valueType) isSigned() bool { return strings.HasPrefix(t.name, "s") }
+
+func (t valueType) isPair() bool { return strings.HasSuffix(t.name, "x2") }
+
+// extend fills a register from a value of the type.
+func (p *pass) extend(value llvm.Value, t valueType) llvm.Value {
+	if t.isSigned() {
+		return p.b.Cast(llvm.SExt, value, p.i64)
+	}
+	return p.bits(value)
+}
+
+var stateSpaces = map[string]device.Space{
+	"global":      device.GlobalSpace,
+	"shared":      device.SharedSpace,
+	"shared::cta": device.SharedSpace,
+	"const":       device.ConstantSpace,
+	"local":       device.LocalSpace,
+}
+
+// isInSpace returns an i1 that tells whether a tagged pointer points into the space.
+func (p *pass) isInSpace(pointer llvm.Value, space device.Space) llvm.Value {
+	return p.b.Compare(llvm.Equal, p.hook("space", p.i32, pointer), p.word(int(space)))
 }
 
 // implements reports whether package ptx lists the instruction. No other may be emitted.
 func (p *pass) implements(at llvm.Value, o opcode, sources int) bool {
-	if (o[0] == "shfl" || o[0] == "vote") && !o.has("sync") {
-		p.refuse(at, "it uses a shuffle or a vote without _sync, "+
+	if o.is("shfl", "vote") && !o.has("sync") {
+		p.unsupported(at, "it uses a shuffle or a vote without _sync, "+
 			"which relies on lanes that run in step, as they did before Volta")
 	}
 	return ptx.Implements(o, sources)
 }
 
-// emit translates one PTX instruction. Sources and results are i64 bit patterns.
+// emit translates one PTX instruction. If it cannot, the caller names the instruction as the user spelt it.
 func (p *pass) emit(at llvm.Value, o opcode, sources []llvm.Value) (results []llvm.Value, ok bool) {
-	switch o[0] {
+	switch o.name() {
 	case "ld", "ldu", "st", "atom", "red":
 		return p.emitMemory(o, sources), true
 	case "shfl", "vote", "match", "redux":
@@ -42,7 +133,8 @@ func (p *pass) emit(at llvm.Value, o opcode, sources []llvm.Value) (results []ll
 	case "bar", "barrier":
 		return p.emitBarrier(at, o, sources)
 	case "activemask":
-		return []llvm.Value{p.bits(p.hook("active_mask", p.i32, p.word(p.site(at, "__activemask", 0))))}, true
+		mask := p.hook("active_mask", p.i32, p.word(p.site(at, "__activemask")))
+		return []llvm.Value{p.bits(mask)}, true
 	case "membar", "fence":
 		if o.has("acquire") {
 			p.acquire(o)
@@ -51,96 +143,18 @@ func (p *pass) emit(at llvm.Value, o opcode, sources []llvm.Value) (results []ll
 		}
 		return nil, true
 	case "isspacep":
-		// In the order of Space in hooks.h.
-		space := slices.Index([]string{"global", "shared", "", "const", "local"}, strings.TrimSuffix(o[1], "::cta"))
-		actual := p.hook("space", p.i32, sources[0])
-		return []llvm.Value{p.bits(p.b.Compare(llvm.Equal, actual, p.word(space)))}, true
+		isIn := p.isInSpace(sources[0], stateSpaces[o[1]])
+		return []llvm.Value{p.bits(isIn)}, true
 	case "cvta":
 		return sources, true // every pointer is generic here
 	case "selp":
-		return []llvm.Value{p.b.Select(p.truth(sources[2]), sources[0], sources[1])}, true
+		return []llvm.Value{p.b.Select(p.predicate(sources[2]), sources[0], sources[1])}, true
 	case "trap", "brkpt":
-		p.stopIf(p.Int(1).Const(1), p.site(at, "trap", 0), device.Assertion)
+		p.abort(p.site(at, "trap"))
 		return nil, true
 	case "nanosleep", "prefetch", "prefetchu", "griddepcontrol":
 		return nil, true
 	default:
 		return p.emitArithmetic(o, sources)
 	}
-}
-
-func (p *pass) truth(bits llvm.Value) llvm.Value { return p.b.Cast(llvm.Trunc, bits, p.Int(1)) }
-func (p *pass) low(bits llvm.Value) llvm.Value   { return p.b.Cast(llvm.Trunc, bits, p.i32) }
-func (p *pass) high(bits llvm.Value) llvm.Value {
-	return p.b.Binary(llvm.LShr, bits, p.i64.Const(32))
-}
-
-// specials are in the order of the runtime's irsift_special.
-var specials = []string{
-	"tid.x", "tid.y", "tid.z", "ctaid.x", "ctaid.y", "ctaid.z", "ntid.x", "ntid.y", "ntid.z", "nctaid.x", "nctaid.y", "nctaid.z",
-	"thread", "dynamic_smem_size",
-}
-
-// isUsersOwn reports whether the user wrote the call that the instruction is
-// inlined from. Libraries read y and z whatever the launch's shape.
-func (p *pass) isUsersOwn(at llvm.Value) bool {
-	here := p.Location(at)
-	if here.Metadata == 0 || here.InlinedAt().Metadata == 0 {
-		return true
-	}
-	return len(p.chain(here.InlinedAt())) > len(p.chain(here.InlinedAt().InlinedAt()))
-}
-
-// special reads a special register.
-func (p *pass) special(at llvm.Value, name string) llvm.Value {
-	if which := slices.Index(specials, name); which >= 0 {
-		if level := which / 3; level < len(p.kernel.Dimensions) && (which%3 == 0 || p.isUsersOwn(at)) {
-			p.kernel.Dimensions[level] = max(p.kernel.Dimensions[level], 1+which%3)
-		}
-		return p.bits(p.hook("special", p.i32, p.word(which)))
-	}
-	number := func(n uint64) llvm.Value { return p.i64.Const(n) }
-	below := func(extra uint64) llvm.Value { // the lanes before this one, and extra more
-		return p.b.Binary(llvm.Sub, p.b.Binary(llvm.Shl, number(1<<extra), p.special(at, "laneid")), number(1))
-	}
-	switch strings.ReplaceAll(name, ".", "_") {
-	case "laneid":
-		return p.b.Binary(llvm.And, p.special(at, "thread"), number(31))
-	case "warpid":
-		return p.b.Binary(llvm.LShr, p.special(at, "thread"), number(5))
-	case "warpsize":
-		return number(32)
-	case "smid":
-		return number(0)
-	case "nsmid":
-		return number(1)
-	case "clock", "clock64", "globaltimer":
-		return p.hook("clock", p.i64)
-	case "lanemask_lt":
-		return below(0)
-	case "lanemask_le":
-		return below(1)
-	case "lanemask_eq":
-		return p.b.Binary(llvm.Xor, below(0), below(1))
-	case "lanemask_ge":
-		return p.b.Binary(llvm.Xor, below(0), number(1<<32-1))
-	case "lanemask_gt":
-		return p.b.Binary(llvm.Xor, below(1), number(1<<32-1))
-	}
-	if strings.HasPrefix(name, "envreg") {
-		if !matters(at) { // this_grid() reads these, but only its sync() uses them
-			return number(0)
-		}
-		p.refuse(at, "it synchronises the grid, which needs a cooperative launch")
-	}
-	p.refuse(at, "it reads the special register %%%s", name)
-	return 0
-}
-
-// reshaping are the instructions that put a pointer together, and move it between the fields of structs.
-var reshaping = []llvm.Opcode{llvm.ZExt, llvm.Trunc, llvm.Shl, llvm.And, llvm.Or, llvm.IntToPtr, llvm.PtrToInt, llvm.InsertValue, llvm.ExtractValue}
-
-// matters reports whether anything else comes of a value.
-func matters(v llvm.Value) bool {
-	return slices.ContainsFunc(v.Users(), func(user llvm.Value) bool { return !slices.Contains(reshaping, user.Opcode()) || matters(user) })
 }

@@ -1,104 +1,124 @@
 package instrument
 
-import (
-	"slices"
-	"strings"
+// An arithmetic instruction becomes a call to the hook irsift_ptx, with its operation,
+// types and modifiers as constants. Once the hook is inlined, only that case of it is left.
 
+import (
+	"github.com/irsift/irsift/internal/kernel/runtime/device"
 	"github.com/irsift/irsift/internal/llvm"
 )
 
-// A valueType is a type of PTX. Its code is a PtxType of the runtime's ptx.h.
-type valueType struct {
-	name       string
-	code, bits int
-	float      llvm.TypeKind // void for an integer
+var arithmetic = map[string]device.PTXOperation{
+	"add": device.OpAdd, "sub": device.OpSub, "mul": device.OpMul, "mad": device.OpMad, "fma": device.OpMad,
+	"div": device.OpDiv, "rem": device.OpRem, "abs": device.OpAbs, "neg": device.OpNeg,
+	"min": device.OpMin, "max": device.OpMax, "sad": device.OpSad, "dp4a": device.OpDp4a, "mul24": device.OpMul24,
+
+	"and": device.OpAnd, "or": device.OpOr, "xor": device.OpXor, "not": device.OpNot, "lop3": device.OpLop3,
+	"shl": device.OpShl, "shr": device.OpShr, "shf": device.OpShf, "prmt": device.OpPrmt,
+	"popc": device.OpPopc, "clz": device.OpClz, "brev": device.OpBrev, "bfind": device.OpBfind,
+	"bmsk": device.OpBmsk, "bfe": device.OpBfe, "bfi": device.OpBfi,
+
+	"setp": device.OpSetp, "set": device.OpSet, "cvt": device.OpCvt,
+
+	"rcp": device.OpRcp, "sqrt": device.OpSqrt, "rsqrt": device.OpRsqrt,
+	"sin": device.OpSin, "cos": device.OpCos, "lg2": device.OpLg2, "ex2": device.OpEx2, "tanh": device.OpTanh,
 }
 
-var valueTypes = []valueType{
-	{"u8", 0, 8, 0}, {"u16", 1, 16, 0}, {"u32", 2, 32, 0}, {"u64", 3, 64, 0},
-	{"b8", 0, 8, 0}, {"b16", 1, 16, 0}, {"b32", 2, 32, 0}, {"b64", 3, 64, 0},
-	{"s8", 4, 8, 0}, {"s16", 5, 16, 0}, {"s32", 6, 32, 0}, {"s64", 7, 64, 0},
-	{"f16", 8, 16, llvm.HalfKind}, {"bf16", 9, 16, llvm.BFloatKind}, {"f32", 10, 32, llvm.FloatKind}, {"f64", 11, 64, llvm.DoubleKind},
-	{"f16x2", 14, 32, llvm.HalfKind}, {"bf16x2", 15, 32, llvm.BFloatKind},
-	{"e4m3x2", 16, 16, llvm.IntegerKind}, {"e5m2x2", 17, 16, llvm.IntegerKind}, // LLVM has no floats of 8 bits
-	{"pred", 18, 1, 0},
+// modifiers has those of every operation but the comparisons. Any other is unsupported.
+var modifiers = map[string]device.Modifiers{
+	"rn":  device.Modifiers(device.RoundNearest),
+	"rz":  device.Modifiers(device.RoundToZero),
+	"rm":  device.Modifiers(device.RoundDown),
+	"rp":  device.Modifiers(device.RoundUp),
+	"rni": device.Modifiers(device.RoundNearest) | device.ModToInteger,
+	"rzi": device.Modifiers(device.RoundToZero) | device.ModToInteger,
+	"rmi": device.Modifiers(device.RoundDown) | device.ModToInteger,
+	"rpi": device.Modifiers(device.RoundUp) | device.ModToInteger,
+
+	"sat":       device.ModSaturate,
+	"ftz":       device.ModFlush,
+	"relu":      device.ModRelu,
+	"NaN":       device.ModKeepNaN,
+	"hi":        device.ModHigh,
+	"l":         device.ModLeft,
+	"clamp":     device.ModClamp,
+	"shiftamt":  device.ModShiftAmount,
+	"satfinite": device.ModFinite,
+	"approx":    device.ModApproximate,
+
+	// These ask for what the hook does anyway.
+	"full": 0, "lo": 0, "wide": 0, "r": 0, "wrap": 0,
 }
 
-func lookUpType(name string) (valueType, bool) {
-	i := slices.IndexFunc(valueTypes, func(t valueType) bool { return t.name == name })
-	return valueTypes[max(i, 0)], i >= 0
+// comparisonModifiers has those of set and setp, for which lo and hi mean lower and higher.
+var comparisonModifiers = map[string]device.Modifiers{
+	"eq":  device.ModEqual,
+	"ne":  device.ModLess | device.ModGreater,
+	"lt":  device.ModLess,
+	"le":  device.ModLess | device.ModEqual,
+	"gt":  device.ModGreater,
+	"ge":  device.ModGreater | device.ModEqual,
+	"lo":  device.ModLess,
+	"ls":  device.ModLess | device.ModEqual,
+	"hi":  device.ModGreater,
+	"hs":  device.ModGreater | device.ModEqual,
+	"num": device.ModLess | device.ModEqual | device.ModGreater,
+	"nan": device.ModUnordered,
+	"equ": device.ModUnordered | device.ModEqual,
+	"neu": device.ModUnordered | device.ModLess | device.ModGreater,
+	"ltu": device.ModUnordered | device.ModLess,
+	"leu": device.ModUnordered | device.ModLess | device.ModEqual,
+	"gtu": device.ModUnordered | device.ModGreater,
+	"geu": device.ModUnordered | device.ModGreater | device.ModEqual,
+	"ftz": device.ModFlush,
 }
 
-// types returns the opcode's types: the result's, then the sources' if they differ.
-func (o opcode) types() (types []valueType) {
-	for _, part := range o[1:] {
-		if t, ok := lookUpType(part); ok {
-			types = append(types, t)
-		}
-	}
-	return types
-}
-
-// arithmetic is in the order of PtxOperation.
-var arithmetic = strings.Fields(`add sub mul mad div rem abs neg min max and or xor not shl shr popc clz brev bfind
-	bmsk bfe bfi prmt lop3 shf sad dp4a mul24 setp set cvt rcp sqrt rsqrt sin cos lg2 ex2 tanh`)
-
-// The modifiers' bits, as in ptx.h. Any modifier that is not here is refused.
-const (
-	toInteger = 1 << 2
-	less      = 1 << 12
-	equal     = 1 << 13
-	greater   = 1 << 14
-	unordered = 1 << 15
-)
-
-var (
-	modifiers = map[string]int{
-		"rn": 0, "rz": 1, "rm": 2, "rp": 3, "rni": toInteger, "rzi": toInteger | 1, "rmi": toInteger | 2, "rpi": toInteger | 3,
-		"sat": 1 << 3, "ftz": 1 << 4, "relu": 1 << 5, "NaN": 1 << 6,
-		"hi": 1 << 7, "l": 1 << 8, "clamp": 1 << 9, "shiftamt": 1 << 10,
-		"satfinite": 1 << 11, "approx": 1 << 16, "full": 0, "lo": 0, "wide": 0, "r": 0, "wrap": 0,
-	}
-	relations = map[string]int{
-		"eq": equal, "ne": less | greater, "lt": less, "le": less | equal, "gt": greater, "ge": greater | equal,
-		"lo": less, "ls": less | equal, "hi": greater, "hs": greater | equal, "num": less | equal | greater, "nan": unordered, "ftz": 1 << 4,
-		"equ": equal | unordered, "neu": less | greater | unordered, "ltu": less | unordered, "leu": less | equal | unordered,
-		"gtu": greater | unordered, "geu": greater | equal | unordered,
-	}
-)
-
-func (p *pass) emitArithmetic(o opcode, sources []llvm.Value) ([]llvm.Value, bool) {
-	name := strings.Replace(o[0], "fma", "mad", 1)
-	types := o.types()
+// modifiers returns those of an arithmetic instruction, or false if one is unknown.
+func (o opcode) modifiers() (all device.Modifiers, ok bool) {
 	known := modifiers
-	code := slices.Index(arithmetic, name)
+	if o.is("set", "setp") {
+		known = comparisonModifiers
+	}
+	for _, part := range o[1:] {
+		modifier, isModifier := known[part]
+		_, isType := lookUpType(part)
+		if !isModifier && !isType {
+			return 0, false
+		}
+		all |= modifier
+	}
+	return all, true
+}
+
+func (p *pass) emitArithmetic(o opcode, sources []llvm.Value) (results []llvm.Value, ok bool) {
+	operation, isArithmetic := arithmetic[o.name()]
+	flags, ok := o.modifiers()
+	if !isArithmetic || !ok {
+		return nil, false
+	}
+	types := o.types()
 	to := types[0]
 	from := types[len(types)-1]
-	if strings.HasPrefix(name, "set") {
-		known = relations
-	}
-	bits := 0
-	for _, part := range o[1:] {
-		flag, isModifier := known[part]
-		if _, isType := lookUpType(part); !isModifier && !isType {
-			return nil, false
-		}
-		bits |= flag
-	}
 	var result llvm.Value
-	if p.purpose == ForGPU && (to.float != llvm.VoidKind || from.float != llvm.VoidKind) {
+	if p.purpose == ForGPU && (to.isFloat || from.isFloat) {
 		result = p.nativeFloat(o, to, from, sources)
 	} else {
-		args := append([]llvm.Value{p.word(code), p.word(to.code), p.word(from.code), p.word(bits)}, sources...)
-		result = p.hook("ptx", p.i64, append(args, slices.Repeat([]llvm.Value{p.i64.Zero()}, 4-len(sources))...)...)
+		const hookSources = 4
+		args := []llvm.Value{p.word(int(operation)), p.word(int(to.code)), p.word(int(from.code)), p.word(int(flags))}
+		args = append(args, sources...)
+		for range hookSources - len(sources) {
+			args = append(args, p.i64.Zero())
+		}
+		result = p.hook("ptx", p.i64, args...)
 	}
 	switch {
-	case name == "cvt":
-		result = p.extend(p.fromBits(result, p.Int(to.bits)), to)
-	case name == "setp" && strings.HasSuffix(from.name, "x2"):
+	case operation == device.OpCvt:
+		return []llvm.Value{p.extend(p.fromBits(result, p.Int(to.bits)), to)}, true
+	case operation == device.OpSetp && from.isPair(): // the second predicate is that of the upper halves
 		return []llvm.Value{result, p.b.Binary(llvm.LShr, result, p.i64.Const(16))}, true
-	case name == "setp":
+	case operation == device.OpSetp: // the second predicate is the negation
 		return []llvm.Value{result, p.b.Binary(llvm.Xor, result, p.i64.Const(1))}, true
+	default:
+		return []llvm.Value{result}, true
 	}
-	return []llvm.Value{result}, true
 }

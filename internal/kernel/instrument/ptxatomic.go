@@ -1,39 +1,47 @@
 package instrument
 
+// PTX's atom and red are translated in two steps. Each is first an atomicrmw or a cmpxchg,
+// so that it is checked like any other access. It then gets the exact meaning that it has on a GPU.
+
 import (
 	"fmt"
-	"slices"
 	"strings"
 
-	"github.com/irsift/irsift/internal/kernel/runtime/abi"
+	"github.com/irsift/irsift/internal/kernel/runtime/device"
 	"github.com/irsift/irsift/internal/llvm"
 )
 
-// An atomicUpdate is an atom or a red. It is an atomicrmw or a cmpxchg until its access has been checked.
+// An atomicUpdate is an atom or a red between the two steps.
 type atomicUpdate struct {
-	opcode      opcode
-	pointer     llvm.Value // tagged
-	access, old llvm.Value
+	opcode  opcode
+	pointer llvm.Value // tagged
+	access  llvm.Value // the atomicrmw or the cmpxchg
+	old     llvm.Value // what was at the address
 }
-
-var atomicOperations = []string{"cas", "exch", "add", "and", "or", "xor", "min", "max", "inc", "dec"}
-
-func (o opcode) atomicOperation() string { return atomicOperations[o.first(atomicOperations...)] }
 
 var updates = map[string]llvm.Update{
 	"exch": llvm.UpdateExchange, "add": llvm.UpdateAdd, "inc": llvm.UpdateIncrement, "dec": llvm.UpdateDecrement,
 	"and": llvm.UpdateAnd, "or": llvm.UpdateOr, "xor": llvm.UpdateXor, "min": llvm.UpdateMin, "max": llvm.UpdateMax,
 }
 
+func (o opcode) atomicOperation() string {
+	for _, part := range o[1:] {
+		if _, ok := updates[part]; ok {
+			return part
+		}
+	}
+	return "cas"
+}
+
 // emitAtomic returns the value that was at the address.
-func (p *pass) emitAtomic(o opcode, address llvm.Value, operands []llvm.Value, flags uint64) llvm.Value {
+func (p *pass) emitAtomic(o opcode, address llvm.Value, operands []llvm.Value, flags device.SiteFlags) llvm.Value {
 	t := o.types()[0]
 	integer := p.Int(t.bits)
 	update := updates[o.atomicOperation()]
-	switch isUnsigned := strings.HasPrefix(t.name, "u"); {
-	case isUnsigned && update == llvm.UpdateMin:
+	switch {
+	case update == llvm.UpdateMin && !t.isSigned():
 		update = llvm.UpdateUnsignedMin
-	case isUnsigned && update == llvm.UpdateMax:
+	case update == llvm.UpdateMax && !t.isSigned():
 		update = llvm.UpdateUnsignedMax
 	}
 	a := atomicUpdate{opcode: o, pointer: p.bits(address)}
@@ -44,27 +52,27 @@ func (p *pass) emitAtomic(o opcode, address llvm.Value, operands []llvm.Value, f
 		a.access = p.b.Update(update, address, p.fromBits(operands[0], integer))
 		a.old = a.access
 	}
-	p.strength[a.access] = flags
+	p.siteFlags[a.access] = flags
 	p.atomics = append(p.atomics, a)
 	return p.bits(a.old)
 }
 
-// finishAtomics gives the updates, which now have their real addresses, their exact meaning.
+// finishAtomics is the second step, for updates that now have their real addresses.
 func (p *pass) finishAtomics() {
 	for _, a := range p.atomics {
-		delete(p.strength, a.access) // a new instruction may get the address of an erased one
+		delete(p.siteFlags, a.access) // a new instruction may get the address of an erased one
 		switch {
 		case p.purpose == ForGPU:
 			p.nativeAtomic(a)
-		case a.opcode.types()[0].float != llvm.VoidKind:
+		case a.opcode.types()[0].isFloat:
 			p.addFloat(a)
 		}
 	}
 	p.atomics = nil
 }
 
-// nativeAtomic is the instruction itself, since LLVM drops the scope of an atomicrmw, and
-// makes loops of some. Any order is in the fences around it.
+// nativeAtomic emits the instruction itself, since LLVM drops the scope of an atomicrmw, and
+// makes loops of some. It is relaxed, because any ordering is in the fences around it.
 func (p *pass) nativeAtomic(a atomicUpdate) {
 	t := a.opcode.types()[0]
 	o := opcode{"atom", "relaxed", a.opcode.scope(), a.opcode.atomicOperation()}
@@ -74,12 +82,19 @@ func (p *pass) nativeAtomic(a atomicUpdate) {
 	if t.name == "s64" && o.has("add") { // which only NVVM has
 		t.name = "u64"
 	}
-	args := a.access.Operands()
+	o = append(o, t.name)
 	register := registerConstraints[t.bits]
-	text := fmt.Sprintf("%v.%s $0, [$1], %s;", o, t.name, strings.Join([]string{"$2", "$3"}[:len(args)-1], ", "))
-	constraints := slices.Concat([]string{"=" + register, "l"}, slices.Repeat([]string{register}, len(args)-1))
+	operands := []string{"$0", "[$1]", "$2"}
+	constraints := []string{"=" + register, "l", register}
+	if o.has("cas") {
+		operands = append(operands, "$3")
+		constraints = append(constraints, register)
+	}
+	constraints = append(constraints, "~{memory}")
+	text := fmt.Sprintf("%v %s;", o, strings.Join(operands, ", "))
 	p.b.Before(a.access)
-	a.old.ReplaceWith(p.b.VolatileAssembly(a.old.Type(), text, strings.Join(constraints, ",")+",~{memory}", args...))
+	old := p.b.VolatileAssembly(a.old.Type(), text, strings.Join(constraints, ","), a.access.Operands()...)
+	a.old.ReplaceWith(old)
 	if a.old != a.access {
 		a.old.Erase()
 	}
@@ -91,15 +106,17 @@ func (p *pass) nativeAtomic(a atomicUpdate) {
 func (p *pass) addFloat(a atomicUpdate) {
 	t := a.opcode.types()[0]
 	address := a.access.Operand(0)
+	addend := a.access.Operand(1)
 	old := p.b.Before(a.access).Load(a.old.Type(), address)
-	add := func(o ...string) llvm.Value {
-		sum, _ := p.emitArithmetic(o, []llvm.Value{p.bits(old), p.bits(a.access.Operand(1))})
+	add := func(o opcode) llvm.Value {
+		sum, _ := p.emitArithmetic(o, []llvm.Value{p.bits(old), p.bits(addend)})
 		return sum[0]
 	}
-	sum := add("add", t.name)
+	sum := add(opcode{"add", t.name})
 	if t.name == "f32" {
-		isGlobal := p.b.Compare(llvm.Equal, p.hook("space", p.i32, a.pointer), p.word(int(abi.Global)))
-		sum = p.b.Select(isGlobal, add("add", "ftz", t.name), sum)
+		isGlobal := p.isInSpace(a.pointer, device.GlobalSpace)
+		flushed := add(opcode{"add", "ftz", t.name})
+		sum = p.b.Select(isGlobal, flushed, sum)
 	}
 	p.b.Store(p.fromBits(sum, old.Type()), address)
 	a.access.ReplaceWith(old)

@@ -1,15 +1,20 @@
 package instrument
 
+// Barriers and warp operations become hooks, in which a thread waits for the others.
+
 import (
 	"slices"
-	"strings"
 
+	"github.com/irsift/irsift/internal/kernel/runtime/device"
 	"github.com/irsift/irsift/internal/llvm"
 )
 
-func (p *pass) emitBarrier(at llvm.Value, o opcode, sources []llvm.Value) ([]llvm.Value, bool) {
+func (p *pass) emitBarrier(at llvm.Value, o opcode, sources []llvm.Value) (results []llvm.Value, ok bool) {
 	if o.has("warp") {
-		p.warp(at, "__syncwarp", 0, sources[0], p.i64.Zero(), p.i64.Zero(), p.i64.Zero())
+		zero := p.i64.Zero()
+		p.callWarp(at, warpCall{
+			what: "__syncwarp", operation: device.WarpSync, mask: sources[0], value: zero, selector: zero, bounds: zero,
+		})
 		return nil, true
 	}
 	// Named barriers are not supported.
@@ -18,78 +23,133 @@ func (p *pass) emitBarrier(at llvm.Value, o opcode, sources []llvm.Value) ([]llv
 	}
 	vote := p.i32.Zero()
 	if o.has("red") {
-		vote = p.b.Cast(llvm.ZExt, p.truth(sources[1]), p.i32)
+		vote = p.b.Cast(llvm.ZExt, p.predicate(sources[1]), p.i32)
 	}
-	site := p.site(at, "barrier", 0)
-	aligned := o[0] == "bar" || o.has("aligned")
-	tally := p.hook("barrier", p.i64, p.word(site), p.flag(aligned), vote)
-	if around := bypassOf(at.Block()); aligned && around != 0 {
-		p.b.Before(around.Body())
+	site := p.site(at, "barrier")
+	aligned := o.is("bar") || o.has("aligned")
+	// The lower half counts the threads that voted yes, and the upper half all that arrived.
+	counts := p.hook("barrier", p.i64, p.word(site), p.flag(aligned), vote)
+	if bypass := bypassOf(at.Block()); aligned && bypass != 0 {
+		p.b.Before(bypass.Body())
 		p.hook("skip_barrier", p.Void(), p.word(site))
 		p.b.Before(at)
 	}
-	yes := p.bits(p.low(tally))
+	result := p.keepLow(counts, 32)
 	switch {
 	case o.has("and"):
-		yes = p.bits(p.b.Compare(llvm.Equal, yes, p.high(tally)))
+		result = p.bits(p.b.Compare(llvm.Equal, result, p.high(counts)))
 	case o.has("or"):
-		yes = p.bits(p.b.Compare(llvm.NotEqual, yes, p.i64.Zero()))
+		result = p.bits(p.b.Compare(llvm.NotEqual, result, p.i64.Zero()))
 	}
-	return []llvm.Value{yes}, true
-}
-
-// warpOperations are in the order of WarpOperation in hooks.h.
-var warpOperations = []string{
-	"sync", "shfl.idx", "shfl.up", "shfl.down", "shfl.bfly", "vote.all", "vote.any", "vote.uni", "vote.ballot", "match.any", "match.all",
-	"redux.add", "redux.min", "redux.max", "redux.umin", "redux.umax", "redux.and", "redux.or", "redux.xor",
-}
-
-func (p *pass) emitWarp(at llvm.Value, o opcode, sources []llvm.Value) []llvm.Value {
-	operation := slices.IndexFunc(warpOperations, func(name string) bool {
-		family, mode, _ := strings.Cut(name, ".")
-		return family == o[0] && o.has(mode)
-	})
-	if o.has("min", "max") && o.has("u32") {
-		operation += 2
-	}
-	value, selector, bounds := sources[0], p.i64.Zero(), p.i64.Zero()
-	switch {
-	case o[0] == "vote":
-		value = p.bits(p.truth(value))
-	case !o.has("b64"):
-		value = p.bits(p.low(value))
-	}
-	if o[0] == "shfl" {
-		selector = sources[1]
-		bounds = sources[2]
-	}
-	what := map[string]string{"shfl": "shuffle", "vote": "vote", "match": "match", "redux": "warp reduction"}[o[0]]
-	result := p.warp(at, what, operation, sources[len(sources)-1], value, selector, bounds)
-	return []llvm.Value{p.bits(p.low(result)), p.high(result)}
-}
-
-func (p *pass) warp(at llvm.Value, what string, operation int, mask, value, selector, bounds llvm.Value) llvm.Value {
-	return p.hook("warp", p.i64, p.word(p.site(at, what, 0)), p.word(operation), p.low(mask), value, p.low(selector), p.low(bounds))
+	return []llvm.Value{result}, true
 }
 
 // bypassOf returns the other arm of the branch that leads to the block, if that arm
 // can come to the block later. Unlike an early return, it leaves a thread running
 // beside those that wait at a barrier in the block.
 func bypassOf(block llvm.Block) llvm.Block {
-	sources := block.Predecessors()
-	if len(sources) != 1 || len(sources[0].Targets()) != 2 {
+	predecessors := block.Predecessors()
+	if len(predecessors) != 1 {
 		return 0
 	}
-	arms := sources[0].Targets()
-	other := arms[1-slices.Index(arms, block)]
-	seen := map[llvm.Block]bool{}
-	for frontier := []llvm.Block{other}; len(frontier) > 0; frontier = frontier[1:] {
-		if next := frontier[0]; !seen[next] {
-			seen[next], frontier = true, append(frontier, next.Targets()...)
-		}
+	arms := predecessors[0].Targets()
+	if len(arms) != 2 {
+		return 0
 	}
-	if !seen[block] {
+	other := arms[1-slices.Index(arms, block)]
+	if !reachable([]llvm.Block{other}, llvm.Block.Targets)[block] {
 		return 0
 	}
 	return other
+}
+
+// reachable returns the roots of a graph, and all that they lead to.
+func reachable[Node comparable](roots []Node, next func(Node) []Node) map[Node]bool {
+	seen := map[Node]bool{}
+	queue := slices.Clone(roots)
+	for len(queue) > 0 {
+		node := queue[0]
+		queue = queue[1:]
+		if !seen[node] {
+			seen[node] = true
+			queue = append(queue, next(node)...)
+		}
+	}
+	return seen
+}
+
+// warpOperations has each instruction by its name and its mode.
+var warpOperations = map[string]device.WarpOperation{
+	"shfl.idx":    device.ShuffleIndex,
+	"shfl.up":     device.ShuffleUp,
+	"shfl.down":   device.ShuffleDown,
+	"shfl.bfly":   device.ShuffleButterfly,
+	"vote.all":    device.VoteAll,
+	"vote.any":    device.VoteAny,
+	"vote.uni":    device.VoteUniform,
+	"vote.ballot": device.VoteBallot,
+	"match.any":   device.MatchAny,
+	"match.all":   device.MatchAll,
+	"redux.add":   device.ReduceAdd,
+	"redux.min":   device.ReduceMin,
+	"redux.max":   device.ReduceMax,
+	"redux.and":   device.ReduceAnd,
+	"redux.or":    device.ReduceOr,
+	"redux.xor":   device.ReduceXor,
+}
+
+// warpNouns has what a finding calls each instruction.
+var warpNouns = map[string]string{"shfl": "shuffle", "vote": "vote", "match": "match", "redux": "warp reduction"}
+
+func (o opcode) warpOperation() device.WarpOperation {
+	switch {
+	case o.has("min") && o.has("u32"):
+		return device.ReduceUnsignedMin
+	case o.has("max") && o.has("u32"):
+		return device.ReduceUnsignedMax
+	}
+	for _, mode := range o[1:] {
+		if operation, ok := warpOperations[o.name()+"."+mode]; ok {
+			return operation
+		}
+	}
+	panic("package ptx lists " + o.String() + ", which has no warp operation")
+}
+
+// A warpCall is the arguments of the hook irsift_warp.
+type warpCall struct {
+	what             string // for the site
+	operation        device.WarpOperation
+	mask, value      llvm.Value
+	selector, bounds llvm.Value // of a shuffle
+}
+
+func (p *pass) emitWarp(at llvm.Value, o opcode, sources []llvm.Value) []llvm.Value {
+	call := warpCall{
+		what:      warpNouns[o.name()],
+		operation: o.warpOperation(),
+		mask:      sources[len(sources)-1],
+		value:     sources[0],
+		selector:  p.i64.Zero(),
+		bounds:    p.i64.Zero(),
+	}
+	switch {
+	case o.is("vote"):
+		call.value = p.keepLow(call.value, 1)
+	case !o.has("b64"):
+		call.value = p.keepLow(call.value, 32)
+	}
+	if o.is("shfl") {
+		call.selector = sources[1]
+		call.bounds = sources[2]
+	}
+	result := p.callWarp(at, call) // with any predicate in its upper half
+	return []llvm.Value{p.keepLow(result, 32), p.high(result)}
+}
+
+func (p *pass) callWarp(at llvm.Value, call warpCall) llvm.Value {
+	site := p.word(p.site(at, call.what))
+	operation := p.word(int(call.operation))
+	mask := p.low(call.mask)
+	return p.hook("warp", p.i64, site, operation, mask, call.value, p.low(call.selector), p.low(call.bounds))
 }

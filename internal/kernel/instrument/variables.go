@@ -1,10 +1,9 @@
 package instrument
 
-import (
-	"fmt"
-	"slices"
-	"strings"
+// Each __device__, __shared__ and __constant__ variable becomes a tagged pointer to an
+// object, which the runtime allocates from a table in the module.
 
+import (
 	"github.com/irsift/irsift/internal/kernel/runtime/abi"
 	"github.com/irsift/irsift/internal/llvm"
 )
@@ -17,29 +16,28 @@ const (
 
 const (
 	maxVariables   = 2048
-	maxLocals      = 256      // alive in a thread, as in hooks.h
 	maxSharedBytes = 64 << 10 // of static shared memory; CUDA allows 48 KiB
 )
 
-// tagVariables replaces each global variable by a tagged pointer, and lists them
-// for the runtime, which allocates them.
+// tagVariables replaces each global variable by a tagged pointer, and defines the table.
 func (p *pass) tagVariables() {
-	var table []llvm.Value
-	var originals []llvm.Value
+	const sharedPadding = 16   // the most that aligning a variable can add
+	var originals []llvm.Value // of p.kernel.Variables
 	sharedBytes := 0
+	dynamicSharedID := 0 // all extern __shared__ arrays are one piece of memory
 	for _, global := range p.module.Globals() {
 		v := p.describeVariable(global)
-		// All extern __shared__ arrays are one piece of memory.
-		id := 1 + slices.IndexFunc(p.kernel.Variables, func(known abi.Variable) bool {
-			return known.Space == abi.DynamicShared && v.Space == abi.DynamicShared
-		})
-		if id == 0 {
+		id := dynamicSharedID
+		if v.Space != abi.DynamicShared || dynamicSharedID == 0 {
 			p.kernel.Variables = append(p.kernel.Variables, v)
 			originals = append(originals, global)
 			id = len(originals)
 		}
-		if v.Space == abi.Shared {
-			sharedBytes += v.Size + 16
+		switch v.Space {
+		case abi.DynamicShared:
+			dynamicSharedID = id
+		case abi.Shared:
+			sharedBytes += v.Size + sharedPadding
 		}
 		if !global.IsDeclaration() {
 			p.literals[id] = global.Initializer().Text()
@@ -47,9 +45,16 @@ func (p *pass) tagVariables() {
 		global.ReplaceWith(p.Address(abi.PointerTo(id), global.Type()))
 	}
 	if len(originals) > maxVariables || sharedBytes > maxSharedBytes {
-		panic(refusal(fmt.Sprintf("it has more than %d variables or %d KiB of static shared memory", maxVariables, maxSharedBytes>>10)))
+		panic(unsupportedf("it has more than %d variables or %d KiB of static shared memory",
+			maxVariables, maxSharedBytes>>10))
 	}
 	// Only now do the initialisers hold tagged pointers to one another.
+	p.defineVariableTable(originals)
+}
+
+// defineVariableTable defines irsift_variables, whose entries are the Variable of hooks.h.
+func (p *pass) defineVariableTable(originals []llvm.Value) {
+	var entries []llvm.Value
 	for i, global := range originals {
 		v := p.kernel.Variables[i]
 		initial := p.Pointer().Zero()
@@ -61,9 +66,10 @@ func (p *pass) tagVariables() {
 			initial = p.module.AddConstant("", content)
 			initial.SetAlignment(max(global.Alignment(), paramAlignment))
 		}
-		table = append(table, p.Struct(initial, p.i64.Const(uint64(v.Size)), p.i64.Const(uint64(v.Space))))
+		entries = append(entries, p.Struct(initial, p.i64.Const(uint64(v.Size)), p.i64.Const(uint64(v.Space))))
 	}
-	p.module.AddConstant("irsift_variables", p.Struct(p.Pointer().Zero(), p.i64.Zero(), p.i64.Zero()).Type().ConstArray(table))
+	entryType := p.Struct(p.Pointer().Zero(), p.i64.Zero(), p.i64.Zero()).Type()
+	p.module.AddConstant(hookPrefix+"variables", entryType.ConstArray(entries))
 }
 
 func (p *pass) describeVariable(global llvm.Value) abi.Variable {
@@ -84,7 +90,7 @@ func (p *pass) describeVariable(global llvm.Value) abi.Variable {
 	}
 	// threadIdx and its siblings are weak declarations, whose address is never read.
 	if global.IsDeclaration() && space != sharedSpace && global.Linkage() != llvm.ExternalWeakLinkage {
-		panic(refusal(fmt.Sprintf("it uses %s, which is defined in another file (%v)", v.Name, p.kernel.Site(0).Frames[0])))
+		panic(unsupportedAt(firstLine(p.kernel), "it uses %s, which is defined in another file", demangled(v.Name)))
 	}
 	if !typeInfo.Exists() {
 		return v
@@ -94,7 +100,7 @@ func (p *pass) describeVariable(global llvm.Value) abi.Variable {
 	v.Settable = name != "" && space != sharedSpace && global.IsExternallyInitialized()
 	v.Unset = v.Settable && global.Initializer().IsZero()
 	if err != nil && v.Unset {
-		panic(refusal(fmt.Sprintf("variable %s %v (%v)", v.Name, err, p.kernel.Site(0).Frames[0])))
+		panic(unsupportedAt(firstLine(p.kernel), "variable %s %v", v.Name, err))
 	}
 	v.Settable = v.Settable && err == nil
 	v.OnlyRead = space == constantSpace || isOnlyRead(global)
@@ -126,94 +132,4 @@ func (p *pass) literal(pointer llvm.Value) string {
 	}
 	address, _ := pointer.Operand(0).Int()
 	return p.literals[abi.ObjectAt(uint64(address))]
-}
-
-// localsOf returns what a function keeps on its stack.
-func (p *pass) localsOf(fn llvm.Value) (locals []llvm.Value) {
-	for i, param := range fn.Params() {
-		if fn.ByValue(i) != 0 {
-			locals = append(locals, param)
-		}
-	}
-	for _, instruction := range fn.Instructions() {
-		if instruction.Opcode() != llvm.Alloca {
-			continue
-		}
-		if count, _ := instruction.Operand(0).Int(); count != 1 || instruction.Block() != fn.Blocks()[0] {
-			p.refuse(instruction, "it uses alloca or a variable-length array")
-		}
-		locals = append(locals, instruction)
-	}
-	return locals
-}
-
-// tagLocals gives each local a tagged pointer for the length of the call.
-func (p *pass) tagLocals(fn llvm.Value, locals []llvm.Value) {
-	start := fn.Blocks()[0].Body()
-	p.b.Before(start)
-	if fn.Name() != Entry {
-		depth := p.hook("enter", p.i32, p.word(p.site(start, "call", 0)))
-		for _, block := range fn.Blocks() {
-			if end := block.Terminator(); end.Opcode() == llvm.Ret {
-				p.b.Before(end)
-				p.hook("leave", p.Void(), depth)
-			}
-		}
-	}
-	for _, local := range locals {
-		p.b.Before(start)
-		var t llvm.Type
-		if local.Kind() == llvm.ArgumentValue {
-			t = fn.ByValue(slices.Index(fn.Params(), local))
-		} else {
-			t = local.AllocatedType()
-		}
-		size := p.module.SizeOf(t)
-		p.stackBytes = p.stackBytes + size + paramAlignment
-		p.locals += 1
-		storage := p.b.Alloca(t)
-		storage.SetAlignment(paramAlignment)
-		tag := p.hook("local", p.i64, storage, p.word(int(size)), p.word(p.site(start, sourceName(local.Name()), size)))
-		local.ReplaceWith(p.b.Cast(llvm.IntToPtr, tag, p.Pointer()))
-		if local.Kind() == llvm.ArgumentValue {
-			p.b.Copy(storage, local, p.i64.Const(size), 1)
-		}
-	}
-}
-
-// sourceName removes what inlining and SROA add to a variable's name.
-func sourceName(name string) string {
-	if end := strings.IndexByte(name, '.'); end > 0 {
-		return name[:end]
-	}
-	return name
-}
-
-// stackSize returns the bytes of each thread's stack on the CPU. Only what is touched costs memory.
-func (p *pass) stackSize(hasCalls bool) int {
-	const spills, recursion = 128 << 10, 1 << 20
-	size := spills + 2*int(p.stackBytes)
-	if hasCalls {
-		size += recursion
-	}
-	return size / 4096 * 4096
-}
-
-// limitCalls returns how deeply calls may nest on a GPU and how many bytes they may take, and notes
-// the stack to ask for. The driver reserves that for every thread that the GPU can hold, so it must stay small.
-func (p *pass) limitCalls(hasCalls bool) (depth, bytes int) {
-	const (
-		budget       = 20 << 10
-		usualSpills  = 640
-		largestSpill = 4 << 10
-	)
-	if !hasCalls {
-		return 0, 0
-	}
-	frame := usualSpills + int(p.stackBytes)
-	depth = max(1, budget/frame)
-	bytes = (depth + 1) * frame // the kernel has a frame too
-	// A call's frame is made before the call can check for room.
-	p.kernel.CallStack = bytes + largestSpill + int(p.stackBytes)
-	return depth, bytes
 }

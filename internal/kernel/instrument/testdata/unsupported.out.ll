@@ -1,11 +1,11 @@
 ; kernel undefined_function
-; unsupported: it calls _ZN3app6helperEi, which this file does not define (k.cu:1)
+; unsupported: it calls app::helper, which this file does not define (k.cu:1)
 
 ; kernel device_runtime
 ; unsupported: it calls malloc, and the device runtime is not supported (k.cu:1)
 
 ; kernel undefined_variable
-; unsupported: it uses _ZN3app5countE, which is defined in another file (k.cu:1)
+; unsupported: it uses app::count, which is defined in another file (k.cu:1)
 
 ; kernel variable_length_array
 ; unsupported: it uses alloca or a variable-length array (k.cu:1)

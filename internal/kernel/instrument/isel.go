@@ -1,16 +1,17 @@
 package instrument
 
+// Early instruction selection for a few floating-point operations.
+//
+// LLVM leaves some results open that a GPU defines: a cast of NaN or of a number out of
+// range, and the lesser of two zeros. These operations become the NVVM intrinsics of the
+// instructions that nvcc emits for them, before any pass can fold them another way.
+
 import (
 	"strings"
 
 	"github.com/irsift/irsift/internal/llvm"
 )
 
-// LLVM leaves some results open that a GPU defines: a cast of NaN or of a number out of
-// range, and the lesser of two zeros. These operations become the NVVM intrinsics of the
-// instructions that nvcc emits for them, before any pass can fold them another way.
-
-// selectInstructions does so in one function.
 func (p *pass) selectInstructions(fn llvm.Value) {
 	for _, v := range fn.Instructions() {
 		var selected llvm.Value
@@ -20,9 +21,9 @@ func (p *pass) selectInstructions(fn llvm.Value) {
 		case v.Opcode() == llvm.FPToUI || strings.HasPrefix(name, "llvm.fptoui.sat."):
 			selected = p.selectCast(v, "u")
 		case strings.HasPrefix(name, "llvm.minnum.") || strings.HasPrefix(name, "llvm.minimumnum."):
-			selected = p.selectExtreme(v, "fmin")
+			selected = p.selectMinMax(v, "fmin")
 		case strings.HasPrefix(name, "llvm.maxnum.") || strings.HasPrefix(name, "llvm.maximumnum."):
-			selected = p.selectExtreme(v, "fmax")
+			selected = p.selectMinMax(v, "fmax")
 		}
 		if selected != 0 {
 			v.ReplaceWith(selected)
@@ -51,10 +52,15 @@ func (p *pass) selectCast(cast llvm.Value, sign string) llvm.Value {
 	return p.b.Cast(llvm.Trunc, converted, cast.Type())
 }
 
-func (p *pass) selectExtreme(call llvm.Value, name string) llvm.Value {
-	suffix, ok := map[llvm.TypeKind]string{llvm.FloatKind: ".f", llvm.DoubleKind: ".d"}[call.Type().Kind()]
-	if !ok {
+// selectMinMax returns zero for any type but float and double.
+func (p *pass) selectMinMax(call llvm.Value, name string) llvm.Value {
+	switch call.Type().Kind() {
+	case llvm.FloatKind:
+		name += ".f"
+	case llvm.DoubleKind:
+		name += ".d"
+	default:
 		return 0
 	}
-	return p.b.Before(call).Call(p.module.Intrinsic("llvm.nvvm."+name+suffix), call.Args()...)
+	return p.b.Before(call).Call(p.module.Intrinsic("llvm.nvvm."+name), call.Args()...)
 }
