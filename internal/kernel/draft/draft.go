@@ -1,5 +1,6 @@
 // Package draft guesses a kernel's manifest from its types, its launch sites, its
-// assertions and the indices that it uses.
+// assertions and the indices that it uses. It reads launch sites from the optimised IR of the
+// host code (sites.go), and finds the lengths of buffers by running the kernel (measure.go).
 package draft
 
 import (
@@ -13,10 +14,10 @@ import (
 	"github.com/irsift/irsift/internal/kernel/testcase"
 )
 
-// A Draft is a manifest, and the keys of its launch that launch sites vouch for.
+// A Draft is a guessed manifest.
 type Draft struct {
 	Text    string
-	Certain []string
+	Certain []string // the keys of its launch configuration that are no guess, since all launch sites agree
 }
 
 // Spec returns the draft as a manifest of guesses.
@@ -36,29 +37,30 @@ type drafter struct {
 	bare   *manifest.Contract // with no manifest at all
 
 	// From launch sites.
-	blocks, grids []device.Dim3
-	sharedBytes   []int64
-	constants     map[string]int64
-	certain       []string
-	blockIsGuess  bool // no launch site has a constant one
+	blocks       []device.Dim3
+	grids        []device.Dim3
+	sharedBytes  []int64
+	constants    map[string]int64 // arguments, by name
+	certain      []string
+	blockIsGuess bool // no launch site has a constant one
 
 	// From experiments.
-	sizes    []string // the integers that may be sizes
-	unit     int64    // what they are multiples of
-	lengths  map[string]string
-	baseline *experiment
-	indexed  bool
-	out      map[string]bool
+	sizes    []string          // the integers that may be sizes
+	unit     int64             // what they are multiples of
+	lengths  map[string]string // of buffers, as expressions
+	baseline *experiment       // one that finished, if any did
+	indexed  bool              // whether the integers in buffers decide how far the kernel reaches
+	out      map[string]bool   // the buffers that it writes before it reads them
 }
 
 // Make drafts the manifest of a kernel that runs on the device.
-func Make(ctx context.Context, kernel *abi.Kernel, on device.Device, launches []LaunchSite) (Draft, error) {
+func Make(ctx context.Context, kernel *abi.Kernel, on device.Device, sites []LaunchSite) (Draft, error) {
 	bare, err := manifest.Bind(&manifest.Spec{File: kernel.File, Line: kernel.Line}, kernel)
 	if err != nil {
 		return Draft{}, err
 	}
 	d := &drafter{kernel: kernel, device: on, bare: bare, constants: map[string]int64{}, unit: 1}
-	d.readLaunches(launches)
+	d.readLaunchSites(sites)
 	for _, slot := range bare.Slots {
 		_, isConstant := d.constants[slot.Name]
 		if t := slot.Type; t.IsInteger() && t.Size > 1 && len(t.Enum) == 0 && !isConstant {
@@ -76,19 +78,24 @@ func Make(ctx context.Context, kernel *abi.Kernel, on device.Device, launches []
 	if err := d.measure(ctx); err != nil {
 		return Draft{}, err
 	}
-	// An assertion is kept as a requirement if it is an expression over the arguments that some case meets.
-	var required []string
+	return Draft{Text: d.write(d.requirements()), Certain: d.certain}, nil
+}
+
+// requirements returns what the sizes must be multiples of, and each assertion that
+// is an expression over the arguments which some test case satisfies.
+func (d *drafter) requirements() (required []string) {
 	if d.unit > 1 {
 		for _, name := range d.sizes {
 			required = append(required, fmt.Sprintf("%s %% %d == 0", name, d.unit))
 		}
 	}
-	for _, site := range kernel.Sites {
-		if text := site.Assertion; text != "" && !slices.Contains(required, text) && d.satisfiable(append(required, text)) {
+	for _, site := range d.kernel.Sites {
+		text := site.Assertion
+		if text != "" && !slices.Contains(required, text) && d.satisfiable(append(required, text)) {
 			required = append(required, text)
 		}
 	}
-	return Draft{d.write(required), d.certain}, nil
+	return required
 }
 
 func (d *drafter) satisfiable(required []string) bool {
@@ -103,64 +110,84 @@ func (d *drafter) satisfiable(required []string) bool {
 	return err == nil
 }
 
-// smallLaunch is the most threads for which a launch site's own sizes are used.
+// smallLaunch is the most threads for which a launch site's own grid and arguments are used.
 const smallLaunch = 1 << 14
 
-// guessBlock returns a common shape, which keeps the sizes that a launch site has, as the 32 of dim3(32, warps).
-func (d *drafter) guessBlock(launches []LaunchSite) device.Dim3 {
-	most := uint32(min(256, d.kernel.MaxThreads))
-	shapes := []device.Dim3{{most, 1, 1}, {most, 1, 1}, {16, max(1, most/16), 1}, {8, 8, max(1, most/64)}}
-	for _, l := range launches {
-		x := l.Block[0]
-		y := l.Block[1]
-		z := max(1, l.Block[2])
+func (d *drafter) isValidBlock(block device.Dim3) bool {
+	return block.Count() > 0 && block.Count() <= uint64(d.kernel.MaxThreads)
+}
+
+// guessBlock returns a common block. It keeps the sizes that a launch site has, such as the 32 of dim3(32, warps).
+func (d *drafter) guessBlock(sites []LaunchSite) device.Dim3 {
+	threads := uint32(min(256, d.kernel.MaxThreads))
+	for _, site := range sites {
+		x := site.Block[0]
+		y := site.Block[1]
+		z := max(1, site.Block[2])
 		switch {
 		case x != 0 && y == 0:
-			y = max(1, most/x/z)
+			y = max(1, threads/x/z)
 		case x == 0 && y != 0:
-			x = max(1, most/y/z)
+			x = max(1, threads/y/z)
 		}
-		if block := (device.Dim3{x, y, z}); block.Count() > 0 && block.Count() <= uint64(d.kernel.MaxThreads) {
+		if block := (device.Dim3{x, y, z}); d.isValidBlock(block) {
 			return block
 		}
 	}
-	return shapes[d.kernel.Dimensions[0]]
+	switch d.kernel.Dimensions[0] {
+	case 2:
+		return device.Dim3{16, max(1, threads/16), 1}
+	case 3:
+		return device.Dim3{8, 8, max(1, threads/64)}
+	default:
+		return device.Dim3{threads, 1, 1}
+	}
 }
 
-func (d *drafter) readLaunches(launches []LaunchSite) {
-	vouch := func(key string, everywhere bool) {
-		if everywhere {
-			d.certain = append(d.certain, key)
-		}
-	}
+// readLaunchSites takes what is constant in the launch configurations of the host code.
+func (d *drafter) readLaunchSites(sites []LaunchSite) {
 	var everywhere bool
-	d.blocks, everywhere = distinct(launches, func(l LaunchSite) (device.Dim3, bool) {
-		return l.Block, l.Block.Count() > 0 && l.Block.Count() <= uint64(d.kernel.MaxThreads)
+	d.blocks, everywhere = distinct(sites, func(site LaunchSite) (device.Dim3, bool) {
+		return site.Block, d.isValidBlock(site.Block)
 	})
-	vouch("block", everywhere)
+	if everywhere {
+		d.certain = append(d.certain, "block")
+	}
 	if d.blocks == nil {
-		d.blocks = []device.Dim3{d.guessBlock(launches)}
+		d.blocks = []device.Dim3{d.guessBlock(sites)}
 		d.blockIsGuess = true
 	}
-	d.sharedBytes, everywhere = distinct(launches, func(l LaunchSite) (int64, bool) { return l.SharedBytes, l.SharedBytes >= 0 })
-	vouch("shared_bytes", everywhere && len(d.sharedBytes) == 1)
+
+	d.sharedBytes, everywhere = distinct(sites, func(site LaunchSite) (int64, bool) {
+		return site.SharedBytes, site.SharedBytes >= 0
+	})
+	if everywhere && len(d.sharedBytes) == 1 {
+		d.certain = append(d.certain, "shared_bytes")
+	}
 
 	// A grid and its arguments belong together, so they are taken only from a lone launch.
-	if len(launches) != 1 {
+	if len(sites) == 1 {
+		d.readGridAndArguments(sites[0])
+	}
+}
+
+func (d *drafter) readGridAndArguments(site LaunchSite) {
+	if threads := site.Grid.Count() * site.Block.Count(); threads == 0 || threads > smallLaunch {
 		return
 	}
-	only := launches[0]
-	if threads := only.Grid.Count() * only.Block.Count(); threads == 0 || threads > smallLaunch {
+	d.grids = []device.Dim3{site.Grid}
+	d.certain = append(d.certain, "grid")
+	if site.Args != len(d.kernel.Params) { // the host's ABI has split a struct, so positions do not match
 		return
 	}
-	d.grids = []device.Dim3{only.Grid}
-	vouch("grid", true)
 	for i, param := range d.kernel.Params {
-		if value, known := only.Constants[i]; known && only.Args == len(d.kernel.Params) && param.Type.IsInteger() && (value >= 0 || param.Type.Kind != abi.Unsigned) {
-			if param.Type.Kind == abi.Bool {
-				value &= 1
-			}
-			d.constants[param.Name] = param.Type.Wrap(value)
+		value, isConstant := site.Constants[i]
+		if !isConstant || !param.Type.IsInteger() || value < 0 && param.Type.Kind == abi.Unsigned {
+			continue
 		}
+		if param.Type.Kind == abi.Bool {
+			value &= 1
+		}
+		d.constants[param.Name] = param.Type.Wrap(value)
 	}
 }

@@ -2,9 +2,13 @@ package draft
 
 import (
 	"fmt"
+	"math"
 	"math/bits"
+	"slices"
 	"strings"
 )
+
+// This file finds an expression for a buffer's length, by trying all small products of the sizes.
 
 // A factor is something that a length may be a multiple of, and its value in each experiment.
 type factor struct {
@@ -12,61 +16,96 @@ type factor struct {
 	values []int64
 }
 
-const maxFactors = 14
+// These bound the search.
+const (
+	maxFactors   = 14
+	maxInProduct = 5
+)
 
-// fit returns a product of factors, scaled and perhaps one off, that gives the
+// fit returns the simplest product of factors, scaled and perhaps one off, that gives the
 // lengths of all the experiments, or "". The factors' values are distinct primes
 // but for a common multiple, so a fit is no accident.
 func fit(lengths []int64, factors []factor) string {
-	factors = factors[:min(len(factors), maxFactors)]
-	best, bestScore := "", 1<<30
-	consider := func(names []string, products []int64) {
-		for _, extra := range []int64{0, 1, -1} {
-			scale, ok := scaleOf(lengths, products, extra)
-			if score := 4*len(names) + len(scale) + 3*int(extra*extra); ok && score < bestScore {
-				best = strings.Join(names, " * ") + scale + map[int64]string{1: " + 1", -1: " - 1"}[extra]
+	best := ""
+	bestScore := math.MaxInt
+	for _, p := range products(factors[:min(len(factors), maxFactors)]) {
+		values := p.values(len(lengths))
+		for _, offset := range offsets {
+			scale, fits := scaleOf(lengths, values, offset.value)
+			score := 4*len(p) + len(scale) + offset.penalty
+			if fits && score < bestScore {
+				best = p.String() + scale + offset.text
 				bestScore = score
-			}
-		}
-	}
-	for set := uint(1); set < 1<<len(factors); set++ {
-		if bits.OnesCount(set) > 5 {
-			continue
-		}
-		for squared := -1; squared < len(factors); squared++ {
-			if squared < 0 || set>>squared&1 == 1 {
-				consider(product(factors, set, squared, len(lengths)))
 			}
 		}
 	}
 	return best
 }
 
-func product(factors []factor, set uint, squared, experiments int) (names []string, products []int64) {
-	for range experiments {
-		products = append(products, 1)
-	}
-	for i, f := range factors {
-		for range set>>i&1 + map[bool]uint{true: 1}[i == squared] {
-			names = append(names, f.name)
-			for e := range products {
-				products[e] = min(products[e]*f.values[e], 1<<40)
+// offsets are what a length may differ from a product by.
+var offsets = []struct {
+	value   int64
+	text    string
+	penalty int
+}{
+	{value: 0},
+	{value: 1, text: " + 1", penalty: 3},
+	{value: -1, text: " - 1", penalty: 3},
+}
+
+// A product is some factors, multiplied.
+type product []factor
+
+// products returns every product of a few of the factors, in which at most one of them is squared.
+func products(factors []factor) (all []product) {
+	for set := uint(1); set < 1<<len(factors); set++ {
+		if bits.OnesCount(set) > maxInProduct {
+			continue
+		}
+		var p product
+		for i, f := range factors {
+			if set>>i&1 == 1 {
+				p = append(p, f)
 			}
 		}
+		all = append(all, p)
+		for i, squared := range p {
+			all = append(all, slices.Insert(slices.Clone(p), i, squared))
+		}
 	}
-	return names, products
+	return all
+}
+
+// values returns the product's value in each experiment.
+func (p product) values(experiments int) []int64 {
+	const limit = 1 << 40 // beyond any length, and far from overflow
+	values := slices.Repeat([]int64{1}, experiments)
+	for _, f := range p {
+		for e := range values {
+			values[e] = min(values[e]*f.values[e], limit)
+		}
+	}
+	return values
+}
+
+func (p product) String() string {
+	var names []string
+	for _, f := range p {
+		names = append(names, f.name)
+	}
+	return strings.Join(names, " * ")
 }
 
 // scaleOf returns the constant multiple or fraction, as text, that turns each product into its length.
-func scaleOf(lengths, products []int64, extra int64) (text string, ok bool) {
-	first := lengths[0] - extra
+func scaleOf(lengths, products []int64, offset int64) (text string, ok bool) {
+	first := lengths[0] - offset
 	if first <= 0 || products[0] <= 0 {
 		return "", false
 	}
 	times := max(1, first/products[0])
 	over := max(1, products[0]/first)
 	for e := range lengths {
-		if (lengths[e]-extra)*over != products[e]*times {
+		if (lengths[e]-offset)*over != products[e]*times {
 			return "", false
 		}
 	}

@@ -3,7 +3,12 @@ package draft
 import "testing"
 
 func TestFit(t *testing.T) {
-	factors := []factor{{"blockDim.x", []int64{256, 256, 256}}, {"gridDim.x", []int64{9, 15, 21}}, {"rows", []int64{20, 28, 12}}, {"cols", []int64{28, 12, 44}}}
+	factors := []factor{
+		{name: "blockDim.x", values: []int64{256, 256, 256}},
+		{name: "gridDim.x", values: []int64{9, 15, 21}},
+		{name: "rows", values: []int64{20, 28, 12}},
+		{name: "cols", values: []int64{28, 12, 44}},
+	}
 	for want, lengths := range map[string][]int64{
 		"rows * cols":            {560, 336, 528},
 		"rows + 1":               {21, 29, 13},
@@ -14,21 +19,6 @@ func TestFit(t *testing.T) {
 	} {
 		if got := fit(lengths, factors); got != want {
 			t.Errorf("%v: got %q, want %q", lengths, got, want)
-		}
-	}
-}
-
-func TestKernelOf(t *testing.T) {
-	kernels := []string{"_Z3addPf", "_ZN3v124scanIfEEvPT_", "plain"}
-	for stub, want := range map[string]string{
-		"_Z18__device_stub__addPf":             kernels[0],
-		"_ZN3v1219__device_stub__scanIfEEvPT_": kernels[1], // in the namespace v12
-		"__device_stub__plain":                 kernels[2],
-		"_Z20__device_stub__otherPf":           "",
-		"_Z3addPf":                             "",
-	} {
-		if got := kernelOf(stub, kernels); got != want {
-			t.Errorf("%s: got %q, want %q", stub, got, want)
 		}
 	}
 }

@@ -4,30 +4,30 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 
 	"github.com/irsift/irsift/internal/kernel/fuzz"
 	"github.com/irsift/irsift/internal/kernel/manifest"
-	"github.com/irsift/irsift/internal/kernel/runtime/abi"
 	"github.com/irsift/irsift/internal/kernel/runtime/device"
 	"github.com/irsift/irsift/internal/kernel/testcase"
 	"github.com/irsift/irsift/internal/worker"
 )
 
-// Index expressions are read by experiment, which works however they are written:
-// the kernel runs on roomy buffers with prime sizes, and the furthest element that
-// it touches of each is then factorised.
+// This file finds the lengths and roles of buffers by experiment, which works however the
+// indices are written: the kernel runs on oversized buffers with primes for its sizes, and the
+// furthest element that it touches of each buffer is then factorised.
 
 // An experiment is one such run.
 type experiment struct {
-	sizes   map[string]int64
-	block   device.Dim3
-	grid    device.Dim3
-	index   int64           // the value of every integer in a buffer
-	halves  bool            // whether every float is one half
-	out     map[string]bool // buffers that start unwritten
-	extents map[string]int64
+	sizes  map[string]int64
+	block  device.Dim3
+	grid   device.Dim3
+	index  int64           // the value of every integer in a buffer
+	halves bool            // whether every float is one half
+	out    map[string]bool // buffers that start unwritten
+
+	// What came of it.
+	extents map[string]int64 // how many elements of each buffer the kernel reached
 	written map[string]bool
 	fault   device.Fault
 }
@@ -35,19 +35,22 @@ type experiment struct {
 var primes = []int64{5, 7, 3, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47, 53, 59, 61, 67}
 
 const (
-	patience   = 1 << 26
-	mostBlocks = 1 << 17 // threads, in the smaller of two grids
-	testIndex  = 7
+	iterationLimit = 1 << 26
+	mostThreads    = 1 << 17 // in the smallest grid
+	testIndex      = 7
+	// experimentsPerFit is how many experiments a length must agree with.
+	experimentsPerFit = 3
 )
 
-func (d *drafter) run(ctx context.Context, e *experiment) error {
-	text := func(value int64) manifest.Range { return manifest.Exactly(fmt.Sprint(value), 1) }
-	shape := func(dims device.Dim3) []manifest.Range {
-		return []manifest.Range{text(int64(dims[0])), text(int64(dims[1])), text(int64(dims[2]))}
+// specFor returns a manifest whose canonical test case is the experiment.
+func (d *drafter) specFor(e *experiment) *manifest.Spec {
+	exactly := func(value int64) manifest.Range { return manifest.Exactly(fmt.Sprint(value), 1) }
+	ranges := func(dims device.Dim3) []manifest.Range {
+		return []manifest.Range{exactly(int64(dims[0])), exactly(int64(dims[1])), exactly(int64(dims[2]))}
 	}
-	spec := manifest.Spec{Launch: manifest.Launch{Blocks: [][]manifest.Range{shape(e.block)}, Grid: shape(e.grid)}}
+	spec := &manifest.Spec{Launch: manifest.Launch{Blocks: [][]manifest.Range{ranges(e.block)}, Grid: ranges(e.grid)}}
 	for name, size := range e.sizes {
-		spec.Args = append(spec.Args, manifest.Arg{Name: manifest.Text{Value: name}, Range: text(size)})
+		spec.Args = append(spec.Args, manifest.Arg{Name: manifest.Text{Value: name}, Range: exactly(size)})
 	}
 	half := manifest.Exactly("0.5", 1)
 	for _, slot := range d.bare.Slots {
@@ -61,16 +64,21 @@ func (d *drafter) run(ctx context.Context, e *experiment) error {
 		case e.out[b.Name]:
 			arg.Role.Value = "out"
 		case holdsIndices(b):
-			arg.Range = text(e.index)
+			arg.Range = exactly(e.index)
 		case e.halves && b.Elem.IsFloat():
 			arg.Range = half
 		}
 		spec.Args = append(spec.Args, arg)
 	}
-	e.fault = device.Fault{Kind: device.WorkerFailure}
+	return spec
+}
+
+// run carries out the experiment, and fills in what came of it.
+func (d *drafter) run(ctx context.Context, e *experiment) error {
+	e.fault = device.Fault{Kind: device.WorkerFailure} // until it has run
 	e.extents = map[string]int64{}
 	e.written = map[string]bool{}
-	contract, err := manifest.Bind(&spec, d.kernel)
+	contract, err := manifest.Bind(d.specFor(e), d.kernel)
 	if err != nil {
 		return err
 	}
@@ -78,10 +86,12 @@ func (d *drafter) run(ctx context.Context, e *experiment) error {
 	if err != nil {
 		return nil //nolint:nilerr // a size that its type cannot hold is a failed experiment
 	}
-	report, outputs, err := fuzz.NewOracle(fuzz.Subject{Contract: contract, Device: d.device}, nil, patience, 0).Inspect(ctx, c, 0)
+	oracle := fuzz.NewOracle(fuzz.Subject{Contract: contract, Device: d.device}, nil, iterationLimit, 0)
+	report, outputs, err := oracle.Inspect(ctx, c, 0)
 	if worker.AsFailure(err) != nil {
 		return nil //nolint:nilerr // so is a worker that ran out of memory
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	e.fault = report.Fault
@@ -99,117 +109,73 @@ func holdsIndices(b *manifest.Buffer) bool {
 
 // finished reports whether the kernel ran to its end, whatever it read on the way.
 func (e *experiment) finished() bool {
-	return slices.Contains([]device.FaultKind{device.NoFault, device.UninitializedRead, device.AbsentLaneValue}, e.fault.Kind)
+	kind := e.fault.Kind
+	return kind == device.NoFault || kind == device.UninitializedRead || kind == device.AbsentLaneValue
 }
 
 // design returns the nth experiment with sizes that are multiples of unit. A tight
-// one has no block to spare, which some kernels cannot bear.
+// one has no block to spare, for kernels that do not check their bounds.
 func (d *drafter) design(n int, unit int64, tight bool) *experiment {
 	e := &experiment{sizes: map[string]int64{}, block: d.blocks[0], index: testIndex}
-	threads := int64(1)
+	elements := int64(1) // the combinations of the sizes
 	for i, name := range d.sizes {
 		e.sizes[name] = unit * primes[(i+n)%len(primes)]
-		threads = min(threads*e.sizes[name], mostBlocks)
+		elements = min(elements*e.sizes[name], mostThreads)
 	}
 	maps.Copy(e.sizes, d.constants)
-	// Enough for a thread, or if that is not too many a block, for each combination of the sizes.
-	blocks := min(threads, mostBlocks/int64(e.block.Count()))*int64(n+2)/2 + int64(2*n+2)
-	e.grid = device.Dim3{uint32(blocks) | 1, 1, 1}
-	if axes := d.kernel.Dimensions[1]; axes > 1 {
-		e.grid = device.Dim3{uint32(primes[8+n]), uint32(primes[4+n]), uint32(map[int]int64{2: 1, 3: primes[n]}[axes])}
-	}
-	if tight {
-		e.grid = device.Dim3{uint32((threads-1)/int64(e.block.Count()) + 1), 1, 1}
-	}
-	if len(d.grids) > 0 {
+
+	blockThreads := int64(e.block.Count())
+	switch axes := d.kernel.Dimensions[1]; {
+	case len(d.grids) > 0:
 		e.grid = d.grids[0]
+	case tight:
+		e.grid = device.Dim3{uint32((elements-1)/blockThreads + 1), 1, 1}
+	case axes == 2:
+		e.grid = device.Dim3{uint32(primes[8+n]), uint32(primes[4+n]), 1}
+	case axes == 3:
+		e.grid = device.Dim3{uint32(primes[8+n]), uint32(primes[4+n]), uint32(primes[n])}
+	default:
+		// Enough for a thread, or if that is not too many a block, for each element.
+		// Each experiment has a different odd number, so that it can be told from the sizes.
+		enough := min(elements, mostThreads/blockThreads)
+		blocks := enough*int64(n+2)/2 + int64(2*n+2)
+		e.grid = device.Dim3{uint32(blocks) | 1, 1, 1}
 	}
 	return e
 }
 
-var blockAxis = regexp.MustCompile(`blockDim\.([xyz])`)
-
-// obeyAssertions changes a guessed block until the kernel's assertions about it hold.
-func (d *drafter) obeyAssertions(ctx context.Context) error {
-	failing := func(block device.Dim3) (site uint32, err error) {
-		e := d.design(0, 32, true)
-		e.block = block
-		e.grid = device.Dim3{1, 1, 1}
-		err = d.run(ctx, e)
-		if e.fault.Kind == device.Assertion {
-			site = e.fault.Actor.Site
-		}
-		return site, err
-	}
-	for range 3 {
-		site, err := failing(d.blocks[0])
-		axis := blockAxis.FindStringSubmatch(d.kernel.Site(site).Assertion)
-		if err != nil || axis == nil {
-			return err
-		}
-		block := d.blocks[0]
-		i := int(axis[1][0] - 'x')
-		for later := i + 1; later < len(block); later++ {
-			block[later] = min(block[later], 2) // leaves room to grow
-		}
-		for block[i] = 1; block.Count() <= uint64(d.kernel.MaxThreads); block[i] *= 2 {
-			if next, err := failing(block); err != nil {
-				return err
-			} else if next != site {
-				d.blocks[0] = block
-				break
-			}
-		}
-	}
-	return nil
-}
-
-// fitBlock gives a guessed block as many threads as a shared array has elements, if the kernel fails
-// in that array as it is and runs cleanly so.
-func (d *drafter) fitBlock(ctx context.Context) error {
-	if !d.blockIsGuess || d.kernel.Dimensions[0] != 1 {
-		return nil
-	}
-	e := d.design(0, 32, true)
-	e.grid = device.Dim3{1, 1, 1}
-	if err := d.run(ctx, e); err != nil {
-		return err
-	}
-	array := d.kernel.Variable(e.fault.Object)
-	if array.Space != abi.Shared || array.Elements() < 32 || array.Elements() > d.kernel.MaxThreads {
-		return nil
-	}
-	e.block = device.Dim3{uint32(array.Elements()), 1, 1}
-	err := d.run(ctx, e)
-	if e.fault.Kind == device.NoFault {
-		d.blocks[0] = e.block
-	}
-	return err
+// attempts are the series of experiments to try, in order. Vectorised
+// and tiled kernels only run on sizes that are multiples of some unit.
+var attempts = []struct {
+	unit     int64
+	tight    bool
+	isEnough bool // if its experiments finish, even with some lengths still unknown
+}{
+	{unit: 1},
+	{unit: 4},
+	{unit: 8},
+	{unit: 32, isEnough: true},
+	{unit: 1, tight: true},
+	{unit: 32, tight: true},
 }
 
 // measure finds the lengths of the buffers and what the sizes must be multiples of.
 func (d *drafter) measure(ctx context.Context) error {
-	for attempt, unit := range []int64{1, 4, 8, 32, 1, 32} {
-		var experiments []*experiment
-		for n := 0; n < 3 && len(experiments) == n; n++ {
-			e := d.design(n, unit, attempt >= 4)
-			if err := d.run(ctx, e); err != nil {
-				return err
-			}
-			if e.finished() {
-				experiments = append(experiments, e)
-			}
+	for _, attempt := range attempts {
+		experiments, err := d.runSeries(ctx, attempt.unit, attempt.tight)
+		if err != nil {
+			return err
 		}
-		if len(experiments) < 3 {
+		if experiments == nil {
 			continue
 		}
 		lengths := d.fitLengths(experiments)
 		if d.lengths == nil || len(lengths) > len(d.lengths) {
-			d.unit = unit
+			d.unit = attempt.unit
 			d.lengths = lengths
 			d.baseline = experiments[0]
 		}
-		if len(lengths) == len(experiments[0].extents) || attempt == 3 {
+		if len(lengths) == len(experiments[0].extents) || attempt.isEnough {
 			break
 		}
 	}
@@ -219,6 +185,19 @@ func (d *drafter) measure(ctx context.Context) error {
 	return d.findRoles(ctx)
 }
 
+// runSeries returns enough experiments for a fit, or nil if one does not finish.
+func (d *drafter) runSeries(ctx context.Context, unit int64, tight bool) (series []*experiment, err error) {
+	for n := range experimentsPerFit {
+		e := d.design(n, unit, tight)
+		if err := d.run(ctx, e); err != nil || !e.finished() {
+			return nil, err
+		}
+		series = append(series, e)
+	}
+	return series, nil
+}
+
+// fitLengths returns an expression for each buffer whose extents have one.
 func (d *drafter) fitLengths(experiments []*experiment) map[string]string {
 	collect := func(get func(*experiment) int64) (values []int64) {
 		for _, e := range experiments {
@@ -227,19 +206,24 @@ func (d *drafter) fitLengths(experiments []*experiment) map[string]string {
 		return values
 	}
 	var factors []factor
+	addFactor := func(name string, get func(*experiment) int64) {
+		factors = append(factors, factor{name: name, values: collect(get)})
+	}
+	addFactor("blockDim.x", func(e *experiment) int64 { return int64(e.block[0]) })
+	gridAxes := []string{"gridDim.x", "gridDim.y", "gridDim.z"}
+	for axis, name := range gridAxes[:d.kernel.Dimensions[1]] {
+		addFactor(name, func(e *experiment) int64 { return int64(e.grid[axis]) })
+	}
 	for _, name := range d.sizes {
-		factors = append(factors, factor{name, collect(func(e *experiment) int64 { return e.sizes[name] })})
+		addFactor(name, func(e *experiment) int64 { return e.sizes[name] })
 	}
-	for axis, name := range []string{"gridDim.x", "gridDim.y", "gridDim.z"}[:d.kernel.Dimensions[1]] {
-		factors = slices.Insert(factors, axis, factor{name, collect(func(e *experiment) int64 { return int64(e.grid[axis]) })})
-	}
-	threads := factor{"blockDim.x", collect(func(e *experiment) int64 { return int64(e.block[0]) })}
+
 	lengths := map[string]string{}
 	for name := range experiments[0].extents {
 		extents := collect(func(e *experiment) int64 { return e.extents[name] })
 		if slices.Min(extents) == slices.Max(extents) {
 			lengths[name] = fmt.Sprint(max(1, extents[0]))
-		} else if length := fit(extents, append([]factor{threads}, factors...)); length != "" {
+		} else if length := fit(extents, factors); length != "" {
 			lengths[name] = length
 		}
 	}
@@ -254,14 +238,18 @@ func (d *drafter) findRoles(ctx context.Context) error {
 		return err
 	}
 	d.indexed = !maps.Equal(e.extents, d.baseline.extents)
-	e.index, e.out = testIndex, maps.Clone(d.baseline.written)
+	e.index = testIndex
+	e.out = maps.Clone(d.baseline.written)
 	// Plain zeros and ones can make a result NaN or zero, whatever was read. So halves are tried too.
-	for _, e.halves = range []bool{false, true} {
+	for _, halves := range []bool{false, true} {
+		e.halves = halves
 		for len(e.out) > 0 {
 			if err := d.run(ctx, &e); err != nil {
 				return err
 			}
-			i := slices.IndexFunc(d.bare.Buffers, func(b *manifest.Buffer) bool { return b.Object == int(e.fault.Object) && e.out[b.Name] })
+			i := slices.IndexFunc(d.bare.Buffers, func(b *manifest.Buffer) bool {
+				return b.Object == int(e.fault.Object) && e.out[b.Name]
+			})
 			if e.fault.Kind != device.UninitializedRead || i < 0 {
 				break
 			}

@@ -11,6 +11,7 @@ import (
 	"github.com/irsift/irsift/internal/kernel/runtime/device"
 )
 
+// write returns the draft as YAML, with comments on where each entry came from.
 func (d *drafter) write(required []string) string {
 	var text strings.Builder
 	line := func(content, comment string) {
@@ -36,11 +37,11 @@ func (d *drafter) write(required []string) string {
 		}
 		return "a guess"
 	}
-	var shapes []string
+	var blocks []string
 	for _, block := range d.blocks {
-		shapes = append(shapes, dims(block))
+		blocks = append(blocks, dims(block))
 	}
-	line("block: ["+strings.Join(shapes, ", ")+"]", source("block"))
+	line("block: ["+strings.Join(blocks, ", ")+"]", source("block"))
 	line("grid: "+d.grid(), source("grid"))
 	if slices.ContainsFunc(d.kernel.Variables, func(v abi.Variable) bool { return v.Space == abi.DynamicShared }) {
 		bytes := int64(manifest.DefaultSharedBytes)
@@ -74,9 +75,11 @@ func dims(d device.Dim3) string {
 
 // largestSize keeps the product of all the sizes within reach.
 func (d *drafter) largestSize() int64 {
-	return max(4*d.unit, []int64{2048, 2048, 128, 32, 16}[min(len(d.sizes), 4)])
+	byCount := []int64{2048, 2048, 128, 32, 16}
+	return max(4*d.unit, byCount[min(len(d.sizes), len(byCount)-1)])
 }
 
+// describe returns the keys of an argument's entry, and its comment.
 func (d *drafter) describe(slot manifest.Slot) (entry, comment string) {
 	b := slot.Buffer
 	constant, isConstant := d.constants[slot.Name]
@@ -107,7 +110,7 @@ func (d *drafter) describe(slot manifest.Slot) (entry, comment string) {
 	}
 	if holdsIndices(b) && !d.out[b.Name] && (d.indexed || d.baseline == nil) {
 		keys = append(keys, fmt.Sprint("min: 0, max: ", testIndex))
-		comment = comment + "; may hold indices"
+		comment += "; may hold indices"
 	}
 	return strings.Join(keys, ", "), comment
 }
@@ -117,20 +120,26 @@ func (d *drafter) grid() string {
 	if len(d.grids) > 0 {
 		return dims(d.grids[0])
 	}
-	if axes := d.kernel.Dimensions[1]; axes != 1 {
-		return []string{"1", "", "[" + few + ", " + few + "]", "[" + few + ", " + few + ", " + few + "]"}[axes]
+	switch axes := d.kernel.Dimensions[1]; axes {
+	case 0:
+		return "1"
+	case 2, 3:
+		return "[" + strings.Join(slices.Repeat([]string{few}, axes), ", ") + "]"
 	}
 	// If no length follows the grid, the kernel checks its bounds, and a thread for
 	// each element of the longest buffer reaches them.
 	longest := ""
 	for _, b := range d.bare.Buffers {
-		if length, ok := d.lengths[b.Name]; strings.Contains(length, "gridDim") || b.Object != 0 && !ok {
+		length, measured := d.lengths[b.Name]
+		if strings.Contains(length, "gridDim") || b.Object != 0 && !measured {
 			return few
-		} else if ok && (longest == "" || d.baseline.extents[b.Name] > d.baseline.extents[longest]) {
+		}
+		if measured && (longest == "" || d.baseline.extents[b.Name] > d.baseline.extents[longest]) {
 			longest = b.Name
 		}
 	}
-	if _, err := strconv.Atoi(d.lengths[longest]); longest == "" || err == nil {
+	_, err := strconv.Atoi(d.lengths[longest])
+	if isConstant := err == nil; longest == "" || isConstant {
 		return few
 	}
 	return fmt.Sprintf("max(1, ceil_div(%s, blockDim.x))", d.lengths[longest])

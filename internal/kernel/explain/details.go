@@ -39,9 +39,12 @@ func (f Failure) Details() string {
 
 func (f Failure) writeActor(text *strings.Builder, a device.Actor) {
 	block := f.Case.Dims(f.Block)
+	x := a.Thread % block[0]
+	y := a.Thread / block[0] % block[1]
+	z := a.Thread / block[0] / block[1]
 	site := f.Kernel.Site(a.Site)
 	fmt.Fprintf(text, "Thread (%d, %d, %d) of block (%d, %d, %d), at its %s:\n",
-		a.Thread%block[0], a.Thread/block[0]%block[1], a.Thread/block[0]/block[1], a.Block[0], a.Block[1], a.Block[2], site.What)
+		x, y, z, a.Block[0], a.Block[1], a.Block[2], site.What)
 	writeFrames(text, site.Frames)
 }
 
@@ -52,8 +55,10 @@ func writeFrames(text *strings.Builder, frames []abi.Frame) {
 	text.WriteString("\n")
 }
 
+// value describes the value that the test case gives an argument.
 func (f Failure) value(slot manifest.Slot) string {
-	b, values := slot.Buffer, f.Case.Values
+	b := slot.Buffer
+	values := f.Case.Values
 	switch {
 	case b == nil:
 		return slot.Type.Format(values[slot.Var])
@@ -66,20 +71,39 @@ func (f Failure) value(slot manifest.Slot) string {
 	if values[b.Offset] != 0 {
 		text += fmt.Sprintf(", %d bytes into its allocation", values[b.Offset])
 	}
-	data := f.Case.Contents[b.Index].Data
-	if len(data) == 0 || len(b.Parts) != 1 {
-		return text + map[bool]string{true: ", unwritten"}[b.Out]
+	switch {
+	case len(f.Case.Contents[b.Index].Data) > 0 && len(b.Parts) == 1:
+		return text + ": " + f.nonzeroElements(b)
+	case b.Out:
+		return text + ", unwritten"
+	default:
+		return text
 	}
-	const most = 8
+}
+
+// nonzeroElements lists the first elements that are not zero, of a buffer of plain numbers.
+func (f Failure) nonzeroElements(b *manifest.Buffer) string {
+	const (
+		mostShown    = 8
+		mostSearched = 1 << 16
+	)
+	pattern := f.Case.Contents[b.Index].Data // which repeats to fill the buffer
+	number := b.Parts[0]
 	var shown []string
-	for i := range values[b.Length] {
-		if i == 1<<16 || len(shown) == most {
-			return text + ": " + strings.Join(append(shown, "..."), ", ")
+	for i := range f.Case.Values[b.Length] {
+		if i == mostSearched || len(shown) == mostShown {
+			return strings.Join(append(shown, "..."), ", ")
 		}
-		at := int(values[b.Offset]+i*int64(b.Elem.Size)) % len(data)
-		if part := b.Parts[0]; at+b.Elem.Size <= len(data) && part.Type.Load(data[at+part.Offset:]) != 0 {
-			shown = append(shown, fmt.Sprintf("[%d] = %s", i, part.Type.Format(part.Type.Load(data[at+part.Offset:]))))
+		at := int(f.Case.Values[b.Offset]+i*int64(b.Elem.Size)) % len(pattern)
+		if at+b.Elem.Size > len(pattern) {
+			continue
+		}
+		if value := number.Type.Load(pattern[at+number.Offset:]); value != 0 {
+			shown = append(shown, fmt.Sprintf("[%d] = %s", i, number.Type.Format(value)))
 		}
 	}
-	return text + ": " + strings.Join(append(shown, map[bool]string{true: "all 0", false: "the rest 0"}[len(shown) == 0]), ", ")
+	if len(shown) == 0 {
+		return "all 0"
+	}
+	return strings.Join(shown, ", ") + ", the rest 0"
 }

@@ -15,14 +15,34 @@ import (
 	"github.com/irsift/irsift/internal/shell"
 )
 
+// This file writes repro.cu, which launches a failing test case on a GPU without irsift.
+
 //go:embed repro.cu.tmpl
 var reproText string
 
-var reproTemplate = template.Must(template.New("repro").Funcs(template.FuncMap{"bytes": byteList, "comment": comment}).Parse(reproText))
+var reproFunctions = template.FuncMap{"bytes": byteList, "comment": comment}
+
+var reproTemplate = template.Must(template.New("repro").Funcs(reproFunctions).Parse(reproText))
 
 // sanitizerTools has the tool of compute-sanitizer that sees each kind of finding, if not memcheck.
 var sanitizerTools = map[string]string{
-	"data-race": "racecheck", "barrier-divergence": "synccheck", "warp-mask": "synccheck", "uninitialized-read": "initcheck",
+	"data-race":          "racecheck",
+	"barrier-divergence": "synccheck",
+	"warp-mask":          "synccheck",
+	"uninitialized-read": "initcheck",
+}
+
+// A reproProgram is what the template is filled in with.
+type reproProgram struct {
+	Title     string
+	Compile   string // the command
+	Tool      string
+	Source    string
+	Kernel    string
+	Launch    device.Launch
+	Buffers   []reproBuffer
+	Params    []reproValue
+	Variables []reproValue
 }
 
 type reproBuffer struct {
@@ -31,8 +51,8 @@ type reproBuffer struct {
 	Data          []byte
 }
 
-// A reproBlock is the bytes of a parameter or of a variable, and the pointers to patch into it.
-type reproBlock struct {
+// A reproValue is the bytes of a parameter or of a variable, and the pointers to patch into it.
+type reproValue struct {
 	Name     string
 	Data     []byte
 	Pointers []reproPointer
@@ -40,52 +60,61 @@ type reproBlock struct {
 
 type reproPointer struct{ At, Object, Offset int64 }
 
-// Repro returns a CUDA program that launches the case. source has an absolute path.
+// Repro returns a CUDA program that launches the test case. source has an absolute path.
 func (f Failure) Repro(source frontend.Source) (string, error) {
-	var launch device.Launch
-	f.Case.Launch(f.Contract, 0, &launch)
-	var buffers []reproBuffer
+	command := slices.Concat([]string{"nvcc", "-lineinfo"}, source.NVCCFlags(), []string{"repro.cu", "-o", "repro"})
+	program := reproProgram{
+		Title:   f.Kind() + " in " + f.Title(),
+		Compile: shell.Join(command...),
+		Tool:    cmp.Or(sanitizerTools[f.Kind()], "memcheck"),
+		Source:  source.Path,
+		Kernel:  cmp.Or(f.Kernel.Requested, f.Kernel.Name),
+	}
+	f.Case.Launch(f.Contract, 0, &program.Launch)
 	for _, b := range f.Buffers {
 		if b.Object != 0 && f.Case.Owns(b) {
-			buffers = append(buffers, reproBuffer{b.Name, int64(b.Object), f.Case.Bytes(b), shortestPattern(f.Case.Contents[b.Index].Data)})
+			program.Buffers = append(program.Buffers, reproBuffer{
+				Name:   b.Name,
+				Object: int64(b.Object),
+				Bytes:  f.Case.Bytes(b),
+				Data:   shortestPattern(f.Case.Contents[b.Index].Data),
+			})
 		}
 	}
-	var params, variables []reproBlock
 	for _, param := range f.Kernel.Params {
-		params = append(params, f.block(param.Name, 0, param.Offset, launch.Parameters[param.Offset:][:param.Type.Size]))
+		data := program.Launch.Parameters[param.Offset:][:param.Type.Size]
+		program.Params = append(program.Params, f.reproValue(param.Name, 0, param.Offset, data))
 	}
-	for _, object := range launch.Objects[len(buffers):] {
-		variables = append(variables, f.block(f.Kernel.Variables[object.ID-1].Name, int(object.ID), 0, object.Content))
+	for _, variable := range program.Launch.Objects[len(program.Buffers):] { // they follow the buffers
+		name := f.Kernel.Variables[variable.ID-1].Name
+		program.Variables = append(program.Variables, f.reproValue(name, int(variable.ID), 0, variable.Content))
 	}
 	var text strings.Builder
-	err := reproTemplate.Execute(&text, struct {
-		Title, Compile, Tool, Source, Kernel string
-		Launch                               device.Launch
-		Buffers                              []reproBuffer
-		Params, Variables                    []reproBlock
-	}{
-		f.Kind() + " in " + f.Title(), shell.Join(slices.Concat([]string{"nvcc", "-lineinfo"}, source.NVCCFlags(), []string{"repro.cu", "-o", "repro"})...),
-		cmp.Or(sanitizerTools[f.Kind()], "memcheck"), source.Path, cmp.Or(f.Kernel.Requested, f.Kernel.Name), launch, buffers, params, variables,
-	})
+	err := reproTemplate.Execute(&text, program)
 	return text.String(), err
 }
 
-func (f Failure) block(name string, home, start int, data []byte) reproBlock {
-	block := reproBlock{Name: name, Data: slices.Clone(data)}
+// reproValue finds the pointers in data, which lies at start within an object. Object 0 is the parameters.
+func (f Failure) reproValue(name string, object, start int, data []byte) reproValue {
+	const pointerSize = 8
+	value := reproValue{Name: name, Data: slices.Clone(data)}
 	for _, slot := range f.Slots {
 		at := slot.Offset - start
-		b := slot.Buffer
-		if slot.Home != home || at < 0 || at >= len(data) || b == nil || b.Object == 0 || f.Case.Values[b.Null] != 0 {
+		if slot.Home != object || at < 0 || at >= len(data) {
 			continue
 		}
-		clear(block.Data[at : at+8])
-		block.Pointers = append(block.Pointers, f.pointer(int64(at), b))
+		b := slot.Buffer
+		if b == nil || b.Object == 0 || f.Case.Values[b.Null] != 0 {
+			continue
+		}
+		clear(value.Data[at : at+pointerSize])
+		value.Pointers = append(value.Pointers, f.pointer(int64(at), b))
 	}
-	return block
+	return value
 }
 
 func (f Failure) pointer(at int64, b *manifest.Buffer) reproPointer {
-	p := reproPointer{at, int64(b.Object), 0}
+	p := reproPointer{At: at, Object: int64(b.Object)}
 	if f.Case.Values[b.Aliased] != 0 {
 		p = f.pointer(at, b.Alias)
 	}

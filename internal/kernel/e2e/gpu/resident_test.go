@@ -205,7 +205,8 @@ func TestTimeoutLosesWhatIsInFlightAndRebuildsTheContext(t *testing.T) {
 	p.Submit(t.Context(), p.batch(6, 7, 8))
 	p.Submit(t.Context(), p.batch(7))
 	for range 2 {
-		if _, err := p.Wait(); worker.AsFailure(err) == nil || !strings.Contains(err.Error(), "no answer from the GPU") {
+		_, err := p.Wait()
+		if worker.AsFailure(err) == nil || !strings.Contains(err.Error(), "no answer from the GPU") {
 			t.Fatalf("got %v", err)
 		}
 	}

@@ -14,12 +14,15 @@ import (
 	"github.com/irsift/irsift/internal/worker"
 )
 
+// This file finds the launch sites in host code. Clang compiles each to a call of __cudaPushCallConfiguration
+// and then of the kernel's stub; after inlining and constant propagation, their arguments can be read.
+
 // A LaunchSite is what the compiler can tell of one <<<...>>> in host code.
 type LaunchSite struct {
-	Grid, Block device.Dim3 // a size is zero if it is not constant
-	SharedBytes int64       // negative if not constant
-	Args        int
-	Constants   map[int]int64 // by position
+	Grid, Block device.Dim3   // a size is zero if it is not constant
+	SharedBytes int64         // negative if not constant
+	Args        int           // how many
+	Constants   map[int]int64 // the arguments that are constant, by position
 }
 
 const stubMarker = "__device_stub__"
@@ -28,24 +31,34 @@ const stubMarker = "__device_stub__"
 // symbol is its kernel's with a marker before the name, and so a longer length.
 func kernelOf(stub string, kernels []string) string {
 	before, after, isStub := strings.Cut(stub, stubMarker)
+	if !isStub {
+		return ""
+	}
 	candidates := []string{after} // extern "C"
 	for digits := 2; digits <= min(4, len(before)); digits++ {
-		if length, err := strconv.Atoi(before[len(before)-digits:]); err == nil {
-			candidates = append(candidates, before[:len(before)-digits]+strconv.Itoa(length-len(stubMarker))+after)
+		split := len(before) - digits
+		if length, err := strconv.Atoi(before[split:]); err == nil {
+			candidates = append(candidates, before[:split]+strconv.Itoa(length-len(stubMarker))+after)
 		}
 	}
-	if i := slices.IndexFunc(candidates, func(symbol string) bool { return slices.Contains(kernels, symbol) }); isStub && i >= 0 {
-		return candidates[i]
+	for _, symbol := range candidates {
+		if slices.Contains(kernels, symbol) {
+			return symbol
+		}
 	}
 	return ""
 }
 
-type launchRequest struct {
+type sitesRequest struct {
 	HostBitcode []byte
 	Kernels     []string
 }
 
-var readLaunches = toolchain.Define("kernel.launches", func(r launchRequest) (map[string][]LaunchSite, error) {
+// propagateConstants brings constants to the launch sites, through wrappers and globals.
+const propagateConstants = "globalopt,function(sroa),ipsccp," +
+	"cgscc(inline,function(sroa,early-cse,instcombine<no-verify-fixpoint>)),ipsccp,globaldce"
+
+var findSites = toolchain.Define("kernel.launches", func(r sitesRequest) (map[string][]LaunchSite, error) {
 	context := llvm.NewContext()
 	defer context.Dispose()
 	module, err := context.Parse("host", r.HostBitcode)
@@ -63,10 +76,10 @@ var readLaunches = toolchain.Define("kernel.launches", func(r launchRequest) (ma
 			fn.Internalise()
 		}
 	}
-	if err := module.RunPasses("globalopt,function(sroa),ipsccp,cgscc(inline,function(sroa,early-cse,instcombine<no-verify-fixpoint>)),ipsccp,globaldce", 0); err != nil {
+	if err := module.RunPasses(propagateConstants, 0); err != nil {
 		return nil, err
 	}
-	launches := map[string][]LaunchSite{}
+	sites := map[string][]LaunchSite{}
 	for _, fn := range module.Functions() {
 		var configuration []llvm.Value
 		for _, v := range fn.Instructions() {
@@ -76,35 +89,36 @@ var readLaunches = toolchain.Define("kernel.launches", func(r launchRequest) (ma
 			if name := v.CalleeName(); name == "__cudaPushCallConfiguration" {
 				configuration = v.Args()
 			} else if kernel := kernelOf(name, r.Kernels); kernel != "" {
-				launches[kernel] = append(launches[kernel], readLaunch(configuration, v.Args()))
+				sites[kernel] = append(sites[kernel], readSite(configuration, v.Args()))
 				configuration = nil
 			}
 		}
 	}
-	return launches, nil
+	return sites, nil
 })
 
-func readLaunch(configuration, args []llvm.Value) LaunchSite {
-	l := LaunchSite{SharedBytes: -1, Args: len(args), Constants: map[int]int64{}}
+func readSite(configuration, args []llvm.Value) LaunchSite {
+	site := LaunchSite{SharedBytes: -1, Args: len(args), Constants: map[int]int64{}}
 	for i, arg := range args {
 		if value, ok := arg.Int(); ok {
-			l.Constants[i] = value
+			site.Constants[i] = value
 		}
 	}
 	// On x86-64 each dim3 travels as x and y in one word, then z.
 	if len(configuration) != 6 {
-		return l
+		return site
 	}
 	dims := func(words []llvm.Value) device.Dim3 {
 		xy := knownHalves(words[0])
 		z, _ := words[1].Int()
 		return device.Dim3{uint32(xy), uint32(xy >> 32), uint32(z)}
 	}
-	l.Grid, l.Block = dims(configuration), dims(configuration[2:])
+	site.Grid = dims(configuration)
+	site.Block = dims(configuration[2:])
 	if bytes, ok := configuration[4].Int(); ok {
-		l.SharedBytes = bytes
+		site.SharedBytes = bytes
 	}
-	return l
+	return site
 }
 
 // knownHalves returns a word of two sizes, with zero in place of one that is not constant.
@@ -128,19 +142,22 @@ func knownHalves(word llvm.Value) int64 {
 }
 
 // LaunchSites returns the launch sites in a file's host code, by kernel symbol.
-func LaunchSites(ctx context.Context, session *toolchain.Session, hostBitcode []byte, symbols []string) (map[string][]LaunchSite, error) {
-	launches, err := readLaunches.Call(ctx, session, launchRequest{hostBitcode, symbols}, 5*time.Minute)
+func LaunchSites(
+	ctx context.Context, session *toolchain.Session, hostBitcode []byte, symbols []string,
+) (map[string][]LaunchSite, error) {
+	request := sitesRequest{HostBitcode: hostBitcode, Kernels: symbols}
+	sites, err := findSites.Call(ctx, session, request, 5*time.Minute)
 	if worker.AsFailure(err) != nil {
 		err = nil // a draft can do without
 	}
-	return launches, err
+	return sites, err
 }
 
-// distinct returns the values that the launches have of something, and whether every launch has one.
-func distinct[T comparable](launches []LaunchSite, get func(LaunchSite) (T, bool)) (values []T, everywhere bool) {
-	everywhere = len(launches) > 0
-	for _, l := range launches {
-		if value, known := get(l); !known {
+// distinct returns the values that the sites have of something, and whether every site has one.
+func distinct[T comparable](sites []LaunchSite, get func(LaunchSite) (T, bool)) (values []T, everywhere bool) {
+	everywhere = len(sites) > 0
+	for _, site := range sites {
+		if value, known := get(site); !known {
 			everywhere = false
 		} else if !slices.Contains(values, value) {
 			values = append(values, value)

@@ -1,0 +1,95 @@
+package explain
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/irsift/irsift/internal/kernel/runtime/device"
+	"github.com/irsift/irsift/internal/prose"
+)
+
+const warpSize = 32
+
+// Title says what is wrong in one line.
+func (f Failure) Title() string {
+	title := f.Kernel.Name + ": " + f.problem()
+	if f.OnGPU && f.Fault.Kind != device.OutputMismatch {
+		title += ", on the GPU but not on the CPU"
+	}
+	return title
+}
+
+func (f Failure) problem() string {
+	fault := f.Fault
+	site := f.site()
+	switch fault.Kind {
+	case device.OutOfBounds:
+		return f.access() + ", " + f.whyOutOfBounds()
+	case device.Misaligned:
+		return f.access() + ", which is not aligned for it"
+	case device.UninitializedRead:
+		return fmt.Sprintf("%s is read before anything writes it, and the value reaches %s", f.address(), f.sink())
+	case device.DataRace:
+		return f.race()
+	case device.SameValueRace:
+		return f.race() + ", but leaves the value as it was"
+	case device.BarrierDivergence:
+		return fmt.Sprintf("some threads of a block wait at this barrier, and others at the one at %v",
+			f.otherSite().Frames[0])
+	case device.SkippedBarrier:
+		return "some threads of a block branch around this barrier while others wait at it; " +
+			"it ends only because they then exit"
+	case device.LaneOutsideMask:
+		return fmt.Sprintf("lane %d does a %s with the mask %#08x, which leaves it out",
+			fault.Actor.Thread%warpSize, site.What, fault.Detail)
+	case device.LaneNeverArrives:
+		return fmt.Sprintf("a %s with the mask %#08x waits for lane %d, which waits at %v instead",
+			site.What, fault.Detail, fault.Other.Thread%warpSize, f.otherSite().Frames[0])
+	case device.AbsentLaneValue:
+		return fmt.Sprintf("a shuffle reads lane %d, which has exited or takes no part, and the value reaches %s",
+			fault.Offset, f.sink())
+	case device.IntegerOverflow:
+		title := fmt.Sprintf("a %s overflows in the index of a %s", f.Kernel.Site(fault.Cause).What, site.What)
+		if name := f.objectName(); name != "" {
+			title += " of " + name
+		}
+		return title
+	case device.Assertion:
+		if site.Assertion != "" {
+			return "assert(" + site.Assertion + ") fails"
+		}
+		return "a thread reaches a " + site.What
+	case device.Hang:
+		return "this loop does not end within the timeout"
+	case device.DivisionByZero:
+		return "an integer is divided by zero, so the rest of the case was not run"
+	case device.OutputMismatch:
+		return f.Note
+	default:
+		firstLine, _, _ := strings.Cut(f.Note, "\n")
+		return "a case could not be run: the worker " + firstLine
+	}
+}
+
+// access describes the faulting access: "read of 4 bytes at in[32]".
+func (f Failure) access() string {
+	site := f.site()
+	if site.Size == 0 {
+		return site.What + " at " + f.address()
+	}
+	return fmt.Sprintf("%s of %s at %s", site.What, prose.Plural(site.Size, "byte"), f.address())
+}
+
+func (f Failure) race() string {
+	other := f.otherSite()
+	return fmt.Sprintf("%s of %s races with another thread's %s at %v",
+		f.site().What, f.address(), other.What, other.Frames[0])
+}
+
+// sink says what an undefined value was seen to affect.
+func (f Failure) sink() string {
+	if f.Fault.Cause&device.OnlyOutputsChanged != 0 {
+		return "an output"
+	}
+	return "an address or a branch"
+}
