@@ -23,8 +23,8 @@ type submission struct {
 // NewProcess returns the device of a process that runs a target's executable.
 func NewProcess(process *worker.Process) *Process { return &Process{process: process} }
 
-// The runtime counts a case's work and stops it itself. This only catches a
-// runtime that has gone wrong, and is far beyond the slowest loop iteration.
+// timePerIteration sets the timeout of a batch, and is far beyond the slowest loop iteration.
+// The runtime stops a long case itself, so the timeout only catches a runtime that has gone wrong.
 const timePerIteration = 5 * time.Microsecond
 
 // Submit implements device.Device.
@@ -40,15 +40,21 @@ func (d *Process) Submit(ctx context.Context, batch *device.Batch) {
 		if previous != nil {
 			<-previous.done
 		}
-		limit := time.Minute + time.Duration(uint64(batch.Len())*batch.IterationLimit())*timePerIteration
-		var reply []byte
-		start := time.Now()
-		reply, s.err = d.process.Call(ctx, batch.Request(), worker.Limits{Time: limit})
-		if s.err == nil {
-			s.err = batch.Finish(reply)
-			batch.Transfer = time.Since(start) - batch.Execution
-		}
+		s.err = d.run(ctx, batch)
 	}()
+}
+
+func (d *Process) run(ctx context.Context, batch *device.Batch) error {
+	iterations := uint64(batch.Len()) * batch.IterationLimit()
+	timeout := time.Minute + time.Duration(iterations)*timePerIteration
+	start := time.Now()
+	reply, err := d.process.Call(ctx, batch.Request(), worker.Limits{Time: timeout})
+	if err != nil {
+		return err
+	}
+	err = batch.Finish(reply)
+	batch.Transfer = time.Since(start) - batch.Execution
+	return err
 }
 
 // Wait implements device.Device.

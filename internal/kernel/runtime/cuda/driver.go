@@ -1,5 +1,7 @@
 package cuda
 
+// This file binds CUDA's driver API with dlopen, so that irsift builds without CUDA and runs without a GPU.
+
 import (
 	"cmp"
 	"errors"
@@ -42,11 +44,12 @@ var driver struct {
 	ModuleGetFunction func(function *handle, module handle, name string) error
 	FuncGetAttribute  func(value *int32, attribute int32, function handle) error
 
-	OccupancyMaxActiveBlocksPerMultiprocessor func(blocks *int32, function handle, threads int32, sharedBytes uint64) error
+	OccupancyMaxActiveBlocksPerMultiprocessor func(blocks *int32, function handle, threads int32, shared uint64) error
 
 	StreamCreate func(stream *handle, flags uint32) error
 	StreamQuery  func(handle) error
-	LaunchKernel func(function handle, gridX, gridY, gridZ, blockX, blockY, blockZ, sharedBytes uint32, stream handle, params, extra *unsafe.Pointer) error
+	LaunchKernel func(function handle, gridX, gridY, gridZ, blockX, blockY, blockZ, sharedBytes uint32,
+		stream handle, params, extra *unsafe.Pointer) error
 }
 
 // The constants of cuda.h that irsift uses.
@@ -98,16 +101,17 @@ func (r result) Error() string {
 // documents that the process must end before it can use the GPU again.
 func deviceFault(err error) error {
 	code, _ := errors.AsType[result](err)
-	if slices.Contains([]result{
-		errIllegalAddress, errLaunchTimeout, errAssert, errHardwareStack, errIllegalInstruction,
-		errMisalignedAddress, errInvalidAddressSpace, errInvalidPC, errLaunchFailed,
-	}, code) {
+	switch code {
+	case errIllegalAddress, errLaunchTimeout, errAssert, errHardwareStack, errIllegalInstruction,
+		errMisalignedAddress, errInvalidAddressSpace, errInvalidPC, errLaunchFailed:
 		return code
+	default:
+		return nil
 	}
-	return nil
 }
 
-var remedies = map[result]string{
+// advice tells the user what to do about an error.
+var advice = map[result]string{
 	errStubLibrary:    "the libcuda.so.1 that was found is a toolkit's stub; take its folder out of LD_LIBRARY_PATH",
 	errNoDevice:       "the driver sees no GPU; check nvidia-smi and CUDA_VISIBLE_DEVICES, or use --device cpu",
 	errDriverMismatch: "the driver's library and its kernel module differ in version; a reboot usually mends that",
@@ -125,7 +129,7 @@ type callError struct {
 func (e callError) Unwrap() error { return e.code }
 
 func (e callError) Error() string {
-	return fmt.Sprintf("%s (%s gave %v)", cmp.Or(remedies[e.code], "the CUDA driver failed"), e.call, e.code)
+	return fmt.Sprintf("%s (%s gave %v)", cmp.Or(advice[e.code], "the CUDA driver failed"), e.call, e.code)
 }
 
 // oldestDriver is CUDA 12.0, the first that compiles PTX 8.0.
@@ -152,7 +156,8 @@ func loadDriver() (version int32, err error) {
 		return 0, err
 	}
 	if version < oldestDriver {
-		return 0, fmt.Errorf("the NVIDIA driver is too old: it supports CUDA %s, and irsift needs %s; install version 525 or later", versionName(version), versionName(oldestDriver))
+		return 0, fmt.Errorf("the NVIDIA driver is too old: it supports CUDA %s, and irsift needs %s; "+
+			"install version 525 or later", versionName(version), versionName(oldestDriver))
 	}
 	return version, driver.Init(0)
 }
@@ -161,12 +166,14 @@ func versionName(version int32) string { return fmt.Sprintf("%d.%d", version/100
 
 // bind returns a function that calls the C one, and turns its result into an error.
 func bind(name string, symbol uintptr, signature reflect.Type) reflect.Value {
-	native := reflect.New(reflect.FuncOf(slices.Collect(signature.Ins()), []reflect.Type{reflect.TypeFor[result]()}, false))
+	params := slices.Collect(signature.Ins())
+	results := []reflect.Type{reflect.TypeFor[result]()}
+	native := reflect.New(reflect.FuncOf(params, results, false))
 	purego.RegisterFunc(native.Interface(), symbol)
 	return reflect.MakeFunc(signature, func(args []reflect.Value) []reflect.Value {
 		var err error
 		if code := result(native.Elem().Call(args)[0].Int()); code != 0 {
-			err = callError{name, code}
+			err = callError{call: name, code: code}
 		}
 		return []reflect.Value{reflect.ValueOf(&err).Elem()}
 	})

@@ -2,8 +2,8 @@ package cuda
 
 import (
 	"fmt"
-	"os"
 	"reflect"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -15,25 +15,27 @@ import (
 
 func TestMain(m *testing.M) { toolchaintest.Main(m) }
 
-// complaints returns what clang says of the C++ text, which is nothing if it is right.
-func complaints(t *testing.T, text string, flags ...string) string {
+// diagnostics returns what clang says of the C++ text, which is nothing if it is right.
+func diagnostics(t *testing.T, text string, flags ...string) string {
 	t.Helper()
-	session := toolchaintest.Session(t, toolchain.Needs{Job: "kernel", Own: []toolchain.Component{toolchain.Clang}}, toolchain.Reference)
-	out, err := session.Run(t.Context(), toolchain.Clang, []byte(text), append(flags, "-fsyntax-only", "-std=c++20", "-x", "c++", "-")...)
+	needs := toolchain.Needs{Job: "kernel", Own: []toolchain.Component{toolchain.Clang}}
+	session := toolchaintest.Session(t, needs, toolchain.Reference)
+	flags = append(flags, "-fsyntax-only", "-std=c++20", "-x", "c++", "-")
+	out, err := session.Run(t.Context(), toolchain.Clang, []byte(text), flags...)
 	must.OK(t, err)
 	return out.Stderr
 }
 
 func againstCUDA(t *testing.T, text string) string {
 	t.Helper()
+	toolchaintest.SkipIfQuick(t)
 	toolkit, err := frontend.FindToolkit("")
-	if toolkit.Root == "" && os.Getenv("CI") != "true" {
-		t.Skip("no CUDA toolkit was found")
-	} else if err != nil {
-		t.Fatal(err)
+	must.OK(t, err)
+	if toolkit.Root == "" {
+		t.Fatal("no CUDA toolkit was found; scripts/cuda-headers.sh installs one")
 	}
 	// An argument's shape is its size, or for a pointer to something of known size, minus that.
-	return complaints(t, `#include <cuda.h>
+	return diagnostics(t, `#include <cuda.h>
 #define SPELL(name) #name
 #define SYMBOL(name) SPELL(name)
 template <int...> struct Shapes;
@@ -55,7 +57,10 @@ func assertCall(name, symbol string, signature reflect.Type) string {
 			shapes = append(shapes, fmt.Sprint(arg.Size()))
 		}
 	}
-	return fmt.Sprintf("static_assert(__builtin_strcmp(SYMBOL(%s), %q) == 0);\nstatic_assert(__is_same(decltype(shapes(%[1]s)), Shapes<%[3]s> *));\n", name, symbol, strings.Join(shapes, ", "))
+	const assertions = `static_assert(__builtin_strcmp(SYMBOL(%[1]s), %[2]q) == 0);
+static_assert(__is_same(decltype(shapes(%[1]s)), Shapes<%[3]s> *));
+`
+	return fmt.Sprintf(assertions, name, symbol, strings.Join(shapes, ", "))
 }
 
 func TestCallsMatchCUDAsHeader(t *testing.T) {
@@ -63,8 +68,8 @@ func TestCallsMatchCUDAsHeader(t *testing.T) {
 	for field := range reflect.TypeOf(driver).Fields() {
 		text.WriteString(assertCall("cu"+field.Name, "cu"+field.Name+field.Tag.Get("suffix"), field.Type))
 	}
-	if said := againstCUDA(t, text.String()); said != "" {
-		t.Error(said)
+	if got := againstCUDA(t, text.String()); got != "" {
+		t.Error(got)
 	}
 	for wrong, assertion := range map[string]string{
 		"an outdated symbol": assertCall("cuMemAlloc", "cuMemAlloc", reflect.TypeOf(driver.MemAlloc)),
@@ -86,37 +91,60 @@ func assertEqual(values map[string]int) string {
 
 func TestConstantsMatchCUDAsHeader(t *testing.T) {
 	constants := map[string]int{
-		"CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT": attributeMultiprocessors, "CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT": attributeWatchdog,
-		"CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR": attributeMajor, "CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR": attributeMinor,
-		"CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES": functionLocalBytes, "CU_LIMIT_STACK_SIZE": limitStackBytes,
-		"CU_JIT_ERROR_LOG_BUFFER": jitErrorLog, "CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES": jitErrorLogBytes,
-		"CU_MEMHOSTALLOC_DEVICEMAP": hostAllocMapped, "CU_STREAM_NON_BLOCKING": streamNonBlocking,
+		"CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT":     attributeMultiprocessors,
+		"CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT":      attributeWatchdog,
+		"CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR": attributeMajor,
+		"CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR": attributeMinor,
+		"CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES":           functionLocalBytes,
+		"CU_LIMIT_STACK_SIZE":                          limitStackBytes,
+		"CU_JIT_ERROR_LOG_BUFFER":                      jitErrorLog,
+		"CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES":           jitErrorLogBytes,
+		"CU_MEMHOSTALLOC_DEVICEMAP":                    hostAllocMapped,
+		"CU_STREAM_NON_BLOCKING":                       streamNonBlocking,
 	}
 	for name, code := range map[string]result{
-		"OUT_OF_MEMORY": errOutOfMemory, "STUB_LIBRARY": errStubLibrary, "NO_DEVICE": errNoDevice, "INVALID_PTX": errInvalidPTX,
-		"JIT_COMPILER_NOT_FOUND": errNoCompiler, "UNSUPPORTED_PTX_VERSION": errPTXTooNew, "NOT_READY": errNotReady,
-		"ILLEGAL_ADDRESS": errIllegalAddress, "LAUNCH_TIMEOUT": errLaunchTimeout, "ASSERT": errAssert, "HARDWARE_STACK_ERROR": errHardwareStack,
-		"ILLEGAL_INSTRUCTION": errIllegalInstruction, "MISALIGNED_ADDRESS": errMisalignedAddress, "INVALID_ADDRESS_SPACE": errInvalidAddressSpace,
-		"INVALID_PC": errInvalidPC, "LAUNCH_FAILED": errLaunchFailed, "SYSTEM_DRIVER_MISMATCH": errDriverMismatch,
+		"OUT_OF_MEMORY":           errOutOfMemory,
+		"STUB_LIBRARY":            errStubLibrary,
+		"NO_DEVICE":               errNoDevice,
+		"INVALID_PTX":             errInvalidPTX,
+		"JIT_COMPILER_NOT_FOUND":  errNoCompiler,
+		"UNSUPPORTED_PTX_VERSION": errPTXTooNew,
+		"NOT_READY":               errNotReady,
+		"ILLEGAL_ADDRESS":         errIllegalAddress,
+		"LAUNCH_TIMEOUT":          errLaunchTimeout,
+		"ASSERT":                  errAssert,
+		"HARDWARE_STACK_ERROR":    errHardwareStack,
+		"ILLEGAL_INSTRUCTION":     errIllegalInstruction,
+		"MISALIGNED_ADDRESS":      errMisalignedAddress,
+		"INVALID_ADDRESS_SPACE":   errInvalidAddressSpace,
+		"INVALID_PC":              errInvalidPC,
+		"LAUNCH_FAILED":           errLaunchFailed,
+		"SYSTEM_DRIVER_MISMATCH":  errDriverMismatch,
 	} {
 		constants["CUDA_ERROR_"+name] = int(code)
 	}
-	if said := againstCUDA(t, assertEqual(constants)); said != "" {
-		t.Error(said)
+	if got := againstCUDA(t, assertEqual(constants)); got != "" {
+		t.Error(got)
 	}
 }
 
 func TestWireMatchesTheHarness(t *testing.T) {
+	capital := regexp.MustCompile(`[A-Z]`)
 	facts := map[string]int{"offsetof(Hub, seen)": hubCounterBytes}
 	for name, mirror := range map[string]reflect.Type{
-		"Outcome": reflect.TypeFor[outcome](), "Ticket": reflect.TypeFor[ticket](), "Mailbox": reflect.TypeFor[mailbox](), "Job": reflect.TypeFor[job](),
+		"Outcome": reflect.TypeFor[outcome](),
+		"Ticket":  reflect.TypeFor[ticket](),
+		"Mailbox": reflect.TypeFor[mailbox](),
+		"Job":     reflect.TypeFor[job](),
 	} {
 		facts["sizeof("+name+")"] = int(mirror.Size())
 		for field := range mirror.Fields() {
-			facts[fmt.Sprintf("offsetof(%s, %s)", name, strings.Replace(field.Name, "Bytes", "_bytes", 1))] = int(field.Offset)
+			snakeCase := strings.ToLower(capital.ReplaceAllString(field.Name, "_$0"))
+			facts[fmt.Sprintf("offsetof(%s, %s)", name, snakeCase)] = int(field.Offset)
 		}
 	}
-	if said := complaints(t, "#include <stddef.h>\n#include \"mailbox.h\"\n"+assertEqual(facts), "-Iruntime", "-I../device/runtime"); said != "" {
-		t.Error(said)
+	text := "#include <stddef.h>\n#include \"mailbox.h\"\n" + assertEqual(facts)
+	if got := diagnostics(t, text, "-Iruntime", "-I../device/runtime"); got != "" {
+		t.Error(got)
 	}
 }

@@ -62,7 +62,7 @@ type job struct {
 	phases              phases
 	team                uint32 // the physical blocks that run a case
 	mailbox, hub, arena address
-	room                uint64 // of the arena, for each case
-	silence             uint64 // nanoseconds without a heartbeat, after which the harness ends
+	caseBytes           uint64 // of the arena, for each case
+	heartbeatTimeout    uint64 // in nanoseconds, after which the harness ends
 	ticket              ticket // for a plain launch
 }

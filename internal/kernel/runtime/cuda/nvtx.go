@@ -31,7 +31,8 @@ func loadNVTX() error {
 			return nil
 		}
 	}
-	return fmt.Errorf("--nvtx needs a CUDA toolkit's NVTX library; add its folder to LD_LIBRARY_PATH:\n%w", errors.Join(problems...))
+	return fmt.Errorf("--nvtx needs a CUDA toolkit's NVTX library; add its folder to LD_LIBRARY_PATH:\n%w",
+		errors.Join(problems...))
 }
 
 // trace starts a range on a profiler's timeline. Ranges may overlap.

@@ -1,5 +1,7 @@
 package device
 
+// This file encodes a request: the Batch header of runtime/wire.h, the features seen so far, and each Launch.
+
 import (
 	"encoding/binary"
 	"slices"
@@ -17,11 +19,11 @@ type Batch struct {
 	reportBytes int
 
 	Reports   []Report
-	Work      uint64 // of all the cases, in loop iterations
-	Sampled   int    // cases of which only some blocks ran
-	Plain     map[PlainReason]int
-	Execution time.Duration // in which the device was running cases
-	Transfer  time.Duration // that it took to get them there, and the results back
+	Work      uint64              // of all the cases, in loop iterations
+	Sampled   int                 // cases of which only some blocks ran
+	Plain     map[PlainReason]int // cases that got a plain launch on a GPU
+	Execution time.Duration       // in which the device was running cases
+	Transfer  time.Duration       // that it took to get them there, and the results back
 }
 
 // A Span is where a case lies in the request, and what it needs of a GPU.
@@ -35,19 +37,24 @@ type Span struct {
 
 var order = binary.LittleEndian
 
-const patienceAt = 8 // in a request
+// iterationLimitAt is the offset of the iteration limit in a request.
+const iterationLimitAt = 8
 
-// Begin empties the batch, keeping its memory. A case is reported if it has
-// features beyond seen, which may be nil. It hangs after patience loop iterations
-// in which no thread finishes.
-func (b *Batch) Begin(kernel *abi.Kernel, options Options, patience uint64, seen []uint32) {
+// Begin empties the batch, keeping its memory. A case is reported if it has features beyond seen, which may
+// be nil. It counts as a hang after iterationLimit loop iterations in which no thread finishes.
+func (b *Batch) Begin(kernel *abi.Kernel, options Options, iterationLimit uint64, seen []uint32) {
 	*b = Batch{kernel: kernel, options: options, request: b.request[:0], spans: b.spans[:0]}
-	b.request = order.AppendUint64(order.AppendUint32(order.AppendUint32(b.request, 0), uint32(options)), patience)
+	r := order.AppendUint32(b.request, 0) // the number of cases, which Add updates
+	r = order.AppendUint32(r, uint32(options))
+	r = order.AppendUint64(r, iterationLimit)
 	for _, classes := range seen {
-		b.request = order.AppendUint32(b.request, classes)
+		r = order.AppendUint32(r, classes)
 	}
-	b.request = pad(append(b.request, make([]byte, 4*(kernel.Features-len(seen)))...))
+	r = append(r, make([]byte, 4*(kernel.Features-len(seen)))...)
+	b.request = pad(r)
 }
+
+// Every array in a request or a reply is padded to a multiple of 8 bytes.
 
 func padded(bytes int) int      { return (bytes + 7) &^ 7 }
 func pad(message []byte) []byte { return append(message, make([]byte, -len(message)&7)...) }
@@ -66,11 +73,21 @@ func (b *Batch) Add(l *Launch) {
 	}
 	r = pad(append(r, l.Parameters...))
 	for _, o := range l.Objects {
-		r = order.AppendUint32(order.AppendUint32(r, o.ID), o.ElementSize)
-		r = order.AppendUint64(order.AppendUint64(order.AppendUint64(r, o.Size), uint64(len(o.Content))), o.Padding)
+		r = order.AppendUint32(r, o.ID)
+		r = order.AppendUint32(r, o.ElementSize)
+		r = order.AppendUint64(r, o.Size)
+		r = order.AppendUint64(r, uint64(len(o.Content)))
+		r = order.AppendUint64(r, o.Padding)
 		r = pad(append(r, o.Content...))
 	}
-	span := Span{len(b.request), len(r) - len(b.request), b.sizeOfReport(l), l.Grid.Count(), uint32(l.Block.Count()), len(l.Objects)}
+	span := Span{
+		Start:       len(b.request),
+		Bytes:       len(r) - len(b.request),
+		ReportBytes: b.sizeOfReport(l),
+		Blocks:      l.Grid.Count(),
+		Threads:     uint32(l.Block.Count()),
+		objects:     len(l.Objects),
+	}
 	b.request = r
 	b.spans = append(b.spans, span)
 	b.reportBytes += span.ReportBytes
@@ -78,17 +95,17 @@ func (b *Batch) Add(l *Launch) {
 }
 
 func (b *Batch) sizeOfReport(l *Launch) int {
-	size := headerBytes + padded(4*b.kernel.Features) + 16*len(b.kernel.Comparisons)
+	size := reportHeaderBytes + padded(4*b.kernel.Features) + 16*len(b.kernel.Comparisons)
 	if b.options&Inspect == 0 {
 		return size
 	}
 	for _, o := range l.Objects {
-		size += 3 * 8
+		size += outputHeaderBytes
 		if o.Size <= LargestOutput {
-			size += 2 * padded(int(o.Size))
+			size += 2 * padded(int(o.Size)) // the content, and a flag for each byte
 		}
 	}
-	return size + 8
+	return size + 8 // the length of the printed text
 }
 
 // Len returns the number of cases.
@@ -100,12 +117,12 @@ func (b *Batch) Spans() []Span { return b.spans }
 // ReportBytes returns the size of the reply if every case is reported.
 func (b *Batch) ReportBytes() int { return b.reportBytes }
 
-// IterationLimit returns what Begin was given.
-func (b *Batch) IterationLimit() uint64 { return order.Uint64(b.request[patienceAt:]) }
+// IterationLimit returns the limit that Begin was given.
+func (b *Batch) IterationLimit() uint64 { return order.Uint64(b.request[iterationLimitAt:]) }
 
-// SetIterationLimit changes the patience in a copy of a batch's request.
-func SetIterationLimit(request []byte, patience uint64) {
-	order.PutUint64(request[patienceAt:], patience)
+// SetIterationLimit changes the limit in a copy of a batch's request.
+func SetIterationLimit(request []byte, limit uint64) {
+	order.PutUint64(request[iterationLimitAt:], limit)
 }
 
 // Request returns the batch as a runtime reads it.

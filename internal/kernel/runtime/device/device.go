@@ -1,5 +1,8 @@
-// Package device is what the fuzzer asks of anything that runs kernels, and the
-// bytes that they exchange. The structs mirror runtime/wire.h.
+// Package device is the interface between the fuzzer and whatever runs kernels: a CPU process or a GPU.
+//
+// The fuzzer encodes test cases into a Batch, a Device runs it, and the reply is decoded into a Report for each
+// case of interest. The encoding mirrors the structs of runtime/wire.h. The package is also the one source of the
+// constants that the C runtimes share with Go: see wire.go, hooks.go and ptx.go.
 package device
 
 import (
@@ -20,7 +23,7 @@ type Device interface {
 	Submit(ctx context.Context, batch *Batch)
 	// Wait returns a submitted batch that has finished, not necessarily the oldest.
 	Wait() (*Batch, error)
-	// Reset makes the next batch pay for all that a first one does.
+	// Reset drops what the device keeps between batches, so that the next one pays the whole cost of setting up.
 	Reset()
 }
 
@@ -44,7 +47,7 @@ func (d Dim3) String() string {
 	return fmt.Sprintf("%d x %d x %d", d[0], d[1], d[2])
 }
 
-// A Launch is one case as a device takes it.
+// A Launch is a test case in the form that a device takes.
 type Launch struct {
 	Grid, Block Dim3
 	SharedBytes uint32
@@ -64,7 +67,7 @@ type Object struct {
 	Content []byte
 }
 
-// An Actor is a thread at a site.
+// An Actor is a thread, and the site in the kernel that it is at.
 type Actor struct {
 	Site   uint32 `json:"site"`
 	Thread uint32 `json:"thread"` // its number within the block
@@ -98,14 +101,14 @@ func (f Fault) LetsFinish() bool {
 	}
 }
 
-// A Report tells of a case that had a fault or new features, or was asked about.
+// A Report is the result of a case that had a fault or new features, or whose batch has Options.
 type Report struct {
-	Index       int
-	Sampled     bool // whether only some blocks of a huge grid ran
-	Work        uint64
+	Index       int    // in the batch
+	Sampled     bool   // whether only some blocks of a huge grid ran
+	Work        uint64 // in loop iterations
 	Fault       Fault
 	Warning     Fault
-	Features    []uint32    // a set of classes for each
+	Features    []uint32    // for each feature, a bit for each class that was hit; see runtime/classes.h
 	Comparisons [][2]uint64 // the operands last seen
 	Outputs     []Output    // for each of the launch's objects, under Inspect
 	Printed     string
@@ -114,7 +117,7 @@ type Report struct {
 // An Output is an object after its case.
 type Output struct {
 	// Extent is one past the last byte accessed, and Changed whether any was written.
-	// They hold for a huge object too, but only the CPU tells them.
+	// They hold for a huge object too, but only the CPU reports them.
 	Extent  uint64
 	Changed bool
 	Content []byte // empty if the object is huge
@@ -137,10 +140,16 @@ const (
 
 // Explain puts the reason into words.
 func (r PlainReason) Explain() string {
-	return map[PlainReason]string{
-		BlocksWait:     "its blocks wait for one another",
-		LargeCase:      "its memory or its grid is too large for one physical block",
-		Watchdog:       "this GPU limits how long a kernel may run",
-		LaunchBlocking: "CUDA_LAUNCH_BLOCKING is set",
-	}[r]
+	switch r {
+	case BlocksWait:
+		return "its blocks wait for one another"
+	case LargeCase:
+		return "its memory or its grid is too large for one physical block"
+	case Watchdog:
+		return "this GPU limits how long a kernel may run"
+	case LaunchBlocking:
+		return "CUDA_LAUNCH_BLOCKING is set"
+	default:
+		return ""
+	}
 }

@@ -1,5 +1,7 @@
 package device
 
+// This file decodes a reply. The runtime that wrote it shares its memory with a faulty kernel, so nothing is trusted.
+
 import (
 	"bytes"
 	"encoding/binary"
@@ -21,7 +23,14 @@ type reportHeader struct {
 	Fault, Warning Fault
 }
 
-var headerBytes = binary.Size(reportHeader{})
+type outputHeader struct {
+	Extent, Changed, ContentBytes uint64
+}
+
+var (
+	reportHeaderBytes = binary.Size(reportHeader{})
+	outputHeaderBytes = binary.Size(outputHeader{})
+)
 
 // A reader decodes a reply, and remembers its first error.
 type reader struct {
@@ -45,7 +54,8 @@ func (r *reader) array(n uint64) []byte {
 
 // FaultOf returns the kind of fault in a report that is not yet decoded.
 func FaultOf(report []byte) FaultKind {
-	return read[reportHeader](&reader{Buffer: bytes.NewBuffer(report)}).Fault.Kind
+	r := &reader{Buffer: bytes.NewBuffer(report)}
+	return read[reportHeader](r).Fault.Kind
 }
 
 // Finish decodes a whole reply into the batch.
@@ -72,33 +82,48 @@ func (b *Batch) decode(totals Totals, r *reader) error {
 	return nil
 }
 
-// GiveUp reports a case that the device could not run.
-func (b *Batch) GiveUp(index int, why FaultKind) {
-	b.Reports = append(b.Reports, Report{Index: index, Fault: Fault{Kind: why}, Features: make([]uint32, b.kernel.Features)})
+// ReportNotRun adds a report for a case that the device could not run.
+func (b *Batch) ReportNotRun(index int, why FaultKind) {
+	report := Report{Index: index, Fault: Fault{Kind: why}, Features: make([]uint32, b.kernel.Features)}
+	b.Reports = append(b.Reports, report)
 }
 
 func (b *Batch) readReport(r *reader) Report {
 	header := read[reportHeader](r)
 	report := Report{
-		Index: int(header.Index), Sampled: header.Sampled != 0, Work: header.Work, Fault: header.Fault, Warning: header.Warning,
-		Features: make([]uint32, b.kernel.Features), Comparisons: make([][2]uint64, len(b.kernel.Comparisons)),
+		Index:       int(header.Index),
+		Sampled:     header.Sampled != 0,
+		Work:        header.Work,
+		Fault:       header.Fault,
+		Warning:     header.Warning,
+		Features:    make([]uint32, b.kernel.Features),
+		Comparisons: make([][2]uint64, len(b.kernel.Comparisons)),
 	}
 	if report.Index >= b.Len() {
 		r.err = errors.Join(r.err, fmt.Errorf("there is no case %d", report.Index))
 	}
-	for classes, i := r.array(4*uint64(len(report.Features))), 0; len(classes) > 0; classes, i = classes[4:], i+1 {
-		report.Features[i] = order.Uint32(classes)
+	features := r.array(4 * uint64(len(report.Features)))
+	for i := range len(features) / 4 {
+		report.Features[i] = order.Uint32(features[4*i:])
 	}
-	for operands, i := r.array(16*uint64(len(report.Comparisons))), 0; len(operands) > 0; operands, i = operands[16:], i+1 {
-		report.Comparisons[i] = [2]uint64{order.Uint64(operands), order.Uint64(operands[8:])}
+	operands := r.array(16 * uint64(len(report.Comparisons)))
+	for i := range len(operands) / 16 {
+		report.Comparisons[i] = [2]uint64{order.Uint64(operands[16*i:]), order.Uint64(operands[16*i+8:])}
 	}
 	if b.options&Inspect == 0 || r.err != nil {
 		return report
 	}
 	for range b.spans[report.Index].objects {
-		sizes := read[[3]uint64](r)
-		report.Outputs = append(report.Outputs, Output{sizes[0], sizes[1] > 0, r.array(sizes[2]), r.array(sizes[2])})
+		report.Outputs = append(report.Outputs, readOutput(r))
 	}
-	report.Printed = string(r.array(read[uint64](r)))
+	printedBytes := read[uint64](r)
+	report.Printed = string(r.array(printedBytes))
 	return report
+}
+
+func readOutput(r *reader) Output {
+	header := read[outputHeader](r)
+	content := r.array(header.ContentBytes)
+	written := r.array(header.ContentBytes)
+	return Output{Extent: header.Extent, Changed: header.Changed > 0, Content: content, Written: written}
 }

@@ -35,7 +35,7 @@ func TestFinishReadsAWholeReplyAndNoShorterOne(t *testing.T) {
 	reply := wholeReply(t)
 	want := []Report{{
 		Work: 5, Fault: Fault{Kind: Hang}, Features: []uint32{1, 2}, Comparisons: [][2]uint64{{3, 4}},
-		Outputs: []Output{{2, true, []byte{8, 9}, []byte{0, 1}}}, Printed: "hi",
+		Outputs: []Output{{Extent: 2, Changed: true, Content: []byte{8, 9}, Written: []byte{0, 1}}}, Printed: "hi",
 	}}
 	if b, err := finish(reply); err != nil || b.Work != 6 || !reflect.DeepEqual(b.Reports, want) {
 		t.Fatalf("got %+v, %v", b.Reports, err)
@@ -56,8 +56,11 @@ func TestDamagedRepliesAreRefusedOrWellFormed(t *testing.T) {
 			reply[random.IntN(len(reply))] = byte(random.Uint32())
 		}
 		b, err := finish(reply)
+		if err != nil {
+			continue
+		}
 		for _, r := range b.Reports {
-			if err == nil && (r.Index != 0 || len(r.Outputs) != 1 || len(r.Outputs[0].Content) != len(r.Outputs[0].Written)) {
+			if r.Index != 0 || len(r.Outputs) != 1 || len(r.Outputs[0].Content) != len(r.Outputs[0].Written) {
 				t.Fatalf("%x gives %+v", reply, r)
 			}
 		}

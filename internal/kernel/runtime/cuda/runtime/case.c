@@ -3,13 +3,14 @@
 #include "runtime.h"
 
 enum {
-  ALIGNMENT = 256,     // as cudaMalloc gives
-  MOST_IN_TURN = 1024, // logical blocks for one physical one, which would hold up its batch
+  ALIGNMENT = 256,           // as cudaMalloc gives
+  MAX_LOGICAL_BLOCKS = 1024, // logical blocks for one physical one, which would hold up its batch
 };
 
 HOT u64 round_up(u64 bytes, u64 unit) { return (bytes + unit - 1) / unit * unit; }
 
-// The result may be beyond the case's room, so nothing is written there before a check.
+// The result may be beyond the case's part of the arena, so nothing is written there before a
+// check.
 static void *allocate(Case *current, u64 bytes) {
   u64 at = current->plan.used;
   current->plan.used += round_up(bytes, ALIGNMENT);
@@ -35,7 +36,8 @@ static u32 describe_objects(Plan *p) {
   for (u32 i = 0; i < p->launch.arguments; i++, argument = after_argument(argument)) {
     Object *object = &p->objects[argument->id];
     object->size = argument->size;
-    object->content = (const u8 *)(argument + 1), object->content_bytes = argument->content_bytes;
+    object->content = (const u8 *)(argument + 1);
+    object->content_bytes = argument->content_bytes;
   }
   return shared_bytes;
 }
@@ -47,7 +49,8 @@ static void place_objects(Case *current) {
   for (u32 id = 1; id < p->object_count; id++) {
     Object *object = &p->objects[id];
     if (space_of(id) == SHARED) {
-      object->base = next_shared, object->stride = p->shared_bytes;
+      object->base = next_shared;
+      object->stride = p->shared_bytes;
       next_shared += round_up(object->size, 16);
     } else {
       object->base = allocate(current, object->size);
@@ -59,7 +62,8 @@ static void place_objects(Case *current) {
 static void plan_case(const Job *job, Case *current) {
   Plan *p = &current->plan;
   const volatile Batch *batch = (const volatile Batch *)p->ticket.batch;
-  p->batch.options = batch->options, p->batch.patience = batch->patience;
+  p->batch.options = batch->options;
+  p->batch.patience = batch->patience;
   p->launch = *p->request;
   plan_grid(&p->grid, &p->launch);
   p->object_count = irsift_variable_count + 1;
@@ -71,7 +75,7 @@ static void plan_case(const Job *job, Case *current) {
   p->operands = allocate(current, irsift_comparison_count * 2 * sizeof(u64));
   p->locals =
       allocate(current, sizeof(Local) * irsift_most_locals * p->grid.padded_block_size * p->team);
-  if (p->used <= job->room)
+  if (p->used <= job->case_bytes)
     place_objects(current);
 }
 
@@ -80,17 +84,19 @@ void lay_out(const Job *job, Case *current) {
   // The parameters, which follow the Launch, must be aligned to 16 bytes.
   u64 start = round_up(sizeof(Case), ALIGNMENT) + sizeof(Launch) % 16;
   u64 *copy = (u64 *)((u8 *)current + start), end = start + p->ticket.launch_bytes, began = now();
-  if (end <= job->room)
+  if (end <= job->case_bytes)
     for_each_index (i, p->ticket.launch_bytes / 8)
       copy[i] = ((const volatile u64 *)p->ticket.launch)[i];
   sync_block();
   if (is_leader()) {
-    p->request = (const Launch *)copy, p->used = round_up(end, ALIGNMENT);
-    p->team = job->team, p->began = began;
-    if (end <= job->room)
+    p->request = (const Launch *)copy;
+    p->used = round_up(end, ALIGNMENT);
+    p->team = job->team;
+    p->began = began;
+    if (end <= job->case_bytes)
       plan_case(job, current);
-    p->too_large =
-        p->used > job->room || (job->phases & PHASE_TAKE && p->grid.block_count > MOST_IN_TURN);
+    p->too_large = p->used > job->case_bytes ||
+                   (job->phases & PHASE_TAKE && p->grid.block_count > MAX_LOGICAL_BLOCKS);
     current->report = (Report){.index = p->ticket.index, .sampled = p->grid.sampled};
     current->stopped = false;
   }
@@ -108,7 +114,8 @@ HOT u64 repeated(const u8 *content, u64 content_bytes, u64 offset) {
 }
 
 // The team's blocks each fill their share, in whole words. With no content, that is zeros.
-APART void fill(void *memory, u64 bytes, const u8 *content, u64 content_bytes, u32 rank, u32 team) {
+NOINLINE void fill(void *memory, u64 bytes, const u8 *content, u64 content_bytes, u32 rank,
+                   u32 team) {
   u64 first = (u64)rank * thread_count() + thread_number(), step = (u64)team * thread_count();
   for (u64 i = first; i < padded(bytes) / 8; i += step)
     ((u64 *)memory)[i] = content_bytes ? repeated(content, content_bytes, 8 * i) : 0;

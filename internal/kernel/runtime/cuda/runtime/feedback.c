@@ -6,7 +6,7 @@
 void irsift_edge(u32 feature) { ADD(plan->features[feature], 1); }
 
 // Classifies how the lanes that are here together use an access.
-APART void note_access(u32 feature, u64 pointer, u32 size) {
+NOINLINE void note_access(u32 feature, u64 pointer, u32 size) {
   u32 lanes = __nvvm_match_any_sync_i32(__nvvm_activemask(), feature), lane = lane_number();
   u32 below = lanes & ((1u << lane) - 1), previous = below ? 31 - __builtin_clz(below) : lane;
   int step = (u32)pointer - (u32)__nvvm_shfl_sync_idx_i32(lanes, pointer, previous, WARP - 1);

@@ -1,11 +1,11 @@
 // Runs logical blocks on a physical one, and stops them.
 //
 // A GPU cannot stop another thread, and a trap would cost the context. So the first
-// fault is only noted. Its thread returns, and the others do when they next check in.
+// fault is only noted. Its thread returns, and the others do when they next check.
 
 #include "runtime.h"
 
-enum { TURNS_PER_CHECK = 256 };
+enum { ITERATIONS_PER_CHECK = 256 };
 
 // Returns the fault to complete, or null if it is not the case's first.
 COLD Fault *fail(FaultKind kind, u32 site) {
@@ -27,18 +27,18 @@ void irsift_stop_if(u32 condition, u32 site, u32 kind) {
 
 // Returns whether the thread may go on. Each has an iteration limit of its own. The CPU can
 // count for a whole block, because there one thread ends before the next begins.
-static APART bool check_in(u32 site) {
-  let_lanes_pass();
-  if (self()->turns >= plan->batch.patience) {
+static NOINLINE bool may_continue(u32 site) {
+  yield_to_warp();
+  if (self()->iterations >= plan->batch.patience) {
     // A block that never got to run might have ended the wait.
-    bool unfair = self()->polled && (plan->grid.sampled || plan->grid.block_count > plan->team);
-    fail(unfair ? WAITS_FOR_UNRUN_BLOCK : HANG, site);
+    bool starved = self()->polled && (plan->grid.sampled || plan->grid.block_count > plan->team);
+    fail(starved ? WAITS_FOR_UNRUN_BLOCK : HANG, site);
   }
   return !LOAD(block->current->stopped);
 }
 
 void irsift_loop(u32 site) {
-  if (unlikely(++self()->turns % TURNS_PER_CHECK == 0) && !check_in(site))
+  if (unlikely(++self()->iterations % ITERATIONS_PER_CHECK == 0) && !may_continue(site))
     irsift_abandon();
 }
 
@@ -78,8 +78,8 @@ void run_blocks(void) {
     if (thread_number() < plan->grid.block_size) {
       *self() = (Thread){.index = index, .stack_top = stack_pointer()};
       irsift_thread((const u8 *)(plan->request + 1));
-      ADD(block->current->report.work, THREAD_WORK + self()->turns);
+      ADD(block->current->report.work, THREAD_WORK + self()->iterations);
     }
-    retire();
+    wait_for_block_to_exit();
   }
 }

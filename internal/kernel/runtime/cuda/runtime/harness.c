@@ -13,19 +13,21 @@
 #include "report.c"
 #include "sync.c"
 
-static void adopt(Case *current, u32 rank) {
+static void load_plan(Case *current, u32 rank) {
   u64 *to = (u64 *)&block->plan, *from = (u64 *)&current->plan;
   for_each_index (i, sizeof(Plan) / 8)
     to[i] = from[i];
-  if (is_leader())
-    block->current = current, block->rank = rank;
+  if (is_leader()) {
+    block->current = current;
+    block->rank = rank;
+  }
   sync_block();
 }
 
 __attribute__((nvptx_kernel)) void irsift_harness(Job job) {
   bool resident = job.phases & PHASE_TAKE;
   u32 physical = __nvvm_read_ptx_sreg_ctaid_x(), rank = resident ? 0 : physical;
-  Case *current = (Case *)(job.arena + (resident ? physical * job.room : 0));
+  Case *current = (Case *)(job.arena + (resident ? physical * job.case_bytes : 0));
   do {
     if (job.phases & PHASE_LAY_OUT) {
       Ticket *ticket = &current->plan.ticket;
@@ -35,7 +37,7 @@ __attribute__((nvptx_kernel)) void irsift_harness(Job job) {
         return;
       lay_out(&job, current);
     }
-    adopt(current, rank);
+    load_plan(current, rank);
     if (job.phases & PHASE_FILL && !plan->too_large)
       fill_case(rank, resident ? 1 : __nvvm_read_ptx_sreg_nctaid_x());
     if (job.phases & PHASE_RUN && !plan->too_large)

@@ -56,7 +56,7 @@ typedef struct {
   const volatile Mailbox *mailbox;
   Hub *hub;
   u8 *arena;
-  u64 room;      // of the arena, for each case
-  u64 silence;   // nanoseconds without a heartbeat, after which the harness ends
-  Ticket ticket; // for a plain launch
+  u64 case_bytes;        // of the arena, for each case
+  u64 heartbeat_timeout; // in nanoseconds, after which the harness ends
+  Ticket ticket;         // for a plain launch
 } Job;

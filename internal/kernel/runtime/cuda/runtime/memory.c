@@ -26,7 +26,10 @@ u32 irsift_enter(u32 site) {
   return self()->local_count;
 }
 
-void irsift_leave(u32 local_count) { self()->local_count = local_count, self()->depth--; }
+void irsift_leave(u32 local_count) {
+  self()->local_count = local_count;
+  self()->depth--;
+}
 
 // Object 0 is empty, and stands for all that do not exist.
 HOT const Object *object_of(u64 pointer) {
@@ -34,8 +37,8 @@ HOT const Object *object_of(u64 pointer) {
 }
 
 // Takes the accesses that are not plainly within an object: locals, and bugs.
-static APART u8 *local_or_fault(u64 pointer, u64 size, u32 alignment, u32 site, u32 wrap,
-                                u32 overflow) {
+static NOINLINE u8 *local_or_fault(u64 pointer, u64 size, u32 alignment, u32 site, u32 wrap,
+                                   u32 overflow) {
   u64 number = (pointer >> ID_SHIFT) - FIRST_LOCAL, offset = offset_of(pointer);
   const Local *local = number < self()->local_count ? &own_locals()[number] : 0;
   if (likely(local && fits(offset, size, local->size) && pointer % alignment == 0 && !overflow))
@@ -46,7 +49,7 @@ static APART u8 *local_or_fault(u64 pointer, u64 size, u32 alignment, u32 site, 
   return 0;
 }
 
-static APART void mark_written(u8 *flags, u64 size) {
+static NOINLINE void mark_written(u8 *flags, u64 size) {
   for (u64 i = 0; i < size; i++)
     STORE(flags[i], 1);
 }

@@ -7,31 +7,31 @@
 
 #include "runtime.h"
 
-enum { NAP = 500 }; // nanoseconds
+enum { POLL_INTERVAL = 500 }; // nanoseconds
 
 typedef struct {
-  u64 heartbeat, heard_at;
-} Vigil;
+  u64 count, seen_at;
+} Heartbeat;
 
 // Returns the mailbox's count of tickets, closed if the host has been silent for too long.
-static u64 watch_mailbox(const Job *job, Vigil *vigil) {
+static u64 watch_mailbox(const Job *job, Heartbeat *last) {
   u64 published = job->mailbox->published, heartbeat = job->mailbox->heartbeat, time = now();
-  if (!vigil->heard_at || heartbeat != vigil->heartbeat)
-    *vigil = (Vigil){heartbeat, time};
-  return time - vigil->heard_at > job->silence ? published | QUEUE_CLOSED : published;
+  if (!last->seen_at || heartbeat != last->count)
+    *last = (Heartbeat){heartbeat, time};
+  return time - last->seen_at > job->heartbeat_timeout ? published | QUEUE_CLOSED : published;
 }
 
 // Returns false if there will be no more tickets.
 bool take_ticket(const Job *job, Ticket *ticket) {
   Hub *hub = job->hub;
   u64 number = ADD(hub->taken, 1), published;
-  Vigil vigil = {0};
+  Heartbeat last = {0};
   while (((published = LOAD(hub->published)) & ~QUEUE_CLOSED) <= number) {
     if (published & QUEUE_CLOSED)
       return false;
-    u64 latest = published == number ? watch_mailbox(job, &vigil) : published;
+    u64 latest = published == number ? watch_mailbox(job, &last) : published;
     if (latest == published) {
-      __asm__ volatile("nanosleep.u32 %0;" : : "n"(NAP));
+      __asm__ volatile("nanosleep.u32 %0;" : : "n"(POLL_INTERVAL));
     } else {
       __nvvm_membar_sys();
       STORE(hub->published, latest);

@@ -17,7 +17,7 @@ static bool classify_features(Hub *hub, bool merge) {
   return fresh;
 }
 
-static APART volatile u64 *send(volatile u64 *to, const void *from, u64 bytes) {
+static NOINLINE volatile u64 *send(volatile u64 *to, const void *from, u64 bytes) {
   for_each_index (i, padded(bytes) / 8)
     to[i] = ((const u64 *)from)[i];
   return to + padded(bytes) / 8;
@@ -29,15 +29,17 @@ static void send_outputs(volatile u64 *to) {
     const Object *object = &plan->objects[argument->id];
     u64 bytes = object->size <= LARGEST_OUTPUT ? object->size : 0;
     volatile Output *output = (volatile Output *)to;
-    if (is_leader())
-      output->extent = output->changed = 0, output->content_bytes = bytes;
+    if (is_leader()) {
+      output->extent = output->changed = 0;
+      output->content_bytes = bytes;
+    }
     to = send(send((volatile u64 *)(output + 1), object->base, bytes), object->written, bytes);
   }
   if (is_leader())
     *to = 0; // nothing was printed
 }
 
-static Status conclude(const Job *job) {
+static Status send_report(const Job *job) {
   const Report *report = &block->current->report;
   if (plan->too_large)
     return STATUS_TOO_LARGE;
@@ -57,7 +59,7 @@ static Status conclude(const Job *job) {
 }
 
 void report_case(const Job *job) {
-  Status status = conclude(job);
+  Status status = send_report(job);
   sync_block();
   if (!is_leader())
     return;
@@ -65,7 +67,8 @@ void report_case(const Job *job) {
   volatile Outcome *outcome = (volatile Outcome *)plan->ticket.outcome;
   outcome->work = plan->too_large ? plan->used : report->work;
   outcome->sampled = report->sampled;
-  outcome->began = plan->began, outcome->ended = now();
+  outcome->began = plan->began;
+  outcome->ended = now();
   __nvvm_membar_sys();
   outcome->status = status;
 }

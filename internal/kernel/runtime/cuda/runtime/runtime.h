@@ -5,7 +5,7 @@
 #include "grid.h"
 #include "mailbox.h"
 
-#define APART __attribute__((noinline))
+#define NOINLINE __attribute__((noinline))
 #define ALL_LANES 0xffffffffu
 
 // Relaxed atomics, for what several threads touch between two barriers.
@@ -50,9 +50,9 @@ typedef struct {
 } Case;
 
 typedef struct {
-  u64 turns;     // of loops
-  u32 index;     // x, y and z, in AXIS_BITS each
-  u32 stack_top; // the stack pointer when it started
+  u64 iterations; // of loops
+  u32 index;      // x, y and z, in AXIS_BITS each
+  u32 stack_top;  // the stack pointer when it started
   uint16_t local_count;
   u8 depth;    // of calls
   bool polled; // whether it has read anything that another thread may be writing
@@ -125,5 +125,5 @@ bool take_ticket(const Job *job, Ticket *ticket);
 void report_case(const Job *job);
 
 // sync.c
-void let_lanes_pass(void);
-void retire(void);
+void yield_to_warp(void);
+void wait_for_block_to_exit(void);

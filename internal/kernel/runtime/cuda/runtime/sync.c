@@ -1,44 +1,46 @@
 // Barriers and warp operations among logical threads.
 //
 // The hardware lets a barrier or a shuffle go on without threads that have exited, but
-// a logical thread's physical one never exits. So it retires instead: it keeps coming to
-// every barrier, with no vote, until all have retired. Within a warp, all 32 lanes meet
-// to work out which operations have their lanes, and only those lanes then carry them out.
+// a logical thread's physical one never exits. So it keeps coming to every barrier, with
+// no vote, until all the logical threads have exited. Within a warp, all 32 lanes rendezvous
+// to work out which operations have their lanes, and only those lanes then execute them.
 
 #include "runtime.h"
 
-// What a lane comes to a meeting for, if not a WarpOperation.
-enum { ACTIVE_MASK = REDUCE_XOR + 1, PASSING, AT_BARRIER, RETIRED };
+// The state in which a lane comes to a rendezvous, if not a WarpOperation.
+enum { ACTIVE_MASK = REDUCE_XOR + 1, YIELDING, AT_BARRIER, EXITED };
 
 HOT u32 lanes_where(bool holds) { return __nvvm_vote_ballot_sync(ALL_LANES, holds); }
 
 // Every lane comes here. Those that wait for one that waits elsewhere report that.
-static void report_stuck(u32 intent, u32 mask, u32 missing, u32 site) {
+static void report_deadlock(u32 state, u32 mask, u32 missing, u32 site) {
   u32 lane = missing ? __builtin_ctz(missing) : 0;
   u32 other_site = __nvvm_shfl_sync_idx_i32(ALL_LANES, site, lane, WARP - 1);
-  Fault *fault = intent < ACTIVE_MASK ? fail(LANE_NEVER_ARRIVES, site) : 0;
+  Fault *fault = state < ACTIVE_MASK ? fail(LANE_NEVER_ARRIVES, site) : 0;
   if (fault) {
-    fault->detail = mask, fault->other = fault->actor;
-    fault->other.site = other_site, fault->other.thread = thread_number() / WARP * WARP + lane;
+    fault->detail = mask;
+    fault->other = fault->actor;
+    fault->other.site = other_site;
+    fault->other.thread = thread_number() / WARP * WARP + lane;
   }
 }
 
-// Returns the lanes that meet does not. It is never inlined, so that the lanes meet at
+// Returns the complement of rendezvous(). It is never inlined, so that the lanes converge at
 // one instruction.
-static APART u32 lanes_left_out(u32 intent, u32 mask, u32 site) {
-  while (lanes_where(intent < AT_BARRIER)) {
-    u32 group = mask & lanes_where(intent != RETIRED);
-    u32 peers = __nvvm_match_any_sync_i64(ALL_LANES, (u64)intent << 32 |
-                                                         (intent == ACTIVE_MASK ? site : group));
-    bool ready = intent < ACTIVE_MASK && peers == group;
+static NOINLINE u32 lanes_left_out(u32 state, u32 mask, u32 site) {
+  while (lanes_where(state < AT_BARRIER)) {
+    u32 group = mask & lanes_where(state != EXITED);
+    u32 peers = __nvvm_match_any_sync_i64(ALL_LANES,
+                                          (u64)state << 32 | (state == ACTIVE_MASK ? site : group));
+    bool ready = state < ACTIVE_MASK && peers == group;
     bool any_ready = lanes_where(ready);
-    bool others_go_on = lanes_where(intent == ACTIVE_MASK || intent == PASSING);
+    bool others_go_on = lanes_where(state == ACTIVE_MASK || state == YIELDING);
     // As on the CPU, the active mask waits for the lanes that can still get there.
-    if (ready || intent == PASSING || (intent == ACTIVE_MASK && !any_ready))
+    if (ready || state == YIELDING || (state == ACTIVE_MASK && !any_ready))
       return ~peers;
     if (!any_ready && !others_go_on) {
-      report_stuck(intent, mask, group & ~peers, site);
-      if (intent < ACTIVE_MASK)
+      report_deadlock(state, mask, group & ~peers, site);
+      if (state < ACTIVE_MASK)
         break;
     }
   }
@@ -50,22 +52,22 @@ static APART u32 lanes_left_out(u32 intent, u32 mask, u32 site) {
 //
 // The negation matters. Given masks straight from calls, ptxas 13.0 takes them for one
 // mask, and checks only the first of several operations for lanes that have yet to come.
-HOT u32 meet(u32 intent, u32 mask, u32 site) { return ~lanes_left_out(intent, mask, site); }
+HOT u32 rendezvous(u32 state, u32 mask, u32 site) { return ~lanes_left_out(state, mask, site); }
 
-// A lane in a long loop may be waiting for one that waits at a meeting.
-void let_lanes_pass(void) {
+// A lane in a long loop may be waiting for one that waits at a rendezvous.
+void yield_to_warp(void) {
   if (irsift_uses_warps)
-    meet(PASSING, 0, 0);
+    rendezvous(YIELDING, 0, 0);
 }
 
 // Returns the number of true votes, and above it the number of voters.
 //
 // It is never inlined. When the lanes of a warp come from different barrier instructions, one of
 // those runs for them all, and ptxas 13.0 drops the count from any whose own lanes do not use it.
-static APART u64 join_barrier(u32 intent, u32 site, bool vote) {
+static NOINLINE u64 join_barrier(u32 state, u32 site, bool vote) {
   if (irsift_uses_warps)
-    meet(intent, 0, site);
-  u64 voters = count_votes(intent == AT_BARRIER);
+    rendezvous(state, 0, site);
+  u64 voters = count_votes(state == AT_BARRIER);
   return voters ? voters << 32 | count_votes(vote) : 0;
 }
 
@@ -77,12 +79,12 @@ u64 irsift_barrier(u32 site, u32 aligned, u32 vote) {
 
 void irsift_skip_barrier(u32 site) { (void)site; }
 
-void retire(void) {
-  while (join_barrier(RETIRED, 0, false))
+void wait_for_block_to_exit(void) {
+  while (join_barrier(EXITED, 0, false))
     ;
 }
 
-u32 irsift_active_mask(u32 site) { return meet(ACTIVE_MASK, 0, site); }
+u32 irsift_active_mask(u32 site) { return rendezvous(ACTIVE_MASK, 0, site); }
 
 #define WITH_PREDICATE(instruction, ...)                                                           \
   __asm__ volatile("{ .reg .pred p; " instruction "; selp.b32 %1, 1, 0, p; }"                      \
@@ -99,7 +101,7 @@ u32 irsift_active_mask(u32 site) { return meet(ACTIVE_MASK, 0, site); }
   return result
 
 // The operation is a constant, so only the instructions that the kernel has are left.
-HOT u64 carry_out(WarpOperation operation, u32 group, u64 value, u32 selector, u32 bounds) {
+HOT u64 execute(WarpOperation operation, u32 group, u64 value, u32 selector, u32 bounds) {
   u32 result, predicate;
   // clang-format off
   switch (operation) {
@@ -133,8 +135,8 @@ u64 irsift_warp(u32 site, u32 operation, u32 mask, u64 value, u32 selector, u32 
       fault->detail = mask;
     irsift_abandon();
   }
-  u32 group = meet(operation, mask, site);
+  u32 group = rendezvous(operation, mask, site);
   if (unlikely(!group))
     irsift_abandon();
-  return carry_out(operation, group, value, selector, bounds);
+  return execute(operation, group, value, selector, bounds);
 }

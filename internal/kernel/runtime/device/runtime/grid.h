@@ -19,7 +19,8 @@ typedef struct {
 // Samples the corners of a huge grid, where indices overflow, and random blocks.
 static void sample_blocks(Grid *grid, const Launch *launch) {
   const u32 *shape = launch->grid;
-  u64 random = launch->schedule, wanted = MAX(12, MIN(MAX_SAMPLE, 8192 / grid->padded_block_size));
+  u64 random = launch->schedule;
+  u64 wanted = MAX(12, MIN(MAX_SAMPLE, 8192 / grid->padded_block_size));
   for (u32 draw = grid->block_count = 0; grid->block_count < wanted; draw++) {
     random = random * 6364136223846793005u + 1442695040888963407u;
     u64 x = draw & 1 ? 0 : shape[0] - 1, y = draw & 2 ? 0 : shape[1] - 1;

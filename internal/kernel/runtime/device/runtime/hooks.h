@@ -127,7 +127,8 @@ typedef struct {
 // index wrapped legally, or overflowed. local is null unless it points to one.
 HOT void describe_access(Fault *fault, u64 pointer, u32 alignment, u32 wrap, u32 overflow,
                          u64 object_size, const Local *local) {
-  fault->object = pointer >> ID_SHIFT, fault->offset = pointer - pointer_to(fault->object);
+  fault->object = pointer >> ID_SHIFT;
+  fault->offset = pointer - pointer_to(fault->object);
   fault->object_size = local ? local->size : object_size;
   fault->kind = overflow                                                         ? INTEGER_OVERFLOW
                 : pointer % alignment && offset_of(pointer) < fault->object_size ? MISALIGNED

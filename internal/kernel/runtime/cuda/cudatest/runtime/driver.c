@@ -46,10 +46,12 @@ static bool pretends(const char *what) {
   return getenv("FAKE_CUDA") && !strcmp(getenv("FAKE_CUDA"), what);
 }
 
-static void note(const char *event) {
+static void log_event(const char *event) {
   FILE *log = getenv("FAKE_CUDA_LOG") ? fopen(getenv("FAKE_CUDA_LOG"), "a") : 0;
-  if (log)
-    fprintf(log, "%s\n", event), fclose(log);
+  if (log) {
+    fprintf(log, "%s\n", event);
+    fclose(log);
+  }
 }
 
 CUresult cuDriverGetVersion(int *version) {
@@ -59,7 +61,7 @@ CUresult cuDriverGetVersion(int *version) {
 
 CUresult cuInit(unsigned flags) {
   REQUIRE(flags == 0);
-  note("init");
+  log_event("init");
   initialised = !pretends("no-gpu");
   return initialised ? CUDA_SUCCESS : CUDA_ERROR_NO_DEVICE;
 }
@@ -152,7 +154,7 @@ static Allocation *on_host(const void *base) {
 CUresult cuMemAlloc(CUdeviceptr *address, size_t bytes) {
   WHEN_IDLE;
   REQUIRE(bytes > 0);
-  note("allocate");
+  log_event("allocate");
   if (bytes > MEMORY_BYTES)
     return CUDA_ERROR_OUT_OF_MEMORY;
   *address = address_of(allocate(bytes));
@@ -232,7 +234,7 @@ typedef struct {
   Allocation bytes;
 } Operation;
 
-static void *carry_out(void *argument) {
+static void *execute(void *argument) {
   Operation *o = argument;
   if (o->previous)
     pthread_join(o->previous, 0);
@@ -244,8 +246,10 @@ static void *carry_out(void *argument) {
   REQUIRE(ending != MISBEHAVED);
   if (ending == BROKEN_INSTRUCTION)
     fault = CUDA_ERROR_ILLEGAL_INSTRUCTION;
-  if (o->job.phases & PHASE_TAKE)
-    note("resident ends"), resident--;
+  if (o->job.phases & PHASE_TAKE) {
+    log_event("resident ends");
+    resident--;
+  }
   free(o);
   queued--;
   return 0;
@@ -255,9 +259,10 @@ static CUresult enqueue(CUstream stream, Operation operation) {
   static pthread_t last;
   REQUIRE(stream == (CUstream)&queued && resident == 0);
   operation.previous = last;
-  queued++, resident += operation.job.phases & PHASE_TAKE;
+  queued++;
+  resident += operation.job.phases & PHASE_TAKE;
   Operation *copy = memcpy(malloc(sizeof operation), &operation, sizeof operation);
-  REQUIRE(pthread_create(&last, 0, carry_out, copy) == 0);
+  REQUIRE(pthread_create(&last, 0, execute, copy) == 0);
   return CUDA_SUCCESS;
 }
 
@@ -288,7 +293,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
   REQUIRE(grid_x > 0 && block_x > 0 && block_x <= MAX_BLOCK && block_x % WARP == 0);
   REQUIRE(grid_y * grid_z * block_y * block_z == 1 && shared_bytes == 0 && !extra);
   Job job = *(const Job *)parameters[0];
-  note(job.phases & PHASE_TAKE ? "resident starts" : "launch");
+  log_event(job.phases & PHASE_TAKE ? "resident starts" : "launch");
   return enqueue(
       stream,
       (Operation){.kernel = (Emulate *)function, .job = job, .blocks = grid_x, .threads = block_x});

@@ -24,7 +24,7 @@
 #include "ptx_integer.c"
 #include "schedule.c"
 #include "warp.c"
-#define conflict judge_conflict
+#define conflict report_conflict
 #include "race.c"
 #undef conflict
 #undef irsift_ptx
@@ -38,7 +38,7 @@ u64 irsift_clock(void) {
 
 void conflict(Epoch earlier, Epoch access, const Object *object, u64 offset, bool same_value) {
   if (!RACY)
-    judge_conflict(earlier, access, object, offset, same_value);
+    report_conflict(earlier, access, object, offset, same_value);
 }
 
 u64 irsift_ptx(PtxOperation operation, PtxType to, PtxType from, u32 modifiers, u64 a, u64 b, u64 c,
@@ -60,7 +60,8 @@ Ending emulate(const Allocation *allocations, const void *job, unsigned blocks, 
   } request = {{{blocks, 1, 1}, {threads, 1, 1}, .parameter_bytes = sizeof(Job)},
                *(const Job *)job};
   run.launch = request.launch;
-  run.fuel = run.patience = INT64_MAX / 16, run.work = 0;
+  run.fuel = run.patience = INT64_MAX / 16;
+  run.work = 0;
   poison = 0xa5; // for unwritten shared memory, and absent lanes
   lay_out(&request.launch);
   Object *object = &objects[FIRST_ALLOCATION];
