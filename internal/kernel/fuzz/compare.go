@@ -1,5 +1,8 @@
 package fuzz
 
+// This file is differential testing. It compares a case's outputs with those of the reference kernel, and under
+// same_output with its own in another schedule and with other block sizes.
+
 import (
 	"bytes"
 	"cmp"
@@ -14,43 +17,52 @@ import (
 	"github.com/irsift/irsift/internal/kernel/testcase"
 )
 
-func (j *Oracle) compares() bool { return j.Spec.SameOutput || j.reference != nil }
+func (o *Oracle) comparesOutputs() bool { return o.Spec.SameOutput || o.Reference != nil }
 
-// A rival is another run that must give the same outputs.
-type rival struct {
-	trial
-	on   *Subject
-	name string
+// A variant is another run of a case, which must give the same outputs.
+type variant struct {
+	input
+	on          *Subject
+	description string
 }
 
-func (j *Oracle) rivals(t trial) (rivals []rival) {
-	if j.reference != nil {
-		if c := testcase.New(j.reference.Contract, 0).Adopt(j.Contract, t.Case); c != nil {
-			rivals = append(rivals, rival{trial{c, t.schedule}, j.reference, "with the reference " + j.reference.Kernel.Name})
+// variants returns those of a case. That on the reference comes first, if the reference can take the case.
+func (o *Oracle) variants(in input) (variants []variant) {
+	add := func(other input, on *Subject, description string) {
+		variants = append(variants, variant{input: other, on: on, description: description})
+	}
+	if o.Reference != nil {
+		if c := testcase.New(o.Reference.Contract, 0).WithArgumentsOf(o.Contract, in.Case); c != nil {
+			add(in.with(c), o.Reference, "with the reference "+o.Reference.Kernel.Name)
 		}
 	}
-	if !j.Spec.SameOutput {
-		return rivals
+	if !o.Spec.SameOutput {
+		return variants
 	}
-	rivals = append(rivals, rival{trial{t.Case, t.schedule ^ 7}, &j.Subject, "with another order of the threads"})
+	const orderBits = 7 // of a schedule: they choose the order of threads and blocks
+	add(input{Case: in.Case, schedule: in.schedule ^ orderBits}, &o.Subject, "with another order of the threads")
 	const most = 4
-	shapes := len(j.Vars[j.Block[0]].Domains)
+	shapes := len(o.Vars[o.Block[0]].Domains)
 	for step := range min(shapes, most) {
-		c := j.mutator.With(t.Case, func(values []int64) {
-			values[j.Shape] = (values[j.Shape] + int64(step)) % int64(shapes)
+		c := o.mutator.With(in.Case, func(values []int64) {
+			values[o.Shape] = (values[o.Shape] + int64(step)) % int64(shapes)
 			if step == 0 {
-				values[j.Block[0]] += 32 // for a range of sizes
+				values[o.Block[0]] += device.WarpSize // for a range of sizes
 			}
 		})
-		if c != nil && c.Dims(j.Block) != t.Dims(j.Block) && j.sameInputs(t.Case, c) {
-			rivals = append(rivals, rival{trial{c, t.schedule}, &j.Subject, "with a block of " + c.Dims(j.Block).String()})
+		if c != nil && c.Dims(o.Block) != in.Dims(o.Block) && o.sameArguments(in.Case, c) {
+			add(in.with(c), &o.Subject, o.describeBlock(c))
 		}
 	}
-	return rivals
+	return variants
 }
 
-func (j *Oracle) sameInputs(a, b *testcase.Case) bool {
-	return !slices.ContainsFunc(j.Slots, func(s manifest.Slot) bool {
+func (o *Oracle) describeBlock(c *testcase.Case) string {
+	return "with a block of " + c.Dims(o.Block).String()
+}
+
+func (o *Oracle) sameArguments(a, b *testcase.Case) bool {
+	return !slices.ContainsFunc(o.Slots, func(s manifest.Slot) bool {
 		if s.Buffer == nil {
 			return a.Values[s.Var] != b.Values[s.Var]
 		}
@@ -58,73 +70,105 @@ func (j *Oracle) sameInputs(a, b *testcase.Case) bool {
 	})
 }
 
-// compare runs the case's rivals, and gives the verdict the first output that differs.
-func (j *Oracle) compare(ctx context.Context, t trial, outputs map[*manifest.Buffer]device.Output, patience uint64, v *Verdict) error {
-	rivals := j.rivals(t)
-	if j.reference != nil && (len(rivals) == 0 || rivals[0].on != j.reference) {
-		v.unrivalled = true // its launch cannot take these arguments
+// compareOutputs runs the case's variants, and gives the verdict the first output that differs.
+func (o *Oracle) compareOutputs(ctx context.Context, in input, outputs Outputs, limit uint64, v *Verdict) error {
+	if !o.comparesOutputs() {
+		return nil
 	}
-	for _, b := range j.Buffers {
-		if out := outputs[b]; j.compares() && out.Changed && len(out.Content) == 0 {
+	variants := o.variants(in)
+	if o.Reference != nil && (len(variants) == 0 || variants[0].on != o.Reference) {
+		v.referenceFailed = true // its launch cannot take these arguments
+	}
+	for _, b := range o.Buffers {
+		if out := outputs[b]; out.Changed && len(out.Content) == 0 {
 			v.uncompared = append(v.uncompared, b.Name)
 		}
 	}
-	for _, r := range rivals {
-		report, err := j.run(ctx, r.on, r.trial, patience)
+	ours := runOutputs{contract: o.Contract, outputs: outputs, description: o.describeBlock(in.Case)}
+	for _, other := range variants {
+		report, err := o.run(ctx, other.on, other.input, limit)
 		if err != nil {
 			return err
 		}
 		if report.Fault.Kind != device.NoFault || report.Sampled {
-			v.unrivalled = v.unrivalled || r.on == j.reference
+			v.referenceFailed = v.referenceFailed || other.on == o.Reference
 			continue // the subject's own faults are found when the fuzzer tries that launch
 		}
-		own := "with a block of " + t.Dims(j.Block).String()
-		if mismatch := j.mismatch(t, outputs, r.on.Contract, outputsOf(r.on.Contract, r.Case, report), own, r.name); mismatch != nil {
-			v.Fault = mismatch.Fault
-			v.Note = mismatch.Note
-			v.rounding = mismatch.rounding
+		theirs := runOutputs{
+			contract:    other.on.Contract,
+			outputs:     outputsOf(other.on.Contract, other.Case, report),
+			description: other.description,
+		}
+		if m := findMismatch(in.Case, ours, theirs); m != nil {
+			v.setMismatch(m)
 			return nil
 		}
 	}
 	return nil
 }
 
-// mismatch returns the first output that differs between two runs, or nil.
-func (j *Oracle) mismatch(t trial, ours map[*manifest.Buffer]device.Output, rival *manifest.Contract, theirs map[*manifest.Buffer]device.Output, ourRun, theirRun string) *Verdict {
-	for _, b := range j.Buffers {
-		other := rival.Counterpart(b)
-		if other == nil || len(theirs[other].Content) != len(ours[b].Content) {
+// runOutputs are one side of a comparison.
+type runOutputs struct {
+	contract    *manifest.Contract
+	outputs     Outputs
+	description string // such as "on the GPU"
+}
+
+// A mismatch is an output that differs between two runs.
+type mismatch struct {
+	fault         device.Fault
+	note          string
+	mayBeRounding bool
+}
+
+func (v *Verdict) setMismatch(m *mismatch) {
+	v.Fault = m.fault
+	v.Note = m.note
+	v.mayBeRounding = m.mayBeRounding
+}
+
+// findMismatch returns the first output that differs between two runs of our case, or nil.
+func findMismatch(c *testcase.Case, ours, theirs runOutputs) *mismatch {
+	for _, b := range ours.contract.Buffers {
+		counterpart := theirs.contract.Counterpart(b)
+		our, their := ours.outputs[b], theirs.outputs[counterpart]
+		if counterpart == nil || len(our.Content) != len(their.Content) {
 			continue // such as one result for each block
 		}
-		at, part := firstDifference(b, int(t.Values[b.Offset]), ours[b], theirs[other])
+		start := int(c.Values[b.Offset])
+		at, part := firstDifference(b, start, our, their)
 		if part == nil {
 			continue
 		}
-		element := fmt.Sprintf("%s[%d]", b.Name, (at-int(t.Values[b.Offset]))/b.Elem.Size)
+		element := fmt.Sprintf("%s[%d]", b.Name, (at-start)/b.Elem.Size)
 		if part.Name != "" {
 			element += "." + part.Name
 		}
-		show := func(out device.Output) string { return part.Type.Format(part.Type.Load(out.Content[at:])) }
-		return &Verdict{
-			Fault:    device.Fault{Kind: device.OutputMismatch, Object: uint32(b.Object), Offset: int64(at)},
-			Note:     fmt.Sprintf("%s is %s %s, but %s %s", element, show(ours[b]), ourRun, show(theirs[other]), theirRun),
-			rounding: part.Type.IsFloat() && b.Tolerance == nil,
+		show := func(run runOutputs, out device.Output) string {
+			return part.Type.Format(part.Type.Load(out.Content[at:])) + " " + run.description
+		}
+		return &mismatch{
+			fault:         device.Fault{Kind: device.OutputMismatch, Object: uint32(b.Object), Offset: int64(at)},
+			note:          fmt.Sprintf("%s is %s, but %s", element, show(ours, our), show(theirs, their)),
+			mayBeRounding: part.Type.IsFloat() && b.Tolerance == nil,
 		}
 	}
 	return nil
 }
 
-func firstDifference(b *manifest.Buffer, start int, ours, theirs device.Output) (at int, part *manifest.Part) {
+// firstDifference returns the offset of the first number that differs, and its part of an element, which may be nil.
+func firstDifference(b *manifest.Buffer, start int, ours, theirs device.Output) (int, *manifest.Part) {
 	if ours.WrittenBytes()+theirs.WrittenBytes() == 0 {
 		return 0, nil
 	}
+	// What only one run wrote is comparable only if it had a value before.
+	bothMustWrite := b.Out || len(ours.Content) > manifest.MaxDense
 	for element := start; element+b.Elem.Size <= len(ours.Content); element += b.Elem.Size {
 		for i := range b.Parts {
 			at := element + b.Parts[i].Offset
 			t := b.Parts[i].Type
-			written := bytes.Count(ours.Written[at:at+t.Size], []byte{1}) + bytes.Count(theirs.Written[at:at+t.Size], []byte{1})
-			// What only one run wrote is comparable only if it had a value before.
-			if written == 0 || written < 2*t.Size && (b.Out || len(ours.Content) > manifest.MaxDense) {
+			written := countWritten(ours, at, t.Size) + countWritten(theirs, at, t.Size)
+			if written == 0 || bothMustWrite && written < 2*t.Size {
 				continue
 			}
 			if !agree(t, t.Load(ours.Content[at:]), t.Load(theirs.Content[at:]), b.Tolerance) {
@@ -135,8 +179,16 @@ func firstDifference(b *manifest.Buffer, start int, ours, theirs device.Output) 
 	return 0, nil
 }
 
+func countWritten(out device.Output, at, size int) int {
+	return bytes.Count(out.Written[at:at+size], []byte{1})
+}
+
 // defaultTolerances, by the size of a float, allow for a sum taken in another order.
-var defaultTolerances = map[int]*manifest.Tolerance{2: {Absolute: 2e-2, Relative: 2e-2}, 4: {Absolute: 1e-4, Relative: 1e-4}, 8: {Absolute: 1e-9, Relative: 1e-9}}
+var defaultTolerances = map[int]*manifest.Tolerance{
+	2: {Absolute: 2e-2, Relative: 2e-2},
+	4: {Absolute: 1e-4, Relative: 1e-4},
+	8: {Absolute: 1e-9, Relative: 1e-9},
+}
 
 func agree(t *abi.Type, a, b int64, tolerance *manifest.Tolerance) bool {
 	if a == b || !t.IsFloat() {
@@ -148,4 +200,24 @@ func agree(t *abi.Type, a, b int64, tolerance *manifest.Tolerance) bool {
 	}
 	tolerance = cmp.Or(tolerance, defaultTolerances[t.Size])
 	return math.Abs(x-y) <= tolerance.Absolute+tolerance.Relative*max(math.Abs(x), math.Abs(y))
+}
+
+// checkOnWholeNumbers checks the case with small whole numbers for its floats, whose sums are exact in any order.
+func (o *Oracle) checkOnWholeNumbers(ctx context.Context, in input) (Verdict, error) {
+	for _, b := range o.mutator.MutableBuffers() {
+		in.Case = o.mutator.Rewrite(in.Case, b, smallWholeNumber)
+	}
+	return o.check(ctx, in, o.fuzzingLimit())
+}
+
+func smallWholeNumber(t *abi.Type, _ int, old int64) int64 {
+	if !t.IsFloat() {
+		return old
+	}
+	value := t.Real(old)
+	if math.IsNaN(value) {
+		return 0
+	}
+	magnitude := math.Ceil(min(4, math.Abs(value)))
+	return t.Bits(math.Copysign(magnitude, value))
 }

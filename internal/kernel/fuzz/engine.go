@@ -1,5 +1,7 @@
 package fuzz
 
+// An engine is a policy for keeping a device busy: how large the batches are, and how many are in flight.
+
 import (
 	"cmp"
 	"context"
@@ -7,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/irsift/irsift/internal/errs"
+	"github.com/irsift/irsift/internal/kernel/manifest"
 	"github.com/irsift/irsift/internal/kernel/runtime/device"
 	"github.com/irsift/irsift/internal/kernel/testcase"
 	"github.com/irsift/irsift/internal/worker"
@@ -21,9 +24,9 @@ type Engine struct {
 	InOrder   bool   `json:"in_order"` // whether results wait for those of earlier batches
 	Fresh     bool   `json:"fresh"`    // whether each batch sets the device up anew
 	Resident  bool   `json:"resident"` // whether a GPU's harness outlives a case
-	// Breadth is how many times the work of a CPU core a batch, and a unit, may hold.
+	// Breadth scales the work that a batch, and a unit, may hold. It is 1 for a CPU core.
 	Breadth uint64 `json:"breadth"`
-	Makers  int    `json:"makers"` // goroutines that make batches besides the fuzzer
+	Makers  int    `json:"makers"` // goroutines that generate batches, besides the fuzzer's own
 }
 
 // MaxWindow is the most batches in flight.
@@ -57,7 +60,9 @@ func ChooseEngine(name string, window int) (Engine, error) {
 // OnGPU returns the engine with batches that can fill a GPU, which runs hundreds of cases at once.
 func (e Engine) OnGPU() Engine {
 	if e.Resident {
-		e.BatchSize, e.Breadth, e.Makers = 4*e.BatchSize, uint64(e.BatchSize/8), e.BatchSize/32
+		e.Breadth = uint64(e.BatchSize / 8)
+		e.Makers = e.BatchSize / 32
+		e.BatchSize *= 4
 	}
 	return e
 }
@@ -70,65 +75,98 @@ func (e Engine) batchOverhead() uint64 {
 	return 1 << 12
 }
 
-// A flight is a batch and the cases in it.
-type flight struct {
-	device.Batch
-	cases  []trial
-	launch device.Launch // only for its memory
-	landed bool
-	failed bool // the worker died or lost the GPU, so the batch has no results
-}
-
-// A trial is a case under one schedule.
-type trial struct {
+// An input is all that decides a run on the CPU: a test case, and the seed of the threads' schedule.
+type input struct {
 	*testcase.Case
 	schedule uint32
 }
 
-// pump keeps the device busy with what fill makes, until it makes nothing, and
-// gives each batch's results to credit. Whatever ends it, nothing is left in flight.
-func (e Engine) pump(ctx context.Context, d device.Device, fill func(*flight) bool, credit func(*flight) error) (err error) {
-	var flying, spare []*flight
-	for more := true; ; {
-		for more && err == nil && len(flying) < e.Window {
-			f := &flight{}
-			if len(spare) > 0 {
-				f = spare[0]
-				spare = spare[1:]
-			}
-			f.cases = f.cases[:0]
-			f.landed = false
-			f.failed = false
-			if !fill(f) {
-				more = false
+// with returns another case under the same schedule.
+func (in input) with(c *testcase.Case) input { return input{Case: c, schedule: in.schedule} }
+
+// A batch is a device's batch, and the inputs in it.
+type batch struct {
+	device.Batch
+	inputs   []input
+	launch   device.Launch // only to reuse its memory
+	finished bool
+	failed   bool // the worker died or lost the GPU, so the batch has no results
+}
+
+func (b *batch) add(contract *manifest.Contract, in input) {
+	in.Launch(contract, in.schedule, &b.launch)
+	b.Add(&b.launch)
+	b.inputs = append(b.inputs, in)
+}
+
+// stream keeps the device busy with the batches that next fills in, until it returns false, and gives each
+// finished batch to process. After an error it only waits for the batches in flight, so none is ever left.
+func (e Engine) stream(ctx context.Context, d device.Device, next func(*batch) bool, process func(*batch)) error {
+	var w window
+	var firstErr error
+	more := true
+	for {
+		for more && firstErr == nil && len(w.inFlight) < e.Window {
+			b := w.emptyBatch()
+			more = next(b)
+			if !more {
 				break
 			}
 			if e.Fresh {
 				d.Reset()
 			}
-			d.Submit(ctx, &f.Batch)
-			flying = append(flying, f)
+			d.Submit(ctx, &b.Batch)
+			w.inFlight = append(w.inFlight, b)
 		}
-		if len(flying) == 0 {
-			return err
+		if len(w.inFlight) == 0 {
+			return firstErr
 		}
-		batch, waitErr := d.Wait()
-		done := flying[slices.IndexFunc(flying, func(f *flight) bool { return &f.Batch == batch })]
-		done.landed, done.failed = true, worker.AsFailure(waitErr) != nil
-		if err == nil && !done.failed {
-			err = waitErr
-		}
-		for i := 0; i < len(flying) && (flying[i].landed || !e.InOrder); {
-			f := flying[i]
-			if !f.landed {
-				i++
-				continue
-			}
-			flying = slices.Delete(flying, i, i+1)
-			spare = append(spare, f)
-			if err == nil {
-				err = credit(f)
+		firstErr = cmp.Or(firstErr, w.wait(d))
+		for b := w.takeFinished(e.InOrder); b != nil; b = w.takeFinished(e.InOrder) {
+			if firstErr == nil {
+				process(b)
 			}
 		}
 	}
+}
+
+// A window is the batches in flight, oldest first, and spare ones whose memory can be used again.
+type window struct {
+	inFlight, spare []*batch
+}
+
+func (w *window) emptyBatch() *batch {
+	if len(w.spare) == 0 {
+		return &batch{}
+	}
+	b := w.spare[0]
+	w.spare = w.spare[1:]
+	b.inputs = b.inputs[:0]
+	b.finished = false
+	b.failed = false
+	return b
+}
+
+// wait marks one batch as finished. A worker that dies is no error, and only costs its batches.
+func (w *window) wait(d device.Device) error {
+	done, err := d.Wait()
+	i := slices.IndexFunc(w.inFlight, func(b *batch) bool { return &b.Batch == done })
+	w.inFlight[i].finished = true
+	if worker.AsFailure(err) != nil {
+		w.inFlight[i].failed = true
+		return nil
+	}
+	return err
+}
+
+// takeFinished returns the oldest finished batch, or nil. Under inOrder it must be the oldest of all.
+func (w *window) takeFinished(inOrder bool) *batch {
+	i := slices.IndexFunc(w.inFlight, func(b *batch) bool { return b.finished })
+	if i < 0 || inOrder && i > 0 {
+		return nil
+	}
+	b := w.inFlight[i]
+	w.inFlight = slices.Delete(w.inFlight, i, i+1)
+	w.spare = append(w.spare, b)
+	return b
 }

@@ -13,20 +13,20 @@ import (
 
 // A stackDevice finishes its newest batch first, and fails the nth that it finishes.
 type stackDevice struct {
-	flying                 []*device.Batch
+	inFlight               []*device.Batch
 	peak, finished, resets int
 	failAt                 int
 	failure                error
 }
 
 func (d *stackDevice) Submit(_ context.Context, batch *device.Batch) {
-	d.flying = append(d.flying, batch)
-	d.peak = max(d.peak, len(d.flying))
+	d.inFlight = append(d.inFlight, batch)
+	d.peak = max(d.peak, len(d.inFlight))
 }
 
 func (d *stackDevice) Wait() (*device.Batch, error) {
-	newest := d.flying[len(d.flying)-1]
-	d.flying = d.flying[:len(d.flying)-1]
+	newest := d.inFlight[len(d.inFlight)-1]
+	d.inFlight = d.inFlight[:len(d.inFlight)-1]
 	d.finished++
 	if d.finished == d.failAt {
 		return newest, d.failure
@@ -36,27 +36,31 @@ func (d *stackDevice) Wait() (*device.Batch, error) {
 
 func (d *stackDevice) Reset() { d.resets++ }
 
-// pumpSix sends batches 0 to 5, and returns those credited, in order, and those that failed.
-func pumpSix(t *testing.T, name string, d *stackDevice) (credited, failed []uint32, err error) {
+// streamSix sends batches 0 to 5, and returns those processed, in order, and those that failed.
+func streamSix(t *testing.T, name string, d *stackDevice) (processed, failed []uint32, err error) {
 	t.Helper()
-	engine, err := ChooseEngine(name, map[string]int{"ordered": 3, "async": 3}[name])
+	engine, err := ChooseEngine(name, 0)
 	must.OK(t, err)
-	made := uint32(0)
-	err = engine.pump(t.Context(), d, func(f *flight) bool {
-		f.cases = append(f.cases, trial{schedule: made})
-		made += 1
-		return made <= 6
-	}, func(f *flight) error {
-		credited = append(credited, f.cases[0].schedule)
-		if f.failed {
-			failed = append(failed, f.cases[0].schedule)
-		}
-		return nil
-	})
-	if len(d.flying) > 0 {
-		t.Errorf("%d batches were left in flight", len(d.flying))
+	if engine.Resident {
+		engine.Window = 3
 	}
-	return credited, failed, err
+	made := uint32(0)
+	next := func(b *batch) bool {
+		b.inputs = append(b.inputs, input{schedule: made})
+		made++
+		return made <= 6
+	}
+	process := func(b *batch) {
+		processed = append(processed, b.inputs[0].schedule)
+		if b.failed {
+			failed = append(failed, b.inputs[0].schedule)
+		}
+	}
+	err = engine.stream(t.Context(), d, next, process)
+	if len(d.inFlight) > 0 {
+		t.Errorf("%d batches were left in flight", len(d.inFlight))
+	}
+	return processed, failed, err
 }
 
 func TestEnginesOnADeviceThatReorders(t *testing.T) {
@@ -64,29 +68,31 @@ func TestEnginesOnADeviceThatReorders(t *testing.T) {
 		order        []uint32
 		peak, resets int
 	}{
-		"relaunch": {[]uint32{0, 1, 2, 3, 4, 5}, 1, 6},
-		"origin":   {[]uint32{0, 1, 2, 3, 4, 5}, 1, 0},
-		"ordered":  {[]uint32{0, 1, 2, 3, 4, 5}, 3, 0},
-		"async":    {[]uint32{2, 3, 4, 5, 1, 0}, 3, 0},
+		"relaunch": {order: []uint32{0, 1, 2, 3, 4, 5}, peak: 1, resets: 6},
+		"origin":   {order: []uint32{0, 1, 2, 3, 4, 5}, peak: 1, resets: 0},
+		"ordered":  {order: []uint32{0, 1, 2, 3, 4, 5}, peak: 3, resets: 0},
+		"async":    {order: []uint32{2, 3, 4, 5, 1, 0}, peak: 3, resets: 0},
 	} {
 		d := &stackDevice{}
-		order, _, err := pumpSix(t, name, d)
+		order, _, err := streamSix(t, name, d)
 		if err != nil || !slices.Equal(order, want.order) || d.peak != want.peak || d.resets != want.resets {
-			t.Errorf("%s: credited %v with %d in flight and %d resets, %v; want %+v", name, order, d.peak, d.resets, err, want)
+			t.Errorf("%s: processed %v with %d in flight and %d resets, %v; want %+v",
+				name, order, d.peak, d.resets, err, want)
 		}
 	}
 }
 
 func TestWorkerFailureCostsOneBatch(t *testing.T) {
-	credited, failed, err := pumpSix(t, "async", &stackDevice{failAt: 2, failure: &worker.Failure{Kind: worker.Crash}})
-	if err != nil || len(credited) != 6 || !slices.Equal(failed, []uint32{3}) {
-		t.Errorf("credited %v, of which %v failed, %v", credited, failed, err)
+	d := &stackDevice{failAt: 2, failure: &worker.Failure{Kind: worker.Crash}}
+	processed, failed, err := streamSix(t, "async", d)
+	if err != nil || len(processed) != 6 || !slices.Equal(failed, []uint32{3}) {
+		t.Errorf("processed %v, of which %v failed, %v", processed, failed, err)
 	}
 }
 
-func TestErrorEndsThePumpAfterDraining(t *testing.T) {
-	credited, _, err := pumpSix(t, "async", &stackDevice{failAt: 2, failure: context.Canceled})
-	if !errors.Is(err, context.Canceled) || !slices.Equal(credited, []uint32{2}) {
-		t.Errorf("credited %v, %v", credited, err)
+func TestErrorEndsTheStreamAfterDraining(t *testing.T) {
+	processed, _, err := streamSix(t, "async", &stackDevice{failAt: 2, failure: context.Canceled})
+	if !errors.Is(err, context.Canceled) || !slices.Equal(processed, []uint32{2}) {
+		t.Errorf("processed %v, %v", processed, err)
 	}
 }

@@ -1,5 +1,11 @@
-// Package fuzz is the feedback loop of one unit of work: it mutates a corpus, keeps
-// the cases that do something new, and works each new failure up into a bug.
+// Package fuzz is the coverage-guided fuzzing loop for one kernel. Subject.Fuzz runs one unit of work.
+//
+// The loop mutates the corpus into batches of test cases (corpus.go, generate.go), keeps a device busy with them
+// (engine.go), and adds the cases with new features to the corpus (feedback.go). A case that fails goes to triage
+// (triage.go), which confirms the failure with the oracle (oracle.go) and minimises it.
+//
+// Where the manifest is silent, irsift guesses, and a failure may only show a wrong guess. Triage tells the two
+// apart by trying other values (guess.go, probe.go), and then suggests lines for the manifest (propose.go, suggest.go).
 package fuzz
 
 import (
@@ -14,12 +20,15 @@ import (
 	"github.com/irsift/irsift/internal/kernel/testcase"
 )
 
-// A Subject is a kernel, under its contract, on a device.
+// A Subject is what is fuzzed: a kernel, the contract that its test cases satisfy, and where they run.
 type Subject struct {
 	*manifest.Contract
+	// Device runs the oracle's cases, and the fuzzer's too unless there is a GPU.
 	Device device.Device
-	// GPU, if set, runs the stream of cases, and Device only judges those of interest.
+	// GPU, if set, runs the fuzzer's cases.
 	GPU device.Device
+	// Reference, if set, is another kernel that must give the same outputs.
+	Reference *Subject
 }
 
 // Settings stay the same throughout a campaign.
@@ -27,9 +36,9 @@ type Settings struct {
 	Engine    Engine `json:"engine"`
 	NoMutate  bool   `json:"no_mutate"`
 	KeepShape bool   `json:"keep_shape"`
-	// IgnoreSIMT keeps no case for the sake of how its warps access memory.
+	// IgnoreSIMT keeps a case out of the corpus if all that is new in it is how its warps access memory.
 	IgnoreSIMT bool `json:"ignore_simt"`
-	// IterationLimit is the loop iterations, with no thread finishing, that make a hang.
+	// IterationLimit is how many loop iterations, with no thread finishing, make a hang.
 	IterationLimit uint64 `json:"patience"`
 }
 
@@ -44,7 +53,7 @@ type Entry struct {
 type Discovery struct {
 	Entry
 	Features []uint32 `json:"features"`
-	After    int      `json:"-"` // the cases credited by then
+	After    int      `json:"-"` // how many cases had run by then
 }
 
 // A Plan is one unit's share of a campaign.
@@ -55,7 +64,7 @@ type Plan struct {
 	Time   time.Duration // likewise, unless it is zero
 	Corpus []Entry
 	Seeds  [][]byte // stored cases to run first
-	Seen   []uint32
+	Seen   []uint32 // the features that the corpus has
 	// Known has the keys of the bugs found so far, and Slow those of loops that
 	// seemed to hang and did not, once for each time.
 	Known, Slow []string
@@ -68,9 +77,9 @@ type Result struct {
 	Discoveries []Discovery `json:"discoveries,omitempty"`
 	Bugs        []Bug       `json:"bugs,omitempty"`
 	Slow        []string    `json:"slow,omitempty"`
-	// Reached has the edges that only such finished cases took as the corpus does not keep.
+	// Reached has the edges that some finished case took, but no case of the corpus does.
 	Reached []int `json:"reached,omitempty"`
-	// Undecided counts, by reason, the cases that could not be judged.
+	// Undecided counts, by reason, the cases that neither passed nor failed.
 	Undecided map[string]int `json:"undecided,omitempty"`
 	// LeftOut counts, by reason, the seeds that did not run.
 	LeftOut map[string]int `json:"left_out,omitempty"`
@@ -92,56 +101,41 @@ func stopwatch(total *time.Duration) (stop func()) {
 	return func() { *total += time.Since(start) }
 }
 
+// A fuzzer is the state of one unit of work.
 type fuzzer struct {
 	*Oracle
 	Plan
-	pool       pool
-	settings   Settings
-	stream     device.Device
-	random     *rand.Rand
-	began      time.Time
-	batchSize  int
-	made       int
+	settings Settings
+	runner   device.Device // where the batches run
+	corpus   corpus
+	random   *rand.Rand
+	began    time.Time
+
+	batchSize  int // follows how long cases take
+	generated  int // cases
 	work       uint64
-	busy, idle []*maker
-	lost       []trial        // in batches that failed
-	later      []deferred     // to judge on their own, once the device is idle
-	suspected  map[string]int // how many have been put there, by the key of their fault
-	reached    []bool
-	result     Result
+	busy, idle []*generator
+
+	lost           []input        // the cases of batches whose worker died
+	triageQueue    []triageItem   // for the oracle, once the device is idle
+	queuedFailures map[string]int // how many have been put there, by the key of their fault
+	reached        []bool         // for each edge, whether a finished case took it
+	result         Result
 }
 
-// Run carries out a plan. reference may be nil.
-func Run(ctx context.Context, subject Subject, reference *Subject, settings Settings, plan Plan) (Result, error) {
-	canonical, err := testcase.Canonical(subject.Contract)
+// Fuzz carries out a plan.
+func (s Subject) Fuzz(ctx context.Context, settings Settings, plan Plan) (Result, error) {
+	f, err := newFuzzer(s, settings, plan)
 	if err != nil {
 		return Result{}, err
 	}
-	f := &fuzzer{
-		Oracle: NewOracle(subject, reference, settings.IterationLimit, plan.Seed), Plan: plan, settings: settings, random: rand.New(rand.NewPCG(plan.Seed, 1)),
-		began: time.Now(), batchSize: 1, reached: make([]bool, subject.Kernel.Edges),
-		stream: cmp.Or(subject.GPU, subject.Device), suspected: map[string]int{},
-		result: Result{Undecided: map[string]int{}, LeftOut: map[string]int{}, Plain: map[device.PlainReason]int{}},
-	}
-	f.pool = newPool(f.mutator, f.random, canonical)
-	f.pool.noMutate = settings.NoMutate
-	f.mutator.KeepShape = settings.KeepShape
-	f.Seen = append(slices.Clone(plan.Seen), make([]uint32, subject.Kernel.Features-len(plan.Seen))...)
-	f.Known, f.Slow = slices.Clone(plan.Known), slices.Clone(plan.Slow)
-	rejected := f.pool.load(plan)
+	rejected := f.corpus.load(plan)
 	for _, reason := range rejected {
 		f.result.LeftOut[reason.Error()]++
 	}
-	for err == nil && (len(f.busy) > 0 || !f.done()) {
-		err = settings.Engine.pump(ctx, f.stream, f.fill, f.credit)
-		if err == nil {
-			err = f.retrace(ctx)
-		}
-		if err == nil {
-			err = f.judgeLater(ctx)
-		}
-	}
-	if left := min(len(f.pool.queue), len(plan.Seeds)-len(rejected)); left > 0 { // seeds come last in the queue
+	err = f.loop(ctx)
+	acceptedSeeds := len(plan.Seeds) - len(rejected)
+	if left := min(len(f.corpus.queue), acceptedSeeds); left > 0 { // seeds come last in the queue
 		f.result.LeftOut["--runs leaves no room for it"] = left
 	}
 	for edge, reached := range f.reached {
@@ -152,53 +146,92 @@ func Run(ctx context.Context, subject Subject, reference *Subject, settings Sett
 	return f.result, err
 }
 
-func (f *fuzzer) done() bool {
-	return f.made >= f.Cases || f.work >= f.Work && len(f.pool.queue) == 0 || f.Time > 0 && f.made > 0 && time.Since(f.began) > f.Time
+func newFuzzer(s Subject, settings Settings, plan Plan) (*fuzzer, error) {
+	canonical, err := testcase.Canonical(s.Contract)
+	if err != nil {
+		return nil, err
+	}
+	f := &fuzzer{
+		Oracle:         s.NewOracle(settings.IterationLimit, plan.Seed),
+		Plan:           plan,
+		settings:       settings,
+		runner:         cmp.Or(s.GPU, s.Device),
+		random:         rand.New(rand.NewPCG(plan.Seed, 1)),
+		began:          time.Now(),
+		batchSize:      1,
+		queuedFailures: map[string]int{},
+		reached:        make([]bool, s.Kernel.Edges),
+		result: Result{
+			Undecided: map[string]int{},
+			LeftOut:   map[string]int{},
+			Plain:     map[device.PlainReason]int{},
+		},
+	}
+	f.mutator.KeepShape = settings.KeepShape
+	f.corpus = newCorpus(f.mutator, f.random, canonical)
+	f.corpus.noMutate = settings.NoMutate
+	// The fuzzer changes these three, and the caller's must stay as they are.
+	f.Seen = make([]uint32, s.Kernel.Features)
+	copy(f.Seen, plan.Seen)
+	f.Known = slices.Clone(plan.Known)
+	f.Slow = slices.Clone(plan.Slow)
+	return f, nil
 }
 
-// retrace runs each case of the failed batches alone. The innocent are credited as
-// usual, and those that fail again are left for the judge.
-func (f *fuzzer) retrace(ctx context.Context) error {
-	alone := f.settings.Engine
-	alone.Window = 1
-	return alone.pump(ctx, f.stream, func(flight *flight) bool {
+// loop streams batches until some cases need the device to themselves, deals with those, and starts again.
+func (f *fuzzer) loop(ctx context.Context) error {
+	for len(f.busy) > 0 || !f.done() {
+		if err := f.settings.Engine.stream(ctx, f.runner, f.nextBatch, f.processBatch); err != nil {
+			return err
+		}
+		if err := f.rerunLost(ctx); err != nil {
+			return err
+		}
+		if err := f.triage(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *fuzzer) done() bool {
+	outOfCases := f.generated >= f.Cases
+	outOfWork := f.work >= f.Work && len(f.corpus.queue) == 0
+	outOfTime := f.Time > 0 && f.generated > 0 && time.Since(f.began) > f.Time
+	return outOfCases || outOfWork || outOfTime
+}
+
+// rerunLost runs each case of the failed batches alone, to find those that bring down the worker.
+func (f *fuzzer) rerunLost(ctx context.Context) error {
+	next := func(b *batch) bool {
 		if len(f.lost) == 0 {
 			return false
 		}
-		flight.Begin(f.Kernel, 0, f.screeningPatience(), f.Seen)
-		f.add(flight, f.lost[0])
+		b.Begin(f.Kernel, 0, f.batchLimit(), f.Seen)
+		b.add(f.Contract, f.lost[0])
 		f.lost = f.lost[1:]
 		return true
-	}, func(flight *flight) error {
-		if !flight.failed {
-			return f.credit(flight)
-		}
-		f.result.Cases += 1
-		f.work += batchWork
-		f.result.Undecided[failedReason]++
-		f.suspect(flight.cases[0], device.Fault{Kind: device.WorkerFailure})
-		return nil
-	})
-}
-
-// screeningPatience falls once a hang is known, or meeting it again would take all the time.
-func (f *fuzzer) screeningPatience() uint64 {
-	if slices.ContainsFunc(f.Known, isHang) {
-		return min(f.patience/screening, 4*f.pool.longest)
 	}
-	return f.patience / screening
+	process := func(b *batch) {
+		if !b.failed {
+			f.processBatch(b)
+			return
+		}
+		f.result.Cases++
+		f.work += maxBatchWork
+		f.result.Undecided[workerDiedReason]++
+		f.queueFailure(b.inputs[0], device.Fault{Kind: device.WorkerFailure})
+	}
+	oneAtATime := f.settings.Engine
+	oneAtATime.Window = 1
+	return oneAtATime.stream(ctx, f.runner, next, process)
 }
 
-// slowEnough is how often a loop must turn out only slow before it is left alone.
-const slowEnough = 3
-
-// Why a case is undecided, besides what a device says.
-const (
-	slowReason     = "a thread runs for long; bound the sizes, or raise --timeout"
-	failedReason   = "the case brings down the worker that runs it"
-	fleetingReason = "a failure did not happen again"
-)
-
-func (f *fuzzer) knownSlow(key string) bool {
-	return len(slices.DeleteFunc(slices.Clone(f.Slow), func(other string) bool { return other != key })) >= slowEnough
+// batchLimit returns the iteration limit of the next batch.
+// It falls once a hang is known, or running into that again would take all the time.
+func (f *fuzzer) batchLimit() uint64 {
+	if slices.ContainsFunc(f.Known, isHang) {
+		return min(f.fuzzingLimit(), 4*f.corpus.maxWork)
+	}
+	return f.fuzzingLimit()
 }

@@ -1,5 +1,8 @@
 package fuzz
 
+// This file lists what irsift had to guess about a kernel's arguments and launch, and the other values that are worth
+// trying for each guess. probe.go tries them.
+
 import (
 	"cmp"
 	"maps"
@@ -13,7 +16,7 @@ import (
 	"github.com/irsift/irsift/internal/kernel/testcase"
 )
 
-// A guess is a part of a case of which no manifest of the user's speaks.
+// A guess is a part of a case that the user's manifest does not describe.
 type guess struct {
 	kind guessKind
 	name string        // as a manifest has it
@@ -36,13 +39,13 @@ func guessesOf(c *manifest.Contract) (guesses []guess) {
 	for _, slot := range c.Slots {
 		b := slot.Buffer
 		if b == nil && c.Vars[slot.Var].Assumed {
-			guesses = append(guesses, guess{scalarGuess, slot.Name, slot})
+			guesses = append(guesses, guess{kind: scalarGuess, name: slot.Name, slot: slot})
 		}
 		if b != nil && b.AssumedContents {
-			guesses = append(guesses, guess{contentsGuess, slot.Name, slot})
+			guesses = append(guesses, guess{kind: contentsGuess, name: slot.Name, slot: slot})
 		}
 		if b != nil && b.Assumed && b.Object != 0 {
-			guesses = append(guesses, guess{pointerGuess, slot.Name, slot})
+			guesses = append(guesses, guess{kind: pointerGuess, name: slot.Name, slot: slot})
 		}
 	}
 	if c.Vars[c.Block[0]].Assumed {
@@ -58,18 +61,18 @@ func guessesOf(c *manifest.Contract) (guesses []guess) {
 	return guesses
 }
 
-// A setting is another value for a guess. The zero setting keeps that of the failing case.
-type setting struct {
-	values map[int]int64 // of the contract's variables
-	fill   fill          // of the buffer
+// An override is another value for a guess. The zero override keeps that of the failing case.
+type override struct {
+	values  map[int]int64 // of the contract's variables
+	pattern pattern       // of the buffer
 }
 
-// A fill gives the number at each index of a buffer.
-type fill func(index int) float64
+// A pattern gives the number at each index of a buffer.
+type pattern func(index int) float64
 
 func counting(index int) float64 { return float64(index) }
 
-func constant(number float64) fill { return func(int) float64 { return number } }
+func constant(number float64) pattern { return func(int) float64 { return number } }
 
 // bitsOf returns the value of the type that stands for a number.
 func bitsOf(t *abi.Type, number float64) int64 {
@@ -83,8 +86,8 @@ func bitsOf(t *abi.Type, number float64) int64 {
 	}
 }
 
-// likelyNumbers are those that callers pass most, and one far larger, which shows what flows into an address.
-var likelyNumbers = []float64{32, 1, 0, 2, 3, 4, 8, 16, 64, 128, 256, 1024, 4096, -1, 0.5, 1 << 20}
+// commonNumbers are those that callers pass most, and one far larger, which shows what flows into an address.
+var commonNumbers = []float64{32, 1, 0, 2, 3, 4, 8, 16, 64, 128, 256, 1024, 4096, -1, 0.5, 1 << 20}
 
 // numbersFrom returns the operands of comparisons, and their neighbours.
 func numbersFrom(hints []testcase.Hint) (numbers []float64) {
@@ -98,7 +101,7 @@ func numbersFrom(hints []testcase.Hint) (numbers []float64) {
 				number = t.Real(int64(operand))
 			}
 			for _, near := range []float64{number, number + 1, number - 1} {
-				if !math.IsNaN(near) && !slices.Contains(numbers, near) && !slices.Contains(likelyNumbers, near) {
+				if !math.IsNaN(near) && !slices.Contains(numbers, near) && !slices.Contains(commonNumbers, near) {
 					numbers = append(numbers, near)
 				}
 			}
@@ -108,34 +111,39 @@ func numbersFrom(hints []testcase.Hint) (numbers []float64) {
 }
 
 // setNumber gives the number to a scalar, or to each element of a buffer.
-func (g guess) setNumber(number float64) setting {
+func (g guess) setNumber(number float64) override {
 	if g.kind == contentsGuess {
-		return setting{fill: constant(number)}
+		return override{pattern: constant(number)}
 	}
-	return setting{values: map[int]int64{g.slot.Var: bitsOf(g.slot.Type, number)}}
+	return override{values: map[int]int64{g.slot.Var: bitsOf(g.slot.Type, number)}}
 }
 
-func setShape(vars [3]int, dims device.Dim3) setting {
-	return setting{values: map[int]int64{vars[0]: int64(dims[0]), vars[1]: int64(dims[1]), vars[2]: int64(dims[2])}}
+func setShape(vars [3]int, dims device.Dim3) override {
+	values := map[int]int64{}
+	for axis, v := range vars {
+		values[v] = int64(dims[axis])
+	}
+	return override{values: values}
 }
 
-// setRoomy puts a pointer into the middle of a roomy buffer, and then so many bytes further.
-func setRoomy(b *manifest.Buffer, further int64) setting {
+// setOversized puts a pointer into the middle of an oversized buffer, and then so many bytes further.
+func setOversized(b *manifest.Buffer, further int64) override {
 	half := int64(manifest.RoomyBytes / 2 / b.Elem.Size)
-	return setting{values: map[int]int64{b.Length: half, b.Offset: half*int64(b.Elem.Size) + further}}
+	return override{values: map[int]int64{b.Length: half, b.Offset: half*int64(b.Elem.Size) + further}}
 }
 
-// settings returns the values that are worth trying for a guess, given the numbers that the kernel compares with.
-func (p *prober) settings(g guess, compared []float64) (all []setting) {
-	numbers := slices.Concat(likelyNumbers, compared)
-	switch b := g.slot.Buffer; g.kind {
+// overrides returns the values that are worth trying for a guess, given the numbers that the kernel compares with.
+func (p *prober) overrides(g guess, compared []float64) (all []override) {
+	numbers := slices.Concat(commonNumbers, compared)
+	b := g.slot.Buffer
+	switch g.kind {
 	case scalarGuess:
 		for _, number := range slices.Concat(enumerators(g.slot.Type), numbers) {
 			all = append(all, g.setNumber(number))
 		}
 	case contentsGuess:
-		for _, f := range fills(slices.Concat(enumerators(b.Elem), numbers)) {
-			all = append(all, setting{fill: f})
+		for _, f := range patterns(slices.Concat(enumerators(b.Elem), numbers)) {
+			all = append(all, override{pattern: f})
 		}
 	case blockGuess:
 		for _, block := range blockShapes(p.Kernel, compared) {
@@ -149,21 +157,22 @@ func (p *prober) settings(g guess, compared []float64) (all []setting) {
 		}
 		all = append(all, setShape(p.Grid, device.Dim3{2, 2, 1}), setShape(p.Grid, device.Dim3{2, 2, 2}))
 	case pointerGuess:
-		all = append(all, setRoomy(b, 0), setting{values: map[int]int64{b.Null: 1}})
+		all = append(all, setOversized(b, 0), override{values: map[int]int64{b.Null: 1}})
 		for _, elements := range []int64{0, 1, 32, -32} {
 			// It may be the end of a range that another pointer begins, or a part of the same array.
 			if b.Alias != nil {
 				offset := elements * int64(b.Elem.Size)
-				all = append(all, setting{values: map[int]int64{b.Aliased: 1, b.Length: 0, b.Offset: offset}})
+				all = append(all, override{values: map[int]int64{b.Aliased: 1, b.Length: 0, b.Offset: offset}})
 			}
 		}
 		if p.fault.Kind == device.Misaligned {
-			all = append(all, setRoomy(b, (p.failing.Values[b.Offset]-p.fault.Offset)&15))
+			toAlignment := (p.failing.Values[b.Offset] - p.fault.Offset) & 15
+			all = append(all, setOversized(b, toAlignment))
 		}
 	case sharedBytesGuess:
 		for _, n := range slices.Concat([]float64{manifest.MaxSharedBytes}, compared) {
 			if n >= 0 && n <= manifest.MaxSharedBytes {
-				all = append(all, setting{values: map[int]int64{p.SharedBytes: int64(n)}})
+				all = append(all, override{values: map[int]int64{p.SharedBytes: int64(n)}})
 			}
 		}
 	}
@@ -177,9 +186,9 @@ func enumerators(t *abi.Type) (numbers []float64) {
 	return numbers
 }
 
-// fills returns contents of each of the numbers, and those that indices, offsets, lists and strides have.
-func fills(numbers []float64) []fill {
-	all := []fill{
+// patterns returns contents that are typical of indices, offsets, lists and strides, and each number repeated.
+func patterns(numbers []float64) []pattern {
+	all := []pattern{
 		counting,
 		func(i int) float64 { return float64(i - 1) },
 		func(i int) float64 { return float64(i + 1) },
@@ -188,7 +197,9 @@ func fills(numbers []float64) []fill {
 		func(i int) float64 { return math.Pow(64, float64(i%4)) },
 	}
 	for rank := 2; rank <= 4; rank++ {
-		all = append(all, func(i int) float64 { return math.Pow(float64(int(1)<<(20/rank)), float64(rank-1-i%rank)) })
+		// The strides of a contiguous tensor of about a million elements.
+		side := float64(int(1) << (20 / rank))
+		all = append(all, func(i int) float64 { return math.Pow(side, float64(rank-1-i%rank)) })
 	}
 	for _, number := range numbers {
 		all = append(all, constant(number))
@@ -227,68 +238,74 @@ func blockShapes(k *abi.Kernel, compared []float64) (shapes []device.Dim3) {
 	return append(shapes, device.Dim3{1, 1, 1})
 }
 
-// A probe has a setting for each guess.
-type probe []setting
+// A probe has an override for each guess.
+type probe []override
 
-func (pr probe) with(i int, s setting) probe {
+func (pr probe) with(i int, s override) probe {
 	changed := slices.Clone(pr)
 	changed[i] = s
 	return changed
 }
 
-// A style says how to make a probe of what callers typically pass.
-type style struct {
-	number float64     // for every integer; -1 for the number of threads
-	block  device.Dim3 // zero for that of the failing case
-	fill   fill
+// A preset gives all the guesses at once values that callers might pass.
+type preset struct {
+	number  float64     // for every integer, or threadCount
+	block   device.Dim3 // zero for that of the failing case
+	pattern pattern
 }
 
-// isPlain reports whether a correct kernel can be expected to bear the style. Odd little sizes break many.
-func (s style) isPlain() bool { return s.number < 0 || s.number >= 32 }
+// threadCount, as a preset's number, stands for the number of threads in the block.
+const threadCount = -1
 
-func (p *prober) styles() (styles []style) {
+// isTypical reports whether a correct kernel can be expected to pass with the preset.
+// Odd little sizes break many.
+func (s preset) isTypical() bool { return s.number == threadCount || s.number >= 32 }
+
+func (p *prober) presets() (presets []preset) {
 	blocks := []device.Dim3{{}}
 	if p.Vars[p.Block[0]].Assumed {
 		blocks = append(blocks, blockShapes(p.Kernel, nil)...)
 	}
 	for _, block := range blocks {
-		for _, number := range []float64{-1, 1, 0, 2, 32, 1024} {
-			for _, f := range []fill{counting, constant(0), constant(1)} {
-				styles = append(styles, style{number, block, f})
+		for _, number := range []float64{threadCount, 1, 0, 2, 32, 1024} {
+			for _, f := range []pattern{counting, constant(0), constant(1)} {
+				presets = append(presets, preset{number: number, block: block, pattern: f})
 			}
 		}
 	}
-	return styles
+	return presets
 }
 
-func (p *prober) inStyle(s style) probe {
+func (p *prober) presetProbe(s preset) probe {
 	block := cmp.Or(s.block, p.failing.Dims(p.Block))
-	if s.number < 0 {
+	if s.number == threadCount {
 		s.number = float64(block.Count())
 	}
 	pr := make(probe, len(p.guesses))
 	for i, g := range p.guesses {
-		switch t := g.slot.Type; g.kind {
+		switch g.kind {
 		case scalarGuess:
+			t := g.slot.Type
 			if t.IsFloat() {
 				pr[i] = g.setNumber(min(s.number, 1))
-			} else if _, greatest := t.Range(); len(t.Enum) == 0 { // no enumerator is more typical than another
+			} else if len(t.Enum) == 0 { // no enumerator is more typical than another
+				_, greatest := t.Range()
 				pr[i] = g.setNumber(min(s.number, float64(greatest)))
 			}
 		case contentsGuess:
-			pr[i] = setting{fill: s.fill}
+			pr[i] = override{pattern: s.pattern}
 		case blockGuess:
 			pr[i] = setShape(p.Block, block)
 		case gridGuess:
 			pr[i] = setShape(p.Grid, device.Dim3{1, 1, 1})
 		case pointerGuess, sharedBytesGuess:
-			pr[i] = p.settings(g, nil)[0]
+			pr[i] = p.overrides(g, nil)[0]
 		}
 	}
 	return pr
 }
 
-// caseOf returns the failing case with the probe's settings, or nil if the manifest forbids them.
+// caseOf returns the failing case with the probe's overrides, or nil if the manifest forbids them.
 func (p *prober) caseOf(pr probe) *testcase.Case {
 	forced := map[int]int64{}
 	for v, variable := range p.Vars {
@@ -299,11 +316,12 @@ func (p *prober) caseOf(pr probe) *testcase.Case {
 	for _, s := range pr {
 		maps.Copy(forced, s.values)
 	}
-	c := p.mutator.Forcing(p.failing.Case, forced)
+	c := p.mutator.Force(p.failing.Case, forced)
 	for i, s := range pr {
-		if b := p.guesses[i].slot.Buffer; c != nil && s.fill != nil && c.Owns(b) {
-			c = p.mutator.Rewrite(c, b, true, func(t *abi.Type, index int, _ int64) int64 {
-				return bitsOf(t, s.fill(index))
+		b := p.guesses[i].slot.Buffer
+		if c != nil && s.pattern != nil && c.Owns(b) {
+			c = p.mutator.Overwrite(c, b, func(t *abi.Type, index int, _ int64) int64 {
+				return bitsOf(t, s.pattern(index))
 			})
 		}
 	}

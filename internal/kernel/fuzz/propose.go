@@ -1,5 +1,8 @@
 package fuzz
 
+// This file proposes preconditions for the guesses that a failure may come from. They are heuristics, drawn from
+// how kernels are usually called. suggest.go finds out which of them work.
+
 import (
 	"cmp"
 	"context"
@@ -12,6 +15,7 @@ import (
 	"github.com/irsift/irsift/internal/kernel/manifest"
 	"github.com/irsift/irsift/internal/kernel/runtime/abi"
 	"github.com/irsift/irsift/internal/kernel/runtime/device"
+	"github.com/irsift/irsift/internal/kernel/testcase"
 )
 
 // proposals returns for each suspect the preconditions that a caller might mean, the likeliest first. What merely
@@ -64,14 +68,14 @@ func requirement(format string, args ...any) manifest.Spec {
 	return manifest.Spec{Require: []manifest.Text{textf(format, args...)}}
 }
 
-func entry(arg manifest.Arg) manifest.Spec { return manifest.Spec{Args: []manifest.Arg{arg}} }
+func argSpec(arg manifest.Arg) manifest.Spec { return manifest.Spec{Args: []manifest.Arg{arg}} }
 
-// bounding returns the guess's entry with each of the ranges.
-func (p *prober) bounding(g guess, ranges ...manifest.Range) (specs []manifest.Spec) {
+// withRanges returns the guess's entry with each of the ranges.
+func (p *prober) withRanges(g guess, ranges ...manifest.Range) (specs []manifest.Spec) {
 	for _, r := range ranges {
 		arg := p.Spec.Arg(g.name)
 		arg.Range = r
-		specs = append(specs, entry(arg))
+		specs = append(specs, argSpec(arg))
 	}
 	return specs
 }
@@ -80,8 +84,8 @@ const allThreads = "gridDim.x * blockDim.x"
 
 var floatRanges = []manifest.Range{between("-1", "1"), between("0", "1"), between("0", "0.99"), between("0.01", "100")}
 
-// sizes returns the integers among the arguments, but for one.
-func (p *prober) sizes(except string) (names []string) {
+// integerArgs returns the integers among the arguments, but for one.
+func (p *prober) integerArgs(except string) (names []string) {
 	const most = 6
 	for _, slot := range p.Slots {
 		if t := slot.Type; t.IsInteger() && t.Size > 1 && len(t.Enum) == 0 && slot.Name != except {
@@ -93,13 +97,11 @@ func (p *prober) sizes(except string) (names []string) {
 
 // objectLength returns an expression for the elements of the memory that the fault is in, or "" if it has none.
 func (p *prober) objectLength() string {
-	for _, b := range p.Buffers {
-		if b.Object != 0 && b.Object == int(p.fault.Object) {
-			if p.failing.IsRoomy(b) {
-				return ""
-			}
-			return "len(" + b.Name + ")"
+	if b := p.BufferOf(p.fault.Object); b != nil {
+		if p.failing.IsRoomy(b) {
+			return ""
 		}
+		return "len(" + b.Name + ")"
 	}
 	if size := uint64(p.Kernel.Site(p.fault.Actor.Site).Size); size > 0 && p.fault.ObjectSize > size {
 		return fmt.Sprint(p.fault.ObjectSize / size)
@@ -117,9 +119,9 @@ func indexRange(length string) manifest.Range {
 }
 
 // outcomeWith returns what comes of the failing case with one guess changed.
-func (p *prober) outcomeWith(ctx context.Context, g guess, s setting) outcome {
+func (p *prober) outcomeWith(ctx context.Context, g guess, s override) outcome {
 	i := slices.IndexFunc(p.guesses, func(other guess) bool { return other.kind == g.kind && other.name == g.name })
-	got, _ := p.try(ctx, make(probe, len(p.guesses)).with(i, s))
+	got, _ := p.try(ctx, p.unchanged().with(i, s))
 	return got
 }
 
@@ -138,43 +140,50 @@ func (p *prober) safeEnumerators(ctx context.Context, g guess, t *abi.Type) (saf
 var namesThreads = regexp.MustCompile(`(?i)block_?(size|dim)|threads`)
 
 func (p *prober) proposeForScalar(ctx context.Context, g guess) (specs []manifest.Spec) {
-	switch t := g.slot.Type; {
+	t := g.slot.Type
+	switch {
 	case t.IsFloat():
-		return p.bounding(g, floatRanges...)
+		return p.withRanges(g, floatRanges...)
 	case t.Kind == abi.Bool:
-		return p.bounding(g, exactly("false"), exactly("true"))
+		return p.withRanges(g, exactly("false"), exactly("true"))
 	case len(t.Enum) > 0:
-		return p.bounding(g, p.safeEnumerators(ctx, g, t))
+		return p.withRanges(g, p.safeEnumerators(ctx, g, t))
 	}
 	if namesThreads.MatchString(g.name) {
-		specs = p.bounding(g, exactly("blockDim.x"))
+		specs = p.withRanges(g, exactly("blockDim.x"))
 	}
 	if length := p.objectLength(); length != "" && p.fault.Kind == device.OutOfBounds {
-		specs = append(specs, p.bounding(g, between("0", length), indexRange(length))...)
+		specs = append(specs, p.withRanges(g, between("0", length), indexRange(length))...)
 	}
 	ranges, values := p.safeNumbers(ctx, g)
-	specs = append(specs, p.bounding(g, ranges...)...)
-	drafted, err := strconv.Atoi(p.Spec.Arg(g.name).Range.Max.Value)
-	// Of a draft's short range, a large factor would leave one value.
-	for factor := 2; factor <= 32 && (err != nil || 2*factor <= drafted); factor *= 2 {
+	specs = append(specs, p.withRanges(g, ranges...)...)
+	largestFactor := 32
+	if drafted, err := strconv.Atoi(p.Spec.Arg(g.name).Range.Max.Value); err == nil {
+		largestFactor = min(largestFactor, drafted/2) // a larger one would leave one value of a draft's short range
+	}
+	for factor := 2; factor <= largestFactor; factor *= 2 {
 		specs = append(specs, requirement("%s %% %d == 0", g.name, factor))
 	}
 	specs = append(specs, requirement("%s %% blockDim.x == 0", g.name))
-	for _, other := range append(p.sizes(g.name), "blockDim.x") {
+	for _, other := range append(p.integerArgs(g.name), "blockDim.x") {
 		for _, relation := range []string{"<=", ">=", "<", ">"} {
 			specs = append(specs, requirement("%s %s %s", g.name, relation, other))
 		}
 	}
-	return append(specs, p.bounding(g, values...)...)
+	return append(specs, p.withRanges(g, values...)...)
 }
 
 // safeNumbers returns ranges that end just short of the failing value, and single values that pass.
 func (p *prober) safeNumbers(ctx context.Context, g guess) (ranges, values []manifest.Range) {
-	const smallest, largest = 8, 1 << 20 // of a limit, or a lone value, that a caller might mean
+	// The range of a limit, or of a lone value, that a caller might mean.
+	const (
+		smallest = 8
+		largest  = 1 << 20
+	)
 	drafted := p.Spec.Arg(g.name).Range
 	failing := p.failing.Values[g.slot.Var]
 	var below, above []int64
-	for _, number := range slices.Concat(p.compared, likelyNumbers) {
+	for _, number := range slices.Concat(p.compared, commonNumbers) {
 		value := bitsOf(g.slot.Type, number)
 		if value < 0 || value > largest || p.outcomeWith(ctx, g, g.setNumber(number)) < avoids {
 			continue
@@ -188,38 +197,39 @@ func (p *prober) safeNumbers(ctx context.Context, g guess) (ranges, values []man
 			values = append(values, exactly("%d", value))
 		}
 	}
-	// edge returns the safe value that is nearest to a failing one.
-	edge := func(safe, failing int64) int64 {
-		for {
-			middle := safe>>1 + failing>>1 + safe&failing&1
-			if middle == safe || middle == failing {
-				return safe
-			}
-			if p.outcomeWith(ctx, g, setting{values: map[int]int64{g.slot.Var: middle}}) == fails {
-				failing = middle
-			} else {
-				safe = middle
-			}
-		}
-	}
 	// Little enough work hides a race or fits a guessed length, but that is no limit that a caller would know of.
-	inGuessed := slices.ContainsFunc(p.Buffers, func(b *manifest.Buffer) bool {
-		return b.Assumed && b.Object != 0 && b.Object == int(p.fault.Object)
-	})
+	faulty := p.BufferOf(p.fault.Object)
+	inGuessed := faulty != nil && faulty.Assumed
 	if len(below) > 0 && !isRace(p.fault) && !p.fault.ReadsGarbage() && !inGuessed {
-		if greatest := edge(slices.Max(below), failing); greatest >= smallest {
+		if greatest := p.bisect(ctx, g, slices.Max(below), failing); greatest >= smallest {
 			ranges = append(ranges, between(cmp.Or(drafted.Min.Value, "0"), fmt.Sprint(greatest)))
 			ranges = append(ranges, between("1", fmt.Sprint(greatest)))
 		}
 	}
 	if len(above) > 0 {
-		least := max(0, edge(slices.Min(above), failing))
+		least := max(0, p.bisect(ctx, g, slices.Min(above), failing))
 		ranges = append(ranges, between(fmt.Sprint(least), drafted.Max.Value))
-		if length := p.fault.ObjectSize / uint64(max(1, p.Kernel.Site(p.fault.Actor.Site).Size)); length > 1 {
+		accessSize := max(1, p.Kernel.Site(p.fault.Actor.Site).Size)
+		if length := p.fault.ObjectSize / uint64(accessSize); length > 1 {
 			ranges = append(ranges, between(fmt.Sprint(least), fmt.Sprint(least+int64(length)-1)))
 		}
 	}
 	return ranges, values
+}
+
+// bisect returns the safe value of a scalar that is nearest to a failing one.
+func (p *prober) bisect(ctx context.Context, g guess, safe, failing int64) int64 {
+	for {
+		middle := testcase.Midpoint(safe, failing)
+		if middle == safe || middle == failing {
+			return safe
+		}
+		if p.outcomeWith(ctx, g, override{values: map[int]int64{g.slot.Var: middle}}) == fails {
+			failing = middle
+		} else {
+			safe = middle
+		}
+	}
 }
 
 func (p *prober) proposeContents(ctx context.Context, g guess) (specs []manifest.Spec) {
@@ -228,30 +238,32 @@ func (p *prober) proposeContents(ctx context.Context, g guess) (specs []manifest
 	switch {
 	case g.slot.Buffer.Out:
 		arg.Role = manifest.Text{Value: "inout"}
-		return []manifest.Spec{entry(arg)}
+		return []manifest.Spec{argSpec(arg)}
 	case t.IsFloat():
-		return p.bounding(g, floatRanges...)
+		return p.withRanges(g, floatRanges...)
 	case len(t.Enum) > 0:
-		return p.bounding(g, p.safeEnumerators(ctx, g, t))
+		return p.withRanges(g, p.safeEnumerators(ctx, g, t))
 	case !t.IsInteger():
 		return nil
 	}
-	lengths := p.sizes("")
+	lengths := p.integerArgs("")
 	if length := p.objectLength(); length != "" {
 		lengths = slices.Insert(lengths, 0, length)
 	}
 	for _, length := range lengths {
-		specs = append(specs, p.bounding(g, indexRange(length), between("0", length))...)
+		specs = append(specs, p.withRanges(g, indexRange(length), between("0", length))...)
 		unique, offsets := arg, arg
-		unique.Order, unique.Range = manifest.Unique, indexRange(length)
+		unique.Order = manifest.Unique
+		unique.Range = indexRange(length)
 		if g.slot.Buffer.Object != 0 && !arg.Length.Given() {
 			unique.Length = exactly(allThreads) // an order needs one
 		}
-		offsets.Order, offsets.Range = manifest.Offsets, between("", length)
-		specs = append(specs, entry(unique), entry(offsets))
+		offsets.Order = manifest.Offsets
+		offsets.Range = between("", length)
+		specs = append(specs, argSpec(unique), argSpec(offsets))
 	}
 	if p.fault.Kind == device.DivisionByZero {
-		specs = append(specs, p.bounding(g, between("1", arg.Range.Max.Value))...)
+		specs = append(specs, p.withRanges(g, between("1", arg.Range.Max.Value))...)
 	}
 	return specs
 }
@@ -287,7 +299,7 @@ func (p *prober) proposeGrids() (specs []manifest.Spec) {
 	case 0:
 		add(exactly("1"))
 	case 1:
-		for _, size := range p.sizes("") {
+		for _, size := range p.integerArgs("") {
 			add(exactly("%s", size))
 			add(exactly("ceil_div(%s, blockDim.x)", size))
 		}
@@ -304,9 +316,9 @@ func (p *prober) proposeExtents(g guess) (specs []manifest.Spec) {
 	const widestHalo = 1024
 	if before := -p.fault.Offset / int64(b.Elem.Size); before > 0 && before <= widestHalo {
 		arg.Offset = exactly("%d", before)
-		return []manifest.Spec{entry(arg)}
+		return []manifest.Spec{argSpec(arg)}
 	}
-	sizes := p.sizes("")
+	sizes := p.integerArgs("")
 	lengths := slices.Clone(sizes)
 	for i, size := range sizes {
 		for _, other := range sizes[i+1:] {
@@ -315,7 +327,7 @@ func (p *prober) proposeExtents(g guess) (specs []manifest.Spec) {
 	}
 	for _, length := range append(lengths, allThreads) {
 		arg.Length = exactly("%s", length)
-		specs = append(specs, entry(arg))
+		specs = append(specs, argSpec(arg))
 	}
 	return specs
 }

@@ -1,5 +1,8 @@
 package manifest
 
+// This file compiles a Spec into a Contract. It declares a variable for every number of a case, then defines the
+// domain of each, and last sorts them so that each comes after those that it depends on.
+
 import (
 	"cmp"
 	"slices"
@@ -9,7 +12,7 @@ import (
 	"github.com/irsift/irsift/internal/kernel/runtime/abi"
 )
 
-var count = abi.Scalar(abi.Signed, "count", 8)
+var countType = abi.Scalar(abi.Signed, "count", 8)
 
 type binder struct {
 	*Contract
@@ -22,8 +25,8 @@ type binder struct {
 // Bind checks a manifest against a kernel.
 func Bind(spec *Spec, kernel *abi.Kernel) (*Contract, error) { return bind(spec, kernel, nil) }
 
-// Widened returns the contract for cases that question what it assumes. They set the variables too,
-// and a pointer whose length is assumed can be forced to alias the pointer before it.
+// Widened returns a contract under which what this one assumes can be tested. Its cases also set the
+// given variables, and a pointer whose length is assumed can be forced to alias the pointer before it.
 func (c *Contract) Widened(variables []abi.Variable) (*Contract, error) {
 	wide, err := bind(c.Spec, c.Kernel, variables)
 	if err != nil || c.Spec.Reference.Given() { // whose own contract has no such aliases
@@ -45,16 +48,22 @@ func (c *Contract) Widened(variables []abi.Variable) (*Contract, error) {
 func bind(spec *Spec, kernel *abi.Kernel, extra []abi.Variable) (_ *Contract, err error) {
 	defer catch(spec.File, &err)
 	b := &binder{
-		Contract: &Contract{Spec: spec, Kernel: kernel}, args: map[string]Arg{}, usedAt: map[int]int{}, extra: extra,
+		Contract:  &Contract{Spec: spec, Kernel: kernel},
+		args:      map[string]Arg{},
+		usedAt:    map[int]int{},
+		extra:     extra,
 		constants: map[string]int64{"true": 1, "false": 0, "warpSize": 32},
 	}
 	b.declareSlots()
-	b.Shape, b.SharedBytes = b.declare("the block's shape"), b.declare("shared_bytes")
+	b.Shape = b.declare("the block's shape")
+	b.SharedBytes = b.declare("shared_bytes")
 	for i, axis := range []string{".x", ".y", ".z"} {
-		b.Block[i], b.Grid[i] = b.declare("blockDim"+axis), b.declare("gridDim"+axis)
+		b.Block[i] = b.declare("blockDim" + axis)
+		b.Grid[i] = b.declare("gridDim" + axis)
 	}
 	for _, slot := range b.Slots {
-		if arg := b.args[slot.Name]; slot.Buffer != nil {
+		arg := b.args[slot.Name]
+		if slot.Buffer != nil {
 			b.defineBuffer(slot, arg)
 		} else {
 			b.defineScalar(slot, arg)
@@ -88,8 +97,9 @@ func (b *binder) variable(name Text) int {
 		return v
 	}
 	var choices []string
+	array, _, _ := strings.Cut(name.Value, "[")
 	for _, slot := range b.Slots {
-		if array, _, _ := strings.Cut(name.Value, "["); array == slot.Name && slot.Type.Kind == abi.Array {
+		if array == slot.Name && slot.Type.Kind == abi.Array {
 			failf(name.Line, "to use %s in an expression, give it an entry of its own under args", name.Value)
 		} else if slot.Type.IsInteger() {
 			choices = append(choices, slot.Name)
@@ -102,12 +112,13 @@ func (b *binder) variable(name Text) int {
 	return 0
 }
 
+// assumedLaunch reports whether the key of the launch is a guess.
 func (b *binder) assumedLaunch(key string, given bool) bool {
 	return !given || b.Spec.Guessed && !slices.Contains(b.Spec.Certain, key)
 }
 
 func (b *binder) defineScalar(slot Slot, arg Arg) {
-	if arg.ofBuffer() || len(arg.Fields) > 0 {
+	if arg.describesBuffer() || len(arg.Fields) > 0 {
 		failf(arg.Name.Line, "%s is a number (%s), so it takes only min, max and values", slot.Name, slot.Type.Name)
 	}
 	// A draft has values only where a launch site passes a constant.
@@ -116,7 +127,7 @@ func (b *binder) defineScalar(slot Slot, arg Arg) {
 }
 
 func (b *binder) define(v, line int, assumed bool, domains ...Domain) {
-	b.Vars[v] = Var{b.Vars[v].Name, cmp.Or(line, b.Spec.Line), domains, assumed}
+	b.Vars[v] = Var{Name: b.Vars[v].Name, Line: cmp.Or(line, b.Spec.Line), Domains: domains, Assumed: assumed}
 }
 
 // Uses returns the variables that a variable's domain depends on directly.
@@ -130,24 +141,33 @@ func (c *Contract) Uses(v int) (uses []int) {
 	return uses
 }
 
+// sortVars is a topological sort, by depth-first search.
 func (b *binder) sortVars() {
-	placed := make([]bool, len(b.Vars))
-	var place func(v int, path []int)
-	place = func(v int, path []int) {
-		if len(path) > 0 && path[len(path)-1] == v {
-			failf(b.Vars[v].Line, "%s depends on itself; state the condition under require", b.Vars[v].Name)
-		} else if slices.Contains(path, v) {
-			failf(b.Vars[v].Line, "%s and %s depend on each other; state one of the conditions under require", b.Vars[v].Name, b.Vars[path[len(path)-1]].Name)
+	done := make([]bool, len(b.Vars))
+	var visit func(v int, path []int)
+	visit = func(v int, path []int) {
+		if slices.Contains(path, v) {
+			b.failCycle(v, path[len(path)-1])
 		}
-		if !placed[v] {
-			for _, used := range b.Uses(v) {
-				place(used, append(path, v))
-			}
-			placed[v] = true
-			b.Order = append(b.Order, v)
+		if done[v] {
+			return
 		}
+		for _, used := range b.Uses(v) {
+			visit(used, append(path, v))
+		}
+		done[v] = true
+		b.Order = append(b.Order, v)
 	}
 	for v := range b.Vars {
-		place(v, nil)
+		visit(v, nil)
 	}
+}
+
+func (b *binder) failCycle(v, user int) {
+	variable := b.Vars[v]
+	if user == v {
+		failf(variable.Line, "%s depends on itself; state the condition under require", variable.Name)
+	}
+	failf(variable.Line, "%s and %s depend on each other; state one of the conditions under require",
+		variable.Name, b.Vars[user].Name)
 }

@@ -1,5 +1,7 @@
 package manifest
 
+// This file binds a pointer or an array. Its length, its offset, and whether it is null or an alias are variables.
+
 import (
 	"cmp"
 	"fmt"
@@ -19,27 +21,46 @@ const (
 	RoomyBytes = 1 << 28
 )
 
-var elementTypes = map[string]*abi.Type{}
+// elementTypes are the types that a manifest may name.
+var elementTypes = byName(
+	abi.Scalar(abi.Bool, "bool", 1),
+	abi.Scalar(abi.Signed, "char", 1),
+	abi.Scalar(abi.Signed, "int", 4),
+	abi.Scalar(abi.Unsigned, "unsigned", 4),
+	abi.Scalar(abi.Float, "half", 2),
+	abi.Scalar(abi.BFloat, "bfloat16", 2),
+	abi.Scalar(abi.Float, "float", 4),
+	abi.Scalar(abi.Float, "double", 8),
+	abi.Scalar(abi.Signed, "int8_t", 1),
+	abi.Scalar(abi.Signed, "int16_t", 2),
+	abi.Scalar(abi.Signed, "int32_t", 4),
+	abi.Scalar(abi.Signed, "int64_t", 8),
+	abi.Scalar(abi.Unsigned, "uint8_t", 1),
+	abi.Scalar(abi.Unsigned, "uint16_t", 2),
+	abi.Scalar(abi.Unsigned, "uint32_t", 4),
+	abi.Scalar(abi.Unsigned, "uint64_t", 8),
+)
 
-func init() {
-	for _, t := range []*abi.Type{
-		abi.Scalar(abi.Bool, "bool", 1), abi.Scalar(abi.Signed, "char", 1), abi.Scalar(abi.Signed, "int", 4), abi.Scalar(abi.Unsigned, "unsigned", 4),
-		abi.Scalar(abi.Float, "half", 2), abi.Scalar(abi.BFloat, "bfloat16", 2), abi.Scalar(abi.Float, "float", 4), abi.Scalar(abi.Float, "double", 8),
-	} {
-		elementTypes[t.Name] = t
+func byName(types ...*abi.Type) map[string]*abi.Type {
+	named := map[string]*abi.Type{}
+	for _, t := range types {
+		named[t.Name] = t
 	}
-	for size := 1; size <= 8; size *= 2 {
-		name := fmt.Sprintf("int%d_t", 8*size)
-		elementTypes[name], elementTypes["u"+name] = abi.Scalar(abi.Signed, name, size), abi.Scalar(abi.Unsigned, "u"+name, size)
-	}
+	return named
 }
 
 func (b *binder) declareBuffer(slot Slot, arg Arg) *Buffer {
-	buffer := &Buffer{Name: slot.Name, Line: cmp.Or(arg.Name.Line, b.Spec.Line), Index: len(b.Buffers), Elem: slot.Type.Elem}
+	buffer := &Buffer{
+		Name:  slot.Name,
+		Line:  cmp.Or(arg.Name.Line, b.Spec.Line),
+		Index: len(b.Buffers),
+		Elem:  slot.Type.Elem,
+	}
 	if arg.Type.Given() {
 		buffer.Elem = elementTypes[arg.Type.Value]
 		if buffer.Elem == nil {
-			failf(arg.Type.Line, "unknown type %q; %s", arg.Type.Value, errs.Suggest(arg.Type.Value, slices.Sorted(maps.Keys(elementTypes))))
+			names := slices.Sorted(maps.Keys(elementTypes))
+			failf(arg.Type.Line, "unknown type %q; %s", arg.Type.Value, errs.Suggest(arg.Type.Value, names))
 		}
 	}
 	if buffer.Elem.Size == 0 {
@@ -51,8 +72,10 @@ func (b *binder) declareBuffer(slot Slot, arg Arg) *Buffer {
 	if slot.Type.Kind == abi.Pointer {
 		buffer.Object = len(b.Kernel.Variables) + 1 + buffer.Index
 	}
-	buffer.Length, buffer.Offset = b.declare("len("+slot.Name+")"), b.declare("the offset of "+slot.Name)
-	buffer.Null, buffer.Aliased = b.declare("whether "+slot.Name+" is null"), b.declare("whether "+slot.Name+" is an alias")
+	buffer.Length = b.declare("len(" + slot.Name + ")")
+	buffer.Offset = b.declare("the offset of " + slot.Name)
+	buffer.Null = b.declare("whether " + slot.Name + " is null")
+	buffer.Aliased = b.declare("whether " + slot.Name + " is an alias")
 	b.Buffers = append(b.Buffers, buffer)
 	return buffer
 }
@@ -69,8 +92,9 @@ func (b *binder) buffer(name Text) *Buffer {
 	return nil
 }
 
-// rewrite applies a format to each expression of a range.
-func rewrite(r Range, least, greatest string, size int) Range {
+// convertRange changes the unit of a range. The two formats take an expression and the size of an element.
+// The first is for the minimum and for values, and the second for the maximum.
+func convertRange(r Range, least, greatest string, size int) Range {
 	apply := func(format string, t Text) Text {
 		if t.Given() {
 			t.Value = fmt.Sprintf(format, t.Value, size)
@@ -87,28 +111,30 @@ func rewrite(r Range, least, greatest string, size int) Range {
 func (b *binder) defineBuffer(slot Slot, arg Arg) {
 	buffer := slot.Buffer
 	line := slot.Buffer.Line
-	buffer.Out, buffer.Order, buffer.Tolerance = arg.Role.Value == "out", arg.Order, cmp.Or(arg.Tolerance, b.Spec.Tolerance)
+	buffer.Out = arg.Role.Value == "out"
+	buffer.Order = arg.Order
+	buffer.Tolerance = cmp.Or(arg.Tolerance, b.Spec.Tolerance)
 	if len(arg.Content) > 0 {
 		buffer.Content = arg.Content
 	}
 	length, given := b.lengthOf(slot, arg)
 	buffer.Assumed = b.Spec.Guessed || !given || !arg.Name.Given()
-	buffer.AssumedContents = b.Spec.Guessed || buffer.Assumed && !buffer.Out && !arg.restricted()
-	moves := buffer.Assumed && buffer.Object != 0
-	b.define(buffer.Length, line, moves, b.bounded(length, 0, MaxBufferBytes/int64(buffer.Elem.Size)))
+	buffer.AssumedContents = b.Spec.Guessed || buffer.Assumed && !buffer.Out && !arg.describesElements()
+	lengthAssumed := buffer.Assumed && buffer.Object != 0
+	b.define(buffer.Length, line, lengthAssumed, b.bounded(length, 0, MaxBufferBytes/int64(buffer.Elem.Size)))
 
 	offset := Exactly("0", line)
 	buffer.OffsetStep = 1
 	if arg.OffsetBytes.Given() {
 		offset = arg.OffsetBytes
 	} else if arg.Offset.Given() {
-		offset = rewrite(arg.Offset, "(%s) * %d", "(%s) * %d", buffer.Elem.Size)
+		offset = convertRange(arg.Offset, "(%s) * %d", "(%s) * %d", buffer.Elem.Size)
 		buffer.OffsetStep = buffer.Elem.Size
 	}
-	b.define(buffer.Offset, line, moves, b.bounded(offset, 0, MaxBufferBytes))
+	b.define(buffer.Offset, line, lengthAssumed, b.bounded(offset, 0, MaxBufferBytes))
 
 	choice := func(always, maybe bool) Domain {
-		return b.domain(count, Range{Min: Text{Value: fmt.Sprint(truth(always))}, Max: Text{Value: fmt.Sprint(truth(always || maybe))}})
+		return b.domain(countType, constantRange(boolToInt(always), boolToInt(always || maybe)))
 	}
 	b.define(buffer.Null, line, false, choice(arg.Null.Value == "always", arg.Null.Given()))
 	b.define(buffer.Aliased, line, false, choice(arg.Alias.Given(), arg.MayAlias.Given()))
@@ -119,26 +145,35 @@ func (b *binder) defineBuffer(slot Slot, arg Arg) {
 }
 
 func (b *binder) defineAlias(buffer *Buffer, arg Arg, target string) {
-	buffer.Alias = b.buffer(Text{target, buffer.Line})
+	buffer.Alias = b.buffer(Text{Value: target, Line: buffer.Line})
 	other := b.args[target]
-	alike := buffer.Elem.Size == buffer.Alias.Elem.Size && sameElements(buffer.Elem, buffer.Alias.Elem) && sameBounds(arg, other)
+	sameType := buffer.Elem.Size == buffer.Alias.Elem.Size && sameElements(buffer.Elem, buffer.Alias.Elem)
+	alike := sameType && sameBounds(arg, other)
 	switch {
 	case buffer.Alias.Object == 0 || other.Alias.Given() || other.MayAlias.Given() || other.Null.Given():
-		failf(buffer.Line, "%s can alias only a pointer that always has a buffer of its own, which %s has not", buffer.Name, target)
+		failf(buffer.Line, "%s can alias only a pointer that always has a buffer of its own, which %s has not",
+			buffer.Name, target)
 	case other.Role.Value == "out" && !buffer.Out:
-		failf(buffer.Line, "%s is read, so it cannot alias %s, which starts unwritten; put the alias on %s", buffer.Name, target, target)
-	case len(arg.Content) > 0 || arg.restricted() && !alike:
-		failf(buffer.Line, "as an alias %s holds what %s holds, so describe the contents on %s, or alike on both", buffer.Name, target, target)
+		failf(buffer.Line, "%s is read, so it cannot alias %s, which starts unwritten; put the alias on %s",
+			buffer.Name, target, target)
+	case len(arg.Content) > 0 || arg.describesElements() && !alike:
+		failf(buffer.Line, "as an alias %s holds what %s holds, so describe the contents on %s, or alike on both",
+			buffer.Name, target, target)
 	}
 }
 
-// sameBounds reports whether any run of the target's elements keeps what the alias's entry says.
+// sameBounds reports whether any run of the target's elements satisfies what the alias's entry says.
 func sameBounds(alias, target Arg) bool {
 	same := func(a, b Text) bool { return a.Value == b.Value }
 	a, b := alias.Range, target.Range
-	return same(a.Min, b.Min) && same(a.Max, b.Max) && slices.EqualFunc(a.Values, b.Values, same) && a.NaN == b.NaN &&
-		(alias.Order == "" || alias.Order == target.Order && alias.Order != Offsets) && !alias.OffsetBytes.Given() &&
-		slices.EqualFunc(alias.Fields, target.Fields, func(a, b Arg) bool { return same(a.Name, b.Name) && sameBounds(a, b) })
+	sameRange := same(a.Min, b.Min) && same(a.Max, b.Max) && slices.EqualFunc(a.Values, b.Values, same) &&
+		a.NaN == b.NaN
+	// A run of sorted or unique elements is so too. A run of offsets lacks the ends.
+	inheritsOrder := alias.Order == "" || alias.Order == target.Order && alias.Order != Offsets
+	sameFields := slices.EqualFunc(alias.Fields, target.Fields, func(a, b Arg) bool {
+		return same(a.Name, b.Name) && sameBounds(a, b)
+	})
+	return sameRange && inheritsOrder && sameFields && !alias.OffsetBytes.Given()
 }
 
 // lengthOf returns the range of a buffer's length in elements, and whether the manifest settles it.
@@ -148,16 +183,18 @@ func (b *binder) lengthOf(slot Slot, arg Arg) (length Range, given bool) {
 	elements := func(bytes int) Range { return Exactly(fmt.Sprint(bytes/size), line) }
 	switch {
 	case slot.Type.Kind == abi.Array:
-		if arg.placed() {
-			failf(line, "%s is an array of %d elements, not a pointer, so only its contents can be described", slot.Name, slot.Type.Size/size)
+		if arg.describesPointer() {
+			failf(line, "%s is an array of %d elements, not a pointer, so only its contents can be described",
+				slot.Name, slot.Type.Size/size)
 		}
 		return elements(slot.Type.Size), true
 	case arg.Length.Given():
 		return arg.Length, true
 	case arg.Bytes.Given():
-		return rewrite(arg.Bytes, "ceil_div(%s, %d)", "(%s) / %d", size), true
+		return convertRange(arg.Bytes, "ceil_div(%s, %d)", "(%s) / %d", size), true
 	case len(arg.Content)%size != 0:
-		failf(line, "the file of %s has %d bytes, which is no whole number of elements of %d", slot.Name, len(arg.Content), size)
+		failf(line, "the file of %s has %d bytes, which is no whole number of elements of %d",
+			slot.Name, len(arg.Content), size)
 	case len(arg.Content) > 0:
 		return elements(len(arg.Content)), true
 	case arg.Alias.Given() || arg.Null.Value == "always":

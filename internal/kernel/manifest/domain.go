@@ -2,133 +2,106 @@ package manifest
 
 import (
 	"cmp"
-	"maps"
 	"math"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/irsift/irsift/internal/kernel/runtime/abi"
 )
 
-func (b *binder) domain(t *abi.Type, r Range) Domain {
-	d := Domain{Type: t, NaN: r.NaN, Free: !r.Given() && len(t.Enum) == 0}
-	if t.IsFloat() {
-		d.Low, d.High = floatBound(t, r.Min, math.Inf(-1)), floatBound(t, r.Max, math.Inf(1))
-		if !(d.Low <= d.High) {
-			failf(lineOf(r), "no %s lies between %s and %s", t.Name, cmp.Or(r.Min.Value, "the least"), cmp.Or(r.Max.Value, "the greatest"))
-		}
-		for _, text := range r.Values {
-			d.Values = append(d.Values, &Expr{Text: text, Eval: constant(t.Bits(parseFloat(text))), isBits: true})
-		}
-		return d
-	}
-	// Expressions stop short of both ends of the 64-bit types, but literals need not.
-	if r.Min.Given() && r.Min.Value != strconv.Itoa(math.MinInt64) {
-		d.Min = b.compile(r.Min)
-	}
-	if _, huge := beyondInt64(r.Max); r.Max.Given() && !huge {
-		d.Max = b.compile(r.Max)
-	}
-	for _, text := range r.Values {
-		if bits, huge := beyondInt64(text); huge && isUint64(t) {
-			d.Values = append(d.Values, &Expr{Text: text, Eval: constant(bits), isBits: true})
-		} else {
-			d.Values = append(d.Values, b.compile(text))
-		}
-	}
-	if !r.Given() {
-		for _, value := range slices.Compact(slices.Sorted(maps.Values(t.Enum))) {
-			d.Values = append(d.Values, &Expr{Eval: constant(value)})
-		}
-	}
-	return d
+// A Domain is the values that a number may take.
+type Domain struct {
+	Type     *abi.Type
+	Min, Max *Expr // nil for the type's own
+	Values   []*Expr
+	// A float's bounds are constants, and its Values are bits.
+	Low, High float64
+	NaN       bool
+	// Free is set if any value of the type will do.
+	Free bool
+
+	known *Bounds // if it depends on no variable, and some value fits
 }
 
-func isUint64(t *abi.Type) bool { return t.Kind == abi.Unsigned && t.Size == 8 }
-
-// beyondInt64 returns the bits of a literal that only a 64-bit unsigned type holds.
-func beyondInt64(text Text) (bits int64, huge bool) {
-	value, err := strconv.ParseUint(strings.TrimRight(text.Value, "uUlL"), 0, 64)
-	return int64(value), err == nil && value > math.MaxInt64
-}
-
-// finishDomains runs once every expression is compiled.
-func (b *binder) finishDomains() {
-	for v, variable := range b.Vars {
-		for i := range variable.Domains {
-			d := &variable.Domains[i]
-			// An expression would take the upper half of the type for negative numbers.
-			if line, used := b.usedAt[v]; used && isUint64(d.Type) {
-				d.Free = false
-				if slices.ContainsFunc(d.Values, func(e *Expr) bool { return e.isBits }) {
-					failf(line, "%s may be 2**63 or more, which is too large for an expression", variable.Name)
-				}
-			}
-			d.precompute()
+// Uses returns the variables that the domain depends on.
+func (d *Domain) Uses() (uses []int) {
+	for _, e := range append([]*Expr{d.Min, d.Max}, d.Values...) {
+		if e != nil {
+			uses = append(uses, e.Uses...)
 		}
 	}
-	for _, buffer := range b.Buffers {
-		for i := range buffer.Parts {
-			d := &buffer.Parts[i].Domain
-			d.precompute()
-			if d.known == nil && len(d.Uses()) == 0 {
-				failf(buffer.Line, "the manifest cannot be satisfied: no %s is within the bounds of %s", d.Type.Name, buffer.Name)
-			}
+	return uses
+}
+
+// IsFixed reports whether the domain leaves no choice.
+func (d *Domain) IsFixed() bool { return len(d.Values) == 1 }
+
+// Bounds is a domain in one case.
+type Bounds struct {
+	*Domain
+	Least, Greatest int64
+	Choices         []int64
+}
+
+// In evaluates the domain, reusing the memory of scratch. It reports whether any value fits.
+func (d *Domain) In(values, scratch []int64) (Bounds, bool) {
+	if d.known != nil {
+		return *d.known, true
+	}
+	b := Bounds{Domain: d, Least: math.MinInt64, Greatest: math.MaxInt64, Choices: scratch[:0]}
+	if d.Type.IsInteger() && (!d.Free || d.Type.Size < 8) {
+		b.Least, b.Greatest = d.Type.Range()
+	}
+	if d.Min != nil {
+		least := d.Min.Eval(values)
+		b.Least = max(b.Least, least)
+		if least == Undefined {
+			return b, false
 		}
 	}
-}
-
-func parseFloat(text Text) float64 {
-	spelt := strings.NewReplacer(".inf", "inf", ".nan", "nan").Replace(strings.ToLower(text.Value))
-	if !strings.HasSuffix(spelt, "inf") {
-		spelt = strings.TrimSuffix(spelt, "f") // as C writes a float
-	}
-	value, err := strconv.ParseFloat(spelt, 64)
-	if err != nil {
-		failf(text.Line, "%q is no number, and a float's bounds cannot be expressions", text.Value)
-	}
-	return value
-}
-
-// floatBound returns the value of the type that is nearest to the bound and within it.
-// With only one bound given, the other is the type's largest finite value.
-func floatBound(t *abi.Type, text Text, outwards float64) float64 {
-	wanted := outwards
-	if text.Given() {
-		wanted = parseFloat(text)
-	}
-	bits := t.Bits(wanted)
-	if nearest := t.Real(bits); !text.Given() || nearest != wanted && (nearest > wanted) == (outwards > 0) {
-		if math.Signbit(nearest) == math.Signbit(outwards) {
-			return t.Real(bits - 1)
+	if d.Max != nil {
+		greatest := d.Max.Eval(values)
+		b.Greatest = min(b.Greatest, greatest)
+		if greatest == Undefined {
+			return b, false
 		}
-		return t.Real(bits + 1)
 	}
-	return t.Real(bits)
-}
-
-// bounded returns the domain of a count, within limits that the manifest need not state.
-func (b *binder) bounded(r Range, least, greatest int64) Domain {
-	d := b.domain(count, r)
-	limit := func(e *Expr, name string, value int64) *Expr {
-		if e == nil {
-			return &Expr{Eval: constant(value)}
+	for _, e := range d.Values {
+		value := e.Eval(values)
+		if e.isBits || value != Undefined && value >= b.Least && value <= b.Greatest {
+			b.Choices = append(b.Choices, value)
 		}
-		limited := *e
-		limited.Eval = apply(name, e.Eval, constant(value))
-		return &limited
 	}
-	d.Min, d.Max = limit(d.Min, "max", least), limit(d.Max, "min", greatest)
-	return d
+	return b, b.Least <= b.Greatest && (len(d.Values) == 0 || len(b.Choices) > 0)
 }
 
-func lineOf(r Range) int {
-	if len(r.Values) > 0 {
-		return r.Values[0].Line
+// precompute evaluates the domain once, if it is the same in every case. It must not move after that.
+func (d *Domain) precompute() {
+	if len(d.Uses()) > 0 {
+		return
 	}
-	if r.Min.Given() {
-		return r.Min.Line
+	if bounds, ok := d.In(nil, nil); ok {
+		d.known = &bounds
 	}
-	return r.Max.Line
+}
+
+// Nearest returns the value itself if it fits, and else one that does.
+func (b *Bounds) Nearest(value int64) int64 {
+	switch {
+	case len(b.Choices) > 0:
+		if slices.Contains(b.Choices, value) {
+			return value
+		}
+		distance := func(x int64) uint64 { return uint64(max(x, value) - min(x, value)) }
+		return slices.MinFunc(b.Choices, func(x, y int64) int { return cmp.Compare(distance(x), distance(y)) })
+	case b.Type.IsInteger():
+		return max(b.Least, min(b.Greatest, value))
+	}
+	number := b.Type.Real(value)
+	if b.Free || number >= b.Low && number <= b.High || b.NaN && math.IsNaN(number) {
+		return b.Type.Wrap(value)
+	}
+	if number > b.High {
+		return b.Type.Bits(b.High)
+	}
+	return b.Type.Bits(b.Low)
 }

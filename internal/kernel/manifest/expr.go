@@ -1,5 +1,7 @@
 package manifest
 
+// This file compiles an expression, in C's syntax, into a closure over the values of a case.
+
 import (
 	"math"
 	"regexp"
@@ -10,7 +12,8 @@ import (
 	"github.com/irsift/irsift/internal/errs"
 )
 
-const maxExpression = 8 << 10 // bytes
+// maxExpression, in bytes, also bounds the depth of the compiler's recursion.
+const maxExpression = 8 << 10
 
 // An Expr is an integer expression over a contract's variables. True is 1.
 type Expr struct {
@@ -26,7 +29,9 @@ type Expr struct {
 var lexeme = regexp.MustCompile(`\d[\w.]*|[A-Za-z_]\w*(?:::\w+|\.\w+|\[\d+\])*|\*\*|&&|\|\||<<|>>|[<>=!]=|\S`)
 
 // levels has the binary operators in C's order, the loosest first.
-var levels = [][]string{{"||"}, {"&&"}, {"|"}, {"&"}, {"==", "!="}, orderings, {"<<", ">>"}, {"+", "-"}, {"*", "/", "%"}}
+var levels = [][]string{
+	{"||"}, {"&&"}, {"|"}, {"&"}, {"==", "!="}, orderings, {"<<", ">>"}, {"+", "-"}, {"*", "/", "%"},
+}
 
 var orderings = []string{"<", "<=", ">", ">="}
 
@@ -42,7 +47,7 @@ func (b *binder) compile(text Text) *Expr {
 	if len(text.Value) > maxExpression {
 		failf(text.Line, "an expression is longer than the limit of %d KiB", maxExpression>>10)
 	}
-	c := compiler{b, &Expr{Text: text}, lexeme.FindAllString(text.Value, -1)}
+	c := compiler{names: b, Expr: &Expr{Text: text}, rest: lexeme.FindAllString(text.Value, -1)}
 	c.Eval = c.conditional()
 	if len(c.rest) > 0 {
 		c.expected("an operator")
@@ -110,6 +115,7 @@ func (c *compiler) binary(level int) evaluator {
 
 func (c *compiler) unary() evaluator {
 	if operator := c.take("-", "+", "!"); operator != "" {
+		// -x is 0 - x, and !x is 0 == x.
 		return c.combine(strings.Replace(operator, "!", "==", 1), constant(0), c.unary())
 	}
 	base := c.operand()
@@ -119,8 +125,11 @@ func (c *compiler) unary() evaluator {
 	return base
 }
 
-func (c *compiler) word() (word string) {
-	if len(c.rest) == 0 || !strings.ContainsRune("_0123456789abcdefghijklmnopqrstuvwxyz", rune(strings.ToLower(c.rest[0])[0])) {
+var wordStart = regexp.MustCompile(`^\w`)
+
+// word consumes a number or a name.
+func (c *compiler) word() string {
+	if len(c.rest) == 0 || !wordStart.MatchString(c.rest[0]) {
 		c.expected("a number or a name")
 	}
 	return c.take(c.rest[0])
@@ -134,17 +143,18 @@ func (c *compiler) operand() evaluator {
 	}
 	word := c.word()
 	if word[0] <= '9' {
-		return constant(parseInteger(Text{word, c.Line}))
+		return constant(parseInteger(Text{Value: word, Line: c.Line}))
 	}
 	if c.take("(") != "" {
 		result := c.call(word)
 		c.expect(")")
 		return result
 	}
-	if value, ok := c.names.constants[word[strings.LastIndex(word, ":")+1:]]; ok { // an enumerator may have its scope
+	unqualified := word[strings.LastIndex(word, ":")+1:] // an enumerator may have its scope
+	if value, ok := c.names.constants[unqualified]; ok {
 		return constant(value)
 	}
-	return c.load(c.names.variable(Text{word, c.Line}))
+	return c.load(c.names.variable(Text{Value: word, Line: c.Line}))
 }
 
 func (c *compiler) load(v int) evaluator {
@@ -173,12 +183,14 @@ func (c *compiler) call(function string) evaluator {
 	return nil
 }
 
+// measure compiles len, bytes or sizeof.
 func (c *compiler) measure(function, name string) evaluator {
 	if t := elementTypes[name]; t != nil && function == "sizeof" {
 		return constant(int64(t.Size))
 	}
-	buffer := c.names.buffer(Text{name, c.Line})
-	switch size := constant(int64(buffer.Elem.Size)); function {
+	buffer := c.names.buffer(Text{Value: name, Line: c.Line})
+	size := constant(int64(buffer.Elem.Size))
+	switch function {
 	case "len":
 		return c.load(buffer.Length)
 	case "bytes":

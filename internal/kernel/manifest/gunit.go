@@ -1,5 +1,7 @@
 package manifest
 
+// This file translates the manifest.json of GUnit, another kernel fuzzer, into Specs.
+
 import (
 	"cmp"
 	"encoding/hex"
@@ -10,9 +12,9 @@ import (
 	"github.com/irsift/irsift/internal/errs"
 )
 
-// gunitRoom is the most bytes of a buffer whose domain has no max_len and that
+// gunitDefaultMaxBytes is the most bytes of a buffer whose domain has no max_len and that
 // no constraint makes larger.
-const gunitRoom = "4096"
+const gunitDefaultMaxBytes = "4096"
 
 // A gunitKernel translates one kernel of GUnit's manifest.json. Its constraints on
 // lengths and elements become bounds, so that they hold by construction.
@@ -21,7 +23,6 @@ type gunitKernel struct {
 	names        []string          // of the arguments, by index
 	holder       string            // the argument whose layout is being read
 	elementSizes map[string]string // for each pointer; empty if it is that of its type
-	visits       int
 }
 
 func readGUnit(path string, n node) (specs []Spec) {
@@ -30,31 +31,41 @@ func readGUnit(path string, n node) (specs []Spec) {
 		failf(version.Line, "this irsift reads GUnit's schema_version 1, not %s", version.Value)
 	}
 	for _, kernel := range n.get("kernels").list() {
-		kernel.only("a kernel", "symbol_name", "display_name", "args", "constraints", "launch_policy", "others")
-		g := gunitKernel{Spec: Spec{File: path, Line: kernel.Line, Kernel: kernel.get("symbol_name").text()}, elementSizes: map[string]string{}}
-		if !g.Kernel.Given() {
-			failf(kernel.Line, "a kernel needs a symbol_name")
-		}
-		for i, arg := range kernel.get("args").list() {
-			g.names = append(g.names, cmp.Or(arg.get("name").Value, fmt.Sprint("arg", i)))
-		}
-		for i, arg := range kernel.get("args").list() {
-			g.holder = g.names[i]
-			g.layout(g.holder, arg)
-		}
-		g.holder = ""
-		for _, constraint := range kernel.get("constraints").list() {
-			g.constraint(constraint)
-		}
-		for i := range g.Args {
-			if size := &g.Args[i].Bytes; size.Given() && !size.Max.Given() {
-				size.Max = Text{fmt.Sprintf("max(%s, %s)", gunitRoom, size.Min.Value), size.Min.Line}
-			}
-		}
-		g.launch(kernel.get("launch_policy"))
-		specs = append(specs, g.Spec)
+		specs = append(specs, readGUnitKernel(path, kernel))
 	}
 	return specs
+}
+
+func readGUnitKernel(path string, kernel node) Spec {
+	kernel.only("a kernel", "symbol_name", "display_name", "args", "constraints", "launch_policy", "others")
+	g := gunitKernel{
+		Spec:         Spec{File: path, Line: kernel.Line, Kernel: kernel.get("symbol_name").text()},
+		elementSizes: map[string]string{},
+	}
+	if !g.Kernel.Given() {
+		failf(kernel.Line, "a kernel needs a symbol_name")
+	}
+	args := kernel.get("args").list()
+	for i, arg := range args {
+		g.names = append(g.names, cmp.Or(arg.get("name").Value, fmt.Sprint("arg", i)))
+	}
+	for i, arg := range args {
+		g.holder = g.names[i]
+		g.layout(g.holder, arg)
+	}
+	g.holder = ""
+	for _, constraint := range kernel.get("constraints").list() {
+		g.constraint(constraint)
+	}
+	for i := range g.Args {
+		size := &g.Args[i].Bytes
+		if size.Given() && !size.Max.Given() {
+			greatest := fmt.Sprintf("max(%s, %s)", gunitDefaultMaxBytes, size.Min.Value)
+			size.Max = Text{Value: greatest, Line: size.Min.Line}
+		}
+	}
+	g.launch(kernel.get("launch_policy"))
+	return g.Spec
 }
 
 // inside returns what holds a node's fields or element.
@@ -69,12 +80,9 @@ func memberPath(name string, field node) string {
 	return strings.Trim(name+"."+field.get("name").Value, ".") // either may be anonymous
 }
 
+// layout adds the entries for an argument, or for a member of one.
 func (g *gunitKernel) layout(name string, n node) {
-	g.visits++
-	if g.visits > 2*maxSlots {
-		failf(n.Line, "the arguments have more than %d numbers and pointers", maxSlots)
-	}
-	arg := Arg{Name: Text{name, n.Line}}
+	arg := Arg{Name: n.at(name)}
 	switch kind := n.get("kind"); kind.Value {
 	case "scalar":
 		arg.Range = gunitRange(n.get("domain"))
@@ -87,12 +95,15 @@ func (g *gunitKernel) layout(name string, n node) {
 		for _, field := range inside(n).get("fields").list() {
 			g.layout(memberPath(name, field), field)
 		}
-		for i := 0; inside(n).get("element").given() && float64(i) < inside(n).get("element_count").number(); i++ {
-			g.layout(fmt.Sprintf("%s[%d]", name, i), inside(n).get("element"))
+		if element := inside(n).get("element"); element.given() {
+			for i := range int(inside(n).get("element_count").number()) {
+				g.layout(fmt.Sprintf("%s[%d]", name, i), element)
+			}
 		}
 		return
 	default:
-		failf(kind.Line, "unknown kind %q; %s", kind.Value, errs.Suggest(kind.Value, []string{"scalar", "pointer", "opaque_val", "opaque_with_ptr"}))
+		kinds := []string{"scalar", "pointer", "opaque_val", "opaque_with_ptr"}
+		failf(kind.Line, "unknown kind %q; %s", kind.Value, errs.Suggest(kind.Value, kinds))
 	}
 	g.Args = append(g.Args, arg)
 }
@@ -103,13 +114,13 @@ func describedMembers(name string, n node) (args []Arg) {
 	for _, field := range inside(n).get("fields").list() {
 		args = append(args, describedMembers(memberPath(name, field), field)...)
 	}
-	arg := Arg{Name: Text{name, n.Line}}
+	arg := Arg{Name: n.at(name)}
 	if element := inside(n).get("element"); element.given() {
 		describeElements(&arg, element)
 	} else if n.get("kind").Value == "scalar" {
 		arg.Range = gunitRange(n.get("domain"))
 	}
-	if arg.restricted() {
+	if arg.describesElements() {
 		args = append(args, arg)
 	}
 	return args
@@ -138,7 +149,7 @@ func gunitRange(domain node) (r Range) {
 	case "enum":
 		domain.only("an enum", "kind", "values", "allow_unknown")
 		if domain.get("allow_unknown").boolean() {
-			return Range{Min: Text{"-9223372036854775807", domain.Line}} // any value, not only the enumerators
+			return Range{Min: domain.at("-9223372036854775807")} // any value, not only the enumerators
 		}
 		for _, value := range domain.get("values").choices() {
 			r.Values = append(r.Values, value.get("value").text())
@@ -155,7 +166,8 @@ func (g *gunitKernel) pointer(arg *Arg, n node) {
 	g.elementSizes[arg.Name.Value] = domain.get("elem_size_bytes").Value
 	switch role := n.get("pointer_role"); role.Value {
 	case "derived_pointer":
-		arg.Alias, arg.OffsetBytes = Text{g.name(n, "base"), n.Line}, Exactly(cmp.Or(n.get("offset_bytes").Value, "0"), n.Line)
+		arg.Alias = n.at(g.name(n, "base"))
+		arg.OffsetBytes = Exactly(cmp.Or(n.get("offset_bytes").Value, "0"), n.Line)
 		if n.get("offset_arg").given() || n.get("offset_path").given() {
 			arg.OffsetBytes = Exactly(g.name(n, "offset"), n.Line)
 			// GUnit's decoder rejects an offset that would misalign the pointer.
@@ -164,30 +176,35 @@ func (g *gunitKernel) pointer(arg *Arg, n node) {
 		return
 	case "payload_buffer":
 	default:
-		failf(role.Line, "%s has the pointer_role %q, and only payload_buffer and derived_pointer can be fuzzed", arg.Name.Value, role.Value)
+		failf(role.Line, "%s has the pointer_role %q, and only payload_buffer and derived_pointer can be fuzzed",
+			arg.Name.Value, role.Value)
 	}
 	if domain.given() {
-		domain.only("the domain of a buffer", "kind", "min_len", "max_len", "elem_size_bytes", "nullable", "pattern_hex")
+		domain.only("the domain of a buffer",
+			"kind", "min_len", "max_len", "elem_size_bytes", "nullable", "pattern_hex")
 	}
-	arg.Role = Text{"inout", n.Line}
+	arg.Role = n.at("inout")
 	describeElements(arg, pointee)
 	if size := domain.get("elem_size_bytes"); size.given() && size.Value != pointee.get("size_bytes").Value {
 		g.require(size, "bytes(%s) %% %s == 0", arg.Name.Value, size.Value)
 	}
-	arg.Bytes = Range{Min: Text{cmp.Or(domain.get("min_len").Value, "0"), domain.Line}, Max: domain.get("max_len").text()}
+	arg.Bytes = Range{Min: domain.at(cmp.Or(domain.get("min_len").Value, "0")), Max: domain.get("max_len").text()}
 	if domain.get("nullable").boolean() {
-		arg.Null = Text{"maybe", domain.Line}
+		arg.Null = domain.at("maybe")
 	}
-	var err error
-	if arg.Content, err = hex.DecodeString(domain.get("pattern_hex").Value); err != nil {
-		failf(domain.get("pattern_hex").Line, "pattern_hex: %v", err)
+	pattern := domain.get("pattern_hex")
+	content, err := hex.DecodeString(pattern.Value)
+	if err != nil {
+		failf(pattern.Line, "pattern_hex: %v", err)
 	}
+	arg.Content = content
 }
 
 func (g *gunitKernel) launch(policy node) {
 	if policy.given() {
-		policy.only("launch_policy", "grid", "block_candidates", "physical_block_max", "logical_grid", "logical_block",
-			"logical_block_candidates", "target_dynamic_shared_bytes", "coverage_memory", "vconfig_reserved", "vconfig_mutation")
+		policy.only("launch_policy", "grid", "block_candidates", "physical_block_max",
+			"logical_grid", "logical_block", "logical_block_candidates", "target_dynamic_shared_bytes",
+			"coverage_memory", "vconfig_reserved", "vconfig_mutation")
 	}
 	shapes := policy.get("logical_block_candidates").list()
 	fixed := policy.get("vconfig_mutation").given() && !policy.get("vconfig_mutation").boolean()
@@ -217,7 +234,8 @@ func physicalBlocks(policy node) []node {
 	if !candidates.given() {
 		return most.list()
 	}
-	blocks := slices.DeleteFunc(slices.Clone(candidates.list()), func(n node) bool { return most.given() && n.number() > most.number() })
+	tooLarge := func(n node) bool { return most.given() && n.number() > most.number() }
+	blocks := slices.DeleteFunc(slices.Clone(candidates.list()), tooLarge)
 	if len(blocks) == 0 {
 		failf(candidates.Line, "none of block_candidates is within physical_block_max")
 	}

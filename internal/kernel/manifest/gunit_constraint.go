@@ -1,5 +1,7 @@
 package manifest
 
+// This file translates GUnit's constraints into bounds and requirements.
+
 import (
 	"cmp"
 	"fmt"
@@ -14,9 +16,10 @@ func (g *gunitKernel) name(n node, prefix string) string {
 	key := func(suffix string) node { return n.get(strings.TrimPrefix(prefix+"_"+suffix, "_")) }
 	name := g.holder
 	if key("arg").given() || !key("path").given() || name == "" {
-		index, err := strconv.Atoi(key("arg").Value)
+		arg := key("arg")
+		index, err := strconv.Atoi(arg.Value)
 		if err != nil || index < 0 || index >= len(g.names) {
-			failf(key("arg").Line, "expected the index of one of the %d arguments, not %q", len(g.names), key("arg").Value)
+			failf(arg.Line, "expected the index of one of the %d arguments, not %q", len(g.names), arg.Value)
 		}
 		name = g.names[index]
 	}
@@ -44,11 +47,11 @@ func tighten(bound *Text, function, expression string, line int) {
 	if bound.Given() {
 		expression = fmt.Sprintf("%s(%s, %s)", function, bound.Value, expression)
 	}
-	*bound = Text{expression, line}
+	*bound = Text{Value: expression, Line: line}
 }
 
 func (g *gunitKernel) require(n node, format string, args ...any) {
-	g.Require = append(g.Require, Text{fmt.Sprintf(format, args...), n.Line})
+	g.Require = append(g.Require, n.at(fmt.Sprintf(format, args...)))
 }
 
 func (g *gunitKernel) constraint(n node) {
@@ -79,7 +82,7 @@ func (g *gunitKernel) constraint(n node) {
 		tighten(&buffer.Range.Min, "max", "0", n.Line)
 		tighten(&buffer.Range.Max, "min", g.name(n, "scalar")+" - 1", n.Line)
 		if size := int(n.get("elem_size_bytes").number()); size > 0 {
-			buffer.Type = Text{fmt.Sprintf("uint%d_t", 8*size), n.Line}
+			buffer.Type = n.at(fmt.Sprintf("uint%d_t", 8*size))
 		}
 	case "expression_compare":
 		g.compare(n)
@@ -97,7 +100,8 @@ func (g *gunitKernel) compare(n node) {
 	buffer := g.arg(n.get("repair"), "")
 	size := "bytes(" + buffer.Name.Value + ")"
 	if left == size {
-		left, op, right = right, strings.NewReplacer("<", ">", ">", "<").Replace(op), left
+		left, right = right, left
+		op = strings.NewReplacer("<", ">", ">", "<").Replace(op)
 	}
 	if right != size || strings.Contains(left, size) {
 		return

@@ -1,5 +1,7 @@
 package manifest
 
+// This file binds the launch configuration: the block, the grid and the dynamic shared memory.
+
 import (
 	"cmp"
 	"fmt"
@@ -22,53 +24,69 @@ const (
 	DefaultSharedBytes = 48 << 10
 )
 
-func (b *binder) defineLaunch(launch Launch) {
-	between := func(least, greatest int) Range {
-		return Range{Min: Text{Value: fmt.Sprint(least)}, Max: Text{Value: fmt.Sprint(greatest)}}
-	}
-	axis := func(shape []Range, i int) Range {
-		return append(slices.Clone(shape), Exactly("1", 0), Exactly("1", 0))[i]
-	}
-	blocks := launch.Blocks
-	grid := launch.Grid
-	shared := launch.SharedBytes
-	if blocks == nil {
-		for _, size := range []int{32, 64, 128, 256} {
-			blocks = append(blocks, []Range{Exactly(fmt.Sprint(min(size, b.Kernel.MaxThreads)), 0)})
+func (b *binder) defineLaunch(stated Launch) {
+	hasDynamicShared := slices.ContainsFunc(b.Kernel.Variables, func(v abi.Variable) bool {
+		return v.Space == abi.DynamicShared
+	})
+	launch := b.withDefaults(stated, hasDynamicShared)
+	blockLine := lineOf(launch.Blocks[0][0])
+	blockAssumed := b.assumedLaunch("block", stated.Blocks != nil)
+	gridAssumed := b.assumedLaunch("grid", stated.Grid != nil)
+	sharedAssumed := hasDynamicShared && b.assumedLaunch("shared_bytes", stated.SharedBytes.Given())
+
+	b.define(b.Shape, blockLine, false, b.domain(countType, constantRange(0, int64(len(launch.Blocks)-1))))
+	shared := b.launchDomain(b.SharedBytes, launch.SharedBytes, 0, MaxSharedBytes)
+	b.define(b.SharedBytes, lineOf(launch.SharedBytes), sharedAssumed, shared)
+	for axis := range 3 {
+		var blocks []Domain
+		for _, shape := range launch.Blocks {
+			blocks = append(blocks, b.launchDomain(b.Block[axis], axisOf(shape, axis), 1, maxBlock[axis]))
 		}
+		b.define(b.Block[axis], blockLine, blockAssumed, blocks...)
+		grid := b.launchDomain(b.Grid[axis], axisOf(launch.Grid, axis), 1, maxGrid[axis])
+		b.define(b.Grid[axis], lineOf(launch.Grid[0]), gridAssumed, grid)
 	}
-	if grid == nil {
-		grid = []Range{between(1, 4)}
+	threadLimit := Text{
+		Value: fmt.Sprint("blockDim.x * blockDim.y * blockDim.z <= ", b.Kernel.MaxThreads),
+		Line:  cmp.Or(blockLine, b.Spec.Line),
 	}
-	dynamic := slices.ContainsFunc(b.Kernel.Variables, func(v abi.Variable) bool { return v.Space == abi.DynamicShared })
-	if !shared.Given() {
-		shared = Exactly(fmt.Sprint(DefaultSharedBytes*truth(dynamic)), 0)
-	}
-	blockLine := lineOf(blocks[0][0])
-	blockAssumed := b.assumedLaunch("block", launch.Blocks != nil)
-	b.define(b.Shape, blockLine, false, b.domain(count, between(0, len(blocks)-1)))
-	gridAssumed := b.assumedLaunch("grid", launch.Grid != nil)
-	sharedAssumed := dynamic && b.assumedLaunch("shared_bytes", launch.SharedBytes.Given())
-	b.define(b.SharedBytes, lineOf(shared), sharedAssumed, b.launchDomain("shared_bytes", shared, 0, MaxSharedBytes))
-	for i := range 3 {
-		var domains []Domain
-		for _, shape := range blocks {
-			domains = append(domains, b.launchDomain(b.Vars[b.Block[i]].Name, axis(shape, i), 1, maxBlock[i]))
-		}
-		b.define(b.Block[i], blockLine, blockAssumed, domains...)
-		b.define(b.Grid[i], lineOf(grid[0]), gridAssumed,
-			b.launchDomain(b.Vars[b.Grid[i]].Name, axis(grid, i), 1, maxGrid[i]))
-	}
-	threads := b.compile(Text{fmt.Sprint("blockDim.x * blockDim.y * blockDim.z <= ", b.Kernel.MaxThreads), cmp.Or(blockLine, b.Spec.Line)})
-	b.Require = append(b.Require, threads)
+	b.Require = append(b.Require, b.compile(threadLimit))
 }
 
-// launchDomain is bounded, but refuses a stated size that could never be tried.
-func (b *binder) launchDomain(name string, r Range, least, greatest int64) Domain {
+// withDefaults fills in what the manifest leaves out.
+func (b *binder) withDefaults(launch Launch, hasDynamicShared bool) Launch {
+	if launch.Blocks == nil {
+		for _, size := range []int{32, 64, 128, 256} {
+			threads := min(size, b.Kernel.MaxThreads)
+			launch.Blocks = append(launch.Blocks, []Range{Exactly(fmt.Sprint(threads), 0)})
+		}
+	}
+	if launch.Grid == nil {
+		launch.Grid = []Range{constantRange(1, 4)}
+	}
+	if !launch.SharedBytes.Given() {
+		launch.SharedBytes = Exactly("0", 0)
+		if hasDynamicShared {
+			launch.SharedBytes = Exactly(fmt.Sprint(DefaultSharedBytes), 0)
+		}
+	}
+	return launch
+}
+
+// axisOf returns x, y or z of a shape. One that is left out is 1.
+func axisOf(shape []Range, axis int) Range {
+	if axis >= len(shape) {
+		return Exactly("1", 0)
+	}
+	return shape[axis]
+}
+
+// launchDomain is like bounded, but rejects a stated size that could never be tried.
+func (b *binder) launchDomain(v int, r Range, least, greatest int64) Domain {
 	d := b.bounded(r, least, greatest)
 	for _, e := range d.Values {
 		if len(e.Uses) == 0 && (e.Eval(nil) < least || e.Eval(nil) > greatest) {
-			failf(e.Line, "%s cannot be %s: CUDA allows %d to %d", name, e.Value, least, greatest)
+			failf(e.Line, "%s cannot be %s: CUDA allows %d to %d", b.Vars[v].Name, e.Value, least, greatest)
 		}
 	}
 	return d

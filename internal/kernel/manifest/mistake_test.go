@@ -76,15 +76,18 @@ var mistakes = []struct {
 	{"kernel: k\nsame_output: maybe", 2, "true or false"},
 	{"kernel: k\nreference: {block: 1}", 2, "needs a kernel"},
 	{gunitStart + `"args": [{"name": "n", "kind": "scaler"}]}]}`, 2, `did you mean "scalar"`},
-	{gunitStart + `"args": [{"name": "in", "kind": "pointer", "pointer_role": "external_device_pointer"}]}]}`, 2, "can be fuzzed"},
+	{gunitStart + `"args": [{"name": "in", "kind": "pointer", "pointer_role": "external_device_pointer"}]}]}`,
+		2, "can be fuzzed"},
 	{gunitStart + `"constraints": [{"kind": "scalar_compare_const", "scalar_arg": 3}]}]}`, 2, "index of one of the 0"},
-	{gunitStart + `"launch_policy": {"block_candidates": [64], "physical_block_max": 32}}]}`, 2, "none of block_candidates"},
+	{gunitStart + `"launch_policy": {"block_candidates": [64], "physical_block_max": 32}}]}`,
+		2, "none of block_candidates"},
 }
 
 func TestMistakesAreReportedAtTheirLine(t *testing.T) {
 	for _, m := range mistakes {
 		_, _, err := load(m.text)
-		if !errs.IsInput(err) || !strings.HasPrefix(err.Error(), fmt.Sprintf("k.yaml:%d: ", m.line)) || !strings.Contains(err.Error(), m.want) {
+		place := fmt.Sprintf("k.yaml:%d: ", m.line)
+		if !errs.IsInput(err) || !strings.HasPrefix(err.Error(), place) || !strings.Contains(err.Error(), m.want) {
 			t.Errorf("%q: got %v; want %q at line %d", m.text, err, m.want, m.line)
 		}
 	}

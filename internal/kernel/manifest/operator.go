@@ -1,5 +1,7 @@
 package manifest
 
+// This file has the operators of expressions. Overflow gives Undefined, which then spreads like a NaN.
+
 import (
 	"math"
 	"math/bits"
@@ -12,7 +14,7 @@ type evaluator func(values []int64) int64
 
 func constant(value int64) evaluator { return func([]int64) int64 { return value } }
 
-func truth(holds bool) int64 {
+func boolToInt(holds bool) int64 {
 	if holds {
 		return 1
 	}
@@ -20,7 +22,8 @@ func truth(holds bool) int64 {
 }
 
 func multiply(x, y int64) int64 {
-	if high, low := bits.Mul64(uint64(max(x, -x)), uint64(max(y, -y))); high != 0 || low > math.MaxInt64 {
+	high, low := bits.Mul64(uint64(max(x, -x)), uint64(max(y, -y)))
+	if high != 0 || low > math.MaxInt64 {
 		return Undefined
 	}
 	return x * y
@@ -40,6 +43,11 @@ func dividing(divide func(x, y int64) int64) func(x, y int64) int64 {
 		}
 		return divide(x, y)
 	}
+}
+
+func ceilDiv(x, y int64) int64 {
+	roundedDown := x%y != 0 && (x < 0) == (y < 0)
+	return x/y + boolToInt(roundedDown)
 }
 
 func power(base, exponent int64) int64 {
@@ -72,19 +80,19 @@ var operators = map[string]func(x, y int64) int64{
 	"**":       power,
 	"/":        dividing(func(x, y int64) int64 { return x / y }),
 	"%":        dividing(func(x, y int64) int64 { return x % y }),
-	"ceil_div": dividing(func(x, y int64) int64 { return x/y + truth(x%y != 0 && (x < 0) == (y < 0)) }),
+	"ceil_div": dividing(ceilDiv),
 	"<<":       shifting(func(x, y int64) int64 { return multiply(x, 1<<y) }),
 	">>":       shifting(func(x, y int64) int64 { return x >> y }),
 	"&":        func(x, y int64) int64 { return x & y },
 	"|":        func(x, y int64) int64 { return x | y },
 	"min":      func(x, y int64) int64 { return min(x, y) },
 	"max":      func(x, y int64) int64 { return max(x, y) },
-	"==":       func(x, y int64) int64 { return truth(x == y) },
-	"!=":       func(x, y int64) int64 { return truth(x != y) },
-	"<":        func(x, y int64) int64 { return truth(x < y) },
-	"<=":       func(x, y int64) int64 { return truth(x <= y) },
-	">":        func(x, y int64) int64 { return truth(x > y) },
-	">=":       func(x, y int64) int64 { return truth(x >= y) },
+	"==":       func(x, y int64) int64 { return boolToInt(x == y) },
+	"!=":       func(x, y int64) int64 { return boolToInt(x != y) },
+	"<":        func(x, y int64) int64 { return boolToInt(x < y) },
+	"<=":       func(x, y int64) int64 { return boolToInt(x <= y) },
+	">":        func(x, y int64) int64 { return boolToInt(x > y) },
+	">=":       func(x, y int64) int64 { return boolToInt(x >= y) },
 }
 
 func choose(condition, then, otherwise evaluator) evaluator {

@@ -30,8 +30,10 @@ func Parse(path, text string) (specs []Spec, err error) {
 			continue
 		}
 		spec := readSpec(path, document)
-		if i := slices.IndexFunc(specs, func(s Spec) bool { return s.Kernel.Value == spec.Kernel.Value }); i >= 0 {
-			failf(spec.Line, "the document at line %d is for the same kernel; give each its own `kernel:`", specs[i].Line)
+		i := slices.IndexFunc(specs, func(s Spec) bool { return s.Kernel.Value == spec.Kernel.Value })
+		if i >= 0 {
+			failf(spec.Line, "the document at line %d is for the same kernel; give each its own `kernel:`",
+				specs[i].Line)
 		}
 		specs = append(specs, spec)
 	}
@@ -42,19 +44,26 @@ func Parse(path, text string) (specs []Spec, err error) {
 }
 
 func readSpec(path string, n node) Spec {
-	n.only("a manifest", "kernel", "args", "block", "grid", "shared_bytes", "variables", "require", "same_output", "reference", "tolerance", "version")
+	n.only("a manifest", "kernel", "args", "block", "grid", "shared_bytes", "variables", "require",
+		"same_output", "reference", "tolerance", "version")
 	if version := n.get("version").text(); version.Given() && version.Value != Version {
 		failf(version.Line, "this irsift reads manifests of version %s, not %s", Version, version.Value)
 	}
 	spec := Spec{
-		File: path, Line: n.Line, Kernel: n.get("kernel").text(), Launch: readLaunch(n),
-		Require: texts(n.get("require").list()), SameOutput: n.get("same_output").boolean(), Tolerance: readTolerance(n.get("tolerance")),
+		File:       path,
+		Line:       n.Line,
+		Kernel:     n.get("kernel").text(),
+		Launch:     readLaunch(n),
+		Require:    texts(n.get("require").list()),
+		SameOutput: n.get("same_output").boolean(),
+		Tolerance:  readTolerance(n.get("tolerance")),
 	}
 	dir := filepath.Dir(path)
 	spec.Args = slices.Concat(readArgs(dir, n.get("args")), readArgs(dir, n.get("variables")))
 	if reference := n.get("reference"); reference.isMap {
 		reference.only("reference", "kernel", "block", "grid", "shared_bytes")
-		spec.Reference, spec.ReferenceLaunch = reference.get("kernel").text(), readLaunch(reference)
+		spec.Reference = reference.get("kernel").text()
+		spec.ReferenceLaunch = readLaunch(reference)
 		if !spec.Reference.Given() {
 			failf(reference.Line, "reference needs a kernel")
 		}
@@ -68,7 +77,8 @@ func readLaunch(n node) (launch Launch) {
 	for _, shape := range n.get("block").choices() {
 		launch.Blocks = append(launch.Blocks, readShape(shape))
 	}
-	launch.Grid, launch.SharedBytes = readShape(n.get("grid")), readRange(n.get("shared_bytes"))
+	launch.Grid = readShape(n.get("grid"))
+	launch.SharedBytes = readRange(n.get("shared_bytes"))
 	return launch
 }
 
@@ -102,7 +112,9 @@ func rangeOf(n node) Range {
 	return r
 }
 
-func anyButNaN(line int) Range { return Range{Min: Text{"-inf", line}, Max: Text{"inf", line}} }
+func anyButNaN(line int) Range {
+	return Range{Min: Text{Value: "-inf", Line: line}, Max: Text{Value: "inf", Line: line}}
+}
 
 func readTolerance(n node) *Tolerance {
 	switch {
@@ -110,15 +122,15 @@ func readTolerance(n node) *Tolerance {
 		return nil
 	case n.isMap:
 		n.only("tolerance", "absolute", "relative")
-		return &Tolerance{n.get("absolute").number(), n.get("relative").number()}
+		return &Tolerance{Absolute: n.get("absolute").number(), Relative: n.get("relative").number()}
 	default:
-		return &Tolerance{n.number(), n.number()}
+		return &Tolerance{Absolute: n.number(), Relative: n.number()}
 	}
 }
 
 var argKeys = []string{
-	"min", "max", "values", "value", "nan", "length", "bytes", "role", "type", "fields", "nullable", "alias", "may_alias",
-	"offset", "offset_bytes", "sorted", "offsets", "unique", "file", "tolerance",
+	"min", "max", "values", "value", "nan", "length", "bytes", "role", "type", "fields",
+	"nullable", "alias", "may_alias", "offset", "offset_bytes", "sorted", "offsets", "unique", "file", "tolerance",
 }
 
 func readArgs(dir string, n node) (args []Arg) {
@@ -134,7 +146,7 @@ func readArgs(dir string, n node) (args []Arg) {
 func readArg(dir string, name Text, n node) Arg {
 	switch {
 	case n.Value == "null" || n.Value == "nullptr":
-		return Arg{Name: name, Null: Text{"always", n.Line}}
+		return Arg{Name: name, Null: n.at("always")}
 	case !n.isMap:
 		return Arg{Name: name, Range: readRange(n)}
 	}
@@ -145,17 +157,25 @@ func readArg(dir string, name Text, n node) Arg {
 		}
 	}
 	arg := Arg{
-		Name: name, Range: rangeOf(n), Fields: readArgs(dir, n.get("fields")),
-		Length: readRange(n.get("length")), Bytes: readRange(n.get("bytes")),
-		Offset: readRange(n.get("offset")), OffsetBytes: readRange(n.get("offset_bytes")),
-		Role: n.get("role").text(), Type: n.get("type").text(), Alias: n.get("alias").text(), MayAlias: n.get("may_alias").text(),
-		Tolerance: readTolerance(n.get("tolerance")),
+		Name:        name,
+		Range:       rangeOf(n),
+		Fields:      readArgs(dir, n.get("fields")),
+		Length:      readRange(n.get("length")),
+		Bytes:       readRange(n.get("bytes")),
+		Offset:      readRange(n.get("offset")),
+		OffsetBytes: readRange(n.get("offset_bytes")),
+		Role:        n.get("role").text(),
+		Type:        n.get("type").text(),
+		Alias:       n.get("alias").text(),
+		MayAlias:    n.get("may_alias").text(),
+		Tolerance:   readTolerance(n.get("tolerance")),
 	}
-	if roles := []string{"in", "out", "inout"}; arg.Role.Given() && !slices.Contains(roles, arg.Role.Value) {
+	roles := []string{"in", "out", "inout"}
+	if arg.Role.Given() && !slices.Contains(roles, arg.Role.Value) {
 		failf(arg.Role.Line, "unknown role %q; the roles are %s", arg.Role.Value, strings.Join(roles, ", "))
 	}
 	if n.get("nullable").boolean() {
-		arg.Null = Text{"maybe", n.Line}
+		arg.Null = n.at("maybe")
 	}
 	for _, order := range []Order{Sorted, Unique, Offsets} {
 		if !n.get(string(order)).boolean() {

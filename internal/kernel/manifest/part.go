@@ -1,5 +1,7 @@
 package manifest
 
+// This file binds what a manifest says of a buffer's elements. Each number in an element is a Part.
+
 import (
 	"slices"
 
@@ -13,10 +15,11 @@ func (b *binder) defineParts(buffer *Buffer, arg Arg) {
 	for i := range buffer.Parts {
 		part := &buffer.Parts[i]
 		r := arg.Range
-		closest := ""
+		closest := "" // the innermost field that describes the part
 		for _, field := range fields {
 			name := field.Name.Value
-			if within(part.Name, name) && len(name) > len(closest) && (field.Range.Given() || len(field.Fields) == 0) {
+			hasRange := field.Range.Given() || len(field.Fields) == 0
+			if hasRange && within(part.Name, name) && len(name) > len(closest) {
 				r = field.Range
 				closest = name
 			}
@@ -30,9 +33,9 @@ func (b *binder) defineParts(buffer *Buffer, arg Arg) {
 		}
 	}
 	switch {
-	case buffer.Out && (arg.restricted() || buffer.Content != nil):
+	case buffer.Out && (arg.describesElements() || buffer.Content != nil):
 		failf(buffer.Line, "%s starts unwritten, so it has no contents to describe; use role: inout", buffer.Name)
-	case buffer.Content != nil && arg.restricted():
+	case buffer.Content != nil && arg.describesElements():
 		failf(buffer.Line, "%s has fixed contents, so they cannot also have bounds", buffer.Name)
 	case buffer.Order != "":
 		defineOrder(buffer, arg.Range)
@@ -47,11 +50,13 @@ func checkFields(buffer *Buffer, fields []Arg) {
 		}
 	}
 	for _, field := range fields {
-		if !slices.ContainsFunc(names, func(name string) bool { return within(name, field.Name.Value) }) {
-			failf(field.Name.Line, "%s has no member %q; %s", buffer.Elem.Name, field.Name.Value, errs.Suggest(field.Name.Value, names))
+		member := field.Name.Value
+		if !slices.ContainsFunc(names, func(name string) bool { return within(name, member) }) {
+			failf(field.Name.Line, "%s has no member %q; %s", buffer.Elem.Name, member, errs.Suggest(member, names))
 		}
-		if field.ofBuffer() {
-			failf(field.Name.Line, "%s is in each element of %s, so it takes only min, max and values", field.Name.Value, buffer.Name)
+		if field.describesBuffer() {
+			failf(field.Name.Line, "%s is in each element of %s, so it takes only min, max and values",
+				member, buffer.Name)
 		}
 	}
 }
@@ -60,7 +65,8 @@ func defineOrder(buffer *Buffer, r Range) {
 	if len(buffer.Parts) != 1 || buffer.Parts[0].Type.Size != buffer.Elem.Size {
 		failf(buffer.Line, "%s cannot be %s: its elements are not plain numbers", buffer.Name, buffer.Order)
 	}
-	switch d := &buffer.Parts[0].Domain; {
+	d := &buffer.Parts[0].Domain
+	switch {
 	case buffer.Order != Sorted && (!d.Type.IsInteger() || len(d.Values) > 0):
 		failf(buffer.Line, "%s cannot be %s: that needs integers from min to max", buffer.Name, buffer.Order)
 	case buffer.Order == Offsets && !r.Max.Given():

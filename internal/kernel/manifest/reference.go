@@ -12,33 +12,7 @@ import (
 // their names.
 func (c *Contract) BindReference(kernel *abi.Kernel) (_ *Contract, err error) {
 	defer catch(c.Spec.File, &err)
-	renamed := *kernel
-	renamed.Params = slices.Clone(kernel.Params)
-	byPosition := slices.EqualFunc(kernel.Params, c.Kernel.Params, func(a, b abi.Field) bool { return sameLayout(a.Type, b.Type) })
-	byName := !slices.ContainsFunc(kernel.Params, func(theirs abi.Field) bool {
-		return !slices.ContainsFunc(c.Kernel.Params, func(ours abi.Field) bool { return ours.Name == theirs.Name && sameLayout(ours.Type, theirs.Type) })
-	})
-	switch {
-	case byName:
-		// What it does not take still feeds the manifest's expressions.
-		for _, param := range c.Kernel.Params {
-			if !slices.ContainsFunc(kernel.Params, func(p abi.Field) bool { return p.Name == param.Name }) {
-				param.Offset = renamed.ParamBytes
-				renamed.Params = append(renamed.Params, param)
-				renamed.ParamBytes += param.Type.Size
-			}
-		}
-	case byPosition:
-		for i := range renamed.Params {
-			renamed.Params[i].Name = c.Kernel.Params[i].Name
-		}
-	default:
-		failf(c.Spec.Reference.Line, "the reference %s does not take the arguments of %s", kernel.Signature(), c.Kernel.Signature())
-	}
-	for i, param := range renamed.Params {
-		renamed.Params[i].Type = c.Kernel.Params[slices.IndexFunc(c.Kernel.Params, func(p abi.Field) bool { return p.Name == param.Name })].Type
-	}
-
+	renamed := c.withOwnParams(kernel)
 	spec := *c.Spec
 	own := c.Spec.ReferenceLaunch
 	spec.Args = slices.DeleteFunc(slices.Clone(spec.Args), func(a Arg) bool {
@@ -55,7 +29,47 @@ func (c *Contract) BindReference(kernel *abi.Kernel) (_ *Contract, err error) {
 	if own.SharedBytes.Given() {
 		spec.SharedBytes = own.SharedBytes
 	}
-	return Bind(&spec, &renamed)
+	return Bind(&spec, renamed)
+}
+
+// withOwnParams returns a copy of the reference kernel whose parameters have the names and the types of the subject's.
+func (c *Contract) withOwnParams(reference *abi.Kernel) *abi.Kernel {
+	ours := c.Kernel.Params
+	sameType := func(a, b abi.Field) bool { return sameLayout(a.Type, b.Type) }
+	matchByName := true
+	for _, theirs := range reference.Params {
+		matches := func(own abi.Field) bool { return own.Name == theirs.Name && sameType(own, theirs) }
+		matchByName = matchByName && slices.ContainsFunc(ours, matches)
+	}
+
+	renamed := *reference
+	renamed.Params = slices.Clone(reference.Params)
+	switch {
+	case matchByName:
+		// What it does not take still feeds the manifest's expressions.
+		for _, param := range ours {
+			if indexOfField(reference.Params, param.Name) < 0 {
+				param.Offset = renamed.ParamBytes
+				renamed.Params = append(renamed.Params, param)
+				renamed.ParamBytes += param.Type.Size
+			}
+		}
+	case slices.EqualFunc(reference.Params, ours, sameType):
+		for i := range renamed.Params {
+			renamed.Params[i].Name = ours[i].Name
+		}
+	default:
+		failf(c.Spec.Reference.Line, "the reference %s does not take the arguments of %s",
+			reference.Signature(), c.Kernel.Signature())
+	}
+	for i, param := range renamed.Params {
+		renamed.Params[i].Type = ours[indexOfField(ours, param.Name)].Type
+	}
+	return &renamed
+}
+
+func indexOfField(fields []abi.Field, name string) int {
+	return slices.IndexFunc(fields, func(f abi.Field) bool { return f.Name == name })
 }
 
 func sameLayout(a, b *abi.Type) bool {

@@ -1,5 +1,7 @@
 package manifest
 
+// This file cuts a kernel's parameters and variables into slots, and finds the manifest's entry for each.
+
 import (
 	"maps"
 	"slices"
@@ -28,7 +30,8 @@ func (b *binder) declareSlots() {
 		}
 		named := slices.ContainsFunc(b.Spec.Args, func(a Arg) bool { return within(a.Name.Value, v.Name) })
 		names = append(names, v.Name)
-		if named || slices.Contains(b.extra, v) || v.Unset && (v.Space == abi.Constant || v.Type.HasPointer()) {
+		needsHost := v.Unset && (v.Space == abi.Constant || v.Type.HasPointer())
+		if named || needsHost || slices.Contains(b.extra, v) {
 			for _, field := range split(abi.Field{Name: v.Name, Type: v.Type}, described) {
 				slots = append(slots, Slot{Field: field, Home: i + 1})
 			}
@@ -61,7 +64,7 @@ func (b *binder) declareSlots() {
 }
 
 // AssumedVariables returns the variables that no case sets, though something outside the kernel probably does.
-// With a manifest of the user's, those are the ones that would else be zero for ever.
+// With a manifest of the user's, those are the ones that would otherwise be zero for ever.
 func (c *Contract) AssumedVariables() (variables []abi.Variable) {
 	for i, v := range c.Kernel.Variables {
 		if !v.Settable || v.Type == nil || slices.ContainsFunc(c.Slots, func(s Slot) bool { return s.Home == i+1 }) {
@@ -78,8 +81,9 @@ func (c *Contract) AssumedVariables() (variables []abi.Variable) {
 // the manifest describes its elements one by one.
 func split(value abi.Field, described []Arg) (fields []abi.Field) {
 	for _, f := range value.Flatten((*abi.Type).HasPointer) {
-		if f.Type.Kind != abi.Array || f.Type.Size > maxSlots*f.Type.Elem.Size ||
-			!slices.ContainsFunc(described, func(a Arg) bool { return strings.HasPrefix(a.Name.Value, f.Name+"[") }) {
+		isElement := func(a Arg) bool { return strings.HasPrefix(a.Name.Value, f.Name+"[") }
+		isSmallArray := f.Type.Kind == abi.Array && f.Type.Size <= maxSlots*f.Type.Elem.Size
+		if !isSmallArray || !slices.ContainsFunc(described, isElement) {
 			fields = append(fields, f)
 			continue
 		}
@@ -111,17 +115,18 @@ func within(path, object string) bool {
 // takeArg files an entry under its slot. The fields of a struct are slots of their own.
 func (b *binder) takeArg(arg Arg, names []string, slots []Slot) {
 	name := arg.Name
+	firstMember := slices.IndexFunc(slots, func(s Slot) bool { return within(s.Name, name.Value) })
 	switch {
 	case slices.ContainsFunc(slots, func(s Slot) bool { return s.Name == name.Value }):
 		if _, twice := b.args[name.Value]; twice {
 			failf(name.Line, "%s is described twice", name.Value)
 		}
 		b.args[name.Value] = arg
-	case !slices.ContainsFunc(slots, func(s Slot) bool { return within(s.Name, name.Value) }):
-		failf(name.Line, "%s has no argument or variable %q; %s", b.Kernel.Name, name.Value, errs.Suggest(name.Value, names))
-	case len(arg.Fields) == 0 || arg.Range.Given() || arg.ofBuffer():
-		member := slots[slices.IndexFunc(slots, func(s Slot) bool { return within(s.Name, name.Value) })]
-		failf(name.Line, "describe the members of %s one by one, such as %s", name.Value, member.Name)
+	case firstMember < 0:
+		failf(name.Line, "%s has no argument or variable %q; %s",
+			b.Kernel.Name, name.Value, errs.Suggest(name.Value, names))
+	case len(arg.Fields) == 0 || arg.Range.Given() || arg.describesBuffer():
+		failf(name.Line, "describe the members of %s one by one, such as %s", name.Value, slots[firstMember].Name)
 	default:
 		for _, field := range arg.Fields {
 			field.Name.Value = name.Value + "." + field.Name.Value

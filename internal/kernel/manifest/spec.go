@@ -1,15 +1,12 @@
-// Package manifest reads a kernel's contract: the arguments and launch shapes that
-// its callers may give it. Every generated case keeps it, so a failure means a bug.
+// Package manifest reads what a user says about a kernel: the arguments and launch configurations that its callers
+// may give it. Every generated test case satisfies the manifest, so a failure means a bug.
+//
+// There are two steps. Parse turns YAML, or GUnit's JSON, into a Spec, which is only text. Bind checks a Spec against
+// a kernel's signature and compiles it into a Contract: a set of variables, with domains and conditions.
 package manifest
 
-import (
-	"fmt"
-
-	"github.com/irsift/irsift/internal/errs"
-)
-
-// A Text is a word or an expression of a manifest, and its line. Places serve only the messages about a
-// manifest that was just read. They are not stored, so that a new comment or path leaves a campaign the same.
+// A Text is a word or an expression of a manifest, and its line. Lines and paths are only for error messages.
+// They are not stored, so that a new comment or path leaves a campaign the same.
 type Text struct {
 	Value string `json:"value"`
 	Line  int    `json:"-"`
@@ -30,7 +27,9 @@ type Range struct {
 func (r Range) Given() bool { return r.Min.Given() || r.Max.Given() || len(r.Values) > 0 }
 
 // Exactly returns the range of one expression.
-func Exactly(expression string, line int) Range { return Range{Values: []Text{{expression, line}}} }
+func Exactly(expression string, line int) Range {
+	return Range{Values: []Text{{Value: expression, Line: line}}}
+}
 
 // A Tolerance is how far two floating-point outputs may be apart.
 type Tolerance struct {
@@ -69,21 +68,21 @@ type Arg struct {
 	Tolerance   *Tolerance `json:"tolerance,omitempty"`
 }
 
-// placed reports whether the entry says what only a pointer can have.
-func (a Arg) placed() bool {
+// describesPointer reports whether the entry says what only a pointer can have.
+func (a Arg) describesPointer() bool {
 	return a.Length.Given() || a.Bytes.Given() || a.Offset.Given() || a.OffsetBytes.Given() ||
 		a.Null.Given() || a.Alias.Given() || a.MayAlias.Given() || a.Role.Value == "out"
 }
 
-// ofBuffer reports whether the entry says what only a pointer or an array can have.
-func (a Arg) ofBuffer() bool {
-	return a.placed() || a.Role.Given() || a.Type.Given() || a.Order != "" || len(a.Content) > 0
+// describesBuffer reports whether the entry says what only a pointer or an array can have.
+func (a Arg) describesBuffer() bool {
+	return a.describesPointer() || a.Role.Given() || a.Type.Given() || a.Order != "" || len(a.Content) > 0
 }
 
-// restricted reports whether the entry bounds or orders a buffer's elements.
-func (a Arg) restricted() bool { return a.Range.Given() || len(a.Fields) > 0 || a.Order != "" }
+// describesElements reports whether the entry bounds or orders a buffer's elements.
+func (a Arg) describesElements() bool { return a.Range.Given() || len(a.Fields) > 0 || a.Order != "" }
 
-// A Launch is the shapes that a kernel may be launched with.
+// A Launch is the launch configurations that a kernel may get.
 type Launch struct {
 	Blocks      [][]Range `json:"blocks,omitempty"` // each of one to three dimensions
 	Grid        []Range   `json:"grid,omitempty"`
@@ -104,39 +103,8 @@ type Spec struct {
 	// launched if that differs.
 	Reference       Text   `json:"reference,omitzero"`
 	ReferenceLaunch Launch `json:"reference_launch,omitzero"`
-	// Guessed is set for a draft. Nothing in it is then a promise, but for what launch sites vouch for:
+	// Guessed is set for a draft. All of it is then a guess, except what the launches in the host code show:
 	// the values of arguments, and the keys of the launch that are in Certain.
 	Guessed bool     `json:"guessed,omitempty"`
 	Certain []string `json:"certain,omitempty"`
-}
-
-// A mistake is an error at a line of a manifest. Reading one ends by a panic with
-// it, so that the readers need not pass errors up through every field.
-type mistake struct {
-	line    int
-	message string
-}
-
-func failf(line int, format string, args ...any) {
-	panic(mistake{line, fmt.Sprintf(format, args...)})
-}
-
-// Errorf returns an error about a line of a manifest. A stored one has no file and no lines.
-func Errorf(file string, line int, format string, args ...any) error {
-	place := "the stored manifest"
-	if file != "" {
-		place = fmt.Sprintf("%s:%d", file, line)
-	}
-	return errs.Inputf("%s: %s", place, fmt.Sprintf(format, args...))
-}
-
-// catch turns a mistake into an error about the file.
-func catch(file string, err *error) {
-	switch cause := recover().(type) {
-	case nil:
-	case mistake:
-		*err = Errorf(file, cause.line, "%s", cause.message)
-	default:
-		panic(cause)
-	}
 }

@@ -1,5 +1,8 @@
 package manifest
 
+// This file converts the YAML library's syntax tree into nodes. It expands aliases and merge keys, and puts together
+// again the expressions that YAML cuts at their commas.
+
 import (
 	"strings"
 
@@ -46,9 +49,11 @@ func (c *converter) convert(from ast.Node, depth int) (n node) {
 	case *ast.SequenceNode:
 		n.isList = true
 		for _, value := range from.Values {
-			if item := c.convert(value, depth+1); !item.given() {
+			item := c.convert(value, depth+1)
+			if !item.given() {
 				failf(max(n.Line, item.Line), "an item of the list is empty")
-			} else if !from.IsFlowStyle || !n.rejoin(item.Text) {
+			}
+			if !from.IsFlowStyle || !n.rejoin(item.Text) {
 				n.items = append(n.items, item)
 			}
 		}
@@ -85,7 +90,8 @@ func (c *converter) fillMap(n *node, from *ast.MappingNode, depth int) {
 		lines[key.Value] = key.Line
 	}
 	for _, pair := range from.Values {
-		key := Text{pair.Key.GetToken().Value, pair.Key.GetToken().Position.Line}
+		keyToken := pair.Key.GetToken()
+		key := Text{Value: keyToken.Value, Line: keyToken.Position.Line}
 		value := c.convert(pair.Value, depth)
 		switch {
 		case pair.Key.IsMergeKey():
@@ -112,13 +118,13 @@ func (c *converter) fillMap(n *node, from *ast.MappingNode, depth int) {
 // rejoin adds a piece to the last item if that is unfinished. Within brackets and
 // braces, YAML cuts min(a, b) and scan<float, 256> at their commas.
 func (n *node) rejoin(piece Text) bool {
-	last, opening, closing := len(n.items)-1, "(", ")"
-	if last < 0 || !piece.Given() || len(n.items[last].Value) > maxExpression {
+	last := len(n.items) - 1
+	if last < 0 || !piece.Given() {
 		return false
 	}
+	opening, closing := "(", ")"
 	if n.isMap && n.keys[last].Value == "kernel" {
-		opening = "<"
-		closing = ">"
+		opening, closing = "<", ">"
 	}
 	text := &n.items[last].Value
 	unfinished := strings.Count(*text, opening) > strings.Count(*text, closing)

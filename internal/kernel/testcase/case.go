@@ -1,5 +1,8 @@
-// Package testcase makes the cases of a contract: from nothing, from other cases,
-// and smaller. It knows nothing of devices or files.
+// Package testcase generates, mutates, minimises and stores the test cases of a kernel.
+//
+// It is a structure-aware mutator: a case is a value for each variable of a manifest.Contract, and the contents of
+// each buffer. After every change a local search repairs the values (solve.go), and the contents are fitted to them
+// (content.go), so every case that leaves this package satisfies the manifest.
 package testcase
 
 import (
@@ -11,7 +14,7 @@ import (
 	"github.com/irsift/irsift/internal/kernel/runtime/device"
 )
 
-// A Case is a launch shape and arguments. Cases share contents, so a content's
+// A Case is a launch configuration and arguments. Cases share contents, so a content's
 // bytes are never changed in place.
 type Case struct {
 	Values   []int64   // of the contract's variables
@@ -22,12 +25,14 @@ type Case struct {
 type Content struct {
 	// Data repeats to fill the buffer. It is nil for one that starts unwritten, or does not exist.
 	Data []byte
-	// fitted is the stamp of the conditions that Data is known to meet, if not zero.
-	fitted uint64
+	// validFor is the constraintsHash under which Data is known to be valid, or zero.
+	validFor uint64
 }
 
 // Clone returns a case that can be changed without affecting this one.
-func (c *Case) Clone() *Case { return &Case{slices.Clone(c.Values), slices.Clone(c.Contents)} }
+func (c *Case) Clone() *Case {
+	return &Case{Values: slices.Clone(c.Values), Contents: slices.Clone(c.Contents)}
+}
 
 // Dims returns the values of three variables, such as the contract's Block.
 func (c *Case) Dims(vars [3]int) device.Dim3 {
@@ -44,7 +49,7 @@ func (c *Case) Bytes(b *manifest.Buffer) int64 {
 	return c.Values[b.Offset] + c.Values[b.Length]*int64(b.Elem.Size)
 }
 
-// IsRoomy reports whether the buffer has what one gets whose length nothing states.
+// IsRoomy reports whether the buffer has the large size that it gets when nothing states its length.
 func (c *Case) IsRoomy(b *manifest.Buffer) bool {
 	return b.Assumed && c.Bytes(b) > int64(manifest.RoomyBytes-b.Elem.Size)
 }
@@ -52,17 +57,26 @@ func (c *Case) IsRoomy(b *manifest.Buffer) bool {
 // Launch fills in the case as a device takes it, reusing the launch's memory.
 func (c *Case) Launch(contract *manifest.Contract, schedule uint32, l *device.Launch) {
 	*l = device.Launch{
-		Grid: c.Dims(contract.Grid), Block: c.Dims(contract.Block), SharedBytes: uint32(c.Values[contract.SharedBytes]), Schedule: schedule,
-		Parameters: append(l.Parameters[:0], make([]byte, contract.Kernel.ParamBytes)...), Objects: l.Objects[:0],
+		Grid:        c.Dims(contract.Grid),
+		Block:       c.Dims(contract.Block),
+		SharedBytes: uint32(c.Values[contract.SharedBytes]),
+		Schedule:    schedule,
+		Parameters:  append(l.Parameters[:0], make([]byte, contract.Kernel.ParamBytes)...),
+		Objects:     l.Objects[:0],
 	}
 	for _, b := range contract.Buffers {
 		if b.Object != 0 && c.Owns(b) {
 			l.Objects = append(l.Objects, device.Object{
-				ID: uint32(b.Object), ElementSize: uint32(b.Elem.Size), Size: uint64(c.Bytes(b)), Padding: b.Padding, Content: c.Contents[b.Index].Data,
+				ID:          uint32(b.Object),
+				ElementSize: uint32(b.Elem.Size),
+				Size:        uint64(c.Bytes(b)),
+				Padding:     b.Padding,
+				Content:     c.Contents[b.Index].Data,
 			})
 		}
 	}
-	home, memory := 0, l.Parameters
+	home := 0
+	memory := l.Parameters
 	for i := range contract.Slots {
 		slot := &contract.Slots[i]
 		if slot.Home != home { // the slots of a variable are adjacent
@@ -76,7 +90,8 @@ func (c *Case) Launch(contract *manifest.Contract, schedule uint32, l *device.La
 
 // store writes the slot's value as the kernel sees it.
 func (c *Case) store(slot *manifest.Slot, place []byte) {
-	switch b := slot.Buffer; {
+	b := slot.Buffer
+	switch {
 	case b == nil:
 		slot.Type.Store(place, c.Values[slot.Var])
 	case b.Object == 0:
@@ -107,12 +122,18 @@ func tile(memory, pattern []byte) {
 // Cost estimates the work of running the case, in the device's loop iterations.
 func (c *Case) Cost(contract *manifest.Contract) uint64 {
 	// These follow the CPU runtime, which samples a huge grid and maps a huge buffer.
-	const threadWork, mostThreads, sampleWork, mappingWork = 4, 1 << 20, 1 << 19, 1 << 14
+	const (
+		mostThreads = 1 << 20
+		sampleWork  = 1 << 19
+		mappingWork = 1 << 14
+	)
+	blocks := c.Dims(contract.Grid).Count()
+	threads := c.Dims(contract.Block).Count()
 	cost := uint64(64)
-	if blocks, threads := c.Dims(contract.Grid).Count(), c.Dims(contract.Block).Count(); blocks > mostThreads/threads {
+	if blocks > mostThreads/threads {
 		cost += sampleWork
 	} else {
-		cost += threadWork * blocks * threads
+		cost += device.ThreadWork * blocks * threads
 	}
 	for _, b := range contract.Buffers {
 		cost += min(uint64(c.Bytes(b))/64, mappingWork)

@@ -1,5 +1,8 @@
 package testcase
 
+// This file keeps the contents of buffers valid: of the right size, within their bounds, and in their order.
+// A large buffer holds a short repeating pattern, so that a case stays cheap however much memory it has.
+
 import (
 	"cmp"
 	"math"
@@ -28,14 +31,16 @@ func (m *Mutator) fitContents(c *Case) {
 			*content = Content{}
 			continue
 		}
-		switch stamp, size := m.stamp(c, b), dataSize(c, b); {
-		case content.fitted == stamp && !resizable(c, b):
-		case content.fitted == stamp && size <= len(content.Data):
+		hash := m.constraintsHash(c, b)
+		size := dataSize(c, b)
+		switch {
+		case content.validFor == hash && !resizable(c, b):
+		case content.validFor == hash && size <= len(content.Data):
 			content.Data = content.Data[:size]
 		case b.Content != nil:
-			*content = Content{fixedData(c, b), stamp}
+			*content = Content{Data: fixedData(c, b), validFor: hash}
 		default:
-			*content = Content{m.refit(c, b, *content, stamp), stamp}
+			*content = Content{Data: m.refit(c, b, *content, hash), validFor: hash}
 		}
 	}
 }
@@ -47,9 +52,11 @@ func resizable(c *Case, b *manifest.Buffer) bool {
 
 // fixedData repeats the manifest's contents so that they start at the pointer.
 func fixedData(c *Case, b *manifest.Buffer) []byte {
-	size, period := dataSize(c, b), len(b.Content)
+	size := dataSize(c, b)
+	period := len(b.Content)
 	if int64(size) < c.Bytes(b) {
-		size = int(min(c.Bytes(b), int64(max(size/period, 1)*period)))
+		wholePeriods := max(size/period, 1) * period
+		size = int(min(c.Bytes(b), int64(wholePeriods)))
 	}
 	data := make([]byte, size)
 	shift := period - int(c.Values[b.Offset])%period
@@ -58,12 +65,13 @@ func fixedData(c *Case, b *manifest.Buffer) []byte {
 }
 
 // refit returns valid data that keeps what it can of the old.
-func (m *Mutator) refit(c *Case, b *manifest.Buffer, old Content, stamp uint64) []byte {
+func (m *Mutator) refit(c *Case, b *manifest.Buffer, old Content, hash uint64) []byte {
 	data := make([]byte, dataSize(c, b))
 	pattern := old.Data
-	valid := old.fitted == stamp
+	valid := old.validFor == hash
 	// What a file gave is only ever repeated, so that it decodes to one case.
-	if len(pattern) == 0 || old.fitted != 0 && len(pattern) < len(data) && m.random.IntN(4) == 0 {
+	fromFile := old.validFor == 0
+	if len(pattern) == 0 || !fromFile && len(pattern) < len(data) && m.random.IntN(4) == 0 {
 		pattern = m.fill(c, b, min(len(data), patternElements*b.Elem.Size), len(pattern) == 0)
 		valid = false
 	}
@@ -80,23 +88,25 @@ func (m *Mutator) refit(c *Case, b *manifest.Buffer, old Content, stamp uint64) 
 	return data
 }
 
-// stamp hashes all that the validity of a buffer's data depends on.
-func (m *Mutator) stamp(c *Case, b *manifest.Buffer) uint64 {
+// constraintsHash hashes all that the validity of a buffer's data depends on.
+func (m *Mutator) constraintsHash(c *Case, b *manifest.Buffer) uint64 {
 	mix := func(hash uint64, value int64) uint64 { return (hash^uint64(value))*0x9e3779b97f4a7c15 + hash>>29 }
 	hash := uint64(0x243f6a8885a308d3)
 	if !resizable(c, b) {
-		hash = mix(mix(hash, c.Values[b.Length]), c.Values[b.Offset])
+		hash = mix(hash, c.Values[b.Length])
+		hash = mix(hash, c.Values[b.Offset])
 	}
 	for i := range b.Parts {
 		if domain := &b.Parts[i].Domain; !domain.Free {
 			bounds, _ := domain.In(c.Values, m.scratch)
-			hash = mix(mix(hash, bounds.Least), bounds.Greatest)
+			hash = mix(hash, bounds.Least)
+			hash = mix(hash, bounds.Greatest)
 			for _, choice := range bounds.Choices {
 				hash = mix(hash, choice)
 			}
 		}
 	}
-	return hash | 1
+	return hash | 1 // never zero
 }
 
 // elements returns the part of the data that the pointer points to, as whole elements.
@@ -141,6 +151,7 @@ func (m *Mutator) constrain(c *Case, b *manifest.Buffer, data []byte) {
 	}
 }
 
+// arrange puts the numbers into the order.
 func arrange(order manifest.Order, bounds manifest.Bounds, data []byte) {
 	t := bounds.Type
 	values := make([]int64, len(data)/t.Size)
@@ -154,7 +165,7 @@ func arrange(order manifest.Order, bounds manifest.Bounds, data []byte) {
 		for i := range values {
 			for taken[values[i]] {
 				values[i] = next
-				next += 1
+				next++
 			}
 			taken[values[i]] = true
 		}
@@ -171,17 +182,23 @@ func arrange(order manifest.Order, bounds manifest.Bounds, data []byte) {
 		slices.Sort(values)
 	}
 	if order == manifest.Offsets {
-		values[0], values[len(values)-1] = bounds.Least, bounds.Greatest
+		values[0] = bounds.Least
+		values[len(values)-1] = bounds.Greatest
 	}
 	for i, value := range values {
 		t.Store(data[i*t.Size:], value)
 	}
 }
 
-// fill returns new data. Plain data counts up from the least value, and the rest
-// is in a random style.
+// fill returns new data, which may be out of bounds. Plain data counts up, and other data is in a random style.
 func (m *Mutator) fill(c *Case, b *manifest.Buffer, size int, plain bool) []byte {
-	const counting, constant, small, styles = 0, 1, 2, 4
+	const (
+		counting = iota
+		constant
+		small
+		arbitrary
+		styles
+	)
 	data := make([]byte, max(size, b.Elem.Size))
 	style := counting
 	if !plain {
@@ -197,7 +214,7 @@ func (m *Mutator) fill(c *Case, b *manifest.Buffer, size int, plain bool) []byte
 				value = numberOf(part.Type, float64(n%64+i))
 			case style == small:
 				value = numberOf(part.Type, m.random.Float64()*16-8)
-			case style != constant || n == 0:
+			case style == arbitrary || style == constant && n == 0:
 				value = m.draw(&bounds, value)
 			}
 			part.Type.Store(data[at:], value)
@@ -213,31 +230,42 @@ func numberOf(t *abi.Type, value float64) int64 {
 	return int64(value)
 }
 
-// Rewrite returns the case with a function applied to every number of a buffer. If
-// force is not set, the result is then brought back within the buffer's bounds.
-func (m *Mutator) Rewrite(c *Case, b *manifest.Buffer, force bool, number func(t *abi.Type, index int, old int64) int64) *Case {
+// A NumberFunc gives the new value of a number in the element at that index.
+type NumberFunc func(t *abi.Type, index int, old int64) int64
+
+// Rewrite returns the case with a function applied to every number of a buffer, and the
+// results brought back within the buffer's bounds. Fixed contents stay as they are.
+func (m *Mutator) Rewrite(c *Case, b *manifest.Buffer, number NumberFunc) *Case {
 	changed := c.Clone()
-	if b.Content != nil && !force {
+	if b.Content != nil {
 		return changed
 	}
 	data := slices.Clone(c.Contents[b.Index].Data)
-	if force {
-		changed.Contents[b.Index].fitted = 0
-		const distinct = 1 << 14 // elements, so that counting up gives each thread its own
-		data = make([]byte, min(c.Bytes(b), distinct*int64(b.Elem.Size)))
-	}
-	whole := elements(c, b, data)
-	for _, part := range b.Parts {
-		for at := part.Offset; at < len(whole); at += b.Elem.Size {
-			part.Type.Store(whole[at:], number(part.Type, at/b.Elem.Size, part.Type.Load(whole[at:])))
-		}
-	}
-	if !force {
-		m.constrain(c, b, data)
-	}
+	mapNumbers(c, b, data, number)
+	m.constrain(c, b, data)
 	changed.Contents[b.Index].Data = data
 	return changed
 }
 
-// Varied returns the buffers whose contents a case chooses.
-func (m *Mutator) Varied() []*manifest.Buffer { return m.varied }
+// Overwrite returns the case with new contents for a buffer, whatever the manifest says of them.
+func (m *Mutator) Overwrite(c *Case, b *manifest.Buffer, number NumberFunc) *Case {
+	const distinct = 1 << 14 // elements, so that counting up gives each thread its own
+	data := make([]byte, min(c.Bytes(b), distinct*int64(b.Elem.Size)))
+	mapNumbers(c, b, data, number)
+	changed := c.Clone()
+	changed.Contents[b.Index] = Content{Data: data}
+	return changed
+}
+
+func mapNumbers(c *Case, b *manifest.Buffer, data []byte, number NumberFunc) {
+	whole := elements(c, b, data)
+	for _, part := range b.Parts {
+		for at := part.Offset; at < len(whole); at += b.Elem.Size {
+			old := part.Type.Load(whole[at:])
+			part.Type.Store(whole[at:], number(part.Type, at/b.Elem.Size, old))
+		}
+	}
+}
+
+// MutableBuffers returns the buffers whose contents a case chooses.
+func (m *Mutator) MutableBuffers() []*manifest.Buffer { return m.mutable }

@@ -7,7 +7,7 @@ import (
 	"github.com/irsift/irsift/internal/kernel/runtime/device"
 )
 
-// A feature is a manifest, and the same promise written again in Go.
+// A feature is a manifest, and the same conditions written again in Go.
 type feature struct {
 	name, signature, manifest string
 	check                     func(v *view)
@@ -35,7 +35,10 @@ require: ["cols % 4 == 0"]`, func(v *view) {
 
 var scalarFeatures = []feature{
 	{"dependent bounds", "int low, int high, int step", `
-args: {low: {min: -50, max: high}, high: {min: -40, max: 90}, step: {values: [low, high - low, min(low, 3)]}}`, func(v *view) {
+args:
+  low: {min: -50, max: high}
+  high: {min: -40, max: 90}
+  step: {values: [low, high - low, min(low, 3)]}`, func(v *view) {
 		high := v.int("high", -40, 90)
 		low := v.int("low", -50, high)
 		v.oneOf("step", i32(v.arg("step")), low, high-low, min(low, 3))
@@ -58,9 +61,13 @@ grid: [ceil_div(n, blockDim.x), {min: 1, max: 3}, [2, 5]]
 shared_bytes: {min: blockDim.y * sizeof(float), max: 999}`, func(v *view) {
 		b := v.Block
 		n := uint32(v.int("n", 1, 100000))
-		v.want("block", b == device.Dim3{16, 16, 1} || b[2] == 2 && b[0] <= 64 && b[1] <= 64 || b[1]*b[2] == 1 && b[0] >= 33 && b[0] <= 40)
+		isSecond := b[2] == 2 && b[0] <= 64 && b[1] <= 64
+		isThird := b[1]*b[2] == 1 && b[0] >= 33 && b[0] <= 40
+		v.want("block", b == device.Dim3{16, 16, 1} || isSecond || isThird)
 		v.want("threads", b.Count() >= 1 && b.Count() <= 1024)
-		v.want("grid", v.Grid[0] == (n+b[0]-1)/b[0] && v.Grid[1] >= 1 && v.Grid[1] <= 3 && (v.Grid[2] == 2 || v.Grid[2] == 5))
+		v.want("gridDim.x", v.Grid[0] == (n+b[0]-1)/b[0])
+		between(v, "gridDim.y", v.Grid[1], 1, 3)
+		v.oneOf("gridDim.z", int64(v.Grid[2]), 2, 5)
 		between(v, "shared_bytes", v.SharedBytes, 4*b[1], 999)
 	}},
 	{"bools and enums", "bool on, Mode any, Mode some, bool* mask, Mode* modes", `
@@ -118,14 +125,18 @@ args:
 		view, two := v.arg("view"), v.arg("two")
 		n := between(v, "n", i32(view), 0, 40)
 		between(v, "shape[0]", i32(view[16:]), -3, n)
-		v.want("sizes", v.deref(view[8:]).bytes() == 4*n*v.oneOf("shape[1]", i32(view[20:]), 1, 3) && v.deref(two[8:]).bytes() == 8)
+		columns := v.oneOf("shape[1]", i32(view[20:]), 1, 3)
+		v.want("sizes", v.deref(view[8:]).bytes() == 4*n*columns && v.deref(two[8:]).bytes() == 8)
 		v.want("rows[1]", int64(len(v.ints("rows[1]", v.deref(two[16:]), 4, 6))) == n)
 		v.oneOf("flag", int64(view[24]), 0, 1)
 		v.oneOf("count", int64(le.Uint16(v.arg("pair")[16:])), 7, 8, 9)
 	}},
 	{"variables", "int n; constant int[6] taps; device int limit; device int counter; device int* table", `
 args: {n: {min: 1, max: 30}}
-variables: {taps: {min: -2, max: n}, limit: {min: n, max: 2 * n}, table: {length: limit, min: 1, max: 2}}`, func(v *view) {
+variables:
+  taps: {min: -2, max: n}
+  limit: {min: n, max: 2 * n}
+  table: {length: limit, min: 1, max: 2}`, func(v *view) {
 		n := v.int("n", 1, 30)
 		v.ints("table", v.buffer("table", 4*v.int("limit", n, 2*n)), 1, 2)
 		v.want("taps", len(v.ints("taps", memory{Object: v.object(1)}, -2, n)) == 6)
@@ -168,7 +179,8 @@ args:
 		a := v.buffer("a", 4*n)
 		same := v.deref(v.arg("same"))
 		moved := v.buffer("moved", 4*n)
-		v.want("same", same.ID == a.ID && same.offset >= a.offset && same.offset <= a.offset+36 && same.offset%4 == 0 && same.bytes() >= 12)
+		v.want("same", same.ID == a.ID && same.offset%4 == 0 && same.bytes() >= 12)
+		between(v, "the offset of same", same.offset, a.offset, a.offset+36)
 		v.ints("a", a, 1, 9)
 		v.ints("maybe", v.buffer("maybe", 4*n), 1, 9)
 		v.ints("moved", moved, -4, -2)
@@ -193,14 +205,19 @@ args:
 		v.want("unique", int64(len(slices.Compact(permutation))) == rows)
 	}},
 	{"files", "int* whole, int* repeated, int n", `
-args: {n: {min: 0, max: 40000}, whole: {file: table.bin}, repeated: {file: table.bin, length: n, offset_bytes: [0, 5]}}`, func(v *view) {
+args:
+  n: {min: 0, max: 40000}
+  whole: {file: table.bin}
+  repeated: {file: table.bin, length: n, offset_bytes: [0, 5]}`, func(v *view) {
 		v.want("whole", slices.Equal(v.buffer("whole", 12).Content, tableFile))
 		for i, value := range v.ints("repeated", v.buffer("repeated", 4*v.int("n", 0, 40000)), 1, 3) {
 			v.want("repeated", value == int64(i%3+1))
 		}
 	}},
 	{"void pointers", "void* typed, void* raw", `
-args: {typed: {type: int, bytes: {min: 5, max: 90}, min: 1000, max: 2000}, raw: {length: 3 * len(typed)}}`, func(v *view) {
+args:
+  typed: {type: int, bytes: {min: 5, max: 90}, min: 1000, max: 2000}
+  raw: {length: 3 * len(typed)}`, func(v *view) {
 		typed := v.deref(v.arg("typed"))
 		v.want("whole elements", between(v, "bytes", typed.bytes(), 5, 90)%4 == 0)
 		v.buffer("raw", 3*int64(len(v.ints("typed", typed, 1000, 2000))))

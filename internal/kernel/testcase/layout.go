@@ -1,5 +1,7 @@
 package testcase
 
+// This file works out the order and the alignment of the arguments in a stored case.
+
 import (
 	"github.com/irsift/irsift/internal/kernel/manifest"
 	"github.com/irsift/irsift/internal/kernel/runtime/abi"
@@ -48,8 +50,12 @@ func (l *layout) add(home, start int, t *abi.Type) {
 		return
 	}
 	p := piece{align: t.Align, start: start, size: t.Size}
-	for len(l.slots) > 0 && l.slots[0].Home == home && l.slots[0].Offset >= start && l.slots[0].Offset+l.slots[0].Type.Size <= start+t.Size {
-		p.slots, l.slots = append(p.slots, l.slots[0]), l.slots[1:]
+	inside := func(slot manifest.Slot) bool {
+		return slot.Home == home && slot.Offset >= start && slot.Offset+slot.Type.Size <= start+t.Size
+	}
+	for len(l.slots) > 0 && inside(l.slots[0]) {
+		p.slots = append(p.slots, l.slots[0])
+		l.slots = l.slots[1:]
 	}
 	if t.Kind == abi.Pointer {
 		p.pointer = p.slots[0].Buffer

@@ -1,5 +1,8 @@
 package testcase
 
+// This file repairs the values of a case by local search. It clamps each variable to its domain, finds the first
+// condition that is still violated, and changes the variables behind that at random until a later one is, or none.
+
 import (
 	"slices"
 
@@ -17,7 +20,7 @@ type condition struct {
 	require *manifest.Expr
 }
 
-// listConditions lists them in the order in which settle checks them.
+// listConditions lists them in the order in which clampAndCheck checks them.
 func (m *Mutator) listConditions() {
 	sources := make([][]int, len(m.Vars))
 	for _, v := range m.free {
@@ -29,11 +32,12 @@ func (m *Mutator) listConditions() {
 		}
 		slices.Sort(all)
 		all = slices.Compact(all)
-		m.conditions = append(m.conditions, condition{line, subject, all, require})
+		m.conditions = append(m.conditions, condition{line: line, subject: subject, sources: all, require: require})
 		return all
 	}
 	for _, v := range m.Order {
-		sources[v] = append(sources[v], add(m.Vars[v].Line, m.Vars[v].Name, m.Uses(v), nil)...)
+		indirect := add(m.Vars[v].Line, m.Vars[v].Name, m.Uses(v), nil)
+		sources[v] = append(sources[v], indirect...)
 	}
 	for _, b := range m.Buffers {
 		uses := []int{b.Length, b.Offset, b.Aliased}
@@ -50,42 +54,42 @@ func (m *Mutator) listConditions() {
 	}
 }
 
-// A breach is the first condition that some values do not meet, if there is one.
-type breach struct {
-	rank      int // among the conditions, so a later breach is progress
-	complaint string
+// A violation is the first condition that some values do not meet, if there is one.
+type violation struct {
+	rank    int    // among the conditions, so a later violation is progress
+	message string // which the subject of the condition completes
 }
 
-func (b breach) exists() bool { return b.complaint != "" }
+func (v violation) exists() bool { return v.message != "" }
 
-// settle moves each variable to the nearest value of its domain, and checks the rest.
-func (m *Mutator) settle(values []int64) breach {
+// clampAndCheck moves each variable to the nearest value of its domain, and checks the rest.
+func (m *Mutator) clampAndCheck(values []int64) violation {
 	for rank, v := range m.Order {
 		if m.pinned != nil && m.pinned[v] {
 			continue
 		}
 		bounds, ok := m.Domain(v, values).In(values, m.scratch)
 		if !ok {
-			return breach{rank, "no value is within the bounds, and CUDA's limits, for"}
+			return violation{rank: rank, message: "no value is within the bounds, and CUDA's limits, for"}
 		}
 		values[v] = bounds.Nearest(values[v])
 	}
 	for i, b := range m.Buffers {
-		if complaint := m.settleBuffer(b, values); complaint != "" {
-			return breach{len(m.Order) + i, complaint}
+		if message := m.checkBuffer(b, values); message != "" {
+			return violation{rank: len(m.Order) + i, message: message}
 		}
 	}
 	for i, e := range m.Require {
 		// Forced values override a draft's guesses, but never the limit on threads.
 		waived := m.pinned != nil && m.Spec.Guessed && i < len(m.Require)-1
 		if holds := e.Eval(values); (holds == 0 || holds == manifest.Undefined) && !waived {
-			return breach{len(m.Order) + len(m.Buffers) + i, "no case was found that satisfies"}
+			return violation{rank: len(m.Order) + len(m.Buffers) + i, message: "no case was found that satisfies"}
 		}
 	}
-	return breach{}
+	return violation{}
 }
 
-func (m *Mutator) settleBuffer(b *manifest.Buffer, values []int64) (complaint string) {
+func (m *Mutator) checkBuffer(b *manifest.Buffer, values []int64) (message string) {
 	c := Case{Values: values}
 	if b.OffsetStep > 1 {
 		values[b.Offset] -= values[b.Offset] % int64(b.OffsetStep) // its bounds are multiples too
@@ -106,7 +110,9 @@ func (m *Mutator) settleBuffer(b *manifest.Buffer, values []int64) (complaint st
 		}
 		bounds, ok := domain.In(values, m.scratch)
 		span := uint64(bounds.Greatest - bounds.Least)
-		if !ok || b.Order == manifest.Unique && span < uint64(values[b.Length]-1) || b.Order == manifest.Offsets && values[b.Length] == 1 && span > 0 {
+		tooFewValues := b.Order == manifest.Unique && span < uint64(values[b.Length]-1)
+		tooFewOffsets := b.Order == manifest.Offsets && values[b.Length] == 1 && span > 0 // to hold both ends
+		if !ok || tooFewValues || tooFewOffsets {
 			return "no contents are within the bounds of"
 		}
 	}
@@ -114,29 +120,29 @@ func (m *Mutator) settleBuffer(b *manifest.Buffer, values []int64) (complaint st
 }
 
 // solve searches near the values for some that meet every condition.
-func (m *Mutator) solve(values []int64, tries int) breach {
-	worst := m.settle(values)
+func (m *Mutator) solve(values []int64, tries int) violation {
+	worst := m.clampAndCheck(values)
 	for ; worst.exists() && tries > 0; tries-- {
 		unmet := &m.conditions[worst.rank]
 		if len(unmet.sources) == 0 {
 			break
 		}
-		m.trial = append(m.trial[:0], values...)
+		m.candidate = append(m.candidate[:0], values...)
 		for range 1 + m.random.IntN(2) {
-			if v := pick(m.random, unmet.sources); !m.keeps(v) {
-				m.trial[v] = m.guess(v, m.trial, unmet.require)
+			if v := pick(m.random, unmet.sources); !m.isFrozen(v) {
+				m.candidate[v] = m.propose(v, m.candidate, unmet.require)
 			}
 		}
-		if next := m.settle(m.trial); !next.exists() || next.rank >= worst.rank {
+		if next := m.clampAndCheck(m.candidate); !next.exists() || next.rank >= worst.rank {
 			worst = next
-			copy(values, m.trial)
+			copy(values, m.candidate)
 		}
 	}
 	return worst
 }
 
-// guess proposes a value that may make the condition hold.
-func (m *Mutator) guess(v int, values []int64, condition *manifest.Expr) int64 {
+// propose returns a value that may make the condition hold.
+func (m *Mutator) propose(v int, values []int64, condition *manifest.Expr) int64 {
 	bounds, ok := m.Domain(v, values).In(values, m.scratch)
 	if !ok {
 		return values[v]
@@ -144,18 +150,19 @@ func (m *Mutator) guess(v int, values []int64, condition *manifest.Expr) int64 {
 	if condition == nil || len(condition.Parts) == 0 || m.random.IntN(4) == 0 {
 		return m.draw(&bounds, values[v])
 	}
-	part := pick(m.random, condition.Parts)(values)
+	randomPart := func() int64 { return pick(m.random, condition.Parts)(values) }
+	part := randomPart()
 	old := values[v]
 	switch way := m.random.IntN(6); {
 	case way == 3 && part > 0 && old != 0:
-		return pick(m.random, condition.Parts)(values) / max(1, part/old) // a factor that makes one part the other
+		return randomPart() / max(1, part/old) // a factor that makes one part the other
 	case way == 0 && part > 0:
 		return (old/part + m.random.Int64N(2)) * part // a multiple
 	case way == 1:
-		return old + part - pick(m.random, condition.Parts)(values)
+		return old + part - randomPart()
 	case way == 2:
 		return old / 2
 	default:
-		return part + m.random.Int64N(3) - 1
+		return part + m.jitter()
 	}
 }

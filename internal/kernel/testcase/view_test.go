@@ -75,7 +75,8 @@ func (v *view) arg(name string) []byte {
 			return v.Parameters[param.Offset:][:param.Type.Size]
 		}
 	}
-	return v.object(1 + slices.IndexFunc(v.kernel.Variables, func(v abi.Variable) bool { return v.Name == name })).Content
+	i := slices.IndexFunc(v.kernel.Variables, func(v abi.Variable) bool { return v.Name == name })
+	return v.object(1 + i).Content
 }
 
 func (v *view) object(id int) device.Object {
@@ -116,7 +117,7 @@ func (v *view) deref(pointer []byte) memory {
 		return memory{}
 	}
 	v.want("a pointer has an object", v.object(id).ID != 0)
-	return memory{v.object(id), int64(address - abi.PointerTo(id))}
+	return memory{Object: v.object(id), offset: int64(address - abi.PointerTo(id))}
 }
 
 func (m memory) bytes() int64 { return int64(m.Size) - m.offset }

@@ -15,9 +15,17 @@ type Types map[string]*abi.Type
 func NewTypes() Types {
 	types := Types{"void": abi.Byte}
 	for _, t := range []*abi.Type{
-		abi.Scalar(abi.Bool, "bool", 1), abi.Scalar(abi.Signed, "char", 1), abi.Scalar(abi.Signed, "short", 2),
-		abi.Scalar(abi.Signed, "int", 4), abi.Scalar(abi.Signed, "long", 8), abi.Scalar(abi.Unsigned, "uint", 4), abi.Scalar(abi.Unsigned, "size_t", 8),
-		abi.Scalar(abi.Float, "half", 2), abi.Scalar(abi.BFloat, "bfloat16", 2), abi.Scalar(abi.Float, "float", 4), abi.Scalar(abi.Float, "double", 8),
+		abi.Scalar(abi.Bool, "bool", 1),
+		abi.Scalar(abi.Signed, "char", 1),
+		abi.Scalar(abi.Signed, "short", 2),
+		abi.Scalar(abi.Signed, "int", 4),
+		abi.Scalar(abi.Signed, "long", 8),
+		abi.Scalar(abi.Unsigned, "uint", 4),
+		abi.Scalar(abi.Unsigned, "size_t", 8),
+		abi.Scalar(abi.Float, "half", 2),
+		abi.Scalar(abi.BFloat, "bfloat16", 2),
+		abi.Scalar(abi.Float, "float", 4),
+		abi.Scalar(abi.Float, "double", 8),
 		{Kind: abi.Signed, Name: "Mode", Size: 4, Align: 4, Enum: map[string]int64{"Off": -1, "Slow": 2, "Fast": 7}},
 	} {
 		types[t.Name] = t
@@ -75,7 +83,9 @@ func Kernel(signature string) *abi.Kernel {
 		words := strings.Fields(declaration)
 		space := map[string]abi.Space{"device": abi.Global, "constant": abi.Constant}[words[0]]
 		t := types.Of(words[1])
-		k.Variables = append(k.Variables, abi.Variable{Name: words[2], Space: space, Size: t.Size, Type: t, Settable: true, Unset: true})
+		k.Variables = append(k.Variables, abi.Variable{
+			Name: words[2], Space: space, Size: t.Size, Type: t, Settable: true, Unset: true,
+		})
 	}
 	return k
 }

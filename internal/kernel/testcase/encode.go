@@ -1,5 +1,7 @@
 package testcase
 
+// This file is the format of a stored case, which extends GUnit's. docs/manifest.md specifies it.
+
 import (
 	"bytes"
 	"encoding/binary"
@@ -61,12 +63,16 @@ func (c *Case) appendBuffer(file []byte, b *manifest.Buffer) []byte {
 	word := uint64(size) | uint64(c.Values[b.Null])*isNull | uint64(c.Values[b.Aliased])*isAlias
 	var extra []byte
 	if offset != 0 {
-		word, extra = word|hasOffset, order.AppendUint64(extra, uint64(offset))
+		word |= hasOffset
+		extra = order.AppendUint64(extra, uint64(offset))
 	}
 	if int64(len(data)) != size {
-		word, extra = word|isSparse, order.AppendUint64(extra, uint64(len(data)))
+		word |= isSparse
+		extra = order.AppendUint64(extra, uint64(len(data)))
 	}
-	return append(append(order.AppendUint64(file, word), extra...), data...)
+	file = order.AppendUint64(file, word)
+	file = append(file, extra...)
+	return append(file, data...)
 }
 
 // A cursor reads a stored case. Past the end it reads zeros, and remembers that.
@@ -88,9 +94,9 @@ func (r *cursor) take(n uint64) []byte {
 func (r *cursor) word() uint64 { return order.Uint64(r.take(8)) }
 
 // Decode reads a stored case. If the contract has changed since, it returns the
-// nearest case that keeps it.
+// nearest case that satisfies it.
 func (m *Mutator) Decode(file []byte) (*Case, error) {
-	c := m.blank()
+	c := m.emptyCase()
 	r := &cursor{file: file}
 	for _, v := range append(m.Grid[:], m.Block[:]...) {
 		c.Values[v] = int64(order.Uint32(r.take(4)))
@@ -102,7 +108,10 @@ func (m *Mutator) Decode(file []byte) (*Case, error) {
 		r.take(uint64(p.padding(r.at)))
 		if p.pointer != nil {
 			c.readBuffer(r, p.pointer)
-		} else if value := r.take(uint64(p.size)); !r.short {
+			continue
+		}
+		value := r.take(uint64(p.size))
+		if !r.short {
 			c.readValue(value, p)
 		}
 	}
@@ -113,7 +122,11 @@ func (m *Mutator) Decode(file []byte) (*Case, error) {
 	if r.short || r.at != len(file) {
 		return nil, fmt.Errorf("it does not fit the arguments of %s", m.Kernel.Name)
 	}
-	// The file has the block's shape, but not which of the manifest's choices that is.
+	return m.repairDecoded(c, file)
+}
+
+// repairDecoded tries each of the manifest's block shapes, since a file does not say which one its block is.
+func (m *Mutator) repairDecoded(c *Case, file []byte) (*Case, error) {
 	var nearest *Case
 	for shape := range m.Vars[m.Block[0]].Domains {
 		candidate := c.Clone()
@@ -136,7 +149,8 @@ func (m *Mutator) Decode(file []byte) (*Case, error) {
 
 func (c *Case) readValue(value []byte, p piece) {
 	for _, slot := range p.slots {
-		if place := value[slot.Offset-p.start:][:slot.Type.Size]; slot.Buffer == nil {
+		place := value[slot.Offset-p.start:][:slot.Type.Size]
+		if slot.Buffer == nil {
 			c.Values[slot.Var] = slot.Type.Load(place)
 		} else {
 			c.Contents[slot.Buffer.Index].Data = place
@@ -147,7 +161,8 @@ func (c *Case) readValue(value []byte, p piece) {
 func (c *Case) readBuffer(r *cursor, b *manifest.Buffer) {
 	word := r.word()
 	size := word & (hasOffset - 1)
-	c.Values[b.Null], c.Values[b.Aliased] = int64(word/isNull&1), int64(word/isAlias&1)
+	c.Values[b.Null] = int64(word / isNull & 1)
+	c.Values[b.Aliased] = int64(word / isAlias & 1)
 	if word&hasOffset != 0 {
 		c.Values[b.Offset] = int64(min(r.word(), manifest.MaxBufferBytes))
 	}

@@ -1,5 +1,8 @@
 package testcase_test
 
+// These are property tests. For each feature of manifests they make random cases, and check each one against the
+// same conditions written again in Go.
+
 import (
 	"bytes"
 	"math/rand/v2"
@@ -16,6 +19,14 @@ import (
 
 func always(uint64) bool { return true }
 
+// scaled returns a number of steps, which is smaller in a quick run.
+func scaled(steps int) int {
+	if testing.Short() {
+		return steps / 5
+	}
+	return steps
+}
+
 // A walk makes cases of one feature at random, and checks each.
 type walk struct {
 	*testing.T
@@ -29,7 +40,13 @@ func forEachFeature(t *testing.T, steps int, test func(w *walk)) {
 	for _, f := range slices.Concat(scalarFeatures, bufferFeatures, gunitFeatures) {
 		t.Run(f.name, func(t *testing.T) {
 			contract, canonical := bind(t, f.signature, f.manifest)
-			w := &walk{t, f, testcase.New(contract, 1), rand.New(rand.NewPCG(2, 3)), []*testcase.Case{canonical}}
+			w := &walk{
+				T:       t,
+				feature: f,
+				mutator: testcase.New(contract, 1),
+				random:  rand.New(rand.NewPCG(2, 3)),
+				cases:   []*testcase.Case{canonical},
+			}
 			w.verify("Canonical", canonical)
 			for range steps {
 				if c := w.mutator.Mutate(w.pick(), w.pick(), w.hints(), always); c != nil {
@@ -51,7 +68,8 @@ func (w *walk) number() int64 { return int64(w.random.Uint64()) >> w.random.IntN
 
 func (w *walk) hints() []testcase.Hint {
 	size := 1 << w.random.IntN(4)
-	return []testcase.Hint{{Operands: [2]uint64{w.random.Uint64N(3), uint64(w.number())}, Size: size, Float: size > 1 && w.random.IntN(3) == 0}}
+	operands := [2]uint64{w.random.Uint64N(3), uint64(w.number())}
+	return []testcase.Hint{{Operands: operands, Size: size, Float: size > 1 && w.random.IntN(3) == 0}}
 }
 
 func (w *walk) verify(source string, c *testcase.Case) {
@@ -63,7 +81,7 @@ func (w *walk) verify(source string, c *testcase.Case) {
 }
 
 func TestMutantsKeepTheManifestAndVary(t *testing.T) {
-	const steps = 1500
+	steps := scaled(1500)
 	forEachFeature(t, steps, func(w *walk) {
 		distinct := map[string]bool{}
 		for _, c := range w.cases {
@@ -77,47 +95,50 @@ func TestMutantsKeepTheManifestAndVary(t *testing.T) {
 }
 
 func TestChangedCasesKeepTheManifest(t *testing.T) {
-	forEachFeature(t, 100, func(w *walk) {
+	forEachFeature(t, scaled(100), func(w *walk) {
 		for _, c := range w.cases {
-			if changed := w.mutator.With(c, func(values []int64) { values[w.random.IntN(len(values))] = w.number() }); changed != nil {
+			changed := w.mutator.With(c, func(values []int64) { values[w.random.IntN(len(values))] = w.number() })
+			if changed != nil {
 				w.verify("With", changed)
 			}
 			for _, b := range w.mutator.Buffers {
-				w.verify("Rewrite", w.mutator.Rewrite(c, b, false, func(*abi.Type, int, int64) int64 { return w.number() }))
+				w.verify("Rewrite", w.mutator.Rewrite(c, b, func(*abi.Type, int, int64) int64 { return w.number() }))
 			}
 		}
 	})
 }
 
-func TestShrinkingKeepsTheManifest(t *testing.T) {
-	forEachFeature(t, 100, func(w *walk) {
+func TestMinimisedCasesKeepTheManifest(t *testing.T) {
+	forEachFeature(t, scaled(100), func(w *walk) {
 		for i := 0; i < len(w.cases); i += 12 {
-			smallest := w.mutator.Shrink(w.cases[i], func(c *testcase.Case) bool {
-				w.verify("Shrink", c)
+			smallest := w.mutator.Minimise(w.cases[i], func(c *testcase.Case) bool {
+				w.verify("Minimise", c)
 				return w.random.IntN(3) == 0
 			})
 			if smallest.Cost(w.mutator.Contract) > w.cases[i].Cost(w.mutator.Contract) {
-				w.Error("shrinking made a case dearer")
+				w.Error("minimising made a case dearer")
 			}
 		}
 	})
 }
 
 func TestStoredCasesComeBackTheSame(t *testing.T) {
-	forEachFeature(t, 300, func(w *walk) {
+	forEachFeature(t, scaled(300), func(w *walk) {
 		contract := w.mutator.Contract
 		for _, c := range w.cases {
 			file := c.Encode(contract)
 			decoded, err := testcase.New(contract, 9).Decode(file)
-			if err != nil || !bytes.Equal(decoded.Encode(contract), file) || !reflect.DeepEqual(look(contract, decoded), look(contract, c)) {
-				w.Fatalf("%v does not survive being stored: %v", c.Values, err)
+			must.OK(w, err)
+			sameLaunch := reflect.DeepEqual(look(contract, decoded), look(contract, c))
+			if !sameLaunch || !bytes.Equal(decoded.Encode(contract), file) {
+				w.Fatalf("%v does not survive being stored", c.Values)
 			}
 		}
 	})
 }
 
 func TestDamagedFilesAreRefusedOrRepaired(t *testing.T) {
-	forEachFeature(t, 300, func(w *walk) {
+	forEachFeature(t, scaled(300), func(w *walk) {
 		for _, c := range w.cases {
 			file := c.Encode(w.mutator.Contract)
 			for range 1 + w.random.IntN(4) {
@@ -150,14 +171,15 @@ func FuzzDecode(f *testing.F) {
 	})
 }
 
-func TestShrinkingFindsTheEdge(t *testing.T) {
+func TestMinimisingFindsTheEdge(t *testing.T) {
 	for _, edge := range []int64{777, -4, -5, -778} {
 		contract, canonical := bind(t, "int n", "block: 32\ngrid: 1")
 		m := testcase.New(contract, 1)
 		n := contract.Slots[0].Var
 		start := m.With(canonical, func(values []int64) { values[n] = 1001 * edge })
-		if got := m.Shrink(start, func(c *testcase.Case) bool { return c.Values[n]/edge >= 1 }).Values[n]; got != edge {
-			t.Errorf("shrank to %d, not %d", got, edge)
+		smallest := m.Minimise(start, func(c *testcase.Case) bool { return c.Values[n]/edge >= 1 })
+		if got := smallest.Values[n]; got != edge {
+			t.Errorf("minimised to %d, not %d", got, edge)
 		}
 	}
 }
@@ -168,7 +190,11 @@ func TestKeepShapeSurvivesRepair(t *testing.T) {
 	first := look(contract, c)
 	m.KeepShape = true
 	for range 500 {
-		if next := m.Mutate(c, c, nil, always); next != nil && (look(contract, next).Block != first.Block || look(contract, next).Grid != first.Grid) {
+		next := m.Mutate(c, c, nil, always)
+		if next == nil {
+			continue
+		}
+		if got := look(contract, next); got.Block != first.Block || got.Grid != first.Grid {
 			t.Fatalf("the shape changed: %v", next.Values)
 		}
 	}
@@ -178,16 +204,17 @@ func TestForcingWaivesGuessesButNotTheThreadLimit(t *testing.T) {
 	contract, c := bind(t, "int n", "require: n % 4 == 0")
 	contract.Spec.Guessed = true
 	m := testcase.New(contract, 1)
-	if m.Forcing(c, map[int]int64{contract.Slots[0].Var: 3}) == nil {
+	if m.Force(c, map[int]int64{contract.Slots[0].Var: 3}) == nil {
 		t.Error("a guessed requirement was enforced")
 	}
-	if m.Forcing(c, map[int]int64{contract.Block[0]: 1024, contract.Block[1]: 2}) != nil {
+	if m.Force(c, map[int]int64{contract.Block[0]: 1024, contract.Block[1]: 2}) != nil {
 		t.Error("a block of 2048 threads was allowed")
 	}
 }
 
 func TestReferenceTakesTheSameArguments(t *testing.T) {
-	contract, c := bind(t, gatherRows.signature, gatherRows.manifest+"\nreference: {kernel: plain, block: 8, grid: ceil_div(rows, 8)}")
+	const entry = "\nreference: {kernel: plain, block: 8, grid: ceil_div(rows, 8)}"
+	contract, c := bind(t, gatherRows.signature, gatherRows.manifest+entry)
 	for signature, names := range map[string][]string{
 		"float* t, int* i, float* r, int height, uint width": {"t", "i", "r", "height"},
 		"int rows, float* result, int* index, void* table":   {"table", "index", "result", "rows"},
@@ -199,7 +226,7 @@ func TestReferenceTakesTheSameArguments(t *testing.T) {
 		for range 200 {
 			c = m.Mutate(c, c, nil, always)
 			ours := look(contract, c)
-			theirs := look(reference, testcase.New(reference, 0).Adopt(contract, c))
+			theirs := look(reference, testcase.New(reference, 0).WithArgumentsOf(contract, c))
 			theirs.kernel = kernel
 			for i, name := range []string{"table", "index", "result"} {
 				a := ours.deref(ours.arg(name))
@@ -207,7 +234,8 @@ func TestReferenceTakesTheSameArguments(t *testing.T) {
 				theirs.want(name, a.Size == b.Size && bytes.Equal(a.Content, b.Content))
 			}
 			rows := ours.int("rows", 1, 512)
-			theirs.want("launch", theirs.Block.Count() == 8 && int64(theirs.Grid.Count()) == (rows+7)/8 && theirs.SharedBytes == 32)
+			theirs.want("block", theirs.Block.Count() == 8 && theirs.SharedBytes == 32)
+			theirs.want("grid", int64(theirs.Grid.Count()) == (rows+7)/8)
 			theirs.int(names[3], rows, rows)
 			if theirs.broken != nil {
 				t.Fatalf("%s: %q", signature, theirs.broken)

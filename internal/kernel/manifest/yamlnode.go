@@ -20,6 +20,9 @@ type node struct {
 
 func (n node) given() bool { return n.Given() || n.isList || n.isMap }
 
+// at returns a text at the node's line.
+func (n node) at(value string) Text { return Text{Value: value, Line: n.Line} }
+
 // only checks that the node is a map with no other keys.
 func (n node) only(what string, keys ...string) node {
 	if !n.isMap {
@@ -30,7 +33,8 @@ func (n node) only(what string, keys ...string) node {
 			failf(key.Line, "unknown key %q in %s; %s", key.Value, what, errs.Suggest(key.Value, keys))
 		}
 		// A section may be empty, as when its entries are commented out.
-		if !n.items[i].given() && !slices.Contains([]string{"args", "variables", "require", "fields"}, key.Value) {
+		isSection := slices.Contains([]string{"args", "variables", "require", "fields"}, key.Value)
+		if !n.items[i].given() && !isSection {
 			failf(key.Line, "%s has no value", key.Value)
 		}
 	}
@@ -90,7 +94,7 @@ func (n node) boolean() bool {
 
 func (n node) number() float64 {
 	value, err := strconv.ParseFloat(cmp.Or(n.text().Value, "0"), 64)
-	if err != nil || !(value >= 0) || math.IsInf(value, 0) {
+	if err != nil || value < 0 || math.IsNaN(value) || math.IsInf(value, 0) {
 		failf(n.Line, "expected a finite number that is not negative, not %q", n.Value)
 	}
 	return value

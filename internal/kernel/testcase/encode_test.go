@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-func TestEnvelopeByteForByte(t *testing.T) {
+func TestEncodingByteForByte(t *testing.T) {
 	const (
 		launch = "\nblock: [[4, 5, 6]]\ngrid: [1, 2, 3]"
 		shape  = "01000000 02000000 03000000 04000000 05000000 06000000"
@@ -22,15 +22,18 @@ func TestEnvelopeByteForByte(t *testing.T) {
 			"args: {c: 1, v.n: 2, v.data: {length: 1, value: 2}, v.shape: 5, v.flag: true, after: 4}",
 			"0100000000000000  0200000000000000 0400000000000000 00000040 05000000 05000000 01000000  04"},
 		{"extension bits", "char* base, char* none, char* inner, char* huge",
-			"args: {base: {length: 8, value: 1}, none: null, inner: {alias: base, offset: 3}, huge: {length: 1 << 32, role: out}}",
-			"0800000000000000 0101010101010101  0000000000000040  03000000000000b0 0300000000000000 0000000000000000  0000000001000080 0000000000000000"},
+			"args: {base: {length: 8, value: 1}, none: null, inner: {alias: base, offset: 3}, " +
+				"huge: {length: 1 << 32, role: out}}",
+			"0800000000000000 0101010101010101  0000000000000040  " +
+				"03000000000000b0 0300000000000000 0000000000000000  0000000001000080 0000000000000000"},
 		{"variables and shared bytes", "char c; constant short[2] taps",
 			"args: {c: 1, taps: 2}\nshared_bytes: [16, 32]",
 			"0100 02000200 0000 10000000"},
 	} {
 		contract, c := bind(t, test.signature, test.manifest+launch)
 		payload := strings.ReplaceAll(test.payload, " ", "")
-		want := strings.ReplaceAll(shape, " ", "") + hex.EncodeToString(le.AppendUint64(nil, uint64(len(payload)/2))) + payload
+		size := hex.EncodeToString(le.AppendUint64(nil, uint64(len(payload)/2)))
+		want := strings.ReplaceAll(shape, " ", "") + size + payload
 		if got := hex.EncodeToString(c.Encode(contract)); got != want {
 			t.Errorf("%s:\n got %s\nwant %s", test.name, got, want)
 		}
