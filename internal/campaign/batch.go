@@ -77,7 +77,7 @@ func (b *batch) finish() error {
 
 func (b *batch) abandon() {
 	b.cancel()
-	_ = b.finish() // whoever abandons a batch has a better error
+	_ = b.finish() // the caller has its own error to return
 }
 
 // unbounded returns the two ends of a channel whose sender never waits.

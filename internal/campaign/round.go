@@ -96,18 +96,18 @@ func Remember[T any](c *Campaign, name string, compute func() (T, error)) (value
 	if err != nil {
 		return value, err
 	}
-	var encoded []byte
 	if known {
-		encoded, _, err = c.store.output(unit.Key)
-		if err == nil {
-			err = json.Unmarshal(encoded, &value)
+		encoded, _, err := c.store.output(unit.Key)
+		if err != nil {
+			return value, err
 		}
+		err = json.Unmarshal(encoded, &value)
 		return value, err
 	}
-	value, err = compute()
-	if err == nil {
-		encoded, err = json.Marshal(value)
+	if value, err = compute(); err != nil {
+		return value, err
 	}
+	encoded, err := json.Marshal(value)
 	if err != nil {
 		return value, err
 	}

@@ -11,7 +11,8 @@ import (
 func TestSkipsWithOneReasonShareALine(t *testing.T) {
 	skips := []campaign.Skip{{What: "a case of scan", Reason: "too slow", Count: 3}}
 	for i := range 60 {
-		skips = append(skips, campaign.Skip{What: fmt.Sprintf("a_kernel_with_a_long_name_%02d", i), Reason: "left out", Count: 1})
+		name := fmt.Sprintf("a_kernel_with_a_long_name_%02d", i)
+		skips = append(skips, campaign.Skip{What: name, Reason: "left out", Count: 1})
 	}
 	skips = append(skips, campaign.Skip{What: "a case of sum", Reason: "too slow", Count: 2})
 	want := []string{

@@ -41,7 +41,7 @@ func (d *dispatcher) Run(ctx context.Context, units <-chan campaign.Unit, commit
 		if err == nil {
 			return nil
 		}
-		d.Close() // so that no worker goes on with what nobody waits for
+		d.Close() // which stops the workers' units
 		failure, curable := errors.AsType[serverError](err)
 		if ctx.Err() != nil || !curable {
 			return cmp.Or(context.Cause(ctx), err)
@@ -159,7 +159,7 @@ func (d *dispatcher) accept(ctx context.Context, msg jetstream.Msg, sent sentUni
 
 // check runs at each heartbeat. It fails if the server, or any suitable worker, has been missing for too long.
 func (d *dispatcher) check(ctx context.Context, outstanding int) error {
-	if !d.server.conn.IsConnected() { // if it is only the network, the queue may yet be whole
+	if !d.server.conn.IsConnected() { // if only the network failed, the queue may still be intact
 		d.failingSince = cmp.Or(d.failingSince, time.Now())
 		return d.tolerate(errors.New("it does not answer"))
 	}

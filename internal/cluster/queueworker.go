@@ -112,31 +112,36 @@ func (q *queueWorker) awaitMatch(ctx context.Context) bool {
 	return true
 }
 
-// work takes a unit whenever there is room for one, so that none waits here while another worker idles.
+// work pulls a unit only when there is room for it, so that none waits here while another worker idles.
 func (q *queueWorker) work(ctx context.Context) {
 	var running sync.WaitGroup
 	defer running.Wait()
 	var units jetstream.Consumer
-	for ctx.Err() == nil {
-		var err error
+	pull := func() (_ jetstream.Msg, err error) {
 		if units == nil {
-			units, err = q.join(ctx)
+			if units, err = q.join(ctx); err != nil {
+				return nil, err
+			}
 		}
-		var msg jetstream.Msg
-		if err == nil {
-			msg, err = q.next(ctx, units)
-		}
-		if err == nil {
+		return q.next(ctx, units)
+	}
+	for ctx.Err() == nil {
+		msg, err := pull()
+		switch {
+		case err == nil:
 			started := make(chan struct{})
-			running.Go(func() { q.handle(ctx, msg, sync.OnceFunc(func() { close(started) })) })
+			markStarted := sync.OnceFunc(func() { close(started) })
+			running.Go(func() { q.handle(ctx, msg, markStarted) })
 			<-started
-		} else if !errors.Is(err, nats.ErrTimeout) && !errors.Is(err, context.DeadlineExceeded) {
+		case errors.Is(err, nats.ErrTimeout), errors.Is(err, context.DeadlineExceeded): // the queue is empty
+		default:
 			slog.Debug("cannot take a unit: " + err.Error())
 			pause(ctx, q.Timeout.heartbeat())
 		}
 	}
 }
 
+// join opens the queue's object store, and returns the consumer of its units.
 func (q *queueWorker) join(ctx context.Context) (jetstream.Consumer, error) {
 	bucket, err := q.server.js.ObjectStore(ctx, string(q.Queue))
 	if err != nil {
@@ -146,12 +151,13 @@ func (q *queueWorker) join(ctx context.Context) (jetstream.Consumer, error) {
 	return q.server.js.Consumer(ctx, string(q.Queue), unitsTopic)
 }
 
+// next waits for a free slot and for any back-off, and then fetches one unit.
 func (q *queueWorker) next(ctx context.Context, units jetstream.Consumer) (jetstream.Msg, error) {
 	_, release, err := q.worker.Slots.Take(ctx, q.host, campaign.Demand{GPU: q.Requirement.GPU})
 	if err != nil {
 		return nil, err
 	}
-	release() // the unit may be long in coming, and other campaigns have a use for the room
+	release() // the queue may be empty, and other campaigns can use the slot meanwhile
 	q.mu.Lock()
 	delay := time.Until(q.backOffUntil)
 	q.mu.Unlock()
@@ -163,7 +169,7 @@ func (q *queueWorker) next(ctx context.Context, units jetstream.Consumer) (jetst
 	return units.Next(jetstream.FetchContext(ctx))
 }
 
-// handle answers a unit with its result, or gives it back. It calls started once the unit has its room.
+// handle publishes a unit's result, or returns the unit to the queue. It calls started once the unit has a slot.
 func (q *queueWorker) handle(ctx context.Context, msg jetstream.Msg, started func()) {
 	defer started()
 	heartbeats, stop := context.WithCancel(ctx)
@@ -257,7 +263,8 @@ func (q *queueWorker) backOff(err error) {
 	q.sendOffer(func(o *offer) {
 		o.LastError = err.Error()
 		if time.Now().After(q.backOffUntil) {
-			q.backOffUntil = time.Now().Add(q.Timeout.heartbeat() / 4 << q.failures)
+			delay := (q.Timeout.heartbeat() / 4) << q.failures
+			q.backOffUntil = time.Now().Add(delay)
 			q.failures = min(q.failures+1, 9)
 		}
 	})

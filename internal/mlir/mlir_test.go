@@ -48,6 +48,9 @@ func TestRoundTripThroughMLIROpt(t *testing.T) {
 		for _, example := range examples.Of("litmus", ".mlir") {
 			sources = append(sources, string(example.Builtin))
 		}
+		if testing.Short() {
+			sources = sources[:2]
+		}
 		for _, source := range sources {
 			module, err := Parse(generic(source, "--mlir-print-debuginfo"))
 			must.OK(t, err)
