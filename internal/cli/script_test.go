@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path"
@@ -56,12 +55,6 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Vars = append(env.Vars, variables...)
 			return nil
-		},
-		Condition: func(name string) (bool, error) {
-			if name != "cuda" {
-				return false, fmt.Errorf("unknown condition %q", name)
-			}
-			return true, nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"status":  status,
