@@ -11,7 +11,10 @@ import (
 )
 
 // LLVM takes a loop to run 32 times when it knows no better, and never more than 4,096.
-const loopWeight, maxTrips = 32, 4096
+const (
+	loopWeight = 32
+	maxTrips   = 4096
+)
 
 // estimateFrequencies guesses how often each block runs in one call, from the shape of the code alone.
 func estimateFrequencies(f *function) {

@@ -18,6 +18,7 @@ type Term struct {
 	Slope   float32 `json:"s"`
 }
 
+// The settings of boosting with linear terms.
 const (
 	termSteps = 30
 	termRate  = 0.1

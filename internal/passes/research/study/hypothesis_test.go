@@ -95,6 +95,7 @@ func TestVerdicts(t *testing.T) {
 		{"worse than the best other", beats("greedy", bestOther, 2, 0.85), "not supported 1.25 0:8"},
 		{"a graph that changes", changesBy(15, 0.5), "supported -1.00 8:0"},
 		{"a graph that stays", changesBy(10, 0.5), "not supported 1.00 0:8"},
+		{"a graph that does not change enough", changesBy(15, -2), "not supported -1.00 0:8"},
 		{"a good model", predictsAt(0, 0.1), "supported 0.50 8:0"},
 		{"a model that is not good enough", predictsAt(0, 0.6), "not supported 0.50 8:0"},
 		{"a bad model", predictsAt(15, 0.1), "not supported -1.00 0:8"},
