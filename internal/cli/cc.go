@@ -41,6 +41,7 @@ is not safe for it, gets plain -Oz and a warning. The exit status is the compile
 			case handled:
 				return exitStatus(status)
 			}
+			// The compiler takes this process's place, so that it has the signals and the terminal.
 			return syscall.Exec(compiler, args, os.Environ())
 		},
 	}

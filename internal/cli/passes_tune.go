@@ -61,7 +61,8 @@ candidates, and write them to a file that the launcher, irsift cc, applies in a 
 	flags.StringVar(&options.Passes, "passes", "",
 		"`NAMES` of the passes to add, drop and change, or a YAML file of them (default a wide set)")
 	flags.StringVar(&options.Allow, "allow", "", "`NAMES` of more passes to try, such as attributor")
-	flags.StringVar(&options.Portfolio, "portfolio", "", "`FILE` that passes portfolio wrote (default the built-in one)")
+	flags.StringVar(&options.Portfolio, "portfolio", "",
+		"`FILE` that passes portfolio wrote (default the built-in one)")
 
 	var request tune.Request
 	return campaignCommand[tune.Result]{
@@ -135,7 +136,8 @@ func (a *app) printReasons(reasons []tune.Reason) {
 
 func (a *app) printForeign(r tune.Result) {
 	for _, foreign := range r.Foreign {
-		a.printf("\nThe project compiles with %s, whose sizes are under NOW. The result needs clang.\n", foreign.Compiler)
+		a.printf("\nThe project compiles with %s, whose sizes are under NOW. The result needs clang.\n",
+			foreign.Compiler)
 		if len(foreign.Added) > 0 {
 			a.printf("  Add these flags: %s\n", shell.Join(foreign.Added...))
 		}

@@ -1,4 +1,4 @@
-// Package command takes apart the command lines with which builds compile C and C++.
+// Package command parses the command lines with which builds compile C and C++, and translates GCC's for clang.
 package command
 
 import (
@@ -33,10 +33,11 @@ var Sources = []string{".c", ".cc", ".cpp", ".cxx", ".c++", ".C"}
 var (
 	launchers = []string{"ccache", "sccache", "distcc", "icecc"}
 	// withValue are the flags whose value may be a word of its own, and so look like a file to compile.
-	withValue = strings.Fields(`-o -x -D -U -I -F -L -l -T -u -z -B -include -imacros -include-pch -isystem -iquote -idirafter
-		-iprefix -iwithprefix -iwithprefixbefore -isysroot -isystem-after -cxx-isystem --sysroot -resource-dir -target -arch
-		-MF -MT -MQ -MJ -Xclang -Xassembler -Xpreprocessor -Xlinker -mllvm --param -specs --specs --config -aux-info -dumpdir
-		-dumpbase --serialize-diagnostics -serialize-diagnostics -ivfsoverlay -working-directory`)
+	withValue = strings.Fields(`-o -x -D -U -I -F -L -l -T -u -z -B -include -imacros -include-pch -isystem -iquote
+		-idirafter -iprefix -iwithprefix -iwithprefixbefore -isysroot -isystem-after -cxx-isystem --sysroot
+		-resource-dir -target -arch -MF -MT -MQ -MJ -Xclang -Xassembler -Xpreprocessor -Xlinker -mllvm --param -specs
+		--specs --config -aux-info -dumpdir -dumpbase --serialize-diagnostics -serialize-diagnostics -ivfsoverlay
+		-working-directory`)
 	dependency   = regexp.MustCompile(`^(-M(M?D|P|V|[FTQJ].*)|-Wp,-M.*|--?serialize-diagnostics)$`)
 	level        = regexp.MustCompile(`^-O(\d*|s|z|g|fast)$`)
 	makeNoObject = []string{"-E", "-S", "-M", "-MM", "-emit-llvm", "-fsyntax-only", "--analyze", "--precompile", "-###"}
@@ -47,14 +48,10 @@ var ErrNotOneFile = errs.Inputf("it does not compile one file with -c")
 
 // Parse reads a command, with the compiler first. The error says why it is not a Line.
 func Parse(dir string, args []string) (line Line, err error) {
-	if len(args) > 2 && filepath.Base(args[0]) == "irsift" && args[1] == "cc" {
-		args = args[2:]
-	}
-	for len(args) > 1 && slices.Contains(launchers, filepath.Base(args[0])) {
-		args = args[1:]
-	}
+	args = withoutLaunchers(args)
 	line = Line{Dir: dir, Compiler: args[0]}
-	if args, err = expand(dir, args[1:]); err != nil {
+	args, err = expand(dir, args[1:])
+	if err != nil {
 		return line, err
 	}
 	var operands []string
@@ -62,7 +59,9 @@ func Parse(dir string, args []string) (line Line, err error) {
 	for len(args) > 0 {
 		var words []string
 		words, args = nextFlag(args)
-		switch flag, joined := words[0], strings.Join(words, ""); {
+		flag := words[0]
+		joined := strings.Join(words, "")
+		switch {
 		case flag == "-c":
 			compiles = true
 		case flag == "--":
@@ -76,7 +75,8 @@ func Parse(dir string, args []string) (line Line, err error) {
 			line.Output = joined[2:]
 		case strings.HasPrefix(flag, "-x"):
 			line.Language = joined[2:]
-		case strings.HasPrefix(joined, "-Xclang-include-pch"): // it holds for one -O level, and CMake includes its header too
+		case strings.HasPrefix(joined, "-Xclang-include-pch"):
+			// A precompiled header holds for one -O level, and CMake includes its source too.
 		case level.MatchString(flag):
 			line.Level = flag
 		case dependency.MatchString(flag):
@@ -89,16 +89,35 @@ func Parse(dir string, args []string) (line Line, err error) {
 		return line, ErrNotOneFile
 	}
 	line.Source = operands[0]
-	if line.Language == "" && slices.Contains(Sources, filepath.Ext(line.Source)) {
-		line.Language = LanguageOf(line.Source)
-		if strings.Contains(filepath.Base(line.Compiler), "++") {
-			line.Language = "c++"
-		}
+	if line.Language == "" {
+		line.Language = line.impliedLanguage()
 	}
 	if line.Source == "-" || line.Language != "c" && line.Language != "c++" {
 		return line, errs.Inputf("it compiles no file of C or C++")
 	}
 	return line, nil
+}
+
+// withoutLaunchers removes what stands before the compiler, such as ccache.
+func withoutLaunchers(args []string) []string {
+	if len(args) > 2 && filepath.Base(args[0]) == "irsift" && args[1] == "cc" {
+		args = args[2:]
+	}
+	for len(args) > 1 && slices.Contains(launchers, filepath.Base(args[0])) {
+		args = args[1:]
+	}
+	return args
+}
+
+// impliedLanguage returns the language without -x, or "" if that is neither C nor C++.
+func (l Line) impliedLanguage() string {
+	switch {
+	case !slices.Contains(Sources, filepath.Ext(l.Source)):
+		return ""
+	case strings.Contains(filepath.Base(l.Compiler), "++"):
+		return "c++"
+	}
+	return LanguageOf(l.Source)
 }
 
 // nextFlag splits off the first argument, with its value if that is a word of its own.
@@ -116,8 +135,10 @@ func nextFlag(args []string) (words, rest []string) {
 var SideOutput = regexp.MustCompile(`^-(gsplit-dwarf|fstack-usage|ftime-trace|fsave-optimization-record|-?save-temps)`)
 
 // incidental matches the flags that change code only through the preprocessor or the target's name, or not at all.
-var incidental = regexp.MustCompile(SideOutput.String() + `|^-([IDULlWgwv]|(Xclang-)?i[a-z]|-sysroot|-?target|-?pedantic|pipe|Q|Xlinker|nostd|working-directory|` +
-	`f(no-)?(color-|diagnostics-|ansi-escape|message-length|error-limit|caret-|show-|debug-|standalone-debug|(file|macro)-prefix-map|use-ld))`)
+var incidental = regexp.MustCompile(SideOutput.String() +
+	`|^-([IDULlWgwv]|(Xclang-)?i[a-z]|-sysroot|-?target|-?pedantic|pipe|Q|Xlinker|nostd|working-directory|` +
+	`f(no-)?(color-|diagnostics-|ansi-escape|message-length|error-limit|caret-|show-|debug-|standalone-debug|` +
+	`(file|macro)-prefix-map|use-ld))`)
 
 // CodeFlags returns the flags that matter to the code of a preprocessed file, in a fixed order.
 func CodeFlags(flags []string) string {
@@ -126,7 +147,8 @@ func CodeFlags(flags []string) string {
 
 // MacroFlags returns the -D and -U flags, in a fixed order.
 func MacroFlags(flags []string) string {
-	return sorted(flags, func(flag string) bool { return strings.HasPrefix(flag, "-D") || strings.HasPrefix(flag, "-U") })
+	isMacro := func(flag string) bool { return strings.HasPrefix(flag, "-D") || strings.HasPrefix(flag, "-U") }
+	return sorted(flags, isMacro)
 }
 
 // sorted returns the wanted flags. Each is asked about with its value joined to it.

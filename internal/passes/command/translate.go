@@ -1,5 +1,8 @@
 package command
 
+// This file turns another compiler's flags into clang's. It keeps no table of flags: it asks that compiler for its
+// headers and sizes of types, and clang for the flags that it does not take.
+
 import (
 	"bytes"
 	"context"
@@ -33,8 +36,9 @@ type Translator struct{ known sync.Map }
 // Translate returns the line's flags for the toolchain's clang.
 func (t *Translator) Translate(ctx context.Context, tools *toolchain.Toolchain, line Line) (Translation, error) {
 	key := shell.Join(append([]string{line.Dir, line.Compiler, line.Language}, line.Flags...)...)
-	once, _ := t.known.LoadOrStore(key, sync.OnceValues(func() (Translation, error) { return translate(ctx, tools, line) }))
-	return once.(func() (Translation, error))()
+	once := sync.OnceValues(func() (Translation, error) { return translate(ctx, tools, line) })
+	first, _ := t.known.LoadOrStore(key, once)
+	return first.(func() (Translation, error))()
 }
 
 // Executable returns the line's compiler as a path that holds in this process's folder, or as a name on the path.
@@ -49,23 +53,23 @@ func (l Line) Executable() string {
 var (
 	crossName = regexp.MustCompile(`^(\w+(?:-\w+){1,3})-(?:gcc|g\+\+|cc|c\+\+|clang|clang\+\+)(?:-[\d.]+)?$`)
 	// machineFlag matches the flags that can change a compiler's headers or its sizes of types.
-	machineFlag = regexp.MustCompile(`^(-m[^l].*|-mlittle-endian|--?specs=.*|--sysroot=.*|-f(no-)?short-enums|-nostdinc.*)$`)
-	searchPath  = regexp.MustCompile(`(?s)#include <\.\.\.> search starts here:\n(.*)End of search list`)
+	machineFlag = regexp.MustCompile(`^(-m[^l].*|-mlittle-endian|--?specs=.*|--sysroot=.*|` +
+		`-f(no-)?short-enums|-nostdinc.*)$`)
+	searchPath = regexp.MustCompile(`(?s)#include <\.\.\.> search starts here:\n(.*)End of search list`)
 	// gccPrivate matches the folders of GCC's own stddef.h and the like, of which clang has its own.
 	gccPrivate = regexp.MustCompile(`/gcc(-cross)?/[^/]+/[^/]+/include(-fixed)?$`)
-	refusal    = regexp.MustCompile(`(?:unknown argument:?|unsupported option|unknown warning option|optimization flag|unused during compilation:) '([^']+)'`)
+	// refusedFlag matches clang's complaints about a flag.
+	refusedFlag = regexp.MustCompile(`(?:unknown argument:?|unsupported option|unknown warning option|` +
+		`optimization flag|unused during compilation:) '([^']+)'`)
 	// refusedPart matches the complaint about one item of a flag such as -Wa,-a,-ad.
 	refusedPart = regexp.MustCompile(`unsupported argument '([^']+)' to option '(-W.,)'`)
 )
 
 func translate(ctx context.Context, tools *toolchain.Toolchain, line Line) (t Translation, err error) {
 	name := filepath.Base(line.Compiler)
-	var probe worker.Output // stays empty for a compiler that is not installed, of which only the name is known
+	var probe worker.Output
 	if !strings.Contains(name, "clang") {
-		flags := slices.DeleteFunc(slices.Clone(line.Flags), func(flag string) bool { return !machineFlag.MatchString(flag) })
-		probe, _ = worker.Run(ctx, worker.Tool{
-			Path: line.Executable(), Args: append(flags, "-E", "-dM", "-v", "-x", line.Language, os.DevNull), Dir: line.Dir, Env: []string{"LC_ALL=C"},
-		}, worker.Limits{Time: time.Minute})
+		probe = probeCompiler(ctx, line)
 		t.Foreign = !bytes.Contains(probe.Stdout, []byte("#define __clang__ "))
 	}
 	if match := crossName.FindStringSubmatch(name); match != nil {
@@ -79,6 +83,17 @@ func translate(ctx context.Context, tools *toolchain.Toolchain, line Line) (t Tr
 		err = t.dropRefused(ctx, tools, line)
 	}
 	return t, err
+}
+
+// probeCompiler has the line's compiler print its predefined macros and its search path for headers.
+func probeCompiler(ctx context.Context, line Line) worker.Output {
+	irrelevant := func(flag string) bool { return !machineFlag.MatchString(flag) }
+	args := slices.DeleteFunc(slices.Clone(line.Flags), irrelevant)
+	args = append(args, "-E", "-dM", "-v", "-x", line.Language, os.DevNull)
+	compiler := worker.Tool{Path: line.Executable(), Args: args, Dir: line.Dir, Env: []string{"LC_ALL=C"}}
+	// For a compiler that is not installed the output is empty, and only its name is known.
+	out, _ := worker.Run(ctx, compiler, worker.Limits{Time: time.Minute})
+	return out
 }
 
 // bareMetalFlags gives clang the C library and the size of enums that GCC has.
@@ -102,39 +117,57 @@ func bareMetalFlags(probe worker.Output) (flags []string) {
 // dropRefused has clang itself say which flags it does not take. Its driver and its
 // front end each stop at their own complaints, so it is asked until it has none.
 func (t *Translation) dropRefused(ctx context.Context, tools *toolchain.Toolchain, line Line) error {
-	for before := -1; len(t.Dropped) > before; {
-		before = len(t.Dropped)
-		args := append(slices.DeleteFunc(slices.Clone(t.Flags), SideOutput.MatchString), "-ferror-limit=0", "-x", line.Language, "-c", "-", "-o", "-")
+	for {
+		args := slices.DeleteFunc(slices.Clone(t.Flags), SideOutput.MatchString)
+		args = append(args, "-ferror-limit=0", "-x", line.Language, "-c", "-", "-o", "-")
 		out, err := tools.RunAs(ctx, toolchain.Clang, worker.Tool{Dir: line.Dir, Args: args}, toolchain.ToolTime)
 		if err != nil {
 			return err
 		}
-		for _, match := range refusal.FindAllStringSubmatch(out.Stderr, -1) {
-			t.drop(strings.TrimLeft(match[1], "-"))
+		before := len(t.Dropped)
+		for _, match := range refusedFlag.FindAllStringSubmatch(out.Stderr, -1) {
+			t.drop(match[1])
 		}
 		for _, match := range refusedPart.FindAllStringSubmatch(out.Stderr, -1) {
-			if i := slices.IndexFunc(t.Flags, func(flag string) bool {
-				return strings.HasPrefix(flag, match[2]) && slices.Contains(strings.Split(flag, ","), match[1])
-			}); i >= 0 {
-				t.drop(strings.TrimLeft(t.Flags[i], "-"))
-			}
+			t.dropWithItem(match[2], match[1])
+		}
+		if len(t.Dropped) == before {
+			return nil
 		}
 	}
-	return nil
 }
 
-// drop removes a flag, which clang quotes with its value, without it, or with its dashes changed.
+// dropWithItem removes the flag that has a prefix such as -Wa, and the item among those that follow it.
+func (t *Translation) dropWithItem(prefix, item string) {
+	i := slices.IndexFunc(t.Flags, func(flag string) bool {
+		return strings.HasPrefix(flag, prefix) && slices.Contains(strings.Split(flag, ","), item)
+	})
+	if i >= 0 {
+		t.drop(t.Flags[i])
+	}
+}
+
+// drop removes the flag that clang has quoted.
 func (t *Translation) drop(quoted string) {
 	var kept []string
 	for flags := t.Flags; len(flags) > 0; {
 		var words []string
 		words, flags = nextFlag(flags)
-		spelt := strings.TrimLeft(strings.Join(words, " "), "-")
-		if alike := strings.NewReplacer("=", " ").Replace; alike(spelt) == alike(quoted) || strings.HasSuffix(quoted, "=") && strings.HasPrefix(spelt, quoted) {
-			t.Dropped = append(t.Dropped, strings.Join(words, " "))
+		if flag := strings.Join(words, " "); isQuoteOf(quoted, flag) {
+			t.Dropped = append(t.Dropped, flag)
 		} else {
 			kept = append(kept, words...)
 		}
 	}
 	t.Flags = kept
+}
+
+// isQuoteOf allows for clang quoting a flag with its value, without it, or with its dashes changed.
+func isQuoteOf(quoted, flag string) bool {
+	quoted = strings.TrimLeft(quoted, "-")
+	flag = strings.TrimLeft(flag, "-")
+	if strings.HasSuffix(quoted, "=") && strings.HasPrefix(flag, quoted) {
+		return true
+	}
+	return strings.ReplaceAll(flag, "=", " ") == strings.ReplaceAll(quoted, "=", " ")
 }

@@ -1,5 +1,7 @@
 package execute
 
+// This file is the differential test. It repeats each run, so that chance is not taken for a miscompile.
+
 import (
 	"context"
 	"fmt"
@@ -30,7 +32,9 @@ func (l Linker) Reference(ctx context.Context, tools *toolchain.Toolchain, code 
 
 // Compare runs optimised code. If it does not do what is expected, the original runs again
 // after it, so that a program that reads the clock is not taken for a miscompiled one.
-func (l Linker) Compare(ctx context.Context, tools *toolchain.Toolchain, original, optimised []byte, expected Behaviour) (Verdict, error) {
+func (l Linker) Compare(
+	ctx context.Context, tools *toolchain.Toolchain, original, optimised []byte, expected Behaviour,
+) (Verdict, error) {
 	undecided := func(err error) (Verdict, error) {
 		if errs.IsInput(err) {
 			return Verdict{Undecided: err.Error()}, nil
@@ -50,7 +54,7 @@ func (l Linker) Compare(ctx context.Context, tools *toolchain.Toolchain, origina
 	case got.Failure == worker.Hang && again.Duration > TimeLimit/10:
 		return Verdict{Undecided: "it runs for too long to tell a hang"}, nil
 	}
-	return Verdict{Difference: &Difference{expected, got}}, nil
+	return Verdict{Difference: &Difference{Original: expected, Optimised: got}}, nil
 }
 
 // String says how the optimised program differs, to follow its name.
@@ -63,5 +67,8 @@ func (d Difference) String() string {
 
 // Files returns both outputs, as evidence.
 func (d Difference) Files() []campaign.File {
-	return []campaign.File{{Name: "original.out", Content: d.Original.Stdout}, {Name: "optimised.out", Content: d.Optimised.Stdout}}
+	return []campaign.File{
+		{Name: "original.out", Content: d.Original.Stdout},
+		{Name: "optimised.out", Content: d.Optimised.Stdout},
+	}
 }

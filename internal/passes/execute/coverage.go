@@ -1,5 +1,7 @@
 package execute
 
+// This file measures how much of a program one run enters, with the inline flags of SanitizerCoverage.
+
 import (
 	"context"
 	"embed"
@@ -25,8 +27,8 @@ var (
 	Functions = Granularity{"-O0", "-fsanitize-coverage=func,inline-bool-flag"} // as the source has them
 )
 
-// Coverage returns the share of its blocks or functions that a program enters in a run, given its unoptimised bitcode.
-// One that skips its destructors or closes standard error is bad input.
+// Coverage returns the share of its blocks or functions that a program enters in a run, given its unoptimised
+// bitcode. One that skips its destructors or closes standard error is bad input.
 func (l Linker) Coverage(ctx context.Context, host *toolchain.Host, bitcode []byte, of Granularity) (float64, error) {
 	flags := slices.Concat(l.Flags, of, []string{"-c"})
 	runtime, err := host.BuildRuntime(ctx, []fs.FS{runtimeSources}, "runtime/coverage.c")
@@ -43,10 +45,14 @@ func (l Linker) Coverage(ctx context.Context, host *toolchain.Host, bitcode []by
 	}
 	defer e.Remove()
 	b, err := e.Run(ctx)
-	var entered, blocks float64
-	_, report, _ := strings.Cut(b.stderr, "\nirsift: entered ")
-	if _, missing := fmt.Sscanf(report, "%g of %g", &entered, &blocks); err == nil && (missing != nil || blocks == 0) {
-		err = errs.Inputf("it does not say how far it came")
+	if err != nil {
+		return 0, err
 	}
-	return entered / blocks, err
+	var entered, total float64
+	_, report, _ := strings.Cut(b.stderr, "\nirsift: entered ")
+	_, err = fmt.Sscanf(report, "%g of %g", &entered, &total)
+	if err != nil || total == 0 {
+		return 0, errs.Inputf("it does not say how far it came")
+	}
+	return entered / total, nil
 }

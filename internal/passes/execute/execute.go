@@ -35,7 +35,8 @@ func (l Linker) MayNameFiles() bool { return len(l.Flags) > 0 }
 
 // Command returns clang's arguments for linking bitcode, as it is, or objects.
 func (l Linker) Command(output string, inputs ...string) []string {
-	args := slices.Concat(inputs, l.Flags, []string{"-O1", "-Xclang", "-disable-llvm-passes", "-w", "-Qunused-arguments", "-lm", "-o", output})
+	args := slices.Concat(inputs, l.Flags)
+	args = append(args, "-O1", "-Xclang", "-disable-llvm-passes", "-w", "-Qunused-arguments", "-lm", "-o", output)
 	if l.Language != "c" {
 		args = append(args, "--driver-mode=g++")
 	}
@@ -47,7 +48,8 @@ type Executable struct{ dir string }
 
 // Link links bitcode or objects. Code that does not link is bad input.
 func (l Linker) Link(ctx context.Context, tools *toolchain.Toolchain, codes ...[]byte) (e Executable, err error) {
-	if e.dir, err = os.MkdirTemp("", "irsift-"); err != nil {
+	e.dir, err = os.MkdirTemp("", "irsift-")
+	if err != nil {
 		return e, err
 	}
 	var inputs []string
@@ -103,9 +105,20 @@ func (e Executable) Run(ctx context.Context) (Behaviour, error) {
 	if err != nil {
 		return Behaviour{}, err
 	}
+	program := worker.Tool{
+		Path:      "../program",
+		Dir:       dir,
+		MaxStdout: 16 << 10,
+		Env:       []string{"ASAN_OPTIONS=detect_leaks=0"},
+	}
 	start := time.Now()
-	out, err := worker.Run(ctx, worker.Tool{Path: "../program", Dir: dir, MaxStdout: 16 << 10, Env: []string{"ASAN_OPTIONS=detect_leaks=0"}}, worker.Limits{Time: TimeLimit})
-	b := Behaviour{Ending: fmt.Sprint("exited with status ", out.Status), Stdout: out.Stdout, Duration: time.Since(start), stderr: out.Stderr}
+	out, err := worker.Run(ctx, program, worker.Limits{Time: TimeLimit})
+	b := Behaviour{
+		Ending:   fmt.Sprint("exited with status ", out.Status),
+		Stdout:   out.Stdout,
+		Duration: time.Since(start),
+		stderr:   out.Stderr,
+	}
 	if failure := worker.AsFailure(err); failure != nil {
 		b.Ending = failure.Reason
 		b.Failure = failure.Kind
@@ -140,7 +153,9 @@ var sanitiserReport = regexp.MustCompile(`runtime error: .*|(?:Address|Memory)Sa
 
 // UndefinedBehaviour returns what a sanitiser reports of the program, or "". Compile gives
 // its object under more flags. A sanitiser that is not installed reports nothing.
-func (l Linker) UndefinedBehaviour(ctx context.Context, tools *toolchain.Toolchain, compile func(flags ...string) ([]byte, error)) string {
+func (l Linker) UndefinedBehaviour(
+	ctx context.Context, tools *toolchain.Toolchain, compile func(flags ...string) ([]byte, error),
+) string {
 	sanitisers := []string{"-fsanitize=address,undefined"}
 	if l.Language == "c" { // in C++ it would blame the standard library
 		sanitisers = append(sanitisers, "-fsanitize=memory")
@@ -150,7 +165,8 @@ func (l Linker) UndefinedBehaviour(ctx context.Context, tools *toolchain.Toolcha
 		if err != nil {
 			continue
 		}
-		e, err := Linker{l.Language, append(slices.Clone(l.Flags), sanitiser)}.Link(ctx, tools, object)
+		linker := Linker{Language: l.Language, Flags: append(slices.Clone(l.Flags), sanitiser)}
+		e, err := linker.Link(ctx, tools, object)
 		if err != nil {
 			continue
 		}

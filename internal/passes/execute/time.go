@@ -13,7 +13,9 @@ import (
 
 // Time returns the median run time of each executable, or zero for one that does not do what is
 // expected. The runs are one at a time, on one core, and in random order, so that drift favours none.
-func Time(ctx context.Context, executables []Executable, expected Behaviour, runs int, random *rand.Rand) (medians []time.Duration, err error) {
+func Time(
+	ctx context.Context, executables []Executable, expected Behaviour, runs int, random *rand.Rand,
+) (medians []time.Duration, err error) {
 	unpin, err := pin()
 	if err != nil {
 		return nil, err
@@ -30,7 +32,8 @@ func Time(ctx context.Context, executables []Executable, expected Behaviour, run
 		if err != nil {
 			return nil, err
 		}
-		times[i], wrong[i] = append(times[i], float64(b.Duration)), !b.Same(expected)
+		times[i] = append(times[i], float64(b.Duration))
+		wrong[i] = !b.Same(expected)
 	}
 	medians = make([]time.Duration, len(executables))
 	for i := range medians {

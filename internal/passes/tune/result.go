@@ -197,7 +197,8 @@ func (r *Result) addForeign(source input.Source) {
 	})
 	if i < 0 {
 		i = len(r.Foreign)
-		r.Foreign = append(r.Foreign, Foreign{Compiler: compiler, Added: append([]string{}, added...), Dropped: []string{}})
+		foreign := Foreign{Compiler: compiler, Added: append([]string{}, added...), Dropped: []string{}}
+		r.Foreign = append(r.Foreign, foreign)
 	}
 	for _, flag := range source.Translation.Dropped {
 		if !slices.Contains(r.Foreign[i].Dropped, flag) {

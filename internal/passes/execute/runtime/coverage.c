@@ -2,7 +2,8 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-static const bool *first, *end;
+static const bool *first;
+static const bool *end;
 
 void __sanitizer_cov_bool_flag_init(const bool *start, const bool *stop) {
   first = start;

@@ -62,7 +62,8 @@ func TestEditsBecomePipelines(t *testing.T) {
 
 func FuzzEdit(f *testing.F) {
 	seeds := []string{
-		"add gvn<no-pre> after licm#2", "drop licm#1", "set no-pre on gvn#1", "add gvn on end", "drop x after y", "add", "",
+		"add gvn<no-pre> after licm#2", "drop licm#1", "set no-pre on gvn#1", "add gvn on end",
+		"drop x after y", "add", "",
 	}
 	for _, seed := range seeds {
 		f.Add(seed)

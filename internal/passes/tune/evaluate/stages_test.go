@@ -21,7 +21,11 @@ func TestStagesGiveWhatOneRunDoesAndRunOnce(t *testing.T) {
 		if stages := splitStages(base); len(stages) != 3 {
 			t.Errorf("clang's pipeline has %d stages", len(stages))
 		}
-		for _, program := range examples.Of("passes", ".c")[:4] {
+		programs := examples.Of("passes", ".c")[:4]
+		if testing.Short() {
+			programs = programs[:1]
+		}
+		for _, program := range programs {
 			bitcode, err := session.Compile(t.Context(), program, "c", compile.FrontendFlags...)
 			must.OK(t, err)
 			s := stageCache{session: session, bitcode: bitcode}

@@ -1,4 +1,5 @@
-// Package guard decides which passes a file may get. The tuner and the launcher both ask it.
+// Package guard decides which passes a file may get, by looking for unusual functions in its IR.
+// The tuner and the launcher both ask it.
 //
 // LLVM's passes assume that a function is entered and left by an ordinary call. Those that clang runs have
 // learnt the exceptions, and the others have not: mergefunc turns a naked handler into a call of another.
@@ -45,7 +46,7 @@ var inspect = toolchain.Define("passes.guard", func(bitcode []byte) (verdict Ver
 	}
 	for _, fn := range module.Functions() {
 		if v := ofFunction(fn); v.Limit > verdict.Limit {
-			verdict = Verdict{v.Limit, fn.Name() + " " + v.Reason}
+			verdict = Verdict{Limit: v.Limit, Reason: fn.Name() + " " + v.Reason}
 		}
 	}
 	return verdict, nil
@@ -67,18 +68,20 @@ func ofFunction(fn llvm.Value) (verdict Verdict) {
 		return verdict
 	}
 	if fn.HasAttribute("naked") { // it has no frame, and is never inlined
-		return Verdict{StockPasses, "is naked"}
+		return Verdict{Limit: StockPasses, Reason: "is naked"}
 	}
-	switch i := slices.IndexFunc(unusualAttributes, fn.HasAttribute); {
-	case i >= 0:
-		verdict = Verdict{StockPasses, "has the attribute " + unusualAttributes[i]}
+	unusual := slices.IndexFunc(unusualAttributes, fn.HasAttribute)
+	switch {
+	case unusual >= 0:
+		verdict = Verdict{Limit: StockPasses, Reason: "has the attribute " + unusualAttributes[unusual]}
 	case !slices.Contains(ordinaryConventions, fn.CallConv()):
-		verdict = Verdict{StockPasses, "has a special calling convention"}
+		verdict = Verdict{Limit: StockPasses, Reason: "has a special calling convention"}
 	case fn.Section() != "" && fn.Section() != ".text.startup": // where clang puts C++'s initialisers
-		verdict = Verdict{StockPasses, "asks for the section " + fn.Section()}
+		verdict = Verdict{Limit: StockPasses, Reason: "asks for the section " + fn.Section()}
 	}
 	for _, instruction := range fn.Instructions() {
-		if opcode := instruction.Opcode(); opcode != llvm.Call && opcode != llvm.Invoke && opcode != llvm.CallBr {
+		opcode := instruction.Opcode()
+		if opcode != llvm.Call && opcode != llvm.Invoke && opcode != llvm.CallBr {
 			continue
 		}
 		if v := ofCall(instruction); v.Limit > verdict.Limit {
@@ -100,29 +103,31 @@ var (
 )
 
 func ofCall(call llvm.Value) Verdict {
-	switch name := call.CalleeName(); {
+	name := call.CalleeName()
+	switch {
 	case call.Callee().Kind() == llvm.InlineAsmValue:
 		return ofAssembly(call.Callee().Assembly())
 	case frameIntrinsic.MatchString(name):
-		return Verdict{NoTuning, "depends on its frame, through " + name}
+		return Verdict{Limit: NoTuning, Reason: "depends on its frame, through " + name}
 	case call.HasAttribute("returns_twice"), returnsTwice.MatchString(name),
 		name != "" && call.Callee().HasAttribute("returns_twice"):
-		return Verdict{NoTuning, "calls a function that returns twice"}
+		return Verdict{Limit: NoTuning, Reason: "calls a function that returns twice"}
 	case call.HasAttribute("cmse_nonsecure_call"):
-		return Verdict{StockPasses, "calls non-secure code"}
+		return Verdict{Limit: StockPasses, Reason: "calls non-secure code"}
 	case call.IsMustTail():
-		return Verdict{StockPasses, "ends in a musttail call"}
+		return Verdict{Limit: StockPasses, Reason: "ends in a musttail call"}
 	}
 	return Verdict{}
 }
 
 // ofAssembly trusts only an empty statement, such as a compiler barrier, to mean the same in another function.
 func ofAssembly(text, constraints string) Verdict {
-	if register := frameRegister.FindString(text + " " + clobber.ReplaceAllString(constraints, "")); register != "" {
-		return Verdict{NoTuning, "has inline assembly that uses " + register}
+	operands := clobber.ReplaceAllString(constraints, "")
+	if register := frameRegister.FindString(text + " " + operands); register != "" {
+		return Verdict{Limit: NoTuning, Reason: "has inline assembly that uses " + register}
 	}
 	if strings.TrimSpace(text) != "" {
-		return Verdict{StockPasses, "has inline assembly"}
+		return Verdict{Limit: StockPasses, Reason: "has inline assembly"}
 	}
 	return Verdict{}
 }

@@ -15,7 +15,11 @@ import (
 func TestMain(m *testing.M) { toolchaintest.Main(m) }
 
 func TestUnusualFunctionsLimitTheirFile(t *testing.T) {
-	const x86, cortex, secure = "x86_64-linux-gnu", "thumbv7m-none-eabi", "thumbv8m.main-none-eabi -mcmse"
+	const (
+		x86    = "x86_64-linux-gnu"
+		cortex = "thumbv7m-none-eabi"
+		secure = "thumbv8m.main-none-eabi -mcmse"
+	)
 	session := toolchaintest.Session(t, input.Needs, toolchain.Reference)
 	for _, test := range []struct {
 		target, source string
@@ -66,8 +70,8 @@ func TestUnusualFunctionsLimitTheirFile(t *testing.T) {
 }
 
 func TestStockPassesAreThoseThatClangRuns(t *testing.T) {
-	for _, major := range []int{toolchaintest.Oldest, toolchain.Reference, toolchaintest.Newest} {
-		session := toolchaintest.Session(t, input.Needs, major)
+	test := func(t *testing.T, session *toolchain.Session) {
+		t.Helper()
 		flags := []string{"-Xclang", "-fmerge-functions"}
 		stock, err := ReadStock(t.Context(), session.Toolchain, "c", flags)
 		must.OK(t, err)
@@ -84,16 +88,19 @@ func TestStockPassesAreThoseThatClangRuns(t *testing.T) {
 			"function(speculative-execution)":                    "speculative-execution",
 		} {
 			if got := stock.Experimental(text); got != want {
-				t.Errorf("LLVM %d: in %s, got %q, want %q", major, text, got, want)
+				t.Errorf("in %s, got %q, want %q", text, got, want)
 			}
 		}
 	}
+	toolchaintest.EachVersion(t, input.Needs, test)
+	t.Run("the newest LLVM", func(t *testing.T) {
+		test(t, toolchaintest.Session(t, input.Needs, toolchaintest.Newest))
+	})
 }
 
 // Stock judges a pass by the options that are written, and so relies on this.
 func TestTheDefaultOptionsOfStockPassesAreStock(t *testing.T) {
-	for _, major := range []int{toolchaintest.Oldest, toolchain.Reference} {
-		session := toolchaintest.Session(t, input.Needs, major)
+	toolchaintest.EachVersion(t, input.Needs, func(t *testing.T, session *toolchain.Session) {
 		stock, err := ReadStock(t.Context(), session.Toolchain, "c", nil)
 		must.OK(t, err)
 		known, err := catalog.Read(t.Context(), session.Toolchain)
@@ -109,7 +116,7 @@ func TestTheDefaultOptionsOfStockPassesAreStock(t *testing.T) {
 			"-passes="+strings.Join(pipelines, ","), "-print-pipeline-passes", "-disable-verify", "-disable-output")
 		must.OK(t, err)
 		if got := stock.Experimental(string(out.Stdout)); got != "" || out.Status != 0 || len(pipelines) < 30 {
-			t.Errorf("LLVM %d: of %d passes, one is %q by default\n%s", major, len(pipelines), got, out.Stderr)
+			t.Errorf("of %d passes, one is %q by default\n%s", len(pipelines), got, out.Stderr)
 		}
-	}
+	})
 }

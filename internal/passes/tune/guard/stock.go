@@ -13,8 +13,8 @@ import (
 // Any other pass is experimental, and so is one of these with other options.
 type Stock map[string][]string
 
-// movers merge or outline functions. A flag such as -fmerge-functions does not make them stock.
-var movers = []string{
+// mergersAndOutliners are never stock, not even under a flag such as -fmerge-functions.
+var mergersAndOutliners = []string{
 	"mergefunc", "global-merge-func", "iroutliner", "hotcoldsplit", "partial-inliner", "loop-extract", "extract-blocks",
 }
 
@@ -37,7 +37,7 @@ func ReadStockUntil(ctx context.Context, tools *toolchain.Toolchain, language st
 			return nil, err
 		}
 		for _, pass := range passes.Leaves() {
-			if !slices.Contains(movers, pass.Name) && !slices.Contains(stock[pass.Name], pass.Options) {
+			if !slices.Contains(mergersAndOutliners, pass.Name) && !slices.Contains(stock[pass.Name], pass.Options) {
 				stock[pass.Name] = append(stock[pass.Name], pass.Options)
 			}
 		}
@@ -74,10 +74,16 @@ func (s Stock) has(pass pipeline.Pass) bool {
 	printsAll := slices.ContainsFunc(known, func(option string) bool {
 		return strings.HasPrefix(option, "no-") || strings.Contains(option, "=")
 	})
-	return printsAll || !slices.ContainsFunc(known, func(flag string) bool {
+	if printsAll {
+		return true
+	}
+	for _, flag := range known {
 		lacksFlag := func(options string) bool { return !slices.Contains(splitOptions(options), flag) }
-		return lacksFlag(pass.Options) && !slices.ContainsFunc(runs, lacksFlag)
-	})
+		if lacksFlag(pass.Options) && !slices.ContainsFunc(runs, lacksFlag) {
+			return false
+		}
+	}
+	return true
 }
 
 func splitOptions(options string) []string {

@@ -20,9 +20,9 @@ import (
 // giving the object from before a file was tuned. It does hash the preprocessor's output, and it has the launcher
 // make that. So the launcher adds a hash of the file's entries there.
 
-// asksForCcache reports whether the command is ccache's run of the preprocessor, and returns the compilation
-// that it is for. Ccache sets CCACHE_DISABLE for what it runs.
-func asksForCcache(args []string) (command.Line, bool) {
+// ccachePreprocessing reports whether the command is ccache's run of the preprocessor, and returns the
+// compilation that it is for. Ccache sets CCACHE_DISABLE for what it runs.
+func ccachePreprocessing(args []string) (command.Line, bool) {
 	i := slices.Index(args, "-E")
 	if os.Getenv("CCACHE_DISABLE") == "" || i < 0 || slices.Contains(args, "-P") || slices.Contains(args, "-dM") {
 		return command.Line{}, false

@@ -1,3 +1,8 @@
+// Package launcher is `irsift cc`: a compiler launcher, like ccache, that compiles each file as a tuning says.
+// It also reads and writes tunings.
+//
+// An entry applies only to the very compilation that was tuned: the same text, flags, target and compiler. In any
+// doubt the launcher warns, and falls back on plain -Oz or on the command as it is, so it never breaks a build.
 package launcher
 
 import (
@@ -16,14 +21,15 @@ import (
 // Launch compiles a file as it was tuned, and returns the compiler's exit status.
 // If it did not handle the command, the caller must run that as it is.
 func Launch(ctx context.Context, args []string) (status int, handled bool, err error) {
-	if line, asks := asksForCcache(args); asks {
+	if line, ok := ccachePreprocessing(args); ok {
 		status, err = preprocessForCcache(ctx, args, line)
 		return status, true, err
 	}
-	line, notOurs := command.Parse("", args)
-	if errors.Is(notOurs, command.ErrNotOneFile) {
+	line, err := command.Parse("", args)
+	if errors.Is(err, command.ErrNotOneFile) {
 		return 0, false, warnOfTunedSources(args, line.Level)
-	} else if notOurs != nil {
+	}
+	if err != nil {
 		return 0, false, nil //nolint:nilerr // it preprocesses, say, or assembles
 	}
 	entries, err := entriesFor(files.Canonical(line.Source), line.Level)
@@ -34,34 +40,38 @@ func Launch(ctx context.Context, args []string) (status int, handled bool, err e
 	if err == nil || ctx.Err() != nil {
 		return status, handled, ctx.Err()
 	}
-	return 0, false, decline(line.Source, c.entry, err)
+	return 0, false, warnUntuned(line.Source, c.entry, err)
 }
 
-// decline tells the user, and a check, that a source is compiled as its command says.
-func decline(source string, entry Entry, why error) error {
+// warnUntuned tells the user, and a check, that a source is compiled as its command says.
+func warnUntuned(source string, entry Entry, why error) error {
 	if !errors.Is(why, errBrokenSource) { // clang is about to say so
 		fmt.Fprintf(os.Stderr, "irsift: warning: %s is compiled without tuning: %v\n", source, why)
 	}
-	return record(Record{
-		File: files.Canonical(source), Identity: entry.Identity, Level: entry.Level,
-		Problem: why.Error(), Failed: errors.Is(why, errToolFailed),
+	return writeRecord(Record{
+		File:     files.Canonical(source),
+		Identity: entry.Identity,
+		Level:    entry.Level,
+		Problem:  why.Error(),
+		Failed:   errors.Is(why, errToolFailed),
 	})
 }
 
-// settleForOz tells them that it gets the baseline of its entry.
-func settleForOz(source, why string) error {
+// warnBaseline tells them that it gets plain -Oz in place of its entry's pipeline.
+func warnBaseline(source, why string) error {
 	fmt.Fprintf(os.Stderr, "irsift: warning: %s is compiled with plain -Oz until it is tuned again: %s\n", source, why)
-	return record(Record{File: files.Canonical(source), Problem: why})
+	return writeRecord(Record{File: files.Canonical(source), Problem: why})
 }
 
 // warnOfTunedSources is for a command that compiles and links in one, in which a tuning would be lost unnoticed.
 func warnOfTunedSources(args []string, level string) (err error) {
 	why := errors.New("only a command that compiles one file with -c can be tuned")
 	for _, arg := range args {
-		if slices.Contains(command.Sources, filepath.Ext(arg)) {
-			if entries, _ := entriesFor(files.Canonical(arg), level); len(entries) > 0 {
-				err = errors.Join(err, decline(arg, Entry{}, why))
-			}
+		if !slices.Contains(command.Sources, filepath.Ext(arg)) {
+			continue
+		}
+		if entries, _ := entriesFor(files.Canonical(arg), level); len(entries) > 0 {
+			err = errors.Join(err, warnUntuned(arg, Entry{}, why))
 		}
 	}
 	return err
@@ -101,31 +111,32 @@ func (c *compilation) apply(ctx context.Context, entries []Entry) (status int, h
 	}
 	c.entry = entries[i]
 	c.clang = clang
-	if !c.entry.OwnFlags {
+	handled = !c.entry.OwnFlags
+	if handled {
 		status, err = c.run(ctx)
 		if status != 0 || err != nil {
 			return status, true, err
 		}
 	}
-	return 0, !c.entry.OwnFlags, record(Record{
-		File: c.entry.File, Identity: id, Level: c.entry.Level, Output: ObjectPath(c.line), Marks: c.marks,
-	})
+	record := Record{File: c.entry.File, Identity: id, Level: c.entry.Level, Output: ObjectPath(c.line), Marks: c.marks}
+	return 0, handled, writeRecord(record)
 }
 
 // withoutEntry gives a file whose text alone has changed the baseline, so that it loses only what the pipeline saved.
-func (c *compilation) withoutEntry(ctx context.Context, id Identity, entries []Entry) (int, bool, error) {
-	agreeing := func(e Entry) int { _, parts := id.mismatch(e.Identity); return parts }
-	why, _ := id.mismatch(slices.MaxFunc(entries, func(a, b Entry) int { return agreeing(a) - agreeing(b) }).Identity)
-	stale := slices.ContainsFunc(entries, func(e Entry) bool {
+func (c *compilation) withoutEntry(
+	ctx context.Context, id Identity, entries []Entry,
+) (status int, handled bool, err error) {
+	why := id.closestMismatch(entries)
+	onlyTextChanged := slices.ContainsFunc(entries, func(e Entry) bool {
 		e.Source = id.Source
 		return e.Identity == id && e.Macros == command.MacroFlags(c.line.Flags) && !e.OwnFlags && e.Trial == nil
 	})
-	if !stale {
+	if !onlyTextChanged {
 		return 0, false, errors.New(why)
 	}
-	if err := settleForOz(c.line.Source, why); err != nil {
+	if err := warnBaseline(c.line.Source, why); err != nil {
 		return 0, false, err
 	}
-	status, err := c.plain(ctx)
+	status, err = c.baseline(ctx)
 	return status, true, err
 }

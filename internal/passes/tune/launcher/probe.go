@@ -1,5 +1,7 @@
 package launcher
 
+// This file instruments a source for function coverage, in a way that needs no runtime and so suits firmware.
+
 import (
 	"context"
 	"crypto/rand"
@@ -97,11 +99,11 @@ var insertProbes = toolchain.Define("passes.probe.insert", func(r probeRequest) 
 })
 
 // withProbe compiles the source again, and returns its bitcode with a probe at the entry of each function.
-func (c *compilation) withProbe(ctx context.Context, front []byte, probe Probe) (_ []byte, marks Marks, err error) {
+func (c *compilation) withProbe(ctx context.Context, original []byte) (_ []byte, marks Marks, err error) {
 	marks.Dir = filepath.Join(os.Getenv(RecordVariable), rand.Text())
-	marks.Functions, err = listFunctions.Call(ctx, c.session, front, measure.TimeLimit(front))
+	marks.Functions, err = listFunctions.Call(ctx, c.session, original, measure.TimeLimit(original))
 	if err != nil || len(marks.Functions) == 0 {
-		return front, marks, err
+		return original, marks, err
 	}
 	header := filepath.Join(c.dir, "probe.h")
 	err = errors.Join(os.WriteFile(header, probeHeader, 0o666), os.Mkdir(marks.Dir, 0o777))
@@ -112,11 +114,16 @@ func (c *compilation) withProbe(ctx context.Context, front []byte, probe Probe) 
 		return nil, marks, err
 	}
 	probed := filepath.Join(c.dir, "probed.bc")
+	probeFlags := []string{
+		"-w",
+		"-include", header,
+		fmt.Sprintf("-DIRSIFT_MARKS=%q", marks.Dir),
+		fmt.Sprint("-DIRSIFT_FUNCTIONS=", len(marks.Functions)),
+		"-DIRSIFT_MODE=irsift_" + string(c.probe()),
+	}
 	// No dependency file may name the header, since it will be gone.
-	err = run(ctx, c.line.Compiler, slices.Concat(c.line.Flags, compile.FrontendFlags, operands(c.line, probed), []string{
-		"-w", "-include", header, fmt.Sprintf("-DIRSIFT_MARKS=%q", marks.Dir),
-		fmt.Sprint("-DIRSIFT_FUNCTIONS=", len(marks.Functions)), "-DIRSIFT_MODE=irsift_" + string(probe),
-	})...)
+	args := slices.Concat(c.line.Flags, compile.FrontendFlags, operands(c.line, probed), probeFlags)
+	err = runLaterStep(ctx, c.line.Compiler, args...)
 	if err != nil {
 		return nil, marks, err
 	}
@@ -124,6 +131,7 @@ func (c *compilation) withProbe(ctx context.Context, front []byte, probe Probe) 
 	if err != nil {
 		return nil, marks, err
 	}
-	bitcode, err = insertProbes.Call(ctx, c.session, probeRequest{bitcode, marks.Functions}, measure.TimeLimit(front))
+	request := probeRequest{Bitcode: bitcode, Functions: marks.Functions}
+	bitcode, err = insertProbes.Call(ctx, c.session, request, measure.TimeLimit(original))
 	return bitcode, marks, err
 }

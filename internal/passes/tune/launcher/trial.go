@@ -1,5 +1,7 @@
 package launcher
 
+// This file is how a check and the launchers in its build talk: through the environment, and through files.
+
 import (
 	"crypto/rand"
 	"encoding/json"
@@ -31,7 +33,8 @@ type Record struct {
 	Marks    Marks  // of a probe
 }
 
-func record(r Record) error {
+// writeRecord does nothing outside a check.
+func writeRecord(r Record) error {
 	if dir := os.Getenv(RecordVariable); dir != "" {
 		return files.WriteJSON(filepath.Join(dir, rand.Text()+".json"), r)
 	}
@@ -41,32 +44,37 @@ func record(r Record) error {
 // ReadRecords returns the records in a folder.
 func ReadRecords(dir string) ([]Record, error) {
 	names, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, err
+	}
 	var records []Record
 	for _, name := range names {
 		if filepath.Ext(name.Name()) != ".json" {
 			continue
 		}
-		var r Record
 		text, err := os.ReadFile(filepath.Join(dir, name.Name()))
-		if err == nil {
-			err = json.Unmarshal(text, &r)
-		}
 		if err != nil {
+			return nil, err
+		}
+		var r Record
+		if err := json.Unmarshal(text, &r); err != nil {
 			return nil, err
 		}
 		records = append(records, r)
 	}
-	return records, err
+	return records, nil
 }
 
 // linkOutput makes an output a symbolic link into the check's folder of objects, and returns the flags
 // with which clang writes through it. That folder vanishes with the check, however it ends.
 func linkOutput(output string) (flags []string, err error) {
 	info, err := os.Lstat(output)
-	if output == "-" || err == nil && info.Mode()&os.ModeType&^os.ModeSymlink != 0 { // such as /dev/null
+	exists := err == nil
+	isSpecial := exists && info.Mode().Type()&^os.ModeSymlink != 0 // such as /dev/null
+	if output == "-" || isSpecial {
 		return nil, nil
 	}
-	if err == nil {
+	if exists {
 		if err := os.Remove(output); err != nil {
 			return nil, err
 		}

@@ -1,5 +1,6 @@
-// Package launcher keeps tuned pipelines in a file, and applies them as a compiler launcher.
 package launcher
+
+// This file is the format of a tuning. docs/tuning.md describes it for users.
 
 import (
 	"bytes"
@@ -38,7 +39,7 @@ type Entry struct {
 	Baseline  int    `json:"baseline"`
 	Best      int    `json:"best"`
 	Verified  bool   `json:"verified"`
-	// Executed is how much of the file the test that verified it ran. Release 1 did not record that.
+	// Executed is how much of the file the test that verified it ran. Older tunings lack it.
 	Executed Coverage `json:"executed,omitempty"`
 	// OwnFlags is set if the project's command gives the smallest code as it is.
 	OwnFlags bool         `json:"own_flags,omitempty"`
@@ -63,7 +64,7 @@ const (
 )
 
 // HasEvidence reports whether a test is known to have passed with the pipeline, and run the file.
-// Release 1 knew that only on Linux: elsewhere, one file that ran verified them all.
+// An entry without Executed shows that only for Linux: elsewhere, one file that ran was taken to verify them all.
 func (e Entry) HasEvidence() bool {
 	return e.Verified && (e.Executed != "" || strings.Contains(e.Target, "-linux"))
 }
@@ -72,7 +73,7 @@ func (e Entry) HasEvidence() bool {
 func (e Entry) AllowsExperimental() bool { return e.HasEvidence() && e.Executed != SomeFunctions }
 
 // AppliesAt reports whether the entry was tuned under that -O flag.
-// Release 1 recorded none for a file that was named without one, and tuned it under -Oz.
+// Older tunings have no level for a file that was named without one, and so tuned under -Oz.
 func (e Entry) AppliesAt(level string) bool {
 	return e.Level == level || e.Level == "" && level == "-Oz"
 }
@@ -116,7 +117,8 @@ func Write(path string, entries []Entry) error {
 	return files.Update(path, func(text []byte) (_ []byte, err error) {
 		var old []Entry
 		if len(text) > 0 {
-			if old, err = decode(path, text); err != nil {
+			old, err = decode(path, text)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -126,10 +128,11 @@ func Write(path string, entries []Entry) error {
 
 // encode makes the paths relative, so that the project can move with the file.
 func encode(path string, entries []Entry) (_ []byte, err error) {
-	tuning := Tuning{Version, append([]Entry{}, entries...)}
+	tuning := Tuning{Version: Version, Units: append([]Entry{}, entries...)}
 	root := files.Canonical(filepath.Dir(path))
 	for i, entry := range entries {
-		if tuning.Units[i].File, err = filepath.Rel(root, entry.File); err != nil {
+		tuning.Units[i].File, err = filepath.Rel(root, entry.File)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -145,9 +148,10 @@ func Merge(old, entries []Entry) []Entry {
 	for _, e := range entries {
 		byFile[e.File] = append(byFile[e.File], e)
 	}
-	return slices.Concat(entries, slices.DeleteFunc(slices.Clone(old), func(older Entry) bool {
+	isReplaced := func(older Entry) bool {
 		return slices.ContainsFunc(byFile[older.File], func(e Entry) bool { return e.Replaces(older) })
-	}))
+	}
+	return slices.Concat(entries, slices.DeleteFunc(slices.Clone(old), isReplaced))
 }
 
 // Find returns the tuning file for a source: the nearest above it, or else above this folder. It may be "".
@@ -155,12 +159,22 @@ func Find(source string) string {
 	if path, set := os.LookupEnv(TuningVariable); set {
 		return path
 	}
-	for _, dir := range []string{filepath.Dir(source), files.Canonical(".")} {
-		for below := ""; dir != below; dir, below = filepath.Dir(dir), dir {
-			if _, err := os.Stat(filepath.Join(dir, FileName)); err == nil {
-				return filepath.Join(dir, FileName)
-			}
-		}
+	if path := findAbove(filepath.Dir(source)); path != "" {
+		return path
 	}
-	return ""
+	return findAbove(files.Canonical("."))
+}
+
+func findAbove(dir string) string {
+	for {
+		path := filepath.Join(dir, FileName)
+		if _, err := os.Stat(path); err == nil {
+			return path
+		}
+		parent := filepath.Dir(dir)
+		if parent == dir {
+			return ""
+		}
+		dir = parent
+	}
 }

@@ -135,8 +135,9 @@ var unsupportedFlags = []struct {
 		reason:  "the linker then optimises the whole program again, so no pipeline for one file decides its size",
 	},
 	{
-		pattern: regexp.MustCompile(`^(-fsanitize=|-?-coverage|-fprofile-(arcs|generate|instr|use|sample)|-fpass-plugin)`),
-		reason:  "clang then runs passes that opt cannot repeat",
+		pattern: regexp.MustCompile(`^(-fsanitize=|-?-coverage|-fpass-plugin|` +
+			`-fprofile-(arcs|generate|instr|use|sample))`),
+		reason: "clang then runs passes that opt cannot repeat",
 	},
 }
 

@@ -112,7 +112,8 @@ func (in searchInput) researchProblem(
 	if err != nil {
 		return ordering.Problem{}, err
 	}
-	problem := ordering.Problem{Passes: set.Pipelines(), Cost: evaluate.Failed, Graph: model.For(set, model.TypicalAt(0))}
+	meanGraph := model.For(set, model.TypicalAt(0))
+	problem := ordering.Problem{Passes: set.Pipelines(), Cost: evaluate.Failed, Graph: meanGraph}
 	switch method.Guide {
 	case ordering.OwnGraph:
 		problem.Graph, err = campaign.GetJSON[graph.Weights](env, in.Guide)

@@ -236,8 +236,8 @@ func (k *Check) verifiesNothingError(files []*checkedFile) error {
 		fmt.Fprintf(&reasons, "  and %d more\n", len(files)-most)
 	}
 	return errs.Inputf("the check verifies nothing, so no tuning is written:\n%s"+
-		"It must build with `irsift cc`, and then run that code, as in --check 'make CC=\"irsift cc clang\" all test'. "+
-		"Its output:\n%s", reasons.String(), k.lastPass.output)
+		"It must build with `irsift cc`, and then run that code, "+
+		"as in --check 'make CC=\"irsift cc clang\" all test'. Its output:\n%s", reasons.String(), k.lastPass.output)
 }
 
 // flakyError is for a check that has both passed and failed with the same code.

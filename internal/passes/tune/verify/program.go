@@ -18,7 +18,7 @@ import (
 	"github.com/irsift/irsift/internal/passes/tune/project"
 )
 
-// minBlockCoverage is the share of its blocks that a run must enter. A tool that only prints its usage stays well below.
+// minBlockCoverage is the share of its blocks that a run must enter. A tool that prints only its usage enters fewer.
 const minBlockCoverage = 1.0 / 3
 
 // SelfTest stands in for Check.MeasureCoverage. It finds the programs whose own run tests all their functions.
@@ -33,7 +33,8 @@ func SelfTest(ctx context.Context, c *campaign.Campaign, files []*project.File) 
 		if err != nil {
 			return nil, err
 		}
-		units = append(units, selfTestInput{Bitcode: file.Builder.Bitcode, Baseline: baseline, Linker: file.Source.Linker()})
+		unit := selfTestInput{Bitcode: file.Builder.Bitcode, Baseline: baseline, Linker: file.Source.Linker()}
+		units = append(units, unit)
 		owners = append(owners, i)
 	}
 	coverage := make([]Coverage, len(files))

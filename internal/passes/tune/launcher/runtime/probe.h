@@ -1,6 +1,5 @@
 // Included before a source, this shows which of its IRSIFT_FUNCTIONS functions run. Each of them
-// calls
-// __irsift_probe with its number.
+// calls __irsift_probe with its number.
 //
 // On Linux, the probe lengthens a file for that function in the folder IRSIFT_MARKS. A board or an
 // emulator can only say whether its tests pass, so there the probe may trap. IRSIFT_MODE says when.
@@ -20,7 +19,8 @@ irsift_probe(unsigned function) {
   // entered.
   enum { yes = 0xa7 };
   static volatile unsigned char entered[IRSIFT_FUNCTIONS];
-  unsigned i, count = 0;
+  unsigned i;
+  unsigned count = 0;
 
   if (mode == irsift_trap_at_any)
     __builtin_trap();
@@ -30,8 +30,8 @@ irsift_probe(unsigned function) {
 
 #ifdef __linux__
   if (irsift_truncate) {
-    static const volatile char folder[] =
-        IRSIFT_MARKS "/"; // volatile, or copying it would need memcpy
+    // Volatile, or copying it would need memcpy.
+    static const volatile char folder[] = IRSIFT_MARKS "/";
     char path[sizeof folder + 8];
     unsigned end;
     for (end = 0; end < sizeof folder - 1; end++)

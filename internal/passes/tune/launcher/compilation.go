@@ -32,9 +32,10 @@ type compilation struct {
 // run returns clang's exit status if the source is at fault.
 func (c *compilation) run(ctx context.Context) (status int, err error) {
 	if c.entry.Config().IsBaseline() && c.probe() == "" {
-		return c.plain(ctx)
+		return c.baseline(ctx)
 	}
-	if c.dir, err = os.MkdirTemp("", "irsift-"); err != nil {
+	c.dir, err = os.MkdirTemp("", "irsift-")
+	if err != nil {
 		return 0, err
 	}
 	defer os.RemoveAll(c.dir)
@@ -46,29 +47,34 @@ func (c *compilation) run(ctx context.Context) (status int, err error) {
 	c.session = host.NewSession()
 	defer c.session.Close()
 
-	before := filepath.Join(c.dir, "a.bc")
-	status, err = runOnSource(ctx, c.line, before, compile.FrontendFlags...)
+	path := filepath.Join(c.dir, "a.bc")
+	status, err = runOnSource(ctx, c.line, path, compile.FrontendFlags...)
 	if status != 0 || err != nil {
 		return status, err
 	}
-	front, err := os.ReadFile(before)
+	bitcode, err := os.ReadFile(path)
 	if err != nil {
 		return 0, err
 	}
 	if c.probe() != "" {
-		return 0, c.probed(ctx, front)
+		return 0, c.compileWithProbe(ctx, bitcode)
 	}
-	objection, err := c.objection(ctx, front)
+	return c.compileTuned(ctx, bitcode)
+}
+
+// compileTuned applies the entry's Config to the front end's bitcode, if that is safe.
+func (c *compilation) compileTuned(ctx context.Context, bitcode []byte) (status int, err error) {
+	why, err := c.whyUnsafe(ctx, bitcode)
 	if err != nil {
 		return 0, err
 	}
-	if objection != "" {
-		if err := settleForOz(c.line.Source, objection); err != nil {
+	if why != "" {
+		if err := warnBaseline(c.line.Source, why); err != nil {
 			return 0, err
 		}
-		return c.plain(ctx, "-w") // the first step has given the warnings
+		return c.baseline(ctx, "-w") // the first step has given the warnings
 	}
-	result, err := compile.Object(ctx, c.session, front, c.entry.Config(), c.generate)
+	result, err := compile.Object(ctx, c.session, bitcode, c.entry.Config(), c.generate)
 	if result.Failure != nil {
 		first, _, _ := strings.Cut(result.Failure.Err.Error(), "\n")
 		return 0, fmt.Errorf("the pipeline %w: %s", errToolFailed, first)
@@ -93,10 +99,10 @@ func (c *compilation) host(ctx context.Context) (*toolchain.Host, error) {
 	return &toolchain.Host{Toolchain: tools}, err
 }
 
-// objection says why the pipeline is not safe for this file, or returns "". If not even -Oz is, that is the error.
-// The tuner writes no such entry, but its first release did, and people edit tunings.
-func (c *compilation) objection(ctx context.Context, front []byte) (string, error) {
-	verdict, err := guard.Inspect(ctx, c.session, front)
+// whyUnsafe says why the pipeline is not safe for this file, or returns "". If not even -Oz is, that is the error.
+// The tuner writes no such entry, but older tunings have some, and people edit them.
+func (c *compilation) whyUnsafe(ctx context.Context, bitcode []byte) (string, error) {
+	verdict, err := guard.Inspect(ctx, c.session, bitcode)
 	switch {
 	case err != nil:
 		return "", err
@@ -122,7 +128,8 @@ func (c *compilation) objection(ctx context.Context, front []byte) (string, erro
 	return fmt.Sprintf("its pipeline has the experimental pass %s, and %s", experimental, verdict.Reason), nil
 }
 
-func (c *compilation) plain(ctx context.Context, flags ...string) (status int, err error) {
+// baseline compiles the source with plain -Oz.
+func (c *compilation) baseline(ctx context.Context, flags ...string) (status int, err error) {
 	outputFlags, err := c.prepareOutput()
 	if err != nil {
 		return 0, err
@@ -130,16 +137,16 @@ func (c *compilation) plain(ctx context.Context, flags ...string) (status int, e
 	return runOnSource(ctx, c.line, Output(c.line), slices.Concat(flags, outputFlags, []string{"-Oz", "-c"})...)
 }
 
-func (c *compilation) probed(ctx context.Context, front []byte) error {
-	bitcode, marks, err := c.withProbe(ctx, front, c.probe())
+func (c *compilation) compileWithProbe(ctx context.Context, bitcode []byte) error {
+	probed, marks, err := c.withProbe(ctx, bitcode)
 	if err != nil {
 		return err
 	}
 	c.marks = marks
-	return c.generate(ctx, bitcode, []string{"-Oz", "-w", "-Qunused-arguments", "-c"})
+	return c.generate(ctx, probed, []string{"-Oz", "-w", "-Qunused-arguments", "-c"})
 }
 
-// generate turns bitcode into the line's object.
+// generate is a compile.CodeGenerator that writes the line's object.
 func (c *compilation) generate(ctx context.Context, bitcode []byte, flags []string) error {
 	path := filepath.Join(c.dir, "b.bc")
 	if err := os.WriteFile(path, bitcode, 0o666); err != nil {
@@ -150,9 +157,10 @@ func (c *compilation) generate(ctx context.Context, bitcode []byte, flags []stri
 		return err
 	}
 	args := slices.Concat(c.line.Flags, flags, outputFlags, []string{path, "-o", Output(c.line)})
-	return run(ctx, c.line.Compiler, args...)
+	return runLaterStep(ctx, c.line.Compiler, args...)
 }
 
+// prepareOutput keeps the object of a trial out of the build.
 func (c *compilation) prepareOutput() (flags []string, err error) {
 	if c.entry.Trial == nil {
 		return nil, nil
@@ -184,8 +192,8 @@ func runForUser(ctx context.Context, compiler string, args ...string) (status in
 
 var errToolFailed = errors.New("failed")
 
-// run is for the steps after the first. If one fails and the source is at fault, plain clang will say it better.
-func run(ctx context.Context, program string, args ...string) error {
+// runLaterStep holds back the diagnostics of a step that fails. If the source is at fault, plain clang will say so.
+func runLaterStep(ctx context.Context, program string, args ...string) error {
 	var diagnostics bytes.Buffer
 	tool := exec.CommandContext(ctx, program, args...)
 	tool.Stdout = os.Stdout
