@@ -1,8 +1,8 @@
 // Package launcher is `irsift cc`: a compiler launcher, like ccache, that compiles each file as a tuning says.
 // It also reads and writes tunings.
 //
-// An entry applies only to the very compilation that was tuned: the same text, flags, target and compiler. In any
-// doubt the launcher warns, and falls back on plain -Oz or on the command as it is, so it never breaks a build.
+// An entry applies only to the very compilation that was tuned: the same text, flags, target and compiler. For any
+// other the launcher falls back on plain -Oz, or on the command as it is.
 package launcher
 
 import (

@@ -154,7 +154,8 @@ func (k *Check) runCommand(ctx context.Context, tuning, records string) (checkRu
 	out, err := worker.Run(ctx, sh, worker.Limits{Time: k.timeout, Memory: noMemoryLimit})
 	took := time.Since(start)
 	if failure := worker.AsFailure(err); failure != nil {
-		return checkRun{ending: failure.Reason, output: failure.Stderr, took: took}, nil
+		run := checkRun{ending: failure.Reason, output: failure.Stderr, took: took}
+		return run, nil //nolint:nilerr // a check that crashes or hangs has failed
 	}
 	ending := fmt.Sprint("exited with status ", out.Status)
 	return checkRun{passed: out.Status == 0, ending: ending, output: out.Stderr, took: took}, err
