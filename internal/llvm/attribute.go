@@ -5,7 +5,7 @@ type attribute uintptr
 var attributes = bind[struct {
 	GetEnumAttributeKindForName  func(name string, length int) uint32
 	CreateEnumAttribute          func(c Context, kind uint32, value uint64) attribute
-	CreateStringAttribute        func(c Context, name string, nameLength uint32, value string, valueLength uint32) attribute
+	CreateStringAttribute        func(c Context, name string, nameLen uint32, value string, valueLen uint32) attribute
 	AddAttributeAtIndex          func(Value, AttributeIndex, attribute)
 	GetEnumAttributeAtIndex      func(Value, AttributeIndex, uint32) attribute
 	GetStringAttributeAtIndex    func(v Value, at AttributeIndex, name string, length uint32) attribute
@@ -40,7 +40,8 @@ func (c Context) AddAttribute(fn Value, name string) {
 
 // SetStringAttribute gives a function a string attribute.
 func (c Context) SetStringAttribute(fn Value, name, value string) {
-	attributes.AddAttributeAtIndex(fn, OnFunction, attributes.CreateStringAttribute(c, name, uint32(len(name)), value, uint32(len(value))))
+	created := attributes.CreateStringAttribute(c, name, uint32(len(name)), value, uint32(len(value)))
+	attributes.AddAttributeAtIndex(fn, OnFunction, created)
 }
 
 // RemoveAttributes removes attributes from a function, or built-in ones from a call.

@@ -22,12 +22,14 @@ var builders = bind[struct {
 	BuildInsertValue         func(b Builder, aggregate, member Value, index uint32, name string) Value
 	BuildMemMove             func(b Builder, to Value, toAlign uint32, from Value, fromAlign uint32, size Value) Value
 	BuildMemSet              func(b Builder, to, fill, size Value, align uint32) Value
-	BuildAtomicRMW           func(b Builder, update Update, address, value Value, ordering int32, singleThread bool) Value
-	BuildAtomicCmpXchg       func(b Builder, address, expected, value Value, success, failure int32, singleThread bool) Value
 	SetCurrentDebugLocation2 func(Builder, Metadata)
 	BuildRet                 func(Builder, Value) Value
-	GetInlineAsm             func(signature Type, text string, textSize int, constraints string, constraintsSize int, sideEffects, alignStack bool, dialect int32, canThrow bool) Value
 	BuildRetVoid             func(Builder) Value
+
+	BuildAtomicRMW     func(b Builder, update Update, address, value Value, order ordering, singleThread bool) Value
+	BuildAtomicCmpXchg func(b Builder, address, old, value Value, success, failure ordering, singleThread bool) Value
+	GetInlineAsm       func(signature Type, text string, textSize int, constraints string, constraintsSize int,
+		sideEffects, alignStack bool, dialect int32, canThrow bool) Value
 }]()
 
 // NewBuilder returns a builder, which the caller must dispose of.
@@ -84,10 +86,11 @@ func (b Builder) Fill(to, fill, size Value, alignment int) {
 
 // Return ends the function, with zero if it has a result.
 func (b Builder) Return(from Value) {
-	if result := from.ValueType().Result(); result.Kind() != VoidKind {
-		builders.BuildRet(b, result.Zero())
-	} else {
+	result := from.ValueType().Result()
+	if result.Kind() == VoidKind {
 		builders.BuildRetVoid(b)
+	} else {
+		builders.BuildRet(b, result.Zero())
 	}
 }
 
@@ -154,7 +157,13 @@ const (
 	UpdateDecrement   Update = 16
 )
 
-const monotonic = 2
+// An ordering is an LLVMAtomicOrdering.
+type ordering int32
+
+const (
+	notAtomic ordering = 0
+	monotonic ordering = 2
+)
 
 // Update is a relaxed atomicrmw.
 func (b Builder) Update(update Update, address, value Value) Value {

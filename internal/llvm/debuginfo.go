@@ -61,6 +61,8 @@ type Node struct {
 	Metadata
 }
 
+func (c Context) node(metadata Metadata) Node { return Node{context: c, Metadata: metadata} }
+
 // Exists reports whether there is a node. A missing type is void.
 func (n Node) Exists() bool { return n.Metadata != 0 }
 
@@ -111,21 +113,30 @@ func (n Node) Elements() []Node { return n.Items()[6].Items() }
 
 // ParamTypes returns the types of a subprogram's parameters.
 func (n Node) ParamTypes() []Node {
-	types := n.Items()[4].Items()[5].Items() // the result's comes first, but a lone void reads as nothing
+	signature := n.Items()[4]
+	types := signature.Items()[5].Items() // the result's comes first, but a lone void reads as nothing
 	return types[min(1, len(types)):]
 }
 
 // Layout returns a type's or a member's size, offset and explicit alignment, in bytes.
 func (n Node) Layout() (size, offset, align int) {
-	return int(debugInfo.DITypeGetSizeInBits(n.Metadata) / 8), int(debugInfo.DITypeGetOffsetInBits(n.Metadata) / 8),
-		int(debugInfo.DITypeGetAlignInBits(n.Metadata) / 8)
+	size = int(debugInfo.DITypeGetSizeInBits(n.Metadata) / 8)
+	offset = int(debugInfo.DITypeGetOffsetInBits(n.Metadata) / 8)
+	align = int(debugInfo.DITypeGetAlignInBits(n.Metadata) / 8)
+	return size, offset, align
 }
 
+// Bits of LLVMDIFlags.
+const (
+	flagStaticMember = 1 << 12
+	flagBitField     = 1 << 19
+)
+
 // IsStatic reports whether a member is static.
-func (n Node) IsStatic() bool { return debugInfo.DITypeGetFlags(n.Metadata)&(1<<12) != 0 }
+func (n Node) IsStatic() bool { return debugInfo.DITypeGetFlags(n.Metadata)&flagStaticMember != 0 }
 
 // IsBitField reports whether a member is a bit field.
-func (n Node) IsBitField() bool { return debugInfo.DITypeGetFlags(n.Metadata)&(1<<19) != 0 }
+func (n Node) IsBitField() bool { return debugInfo.DITypeGetFlags(n.Metadata)&flagBitField != 0 }
 
 // File returns the name of a scope's file.
 func (n Node) File() string {
@@ -142,7 +153,7 @@ func (n Node) File() string {
 func (n Node) Line() int { return int(debugInfo.DISubprogramGetLine(n.Metadata)) }
 
 // Subprogram returns a function's debug information, which may not exist.
-func (c Context) Subprogram(fn Value) Node { return Node{c, debugInfo.GetSubprogram(fn)} }
+func (c Context) Subprogram(fn Value) Node { return c.node(debugInfo.GetSubprogram(fn)) }
 
 // Variable returns the source name and the type of a global variable, if it has them.
 func (c Context) Variable(global Value) (name string, t Node) {
@@ -152,7 +163,8 @@ func (c Context) Variable(global Value) (name string, t Node) {
 	defer debugInfo.DisposeValueMetadataEntries(entries)
 	for i := range uint32(count) {
 		if debugInfo.ValueMetadataEntriesGetKind(entries, i) == debugKind {
-			variable := Node{c, debugInfo.DIGlobalVariableExpressionGetVariable(debugInfo.ValueMetadataEntriesGetMetadata(entries, i))}
+			expression := debugInfo.ValueMetadataEntriesGetMetadata(entries, i)
+			variable := c.node(debugInfo.DIGlobalVariableExpressionGetVariable(expression))
 			return variable.text(1), variable.Items()[3]
 		}
 	}
@@ -164,7 +176,7 @@ type Location Node
 
 // Location returns where an instruction comes from, which may not exist.
 func (c Context) Location(instruction Value) Location {
-	return Location{c, debugInfo.InstructionGetDebugLoc(instruction)}
+	return Location(c.node(debugInfo.InstructionGetDebugLoc(instruction)))
 }
 
 // Exists reports whether there is a location.
@@ -174,9 +186,9 @@ func (l Location) Exists() bool { return l.Metadata != 0 }
 func (l Location) Line() int { return int(debugInfo.DILocationGetLine(l.Metadata)) }
 
 // Scope returns the innermost block or subprogram.
-func (l Location) Scope() Node { return Node{l.context, debugInfo.DILocationGetScope(l.Metadata)} }
+func (l Location) Scope() Node { return l.context.node(debugInfo.DILocationGetScope(l.Metadata)) }
 
 // InlinedAt returns the location of the call that this one was inlined into.
 func (l Location) InlinedAt() Location {
-	return Location{l.context, debugInfo.DILocationGetInlinedAt(l.Metadata)}
+	return Location(l.context.node(debugInfo.DILocationGetInlinedAt(l.Metadata)))
 }

@@ -1,7 +1,5 @@
 package llvm
 
-import "github.com/ebitengine/purego"
-
 // A Block is a basic block.
 type Block uintptr
 
@@ -66,7 +64,7 @@ const (
 	FNeg           Opcode = 66
 	CallBr         Opcode = 67
 
-	// LLVM 23 split Br into these two, which Opcode folds back.
+	// LLVM 23 split Br into these two, both of which Opcode reports as Br.
 	uncondBr Opcode = 70
 	condBr   Opcode = 71
 )
@@ -97,41 +95,17 @@ var instructions = bind[struct {
 	GetIncomingBlock             func(Value, uint32) Block
 	AddIncoming                  func(phi Value, values []Value, blocks []Block, count uint32)
 	GetTailCallKind              func(Value) int32
-	GetOrdering                  func(Value) int32
+	GetOrdering                  func(Value) ordering
 	GetAllocatedType             func(Value) Type
 	InstructionEraseFromParent   func(Value)
 }]()
 
-// A hotCall is made once per instruction of every module that is measured. It
-// skips the reflection of the other calls, and is several times faster for it.
-type hotCall uintptr
-
-var (
-	getNextBasicBlock, getFirstInstruction, getNextInstruction, getInstructionOpcode hotCall
-	getNumSuccessors, getCalledValue, getNumOperands, getOperand, getValueKind       hotCall
-	isAInstruction, isAInlineAsm                                                     hotCall
-)
-
-func bindHotCalls() {
-	for name, call := range map[string]*hotCall{
-		"IsAInstruction": &isAInstruction, "IsAInlineAsm": &isAInlineAsm,
-		"GetNextBasicBlock": &getNextBasicBlock, "GetFirstInstruction": &getFirstInstruction, "GetNextInstruction": &getNextInstruction,
-		"GetInstructionOpcode": &getInstructionOpcode, "GetNumSuccessors": &getNumSuccessors, "GetCalledValue": &getCalledValue,
-		"GetNumOperands": &getNumOperands, "GetOperand": &getOperand, "GetValueKind": &getValueKind,
-	} {
-		*call = hotCall(symbol(name))
-	}
-}
-
-func (fn hotCall) on(args ...uintptr) uintptr {
-	result, _, _ := purego.SyscallN(uintptr(fn), args...)
-	return result
-}
-
 // Blocks returns a function's basic blocks, the entry first.
 func (v Value) Blocks() []Block {
-	return list(instructions.GetFirstBasicBlock(v), func(b Block) Block { return Block(getNextBasicBlock.on(uintptr(b))) })
+	return list(instructions.GetFirstBasicBlock(v), Block.next)
 }
+
+func (b Block) next() Block { return Block(getNextBasicBlock.on(uintptr(b))) }
 
 // AddBlock appends an empty block to a function.
 func (c Context) AddBlock(fn Value) Block { return instructions.AppendBasicBlockInContext(c, fn, "") }
@@ -183,7 +157,7 @@ func (v Value) CalleeName() string {
 func (v Value) IsAtomic() bool {
 	switch v.Opcode() {
 	case Load, Store:
-		return instructions.GetOrdering(v) != 0
+		return instructions.GetOrdering(v) != notAtomic
 	case AtomicRMW, AtomicCmpXchg:
 		return true
 	default:

@@ -17,7 +17,7 @@ import (
 )
 
 var (
-	loaded  string
+	loaded  string // the path of the library
 	library uintptr
 	tables  []reflect.Value
 )
@@ -39,7 +39,8 @@ func Open(path string) error {
 		return fmt.Errorf("cannot load %s beside %s", path, loaded)
 	}
 	var err error
-	if library, err = purego.Dlopen(path, purego.RTLD_NOW|purego.RTLD_LOCAL); err != nil {
+	library, err = purego.Dlopen(path, purego.RTLD_NOW|purego.RTLD_LOCAL)
+	if err != nil {
 		return fmt.Errorf("cannot load libLLVM: %w", err)
 	}
 	if symbol("ContextCreate") == 0 {
@@ -72,9 +73,9 @@ func SetOptions(options ...string) {
 	defer pinner.Unpin()
 	var argv []*byte
 	for _, arg := range append([]string{"irsift"}, options...) {
-		text := &append([]byte(arg), 0)[0]
-		pinner.Pin(text)
-		argv = append(argv, text)
+		text := []byte(arg + "\x00")
+		pinner.Pin(&text[0])
+		argv = append(argv, &text[0])
 	}
 	support.ParseCommandLineOptions(int32(len(argv)), argv, "")
 }
@@ -87,8 +88,9 @@ func symbol(name string) uintptr {
 // registerTargets does the work of LLVMInitializeAllTargets and its siblings,
 // which are inline functions and so not in the library.
 func registerTargets() {
-	const targets = "AArch64 AMDGPU ARM AVR BPF Hexagon Lanai LoongArch M68k Mips MSP430 NVPTX PowerPC RISCV Sparc SystemZ VE WebAssembly X86 XCore Xtensa"
-	for target := range strings.FieldsSeq(targets) {
+	const names = `AArch64 AMDGPU ARM AVR BPF Hexagon Lanai LoongArch M68k Mips MSP430 NVPTX PowerPC RISCV
+		Sparc SystemZ VE WebAssembly X86 XCore Xtensa`
+	for target := range strings.FieldsSeq(names) {
 		for _, part := range []string{"TargetInfo", "Target", "TargetMC", "AsmPrinter", "AsmParser"} {
 			if initialize := symbol("Initialize" + target + part); initialize != 0 {
 				purego.SyscallN(initialize)
@@ -130,10 +132,12 @@ func goString(text *byte) string {
 	return sized(text, length)
 }
 
+// sized copies a C string whose length is known.
 func sized(text *byte, length int) string {
 	return string(unsafe.Slice(text, length))
 }
 
+// takeMessage copies a message, and frees it.
 func takeMessage(m message) string {
 	defer support.DisposeMessage(m)
 	return goString(m)
@@ -143,6 +147,7 @@ func messageError(m message) error {
 	return errors.New(strings.TrimSpace(takeMessage(m)))
 }
 
+// take converts the error, and frees it.
 func (e errorRef) take() error {
 	if e == 0 {
 		return nil
@@ -156,6 +161,7 @@ func newBuffer(name string, data []byte) buffer {
 	return support.CreateMemoryBufferWithMemoryRangeCopy(data, len(data), name)
 }
 
+// take copies the content, and frees the buffer.
 func (b buffer) take() []byte {
 	defer support.DisposeMemoryBuffer(b)
 	return append([]byte(nil), unsafe.Slice(support.GetBufferStart(b), support.GetBufferSize(b))...)

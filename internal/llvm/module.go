@@ -67,10 +67,11 @@ func (m Module) Verify() error {
 	const returnStatus = 2 // the other actions abort or print
 	var problem message
 	broken := modules.VerifyModule(m, returnStatus, &problem)
-	if err := messageError(problem); broken {
-		return err
+	err := messageError(problem) // which must be freed either way
+	if !broken {
+		return nil
 	}
-	return nil
+	return err
 }
 
 // Bitcode serialises the module.
@@ -121,7 +122,8 @@ func (m Module) Markers() map[Value]bool {
 	prefixes := []string{"llvm.lifetime.", "llvm.dbg.", "llvm.experimental.noalias.scope.decl", "llvm.pseudoprobe"}
 	markers := map[Value]bool{}
 	for _, fn := range m.Functions() {
-		if name := fn.Name(); slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) {
+		name := fn.Name()
+		if slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) {
 			markers[fn] = true
 		}
 	}

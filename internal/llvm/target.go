@@ -12,7 +12,6 @@ type (
 var targets = bind[struct {
 	GetDefaultTargetTriple          func() message
 	GetTargetFromTriple             func(string, *target, *message) bool
-	CreateTargetMachine             func(t target, triple, cpu, features string, level, relocation, codeModel int32) TargetMachine
 	DisposeTargetMachine            func(TargetMachine)
 	GetTargetMachineTriple          func(TargetMachine) message
 	CreateTargetDataLayout          func(TargetMachine) targetData
@@ -22,10 +21,12 @@ var targets = bind[struct {
 	StoreSizeOfType                 func(targetData, Type) uint64
 	OffsetOfElement                 func(targetData, Type, uint32) int64
 	ABISizeOfType                   func(targetData, Type) uint64
-	TargetMachineEmitToMemoryBuffer func(machine TargetMachine, m Module, fileType int32, problem *message, code *buffer) bool
+	TargetMachineEmitToMemoryBuffer func(TargetMachine, Module, fileType, *message, *buffer) bool
 	CreatePassBuilderOptions        func() passOptions
 	DisposePassBuilderOptions       func(passOptions)
 	RunPasses                       func(Module, string, TargetMachine, passOptions) errorRef
+
+	CreateTargetMachine func(t target, triple, cpu, features string, level, relocation, codeModel int32) TargetMachine
 }]()
 
 // HostTriple returns the triple of this machine.
@@ -42,7 +43,11 @@ type MachineSpec struct {
 
 // New returns the machine, which the caller must dispose of.
 func (s MachineSpec) New() (TargetMachine, error) {
-	const relocationDefault, relocationPIC, codeModelDefault = 0, 2, 0
+	const (
+		relocationDefault = 0
+		relocationPIC     = 2
+		codeModel         = 0 // the default
+	)
 	relocation := int32(relocationPIC)
 	if s.Fixed {
 		relocation = relocationDefault
@@ -52,7 +57,8 @@ func (s MachineSpec) New() (TargetMachine, error) {
 	if targets.GetTargetFromTriple(s.Triple, &found, &problem) {
 		return 0, messageError(problem)
 	}
-	return targets.CreateTargetMachine(found, s.Triple, s.Processor, s.Features, int32(s.Level), relocation, codeModelDefault), nil
+	level := int32(s.Level)
+	return targets.CreateTargetMachine(found, s.Triple, s.Processor, s.Features, level, relocation, codeModel), nil
 }
 
 // NewHostMachine returns this machine, at a level of code generation.
@@ -79,12 +85,18 @@ func (t TargetMachine) Emit(m Module) ([]byte, error) { return t.emit(m, objectF
 // EmitAssembly is Emit for text.
 func (t TargetMachine) EmitAssembly(m Module) ([]byte, error) { return t.emit(m, assemblyFile) }
 
-const assemblyFile, objectFile = 0, 1
+// A fileType is an LLVMCodeGenFileType.
+type fileType int32
 
-func (t TargetMachine) emit(m Module, fileType int32) ([]byte, error) {
+const (
+	assemblyFile fileType = 0
+	objectFile   fileType = 1
+)
+
+func (t TargetMachine) emit(m Module, kind fileType) ([]byte, error) {
 	var problem message
 	var code buffer
-	if targets.TargetMachineEmitToMemoryBuffer(t, m, fileType, &problem, &code) {
+	if targets.TargetMachineEmitToMemoryBuffer(t, m, kind, &problem, &code) {
 		return nil, messageError(problem)
 	}
 	return code.take(), nil

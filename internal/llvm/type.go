@@ -88,10 +88,18 @@ func (t Type) Fields() []Type {
 
 // Float returns the floating-point type of that kind.
 func (c Context) Float(kind TypeKind) Type {
-	return map[TypeKind]func(Context) Type{
-		HalfKind: types.HalfTypeInContext, BFloatKind: types.BFloatTypeInContext,
-		FloatKind: types.FloatTypeInContext, DoubleKind: types.DoubleTypeInContext,
-	}[kind](c)
+	switch kind {
+	case HalfKind:
+		return types.HalfTypeInContext(c)
+	case BFloatKind:
+		return types.BFloatTypeInContext(c)
+	case FloatKind:
+		return types.FloatTypeInContext(c)
+	case DoubleKind:
+		return types.DoubleTypeInContext(c)
+	default:
+		panic("not a kind of floating-point type")
+	}
 }
 
 // Array returns the type of count such elements in memory.

@@ -1,5 +1,7 @@
 package frontend
 
+// GPU architectures, such as sm_80: which exist, and the flags and macros that each implies.
+
 import (
 	"fmt"
 	"regexp"
@@ -32,11 +34,11 @@ func parseArch(name string) (a arch, known bool) {
 	}
 	a.capability, _ = strconv.Atoi(match[1]) // they are digits
 	a.suffix = match[2]
-	tooOld := a.suffix == "a" && a.capability < 90 || a.suffix == "f" && a.capability < 100
+	tooOld := (a.suffix == "a" && a.capability < 90) || (a.suffix == "f" && a.capability < 100)
 	return a, slices.Contains(capabilities, a.capability) && !tooOld
 }
 
-// CheckArch refuses a name that is no architecture that irsift knows.
+// CheckArch returns an error unless irsift knows the architecture.
 func CheckArch(name string) error {
 	if _, known := parseArch(name); known {
 		return nil
@@ -55,7 +57,7 @@ func ArchFor(gpu string) string {
 	return fmt.Sprint("sm_", capabilities[older-1])
 }
 
-// flags has clang compile for the architecture, with the macros that nvcc has for it.
+// flags makes clang compile for the architecture.
 func (a arch) flags() []string {
 	ptx := "+ptx87"
 	if slices.Contains([]int{88, 103, 110, 121}, a.capability) {

@@ -1,5 +1,7 @@
 package frontend
 
+// The command line on which clang compiles a CUDA file as nvcc would.
+
 import (
 	"bytes"
 	"fmt"
@@ -20,9 +22,11 @@ func (c *compilation) flags(output []string) ([]string, error) {
 	}
 	if c.toolkit.Root != "" {
 		flags = append(flags, "-isystem", c.toolkit.Include, "-isystem", filepath.Join(c.toolkit.Include, "cccl"))
-		// The wrapper includes "cuda.h" and others. Seen to lie among them, it gets those, and not a project's own.
-		among := filepath.Join(c.toolkit.Include, "irsift_wrapper.h")
-		flags = append(flags, "-Xclang", "-remap-file", "-Xclang", among+";"+c.wrapper, `-DIRSIFT_WRAPPER="`+among+`"`)
+		// Clang's wrapper includes "cuda.h" and others. It is made to seem to lie in the toolkit's
+		// folder, so that it gets the toolkit's headers, and not a project's of the same name.
+		wrapper := filepath.Join(c.toolkit.Include, "irsift_wrapper.h")
+		flags = append(flags, "-Xclang", "-remap-file", "-Xclang", wrapper+";"+c.wrapper)
+		flags = append(flags, `-DIRSIFT_WRAPPER="`+wrapper+`"`)
 	}
 	// Ours come after the user's, because the last one wins. -O2 without passes gives
 	// IR that can be inlined, and nvcc does not use the types of accesses for aliasing.
@@ -73,6 +77,8 @@ func (c *compilation) nvccFlags() (flags []string) {
 	}
 	slices.Sort(numbers)
 	version := c.toolkit.version()
-	return append(flags, "-D__CUDA_ARCH_LIST__="+prose.Join(slices.Compact(numbers), ","),
-		fmt.Sprint("-DIRSIFT_CUDA_MAJOR=", version/1000), fmt.Sprint("-DIRSIFT_CUDA_MINOR=", version%1000/10))
+	return append(flags,
+		"-D__CUDA_ARCH_LIST__="+prose.Join(slices.Compact(numbers), ","),
+		fmt.Sprint("-DIRSIFT_CUDA_MAJOR=", version/1000),
+		fmt.Sprint("-DIRSIFT_CUDA_MINOR=", version%1000/10))
 }

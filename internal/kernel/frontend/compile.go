@@ -1,4 +1,8 @@
-// Package frontend compiles unmodified CUDA files to IR.
+// Package frontend compiles unmodified CUDA files to IR, with clang and nvcc's flags.
+//
+// A kernel's file often needs host headers that this machine lacks. So a missing header
+// is taken as empty, and host code that then fails is removed from a copy of the file
+// (hostcode.go). If that could have changed the device code, it is an error (dependence.go).
 package frontend
 
 import (
@@ -31,7 +35,7 @@ type TranslationUnit struct {
 	Bitcode []byte
 	// Missing has the headers that were not found, and taken as empty.
 	Missing []string
-	// SetAside counts the pieces of host code that did not compile, and were left out.
+	// SetAside counts the pieces of host code that did not compile, and were removed.
 	SetAside int
 	// The rest is only known of the device side.
 	Dropped   []DroppedLaunch
@@ -44,7 +48,8 @@ const ownDir = "<irsift>"
 
 // HeaderDirs returns the folders whose files are not the user's.
 func HeaderDirs(tools *toolchain.Toolchain, toolkit Toolkit) files.Dirs {
-	return files.Dirs{ownDir, "/usr/include/", "/usr/lib/", "/../lib/", tools.Prefix + "/", cmp.Or(toolkit.Include, ownDir) + "/"}
+	cudaHeaders := cmp.Or(toolkit.Include, ownDir)
+	return files.Dirs{ownDir, "/usr/include/", "/usr/lib/", "/../lib/", tools.Prefix + "/", cudaHeaders + "/"}
 }
 
 // A Side is one of the two compilations of a CUDA file.
@@ -58,7 +63,8 @@ const (
 
 // builtinAliases are the toolkit's headers that the built-in one stands for.
 var builtinAliases = []string{
-	"cuda.h", "cuda_runtime.h", "cuda_runtime_api.h", "device_launch_parameters.h", "device_functions.h", "vector_types.h", "vector_functions.h",
+	"cuda.h", "cuda_runtime.h", "cuda_runtime_api.h", "device_launch_parameters.h",
+	"device_functions.h", "vector_types.h", "vector_functions.h",
 }
 
 // A compilation is a source in a temporary folder of headers and edited copies.
@@ -72,12 +78,14 @@ type compilation struct {
 	side       Side
 	arch       arch
 	edited     map[string]*editedFile
-	cuts       []cut
+	removals   []removal
 	wrapper    string // clang's header around the toolkit's
 }
 
 // Compile compiles one side of the source. Errors confined to host code do not stop it.
-func Compile(ctx context.Context, tools *toolchain.Toolchain, toolkit Toolkit, source Source, side Side) (_ TranslationUnit, err error) {
+func Compile(
+	ctx context.Context, tools *toolchain.Toolchain, toolkit Toolkit, source Source, side Side,
+) (_ TranslationUnit, err error) {
 	if err := CheckArch(source.Arch); err != nil {
 		return TranslationUnit{}, errs.Inputf("%s: %w", source.Path, err)
 	}
@@ -98,7 +106,7 @@ func Compile(ctx context.Context, tools *toolchain.Toolchain, toolkit Toolkit, s
 	} else {
 		err = c.compileDevice(ctx)
 	}
-	c.SetAside = len(c.cuts)
+	c.SetAside = len(c.removals)
 	return c.TranslationUnit, err
 }
 
@@ -125,10 +133,10 @@ func (c *compilation) compileDevice(ctx context.Context) (err error) {
 
 var archMacro = regexp.MustCompile(`__CUDA_ARCH|\bNV_(IF_|DISPATCH_)`)
 
-// noStandardLibrary matches the loss of the first header that ours include.
+// noStandardLibrary matches the error for the first standard header that ours include.
 var noStandardLibrary = regexp.MustCompile(`fatal error: '(cassert|climits)' file not found`)
 
-// compile runs clang until the host code that it refuses is out of the way, and returns its output.
+// compile runs clang until the host code that it rejects is out of the way, and returns its output.
 func (c *compilation) compile(ctx context.Context, output ...string) ([]byte, error) {
 	for round := 0; ; {
 		out, err := c.clang(ctx, output...)
@@ -139,13 +147,14 @@ func (c *compilation) compile(ctx context.Context, output ...string) ([]byte, er
 			return nil, fmt.Errorf("%s finds no C++ standard library; install g++, or in a conda environment clangxx",
 				c.tools.Path(toolchain.Clang))
 		}
-		if c.supply(out.Stderr) {
+		if c.repair(out.Stderr) {
 			continue
 		}
 		if round >= maxRounds {
 			return nil, c.failure(out.Stderr)
 		}
-		if fatal := c.leaveOut(out.Stderr, round >= fineRounds); fatal != "" {
+		fatal := c.removeHostCode(out.Stderr, round >= statementRounds)
+		if fatal != "" {
 			return nil, c.failure(fatal)
 		}
 		round++
@@ -167,7 +176,7 @@ func (c *compilation) clang(ctx context.Context, output ...string) (worker.Outpu
 
 func (c *compilation) copyHeaders() (err error) {
 	own := "headers/toolkit"
-	aliases := []string(nil)
+	var aliases []string
 	if c.toolkit.Root == "" {
 		own = "headers/builtin"
 		aliases = builtinAliases
@@ -185,19 +194,24 @@ func (c *compilation) copyHeaders() (err error) {
 // openMain checks that the source is CUDA, and adds the instances to its copy.
 func (c *compilation) openMain() error {
 	// Clang says what is wrong with a path, and a pipe can be read only once.
-	if c.Builtin != nil || !isRegular(c.Path) && len(c.Instances) == 0 {
+	if c.Builtin != nil || (!isRegular(c.Path) && len(c.Instances) == 0) {
 		return nil
 	}
 	main, err := c.file(files.Input{Path: c.Path}.Operand())
 	if err != nil {
 		return errs.Inputf("%w", err)
 	}
-	if err := checkLanguage(c.Path, main.text); err != nil || len(c.Instances) == 0 {
+	if err := checkLanguage(c.Path, main.text); err != nil {
 		return err
 	}
+	if len(c.Instances) == 0 {
+		return nil
+	}
+	// Taking the address of a template's instance instantiates it.
+	const pointerToInstance = `extern "C" { __device__ const void *%s%d = (const void *)&%s; }` + "\n"
 	main.text = append(main.text, "\n#line 1 \"manifest\"\n"...)
 	for i, instance := range c.Instances {
-		main.text = fmt.Appendf(main.text, "extern \"C\" { __device__ const void *%s%d = (const void *)&%s; }\n", InstancePrefix, i, instance)
+		main.text = fmt.Appendf(main.text, pointerToInstance, InstancePrefix, i, instance)
 	}
 	return nil
 }
@@ -212,11 +226,13 @@ func (c *compilation) findWrapper(ctx context.Context) error {
 }
 
 func (c *compilation) failure(diagnostics string) error {
-	const most = 40 // lines
-	lines := strings.Split(strings.TrimSpace(strings.ReplaceAll(diagnostics, c.dir, ownDir)), "\n")
-	text := strings.Join(lines[:min(most, len(lines))], "\n")
+	const maxLines = 40
+	diagnostics = strings.ReplaceAll(diagnostics, c.dir, ownDir)
+	lines := strings.Split(strings.TrimSpace(diagnostics), "\n")
+	text := strings.Join(lines[:min(maxLines, len(lines))], "\n")
 	if len(c.Missing) > 0 {
-		text += "\nThese headers were not found: " + strings.Join(c.Missing, ", ") + ". Pass their folders with -I after `--`."
+		text += "\nThese headers were not found: " + strings.Join(c.Missing, ", ")
+		text += ". Pass their folders with -I after `--`."
 	}
 	if c.toolkit.Root == "" {
 		text += "\nNo CUDA toolkit was found, and the built-in headers have only the basics; see --cuda-path."

@@ -1,5 +1,7 @@
 package frontend
 
+// A small parser of preprocessor lines, which gives a file's tree of #if, #elif and #else.
+
 import (
 	"bytes"
 	"regexp"
@@ -20,14 +22,14 @@ var (
 )
 
 func directiveLines(text []byte) (lines []directiveLine) {
-	for _, at := range notCode.FindAllIndex(text, -1) {
-		if paintFor(text[at[0]]) != directive {
+	for _, at := range nonCode.FindAllIndex(text, -1) {
+		if maskFor(text[at[0]]) != directive {
 			continue
 		}
 		line := text[at[0]:at[1]]
 		parts := directiveParts.FindSubmatch(notTokens.ReplaceAll(line, []byte(" ")))
 		start := at[0] + bytes.IndexByte(line, '#')
-		lines = append(lines, directiveLine{string(parts[1]), string(parts[2]), start, at[1]})
+		lines = append(lines, directiveLine{name: string(parts[1]), rest: string(parts[2]), start: start, end: at[1]})
 	}
 	return lines
 }
@@ -75,7 +77,7 @@ func parseConditionals(text []byte) []*conditional {
 			opened := &conditional{branches: []*branch{newBranch(line)}, isGuard: opensGuard(lines, i, code)}
 			around.nested = append(around.nested, opened)
 			open = append(open, opened)
-		case len(open) == 0:
+		case len(open) == 0: // clang reports a stray #else or #endif
 		case line.name == "else" || strings.HasPrefix(line.name, "elif"):
 			top := open[len(open)-1]
 			top.branches = append(top.branches, newBranch(line))
@@ -100,14 +102,15 @@ func opensGuard(lines []directiveLine, i int, code []byte) bool {
 	}
 	name, body := lines[i+1].definition()
 	condition := strings.NewReplacer(" ", "", "\t", "", "(", "", ")", "").Replace(lines[i].name + lines[i].rest)
-	if name == "" || condition != "ifndef"+name && condition != "if!defined"+name {
+	testsName := condition == "ifndef"+name || condition == "if!defined"+name
+	if name == "" || !testsName {
 		return false
 	}
 	isBlank := func(from, to int) bool { return len(bytes.Trim(code[from:to], " \t\r\n#")) == 0 }
 	if lines[i+2].name == "endif" && isBlank(lines[i+1].end, lines[i+2].start) {
 		return false
 	}
-	return body == "" || strings.TrimSpace(body) == "1" && guardName.MatchString(name)
+	return body == "" || (strings.TrimSpace(body) == "1" && guardName.MatchString(name))
 }
 
 var guardName = regexp.MustCompile(`(?i)_(h|hh|hpp|hxx|cuh|cu|inl|included|defined|guard)_*$`)
@@ -123,20 +126,28 @@ func newBranch(line directiveLine) *branch {
 	case "ifndef", "elifndef":
 		condition = "!defined(" + identifier.FindString(condition) + ")"
 	}
-	depth, start := 0, 0
-	for i := 0; i < len(condition) && !strings.Contains(condition, "?"); i++ {
+	b.terms = splitTerms(condition)
+	return b
+}
+
+func splitTerms(condition string) (terms []*term) {
+	if strings.Contains(condition, "?") { // which binds more loosely than && and ||
+		return []*term{{text: condition}}
+	}
+	depth := 0
+	start := 0
+	for i := range len(condition) {
 		switch pair := condition[i:min(i+2, len(condition))]; {
 		case pair[0] == '(':
 			depth++
 		case pair[0] == ')':
 			depth--
 		case depth == 0 && (pair == "&&" || pair == "||") && i >= start:
-			b.terms = append(b.terms, &term{condition[start:i], pair})
+			terms = append(terms, &term{text: condition[start:i], operator: pair})
 			start = i + 2
 		}
 	}
-	b.terms = append(b.terms, &term{text: condition[start:]})
-	return b
+	return append(terms, &term{text: condition[start:]})
 }
 
 // with returns the edit that puts a value in the place of some of the branch's terms.
@@ -152,7 +163,7 @@ func (b *branch) with(value string, replaced func(*term) bool) edit {
 			text += t.text + t.operator
 		}
 	}
-	return edit{b.start, b.end, text}
+	return edit{start: b.start, end: b.end, text: text}
 }
 
 // eachConditional visits the conditionals, and all that are inside them.

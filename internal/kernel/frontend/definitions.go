@@ -1,5 +1,7 @@
 package frontend
 
+// Macros and templates leave nothing in the IR unless they are used, so what they mention is found from their text.
+
 import (
 	"bytes"
 	"regexp"
@@ -8,19 +10,22 @@ import (
 // A definition is code that is compiled only where its name is used.
 type definition struct{ name, body string }
 
-// spread gives each definition that mentions one of the names, however indirectly, the value of that name.
-func spread[T any](byName map[string]T, definitions []definition) {
-	for before := -1; before < len(byName); {
-		before = len(byName)
+// propagate gives each definition that mentions one of the names, however indirectly, the value of that name.
+func propagate[T any](byName map[string]T, definitions []definition) {
+	for changed := true; changed; {
+		changed = false
 		for _, d := range definitions {
 			value, found := firstMentioned(byName, d.body)
-			if _, known := byName[d.name]; found && !known {
+			_, known := byName[d.name]
+			if found && !known {
 				byName[d.name] = value
+				changed = true
 			}
 		}
 	}
 }
 
+// firstMentioned returns the value of the first identifier in the text that has one.
 func firstMentioned[T any](byName map[string]T, text string) (value T, found bool) {
 	for _, name := range identifier.FindAllString(text, -1) {
 		value, found = byName[name]
@@ -34,7 +39,7 @@ func firstMentioned[T any](byName map[string]T, text string) (value T, found boo
 func macroDefinitions(text []byte) (all []definition) {
 	for _, line := range directiveLines(text) {
 		if name, body := line.definition(); name != "" {
-			all = append(all, definition{name, body})
+			all = append(all, definition{name: name, body: body})
 		}
 	}
 	return all
@@ -55,12 +60,12 @@ func genericDefinitions(code []byte) (all []definition) {
 			name = functionName.FindSubmatch(head)
 		}
 		if name != nil && body != "" {
-			all = append(all, definition{string(name[1]), body})
+			all = append(all, definition{name: string(name[1]), body: body})
 		}
 	}
 	for _, at := range genericLambda.FindAllSubmatchIndex(code, -1) {
 		_, body := headAndBody(code[at[1]:])
-		all = append(all, definition{string(code[at[2]:at[3]]), body})
+		all = append(all, definition{name: string(code[at[2]:at[3]]), body: body})
 	}
 	return all
 }

@@ -9,12 +9,17 @@ import (
 
 	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/must"
+	"github.com/irsift/irsift/internal/toolchain/toolchaintest"
 )
 
+// eachFile runs a test on each file of an archive, or under -short on the first, since each takes many runs of clang.
 func eachFile(t *testing.T, path string, test func(t *testing.T, text string)) {
 	t.Helper()
 	archive, err := txtar.ParseFile(path)
 	must.OK(t, err)
+	if testing.Short() {
+		archive.Files = archive.Files[:1]
+	}
 	for _, file := range archive.Files {
 		t.Run(file.Name, func(t *testing.T) {
 			t.Parallel()
@@ -23,7 +28,7 @@ func eachFile(t *testing.T, path string, test func(t *testing.T, text string)) {
 	}
 }
 
-func TestDeviceCodeThatDependsOnWhatIsMissingIsRefused(t *testing.T) {
+func TestDeviceCodeThatDependsOnWhatIsMissingIsAnError(t *testing.T) {
 	eachFile(t, "testdata/dependent.txtar", func(t *testing.T, text string) {
 		lastLine := strings.LastIndex(text, "// ")
 		want := strings.TrimSpace(text[lastLine+len("// "):])
@@ -44,6 +49,7 @@ func TestWhatOnlyHostCodeMissesIsAccepted(t *testing.T) {
 }
 
 func TestDependenceInAHeaderFromWindows(t *testing.T) {
+	toolchaintest.SkipIfQuick(t)
 	dir := filepath.Join(t.TempDir(), "mes $données #1")
 	write(t, filepath.Join(dir, "k.cuh"), "\ufeff#ifdef FAST\r\n__global__ void k() {}\r\n#endif\r\n")
 	_, err := compile(t, "#include <config.h>\r\n#include <k.cuh>\r\n", "-I"+dir)

@@ -1,5 +1,7 @@
 package frontend
 
+// The user's files are never changed. Edits go to copies, which clang reads in their place through -remap-file.
+
 import (
 	"bytes"
 	"cmp"
@@ -37,9 +39,9 @@ func (c *compilation) file(path string) (*editedFile, error) {
 
 var prerequisite = regexp.MustCompile(`(?:\\[ #]|\S)+`)
 
-// projectFiles returns the source and its headers, but for those of the system, given clang's rule for make.
-func (c *compilation) projectFiles(rule string) (project []*editedFile, err error) {
-	text, err := os.ReadFile(rule)
+// projectFiles returns the source and its headers, except the system's, from the dependency file of -MMD.
+func (c *compilation) projectFiles(depFile string) (project []*editedFile, err error) {
+	text, err := os.ReadFile(depFile)
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +75,7 @@ func (c *compilation) editedInOrder() []*editedFile {
 func (c *compilation) clone() *compilation {
 	other := *c
 	other.Missing = slices.Clone(c.Missing)
-	other.cuts = slices.Clone(c.cuts)
+	other.removals = slices.Clone(c.removals)
 	other.edited = map[string]*editedFile{}
 	for key, file := range c.edited {
 		other.edited[key] = new(*file)
@@ -87,7 +89,7 @@ type edit struct {
 	text       string
 }
 
-// apply makes the edits, but for any that lie inside another. Lines keep their numbers.
+// apply makes the edits, except any that lie inside another. Lines keep their numbers.
 func (f *editedFile) apply(edits []edit) {
 	slices.SortFunc(edits, func(a, b edit) int { return cmp.Or(a.start-b.start, b.end-a.end) })
 	var edited []byte
@@ -112,6 +114,7 @@ func placeIn(path string, text []byte, offset int) string {
 	return fmt.Sprintf("%s:%d", filepath.Clean(path), 1+bytes.Count(text[:offset], []byte("\n")))
 }
 
+// offset is the position of a line and a column, both counted from one.
 func (f *editedFile) offset(line, column int) int {
 	offset := 0
 	for range line - 1 {

@@ -1,5 +1,7 @@
 package frontend
 
+// This file reads a command line of nvcc or clang, and keeps the flags that bear on device code.
+
 import (
 	"regexp"
 	"slices"
@@ -14,8 +16,8 @@ type dialect int
 
 const (
 	nvccDialect  dialect = iota
-	clangDialect         // has no lists
-	userDialect          // nvcc's, and what nvcc lacks goes to clang
+	clangDialect         // in which a comma does not make a list
+	userDialect          // after "--": nvcc's, and what nvcc lacks goes to clang
 )
 
 // A commandLine is the flags of one command, from which a source takes those that bear on device code.
@@ -54,7 +56,8 @@ func (l *commandLine) takeFlag(s *Source) error {
 	opt, value, rest := takeOption(l.args, allOptions)
 	l.args = rest
 	if opt == nil {
-		if l.dialect == userDialect || l.dialect == clangDialect && slices.Contains(clangLanguageFlags, first) {
+		isLanguageFlag := l.dialect == clangDialect && slices.Contains(clangLanguageFlags, first)
+		if l.dialect == userDialect || isLanguageFlag {
 			l.flags = append(l.flags, first)
 		}
 		return nil
@@ -71,7 +74,8 @@ func (l *commandLine) takeFlag(s *Source) error {
 	case fileOption:
 		return l.readFiles(l.items(opt, value))
 	case hostOption:
-		l.addHostFlags(shell.Split(strings.Join(splitList(value), " ")))
+		hostLine := strings.Join(splitList(value), " ")
+		l.addHostFlags(shell.Split(hostLine))
 	case switchOption:
 		s.setSwitch(opt.names[0] + "=" + value)
 	case forwardedOption, ignoredOption:
@@ -145,7 +149,7 @@ func (l *commandLine) items(opt *option, value string) []string {
 
 var listItem = regexp.MustCompile(`(?s)(?:\\.|"(?:\\.|[^"\\])*"|[^,])+`)
 
-// splitList cuts at the commas that are neither escaped nor within double quotes, as nvcc does.
+// splitList splits at the commas that are neither escaped nor within double quotes, as nvcc does.
 func splitList(value string) []string {
 	items := listItem.FindAllString(value, -1)
 	for i := range items {

@@ -12,15 +12,16 @@ import (
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/must"
 	"github.com/irsift/irsift/internal/shell"
+	"github.com/irsift/irsift/internal/toolchain/toolchaintest"
 )
 
 // fromDatabase returns the sources of a build that has these commands for k.cu.
 func fromDatabase(t *testing.T, dir string, commands []string, userFlags ...string) []Source {
 	t.Helper()
 	type entry struct{ Directory, File, Command string }
-	entries := []entry{{".", "main.cpp", "g++ -c main.cpp"}}
+	entries := []entry{{Directory: ".", File: "main.cpp", Command: "g++ -c main.cpp"}}
 	for _, command := range commands {
-		entries = append(entries, entry{".", "k.cu", command})
+		entries = append(entries, entry{Directory: ".", File: "k.cu", Command: command})
 	}
 	text, err := json.Marshal(entries)
 	must.OK(t, err)
@@ -66,7 +67,9 @@ func TestFlags(t *testing.T) {
 		},
 		{
 			command: `nvcc -dc -G --expt-extended-lambda`,
-			want:    Source{Switches: []string{"--relocatable-device-code=true", "--device-debug", "--extended-lambda"}},
+			want: Source{
+				Switches: []string{"--relocatable-device-code=true", "--device-debug", "--extended-lambda"},
+			},
 		},
 		{
 			command: `ccache clang++-22 -DA=x,B -Xclang -include -Xclang p.h -funsigned-char -Xarch_host -DH`,
@@ -131,6 +134,7 @@ func TestNVCCFlagsReadBackAlike(t *testing.T) {
 }
 
 func TestMacrosOfNVCC(t *testing.T) {
+	toolchaintest.SkipIfQuick(t)
 	t.Parallel()
 	for flags, condition := range map[string]string{
 		"":              "__NVCC__ && __CUDACC_VER_MAJOR__ == 12 && __CUDA_ARCH_LIST__ == 800",

@@ -95,7 +95,9 @@ template <class T> __global__ void declared(T *p);
 template <class T> __device__ void helper(T *p) {}
 __global__ void ordinary(int *p) {}`)
 	want := []Template{
-		{"plain", "class T, int N = f(2)", "k.cu:1"}, {"before", "class T", "k.cu:2"}, {"after", "class T", "k.cu:3"},
+		{Name: "plain", Parameters: "class T, int N = f(2)", Place: "k.cu:1"},
+		{Name: "before", Parameters: "class T", Place: "k.cu:2"},
+		{Name: "after", Parameters: "class T", Place: "k.cu:3"},
 	}
 	if got := kernelTemplates([]*editedFile{{path: "k.cu", original: text}}); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, want %v", got, want)
@@ -103,6 +105,7 @@ __global__ void ordinary(int *p) {}`)
 }
 
 func TestHostErrorsOfAnyKindAndNumberKeepKernels(t *testing.T) {
+	toolchaintest.SkipIfQuick(t)
 	t.Parallel()
 	for name, host := range map[string]string{
 		"more errors than a tool's output keeps": "#define CHECK no_a(); no_b(); no_c(); no_d();\n" +
@@ -158,7 +161,7 @@ void each(Tensor t) { call([] __device__(int i) {}); }`)
 	}
 }
 
-func TestOtherLanguagesAreRefused(t *testing.T) {
+func TestOtherLanguagesAreRejected(t *testing.T) {
 	for _, c := range []struct{ path, text, want string }{
 		{"k.ptx", "", "PTX is not accepted"},
 		{"k.cu", "// from nvcc\r\n.version 8.0\r\n", "PTX is not accepted"},
@@ -181,7 +184,8 @@ func TestNoStandardLibraryIsNotTheUsersFault(t *testing.T) {
 	}
 }
 
-func TestDeviceErrorsAreNeverSetAside(t *testing.T) {
+func TestDeviceErrorsAreNeverRemoved(t *testing.T) {
+	toolchaintest.SkipIfQuick(t)
 	t.Parallel()
 	for _, text := range []string{
 		"__global__ void k(int *p) { p[0] = oops; }",
@@ -195,7 +199,8 @@ func TestDeviceErrorsAreNeverSetAside(t *testing.T) {
 		"#define KERNEL __global__\nvoid f() {" + strings.Repeat("no();\n", 50) +
 			"}\nKERNEL void k(int *p) { p[0] = oops; }",
 	} {
-		if _, err := compile(t, text); !errs.IsInput(err) || !strings.Contains(err.Error(), "undeclared identifier 'oops'") {
+		_, err := compile(t, text)
+		if !errs.IsInput(err) || !strings.Contains(err.Error(), "undeclared identifier 'oops'") {
 			t.Errorf("%s: got %v", text, err)
 		}
 	}

@@ -25,7 +25,7 @@ var otherLanguages = map[string]string{
 
 var ptxStart = regexp.MustCompile(`^\x{feff}?\s*\.version\s+\d`)
 
-// checkLanguage refuses a file that is plainly not CUDA C++, all of which would pass for broken host code.
+// checkLanguage rejects a file that is plainly not CUDA C++, all of which would pass for broken host code.
 func checkLanguage(path string, text []byte) error {
 	language := otherLanguages[strings.ToLower(filepath.Ext(path))]
 	switch {

@@ -17,13 +17,13 @@ var (
 )
 
 // joinChevrons reports whether the diagnostic's file had launches like kernel << <grid, block >> >(),
-// which Visual Studio's formatter makes, and nvcc takes. Left out, they would instantiate no template.
+// which Visual Studio's formatter makes, and nvcc takes. If removed, they would instantiate no template.
 func (c *compilation) joinChevrons(d diagnostic) (found bool) {
 	file, err := c.file(d.path)
 	if err != nil {
 		return false
 	}
-	file.text = slices.Clone(file.text) // it is shared, with the original for one
+	file.text = slices.Clone(file.text) // it may share memory with the original
 	for _, at := range launch.FindAllSubmatchIndex(file.text, -1) {
 		if bytes.HasSuffix(bytes.TrimRight(file.text[:at[0]], " "), []byte("operator")) {
 			continue
@@ -38,8 +38,8 @@ func (c *compilation) joinChevrons(d diagnostic) (found bool) {
 
 // keepLaunch reports whether the error lies in one argument of a launch, or in one
 // part of its configuration, and it has replaced just that.
-func (c *cutter) keepLaunch(statement span, offset int, cause diagnostic) bool {
-	code := c.code[statement.start:statement.end]
+func (r *remover) keepLaunch(statement span, offset int, cause diagnostic) bool {
+	code := r.code[statement.start:statement.end]
 	at := launch.FindSubmatchIndex(code)
 	kernel := launchedKernel.FindSubmatch(code)
 	if at == nil || kernel == nil {
@@ -49,23 +49,26 @@ func (c *cutter) keepLaunch(statement span, offset int, cause diagnostic) bool {
 	// {} becomes whatever the kernel takes, and gives no template parameter a wrong type.
 	with := "{}"
 	launched := string(kernel[1])
-	position, start, end := listItemAt(code, at[1], offset)
-	if offset < at[4] {
-		const stream = 3
+	argumentsStart := at[1]
+	configurationStart := at[3]
+	configurationEnd := at[4]
+	position, start, end := listItemAt(code, argumentsStart, offset)
+	if offset < configurationEnd {
+		const stream = 3 // its position in <<<grid, block, bytes, stream>>>
 		launched = ""
-		position, start, end = listItemAt(code[:at[4]], at[3], offset)
+		position, start, end = listItemAt(code[:configurationEnd], configurationStart, offset)
 		with = "irsift_host_value()"
 		if position == stream {
 			with = "0"
 		}
-	} else if c.side == HostSide {
-		return false // a draft would take {} for a constant
+	} else if r.side == HostSide {
+		return false // a drafted manifest would take {} for a constant
 	}
 	if position < 0 || string(bytes.TrimSpace(code[start:end])) == with {
 		return false
 	}
-	c.replace(statement.start+start, statement.start+end, with, cause)
-	c.cuts[len(c.cuts)-1].launched = launched
+	r.replace(statement.start+start, statement.start+end, with, cause)
+	r.removals[len(r.removals)-1].launched = launched
 	return true
 }
 
@@ -83,7 +86,7 @@ func listItemAt(code []byte, start, offset int) (position, from, to int) {
 		} else if strings.IndexByte(")]}", char) >= 0 {
 			depth--
 		}
-		endsItem := depth < 0 || depth == 0 && char == ','
+		endsItem := depth < 0 || (depth == 0 && char == ',')
 		switch {
 		case endsItem && offset < i:
 			return position, start, i
@@ -105,26 +108,26 @@ type DroppedLaunch struct {
 }
 
 func (c *compilation) droppedLaunches(project []*editedFile) (dropped []DroppedLaunch) {
-	if len(c.cuts) == 0 {
+	if len(c.removals) == 0 {
 		return nil
 	}
 	templates := kernelTemplates(project)
 	leadsTo := launchers(templates, project)
-	for _, cut := range c.cuts {
-		kernel, found := firstMentioned(leadsTo, cut.code)
-		named := launchedKernel.FindStringSubmatch(cut.code)
-		hasDefaults := func(t Template) bool { return t.Name == cut.launched && strings.Contains(t.Parameters, "=") }
+	for _, r := range c.removals {
+		kernel, found := firstMentioned(leadsTo, r.code)
+		named := launchedKernel.FindStringSubmatch(r.code)
+		hasDefaults := func(t Template) bool { return t.Name == r.launched && strings.Contains(t.Parameters, "=") }
 		switch {
-		case named != nil && named[2] != "" && strings.Count(cut.code, "<<<") == 1:
+		case named != nil && named[2] != "" && strings.Count(r.code, "<<<") == 1:
 			kernel = named[1] + strings.Join(strings.Fields(named[2]), " ")
 		case slices.ContainsFunc(templates, hasDefaults): // one may have stood in for the argument's type
-			kernel = cut.launched
-		case !found && !deviceKeyword.MatchString(cut.code):
+			kernel = r.launched
+		case !found && !deviceKeyword.MatchString(r.code):
 			continue
 		}
-		isSame := func(d DroppedLaunch) bool { return d.Place == cut.place && d.Kernel == kernel }
+		isSame := func(d DroppedLaunch) bool { return d.Place == r.place && d.Kernel == kernel }
 		if !slices.ContainsFunc(dropped, isSame) {
-			dropped = append(dropped, DroppedLaunch{cut.place, kernel, cut.cause.message})
+			dropped = append(dropped, DroppedLaunch{Place: r.place, Kernel: kernel, Message: r.cause.message})
 		}
 	}
 	return dropped
@@ -148,6 +151,6 @@ func launchers(templates []Template, project []*editedFile) map[string]string {
 		all = append(all, genericDefinitions(code)...)
 		all = append(all, macroDefinitions(file.original)...)
 	}
-	spread(leadsTo, all)
+	propagate(leadsTo, all)
 	return leadsTo
 }

@@ -1,6 +1,7 @@
 package frontend
 
-// This file finds the conditions whose outcome a missing header could have changed.
+// This file finds the conditions whose outcome a missing header could have changed. It puts
+// a probe before each, and reads from the preprocessor's output which of their names were no macros.
 
 import (
 	"context"
@@ -12,11 +13,14 @@ import (
 	"github.com/irsift/irsift/internal/files"
 )
 
-// A library is headers that keep to macros of their own. Any other header may define any macro.
+// A library is a set of headers whose macros all have known prefixes. Any other header may define any macro.
 type library struct{ headers, macros *regexp.Regexp }
 
 func newLibrary(headers, macros string) library {
-	return library{regexp.MustCompile(`^(` + headers + `)$`), regexp.MustCompile(`^_*(` + macros + `)`)}
+	return library{
+		headers: regexp.MustCompile(`^(` + headers + `)$`),
+		macros:  regexp.MustCompile(`^_*(` + macros + `)`),
+	}
 }
 
 var libraries = []library{
@@ -59,8 +63,8 @@ func (c *compilation) definer(macro string, missing []string) string {
 // An unknownMacro is not defined, and a missing header could have defined it.
 type unknownMacro struct{ name, header string }
 
-// A survey is what the preprocessor made of the conditionals in the project's files.
-type survey struct {
+// A macroScan is what the preprocessor made of the conditionals in the project's files.
+type macroScan struct {
 	conditionals map[*editedFile][]*conditional
 	// missingAt has the terms that the preprocessor came to, with the headers that it had missed by then.
 	missingAt map[*term][]string
@@ -84,9 +88,9 @@ func probe(number int, t *term) string {
 	return lines
 }
 
-// surveyConditionals preprocesses a copy that has a probe before each conditional.
-func (c *compilation) surveyConditionals(ctx context.Context, project []*editedFile) (survey, error) {
-	s := survey{
+// scanConditionals preprocesses a copy that has a probe before each conditional.
+func (c *compilation) scanConditionals(ctx context.Context, project []*editedFile) (macroScan, error) {
+	s := macroScan{
 		conditionals: map[*editedFile][]*conditional{},
 		missingAt:    map[*term][]string{},
 		unknown:      map[*term]unknownMacro{},
@@ -106,7 +110,8 @@ func (c *compilation) surveyConditionals(ctx context.Context, project []*editedF
 				text += probe(len(terms), t)
 				terms = append(terms, t)
 			}
-			probes = append(probes, edit{cond.branches[0].start, cond.branches[0].start, text})
+			start := cond.branches[0].start
+			probes = append(probes, edit{start: start, end: start, text: text})
 		})
 		probed.edited[file.key].apply(probes)
 	}
@@ -124,11 +129,11 @@ func (c *compilation) surveyConditionals(ctx context.Context, project []*editedF
 		return s, err
 	}
 	c.readProbes(s, terms, string(out.Stdout))
-	c.spreadUnknown(s, terms, project)
+	c.propagateUnknown(s, terms, project)
 	return s, nil
 }
 
-func (c *compilation) readProbes(s survey, terms []*term, output string) {
+func (c *compilation) readProbes(s macroScan, terms []*term, output string) {
 	var missing []string
 	for _, match := range probeLine.FindAllStringSubmatch(output, -1) {
 		number, _ := strconv.Atoi(match[2]) // they are digits
@@ -141,23 +146,23 @@ func (c *compilation) readProbes(s survey, terms []*term, output string) {
 	}
 }
 
-func (c *compilation) noteUnknown(s survey, t *term, text string, missing []string) {
+func (c *compilation) noteUnknown(s macroScan, t *term, text string, missing []string) {
 	for _, name := range identifier.FindAllString(compilerTest.ReplaceAllString(text, ""), -1) {
 		if header := c.definer(name, missing); header != "" {
-			s.unknown[t] = unknownMacro{name, header}
+			s.unknown[t] = unknownMacro{name: name, header: header}
 			s.macros[name] = s.unknown[t]
 		}
 	}
 }
 
-// spreadUnknown adds the terms that test an unknown macro's default, or a macro
+// propagateUnknown adds the terms that test an unknown macro's default, or a macro
 // that is made from it, and those in branches that the preprocessor did not take.
-func (c *compilation) spreadUnknown(s survey, terms []*term, project []*editedFile) {
+func (c *compilation) propagateUnknown(s macroScan, terms []*term, project []*editedFile) {
 	var macros []definition
 	for _, file := range project {
 		macros = append(macros, macroDefinitions(file.text)...)
 	}
-	spread(s.macros, macros)
+	propagate(s.macros, macros)
 	for _, t := range terms {
 		macro, found := firstMentioned(s.macros, t.text)
 		if found && len(s.missingAt[t]) > 0 && !s.isUnknown(t) {
@@ -171,29 +176,29 @@ func (c *compilation) spreadUnknown(s survey, terms []*term, project []*editedFi
 	}
 }
 
-func (s survey) isUnknown(t *term) bool { return s.unknown[t].name != "" }
+func (s macroScan) isUnknown(t *term) bool { return s.unknown[t].name != "" }
 
-// doubts returns one for each outermost conditional that was reached, and tests an unknown macro.
-func (s survey) doubts(file *editedFile, conditionals []*conditional) (doubts []doubt) {
+// suspects returns one for each outermost conditional that was reached, and tests an unknown macro.
+func (s macroScan) suspects(file *editedFile, conditionals []*conditional) (suspects []suspect) {
 	for _, cond := range conditionals {
 		terms := cond.terms()
 		i := slices.IndexFunc(terms, func(t *term) bool { return s.isUnknown(t) && len(s.missingAt[t]) > 0 })
 		if i < 0 {
 			for _, b := range cond.branches {
-				doubts = append(doubts, s.doubts(file, b.nested)...)
+				suspects = append(suspects, s.suspects(file, b.nested)...)
 			}
 			continue
 		}
 		macro := s.unknown[terms[i]]
 		problem := fmt.Sprintf("%s: error: device code depends on the macro %s, which the missing header %s "+
 			"may define; if it does not, pass -U%[2]s", file.place(cond.branches[0].start), macro.name, macro.header)
-		doubts = append(doubts, doubt{file, problem, s.variants(cond)})
+		suspects = append(suspects, suspect{file: file, problem: problem, variants: s.variants(cond)})
 	}
-	return doubts
+	return suspects
 }
 
 // variants returns enough sets of edits that each branch, however deep, is taken under one of them.
-func (s survey) variants(cond *conditional) (variants [][]edit) {
+func (s macroScan) variants(cond *conditional) (variants [][]edit) {
 	var passed []edit // so that the branches before are not taken
 	for _, b := range cond.branches {
 		taken := slices.Clone(passed)
@@ -201,11 +206,12 @@ func (s survey) variants(cond *conditional) (variants [][]edit) {
 			taken = append(taken, b.with("1", s.isUnknown))
 			passed = append(passed, b.with("0", s.isUnknown))
 		}
-		var inner [][][]edit
+		var inner [][][]edit // the variants of each nested conditional
 		count := 1
 		for _, nested := range b.nested {
-			inner = append(inner, s.variants(nested))
-			count = max(count, len(inner[len(inner)-1]))
+			choices := s.variants(nested)
+			inner = append(inner, choices)
+			count = max(count, len(choices))
 		}
 		for i := range count {
 			variant := slices.Clone(taken)
@@ -224,7 +230,7 @@ func (s survey) variants(cond *conditional) (variants [][]edit) {
 func withoutErrors(text []byte) (edits []edit) {
 	for _, line := range directiveLines(text) {
 		if line.name == "error" {
-			edits = append(edits, edit{line.start, line.end, ""})
+			edits = append(edits, edit{start: line.start, end: line.end})
 		}
 	}
 	return edits

@@ -1,5 +1,7 @@
 package frontend
 
+// The tables of nvcc's and clang's flags, and the reading of one flag with its value.
+
 import (
 	"os"
 	"path/filepath"
@@ -31,34 +33,35 @@ const (
 
 // preprocessorOptions are what nvcc, clang and GCC share.
 var preprocessorOptions = []option{
-	{folderOption, []string{"-isystem", "--system-include"}},
-	{folderOption, []string{"-iquote"}},
-	{folderOption, []string{"-idirafter"}},
-	{folderOption, []string{"-I", "--include-path", "--include-directory"}},
-	{headerOption, []string{"-include", "--pre-include", "--include"}},
-	{headerOption, []string{"-imacros"}},
-	{macroOption, []string{"-D", "--define-macro"}},
-	{macroOption, []string{"-U", "--undefine-macro"}},
-	{languageOption, []string{"-std", "--std"}},
-	{languageOption, []string{"-ftemplate-depth", "--ftemplate-depth"}},
+	{kind: folderOption, names: []string{"-isystem", "--system-include"}},
+	{kind: folderOption, names: []string{"-iquote"}},
+	{kind: folderOption, names: []string{"-idirafter"}},
+	{kind: folderOption, names: []string{"-I", "--include-path", "--include-directory"}},
+	{kind: headerOption, names: []string{"-include", "--pre-include", "--include"}},
+	{kind: headerOption, names: []string{"-imacros"}},
+	{kind: macroOption, names: []string{"-D", "--define-macro"}},
+	{kind: macroOption, names: []string{"-U", "--undefine-macro"}},
+	{kind: languageOption, names: []string{"-std", "--std"}},
+	{kind: languageOption, names: []string{"-ftemplate-depth", "--ftemplate-depth"}},
 }
 
 var allOptions = append(slices.Clone(preprocessorOptions), []option{
-	{archOption, []string{"--gpu-architecture", "-arch"}},
-	{extraArchOption, []string{"--generate-code", "-gencode", "--cuda-gpu-arch", "--offload-arch"}},
-	{fileOption, []string{"--options-file", "-optf", "@"}},
-	{hostOption, []string{"--compiler-options", "-Xcompiler"}},
-	{switchOption, []string{"--ftz", "-ftz"}},
-	{switchOption, []string{"--prec-div", "-prec-div"}},
-	{switchOption, []string{"--prec-sqrt", "-prec-sqrt"}},
-	{switchOption, []string{"--fmad", "-fmad"}},
-	{switchOption, []string{"--relocatable-device-code", "-rdc"}},
-	{switchOption, []string{"--default-stream", "-default-stream"}},
-	{switchOption, []string{"--machine", "-m"}},
-	{forwardedOption, strings.Fields(`--ptxas-options -Xptxas --linker-options -Xlinker --archive-options -Xarchive
+	{kind: archOption, names: []string{"--gpu-architecture", "-arch"}},
+	{kind: extraArchOption, names: []string{"--generate-code", "-gencode", "--cuda-gpu-arch", "--offload-arch"}},
+	{kind: fileOption, names: []string{"--options-file", "-optf", "@"}},
+	{kind: hostOption, names: []string{"--compiler-options", "-Xcompiler"}},
+	{kind: switchOption, names: []string{"--ftz", "-ftz"}},
+	{kind: switchOption, names: []string{"--prec-div", "-prec-div"}},
+	{kind: switchOption, names: []string{"--prec-sqrt", "-prec-sqrt"}},
+	{kind: switchOption, names: []string{"--fmad", "-fmad"}},
+	{kind: switchOption, names: []string{"--relocatable-device-code", "-rdc"}},
+	{kind: switchOption, names: []string{"--default-stream", "-default-stream"}},
+	{kind: switchOption, names: []string{"--machine", "-m"}},
+	{kind: forwardedOption, names: strings.Fields(`--ptxas-options -Xptxas --linker-options -Xlinker
 		--nvlink-options -Xnvlink -Xcudafe -Xfatbin -Xcicc -Xarch_host -Xcuda-ptxas -Xcuda-fatbinary
-		--run-args -run-args`)},
-	{ignoredOption, strings.Fields(`--output-file -o --library -l --library-path -L --output-directory -odir --x -x
+		--archive-options -Xarchive --run-args -run-args`)},
+	{kind: ignoredOption, names: strings.Fields(`--output-file -o --library -l --library-path -L
+		--output-directory -odir --x -x
 		--compiler-bindir -ccbin --archiver-binary -arbin --cudart -cudart --cudadevrt -cudadevrt --gpu-code -code
 		--libdevice-directory -ldir --target-directory -target-dir --dependency-output -MF --dependency-target-name -MT
 		--optimize --optimization-info -opt-info --Ofast-compile -Ofc --dopt -dopt --maxrregcount -maxrregcount
@@ -89,7 +92,7 @@ var plainSwitches = map[string]string{
 	"m64":                      "--machine=64",
 }
 
-// ignoredSwitches are the rest of nvcc's flags with no value, which clang would refuse or misread.
+// ignoredSwitches are the rest of nvcc's flags with no value, which clang would reject or misread.
 var ignoredSwitches = strings.Fields(`c compile cubin fatbin ptx link lib run shared dlink device-link dlto lto
 	dlink-time-opt gen-opt-lto M MM MD MMD MP g debug pg profile lineinfo generate-line-info src-in-ptx source-in-ptx
 	forward-unknown-to-host-compiler forward-unknown-to-host-linker forward-unknown-opts allow-unsupported-compiler
@@ -167,7 +170,8 @@ func isAnotherName(name, rest string) bool {
 func (o *option) forClang(value, dir string) []string {
 	name := o.names[0]
 	// A header that is not in that folder is one to look for along the include path.
-	if o.kind == folderOption || o.kind == headerOption && exists(within(dir, value)) {
+	isLocalHeader := o.kind == headerOption && exists(within(dir, value))
+	if o.kind == folderOption || isLocalHeader {
 		value = within(dir, value)
 	}
 	switch {
@@ -180,6 +184,7 @@ func (o *option) forClang(value, dir string) []string {
 	}
 }
 
+// within returns a path as seen from outside the folder that it starts from.
 func within(dir, path string) string {
 	if filepath.IsAbs(path) {
 		return path

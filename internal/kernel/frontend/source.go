@@ -35,15 +35,11 @@ type Source struct {
 // build folder's compile_commands.json if there is one, or else all of its CUDA
 // files. The user's own flags come last.
 func Sources(inputs []files.Input, buildDir string, userFlags []string) (sources []Source, err error) {
-	var commands []compdb.Command
-	if buildDir == "" {
-		for _, input := range inputs {
-			commands = append(commands, compdb.Command{File: input.Path})
-		}
-	} else if commands, err = compdb.ReadIf(buildDir, inputs, ".cu", compilesCUDA); err != nil {
+	commands, err := commandsFor(inputs, buildDir)
+	if err != nil {
 		return nil, err
 	}
-	ways := map[string][]Source{}
+	ways := map[string][]Source{} // in which the build compiles each path
 	for _, command := range commands {
 		source, err := sourceOf(command, userFlags)
 		if err != nil {
@@ -63,6 +59,16 @@ func Sources(inputs []files.Input, buildDir string, userFlags []string) (sources
 	return sources, nil
 }
 
+func commandsFor(inputs []files.Input, buildDir string) (commands []compdb.Command, err error) {
+	if buildDir != "" {
+		return compdb.ReadIf(buildDir, inputs, ".cu", compilesCUDA)
+	}
+	for _, input := range inputs {
+		commands = append(commands, compdb.Command{File: input.Path})
+	}
+	return commands, nil
+}
+
 // compilesCUDA goes by -x too, since a build may compile a .cpp file as CUDA.
 func compilesCUDA(command compdb.Command) bool {
 	for i, arg := range command.Args {
@@ -78,19 +84,19 @@ func compilesCUDA(command compdb.Command) bool {
 
 func sourceOf(command compdb.Command, userFlags []string) (Source, error) {
 	source := Source{Path: command.File, NotNVCC: runsClang(command)}
-	lines := []commandLine{{args: command.Args, dir: command.Dir, dialect: clangDialect}}
+	build := commandLine{args: command.Args, dir: command.Dir, dialect: clangDialect}
 	if !source.NotNVCC {
 		before := shell.Split(os.Getenv("NVCC_PREPEND_FLAGS"))
 		after := shell.Split(os.Getenv("NVCC_APPEND_FLAGS"))
-		lines[0].args = slices.Concat(before, command.Args, after)
-		lines[0].dialect = nvccDialect
+		build.args = slices.Concat(before, command.Args, after)
+		build.dialect = nvccDialect
 	}
-	for _, line := range append(lines, commandLine{args: userFlags, dialect: userDialect}) {
-		if err := line.applyTo(&source); err != nil {
-			return source, err
-		}
+	if err := build.applyTo(&source); err != nil {
+		return source, err
 	}
-	return source, nil
+	user := commandLine{args: userFlags, dialect: userDialect}
+	err := user.applyTo(&source)
+	return source, err
 }
 
 // runsClang looks past a launcher such as ccache.
@@ -128,7 +134,7 @@ type UnsupportedSwitch struct{ Name, Instead string }
 func (s Source) UnsupportedSwitches() (all []UnsupportedSwitch) {
 	for _, name := range s.Switches {
 		if instead := unsupportedSwitches[name]; instead != "" {
-			all = append(all, UnsupportedSwitch{name, instead})
+			all = append(all, UnsupportedSwitch{Name: name, Instead: instead})
 		}
 	}
 	return all

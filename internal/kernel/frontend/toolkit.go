@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 
 	"github.com/irsift/irsift/internal/errs"
@@ -52,25 +53,45 @@ func FindToolkit(named string) (Toolkit, error) {
 	if named != "" {
 		toolkit, ok := inspectToolkit(named)
 		if !ok {
-			return toolkit, errs.Inputf("--cuda-path %s has no include/cuda_runtime.h; name a toolkit, or %q for the built-in headers", named, NoToolkit)
+			return toolkit, errs.Inputf("--cuda-path %s has no include/cuda_runtime.h; "+
+				"name a toolkit, or %q for the built-in headers", named, NoToolkit)
 		}
 		return toolkit, nil
 	}
-	nvcc, _ := exec.LookPath("nvcc")
-	if resolved, err := filepath.EvalSymlinks(nvcc); err == nil && nvcc != "" {
-		nvcc = filepath.Dir(filepath.Dir(resolved))
-	}
-	data := os.Getenv("XDG_DATA_HOME")
-	if home, err := os.UserHomeDir(); data == "" && err == nil {
-		data = filepath.Join(home, ".local", "share")
-	}
-	// The last is where scripts/setup.sh installs the headers.
-	for _, root := range []string{os.Getenv("CUDA_HOME"), os.Getenv("CUDA_PATH"), nvcc, os.Getenv("CONDA_PREFIX"), "/usr/local/cuda", filepath.Join(data, "irsift", "cuda")} {
-		if toolkit, ok := inspectToolkit(root); root != "" && ok {
+	for _, root := range usualRoots() {
+		if toolkit, ok := inspectToolkit(root); ok {
 			return toolkit, nil
 		}
 	}
 	return Toolkit{}, nil
+}
+
+// usualRoots returns the folders that may hold a toolkit, best first.
+func usualRoots() []string {
+	dataHome := os.Getenv("XDG_DATA_HOME")
+	home, err := os.UserHomeDir()
+	if dataHome == "" && err == nil {
+		dataHome = filepath.Join(home, ".local", "share")
+	}
+	roots := []string{
+		os.Getenv("CUDA_HOME"),
+		os.Getenv("CUDA_PATH"),
+		rootOfNVCC(),
+		os.Getenv("CONDA_PREFIX"),
+		"/usr/local/cuda",
+		filepath.Join(dataHome, "irsift", "cuda"), // where scripts/setup.sh installs the headers
+	}
+	return slices.DeleteFunc(roots, func(root string) bool { return root == "" })
+}
+
+// rootOfNVCC returns the toolkit of the nvcc on the PATH, or "".
+func rootOfNVCC() string {
+	nvcc, _ := exec.LookPath("nvcc")
+	resolved, err := filepath.EvalSymlinks(nvcc)
+	if nvcc == "" || err != nil {
+		return ""
+	}
+	return filepath.Dir(filepath.Dir(resolved))
 }
 
 func inspectToolkit(root string) (Toolkit, bool) {
@@ -88,5 +109,6 @@ func inspectToolkit(root string) (Toolkit, bool) {
 	if err != nil || header == "" {
 		return Toolkit{}, false
 	}
-	return Toolkit{root, filepath.Dir(header), first("nvvm/libdevice/libdevice.10.bc", "lib/*cuda*/libdevice/libdevice.10.bc")}, true
+	libdevice := first("nvvm/libdevice/libdevice.10.bc", "lib/*cuda*/libdevice/libdevice.10.bc")
+	return Toolkit{Root: root, Include: filepath.Dir(header), Libdevice: libdevice}, true
 }

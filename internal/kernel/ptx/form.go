@@ -1,5 +1,5 @@
-// Package ptx lists the PTX instructions that irsift implements, each with the modifiers
-// and types that it takes. A kernel that uses any other is unsupported.
+// Package ptx lists the PTX instructions that irsift implements, as a table of syntax
+// patterns like those of the PTX manual. A kernel that uses any other is unsupported.
 package ptx
 
 import (
@@ -8,7 +8,7 @@ import (
 )
 
 // A Form is one line of an instruction's syntax, much as the PTX manual writes it. Spaces
-// part the places, "|" parts the choices for a place, and a place in braces may be left out.
+// separate the slots, "|" separates the choices for a slot, and a slot in braces may be left out.
 type Form struct {
 	Names     string
 	Modifiers string // in any order
@@ -16,13 +16,15 @@ type Form struct {
 	Sources   int    // operands that are read, not counting what a vector or a cache hint adds
 }
 
+var vectorLengths = map[string]int{"v2": 2, "v4": 4, "v8": 8}
+
 // Implements reports whether an instruction, such as {"add", "rn", "f32"} with two
 // sources, has one of the forms.
 func Implements(opcode []string, sources int) bool {
 	if slices.Contains(opcode, "L2::cache_hint") {
 		sources--
 	}
-	for modifier, elements := range map[string]int{"v2": 2, "v4": 4, "v8": 8} {
+	for modifier, elements := range vectorLengths {
 		if opcode[0] == "st" && slices.Contains(opcode, modifier) {
 			sources -= elements - 1
 		}
@@ -42,7 +44,7 @@ func (f Form) matches(opcode []string) bool {
 			types = types[1:]
 			continue
 		}
-		i := slices.IndexFunc(modifiers, func(place string) bool { return takes(place, part) })
+		i := slices.IndexFunc(modifiers, func(slot string) bool { return takes(slot, part) })
 		if i < 0 {
 			return false
 		}
@@ -51,20 +53,20 @@ func (f Form) matches(opcode []string) bool {
 	return len(types) == 0 && !slices.ContainsFunc(modifiers, isRequired)
 }
 
-func choices(place string) []string { return strings.Split(strings.Trim(place, "{}"), "|") }
-func takes(place, part string) bool { return slices.Contains(choices(place), part) }
-func isRequired(place string) bool  { return !strings.HasPrefix(place, "{") }
+func choices(slot string) []string { return strings.Split(strings.Trim(slot, "{}"), "|") }
+func takes(slot, part string) bool { return slices.Contains(choices(slot), part) }
+func isRequired(slot string) bool  { return !strings.HasPrefix(slot, "{") }
 
 // Opcodes returns every instruction of the form, such as "add.rn.f32".
 func (f Form) Opcodes() []string {
 	opcodes := choices(f.Names)
-	for place := range strings.FieldsSeq(f.Modifiers + " " + f.Types) {
+	for slot := range strings.FieldsSeq(f.Modifiers + " " + f.Types) {
 		var longer []string
 		for _, opcode := range opcodes {
-			if !isRequired(place) {
+			if !isRequired(slot) {
 				longer = append(longer, opcode)
 			}
-			for _, choice := range choices(place) {
+			for _, choice := range choices(slot) {
 				longer = append(longer, opcode+"."+choice)
 			}
 		}

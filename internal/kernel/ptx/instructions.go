@@ -1,5 +1,7 @@
 package ptx
 
+// The table. Each row is a Form: names, modifiers, types, and the number of sources.
+
 import "slices"
 
 const (
