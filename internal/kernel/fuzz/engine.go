@@ -152,8 +152,8 @@ func (w *window) wait(d device.Device) error {
 	done, err := d.Wait()
 	i := slices.IndexFunc(w.inFlight, func(b *batch) bool { return &b.Batch == done })
 	w.inFlight[i].finished = true
-	if worker.AsFailure(err) != nil {
-		w.inFlight[i].failed = true
+	w.inFlight[i].failed = worker.AsFailure(err) != nil
+	if w.inFlight[i].failed {
 		return nil
 	}
 	return err

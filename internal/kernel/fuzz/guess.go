@@ -128,7 +128,7 @@ func setShape(vars [3]int, dims device.Dim3) override {
 
 // setOversized puts a pointer into the middle of an oversized buffer, and then so many bytes further.
 func setOversized(b *manifest.Buffer, further int64) override {
-	half := int64(manifest.RoomyBytes / 2 / b.Elem.Size)
+	half := int64(manifest.OversizedBytes / 2 / b.Elem.Size)
 	return override{values: map[int]int64{b.Length: half, b.Offset: half*int64(b.Elem.Size) + further}}
 }
 

@@ -1,7 +1,7 @@
 package fuzz
 
-// Triage runs the cases of interest again, one at a time and with every check. It minimises a new failure into a
-// Bug, and finds out whether that is the fault of the kernel or of a guess.
+// Triage runs the cases of interest again, one at a time and with every check. It minimises a new failure,
+// and finds out whether that is the fault of the kernel or of a guess.
 
 import (
 	"context"

@@ -17,8 +17,8 @@ const (
 	MaxBufferBytes = 1 << 36
 	// MaxDense is the size beyond which a buffer holds a repeating pattern.
 	MaxDense = 64 << 10
-	// RoomyBytes is the size of a buffer whose length nothing states.
-	RoomyBytes = 1 << 28
+	// OversizedBytes is the size of a buffer whose length nothing states.
+	OversizedBytes = 1 << 28
 )
 
 // elementTypes are the types that a manifest may name.
@@ -202,5 +202,5 @@ func (b *binder) lengthOf(slot Slot, arg Arg) (length Range, given bool) {
 	case arg.Order != "":
 		failf(line, "%s is %s, so it needs a length", slot.Name, arg.Order)
 	}
-	return elements(RoomyBytes), false
+	return elements(OversizedBytes), false
 }

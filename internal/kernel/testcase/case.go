@@ -51,7 +51,7 @@ func (c *Case) Bytes(b *manifest.Buffer) int64 {
 
 // IsRoomy reports whether the buffer has the large size that it gets when nothing states its length.
 func (c *Case) IsRoomy(b *manifest.Buffer) bool {
-	return b.Assumed && c.Bytes(b) > int64(manifest.RoomyBytes-b.Elem.Size)
+	return b.Assumed && c.Bytes(b) > int64(manifest.OversizedBytes-b.Elem.Size)
 }
 
 // Launch fills in the case as a device takes it, reusing the launch's memory.

@@ -200,7 +200,7 @@ func TestKeepShapeSurvivesRepair(t *testing.T) {
 	}
 }
 
-func TestForcingWaivesGuessesButNotTheThreadLimit(t *testing.T) {
+func TestForceWaivesGuessesButNotTheThreadLimit(t *testing.T) {
 	contract, c := bind(t, "int n", "require: n % 4 == 0")
 	contract.Spec.Guessed = true
 	m := testcase.New(contract, 1)
