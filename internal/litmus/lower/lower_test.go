@@ -76,6 +76,7 @@ func TestAtomicOnMemrefBecomesAnAlignedInstruction(t *testing.T) {
 }
 
 func TestProblems(t *testing.T) {
+	toolchaintest.SkipIfQuick(t)
 	session := toolchaintest.Session(t, needs, toolchain.Reference)
 	release := testdata(t, "release_update_invalid_load.mlir")
 	capture := testdata(t, "canonicalize_breaks_capture.mlir")

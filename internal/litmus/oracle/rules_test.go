@@ -27,7 +27,7 @@ func round(number, source, transformed int) Samples {
 	}
 }
 
-func TestJudge(t *testing.T) {
+func TestVerdicts(t *testing.T) {
 	auto := func(r transform.Relation) Rules { return Rules{Relation: r, Threshold: 5} }
 	equality := auto(transform.Equality)
 	subset := auto(transform.Subset)

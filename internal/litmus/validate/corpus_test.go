@@ -21,6 +21,7 @@ var (
 )
 
 func TestCorpusStatesWhatIsForbidden(t *testing.T) {
+	toolchaintest.SkipIfQuick(t)
 	corpus := examples.Of("litmus", frontend.Extensions...)
 	if len(corpus) < 35 {
 		t.Errorf("there are %d programs", len(corpus))

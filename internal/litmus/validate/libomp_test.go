@@ -22,6 +22,7 @@ var statedTeam = regexp.MustCompile(`(?m)^// Team: (\d+)$`)
 
 // The programs are C, since clang uses parts of libomp that MLIR's lowering does not.
 func TestModelOfLibompHasWhatLibompGives(t *testing.T) {
+	toolchaintest.SkipIfQuick(t)
 	session := toolchaintest.Session(t, needs, reference)
 	support := must.Get(native.BuildRuntime(t.Context(), session.Host))(t)
 	for _, path := range must.Get(filepath.Glob("testdata/libomp/*.c"))(t) {

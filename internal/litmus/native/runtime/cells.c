@@ -9,7 +9,10 @@ static size_t arena_used;
 static const void *cells[MAX_CELLS];
 static int cell_count;
 
-static void forget_cells(void) { arena_used = cell_count = 0; }
+static void forget_cells(void) {
+  arena_used = 0;
+  cell_count = 0;
+}
 
 void irsift_cell(const void *address) {
   if (cell_count < MAX_CELLS)

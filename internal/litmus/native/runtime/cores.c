@@ -14,8 +14,11 @@ static void find_cores(void) {
 
 // Starts from the core that the scheduler chose, which knows what other processes are using.
 static void pin(int32_t *global_thread, int32_t *thread, void *shared) {
-  (void)global_thread, (void)thread, (void)shared;
-  for (unsigned first = sched_getcpu(), i = 0; i < CPU_SETSIZE; i++) {
+  (void)global_thread;
+  (void)thread;
+  (void)shared;
+  unsigned first = sched_getcpu();
+  for (unsigned i = 0; i < CPU_SETSIZE; i++) {
     unsigned core = (first + i) % CPU_SETSIZE;
     if (CPU_ISSET(core, &allowed) && !__atomic_test_and_set(&taken[core], __ATOMIC_RELAXED)) {
       cpu_set_t alone = {0};
@@ -27,7 +30,9 @@ static void pin(int32_t *global_thread, int32_t *thread, void *shared) {
 }
 
 static void unpin(int32_t *global_thread, int32_t *thread, void *shared) {
-  (void)global_thread, (void)thread, (void)shared;
+  (void)global_thread;
+  (void)thread;
+  (void)shared;
   sched_setaffinity(0, sizeof allowed, &allowed);
 }
 

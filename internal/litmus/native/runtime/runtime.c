@@ -4,7 +4,7 @@
 #include "cells.c"
 #include "cores.c"
 #include "timing.c"
-#include "ballast.c"
+#include "store_delay.c"
 #include "group.c"
 #include "worksharing.c"
 // clang-format on
@@ -35,12 +35,14 @@ int64_t irsift_run(int64_t team, uint64_t seed, int64_t limit, int64_t budget, i
 
   // Some executions always have libomp's own fork, barrier and join to themselves.
   int64_t alone = irsift_grouping != ALONE && team > 1 ? limit / 64 : limit;
-  int64_t done = 0, now = nanoseconds(), deadline = now + budget;
+  int64_t done = 0;
+  int64_t now = nanoseconds();
+  int64_t deadline = now + budget;
   int size = 1;
   do {
     int64_t began = now;
-    done +=
-        run_group(size < limit - done ? size : (int)(limit - done), width, outcomes + done * width);
+    int wanted = size < limit - done ? size : (int)(limit - done);
+    done += run_group(wanted, width, outcomes + done * width);
     now = nanoseconds();
     if (done > alone)
       size = next_size(size, now - began);

@@ -33,4 +33,4 @@ void __kmpc_fork_call(void *location, int32_t arguments, Region *region, ...);
 // Added to the program by harness.go.
 void irsift_observe(int64_t *outcome); // calls main, and stores what it returns
 extern const uint8_t irsift_grouping;
-enum { ALONE, BY_MEETINGS, BY_CLOCK }; // how executions may share a fork
+enum { ALONE, BY_SPIN_BARRIER, BY_CLOCK }; // how executions may share a fork

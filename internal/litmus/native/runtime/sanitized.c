@@ -5,14 +5,21 @@
 
 #include <stdio.h>
 
-int main(int count, char **arguments) {
-  int64_t n[5] = {0};
-  for (int i = 0; i < 5 && i + 1 < count; i++)
-    n[i] = (int64_t)strtoull(arguments[i + 1], NULL, 10);
-  int64_t limit = n[2], width = n[4], *outcomes = calloc(limit, width * sizeof *outcomes);
+enum { TEAM = 1, SEED, LIMIT, BUDGET, WIDTH, ARGUMENT_COUNT };
+
+static uint64_t number(const char *text) { return strtoull(text, NULL, 10); }
+
+int main(int argc, char **argv) {
+  if (argc != ARGUMENT_COUNT)
+    return EXIT_FAILURE;
+  int64_t limit = number(argv[LIMIT]);
+  int64_t width = number(argv[WIDTH]);
+  size_t outcome_size = width * sizeof(int64_t);
+  int64_t *outcomes = calloc(limit, outcome_size);
   if (!outcomes)
     return EXIT_FAILURE;
-  fwrite(outcomes, width * sizeof *outcomes, irsift_run(n[0], n[1], limit, n[3], width, outcomes),
-         stdout);
+  int64_t done = irsift_run(number(argv[TEAM]), number(argv[SEED]), limit, number(argv[BUDGET]),
+                            width, outcomes);
+  fwrite(outcomes, outcome_size, done, stdout);
   return EXIT_SUCCESS;
 }

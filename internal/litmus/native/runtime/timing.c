@@ -7,23 +7,23 @@
 #include "runtime.h"
 
 static struct {
-  _Alignas(LINE) uint64_t arrived; // the last meeting that it came to
-  uint64_t regrouped;
+  _Alignas(LINE) uint64_t arrived; // the last spin barrier that it came to
+  uint64_t realigned;
   _Alignas(LINE) uint64_t random;
-  bool waited; // at its last meeting
+  bool waited; // at its last spin barrier
   int team;    // its size, in the outermost region
   // Of the last group that started by the clock: the nanoseconds for each execution, and how many
   // began late.
   int64_t busy, late;
 } threads[MAX_TEAM];
 
-enum { PATIENCE = 20000 }; // polls, after which the awaited thread may well have no core
+enum { SPIN_LIMIT = 20000 }; // polls, after which the awaited thread may well have no core
 
 static bool oversubscribed;
 
 // Returns the thread's number, or -1 if its team is too large for this file. libomp is slow to say
 // more.
-static int place_in_team(void) {
+static int thread_index(void) {
   int self = omp_get_thread_num();
   return self < MAX_TEAM && threads[self].team <= MAX_TEAM ? self : -1;
 }
@@ -51,27 +51,32 @@ static void spin(uint64_t turns) {
 }
 
 // Waits for the whole team. Without it the first thread is done before the second wakes.
-static void meet(int self, uint64_t meeting) {
+static void spin_barrier(int self, uint64_t barrier) {
   int team = threads[self].team;
-  if (threads[self].arrived == meeting)
+  if (threads[self].arrived == barrier)
     return;
-  __atomic_store_n(&threads[self].arrived, meeting, __ATOMIC_RELEASE);
-  int patience = team > core_count ? 0 : PATIENCE;
-  for (int other = 0; other < team; other++)
-    while (__atomic_load_n(&threads[other].arrived, __ATOMIC_ACQUIRE) < meeting)
-      if (patience > 0)
-        patience--;
+  __atomic_store_n(&threads[self].arrived, barrier, __ATOMIC_RELEASE);
+  int spins_left = team > core_count ? 0 : SPIN_LIMIT;
+  for (int other = 0; other < team; other++) {
+    while (__atomic_load_n(&threads[other].arrived, __ATOMIC_ACQUIRE) < barrier) {
+      if (spins_left > 0)
+        spins_left--;
       else
         sched_yield();
-  threads[self].waited = patience != PATIENCE;
+    }
+  }
+  threads[self].waited = spins_left != SPIN_LIMIT;
 }
 
-// Follows a meeting or a barrier. The last to come leaves first, by the time that a cache line
-// takes to reach the others, so it is held back. By how much depends on the machine, so that is
-// random.
+// Follows a spin barrier or one of libomp's. The last to come leaves first, by the time that a
+// cache line takes to reach the others, so it is held back. By how much depends on the machine, so
+// that is random.
 static void stagger(int self, bool waited) {
   uint64_t random = next_random(self);
-  spin((random >> 8) & (waited ? 15 : random % 8 ? 255 : 1023));
+  uint64_t longest = 15;
+  if (!waited)
+    longest = random % 8 ? 255 : 1023;
+  spin((random >> 8) & longest);
 }
 
 void irsift_stagger(void) { stagger(omp_get_thread_num(), false); }
@@ -89,24 +94,26 @@ static int64_t start_at(int self, int64_t now, int64_t due, int64_t period) {
 
 // Lines the threads up again, once in a fork, after a slow call of libomp. It gives up on
 // one that does not come, which may be waiting for this one.
-static void regroup(int self, uint64_t fork) {
+static void realign(int self, uint64_t fork) {
   int team = threads[self].team;
-  if (threads[self].regrouped == fork || team > core_count)
+  if (threads[self].realigned == fork || team > core_count)
     return;
-  __atomic_store_n(&threads[self].regrouped, fork, __ATOMIC_RELAXED);
-  int patience = PATIENCE;
+  __atomic_store_n(&threads[self].realigned, fork, __ATOMIC_RELAXED);
+  int spins_left = SPIN_LIMIT;
   for (int other = 0; other < team; other++)
-    while (patience > 0 && __atomic_load_n(&threads[other].regrouped, __ATOMIC_RELAXED) != fork)
-      patience--;
-  stagger(self, patience != PATIENCE);
+    while (spins_left > 0 && __atomic_load_n(&threads[other].realigned, __ATOMIC_RELAXED) != fork)
+      spins_left--;
+  stagger(self, spins_left != SPIN_LIMIT);
 }
 
 // Comes before each atomic access of the jittered variant, to reach
 // interleavings that the program's own timing never would.
 void irsift_jitter(void) {
   uint64_t random = next_random(omp_get_thread_num());
-  if (oversubscribed && random % 3 == 0)
+  if (oversubscribed && random % 3 == 0) {
     sched_yield();
-  else
-    spin((random >> 8) & ((1u << (random >> 2) % 12) - 1));
+    return;
+  }
+  unsigned bits = (random >> 2) % 12; // so that short delays are as likely as long ones
+  spin((random >> 8) & ((1u << bits) - 1));
 }
