@@ -45,15 +45,15 @@ type File struct {
 // A Kernel is a module and its manifest. If it is unsupported, its description says why.
 type Kernel struct {
 	module.Module
-	ExecutableFile artifact       `json:"executable_file,omitzero"`
-	PTXFile        artifact       `json:"ptx_file,omitzero"`
+	ExecutableFile artefact       `json:"executable_file,omitzero"`
+	PTXFile        artefact       `json:"ptx_file,omitzero"`
 	Spec           *manifest.Spec `json:"manifest,omitempty"`
 	Draft          string         `json:"draft,omitempty"`
 	OnlyReference  bool           `json:"only_reference,omitempty"`
 }
 
-// An artifact is an executable or PTX in the folder, where people and tools can read it.
-type artifact struct {
+// An artefact is an executable or PTX in the folder, where people and tools can read it.
+type artefact struct {
 	Name   string `json:"name"`
 	SHA256 string `json:"sha256"`
 }
@@ -71,10 +71,10 @@ func Open(dir string) (*Target, error) {
 		return nil, err
 	}
 	for _, k := range t.kernels() {
-		if k.Executable, err = t.readArtifact(k.ExecutableFile); err != nil {
+		if k.Executable, err = t.readArtefact(k.ExecutableFile); err != nil {
 			return nil, err
 		}
-		if k.GPU.PTX, err = t.readArtifact(k.PTXFile); err != nil {
+		if k.GPU.PTX, err = t.readArtefact(k.PTXFile); err != nil {
 			return nil, err
 		}
 	}
@@ -88,13 +88,13 @@ func readIndex(dir string) (*Target, error) {
 		return nil, err
 	}
 	isOutside := func(name string) bool { return !filepath.IsLocal(name) }
-	if len(t.Files) == 0 || slices.ContainsFunc(t.artifactNames(), isOutside) {
+	if len(t.Files) == 0 || slices.ContainsFunc(t.artefactNames(), isOutside) {
 		return nil, errs.Inputf("%s is damaged: it has no kernel, or names a file outside its folder", path)
 	}
 	return t, nil
 }
 
-func (t *Target) readArtifact(a artifact) ([]byte, error) {
+func (t *Target) readArtefact(a artefact) ([]byte, error) {
 	if a.Name == "" {
 		return nil, nil
 	}
@@ -130,7 +130,7 @@ func (t *Target) kernels() (all []*Kernel) {
 	return all
 }
 
-func (t *Target) artifactNames() (names []string) {
+func (t *Target) artefactNames() (names []string) {
 	for _, k := range t.kernels() {
 		names = append(names, k.ExecutableFile.Name, k.PTXFile.Name)
 	}

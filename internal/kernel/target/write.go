@@ -15,7 +15,7 @@ import (
 // A Writer writes a target to a folder where that loses nothing.
 type Writer struct {
 	dir      string
-	replaced []string // the artifacts of the target that is there now
+	replaced []string // the artefacts of the target that is there now
 }
 
 // NewWriter checks that dir is new, is empty, or holds a target to replace.
@@ -25,7 +25,7 @@ func NewWriter(dir string) (Writer, error) {
 		if err != nil {
 			return Writer{}, err
 		}
-		return Writer{dir: dir, replaced: old.artifactNames()}, nil
+		return Writer{dir: dir, replaced: old.artefactNames()}, nil
 	}
 	entries, err := os.ReadDir(dir)
 	if len(entries) > 0 {
@@ -42,14 +42,14 @@ func (w Writer) Write(t *Target) error {
 	t.Version = version
 	names := files.UniqueNames{}
 	for _, k := range t.kernels() {
-		if err := w.writeArtifacts(k, names.Take(k.Kernel.FileName())); err != nil {
+		if err := w.writeArtefacts(k, names.Take(k.Kernel.FileName())); err != nil {
 			return errs.Inputf("cannot write the target: %w", err)
 		}
 	}
 	if err := files.WriteJSON(filepath.Join(w.dir, indexName), t); err != nil {
 		return err
 	}
-	current := t.artifactNames()
+	current := t.artefactNames()
 	for _, name := range w.replaced {
 		if !slices.Contains(current, name) {
 			_ = os.Remove(filepath.Join(w.dir, name)) // at worst it stays, unused
@@ -58,11 +58,11 @@ func (w Writer) Write(t *Target) error {
 	return nil
 }
 
-func (w Writer) writeArtifacts(k *Kernel, name string) (err error) {
-	if k.ExecutableFile, err = w.writeArtifact(name+".cpu", k.Executable); err != nil {
+func (w Writer) writeArtefacts(k *Kernel, name string) (err error) {
+	if k.ExecutableFile, err = w.writeArtefact(name+".cpu", k.Executable); err != nil {
 		return err
 	}
-	if k.PTXFile, err = w.writeArtifact(name+".ptx", k.GPU.PTX); err != nil {
+	if k.PTXFile, err = w.writeArtefact(name+".ptx", k.GPU.PTX); err != nil {
 		return err
 	}
 	k.Executable = nil
@@ -70,10 +70,10 @@ func (w Writer) writeArtifacts(k *Kernel, name string) (err error) {
 	return nil
 }
 
-func (w Writer) writeArtifact(name string, content []byte) (artifact, error) {
+func (w Writer) writeArtefact(name string, content []byte) (artefact, error) {
 	if len(content) == 0 {
-		return artifact{}, nil
+		return artefact{}, nil
 	}
 	err := files.Write(filepath.Join(w.dir, name), content)
-	return artifact{Name: name, SHA256: cache.Hash(content)}, err
+	return artefact{Name: name, SHA256: cache.Hash(content)}, err
 }

@@ -112,9 +112,10 @@ func (p probe) batch(values ...int) *device.Batch {
 // wantOutputs checks that each case came back with its own argument.
 func (p probe) wantOutputs(batch *device.Batch, values ...int) {
 	p.Helper()
+	float := p.Contract.Buffers[0].Elem
 	got := make([]int, len(values))
 	for _, report := range batch.Reports {
-		got[report.Index] = int(p.Contract.Buffers[0].Elem.Load(report.Outputs[0].Content))
+		got[report.Index] = int(float.Real(float.Load(report.Outputs[0].Content)))
 	}
 	if len(batch.Reports) != len(values) || !slices.Equal(got, values) {
 		p.Fatalf("%d cases came back, and they differ from the %d that were sent", len(batch.Reports), len(values))

@@ -93,7 +93,7 @@ func runLoadUnit(ctx context.Context, env *campaign.Env, unit module.Stored) (lo
 	}
 	err = launch.LoadPTX(ctx, env.Session)
 	if unsupported := abi.AsUnsupported(err); unsupported != nil {
-		return loadResult{GPU: gpu, Unsupported: unsupported.Reason}, nil
+		return loadResult{GPU: gpu, Unsupported: unsupported.Reason}, nil //nolint:nilerr // the result carries it
 	}
 	return loadResult{GPU: gpu}, err
 }

@@ -32,7 +32,7 @@ type Entry struct {
 func (e *Entry) noteUnsupported(err error) error {
 	if unsupported := abi.AsUnsupported(err); unsupported != nil {
 		e.Unsupported = unsupported
-		return nil
+		return nil //nolint:nilerr // the entry carries it
 	}
 	return err
 }
