@@ -86,7 +86,7 @@ func (d *drafter) run(ctx context.Context, e *experiment) error {
 	if err != nil {
 		return nil //nolint:nilerr // a size that its type cannot hold is a failed experiment
 	}
-	oracle := fuzz.NewOracle(fuzz.Subject{Contract: contract, Device: d.device}, nil, iterationLimit, 0)
+	oracle := fuzz.Subject{Contract: contract, Device: d.device}.NewOracle(iterationLimit, 0)
 	report, outputs, err := oracle.Inspect(ctx, c, 0)
 	if worker.AsFailure(err) != nil {
 		return nil //nolint:nilerr // so is a worker that ran out of memory

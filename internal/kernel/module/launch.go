@@ -32,12 +32,12 @@ func (l *Launch) Bind() (err error) {
 func (l *Launch) Fuzz(
 	ctx context.Context, session *toolchain.Session, settings fuzz.Settings, plan fuzz.Plan,
 ) (fuzz.Result, error) {
-	subject, reference, err := l.connect(session, settings.Engine.Resident)
+	subject, err := l.connect(session, settings.Engine.Resident)
 	if err != nil {
 		return fuzz.Result{}, err
 	}
-	defer stopGPU(ctx, &subject, reference)
-	return fuzz.Run(ctx, subject, reference, settings, plan)
+	defer stopGPU(ctx, subject)
+	return subject.Fuzz(ctx, settings, plan)
 }
 
 // Oracle returns an oracle that runs single test cases on the session's workers. The caller must
@@ -45,19 +45,17 @@ func (l *Launch) Fuzz(
 func (l *Launch) Oracle(
 	ctx context.Context, session *toolchain.Session, iterationLimit uint64, resident bool,
 ) (oracle *fuzz.Oracle, stop func(), err error) {
-	subject, reference, err := l.connect(session, resident)
+	subject, err := l.connect(session, resident)
 	if err != nil {
 		return nil, nil, err
 	}
-	stop = func() { stopGPU(ctx, &subject, reference) }
-	return fuzz.NewOracle(subject, reference, iterationLimit, 0), stop, nil
+	stop = func() { stopGPU(ctx, subject) }
+	return subject.NewOracle(iterationLimit, 0), stop, nil
 }
 
 // connect gives the kernel and its reference their devices. Only the CPU has all the detectors, so
 // it checks the test cases whenever there is an executable, even while a GPU runs the bulk of them.
-func (l *Launch) connect(
-	session *toolchain.Session, resident bool,
-) (subject fuzz.Subject, reference *fuzz.Subject, err error) {
+func (l *Launch) connect(session *toolchain.Session, resident bool) (subject fuzz.Subject, err error) {
 	checker := func(m *Module) (device.Device, error) {
 		if m.HasExecutable() {
 			return m.OnCPU(session)
@@ -67,28 +65,29 @@ func (l *Launch) connect(
 
 	subject.Contract = l.Contract
 	if subject.Device, err = checker(&l.Module); err != nil {
-		return subject, nil, err
+		return subject, err
 	}
 	if l.Backend == CUDA && l.HasExecutable() {
 		subject.GPU = l.onGPU(session, resident)
 	}
 	if l.Reference == nil {
-		return subject, nil, nil
+		return subject, nil
 	}
 
-	reference = &fuzz.Subject{}
+	reference := &fuzz.Subject{}
 	if reference.Contract, err = l.Contract.BindReference(&l.Reference.Kernel); err != nil {
-		return subject, nil, err
+		return subject, err
 	}
 	reference.Device, err = checker(l.Reference)
-	return subject, reference, err
+	subject.Reference = reference
+	return subject, err
 }
 
 // stopGPU leaves nothing running on the GPU.
-func stopGPU(ctx context.Context, subject, reference *fuzz.Subject) {
+func stopGPU(ctx context.Context, subject fuzz.Subject) {
 	devices := []device.Device{subject.Device, subject.GPU}
-	if reference != nil {
-		devices = append(devices, reference.Device)
+	if subject.Reference != nil {
+		devices = append(devices, subject.Reference.Device)
 	}
 	for _, d := range devices {
 		if gpu, isGPU := d.(*cuda.Client); isGPU {

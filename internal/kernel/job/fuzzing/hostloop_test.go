@@ -76,7 +76,7 @@ func TestHostLoopCreditsEveryResultToItsCase(t *testing.T) {
 		subject := fuzz.Subject{Contract: entry.Contract, Device: onCPU, GPU: unruly}
 		settings := fuzz.Settings{Engine: engine, IterationLimit: module.IterationLimit(module.DefaultTimeout)}
 		plan := fuzz.Plan{Seed: 1, Cases: cases, Work: math.MaxUint64}
-		result, err := fuzz.Run(t.Context(), subject, nil, settings, plan)
+		result, err := subject.Fuzz(t.Context(), settings, plan)
 		must.OK(t, err)
 		if unruly.losses == 0 || unruly.reordered == 0 || len(result.Discoveries) < 10 {
 			t.Fatalf("%s: too little happened to tell: %+v, %d discoveries", name, unruly, len(result.Discoveries))
