@@ -73,9 +73,9 @@ func (a *app) printBuild(result prepare.BuildResult, deviceName string) {
 func buildStatus(k prepare.BuiltKernel) string {
 	switch {
 	case len(k.Backends) == 0:
-		return "unsupported: " + headline(k.Reason)
+		return "unsupported: " + prose.Headline(k.Reason)
 	case k.Reason != "":
-		return "built for the CPU only: " + headline(k.Reason)
+		return "built for the CPU only: " + prose.Headline(k.Reason)
 	case k.Drafted:
 		return "built, with a drafted manifest"
 	default:

@@ -117,7 +117,7 @@ func emulate(t *testing.T) func(*testscript.TestScript, bool, []string) {
 		source := frontend.Source{Path: ts.MkAbs(args[0]), Flags: args[1:], Arch: "sm_90"}
 		selection, err := kernel.Request{Sources: []frontend.Source{source}}.List(t.Context(), session.Host)
 		ts.Check(err)
-		for _, s := range selection.Subjects {
+		for _, s := range selection.Entries {
 			build, err := s.File.CompileForGPU(t.Context(), session, s.Kernel)
 			ts.Check(err)
 			theGPU().Emulate(t, build, cudatest.Quirks{})

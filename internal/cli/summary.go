@@ -54,7 +54,7 @@ func skipLines(skips []campaign.Skip) (lines []string) {
 	things := map[string][]string{}
 	counts := map[string]int{}
 	for _, skip := range skips {
-		reason := headline(skip.Reason)
+		reason := prose.Headline(skip.Reason)
 		if things[reason] == nil {
 			reasons = append(reasons, reason)
 		}
@@ -79,13 +79,4 @@ func skipLines(skips []campaign.Skip) (lines []string) {
 		lines = append(lines, line)
 	}
 	return lines
-}
-
-// headline shortens a message, with a compiler's diagnostics, to one line.
-func headline(message string) string {
-	lines := strings.Split(message, "\n")
-	if i := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, "error: ") }); i > 0 {
-		return lines[0] + " " + lines[i]
-	}
-	return lines[0]
 }

@@ -3,6 +3,7 @@ package prose
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -21,4 +22,13 @@ func Join[T any](items []T, separator string) string {
 		printed[i] = fmt.Sprint(item)
 	}
 	return strings.Join(printed, separator)
+}
+
+// Headline shortens a message to its first line, and adds the first error of any compiler diagnostics in it.
+func Headline(message string) string {
+	lines := strings.Split(message, "\n")
+	if i := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, "error: ") }); i > 0 {
+		return lines[0] + " " + lines[i]
+	}
+	return lines[0]
 }

@@ -35,8 +35,8 @@ type TranslationUnit struct {
 	Bitcode []byte
 	// Missing has the headers that were not found, and taken as empty.
 	Missing []string
-	// SetAside counts the pieces of host code that did not compile, and were removed.
-	SetAside int
+	// Removals counts the pieces of host code that did not compile, and were removed.
+	Removals int
 	// The rest is only known of the device side.
 	Dropped   []DroppedLaunch
 	Templates []Template // that the source and its own headers define
@@ -106,7 +106,7 @@ func Compile(
 	} else {
 		err = c.compileDevice(ctx)
 	}
-	c.SetAside = len(c.removals)
+	c.Removals = len(c.removals)
 	return c.TranslationUnit, err
 }
 

@@ -64,8 +64,8 @@ void run(int *p) {
 
 func TestHostErrorsKeepKernelsAndLaunches(t *testing.T) {
 	unit, err := compile(t, strings.ReplaceAll(brokenHost, "\n", "\r\n"))
-	if err != nil || !reflect.DeepEqual(unit.Missing, []string{"mpi.h"}) || unit.SetAside == 0 {
-		t.Fatalf("got %v, missing %v, %d set aside", err, unit.Missing, unit.SetAside)
+	if err != nil || !reflect.DeepEqual(unit.Missing, []string{"mpi.h"}) || unit.Removals == 0 {
+		t.Fatalf("got %v, missing %v, %d set aside", err, unit.Missing, unit.Removals)
 	}
 	if !bytes.Contains(unit.Bitcode, []byte("_ZN3app4fillILi7EEEvPi")) {
 		t.Error("the instance that the host launches was lost")
@@ -81,8 +81,8 @@ void run(int *p) {
   fill<char> << <1,
                  2 >> > (p);
 }`)
-	if err != nil || unit.SetAside > 0 || !bytes.Contains(unit.Bitcode, []byte("_Z4fillIcEvPi")) {
-		t.Errorf("got %v, with %d set aside, and no instance", err, unit.SetAside)
+	if err != nil || unit.Removals > 0 || !bytes.Contains(unit.Bitcode, []byte("_Z4fillIcEvPi")) {
+		t.Errorf("got %v, with %d set aside, and no instance", err, unit.Removals)
 	}
 }
 

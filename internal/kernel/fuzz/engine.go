@@ -24,9 +24,9 @@ type Engine struct {
 	InOrder   bool   `json:"in_order"` // whether results wait for those of earlier batches
 	Fresh     bool   `json:"fresh"`    // whether each batch sets the device up anew
 	Resident  bool   `json:"resident"` // whether a GPU's harness outlives a case
-	// Breadth scales the work that a batch, and a unit, may hold. It is 1 for a CPU core.
-	Breadth uint64 `json:"breadth"`
-	Makers  int    `json:"makers"` // goroutines that generate batches, besides the fuzzer's own
+	// Scale scales the work that a batch, and a unit, may hold. It is 1 for a CPU core.
+	Scale      uint64 `json:"breadth"`
+	Generators int    `json:"makers"` // goroutines that generate batches, besides the fuzzer's own
 }
 
 // MaxWindow is the most batches in flight.
@@ -34,10 +34,10 @@ const MaxWindow = 32
 
 // Engines lists them, slowest first. The last is the default.
 var Engines = []Engine{
-	{Name: "relaunch", alias: "cufuzz", BatchSize: 1, Window: 1, InOrder: true, Fresh: true, Breadth: 1},
-	{Name: "sync", alias: "origin", BatchSize: 1, Window: 1, InOrder: true, Breadth: 1},
-	{Name: "ordered", alias: "rapid", BatchSize: 32, Window: 2, InOrder: true, Resident: true, Breadth: 1},
-	{Name: "async", alias: "rapid2", BatchSize: 256, Window: 2, Resident: true, Breadth: 1},
+	{Name: "relaunch", alias: "cufuzz", BatchSize: 1, Window: 1, InOrder: true, Fresh: true, Scale: 1},
+	{Name: "sync", alias: "origin", BatchSize: 1, Window: 1, InOrder: true, Scale: 1},
+	{Name: "ordered", alias: "rapid", BatchSize: 32, Window: 2, InOrder: true, Resident: true, Scale: 1},
+	{Name: "async", alias: "rapid2", BatchSize: 256, Window: 2, Resident: true, Scale: 1},
 }
 
 // ChooseEngine returns the named engine. A window of zero keeps its own.
@@ -60,8 +60,8 @@ func ChooseEngine(name string, window int) (Engine, error) {
 // OnGPU returns the engine with batches that can fill a GPU, which runs hundreds of cases at once.
 func (e Engine) OnGPU() Engine {
 	if e.Resident {
-		e.Breadth = uint64(e.BatchSize / 8)
-		e.Makers = e.BatchSize / 32
+		e.Scale = uint64(e.BatchSize / 8)
+		e.Generators = e.BatchSize / 32
 		e.BatchSize *= 4
 	}
 	return e

@@ -42,19 +42,19 @@ func (f *fuzzer) processBatch(b *batch) {
 func (f *fuzzer) accountWork(b *batch) {
 	engine := f.settings.Engine
 	for _, count := range b.Plain {
-		f.work += uint64(count) * engine.batchOverhead() * engine.Breadth // each has the whole GPU
+		f.work += uint64(count) * engine.batchOverhead() * engine.Scale // each has the whole GPU
 	}
 	hostWork := uint64(len(b.Request()))/64 + 64*uint64(b.Len()+len(b.Reports))
 	work := b.Work + hostWork
 	f.work += work + engine.batchOverhead()
-	affordable := maxBatchWork * engine.Breadth * uint64(b.Len()) / work
+	affordable := maxBatchWork * engine.Scale * uint64(b.Len()) / work
 	f.batchSize = int(max(1, min(uint64(engine.BatchSize), 4*uint64(f.batchSize), affordable)))
 }
 
 // queueSample has the oracle compare the outputs of some of the cases. Doing so for all would take several runs each.
 func (f *fuzzer) queueSample(b *batch, casesBefore int) {
 	// On a GPU the gaps widen only gradually, so that a short campaign compares some too.
-	widest := 16 * int(f.settings.Engine.Breadth)
+	widest := 16 * int(f.settings.Engine.Scale)
 	gap := func(i int) int { return min(widest, 16+(casesBefore+i)/8) }
 	for i := f.random.IntN(gap(0)); i < b.Len(); i += gap(i) {
 		f.triageQueue = append(f.triageQueue, triageItem{input: b.inputs[i]})

@@ -9,7 +9,7 @@ import (
 	"github.com/irsift/irsift/internal/kernel/testcase"
 )
 
-// The limits of a batch. They are multiplied by the engine's breadth.
+// The limits of a batch. They are multiplied by the engine's scale.
 const (
 	maxBatchWork    = 1 << 19   // keeps feedback fresh when cases are slow
 	maxRequestBytes = 192 << 10 // a batch that outgrows the cache is slower
@@ -33,7 +33,8 @@ func (f *fuzzer) nextBatch(next *batch) bool {
 	defer stopwatch(&f.result.Times.Generation)()
 	// What is generated ahead cannot learn from the feedback that comes meanwhile, and most of that comes early.
 	engine := f.settings.Engine
-	for len(f.busy) < min(engine.Makers, f.generated/(2*engine.BatchSize)) && len(f.corpus.queue) == 0 && !f.done() {
+	wanted := func() int { return min(engine.Generators, f.generated/(2*engine.BatchSize)) }
+	for len(f.busy) < wanted() && len(f.corpus.queue) == 0 && !f.done() {
 		f.startGenerator()
 	}
 	if len(f.busy) == 0 {
@@ -73,13 +74,13 @@ func (f *fuzzer) startGenerator() {
 
 // fill adds up to most cases. It reads nothing of the fuzzer that changes, so generators can call it.
 func (f *fuzzer) fill(b *batch, from *corpus, most int) {
-	breadth := f.settings.Engine.Breadth
+	scale := f.settings.Engine.Scale
 	var cost uint64
-	for b.Len() < most && cost < maxBatchWork*breadth {
+	for b.Len() < most && cost < maxBatchWork*scale {
 		c := from.next()
 		b.add(f.Contract, input{Case: c, schedule: from.random.Uint32()})
 		cost += c.Cost(f.Contract)
-		if len(b.Request()) >= maxRequestBytes*int(breadth) || b.ReportBytes() >= maxReplyBytes*int(breadth) {
+		if len(b.Request()) >= maxRequestBytes*int(scale) || b.ReportBytes() >= maxReplyBytes*int(scale) {
 			break
 		}
 	}

@@ -98,7 +98,7 @@ func (p *prober) integerArgs(except string) (names []string) {
 // objectLength returns an expression for the elements of the memory that the fault is in, or "" if it has none.
 func (p *prober) objectLength() string {
 	if b := p.BufferOf(p.fault.Object); b != nil {
-		if p.failing.IsRoomy(b) {
+		if p.failing.IsOversized(b) {
 			return ""
 		}
 		return "len(" + b.Name + ")"

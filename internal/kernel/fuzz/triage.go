@@ -17,8 +17,8 @@ type Bug struct {
 	Key      string `json:"key"` // of the failures that it stands for
 	Case     []byte `json:"case"`
 	Schedule uint32 `json:"schedule"`
-	// Remedy has lines for the manifest that rule out a failure which guesses may have caused, if any were found.
-	Remedy []string `json:"remedy,omitempty"`
+	// Suggestion has lines for the manifest that rule out a failure which guesses may have caused, if any were found.
+	Suggestion []string `json:"remedy,omitempty"`
 }
 
 // Why a case is undecided, besides the undecidedReasons of a device.
@@ -99,7 +99,7 @@ func (f *fuzzer) triage(ctx context.Context) error {
 			f.result.Undecided[notReproducedReason]++
 		}
 	}
-	f.work += (f.spent - spentBefore) * f.settings.Engine.Breadth
+	f.work += (f.spent - spentBefore) * f.settings.Engine.Scale
 	return nil
 }
 
@@ -171,7 +171,7 @@ func (o *Oracle) makeBug(ctx context.Context, in input, first Verdict) (*Bug, er
 		return bug, err
 	}
 	bug.Key = o.bufferKey(first.Fault)
-	bug.Remedy = p.suggest(ctx, suspects, o.Contract)
+	bug.Suggestion = p.suggest(ctx, suspects, o.Contract)
 	return bug, p.err
 }
 

@@ -74,7 +74,7 @@ func checkGolden(t *testing.T, path, got string) {
 // instrumentFile returns the golden text for all the kernels of a file.
 func instrumentFile(t *testing.T, path string, purpose Purpose) string {
 	t.Helper()
-	unit := Unit{
+	unit := Input{
 		Bitcode:    must.Get(os.ReadFile(path))(t),
 		Library:    must.Get(os.ReadFile("testdata/libraries/library.ll"))(t),
 		Libdevice:  must.Get(os.ReadFile("testdata/libraries/libdevice.ll"))(t),
@@ -99,7 +99,7 @@ func instrumentFile(t *testing.T, path string, purpose Purpose) string {
 		}
 		must.OK(t, err)
 		text := formatKernel(kernel)
-		if kernel.Refusal == "" {
+		if kernel.UnsupportedReason == "" {
 			text += "\n" + formatModule(module)
 		}
 		texts = append(texts, text)
@@ -124,8 +124,8 @@ func formatKernel(k abi.Kernel) string {
 	var text strings.Builder
 	comment := func(format string, args ...any) { fmt.Fprintf(&text, "; "+format+"\n", args...) }
 	comment("kernel %s", k.Name)
-	if k.Refusal != "" {
-		comment("unsupported: %s", k.Refusal)
+	if k.UnsupportedReason != "" {
+		comment("unsupported: %s", k.UnsupportedReason)
 		return text.String()
 	}
 	for _, param := range k.Params {

@@ -32,7 +32,7 @@ const (
 // A pass is the state of instrumenting one kernel.
 type pass struct {
 	llvm.Context
-	Unit
+	Input
 	purpose  Purpose
 	module   llvm.Module
 	b        llvm.Builder
@@ -55,15 +55,15 @@ type pass struct {
 // Kernel returns a module with one kernel, instrumented. For either purpose it has
 // this machine's data layout, so that the two are inlined and numbered alike. If
 // the kernel is unsupported, it says why, and the module is of no use.
-func (u Unit) Kernel(context llvm.Context, symbol string, purpose Purpose) (llvm.Module, abi.Kernel, error) {
-	module, err := context.Parse("kernel", u.Bitcode)
+func (in Input) Kernel(context llvm.Context, symbol string, purpose Purpose) (llvm.Module, abi.Kernel, error) {
+	module, err := context.Parse("kernel", in.Bitcode)
 	if err != nil {
 		return 0, abi.Kernel{}, err
 	}
 	fn := module.Function(symbol)
 	kernel, err := describe(module, fn)
 	if err == nil {
-		err = u.instrument(module, fn, &kernel, purpose)
+		err = in.instrument(module, fn, &kernel, purpose)
 	}
 	err = recordUnsupported(&kernel, err)
 	return module, kernel, err
@@ -71,12 +71,12 @@ func (u Unit) Kernel(context llvm.Context, symbol string, purpose Purpose) (llvm
 
 // instrument rewrites the module, and adds the sites, variables and features to the
 // kernel's description. After an error, the description is as it was.
-func (u Unit) instrument(module llvm.Module, fn llvm.Value, kernel *abi.Kernel, purpose Purpose) (err error) {
+func (in Input) instrument(module llvm.Module, fn llvm.Value, kernel *abi.Kernel, purpose Purpose) (err error) {
 	defer catchUnsupported(&err)
 	context := module.Context()
 	p := &pass{
 		Context:       context,
-		Unit:          u,
+		Input:         in,
 		purpose:       purpose,
 		module:        module,
 		b:             context.NewBuilder(),

@@ -56,7 +56,7 @@ func catchUnsupported(err *error) {
 // recordUnsupported moves an *unsupportedError into the kernel's description, and returns any other error.
 func recordUnsupported(kernel *abi.Kernel, err error) error {
 	if unsupported, ok := errors.AsType[*unsupportedError](err); ok {
-		kernel.Refusal = unsupported.Error()
+		kernel.UnsupportedReason = unsupported.Error()
 		return nil
 	}
 	return err

@@ -82,7 +82,7 @@ func (f Fixture) Entries(t testing.TB, specs []manifest.Spec) []*prepare.Entry {
 	t.Helper()
 	selection, err := f.PrepareFor(t.Context(), f.Host, f.Backend, specs)
 	must.OK(t, err)
-	return selection.Subjects
+	return selection.Entries
 }
 
 // Entry prepares the first kernel under the text of a manifest, or under a draft if that is empty.
@@ -131,7 +131,7 @@ func (f Fixture) Fuzz(t testing.TB, entry *prepare.Entry, runs int) Outcome {
 	engine, err := fuzz.ChooseEngine(f.Engine, 0)
 	must.OK(t, err)
 	job := fuzzing.Job{
-		Selection: prepare.Selection{Subjects: []*prepare.Entry{entry}, Toolkit: f.Toolkit, Backend: f.Backend},
+		Selection: prepare.Selection{Entries: []*prepare.Entry{entry}, Toolkit: f.Toolkit, Backend: f.Backend},
 		Options:   fuzz.Settings{Engine: engine, IterationLimit: module.IterationLimit(f.Timeout)},
 		Runs:      runs,
 	}

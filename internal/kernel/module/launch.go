@@ -91,7 +91,7 @@ func stopGPU(ctx context.Context, subject fuzz.Subject) {
 	}
 	for _, d := range devices {
 		if gpu, isGPU := d.(*cuda.Client); isGPU {
-			gpu.Rest(ctx)
+			gpu.StopHarness(ctx)
 		}
 	}
 }

@@ -49,8 +49,8 @@ func (c *Case) Bytes(b *manifest.Buffer) int64 {
 	return c.Values[b.Offset] + c.Values[b.Length]*int64(b.Elem.Size)
 }
 
-// IsRoomy reports whether the buffer has the large size that it gets when nothing states its length.
-func (c *Case) IsRoomy(b *manifest.Buffer) bool {
+// IsOversized reports whether the buffer has the large size that it gets when nothing states its length.
+func (c *Case) IsOversized(b *manifest.Buffer) bool {
 	return b.Assumed && c.Bytes(b) > int64(manifest.OversizedBytes-b.Elem.Size)
 }
 

@@ -87,8 +87,14 @@ func readEntries(path string) ([]Entry, error) {
 	return file.Passes, nil
 }
 
+// maxPasses bounds a set, since the pairs to measure grow with its square.
+const maxPasses = 128
+
 // Resolve gives each entry its name and its whole pipeline. An entry that repeats an earlier one is dropped.
 func (c Catalog) Resolve(list []Entry) (set Set, err error) {
+	if len(list) > maxPasses {
+		return nil, errs.Inputf("a set may have %d passes, not %d", maxPasses, len(list))
+	}
 	for _, entry := range list {
 		pass, err := c.resolve(entry)
 		if err != nil {

@@ -109,7 +109,7 @@ func (r *predictRun) add(m *Measured) error {
 	var measured graph.Weights
 	if r.Compare {
 		measured, _ = m.Matrix.Weights(metric) // it is defined, since the program has some of the metric
-		mean := r.Model.For(r.Passes, r.Model.TypicalAt(m.Stage))
+		mean := r.Model.For(r.Passes, r.Model.MeanGraphAt(m.Stage))
 		var score predict.Score
 		score.Trees, _ = predict.SquaredError(measured, predicted)
 		score.Mean, _ = predict.SquaredError(measured, mean)

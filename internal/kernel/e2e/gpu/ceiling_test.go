@@ -25,7 +25,7 @@ func BenchmarkHostCeiling(b *testing.B) {
 		f.AnyMachine = true // so that the GPU's architecture is not asked for
 		selection, err := f.PrepareFor(b.Context(), f.Host, module.CUDA, kerneltest.ManifestBeside(b, path))
 		must.OK(b, err)
-		gpu.PassEverything(b, selection.Subjects[0].GPU)
+		gpu.PassEverything(b, selection.Entries[0].GPU)
 		rate := func(engine fuzz.Engine, fixed bool) float64 {
 			limit := module.IterationLimit(module.DefaultTimeout)
 			settings := fuzz.Settings{Engine: engine, NoMutate: fixed, IterationLimit: limit}

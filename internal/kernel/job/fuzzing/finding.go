@@ -148,15 +148,15 @@ func (t *tracker) record(b *bug) (replay.Record, error) {
 func addAdvice(finding *campaign.Report, found fuzz.Bug) {
 	const mostNamed = 6
 	switch {
-	case len(found.Remedy) > 0:
+	case len(found.Suggestion) > 0:
 		var lines []string
-		for _, line := range found.Remedy {
+		for _, line := range found.Suggestion {
 			withoutComment, _, _ := strings.Cut(line, "  #")
 			lines = append(lines, withoutComment)
 		}
 		finding.Title += "; if callers rule that out, say so in a manifest: " + strings.Join(lines, " and ")
 		finding.Details += "\n\nNo manifest says whether callers can cause this. If they cannot, add:\n  " +
-			strings.Join(found.Remedy, "\n  ") +
+			strings.Join(found.Suggestion, "\n  ") +
 			"\nAn entry takes the place of one with its name. In a short trial, the failure then stayed away."
 	case len(found.Guesses) > 0:
 		guesses := strings.Join(found.Guesses[:min(mostNamed, len(found.Guesses))], ", ")

@@ -117,7 +117,7 @@ func (co *coordinator) planRound(round int) (units []unit, owners []*tracker) {
 	settings := co.job.Selection.Backend.Adapt(co.job.Options)
 	width := min(widestRound, 2<<min(round/4, 8)) // doubles every four rounds
 	unitsPerKernel := max(1, width/max(1, len(co.trackers)))
-	work := min(fullUnitWork*settings.Engine.Breadth, uint64(firstUnitWork)<<min(round, 16))
+	work := min(fullUnitWork*settings.Engine.Scale, uint64(firstUnitWork)<<min(round, 16))
 
 	for i := range unitsPerKernel {
 		for k, t := range co.trackers {

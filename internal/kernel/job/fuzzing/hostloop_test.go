@@ -71,7 +71,7 @@ func TestHostLoopCreditsEveryResultToItsCase(t *testing.T) {
 	for _, name := range []string{"ordered", "async"} {
 		engine, err := fuzz.ChooseEngine(name, window)
 		must.OK(t, err)
-		engine.Makers = 3
+		engine.Generators = 3
 		unruly := &unrulyDevice{Device: onCPU, random: rand.New(rand.NewPCG(1, 2))}
 		subject := fuzz.Subject{Contract: entry.Contract, Device: onCPU, GPU: unruly}
 		settings := fuzz.Settings{Engine: engine, IterationLimit: module.IterationLimit(module.DefaultTimeout)}

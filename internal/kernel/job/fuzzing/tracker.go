@@ -74,7 +74,7 @@ func newTracker(j *Job, c *campaign.Campaign, entry *prepare.Entry, name string)
 
 	dir := filepath.Join(j.Corpus, name)
 	_, err := os.Stat(dir)
-	if err != nil && len(j.Selection.Subjects) == 1 { // a lone kernel needs no folder of its own
+	if err != nil && len(j.Selection.Entries) == 1 { // a lone kernel needs no folder of its own
 		dir = j.Corpus
 	}
 	t.corpusDirs = append(t.corpusDirs, dir)

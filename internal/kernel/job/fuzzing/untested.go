@@ -62,7 +62,7 @@ func (t *tracker) skipGuesses() {
 		if !b.Assumed || b.Object == 0 {
 			continue
 		}
-		if t.Canonical.IsRoomy(b) {
+		if t.Canonical.IsOversized(b) {
 			unknownLength = append(unknownLength, b.Name)
 		} else {
 			guessedLength = append(guessedLength, b.Name)

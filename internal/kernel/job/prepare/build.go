@@ -97,7 +97,7 @@ func (s Selection) asTarget(host *toolchain.Host, withExecutables bool) (*target
 
 // targetKernels returns the file's selected kernels, and then their references.
 func (s Selection) targetKernels(file *File) (kernels []target.Kernel) {
-	entries := slices.DeleteFunc(slices.Clone(s.Subjects), func(e *Entry) bool { return e.File != file })
+	entries := slices.DeleteFunc(slices.Clone(s.Entries), func(e *Entry) bool { return e.File != file })
 	added := map[string]bool{}
 	for _, entry := range entries {
 		stored := target.Kernel{Module: entry.Module, Spec: entry.Spec, Draft: entry.Draft}
@@ -118,7 +118,7 @@ func (s Selection) targetKernels(file *File) (kernels []target.Kernel) {
 
 func (s Selection) buildResult(options BuildOptions) BuildResult {
 	result := BuildResult{Target: options.Dir, Skipped: s.Skipped}
-	for _, entry := range s.Subjects {
+	for _, entry := range s.Entries {
 		built := BuiltKernel{
 			Name:     entry.Kernel.Name,
 			Arch:     entry.File.Arch,

@@ -22,7 +22,7 @@ import (
 func (s Selection) Settings() []campaign.Setting {
 	settings := s.Files.Settings(func(f *File) string { return f.hash })
 	names := files.UniqueNames{}
-	for _, entry := range s.Subjects {
+	for _, entry := range s.Entries {
 		spec, _ := json.Marshal(entry.Spec) // it holds nothing that JSON cannot
 		name := "the manifest of " + names.Take(entry.Kernel.Name)
 		settings = append(settings, campaign.Setting{Name: name, Value: cache.Hash(spec)[:12]})
@@ -50,7 +50,7 @@ func (s *Selection) Start(ctx context.Context, c *campaign.Campaign) (runnable [
 	for _, skip := range s.Skipped {
 		c.Skip(skip.What, skip.Reason)
 	}
-	for _, entry := range s.Subjects {
+	for _, entry := range s.Entries {
 		if entry.Unsupported != nil {
 			c.Skip(entry.Kernel.Name, "unsupported: "+entry.Unsupported.Reason)
 		}

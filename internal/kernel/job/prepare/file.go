@@ -40,7 +40,7 @@ type File struct {
 
 	toolkit        frontend.Toolkit
 	compiled       frontend.TranslationUnit
-	input          instrument.Unit
+	input          instrument.Input
 	withPTX        bool
 	libraryKernels int // how many of the toolkit's own it instantiates, which are not among Kernels
 	hostSide       *hostSide
@@ -80,7 +80,7 @@ func (r Request) compile(ctx context.Context, host *toolchain.Host, names []stri
 		if err := file.compile(ctx, session); err != nil {
 			return nil, err
 		}
-		if file.compiled.SetAside > 0 {
+		if file.compiled.Removals > 0 {
 			slog.Info(fmt.Sprintf("%s: some host code does not compile, and was left out", file.Path))
 		}
 		file, err := file.instantiate(ctx, session, names, len(inputs) == 1)
@@ -93,7 +93,7 @@ func (r Request) compile(ctx context.Context, host *toolchain.Host, names []stri
 }
 
 // libraries returns the part of the instrumenter's input that all files share.
-func (r Request) libraries(ctx context.Context, host *toolchain.Host) (input instrument.Unit, err error) {
+func (r Request) libraries(ctx context.Context, host *toolchain.Host) (input instrument.Input, err error) {
 	input.HeaderDirs = frontend.HeaderDirs(host.Toolchain, r.Toolkit)
 	if input.Library, err = instrument.BuildLibrary(ctx, host); err != nil {
 		return input, err

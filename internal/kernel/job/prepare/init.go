@@ -4,12 +4,12 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/prose"
 	"github.com/irsift/irsift/internal/toolchain"
 )
 
@@ -44,29 +44,21 @@ func (r Request) Init(ctx context.Context, host *toolchain.Host, output string) 
 func (s Selection) joinDrafts() (string, error) {
 	var drafts []string
 	var unsupported strings.Builder
-	for _, entry := range s.Subjects {
+	for _, entry := range s.Entries {
 		if entry.Unsupported == nil {
 			drafts = append(drafts, entry.Draft)
 			continue
 		}
-		fmt.Fprintf(&unsupported, "# %s is unsupported: %s\n", entry.Kernel.Name, headline(entry.Unsupported.Reason))
+		reason := prose.Headline(entry.Unsupported.Reason)
+		fmt.Fprintf(&unsupported, "# %s is unsupported: %s\n", entry.Kernel.Name, reason)
 	}
 	if len(drafts) == 0 {
 		return "", errs.Inputf("no kernel can run:\n%s", strings.TrimSpace(unsupported.String()))
 	}
 	var skipped strings.Builder
 	for _, skip := range s.Skipped {
-		line := "# Skipped " + skip.What + ": " + headline(skip.Reason)
+		line := "# Skipped " + skip.What + ": " + prose.Headline(skip.Reason)
 		skipped.WriteString(strings.Join(strings.Fields(line), " ") + "\n") // a path may hold a line break
 	}
 	return skipped.String() + unsupported.String() + strings.Join(drafts, "---\n"), nil
-}
-
-// headline returns the first line of a message, with the compiler's first error if it has one.
-func headline(message string) string {
-	lines := strings.Split(message, "\n")
-	if i := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, "error: ") }); i > 0 {
-		return lines[0] + " " + lines[i]
-	}
-	return lines[0]
 }

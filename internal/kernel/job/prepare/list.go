@@ -16,10 +16,10 @@ func (r Request) List(ctx context.Context, host *toolchain.Host) (Selection, err
 		return s, err
 	}
 	check := func(ctx context.Context, session *toolchain.Session, i int) error {
-		entry := s.Subjects[i]
+		entry := s.Entries[i]
 		return entry.noteUnsupported(entry.File.check(ctx, session, entry.Kernel))
 	}
-	return s, host.Parallel(ctx, r.Jobs, len(s.Subjects), check)
+	return s, host.Parallel(ctx, r.Jobs, len(s.Entries), check)
 }
 
 // A ListResult sums up `kernel list`.
@@ -50,7 +50,7 @@ type ListedParam struct {
 // ListResult sums up the selection.
 func (s Selection) ListResult() ListResult {
 	result := ListResult{Skipped: s.Skipped, Supported: len(s.supported())}
-	for _, entry := range s.Subjects {
+	for _, entry := range s.Entries {
 		k := &entry.Kernel
 		listed := ListedKernel{
 			Name:      k.Name,

@@ -61,7 +61,8 @@ func (f *File) CompileForGPU(ctx context.Context, session *toolchain.Session, ke
 		built, err := cuda.Compile(ctx, session, f.input, kernel.Symbol, f.Arch)
 		err = unsupportedIfCrashed(err, "GPU")
 		if unsupported := abi.AsUnsupported(err); unsupported != nil {
-			return cuda.Build{Module: cuda.Module{Refusal: unsupported.Reason}}, nil //nolint:nilerr // it is stored
+			stub := cuda.Module{UnsupportedReason: unsupported.Reason}
+			return cuda.Build{Module: stub}, nil //nolint:nilerr // it is stored
 		}
 		return built, err
 	})

@@ -44,10 +44,10 @@ func (r Request) Prepare(ctx context.Context, host *toolchain.Host, specs []mani
 		return s, err
 	}
 	prepareOne := func(ctx context.Context, session *toolchain.Session, i int) error {
-		entry := s.Subjects[i]
+		entry := s.Entries[i]
 		return entry.noteUnsupported(entry.prepare(ctx, session))
 	}
-	return s, host.Parallel(ctx, r.Jobs, len(s.Subjects), prepareOne)
+	return s, host.Parallel(ctx, r.Jobs, len(s.Entries), prepareOne)
 }
 
 func (e *Entry) prepare(ctx context.Context, session *toolchain.Session) error {
@@ -130,10 +130,10 @@ func (r Request) CanonicalCase(ctx context.Context, host *toolchain.Host, specs 
 	if err != nil {
 		return nil, err
 	}
-	if len(s.Subjects) > 1 {
-		return nil, errs.Inputf("--dump-seed needs one kernel, and there are %d; choose with --kernel", len(s.Subjects))
+	if len(s.Entries) > 1 {
+		return nil, errs.Inputf("--dump-seed needs one kernel, and there are %d; choose with --kernel", len(s.Entries))
 	}
-	entry := s.Subjects[0]
+	entry := s.Entries[0]
 	if entry.Unsupported != nil {
 		return nil, errs.Inputf("%s is unsupported: %s", entry.Kernel.Name, entry.Unsupported.Reason)
 	}

@@ -21,7 +21,7 @@ import (
 
 // A Selection is the kernels that a request means.
 type Selection struct {
-	Subjects []*Entry
+	Entries []*Entry
 	// Skipped is what the input holds that cannot be tested, or not as its build compiles it.
 	Skipped []campaign.Skip
 	Files   campaign.Inputs[*File]
@@ -33,11 +33,11 @@ type Selection struct {
 
 // supported returns the entries that can run.
 func (s Selection) supported() []*Entry {
-	return slices.DeleteFunc(slices.Clone(s.Subjects), func(e *Entry) bool { return e.Unsupported != nil })
+	return slices.DeleteFunc(slices.Clone(s.Entries), func(e *Entry) bool { return e.Unsupported != nil })
 }
 
 // UniqueName returns the name of the entry's kernel, with its file if another kernel has that name too.
-func (s Selection) UniqueName(entry *Entry) string { return uniqueName(entry, s.Subjects) }
+func (s Selection) UniqueName(entry *Entry) string { return uniqueName(entry, s.Entries) }
 
 func uniqueName(entry *Entry, all []*Entry) string {
 	isNamesake := func(other *Entry) bool { return other != entry && other.Kernel.Name == entry.Kernel.Name }
@@ -83,7 +83,7 @@ func (r Request) selectKernels(ctx context.Context, host *toolchain.Host, specs 
 			continue
 		}
 		if entry.takeManifest(specs) {
-			s.Subjects = append(s.Subjects, entry)
+			s.Entries = append(s.Entries, entry)
 		} else if len(specs) > 0 && !entry.isReference(specs) {
 			s.Skipped = append(s.Skipped, skipOf(uniqueName(entry, all), unlistedReason))
 		}
@@ -93,7 +93,7 @@ func (r Request) selectKernels(ctx context.Context, host *toolchain.Host, specs 
 	}
 
 	switch {
-	case len(s.Subjects) > 0:
+	case len(s.Entries) > 0:
 		return s, nil
 	case len(specs) == 0:
 		return s, errs.Inputf("the target has %s only as a reference; give it a manifest with --manifest", r.Kernel)

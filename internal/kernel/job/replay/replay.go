@@ -94,7 +94,7 @@ func (r Record) Replay(ctx context.Context, host *toolchain.Host, request prepar
 	if err != nil {
 		return nil, err
 	}
-	entry := selection.Subjects[0]
+	entry := selection.Entries[0]
 	session := host.NewSession()
 	defer session.Close()
 	failure, err := r.run(ctx, session, entry)

@@ -21,9 +21,9 @@ type Kernel struct {
 	Params     []Field `json:"params"`
 	ParamBytes int     `json:"param_bytes"`
 	MaxThreads int     `json:"max_threads"` // in a block
-	// Refusal says why the kernel is unsupported, in the form that is stored and that
+	// UnsupportedReason says why the kernel is unsupported, in the form that is stored and that
 	// workers send. Read it through Err. What follows is set only if it is empty.
-	Refusal string `json:"refusal,omitempty"`
+	UnsupportedReason string `json:"refusal,omitempty"`
 
 	Variables   []Variable `json:"variables,omitempty"` // the first is object 1
 	Sites       []Site     `json:"sites,omitempty"`     // the first is site 1
@@ -39,12 +39,12 @@ type Kernel struct {
 }
 
 // Err returns an UnsupportedError if the kernel is unsupported.
-func (k *Kernel) Err() error { return Unsupported(k.Refusal) }
+func (k *Kernel) Err() error { return Unsupported(k.UnsupportedReason) }
 
 // WithError returns a copy of the kernel whose Err gives that error, for storing.
 func (k *Kernel) WithError(err *UnsupportedError) Kernel {
 	unsupported := *k
-	unsupported.Refusal = err.Reason
+	unsupported.UnsupportedReason = err.Reason
 	return unsupported
 }
 
@@ -140,16 +140,17 @@ func (v Variable) Elements() int {
 
 // Tagged pointers, as the runtime decodes them.
 const (
-	idShift = 48
+	// IDShift is the bit above which a pointer holds the id of its object.
+	IDShift = 48
 	// FirstLocal is the lowest id of a thread's local objects.
 	FirstLocal = 0xf000
 )
 
 // PointerTo returns the address that a kernel sees for the start of an object.
-func PointerTo(id int) uint64 { return uint64(id)<<idShift | 1<<(idShift-1) }
+func PointerTo(id int) uint64 { return uint64(id)<<IDShift | 1<<(IDShift-1) }
 
 // ObjectAt returns the id of the object that an address points into.
-func ObjectAt(pointer uint64) int { return int(pointer >> idShift) }
+func ObjectAt(pointer uint64) int { return int(pointer >> IDShift) }
 
 // A Frame is a line of the user's source, in a function.
 type Frame struct {

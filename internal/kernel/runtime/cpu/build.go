@@ -41,7 +41,7 @@ type Runner struct {
 }
 
 // Compile builds a kernel as a worker. If the kernel is unsupported, the error is an abi.UnsupportedError.
-func Compile(ctx context.Context, session *toolchain.Session, input instrument.Unit, symbol string) (Build, error) {
+func Compile(ctx context.Context, session *toolchain.Session, input instrument.Input, symbol string) (Build, error) {
 	bitcode, err := session.BuildRuntime(ctx, []fs.FS{device.Runtime, Runtime}, "runtime/runtime.c", RuntimeFlags...)
 	if err != nil {
 		return Build{}, err
@@ -51,7 +51,7 @@ func Compile(ctx context.Context, session *toolchain.Session, input instrument.U
 
 // Compile builds a kernel into the runner.
 func (r Runner) Compile(
-	ctx context.Context, session *toolchain.Session, input instrument.Unit, symbol string,
+	ctx context.Context, session *toolchain.Session, input instrument.Input, symbol string,
 ) (Build, error) {
 	request := compileRequest{Runner: r, Input: input, Symbol: symbol}
 	compiled, err := compile.Call(ctx, session, request, instrument.BuildLimit)
@@ -64,7 +64,7 @@ func (r Runner) Compile(
 
 type compileRequest struct {
 	Runner
-	Input  instrument.Unit
+	Input  instrument.Input
 	Symbol string
 }
 
@@ -82,7 +82,7 @@ var compile = toolchain.Define("cpu.compile", func(r compileRequest) (built comp
 	if err != nil {
 		return built, err
 	}
-	if kernel.Refusal != "" { // only a value keeps its type on the way back from the worker
+	if kernel.UnsupportedReason != "" { // only a value keeps its type on the way back from the worker
 		return built, nil
 	}
 	machine, err := llvm.NewHostMachine(2)

@@ -34,14 +34,14 @@ const (
 
 // A Module is an instrumented kernel inside the harness, or why there is none.
 type Module struct {
-	PTX        []byte `json:"ptx,omitempty"`
-	Capability int    `json:"compute_capability,omitempty"` // that a GPU needs
-	CallStack  int    `json:"call_stack,omitempty"`
-	Refusal    string `json:"refusal,omitempty"` // as it is stored; read it through Err
+	PTX               []byte `json:"ptx,omitempty"`
+	Capability        int    `json:"compute_capability,omitempty"` // that a GPU needs
+	CallStack         int    `json:"call_stack,omitempty"`
+	UnsupportedReason string `json:"refusal,omitempty"` // as it is stored; read it through Err
 }
 
 // Err returns an abi.UnsupportedError if the kernel is unsupported on a GPU.
-func (m Module) Err() error { return abi.Unsupported(m.Refusal) }
+func (m Module) Err() error { return abi.Unsupported(m.UnsupportedReason) }
 
 // A Build is a module, and the bitcode that its PTX was generated from.
 type Build struct {
@@ -50,7 +50,7 @@ type Build struct {
 }
 
 type buildRequest struct {
-	Input      instrument.Unit
+	Input      instrument.Input
 	Symbol     string
 	Harness    []byte
 	Capability int
@@ -65,7 +65,7 @@ var harnessFlags = []string{
 
 // Compile builds a kernel that was compiled for arch. If it is unsupported, the error is an abi.UnsupportedError.
 func Compile(
-	ctx context.Context, session *toolchain.Session, input instrument.Unit, symbol, arch string,
+	ctx context.Context, session *toolchain.Session, input instrument.Input, symbol, arch string,
 ) (Build, error) {
 	harness, err := session.BuildRuntime(ctx, []fs.FS{device.Runtime, Runtime}, "runtime/harness.c", harnessFlags...)
 	if err != nil {
@@ -90,8 +90,8 @@ var compile = toolchain.Define("cuda.compile", func(r buildRequest) (built Build
 	if err != nil {
 		return built, err
 	}
-	if kernel.Refusal != "" { // only a value keeps its type on the way back from the worker
-		built.Refusal = kernel.Refusal
+	if kernel.UnsupportedReason != "" { // only a value keeps its type on the way back from the worker
+		built.UnsupportedReason = kernel.UnsupportedReason
 		return built, nil
 	}
 	machine, err := newMachine(r.Capability)

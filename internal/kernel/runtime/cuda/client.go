@@ -195,8 +195,8 @@ func (d *Client) receive() int {
 // Reset implements device.Device: the next batch frees the device memory that it had to allocate.
 func (d *Client) Reset() { d.fresh = true }
 
-// Rest ends the resident harness, which would otherwise poll until its heartbeat times out.
-func (d *Client) Rest(ctx context.Context) {
+// StopHarness ends the resident harness, which would otherwise poll until its heartbeat times out.
+func (d *Client) StopHarness(ctx context.Context) {
 	if !d.loaded || !d.resident {
 		return
 	}

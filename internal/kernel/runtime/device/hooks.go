@@ -31,7 +31,7 @@ const (
 
 // A tagged pointer has its object's id above bit IDShift. The ids of locals start at FirstLocal.
 const (
-	IDShift    = 48 // C: ID_SHIFT
+	IDShift    = abi.IDShift // C: ID_SHIFT
 	FirstLocal = abi.FirstLocal
 )
 

@@ -153,8 +153,8 @@ func hasShape(w graph.Weights, passes int) bool {
 	return w.Passes() == passes && !slices.ContainsFunc(w.Cells, wrongLength)
 }
 
-// TypicalAt returns the mean graph at the last stage, up to that one, that the model was trained on.
-func (m *Model) TypicalAt(stage int) graph.Weights {
+// MeanGraphAt returns the mean graph at the last stage, up to that one, that the model was trained on.
+func (m *Model) MeanGraphAt(stage int) graph.Weights {
 	later, _ := slices.BinarySearch(m.Stages, stage+1)
 	return m.MeanGraphs[max(0, later-1)]
 }

@@ -112,7 +112,7 @@ func (in searchInput) researchProblem(
 	if err != nil {
 		return ordering.Problem{}, err
 	}
-	meanGraph := model.For(set, model.TypicalAt(0))
+	meanGraph := model.For(set, model.MeanGraphAt(0))
 	problem := ordering.Problem{Passes: set.Pipelines(), Cost: evaluate.Failed, Graph: meanGraph}
 	switch method.Guide {
 	case ordering.OwnGraph:

@@ -118,7 +118,7 @@ func (g GPU) Emulate(t testing.TB, build cuda.Build, quirks Quirks) {
 	bitcode, err := renameHooks.Call(t.Context(), session, build.Bitcode, instrument.BuildLimit)
 	must.OK(t, err)
 	runner := cpu.Runner{Bitcode: emulator, Entry: "emulate", LinkFlags: []string{"-shared"}}
-	built, err := runner.Compile(t.Context(), session, instrument.Unit{Bitcode: bitcode}, cuda.Entry)
+	built, err := runner.Compile(t.Context(), session, instrument.Input{Bitcode: bitcode}, cuda.Entry)
 	must.OK(t, err)
 	must.OK(t, os.WriteFile(g.libraryOf(build.Module), built.Executable, 0o666))
 }

@@ -19,8 +19,8 @@ var librarySources embed.FS
 // BuildLimit bounds the time that LLVM may take over one kernel.
 const BuildLimit = 10 * time.Minute
 
-// A Unit is the instrumenter's input: a compiled CUDA file, and the libraries that its kernels may call.
-type Unit struct {
+// An Input is a compiled CUDA file, and the libraries that its kernels may call.
+type Input struct {
 	Bitcode []byte
 	// Library is our own part of libdevice, which may call the C library.
 	Library []byte
@@ -30,13 +30,13 @@ type Unit struct {
 	HeaderDirs files.Dirs
 }
 
-// BuildLibrary returns a Unit's Library.
+// BuildLibrary returns an Input's Library.
 func BuildLibrary(ctx context.Context, host *toolchain.Host) ([]byte, error) {
 	return host.BuildRuntime(ctx, []fs.FS{librarySources}, "library/libdevice.c", "-emit-llvm", "-fno-math-errno")
 }
 
 type checkRequest struct {
-	Input  Unit
+	Input  Input
 	Symbol string
 }
 
@@ -48,7 +48,7 @@ var check = toolchain.Define("kernel.check", func(r checkRequest) (abi.Kernel, e
 })
 
 // Check instruments a kernel and builds nothing. If the kernel is unsupported, the error is an abi.UnsupportedError.
-func (u Unit) Check(ctx context.Context, session *toolchain.Session, symbol string) (abi.Kernel, error) {
-	kernel, err := check.Call(ctx, session, checkRequest{Input: u, Symbol: symbol}, BuildLimit)
+func (in Input) Check(ctx context.Context, session *toolchain.Session, symbol string) (abi.Kernel, error) {
+	kernel, err := check.Call(ctx, session, checkRequest{Input: in, Symbol: symbol}, BuildLimit)
 	return kernel, cmp.Or(err, kernel.Err())
 }
