@@ -12,7 +12,8 @@ var Quick = entries("sroa instcombine simplifycfg early-cse gvn licm loop-rotate
 
 // Wide is the set that tuning searches, as far as the toolchain has it. It leaves out attributor,
 // which miscompiles too often, unify-loop-exits, which crashes on any switch, and passes that
-// instrument code or change its interface.
+// instrument code or change its interface. structurizecfg and normalize can save much, but are not
+// meant for optimising, and nothing shows that their results are right.
 var Wide = append(entries(`aggressive-instcombine argpromotion bdce break-crit-edges callsite-splitting consthoist
 	constmerge constraint-elimination deadargelim div-rem-pairs flatten-cfg function-attrs globaldce globalopt
 	gvn-hoist gvn-sink instsimplify ipsccp iroutliner lcssa load-store-vectorizer loop-flatten loop-idiom

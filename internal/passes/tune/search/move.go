@@ -1,6 +1,7 @@
 package search
 
-// This file has the random moves of hill climbing.
+// This file has the random moves of hill climbing. They are unguided: at equal CPU time, moves chosen by the
+// interaction graph or the model, or borrowed from other programs' results, save no more.
 
 import (
 	"math/rand/v2"
