@@ -18,7 +18,7 @@ test-quick:
 	go test -short ./...
 
 # These sample litmus programs natively, which needs the cores to itself.
-SAMPLING := /internal/(cli|litmus|litmus/hunt|litmus/native)$$
+SAMPLING := /internal/(cli|litmus/native)$$
 test:
 	scripts/setup.sh test
 	scripts/cuda-headers.sh

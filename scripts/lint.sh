@@ -25,8 +25,8 @@ find examples internal -name testdata -prune -o \
 	\( -name '*.[ch]' -o -name '*.cpp' -o -name '*.cu' -o -name '*.cuh' \) \
 	-exec clang-format-22 --dry-run --Werror {} +
 find cmd examples internal scripts -name '*.go' -exec go run ./scripts/style {} +
-if grep -nE '^(\[[^]]*\] *)*(skip|stop)( |$)' internal/cli/testdata/script/*.txtar | grep -vE ':\[short\] (skip|stop)'; then
-	echo "A script may skip only under [short]: a missing tool must fail the test." >&2
+if grep -nE '^(\[[^]]*\] *)*(skip|stop)( |$)' internal/cli/testdata/script/*.txtar; then
+	echo "A script may not skip or stop: a missing tool must fail the test." >&2
 	exit 1
 fi
 "$tools/golangci-lint" run ./...

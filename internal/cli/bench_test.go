@@ -9,9 +9,10 @@ import (
 	"time"
 
 	"github.com/irsift/irsift/internal/cluster/clustertest"
-	"github.com/irsift/irsift/internal/kernel"
+	"github.com/irsift/irsift/internal/kernel/job/bench"
 	"github.com/irsift/irsift/internal/must"
 	"github.com/irsift/irsift/internal/passes/tune"
+	"github.com/irsift/irsift/internal/passes/tune/search"
 )
 
 // resultOf runs a campaign with an empty cache, and returns its JSON.
@@ -30,7 +31,7 @@ func BenchmarkEngines(b *testing.B) {
 		b.Run(filepath.Base(path), func(b *testing.B) {
 			for b.Loop() {
 				args := []string{"kernel", "bench", path + ".cu", "--manifest", path + ".yaml"}
-				engines := resultOf[kernel.BenchResult](b, append(args, "--each", "2s", "--runs", "1")...).Throughput
+				engines := resultOf[bench.Result](b, append(args, "--each", "2s", "--runs", "1")...).Throughput
 				async := engines[len(engines)-1]
 				b.ReportMetric(async.CasesPerSecond, "cases/s")
 				b.ReportMetric(async.TimesRelaunch, "times-relaunch")
@@ -51,9 +52,9 @@ func BenchmarkTuning(b *testing.B) {
 		return float64(result.Baseline-result.Best) / seconds * 60
 	}
 	for b.Loop() {
-		auto := bytesPerMinute(tune.Auto)
+		auto := bytesPerMinute(search.Auto)
 		b.ReportMetric(auto, "bytes/CPU-minute")
-		b.ReportMetric(auto/bytesPerMinute(tune.HillClimb), "times-hill-climb")
+		b.ReportMetric(auto/bytesPerMinute(search.HillClimb), "times-hill-climb")
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 	"github.com/irsift/irsift/internal/passes/research"
 	"github.com/irsift/irsift/internal/passes/research/graph"
 	"github.com/irsift/irsift/internal/passes/research/search"
-	"github.com/irsift/irsift/internal/passes/tune"
+	tunesearch "github.com/irsift/irsift/internal/passes/tune/search"
 	"github.com/irsift/irsift/internal/report"
 	"github.com/irsift/irsift/internal/toolchain"
 )
@@ -137,7 +137,7 @@ func (a *app) printPassesList(set catalog.Set) error {
 			Programs []input.Example `json:"programs"`
 			Passes   catalog.Set     `json:"passes"`
 			Methods  []search.Method `json:"methods"`
-		}{Programs: input.Examples(), Passes: set, Methods: tune.Methods})
+		}{Programs: input.Examples(), Passes: set, Methods: tunesearch.Methods})
 	}
 	programs := report.Table{Columns: []string{"program", "category", "what_it_does"}}
 	for _, p := range input.Examples() {
@@ -149,7 +149,7 @@ func (a *app) printPassesList(set catalog.Set) error {
 		passes.Rows = append(passes.Rows, []report.Cell{report.Text(pass.Name), report.Text(pass.Pipeline)})
 	}
 	methods := report.Table{Columns: []string{"method", "how_it_searches"}}
-	for _, method := range tune.Methods {
+	for _, method := range tunesearch.Methods {
 		methods.Rows = append(methods.Rows, []report.Cell{report.Text(method.Name), report.Text(method.Description)})
 	}
 	a.printf("%v\n%v\n%v", programs, passes, methods)

@@ -17,7 +17,7 @@ import (
 	"time"
 
 	"github.com/irsift/irsift/internal/campaign"
-	"github.com/irsift/irsift/internal/litmus"
+	litmusrun "github.com/irsift/irsift/internal/litmus/job/run"
 	"github.com/irsift/irsift/internal/must"
 	"github.com/irsift/irsift/internal/toolchain/toolchaintest"
 )
@@ -87,7 +87,7 @@ func (r *campaignRun) finish(t *testing.T) (runs, builds int) {
 	if err := r.Wait(); err != nil {
 		t.Fatalf("%v\n%s", err, &r.stderr)
 	}
-	var result litmus.RunResult
+	var result litmusrun.Result
 	must.OK(t, json.Unmarshal(r.stdout.Bytes(), &result))
 	return result.Runs.Total(), strings.Count(r.stderr.String(), "--mlir-to-llvmir")
 }

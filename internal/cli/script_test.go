@@ -21,6 +21,7 @@ import (
 	"github.com/irsift/irsift/internal/cluster/clustertest"
 	"github.com/irsift/irsift/internal/kernel"
 	"github.com/irsift/irsift/internal/kernel/frontend"
+	"github.com/irsift/irsift/internal/kernel/job/prepare"
 	"github.com/irsift/irsift/internal/kernel/runtime/cuda/cudatest"
 	"github.com/irsift/irsift/internal/must"
 	"github.com/irsift/irsift/internal/toolchain"
@@ -115,7 +116,7 @@ func emulate(t *testing.T) func(*testscript.TestScript, bool, []string) {
 	theGPU := sync.OnceValue(func() cudatest.GPU { return cudatest.New(t, session.Host) })
 	return func(ts *testscript.TestScript, _ bool, args []string) {
 		source := frontend.Source{Path: ts.MkAbs(args[0]), Flags: args[1:], Arch: "sm_90"}
-		selection, err := kernel.Request{Sources: []frontend.Source{source}}.List(t.Context(), session.Host)
+		selection, err := prepare.Request{Sources: []frontend.Source{source}}.List(t.Context(), session.Host)
 		ts.Check(err)
 		for _, s := range selection.Entries {
 			build, err := s.File.CompileForGPU(t.Context(), session, s.Kernel)

@@ -47,36 +47,38 @@ func (a *app) printLists(s campaign.Summary) {
 	list("Findings", describe(s.Findings, false))
 }
 
-// skipLines returns a line for each reason, which names the first few things that were skipped for it.
+// skipLines returns a line for each reason.
 func skipLines(skips []campaign.Skip) (lines []string) {
-	const width = 100
 	var reasons []string
-	things := map[string][]string{}
-	counts := map[string]int{}
+	byReason := map[string][]campaign.Skip{}
 	for _, skip := range skips {
 		reason := prose.Headline(skip.Reason)
-		if things[reason] == nil {
+		if byReason[reason] == nil {
 			reasons = append(reasons, reason)
 		}
-		things[reason] = append(things[reason], skip.What)
-		counts[reason] += skip.Count
+		byReason[reason] = append(byReason[reason], skip)
 	}
 	for _, reason := range reasons {
-		all := things[reason]
-		line := all[0]
-		shown := 1
-		for shown < len(all) && len(line)+len(all[shown]) < width {
-			line += ", " + all[shown]
-			shown++
-		}
-		if shown < len(all) {
-			line += fmt.Sprintf(" and %d more that --json lists", len(all)-shown)
-		}
-		line += ": " + reason
-		if counts[reason] > len(all) {
-			line += campaign.Skip{Count: counts[reason]}.Times()
-		}
-		lines = append(lines, line)
+		lines = append(lines, skipLine(reason, byReason[reason]))
 	}
 	return lines
+}
+
+// skipLine names the first few things that were skipped for the reason. Each keeps its own
+// count, since they may be of different kinds, such as runs and files.
+func skipLine(reason string, skips []campaign.Skip) string {
+	const width = 100
+	if len(skips) == 1 {
+		return skips[0].What + ": " + reason + skips[0].Times()
+	}
+	line := skips[0].What + skips[0].Times()
+	rest := skips[1:]
+	for len(rest) > 0 && len(line)+len(rest[0].What) < width {
+		line += ", " + rest[0].What + rest[0].Times()
+		rest = rest[1:]
+	}
+	if len(rest) > 0 {
+		line += fmt.Sprintf(" and %d more that --json lists", len(rest))
+	}
+	return line + ": " + reason
 }

@@ -16,7 +16,7 @@ func TestSkipsWithOneReasonShareALine(t *testing.T) {
 	}
 	skips = append(skips, campaign.Skip{What: "a case of sum", Reason: "too slow", Count: 2})
 	want := []string{
-		"a case of scan, a case of sum: too slow (5 times)",
+		"a case of scan (3 times), a case of sum (2 times): too slow",
 		"a_kernel_with_a_long_name_00, a_kernel_with_a_long_name_01, a_kernel_with_a_long_name_02 " +
 			"and 57 more that --json lists: left out",
 	}

@@ -5,9 +5,9 @@ var RC11 = register(&Model{Name: "rc11", Allows: func(g *Graph) bool {
 	return g.PO.Or(g.RF, g.Sync).Acyclic() && repairedC11(g)
 }})
 
-// Lenient is RC11 without its ban on load buffering, which neither LLVM nor Arm keeps.
+// RC11WithLoadBuffering is RC11 without its ban on load buffering, which neither LLVM nor Arm keeps.
 // Atomics of a cell that only one thread uses order nothing in it, since LLVM may remove them.
-var Lenient = &Model{Name: "rc11 with load buffering", LoadBuffering: true, Allows: func(g *Graph) bool {
+var RC11WithLoadBuffering = &Model{Name: "rc11 with load buffering", LoadBuffering: true, Allows: func(g *Graph) bool {
 	shared := g.Fences
 	for _, others := range g.External(g.SameCell) {
 		shared = shared.Or(others)

@@ -91,8 +91,8 @@ type Step struct {
 
 // A Place is that of a step in an execution.
 type Place struct {
-	Strand int `json:"strand"` // the index of its thread's trace
-	Step   int `json:"step"`
+	Trace int `json:"strand"` // the index of its thread's trace
+	Step  int `json:"step"`
 }
 
 func (x Execution) String() string {
@@ -150,7 +150,7 @@ func (e *explorer) witness() (execution Execution) {
 		for step, id := range ids {
 			labels[id] = fmt.Sprintf("%s, step %d", threadName(int(e.events[id].thread)), step+1)
 			if step < maxSteps {
-				places[id] = &Place{Strand: trace, Step: step}
+				places[id] = &Place{Trace: trace, Step: step}
 			}
 		}
 	}

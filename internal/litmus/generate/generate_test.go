@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/irsift/irsift/internal/litmus/checker"
-	"github.com/irsift/irsift/internal/litmus/exact"
 	"github.com/irsift/irsift/internal/litmus/lower"
+	"github.com/irsift/irsift/internal/litmus/validate"
 	"github.com/irsift/irsift/internal/must"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/toolchain/toolchaintest"
@@ -32,7 +32,7 @@ func TestProgramsAreValidAndFreeOfRaces(t *testing.T) {
 				_, err := lower.Generic(t.Context(), session.Toolchain, "generated", programs[seed])
 				t.Fatalf("seed %d: %v\n%s", seed, err, programs[seed])
 			}
-			source := exact.Source{Generic: generic, Major: session.Major(), Budget: 50_000}
+			source := validate.Source{Generic: generic, Major: session.Major(), Budget: 50_000}
 			set, err := source.Outcomes(t.Context(), checker.RC11)
 			if err != nil || set.Flaw != nil && set.Flaw.Kind != checker.UndefinedBehaviour {
 				t.Fatalf("seed %d: %v %s\n%s", seed, err, set.Reason(), programs[seed])

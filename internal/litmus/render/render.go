@@ -100,12 +100,12 @@ func graphOf(execution checker.Execution) report.Lanes {
 		for index, step := range strand.Steps {
 			lanes.Lanes[lane].Steps = append(lanes.Lanes[lane].Steps, step.Action)
 			here := report.Step{Lane: lane, Index: index}
-			if from := step.ReadsFrom; from != nil && from.Strand != lane {
-				write := report.Step{Lane: from.Strand, Index: from.Step}
+			if from := step.ReadsFrom; from != nil && from.Trace != lane {
+				write := report.Step{Lane: from.Trace, Index: from.Step}
 				lanes.Arrows = append(lanes.Arrows, report.Arrow{From: write, To: here})
 			}
 			if missed := step.Misses; missed != nil {
-				write := report.Step{Lane: missed.Strand, Index: missed.Step}
+				write := report.Step{Lane: missed.Trace, Index: missed.Step}
 				lanes.Arrows = append(lanes.Arrows, report.Arrow{From: here, To: write, Dashed: true})
 			}
 		}

@@ -8,10 +8,10 @@ import (
 
 	"github.com/irsift/irsift/examples"
 	"github.com/irsift/irsift/internal/litmus/checker"
-	"github.com/irsift/irsift/internal/litmus/exact"
 	"github.com/irsift/irsift/internal/litmus/generate"
 	"github.com/irsift/irsift/internal/litmus/lower"
 	"github.com/irsift/irsift/internal/litmus/transform"
+	"github.com/irsift/irsift/internal/litmus/validate"
 	"github.com/irsift/irsift/internal/mlir"
 	"github.com/irsift/irsift/internal/must"
 	"github.com/irsift/irsift/internal/toolchain"
@@ -29,16 +29,16 @@ type trial struct {
 	transform.Changes
 }
 
-func outcomes(t *testing.T, llvm int, generic, modelName string) exact.Set {
+func outcomes(t *testing.T, llvm int, generic, modelName string) validate.Set {
 	t.Helper()
 	model, err := checker.FindModel(modelName)
 	must.OK(t, err)
-	set, err := exact.Source{Generic: generic, Major: llvm, Budget: 30_000}.Outcomes(t.Context(), model)
+	set, err := validate.Source{Generic: generic, Major: llvm, Budget: 30_000}.Outcomes(t.Context(), model)
 	must.OK(t, err)
 	return set
 }
 
-func within(a, b exact.Set) bool {
+func within(a, b validate.Set) bool {
 	return !slices.ContainsFunc(a.Outcomes, func(outcome []int64) bool { return !b.Has(outcome) })
 }
 
@@ -71,11 +71,11 @@ func trialsOf(t *testing.T, llvm int, sources []string, random *rand.Rand) (tria
 		}
 	}
 	for n, source := range sources {
-		if outcomes(t, llvm, source, transform.Generic).Reason() != "" {
+		if outcomes(t, llvm, source, transform.LanguageModel).Reason() != "" {
 			continue
 		}
 		for i, each := range transform.All {
-			seldomApplies := each.Model != transform.Generic || each.Name == "unroll-single-thread"
+			seldomApplies := each.Model != transform.LanguageModel || each.Name == "unroll-single-thread"
 			if (n+i)%2 == 0 || seldomApplies {
 				try(source, transform.All[i:i+1], 1)
 			}
@@ -102,7 +102,7 @@ func TestTransformsKeepTheirRelations(t *testing.T) {
 			programs = append(programs, generate.Program(random, llvm))
 		}
 		trials, results := trialsOf(t, llvm, verified(t, session, programs), random)
-		sources := map[[2]string]exact.Set{}
+		sources := map[[2]string]validate.Set{}
 		proved := map[string]int{}
 		differ := map[transform.Relation]int{} // how many trials changed the set of outcomes
 		for i, result := range verified(t, session, results) {

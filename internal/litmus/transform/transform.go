@@ -55,11 +55,11 @@ func newEdit(at *mlir.Op, change string, apply func()) edit {
 	return edit{at: at, change: change, apply: apply}
 }
 
-// Generic is the model of the transforms that hold in the language, and so on every machine.
-const Generic = "rc11"
+// LanguageModel is the model of the transforms that hold in the language, and so on every machine.
+const LanguageModel = "rc11"
 
 func generic(name string, relation Relation, summary string, edits func(*program) []edit) Transform {
-	return Transform{Name: name, Relation: relation, Model: Generic, Summary: summary, edits: edits}
+	return Transform{Name: name, Relation: relation, Model: LanguageModel, Summary: summary, edits: edits}
 }
 
 func hiding(t Transform) Transform {
@@ -117,7 +117,7 @@ func Select(names []string, model string) ([]Transform, error) {
 	if model != "" && !slices.ContainsFunc(All, func(t Transform) bool { return t.Model == model }) {
 		return nil, errs.Inputf("--model must be armv8, the one model with transforms of its own, not %q", model)
 	}
-	valid := func(t Transform) bool { return t.Model == Generic || t.Model == model }
+	valid := func(t Transform) bool { return t.Model == LanguageModel || t.Model == model }
 	for _, name := range names {
 		i := slices.Index(Names(All), name)
 		if i < 0 {
@@ -151,7 +151,7 @@ type Changes struct {
 // Apply changes the module with up to most random applications of the transforms, and
 // with none if none applies. llvm is the major version that printed the module.
 func Apply(module *mlir.Op, llvm int, transforms []Transform, most int, random *rand.Rand) Changes {
-	c := Changes{Applied: []Application{}, Relation: Equality, Model: Generic}
+	c := Changes{Applied: []Application{}, Relation: Equality, Model: LanguageModel}
 	for range 1 + random.IntN(most) {
 		p := newProgram(module, llvm, random)
 		for _, i := range random.Perm(len(transforms)) {
@@ -177,7 +177,7 @@ func (c *Changes) try(t Transform, p *program) (applied bool) {
 	c.Applied = append(c.Applied, Application{Name: t.Name, Line: e.at.Line(), Change: e.change})
 	c.Relation = composed
 	c.Hides = c.Hides || t.hides
-	if t.Model != Generic {
+	if t.Model != LanguageModel {
 		c.Model = t.Model
 	}
 	e.apply()

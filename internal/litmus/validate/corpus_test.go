@@ -57,7 +57,7 @@ func TestCorpusStatesWhatIsForbidden(t *testing.T) {
 			if claim[1] == "all but " {
 				holds = slices.Equal(stated, allowed)
 			} else if claim[1] != "" {
-				holds = anyAmong(under(checker.Lenient)) && !anyAmong(under(inOrder))
+				holds = anyAmong(under(checker.RC11WithLoadBuffering)) && !anyAmong(under(inOrder))
 			}
 			if !holds {
 				t.Errorf("%s allows %v, and says %q", input.Path, allowed, claim[0])

@@ -169,7 +169,7 @@ func (o *Oracle) forbids(ctx context.Context, outcome []int64) (forbidden bool, 
 		return false, "", nil
 	}
 	if o.lenient == nil {
-		set, err := o.Outcomes(ctx, checker.Lenient)
+		set, err := o.Outcomes(ctx, checker.RC11WithLoadBuffering)
 		if err != nil {
 			return false, "", err
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/irsift/irsift/examples"
 	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/litmus"
 	"github.com/irsift/irsift/internal/litmus/frontend"
 	"github.com/irsift/irsift/internal/litmus/lower"
 	"github.com/irsift/irsift/internal/litmus/transform"
@@ -22,12 +23,10 @@ import (
 
 func TestMain(m *testing.M) { toolchaintest.Main(m) }
 
-var needs = toolchain.Needs{Own: []toolchain.Component{toolchain.MLIROpt, toolchain.MLIRTranslate, toolchain.LibLLVM}}
-
 // BenchmarkExactComparison lowers and checks every stage of each corpus program, transformed,
 // in batches. It compares that with only making their stages, by a process for each.
 func BenchmarkExactComparison(b *testing.B) {
-	session := toolchaintest.Session(b, needs, toolchain.Reference)
+	session := toolchaintest.Session(b, litmus.Needs, toolchain.Reference)
 	c, err := campaign.Open("benchmark", nil, session.Host, campaign.Options{Dir: b.TempDir()})
 	must.OK(b, err)
 	defer c.Close()

@@ -92,7 +92,7 @@ func (j *Job) oracleFor(changes transform.Changes) OracleKind {
 	switch {
 	case !j.modes.compares():
 		return Statistical // which leaves the checker out
-	case j.Oracle == Statistical && changes.Model != transform.Generic:
+	case j.Oracle == Statistical && changes.Model != transform.LanguageModel:
 		return Auto // the relation need not hold here, so each side has only its own set to go by
 	}
 	return j.Oracle

@@ -29,7 +29,7 @@ func (r *run) settle() (result comparison, isSettled bool) {
 	}
 	switch {
 	case !r.compares():
-	case r.oracle == Exact, r.Model != transform.Generic && whyNot != "":
+	case r.oracle == Exact, r.Model != transform.LanguageModel && whyNot != "":
 		return comparison{Undecided: whyNot, Exact: true}, true
 	case r.isUnchanged() && r.oracle == Statistical:
 		return comparison{Undecided: noTransform}, true
