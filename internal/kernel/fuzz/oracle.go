@@ -225,7 +225,7 @@ func (o *Oracle) Replay(ctx context.Context, file []byte, schedule uint32) (Verd
 	in := input{Case: c, schedule: schedule}
 	v, err := o.check(ctx, in, o.iterationLimit)
 	if reason := undecidedReasons[v.Fault.Kind]; reason != "" {
-		err = errs.Undecided("the stored case cannot be judged: " + reason)
+		err = errs.Undecided("the stored case gives no verdict: " + reason)
 	}
 	if err == nil && v.Fault.Kind != device.NoFault { // the fault may be another, if the source has changed
 		_, _, err = o.blameGuesses(ctx, in, &v)

@@ -14,7 +14,7 @@ const (
 	// ThreadWork is the cost of starting a thread, in loop iterations.
 	ThreadWork = 4
 	// WorkLimitFactor times the iteration limit is the work that a whole case may do.
-	WorkLimitFactor = 8 // C: WORK_PATIENCE
+	WorkLimitFactor = 8 // C: WORK_FACTOR
 )
 
 // A Space is the address space of an object, as irsift_space returns it.

@@ -98,7 +98,7 @@ func TestStockPassesAreThoseThatClangRuns(t *testing.T) {
 	})
 }
 
-// Stock judges a pass by the options that are written, and so relies on this.
+// Stock classifies a pass by the options that are written, and so relies on this.
 func TestTheDefaultOptionsOfStockPassesAreStock(t *testing.T) {
 	toolchaintest.EachVersion(t, input.Needs, func(t *testing.T, session *toolchain.Session) {
 		stock, err := ReadStock(t.Context(), session.Toolchain, "c", nil)

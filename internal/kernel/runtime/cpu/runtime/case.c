@@ -55,9 +55,9 @@ static void place(Object *object, u64 size, const u8 *content, u64 content_bytes
   object->born = object->settled = born;
   object->base = allocate(aligned(size), arena, &data_used);
   object->shadow = allocate(shadow_bytes(size), arena + ARENA_BYTES / 2, &shadow_used);
-  object->hollow = content_bytes < size && (content_bytes == 0 || size > LARGEST_FILLED);
-  object->tracked = object->hollow || object->written_before;
-  for (u64 done = 0; !object->hollow && done < size; done += content_bytes)
+  object->lazy = content_bytes < size && (content_bytes == 0 || size > LARGEST_FILLED);
+  object->tracked = object->lazy || object->written_before;
+  for (u64 done = 0; !object->lazy && done < size; done += content_bytes)
     memcpy(object->base + done, content, MIN(content_bytes, size - done));
 }
 
@@ -75,7 +75,7 @@ void attach_shared(Block *block) {
     object->base = block->shared + used;
     object->shadow = (Cell *)(block->shared + MAX_SHARED) + used / irsift_granule;
     object->born = epoch_at(block->born), object->settled = epoch_at(block->barrier_time);
-    object->tracked = object->hollow = true;
+    object->tracked = object->lazy = true;
     used += (object->size + 15) / 16 * 16;
   }
 }
@@ -123,7 +123,7 @@ void run_once(const Launch *launch) {
   do {
     run.launch = *launch;
     run.restart = false;
-    run.fuel = run.patience, run.work = run.trace = 0;
+    run.fuel = run.iteration_limit, run.work = run.trace = 0;
     run.warning.kind = NO_FAULT;
     if (run.printing)
       printed_bytes = 0;
@@ -131,6 +131,6 @@ void run_once(const Launch *launch) {
     clear_features();
     lay_out(launch);
     run_grid();
-    run.work += run.patience - run.fuel;
+    run.work += run.iteration_limit - run.fuel;
   } while (run.restart);
 }

@@ -44,7 +44,7 @@ u64 garbage(Fault origin) {
 // Remembers the first write to a granule, since huge buffers cannot be scanned.
 void note_output(Object *object, u64 offset) {
   object->changed = true;
-  if (!object->argument && object->hollow)
+  if (!object->argument && object->lazy)
     return; // shared memory
   if (output_count == output_room &&
       !(outputs = realloc(outputs, (output_room = 2 * output_room + 1024) * sizeof *outputs)))

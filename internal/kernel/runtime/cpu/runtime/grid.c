@@ -20,7 +20,7 @@ u32 irsift_special(u32 which) {
                        : run.launch.shared_bytes;
 }
 
-u64 irsift_clock(void) { return (run.work + run.patience - run.fuel) * 64; }
+u64 irsift_clock(void) { return (run.work + run.iteration_limit - run.fuel) * 64; }
 
 void index_threads(void) {
   if (!memcmp(indexed_shape, run.launch.block, sizeof indexed_shape))

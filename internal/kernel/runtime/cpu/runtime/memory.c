@@ -77,7 +77,7 @@ HOT void track_read(const Object *object, u64 offset, u32 site) {
   Cell *cell = &object->shadow[offset / irsift_granule];
   Epoch access = run.epoch | site;
   if (cell->write < object->born) {
-    if (unlikely(object->hollow))
+    if (unlikely(object->lazy))
       materialise(object, offset, site);
   } else if (unlikely(may_conflict(cell->write, object))) {
     conflict(cell->write, access, object, offset, false);

@@ -114,7 +114,7 @@ static void serve_batch(void) {
   u64 began = processor_time();
   Totals totals = {0};
   grow(&reply, sizeof totals);
-  run.patience = batch->patience;
+  run.iteration_limit = batch->iteration_limit;
   for (u32 index = 0; index < batch->cases; index++) {
     serve_case(index, launch, batch->options, seen, &totals);
     const Argument *argument = first_argument(launch);

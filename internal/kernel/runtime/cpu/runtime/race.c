@@ -86,7 +86,7 @@ static bool may_meet(Epoch a, Epoch b) {
          by_thread[thread_of(a)].to_block > run.block->born;
 }
 
-// Judges an access against an earlier one by another thread, one of them a write.
+// Checks an access against an earlier one by another thread, one of them a write.
 void conflict(Epoch earlier, Epoch access, const Object *object, u64 offset, bool same_value) {
   if (may_meet(earlier, access) || happens_before(earlier) || (same_value && run.warning.kind))
     return;

@@ -34,7 +34,7 @@ typedef struct __attribute__((aligned(128))) { // a power of two, to index by a 
   u64 extent, changed; // kept only while tracing
   bool tracked;        // reads leave no trace until the kernel is seen to write the object
   bool written_before;
-  bool hollow; // its content is made up on first touch
+  bool lazy; // its content is made up on first touch
 } Object;
 
 // A Fiber is a stack, and the thread that is running on it. A barrier touches only
@@ -87,7 +87,7 @@ typedef struct {
   // The case.
   Launch launch;
   u32 now;
-  i64 fuel, patience;
+  i64 fuel, iteration_limit;
   u64 work;
   bool tracing, restart, printing;
   u64 trace;

@@ -58,7 +58,7 @@ static COLD void out_of_fuel(u32 site) {
 }
 
 void add_work(u64 work) {
-  if (unlikely((run.work += work) > WORK_PATIENCE * (u64)run.patience))
+  if (unlikely((run.work += work) > WORK_FACTOR * (u64)run.iteration_limit))
     stop((Fault){.kind = TOO_MUCH_WORK});
 }
 
@@ -127,9 +127,9 @@ void irsift_skip_barrier(u32 site) { run.fiber->skipped = site; }
 HOT void end_thread(Block *block, const Fiber *self) {
   if (unlikely(self->skipped))
     block->skipped_site = self->skipped, block->skipped_thread = thread_of(run.epoch);
-  if (run.fuel != run.patience) {
-    u64 used = run.patience - run.fuel;
-    run.fuel = run.patience;
+  if (run.fuel != run.iteration_limit) {
+    u64 used = run.iteration_limit - run.fuel;
+    run.fuel = run.iteration_limit;
     add_work(used);
   }
   Warp *warp = &block->warps[self->thread / WARP];

@@ -63,7 +63,7 @@ static void plan_case(const Job *job, Case *current) {
   Plan *p = &current->plan;
   const volatile Batch *batch = (const volatile Batch *)p->ticket.batch;
   p->batch.options = batch->options;
-  p->batch.patience = batch->patience;
+  p->batch.iteration_limit = batch->iteration_limit;
   p->launch = *p->request;
   plan_grid(&p->grid, &p->launch);
   p->object_count = irsift_variable_count + 1;

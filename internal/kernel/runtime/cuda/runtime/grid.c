@@ -29,7 +29,7 @@ void irsift_stop_if(u32 condition, u32 site, u32 kind) {
 // count for a whole block, because there one thread ends before the next begins.
 static NOINLINE bool may_continue(u32 site) {
   yield_to_warp();
-  if (self()->iterations >= plan->batch.patience) {
+  if (self()->iterations >= plan->batch.iteration_limit) {
     // A block that never got to run might have ended the wait.
     bool starved = self()->polled && (plan->grid.sampled || plan->grid.block_count > plan->team);
     fail(starved ? WAITS_FOR_UNRUN_BLOCK : HANG, site);
@@ -63,7 +63,7 @@ static bool prepare_block(u32 position) {
   if (!is_leader())
     return false;
   block_at(&plan->grid, &plan->launch, position, block->index);
-  if (LOAD(block->current->report.work) > WORK_PATIENCE * plan->batch.patience)
+  if (LOAD(block->current->report.work) > WORK_FACTOR * plan->batch.iteration_limit)
     fail(TOO_MUCH_WORK, 0);
   return LOAD(block->current->stopped);
 }

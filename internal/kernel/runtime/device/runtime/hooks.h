@@ -18,7 +18,7 @@ enum {
   MAX_BLOCK = 1024,
   MAX_LOCALS = 256,
   THREAD_WORK = 4,
-  WORK_PATIENCE = 8,
+  WORK_FACTOR = 8,
 };
 typedef enum {
   GLOBAL = 0,

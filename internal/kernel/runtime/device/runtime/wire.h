@@ -51,7 +51,7 @@ static inline u64 padded(u64 bytes) { return (bytes + 7) / 8 * 8; }
 // A request is a Batch, the features seen so far, and a Launch for each case.
 typedef struct {
   u32 cases, options;
-  u64 patience; // the iteration limit: loop iterations with no thread finishing, before a hang
+  u64 iteration_limit; // loop iterations with no thread finishing, before a hang
 } Batch;
 
 // A Launch is followed by the parameters, then by an Argument for each object.

@@ -60,7 +60,7 @@ Ending emulate(const Allocation *allocations, const void *job, unsigned blocks, 
   } request = {{{blocks, 1, 1}, {threads, 1, 1}, .parameter_bytes = sizeof(Job)},
                *(const Job *)job};
   run.launch = request.launch;
-  run.fuel = run.patience = INT64_MAX / 16;
+  run.fuel = run.iteration_limit = INT64_MAX / 16;
   run.work = 0;
   poison = 0xa5; // for unwritten shared memory, and absent lanes
   lay_out(&request.launch);
