@@ -62,7 +62,7 @@ type splitExecutor struct{ local, remote Executor }
 
 func (e splitExecutor) Run(ctx context.Context, units <-chan Unit, commit Commit) error {
 	return RunEach(ctx, units, commit, func(unit Unit) Executor {
-		if unit.Home {
+		if unit.Local {
 			return e.local
 		}
 		return e.remote

@@ -17,14 +17,14 @@ import (
 func Round[Input, Output any](ctx context.Context, c *Campaign, task Task[Input, Output], inputs []Input,
 	collect func(index int, output Output) error,
 ) error {
-	return Roll(ctx, c, task, inputs, func(index int, _ Input, output Output) ([]Input, error) {
+	return Stream(ctx, c, task, inputs, func(index int, _ Input, output Output) ([]Input, error) {
 		return nil, collect(index, output)
 	})
 }
 
-// Roll is a round to whose end collect may add inputs. Between two rounds, cores idle
+// Stream is a round to whose end collect may add inputs. Between two rounds, cores idle
 // until the slowest unit ends; here they start on the added inputs.
-func Roll[Input, Output any](ctx context.Context, c *Campaign, task Task[Input, Output], inputs []Input,
+func Stream[Input, Output any](ctx context.Context, c *Campaign, task Task[Input, Output], inputs []Input,
 	collect func(index int, input Input, output Output) (more []Input, err error),
 ) error {
 	b := c.startBatch(ctx)

@@ -70,7 +70,7 @@ func TestOutputsAreCollectedInOrderAndEqualUnitsRunOnce(t *testing.T) {
 func TestRollPlansOnWhileAUnitLags(t *testing.T) {
 	roll := func(c *Campaign, work func(context.Context, int) error) (collected []int) {
 		current = &script{work: work}
-		must.OK(t, Roll(t.Context(), c, square, []int{1, 2}, func(_, n, output int) (more []int, _ error) {
+		must.OK(t, Stream(t.Context(), c, square, []int{1, 2}, func(_, n, output int) (more []int, _ error) {
 			collected = append(collected, output)
 			if n < 4 {
 				more = []int{n + 2}

@@ -24,7 +24,7 @@ type Task[Input, Output any] struct{ name string }
 // The zero Demand is one core and the campaign's toolchain.
 type Demand struct {
 	Cores    int    // how many it needs to itself
-	Home     bool   // whether it uses the user's files, and so must run on the campaign's own machine
+	Local    bool   // whether it uses the user's files, and so must run on the campaign's own machine
 	Prebuilt bool   // whether it needs no toolchain
 	Machine  string // the architecture of what is prebuilt; empty for any
 	GPU      int    // the lowest compute capability of the GPU that it needs to itself; zero for no GPU

@@ -53,7 +53,7 @@ type campaignFlags struct {
 	nats    natsFlags
 }
 
-// attach gives cmd the flags, the summary and the exit status of every campaign.
+// register adds the flags that every campaign takes.
 func (f *campaignFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.SortFlags = false

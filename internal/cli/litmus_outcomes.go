@@ -50,7 +50,7 @@ built-in programs.`,
 				return a.printOutcomes(answers, model)
 			}
 			if !query.NeedsToolchain(inputs) {
-				return answer(toolchain.Absent(""))
+				return answer(toolchain.WithoutTools(""))
 			}
 			return a.withHost(cmd.Context(), litmus.Needs, machine.noCache, answer)
 		},

@@ -105,7 +105,7 @@ func (s *testCluster) startWorker(w Worker) (server *Server, stop func() (finish
 
 func (s *testCluster) open(host *toolchain.Host) *campaign.Campaign {
 	options := campaign.Options{Dir: s.t.TempDir(), Remote: s.Executor}
-	c, err := campaign.Open("test", nil, cmp.Or(host, toolchain.Absent("22")), options)
+	c, err := campaign.Open("test", nil, cmp.Or(host, toolchain.WithoutTools("22")), options)
 	must.OK(s.t, err)
 	s.t.Cleanup(func() { c.Close() })
 	return c
@@ -275,7 +275,7 @@ func TestUnitsGoOnlyToWorkersThatFit(t *testing.T) {
 
 	s := newCluster(t)
 	s.Wait = time.Second
-	s.demand = campaign.Demand{Home: true}
+	s.demand = campaign.Demand{Local: true}
 	must.OK(t, s.squares(t.Context(), s.open(nil), 0, 3))
 	s.demand = campaign.Demand{Prebuilt: true, Machine: "riscv64"}
 	wantError(t, s.squares(t.Context(), s.open(nil), 0, 3), "none has answered")

@@ -103,7 +103,7 @@ func (w *Worker) fit(ctx context.Context, r requirement) (*toolchain.Host, error
 	case r.GPU > w.GPU:
 		return nil, fmt.Errorf("has a GPU of sm_%d", w.GPU)
 	case r.Fingerprint == "":
-		return toolchain.Absent(""), nil
+		return toolchain.WithoutTools(""), nil
 	}
 	var others []string
 	for _, tools := range w.Toolchains(ctx, r.Job) {

@@ -41,11 +41,13 @@ func (b *Body) Heading(text string) { render(b, "heading", text) }
 // Subheading starts a part of a section, or of a finding.
 func (b *Body) Subheading(text string) { render(b, "subheading", text) }
 
-// Say adds a paragraph.
-func (b *Body) Say(format string, args ...any) { render(b, "paragraph", fmt.Sprintf(format, args...)) }
+// Paragraph adds a paragraph.
+func (b *Body) Paragraph(format string, args ...any) {
+	render(b, "paragraph", fmt.Sprintf(format, args...))
+}
 
-// Fold adds a collapsed section, whose content add writes.
-func (b *Body) Fold(label string, add func()) {
+// Collapsed adds a collapsed section, whose content add writes.
+func (b *Body) Collapsed(label string, add func()) {
 	render(b, "fold", label)
 	add()
 	b.html.WriteString("</details>\n")
@@ -58,7 +60,7 @@ func truncate[T any](items []T, most int) ([]T, int) {
 
 func (b *Body) leftOut(count int, what string) {
 	if count > 0 {
-		b.Say("%d more %s are left out here. The campaign's folder has them.", count, what)
+		b.Paragraph("%d more %s are left out here. The campaign's folder has them.", count, what)
 	}
 }
 
@@ -86,7 +88,7 @@ type Figure interface{ SVG() ([]byte, error) }
 func (b *Body) Figure(label string, figure Figure) {
 	svg, err := figure.SVG()
 	if err != nil {
-		b.Say("There is nothing to draw: %v.", err)
+		b.Paragraph("There is nothing to draw: %v.", err)
 		return
 	}
 	source := template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(svg))
@@ -191,7 +193,7 @@ func (b *Body) Diff(before, after []byte) {
 		lines = append(lines, listed)
 	}
 	if len(lines) == 0 {
-		b.Say("The two are the same.")
+		b.Paragraph("The two are the same.")
 		return
 	}
 	b.Listing(lines)

@@ -113,8 +113,8 @@ func TestPageKeepsTextAsText(t *testing.T) {
 	var b Body
 	b.Heading(hostile)
 	b.Subheading(hostile)
-	b.Say("%s", hostile)
-	b.Fold(hostile, func() { b.Code(hostile) })
+	b.Paragraph("%s", hostile)
+	b.Collapsed(hostile, func() { b.Code(hostile) })
 	b.Table(Table{Columns: []string{hostile}, Rows: [][]Cell{{Text(hostile)}, {Text(hostile).Toned(Bad)}}})
 	b.Listing([]SourceLine{{Text: hostile, Notes: []Note{{Text: hostile, Finding: hostile}}}})
 	b.Diff([]byte("a\n"), []byte(hostile))

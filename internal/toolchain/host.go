@@ -42,8 +42,8 @@ func (h *Host) Close() {
 	}
 }
 
-// Absent returns a host with no tools, for work that the given version of LLVM built elsewhere.
-func Absent(version string) *Host {
+// WithoutTools returns a host with no tools, for work that the given version of LLVM built elsewhere.
+func WithoutTools(version string) *Host {
 	return &Host{Toolchain: &Toolchain{Install: &Install{Version: version}}, Fingerprint: "prebuilt"}
 }
 

@@ -157,8 +157,8 @@ func linkedLibraries(ctx context.Context, programs ...string) []string {
 // usualPrefixes match the places where distributions and people install LLVM.
 var usualPrefixes = []string{"/usr/lib/llvm-*", "/usr/lib/llvm/*", "/usr/lib64/llvm*", "/opt/llvm*", "/usr/local"}
 
-// Survey returns the installs in the usual places and on the path, newest first.
-func Survey(ctx context.Context) []*Install {
+// FindInstalls returns the installs in the usual places and on the path, newest first.
+func FindInstalls(ctx context.Context) []*Install {
 	var prefixes []string
 	for _, tool := range []string{string(MLIROpt), string(Clang)} {
 		path, _ := exec.LookPath(tool)

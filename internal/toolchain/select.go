@@ -46,7 +46,7 @@ type Finder struct {
 
 // NewFinder returns a finder for this machine. An empty dir leaves the choice to it.
 func NewFinder(ctx context.Context, dir string) (finder Finder, err error) {
-	finder.Others = sync.OnceValue(func() []*Install { return Survey(ctx) })
+	finder.Others = sync.OnceValue(func() []*Install { return FindInstalls(ctx) })
 	if dir != "" {
 		finder.Named, err = Inspect(ctx, dir)
 	}

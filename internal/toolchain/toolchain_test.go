@@ -184,7 +184,7 @@ func TestFolderWithoutLLVM(t *testing.T) {
 }
 
 func TestSessionKeepsTheWorkersUsedLast(t *testing.T) {
-	session := toolchain.Absent("").NewSession()
+	session := toolchain.WithoutTools("").NewSession()
 	created := map[string]int{}
 	defer session.Close()
 	use := func(name string) {

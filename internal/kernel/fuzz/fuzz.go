@@ -60,7 +60,7 @@ type Discovery struct {
 type Plan struct {
 	Seed   uint64
 	Cases  int           // the most to run
-	Work   uint64        // after which to stop sooner
+	Work   uint64        // in loop iterations, after which to stop sooner
 	Time   time.Duration // likewise, unless it is zero
 	Corpus []Entry
 	Seeds  [][]byte // stored cases to run first

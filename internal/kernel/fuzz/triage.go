@@ -37,8 +37,8 @@ type triageItem struct {
 	urgent bool
 }
 
-// queueFailure puts a failing case in the triage queue, unless its bug is known. The oracle may find
-// another fault in it than a GPU did, so that this one never becomes known. Hence the limit.
+// queueFailure puts a failing case in the triage queue, unless its bug is known. A GPU's fault may come
+// out as another on the CPU, and so never become known. So only a few cases are queued for each fault.
 func (f *fuzzer) queueFailure(in input, fault device.Fault) {
 	const most = 16
 	key := faultKey(f.Contract, fault)

@@ -110,7 +110,7 @@ func (t *Target) readArtefact(a artefact) ([]byte, error) {
 }
 
 // Host returns a stand-in for the toolchain that built the target.
-func (t *Target) Host() *toolchain.Host { return toolchain.Absent(t.LLVM) }
+func (t *Target) Host() *toolchain.Host { return toolchain.WithoutTools(t.LLVM) }
 
 // Digest identifies the file's source and all that was built from it.
 func (f File) Digest() string {

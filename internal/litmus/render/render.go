@@ -1,5 +1,5 @@
-// Package render makes the report sections that both litmus jobs share: tables of outcomes, graphs of
-// executions, and listings.
+// Package render makes the report sections that `litmus run` and the hunt share: tables of outcomes,
+// graphs of executions, and listings.
 package render
 
 import (

@@ -1,4 +1,5 @@
-// Package execute links and runs whole programs, to see whether optimising changed what they do.
+// Package execute does differential testing: it links and runs whole programs, to see whether
+// optimising changed what they do.
 package execute
 
 import (

@@ -13,6 +13,7 @@ import (
 )
 
 // An applyUnit is the unit of work of all measuring: each pipeline, applied to its own copy of one state.
+// A state is a program's bitcode after some passes, and the root is the state before any pair.
 type applyUnit struct {
 	State     campaign.Blob `json:"state"`
 	Pipelines []string      `json:"pipelines"`

@@ -33,7 +33,7 @@ type runResult struct {
 
 // Demand implements campaign.Demanding.
 func (unit runUnit) Demand() campaign.Demand {
-	return campaign.Demand{Home: unit.Linker.MayNameFiles()}
+	return campaign.Demand{Local: unit.Linker.MayNameFiles()}
 }
 
 var runTask = campaign.NewTask("passes.try", runProgram)

@@ -75,7 +75,7 @@ func (s *graphSection) render(b *report.Body, heading string) string {
 	mean := graph.Mean(s.weights)
 	names := s.passes.Names()
 	b.Heading(heading)
-	b.Say("An interaction is how much more the second pass gains after the first than alone, " +
+	b.Paragraph("An interaction is how much more the second pass gains after the first than alone, " +
 		"as a share of the program.")
 	b.Figure("A heat map of the interactions", mean.HeatMap(title, names))
 
@@ -88,9 +88,9 @@ func (s *graphSection) render(b *report.Body, heading string) string {
 	if len(s.weights) > 1 {
 		b.Heading("Programs")
 		for i, w := range s.weights[:min(maxProgramsShown, len(s.weights))] {
-			b.Fold(s.files[i], func() { b.Figure("A heat map of its interactions", w.HeatMap("", names)) })
+			b.Collapsed(s.files[i], func() { b.Figure("A heat map of its interactions", w.HeatMap("", names)) })
 		}
-		b.Say("The folder graphs has each program's graph, as a table and as a figure.")
+		b.Paragraph("The folder graphs has each program's graph, as a table and as a figure.")
 	}
 	return s.headline(network.Edges)
 }

@@ -44,7 +44,7 @@ func settings(p project.Project, options search.Options) []campaign.Setting {
 	}
 	return append(p.Settings(),
 		campaign.Setting{Name: "--objective", Value: string(p.Objective)},
-		// Resumed without its check, a campaign would bring back what that dropped.
+		// Resuming without --check would restore the candidates that the check rejected.
 		campaign.Setting{Name: "having a --check", Value: strconv.FormatBool(options.HasCheck)},
 		campaign.Setting{Name: "--method", Value: options.Method},
 		campaign.Setting{Name: "the set of passes", Value: cache.Key(pipelines...)[:12]},

@@ -63,7 +63,7 @@ type Request struct {
 	options   Options
 	corpus    input.Corpus
 	objective evaluate.Objective
-	passes    []catalog.Entry // nil for the wide set
+	passes    []catalog.Entry // nil for the default, catalog.Wide
 	allowed   []catalog.Entry
 	portfolio Portfolio
 	earlier   []launcher.Entry

@@ -50,7 +50,7 @@ func Install(t testing.TB, major int) *toolchain.Install {
 	if major != toolchain.Reference {
 		SkipIfQuick(t)
 	}
-	for _, in := range toolchain.Survey(t.Context()) {
+	for _, in := range toolchain.FindInstalls(t.Context()) {
 		if in.Major() == major {
 			return in
 		}

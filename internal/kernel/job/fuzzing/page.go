@@ -134,7 +134,7 @@ func (p *page) addSources(body *report.Body) {
 	}
 
 	body.Heading("Source")
-	body.Say("● is a line that was reached by a case that ran to its end, and ○ one that was not.")
+	body.Paragraph("● is a line that was reached by a case that ran to its end, and ○ one that was not.")
 	names := slices.Sorted(maps.Keys(shown))
 	for _, file := range names[:min(mostFiles, len(names))] {
 		lines := excerpt(p.sources[file], shown[file])
@@ -154,7 +154,7 @@ func (p *page) addSources(body *report.Body) {
 		body.Listing(lines)
 	}
 	if len(names) > mostFiles {
-		body.Say("%d more files are left out here. --json lists the lines that were never reached.",
+		body.Paragraph("%d more files are left out here. --json lists the lines that were never reached.",
 			len(names)-mostFiles)
 	}
 }

@@ -1,4 +1,5 @@
 // Package cpu runs instrumented kernels on the CPU, each as an executable of its own.
+// In its C runtime, threads are fibers, and shadow memory detects races and uninitialised reads.
 package cpu
 
 import (

@@ -75,8 +75,8 @@ func reword(f validate.Failure, blame string) validate.Failure {
 	return f
 }
 
-// features returns those of the operations that the blamed step changed. An ordering
-// that is lost shows in many cycles of accesses, and those say nothing of the cause.
+// features describes only the operations that the blamed step changed, since one lost
+// ordering shows in many unrelated programs.
 func (d *defect) features(generic string) ([]string, error) {
 	source, err := mlir.Parse(generic)
 	if err != nil {

@@ -102,7 +102,7 @@ func (j *Job) Run(ctx context.Context, c *campaign.Campaign) (Result, error) {
 		triage: newTriage(c),
 	}
 	c.Overview = func() (string, []byte) { return h.result.String() + ".", nil }
-	cut := campaign.Roll(ctx, c, huntTask, h.planSearches(), func(_ int, u unit, out unitOutput) ([]unit, error) {
+	cut := campaign.Stream(ctx, c, huntTask, h.planSearches(), func(_ int, u unit, out unitOutput) ([]unit, error) {
 		err := h.record(u, out)
 		return append(h.triage.planReductions(), h.planSearches()...), err
 	})

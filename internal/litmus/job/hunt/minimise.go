@@ -37,7 +37,7 @@ func (t tester) minimise(ctx context.Context, failing failingCase) (*defect, err
 		}
 	}
 	if failing.Failure.Stage == validate.Executed {
-		// Without what the checker could not read, it may now know the stage.
+		// Reduction may have removed what the checker could not read, so check again to find the faulty stage.
 		result, err := t.validateOne(ctx, m.Config, []byte(m.Program))
 		if err != nil {
 			return nil, err

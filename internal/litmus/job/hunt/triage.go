@@ -66,8 +66,8 @@ func (t *triage) planReductions() (units []unit) {
 	return units
 }
 
-// dropExplained drops the suspects that have all that a known defect takes. Such a one could still
-// have another cause, so ever fewer of them are reduced anyway: the 4th, the 16th, and so on.
+// dropExplained drops the failures that have all the features of a known defect. In case the
+// cause differs, it still reduces the 4th, the 16th, and so on.
 func (t *triage) dropExplained() {
 	t.backlog = slices.DeleteFunc(t.backlog, func(s *suspect) bool {
 		known := t.explanation(s)

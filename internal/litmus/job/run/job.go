@@ -5,7 +5,8 @@
 //
 //	plan.go    chooses a program and transforms it
 //	build.go   validates both versions, and compiles them
-//	sample.go  runs them natively, unless the builds settle the run
+//	settle.go  decides the run without sampling, if the builds are enough
+//	sample.go  otherwise runs them natively
 //	record.go  writes the run's folder, and report.go its finding
 package run
 

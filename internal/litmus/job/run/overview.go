@@ -58,7 +58,7 @@ func (rec *recorder) overview() (headline string, html []byte) {
 func (rec *recorder) showTransforms(b *report.Body) {
 	if len(rec.digest.transforms) > 0 {
 		b.Heading("Results by transform")
-		b.Say("A run counts for each transform that it applied.")
+		b.Paragraph("A run counts for each transform that it applied.")
 	}
 	table := report.Table{Columns: []string{"transform", "ok", "warn", "fail"}}
 	for _, name := range slices.Sorted(maps.Keys(rec.digest.transforms)) {
@@ -91,14 +91,14 @@ func (rec *recorder) showPrograms(b *report.Body) {
 		}
 		label := fmt.Sprintf("%s, in %v", file, p.runs)
 		if len(files) > 2 {
-			b.Fold(label, show)
+			b.Collapsed(label, show)
 		} else {
 			b.Subheading(label)
 			show()
 		}
 	}
 	if len(files) > most {
-		b.Say("result.json has the other %d.", len(files)-most)
+		b.Paragraph("result.json has the other %d.", len(files)-most)
 	}
 }
 
@@ -137,6 +137,6 @@ func (rec *recorder) section(r *run, result comparison, info runInfo) []byte {
 	if result.Side != oracle.Source {
 		rec.showChanges(&b, "From the source to the transformed program", r)
 	}
-	b.Fold("The source", func() { render.Listing(&b, string(r.program.Value.Text)) })
+	b.Collapsed("The source", func() { render.Listing(&b, string(r.program.Value.Text)) })
 	return b.HTML()
 }

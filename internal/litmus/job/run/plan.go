@@ -46,7 +46,7 @@ func sidesOf[T any](bySide map[oracle.Side]T) (sides []oracle.Side) {
 
 // plan chooses the run's program, and transforms it.
 func (j *Job) plan(c *campaign.Campaign, number int) (*run, error) {
-	// The first run has the campaign's seed, so any run's seed repeats it alone.
+	// Run 0 has the campaign's seed, so --seed S repeats the run whose seed was S.
 	seed := c.Seed
 	if number > 0 {
 		seed = uint64(uint32(c.SeedFor(number)))
@@ -93,7 +93,7 @@ func (j *Job) oracleFor(changes transform.Changes) OracleKind {
 	case !j.modes.compares():
 		return Statistical // which leaves the checker out
 	case j.Oracle == Statistical && changes.Model != transform.LanguageModel:
-		return Auto // the relation need not hold here, so each side has only its own set to go by
+		return Auto // the relation holds only on Arm, so check each side against its own allowed outcomes
 	}
 	return j.Oracle
 }

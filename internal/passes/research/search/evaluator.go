@@ -1,7 +1,7 @@
-// Package search looks for the order of passes that makes a program smallest.
+// Package search looks for the order of passes that makes a program smallest, by random, greedy, beam and
+// genetic search.
 //
-// A method proposes pipelines and is told their costs. It knows nothing of LLVM,
-// and given the same random source and the same costs it proposes the same.
+// A method proposes pipelines, and sees only their costs. It is deterministic, given its seed and those costs.
 package search
 
 import (

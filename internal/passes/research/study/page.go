@@ -27,7 +27,7 @@ func (p *page) heading(text string) {
 
 func (p *page) say(format string, args ...any) {
 	p.markdown(report.Literal(fmt.Sprintf(format, args...)))
-	p.body.Say(format, args...)
+	p.body.Paragraph(format, args...)
 }
 
 func (p *page) write(name string, content []byte) {

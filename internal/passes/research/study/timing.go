@@ -62,7 +62,7 @@ type timingUnit struct {
 
 // Demand keeps all other work off the machine.
 func (unit timingUnit) Demand() campaign.Demand {
-	return campaign.Demand{Cores: math.MaxInt32, Home: unit.Linker.MayNameFiles()}
+	return campaign.Demand{Cores: math.MaxInt32, Local: unit.Linker.MayNameFiles()}
 }
 
 type timingResult struct {

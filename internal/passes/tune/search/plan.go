@@ -19,7 +19,7 @@ import (
 )
 
 // ResolvePasses returns the passes of a search, with the options that the toolchain takes, and the names of the
-// allowed ones among them. If the user gave no entries, they are those of the wide set that the toolchain has.
+// allowed ones among them. If the user gave no entries, they are those of catalog.Wide that the toolchain has.
 func ResolvePasses(
 	ctx context.Context, host *toolchain.Host, entries, allowed []catalog.Entry,
 ) (passes []catalog.Tunable, allowedNames []string, err error) {

@@ -107,7 +107,7 @@ func (s *scheduler) run(ctx context.Context) error {
 		s.record(owners[i], in, out)
 		return nextUnits(), nil
 	}
-	return campaign.Roll(ctx, s.campaign, searchTask, nextUnits(), finished)
+	return campaign.Stream(ctx, s.campaign, searchTask, nextUnits(), finished)
 }
 
 // maxCrashes is how many of one file's crashes are looked into.

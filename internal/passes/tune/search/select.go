@@ -1,6 +1,6 @@
 package search
 
-// This file turns what the searches estimated into candidates, by replaying it with the real tools.
+// This file turns what the searches estimated into candidates, by rebuilding it with the real tools.
 
 import (
 	"context"
@@ -71,7 +71,7 @@ func Select(
 	}
 	for len(queues) > 0 {
 		queues = slices.DeleteFunc(queues, func(q *queue) bool { return len(q.proposals) == 0 })
-		if err := replayFirsts(ctx, c, queues); err != nil {
+		if err := rebuildFirsts(ctx, c, queues); err != nil {
 			return nil, err
 		}
 	}
@@ -116,38 +116,38 @@ func (o Options) permits(edits config.Edits) bool {
 	return true
 }
 
-// replayFirsts takes the first proposal off each queue, prunes it, and builds it with the real tools.
-func replayFirsts(ctx context.Context, c *campaign.Campaign, queues []*queue) error {
+// rebuildFirsts takes the first proposal off each queue, prunes it, and builds it with the real tools.
+func rebuildFirsts(ctx context.Context, c *campaign.Campaign, queues []*queue) error {
 	prunes := make([]pruneInput, len(queues))
 	for i, q := range queues {
 		prunes[i] = pruneInput{Subject: q.subject, Proposal: q.proposals[0], Used: q.evaluations}
 		q.proposals = q.proposals[1:]
 	}
 	pruned := make([]Candidate, len(queues))
-	replays := make([]replayInput, len(queues))
+	rebuilds := make([]rebuildInput, len(queues))
 	err := campaign.Round(ctx, c, pruneTask, prunes, func(i int, candidate Candidate) error {
 		pruned[i] = candidate
-		replays[i] = replayInput{Builder: queues[i].File.Builder, Config: candidate.Config}
+		rebuilds[i] = rebuildInput{Builder: queues[i].File.Builder, Config: candidate.Config}
 		c.Show(float64(i+1)/float64(len(queues)), "explaining "+queues[i].File.Path)
 		return nil
 	})
 	if err != nil {
 		return err
 	}
-	return campaign.Round(ctx, c, replayTask, replays, func(i int, replayed replayOutput) error {
-		queues[i].consider(pruned[i], replayed)
-		c.Show(float64(i+1)/float64(len(queues)), "replaying "+queues[i].File.Path)
+	return campaign.Round(ctx, c, rebuildTask, rebuilds, func(i int, rebuilt rebuildOutput) error {
+		queues[i].consider(pruned[i], rebuilt)
+		c.Show(float64(i+1)/float64(len(queues)), "rebuilding "+queues[i].File.Path)
 		return nil
 	})
 }
 
 // consider selects a candidate that is safe and smaller than the baseline, and then empties the queue.
-func (q *queue) consider(candidate Candidate, replayed replayOutput) {
-	if replayed.Crashed && len(q.selection.Crashes) < maxCrashes {
+func (q *queue) consider(candidate Candidate, rebuilt rebuildOutput) {
+	if rebuilt.Crashed && len(q.selection.Crashes) < maxCrashes {
 		q.selection.Crashes = append(q.selection.Crashes, candidate.Config)
 	}
-	candidate.Object = replayed.Object
-	candidate.Cost = replayed.Cost
+	candidate.Object = rebuilt.Object
+	candidate.Cost = rebuilt.Cost
 	if q.verifiedBy != nil {
 		candidate.Edits = q.verifiedBy.Edits
 		candidate.VerifiedBy = q.verifiedBy
@@ -160,27 +160,27 @@ func (q *queue) consider(candidate Candidate, replayed replayOutput) {
 	}
 }
 
-type replayInput struct {
+type rebuildInput struct {
 	Builder evaluate.Builder `json:"route"`
 	config.Config
 }
 
 // Demand implements campaign.Demanding.
-func (replayInput) Demand() campaign.Demand { return campaign.Demand{Home: true} }
+func (rebuildInput) Demand() campaign.Demand { return campaign.Demand{Local: true} }
 
-type replayOutput struct {
+type rebuildOutput struct {
 	Object  campaign.Blob `json:"object"` // empty if there is no usable one
 	Cost    int           `json:"cost"`
 	Crashed bool          `json:"crashed,omitempty"` // only with the real tools, as on debug information
 }
 
-var replayTask = campaign.NewTask("passes.tune.replay", replay)
+var rebuildTask = campaign.NewTask("passes.tune.replay", rebuild)
 
-func replay(ctx context.Context, env *campaign.Env, in replayInput) (replayOutput, error) {
+func rebuild(ctx context.Context, env *campaign.Env, in rebuildInput) (rebuildOutput, error) {
 	build, err := in.Builder.Build(ctx, env, in.Config)
 	if err != nil || !build.Usable {
-		return replayOutput{Crashed: build.Crash() != nil}, err
+		return rebuildOutput{Crashed: build.Crash() != nil}, err
 	}
 	object, err := env.Put(build.Object.Code)
-	return replayOutput{Object: object, Cost: build.Object.Cost}, err
+	return rebuildOutput{Object: object, Cost: build.Object.Cost}, err
 }

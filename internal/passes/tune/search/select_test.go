@@ -31,7 +31,7 @@ func TestOnlySafeAndSmallerCandidatesAreSelected(t *testing.T) {
 	} {
 		q := queue{Plan: testPlan(guard.AnyPass, test.restriction), selection: &Selection{}}
 		candidate := Candidate{Config: config.Config{Pipeline: test.pipeline}}
-		q.consider(candidate, replayOutput{Object: "object", Cost: test.cost})
+		q.consider(candidate, rebuildOutput{Object: "object", Cost: test.cost})
 		if got := len(q.selection.Candidates) > 0; got != test.want {
 			t.Errorf("%+v: selected: %v", test, got)
 		}

@@ -1,7 +1,7 @@
 package search
 
-// This file is the unit of work that takes one file's search further. A method proposes the same when it is told
-// the same costs, so a checkpoint is just the history of outcomes: each unit runs the method again from its start.
+// This file is the unit of work that takes one file's search further. A method is deterministic, given its seed and
+// the sizes that it has seen. So a checkpoint is just those sizes, and each unit runs the method again from its start.
 
 import (
 	"context"

@@ -115,7 +115,7 @@ func (k *Check) dropAndBlame(ctx context.Context, accepted trial, f *checkedFile
 }
 
 // blameBest confirms the failure, reduces the pipeline, and confirms the failure of that.
-// A check that fails by chance would hardly bear out both.
+// A flaky check is unlikely to confirm both.
 func (k *Check) blameBest(ctx context.Context, accepted trial, f *checkedFile) (blame, error) {
 	failing := f.Best().Config
 	if err := k.confirm(ctx, accepted, f, failing); err != nil {
@@ -131,7 +131,7 @@ func (k *Check) blameBest(ctx context.Context, accepted trial, f *checkedFile) (
 	return blamed, k.confirm(ctx, accepted, f, blamed.Config)
 }
 
-// confirm has the check pass without a Config and fail with it, twice by turns.
+// confirm runs the check without a Config and with it, twice each. It must pass without, and fail with.
 func (k *Check) confirm(ctx context.Context, accepted trial, f *checkedFile, cfg config.Config) error {
 	for range 2 {
 		if err := k.mustPass(ctx, accepted); err != nil {

@@ -54,7 +54,7 @@ type crashInput struct {
 }
 
 // Demand implements campaign.Demanding.
-func (crashInput) Demand() campaign.Demand { return campaign.Demand{Home: true} }
+func (crashInput) Demand() campaign.Demand { return campaign.Demand{Local: true} }
 
 type crashOutput struct {
 	blame

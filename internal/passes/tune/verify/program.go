@@ -55,7 +55,7 @@ type selfTestInput struct {
 }
 
 // Demand implements campaign.Demanding.
-func (selfTestInput) Demand() campaign.Demand { return campaign.Demand{Home: true} }
+func (selfTestInput) Demand() campaign.Demand { return campaign.Demand{Local: true} }
 
 var selfTestTask = campaign.NewTask("passes.tune.selftest", runSelfTest)
 
@@ -174,7 +174,7 @@ type compareInput struct {
 }
 
 // Demand implements campaign.Demanding.
-func (compareInput) Demand() campaign.Demand { return campaign.Demand{Home: true} }
+func (compareInput) Demand() campaign.Demand { return campaign.Demand{Local: true} }
 
 type compareOutput struct {
 	execute.Verdict
