@@ -42,7 +42,7 @@ func (a *app) passesTuneCommand() *cobra.Command {
 		Short: "Search, for each file, a pipeline that makes it smaller than clang -Oz",
 		Long: `Search, for each file, a pipeline that makes it smaller than clang -Oz. Check the best
 candidates, and write them to a file that the launcher, irsift cc, applies in a build.
---time limits the search; replaying and checking follow it.
+--time limits the search; rebuilding and checking follow it.
 
 ` + passesInputs,
 		Example: `  irsift passes tune calculator
