@@ -48,7 +48,7 @@ linters:
       tab-width: 4
     misspell:
       locale: UK
-      ignore-rules: [sanitize, sanitized, factorize, normalize] # names in ThreadSanitizer, gonum and LLVM
+      ignore-rules: [sanitize, sanitized, factorize, normalize, fibers] # terms of ThreadSanitizer, gonum and LLVM
       mode: restricted # comments only: APIs are spelt the American way
     nolintlint:
       require-explanation: true
