@@ -16,6 +16,12 @@ func Near(path string) string {
 	return path
 }
 
+// Exists reports whether the path leads to a file or a folder.
+func Exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
 // Resolve returns a path that is given relative to dir.
 func Resolve(dir, path string) string {
 	if filepath.IsAbs(path) {

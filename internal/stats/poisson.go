@@ -1,5 +1,6 @@
 // Package stats holds the statistical tests that irsift's verdicts rest on, where gonum lacks them:
 // an exact test of Poisson rates, Wilcoxon's signed-rank test, Holm's correction and the bootstrap.
+// It also has the random choice that the mutators and searches share.
 package stats
 
 import "gonum.org/v1/gonum/stat/distuv"

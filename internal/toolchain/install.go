@@ -16,6 +16,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/worker"
 )
 
@@ -75,7 +76,7 @@ func Inspect(ctx context.Context, prefix string) (*Install, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !exists(prefix) {
+	if !files.Exists(prefix) {
 		return nil, fmt.Errorf("no LLVM toolchain at %s: there is no such folder", prefix)
 	}
 	in := &Install{Prefix: prefix, Paths: map[Component]string{}}
@@ -83,7 +84,7 @@ func Inspect(ctx context.Context, prefix string) (*Install, error) {
 		return nil, fmt.Errorf("no LLVM toolchain at %s: %w", prefix, err)
 	}
 	for _, tool := range []Component{Clang, Opt, MLIROpt, MLIRTranslate} {
-		if path := filepath.Join(prefix, "bin", string(tool)); exists(path) {
+		if path := filepath.Join(prefix, "bin", string(tool)); files.Exists(path) {
 			in.Paths[tool] = path
 		}
 	}
@@ -107,7 +108,7 @@ func probeVersion(ctx context.Context, prefix string) (string, error) {
 	// llvm-config is the quickest to start, but a build tree may lack it.
 	for _, name := range []string{"llvm-config", string(MLIROpt), string(Clang)} {
 		path := filepath.Join(prefix, "bin", name)
-		if !exists(path) {
+		if !files.Exists(path) {
 			continue
 		}
 		out, err := worker.Run(ctx, worker.Tool{Path: path, Args: []string{"--version"}}, probeLimits)
@@ -126,18 +127,13 @@ func (in *Install) findLibrary(library Component, patterns ...string) {
 		for _, dir := range []string{"lib", "lib64", "lib/*-linux-*", "runtimes/runtimes-bins/openmp/runtime/src"} {
 			matches, _ := fs.Glob(os.DirFS(in.Prefix), dir+"/"+pattern) // the patterns are well formed
 			for _, match := range matches {
-				if path := filepath.Join(in.Prefix, match); exists(path) {
+				if path := filepath.Join(in.Prefix, match); files.Exists(path) {
 					in.Paths[library] = path
 					return
 				}
 			}
 		}
 	}
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 var linkedLibrary = regexp.MustCompile(`(?m)^\s*lib(?:LLVM|MLIR|clang|Polly)\S* => (/.*) \(0x`)

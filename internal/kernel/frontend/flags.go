@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/irsift/irsift/internal/compdb"
+	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/shell"
 )
 
@@ -140,7 +141,7 @@ func (l *commandLine) items(opt *option, value string) []string {
 	switch {
 	case l.dialect == clangDialect,
 		opt.kind == macroOption && slices.ContainsFunc(items, isNoMacro),
-		opt.kind != macroOption && exists(within(l.dir, value)):
+		opt.kind != macroOption && files.Exists(within(l.dir, value)):
 		return []string{value}
 	default:
 		return items

@@ -3,10 +3,11 @@ package frontend
 // The tables of nvcc's and clang's flags, and the reading of one flag with its value.
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/irsift/irsift/internal/files"
 )
 
 // An option is a flag that takes a value.
@@ -170,7 +171,7 @@ func isAnotherName(name, rest string) bool {
 func (o *option) forClang(value, dir string) []string {
 	name := o.names[0]
 	// A header that is not in that folder is one to look for along the include path.
-	isLocalHeader := o.kind == headerOption && exists(within(dir, value))
+	isLocalHeader := o.kind == headerOption && files.Exists(within(dir, value))
 	if o.kind == folderOption || isLocalHeader {
 		value = within(dir, value)
 	}
@@ -190,9 +191,4 @@ func within(dir, path string) string {
 		return path
 	}
 	return filepath.Join(dir, path)
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }

@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"maps"
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/irsift/irsift/internal/kernel/manifest"
@@ -327,5 +326,3 @@ func (p *prober) caseOf(pr probe) *testcase.Case {
 	}
 	return c
 }
-
-func pick[T any](random *rand.Rand, choices []T) T { return choices[random.IntN(len(choices))] }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/irsift/irsift/internal/kernel/runtime/abi"
 	"github.com/irsift/irsift/internal/kernel/runtime/device"
+	"github.com/irsift/irsift/internal/stats"
 )
 
 // A prober probes one failure.
@@ -255,7 +256,7 @@ func (p *prober) search(ctx context.Context) probe {
 		pr := from.probe
 		for range 1 + random.IntN(3) {
 			i := random.IntN(len(pr))
-			pr = pr.with(i, pick(random, p.overrides(p.guesses[i], from.compared)))
+			pr = pr.with(i, stats.Pick(random, p.overrides(p.guesses[i], from.compared)))
 		}
 		got, v := p.try(ctx, pr)
 		if got == passes {

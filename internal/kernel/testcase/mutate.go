@@ -12,6 +12,7 @@ import (
 	"github.com/irsift/irsift/internal/kernel/manifest"
 	"github.com/irsift/irsift/internal/kernel/runtime/abi"
 	"github.com/irsift/irsift/internal/kernel/runtime/device"
+	"github.com/irsift/irsift/internal/stats"
 )
 
 // A Hint is the operands of a comparison that a case reached.
@@ -31,7 +32,7 @@ var interestingFloats = []float64{
 func (m *Mutator) draw(b *manifest.Bounds, old int64) int64 {
 	r := m.random
 	if len(b.Choices) > 0 {
-		return pick(r, b.Choices)
+		return stats.Pick(r, b.Choices)
 	}
 	if b.Type.IsFloat() {
 		return m.drawFloat(b, old)
@@ -41,7 +42,7 @@ func (m *Mutator) draw(b *manifest.Bounds, old int64) int64 {
 	var value int64
 	switch r.IntN(8) {
 	case 0: // an edge
-		value = pick(r, []int64{b.Least, b.Least + 1, b.Greatest - 1, b.Greatest})
+		value = stats.Pick(r, []int64{b.Least, b.Least + 1, b.Greatest - 1, b.Greatest})
 	case 1: // a small step
 		value = old + r.Int64N(9) - 4
 	case 2: // near a power of two
@@ -56,7 +57,7 @@ func (m *Mutator) draw(b *manifest.Bounds, old int64) int64 {
 	default: // small, and mostly positive
 		randomBits := r.Uint64()
 		width := min(r.IntN(1+bits.Len64(span)), r.IntN(24))
-		sign := pick(r, []int64{1, 1, 1, -1})
+		sign := stats.Pick(r, []int64{1, 1, 1, -1})
 		value = b.Nearest(0) + sign*int64(randomBits>>(64-width))
 	}
 	if value < b.Least || value > b.Greatest {
@@ -74,7 +75,7 @@ func (m *Mutator) drawFloat(b *manifest.Bounds, old int64) int64 {
 	var value float64
 	switch way := r.IntN(8); {
 	case way == 0:
-		value = pick(r, interestingFloats)
+		value = stats.Pick(r, interestingFloats)
 	case way == 1:
 		return b.Nearest(old ^ 1<<r.IntN(8*t.Size))
 	case way == 2:
@@ -129,13 +130,13 @@ func (m *Mutator) Mutate(parent, other *Case, hints []Hint, affordable func(cost
 		case way == 0 && len(m.free) > 0:
 			m.redraw(c.Values)
 		case way == 1 && len(m.free) > 0:
-			if v := pick(r, m.free); !m.isFrozen(v) {
+			if v := stats.Pick(r, m.free); !m.isFrozen(v) {
 				c.Values[v] = other.Values[v]
 			}
 		case way < 4 && len(m.free) > 0 && len(hints) > 0:
-			m.hintVariable(c, pick(r, hints))
+			m.hintVariable(c, stats.Pick(r, hints))
 		case len(m.free) > 0 && (way < 9 || len(m.mutable) == 0):
-			m.change(pick(r, m.free), c.Values)
+			m.change(stats.Pick(r, m.free), c.Values)
 		default:
 			edits++
 		}
@@ -148,7 +149,7 @@ func (m *Mutator) Mutate(parent, other *Case, hints []Hint, affordable func(cost
 	}
 	m.fitContents(c)
 	for ; edits > 0 && len(m.mutable) > 0; edits-- {
-		b := pick(r, m.mutable)
+		b := stats.Pick(r, m.mutable)
 		m.editContent(c, b, other.Contents[b.Index].Data, hints)
 	}
 	return c
@@ -189,7 +190,7 @@ func (m *Mutator) hintVariable(c *Case, h Hint) {
 	// Any variable may lie behind an operand, but one that equals it is the best bet.
 	const tries = 4
 	for try := range tries {
-		v := pick(m.random, m.free)
+		v := stats.Pick(m.random, m.free)
 		wanted, matches := m.applyHint(h, m.Domain(v, c.Values).Type, c.Values[v])
 		if (matches || try == tries-1) && !m.isFrozen(v) {
 			c.Values[v] = wanted
@@ -210,7 +211,7 @@ func (m *Mutator) editContent(c *Case, b *manifest.Buffer, donor []byte, hints [
 	}
 	part := &b.Parts[r.IntN(len(b.Parts))]
 	bounds, _ := part.Domain.In(c.Values, m.scratch)
-	index := pick(r, []int{0, count - 1, r.IntN(count), r.IntN(count), r.IntN(min(count, 32))})
+	index := stats.Pick(r, []int{0, count - 1, r.IntN(count), r.IntN(count), r.IntN(min(count, 32))})
 	rest := whole[index*size:]
 	at := index*size + part.Offset
 	reconstrain := b.Order != "" || c.Values[b.Offset]%int64(size) != 0
@@ -234,7 +235,7 @@ func (m *Mutator) editContent(c *Case, b *manifest.Buffer, donor []byte, hints [
 		part.Type.Store(whole[at:], second)
 		part.Type.Store(whole[other:], first)
 	case way < 9 && len(hints) > 0:
-		h := pick(r, hints)
+		h := stats.Pick(r, hints)
 		at = findOperand(whole, part, size, h, at)
 		wanted, _ := m.applyHint(h, part.Type, part.Type.Load(whole[at:]))
 		part.Type.Store(whole[at:], bounds.Nearest(wanted))

@@ -169,5 +169,3 @@ func (m *Mutator) valuesFrom(from *manifest.Contract, c *Case) (converted *Case,
 	}
 	return converted, matched
 }
-
-func pick[T any](random *rand.Rand, choices []T) T { return choices[random.IntN(len(choices))] }

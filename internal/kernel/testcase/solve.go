@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/irsift/irsift/internal/kernel/manifest"
+	"github.com/irsift/irsift/internal/stats"
 )
 
 // repairTries is the effort spent on one broken case, before it is given up.
@@ -129,7 +130,7 @@ func (m *Mutator) solve(values []int64, tries int) violation {
 		}
 		m.candidate = append(m.candidate[:0], values...)
 		for range 1 + m.random.IntN(2) {
-			if v := pick(m.random, unmet.sources); !m.isFrozen(v) {
+			if v := stats.Pick(m.random, unmet.sources); !m.isFrozen(v) {
 				m.candidate[v] = m.propose(v, m.candidate, unmet.require)
 			}
 		}
@@ -150,7 +151,7 @@ func (m *Mutator) propose(v int, values []int64, condition *manifest.Expr) int64
 	if condition == nil || len(condition.Parts) == 0 || m.random.IntN(4) == 0 {
 		return m.draw(&bounds, values[v])
 	}
-	randomPart := func() int64 { return pick(m.random, condition.Parts)(values) }
+	randomPart := func() int64 { return stats.Pick(m.random, condition.Parts)(values) }
 	part := randomPart()
 	old := values[v]
 	switch way := m.random.IntN(6); {

@@ -13,6 +13,7 @@ import (
 	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/litmus/lower"
 	"github.com/irsift/irsift/internal/pipeline"
+	"github.com/irsift/irsift/internal/stats"
 )
 
 // Passes that claim to keep a program's meaning.
@@ -112,24 +113,20 @@ func (choices passChoices) randomMLIRPasses(random *rand.Rand) pipeline.Pipeline
 		for range 1 + random.IntN(5) {
 			// Half go first, since most find more to do early on.
 			position := random.IntN(2) * random.IntN(len(passes)+1)
-			passes = slices.Insert(passes, position, pick(random, choices.optional))
+			passes = slices.Insert(passes, position, stats.Pick(random, choices.optional))
 		}
 	}
 	return passes
 }
 
 func (choices passChoices) randomOptimiser(random *rand.Rand) pipeline.Pipeline {
-	level := pick(random, choices.levels)
+	level := stats.Pick(random, choices.levels)
 	if random.IntN(3) != 0 {
 		return pipeline.Pipeline{level}
 	}
 	var passes pipeline.Pipeline
 	for range 2 + random.IntN(12) {
-		passes = append(passes, pick(random, choices.llvm))
+		passes = append(passes, stats.Pick(random, choices.llvm))
 	}
 	return passes
-}
-
-func pick(random *rand.Rand, from pipeline.Pipeline) pipeline.Pass {
-	return from[random.IntN(len(from))]
 }

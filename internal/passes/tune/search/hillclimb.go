@@ -9,6 +9,7 @@ import (
 
 	"github.com/irsift/irsift/internal/passes/tune/config"
 	"github.com/irsift/irsift/internal/passes/tune/evaluate"
+	"github.com/irsift/irsift/internal/stats"
 )
 
 // Seeds are the seed edits of a search: groups of edits to try first, each on top of the best so far.
@@ -40,7 +41,7 @@ func hillClimb(
 	for !b.spent() {
 		editsBefore := h.current
 		costBefore := h.cost
-		move := pick(random, moves)
+		move := stats.Pick(random, moves)
 		h.try(ctx, move(h.current))
 		if h.cost < costBefore {
 			h.trim(ctx, editsBefore)

@@ -4,10 +4,10 @@ package search
 // interaction graph or the model, or borrowed from other programs' results, save no more.
 
 import (
-	"math/rand/v2"
 	"slices"
 
 	"github.com/irsift/irsift/internal/passes/tune/config"
+	"github.com/irsift/irsift/internal/stats"
 )
 
 // A move returns a neighbour of some edits, and leaves those as they are.
@@ -44,8 +44,6 @@ func (h *hillClimber) repeat(single move, most int) move {
 	}
 }
 
-func pick[T any](random *rand.Rand, from []T) T { return from[random.IntN(len(from))] }
-
 // addAt adds a pass at a place, anywhere among those that are added there already.
 func (h *hillClimber) addAt(edits config.Edits, place string) config.Edits {
 	gaps := []int{len(edits)}
@@ -54,22 +52,22 @@ func (h *hillClimber) addAt(edits config.Edits, place string) config.Edits {
 			gaps = append(gaps, i)
 		}
 	}
-	gap := pick(h.random, gaps)
+	gap := stats.Pick(h.random, gaps)
 	edit := config.Edit{Verb: config.Add, What: h.randomPass(), At: place}
 	return slices.Insert(slices.Clone(edits), gap, edit)
 }
 
 func (h *hillClimber) randomPass() string {
-	pass := pick(h.random, h.space.Passes)
+	pass := stats.Pick(h.random, h.space.Passes)
 	if len(pass.Options) > 0 && h.random.IntN(2) == 0 {
-		return pass.Name + "<" + pick(h.random, pass.Options) + ">"
+		return pass.Name + "<" + stats.Pick(h.random, pass.Options) + ">"
 	}
 	return pass.Name
 }
 
 func (h *hillClimber) addAnywhere(edits config.Edits) config.Edits {
 	places := append([]string{config.Start, config.End}, h.space.Places...)
-	return h.addAt(edits, pick(h.random, places))
+	return h.addAt(edits, stats.Pick(h.random, places))
 }
 
 // addAtEnd adds a pass where nothing undoes its work, and where it is quickest to try.
@@ -84,16 +82,16 @@ func (h *hillClimber) revert(edits config.Edits) config.Edits {
 }
 
 func (h *hillClimber) drop(edits config.Edits) config.Edits {
-	return edits.With(config.Edit{Verb: config.Drop, At: pick(h.random, h.space.Places)})
+	return edits.With(config.Edit{Verb: config.Drop, At: stats.Pick(h.random, h.space.Places)})
 }
 
 // randomChange returns an edit that sets an option of the pass at some place, or else drops it.
 func (h *hillClimber) randomChange() config.Edit {
-	edit := config.Edit{Verb: config.Drop, At: pick(h.random, h.space.Places)}
+	edit := config.Edit{Verb: config.Drop, At: stats.Pick(h.random, h.space.Places)}
 	options := h.space.Options(edit.Pass())
 	if len(options) > 0 && h.random.IntN(4) > 0 {
 		edit.Verb = config.Set
-		edit.What = pick(h.random, options)
+		edit.What = stats.Pick(h.random, options)
 	}
 	return edit
 }

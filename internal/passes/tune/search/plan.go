@@ -57,7 +57,7 @@ func ResolvePasses(
 	return passes, allowedSet.Names(), ctx.Err()
 }
 
-// keepOptions returns the pass with only some options. Each is judged by the pipeline of the pass with that alone.
+// keepOptions returns the pass with only some options. Each is tried alone, in a pipeline of just that pass.
 func keepOptions(pass catalog.Tunable, keep func(pipeline string) bool) catalog.Tunable {
 	space, _ := config.NewSpace(nil, []catalog.Tunable{pass}) // the catalog has parsed its pipeline before
 	pass.Options = slices.DeleteFunc(slices.Clone(pass.Options), func(option string) bool {
