@@ -10,9 +10,11 @@ import (
 	"github.com/irsift/irsift/internal/files"
 )
 
-// Files has one folder for each job.
+// Files has one folder for each job, and a firmware to tune. Its files are named by
+// pattern, so that a build folder that make has left there stays out of the binary.
 //
 //go:embed litmus passes kernel
+//go:embed firmware/*.[ch] firmware/*.ld firmware/Makefile firmware/CMakeLists.txt firmware/*.cmake
 var Files embed.FS
 
 // Of returns the job's examples that have one of the extensions.
