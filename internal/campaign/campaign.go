@@ -51,6 +51,7 @@ type Campaign struct {
 	lock     *os.File
 	store    *store
 	executor Executor
+	hasGap   bool // see HasGap
 
 	limit    time.Duration // zero for none
 	deadline time.Time

@@ -13,7 +13,8 @@ import (
 //
 // If ctx or the time limit ends the round early, collect still sees every unit that
 // finished, and the error says why the rest did not. The job should then write
-// out what it has, and plan no further round.
+// out what it has, and plan no further round. HasGap tells collect when it is past
+// a unit that did not finish.
 func Round[Input, Output any](ctx context.Context, c *Campaign, task Task[Input, Output], inputs []Input,
 	collect func(index int, output Output) error,
 ) error {
@@ -56,6 +57,7 @@ func Stream[Input, Output any](ctx context.Context, c *Campaign, task Task[Input
 		next := queue[0]
 		queue = queue[1:]
 		if !b.await(next.key) {
+			c.hasGap = true
 			continue // later units may have finished
 		}
 		output, err := task.storedOutput(c, next.key)
@@ -73,6 +75,11 @@ func Stream[Input, Output any](ctx context.Context, c *Campaign, task Task[Input
 	// A round that is all stored succeeds even past the time limit, so that a resumed campaign counts all of it.
 	return cmp.Or(b.finish(), context.Cause(ctx))
 }
+
+// HasGap reports whether a round has ended early and passed over a unit that did not finish. A resumed
+// campaign collects that unit first, and may then make something else of the later ones. So from
+// here on, a job should write only files that a resumed campaign will write again, or withdraw.
+func (c *Campaign) HasGap() bool { return c.hasGap }
 
 // storedOutput reads a unit's output back, and advances the campaign's Clock to its commit. Going through the store
 // means that a fresh run and a resumed one see the same bytes, and that early finishers do not pile up in memory.

@@ -122,6 +122,47 @@ func TestResumeRunsOnlyWhatIsLeft(t *testing.T) {
 	expect(t, "ran", ran, 2, 4, 5)
 }
 
+func TestCollectIsToldOfAGap(t *testing.T) {
+	// round returns the inputs that were collected before a gap, and past one.
+	round := func(ctx context.Context, c *Campaign, work func(context.Context, int) error,
+	) (before, past []int, _ error) {
+		current = &script{work: work}
+		err := Stream(ctx, c, square, []int{1, 2, 3, 4}, func(_, n, _ int) ([]int, error) {
+			if c.HasGap() {
+				past = append(past, n)
+			} else {
+				before = append(before, n)
+			}
+			return nil, nil
+		})
+		return before, past, err
+	}
+	c := open(t, Options{Jobs: 2})
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	before, past, err := round(ctx, c, func(ctx context.Context, n int) error {
+		if n == 4 {
+			interrupt() // 2 holds the other slot, so 3 has been committed
+		}
+		if n%2 == 0 {
+			<-ctx.Done()
+			return ctx.Err()
+		}
+		return nil
+	})
+	if !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+	expect(t, "before the gap", before, 1)
+	expect(t, "past the gap", past, 3)
+	must.OK(t, c.Close())
+
+	before, past, err = round(t.Context(), open(t, Options{Dir: c.Dir}), nil)
+	must.OK(t, err)
+	expect(t, "resumed, before a gap", before, 1, 2, 3, 4)
+	expect(t, "resumed, past a gap", past)
+}
+
 func TestInterruptEndsARoundWithNothingToRun(t *testing.T) {
 	c := open(t, Options{})
 	_, _, err := squares(t.Context(), c, nil, 2)

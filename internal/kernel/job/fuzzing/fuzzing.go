@@ -91,12 +91,7 @@ func (j *Job) start(ctx context.Context, c *campaign.Campaign) (trackers []*trac
 func (co *coordinator) runRounds(ctx context.Context) error {
 	for round := 0; ; round++ {
 		units, owners := co.planRound(round)
-		next := 0
 		err := campaign.Round(ctx, co.campaign, fuzzTask, units, func(i int, result fuzz.Result) error {
-			for _, t := range owners[next:i] {
-				t.missedUnit = true
-			}
-			next = i + 1
 			if err := owners[i].merge(result); err != nil {
 				return err
 			}

@@ -24,10 +24,10 @@ import (
 // A tracker is all that a campaign knows of one kernel. It makes the kernel's units, and merges their results.
 type tracker struct {
 	*prepare.Entry
-	job        *Job
-	campaign   *campaign.Campaign
-	corpusDirs []string // that the corpus is written to: the campaign's, then any of --corpus
-	missedUnit bool     // whether a round ended early, and left out one of this kernel's units
+	job           *Job
+	campaign      *campaign.Campaign
+	corpusDir     string // in the campaign's folder
+	userCorpusDir string // under --corpus, if that is given
 
 	// What each new unit starts from.
 	seeds     []campaign.Blob // from --corpus, and not yet given to a unit
@@ -57,7 +57,7 @@ func newTracker(j *Job, c *campaign.Campaign, entry *prepare.Entry, name string)
 		Entry:         entry,
 		job:           j,
 		campaign:      c,
-		corpusDirs:    []string{filepath.Join(c.Dir, "corpus", name)},
+		corpusDir:     filepath.Join(c.Dir, "corpus", name),
 		seen:          make([]uint32, entry.Kernel.Features),
 		notes:         map[abi.Frame][]report.Note{},
 		reached:       map[int]bool{},
@@ -79,7 +79,7 @@ func newTracker(j *Job, c *campaign.Campaign, entry *prepare.Entry, name string)
 	if err != nil && len(j.Selection.Entries) == 1 { // a lone kernel needs no folder of its own
 		dir = j.Corpus
 	}
-	t.corpusDirs = append(t.corpusDirs, dir)
+	t.userCorpusDir = dir
 	// The campaign adds to the folder, and must not resume from what it added.
 	t.seeds, err = campaign.Remember(c, "the seeds of "+name, func() ([]campaign.Blob, error) {
 		return readSeeds(dir, c.Blobs())
@@ -185,14 +185,13 @@ func (t *tracker) addToCorpus(entry fuzz.Entry) error {
 	}
 	t.corpus = append(t.corpus, blob)
 	name := cache.Hash(entry.Case)[:32]
-	dirs := t.corpusDirs
-	if t.missedUnit {
-		// A resumed campaign merges the missed unit first, and this case may then add nothing.
-		// Until then it waits in the store, or the campaign's folder would keep a stray file.
-		dirs = dirs[1:]
+	// A resumed campaign fills a gap first, and a case from past it may then add nothing.
+	// Until then the case waits in the store, or the campaign's folder would keep a stray file.
+	if !t.campaign.HasGap() {
+		err = files.Write(filepath.Join(t.corpusDir, name), entry.Case)
 	}
-	for _, dir := range dirs {
-		err = errors.Join(err, files.Write(filepath.Join(dir, name), entry.Case))
+	if t.userCorpusDir != "" {
+		err = errors.Join(err, files.Write(filepath.Join(t.userCorpusDir, name), entry.Case))
 	}
 	return err
 }
