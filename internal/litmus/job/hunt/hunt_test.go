@@ -1,12 +1,18 @@
 package hunt
 
 import (
+	"io/fs"
 	"math/rand/v2"
+	"os"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/litmus"
 	"github.com/irsift/irsift/internal/litmus/lower"
+	"github.com/irsift/irsift/internal/litmus/validate"
+	"github.com/irsift/irsift/internal/must"
 	"github.com/irsift/irsift/internal/pipeline"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/toolchain/toolchaintest"
@@ -72,6 +78,30 @@ func TestWhichCausesAreOne(t *testing.T) {
 		if known.same(c.other) != c.same || c.other.same(known) != c.same {
 			t.Errorf("%v and %v: want %v", known, c.other, c.same)
 		}
+	}
+}
+
+func TestResumedHuntWithdrawsADuplicateFromPastAGap(t *testing.T) {
+	host := toolchaintest.Session(t, litmus.Needs, toolchain.Reference).Host
+	// hunt records a reduction for each pass, all with one cause, and returns what is under findings.
+	hunt := func(dir string, blamed ...string) []string {
+		c := must.Get(campaign.Open("hunt", nil, host, campaign.Options{Dir: dir}))(t)
+		triage := newTriage(c)
+		for _, pass := range blamed {
+			d := &defect{Cause: cause{Blame: pass, Features: []string{"loop"}}, Test: "test", Output: "output"}
+			d.Program = "program"
+			d.Failure.Kind = validate.Forbidden
+			must.OK(t, triage.recordReduction(&d.failingCase, d))
+		}
+		must.OK(t, c.Close())
+		return must.Get(fs.Glob(os.DirFS(dir), "findings/*/*"))(t)
+	}
+	want := hunt(t.TempDir(), "canonicalize", "sccp", "canonicalize")
+
+	dir := t.TempDir()
+	hunt(dir, "sccp") // the first reduction did not finish
+	if got := hunt(dir, "canonicalize", "sccp", "canonicalize"); len(got) == 0 || !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }
 

@@ -22,6 +22,8 @@ const (
 	reproducerName = "reproducer.mlir"
 	testName       = "test.mlir"
 	markdownName   = "report.md"
+	litConfigName  = "lit.cfg.py"
+	wrongStageName = "wrong_stage.txt"
 )
 
 // litConfig lets lit run the test where it is, with the tools that are on the PATH.
@@ -73,11 +75,17 @@ func (d *defect) report(c *campaign.Campaign) error {
 		Details: details,
 		Files: []campaign.File{
 			{Name: testName, Content: []byte(d.Test)},
-			{Name: "lit.cfg.py", Content: []byte(litConfig)},
+			{Name: litConfigName, Content: []byte(litConfig)},
 			{Name: markdownName, Content: []byte(d.markdown(c.Host.Toolchain))},
-			{Name: "wrong_stage.txt", Content: []byte(d.Output)},
+			{Name: wrongStageName, Content: []byte(d.Output)},
 		},
 	})
+}
+
+// withdraw removes the folder that an earlier run of the campaign wrote for the defect, if there is one.
+func (d *defect) withdraw(c *campaign.Campaign) error {
+	return c.Withdraw(campaign.Report{Kind: d.Failure.Kind, Cause: d.Cause.key()},
+		testName, litConfigName, markdownName, wrongStageName, reproducerName, RecordName)
 }
 
 // writeFinding completes a report with what replay needs, and makes it a finding.

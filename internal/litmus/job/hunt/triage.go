@@ -121,7 +121,8 @@ func (t *triage) reportIfNew(d *defect) error {
 	// Another form of a known cause explains other suspects.
 	t.known = append(t.known, &knownCause{cause: found})
 	if !isNew {
-		return nil
+		// An earlier run of the campaign took it for new if it ended with a gap where the known one is.
+		return d.withdraw(t.c)
 	}
 	t.defects++
 	return d.report(t.c)

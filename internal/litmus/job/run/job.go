@@ -171,7 +171,7 @@ func (j *Job) runRound(ctx context.Context, c *campaign.Campaign, rec *recorder,
 	var unsettled []*run
 	var units []sampleUnit
 	for _, r := range runs {
-		if len(r.builds) < len(r.versions) && len(r.failures()) == 0 {
+		if r.awaitsBuild() {
 			continue // the round was cut short
 		}
 		result, isSettled := r.settle()

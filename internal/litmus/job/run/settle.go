@@ -12,6 +12,13 @@ import (
 
 const noTransform = "none of the transforms applies"
 
+// awaitsBuild reports whether the run lacks a build that could change its verdict, and with that its folder.
+// A failure stands whatever the other side does, but a warning may yet become a failure.
+func (r *run) awaitsBuild() bool {
+	isFinal := func(failure comparison) bool { return !failure.Problem.IsOutOfMemory() }
+	return len(r.builds) < len(r.versions) && !slices.ContainsFunc(r.failures(), isFinal)
+}
+
 // settle returns the result of a run that has nothing to sample.
 func (r *run) settle() (result comparison, isSettled bool) {
 	if failures := r.failures(); len(failures) > 0 {
