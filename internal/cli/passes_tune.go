@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/passes/input"
 	"github.com/irsift/irsift/internal/passes/tune"
@@ -39,22 +40,30 @@ func readTuneArgs(cmd *cobra.Command, args []string, inputs *tune.Inputs) error 
 func (a *app) passesTuneCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "tune [INPUT...] [-- COMPILER_FLAGS]",
-		Short: "Search, for each file, a pipeline that makes it smaller than clang -Oz",
-		Long: `Search, for each file, a pipeline that makes it smaller than clang -Oz. Check the best
-candidates, and write them to a file that the launcher, irsift cc, applies in a build.
---time limits the search; rebuilding and checking follow it.
+		Short: "Make a linked image, or single files, smaller than any -O level of clang does",
+		Long: `With --build and --image, search for the passes, inlining and code generator options that
+make a linked image smallest: for the whole program, and for each function. With inputs, do
+so for each file's object. Check the best, and write it to a file that the launcher, irsift cc,
+applies in a build. --time limits the search; building and checking come before and after it.
 
 ` + passesInputs,
-		Example: `  irsift passes tune calculator
+		Example: `  irsift passes tune --build 'make -B CC="irsift cc clang"' --image build/fw.elf --check 'make test'
+  irsift passes tune calculator
   irsift passes tune src/parser.c --budget 500 --target thumbv7em-none-eabi -- -Iinclude
   irsift passes tune -p build --time 10m --check 'make -C build all test'`,
 	}
 	var options tune.Options
-	addTuneInputs(cmd, &options.Inputs)
 	flags := cmd.Flags()
-	flags.StringVar(&options.Check, "check", "", "shell `COMMAND` that builds through irsift cc, and tests")
-	flags.IntVar(&options.Budget, "budget", tune.DefaultBudget(false),
-		"evaluations for each file; under --time, the default is no limit")
+	flags.StringVar(&options.Build, "build", "", "shell `COMMAND` that builds the image from clean, through irsift cc")
+	flags.StringVar(&options.Image, "image", "", "the ELF `FILE` that --build links")
+	flags.StringVar(&options.Check, "check", "",
+		"shell `COMMAND` that tests the image; for single files, it also builds through irsift cc")
+	addTuneInputs(cmd, &options.Inputs)
+	flags.IntVar(&options.Budget, "budget", 0,
+		"evaluations (default 500 of an image, 100 for each file, and no limit under --time)")
+	flags.StringArrayVar(&options.Exclude, "exclude", nil,
+		"`PATTERN` of an image's files or functions that keep the project's own flags; may be repeated")
+	flags.StringSliceVar(&options.Deny, "deny", nil, "`NAMES` of passes and options that the search must not use")
 	flags.StringVarP(&options.Output, "output", "o", launcher.FileName,
 		"`FILE` to write the tuning to, and to start from if it exists")
 	flags.StringVar(&options.Method, "method", search.Auto, "the search, by a `NAME` from passes list")
@@ -64,32 +73,56 @@ candidates, and write them to a file that the launcher, irsift cc, applies in a 
 	flags.StringVar(&options.Portfolio, "portfolio", "",
 		"`FILE` that passes portfolio wrote (default the built-in one)")
 
-	var request tune.Request
+	var load tuneLoader
 	return campaignCommand[tune.Result]{
 		needs:    input.Needs,
 		measures: true,
 		check: func(cmd *cobra.Command, args []string) (err error) {
-			if err := readTuneArgs(cmd, args, &options.Inputs); err != nil {
-				return err
-			}
 			if !flags.Changed("budget") {
-				options.Budget = tune.DefaultBudget(flags.Changed("time"))
+				options.Budget = options.DefaultBudget(flags.Changed("time"))
 			}
-			request, err = options.Validate()
-			if err == nil && a.llvm == "" && os.Getenv("IRSIFT_LLVM") == "" {
-				a.llvm = request.ProjectLLVM(cmd.Context())
+			if flags.Changed("build") || flags.Changed("image") {
+				load, err = a.prepareImageTuning(cmd, args, options)
+			} else {
+				load, err = a.prepareFileTuning(cmd, args, options)
 			}
 			return err
 		},
 		load: func(ctx context.Context, host *toolchain.Host, jobs int) (job[tune.Result], error) {
-			return request.Load(ctx, host, jobs)
+			return load(ctx, host, jobs)
 		},
 		tested: func(result tune.Result) bool { return result.Tested },
 		print:  a.printTuning,
 	}.attach(a, cmd)
 }
 
+type tuneLoader func(ctx context.Context, host *toolchain.Host, jobs int) (job[tune.Result], error)
+
+func (a *app) prepareFileTuning(cmd *cobra.Command, args []string, options tune.Options) (tuneLoader, error) {
+	if cmd.Flags().Changed("exclude") {
+		return nil, errs.Inputf("--exclude is for --build and --image; to tune only some files, name those")
+	}
+	if err := readTuneArgs(cmd, args, &options.Inputs); err != nil {
+		return nil, err
+	}
+	request, err := options.Validate()
+	if err != nil {
+		return nil, err
+	}
+	if !a.namesLLVM() {
+		a.llvm = request.ProjectLLVM(cmd.Context())
+	}
+	return func(ctx context.Context, host *toolchain.Host, jobs int) (job[tune.Result], error) {
+		return request.Load(ctx, host, jobs)
+	}, nil
+}
+
+func (a *app) namesLLVM() bool { return a.llvm != "" || os.Getenv("IRSIFT_LLVM") != "" }
+
 func (a *app) printTuning(r tune.Result) {
+	if r.Image != nil {
+		a.printImageTuning(r)
+	}
 	if len(r.Units) == 0 {
 		return
 	}
@@ -166,6 +199,10 @@ func (a *app) printLauncher(r tune.Result) {
 	}
 	a.printf("\nThe tuning is in %s. Commit it, and build from clean with one of:\n", r.Tuning)
 	a.printf("  %s\n  %s\n", shell.Join(withMake...), shell.Join(withCMake...))
+	a.printHidden(r)
+}
+
+func (a *app) printHidden(r tune.Result) {
 	if r.Hidden {
 		a.printf("The launcher would not find it, or would find another first. Tell it:\n")
 		a.printf("  export %s=%s\n", launcher.TuningVariable, shell.Join(files.Canonical(r.Tuning)))

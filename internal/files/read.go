@@ -65,7 +65,7 @@ func (in Input) tooLarge() error {
 	return errs.Inputf("%s: larger than the limit of %d MiB", in.Path, MaxSize>>20)
 }
 
-// ReadVersioned reads a JSON file of ours, if it has the format that this irsift knows.
+// ReadVersioned reads a JSON file of ours, if its format is that version or an earlier one.
 func ReadVersioned[T any](path string, version int, into *T) error {
 	text, err := Input{Path: path}.Read()
 	if err != nil {
@@ -78,7 +78,7 @@ func ReadVersioned[T any](path string, version int, into *T) error {
 func DecodeVersioned[T any](path string, text []byte, version int, into *T) (err error) {
 	var head struct{ Version int }
 	err = json.Unmarshal(text, &head)
-	if err == nil && head.Version != version {
+	if err == nil && (head.Version < 1 || head.Version > version) {
 		return errs.Inputf("%s has format %d, and this irsift reads %d", path, head.Version, version)
 	}
 	if err = json.Unmarshal(text, into); err != nil {

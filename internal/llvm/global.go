@@ -38,6 +38,12 @@ var globals = bind[struct {
 // Linkage returns the linkage of a function or a global variable.
 func (v Value) Linkage() Linkage { return globals.GetLinkage(v) }
 
+// IsLocal reports whether a function or a global variable is private to its module.
+func (v Value) IsLocal() bool { return v.Linkage() == InternalLinkage || v.Linkage() == PrivateLinkage }
+
+// HasCode reports whether a function is defined, and is not just a copy for inlining.
+func (v Value) HasCode() bool { return !v.IsDeclaration() && v.Linkage() != AvailableExternally }
+
 // SetLinkage sets the linkage of a function or a global variable.
 func (v Value) SetLinkage(linkage Linkage) { globals.SetLinkage(v, linkage) }
 

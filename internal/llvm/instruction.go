@@ -146,6 +146,12 @@ func (v Value) Successors() int { return int(uint32(getNumSuccessors.on(uintptr(
 // Callee returns what a call calls: a function, a pointer or inline assembly.
 func (v Value) Callee() Value { return Value(getCalledValue.on(uintptr(v))) }
 
+// IsCall reports whether the instruction is a call, an invoke or a callbr.
+func (v Value) IsCall() bool {
+	opcode := v.Opcode()
+	return opcode == Call || opcode == Invoke || opcode == CallBr
+}
+
 // CalleeName returns the name of the function that a direct call calls, or "".
 func (v Value) CalleeName() string {
 	if callee := v.Callee(); callee.Kind() == FunctionValue {

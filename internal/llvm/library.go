@@ -60,12 +60,14 @@ func Open(path string) error {
 	}
 	bindHotCalls()
 	registerTargets()
-	// A few passes depend on the order of use lists, which opt keeps in bitcode. Older
-	// versions, 19 among them, ignore this option and offer no other way.
-	SetOptions("-preserve-bc-uselistorder")
+	SetOptions(preserveUseLists)
 	loaded = path
 	return nil
 }
+
+// A few passes depend on the order of use lists, which opt keeps in bitcode. Older
+// versions, 19 among them, ignore this option and offer no other way.
+const preserveUseLists = "-preserve-bc-uselistorder"
 
 // SetOptions sets command-line options of LLVM for the whole process.
 func SetOptions(options ...string) {

@@ -22,7 +22,10 @@ var modules = bind[struct {
 	WriteBitcodeToMemoryBuffer  func(Module) buffer
 	PrintModuleToString         func(Module) message
 	GetTarget                   func(Module) string
-	GetModuleFlag               func(m Module, key string, length int) uintptr
+	GetModuleFlag               func(m Module, key string, length int) Metadata
+	GetModuleInlineAsm          func(m Module, length *int) *byte
+	GetFirstGlobalAlias         func(Module) Value
+	GetNextGlobalAlias          func(Value) Value
 	SetTarget                   func(Module, string)
 	SetDataLayout               func(Module, string)
 	LinkModules2                func(into, from Module) bool
@@ -84,6 +87,35 @@ func (m Module) Triple() string { return modules.GetTarget(m) }
 
 // HasFlag reports whether the module has a flag, such as "PIC Level".
 func (m Module) HasFlag(key string) bool { return modules.GetModuleFlag(m, key, len(key)) != 0 }
+
+// IntFlag returns the value of a module flag that is a number.
+func (m Module) IntFlag(key string) (value int64, ok bool) {
+	flag := modules.GetModuleFlag(m, key, len(key))
+	if flag == 0 {
+		return 0, false
+	}
+	var constant [1]Value
+	debugInfo.GetMDNodeOperands(debugInfo.MetadataAsValue(m.Context(), flag), constant[:])
+	return constant[0].Int()
+}
+
+// StringFlag returns the value of a module flag that is a string, or "".
+func (m Module) StringFlag(key string) string {
+	flag := modules.GetModuleFlag(m, key, len(key))
+	if flag == 0 {
+		return ""
+	}
+	var length uint32
+	text := debugInfo.GetMDString(debugInfo.MetadataAsValue(m.Context(), flag), &length)
+	return sized(text, int(length))
+}
+
+// Assembly returns the module's assembly that is outside any function.
+func (m Module) Assembly() string {
+	var length int
+	text := modules.GetModuleInlineAsm(m, &length)
+	return sized(text, length)
+}
 
 // Retarget gives the module the machine's triple and data layout.
 func (m Module) Retarget(machine TargetMachine) {
@@ -148,6 +180,11 @@ func (m Module) Intrinsic(name string, overloads ...Type) Value {
 
 // Globals returns the global variables.
 func (m Module) Globals() []Value { return list(modules.GetFirstGlobal(m), modules.GetNextGlobal) }
+
+// Aliases returns the second names of functions and variables. The only operand of each is what it stands for.
+func (m Module) Aliases() []Value {
+	return list(modules.GetFirstGlobalAlias(m), modules.GetNextGlobalAlias)
+}
 
 // Global returns the named global variable, or zero.
 func (m Module) Global(name string) Value { return modules.GetNamedGlobal(m, name) }

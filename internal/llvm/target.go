@@ -25,6 +25,7 @@ var targets = bind[struct {
 	CreatePassBuilderOptions        func() passOptions
 	DisposePassBuilderOptions       func(passOptions)
 	RunPasses                       func(Module, string, TargetMachine, passOptions) errorRef
+	RunPassesOnFunction             func(Value, string, TargetMachine, passOptions) errorRef
 
 	CreateTargetMachine func(t target, triple, cpu, features string, level, relocation, codeModel int32) TargetMachine
 }]()
@@ -107,6 +108,13 @@ func (m Module) RunPasses(pipeline string, machine TargetMachine) error {
 	options := targets.CreatePassBuilderOptions()
 	defer targets.DisposePassBuilderOptions(options)
 	return targets.RunPasses(m, pipeline, machine, options).take()
+}
+
+// RunPasses runs a pipeline of function passes on one function. It needs LLVM 20.
+func (v Value) RunPasses(pipeline string, machine TargetMachine) error {
+	options := targets.CreatePassBuilderOptions()
+	defer targets.DisposePassBuilderOptions(options)
+	return targets.RunPassesOnFunction(v, pipeline, machine, options).take()
 }
 
 // SizeOf returns the bytes that a value of the type takes in an array.

@@ -94,7 +94,14 @@ func (p Procedure[Request, Reply]) Call(ctx context.Context, s *Session, request
 	if s.workers[llvmWorker] == nil {
 		s.workers[llvmWorker] = s.spare.Swap(nil)
 	}
-	process := s.SelfWorker(llvmWorker)
+	return p.CallIn(ctx, s, llvmWorker, request, limit)
+}
+
+// CallIn is Call in a worker of its own name, for a procedure that changes the state of LLVM for the whole process.
+func (p Procedure[Request, Reply]) CallIn(
+	ctx context.Context, s *Session, name string, request Request, limit time.Duration,
+) (reply Reply, err error) {
+	process := s.SelfWorker(name)
 	library := s.Path(LibLLVM)
 	if !process.Running() {
 		// Load libLLVM in a call of its own, since that can take longer than a short limit.

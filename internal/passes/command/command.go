@@ -50,7 +50,7 @@ var ErrNotOneFile = errs.Inputf("it does not compile one file with -c")
 func Parse(dir string, args []string) (line Line, err error) {
 	args = withoutLaunchers(args)
 	line = Line{Dir: dir, Compiler: args[0]}
-	args, err = expand(dir, args[1:])
+	args, err = Expand(dir, args[1:])
 	if err != nil {
 		return line, err
 	}
@@ -96,6 +96,47 @@ func Parse(dir string, args []string) (line Line, err error) {
 		return line, errs.Inputf("it compiles no file of C or C++")
 	}
 	return line, nil
+}
+
+// A Link is a compiler's command that is not a Line, and so probably links.
+type Link struct {
+	Args     []string // without launchers or response files, and with the compiler first
+	Operands []int    // the indexes of those that are files
+	// Flags are those that also hold for compiling an operand. They are nil if -c or -x makes that unclear.
+	Flags []string
+}
+
+// ParseLink reads a command for which Parse returns ErrNotOneFile.
+func ParseLink(args []string) (link Link, err error) {
+	args = withoutLaunchers(args)
+	rest, err := Expand("", args[1:])
+	link.Args = slices.Concat(args[:1], rest)
+	link.Flags = []string{}
+	unclear := false
+	for len(rest) > 0 {
+		var words []string
+		words, rest = nextFlag(rest)
+		switch flag := words[0]; {
+		case !strings.HasPrefix(flag, "-"):
+			link.Operands = append(link.Operands, len(link.Args)-len(rest)-1)
+		case flag == "-c" || flag == "--" || strings.HasPrefix(flag, "-x"):
+			unclear = true
+		case !strings.HasPrefix(flag, "-o") && !dependency.MatchString(flag):
+			link.Flags = append(link.Flags, words...)
+		}
+	}
+	if unclear {
+		link.Flags = nil
+	}
+	return link, err
+}
+
+// Quiet returns the flags that keep the compiler from warning of those that one step does not use.
+func (l Link) Quiet() []string {
+	if strings.Contains(filepath.Base(l.Args[0]), "clang") {
+		return []string{"-Qunused-arguments"}
+	}
+	return nil
 }
 
 // withoutLaunchers removes what stands before the compiler, such as ccache.
@@ -176,8 +217,8 @@ func LanguageOf(path string) string {
 // Path returns the source as a path from this process's folder.
 func (l Line) Path() string { return files.Resolve(l.Dir, l.Source) }
 
-// expand replaces each @FILE with the words in it.
-func expand(dir string, args []string) (expanded []string, err error) {
+// Expand replaces each @FILE with the words in it.
+func Expand(dir string, args []string) (expanded []string, err error) {
 	var responses compdb.ResponseFiles
 	for len(args) > 0 {
 		path, isFile := strings.CutPrefix(args[0], "@")

@@ -87,9 +87,7 @@ func translate(ctx context.Context, tools *toolchain.Toolchain, line Line) (t Tr
 
 // probeCompiler has the line's compiler print its predefined macros and its search path for headers.
 func probeCompiler(ctx context.Context, line Line) worker.Output {
-	irrelevant := func(flag string) bool { return !machineFlag.MatchString(flag) }
-	args := slices.DeleteFunc(slices.Clone(line.Flags), irrelevant)
-	args = append(args, "-E", "-dM", "-v", "-x", line.Language, os.DevNull)
+	args := append(MachineFlags(line.Flags), "-E", "-dM", "-v", "-x", line.Language, os.DevNull)
 	compiler := worker.Tool{Path: line.Executable(), Args: args, Dir: line.Dir, Env: []string{"LC_ALL=C"}}
 	// For a compiler that is not installed the output is empty, and only its name is known.
 	out, _ := worker.Run(ctx, compiler, worker.Limits{Time: time.Minute})

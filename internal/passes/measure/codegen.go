@@ -50,16 +50,21 @@ var generateInWorker = toolchain.Define("passes.generate", func(bitcode []byte) 
 	return g, err
 })
 
-// targetOf takes the processor from the first function that names one.
 func targetOf(module llvm.Module) llvm.MachineSpec {
 	spec := llvm.MachineSpec{Triple: module.Triple(), Level: 2, Fixed: !module.HasFlag("PIC Level")}
+	spec.Processor, spec.Features = ProcessorOf(module)
+	return spec
+}
+
+// ProcessorOf returns the processor and the features of the first function that names one.
+func ProcessorOf(module llvm.Module) (processor, features string) {
 	for _, fn := range module.Functions() {
-		if spec.Processor == "" && !fn.IsDeclaration() {
-			spec.Processor = fn.StringAttribute("target-cpu")
-			spec.Features = fn.StringAttribute("target-features")
+		if processor == "" && !fn.IsDeclaration() {
+			processor = fn.StringAttribute("target-cpu")
+			features = fn.StringAttribute("target-features")
 		}
 	}
-	return spec
+	return processor, features
 }
 
 func emit(machine llvm.TargetMachine, module llvm.Module) (Object, error) {

@@ -13,13 +13,11 @@ package tune
 import (
 	"context"
 	"errors"
-	"slices"
 	"strconv"
 
 	"github.com/irsift/irsift/internal/cache"
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/errs"
-	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/passes/tune/launcher"
 	"github.com/irsift/irsift/internal/passes/tune/project"
 	"github.com/irsift/irsift/internal/passes/tune/search"
@@ -32,6 +30,7 @@ type Job struct {
 	search  search.Options
 	check   string // a shell command, or ""
 	output  string
+	earlier launcher.Tuning
 }
 
 // Settings returns what the searches depend on.
@@ -64,7 +63,7 @@ func (j *Job) Run(ctx context.Context, c *campaign.Campaign) (result Result, err
 
 	var check *verify.Check
 	if j.check != "" {
-		check, err = verify.NewCheck(c, j.check, loaded, j.search.Earlier)
+		check, err = verify.NewCheck(c, j.check, loaded, j.earlier)
 		if err != nil {
 			return Result{}, err
 		}
@@ -156,21 +155,20 @@ func verifyCandidates(
 // The tuning is hidden if, for some file, the launcher would not find it by itself.
 func (j *Job) write(c *campaign.Campaign, verdicts []verify.Verdict) (path string, hidden bool, err error) {
 	var entries []launcher.Entry
+	var sources []string
 	for _, v := range verdicts {
 		if v.File.HasEntry() {
 			entries = append(entries, v.Entry())
+			sources = append(sources, v.File.Entry.File)
 		}
 	}
 	if len(entries) == 0 {
 		return "", false, nil
 	}
-	if err := launcher.Write(j.output, entries); err != nil {
+	if err := launcher.Write(j.output, launcher.Tuning{Units: entries}); err != nil {
 		return "", false, cannotWrite("tuning", err, c)
 	}
-	hidden = slices.ContainsFunc(entries, func(e launcher.Entry) bool {
-		return files.Canonical(launcher.Find(e.File)) != files.Canonical(j.output)
-	})
-	return j.output, hidden, nil
+	return j.output, isHidden(j.output, sources), nil
 }
 
 func cannotWrite(what string, err error, c *campaign.Campaign) error {

@@ -21,10 +21,13 @@ import (
 // MaxBudget is the most evaluations that a file may get.
 const MaxBudget = 100_000
 
-// DefaultBudget returns the evaluations for each file. Under a time limit, the time is to end the search.
-func DefaultBudget(timed bool) int {
-	if timed {
+// DefaultBudget returns the evaluations for each file, or of an image. Under a time limit, that ends the search.
+func (o Options) DefaultBudget(timed bool) int {
+	switch {
+	case timed:
 		return MaxBudget
+	case o.Image != "":
+		return 500
 	}
 	return 100
 }
@@ -49,6 +52,10 @@ func (in Inputs) resolve() (input.Corpus, evaluate.Objective, error) {
 // Options are the flags of `passes tune`, as the user gave them.
 type Options struct {
 	Inputs
+	Build     string
+	Image     string
+	Exclude   []string
+	Deny      []string
 	Check     string
 	Budget    int
 	Output    string
@@ -66,7 +73,7 @@ type Request struct {
 	passes    []catalog.Entry // nil for the default, catalog.Wide
 	allowed   []catalog.Entry
 	portfolio Portfolio
-	earlier   []launcher.Entry
+	earlier   launcher.Tuning
 }
 
 // Validate rejects bad flags and files. It needs no toolchain.
@@ -107,7 +114,7 @@ func (r Request) ProjectLLVM(ctx context.Context) string { return project.LLVMPr
 
 // Load resolves the passes, and compiles the files.
 func (r Request) Load(ctx context.Context, host *toolchain.Host, jobs int) (*Job, error) {
-	passes, allowed, err := search.ResolvePasses(ctx, host, r.passes, r.allowed)
+	passes, allowed, err := search.ResolvePasses(ctx, host, r.passes, r.allowed, r.options.Deny)
 	if err != nil {
 		return nil, err
 	}
@@ -128,8 +135,8 @@ func (r Request) Load(ctx context.Context, host *toolchain.Host, jobs int) (*Job
 		Allowed:  allowed,
 		Named:    named,
 		Seeds:    *r.portfolio.seedsFor(r.objective),
-		Earlier:  r.earlier,
+		Earlier:  r.earlier.Units,
 		HasCheck: r.options.Check != "",
 	}
-	return &Job{project: loaded, search: options, check: r.options.Check, output: r.options.Output}, nil
+	return &Job{project: loaded, search: options, check: r.options.Check, output: r.options.Output, earlier: r.earlier}, nil
 }

@@ -84,11 +84,11 @@ type PortfolioRequest struct {
 func (o PortfolioOptions) Validate() (r PortfolioRequest, err error) {
 	r.options = o
 	for _, path := range o.From {
-		entries, err := launcher.Read(path)
+		tuning, err := launcher.Read(path)
 		if err != nil {
 			return r, err
 		}
-		for _, entry := range entries {
+		for _, entry := range tuning.Units {
 			if len(entry.Edits) > 0 {
 				r.tuned = append(r.tuned, entry.Edits)
 			}
@@ -107,7 +107,7 @@ func (o PortfolioOptions) Validate() (r PortfolioRequest, err error) {
 
 // Load resolves the passes, and compiles the files.
 func (r PortfolioRequest) Load(ctx context.Context, host *toolchain.Host, jobs int) (*PortfolioJob, error) {
-	passes, _, err := search.ResolvePasses(ctx, host, nil, nil)
+	passes, _, err := search.ResolvePasses(ctx, host, nil, nil, nil)
 	if err != nil {
 		return nil, err
 	}

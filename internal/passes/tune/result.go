@@ -12,6 +12,7 @@ import (
 	"github.com/irsift/irsift/internal/passes/tune/config"
 	"github.com/irsift/irsift/internal/passes/tune/evaluate"
 	"github.com/irsift/irsift/internal/passes/tune/guard"
+	"github.com/irsift/irsift/internal/passes/tune/image"
 	"github.com/irsift/irsift/internal/passes/tune/search"
 	"github.com/irsift/irsift/internal/passes/tune/verify"
 	"github.com/irsift/irsift/internal/report"
@@ -33,6 +34,8 @@ type Result struct {
 	Effects   []search.Effect    `json:"effects"`
 	// Foreign has the compilers of the database that are no clang.
 	Foreign []Foreign `json:"foreign_compilers"`
+	// Image is set if an image was tuned. The totals are then its sizes, and there are no units.
+	Image *image.Result `json:"image,omitempty"`
 	// Tested is false if every search was cut short before its first evaluation, or could not start.
 	Tested bool `json:"-"`
 }

@@ -68,10 +68,15 @@ func (o Objective) Unit() string {
 }
 
 func (o Objective) cost(object measure.Object, counts measure.Counts) int {
-	switch o {
-	case IR:
+	if o == IR {
 		return counts[measure.Instructions]
-	case Text:
+	}
+	return o.Bytes(object)
+}
+
+// Bytes returns the size of an object or an image, for an objective other than IR.
+func (o Objective) Bytes(object measure.Object) int {
+	if o == Text {
 		return object.Text
 	}
 	return object.Text + object.Data

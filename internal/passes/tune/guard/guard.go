@@ -45,7 +45,7 @@ var inspect = toolchain.Define("passes.guard", func(bitcode []byte) (verdict Ver
 		return verdict, err
 	}
 	for _, fn := range module.Functions() {
-		if v := ofFunction(fn); v.Limit > verdict.Limit {
+		if v := OfFunction(fn); v.Limit > verdict.Limit {
 			verdict = Verdict{Limit: v.Limit, Reason: fn.Name() + " " + v.Reason}
 		}
 	}
@@ -63,7 +63,8 @@ var unusualAttributes = []string{
 // Any other, such as x86_intrcc or avr_signalcc, is taken for a handler's.
 var ordinaryConventions = []llvm.CallConv{llvm.CCallConv, 8, 9, 66, 67, 68, 64, 65, 70, 78, 79}
 
-func ofFunction(fn llvm.Value) (verdict Verdict) {
+// OfFunction returns the limit that one function needs. Only a worker may call it.
+func OfFunction(fn llvm.Value) (verdict Verdict) {
 	if fn.IsDeclaration() {
 		return verdict
 	}
@@ -80,8 +81,7 @@ func ofFunction(fn llvm.Value) (verdict Verdict) {
 		verdict = Verdict{Limit: StockPasses, Reason: "asks for the section " + fn.Section()}
 	}
 	for _, instruction := range fn.Instructions() {
-		opcode := instruction.Opcode()
-		if opcode != llvm.Call && opcode != llvm.Invoke && opcode != llvm.CallBr {
+		if !instruction.IsCall() {
 			continue
 		}
 		if v := ofCall(instruction); v.Limit > verdict.Limit {

@@ -23,6 +23,13 @@ func ReadStock(ctx context.Context, tools *toolchain.Toolchain, language string,
 	return ReadStockUntil(ctx, tools, language, flags, func(Stock) bool { return false })
 }
 
+// CachedStock is ReadStock through the host's cache.
+func CachedStock(ctx context.Context, host *toolchain.Host, language string, flags []string) (Stock, error) {
+	return toolchain.Memo(host, append([]string{"passes.tune.stock", language}, flags...), func() (Stock, error) {
+		return ReadStock(ctx, host.Toolchain, language, flags)
+	})
+}
+
 // ReadStockUntil stops at the first level with which it has enough. Each costs a run of clang, and only adds passes.
 func ReadStockUntil(ctx context.Context, tools *toolchain.Toolchain, language string, flags []string,
 	enough func(Stock) bool,

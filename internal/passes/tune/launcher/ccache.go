@@ -56,7 +56,11 @@ func hashOfTuning(line command.Line) string {
 	if clang, err := os.Stat(path); err == nil {
 		parts = append(parts, fmt.Sprint(clang.Size(), clang.ModTime().Unix()))
 	}
-	entries, _ := entriesFor(files.Canonical(line.Source), line.Level)
+	tuning, _ := tuningFor(line.Source)
+	for _, image := range tuning.Images {
+		parts = append(parts, image.Level, files.Canonical(".")) // an attachment names its folder
+	}
+	entries, _ := tuning.entriesFor(files.Canonical(line.Source), line.Level)
 	for _, entry := range entries {
 		entry.File = "" // which differs between checkouts
 		text, _ := json.Marshal(entry)

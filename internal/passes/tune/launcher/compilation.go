@@ -39,7 +39,7 @@ func (c *compilation) run(ctx context.Context) (status int, err error) {
 		return 0, err
 	}
 	defer os.RemoveAll(c.dir)
-	host, err := c.host(ctx)
+	host, err := hostOf(ctx, c.clang)
 	if err != nil {
 		return 0, err
 	}
@@ -89,9 +89,9 @@ func (c *compilation) probe() Probe {
 	return c.entry.Trial.Probe
 }
 
-// host returns the LLVM that the line's clang is part of.
-func (c *compilation) host(ctx context.Context) (*toolchain.Host, error) {
-	finder, err := toolchain.NewFinder(ctx, filepath.Dir(c.clang.Dir))
+// hostOf returns the LLVM that a clang is part of.
+func hostOf(ctx context.Context, clang Clang) (*toolchain.Host, error) {
+	finder, err := toolchain.NewFinder(ctx, filepath.Dir(clang.Dir))
 	if err != nil {
 		return nil, err
 	}

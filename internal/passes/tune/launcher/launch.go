@@ -3,6 +3,8 @@
 //
 // An entry applies only to the very compilation that was tuned: the same text, flags, target and compiler. For any
 // other the launcher falls back on plain -Oz, or on the command as it is.
+//
+// For an image, the launcher attaches bitcode to each object, and does the work when the build links: see package link.
 package launcher
 
 import (
@@ -27,12 +29,29 @@ func Launch(ctx context.Context, args []string) (status int, handled bool, err e
 	}
 	line, err := command.Parse("", args)
 	if errors.Is(err, command.ErrNotOneFile) {
-		return 0, false, warnOfTunedSources(args, line.Level)
+		return launchLink(ctx, args, line.Level)
 	}
 	if err != nil {
 		return 0, false, nil //nolint:nilerr // it preprocesses, say, or assembles
 	}
-	entries, err := entriesFor(files.Canonical(line.Source), line.Level)
+	return launchCompile(ctx, args, line)
+}
+
+func launchCompile(ctx context.Context, args []string, line command.Line) (status int, handled bool, err error) {
+	tuning, err := tuningFor(line.Source)
+	if err != nil {
+		return 0, false, warnUntuned(line.Source, Entry{}, err)
+	}
+	if len(tuning.Images) == 0 && !isRecording() {
+		return compileFile(ctx, line, tuning)
+	}
+	status, err = compileForImage(ctx, args, line, tuning)
+	return status, true, err
+}
+
+// compileFile applies the file's own entry, if it has one.
+func compileFile(ctx context.Context, line command.Line, tuning Tuning) (status int, handled bool, err error) {
+	entries, err := tuning.entriesFor(files.Canonical(line.Source), line.Level)
 	c := compilation{line: line}
 	if len(entries) > 0 {
 		status, handled, err = c.apply(ctx, entries)
@@ -70,34 +89,38 @@ func warnOfTunedSources(args []string, level string) (err error) {
 		if !slices.Contains(command.Sources, filepath.Ext(arg)) {
 			continue
 		}
-		if entries, _ := entriesFor(files.Canonical(arg), level); len(entries) > 0 {
+		tuning, _ := tuningFor(arg)
+		if entries, _ := tuning.entriesFor(files.Canonical(arg), level); len(entries) > 0 {
 			err = errors.Join(err, warnUntuned(arg, Entry{}, why))
 		}
 	}
 	return err
 }
 
-// entriesFor returns a file's entries for one -O level. If it has only others, the error says so.
-func entriesFor(file, level string) ([]Entry, error) {
-	path := Find(file)
+// tuningFor returns the tuning that Find finds for a source, or an empty one.
+func tuningFor(source string) (Tuning, error) {
+	path := Find(files.Canonical(source))
 	if path == "" {
-		return nil, nil
+		return Tuning{}, nil
 	}
-	entries, err := Read(path)
-	if err != nil {
-		return nil, err
-	}
+	return Read(path)
+}
+
+// entriesFor returns a file's entries for one -O level. If it has only others, the error says so.
+func (t Tuning) entriesFor(file, level string) ([]Entry, error) {
+	entries := slices.Clone(t.Units)
 	inCheck := os.Getenv(RecordVariable) != ""
 	entries = slices.DeleteFunc(entries, func(e Entry) bool { return e.File != file || e.Trial != nil && !inCheck })
 	atLevel := slices.DeleteFunc(slices.Clone(entries), func(e Entry) bool { return !e.AppliesAt(level) })
-	forDebugging := level == "" || level == "-O0" || level == "-Og"
-	if len(atLevel) > 0 || len(entries) == 0 || forDebugging && !inCheck {
+	if len(atLevel) > 0 || len(entries) == 0 || isForDebugging(level) && !inCheck {
 		return atLevel, nil
 	}
 	const none = "no -O flag"
 	tuned := cmp.Or(entries[0].Level, none)
 	return nil, fmt.Errorf("it was tuned under %s, and this command has %s", tuned, cmp.Or(level, none))
 }
+
+func isForDebugging(level string) bool { return level == "" || level == "-O0" || level == "-Og" }
 
 // apply follows the entry that fits the line. The error says why none does.
 func (c *compilation) apply(ctx context.Context, entries []Entry) (status int, handled bool, err error) {

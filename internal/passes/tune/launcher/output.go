@@ -20,9 +20,12 @@ func Output(line command.Line) string {
 }
 
 // ObjectPath returns one name for all the paths to a line's object. In a check that is a link, which is not followed.
-func ObjectPath(line command.Line) string {
-	dir, name := filepath.Split(Output(line))
-	return filepath.Join(files.Canonical(files.Resolve(line.Dir, dir)), name)
+func ObjectPath(line command.Line) string { return OutputPath(line.Dir, Output(line)) }
+
+// OutputPath is ObjectPath for any file that a command writes in a folder.
+func OutputPath(dir, output string) string {
+	parent, name := filepath.Split(output)
+	return filepath.Join(files.Canonical(files.Resolve(dir, parent)), name)
 }
 
 func withExtension(path, extension string) string {

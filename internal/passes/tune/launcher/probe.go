@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"github.com/irsift/irsift/internal/llvm"
+	"github.com/irsift/irsift/internal/passes/command"
 	"github.com/irsift/irsift/internal/passes/measure"
 	"github.com/irsift/irsift/internal/passes/tune/compile"
 	"github.com/irsift/irsift/internal/toolchain"
@@ -25,6 +26,7 @@ type Probe string
 const (
 	Idle      Probe = "idle"        // does nothing, for firmware in which it has no memory to write to
 	Mark      Probe = "mark"        // notes each function, and never traps
+	Semihost  Probe = "semihost"    // is Mark on a board or in an emulator, through Arm's or RISC-V's semihosting
 	TrapAtAny Probe = "trap_at_any" // traps when a function runs
 	TrapAtAll Probe = "trap_at_all" // traps when every function has run
 )
@@ -55,6 +57,7 @@ func (m Marks) Entered() (entered []string) {
 type probeRequest struct {
 	Bitcode   []byte
 	Functions []string
+	Probe     []byte // its bitcode, unless Bitcode has it
 }
 
 // listFunctions leaves out naked functions, which have no frame to call the probe from.
@@ -66,7 +69,7 @@ var listFunctions = toolchain.Define("passes.probe.list", func(bitcode []byte) (
 		return nil, err
 	}
 	for _, fn := range module.Functions() {
-		if !fn.IsDeclaration() && fn.Linkage() != llvm.AvailableExternally && !fn.HasAttribute("naked") {
+		if fn.HasCode() && !fn.HasAttribute("naked") {
 			names = append(names, fn.Name())
 		}
 	}
@@ -79,6 +82,15 @@ var insertProbes = toolchain.Define("passes.probe.insert", func(r probeRequest) 
 	module, err := context.Parse("input", r.Bitcode)
 	if err != nil {
 		return nil, err
+	}
+	if r.Probe != nil {
+		library, err := context.Parse("probe", r.Probe)
+		if err != nil {
+			return nil, err
+		}
+		if err := module.Link(library); err != nil {
+			return nil, err
+		}
 	}
 	module.StripDebugInfo() // or each call would need a location
 	probe := module.Function(probeFunction)
@@ -98,29 +110,36 @@ var insertProbes = toolchain.Define("passes.probe.insert", func(r probeRequest) 
 	return module.Bitcode(), nil
 })
 
-// withProbe compiles the source again, and returns its bitcode with a probe at the entry of each function.
-func (c *compilation) withProbe(ctx context.Context, original []byte) (_ []byte, marks Marks, err error) {
-	marks.Dir = filepath.Join(os.Getenv(RecordVariable), rand.Text())
-	marks.Functions, err = listFunctions.Call(ctx, c.session, original, measure.TimeLimit(original))
+// prepareProbe creates the marks of the bitcode's functions, and returns the flags that include the probe in a source.
+func prepareProbe(
+	ctx context.Context, session *toolchain.Session, bitcode []byte, probe Probe,
+) (marks Marks, flags []string, err error) {
+	marks.Dir = filepath.Join(os.Getenv(RecordVariable), rand.Text()[:8])
+	marks.Functions, err = listFunctions.Call(ctx, session, bitcode, measure.TimeLimit(bitcode))
 	if err != nil || len(marks.Functions) == 0 {
-		return original, marks, err
+		return marks, nil, err
 	}
-	header := filepath.Join(c.dir, "probe.h")
-	err = errors.Join(os.WriteFile(header, probeHeader, 0o666), os.Mkdir(marks.Dir, 0o777))
+	header := filepath.Join(marks.Dir, "probe.h")
+	err = errors.Join(os.Mkdir(marks.Dir, 0o777), os.WriteFile(header, probeHeader, 0o666))
 	for i := range marks.Functions {
 		err = errors.Join(err, os.WriteFile(marks.path(i), nil, 0o666))
 	}
-	if err != nil {
-		return nil, marks, err
-	}
-	probed := filepath.Join(c.dir, "probed.bc")
-	probeFlags := []string{
+	return marks, []string{
 		"-w",
 		"-include", header,
 		fmt.Sprintf("-DIRSIFT_MARKS=%q", marks.Dir),
 		fmt.Sprint("-DIRSIFT_FUNCTIONS=", len(marks.Functions)),
-		"-DIRSIFT_MODE=irsift_" + string(c.probe()),
+		"-DIRSIFT_MODE=irsift_" + string(probe),
+	}, err
+}
+
+// withProbe compiles the source again, and returns its bitcode with a probe at the entry of each function.
+func (c *compilation) withProbe(ctx context.Context, original []byte) ([]byte, Marks, error) {
+	marks, probeFlags, err := prepareProbe(ctx, c.session, original, c.probe())
+	if err != nil || len(marks.Functions) == 0 {
+		return original, marks, err
 	}
+	probed := filepath.Join(c.dir, "probed.bc")
 	// No dependency file may name the header, since it will be gone.
 	args := slices.Concat(c.line.Flags, compile.FrontendFlags, operands(c.line, probed), probeFlags)
 	err = runLaterStep(ctx, c.line.Compiler, args...)
@@ -134,4 +153,32 @@ func (c *compilation) withProbe(ctx context.Context, original []byte) (_ []byte,
 	request := probeRequest{Bitcode: bitcode, Functions: marks.Functions}
 	bitcode, err = insertProbes.Call(ctx, c.session, request, measure.TimeLimit(original))
 	return bitcode, marks, err
+}
+
+// programWithProbe is withProbe for a whole program, of which the line compiles some file.
+func programWithProbe(
+	ctx context.Context, session *toolchain.Session, program []byte, line command.Line, probe Probe,
+) ([]byte, Marks, error) {
+	marks, probeFlags, err := prepareProbe(ctx, session, program, probe)
+	if err != nil || len(marks.Functions) == 0 {
+		return program, marks, err
+	}
+	line.Source = os.DevNull
+	line.Flags = slices.Concat(withoutIncludes(line.Flags), probeFlags)
+	_, out, err := runFrontend(ctx, line)
+	if err != nil || out.Status != 0 {
+		return nil, marks, errors.Join(err, fmt.Errorf("the probe does not compile:\n%s", out.Stderr))
+	}
+	request := probeRequest{Bitcode: program, Functions: marks.Functions, Probe: out.Stdout}
+	program, err = insertProbes.Call(ctx, session, request, measure.TimeLimit(program))
+	return program, marks, err
+}
+
+// withoutIncludes removes each -include, whose header may define what the program has already.
+func withoutIncludes(flags []string) []string {
+	flags = slices.Clone(flags)
+	for i := slices.Index(flags, "-include"); i >= 0; i = slices.Index(flags, "-include") {
+		flags = slices.Delete(flags, i, i+2)
+	}
+	return flags
 }

@@ -3,18 +3,27 @@ package launcher
 // This file is how a check and the launchers in its build talk: through the environment, and through files.
 
 import (
+	"bytes"
 	"crypto/rand"
+	"encoding/gob"
 	"encoding/json"
+	"fmt"
+	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/passes/tune/image/link"
 )
 
 // These name the folders that a check gives the launchers in its build.
 const (
 	RecordVariable = "IRSIFT_CC_RECORDS" // where they say what they did
 	ObjectVariable = "IRSIFT_CC_OBJECTS" // where they put the objects of trials
+	// LinkVariable, if set, has them attach bitcode to every object, and describe every link.
+	LinkVariable = "IRSIFT_CC_LINKS"
 )
 
 // A Trial marks an entry that a check is trying.
@@ -61,6 +70,58 @@ func ReadRecords(dir string) ([]Record, error) {
 			return nil, err
 		}
 		records = append(records, r)
+	}
+	return records, nil
+}
+
+// A LinkRecord is one link of a build.
+type LinkRecord struct {
+	Link    *link.Link
+	Output  string // canonical
+	Tuned   bool   // whether an image of the tuning was applied
+	Problem string // why none was
+	Marks   Marks  // of a probe
+}
+
+func isRecording() bool { return os.Getenv(LinkVariable) != "" }
+
+// writeLinkRecord does nothing unless the build is being recorded.
+func writeLinkRecord(r LinkRecord) error {
+	if !isRecording() {
+		return nil
+	}
+	path := filepath.Join(os.Getenv(LinkVariable), fmt.Sprintf("%020d-%s.link", time.Now().UnixNano(), rand.Text()))
+	return files.Stream(path, func(w io.Writer) error { return gob.NewEncoder(w).Encode(r) })
+}
+
+// noteCompiled records that a source of that name went through the launcher.
+func noteCompiled(source string) error {
+	if !isRecording() {
+		return nil
+	}
+	return os.WriteFile(filepath.Join(os.Getenv(LinkVariable), filepath.Base(source)+".compiled"), nil, 0o666)
+}
+
+// WasCompiled reports whether a source of that name went through the launcher, in the build that a folder records.
+func WasCompiled(dir, source string) bool {
+	return files.Exists(filepath.Join(dir, filepath.Base(source)+".compiled"))
+}
+
+// ReadLinkRecords returns the links that are recorded in a folder, in the order that they ended.
+func ReadLinkRecords(dir string) ([]LinkRecord, error) {
+	paths, err := fs.Glob(os.DirFS(dir), "*.link")
+	if err != nil {
+		return nil, err
+	}
+	records := make([]LinkRecord, len(paths))
+	for i, path := range paths {
+		encoded, err := os.ReadFile(filepath.Join(dir, path))
+		if err != nil {
+			return nil, err
+		}
+		if err := gob.NewDecoder(bytes.NewReader(encoded)).Decode(&records[i]); err != nil {
+			return nil, err
+		}
 	}
 	return records, nil
 }

@@ -12,10 +12,12 @@ import (
 	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/passes/tune/config"
+	"github.com/irsift/irsift/internal/passes/tune/image/link"
+	"github.com/irsift/irsift/internal/passes/tune/image/lto"
 )
 
-// Version is that of the tuning file's format.
-const Version = 1
+// Version is that of the tuning file's format. Version 1 has no images, and no options in its units.
+const Version = 2
 
 // FileName is what the launcher looks for, unless TuningVariable names a file or is empty.
 const (
@@ -27,6 +29,19 @@ const (
 type Tuning struct {
 	Version int     `json:"version"`
 	Units   []Entry `json:"units"`
+	Images  []Image `json:"images,omitempty"`
+}
+
+// An Image says how to link one program.
+type Image struct {
+	File string `json:"file"` // that the link writes; canonical, and stored relative to the tuning
+	link.Selection
+	Objective string `json:"objective"`
+	Baseline  int    `json:"baseline"`
+	Best      int    `json:"best"`
+	Verified  bool   `json:"verified"`
+	lto.Settings
+	Trial *Trial `json:"trial,omitempty"` // only in the tuning of a check
 }
 
 // An Entry says how to compile one file under one command.
@@ -84,66 +99,95 @@ func (e Entry) Replaces(older Entry) bool {
 		older.AppliesAt(e.Level)
 }
 
-// Read returns the entries of a tuning file.
-func Read(path string) ([]Entry, error) {
+// Read reads a tuning file.
+func Read(path string) (Tuning, error) {
 	text, err := files.Input{Path: path}.Read()
 	if err != nil {
-		return nil, err
+		return Tuning{}, err
 	}
 	return decode(path, text)
 }
 
-func decode(path string, text []byte) ([]Entry, error) {
-	var tuning Tuning
+func decode(path string, text []byte) (tuning Tuning, err error) {
 	if err := files.DecodeVersioned(path, text, Version, &tuning); err != nil {
-		return nil, err
+		return Tuning{}, err
 	}
 	incomplete := func(e Entry) bool { return e.File == "" || e.Compiler == "" }
-	if tuning.Units == nil || slices.ContainsFunc(tuning.Units, incomplete) {
-		return nil, errs.Inputf("%s is not a tuning", path)
+	incompleteImage := func(i Image) bool { return i.File == "" || i.Compiler == "" || i.Pipeline == "" }
+	if tuning.Units == nil || slices.ContainsFunc(tuning.Units, incomplete) ||
+		slices.ContainsFunc(tuning.Images, incompleteImage) {
+		return Tuning{}, errs.Inputf("%s is not a tuning", path)
 	}
 	root := files.Canonical(filepath.Dir(path))
-	for i, entry := range tuning.Units {
-		tuning.Units[i].File = files.Resolve(root, entry.File)
+	for _, file := range tuning.paths() {
+		*file = files.Resolve(root, *file)
 	}
-	return tuning.Units, nil
+	return tuning, nil
 }
 
-// Write adds entries to a tuning, which another process may be writing too. It creates the file if there is none.
-func Write(path string, entries []Entry) error {
+func (t *Tuning) paths() (paths []*string) {
+	for i := range t.Units {
+		paths = append(paths, &t.Units[i].File)
+	}
+	for i := range t.Images {
+		paths = append(paths, &t.Images[i].File)
+	}
+	return paths
+}
+
+// Write adds entries and images to a tuning, which another process may be writing too.
+// It creates the file if there is none.
+func Write(path string, added Tuning) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
 	return files.Update(path, func(text []byte) (_ []byte, err error) {
-		var old []Entry
+		var old Tuning
 		if len(text) > 0 {
 			old, err = decode(path, text)
 			if err != nil {
 				return nil, err
 			}
 		}
-		return encode(path, Merge(old, entries))
+		return encode(path, old.With(added))
 	})
 }
 
 // encode makes the paths relative, so that the project can move with the file.
-func encode(path string, entries []Entry) (_ []byte, err error) {
-	tuning := Tuning{Version: Version, Units: append([]Entry{}, entries...)}
+func encode(path string, tuning Tuning) (_ []byte, err error) {
 	root := files.Canonical(filepath.Dir(path))
-	for i, entry := range entries {
-		tuning.Units[i].File, err = filepath.Rel(root, entry.File)
+	for _, file := range tuning.paths() {
+		*file, err = filepath.Rel(root, *file)
 		if err != nil {
 			return nil, err
 		}
 	}
 	slices.SortStableFunc(tuning.Units, func(a, b Entry) int { return strings.Compare(a.File, b.File) })
+	slices.SortStableFunc(tuning.Images, func(a, b Image) int { return strings.Compare(a.File, b.File) })
 	var text bytes.Buffer
 	err = files.EncodeJSON(&text, tuning)
 	return text.Bytes(), err
 }
 
-// Merge returns the new entries, and those old ones that they do not replace.
-func Merge(old, entries []Entry) []Entry {
+// With returns a copy with the added entries and images, in place of those that they replace.
+func (t Tuning) With(added Tuning) Tuning {
+	isReplaced := func(older Image) bool {
+		return slices.ContainsFunc(added.Images, func(image Image) bool { return image.Replaces(older) })
+	}
+	return Tuning{
+		Version: Version,
+		Units:   append([]Entry{}, mergeEntries(t.Units, added.Units)...),
+		Images:  slices.Concat(added.Images, slices.DeleteFunc(slices.Clone(t.Images), isReplaced)),
+	}
+}
+
+// Replaces reports whether the image is the same one, in the same configuration, as an older one.
+func (i Image) Replaces(older Image) bool {
+	return i.File == older.File && i.Target == older.Target && i.Level == older.Level
+}
+
+// mergeEntries returns the new entries, and those old ones that they do not replace.
+func mergeEntries(old, entries []Entry) []Entry {
 	byFile := map[string][]Entry{}
 	for _, e := range entries {
 		byFile[e.File] = append(byFile[e.File], e)

@@ -3,7 +3,6 @@ package project
 import (
 	"cmp"
 	"context"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -19,7 +18,6 @@ import (
 	"github.com/irsift/irsift/internal/passes/tune/guard"
 	"github.com/irsift/irsift/internal/passes/tune/launcher"
 	"github.com/irsift/irsift/internal/toolchain"
-	"github.com/irsift/irsift/internal/worker"
 )
 
 // Load compiles each file of the corpus.
@@ -114,7 +112,7 @@ func (l loader) load(ctx context.Context, path string, source input.Source) (Fil
 	if err != nil {
 		return f, err
 	}
-	f.Stock, err = l.readStock(ctx, source)
+	f.Stock, err = guard.CachedStock(ctx, l.session.Host, source.Language, source.Flags)
 	if err != nil {
 		return f, err
 	}
@@ -132,7 +130,7 @@ var unsupportedFlags = []struct {
 }{
 	{
 		pattern: regexp.MustCompile(`^-flto(=.*)?$`),
-		reason:  "the linker then optimises the whole program again, so no pipeline for one file decides its size",
+		reason:  "the linker then optimises the whole program again, so tune the image, with --build and --image",
 	},
 	{
 		pattern: regexp.MustCompile(`^(-fsanitize=|-?-coverage|-fpass-plugin|` +
@@ -159,13 +157,6 @@ func (l loader) runFrontend(ctx context.Context, source input.Source) (bitcode, 
 	}
 	stripped, err = source.Compile(ctx, l.session.Toolchain, append([]string{"-g0"}, compile.FrontendFlags...)...)
 	return bitcode, stripped, err
-}
-
-func (l loader) readStock(ctx context.Context, source input.Source) (guard.Stock, error) {
-	key := append([]string{"passes.tune.stock", source.Language}, source.Flags...)
-	return toolchain.Memo(l.session.Host, key, func() (guard.Stock, error) {
-		return guard.ReadStock(ctx, l.session.Toolchain, source.Language, source.Flags)
-	})
 }
 
 // compileAt has plain clang compile the source at an -O level.
@@ -205,19 +196,10 @@ func (l loader) foreignCost(ctx context.Context, line command.Line, level string
 	if l.objective == evaluate.IR {
 		return nil, nil
 	}
-	dir, err := os.MkdirTemp("", "irsift-")
+	code, err := line.Object(ctx, level)
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(dir)
-	output := filepath.Join(dir, "current.o")
-	// An assembler listing would replace the project's own.
-	writesListing := func(flag string) bool { return strings.HasPrefix(flag, "-Wa,-a") }
-	args := slices.DeleteFunc(slices.Clone(line.Flags), writesListing)
-	args = append(args, level, "-c", "-x", line.Language, files.Input{Path: line.Source}.Operand(), "-o", output)
-	compiler := worker.Tool{Path: line.Executable(), Dir: line.Dir, Args: args}
-	_, _ = worker.Run(ctx, compiler, worker.Limits{Time: toolchain.ToolTime}) // if it fails, there is no object
-	code, _ := os.ReadFile(output)
 	object, err := l.objective.Measure(ctx, l.session, code, nil)
 	if err != nil {
 		return nil, ctx.Err()

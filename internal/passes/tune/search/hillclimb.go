@@ -9,7 +9,6 @@ import (
 
 	"github.com/irsift/irsift/internal/passes/tune/config"
 	"github.com/irsift/irsift/internal/passes/tune/evaluate"
-	"github.com/irsift/irsift/internal/stats"
 )
 
 // Seeds are the seed edits of a search: groups of edits to try first, each on top of the best so far.
@@ -37,12 +36,10 @@ func hillClimb(
 	for _, group := range seeds {
 		h.try(ctx, h.current.With(group...))
 	}
-	moves := h.moves()
 	for !b.spent() {
 		editsBefore := h.current
 		costBefore := h.cost
-		move := stats.Pick(random, moves)
-		h.try(ctx, move(h.current))
+		h.try(ctx, space.Neighbour(h.current, random))
 		if h.cost < costBefore {
 			h.trim(ctx, editsBefore)
 		}

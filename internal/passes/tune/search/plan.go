@@ -21,10 +21,13 @@ import (
 // ResolvePasses returns the passes of a search, with the options that the toolchain takes, and the names of the
 // allowed ones among them. If the user gave no entries, they are those of catalog.Wide that the toolchain has.
 func ResolvePasses(
-	ctx context.Context, host *toolchain.Host, entries, allowed []catalog.Entry,
+	ctx context.Context, host *toolchain.Host, entries, allowed []catalog.Entry, denied catalog.Denied,
 ) (passes []catalog.Tunable, allowedNames []string, err error) {
 	known, err := catalog.Read(ctx, host.Toolchain)
 	if err != nil {
+		return nil, nil, err
+	}
+	if err := denied.Check(known); err != nil {
 		return nil, nil, err
 	}
 	allowedSet, err := known.Resolve(allowed)
@@ -54,7 +57,7 @@ func ResolvePasses(
 			return measure.Check(ctx, session, []string{pipeline}) == nil
 		}))
 	}
-	return passes, allowedSet.Names(), ctx.Err()
+	return denied.Passes(passes), allowedSet.Names(), ctx.Err()
 }
 
 // keepOptions returns the pass with only some options. Each is tried alone, in a pipeline of just that pass.
@@ -81,7 +84,7 @@ func NewPlan(
 ) (Plan, error) {
 	restriction := file.Restriction(executed)
 	if restriction != "" {
-		passes = stockPasses(passes, file.Stock)
+		passes = StockPasses(passes, file.Stock)
 	}
 	stored, err := campaign.PutJSON(blobs, passes)
 	return Plan{
@@ -97,8 +100,8 @@ func NewPlan(
 	}, err
 }
 
-// stockPasses returns the passes and their options, without the experimental ones.
-func stockPasses(all []catalog.Tunable, stock guard.Stock) []catalog.Tunable {
+// StockPasses returns the passes and their options, without the experimental ones.
+func StockPasses(all []catalog.Tunable, stock guard.Stock) []catalog.Tunable {
 	isStock := func(pipeline string) bool { return stock.Experimental(pipeline) == "" }
 	var passes []catalog.Tunable
 	for _, pass := range all {

@@ -92,13 +92,13 @@ func (k *Check) bisect(ctx context.Context, accepted trial, suspects []*checkedF
 	return k.bisect(ctx, accepted, suspects[half:])
 }
 
-// errNotReproducible is what an uninitialised value looks like, and also a flaky test.
-var errNotReproducible = errors.New("the check failed with it, but not in every run")
+// ErrNotReproducible is what an uninitialised value looks like, and also a flaky test.
+var ErrNotReproducible = errors.New("the check failed with it, but not in every run")
 
 // dropAndBlame is for a file whose best candidate failed the check.
 func (k *Check) dropAndBlame(ctx context.Context, accepted trial, f *checkedFile) error {
 	blamed, err := k.blameBest(ctx, accepted, f)
-	if errors.Is(err, errNotReproducible) {
+	if errors.Is(err, ErrNotReproducible) {
 		f.dropBest()
 		k.campaign.Skip("a pipeline for "+f.File.Path, err.Error())
 		return nil
@@ -142,7 +142,7 @@ func (k *Check) confirm(ctx context.Context, accepted trial, f *checkedFile, cfg
 			return err
 		}
 		if !failed {
-			return errNotReproducible
+			return ErrNotReproducible
 		}
 	}
 	return nil

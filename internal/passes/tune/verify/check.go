@@ -17,7 +17,6 @@ import (
 	"github.com/irsift/irsift/internal/passes/tune/config"
 	"github.com/irsift/irsift/internal/passes/tune/launcher"
 	"github.com/irsift/irsift/internal/passes/tune/project"
-	"github.com/irsift/irsift/internal/worker"
 )
 
 // A Check is the user's command that builds through the launcher, and tests.
@@ -25,7 +24,7 @@ import (
 type Check struct {
 	campaign *campaign.Campaign
 	command  string
-	earlier  []launcher.Entry // of the user's tuning, which the files that are not being tuned keep
+	earlier  launcher.Tuning // of the user's tuning, which the files that are not being tuned keep
 	files    []*checkedFile
 	rebuilt  []*checkedFile // those whose objects it makes the build compile again
 	stash    *stash
@@ -57,20 +56,13 @@ type variant struct {
 // A trial says how to compile some files. The others get their baseline.
 type trial map[*checkedFile]variant
 
-type checkRun struct {
-	passed bool
-	ending string // completes a sentence: "exited with status 1"
-	output string
-	took   time.Duration
-}
-
 // NewCheck prepares to run a shell command. The caller must close the Check.
-func NewCheck(c *campaign.Campaign, command string, files []*project.File, earlier []launcher.Entry) (*Check, error) {
+func NewCheck(c *campaign.Campaign, command string, files []*project.File, earlier launcher.Tuning) (*Check, error) {
 	stash, err := newStash()
 	if err != nil {
 		return nil, err
 	}
-	k := &Check{campaign: c, command: command, earlier: earlier, stash: stash, timeout: 24 * time.Hour}
+	k := &Check{campaign: c, command: command, earlier: earlier, stash: stash, timeout: noTimeout}
 	for _, file := range files {
 		k.files = append(k.files, &checkedFile{Verdict: Verdict{File: file, Objects: slices.Clone(file.Objects)}})
 	}
@@ -120,7 +112,7 @@ func (k *Check) run(ctx context.Context, t trial) (passed bool, err error) {
 	}
 	k.runs++
 	k.campaign.Show(0, fmt.Sprintf("run %d of the check", k.runs))
-	k.last, err = k.runCommand(ctx, tuning, records)
+	k.last, err = runCommand(ctx, k.command, k.timeout, k.stash.trialEnvironment(tuning, records)...)
 	if k.last.passed {
 		k.lastPass = k.last
 	} else {
@@ -138,29 +130,6 @@ func (k *Check) mustPass(ctx context.Context, t trial) error {
 	return err
 }
 
-func (k *Check) runCommand(ctx context.Context, tuning, records string) (checkRun, error) {
-	const noMemoryLimit = 1 << 62
-	sh := worker.Tool{
-		Path: "sh",
-		Args: []string{"-c", "exec >&2\n" + k.command},
-		Env: []string{
-			launcher.TuningVariable + "=" + tuning,
-			launcher.RecordVariable + "=" + records,
-			launcher.ObjectVariable + "=" + k.stash.folder,
-			"CCACHE_DISABLE=1", // or it would keep the objects of trials, and answer in place of the launcher
-		},
-	}
-	start := time.Now()
-	out, err := worker.Run(ctx, sh, worker.Limits{Time: k.timeout, Memory: noMemoryLimit})
-	took := time.Since(start)
-	if failure := worker.AsFailure(err); failure != nil {
-		run := checkRun{ending: failure.Reason, output: failure.Stderr, took: took}
-		return run, nil //nolint:nilerr // a check that crashes or hangs has failed
-	}
-	ending := fmt.Sprint("exited with status ", out.Status)
-	return checkRun{passed: out.Status == 0, ending: ending, output: out.Stderr, took: took}, err
-}
-
 func (k *Check) writeTuning(path string, t trial) error {
 	var entries []launcher.Entry
 	for _, f := range k.files {
@@ -174,7 +143,7 @@ func (k *Check) writeTuning(path string, t trial) error {
 		}
 		entries = append(entries, e)
 	}
-	return launcher.Write(path, launcher.Merge(k.earlier, entries))
+	return launcher.Write(path, k.earlier.With(launcher.Tuning{Units: entries}))
 }
 
 // clearStale takes out of the build the objects that are not as the trial wants them.
@@ -241,8 +210,4 @@ func (k *Check) verifiesNothingError(files []*checkedFile) error {
 		"as in --check 'make CC=\"irsift cc clang\" all test'. Its output:\n%s", reasons.String(), k.lastPass.output)
 }
 
-// flakyError is for a check that has both passed and failed with the same code.
-func (k *Check) flakyError() error {
-	return errs.Inputf("the check does not give the same result in every run, so no tuning is written. "+
-		"When it last failed, it %s:\n%s", k.lastFailure.ending, k.lastFailure.output)
-}
+func (k *Check) flakyError() error { return flakyError(k.lastFailure) }

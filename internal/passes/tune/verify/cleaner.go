@@ -29,6 +29,7 @@ for message; do
 	path=${message#* }
 	case $message in
 	object*) case $(readlink "$path") in */` + trialPrefix + `*) rm -f "$path" ;; esac ;;
+	image*) [ "$tested" = 1 ] || rm -f "$path" ;;
 	source*) [ "$tested" = 1 ] || touch -c "$path" ;;
 	esac
 done
@@ -53,6 +54,9 @@ func (c *cleaner) send(message string) {
 
 // watchObject has the object removed if it is left as a link to a trial's.
 func (c *cleaner) watchObject(path string) { c.send("object " + path) }
+
+// watchImage has the image removed, unless markTested is called. A tool such as strip may have replaced its link.
+func (c *cleaner) watchImage(path string) { c.send("image " + path) }
 
 // watchSource has the source's time updated, unless markTested is called.
 func (c *cleaner) watchSource(path string) { c.send("source " + path) }

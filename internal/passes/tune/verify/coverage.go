@@ -9,7 +9,6 @@ import (
 	"log/slog"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/passes/tune/guard"
@@ -51,7 +50,7 @@ func (k *Check) runBaseline(ctx context.Context) error {
 		return errs.Inputf("the check %s before anything is tuned, with the files at plain -Oz "+
 			"and their objects left for it to build:\n%s", k.last.ending, k.last.output)
 	}
-	k.timeout = 10*time.Second + 5*k.last.took.Round(time.Second)
+	k.timeout = k.last.timeout()
 	k.rebuilt = nil
 	for _, f := range k.files {
 		if f.built != nil {

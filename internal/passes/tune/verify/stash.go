@@ -132,7 +132,7 @@ func (s *stash) keep(object string) error {
 		}
 		// With its time, so that what was linked from it stays up to date.
 		copied := stashedPath(object)
-		err = errors.Join(os.WriteFile(copied, code, 0o666), os.Chtimes(copied, time.Time{}, info.ModTime()))
+		err = errors.Join(os.WriteFile(copied, code, info.Mode()), os.Chtimes(copied, time.Time{}, info.ModTime()))
 		if err != nil {
 			return err
 		}

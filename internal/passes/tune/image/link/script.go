@@ -1,0 +1,123 @@
+package link
+
+// This file finds the files and symbols that a linker script treats specially. Once merged with others, a file no
+// longer has its name, and a function may be inlined out of its section. It is enough to look at the script's words:
+// one that happens to match only keeps a file as it is.
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// A Script has the words of a link's scripts.
+type Script struct {
+	Words []string
+	Kept  []string // those inside KEEP
+}
+
+var (
+	scriptComment = regexp.MustCompile(`(?s)/\*.*?\*/`)
+	scriptToken   = regexp.MustCompile(`"[^"]*"|[()]|[^\s(){};,="]+`)
+)
+
+// add reads a script, and returns the files that it includes.
+func (s *Script) add(text string) (included []string) {
+	depth := 0
+	keepDepth := -1
+	previous := ""
+	for _, token := range scriptToken.FindAllString(scriptComment.ReplaceAllString(text, " "), -1) {
+		switch token {
+		case "(":
+			if previous == "KEEP" {
+				keepDepth = depth
+			}
+			depth++
+		case ")":
+			depth--
+			if depth == keepDepth {
+				keepDepth = -1
+			}
+		default:
+			word := strings.Trim(token, `"`)
+			s.Words = append(s.Words, word)
+			if keepDepth >= 0 {
+				s.Kept = append(s.Kept, word)
+			}
+			if previous == "INCLUDE" {
+				included = append(included, word)
+			}
+		}
+		previous = token
+	}
+	return included
+}
+
+// matches is a linker's wildcard match, in which * also covers slashes.
+func matches(pattern, name string) bool {
+	unslash := func(text string) string { return strings.ReplaceAll(text, "/", "\x00") }
+	matched, _ := path.Match(unslash(strings.ReplaceAll(pattern, "[!", "[^")), unslash(name))
+	return matched
+}
+
+// unknownName is a name that no script has, so a pattern that matches it is a general one.
+const unknownName = "irsift~"
+
+// namesFile returns a word that singles out a file, an archive or a member of one, or "".
+func (s Script) namesFile(name string) string {
+	for _, word := range s.Words {
+		for pattern := range strings.SplitSeq(word, ":") { // as in *libc.a:*printf.o
+			if !matches(pattern, unknownName) && (matches(pattern, name) || matches(pattern, path.Base(name))) {
+				return word
+			}
+		}
+	}
+	return ""
+}
+
+// The sections of a function and of a variable under -ffunction-sections and -fdata-sections, without its name.
+var (
+	codePrefixes = []string{".text.", ".text.unlikely.", ".text.startup."}
+	dataPrefixes = []string{".data.", ".rodata.", ".bss.", ".sdata.", ".srodata.", ".sbss.", ".data.rel.ro."}
+)
+
+// sectionMatcher returns a function that finds a word which singles out, or keeps, the section of one of some symbols.
+func (s Script) sectionMatcher(prefixes []string) func(symbols []string) string {
+	type candidate struct{ word, prefix string }
+	var candidates []candidate
+	for _, word := range slices.Compact(slices.Sorted(slices.Values(s.Words))) {
+		for _, prefix := range prefixes {
+			mayMatch := strings.HasPrefix(word, prefix) || strings.ContainsAny(word, "*?[") && word != "*"
+			if mayMatch && (slices.Contains(s.Kept, word) || !matches(word, prefix+unknownName)) {
+				candidates = append(candidates, candidate{word: word, prefix: prefix})
+			}
+		}
+	}
+	return func(symbols []string) string {
+		for _, c := range candidates {
+			literal := c.word[:strings.IndexAny(c.word+"*", "*?[")]
+			if !strings.HasPrefix(c.prefix, literal) && !strings.HasPrefix(literal, c.prefix) {
+				continue
+			}
+			if slices.ContainsFunc(symbols, func(symbol string) bool { return matches(c.word, c.prefix+symbol) }) {
+				return c.word
+			}
+		}
+		return ""
+	}
+}
+
+// places reports whether the script has a place for sections of their own with each of the prefixes.
+func (s Script) places(prefixes ...string) bool {
+	if !slices.Contains(s.Words, "SECTIONS") {
+		return true
+	}
+	for _, prefix := range prefixes {
+		takes := func(word string) bool { return word != "*" && matches(word, prefix+unknownName) }
+		if !slices.ContainsFunc(s.Words, takes) {
+			return false
+		}
+	}
+	return true
+}

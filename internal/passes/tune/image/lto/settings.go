@@ -1,0 +1,128 @@
+// Package lto compiles a whole program, as link-time optimisation does, but with settings for each function.
+//
+// There are three stages, which all run in a worker's libLLVM:
+//
+//	the pipeline    clang's own with some edits. It inlines, and a function may skip some of its passes
+//	function passes a function's own short list of them, and then loop strength reduction
+//	code generation of one module, so that the machine outliner and global merging see the whole program
+//
+// LLVM's options are process-wide. To give each function its own, a gate (see llvm.Gate) sets them as the passes
+// move from one function to the next.
+package lto
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/irsift/irsift/internal/passes/catalog"
+	"github.com/irsift/irsift/internal/passes/tune/config"
+)
+
+// Settings say how to compile a program. They are part of the format of a tuning.
+type Settings struct {
+	Edits     config.Edits        `json:"edits,omitempty"` // how Pipeline differs from clang's
+	Pipeline  string              `json:"pipeline"`
+	Options   []string            `json:"options,omitempty"`
+	Functions map[string]Function `json:"functions,omitempty"`
+}
+
+// A Function has the settings of one function, beyond the common ones.
+type Function struct {
+	Inline Inline `json:"inline,omitempty"`
+	// Skip has passes of the pipeline that leave it alone, such as "licm", or "sroa#1-2" for some of their runs.
+	Skip    []string `json:"skip,omitempty"`
+	Passes  []string `json:"passes,omitempty"`  // function passes, which run after the pipeline
+	Options []string `json:"options,omitempty"` // in addition to the common ones
+	Without []string `json:"without,omitempty"` // those of the common options that it does not get
+	// Experimental is set if Passes or Options has anything that clang would not do.
+	Experimental bool `json:"experimental,omitempty"`
+
+	// Hash identifies the code that the settings were found for, and InlinedHash all that was inlined into it.
+	Hash        string `json:"hash,omitempty"`
+	InlinedHash string `json:"inlined_hash,omitempty"`
+}
+
+// Inline overrides the inliner's decisions on the calls of a function.
+type Inline string
+
+// The overrides.
+const (
+	Always Inline = "always"
+	Never  Inline = "never"
+)
+
+// IsPlain reports whether the function gets just the common settings.
+func (f Function) IsPlain() bool {
+	return f.Inline == "" && len(f.Skip)+len(f.Passes)+len(f.Options)+len(f.Without) == 0
+}
+
+// WithoutExperiments returns the settings without those that may be experimental.
+func (f Function) WithoutExperiments() Function {
+	if f.Experimental {
+		f.Passes = nil
+		f.Options = nil
+		f.Experimental = false
+	}
+	return f
+}
+
+// With returns a copy in which some functions have other settings.
+func (s Settings) With(changed map[string]Function) Settings {
+	functions := map[string]Function{}
+	maps.Copy(functions, s.Functions)
+	maps.Copy(functions, changed)
+	maps.DeleteFunc(functions, func(_ string, f Function) bool { return f.IsPlain() })
+	s.Functions = functions
+	return s
+}
+
+// OptionsOf returns all the options that a function with these settings gets.
+func (s Settings) OptionsOf(f Function) []string {
+	options := slices.DeleteFunc(slices.Clone(s.Options), func(flag string) bool {
+		return slices.Contains(f.Without, flag)
+	})
+	for _, flag := range f.Options {
+		options = catalog.WithOption(options, flag)
+	}
+	return options
+}
+
+// inScope returns those of the options that the optimiser reads, or those that it does not.
+func inScope(options []string, optimiser bool) []string {
+	return slices.DeleteFunc(slices.Clone(options), func(flag string) bool {
+		return (catalog.LookUpOption(flag).Scope == catalog.Optimiser) != optimiser
+	})
+}
+
+// ForPipeline returns just the settings that the first stage depends on.
+func (s Settings) ForPipeline() Settings {
+	early := map[string]Function{}
+	for name, f := range s.Functions {
+		early[name] = Function{
+			Inline:  f.Inline,
+			Skip:    f.Skip,
+			Options: inScope(f.Options, true),
+			Without: inScope(f.Without, true),
+		}
+	}
+	return Settings{Pipeline: s.Pipeline, Options: inScope(s.Options, true)}.With(early)
+}
+
+// afterPipeline returns just the settings that the later stages depend on.
+func (s Settings) afterPipeline() Settings {
+	late := map[string]Function{}
+	for name, f := range s.Functions {
+		late[name] = Function{Passes: f.Passes, Options: f.Options, Without: f.Without, Experimental: f.Experimental}
+	}
+	return Settings{Options: s.Options}.With(late)
+}
+
+// workerName keys workers by the one option that a process cannot change.
+func (s Settings) workerName() string {
+	isAllocator := func(flag string) bool { return strings.HasPrefix(flag, "-regalloc=") }
+	if i := slices.IndexFunc(s.Options, isAllocator); i >= 0 {
+		return "lto " + s.Options[i]
+	}
+	return "lto"
+}

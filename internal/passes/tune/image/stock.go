@@ -1,0 +1,111 @@
+package image
+
+// This file builds the image under each stock setting, outside the user's build. Those are what tuning has to beat.
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/passes/command"
+	"github.com/irsift/irsift/internal/passes/measure"
+	"github.com/irsift/irsift/internal/passes/tune/image/link"
+	"github.com/irsift/irsift/internal/toolchain"
+)
+
+// stockSettings are in the order of the table.
+var stockSettings = []string{"-O2", "-O2 -flto", "-Os", "-Os -flto", "-Oz", "-Oz -flto"}
+
+// A stockImage is the image under one setting.
+type stockImage struct {
+	Setting string        `json:"setting"`
+	Image   measure.Image `json:"image"`
+	Problem string        `json:"problem,omitempty"` // why there is none
+}
+
+// A stockBuilder compiles some of a link's files again.
+type stockBuilder struct {
+	link      *link.Link
+	objects   []*link.Object
+	flags     []string // for each compilation
+	linkFlags []string
+	// placed are symbols that ask for a section. If one of those is gone, -flto has ignored a script's KEEP.
+	placed []string
+}
+
+func (j *Job) stockBuilder(current measure.Image) stockBuilder {
+	b := stockBuilder{
+		link:      j.link,
+		objects:   j.merged.AtProjectLevel(),
+		flags:     []string{"-fstack-size-section", "-Qunused-arguments"},
+		linkFlags: []string{"--lto-O2", "-plugin-opt=-stack-size-section"},
+	}
+	for _, flag := range j.merged.Machine {
+		if strings.HasPrefix(flag, "-mcpu=") {
+			b.linkFlags = append(b.linkFlags, "-plugin-opt="+flag[1:])
+		}
+	}
+	for _, module := range j.merged.Inspected {
+		for _, symbol := range module.Placed {
+			if current.Symbols[symbol] {
+				b.placed = append(b.placed, symbol)
+			}
+		}
+	}
+	return b
+}
+
+// build returns the image under each of the settings.
+func (b stockBuilder) build(ctx context.Context, host *toolchain.Host, jobs int, settings []string) ([]stockImage, error) {
+	objects := make([][]byte, len(settings)*len(b.objects))
+	err := host.Parallel(ctx, jobs, len(objects), func(ctx context.Context, _ *toolchain.Session, i int) (err error) {
+		line := b.objects[i%len(b.objects)].Attachment.Line
+		objects[i], err = compileAt(ctx, line, append(strings.Fields(settings[i/len(b.objects)]), b.flags...))
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	images := make([]stockImage, len(settings))
+	err = host.Parallel(ctx, jobs, len(settings), func(ctx context.Context, _ *toolchain.Session, i int) (err error) {
+		images[i], err = b.linkWith(ctx, objects[i*len(b.objects):][:len(b.objects)])
+		images[i].Setting = settings[i]
+		return err
+	})
+	return images, err
+}
+
+func (b stockBuilder) linkWith(ctx context.Context, objects [][]byte) (stockImage, error) {
+	v := link.Variant{Replace: map[*link.Object][]byte{}, Flags: b.linkFlags}
+	for i, object := range b.objects {
+		if objects[i] == nil {
+			return stockImage{Problem: files.Near(object.Source()) + " does not compile"}, nil
+		}
+		v.Replace[object] = objects[i]
+	}
+	image, err := tryLink(ctx, b.link, v)
+	if _, failed := errors.AsType[*link.Failure](err); failed {
+		return stockImage{Problem: "does not link"}, nil
+	}
+	if i := slices.IndexFunc(b.placed, func(symbol string) bool { return !image.Symbols[symbol] }); i >= 0 {
+		return stockImage{Problem: "drops " + b.placed[i]}, err
+	}
+	image.Symbols = nil
+	return stockImage{Image: image}, err
+}
+
+func tryLink(ctx context.Context, l *link.Link, v link.Variant) (measure.Image, error) {
+	content, err := l.Try(ctx, v)
+	if err != nil {
+		return measure.Image{}, err
+	}
+	return measure.ReadImage(content)
+}
+
+// compileAt compiles a line with other flags for its level and for LTO. The object is nil if the compiler refuses.
+func compileAt(ctx context.Context, line command.Line, flags []string) ([]byte, error) {
+	line.Flags = slices.DeleteFunc(slices.Clone(line.Flags), command.NeedsLTO)
+	return line.Object(ctx, flags...)
+}
