@@ -114,6 +114,7 @@ const (
 	FeaturePrefix = "-mattr="      // adds a feature of the target, which each function states for itself
 )
 
+// allOptions has those that saved something on some function of a set of firmware images.
 var allOptions = slices.Concat(
 	[]Option{
 		{Flag: DisableLSR},
@@ -123,47 +124,35 @@ var allOptions = slices.Concat(
 		{Flag: "-disable-postra-machine-sink", Skips: []string{"postra-machine-sink"}},
 		{Flag: "-disable-constant-hoisting", Skips: []string{"consthoist"}},
 		{Flag: "-disable-cgp", Skips: []string{"codegenprepare"}},
-		{Flag: "-disable-early-taildup", Skips: []string{"early-tailduplication"}},
-		{Flag: "-disable-tail-duplicate", Skips: []string{"tailduplication"}},
 		{Flag: "-disable-block-placement", Skips: []string{"block-placement"}},
 		{Flag: "-disable-copyprop", Skips: []string{"machine-cp"}},
 	},
-	disabling("", "type-promotion machine-scheduler expand-memcmp"),
-	disabling("arm", "arm-prera-ldst-opt if-converter simplifycfg post-RA-sched"),
-	like(Option{}, `-disable-peephole -enable-shrink-wrap=false -tail-merge-size=1|2 -tail-dup-placement=false
-		-disable-cgp-branch-opts -disable-complex-addr-modes -disable-preheader-prot -enable-andcmp-sinking=false
+	disabling("", "machine-scheduler"),
+	disabling("arm", "arm-prera-ldst-opt if-converter post-RA-sched type-promotion"),
+	like(Option{}, `-enable-shrink-wrap=false -tail-merge-size=1 -tail-dup-placement=false -disable-preheader-prot
 		-cgp-split-large-offset-gep=false -machine-sink-split=false -disable-phi-elim-edge-splitting
-		-twoaddr-reschedule=false -join-globalcopies=false -combiner-store-merging=false
-		-consthoist-with-block-frequency=false -consthoist-min-num-to-rebase=2 -optsize-jump-table-density=10|75
-		-regalloc-csr-first-time-cost=4 -split-threshold-for-reg-with-hint=0 -lsr-complexity-limit=8
-		-enable-lsr-phielim=false -lsr-insns-cost=false -disable-sched-reg-pressure -disable-sched-cycles
-		-disable-sched-physreg-join -disable-sched-critical-path -disable-sched-height -misched-regpressure=false`),
+		-optsize-jump-table-density=75 -split-threshold-for-reg-with-hint=0 -lsr-complexity-limit=8
+		-disable-sched-physreg-join -misched-cluster=false -enable-andcmp-sinking=false`),
 	like(Option{Experimental: true}, `-pre-RA-sched=source|list-burr|list-hybrid|list-ilp -aggressive-machine-cse
-		-greedy-reverse-local-assignment -greedy-regclass-priority-trumps-globalness -split-spill-mode=size|default
-		-lsr-preferred-addressing-mode=none|preindexed|postindexed -lsr-drop-solution -enable-misched
-		-misched-prera-direction=topdown|bottomup|bidirectional -consthoist-gep -phi-elim-split-all-critical-edges
-		-join-splitedges -enable-local-reassign -combiner-global-alias-analysis -force-precise-rotation-cost
-		-enable-ext-tsp-block-placement -apply-ext-tsp-for-size -sink-insts-to-avoid-spills -enable-shrink-wrap`),
-	like(Option{Architecture: "arm"}, `-disable-ifcvt-diamond -disable-ifcvt-triangle -disable-ifcvt-simple
-		-disable-shifter-op -arm-prera-ldst-opt-reorder-limit=2|32`),
+		-greedy-reverse-local-assignment -split-spill-mode=size -lsr-preferred-addressing-mode=preindexed|postindexed
+		-misched-prera-direction=topdown|bottomup -phi-elim-split-all-critical-edges -join-splitedges -consthoist-gep
+		-enable-ext-tsp-block-placement -apply-ext-tsp-for-size -enable-misched`),
+	like(Option{Architecture: "arm"}, `-disable-shifter-op -arm-prera-ldst-opt-reorder-limit=2|32`),
 	like(Option{Architecture: "riscv"}, `-riscv-disable-regalloc-hints -riscv-disable-cost-per-use`),
 	like(Option{Architecture: "riscv", Experimental: true}, FeaturePrefix+"+save-restore"),
 	like(Option{Architecture: "x86"}, `-x86-cmov-converter=false -no-x86-call-frame-opt -disable-x86-lea-opt
 		-x86-promote-anyext-load=false`),
 
-	like(Option{Scope: PerModule}, `-enable-global-merge=false -global-merge-max-offset=31|63|127|255|4095
-		-global-merge-group-by-use=false -global-merge-ignore-single-use=false -machine-outliner-reruns=1|3
-		-outliner-benefit-threshold=3 -jump-is-expensive -min-jump-table-entries=3|6|10`),
-	like(Option{Scope: PerModule, Architecture: "riscv"}, `-riscv-min-jump-table-entries=4|8|16`),
+	like(Option{Scope: PerModule}, `-enable-global-merge=false -global-merge-max-offset=31|63|255
+		-machine-outliner-reruns=1 -min-jump-table-entries=6|10`),
+	like(Option{Scope: PerModule, Architecture: "riscv"}, `-riscv-min-jump-table-entries=4`),
 	like(Option{Scope: PerModule, Experimental: true}, `-regalloc=basic -enable-ipra -global-merge-on-const`),
 	like(Option{Scope: PerModule, Experimental: true, Architecture: "x86"}, `-enable-machine-outliner`),
 
-	like(Option{Scope: Optimiser}, `-inline-threshold=-20|-5|0|10|20|35 -inline-call-penalty=0|5|10|15
-		-inline-instr-cost=3|8 -inline-memaccess-cost=5 -phi-node-folding-threshold=0|1|4
+	like(Option{Scope: Optimiser}, `-inline-threshold=-20|-5|0|10|20 -inline-call-penalty=0|5|10|15
+		-inline-instr-cost=3|8 -inline-memaccess-cost=5 -phi-node-folding-threshold=0|4
 		-two-entry-phi-node-folding-threshold=0|2|8 -instcombine-code-sinking=false -instcombine-negator-enabled=false
-		-jump-threading-threshold=0|1 -enable-pre=false -enable-load-pre=false -enable-load-in-loop-pre=false
-		-disable-licm-promotion -disable-lftr -indvars-widen-indvars=false -replexitval=never
-		-disable-loop-idiom-all -simplifycfg-merge-cond-stores=false -simplifycfg-branch-fold-threshold=0
-		-speculate-one-expensive-inst=false -simplifycfg-max-small-block-size=0 -unroll-optsize-threshold=10|30
-		-rotation-max-header-size=0`),
+		-jump-threading-threshold=0|1 -enable-pre=false -enable-load-pre=false -disable-lftr -replexitval=never
+		-indvars-widen-indvars=false -disable-loop-idiom-all -simplifycfg-branch-fold-threshold=0
+		-speculate-one-expensive-inst=false -unroll-optsize-threshold=30`),
 )

@@ -5,6 +5,7 @@ package lto
 import (
 	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/irsift/irsift/internal/passes/catalog"
 	"github.com/irsift/irsift/internal/passes/tune/config"
@@ -25,6 +26,7 @@ const (
 	EditChoice    ChoiceKind = "edit"
 	InlineChoice  ChoiceKind = "inline"
 	SkipChoice    ChoiceKind = "skip"
+	OrderChoice   ChoiceKind = "block order"
 	PassChoice    ChoiceKind = "pass"
 	OptionChoice  ChoiceKind = "option"
 	WithoutChoice ChoiceKind = "without"
@@ -41,7 +43,7 @@ func (c Choice) Setting() string {
 // IsLate reports whether the choice leaves the pipeline's result as it is.
 func (c Choice) IsLate() bool {
 	isOption := c.Kind == OptionChoice || c.Kind == WithoutChoice
-	return c.Kind == PassChoice || isOption && catalog.LookUpOption(c.Value).Scope != catalog.Optimiser
+	return c.Kind == PassChoice || c.Kind == OrderChoice || isOption && catalog.LookUpOption(c.Value).Scope != catalog.Optimiser
 }
 
 func choicesOf(function string, kind ChoiceKind, values []string) (choices []Choice) {
@@ -73,6 +75,9 @@ func (f Function) Choices(name string) (choices []Choice) {
 	if f.Inline != "" {
 		choices = append(choices, Choice{Function: name, Kind: InlineChoice, Value: string(f.Inline)})
 	}
+	if f.BlockOrder != 0 {
+		choices = append(choices, Choice{Function: name, Kind: OrderChoice, Value: strconv.Itoa(f.BlockOrder)})
+	}
 	return slices.Concat(choices,
 		choicesOf(name, SkipChoice, f.Skip),
 		choicesOf(name, PassChoice, f.Passes),
@@ -90,6 +95,8 @@ func (f Function) WithoutChoice(c Choice) Function {
 	switch c.Kind {
 	case InlineChoice:
 		f.Inline = ""
+	case OrderChoice:
+		f.BlockOrder = 0
 	case SkipChoice:
 		f.Skip = without(f.Skip, c.Value)
 	case PassChoice:

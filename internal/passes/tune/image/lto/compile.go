@@ -167,6 +167,7 @@ func generate(r Request, module llvm.Module) ([]byte, error) {
 		if err := runFunctionPasses(fn, settings.Functions[fn.Name()].Passes, board.options, machine); err != nil {
 			return nil, err
 		}
+		reorderBlocks(fn, settings.Functions[fn.Name()].BlockOrder)
 	}
 	if err := module.Verify(); err != nil {
 		return nil, err

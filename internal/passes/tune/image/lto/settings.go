@@ -35,6 +35,8 @@ type Function struct {
 	Passes  []string `json:"passes,omitempty"`  // function passes, which run after the pipeline
 	Options []string `json:"options,omitempty"` // in addition to the common ones
 	Without []string `json:"without,omitempty"` // those of the common options that it does not get
+	// BlockOrder, if set, seeds another order of its blocks, which changes the allocation of registers and the layout.
+	BlockOrder int `json:"block_order,omitempty"`
 	// Experimental is set if Passes or Options has anything that clang would not do.
 	Experimental bool `json:"experimental,omitempty"`
 
@@ -54,7 +56,7 @@ const (
 
 // IsPlain reports whether the function gets just the common settings.
 func (f Function) IsPlain() bool {
-	return f.Inline == "" && len(f.Skip)+len(f.Passes)+len(f.Options)+len(f.Without) == 0
+	return f.Inline == "" && f.BlockOrder == 0 && len(f.Skip)+len(f.Passes)+len(f.Options)+len(f.Without) == 0
 }
 
 // WithoutExperiments returns the settings without those that may be experimental.
@@ -113,7 +115,9 @@ func (s Settings) ForPipeline() Settings {
 func (s Settings) afterPipeline() Settings {
 	late := map[string]Function{}
 	for name, f := range s.Functions {
-		late[name] = Function{Passes: f.Passes, Options: f.Options, Without: f.Without, Experimental: f.Experimental}
+		f.Inline = ""
+		f.Skip = nil
+		late[name] = f
 	}
 	return Settings{Options: s.Options}.With(late)
 }

@@ -84,11 +84,12 @@ type searcher struct {
 	scale    scale
 	phase    string
 	// overheads has what the rest of the image takes, libraries included, for each set of imports.
-	overheads map[string]int
-	early     *tweaks
-	late      *tweaks
-	strength  map[string]int // how many tweaks a change of each function makes
-	pending   *lto.Settings  // that a phase has put together, and has yet to evaluate
+	overheads     map[string]int
+	early         *tweaks
+	late          *tweaks
+	strength      map[string]int // how many tweaks a change of each function makes
+	inliningTries map[string]int
+	pending       *lto.Settings // that a phase has put together, and has yet to evaluate
 }
 
 // A scale is the length of one pass through the phases. A resumed campaign keeps it, and so plans as it did.
@@ -106,15 +107,16 @@ type phase struct {
 // Run searches until the budget or the campaign's time is spent.
 func Run(ctx context.Context, c *campaign.Campaign, problem Problem) (_ Result, err error) {
 	s := &searcher{
-		Problem:   problem,
-		Result:    Result{Failures: map[worker.FailureKind]int{}},
-		campaign:  c,
-		random:    rand.New(rand.NewPCG(c.SeedFor(), 0)),
-		overheads: map[string]int{},
-		early:     newTweaks(problem.Space.earlyTweaks()),
-		late:      newTweaks(problem.Space.lateTweaks()),
-		strength:  map[string]int{},
-		phase:     "start",
+		Problem:       problem,
+		Result:        Result{Failures: map[worker.FailureKind]int{}},
+		campaign:      c,
+		random:        rand.New(rand.NewPCG(c.SeedFor(), 0)),
+		overheads:     map[string]int{},
+		early:         newTweaks(problem.Space.earlyTweaks()),
+		late:          newTweaks(problem.Space.lateTweaks()),
+		strength:      map[string]int{},
+		inliningTries: map[string]int{},
+		phase:         "start",
 	}
 	s.bitcode, err = c.Blobs().Put(problem.Program.Bitcode)
 	if err != nil {
@@ -146,6 +148,9 @@ func (s *searcher) run(ctx context.Context) error {
 	if err := s.start(ctx); err != nil {
 		return err
 	}
+	if os.Getenv("K_SWEEP") != "" {
+		return s.sweep(ctx)
+	}
 	phases := []phase{
 		{name: "common", share: knob("A", 0.2), run: s.searchCommon},
 		{name: "early", share: knob("B", 0.3), run: s.searchEarly},
@@ -161,6 +166,7 @@ func (s *searcher) run(ctx context.Context) error {
 		return done
 	}
 	for end := 0.0; s.Evaluations < s.Budget; {
+		clear(s.inliningTries)
 		for _, p := range phases {
 			end += p.share
 			s.phase = p.name

@@ -24,15 +24,21 @@ type Space struct {
 	runs    map[string]int  // how often the pipeline runs each pass that a function may skip
 }
 
+// wholePipeline stands for a second run of it, as -flto has.
+const wholePipeline = "default-pipeline"
+
 // NewSpace returns the space of clang's pipeline for a target.
 func NewSpace(
 	base pipeline.Pipeline, passes []catalog.Tunable, stock guard.Stock, options []catalog.Option,
 ) (s *Space, err error) {
 	s = &Space{options: options, stock: map[string]bool{}, runs: map[string]int{}}
-	s.edits, err = config.NewSpace(base, search.StockPasses(passes, stock))
+	common := search.StockPasses(passes, stock)
+	again := catalog.Tunable{Pass: catalog.Pass{Name: wholePipeline, Pipeline: base.String()}}
+	s.edits, err = config.NewSpace(base, append(common, again))
 	if err != nil {
 		return nil, err
 	}
+	s.edits.Passes = common // only a seed adds the whole pipeline, and only at the end
 	all, err := config.NewSpace(nil, passes)
 	if err != nil {
 		return nil, err

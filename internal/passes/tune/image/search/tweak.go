@@ -6,6 +6,7 @@ package search
 import (
 	"fmt"
 	"maps"
+	"math"
 	"math/rand/v2"
 	"os"
 	"slices"
@@ -22,19 +23,18 @@ type tweak struct {
 	experimental bool
 	apply        func(f lto.Function, common []string, random *rand.Rand) lto.Function
 
-	prior float64 // how much more than an average tweak it has paid in other programs
-	tries float64
-	gain  float64 // in bytes, shared with the tweaks that it was tried with
+	prior   float64 // how much more than an average tweak it has paid in other programs
+	tries   float64
+	triesOn map[string]int // by function
+	gain    float64        // in bytes, shared with the tweaks that it was tried with
 }
 
 type tweaks struct{ all []*tweak }
 
 func newTweaks(all []*tweak) *tweaks {
 	for _, t := range all {
-		t.prior = 1
-		if prior, known := priors()[t.name]; known {
-			t.prior = prior
-		}
+		t.prior = priorOf(t.name)
+		t.triesOn = map[string]int{}
 	}
 	return &tweaks{all: all}
 }
@@ -46,8 +46,9 @@ func (ts *tweaks) dump() {
 }
 
 // pick prefers the tweaks that have saved most for each try, and still tries all.
-func (ts *tweaks) pick(random *rand.Rand, count int, mayExperiment bool) (picked []*tweak) {
-	priorTries := knob("PRIOR", 20)
+func (ts *tweaks) pick(random *rand.Rand, function string, count int, mayExperiment bool) (picked []*tweak) {
+	priorTries := knob("PRIOR", 100)
+	tabu := knob("TABU", 4)
 	gain, tries := 1.0, 10.0
 	for _, t := range ts.all {
 		gain += t.gain
@@ -56,9 +57,14 @@ func (ts *tweaks) pick(random *rand.Rand, count int, mayExperiment bool) (picked
 	average := gain / tries
 	allowed := keep(ts.all, func(t *tweak) bool { return mayExperiment || !t.experimental })
 	for range min(count, len(allowed)) {
-		picked = append(picked, pickWeighted(random, allowed, func(t *tweak) float64 {
-			return (t.gain + priorTries*t.prior*average) / (t.tries + priorTries)
-		}))
+		next := pickWeighted(random, allowed, func(t *tweak) float64 {
+			expected := (t.gain + priorTries*t.prior*average) / (t.tries + priorTries)
+			return expected / (1 + tabu*float64(t.triesOn[function]))
+		})
+		if !slices.Contains(picked, next) {
+			picked = append(picked, next)
+			next.triesOn[function]++
+		}
 	}
 	return picked
 }
@@ -84,6 +90,9 @@ func (s *searcher) learn(c change, saved int) {
 		t.tries++
 		t.gain += float64(max(saved, 0)) / float64(len(c.tweaks))
 	}
+	if c.inlined != "" {
+		s.inliningTries[c.inlined]++
+	}
 	most := int(knob("MOST", 8))
 	switch key := s.phase + " " + c.subject; {
 	case saved == 0:
@@ -95,7 +104,7 @@ func (s *searcher) learn(c change, saved int) {
 
 func (s *searcher) pickTweaks(from *tweaks, name string, mayExperiment bool) []*tweak {
 	count := int(knob("LEAST", 1)) + s.random.IntN(2+s.strength[s.phase+" "+name])
-	return from.pick(s.random, count, mayExperiment)
+	return from.pick(s.random, name, count, mayExperiment)
 }
 
 // toggleOption gives a function an option, or takes it away.
@@ -160,6 +169,13 @@ func (s *Space) lateTweaks() (all []*tweak) {
 			all = append(all, toggleOption(option))
 		}
 	}
+	reorder := func(f lto.Function, _ []string, random *rand.Rand) lto.Function {
+		f.BlockOrder = 1 + random.IntN(999)
+		return f
+	}
+	for range int(knob("ORDER", 6)) {
+		all = append(all, &tweak{name: "block order", apply: reorder})
+	}
 	for _, pass := range s.passes {
 		insert := func(f lto.Function, _ []string, random *rand.Rand) lto.Function {
 			f.Passes = slices.Insert(slices.Clone(f.Passes), random.IntN(len(f.Passes)+1), pass)
@@ -198,7 +214,7 @@ func (s *searcher) withoutSome(f lto.Function, choices []lto.Choice) lto.Functio
 
 // earlyChange changes what the pipeline does to a function, and to what is inlined into it.
 func (s *searcher) earlyChange(g *graph, name string) change {
-	if s.random.Float64() < knob("INLINE", 0.3) {
+	if s.random.Float64() < knob("INLINE", 0.7) {
 		if c, possible := s.inliningChange(g, name); possible {
 			return c
 		}
@@ -240,7 +256,10 @@ func (s *searcher) inliningChange(g *graph, host string) (c change, possible boo
 	if len(candidates) == 0 {
 		return change{}, false
 	}
-	name := stats.Pick(s.random, candidates)
+	name := pickWeighted(s.random, candidates, func(name string) float64 { return math.Pow(0.1, float64(s.inliningTries[name])) })
+	if s.random.Float64() > math.Pow(0.4, float64(s.inliningTries[name])) {
+		return change{}, false
+	}
 	f := g.settings.Functions[name]
 	switch {
 	case f.Inline != "":
@@ -253,16 +272,4 @@ func (s *searcher) inliningChange(g *graph, host string) (c change, possible boo
 	region := slices.Concat(g.hosts(name), g.inlinedInto(name))
 	slices.Sort(region)
 	return change{functions: map[string]lto.Function{name: f}, region: slices.Compact(region), inlined: name}, true
-}
-
-func priors() map[string]float64 {
-	m := map[string]float64{}
-	text, _ := os.ReadFile(os.Getenv("K_PRIORS"))
-	for line := range strings.Lines(string(text)) {
-		name, value, _ := strings.Cut(line, "\t")
-		var v float64
-		fmt.Sscan(value, &v)
-		m[name] = v
-	}
-	return m
 }

@@ -55,8 +55,9 @@ var seedsJSON []byte
 
 // A seed is a group of edits and options that helped other programs.
 type seed struct {
-	Edits   config.Edits `json:"edits"`
-	Options []string     `json:"options"`
+	Edits   config.Edits `json:"edits,omitempty"`
+	Options []string     `json:"options,omitempty"`
+	Raw     string       `json:"raw,omitempty"`
 }
 
 func (s *searcher) searchCommon(ctx context.Context, done func() bool) error {
@@ -158,6 +159,9 @@ func (s *searcher) polish(ctx context.Context, done func() bool) error {
 		maps.DeleteFunc(changed, func(name string, f lto.Function) bool {
 			return reflect.DeepEqual(f, best.Settings.Functions[name])
 		})
+		if c.inlined != "" {
+			s.inliningTries[c.inlined]++
+		}
 		return func(settings lto.Settings) lto.Settings { return settings.With(changed) }
 	})
 }
