@@ -128,7 +128,7 @@ func (a *app) printTuning(r tune.Result) {
 	}
 	a.printf("In %s:\n%v", r.Objective.Unit(), r.Table())
 	if r.Objective != evaluate.IR {
-		a.printf("These are the sizes of objects. A linker drops and folds code, so measure the linked image too.\n")
+		a.printf("These are the sizes of objects, and not of an image: for that, give --build and --image.\n")
 	}
 	if len(r.Effects) > 0 {
 		a.printf("\nWhat mattered most, by what is lost without it:\n")

@@ -33,8 +33,12 @@ func attributeKind(name string) uint32 {
 	return attributes.GetEnumAttributeKindForName(name, len(name))
 }
 
-// AddAttribute gives a function a built-in attribute that has no value.
+// AddAttribute gives a function an attribute that has no value, whether or not it is built into this version.
 func (c Context) AddAttribute(fn Value, name string) {
+	if attributeKind(name) == 0 {
+		c.SetStringAttribute(fn, name, "")
+		return
+	}
 	attributes.AddAttributeAtIndex(fn, OnFunction, attributes.CreateEnumAttribute(c, attributeKind(name), 0))
 }
 

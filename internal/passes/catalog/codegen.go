@@ -3,9 +3,12 @@ package catalog
 // This file lists the command-line options of LLVM that tuning tries. None changes a program's meaning or its ABI.
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/irsift/irsift/internal/toolchain"
 )
 
 // A Scope says when LLVM reads an option, and so how narrowly it can be applied.
@@ -32,16 +35,14 @@ type Option struct {
 
 // WithOption returns a sorted copy of some flags with one more, which replaces any other value of its option.
 func WithOption(flags []string, flag string) []string {
-	contradicts := func(other string) bool { return optionName(other) == optionName(flag) }
+	contradicts := func(other string) bool { return OptionName(other) == OptionName(flag) }
 	flags = append(slices.DeleteFunc(slices.Clone(flags), contradicts), flag)
 	slices.Sort(flags)
 	return flags
 }
 
-func optionName(flag string) string {
-	if strings.HasPrefix(flag, "-opt-disable=") { // which takes many values
-		return flag
-	}
+// OptionName is the same for flags that exclude one another.
+func OptionName(flag string) string {
 	name, _, _ := strings.Cut(flag, "=")
 	return name
 }
@@ -66,6 +67,25 @@ func Architecture(triple string) string {
 func OptionsFor(triple string) []Option {
 	return slices.DeleteFunc(slices.Clone(allOptions), func(o Option) bool {
 		return o.Architecture != "" && o.Architecture != Architecture(triple)
+	})
+}
+
+// CodeGenOptions returns the flags that a clang takes after -mllvm, and that its code generator reads for a target.
+func CodeGenOptions(ctx context.Context, host *toolchain.Host, triple string) ([]string, error) {
+	var flags, args []string
+	for _, o := range OptionsFor(triple) {
+		if o.Scope != Optimiser && !strings.HasPrefix(o.Flag, FeaturePrefix) {
+			flags = append(flags, o.Flag)
+			args = append(args, "-mllvm", o.Flag)
+		}
+	}
+	return toolchain.Memo(host, append([]string{"passes.options"}, flags...), func() ([]string, error) {
+		out, err := host.Run(ctx, toolchain.Clang, nil, append(args, "-fsyntax-only", "-x", "c", "-")...)
+		isUnknown := func(flag string) bool {
+			return strings.Contains(out.Stderr, "argument '"+flag+"'") ||
+				strings.Contains(out.Stderr, OptionName(flag)+" option")
+		}
+		return slices.DeleteFunc(flags, isUnknown), err
 	})
 }
 
@@ -100,18 +120,11 @@ func like(model Option, flags string) (list []Option) {
 	return list
 }
 
-// disabling returns options for passes that have no flag of their own to turn them off. These need LLVM 22.
-func disabling(architecture, passes string) (list []Option) {
-	for pass := range strings.FieldsSeq(passes) {
-		list = append(list, Option{Flag: "-opt-disable=" + pass, Skips: []string{pass}, Architecture: architecture})
-	}
-	return list
-}
-
 // Options that are more than a value for LLVM to read.
 const (
-	DisableLSR    = "-disable-lsr" // turns off loop strength reduction, which is a pass on IR
-	FeaturePrefix = "-mattr="      // adds a feature of the target, which each function states for itself
+	DisableLSR     = "-disable-lsr"             // turns off loop strength reduction, which is a pass on IR
+	EnableOutliner = "-enable-machine-outliner" // where clang leaves it off; a function can be kept from it
+	FeaturePrefix  = "-mattr="                  // adds a feature of the target, which each function states for itself
 )
 
 // allOptions has those that saved something on some function of a set of firmware images.
@@ -126,9 +139,9 @@ var allOptions = slices.Concat(
 		{Flag: "-disable-cgp", Skips: []string{"codegenprepare"}},
 		{Flag: "-disable-block-placement", Skips: []string{"block-placement"}},
 		{Flag: "-disable-copyprop", Skips: []string{"machine-cp"}},
+		{Flag: "-enable-misched=false", Skips: []string{"machine-scheduler"}},
+		{Flag: "-disable-post-ra", Skips: []string{"post-RA-sched", "postmisched"}},
 	},
-	disabling("", "machine-scheduler"),
-	disabling("arm", "arm-prera-ldst-opt if-converter post-RA-sched type-promotion"),
 	like(Option{}, `-enable-shrink-wrap=false -tail-merge-size=1 -tail-dup-placement=false -disable-preheader-prot
 		-cgp-split-large-offset-gep=false -machine-sink-split=false -disable-phi-elim-edge-splitting
 		-optsize-jump-table-density=75 -split-threshold-for-reg-with-hint=0 -lsr-complexity-limit=8
@@ -137,7 +150,7 @@ var allOptions = slices.Concat(
 		-greedy-reverse-local-assignment -split-spill-mode=size -lsr-preferred-addressing-mode=preindexed|postindexed
 		-misched-prera-direction=topdown|bottomup -phi-elim-split-all-critical-edges -join-splitedges -consthoist-gep
 		-enable-ext-tsp-block-placement -apply-ext-tsp-for-size -enable-misched`),
-	like(Option{Architecture: "arm"}, `-disable-shifter-op -arm-prera-ldst-opt-reorder-limit=2|32`),
+	like(Option{Architecture: "arm"}, `-disable-shifter-op -arm-prera-ldst-opt-reorder-limit=0|2|32`),
 	like(Option{Architecture: "riscv"}, `-riscv-disable-regalloc-hints -riscv-disable-cost-per-use`),
 	like(Option{Architecture: "riscv", Experimental: true}, FeaturePrefix+"+save-restore"),
 	like(Option{Architecture: "x86"}, `-x86-cmov-converter=false -no-x86-call-frame-opt -disable-x86-lea-opt
@@ -147,7 +160,7 @@ var allOptions = slices.Concat(
 		-machine-outliner-reruns=1 -min-jump-table-entries=6|10`),
 	like(Option{Scope: PerModule, Architecture: "riscv"}, `-riscv-min-jump-table-entries=4`),
 	like(Option{Scope: PerModule, Experimental: true}, `-regalloc=basic -enable-ipra -global-merge-on-const`),
-	like(Option{Scope: PerModule, Experimental: true, Architecture: "x86"}, `-enable-machine-outliner`),
+	like(Option{Scope: PerModule, Experimental: true, Architecture: "x86"}, EnableOutliner),
 
 	like(Option{Scope: Optimiser}, `-inline-threshold=-20|-5|0|10|20 -inline-call-penalty=0|5|10|15
 		-inline-instr-cost=3|8 -inline-memaccess-cost=5 -phi-node-folding-threshold=0|4

@@ -14,20 +14,19 @@ type Denied []string
 // Check returns bad input for a name that is neither a pass of the catalog nor an option that tuning tries.
 func (d Denied) Check(passes Catalog) error {
 	for _, name := range d {
-		if passes[name] == nil && len(Denied{name}.Options(allOptions)) == len(allOptions) {
+		isIt := func(o Option) bool { return Denied{name}.HasOption(o.Flag) }
+		if passes[name] == nil && !slices.ContainsFunc(allOptions, isIt) {
 			return errs.Inputf("--deny: unknown pass or option %q; %s", name, passes.suggest(name))
 		}
 	}
 	return nil
 }
 
-// Options returns those that are not denied.
-func (d Denied) Options(options []Option) []Option {
-	return slices.DeleteFunc(slices.Clone(options), func(o Option) bool {
-		return slices.ContainsFunc(d, func(name string) bool {
-			flag := "-" + strings.TrimLeft(name, "-")
-			return flag == o.Flag || flag == optionName(o.Flag)
-		})
+// HasOption reports whether an option is denied, with this value or with any.
+func (d Denied) HasOption(flag string) bool {
+	return slices.ContainsFunc(d, func(name string) bool {
+		denied := "-" + strings.TrimLeft(name, "-")
+		return denied == flag || denied == OptionName(flag)
 	})
 }
 

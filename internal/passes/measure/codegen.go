@@ -4,6 +4,7 @@ package measure
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -22,8 +23,15 @@ type Generated struct {
 
 // Generate compiles bitcode nearly as clang does. The C API lacks some of clang's options,
 // so sizes are for comparing with one another.
-func Generate(ctx context.Context, session *toolchain.Session, bitcode []byte, limit time.Duration) (Generated, error) {
-	g, err := generateInWorker.Call(ctx, session, bitcode, limit)
+func Generate(
+	ctx context.Context, session *toolchain.Session, bitcode []byte, limit time.Duration, options ...string,
+) (g Generated, err error) {
+	request := generateRequest{Bitcode: bitcode, Options: options}
+	if len(options) == 0 {
+		g, err = generateInWorker.Call(ctx, session, request, limit)
+	} else {
+		g, err = generateInWorker.CallIn(ctx, session, WorkerFor(options), request, limit)
+	}
 	if errs.IsInput(err) {
 		err = &worker.Failure{Kind: worker.Crash, Reason: "gave up", Stderr: err.Error()}
 	}
@@ -33,9 +41,30 @@ func Generate(ctx context.Context, session *toolchain.Session, bitcode []byte, l
 	return g, err
 }
 
-var generateInWorker = toolchain.Define("passes.generate", func(bitcode []byte) (g Generated, err error) {
+// WorkerFor names the worker in which to set some of LLVM's options, which hold for the whole process.
+// It is keyed by the one that a process cannot change.
+func WorkerFor(options []string) string {
+	isAllocator := func(flag string) bool { return strings.HasPrefix(flag, "-regalloc=") }
+	if i := slices.IndexFunc(options, isAllocator); i >= 0 {
+		return "options " + options[i]
+	}
+	return "options"
+}
+
+type generateRequest struct {
+	Bitcode []byte
+	Options []string
+}
+
+var generateInWorker = toolchain.Define("passes.generate", func(r generateRequest) (g Generated, err error) {
 	start := ThreadTime()
-	err = withModule(bitcode, "", true, func(module llvm.Module) error {
+	if len(r.Options) > 0 {
+		if err := llvm.ReplaceOptions(r.Options...); err != nil {
+			return g, err
+		}
+		forgetMachines() // which read some options when they are made
+	}
+	err = withModule(r.Bitcode, "", true, func(module llvm.Module) error {
 		if err := module.Verify(); err != nil {
 			return errs.Inputf("%w", err)
 		}

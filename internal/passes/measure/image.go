@@ -4,6 +4,7 @@ package measure
 
 import (
 	"bytes"
+	"cmp"
 	"debug/elf"
 	"encoding/binary"
 	"errors"
@@ -119,7 +120,7 @@ func ReadFunctions(code []byte) (Object, map[string]FunctionSize, error) {
 		return object, nil, err
 	}
 	const instruction = 4
-	calls := relaxableCalls(file)
+	calls := CallRelocations(file)
 	sectionSizes := map[string]int{}
 	for _, section := range file.Sections {
 		sectionSizes[section.Name] = int(section.Size)
@@ -128,8 +129,9 @@ func ReadFunctions(code []byte) (Object, map[string]FunctionSize, error) {
 	symbols, _ := file.Symbols() // ReadObject has checked them
 	for _, symbol := range symbols {
 		if elf.ST_TYPE(symbol.Info) == elf.STT_FUNC && symbol.Section != elf.SHN_UNDEF {
-			first, _ := slices.BinarySearch(calls[symbol.Section], symbol.Value)
-			end, _ := slices.BinarySearch(calls[symbol.Section], symbol.Value+symbol.Size)
+			byOffset := func(call CallRelocation, offset uint64) int { return cmp.Compare(call.Offset, offset) }
+			first, _ := slices.BinarySearchFunc(calls[symbol.Section], symbol.Value, byOffset)
+			end, _ := slices.BinarySearchFunc(calls[symbol.Section], symbol.Value+symbol.Size, byOffset)
 			text := int(symbol.Size) - instruction*(end-first)
 			functions[symbol.Name] = FunctionSize{Text: text, Data: sectionSizes[".rodata."+symbol.Name]}
 		}
@@ -140,9 +142,15 @@ func ReadFunctions(code []byte) (Object, map[string]FunctionSize, error) {
 	return object, functions, nil
 }
 
-// relaxableCalls returns, for each section, the offsets of the calls of two instructions that will become one.
-func relaxableCalls(file *elf.File) map[elf.SectionIndex][]uint64 {
-	calls := map[elf.SectionIndex][]uint64{}
+// A CallRelocation is a call of two instructions, which a linker for RISC-V will make one.
+type CallRelocation struct {
+	Offset uint64
+	Symbol int // counted from 1
+}
+
+// CallRelocations returns those of each section, in order. An object for another architecture has none.
+func CallRelocations(file *elf.File) map[elf.SectionIndex][]CallRelocation {
+	calls := map[elf.SectionIndex][]CallRelocation{}
 	for _, section := range file.Sections {
 		if file.Machine != elf.EM_RISCV || section.Type != elf.SHT_RELA {
 			continue
@@ -150,8 +158,13 @@ func relaxableCalls(file *elf.File) map[elf.SectionIndex][]uint64 {
 		code := elf.SectionIndex(section.Info)
 		data, _ := section.Data() // LLVM has just written it
 		for relocation := range slices.Chunk(data, 3*wordSize(file)) {
-			if elf.R_RISCV(relocation[wordSize(file)]) == elf.R_RISCV_CALL_PLT {
-				calls[code] = append(calls[code], uint64(file.ByteOrder.Uint32(relocation)))
+			info := file.ByteOrder.Uint32(relocation[wordSize(file):])
+			call := CallRelocation{Offset: uint64(file.ByteOrder.Uint32(relocation)), Symbol: int(elf.R_SYM32(info))}
+			if file.Class == elf.ELFCLASS64 {
+				call.Symbol = int(elf.R_SYM64(file.ByteOrder.Uint64(relocation[wordSize(file):])))
+			}
+			if elf.R_RISCV(elf.R_TYPE32(info)) == elf.R_RISCV_CALL_PLT {
+				calls[code] = append(calls[code], call)
 			}
 		}
 	}

@@ -41,6 +41,19 @@ var loadInWorker = toolchain.Define("passes.load", func(r loadRequest) (State, e
 	return State{Counts: count(module), Bitcode: module.Bitcode()}, nil
 })
 
+// Triple returns the target of some bitcode.
+func Triple(ctx context.Context, session *toolchain.Session, bitcode []byte) (string, error) {
+	return tripleInWorker.Call(ctx, session, bitcode, TimeLimit(bitcode))
+}
+
+var tripleInWorker = toolchain.Define("passes.triple", func(bitcode []byte) (triple string, err error) {
+	err = withModule(bitcode, "", true, func(module llvm.Module) error {
+		triple = module.Triple()
+		return nil
+	})
+	return triple, err
+})
+
 // machines are kept for the worker's life, since setting one up takes as long as most passes.
 var machines = map[llvm.MachineSpec]llvm.TargetMachine{}
 
@@ -51,6 +64,13 @@ func cachedMachine(spec llvm.MachineSpec) (machine llvm.TargetMachine, err error
 		machines[spec] = machine
 	}
 	return machine, err
+}
+
+func forgetMachines() {
+	for _, machine := range machines {
+		machine.Dispose()
+	}
+	clear(machines)
 }
 
 // machineFor returns the machine that opt would use, since cost models change

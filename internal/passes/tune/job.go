@@ -117,7 +117,7 @@ func measureCoverage(
 func (j *Job) plan(c *campaign.Campaign, loaded []*project.File, coverage []verify.Coverage) ([]search.Plan, error) {
 	var plans []search.Plan
 	for i, file := range loaded {
-		plan, err := search.NewPlan(c.Blobs(), file, j.search.Passes, coverage[i].Executed)
+		plan, err := search.NewPlan(c.Blobs(), file, j.search, coverage[i].Executed)
 		if err != nil {
 			return nil, err
 		}

@@ -134,6 +134,7 @@ func (r Request) Load(ctx context.Context, host *toolchain.Host, jobs int) (*Job
 		Passes:   passes,
 		Allowed:  allowed,
 		Named:    named,
+		Denied:   r.options.Deny,
 		Seeds:    *r.portfolio.seedsFor(r.objective),
 		Earlier:  r.earlier.Units,
 		HasCheck: r.options.Check != "",

@@ -147,7 +147,7 @@ func (j *PortfolioJob) Run(ctx context.Context, c *campaign.Campaign) (Portfolio
 	var plans []search.Plan
 	for _, file := range loaded {
 		// None of this code is kept, and the files that get the seed edits will have tests of their own.
-		plan, err := search.NewPlan(c.Blobs(), file, j.search.Passes, launcher.AllFunctions)
+		plan, err := search.NewPlan(c.Blobs(), file, j.search, launcher.AllFunctions)
 		if err != nil {
 			return PortfolioResult{}, err
 		}

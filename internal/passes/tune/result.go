@@ -53,7 +53,9 @@ type FileResult struct {
 	Current       *int   `json:"current"`          // under the project's own compiler and flags
 	Baseline      int    `json:"baseline"`
 	Best          int    `json:"best"`
-	Pipeline      string `json:"pipeline"` // clang's own, if nothing is smaller
+	Pipeline      string `json:"pipeline"`              // clang's own, if nothing is smaller
+	Options       string `json:"options,omitempty"`     // of the code generator
+	StockLevel    string `json:"stock_level,omitempty"` // that is smaller than any pipeline
 	Verified      bool   `json:"verified"`
 	Status        Status `json:"standing"`
 	WhyUnverified string `json:"doubt,omitempty"`
@@ -127,6 +129,8 @@ func fileResult(searched search.Result, v verify.Verdict) FileResult {
 	best := v.Best()
 	r.Best = best.Cost
 	r.Pipeline = best.Pipeline
+	r.Options = best.Options
+	r.StockLevel = best.Level
 	r.Edits = append(r.Edits, best.Edits...)
 	r.Effects = append(r.Effects, best.Effects...)
 	r.Verified = v.Verified

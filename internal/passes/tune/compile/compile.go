@@ -25,8 +25,12 @@ var FrontendFlags = []string{"-Oz", "-Xclang", "-disable-llvm-passes", "-emit-ll
 
 // CodeGenFlags follow a file's own flags, and have clang generate code for bitcode without optimising it again.
 // The preprocessor's flags stay among the file's, since assembly may include files, and so must not be errors.
-func CodeGenFlags(config.Config) []string {
-	return []string{"-Oz", "-Xclang", "-disable-llvm-passes", "-Qunused-arguments", "-c"}
+func CodeGenFlags(cfg config.Config) []string {
+	flags := []string{"-Oz", "-Xclang", "-disable-llvm-passes", "-Qunused-arguments", "-c"}
+	for _, option := range cfg.OptionList() {
+		flags = append(flags, "-mllvm", option)
+	}
+	return flags
 }
 
 // A CodeGenerator runs clang on bitcode, with the file's own flags and then these. It decides where the object and

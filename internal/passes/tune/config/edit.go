@@ -10,11 +10,12 @@ import (
 // A Verb is a kind of edit.
 type Verb string
 
-// The verbs, as in "add gvn-hoist after gvn#1", "drop licm#2" and "set no-pre on gvn#1".
+// The verbs, as in "add gvn-hoist after gvn#1", "drop licm#2", "set no-pre on gvn#1" and "use -disable-lsr".
 const (
 	Add  Verb = "add"
 	Drop Verb = "drop"
 	Set  Verb = "set"
+	Use  Verb = "use" // an option of the code generator, which has no place
 )
 
 // An Edit is one change to clang's pipeline.
@@ -32,7 +33,7 @@ const (
 	End   = "end"
 )
 
-// Pass returns the name of the pass that is added, dropped or changed.
+// Pass returns the name of the pass that is added, dropped or changed, or "" for an option of the code generator.
 func (e Edit) Pass() string {
 	if e.Verb == Add {
 		name, _, _ := strings.Cut(e.What, "<")
@@ -44,6 +45,9 @@ func (e Edit) Pass() string {
 
 // Kind returns the edit without its place, such as "drop licm".
 func (e Edit) Kind() string {
+	if e.Verb == Use {
+		return e.String()
+	}
 	if e.Verb == Set {
 		return fmt.Sprintf("set %s on %s", e.What, e.Pass())
 	}
@@ -52,6 +56,8 @@ func (e Edit) Kind() string {
 
 func (e Edit) String() string {
 	switch {
+	case e.Verb == Use:
+		return "use " + e.What
 	case e.Verb == Drop:
 		return "drop " + e.At
 	case e.Verb == Set:
@@ -69,6 +75,10 @@ var phrase = regexp.MustCompile(`^(add|drop|set) (?:(.+) (?:after|at|on) )?(\S+)
 
 // UnmarshalText reads what MarshalText wrote.
 func (e *Edit) UnmarshalText(text []byte) error {
+	if flag, isOption := strings.CutPrefix(string(text), "use -"); isOption {
+		*e = Edit{Verb: Use, What: "-" + flag}
+		return nil
+	}
 	if words := phrase.FindStringSubmatch(string(text)); words != nil {
 		*e = Edit{Verb: Verb(words[1]), What: words[2], At: words[3]}
 		if e.String() == string(text) {

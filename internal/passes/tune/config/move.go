@@ -35,6 +35,9 @@ func (m mover) moves() []move {
 	add(2, m.addAnywhere, passes/6)
 	add(3, m.addAtEnd, passes/8)
 	add(1, m.revert, 4)
+	if len(m.space.CodeGenOptions) > 0 {
+		add(7, m.useOption, 4)
+	}
 	if places > 0 {
 		add(4, m.drop, places/5)
 		add(3, m.changeOneRun, places/9)
@@ -89,6 +92,10 @@ func (m mover) revert(edits Edits) Edits {
 	}
 	i := m.random.IntN(len(edits))
 	return slices.Delete(slices.Clone(edits), i, i+1)
+}
+
+func (m mover) useOption(edits Edits) Edits {
+	return edits.With(Edit{Verb: Use, What: stats.Pick(m.random, m.space.CodeGenOptions)})
 }
 
 func (m mover) drop(edits Edits) Edits {

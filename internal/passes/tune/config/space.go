@@ -15,6 +15,8 @@ type Space struct {
 	Passes []catalog.Tunable
 	// Places are the runs of those passes in clang's pipeline, in order.
 	Places []string
+	// CodeGenOptions are those that an edit may use.
+	CodeGenOptions []string
 
 	base     []leaf
 	position map[string]int // of each place, from 1
@@ -102,6 +104,9 @@ func (s *Space) Fit(edits Edits) Edits {
 
 // has reports whether the space has the edit's pass, place and options.
 func (s *Space) has(e Edit) bool {
+	if e.Verb == Use {
+		return slices.Contains(s.CodeGenOptions, e.What)
+	}
 	unknown := func(option string) bool { return !slices.Contains(s.options[e.Pass()], option) }
 	return s.leaves[e.Pass()] != nil && s.position[e.At] != 0 && !slices.ContainsFunc(e.options(), unknown)
 }
@@ -148,7 +153,11 @@ func (s *Space) Config(edits Edits) Config {
 		leaves = append(leaves, s.additions(at[l.place], l.adaptors)...)
 	}
 	leaves = append(leaves, s.additions(at[End], nil)...)
-	return Config{Pipeline: nest(leaves, 0).String()}
+	var options []string
+	for _, edit := range at[""] {
+		options = catalog.WithOption(options, edit.What)
+	}
+	return Config{Pipeline: nest(leaves, 0).String(), Options: strings.Join(options, " ")}
 }
 
 // additions returns the passes that edits add at a place inside those adaptors.

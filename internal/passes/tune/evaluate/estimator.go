@@ -97,7 +97,7 @@ func (e *Estimator) evaluate(ctx context.Context, cfg config.Config, want measur
 		e.countFailure(cfg, state.Failure)
 		return Outcome{Cost: Failed}, nil //nolint:nilerr // LLVM's failure is a result
 	}
-	outcome := Outcome{State: cache.Hash(state.Bitcode)[:16], Features: state.Features()}
+	outcome := Outcome{State: cache.Hash(append([]byte(cfg.Options), state.Bitcode...))[:16], Features: state.Features()}
 	if cost, seen := e.costs[outcome.State]; seen {
 		outcome.Cost = cost
 		return outcome, nil
@@ -116,7 +116,7 @@ func (e *Estimator) cost(ctx context.Context, cfg config.Config, state measure.S
 	if instructions := state.Counts[measure.Instructions]; e.objective == IR && instructions > e.least {
 		return instructions, nil
 	}
-	code, err := measure.Generate(ctx, e.stages.session, state.Bitcode, e.stages.limit)
+	code, err := measure.Generate(ctx, e.stages.session, state.Bitcode, e.stages.limit, cfg.OptionList()...)
 	if err != nil {
 		return 0, err
 	}

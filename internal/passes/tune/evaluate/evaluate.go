@@ -28,7 +28,7 @@ func (f Func) Evaluate(ctx context.Context, cfg config.Config) (Outcome, error) 
 // An Outcome is what became of one Config.
 type Outcome struct {
 	Cost int `json:"cost"` // the size, in the objective's unit
-	// State, if set, is a hash of the optimised IR.
+	// State, if set, is a hash of the optimised IR, and of the code generator's options.
 	State string `json:"state,omitempty"`
 	// Features describe that IR, if they were asked for.
 	Features []float64 `json:"features,omitempty"`

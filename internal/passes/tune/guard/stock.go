@@ -1,10 +1,12 @@
 package guard
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
 
+	"github.com/irsift/irsift/internal/passes/tune/config"
 	"github.com/irsift/irsift/internal/pipeline"
 	"github.com/irsift/irsift/internal/toolchain"
 )
@@ -50,6 +52,11 @@ func ReadStockUntil(ctx context.Context, tools *toolchain.Toolchain, language st
 		}
 	}
 	return stock, nil
+}
+
+// ExperimentalIn returns the first experimental pass or option of a Config, or "".
+func (s Stock) ExperimentalIn(cfg config.Config) string {
+	return cmp.Or(s.Experimental(cfg.Pipeline), cfg.ExperimentalOption())
 }
 
 // Experimental returns the first experimental pass of a pipeline, or "". One that does not parse is returned whole.

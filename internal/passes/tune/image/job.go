@@ -182,7 +182,7 @@ func (r *run) problem(ctx context.Context) (search.Problem, error) {
 }
 
 func (r *run) linkedSize(ctx context.Context, object []byte) (int, error) {
-	linked, err := r.merged.Finish(ctx, object, "")
+	linked, err := r.merged.Finish(ctx, object, link.Destination{})
 	if isRefusal(err) {
 		return evaluate.Failed, nil
 	}
@@ -207,7 +207,7 @@ func (r *run) build(ctx context.Context, settings lto.Settings) (measure.Image, 
 		request.Machine = append(slices.Clone(request.Machine), "-stack-size-section")
 		return lto.Compile(ctx, r.session, request, request.TimeLimit())
 	}
-	linked, err := r.merged.Build(ctx, r.session, compile, "")
+	linked, err := r.merged.Build(ctx, r.session, compile, link.Destination{Flags: settings.LinkerFlags})
 	if err != nil {
 		return measure.Image{}, err
 	}
@@ -225,26 +225,36 @@ func (r *run) skipFailures(failures map[worker.FailureKind]int) {
 	}
 }
 
-// smallest links the candidates, whose sizes are estimates, and returns the best.
+// smallest links the candidates, whose sizes are estimates, and returns the best with the linker's flags that help it.
 func (r *run) smallest(ctx context.Context, candidates []search.Candidate) (best search.Candidate, err error) {
 	r.campaign.Show(1, "linking the best candidates")
 	best.Size = evaluate.Failed
-	for _, candidate := range candidates {
-		// An estimate lacks only the padding between functions.
-		if best.Size != evaluate.Failed && candidate.Size-candidates[0].Size > 8 {
-			break
-		}
+	try := func(candidate search.Candidate) error {
 		image, err := r.build(ctx, candidate.Settings)
 		if isRefusal(err) {
 			slog.Debug("a candidate does not build", "error", err)
-			continue
-		}
-		if err != nil {
-			return best, err
+			return nil
 		}
 		candidate.Size = r.Objective.Bytes(image.Object)
-		if candidate.Size < best.Size {
+		if err == nil && candidate.Size < best.Size {
 			best = candidate
+		}
+		return err
+	}
+	const maxError = 8 // of an estimate, which lacks only the layout
+	for _, candidate := range candidates {
+		if best.Size == evaluate.Failed || candidate.Size-candidates[0].Size <= maxError {
+			if err := try(candidate); err != nil {
+				return best, err
+			}
+		}
+	}
+	for _, flag := range r.link.FlagsToTry() {
+		if candidate := best; best.Size != evaluate.Failed {
+			candidate.LinkerFlags = append(slices.Clone(best.LinkerFlags), flag)
+			if err := try(candidate); err != nil {
+				return best, err
+			}
 		}
 	}
 	return best, nil

@@ -153,7 +153,8 @@ func (j *Job) loadSpace(ctx context.Context, host *toolchain.Host) error {
 	if err != nil {
 		return err
 	}
-	options := j.Deny.Options(catalog.OptionsFor(j.merged.Triple))
+	isDenied := func(o catalog.Option) bool { return j.Deny.HasOption(o.Flag) }
+	options := slices.DeleteFunc(catalog.OptionsFor(j.merged.Triple), isDenied)
 	j.space, err = search.NewSpace(j.Deny.Pipeline(base), j.passes, stock, options)
 	return err
 }

@@ -2,6 +2,7 @@ package launcher
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,8 +32,8 @@ type compilation struct {
 
 // run returns clang's exit status if the source is at fault.
 func (c *compilation) run(ctx context.Context) (status int, err error) {
-	if c.entry.Config().IsBaseline() && c.probe() == "" {
-		return c.baseline(ctx)
+	if c.entry.Pipeline == "" && c.probe() == "" {
+		return c.atLevel(ctx, cmp.Or(c.entry.StockLevel, "-Oz"))
 	}
 	c.dir, err = os.MkdirTemp("", "irsift-")
 	if err != nil {
@@ -72,7 +73,7 @@ func (c *compilation) compileTuned(ctx context.Context, bitcode []byte) (status 
 		if err := warnBaseline(c.line.Source, why); err != nil {
 			return 0, err
 		}
-		return c.baseline(ctx, "-w") // the first step has given the warnings
+		return c.atLevel(ctx, "-Oz", "-w") // the first step has given the warnings
 	}
 	result, err := compile.Object(ctx, c.session, bitcode, c.entry.Config(), c.generate)
 	if result.Failure != nil {
@@ -118,7 +119,7 @@ func (c *compilation) whyUnsafe(ctx context.Context, bitcode []byte) (string, er
 	if err != nil {
 		return "", err
 	}
-	experimental := stock.Experimental(c.entry.Pipeline)
+	experimental := stock.ExperimentalIn(c.entry.Config())
 	if experimental == "" {
 		return "", nil
 	}
@@ -128,13 +129,13 @@ func (c *compilation) whyUnsafe(ctx context.Context, bitcode []byte) (string, er
 	return fmt.Sprintf("its pipeline has the experimental pass %s, and %s", experimental, verdict.Reason), nil
 }
 
-// baseline compiles the source with plain -Oz.
-func (c *compilation) baseline(ctx context.Context, flags ...string) (status int, err error) {
+// atLevel has plain clang compile the source under an -O flag.
+func (c *compilation) atLevel(ctx context.Context, level string, flags ...string) (status int, err error) {
 	outputFlags, err := c.prepareOutput()
 	if err != nil {
 		return 0, err
 	}
-	return runOnSource(ctx, c.line, Output(c.line), slices.Concat(flags, outputFlags, []string{"-Oz", "-c"})...)
+	return runOnSource(ctx, c.line, Output(c.line), slices.Concat(flags, outputFlags, []string{level, "-c"})...)
 }
 
 func (c *compilation) compileWithProbe(ctx context.Context, bitcode []byte) error {

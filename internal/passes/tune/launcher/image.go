@@ -119,7 +119,7 @@ func (r *LinkRecord) apply(ctx context.Context) error {
 		output = filepath.Join(os.Getenv(ObjectVariable), rand.Text())
 	}
 	compile := func(m *link.Merged) ([]byte, error) { return r.compile(ctx, session, m, image, first.Line) }
-	linked, err := merged.Build(ctx, session, compile, output)
+	linked, err := merged.Build(ctx, session, compile, link.Destination{Flags: image.LinkerFlags, Output: output})
 	if err != nil {
 		return err
 	}

@@ -160,6 +160,6 @@ func (c *compilation) withoutEntry(
 	if err := warnBaseline(c.line.Source, why); err != nil {
 		return 0, false, err
 	}
-	status, err = c.baseline(ctx)
+	status, err = c.atLevel(ctx, "-Oz")
 	return status, true, err
 }

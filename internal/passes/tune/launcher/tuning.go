@@ -57,17 +57,25 @@ type Entry struct {
 	// Executed is how much of the file the test that verified it ran. Older tunings lack it.
 	Executed Coverage `json:"executed,omitempty"`
 	// OwnFlags is set if the project's command gives the smallest code as it is.
-	OwnFlags bool         `json:"own_flags,omitempty"`
-	Edits    config.Edits `json:"edits,omitempty"`    // for people, and for tuning again
-	Pipeline string       `json:"pipeline,omitempty"` // empty for plain -Oz
-	Trial    *Trial       `json:"trial,omitempty"`    // only in the tuning of a check
+	OwnFlags   bool         `json:"own_flags,omitempty"`
+	Edits      config.Edits `json:"edits,omitempty"`    // for people, and for tuning again
+	Pipeline   string       `json:"pipeline,omitempty"` // empty for plain -Oz
+	Options    string       `json:"options,omitempty"`
+	StockLevel string       `json:"stock_level,omitempty"`
+	Trial      *Trial       `json:"trial,omitempty"` // only in the tuning of a check
 }
 
 // Config returns how the entry compiles its file, unless that keeps its own flags.
-func (e Entry) Config() config.Config { return config.Config{Pipeline: e.Pipeline} }
+func (e Entry) Config() config.Config {
+	return config.Config{Pipeline: e.Pipeline, Options: e.Options, Level: e.StockLevel}
+}
 
 // SetConfig is the reverse of Config.
-func (e *Entry) SetConfig(cfg config.Config) { e.Pipeline = cfg.Pipeline }
+func (e *Entry) SetConfig(cfg config.Config) {
+	e.Pipeline = cfg.Pipeline
+	e.Options = cfg.Options
+	e.StockLevel = cfg.Level
+}
 
 // Coverage says how many of a file's functions a test entered.
 type Coverage string

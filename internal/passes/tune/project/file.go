@@ -25,9 +25,13 @@ type File struct {
 	StrippedBitcode []byte // the same without debug information, which only slows a search
 	Guard           guard.Verdict
 	Stock           guard.Stock
+	CodeGenOptions  []string // that can change its size
 
 	Baseline evaluate.Object // under plain -Oz
-	Current  *int            // the cost under the project's own command, if it has one
+	// BestLevel is the -O flag that gives the least, AtBestLevel, or "" if that is -Oz.
+	BestLevel   string
+	AtBestLevel evaluate.Object
+	Current     *int // the cost under the project's own command, if it has one
 
 	// These are for units of work, and are set by Project.Files.
 	Builder      evaluate.Builder
@@ -62,7 +66,7 @@ func (f *File) Restriction(executed launcher.Coverage) string {
 // EarlierEntry returns the entry that gave the same file a pipeline, under the same command if there is one.
 func (f *File) EarlierEntry(entries []launcher.Entry) (earlier launcher.Entry, found bool) {
 	for _, e := range entries {
-		if e.File != f.Entry.File || e.Config().IsBaseline() {
+		if e.File != f.Entry.File || e.Pipeline == "" {
 			continue
 		}
 		isCloser := f.Entry.Replaces(e) && !f.Entry.Replaces(earlier)

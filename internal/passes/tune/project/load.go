@@ -11,8 +11,10 @@ import (
 	"github.com/irsift/irsift/internal/compdb"
 	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/passes/catalog"
 	"github.com/irsift/irsift/internal/passes/command"
 	"github.com/irsift/irsift/internal/passes/input"
+	"github.com/irsift/irsift/internal/passes/measure"
 	"github.com/irsift/irsift/internal/passes/tune/compile"
 	"github.com/irsift/irsift/internal/passes/tune/evaluate"
 	"github.com/irsift/irsift/internal/passes/tune/guard"
@@ -121,7 +123,41 @@ func (l loader) load(ctx context.Context, path string, source input.Source) (Fil
 		return f, err
 	}
 	f.Entry, err = l.entry(ctx, source, level)
-	return f, err
+	if err != nil || f.Guard.Limit == guard.NoTuning {
+		return f, err
+	}
+	if l.objective != evaluate.IR {
+		f.CodeGenOptions, err = l.codeGenOptions(ctx, f.StrippedBitcode)
+		if err != nil {
+			return f, err
+		}
+	}
+	return f, l.tryLevels(ctx, &f)
+}
+
+func (l loader) codeGenOptions(ctx context.Context, bitcode []byte) ([]string, error) {
+	triple, err := measure.Triple(ctx, l.session, bitcode)
+	if err != nil {
+		return nil, err
+	}
+	return catalog.CodeGenOptions(ctx, l.session.Host, triple)
+}
+
+// tryLevels looks for a level that beats -Oz, as one does that unrolls a loop which then folds away.
+func (l loader) tryLevels(ctx context.Context, f *File) error {
+	least := f.Baseline.Cost
+	for _, level := range []string{"-Os", "-O1", "-O2", "-O3"} {
+		object, err := l.compileAt(ctx, f.Source, level)
+		if err != nil && !errs.IsInput(err) {
+			return err
+		}
+		if err == nil && object.Cost < least && object.Within(f.Baseline.Imports) {
+			least = object.Cost
+			f.BestLevel = level
+			f.AtBestLevel = object
+		}
+	}
+	return nil
 }
 
 var unsupportedFlags = []struct {

@@ -61,9 +61,9 @@ func (h *hillClimber) try(ctx context.Context, edits config.Edits) {
 	edits = h.space.Fit(edits)
 	cfg := h.space.Config(edits)
 	cost := h.budget.evaluate(ctx, h.evaluator, cfg, edits).Cost
-	if cost < h.cost || cost == h.cost && len(cfg.Pipeline) <= h.length {
+	if cost < h.cost || cost == h.cost && len(cfg.Pipeline+cfg.Options) <= h.length {
 		h.current = edits
 		h.cost = cost
-		h.length = len(cfg.Pipeline)
+		h.length = len(cfg.Pipeline + cfg.Options)
 	}
 }

@@ -80,12 +80,16 @@ type Plan struct {
 
 // NewPlan chooses among the passes, given how much of the file a test runs.
 func NewPlan(
-	blobs campaign.Blobs, file *project.File, passes []catalog.Tunable, executed launcher.Coverage,
+	blobs campaign.Blobs, file *project.File, options Options, executed launcher.Coverage,
 ) (Plan, error) {
+	passes := options.Passes
 	restriction := file.Restriction(executed)
 	if restriction != "" {
 		passes = StockPasses(passes, file.Stock)
 	}
+	codeGen := slices.DeleteFunc(slices.Clone(file.CodeGenOptions), func(flag string) bool {
+		return options.Denied.HasOption(flag) || restriction != "" && catalog.LookUpOption(flag).Experimental
+	})
 	stored, err := campaign.PutJSON(blobs, passes)
 	return Plan{
 		File:        file,
@@ -95,6 +99,7 @@ func NewPlan(
 			Bitcode:      file.StrippedBlob,
 			BasePipeline: file.BasePipeline,
 			Passes:       stored,
+			Options:      codeGen,
 			Objective:    file.Builder.Objective,
 		},
 	}, err

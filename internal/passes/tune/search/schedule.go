@@ -8,9 +8,11 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/passes/catalog"
 	"github.com/irsift/irsift/internal/passes/tune/config"
 	"github.com/irsift/irsift/internal/passes/tune/launcher"
 )
@@ -80,9 +82,32 @@ func (o Options) commonSeeds() Seeds {
 		}
 	}
 	if o.Method == Auto {
-		seeds = append(seeds, o.Seeds...)
+		for i := range max(len(o.Seeds), len(optionSeeds)) { // in turn, since a budget may be small
+			if i < len(o.Seeds) {
+				seeds = append(seeds, o.Seeds[i])
+			}
+			if i < len(optionSeeds) {
+				seeds = append(seeds, uses(optionSeeds[i]))
+			}
+		}
 	}
 	return seeds
+}
+
+// optionSeeds are the options of the code generator that saved most on a set of firmware images.
+var optionSeeds = []string{
+	"-disable-machine-licm -disable-post-ra -enable-shrink-wrap=false -tail-merge-size=1",
+	catalog.EnableOutliner, "-disable-lsr", "-apply-ext-tsp-for-size", "-enable-misched=false",
+	"-greedy-reverse-local-assignment", "-regalloc=basic", "-disable-block-placement", "-enable-ipra",
+	"-disable-machine-cse", "-aggressive-machine-cse", "-pre-RA-sched=list-hybrid", "-disable-machine-sink",
+	"-pre-RA-sched=source", "-riscv-disable-cost-per-use", "-machine-outliner-reruns=1",
+}
+
+func uses(flags string) (edits config.Edits) {
+	for flag := range strings.FieldsSeq(flags) {
+		edits = append(edits, config.Edit{Verb: config.Use, What: flag})
+	}
+	return edits
 }
 
 // run takes the searches further, a unit at a time, until the budget or the time is spent.
@@ -119,7 +144,7 @@ func (s *scheduler) record(f *fileSearch, in searchInput, out searchOutput) {
 	f.running = false
 	f.ended = out.Used < in.Evaluations
 	if out.Crash != "" && len(f.crashes) < maxCrashes {
-		f.crashes = append(f.crashes, config.Config{Pipeline: out.Crash})
+		f.crashes = append(f.crashes, config.Config{Pipeline: out.Crash, Options: out.CrashOptions})
 	}
 	if out.Problem != "" {
 		s.campaign.Skip("the search of "+f.File.Path, out.Problem)

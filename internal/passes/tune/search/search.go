@@ -35,7 +35,8 @@ type Options struct {
 	Passes  []catalog.Tunable
 	Allowed []string // passes that the user added to those, and so wants tried first
 	Named   []string // all passes that the user named, with --allow or --passes
-	Seeds   Seeds    // from the portfolio
+	Denied  catalog.Denied
+	Seeds   Seeds // from the portfolio
 	// Earlier has the entries of the tuning that is to be replaced.
 	Earlier []launcher.Entry
 	// HasCheck is set if a check will test the results, so that what Earlier says of tests does not count.

@@ -12,6 +12,7 @@ import (
 	"github.com/irsift/irsift/internal/passes/tune/evaluate"
 	"github.com/irsift/irsift/internal/passes/tune/guard"
 	"github.com/irsift/irsift/internal/passes/tune/launcher"
+	"github.com/irsift/irsift/internal/passes/tune/project"
 )
 
 // A Candidate is a Config with which the real tools make a file smaller than its baseline.
@@ -44,6 +45,21 @@ func (s *Selection) add(candidate Candidate) {
 	slices.SortStableFunc(s.Candidates, func(a, b Candidate) int { return a.Cost - b.Cost })
 }
 
+// addStockLevel offers another -O level, if that is smaller than -Oz.
+func (s *Selection) addStockLevel(blobs campaign.Blobs, file *project.File) error {
+	if file.BestLevel == "" {
+		return nil
+	}
+	object, err := blobs.Put(file.AtBestLevel.Code)
+	s.add(Candidate{
+		Config:  config.Config{Level: file.BestLevel},
+		Effects: []Effect{{Edit: "compile with " + file.BestLevel, Saves: file.Baseline.Cost - file.AtBestLevel.Cost}},
+		Cost:    file.AtBestLevel.Cost,
+		Object:  object,
+	})
+	return err
+}
+
 // A queue has the proposals of one search for one file, the best first. It gives at most one candidate.
 type queue struct {
 	Plan
@@ -62,6 +78,9 @@ func Select(
 	for i, plan := range plans {
 		result := results[i]
 		selections[i].Crashes = slices.Clone(result.crashes)
+		if err := selections[i].addStockLevel(c.Blobs(), plan.File); err != nil {
+			return nil, err
+		}
 		fromSearch := queue{proposals: result.proposals, evaluations: result.Evaluations}
 		for _, q := range append([]queue{fromSearch}, options.earlierQueues(plan, result)...) {
 			q.Plan = plan
@@ -87,7 +106,7 @@ func (o Options) earlierQueues(plan Plan, result Result) []queue {
 	}
 	var queues []queue
 	unchanged := []proposal{{Step: Step{Config: earlier.Config()}}}
-	isStock := file.Stock.Experimental(earlier.Pipeline) == ""
+	isStock := file.Stock.ExperimentalIn(earlier.Config()) == ""
 
 	stillVerified := !o.HasCheck && earlier.Identity == file.Entry.Identity && earlier.HasEvidence()
 	mayBeExperimental := earlier.AllowsExperimental() && file.Guard.Limit == guard.AnyPass
@@ -109,7 +128,10 @@ func (o Options) earlierQueues(plan Plan, result Result) []queue {
 // permits reports whether edits name only this search's passes, or those that any search may use.
 func (o Options) permits(edits config.Edits) bool {
 	for _, edit := range edits {
-		if !hasPass(o.Passes, edit.Pass()) && !slices.Contains(catalog.Wide, catalog.Entry{Pipeline: edit.Pass()}) {
+		if edit.Verb == config.Use && o.Denied.HasOption(edit.What) || slices.Contains(o.Denied, edit.Pass()) {
+			return false
+		}
+		if edit.Verb != config.Use && !hasPass(o.Passes, edit.Pass()) && !slices.Contains(catalog.Wide, catalog.Entry{Pipeline: edit.Pass()}) {
 			return false
 		}
 	}
@@ -153,7 +175,7 @@ func (q *queue) consider(candidate Candidate, rebuilt rebuildOutput) {
 		candidate.VerifiedBy = q.verifiedBy
 	}
 	// Even clang's own pipeline may not be stock, as under -fmerge-functions.
-	safe := q.verifiedBy != nil || q.restriction == "" || q.File.Stock.Experimental(candidate.Pipeline) == ""
+	safe := q.verifiedBy != nil || q.restriction == "" || q.File.Stock.ExperimentalIn(candidate.Config) == ""
 	if safe && candidate.Object != "" && candidate.Cost < q.File.Baseline.Cost {
 		q.proposals = nil
 		q.selection.add(candidate)

@@ -23,7 +23,8 @@ import (
 type subject struct {
 	Bitcode      campaign.Blob      `json:"bitcode"`
 	BasePipeline string             `json:"base"`
-	Passes       campaign.Blob      `json:"passes"` // []catalog.Tunable
+	Passes       campaign.Blob      `json:"passes"`            // []catalog.Tunable
+	Options      []string           `json:"options,omitempty"` // of the code generator
 	Objective    evaluate.Objective `json:"objective"`
 }
 
@@ -42,7 +43,11 @@ func (s subject) open(ctx context.Context, env *campaign.Env) (*config.Space, *e
 		return nil, nil, err
 	}
 	space, err := config.NewSpace(base, passes)
-	return space, estimator, err
+	if err != nil {
+		return nil, nil, err
+	}
+	space.CodeGenOptions = s.Options
+	return space, estimator, nil
 }
 
 type searchInput struct {
@@ -55,15 +60,16 @@ type searchInput struct {
 }
 
 type searchOutput struct {
-	History   campaign.Blob `json:"history"` // []evaluation
-	Used      int           `json:"used"`
-	Saved     int           `json:"saved"`
-	Steps     []Step        `json:"steps"`      // without their Configs
-	Proposals []proposal    `json:"candidates"` // the last few steps, the best first
-	CPU       time.Duration `json:"cpu"`
-	Crash     string        `json:"crash,omitempty"` // the first pipeline that did
-	Abandoned int           `json:"abandoned,omitempty"`
-	Problem   string        `json:"problem,omitempty"` // why there was no search
+	History      campaign.Blob `json:"history"` // []evaluation
+	Used         int           `json:"used"`
+	Saved        int           `json:"saved"`
+	Steps        []Step        `json:"steps"`      // without their Configs
+	Proposals    []proposal    `json:"candidates"` // the last few steps, the best first
+	CPU          time.Duration `json:"cpu"`
+	Crash        string        `json:"crash,omitempty"` // the first pipeline that did
+	CrashOptions string        `json:"crash_options,omitempty"`
+	Abandoned    int           `json:"abandoned,omitempty"`
+	Problem      string        `json:"problem,omitempty"` // why there was no search
 }
 
 // maxProposals leaves some to fall back on, if the best fails with the real tools.
@@ -114,6 +120,7 @@ func continueSearch(ctx context.Context, env *campaign.Env, in searchInput) (sea
 	}
 	if len(estimator.Crashes) > 0 {
 		out.Crash = estimator.Crashes[0].Pipeline
+		out.CrashOptions = estimator.Crashes[0].Options
 	}
 	out.History, err = campaign.PutJSON(env, b.history)
 	return out, err

@@ -5,14 +5,18 @@ package verify
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/passes/input"
 	"github.com/irsift/irsift/internal/passes/tune/config"
 	"github.com/irsift/irsift/internal/passes/tune/evaluate"
 	"github.com/irsift/irsift/internal/passes/tune/project"
 	"github.com/irsift/irsift/internal/pipeline"
+	"github.com/irsift/irsift/internal/shell"
+	"github.com/irsift/irsift/internal/toolchain"
 )
 
 // A blame is a pass, and a reduced Config with which it does harm.
@@ -21,9 +25,33 @@ type blame struct {
 	config.Config
 }
 
-// reduce shortens a pipeline for as long as it fails. It blames the first pass left that clang's own pipeline lacks:
-// often that makes the IR wrong, and a well-tried pass only acts on it. Failing that, it blames the last.
+// reduce blames a stock level, or else an option that the failure needs, or else a pass.
 func reduce(failing config.Config, basePipeline string, fails func(config.Config) (bool, error)) (blame, error) {
+	if failing.Level != "" {
+		return blame{Pass: failing.Level, Config: failing}, nil
+	}
+	for _, option := range failing.OptionList() {
+		fewer := failing
+		fewer.Options = strings.Join(filter(failing.OptionList(), func(other string) bool { return other != option }), " ")
+		failed, err := fails(fewer)
+		if err != nil {
+			return blame{}, err
+		}
+		if failed {
+			failing = fewer
+		}
+	}
+	if needed := failing.OptionList(); len(needed) > 0 {
+		return blame{Pass: needed[0], Config: failing}, nil
+	}
+	return reducePipeline(failing, basePipeline, fails)
+}
+
+// reducePipeline shortens a pipeline for as long as it fails. It blames the first pass left that clang's own lacks:
+// often that makes the IR wrong, and a well-tried pass only acts on it. Failing that, it blames the last.
+func reducePipeline(
+	failing config.Config, basePipeline string, fails func(config.Config) (bool, error),
+) (blame, error) {
 	passes, err := pipeline.Parse(failing.Pipeline)
 	if err != nil {
 		return blame{}, err
@@ -83,7 +111,7 @@ func reduceMiscompile(
 	ctx context.Context, env *campaign.Env, builder evaluate.Builder, failing config.Config,
 	testTime time.Duration, misbehaves objectTest,
 ) (blame, error) {
-	maxTests := max(20, int(2*time.Minute/max(testTime, time.Second)))
+	maxTests := len(failing.OptionList()) + max(20, int(2*time.Minute/max(testTime, time.Second)))
 	tested := map[string]bool{}
 	return reduce(failing, builder.BasePipeline, func(cfg config.Config) (bool, error) {
 		if cfg.Pipeline == "" {
@@ -117,6 +145,10 @@ func reportMiscompile(c *campaign.Campaign, file *project.File, m miscompile) er
 	report.Details += "The pipeline was dropped. Reduced, it still does this. " +
 		"The commands below make its object, to link in place of the file's own."
 	report.Replay = file.Builder.ShellCommand(c.Host.Toolchain, m.blame.Config)
+	if m.blame.Level != "" {
+		clang := append([]string{c.Host.Path(toolchain.Clang)}, file.Source.Flags...)
+		report.Replay = shell.Join(append(clang, m.blame.Level, "-c", files.Canonical(file.Path), "-o", "output.o")...)
+	}
 	report.Files = slices.Concat(m.evidence, []campaign.File{{Name: "input.bc", Content: file.Bitcode}})
 	return c.Report(report)
 }

@@ -11,6 +11,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -156,16 +157,23 @@ func (m *Merged) Request(settings lto.Settings) lto.Request {
 	return lto.Request{Bitcode: m.Bitcode, Machine: m.Machine, Settings: settings}
 }
 
-// Build compiles the program and links it. If the output is "", it leaves the build as it is, and returns the image.
+// A Destination says how to link a program's object.
+type Destination struct {
+	Flags []string // for the linker, beyond the project's
+	// Output is the file to write. If it is "", the build is left as it is, and the image is returned.
+	Output string
+}
+
+// Build compiles the program and links it.
 func (m *Merged) Build(
-	ctx context.Context, session *toolchain.Session, compile func(*Merged) ([]byte, error), output string,
+	ctx context.Context, session *toolchain.Session, compile func(*Merged) ([]byte, error), to Destination,
 ) (Linked, error) {
 	for {
 		object, err := compile(m)
 		if err != nil {
 			return Linked{}, err
 		}
-		linked, err := m.Finish(ctx, object, output)
+		linked, err := m.Finish(ctx, object, to)
 		late, isLate := errors.AsType[*LateError](err)
 		if !isLate {
 			return linked, err
@@ -189,12 +197,13 @@ type LateError struct{ Symbols []string }
 
 func (e *LateError) Error() string { return "a library needs " + strings.Join(e.Symbols, ", ") }
 
-// Finish links the program's object. The output is as for Build.
-func (m *Merged) Finish(ctx context.Context, object []byte, output string) (linked Linked, err error) {
+// Finish links the program's object.
+func (m *Merged) Finish(ctx context.Context, object []byte, to Destination) (linked Linked, err error) {
+	output := to.Output
 	err = inScratchFolder(func(dir string) error {
 		extracted := filepath.Join(dir, "extracted")
-		v := Variant{Replace: maps.Clone(m.natives), Insert: object}
-		v.Flags = []string{"--no-fat-lto-objects", "--why-extract=" + extracted}
+		v := Variant{Replace: maps.Clone(m.natives), Insert: layOut(object)}
+		v.Flags = append([]string{"--no-fat-lto-objects", "--why-extract=" + extracted}, to.Flags...)
 		for _, merged := range m.merged {
 			v.Replace[merged] = nil
 		}
@@ -270,6 +279,19 @@ func globalSymbols(object []byte) (defined, undefined []string) {
 		}
 	}
 	return defined, undefined
+}
+
+// FlagsToTry returns the linker's flags that can save bytes, and keep the program's meaning: they share the ends of
+// strings, and fold equal functions whose addresses nothing compares. It leaves out what the project has decided.
+func (l *Link) FlagsToTry() (flags []string) {
+	has := func(pattern string) bool { return slices.ContainsFunc(l.Args, regexp.MustCompile(pattern).MatchString) }
+	if !has(`^-O`) {
+		flags = append(flags, "-O2")
+	}
+	if !has(`^--?icf`) {
+		flags = append(flags, "--icf=safe")
+	}
+	return flags
 }
 
 // CheckLinker returns bad input unless the link is lld's.

@@ -24,6 +24,7 @@ type ChoiceKind string
 // The kinds of choice.
 const (
 	EditChoice    ChoiceKind = "edit"
+	LinkerChoice  ChoiceKind = "linker flag"
 	InlineChoice  ChoiceKind = "inline"
 	SkipChoice    ChoiceKind = "skip"
 	OrderChoice   ChoiceKind = "block order"
@@ -58,7 +59,7 @@ func (s Settings) CommonChoices() (choices []Choice) {
 	for _, edit := range s.Edits {
 		choices = append(choices, Choice{Kind: EditChoice, Value: edit.String()})
 	}
-	return append(choices, choicesOf("", OptionChoice, s.Options)...)
+	return slices.Concat(choices, choicesOf("", OptionChoice, s.Options), choicesOf("", LinkerChoice, s.LinkerFlags))
 }
 
 // Choices returns all of them: the common ones, and then those of each function.
@@ -118,6 +119,8 @@ func (s Settings) Without(choices []Choice) Settings {
 			s.Functions[c.Function] = s.Functions[c.Function].WithoutChoice(c)
 		case c.Kind == EditChoice:
 			s.Edits = s.Edits.Without(func(e config.Edit) bool { return e.String() == c.Value })
+		case c.Kind == LinkerChoice:
+			s.LinkerFlags = without(s.LinkerFlags, c.Value)
 		default:
 			s.Options = without(s.Options, c.Value)
 		}

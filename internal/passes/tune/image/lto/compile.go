@@ -28,7 +28,7 @@ type Request struct {
 
 // Compile returns the object. If LLVM crashes, hangs or refuses the settings, the error is a *worker.Failure.
 func Compile(ctx context.Context, session *toolchain.Session, r Request, limit time.Duration) ([]byte, error) {
-	object, err := compileInWorker.CallIn(ctx, session, r.Settings.workerName(), r, limit)
+	object, err := compileInWorker.CallIn(ctx, session, measure.WorkerFor(r.Settings.Options), r, limit)
 	if errs.IsInput(err) {
 		return nil, &worker.Failure{Kind: worker.Crash, Reason: "gave up", Stderr: err.Error()}
 	}
@@ -149,7 +149,8 @@ func generate(r Request, module llvm.Module) ([]byte, error) {
 	wanted := selectFunctions(module, r.Only)
 	settings := withoutUnsafeExperiments(module, r.Settings)
 	// The code generator's own run of LSR does not tell the gate which function it is in, so it runs as a function pass.
-	board, err := newSwitchboard(settings, append([]string{catalog.DisableLSR}, r.Machine...)...)
+	fixed := slices.Concat([]string{catalog.DisableLSR}, r.Machine, outlinerOptions(module, settings))
+	board, err := newSwitchboard(settings, fixed...)
 	if err != nil {
 		return nil, err
 	}
@@ -211,6 +212,26 @@ func withoutUnsafeExperiments(module llvm.Module, settings Settings) Settings {
 		}
 	}
 	return settings.With(safer)
+}
+
+// DisableOutliner makes the size of each function independent of the others.
+const DisableOutliner = "-enable-machine-outliner=never"
+
+// outlinerOptions turns the machine outliner on for just the functions that ask for it, if any does.
+func outlinerOptions(module llvm.Module, settings Settings) []string {
+	if slices.Contains(settings.Options, DisableOutliner) {
+		return []string{DisableOutliner}
+	}
+	others := slices.DeleteFunc(module.Functions(), func(fn llvm.Value) bool {
+		return slices.Contains(settings.Functions[fn.Name()].Options, catalog.EnableOutliner)
+	})
+	if len(others) == len(module.Functions()) {
+		return nil
+	}
+	for _, fn := range others {
+		module.Context().AddAttribute(fn, "nooutline")
+	}
+	return []string{catalog.EnableOutliner}
 }
 
 func addFeatures(context llvm.Context, fn llvm.Value, options []string) {

@@ -38,7 +38,7 @@ func Prepare(ctx context.Context, session *toolchain.Session, modules []Module) 
 	for _, m := range modules {
 		limit += measure.TimeLimit(m.Bitcode)
 	}
-	return prepareInWorker.CallIn(ctx, session, Settings{}.workerName(), modules, limit)
+	return prepareInWorker.CallIn(ctx, session, measure.WorkerFor(nil), modules, limit)
 }
 
 var prepareInWorker = toolchain.Define("passes.lto.prepare", func(modules []Module) ([]Module, error) {

@@ -38,7 +38,7 @@ type Definition struct {
 
 // Describe reads the bitcode of a whole program.
 func Describe(ctx context.Context, session *toolchain.Session, bitcode []byte) (Program, error) {
-	program, err := describeInWorker.CallIn(ctx, session, Settings{}.workerName(), bitcode, measure.TimeLimit(bitcode))
+	program, err := describeInWorker.CallIn(ctx, session, measure.WorkerFor(nil), bitcode, measure.TimeLimit(bitcode))
 	program.Bitcode = bitcode
 	return program, err
 }
@@ -60,7 +60,7 @@ var describeInWorker = toolchain.Define("passes.lto.describe", func(bitcode []by
 
 // WithoutDebugInfo returns the bitcode for a search, which debug information would only slow.
 func (p Program) WithoutDebugInfo(ctx context.Context, session *toolchain.Session) ([]byte, error) {
-	return stripInWorker.Call(ctx, session, p.Bitcode, measure.TimeLimit(p.Bitcode))
+	return stripInWorker.CallIn(ctx, session, measure.WorkerFor(nil), p.Bitcode, measure.TimeLimit(p.Bitcode))
 }
 
 var stripInWorker = toolchain.Define("passes.lto.strip", func(bitcode []byte) (stripped []byte, err error) {

@@ -13,7 +13,6 @@ package lto
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/irsift/irsift/internal/passes/catalog"
 	"github.com/irsift/irsift/internal/passes/tune/config"
@@ -21,10 +20,11 @@ import (
 
 // Settings say how to compile a program. They are part of the format of a tuning.
 type Settings struct {
-	Edits     config.Edits        `json:"edits,omitempty"` // how Pipeline differs from clang's
-	Pipeline  string              `json:"pipeline"`
-	Options   []string            `json:"options,omitempty"`
-	Functions map[string]Function `json:"functions,omitempty"`
+	Edits       config.Edits        `json:"edits,omitempty"` // how Pipeline differs from clang's
+	Pipeline    string              `json:"pipeline"`
+	Options     []string            `json:"options,omitempty"`
+	LinkerFlags []string            `json:"linker_flags,omitempty"`
+	Functions   map[string]Function `json:"functions,omitempty"`
 }
 
 // A Function has the settings of one function, beyond the common ones.
@@ -120,13 +120,4 @@ func (s Settings) afterPipeline() Settings {
 		late[name] = f
 	}
 	return Settings{Options: s.Options}.With(late)
-}
-
-// workerName keys workers by the one option that a process cannot change.
-func (s Settings) workerName() string {
-	isAllocator := func(flag string) bool { return strings.HasPrefix(flag, "-regalloc=") }
-	if i := slices.IndexFunc(s.Options, isAllocator); i >= 0 {
-		return "lto " + s.Options[i]
-	}
-	return "lto"
 }

@@ -11,13 +11,13 @@ var priors = []struct {
 	tweaks string
 }{
 	{8, `-apply-ext-tsp-for-size -greedy-reverse-local-assignment -aggressive-machine-cse -disable-machine-cse
-		-riscv-disable-cost-per-use -mattr=+save-restore -opt-disable=post-RA-sched -opt-disable=machine-scheduler`},
+		-riscv-disable-cost-per-use -mattr=+save-restore -disable-post-ra -enable-misched=false`},
 	{5, `-disable-lsr -disable-machine-licm -disable-machine-sink -disable-cgp -pre-RA-sched=list-hybrid
 		-disable-block-placement -misched-prera-direction=topdown skip:instcombine skip:sroa skip:simplifycfg
 		skip:early-cse`},
 	{3, `-pre-RA-sched=source -pre-RA-sched=list-ilp -arm-prera-ldst-opt-reorder-limit=2 -machine-sink-split=false
 		-phi-elim-split-all-critical-edges -misched-cluster=false -enable-ext-tsp-block-placement gvn-hoist
-		-disable-constant-hoisting -opt-disable=arm-prera-ldst-opt loop(loop-reduce) skip:gvn skip:indvars`},
+		-disable-constant-hoisting -arm-prera-ldst-opt-reorder-limit=0 loop(loop-reduce) skip:gvn skip:indvars`},
 	{1.5, `early-cse<memssa> gvn sink newgvn gvn-sink load-store-vectorizer loop-mssa(licm<no-allowspeculation>)
 		loop-mssa(licm<allowspeculation>) reassociate separate-const-offset-from-gep<lower-gep> speculative-execution
 		skip:tailcallelim skip:jump-threading skip:reassociate block:order`},

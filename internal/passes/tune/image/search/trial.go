@@ -45,7 +45,7 @@ func runTrial(ctx context.Context, env *campaign.Env, t trial) (outcome, error) 
 	}
 	request := lto.Request{Bitcode: bitcode, Machine: t.Machine, Settings: t.Settings, Only: t.Only}
 	if t.Apart && knob("OUTLINE", 0) == 0 {
-		request.Settings.Options = append(slices.Clone(t.Settings.Options), "-enable-machine-outliner=never")
+		request.Settings.Options = append(slices.Clone(t.Settings.Options), lto.DisableOutliner)
 	}
 	// No build would want settings that take ten times as long as clang does.
 	limit := 10*time.Second + time.Duration(len(bitcode))*30*time.Microsecond

@@ -135,7 +135,7 @@ func (s *Space) Without(settings lto.Settings, choices []lto.Choice) lto.Setting
 
 // polish sees what the other phases cannot: that the outliner finds less to share among functions that differ more.
 func (s *searcher) polish(ctx context.Context, done func() bool) error {
-	return s.climb(ctx, done, nil, func() move {
+	return s.climb(ctx, done, s.outlinerMoves(), func() move {
 		best := s.best()
 		n := s.random.IntN(10)
 		if n < 3 {
@@ -164,4 +164,23 @@ func (s *searcher) polish(ctx context.Context, done func() bool) error {
 		}
 		return func(settings lto.Settings) lto.Settings { return settings.With(changed) }
 	})
+}
+
+// outlinerMoves turns on the machine outliner where clang does not. It pays only if many functions have it.
+func (s *searcher) outlinerMoves() []move {
+	if !slices.ContainsFunc(s.Space.options, func(o catalog.Option) bool { return o.Flag == catalog.EnableOutliner }) {
+		return nil
+	}
+	sizes := s.best().Functions
+	return []move{func(settings lto.Settings) lto.Settings {
+		changed := map[string]lto.Function{}
+		for name := range sizes {
+			if f := settings.Functions[name]; s.mayExperiment(name, sizes) {
+				f.Options = catalog.WithOption(f.Options, catalog.EnableOutliner)
+				f.Experimental = true
+				changed[name] = f
+			}
+		}
+		return settings.With(changed)
+	}}
 }
