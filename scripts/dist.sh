@@ -26,6 +26,7 @@ cp -r README.md CHANGELOG.md CONTRIBUTING.md LICENSE docs "$share/doc/irsift"
 cp LICENSE "$share/doc/irsift/copyright"
 scripts/notices.sh >"$share/doc/irsift/THIRD-PARTY-NOTICES"
 cp -r examples/*/ "$share/irsift/examples"
+rm -rf "$share/irsift/examples/firmware/build"
 ln -s ../../irsift/examples "$share/doc/irsift/examples" # for the manual's links
 chmod -R u=rwX,go=rX "$work/root"
 

@@ -7,6 +7,8 @@ llvm=/usr/lib/llvm-22
 demo="
 clang-22:$llvm/bin/clang
 llvm-22:$llvm/bin/opt
+lld-22:$llvm/bin/ld.lld
+make:/usr/bin/make
 mlir-22-tools:$llvm/bin/mlir-opt
 libomp-22-dev:$llvm/lib/libomp.so
 libc6-dev:/usr/include/stdio.h
@@ -23,8 +25,10 @@ nats-server:/usr/sbin/nats-server
 gcc-arm-none-eabi:/usr/bin/arm-none-eabi-gcc
 libnewlib-arm-none-eabi:/usr/lib/arm-none-eabi/include/stdio.h
 libclang-rt-22-dev:$llvm/lib/clang/22/include/sanitizer/tsan_interface.h
-lld-22:$llvm/bin/ld.lld
 qemu-system-arm:/usr/bin/qemu-system-arm
+qemu-user:/usr/bin/qemu-riscv32
+cmake:/usr/bin/cmake
+ninja-build:/usr/bin/ninja
 ccache:/usr/bin/ccache
 zlib1g-dev:/usr/share/doc/zlib1g-dev/examples/minigzip.c"
 corpus="$demo

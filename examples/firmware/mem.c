@@ -16,6 +16,12 @@ void __aeabi_memset(void *to, size_t size, int value) {
 
 void __aeabi_memclr(void *to, size_t size) { __aeabi_memset(to, size, 0); }
 
+// GCC calls this one.
+void *memset(void *to, int value, size_t size) {
+  __aeabi_memset(to, size, value);
+  return to;
+}
+
 // clang calls these variants for aligned data. Sharing the code is slower, but smaller.
 #define ALIGNED_VARIANTS(name)                                                                     \
   __typeof__(name) name##4 __attribute__((alias(#name)));                                          \

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,7 +15,11 @@ import (
 
 	"github.com/irsift/irsift/examples"
 	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/passes/input"
+	"github.com/irsift/irsift/internal/passes/tune/launcher"
 	"github.com/irsift/irsift/internal/shell"
+	"github.com/irsift/irsift/internal/toolchain"
 )
 
 // A demoStep is one command of the demo.
@@ -26,19 +31,46 @@ type demoStep struct {
 
 const demoFuzz = "kernel fuzz ./kernel/tile_reverse.cu --manifest ./kernel/tile_reverse.yaml --runs 20000 --seed 1"
 
-var demoSteps = []demoStep{
-	{
-		caption: "Does this toolchain lower concurrent programs correctly?",
-		command: "litmus run ./litmus/store_buffering.mlir ./litmus/message_passing.mlir ./litmus/dekker.mlir",
-		want:    exitClean,
-	},
-	{
-		caption: "Which optimisation passes help or hinder one another?",
-		command: "passes graph ./passes/calculator.c",
-		want:    exitClean,
-	},
-	{caption: "Which input breaks this CUDA kernel?", command: demoFuzz, want: exitFindings},
-	{caption: "And once it is corrected?", command: demoFuzz + " -- -DFIXED", want: exitClean},
+// demoSteps returns the steps for the examples in a folder.
+func (a *app) demoSteps(ctx context.Context, dir string) []demoStep {
+	return []demoStep{
+		{
+			caption: "Does this toolchain lower concurrent programs correctly?",
+			command: "litmus run ./litmus/store_buffering.mlir ./litmus/message_passing.mlir ./litmus/dekker.mlir",
+			want:    exitClean,
+		},
+		{
+			caption: "Which optimisation passes help or hinder one another?",
+			command: "passes graph ./passes/calculator.c",
+			want:    exitClean,
+		},
+		{caption: "How small can this firmware get?", command: a.demoTuning(ctx, dir), want: exitClean},
+		{caption: "Which input breaks this CUDA kernel?", command: demoFuzz, want: exitFindings},
+		{caption: "And once it is corrected?", command: demoFuzz + " -- -DFIXED", want: exitClean},
+	}
+}
+
+// demoTuning returns the command that tunes the example's image, and that tests it if QEMU is installed.
+func (a *app) demoTuning(ctx context.Context, dir string) string {
+	clang := "clang" // if there is none, the step says so
+	if finder, err := a.finder(ctx); err == nil {
+		if tools, err := finder.Select(input.Needs); err == nil {
+			clang = tools.Path(toolchain.Clang)
+		}
+	}
+	self, _ := os.Executable()
+	if onPath, _ := exec.LookPath("irsift"); self == "" || files.Same(onPath, self) {
+		self = "irsift"
+	}
+	inFolder := []string{"make", "-s", "-C", filepath.Join(dir, "firmware")}
+	words := []string{
+		"passes", "tune", "--build", shell.Join(append(inFolder, "-B", "CC="+shell.Join(self, "cc", clang))...),
+		"--image", "./firmware/build/firmware.elf", "--output", "./firmware/" + launcher.FileName, "--budget", "60",
+	}
+	if _, err := exec.LookPath("qemu-system-arm"); err == nil {
+		words = append(words, "--check", shell.Join(append(inFolder, "test")...))
+	}
+	return shell.Join(words...)
 }
 
 // A stepResult is how one step went.
@@ -73,7 +105,7 @@ func (a *app) demo(ctx context.Context) error {
 		return fmt.Errorf("cannot write the examples: %w; run the demo in a folder that you can write to", err)
 	}
 	result := demoResult{Examples: dir}
-	for _, step := range demoSteps {
+	for _, step := range a.demoSteps(ctx, dir) {
 		result.Steps = append(result.Steps, a.runStep(ctx, step, dir))
 		if ctx.Err() != nil {
 			break
@@ -101,7 +133,7 @@ func (a *app) demo(ctx context.Context) error {
 }
 
 func (a *app) runStep(ctx context.Context, step demoStep, dir string) stepResult {
-	args := strings.Fields(step.command)
+	args := shell.Split(step.command)
 	for i, arg := range args {
 		if strings.HasPrefix(arg, "./") {
 			args[i] = filepath.Join(dir, arg)

@@ -26,6 +26,7 @@ var jobNeeds = []toolchain.Needs{litmus.Needs, input.Needs, kernel.Needs}
 type diagnosis struct {
 	Installs []*toolchain.Install `json:"installs"`
 	Jobs     []jobHealth          `json:"jobs"`
+	LLD      string               `json:"lld,omitempty"` // of the LLVM that passes uses
 	CUDA     frontend.Toolkit     `json:"cuda"`
 	GPU      *cuda.Info           `json:"gpu,omitempty"`
 	NoGPU    string               `json:"no_gpu,omitempty"`
@@ -98,6 +99,9 @@ func diagnose(ctx context.Context, finder toolchain.Finder, jobs []toolchain.Nee
 	for _, needs := range jobs {
 		d.Jobs = append(d.Jobs, checkJob(ctx, finder, needs))
 	}
+	if tools, err := finder.Select(input.Needs); err == nil {
+		d.LLD = tools.LLD()
+	}
 	return d
 }
 
@@ -162,7 +166,12 @@ func (a *app) printDiagnosis(d diagnosis) error {
 			fmt.Fprintf(table, "  %s\t%s\n", use.Name, use.describe())
 		}
 	}
-	fmt.Fprintf(table, "\nKernels compile with %v.\n", d.CUDA)
+	if d.LLD != "" {
+		fmt.Fprintf(table, "\nImages to tune are linked by %s.\n", d.LLD)
+	} else {
+		fmt.Fprintln(table, "\nTo tune a linked image, install lld. On Debian 12: sudo apt-get install lld-22")
+	}
+	fmt.Fprintf(table, "Kernels compile with %v.\n", d.CUDA)
 	if d.CUDA.Root == "" {
 		fmt.Fprintln(table, "For half, cooperative groups and CUB, set CUDA_HOME, "+
 			"or run scripts/cuda-headers.sh in irsift's source.")

@@ -43,6 +43,12 @@ type Install struct {
 	Paths   map[Component]string `json:"components"`
 }
 
+// LLD returns the linker beside the install's clang, or "". It is no Component, since only a user's own build needs it.
+func (in *Install) LLD() string {
+	path, _ := exec.LookPath(filepath.Join(filepath.Dir(files.Canonical(in.Paths[Clang])), "ld.lld"))
+	return path
+}
+
 // Major returns the major version.
 func (in *Install) Major() int { return versionNumbers(in.Version)[0] }
 

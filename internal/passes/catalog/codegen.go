@@ -124,6 +124,7 @@ func like(model Option, flags string) (list []Option) {
 const (
 	DisableLSR     = "-disable-lsr"             // turns off loop strength reduction, which is a pass on IR
 	EnableOutliner = "-enable-machine-outliner" // where clang leaves it off; a function can be kept from it
+	IROutliner     = "-ir-outliner"             // the same for the pass iroutliner
 	FeaturePrefix  = "-mattr="                  // adds a feature of the target, which each function states for itself
 )
 
@@ -162,6 +163,7 @@ var allOptions = slices.Concat(
 	like(Option{Scope: PerModule, Experimental: true}, `-regalloc=basic -enable-ipra -global-merge-on-const`),
 	like(Option{Scope: PerModule, Experimental: true, Architecture: "x86"}, EnableOutliner),
 
+	like(Option{Scope: Optimiser, Experimental: true, Architecture: "riscv"}, IROutliner),
 	like(Option{Scope: Optimiser}, `-inline-threshold=-20|-5|0|10|20 -inline-call-penalty=0|5|10|15
 		-inline-instr-cost=3|8 -inline-memaccess-cost=5 -phi-node-folding-threshold=0|4
 		-two-entry-phi-node-folding-threshold=0|2|8 -instcombine-code-sinking=false -instcombine-negator-enabled=false

@@ -16,9 +16,14 @@ import (
 	"github.com/irsift/irsift/internal/report"
 )
 
-// graphPath returns a path of its own, without an extension, for the graph of a source file.
-func graphPath(c *campaign.Campaign, names files.UniqueNames, file string) string {
-	return filepath.Join(c.Dir, "graphs", names.Take(filepath.Base(file)))
+// graphPaths returns a path of its own, without an extension, for the graph of each program.
+// They are all taken at once, so that none depends on which graphs a run has finished.
+func (s *Survey) graphPaths(c *campaign.Campaign) (paths []string) {
+	names := files.UniqueNames{}
+	for _, program := range s.Programs.Usable {
+		paths = append(paths, filepath.Join(c.Dir, "graphs", names.Take(filepath.Base(program.Path))))
+	}
+	return paths
 }
 
 func (g ProgramGraph) writeCSV() error { return files.Write(g.CSV, graph.Table(g.Pairs.List()).CSV()) }

@@ -68,7 +68,7 @@ func (p Pairs) MarshalJSON() ([]byte, error) { return json.Marshal(p.List()) }
 type graphRun struct {
 	*GraphJob
 	c        *campaign.Campaign
-	names    files.UniqueNames
+	paths    []string // of each program's graph
 	result   GraphResult
 	graphs   graphSection
 	features report.Table
@@ -79,7 +79,7 @@ func (j *GraphJob) Run(ctx context.Context, c *campaign.Campaign) (GraphResult, 
 	run := &graphRun{
 		GraphJob: j,
 		c:        c,
-		names:    files.UniqueNames{},
+		paths:    j.graphPaths(c),
 		result:   GraphResult{Programs: []ProgramGraph{}, Average: []graph.Average{}},
 		graphs:   graphSection{passes: j.Passes, threshold: j.Threshold},
 		features: report.Table{Columns: slices.Concat(programColumns, feature.Names)},
@@ -110,7 +110,7 @@ func (j *GraphJob) Run(ctx context.Context, c *campaign.Campaign) (GraphResult, 
 
 // add takes in one program's graph, and writes its files.
 func (r *graphRun) add(m *Measured) error {
-	base := graphPath(r.c, r.names, m.File)
+	base := r.paths[m.Program]
 	g := ProgramGraph{
 		File:   m.File,
 		Stage:  m.Stage,

@@ -74,7 +74,7 @@ func (s *Survey) loadForModel(
 type predictRun struct {
 	*PredictJob
 	c      *campaign.Campaign
-	names  files.UniqueNames
+	paths  []string // of each program's graph
 	result PredictResult
 	graphs graphSection
 	scores []predict.Score
@@ -85,7 +85,7 @@ func (j *PredictJob) Run(ctx context.Context, c *campaign.Campaign) (PredictResu
 	run := &predictRun{
 		PredictJob: j,
 		c:          c,
-		names:      files.UniqueNames{},
+		paths:      j.graphPaths(c),
 		result:     PredictResult{Metric: j.Model.Metric, Programs: []Prediction{}},
 		graphs:     graphSection{passes: j.Passes, threshold: j.Threshold},
 	}
@@ -103,7 +103,7 @@ func (r *predictRun) add(m *Measured) error {
 		r.c.Skip(m.File, "it has no "+metric.String())
 		return nil
 	}
-	base := graphPath(r.c, r.names, m.File)
+	base := r.paths[m.Program]
 	prediction := Prediction{File: m.File, CSV: base + ".csv"}
 	predicted := r.Model.For(r.Passes, r.Model.Predict(m.Profile.Values))
 	var measured graph.Weights

@@ -63,7 +63,7 @@ func TestJobWritesWhatItReports(t *testing.T) {
 	if file.Status != Verified || file.Best >= file.Baseline || file.Evaluations != options.Budget {
 		t.Errorf("got %+v", file)
 	}
-	entries := must.Get(launcher.Read(result.Tuning))(t)
+	entries := must.Get(launcher.Read(result.Tuning))(t).Units
 	if len(entries) != 1 || entries[0].Pipeline != file.Pipeline || entries[0].Best != file.Best {
 		t.Errorf("the tuning has %+v", entries)
 	}

@@ -5,7 +5,6 @@ package image
 import (
 	"cmp"
 	"context"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -40,15 +39,14 @@ var gccPlugin = regexp.MustCompile(`^(--?plugin(-opt)?=|-flto|-fno-lto|-fuse-ld=
 func (j *Job) translate(ctx context.Context, host *toolchain.Host) error {
 	recorded := j.recording.Link
 	clang := host.Path(toolchain.Clang)
-	lld, err := exec.LookPath(filepath.Join(filepath.Dir(files.Canonical(clang)), "ld.lld"))
-	if err != nil {
+	if host.LLD() == "" {
 		return errs.Inputf("tuning an image needs lld, and %v has none", host.Install)
 	}
-	j.link = recorded.WithLinker(lld, gccPlugin)
+	j.link = recorded.WithLinker(host.LLD(), gccPlugin)
 	objects := slices.DeleteFunc(j.link.Objects(), func(o *link.Object) bool { return o.Attachment == nil })
 	translations := make([]command.Translation, len(objects))
 	var translator command.Translator
-	err = host.Parallel(ctx, j.jobs, len(objects), func(ctx context.Context, _ *toolchain.Session, i int) (err error) {
+	err := host.Parallel(ctx, j.jobs, len(objects), func(ctx context.Context, _ *toolchain.Session, i int) (err error) {
 		line := objects[i].Attachment.Line
 		translations[i], err = translator.Translate(ctx, host.Toolchain, line)
 		if err != nil {
@@ -124,8 +122,7 @@ func (f *Foreign) adviseOnLink(l *link.Link) {
 func (j *Job) foreignStock(ctx context.Context, host *toolchain.Host) ([]stockImage, error) {
 	b := stockBuilder{link: j.recording.Link}
 	b.objects = slices.DeleteFunc(b.link.Objects(), func(o *link.Object) bool {
-		return o.Attachment == nil || o.Attachment.Line.Level != j.selection.Level ||
-			slices.Contains(o.Attachment.Line.Flags, "-fno-lto")
+		return o.Attachment == nil || o.Attachment.Line.Level != j.selection.Level
 	})
 	return b.build(ctx, host, j.jobs, foreignSettings)
 }

@@ -15,7 +15,6 @@ import (
 	"fmt"
 	"log/slog"
 	"maps"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -122,10 +121,6 @@ func (r *run) entry(settings lto.Settings, withCode []string) launcher.Image {
 
 func (r *run) measureStock(ctx context.Context) error {
 	r.campaign.Show(0, "building under the stock settings")
-	if os.Getenv("K_NOSTOCK") != "" {
-		r.result.Baseline = 1 << 30
-		return nil
-	}
 	current, err := tryLink(ctx, r.link, link.Variant{})
 	if failure, failed := errors.AsType[*link.Failure](err); failed && r.foreign != nil {
 		return errs.Inputf("with clang and lld in place of %s, %w", r.foreign.Compiler, failure)

@@ -107,5 +107,8 @@ func tryLink(ctx context.Context, l *link.Link, v link.Variant) (measure.Image, 
 // compileAt compiles a line with other flags for its level and for LTO. The object is nil if the compiler refuses.
 func compileAt(ctx context.Context, line command.Line, flags []string) ([]byte, error) {
 	line.Flags = slices.DeleteFunc(slices.Clone(line.Flags), command.NeedsLTO)
+	if slices.Contains(line.Flags, "-fno-lto") {
+		flags = slices.DeleteFunc(slices.Clone(flags), command.NeedsLTO)
+	}
 	return line.Object(ctx, flags...)
 }

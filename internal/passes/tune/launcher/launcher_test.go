@@ -22,11 +22,12 @@ func TestWritingReplacesOnlyTheSameCommand(t *testing.T) {
 	path := filepath.Join(dir, FileName)
 	a := filepath.Join(dir, "a.c")
 	b := filepath.Join(dir, "b.c")
-	must.OK(t, Write(path, []Entry{entryOf(b, "-Oz", "kept"), entryOf(a, "-Oz", "old"), entryOf(a, "-O2", "other")}))
-	must.OK(t, Write(path, []Entry{entryOf(a, "-Oz", "new")}))
+	first := []Entry{entryOf(b, "-Oz", "kept"), entryOf(a, "-Oz", "old"), entryOf(a, "-O2", "other")}
+	must.OK(t, Write(path, Tuning{Units: first}))
+	must.OK(t, Write(path, Tuning{Units: []Entry{entryOf(a, "-Oz", "new")}}))
 
 	var got []string
-	for _, e := range must.Get(Read(path))(t) {
+	for _, e := range must.Get(Read(path))(t).Units {
 		got = append(got, e.File+" "+e.Pipeline)
 	}
 	if want := []string{a + " new", a + " other", b + " kept"}; !slices.Equal(got, want) {

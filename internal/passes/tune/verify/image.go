@@ -136,16 +136,8 @@ func (k *ImageCheck) try(ctx context.Context, image launcher.Image, probe launch
 // Coverage returns the functions that the check runs, or none if it can only be shown to run some.
 // It is bad input if the check does not run the image. The error is ErrFailsCheck if that fails even without probes.
 func (k *ImageCheck) Coverage(ctx context.Context, image launcher.Image) (entered []string, err error) {
-	slog.Info("running the build and the check with probes, to learn which functions it runs")
-	marking := launcher.Semihost
-	if strings.Contains(image.Target, "-linux") {
-		marking = launcher.Mark
-	}
-	marked, err := k.try(ctx, image, marking)
-	if err != nil || marked.Passed() && len(marked.entered) > 0 {
-		return marked.entered, errors.Join(err, k.stash.restore())
-	}
-	plain, err := k.Try(ctx, image)
+	slog.Info("running the build and the check, to learn which functions it runs")
+	plain, err := k.Try(ctx, image) // since probes hinder optimisation, and so hide what it would break
 	switch {
 	case err != nil:
 		return nil, err
@@ -153,6 +145,14 @@ func (k *ImageCheck) Coverage(ctx context.Context, image launcher.Image) (entere
 		return nil, errs.Inputf("with clang's own pipeline over the whole program, %s", plain.Problem)
 	case !plain.Passed():
 		return nil, ErrFailsCheck
+	}
+	marking := launcher.Semihost
+	if strings.Contains(image.Target, "-linux") {
+		marking = launcher.Mark
+	}
+	marked, err := k.try(ctx, image, marking)
+	if err != nil || marked.Passed() && len(marked.entered) > 0 {
+		return marked.entered, errors.Join(err, k.stash.restore())
 	}
 	for range 2 { // a check can fail by chance
 		trapped, err := k.try(ctx, image, launcher.TrapAtAny)

@@ -83,7 +83,7 @@ func (m *Merged) choose(ctx context.Context, session *toolchain.Session, s Selec
 			switch {
 			case object.Attachment != nil:
 				reasons[object] = s.whyNot(object.Attachment)
-				m.pinned[object] = reasons[object] != ""
+				m.pinned[object] = object.Attachment.Line.Level != s.Level
 				if reasons[object] == "" {
 					reasons[object] = m.Link.Script.whyNot(input, object)
 					objects = append(objects, object)
@@ -121,7 +121,7 @@ func (m *Merged) choose(ctx context.Context, session *toolchain.Session, s Selec
 }
 
 // AtProjectLevel returns the objects of the link that would change if the project changed its -O flag: not those that
-// have flags of their own, or that the user has excluded.
+// have a level of their own, or that the user has excluded.
 func (m *Merged) AtProjectLevel() []*Object {
 	return slices.DeleteFunc(m.Link.Objects(), func(o *Object) bool {
 		_, isModule := m.modules[o]

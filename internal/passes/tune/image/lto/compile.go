@@ -22,8 +22,6 @@ type Request struct {
 	Bitcode  []byte   // of the whole program, unoptimised
 	Machine  []string // llc's flags for the target and the object's layout
 	Settings Settings
-	// Only, if set, has the functions to generate code for. The object is then fit only to be measured.
-	Only []string
 }
 
 // Compile returns the object. If LLVM crashes, hangs or refuses the settings, the error is a *worker.Failure.
@@ -41,7 +39,6 @@ func (r Request) TimeLimit() time.Duration { return measure.TimeLimit(r.Bitcode)
 var compileInWorker = toolchain.Define("passes.lto.compile", func(r Request) ([]byte, error) {
 	early := r
 	early.Settings = r.Settings.ForPipeline()
-	early.Only = nil
 	bitcode, err := memoised(early, runPipeline)
 	if err != nil {
 		return nil, err
@@ -111,6 +108,13 @@ func runPipeline(r Request, module llvm.Module) ([]byte, error) {
 	} else {
 		err = module.Context().WithGate(board.pipelineGate(), run)
 	}
+	if err != nil {
+		return nil, err
+	}
+	if allow, wanted := forbidOutlining(module, r.Settings, catalog.IROutliner); wanted {
+		err = module.RunPasses("iroutliner", machine)
+		allow()
+	}
 	return module.Bitcode(), err
 }
 
@@ -146,10 +150,12 @@ func compiledAlike(a, b llvm.Value) bool {
 
 // generate is the other two stages, and returns an object.
 func generate(r Request, module llvm.Module) ([]byte, error) {
-	wanted := selectFunctions(module, r.Only)
 	settings := withoutUnsafeExperiments(module, r.Settings)
 	// The code generator's own run of LSR does not tell the gate which function it is in, so it runs as a function pass.
-	fixed := slices.Concat([]string{catalog.DisableLSR}, r.Machine, outlinerOptions(module, settings))
+	fixed := append([]string{catalog.DisableLSR}, r.Machine...)
+	if _, wanted := forbidOutlining(module, settings, catalog.EnableOutliner); wanted {
+		fixed = append(fixed, catalog.EnableOutliner)
+	}
 	board, err := newSwitchboard(settings, fixed...)
 	if err != nil {
 		return nil, err
@@ -173,33 +179,13 @@ func generate(r Request, module llvm.Module) ([]byte, error) {
 	if err := module.Verify(); err != nil {
 		return nil, err
 	}
-	board.enter("")
+	board.leave()
 	var object []byte
-	err = module.Context().WithGate(board.codeGenGate(wanted), func() (err error) {
+	err = module.Context().WithGate(board.codeGenGate, func() (err error) {
 		object, err = machine.Emit(module)
 		return err
 	})
 	return object, err
-}
-
-// selectFunctions keeps the bodies of the other functions, so that global merging sees the same uses as ever.
-func selectFunctions(module llvm.Module, only []string) (wanted func(string) bool) {
-	if len(only) == 0 {
-		return func(string) bool { return true }
-	}
-	selected := map[string]bool{}
-	for _, name := range only {
-		selected[name] = true
-	}
-	for _, alias := range module.Aliases() { // which need a definition
-		selected[alias.Operand(0).Name()] = true
-	}
-	for _, fn := range module.Functions() {
-		if fn.HasCode() && !selected[fn.Name()] {
-			fn.SetLinkage(llvm.AvailableExternally)
-		}
-	}
-	return func(name string) bool { return selected[name] }
 }
 
 // withoutUnsafeExperiments asks the guard about each function as it is now, with all that was inlined into it.
@@ -214,24 +200,29 @@ func withoutUnsafeExperiments(module llvm.Module, settings Settings) Settings {
 	return settings.With(safer)
 }
 
-// DisableOutliner makes the size of each function independent of the others.
-const DisableOutliner = "-enable-machine-outliner=never"
-
-// outlinerOptions turns the machine outliner on for just the functions that ask for it, if any does.
-func outlinerOptions(module llvm.Module, settings Settings) []string {
-	if slices.Contains(settings.Options, DisableOutliner) {
-		return []string{DisableOutliner}
+// forbidOutlining marks the functions that lack an outliner's option, if any has it. Calling allow undoes that.
+func forbidOutlining(module llvm.Module, settings Settings, option string) (allow func(), wanted bool) {
+	const attribute = "nooutline"
+	var others []llvm.Value
+	for _, fn := range module.Functions() {
+		asks := slices.Contains(settings.Functions[fn.Name()].Options, option)
+		if asks && guard.OfFunction(fn).Limit == guard.AnyPass {
+			wanted = true
+		} else if !fn.HasAttribute(attribute) {
+			others = append(others, fn)
+		}
 	}
-	others := slices.DeleteFunc(module.Functions(), func(fn llvm.Value) bool {
-		return slices.Contains(settings.Functions[fn.Name()].Options, catalog.EnableOutliner)
-	})
-	if len(others) == len(module.Functions()) {
-		return nil
+	if !wanted {
+		return nil, false
 	}
 	for _, fn := range others {
-		module.Context().AddAttribute(fn, "nooutline")
+		module.Context().AddAttribute(fn, attribute)
 	}
-	return []string{catalog.EnableOutliner}
+	return func() {
+		for _, fn := range others {
+			fn.RemoveAttributes(llvm.OnFunction, attribute)
+		}
+	}, true
 }
 
 func addFeatures(context llvm.Context, fn llvm.Value, options []string) {

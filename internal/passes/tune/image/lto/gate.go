@@ -26,7 +26,16 @@ func newSwitchboard(settings Settings, fixed ...string) (*switchboard, error) {
 	return s, s.set(settings.OptionsOf(Function{}))
 }
 
-// enter switches to a function's options, or for "" to the common ones.
+// leave keeps only the options of the module. The code generator must be set up with those, since a pass asks for the
+// analyses that it needs just once, and one that is turned on again later would lack them.
+func (s *switchboard) leave() {
+	s.function = ""
+	_ = s.set(slices.DeleteFunc(slices.Clone(s.settings.Options), func(flag string) bool { // as in enter
+		return catalog.LookUpOption(flag).Scope == catalog.PerFunction
+	}))
+}
+
+// enter switches to a function's options.
 func (s *switchboard) enter(function string) {
 	if function == s.function {
 		return
@@ -86,13 +95,12 @@ func skipsRun(pattern, pass string, run int) bool {
 	return err == nil && first <= run && run <= last
 }
 
-// codeGenGate returns the gate of the code generator. Its units are "function (f)", "loop" and "module (m)".
-func (s *switchboard) codeGenGate(wanted func(function string) bool) llvm.Gate {
-	return func(pass, unit string) bool {
-		if name, isFunction := strings.CutPrefix(unit, "function ("); isFunction {
-			s.enter(strings.TrimSuffix(name, ")"))
-			return wanted(s.function) && !slices.Contains(s.skipped, pass)
-		}
+// codeGenGate is the gate of the code generator. Its units are "function (f)", "loop" and "module (m)".
+func (s *switchboard) codeGenGate(pass, unit string) bool {
+	name, isFunction := strings.CutPrefix(unit, "function (")
+	if !isFunction {
 		return true
 	}
+	s.enter(strings.TrimSuffix(name, ")"))
+	return !slices.Contains(s.skipped, pass)
 }

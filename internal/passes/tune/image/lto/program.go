@@ -140,15 +140,15 @@ func (p Program) Stamp(s Settings, withCode []string) Settings {
 	s.Functions = stamped
 	for name, f := range stamped {
 		if f.Experimental {
-			f.InlinedHash = p.inlinedHash(name, s.hasCode)
+			f.InlinedHash = p.inlinedHash(name, s.HasCode)
 			stamped[name] = f
 		}
 	}
 	return s
 }
 
-// hasCode is for settings with stamps.
-func (s Settings) hasCode(name string) bool {
+// HasCode reports, of settings with stamps, whether a function was not just inlined.
+func (s Settings) HasCode(name string) bool {
 	f, listed := s.Functions[name]
 	return listed && f.Inline != Always
 }
@@ -172,7 +172,7 @@ func (p Program) Current(stamped Settings) Settings {
 		if f.Hash != p.Functions[name].Hash {
 			continue
 		}
-		if f.Experimental && f.InlinedHash != p.inlinedHash(name, stamped.hasCode) {
+		if f.Experimental && f.InlinedHash != p.inlinedHash(name, stamped.HasCode) {
 			f = f.WithoutExperiments()
 		}
 		f.Hash = ""

@@ -19,6 +19,7 @@ type change struct {
 	inlined string
 	subject string   // the function that it was made for
 	tweaks  []*tweak // that made it
+	from    *tweaks  // nil for a change of inlining
 	saved   int      // once it is judged
 }
 
@@ -53,8 +54,8 @@ func (taken claims) take(c change, sizes map[string]int) bool {
 // A proposer returns a random change for a function.
 type proposer func(g *graph, function string) change
 
-// propose returns a trial with as many changes as do not overlap.
-func (s *searcher) propose(g *graph, next proposer) (t trial, changes []change) {
+// propose returns settings with as many changes as do not overlap.
+func (s *searcher) propose(g *graph, next proposer) (_ lto.Settings, changes []change) {
 	taken := claims{}
 	changed := map[string]lto.Function{}
 	for _, i := range s.random.Perm(len(g.names)) {
@@ -66,11 +67,11 @@ func (s *searcher) propose(g *graph, next proposer) (t trial, changes []change) 
 			maps.Copy(changed, c.functions)
 		}
 	}
-	return trial{Settings: g.settings.With(changed), Apart: true}, changes
+	return g.settings.With(changed), changes
 }
 
 // judge returns the changes that helped, the best first and without overlaps.
-func (s *searcher) judge(g *graph, sizes map[string]int, changes [][]change, outcomes []outcome) []change {
+func (s *searcher) judge(g *graph, sizes map[string]int, changes [][]change, outcomes []Candidate) []change {
 	var good []change
 	for i, out := range outcomes {
 		if out.Functions == nil {
@@ -78,7 +79,11 @@ func (s *searcher) judge(g *graph, sizes map[string]int, changes [][]change, out
 		}
 		for _, c := range changes[i] {
 			saved, valid := c.saving(sizes, out.Functions)
-			s.learn(c, saved)
+			if c.from != nil {
+				c.from.learn(c, saved)
+			} else {
+				s.inliningTries[c.inlined]++
+			}
 			if valid && (saved > 0 || saved == 0 && g.simplifies(c)) {
 				c.saved = saved
 				good = append(good, c)
@@ -87,50 +92,55 @@ func (s *searcher) judge(g *graph, sizes map[string]int, changes [][]change, out
 	}
 	slices.SortStableFunc(good, func(a, b change) int { return b.saved - a.saved })
 	taken := claims{}
-	return keep(good, func(c change) bool { return taken.take(c, sizes) })
+	return keep(good, func(c change) bool {
+		if taken.take(c, sizes) {
+			return true
+		}
+		if c.saved > 0 && len(c.tweaks) > 0 {
+			c.from.runnersUp[c.subject] = append(c.from.runnersUp[c.subject], c.tweaks)
+		}
+		return false
+	})
 }
 
-// searchEarly measures the current settings in each generation, since a change of inlining reaches further than its
-// region. It takes back the changes that then turn out not to have helped.
-func (s *searcher) searchEarly(ctx context.Context, done func() bool) error {
-	if done() {
-		return nil
-	}
+// searchLocally measures the current settings in each generation, since changes reach a little beyond their regions,
+// as through the outliner. It takes back those that then turn out not to have helped.
+func (s *searcher) searchLocally(ctx context.Context, done func() bool, next proposer) error {
 	current := s.best().Settings
 	sizes := s.best().Functions
 	var previous lto.Settings
 	var accepted []change
-	for !done() {
+	for !done() && s.Budget-s.Evaluations > 2 {
 		g := s.newGraph(current, sizes)
 		g.anticipate(accepted)
-		trials := []trial{{Settings: current, Apart: true}}
+		var proposals []lto.Settings
 		changes := [][]change{nil}
-		for range max(2*s.width()-1, 1) {
-			t, made := s.propose(g, s.earlyChange)
-			trials = append(trials, t)
+		for range min(s.width(6), s.Budget-s.Evaluations-1) - 1 { // the last evaluation is for the result
+			settings, made := s.propose(g, next)
+			proposals = append(proposals, settings)
 			changes = append(changes, made)
 		}
-		outcomes, err := s.compile(ctx, trials)
-		if err != nil {
+		results, err := s.evaluate(ctx, []lto.Settings{current}, proposals...)
+		if results == nil || results[0].Functions == nil { // the time is up, or the changes do not compile together
 			return err
-		}
-		measured := outcomes[0].Functions
-		if measured == nil { // the changes do not compile together
-			break
 		}
 		undone := map[string]lto.Function{}
 		for _, c := range accepted {
-			if saved, valid := c.saving(sizes, measured); !valid || saved < 0 {
+			if saved, valid := c.saving(sizes, results[0].Functions); !valid || saved < 0 {
 				for name := range c.functions {
 					undone[name] = previous.Functions[name]
 				}
 			}
 		}
-		sizes = measured
+		sizes = results[0].Functions
 		previous = current.With(undone)
-		accepted = s.judge(g, sizes, changes, outcomes)
+		accepted = s.judge(g, sizes, changes, results)
 		current = withChanges(previous, accepted)
+		current = current.With(s.untested(current, sizes))
 		s.pending = &current
+		if err != nil {
+			return err
+		}
 	}
 	return s.evaluatePending(ctx)
 }
@@ -143,36 +153,12 @@ func withChanges(settings lto.Settings, changes []change) lto.Settings {
 	return settings.With(changed)
 }
 
-// searchLate needs to measure the current settings only once, since functions no longer affect one another.
+func (s *searcher) searchEarly(ctx context.Context, done func() bool) error {
+	clear(s.early.runnersUp)
+	return s.searchLocally(ctx, done, s.earlyChange)
+}
+
 func (s *searcher) searchLate(ctx context.Context, done func() bool) error {
-	if done() {
-		return nil
-	}
-	current := s.best().Settings
-	outcomes, err := s.compile(ctx, []trial{{Settings: current, Apart: true}})
-	if err != nil || outcomes[0].Functions == nil {
-		return err
-	}
-	sizes := outcomes[0].Functions
-	for !done() {
-		g := s.newGraph(current, sizes)
-		var trials []trial
-		var changes [][]change
-		for range s.width() {
-			t, made := s.propose(g, s.lateChange)
-			trials = append(trials, t)
-			changes = append(changes, made)
-		}
-		outcomes, err := s.compile(ctx, trials)
-		accepted := s.judge(g, sizes, changes, outcomes)
-		for _, c := range accepted {
-			sizes[c.subject] -= c.saved
-		}
-		current = withChanges(current, accepted)
-		s.pending = &current
-		if err != nil {
-			return err
-		}
-	}
-	return s.evaluatePending(ctx)
+	clear(s.late.runnersUp)
+	return s.searchLocally(ctx, done, s.lateChange)
 }

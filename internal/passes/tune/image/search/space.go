@@ -81,7 +81,7 @@ func (s *Space) WithEdits(settings lto.Settings, edits config.Edits) lto.Setting
 // commonOptions returns the options that the whole program may get.
 func (s *Space) commonOptions() (flags []string) {
 	for _, option := range s.options {
-		if !option.Experimental || knob("EXPCOMMON", 0) == 1 {
+		if !option.Experimental {
 			flags = append(flags, option.Flag)
 		}
 	}
@@ -94,7 +94,7 @@ func (s *Space) isExperimental(f lto.Function) bool {
 }
 
 // fit returns those of the settings that the space has. They may be an earlier tuning's.
-func (s *Space) fit(settings lto.Settings, mayExperiment func(function string) bool) lto.Settings {
+func (s *Space) fit(settings lto.Settings) lto.Settings {
 	common := s.commonOptions()
 	fitted := s.WithEdits(lto.Settings{}, settings.Edits)
 	fitted.Options = keep(settings.Options, func(flag string) bool { return slices.Contains(common, flag) })
@@ -105,9 +105,8 @@ func (s *Space) fit(settings lto.Settings, mayExperiment func(function string) b
 			return slices.ContainsFunc(s.options, func(o catalog.Option) bool { return o.Flag == flag })
 		})
 		f.Experimental = s.isExperimental(f)
-		if !mayExperiment(name) {
-			f = f.WithoutExperiments()
-		}
+		f.Hash = ""
+		f.InlinedHash = ""
 		functions[name] = f
 	}
 	return fitted.With(functions)

@@ -21,11 +21,9 @@ type trial struct {
 	Machine   []string           `json:"machine"`
 	Objective evaluate.Objective `json:"objective"`
 	Settings  lto.Settings       `json:"settings"`
-	// Apart turns the machine outliner off, so that the size of one function does not depend on the others.
-	Apart bool     `json:"apart,omitempty"`
-	Only  []string `json:"only,omitempty"` // see lto.Request
 	// Linked has the sets of imports whose cost is known. The object is returned only if it has another.
 	Linked []string `json:"linked,omitempty"`
+	NoLink bool     `json:"no_link,omitempty"` // whether it is never returned
 }
 
 type outcome struct {
@@ -43,10 +41,7 @@ func runTrial(ctx context.Context, env *campaign.Env, t trial) (outcome, error) 
 	if err != nil {
 		return outcome{}, err
 	}
-	request := lto.Request{Bitcode: bitcode, Machine: t.Machine, Settings: t.Settings, Only: t.Only}
-	if t.Apart && knob("OUTLINE", 0) == 0 {
-		request.Settings.Options = append(slices.Clone(t.Settings.Options), lto.DisableOutliner)
-	}
+	request := lto.Request{Bitcode: bitcode, Machine: t.Machine, Settings: t.Settings}
 	// No build would want settings that take ten times as long as clang does.
 	limit := 10*time.Second + time.Duration(len(bitcode))*30*time.Microsecond
 	code, err := lto.Compile(ctx, env.Session, request, limit)
@@ -64,7 +59,7 @@ func runTrial(ctx context.Context, env *campaign.Env, t trial) (outcome, error) 
 	for name, size := range functions {
 		out.Functions[name] = t.Objective.Bytes(measure.Object{Text: size.Text, Data: size.Data})
 	}
-	if !t.Apart && !slices.Contains(t.Linked, out.Imports) {
+	if !t.NoLink && !slices.Contains(t.Linked, out.Imports) {
 		out.Object, err = env.Put(code)
 	}
 	return out, err

@@ -7,7 +7,6 @@ import (
 	_ "embed" // the seeds
 	"encoding/json"
 	"maps"
-	"os"
 	"reflect"
 	"slices"
 
@@ -25,7 +24,7 @@ type move func(lto.Settings) lto.Settings
 func (s *searcher) climb(ctx context.Context, done func() bool, queue []move, randomMove func() move) error {
 	for !done() {
 		parent := s.best()
-		width := s.width()
+		width := s.width(4)
 		for len(queue) < width {
 			queue = append(queue, randomMove())
 		}
@@ -34,14 +33,14 @@ func (s *searcher) climb(ctx context.Context, done func() bool, queue []move, ra
 		for _, m := range moves {
 			proposals = append(proposals, m(parent.Settings))
 		}
-		sizes, err := s.evaluate(ctx, proposals)
+		results, err := s.evaluate(ctx, proposals)
 		if err != nil {
 			return err
 		}
-		best := slices.Index(sizes, slices.Min(sizes))
+		best := slices.IndexFunc(results, func(c Candidate) bool { return c.Size == s.best().Size })
 		var again []move
-		for i, size := range sizes {
-			if size < parent.Size && i != best {
+		for i, result := range results {
+			if result.Size < parent.Size && i != best {
 				again = append(again, moves[i])
 			}
 		}
@@ -57,21 +56,23 @@ var seedsJSON []byte
 type seed struct {
 	Edits   config.Edits `json:"edits,omitempty"`
 	Options []string     `json:"options,omitempty"`
-	Raw     string       `json:"raw,omitempty"`
 }
 
 func (s *searcher) searchCommon(ctx context.Context, done func() bool) error {
 	var seeds []seed
-	if path := os.Getenv("K_SEEDS"); path != "" {
-		seedsJSON, _ = os.ReadFile(path)
-	}
 	if err := json.Unmarshal(seedsJSON, &seeds); err != nil {
 		return err
 	}
 	var queue []move
 	for _, earlier := range s.Earlier {
-		mayExperiment := func(name string) bool { return s.mayExperiment(name, s.best().Functions) }
-		fitted := s.Space.fit(earlier, mayExperiment)
+		withCode := map[string]int{} // as the tuning lists them
+		for name := range earlier.Functions {
+			if earlier.HasCode(name) {
+				withCode[name] = 0
+			}
+		}
+		fitted := s.Space.fit(earlier)
+		fitted = fitted.With(s.untested(fitted, withCode))
 		queue = append(queue, func(lto.Settings) lto.Settings { return fitted })
 	}
 	s.Earlier = nil
@@ -133,9 +134,9 @@ func (s *Space) Without(settings lto.Settings, choices []lto.Choice) lto.Setting
 	return s.WithEdits(settings, settings.Edits)
 }
 
-// polish sees what the other phases cannot: that the outliner finds less to share among functions that differ more.
+// polish sees what the sizes of single functions do not show: the code that is outlined, and the libraries' share.
 func (s *searcher) polish(ctx context.Context, done func() bool) error {
-	return s.climb(ctx, done, s.outlinerMoves(), func() move {
+	return s.climb(ctx, done, nil, func() move {
 		best := s.best()
 		n := s.random.IntN(10)
 		if n < 3 {
@@ -166,21 +167,33 @@ func (s *searcher) polish(ctx context.Context, done func() bool) error {
 	})
 }
 
-// outlinerMoves turns on the machine outliner where clang does not. It pays only if many functions have it.
-func (s *searcher) outlinerMoves() []move {
-	if !slices.ContainsFunc(s.Space.options, func(o catalog.Option) bool { return o.Flag == catalog.EnableOutliner }) {
-		return nil
-	}
-	sizes := s.best().Functions
-	return []move{func(settings lto.Settings) lto.Settings {
+// together are experimental options that pay only if many functions have them. They share code among functions, or
+// take it from a library.
+var together = []string{catalog.EnableOutliner, catalog.IROutliner, catalog.FeaturePrefix + "+save-restore"}
+
+// forAllTested returns a move that gives an option to every function that may have it.
+func (s *searcher) forAllTested(flag string) move {
+	return func(settings lto.Settings) lto.Settings {
 		changed := map[string]lto.Function{}
-		for name := range sizes {
-			if f := settings.Functions[name]; s.mayExperiment(name, sizes) {
-				f.Options = catalog.WithOption(f.Options, catalog.EnableOutliner)
+		for name := range s.best().Functions {
+			if f := settings.Functions[name]; s.mayExperiment(name, s.best().Functions) {
+				f.Options = catalog.WithOption(f.Options, flag)
 				f.Experimental = true
 				changed[name] = f
 			}
 		}
 		return settings.With(changed)
-	}}
+	}
+}
+
+// shareCode tries those options, whatever the time. It comes once inlining has settled.
+func (s *searcher) shareCode(ctx context.Context, _ func() bool) error {
+	for _, option := range s.Space.options {
+		if slices.Contains(together, option.Flag) && len(s.Entered) > 0 && s.Evaluations < s.Budget {
+			if _, err := s.evaluate(ctx, []lto.Settings{s.forAllTested(option.Flag)(s.best().Settings)}); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
