@@ -55,6 +55,9 @@ func (a *app) printImageTuning(result tune.Result) {
 		if r.Baseline < r.Current {
 			a.printf("Build with %s to save %d bytes, and then tune again.\n", r.BaselineSetting, r.Current-r.Baseline)
 		}
+		if r.KeepsEarlier {
+			a.printf("The image's earlier tuning still applies.\n")
+		}
 		a.printKeptOut(r)
 		return
 	}

@@ -26,7 +26,7 @@ func (d Denied) Check(passes Catalog) error {
 func (d Denied) HasOption(flag string) bool {
 	return slices.ContainsFunc(d, func(name string) bool {
 		denied := "-" + strings.TrimLeft(name, "-")
-		return denied == flag || denied == OptionName(flag)
+		return denied == flag || denied == OptionName(flag) || name == "iroutliner" && flag == IROutliner
 	})
 }
 

@@ -37,7 +37,7 @@ var (
 		-idirafter -iprefix -iwithprefix -iwithprefixbefore -isysroot -isystem-after -cxx-isystem --sysroot
 		-resource-dir -target -arch -MF -MT -MQ -MJ -Xclang -Xassembler -Xpreprocessor -Xlinker -mllvm --param -specs
 		--specs --config -aux-info -dumpdir -dumpbase --serialize-diagnostics -serialize-diagnostics -ivfsoverlay
-		-working-directory`)
+		-working-directory -e --entry -rpath`)
 	dependency   = regexp.MustCompile(`^(-M(M?D|P|V|[FTQJ].*)|-Wp,-M.*|--?serialize-diagnostics)$`)
 	level        = regexp.MustCompile(`^-O(\d*|s|z|g|fast)$`)
 	makeNoObject = []string{"-E", "-S", "-M", "-MM", "-emit-llvm", "-fsyntax-only", "--analyze", "--precompile", "-###"}
@@ -100,8 +100,10 @@ func Parse(dir string, args []string) (line Line, err error) {
 
 // A Link is a compiler's command that is not a Line, and so probably links.
 type Link struct {
-	Args     []string // without launchers or response files, and with the compiler first
-	Operands []int    // the indexes of those that are files
+	Args         []string // without launchers or response files, and with the compiler first
+	Output       string
+	Dependencies []string // as for a Line
+	Operands     []int    // the indexes of those that are files
 	// Flags are those that also hold for compiling an operand. They are nil if -c or -x makes that unclear.
 	Flags []string
 }
@@ -112,6 +114,7 @@ func ParseLink(args []string) (link Link, err error) {
 	rest, err := Expand("", args[1:])
 	link.Args = slices.Concat(args[:1], rest)
 	link.Flags = []string{}
+	link.Output = "a.out"
 	unclear := false
 	for len(rest) > 0 {
 		var words []string
@@ -121,7 +124,11 @@ func ParseLink(args []string) (link Link, err error) {
 			link.Operands = append(link.Operands, len(link.Args)-len(rest)-1)
 		case flag == "-c" || flag == "--" || strings.HasPrefix(flag, "-x"):
 			unclear = true
-		case !strings.HasPrefix(flag, "-o") && !dependency.MatchString(flag):
+		case strings.HasPrefix(flag, "-o"):
+			link.Output = strings.Join(words, "")[2:]
+		case dependency.MatchString(flag):
+			link.Dependencies = append(link.Dependencies, words...)
+		default:
 			link.Flags = append(link.Flags, words...)
 		}
 	}
@@ -184,6 +191,18 @@ var incidental = regexp.MustCompile(SideOutput.String() +
 // CodeFlags returns the flags that matter to the code of a preprocessed file, in a fixed order.
 func CodeFlags(flags []string) string {
 	return sorted(flags, func(flag string) bool { return !incidental.MatchString(flag) })
+}
+
+// WithoutIncludes returns the flags without those that include a header.
+func WithoutIncludes(flags []string) (kept []string) {
+	for len(flags) > 0 {
+		var words []string
+		words, flags = nextFlag(flags)
+		if !slices.Contains(words, "-include") {
+			kept = append(kept, words...)
+		}
+	}
+	return kept
 }
 
 // MacroFlags returns the -D and -U flags, in a fixed order.

@@ -5,14 +5,11 @@ package tune
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/errs"
-	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/passes/tune/evaluate"
 	"github.com/irsift/irsift/internal/passes/tune/image"
-	"github.com/irsift/irsift/internal/passes/tune/launcher"
 	"github.com/irsift/irsift/internal/passes/tune/search"
 	"github.com/irsift/irsift/internal/passes/tune/verify"
 	"github.com/irsift/irsift/internal/toolchain"
@@ -81,14 +78,7 @@ func (j ImageJob) Run(ctx context.Context, c *campaign.Campaign) (Result, error)
 	}
 	if tuned.IsTuned() {
 		result.Tuning = j.Output
-		result.Hidden = isHidden(j.Output, tuned.Sources)
+		result.Hidden = tuned.Hidden
 	}
 	return result, nil
-}
-
-// isHidden reports whether, for some source, the launcher would not find a tuning by itself.
-func isHidden(tuning string, sources []string) bool {
-	return slices.ContainsFunc(sources, func(source string) bool {
-		return files.Canonical(launcher.Find(source)) != files.Canonical(tuning)
-	})
 }

@@ -13,6 +13,7 @@ package tune
 import (
 	"context"
 	"errors"
+	"slices"
 	"strconv"
 
 	"github.com/irsift/irsift/internal/cache"
@@ -155,11 +156,9 @@ func verifyCandidates(
 // The tuning is hidden if, for some file, the launcher would not find it by itself.
 func (j *Job) write(c *campaign.Campaign, verdicts []verify.Verdict) (path string, hidden bool, err error) {
 	var entries []launcher.Entry
-	var sources []string
 	for _, v := range verdicts {
 		if v.File.HasEntry() {
 			entries = append(entries, v.Entry())
-			sources = append(sources, v.File.Entry.File)
 		}
 	}
 	if len(entries) == 0 {
@@ -168,7 +167,10 @@ func (j *Job) write(c *campaign.Campaign, verdicts []verify.Verdict) (path strin
 	if err := launcher.Write(j.output, launcher.Tuning{Units: entries}); err != nil {
 		return "", false, cannotWrite("tuning", err, c)
 	}
-	return j.output, isHidden(j.output, sources), nil
+	hidden = slices.ContainsFunc(verdicts, func(v verify.Verdict) bool {
+		return v.File.HasEntry() && !launcher.Finds(j.output, v.File.Entry.File, v.File.Source.Command.Dir)
+	})
+	return j.output, hidden, nil
 }
 
 func cannotWrite(what string, err error, c *campaign.Campaign) error {

@@ -82,7 +82,7 @@ func (j *Job) Run(ctx context.Context, c *campaign.Campaign) (_ Result, err erro
 	c.Limit(0)
 
 	if j.foreign == nil {
-		r.check, err = verify.NewImageCheck(ctx, c, j.Build, j.recording.Output, j.Earlier)
+		r.check, err = verify.NewImageCheck(ctx, c, j.Build, j.recording, j.Earlier)
 		if err != nil {
 			return Result{}, err
 		}
@@ -113,6 +113,7 @@ func (j *Job) Run(ctx context.Context, c *campaign.Campaign) (_ Result, err erro
 func (r *run) entry(settings lto.Settings, withCode []string) launcher.Image {
 	return launcher.Image{
 		File:      r.recording.Output,
+		Sources:   r.link.Signature(),
 		Selection: r.selection,
 		Objective: string(r.Objective),
 		Settings:  r.merged.Stamp(settings, withCode),
@@ -157,10 +158,8 @@ func (r *run) problem(ctx context.Context) (search.Problem, error) {
 	}
 	// Finishing rewrites the tuning, and a campaign that goes on afterwards must plan as it did.
 	earlier, err := campaign.Remember(r.campaign, "earlier tuning", func() (earlier []lto.Settings, _ error) {
-		for _, image := range r.Earlier.Images {
-			if image.File == r.recording.Output && image.Target == r.selection.Target {
-				earlier = append(earlier, image.Settings)
-			}
+		if image := r.earlierImage(); image != nil {
+			earlier = append(earlier, image.Settings)
 		}
 		return earlier, nil
 	})
@@ -301,6 +300,7 @@ func (r *run) undo(best search.Candidate) verify.Undo {
 // giveUp leaves the tuning as it was, and the build with an image that no trial made.
 func (r *run) giveUp(ctx context.Context, status Status) error {
 	r.result.Status = status
+	r.result.KeepsEarlier = r.earlierImage() != nil
 	r.result.Best = r.result.Baseline
 	if r.check == nil {
 		return nil
@@ -315,11 +315,18 @@ func (r *run) write(entry launcher.Image) error {
 	if err := launcher.Write(r.Output, launcher.Tuning{Images: []launcher.Image{entry}}); err != nil {
 		return fmt.Errorf("%w: %w", ErrCannotWrite, err)
 	}
-	r.result.Sources = r.merged.Sources
+	r.result.Hidden = r.isHidden()
 	if r.check == nil {
 		return nil
 	}
 	return r.check.Keep()
+}
+
+// isHidden reports whether, for some file of the image, the launcher would not find the tuning by itself.
+func (r *run) isHidden() bool {
+	return slices.ContainsFunc(r.link.Objects(), func(o *link.Object) bool {
+		return o.Attachment != nil && !launcher.Finds(r.Output, o.Source(), o.Attachment.Line.Dir)
+	})
 }
 
 // ErrCannotWrite is Run's if the tuning cannot be stored.

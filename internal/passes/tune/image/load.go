@@ -58,6 +58,9 @@ func (o Options) Record(ctx context.Context) (r Request, err error) {
 			"It must build from clean, as make -B does, with the launcher before each compiler", o.Build.Image)
 	case r.isForeign():
 		return r, nil
+	case r.earlierImage() != nil && r.earlierImage().Verified && o.Build.Check == "":
+		return r, errs.Inputf("%s has a verified tuning of %s, which an untested one must not replace; "+
+			"give --check, or another --output", o.Output, o.Build.Image)
 	}
 	return r, r.recording.Link.CheckLinker()
 }
@@ -76,6 +79,17 @@ func typicalAttachment(l *link.Link) (typical *link.Attachment) {
 		}
 	}
 	return typical
+}
+
+// earlierImage returns the entry that the result will replace, or nil.
+func (r Request) earlierImage() *launcher.Image {
+	next := launcher.Image{File: r.recording.Output}
+	next.Target = r.typical.Target
+	next.Level = r.typical.Line.Level
+	if i := slices.IndexFunc(r.Earlier.Images, next.Replaces); i >= 0 {
+		return &r.Earlier.Images[i]
+	}
+	return nil
 }
 
 // isForeign reports whether the project's compiler is no clang.
@@ -112,6 +126,9 @@ func (r Request) Load(ctx context.Context, host *toolchain.Host, jobs int, passe
 		Target:   j.typical.Target,
 		Level:    j.typical.Line.Level,
 		Exclude:  r.Exclude,
+	}
+	if earlier := j.earlierImage(); earlier != nil && len(r.Exclude) == 0 {
+		j.selection.Exclude = earlier.Exclude
 	}
 	session := host.NewSession()
 	defer session.Close()
@@ -156,5 +173,8 @@ func (j *Job) loadSpace(ctx context.Context, host *toolchain.Host) error {
 	isDenied := func(o catalog.Option) bool { return j.Deny.HasOption(o.Flag) }
 	options := slices.DeleteFunc(catalog.OptionsFor(j.merged.Triple), isDenied)
 	j.space, err = search.NewSpace(j.Deny.Pipeline(base), j.passes, stock, options)
+	if err == nil && slices.Contains(j.Deny, "loop-reduce") { // which the code generator runs
+		j.space.Require(catalog.DisableLSR)
+	}
 	return err
 }

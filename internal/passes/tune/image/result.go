@@ -43,10 +43,11 @@ type Result struct {
 	Objective evaluate.Objective `json:"-"`
 	// HadLTO is set if the project compiles with -flto.
 	HadLTO bool `json:"-"`
-	// Sources are the tuned files. It is nil unless a tuning was written.
-	Sources  []string          `json:"-"`
-	problems map[string]string // why a setting has no size
-	steps    []search.Step
+	Hidden bool `json:"-"` // whether the launcher must be told where the tuning is
+	// KeepsEarlier is set if no tuning was written, and the one from before still applies.
+	KeepsEarlier bool              `json:"-"`
+	problems     map[string]string // why a setting has no size
+	steps        []search.Step
 }
 
 // A Status is what a build will do with the image.

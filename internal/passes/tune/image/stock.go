@@ -33,14 +33,17 @@ type stockBuilder struct {
 	linkFlags []string
 	// placed are symbols that ask for a section. If one of those is gone, -flto has ignored a script's KEEP.
 	placed []string
+	// needsFiles is set if the linker script names a file or a function, which -flto would merge or inline.
+	needsFiles bool
 }
 
 func (j *Job) stockBuilder(current measure.Image) stockBuilder {
 	b := stockBuilder{
-		link:      j.link,
-		objects:   j.merged.AtProjectLevel(),
-		flags:     []string{"-fstack-size-section", "-Qunused-arguments"},
-		linkFlags: []string{"--lto-O2", "-plugin-opt=-stack-size-section"},
+		link:       j.link,
+		objects:    j.merged.AtProjectLevel(),
+		needsFiles: j.merged.ScriptNamesFile,
+		flags:      []string{"-fstack-size-section", "-Qunused-arguments"},
+		linkFlags:  []string{"--lto-O2", "-plugin-opt=-stack-size-section"},
 	}
 	for _, flag := range j.merged.Machine {
 		if strings.HasPrefix(flag, "-mcpu=") {
@@ -71,6 +74,9 @@ func (b stockBuilder) build(ctx context.Context, host *toolchain.Host, jobs int,
 	images := make([]stockImage, len(settings))
 	err = host.Parallel(ctx, jobs, len(settings), func(ctx context.Context, _ *toolchain.Session, i int) (err error) {
 		images[i], err = b.linkWith(ctx, objects[i*len(b.objects):][:len(b.objects)])
+		if b.needsFiles && strings.HasSuffix(settings[i], "-flto") {
+			images[i] = stockImage{Problem: "defeats the linker script"}
+		}
 		images[i].Setting = settings[i]
 		return err
 	})

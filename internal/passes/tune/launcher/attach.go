@@ -58,6 +58,12 @@ func runFrontend(ctx context.Context, line command.Line) (Clang, worker.Output, 
 	flags := slices.DeleteFunc(slices.Clone(line.Flags), func(flag string) bool {
 		return command.SideOutput.MatchString(flag) || command.NeedsLTO(flag)
 	})
+	// The driver would take a precompiled header in place of the one named, and that holds for only one -O level.
+	for i := len(flags) - 2; i >= 0; i-- {
+		if flags[i] == "-include" && (i == 0 || flags[i-1] != "-Xclang") {
+			flags = slices.Replace(flags, i, i+1, "-Xclang", "-include", "-Xclang")
+		}
+	}
 	quiet := []string{"-w", "-Qunused-arguments"}
 	return runVerbose(ctx, line, slices.Concat(flags, quiet, compile.FrontendFlags, operands(line, "-"))...)
 }

@@ -31,7 +31,8 @@ func launchLink(ctx context.Context, args []string, level string) (status int, h
 		return linkImage(ctx, parsed.Args)
 	}
 	tuning, _ := tuningFor(parsed.Args[sources[0]]) // a broken one is reported of files that are compiled alone
-	if parsed.Flags == nil || len(tuning.Images) == 0 && !isRecording() {
+	isImage := func(i Image) bool { return filepath.Base(i.File) == filepath.Base(parsed.Output) }
+	if parsed.Flags == nil || !slices.ContainsFunc(tuning.Images, isImage) && !isRecording() {
 		return 0, false, warnOfTunedSources(args, level)
 	}
 	status, err = compileAndLink(ctx, parsed, sources)
@@ -51,9 +52,10 @@ func compileAndLink(ctx context.Context, parsed command.Link, sources []int) (st
 	}
 	defer os.RemoveAll(dir)
 	linkArgs := append(slices.Clone(parsed.Args), parsed.Quiet()...)
+	dependencies := dependencyFlags(command.Line{Output: parsed.Output, Dependencies: parsed.Dependencies})
 	for _, i := range sources {
 		linkArgs[i] = filepath.Join(dir, fmt.Sprint(i, "-", withExtension(filepath.Base(parsed.Args[i]), ".o")))
-		args := slices.Concat(parsed.Args[:1], parsed.Flags, parsed.Quiet())
+		args := slices.Concat(parsed.Args[:1], parsed.Flags, dependencies, parsed.Quiet())
 		status, err := launchOrRun(ctx, append(args, "-c", parsed.Args[i], "-o", linkArgs[i]))
 		if status != 0 || err != nil {
 			return status, err
@@ -111,9 +113,6 @@ func (r *LinkRecord) apply(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if image.File != r.Output && !merged.Resembles(image.Settings) {
-		return errNoImage
-	}
 	output := r.Link.Output
 	if image.Trial != nil {
 		output = filepath.Join(os.Getenv(ObjectVariable), rand.Text())
@@ -148,22 +147,29 @@ func (r *LinkRecord) compile(
 }
 
 // findImage returns the tuning's image for the link, and the attachment of one of its files. An image is known by its
-// path or, as in a second build folder, by its name.
+// path or, as in a second build folder, by its name and those of its sources.
 func (r *LinkRecord) findImage() (Image, *link.Attachment, error) {
 	var attachments []*link.Attachment
-	source := r.Output
-	for _, object := range slices.Backward(r.Link.Objects()) {
-		if object.Attachment != nil {
-			attachments = append(attachments, object.Attachment)
-			source = object.Source()
+	var tuning Tuning
+	tried := map[string]bool{} // folders of sources
+	for _, object := range r.Link.Objects() {
+		if object.Attachment == nil {
+			continue
+		}
+		attachments = append(attachments, object.Attachment)
+		if dir := filepath.Dir(object.Source()); len(tuning.Images) == 0 && !tried[dir] {
+			tried[dir] = true
+			tuning, _ = tuningFor(object.Source()) // a broken one has been reported of that source
 		}
 	}
-	tuning, err := tuningFor(source)
-	if err != nil {
-		return Image{}, nil, err
+	if len(attachments) == 0 {
+		tuning, _ = tuningFor(r.Output)
 	}
 	images := slices.DeleteFunc(tuning.Images, func(i Image) bool {
-		return filepath.Base(i.File) != filepath.Base(r.Output) || i.Trial != nil && (i.File != r.Output || !isRecording())
+		if i.File == r.Output {
+			return i.Trial != nil && !isRecording()
+		}
+		return i.Trial != nil || filepath.Base(i.File) != filepath.Base(r.Output) || i.Sources != r.Link.Signature()
 	})
 	atThisPath := slices.DeleteFunc(slices.Clone(images), func(i Image) bool { return i.File != r.Output })
 	for _, image := range slices.Concat(atThisPath, images) {

@@ -18,6 +18,7 @@ import (
 
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/passes/command"
+	"github.com/irsift/irsift/internal/passes/tune/image/link"
 )
 
 // Launch compiles a file as it was tuned, and returns the compiler's exit status.
@@ -26,6 +27,9 @@ func Launch(ctx context.Context, args []string) (status int, handled bool, err e
 	if line, ok := ccachePreprocessing(args); ok {
 		status, err = preprocessForCcache(ctx, args, line)
 		return status, true, err
+	}
+	if link.IsLinker(args[0]) {
+		return linkImage(ctx, args)
 	}
 	line, err := command.Parse("", args)
 	if errors.Is(err, command.ErrNotOneFile) {
@@ -97,9 +101,9 @@ func warnOfTunedSources(args []string, level string) (err error) {
 	return err
 }
 
-// tuningFor returns the tuning that Find finds for a source, or an empty one.
+// tuningFor returns the tuning that applies to a source, or an empty one.
 func tuningFor(source string) (Tuning, error) {
-	path := Find(files.Canonical(source))
+	path := find(files.Canonical(source), "")
 	if path == "" {
 		return Tuning{}, nil
 	}

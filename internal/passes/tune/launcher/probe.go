@@ -164,7 +164,7 @@ func programWithProbe(
 		return program, marks, err
 	}
 	line.Source = os.DevNull
-	line.Flags = slices.Concat(withoutIncludes(line.Flags), probeFlags)
+	line.Flags = slices.Concat(command.WithoutIncludes(line.Flags), probeFlags)
 	_, out, err := runFrontend(ctx, line)
 	if err != nil || out.Status != 0 {
 		return nil, marks, errors.Join(err, fmt.Errorf("the probe does not compile:\n%s", out.Stderr))
@@ -172,13 +172,4 @@ func programWithProbe(
 	request := probeRequest{Bitcode: program, Functions: marks.Functions, Probe: out.Stdout}
 	program, err = insertProbes.Call(ctx, session, request, measure.TimeLimit(program))
 	return program, marks, err
-}
-
-// withoutIncludes removes each -include, whose header may define what the program has already.
-func withoutIncludes(flags []string) []string {
-	flags = slices.Clone(flags)
-	for i := slices.Index(flags, "-include"); i >= 0; i = slices.Index(flags, "-include") {
-		flags = slices.Delete(flags, i, i+2)
-	}
-	return flags
 }

@@ -4,6 +4,7 @@ package launcher
 
 import (
 	"bytes"
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -34,7 +35,8 @@ type Tuning struct {
 
 // An Image says how to link one program.
 type Image struct {
-	File string `json:"file"` // that the link writes; canonical, and stored relative to the tuning
+	File    string `json:"file"`    // that the link writes; canonical, and stored relative to the tuning
+	Sources string `json:"sources"` // see link.Link.Signature
 	link.Selection
 	Objective string `json:"objective"`
 	Baseline  int    `json:"baseline"`
@@ -206,15 +208,20 @@ func mergeEntries(old, entries []Entry) []Entry {
 	return slices.Concat(entries, slices.DeleteFunc(slices.Clone(old), isReplaced))
 }
 
-// Find returns the tuning file for a source: the nearest above it, or else above this folder. It may be "".
-func Find(source string) string {
+// Finds reports whether a launcher that compiles a source in a folder would find that tuning by itself.
+func Finds(tuning, source, dir string) bool {
+	return files.Canonical(find(files.Canonical(source), dir)) == files.Canonical(tuning)
+}
+
+// find returns the tuning file for a source: the nearest above it, or else above the folder. It may be "".
+func find(source, dir string) string {
 	if path, set := os.LookupEnv(TuningVariable); set {
 		return path
 	}
 	if path := findAbove(filepath.Dir(source)); path != "" {
 		return path
 	}
-	return findAbove(files.Canonical("."))
+	return findAbove(files.Canonical(cmp.Or(dir, ".")))
 }
 
 func findAbove(dir string) string {

@@ -69,7 +69,7 @@ func TestStockPassesLoseTheirExperimentalOptions(t *testing.T) {
 		{Pass: catalog.Pass{Name: "gvn", Pipeline: "function(gvn)"}, Options: []string{"no-pre", "no-memdep"}},
 		{Pass: catalog.Pass{Name: "mergefunc", Pipeline: "mergefunc"}},
 	}
-	got := stockPasses(all, guard.Stock{"gvn": {"<no-pre>"}})
+	got := StockPasses(all, guard.Stock{"gvn": {"<no-pre>"}})
 	if len(got) != 1 || !slices.Equal(got[0].Options, []string{"no-pre"}) {
 		t.Errorf("got %+v", got)
 	}

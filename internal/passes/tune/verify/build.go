@@ -34,7 +34,8 @@ type Recording struct {
 	Image measure.Image
 }
 
-const howToLaunch = "Put the launcher before each compiler, as in make CC=\"irsift cc clang\" CXX=\"irsift cc clang++\". " +
+const howToLaunch = "Put the launcher before each compiler, as in make CC=\"irsift cc clang\" CXX=\"irsift cc clang++\", " +
+	"and before ld.lld if the build runs that itself. " +
 	"For CMake, set CMAKE_C_COMPILER_LAUNCHER and CMAKE_C_LINKER_LAUNCHER, and those for CXX, to \"irsift;cc\""
 
 // Record runs the build as it is. It is bad input unless that links the image through the launcher.

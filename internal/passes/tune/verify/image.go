@@ -51,16 +51,20 @@ func (t ImageTrial) failedCheck() bool { return t.Problem == "" && !t.check.pass
 
 // NewImageCheck tries the check on the image that the build has just made. The caller must close the ImageCheck.
 func NewImageCheck(
-	ctx context.Context, c *campaign.Campaign, build Build, output string, earlier launcher.Tuning,
+	ctx context.Context, c *campaign.Campaign, build Build, recording Recording, earlier launcher.Tuning,
 ) (*ImageCheck, error) {
 	run, err := runCommand(ctx, build.Check, noTimeout)
 	if err != nil {
 		return nil, err
 	}
 	if !run.passed {
-		return nil, errs.Inputf("the check %s before anything is tuned:\n%s", run.ending, run.output)
+		when := "before anything is tuned"
+		if recording.Tuned {
+			when = "with the tuning that the image has now; to tune afresh, set " + launcher.TuningVariable + " to nothing"
+		}
+		return nil, errs.Inputf("the check %s %s:\n%s", run.ending, when, run.output)
 	}
-	k := &ImageCheck{campaign: c, build: build, output: output, earlier: earlier}
+	k := &ImageCheck{campaign: c, build: build, output: recording.Output, earlier: earlier}
 	k.timeout = run.timeout()
 	k.FirstTime = run.took
 	k.stash, err = newStash()

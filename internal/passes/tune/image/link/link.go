@@ -20,6 +20,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/irsift/irsift/internal/cache"
 	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/passes/command"
@@ -58,9 +59,22 @@ type Object struct {
 }
 
 // UsesLLD reports whether the linker is lld.
-func (l *Link) UsesLLD() bool { return isLLD(l.Linker) }
+func (l *Link) UsesLLD() bool { return strings.HasPrefix(filepath.Base(l.Linker), "ld.lld") }
 
-func isLLD(program string) bool { return strings.HasPrefix(filepath.Base(program), "ld.lld") }
+// IsLinker reports whether a program is a linker, and not a compiler.
+func IsLinker(program string) bool { return linkerName.MatchString(filepath.Base(program)) }
+
+// Signature is a hash of the names of the sources, by which an image is known in another build folder.
+func (l *Link) Signature() string {
+	var names []string
+	for _, object := range l.Objects() {
+		if object.Attachment != nil {
+			names = append(names, filepath.Base(object.Source()))
+		}
+	}
+	slices.Sort(names)
+	return cache.Key(names...)[:8]
+}
 
 // Objects returns those of all the inputs.
 func (l *Link) Objects() (all []*Object) {
@@ -128,18 +142,18 @@ func Read(ctx context.Context, dir string, args []string) (*Link, error) {
 	return l, l.readInputs()
 }
 
-// joinedForms has the flags that name a file in the next word, and how to write them as one.
+// joinedForms has the flags that name a file or a symbol in the next word, and how to write them as one.
 var joinedForms = map[string]string{
 	"-L": "-L", "-l": "-l", "-T": "--script=", "--script": "--script=", "-Map": "-Map=", "--Map": "-Map=",
 	"-R": "-R", "--just-symbols": "--just-symbols=", "--dependency-file": "--dependency-file=",
 	"--out-implib": "--out-implib=", "--in-implib": "--in-implib=", "-plugin": "--plugin=",
-	"-dynamic-linker": "--dynamic-linker=",
+	"-e": "--entry=", "--entry": "--entry=", "-dynamic-linker": "--dynamic-linker=",
 }
 
 // linkerCommand asks a compiler what it would run. The link is the last job that it prints.
 func (l *Link) linkerCommand(ctx context.Context) ([]string, error) {
 	args := l.Driver
-	if isLLD(args[0]) {
+	if IsLinker(args[0]) {
 		return args, nil
 	}
 	driver := worker.Tool{Path: args[0], Args: append([]string{"-###"}, args[1:]...), Dir: l.Dir}
@@ -156,7 +170,7 @@ func (l *Link) linkerCommand(ctx context.Context) ([]string, error) {
 			l.Env = append(l.Env, strings.TrimSpace(line))
 		}
 	}
-	if out.Status != 0 || len(job) == 0 || !linkerName.MatchString(filepath.Base(job[0])) {
+	if out.Status != 0 || len(job) == 0 || !IsLinker(job[0]) {
 		return nil, ErrNoLink
 	}
 	return job, nil

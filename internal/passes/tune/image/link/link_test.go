@@ -64,7 +64,7 @@ func TestAnAttachmentHoldsOnlyForTheObjectThatItWasMadeFor(t *testing.T) {
 const script = `/* Not *commented.o */
 INCLUDE "memory map.ld"
 SECTIONS {
-  .ram : { *flash.o(.text*) *libdsp.a:*(.text*) *(.text.erase*) *(EXCLUDE_FILE(*boot?.o) .data .data.*) }
+  .ram : { *flash.o(.text*) *ram/*.o(.text*) /* a comment */ *libdsp.a:*(.text*) *(.text.erase*) *(EXCLUDE_FILE(*boot?.o) .data .data.*) }
   .text : { *(.text .text.*) KEEP(*(SORT(.rodata.version*))) *(.rodata*) }
 }`
 
@@ -75,7 +75,7 @@ func TestScriptsSingleOutFilesAndSymbols(t *testing.T) {
 	}
 	for name, want := range map[string]string{
 		"build/drivers/flash.o": "*flash.o", "lib/libdsp.a": "*libdsp.a:*", "boot2.o": "*boot?.o",
-		"commented.o": "", "main.o": "", "libother.a": "",
+		"ram/erase.o": "*ram/*.o", "commented.o": "", "main.o": "", "libother.a": "",
 	} {
 		if got := s.namesFile(name); got != want {
 			t.Errorf("%s is named by %q, not %q", name, got, want)
@@ -91,6 +91,20 @@ func TestScriptsSingleOutFilesAndSymbols(t *testing.T) {
 	}
 	if !s.places(".text.", ".data.", ".rodata.") || s.places(".bss.") {
 		t.Error("it has a place for all but .bss.*")
+	}
+}
+
+func TestScriptsWithoutWildcards(t *testing.T) {
+	var s Script
+	s.add("ENTRY(reset) SECTIONS { .a : { KEEP(*(.rodata)) *(.rodata.*) *(.data* .sdata) *(.bss*) } }")
+	if s.sectionMatcher(dataPrefixes)([]string{"version"}) != ".rodata" {
+		t.Error("KEEP(*(.rodata)) keeps no variable")
+	}
+	if s.placesData() {
+		t.Error("it has a place for .sdata.NAME")
+	}
+	if s.Entry != "reset" {
+		t.Errorf("it starts at %q", s.Entry)
 	}
 }
 

@@ -28,6 +28,8 @@ type Merged struct {
 	Link    *Link
 	Sources []string // of the files in the program
 	KeptOut []KeptOut
+	// ScriptNamesFile is set if a file is kept out for the linker script, which -flto would then defeat.
+	ScriptNamesFile bool
 	// Inspected has all the files that patterns of Selection.Exclude were tried on.
 	Inspected []lto.Module
 
@@ -59,11 +61,21 @@ func (l *Link) Merge(ctx context.Context, session *toolchain.Session, selection 
 	if err := m.choose(ctx, session, selection); err != nil {
 		return nil, err
 	}
-	for _, module := range m.modules {
-		m.exports = append(m.exports, module.Mentions...)
+	// The assembly of an archive's member counts only if the link needs that member.
+	for {
+		if err := m.resolve(ctx, session); err != nil {
+			return m, err
+		}
+		mentions := slices.Clone(m.exports)
+		for _, object := range m.merged {
+			mentions = append(mentions, m.modules[object].Mentions...)
+		}
+		mentions = m.definedAmong(mentions)
+		if len(mentions) == len(m.exports) {
+			return m, nil
+		}
+		m.exports = mentions
 	}
-	m.exports = m.definedAmong(m.exports)
-	return m, m.resolve(ctx, session)
 }
 
 // definedAmong returns those of the symbols that some module defines, sorted.
@@ -108,7 +120,7 @@ func (m *Merged) resolve(ctx context.Context, session *toolchain.Session) error 
 			return fmt.Errorf("%s wrote no bitcode: %w", m.Link.Linker, err)
 		}
 		m.Program, err = lto.Describe(ctx, session, bitcode)
-		m.Machine = append(m.Machine, m.Link.layoutFlags()...)
+		m.Machine = append(m.Machine, m.Link.layoutFlags(m.Program)...)
 		return err
 	})
 }
@@ -136,15 +148,18 @@ func (m *Merged) readTrace(dir, trace string) {
 }
 
 // layoutFlags returns the flags of llc for what lld decides itself under -flto.
-func (l *Link) layoutFlags() []string {
-	flags := []string{"-addrsig", "-relocation-model=static"}
-	if slices.ContainsFunc(l.Args, func(arg string) bool { return slices.Contains(positionIndependent, arg) }) {
-		flags[1] = "-relocation-model=pic"
+// Unlike lld, it keeps firmware that was compiled with -fPIC free to run at another address.
+func (l *Link) layoutFlags(program lto.Program) []string {
+	model := "static"
+	isPIE := slices.ContainsFunc(l.Args, func(arg string) bool { return slices.Contains(positionIndependent, arg) })
+	if isPIE || program.IsPIC && !strings.Contains(program.Triple, "-linux") {
+		model = "pic"
 	}
+	flags := []string{"-addrsig", "-relocation-model=" + model}
 	if l.Script.places(".text.") {
 		flags = append(flags, "-function-sections")
 	}
-	if l.Script.places(".data.", ".rodata.", ".bss.") {
+	if l.Script.placesData() {
 		flags = append(flags, "-data-sections")
 	}
 	return flags
@@ -216,8 +231,11 @@ func (m *Merged) Finish(ctx context.Context, object []byte, to Destination) (lin
 		if late := m.lateSymbols(dir, extracted, object); len(late) > 0 {
 			return &LateError{Symbols: late}
 		}
-		if linkErr != nil || !scratch {
+		if linkErr != nil {
 			return linkErr
+		}
+		if !scratch {
+			return m.Link.restorePaths(dir, v)
 		}
 		linked.Image, err = os.ReadFile(output)
 		return err

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/toolchain"
@@ -87,7 +88,7 @@ func (l *Link) stage(ctx context.Context, dir string, v Variant) ([]string, erro
 		}
 		words[input.Arg] = nil
 		if shortened && insert != nil {
-			path := filepath.Join(dir, "irsift-lto.o")
+			path := filepath.Join(dir, insertedName)
 			if err := files.Write(path, insert); err != nil {
 				return nil, err
 			}
@@ -151,3 +152,36 @@ func (in Input) after(v Variant) (members []member, changed, shortened bool) {
 
 // bitcodeName tells apart members of the same name, in the linker's trace.
 func bitcodeName(index int, name string) string { return fmt.Sprint(index, "-", filepath.Base(name)) }
+
+const insertedName = "irsift-lto.o"
+
+// restorePaths rewrites the link's map and its list of dependencies, which name the files in a folder that will go.
+func (l *Link) restorePaths(dir string, v Variant) error {
+	escape := strings.NewReplacer(" ", `\ `, "#", `\#`, "$", "$$").Replace
+	var inMap, inList, replaced []string
+	for i, input := range l.Inputs {
+		inMap = append(inMap, l.stagedPath(dir, i), input.Path)
+		inList = append(inList, escape(l.stagedPath(dir, i)), escape(input.Path))
+		if _, _, shortened := input.after(v); shortened {
+			replaced = append(replaced, escape(input.Path))
+		}
+	}
+	inserted := filepath.Join(dir, insertedName)
+	inMap = append(inMap, inserted, insertedName)
+	inList = append(inList, escape(inserted), strings.Join(replaced, " "))
+	for _, arg := range l.Args {
+		flag, path, _ := strings.Cut(strings.TrimLeft(arg, "-"), "=")
+		pairs, isRewritten := map[string][]string{"Map": inMap, "dependency-file": inList}[flag]
+		path = files.Resolve(l.Dir, path)
+		if info, err := os.Stat(path); !isRewritten || err != nil || !info.Mode().IsRegular() {
+			continue
+		}
+		rewrite := func(text []byte) ([]byte, error) {
+			return []byte(strings.NewReplacer(pairs...).Replace(string(text))), nil
+		}
+		if err := files.Update(path, rewrite); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -15,19 +15,21 @@ import (
 type Script struct {
 	Words []string
 	Kept  []string // those inside KEEP
+	Entry string   // the symbol at which the program starts, if a script names one
 }
 
-var (
-	scriptComment = regexp.MustCompile(`(?s)/\*.*?\*/`)
-	scriptToken   = regexp.MustCompile(`"[^"]*"|[()]|[^\s(){};,="]+`)
-)
+// scriptToken has comments first. As in a linker, one starts only where a token could, and not in `ram/*.o`.
+var scriptToken = regexp.MustCompile(`(?s)/\*.*?\*/|"[^"]*"|[()]|[^\s(){};,="]+`)
 
 // add reads a script, and returns the files that it includes.
 func (s *Script) add(text string) (included []string) {
 	depth := 0
 	keepDepth := -1
-	previous := ""
-	for _, token := range scriptToken.FindAllString(scriptComment.ReplaceAllString(text, " "), -1) {
+	var previous, beforePrevious string
+	for _, token := range scriptToken.FindAllString(text, -1) {
+		if strings.HasPrefix(token, "/*") && strings.HasSuffix(token, "*/") {
+			continue
+		}
 		switch token {
 		case "(":
 			if previous == "KEEP" {
@@ -45,10 +47,14 @@ func (s *Script) add(text string) (included []string) {
 			if keepDepth >= 0 {
 				s.Kept = append(s.Kept, word)
 			}
+			if beforePrevious == "ENTRY" {
+				s.Entry = word
+			}
 			if previous == "INCLUDE" {
 				included = append(included, word)
 			}
 		}
+		beforePrevious = previous
 		previous = token
 	}
 	return included
@@ -84,10 +90,16 @@ var (
 
 // sectionMatcher returns a function that finds a word which singles out, or keeps, the section of one of some symbols.
 func (s Script) sectionMatcher(prefixes []string) func(symbols []string) string {
-	type candidate struct{ word, prefix string }
+	type candidate struct {
+		word, prefix string
+		keepsAll     bool
+	}
 	var candidates []candidate
 	for _, word := range slices.Compact(slices.Sorted(slices.Values(s.Words))) {
 		for _, prefix := range prefixes {
+			if word+"." == prefix && slices.Contains(s.Kept, word) { // which has all of a file's, without those flags
+				candidates = append(candidates, candidate{word: word, prefix: prefix, keepsAll: true})
+			}
 			mayMatch := strings.HasPrefix(word, prefix) || strings.ContainsAny(word, "*?[") && word != "*"
 			if mayMatch && (slices.Contains(s.Kept, word) || !matches(word, prefix+unknownName)) {
 				candidates = append(candidates, candidate{word: word, prefix: prefix})
@@ -100,7 +112,8 @@ func (s Script) sectionMatcher(prefixes []string) func(symbols []string) string 
 			if !strings.HasPrefix(c.prefix, literal) && !strings.HasPrefix(literal, c.prefix) {
 				continue
 			}
-			if slices.ContainsFunc(symbols, func(symbol string) bool { return matches(c.word, c.prefix+symbol) }) {
+			isNamed := func(symbol string) bool { return c.keepsAll || matches(c.word, c.prefix+symbol) }
+			if slices.ContainsFunc(symbols, isNamed) {
 				return c.word
 			}
 		}
@@ -120,4 +133,14 @@ func (s Script) places(prefixes ...string) bool {
 		}
 	}
 	return true
+}
+
+// placesData reports whether variables in sections of their own go where they would without -fdata-sections.
+func (s Script) placesData() bool {
+	for _, small := range []string{".sdata", ".sbss", ".srodata", ".tdata", ".tbss"} {
+		if slices.Contains(s.Words, small) && !s.places(small+".") {
+			return false
+		}
+	}
+	return s.places(".data.", ".rodata.", ".bss.")
 }

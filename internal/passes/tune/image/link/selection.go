@@ -3,9 +3,11 @@ package link
 // This file decides which files are merged. Any doubt keeps a file out, and so as its own command compiled it.
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -86,6 +88,7 @@ func (m *Merged) choose(ctx context.Context, session *toolchain.Session, s Selec
 				m.pinned[object] = object.Attachment.Line.Level != s.Level
 				if reasons[object] == "" {
 					reasons[object] = m.Link.Script.whyNot(input, object)
+					m.ScriptNamesFile = m.ScriptNamesFile || reasons[object] != ""
 					objects = append(objects, object)
 					modules = append(modules, lto.Module{Source: object.Source(), Bitcode: object.Attachment.Bitcode})
 				}
@@ -110,6 +113,7 @@ func (m *Merged) choose(ctx context.Context, session *toolchain.Session, s Selec
 			m.modules[objects[i]] = module
 		}
 	}
+	m.keepOrderOfConstructors(reasons)
 	for _, object := range m.Link.Objects() {
 		if reasons[object] != "" {
 			if err := m.keepOut(ctx, object, reasons[object]); err != nil {
@@ -118,6 +122,41 @@ func (m *Merged) choose(ctx context.Context, session *toolchain.Session, s Selec
 		}
 	}
 	return nil
+}
+
+// keepOrderOfConstructors keeps out the files whose constructors would overtake those of a file that is not merged,
+// since the program's object takes the place of the first one that is.
+func (m *Merged) keepOrderOfConstructors(reasons map[*Object]string) {
+	pastFirst := false
+	overtaken := ""
+	for _, object := range m.Link.Objects() {
+		module, isModule := m.modules[object]
+		switch {
+		case isModule && module.HasConstructors && overtaken != "" && object.Attachment != nil:
+			reasons[object] = "its constructors must run after those of " + overtaken
+			delete(m.modules, object)
+		case isModule:
+			pastFirst = true
+		case pastFirst && overtaken == "" && mayHaveConstructors(object.Content):
+			overtaken = filepath.Base(object.Name)
+		}
+	}
+}
+
+// mayHaveConstructors looks for the name of their section in an object, or of their table in bitcode.
+func mayHaveConstructors(content []byte) bool {
+	return bytes.Contains(content, []byte(".init_array")) || bytes.Contains(content, []byte("llvm.global_ctors"))
+}
+
+// entry returns the symbol at which the program starts.
+func (l *Link) entry() string {
+	entry := cmp.Or(l.Script.Entry, "_start")
+	for _, arg := range l.Args {
+		if symbol, isEntry := strings.CutPrefix(arg, "--entry="); isEntry {
+			entry = symbol
+		}
+	}
+	return entry
 }
 
 // AtProjectLevel returns the objects of the link that would change if the project changed its -O flag: not those that
@@ -150,7 +189,12 @@ func (m *Merged) moduleFilter(s Selection) func(lto.Module) string {
 			return "it is excluded by " + pattern
 		}
 		if word := cmp.Or(namesCode(module.Functions), namesData(module.Variables)); word != "" {
+			m.ScriptNamesFile = true
 			return "the linker script names a section of it, as " + word
+		}
+		// Start-up code runs before the language's rules hold, and may rely on being first in the image.
+		if entry := m.Link.entry(); module.Obstacle == "" && slices.Contains(module.Exports, entry) {
+			return "it has the entry point, " + entry
 		}
 		return module.Obstacle
 	}
@@ -164,6 +208,7 @@ func (m *Merged) keepOut(ctx context.Context, object *Object, reason string) err
 	}
 	line := object.Attachment.Line
 	args := slices.DeleteFunc(slices.Clone(line.Flags), command.SideOutput.MatchString)
+	args = slices.DeleteFunc(args, command.NeedsLTO)
 	args = append(args, cmp.Or(line.Level, "-O0"), "-fno-lto", "-ffunction-sections", "-fdata-sections")
 	args = append(args, "-w", "-Qunused-arguments", "-c", "-x", "ir", "-", "-o", "-")
 	clang := worker.Tool{Path: line.Executable(), Dir: line.Dir, Args: args, Stdin: object.Content}

@@ -84,6 +84,7 @@ func TestAnEditCostsOnlyItsOwnSettings(t *testing.T) {
 	for _, c := range []struct{ old, edited, want string }{
 		{"int next(int);", "// A comment.\nint unused(void);\nint next(int);", "a skip licm, a pass gvn-sink, host skip licm, host pass gvn-sink"},
 		{"helper(x) * 3", "helper(x) * 3 + x", "a skip licm, a pass gvn-sink"},
+		{"p[n] > 3", "p[n] >= 3", "host skip licm, host pass gvn-sink"},
 		{"next(x) + LINE", "next(next(x))", "a skip licm, a pass gvn-sink, host skip licm"},
 	} {
 		var got []string

@@ -22,11 +22,12 @@ type Module struct {
 	Bitcode []byte
 
 	// These are set by Prepare.
-	Obstacle  string   // why it must not be merged with others, or ""
-	Functions []string // that it defines, by their names in the source
-	Variables []string
-	Exports   []string // those of both that other files can name
-	Placed    []string // those of the exports that ask for a section
+	HasConstructors bool
+	Obstacle        string   // why it must not be merged with others, or ""
+	Functions       []string // that it defines, by their names in the source
+	Variables       []string
+	Exports         []string // those of both that other files can name
+	Placed          []string // those of the exports that ask for a section
 	// Mentions are the words of its inline assembly. The optimiser does not know that they may be symbols.
 	Mentions []string
 }
@@ -86,6 +87,7 @@ func (m *Module) inspect(module llvm.Module) {
 	if !onlyDeclarations.MatchString(module.Assembly()) {
 		m.Obstacle = "it has assembly outside functions"
 	}
+	m.HasConstructors = module.Global("llvm.global_ctors") != 0 || module.Global("llvm.global_dtors") != 0
 	locals := map[string]bool{}
 	for _, symbol := range slices.Concat(module.Functions(), module.Globals(), module.Aliases()) {
 		name := symbol.Name()
@@ -100,8 +102,8 @@ func (m *Module) inspect(module llvm.Module) {
 			m.Obstacle = "it defines " + name + ", which the code generator calls"
 		}
 		// Merging would reorder a section's contents, drop what only KEEP retains, and inline code out of it.
-		if section := symbol.Section(); section != "" && section != ".text.startup" && section != "llvm.metadata" {
-			m.Obstacle = name + " asks for the section " + section
+		if placement := placementOf(symbol); placement != "" {
+			m.Obstacle = name + " " + placement
 			if !symbol.IsLocal() {
 				m.Placed = append(m.Placed, name)
 			}
@@ -115,6 +117,24 @@ func (m *Module) inspect(module llvm.Module) {
 	if i := slices.IndexFunc(m.Mentions, func(word string) bool { return locals[word] }); i >= 0 {
 		m.Obstacle = "its assembly names the static " + m.Mentions[i]
 	}
+}
+
+// attributeGroup ends the text of a variable that has attributes, which the C API has no other way to read.
+// Clang gives it some only under #pragma clang section.
+var attributeGroup = regexp.MustCompile(` #\d+$`)
+
+// placementOf says how a definition asks the linker for a place of its own, or returns "".
+func placementOf(symbol llvm.Value) string {
+	isVariable := symbol.Kind() == llvm.GlobalVariableValue && symbol.Linkage() != llvm.PrivateLinkage
+	switch section := symbol.Section(); {
+	case section != "" && section != ".text.startup" && section != "llvm.metadata":
+		return "asks for the section " + section
+	case isVariable && attributeGroup.MatchString(symbol.String()):
+		return "is under #pragma clang section"
+	case symbol.Kind() == llvm.FunctionValue && symbol.HasAttribute("cmse_nonsecure_entry"):
+		return "is an entry for non-secure code"
+	}
+	return ""
 }
 
 var (

@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/ianlancetaylor/demangle"
 
@@ -21,13 +22,14 @@ import (
 type Program struct {
 	Bitcode   []byte
 	Triple    string
+	IsPIC     bool
 	Machine   []string // see Request
 	Functions map[string]Definition
 }
 
 // A Definition is one function of a Program.
 type Definition struct {
-	// Hash covers its instructions and what it calls, but not its constants. So it stays the same when
+	// Hash covers its instructions and their operands, but not its constants. So it stays the same when
 	// a comment changes __LINE__, or a commit a version number.
 	Hash         string
 	Instructions int
@@ -47,6 +49,8 @@ var describeInWorker = toolchain.Define("passes.lto.describe", func(bitcode []by
 	p.Functions = map[string]Definition{}
 	err = withModule(bitcode, func(module llvm.Module) error {
 		p.Triple = module.Triple()
+		level, _ := module.IntFlag("PIC Level")
+		p.IsPIC = level > 0
 		p.Machine = machineFlags(module)
 		for _, fn := range module.Functions() {
 			if fn.HasCode() {
@@ -91,21 +95,39 @@ func machineFlags(module llvm.Module) (flags []string) {
 func define(fn llvm.Value) Definition {
 	verdict := guard.OfFunction(fn)
 	d := Definition{Unusual: verdict.Limit != guard.AnyPass, MayOverride: mayOverrideInlining(fn)}
+	instructions := fn.Instructions()
+	d.Instructions = len(instructions)
+	numbers := map[llvm.Value]int{}
+	for i, value := range slices.Concat(fn.Params(), instructions) {
+		numbers[value] = i + 1
+	}
 	var shape []byte
-	for _, instruction := range fn.Instructions() {
-		d.Instructions++
-		shape = binary.AppendUvarint(shape, uint64(instruction.Opcode()))
-		if !instruction.IsCall() || instruction.Callee().Kind() != llvm.FunctionValue {
-			continue
+	for _, instruction := range instructions {
+		shape = append(shape, byte(instruction.Opcode()))
+		if instruction.Opcode() == llvm.ICmp {
+			shape = append(shape, byte(instruction.Predicate()))
 		}
-		callee := instruction.Callee()
-		shape = append(shape, callee.Name()...)
-		if callee.HasCode() {
-			d.Callees = append(d.Callees, callee.Name())
+		for _, operand := range instruction.Operands() {
+			shape = binary.AppendUvarint(shape, uint64(numbers[operand]))
+			if numbers[operand] == 0 {
+				shape = append(shape, symbolName(operand)...)
+			}
+		}
+		if instruction.IsCall() && instruction.Callee().Kind() == llvm.FunctionValue && instruction.Callee().HasCode() {
+			d.Callees = append(d.Callees, instruction.CalleeName())
 		}
 	}
 	d.Hash = shortHash(string(shape), fn.StringAttribute("target-cpu"), fn.StringAttribute("target-features"))
 	return d
+}
+
+// symbolName returns the name of a function or a variable, without the suffix that tells it from others of that name.
+func symbolName(operand llvm.Value) string {
+	if kind := operand.Kind(); kind != llvm.FunctionValue && kind != llvm.GlobalVariableValue {
+		return ""
+	}
+	name, _, _ := strings.Cut(operand.Name(), ".")
+	return name
 }
 
 func shortHash(parts ...string) string { return cache.Key(parts...)[:8] }
@@ -151,17 +173,6 @@ func (p Program) Stamp(s Settings, withCode []string) Settings {
 func (s Settings) HasCode(name string) bool {
 	f, listed := s.Functions[name]
 	return listed && f.Inline != Always
-}
-
-// Resembles reports whether most of the functions that were tuned are in the program, unchanged.
-func (p Program) Resembles(stamped Settings) bool {
-	same := 0
-	for name, f := range stamped.Functions {
-		if f.Hash == p.Functions[name].Hash {
-			same++
-		}
-	}
-	return 2*same > len(stamped.Functions)
 }
 
 // Current is the reverse of Stamp, for a program that may have been edited since. A function that has changed gets

@@ -122,12 +122,12 @@ func (s *searcher) run(ctx context.Context) error {
 	}
 	// The phases for functions come twice, since each opens new gains to the other.
 	phases := []phase{
-		{share: 0.17, run: s.searchCommon},
-		{share: 0.25, run: s.searchEarly},
+		{share: 0.14, run: s.searchCommon},
+		{share: 0.21, run: s.searchEarly},
 		{run: s.shareCode},
-		{share: 0.2, run: s.searchLate},
-		{share: 0.15, run: s.searchEarly},
-		{share: 0.2, run: s.searchLate},
+		{share: 0.26, run: s.searchLate},
+		{share: 0.13, run: s.searchEarly},
+		{share: 0.23, run: s.searchLate},
 		{share: 0.03, run: s.polish},
 	}
 	startClock := s.campaign.Clock()

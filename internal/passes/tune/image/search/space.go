@@ -17,11 +17,12 @@ import (
 
 // A Space is the settings that a search of one program may try.
 type Space struct {
-	edits   *config.Space
-	options []catalog.Option
-	passes  []string        // for single functions, as their pipelines
-	stock   map[string]bool // which of those clang runs
-	runs    map[string]int  // how often the pipeline runs each pass that a function may skip
+	edits    *config.Space
+	options  []catalog.Option
+	passes   []string        // for single functions, as their pipelines
+	stock    map[string]bool // which of those clang runs
+	required []string        // options that all settings have
+	runs     map[string]int  // how often the pipeline runs each pass that a function may skip
 }
 
 // wholePipeline stands for a second run of it, as -flto has.
@@ -68,11 +69,20 @@ func NewSpace(
 	return s, nil
 }
 
+// Require gives an option to all functions, in all settings.
+func (s *Space) Require(flag string) {
+	s.required = append(s.required, flag)
+	s.options = keep(s.options, func(o catalog.Option) bool { return o.Flag != flag })
+}
+
 // Base returns clang's own pipeline, with nothing changed.
 func (s *Space) Base() lto.Settings { return s.WithEdits(lto.Settings{}, nil) }
 
 // WithEdits returns the settings with another pipeline.
 func (s *Space) WithEdits(settings lto.Settings, edits config.Edits) lto.Settings {
+	for _, flag := range s.required {
+		settings.Options = catalog.WithOption(settings.Options, flag)
+	}
 	settings.Edits = s.edits.Fit(edits)
 	settings.Pipeline = s.edits.Config(settings.Edits).Pipeline
 	return settings
@@ -96,14 +106,15 @@ func (s *Space) isExperimental(f lto.Function) bool {
 // fit returns those of the settings that the space has. They may be an earlier tuning's.
 func (s *Space) fit(settings lto.Settings) lto.Settings {
 	common := s.commonOptions()
-	fitted := s.WithEdits(lto.Settings{}, settings.Edits)
-	fitted.Options = keep(settings.Options, func(flag string) bool { return slices.Contains(common, flag) })
+	options := keep(settings.Options, func(flag string) bool { return slices.Contains(common, flag) })
+	fitted := s.WithEdits(lto.Settings{Options: options}, settings.Edits)
 	functions := map[string]lto.Function{}
 	for name, f := range settings.Functions {
 		f.Passes = keep(f.Passes, func(pass string) bool { return slices.Contains(s.passes, pass) })
 		f.Options = keep(f.Options, func(flag string) bool {
 			return slices.ContainsFunc(s.options, func(o catalog.Option) bool { return o.Flag == flag })
 		})
+		f.Without = keep(f.Without, func(flag string) bool { return slices.Contains(options, flag) })
 		f.Experimental = s.isExperimental(f)
 		f.Hash = ""
 		f.InlinedHash = ""

@@ -95,9 +95,9 @@ func (s *searcher) adding(added seed) move {
 func (s *searcher) commonMove() move {
 	current := s.best().Settings
 	switch n := s.random.IntN(10); {
-	case n < 4:
+	case n < 4 && len(s.Space.edits.Passes) > 0:
 		return s.editsMove(current.Edits, s.Space.edits.Neighbour(current.Edits, s.random))
-	case n < 9:
+	case n < 9 && len(s.Space.commonOptions()) > 0:
 		var added seed
 		for range 1 + s.random.IntN(4) {
 			added.Options = append(added.Options, stats.Pick(s.random, s.Space.commonOptions()))
