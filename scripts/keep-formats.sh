@@ -37,6 +37,10 @@ seeds: 1
 hypotheses: [{name: H, search: {method: own-graph, against: greedy, budget: 1}, effect: 0.99}]
 END
 campaign tuned passes tune queens.c --budget 10
+cp -r "$checkout/examples/firmware" .
+campaign image passes tune --build "make -sB -C firmware CC='$irsift cc clang-22'" --check 'make -s -C firmware test' \
+	--image firmware/build/firmware.elf --budget 60 --output firmware/irsift-tuning.json
+rm -r firmware/build
 campaign scratch/portfolio passes portfolio queens.c --budget 8 --output portfolio.json
 campaign scratch/model passes train --passes passes.yaml --stages 0 --trees 10 --output model.json.gz
 campaign scratch/study passes study plan.yaml

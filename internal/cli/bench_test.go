@@ -3,11 +3,14 @@ package cli
 import (
 	"encoding/json"
 	"fmt"
+	"os"
+	"os/exec"
 	"path/filepath"
 	"syscall"
 	"testing"
 	"time"
 
+	"github.com/irsift/irsift/examples"
 	"github.com/irsift/irsift/internal/cluster/clustertest"
 	"github.com/irsift/irsift/internal/kernel/job/bench"
 	"github.com/irsift/irsift/internal/must"
@@ -55,6 +58,36 @@ func BenchmarkTuning(b *testing.B) {
 		auto := bytesPerMinute(search.Auto)
 		b.ReportMetric(auto, "bytes/CPU-minute")
 		b.ReportMetric(auto/bytesPerMinute(search.HillClimb), "times-hill-climb")
+	}
+}
+
+// BenchmarkImage compares the example firmware's tuned build with its plain one under -flto. It also compares
+// an evaluation with what a search by hand would run for each: that plain build's link.
+func BenchmarkImage(b *testing.B) {
+	dir := b.TempDir()
+	must.OK(b, os.CopyFS(dir, examples.Files))
+	b.Chdir(filepath.Join(dir, "firmware"))
+	seconds := func(command string) float64 {
+		const runs = 10
+		start := time.Now()
+		for range runs {
+			must.OK(b, exec.Command("sh", "-c", command).Run())
+		}
+		return time.Since(start).Seconds() / runs
+	}
+	const tuned = `make -sB CC="irsift cc clang-22"`
+	const plain = `make -s CC=clang-22 OPT="-Oz -flto"`
+	search := func(budget string) float64 {
+		start := time.Now()
+		resultOf[tune.Result](b, "passes", "tune", "--build", tuned, "--image", "build/firmware.elf", "--budget", budget,
+			"--jobs", "1", "--output", filepath.Join(dir, budget+".json"))
+		return time.Since(start).Seconds()
+	}
+	for b.Loop() {
+		evaluation := (search("301") - search("1")) / 300
+		b.Setenv("IRSIFT_TUNING", filepath.Join(dir, "301.json"))
+		b.ReportMetric(seconds(tuned)/seconds(plain+" -B"), "build-time/LTO's")
+		b.ReportMetric(seconds(plain+" -W firmware.ld")/evaluation, "times-relinking")
 	}
 }
 

@@ -53,7 +53,7 @@ func TestSettingsReachOnlyTheirFunction(t *testing.T) {
 		{Skip: []string{SkipRuns("sroa", 1, 1)}},
 		{Passes: []string{"reg2mem"}},
 		{Options: []string{"-disable-machine-licm"}},            // which removes a pass
-		{Options: []string{"-greedy-reverse-local-assignment"}}, // which a pass reads
+		{Options: []string{"-align-all-blocks=4"}}, // which a pass reads
 	} {
 		for _, pair := range [][]string{{"a", "b"}, {"b", "a"}} {
 			got := sizes(Settings{}.With(map[string]Function{pair[0]: f}))
@@ -69,7 +69,7 @@ func TestSettingsReachOnlyTheirFunction(t *testing.T) {
 		t.Error("helper is inlined all the same")
 	}
 	// Block placement needs an analysis only under this option.
-	common := []string{"-greedy-reverse-local-assignment", "-tail-dup-placement=false"}
+	common := []string{"-disable-machine-licm", "-tail-dup-placement=false"}
 	got := sizes(Settings{Options: common}.With(map[string]Function{"a": {Without: common}}))
 	if got["a"] != plain["a"] || got["b"] == plain["b"] {
 		t.Errorf("with options for all but a, the sizes are %v, against %v", got, plain)
