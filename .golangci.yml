@@ -39,7 +39,7 @@ linters:
   settings:
     forbidigo:
       forbid:
-        - pattern: ^(t|b|f|tb)\.Skip
+        - pattern: ^(t|b|f|tb)\.Skip(f|Now)?$
           msg: a missing tool must fail the test; see toolchaintest.SkipIfQuick
     gocognit:
       min-complexity: 30

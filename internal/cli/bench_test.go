@@ -79,8 +79,8 @@ func BenchmarkImage(b *testing.B) {
 	const plain = `make -s CC=clang-22 OPT="-Oz -flto"`
 	search := func(budget string) float64 {
 		start := time.Now()
-		resultOf[tune.Result](b, "passes", "tune", "--build", tuned, "--image", "build/firmware.elf", "--budget", budget,
-			"--jobs", "1", "--output", filepath.Join(dir, budget+".json"))
+		resultOf[tune.Result](b, "passes", "tune", "--build", tuned, "--image", "build/firmware.elf",
+			"--budget", budget, "--jobs", "1", "--output", filepath.Join(dir, budget+".json"))
 		return time.Since(start).Seconds()
 	}
 	for b.Loop() {

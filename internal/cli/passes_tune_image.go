@@ -19,7 +19,7 @@ import (
 // prepareImageTuning runs the user's build, since that decides the toolchain.
 func (a *app) prepareImageTuning(cmd *cobra.Command, args []string, options tune.Options) (tuneLoader, error) {
 	if options.Build == "" || options.Image == "" {
-		return nil, errs.Inputf("--build and --image go together: the command that builds, and the ELF file that it links")
+		return nil, errs.Inputf("--build and --image go together: a command, and the ELF file that it links")
 	}
 	if len(args) > 0 {
 		return nil, errs.Inputf("with --build, the files and flags are the build's own, so %q has no place", args[0])
@@ -98,11 +98,11 @@ func (a *app) printImageCheck(r image.Result) {
 	}
 	switch {
 	case !r.Verified:
-		a.printf("\nNOT VERIFIED: %s. The image has only passes that clang itself runs.\n", r.WhyUnverified)
+		a.printf("\nNOT VERIFIED: %s. The image has only stock settings.\n", r.WhyUnverified)
 	case r.Entered == 0:
-		a.printf("It runs the image, but cannot show which functions, so all have only passes that clang itself runs.\n")
+		a.printf("It runs the image, but cannot show which functions, so all have only stock settings.\n")
 	case r.Entered < r.Defined:
-		a.printf("It runs %d of %d functions. The others have only passes that clang itself runs.\n", r.Entered, r.Defined)
+		a.printf("It runs %d of %d functions. The others have only stock settings.\n", r.Entered, r.Defined)
 	}
 }
 

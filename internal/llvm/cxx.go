@@ -82,7 +82,10 @@ type Gate func(pass, unit string) bool
 // A gateObject is laid out as an OptPassGate is: a pointer to its virtual functions.
 type gateObject struct{ methods *gateMethods }
 
-type gateMethods struct{ destroy, destroyAndFree, shouldRunPass, isEnabled uintptr }
+type gateMethods struct {
+	_, _                     uintptr // the destructors, which LLVM never calls
+	shouldRunPass, isEnabled uintptr
+}
 
 // activeGate is one for the process, since callbacks cannot be freed.
 var activeGate Gate

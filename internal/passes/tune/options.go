@@ -139,5 +139,6 @@ func (r Request) Load(ctx context.Context, host *toolchain.Host, jobs int) (*Job
 		Earlier:  r.earlier.Units,
 		HasCheck: r.options.Check != "",
 	}
-	return &Job{project: loaded, search: options, check: r.options.Check, output: r.options.Output, earlier: r.earlier}, nil
+	j := &Job{project: loaded, search: options, check: r.options.Check, output: r.options.Output, earlier: r.earlier}
+	return j, nil
 }

@@ -97,7 +97,8 @@ func (e *Estimator) evaluate(ctx context.Context, cfg config.Config, want measur
 		e.countFailure(cfg, state.Failure)
 		return Outcome{Cost: Failed}, nil //nolint:nilerr // LLVM's failure is a result
 	}
-	outcome := Outcome{State: cache.Hash(append([]byte(cfg.Options), state.Bitcode...))[:16], Features: state.Features()}
+	hash := cache.Hash(append([]byte(cfg.Options), state.Bitcode...))
+	outcome := Outcome{State: hash[:16], Features: state.Features()}
 	if cost, seen := e.costs[outcome.State]; seen {
 		outcome.Cost = cost
 		return outcome, nil

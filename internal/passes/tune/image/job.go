@@ -130,7 +130,7 @@ func (r *run) measureStock(ctx context.Context) error {
 		return err
 	}
 	builder := r.stockBuilder(current)
-	// The libraries and the scripts are not among the campaign's settings, so the sizes are kept under the image's hash.
+	// The libraries and the scripts are no settings of the campaign, so the sizes are kept under the image's hash.
 	stock, err := campaign.Remember(r.campaign, "stock images "+current.Hash, func() ([]stockImage, error) {
 		return builder.build(ctx, r.campaign.Host, r.jobs, stockSettings)
 	})
@@ -244,7 +244,8 @@ func (r *run) smallest(ctx context.Context, candidates []search.Candidate) (best
 		}
 	}
 	for _, flag := range r.link.FlagsToTry() {
-		if candidate := best; best.Size != evaluate.Failed {
+		if best.Size != evaluate.Failed {
+			candidate := best
 			candidate.LinkerFlags = append(slices.Clone(best.LinkerFlags), flag)
 			if err := try(candidate); err != nil {
 				return best, err

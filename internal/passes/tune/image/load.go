@@ -161,7 +161,7 @@ func (j *Job) merge(ctx context.Context, session *toolchain.Session) (err error)
 
 func (j *Job) loadSpace(ctx context.Context, host *toolchain.Host) error {
 	line := j.typical.Line
-	flags := slices.Concat(command.MachineFlags(line.Flags), []string{"--target=" + j.typical.Target, "-Qunused-arguments"})
+	flags := append(command.MachineFlags(line.Flags), "--target="+j.typical.Target, "-Qunused-arguments")
 	base, err := host.Pipeline(ctx, line.Language, append(flags, "-Oz")...)
 	if err != nil {
 		return err

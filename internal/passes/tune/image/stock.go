@@ -61,7 +61,9 @@ func (j *Job) stockBuilder(current measure.Image) stockBuilder {
 }
 
 // build returns the image under each of the settings.
-func (b stockBuilder) build(ctx context.Context, host *toolchain.Host, jobs int, settings []string) ([]stockImage, error) {
+func (b stockBuilder) build(
+	ctx context.Context, host *toolchain.Host, jobs int, settings []string,
+) ([]stockImage, error) {
 	objects := make([][]byte, len(settings)*len(b.objects))
 	err := host.Parallel(ctx, jobs, len(objects), func(ctx context.Context, _ *toolchain.Session, i int) (err error) {
 		line := b.objects[i%len(b.objects)].Attachment.Line

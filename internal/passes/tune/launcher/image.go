@@ -3,7 +3,6 @@ package launcher
 // This file is the launcher's part in a link. Whatever goes wrong, the user's own command links in the end.
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -85,7 +84,8 @@ func linkImage(ctx context.Context, args []string) (status int, handled bool, er
 	}
 	if err != nil && !errors.Is(err, errNoImage) {
 		record.Problem = err.Error()
-		fmt.Fprintf(os.Stderr, "irsift: warning: %s is linked without tuning: %s\n", l.Output, prose.Headline(err.Error()))
+		why := prose.Headline(record.Problem)
+		fmt.Fprintf(os.Stderr, "irsift: warning: %s is linked without tuning: %s\n", l.Output, why)
 	}
 	return 0, record.Tuned, writeLinkRecord(record)
 }
@@ -189,12 +189,11 @@ func mismatch(image Image, attachments []*link.Attachment) error {
 		return errors.New("none of its files was compiled through the launcher with this tuning; build from clean")
 	}
 	a := attachments[0]
-	const none = "no -O flag"
 	switch level := a.Line.Level; {
 	case level != image.Level && isForDebugging(level) && !isRecording():
 		return errNoImage
 	case level != image.Level:
-		return fmt.Errorf("it was tuned under %s, and this build has %s", cmp.Or(image.Level, none), cmp.Or(level, none))
+		return otherLevel(image.Level, level)
 	case a.Compiler == "":
 		return fmt.Errorf("%s gives no bitcode", a.Line.Compiler)
 	}

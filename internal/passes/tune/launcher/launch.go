@@ -119,9 +119,12 @@ func (t Tuning) entriesFor(file, level string) ([]Entry, error) {
 	if len(atLevel) > 0 || len(entries) == 0 || isForDebugging(level) && !inCheck {
 		return atLevel, nil
 	}
+	return nil, otherLevel(entries[0].Level, level)
+}
+
+func otherLevel(tuned, level string) error {
 	const none = "no -O flag"
-	tuned := cmp.Or(entries[0].Level, none)
-	return nil, fmt.Errorf("it was tuned under %s, and this command has %s", tuned, cmp.Or(level, none))
+	return fmt.Errorf("it was tuned under %s, and this command has %s", cmp.Or(tuned, none), cmp.Or(level, none))
 }
 
 func isForDebugging(level string) bool { return level == "" || level == "-O0" || level == "-Og" }

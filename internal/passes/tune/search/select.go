@@ -125,17 +125,15 @@ func (o Options) earlierQueues(plan Plan, result Result) []queue {
 	return queues
 }
 
-// permits reports whether edits name only this search's passes, or those that any search may use.
+// permits reports whether edits name only this search's passes or those that any search may use, and nothing denied.
 func (o Options) permits(edits config.Edits) bool {
-	for _, edit := range edits {
-		if edit.Verb == config.Use && o.Denied.HasOption(edit.What) || slices.Contains(o.Denied, edit.Pass()) {
-			return false
+	return !slices.ContainsFunc(edits, func(edit config.Edit) bool {
+		if edit.Verb == config.Use {
+			return o.Denied.HasOption(edit.What)
 		}
-		if edit.Verb != config.Use && !hasPass(o.Passes, edit.Pass()) && !slices.Contains(catalog.Wide, catalog.Entry{Pipeline: edit.Pass()}) {
-			return false
-		}
-	}
-	return true
+		isUsual := slices.Contains(catalog.Wide, catalog.Entry{Pipeline: edit.Pass()})
+		return slices.Contains(o.Denied, edit.Pass()) || !isUsual && !hasPass(o.Passes, edit.Pass())
+	})
 }
 
 // rebuildFirsts takes the first proposal off each queue, prunes it, and builds it with the real tools.

@@ -32,7 +32,8 @@ func reduce(failing config.Config, basePipeline string, fails func(config.Config
 	}
 	for _, option := range failing.OptionList() {
 		fewer := failing
-		fewer.Options = strings.Join(filter(failing.OptionList(), func(other string) bool { return other != option }), " ")
+		others := filter(failing.OptionList(), func(other string) bool { return other != option })
+		fewer.Options = strings.Join(others, " ")
 		failed, err := fails(fewer)
 		if err != nil {
 			return blame{}, err

@@ -34,7 +34,8 @@ type Recording struct {
 	Image measure.Image
 }
 
-const howToLaunch = "Put the launcher before each compiler, as in make CC=\"irsift cc clang\" CXX=\"irsift cc clang++\", " +
+const howToLaunch = "Put the launcher before each compiler, " +
+	"as in make CC=\"irsift cc clang\" CXX=\"irsift cc clang++\", " +
 	"and before ld.lld if the build runs that itself. " +
 	"For CMake, set CMAKE_C_COMPILER_LAUNCHER and CMAKE_C_LINKER_LAUNCHER, and those for CXX, to \"irsift;cc\""
 
@@ -81,16 +82,18 @@ func (b Build) read(dir string) (r Recording, err error) {
 		}
 	}
 	if len(records) > 0 {
-		return r, errs.Inputf("the build links %s through the launcher, but not %s", files.Near(records[0].Output), b.Image)
+		return r, errs.Inputf("the build links %s through the launcher, but not %s",
+			files.Near(records[0].Output), b.Image)
 	}
-	return r, errs.Inputf("the build does not link %s through the launcher. It must build from clean, as make -B does. %s",
-		b.Image, howToLaunch)
+	return r, errs.Inputf("the build does not link %s through the launcher. "+
+		"It must build from clean, as make -B does. %s", b.Image, howToLaunch)
 }
 
 func readImage(path string) (measure.Image, error) {
 	content, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return measure.Image{}, errs.Inputf("the build succeeds, but leaves no %s; --image is the ELF file that it links", path)
+		return measure.Image{}, errs.Inputf("the build succeeds, but leaves no %s; "+
+			"--image is the ELF file that it links", path)
 	}
 	if err != nil {
 		return measure.Image{}, errs.Inputf("--image: %w", err)

@@ -60,7 +60,7 @@ func NewImageCheck(
 	if !run.passed {
 		when := "before anything is tuned"
 		if recording.Tuned {
-			when = "with the tuning that the image has now; to tune afresh, set " + launcher.TuningVariable + " to nothing"
+			when = "with the image's present tuning; to tune afresh, set " + launcher.TuningVariable + " to nothing"
 		}
 		return nil, errs.Inputf("the check %s %s:\n%s", run.ending, when, run.output)
 	}

@@ -91,7 +91,8 @@ func describe(choice lto.Choice) string {
 
 func (k *ImageCheck) reportChoice(choice lto.Choice, failing launcher.Image, failure ImageTrial) error {
 	report := input.Miscompile(k.build.Image, choice.Setting(), "fails the check", "")
-	report.Title = fmt.Sprintf("with %s, %s fails the check, which %s", describe(choice), k.build.Image, failure.check.ending)
+	report.Title = fmt.Sprintf("with %s, %s fails the check, which %s",
+		describe(choice), k.build.Image, failure.check.ending)
 	report.Location = campaign.Location{}
 	report.Details += "That setting was dropped. "
 	return k.Report(report, failing, failure)
@@ -100,7 +101,8 @@ func (k *ImageCheck) reportChoice(choice lto.Choice, failing launcher.Image, fai
 // Report adds to a finding the tuning with which the check fails, and the commands that repeat that.
 func (k *ImageCheck) Report(report campaign.Report, failing launcher.Image, failure ImageTrial) error {
 	var tuning bytes.Buffer
-	if err := files.EncodeJSON(&tuning, launcher.Tuning{}.With(launcher.Tuning{Images: []launcher.Image{failing}})); err != nil {
+	alone := launcher.Tuning{}.With(launcher.Tuning{Images: []launcher.Image{failing}})
+	if err := files.EncodeJSON(&tuning, alone); err != nil {
 		return err
 	}
 	report.Details += "The commands below build the image that fails, so build again after them."

@@ -50,7 +50,8 @@ func Attach(object []byte, a Attachment) ([]byte, error) {
 	for (len(object)+len(a.Bitcode)+len(encoded))%4 != 0 { // as LLVM requires of bitcode
 		encoded = append(encoded, ' ')
 	}
-	end := footer{Object: uint32(len(object)), Bitcode: uint32(len(a.Bitcode)), JSON: uint32(len(encoded)), Magic: magic}
+	end := footer{Object: uint32(len(object)), Bitcode: uint32(len(a.Bitcode)), JSON: uint32(len(encoded))}
+	end.Magic = magic
 	return binary.Append(slices.Concat(object, a.Bitcode, encoded), binary.LittleEndian, end)
 }
 

@@ -64,7 +64,8 @@ func TestAnAttachmentHoldsOnlyForTheObjectThatItWasMadeFor(t *testing.T) {
 const script = `/* Not *commented.o */
 INCLUDE "memory map.ld"
 SECTIONS {
-  .ram : { *flash.o(.text*) *ram/*.o(.text*) /* a comment */ *libdsp.a:*(.text*) *(.text.erase*) *(EXCLUDE_FILE(*boot?.o) .data .data.*) }
+  .ram : { *flash.o(.text*) *ram/*.o(.text*) /* a comment */ *libdsp.a:*(.text*)
+    *(.text.erase*) *(EXCLUDE_FILE(*boot?.o) .data .data.*) }
   .text : { *(.text .text.*) KEEP(*(SORT(.rodata.version*))) *(.rodata*) }
 }`
 

@@ -23,7 +23,7 @@ import (
 type Selection struct {
 	Compiler string   `json:"compiler"`
 	Target   string   `json:"target"`
-	Level    string   `json:"level"`             // the project's own -O flag; a file with another was given it for a reason
+	Level    string   `json:"level"`             // the project's -O flag; a file with another has it for a reason
 	Exclude  []string `json:"exclude,omitempty"` // patterns of files and functions
 }
 

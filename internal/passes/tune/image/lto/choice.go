@@ -43,8 +43,10 @@ func (c Choice) Setting() string {
 
 // IsLate reports whether the choice leaves the pipeline's result as it is.
 func (c Choice) IsLate() bool {
-	isOption := c.Kind == OptionChoice || c.Kind == WithoutChoice
-	return c.Kind == PassChoice || c.Kind == OrderChoice || isOption && catalog.LookUpOption(c.Value).Scope != catalog.Optimiser
+	if c.Kind == OptionChoice || c.Kind == WithoutChoice {
+		return catalog.LookUpOption(c.Value).Scope != catalog.Optimiser
+	}
+	return c.Kind == PassChoice || c.Kind == OrderChoice
 }
 
 func choicesOf(function string, kind ChoiceKind, values []string) (choices []Choice) {
@@ -80,7 +82,7 @@ func (f Function) Choices(name string) (choices []Choice) {
 		choices = append(choices, Choice{Function: name, Kind: OrderChoice, Value: strconv.Itoa(f.BlockOrder)})
 	}
 	return slices.Concat(choices,
-		choicesOf(name, SkipChoice, f.Skip),
+		choicesOf(name, SkipChoice, f.Skips),
 		choicesOf(name, PassChoice, f.Passes),
 		choicesOf(name, OptionChoice, f.Options),
 		choicesOf(name, WithoutChoice, f.Without),
@@ -99,7 +101,7 @@ func (f Function) WithoutChoice(c Choice) Function {
 	case OrderChoice:
 		f.BlockOrder = 0
 	case SkipChoice:
-		f.Skip = without(f.Skip, c.Value)
+		f.Skips = without(f.Skips, c.Value)
 	case PassChoice:
 		f.Passes = without(f.Passes, c.Value)
 	case OptionChoice:

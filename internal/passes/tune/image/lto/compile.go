@@ -151,7 +151,7 @@ func compiledAlike(a, b llvm.Value) bool {
 // generate is the other two stages, and returns an object.
 func generate(r Request, module llvm.Module) ([]byte, error) {
 	settings := withoutUnsafeExperiments(module, r.Settings)
-	// The code generator's own run of LSR does not tell the gate which function it is in, so it runs as a function pass.
+	// The code generator's own run of LSR does not tell the gate which function it is in, so LSR runs before it.
 	fixed := append([]string{catalog.DisableLSR}, r.Machine...)
 	if _, wanted := forbidOutlining(module, settings, catalog.EnableOutliner); wanted {
 		fixed = append(fixed, catalog.EnableOutliner)

@@ -71,7 +71,7 @@ func (s *switchboard) pipelineGate() llvm.Gate {
 			function = name
 		}
 		s.enter(function)
-		skip := s.settings.Functions[function].Skip
+		skip := s.settings.Functions[function].Skips
 		if len(skip) == 0 {
 			return true
 		}
@@ -82,7 +82,7 @@ func (s *switchboard) pipelineGate() llvm.Gate {
 	}
 }
 
-// SkipRuns returns the entry of Function.Skip for some runs of a pass, which count from 1.
+// SkipRuns returns the entry of Function.Skips for some runs of a pass, which count from 1.
 func SkipRuns(pass string, first, last int) string { return fmt.Sprintf("%s#%d-%d", pass, first, last) }
 
 func skipsRun(pattern, pass string, run int) bool {

@@ -24,7 +24,8 @@ func TestMain(m *testing.M) {
 const source = `
 int next(int);
 static int helper(int x) { return next(x) + LINE; }
-#define BODY { int sum = 0; while (n--) if (p[n] > 3) sum += next(p[n] * 1234567) + (p[n + 1] ^ sum >> 3 ^ n << 5); else p[n] = next(7654321); return sum; }
+#define BODY { int sum = 0; while (n--) if (p[n] > 3) \
+  sum += next(p[n] * 1234567) + (p[n + 1] ^ sum >> 3 ^ n << 5); else p[n] = next(7654321); return sum; }
 int a(int *p, int n) BODY
 int b(int *p, int n) BODY
 int host(int x) { return helper(x) * 3; }
@@ -49,11 +50,11 @@ func TestSettingsReachOnlyTheirFunction(t *testing.T) {
 	}
 	plain := sizes(Settings{})
 	for _, f := range []Function{
-		{Skip: []string{"sroa"}},
-		{Skip: []string{SkipRuns("sroa", 1, 1)}},
+		{Skips: []string{"sroa"}},
+		{Skips: []string{SkipRuns("sroa", 1, 1)}},
 		{Passes: []string{"reg2mem"}},
-		{Options: []string{"-disable-machine-licm"}},            // which removes a pass
-		{Options: []string{"-align-all-blocks=4"}}, // which a pass reads
+		{Options: []string{"-disable-machine-licm"}}, // which removes a pass
+		{Options: []string{"-align-all-blocks=4"}},   // which a pass reads
 	} {
 		for _, pair := range [][]string{{"a", "b"}, {"b", "a"}} {
 			got := sizes(Settings{}.With(map[string]Function{pair[0]: f}))
@@ -62,7 +63,8 @@ func TestSettingsReachOnlyTheirFunction(t *testing.T) {
 			}
 		}
 	}
-	if got := sizes(Settings{}.With(map[string]Function{"a": {Skip: []string{SkipRuns("sroa", 2, 9)}}})); got["a"] != plain["a"] {
+	later := Function{Skips: []string{SkipRuns("sroa", 2, 9)}}
+	if got := sizes(Settings{}.With(map[string]Function{"a": later})); got["a"] != plain["a"] {
 		t.Error("a run that is not named is skipped")
 	}
 	if got := sizes(Settings{}.With(map[string]Function{"helper": {Inline: Never}})); got["helper"] == plain["helper"] {
@@ -78,17 +80,21 @@ func TestSettingsReachOnlyTheirFunction(t *testing.T) {
 
 func TestAnEditCostsOnlyItsOwnSettings(t *testing.T) {
 	session := toolchaintest.Session(t, input.Needs, toolchain.Reference)
-	experiment := Function{Skip: []string{"licm"}, Passes: []string{"gvn-sink"}, Experimental: true}
+	experiment := Function{Skips: []string{"licm"}, Passes: []string{"gvn-sink"}, Experimental: true}
 	tuned := Settings{}.With(map[string]Function{"a": experiment, "host": experiment})
 	stamped := describe(t, session, source).Stamp(tuned, []string{"a", "b", "host"})
 	for _, c := range []struct{ old, edited, want string }{
-		{"int next(int);", "// A comment.\nint unused(void);\nint next(int);", "a skip licm, a pass gvn-sink, host skip licm, host pass gvn-sink"},
+		{
+			"int next(int);", "// A comment.\nint unused(void);\nint next(int);",
+			"a skip licm, a pass gvn-sink, host skip licm, host pass gvn-sink",
+		},
 		{"helper(x) * 3", "helper(x) * 3 + x", "a skip licm, a pass gvn-sink"},
 		{"p[n] > 3", "p[n] >= 3", "host skip licm, host pass gvn-sink"},
 		{"next(x) + LINE", "next(next(x))", "a skip licm, a pass gvn-sink, host skip licm"},
 	} {
 		var got []string
-		for _, choice := range describe(t, session, strings.Replace(source, c.old, c.edited, 1)).Current(stamped).Choices() {
+		edited := describe(t, session, strings.Replace(source, c.old, c.edited, 1))
+		for _, choice := range edited.Current(stamped).Choices() {
 			got = append(got, choice.Function+" "+choice.Setting())
 		}
 		if !slices.Equal(got, strings.Split(c.want, ", ")) {

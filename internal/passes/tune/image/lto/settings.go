@@ -30,8 +30,8 @@ type Settings struct {
 // A Function has the settings of one function, beyond the common ones.
 type Function struct {
 	Inline Inline `json:"inline,omitempty"`
-	// Skip has passes of the pipeline that leave it alone, such as "licm", or "sroa#1-2" for some of their runs.
-	Skip    []string `json:"skip,omitempty"`
+	// Skips has passes of the pipeline that leave it alone, such as "licm", or "sroa#1-2" for some of their runs.
+	Skips   []string `json:"skip,omitempty"`
 	Passes  []string `json:"passes,omitempty"`  // function passes, which run after the pipeline
 	Options []string `json:"options,omitempty"` // in addition to the common ones
 	Without []string `json:"without,omitempty"` // those of the common options that it does not get
@@ -56,7 +56,7 @@ const (
 
 // IsPlain reports whether the function gets just the common settings.
 func (f Function) IsPlain() bool {
-	return f.Inline == "" && f.BlockOrder == 0 && len(f.Skip)+len(f.Passes)+len(f.Options)+len(f.Without) == 0
+	return f.Inline == "" && f.BlockOrder == 0 && len(f.Skips)+len(f.Passes)+len(f.Options)+len(f.Without) == 0
 }
 
 // WithoutExperiments returns the settings without those that may be experimental.
@@ -103,7 +103,7 @@ func (s Settings) ForPipeline() Settings {
 	for name, f := range s.Functions {
 		early[name] = Function{
 			Inline:  f.Inline,
-			Skip:    f.Skip,
+			Skips:   f.Skips,
 			Options: inScope(f.Options, true),
 			Without: inScope(f.Without, true),
 		}
@@ -116,7 +116,7 @@ func (s Settings) afterPipeline() Settings {
 	late := map[string]Function{}
 	for name, f := range s.Functions {
 		f.Inline = ""
-		f.Skip = nil
+		f.Skips = nil
 		late[name] = f
 	}
 	return Settings{Options: s.Options}.With(late)

@@ -55,7 +55,7 @@ func (s *searcher) earlyChange(g *graph, name string) change {
 	if s.random.IntN(2) == 0 {
 		parts = []string{stats.Pick(s.random, parts)}
 	}
-	trim := len(g.settings.Functions[parts[0]].Skip) > 0 && s.random.Float64() < trimShare
+	trim := len(g.settings.Functions[parts[0]].Skips) > 0 && s.random.Float64() < trimShare
 	if !trim {
 		c.tweaks = s.early.pick(s.random, name, false)
 	}
@@ -87,7 +87,7 @@ func (s *searcher) inliningChange(g *graph, host string) (c change, possible boo
 	if len(candidates) == 0 {
 		return change{}, false
 	}
-	// Each is tried once before any is tried often, and the more they have been tried, the more other changes get a turn.
+	// Each is tried once before any is tried often. Once all have been, other changes get most turns.
 	novelty := func(name string) float64 { return math.Pow(0.1, float64(s.inliningTries[name])) }
 	name := pickWeighted(s.random, candidates, novelty)
 	if s.random.Float64() > math.Pow(novelty(name), 0.4) {

@@ -55,7 +55,8 @@ func runTrial(ctx context.Context, env *campaign.Env, t trial) (outcome, error) 
 	if err != nil {
 		return outcome{}, err
 	}
-	out := outcome{Size: t.Objective.Bytes(object), Functions: map[string]int{}, Imports: cache.Key(object.Imports...)[:8]}
+	out := outcome{Size: t.Objective.Bytes(object), Functions: map[string]int{}}
+	out.Imports = cache.Key(object.Imports...)[:8]
 	for name, size := range functions {
 		out.Functions[name] = t.Objective.Bytes(measure.Object{Text: size.Text, Data: size.Data})
 	}

@@ -65,16 +65,16 @@ func (s *Space) earlyTweaks() (all []*tweak) {
 func (s *Space) toggleSkip(pass string) func(lto.Function, []string, *rand.Rand) lto.Function {
 	runs := s.runs[pass]
 	return func(f lto.Function, _ []string, random *rand.Rand) lto.Function {
-		others := keep(f.Skip, func(skip string) bool { return skip != pass && !strings.HasPrefix(skip, pass+"#") })
+		others := keep(f.Skips, func(skip string) bool { return skip != pass && !strings.HasPrefix(skip, pass+"#") })
 		first := 1 + random.IntN(runs)
 		last := first + random.IntN(runs-first+1)
 		switch {
-		case len(others) < len(f.Skip) && (runs == 1 || random.IntN(2) == 0):
-			f.Skip = others
+		case len(others) < len(f.Skips) && (runs == 1 || random.IntN(2) == 0):
+			f.Skips = others
 		case runs == 1 || random.IntN(3) == 0:
-			f.Skip = toggle(others, pass)
+			f.Skips = toggle(others, pass)
 		default:
-			f.Skip = toggle(others, lto.SkipRuns(pass, first, last))
+			f.Skips = toggle(others, lto.SkipRuns(pass, first, last))
 		}
 		return f
 	}

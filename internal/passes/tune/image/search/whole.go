@@ -176,7 +176,8 @@ func (s *searcher) forAllTested(flag string) move {
 	return func(settings lto.Settings) lto.Settings {
 		changed := map[string]lto.Function{}
 		for name := range s.best().Functions {
-			if f := settings.Functions[name]; s.mayExperiment(name, s.best().Functions) {
+			if s.mayExperiment(name, s.best().Functions) {
+				f := settings.Functions[name]
 				f.Options = catalog.WithOption(f.Options, flag)
 				f.Experimental = true
 				changed[name] = f

@@ -16,7 +16,8 @@ static unsigned long irsift_call_host(unsigned long operation, volatile unsigned
   register unsigned long result __asm__("a0") = operation;
   register volatile unsigned long *block __asm__("a1") = arguments;
 #define IRSIFT_TRAP                                                                                \
-  ".balign 16\n.option push\n.option norvc\nslli x0, x0, 0x1f\nebreak\nsrai x0, x0, 7\n.option pop"
+  ".balign 16\n.option push\n.option norvc\nslli x0, x0, 0x1f\nebreak\nsrai x0, x0, 7\n.option "   \
+  "pop"
 #elif defined(__aarch64__)
   register unsigned long result __asm__("x0") = operation;
   register volatile unsigned long *block __asm__("x1") = arguments;
