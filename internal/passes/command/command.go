@@ -98,13 +98,14 @@ func Parse(dir string, args []string) (line Line, err error) {
 	return line, nil
 }
 
-// A Link is a compiler's command that is not a Line, and so probably links.
+// A Link is a compiler's command that is not a Line, since it links or has several files.
 type Link struct {
 	Args         []string // without launchers or response files, and with the compiler first
 	Output       string
 	Dependencies []string // as for a Line
+	OnlyCompiles bool     // whether it has -c
 	Operands     []int    // the indexes of those that are files
-	// Flags are those that also hold for compiling an operand. They are nil if -c or -x makes that unclear.
+	// Flags are those that also hold for compiling an operand. They are nil if -x or the like makes that unclear.
 	Flags []string
 }
 
@@ -122,7 +123,9 @@ func ParseLink(args []string) (link Link, err error) {
 		switch flag := words[0]; {
 		case !strings.HasPrefix(flag, "-"):
 			link.Operands = append(link.Operands, len(link.Args)-len(rest)-1)
-		case flag == "-c" || flag == "--" || strings.HasPrefix(flag, "-x"):
+		case flag == "-c":
+			link.OnlyCompiles = true
+		case flag == "--" || strings.HasPrefix(flag, "-x"):
 			unclear = true
 		case strings.HasPrefix(flag, "-o"):
 			link.Output = strings.Join(words, "")[2:]
@@ -132,7 +135,7 @@ func ParseLink(args []string) (link Link, err error) {
 			link.Flags = append(link.Flags, words...)
 		}
 	}
-	if unclear {
+	if unclear || link.OnlyCompiles && link.Output != "a.out" {
 		link.Flags = nil
 	}
 	return link, err

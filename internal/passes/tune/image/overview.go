@@ -93,11 +93,17 @@ func (r Result) Answer() string {
 	return answer
 }
 
+// mostChanged returns the functions with some change, the largest first, whichever way it goes.
+func (r Result) mostChanged(change func(Function) int) []Function {
+	magnitude := func(f Function) int { return max(change(f), -change(f)) }
+	changed := slices.DeleteFunc(slices.Clone(r.Functions), func(f Function) bool { return change(f) == 0 })
+	slices.SortStableFunc(changed, func(a, b Function) int { return magnitude(b) - magnitude(a) })
+	return changed
+}
+
 // FrameTable has the functions whose stack frames change most, up to a number of them.
 func (r Result) FrameTable(most int) report.Table {
-	changed := slices.DeleteFunc(slices.Clone(r.Functions), func(f Function) bool { return f.frameGrowth() == 0 })
-	magnitude := func(f Function) int { return max(f.frameGrowth(), -f.frameGrowth()) }
-	slices.SortStableFunc(changed, func(a, b Function) int { return magnitude(b) - magnitude(a) })
+	changed := r.mostChanged(Function.frameGrowth)
 	table := report.Table{Columns: []string{"function", "before", "after"}}
 	frame := func(bytes *int) report.Cell {
 		if bytes == nil {
@@ -113,10 +119,7 @@ func (r Result) FrameTable(most int) report.Table {
 
 func (r Result) functionTable() report.Table {
 	table := report.Table{Columns: []string{"function", "before", "after", "saved", "own_settings"}}
-	for _, f := range r.Functions {
-		if f.saved() == 0 && len(f.Settings) == 0 {
-			continue
-		}
+	for _, f := range r.mostChanged(Function.saved) {
 		saved := report.Count(f.saved())
 		if f.saved() > 0 {
 			saved = saved.WithBar(float64(f.saved()) / float64(r.Functions[0].saved())).Toned(report.Good)

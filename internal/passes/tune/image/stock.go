@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/passes/command"
 	"github.com/irsift/irsift/internal/passes/measure"
@@ -35,6 +37,31 @@ type stockBuilder struct {
 	placed []string
 	// needsFiles is set if the linker script names a file or a function, which -flto would merge or inline.
 	needsFiles bool
+}
+
+func (r *run) measureStock(ctx context.Context) error {
+	r.campaign.Show(0, "building under the stock settings")
+	current, err := tryLink(ctx, r.link, link.Variant{})
+	if failure, failed := errors.AsType[*link.Failure](err); failed && r.foreign != nil {
+		return errs.Inputf("with clang and lld in place of %s, %w", r.foreign.Compiler, failure)
+	}
+	if err != nil {
+		return err
+	}
+	builder := r.stockBuilder(current)
+	// The libraries and the scripts are no settings of the campaign, so the sizes are kept under the image's hash.
+	stock, err := campaign.Remember(r.campaign, "stock images "+current.Hash, func() ([]stockImage, error) {
+		return builder.build(ctx, r.campaign.Host, r.jobs, stockSettings)
+	})
+	if err != nil {
+		return err
+	}
+	r.baseline = r.result.setStock(current, stock)
+	if r.foreign != nil {
+		stock, err = r.foreignStock(ctx, r.campaign.Host)
+		r.result.setForeignStock(r.recording.Image, stock)
+	}
+	return err
 }
 
 func (j *Job) stockBuilder(current measure.Image) stockBuilder {

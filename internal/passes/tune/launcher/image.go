@@ -27,15 +27,44 @@ func launchLink(ctx context.Context, args []string, level string) (status int, h
 	}
 	sources := slices.DeleteFunc(slices.Clone(parsed.Operands), func(i int) bool { return !isSource(parsed.Args[i]) })
 	if len(sources) == 0 {
+		if !mayBeImage(parsed) {
+			return 0, false, nil
+		}
 		return linkImage(ctx, parsed.Args)
 	}
 	tuning, _ := tuningFor(parsed.Args[sources[0]]) // a broken one is reported of files that are compiled alone
-	isImage := func(i Image) bool { return filepath.Base(i.File) == filepath.Base(parsed.Output) }
-	if parsed.Flags == nil || !slices.ContainsFunc(tuning.Images, isImage) && !isRecording() {
-		return 0, false, warnOfTunedSources(args, level)
+	isImage := func(i Image) bool {
+		return parsed.OnlyCompiles || filepath.Base(i.File) == filepath.Base(parsed.Output)
 	}
-	status, err = compileAndLink(ctx, parsed, sources)
+	switch {
+	case parsed.Flags == nil || !slices.ContainsFunc(tuning.Images, isImage) && !isRecording():
+		return 0, false, warnOfTunedSources(args, level)
+	case parsed.OnlyCompiles:
+		status, err = compileEach(ctx, parsed)
+	default:
+		status, err = compileAndLink(ctx, parsed, sources)
+	}
 	return status, true, err
+}
+
+// mayBeImage spares any other link the time to read its inputs.
+func mayBeImage(parsed command.Link) bool {
+	tuning, _ := tuningFor(parsed.Output)
+	hasAttachment := func(operand int) bool { return link.EndsInAttachment(parsed.Args[operand]) }
+	return isRecording() || len(tuning.Images) > 0 || slices.ContainsFunc(parsed.Operands, hasAttachment)
+}
+
+// compileEach is for a command with -c and several files. Like a compiler, it goes on after one that fails.
+func compileEach(ctx context.Context, parsed command.Link) (worst int, err error) {
+	for _, i := range parsed.Operands {
+		args := slices.Concat(parsed.Args[:1], parsed.Flags, parsed.Dependencies, []string{"-c", parsed.Args[i]})
+		status, err := launchOrRun(ctx, args)
+		if err != nil {
+			return 0, err
+		}
+		worst = max(worst, status)
+	}
+	return worst, nil
 }
 
 func isSource(path string) bool {

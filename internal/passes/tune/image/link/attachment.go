@@ -7,6 +7,8 @@ import (
 	"bytes"
 	"encoding/binary"
 	"encoding/json"
+	"io"
+	"os"
 	"slices"
 
 	"github.com/irsift/irsift/internal/passes/command"
@@ -63,6 +65,21 @@ func wrap(bitcode []byte) []byte {
 		header = binary.LittleEndian.AppendUint32(header, field)
 	}
 	return append(header, bitcode...)
+}
+
+// EndsInAttachment reports whether an object has one, or the last member of an archive. It reads only a few bytes.
+func EndsInAttachment(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	var end [len(magic)]byte
+	if _, err := file.Seek(-int64(len(end)), io.SeekEnd); err != nil {
+		return false
+	}
+	_, err = io.ReadFull(file, end[:])
+	return err == nil && end == magic
 }
 
 // detach is the reverse of Attach. The attachment is nil if there is none.
