@@ -129,6 +129,7 @@ const (
 )
 
 // allOptions has those that saved something on some function of a set of firmware images.
+// It lacks -machine-outliner-reruns, which on Arm puts a call into a tail call's thunk, and so loses the link register.
 var allOptions = slices.Concat(
 	[]Option{
 		{Flag: DisableLSR},
@@ -158,7 +159,7 @@ var allOptions = slices.Concat(
 		-x86-promote-anyext-load=false`),
 
 	like(Option{Scope: PerModule}, `-enable-global-merge=false -global-merge-max-offset=31|63|255
-		-machine-outliner-reruns=1 -min-jump-table-entries=6|10`),
+		-min-jump-table-entries=6|10`),
 	like(Option{Scope: PerModule, Architecture: "riscv"}, `-riscv-min-jump-table-entries=4`),
 	like(Option{Scope: PerModule, Experimental: true}, `-regalloc=basic -enable-ipra -global-merge-on-const`),
 	like(Option{Scope: PerModule, Experimental: true, Architecture: "x86"}, EnableOutliner),

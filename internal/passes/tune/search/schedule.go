@@ -100,7 +100,7 @@ var optionSeeds = []string{
 	catalog.EnableOutliner, "-disable-lsr", "-apply-ext-tsp-for-size", "-enable-misched=false",
 	"-greedy-reverse-local-assignment", "-regalloc=basic", "-disable-block-placement", "-enable-ipra",
 	"-disable-machine-cse", "-aggressive-machine-cse", "-pre-RA-sched=list-hybrid", "-disable-machine-sink",
-	"-pre-RA-sched=source", "-riscv-disable-cost-per-use", "-machine-outliner-reruns=1",
+	"-pre-RA-sched=source", "-riscv-disable-cost-per-use",
 }
 
 func uses(flags string) (edits config.Edits) {

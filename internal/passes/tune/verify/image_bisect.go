@@ -94,7 +94,7 @@ func (k *ImageCheck) reportChoice(choice lto.Choice, failing launcher.Image, fai
 	report.Title = fmt.Sprintf("with %s, %s fails the check, which %s",
 		describe(choice), k.build.Image, failure.check.ending)
 	report.Location = campaign.Location{}
-	report.Details += "That setting was dropped. "
+	report.Details += "That setting was dropped. It may only expose the fault of another one in the tuning. "
 	return k.Report(report, failing, failure)
 }
 
