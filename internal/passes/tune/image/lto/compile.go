@@ -38,7 +38,7 @@ func (r Request) TimeLimit() time.Duration { return measure.TimeLimit(r.Bitcode)
 
 var compileInWorker = toolchain.Define("passes.lto.compile", func(r Request) ([]byte, error) {
 	early := r
-	early.Settings = r.Settings.ForPipeline()
+	early.Settings = r.Settings.forPipeline()
 	bitcode, err := memoised(early, runPipeline)
 	if err != nil {
 		return nil, err

@@ -90,25 +90,25 @@ func (s Settings) OptionsOf(f Function) []string {
 	return options
 }
 
-// inScope returns those of the options that the optimiser reads, or those that it does not.
-func inScope(options []string, optimiser bool) []string {
+// forOptimiser returns those of the options that the optimiser reads.
+func forOptimiser(options []string) []string {
 	return slices.DeleteFunc(slices.Clone(options), func(flag string) bool {
-		return (catalog.LookUpOption(flag).Scope == catalog.Optimiser) != optimiser
+		return catalog.LookUpOption(flag).Scope != catalog.Optimiser
 	})
 }
 
-// ForPipeline returns just the settings that the first stage depends on.
-func (s Settings) ForPipeline() Settings {
+// forPipeline returns just the settings that the first stage depends on.
+func (s Settings) forPipeline() Settings {
 	early := map[string]Function{}
 	for name, f := range s.Functions {
 		early[name] = Function{
 			Inline:  f.Inline,
 			Skips:   f.Skips,
-			Options: inScope(f.Options, true),
-			Without: inScope(f.Without, true),
+			Options: forOptimiser(f.Options),
+			Without: forOptimiser(f.Without),
 		}
 	}
-	return Settings{Pipeline: s.Pipeline, Options: inScope(s.Options, true)}.With(early)
+	return Settings{Pipeline: s.Pipeline, Options: forOptimiser(s.Options)}.With(early)
 }
 
 // afterPipeline returns just the settings that the later stages depend on.

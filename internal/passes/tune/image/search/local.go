@@ -57,17 +57,15 @@ type proposer func(g *graph, function string) change
 // propose returns settings with as many changes as do not overlap.
 func (s *searcher) propose(g *graph, next proposer) (_ lto.Settings, changes []change) {
 	taken := claims{}
-	changed := map[string]lto.Function{}
 	for _, i := range s.random.Perm(len(g.names)) {
 		if taken[g.names[i]] {
 			continue
 		}
 		if c := next(g, g.names[i]); taken.take(c, g.sizes) {
 			changes = append(changes, c)
-			maps.Copy(changed, c.functions)
 		}
 	}
-	return g.settings.With(changed), changes
+	return withChanges(g.settings, changes), changes
 }
 
 // judge returns the changes that helped, the best first and without overlaps.
