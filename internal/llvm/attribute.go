@@ -30,8 +30,15 @@ func OnParam(i int) AttributeIndex { return AttributeIndex(i + 1) }
 
 // attributeKind is zero for a name that is not built in, which makes a string attribute.
 func attributeKind(name string) uint32 {
-	return attributes.GetEnumAttributeKindForName(name, len(name))
+	kind, known := attributeKinds[name]
+	if !known {
+		kind = attributes.GetEnumAttributeKindForName(name, len(name))
+		attributeKinds[name] = kind
+	}
+	return kind
 }
+
+var attributeKinds = map[string]uint32{} // a worker makes one call at a time
 
 // AddAttribute gives a function an attribute that has no value, whether or not it is built into this version.
 func (c Context) AddAttribute(fn Value, name string) {

@@ -92,11 +92,11 @@ var activeGate Gate
 
 var nativeGate = sync.OnceValue(func() *gateObject {
 	shouldRun := func(_ uintptr, pass *byte, passLength int, unit *byte, unitLength int) bool {
-		return activeGate(sized(pass, passLength), sized(unit, unitLength))
+		return activeGate == nil || activeGate(sized(pass, passLength), sized(unit, unitLength))
 	}
 	gate := &gateObject{methods: &gateMethods{
 		shouldRunPass: purego.NewCallback(shouldRun),
-		isEnabled:     purego.NewCallback(func(uintptr) bool { return activeGate != nil }),
+		isEnabled:     symbol("IsMultithreaded"), // which just returns true, and far sooner than a callback
 	}}
 	gatePinner.Pin(gate)
 	gatePinner.Pin(gate.methods)

@@ -72,6 +72,7 @@ const (
 
 var instructions = bind[struct {
 	MoveBasicBlockAfter          func(moved, after Block)
+	GetPreviousInstruction       func(Value) Value
 	GetFirstBasicBlock           func(Value) Block
 	AppendBasicBlockInContext    func(Context, Value, string) Block
 	GetSuccessor                 func(Value, uint32) Block
@@ -103,10 +104,11 @@ var instructions = bind[struct {
 
 // Blocks returns a function's basic blocks, the entry first.
 func (v Value) Blocks() []Block {
-	return list(instructions.GetFirstBasicBlock(v), Block.next)
+	return list(instructions.GetFirstBasicBlock(v), Block.Next)
 }
 
-func (b Block) next() Block { return Block(getNextBasicBlock.on(uintptr(b))) }
+// Next returns the following block of the function, or zero.
+func (b Block) Next() Block { return Block(getNextBasicBlock.on(uintptr(b))) }
 
 // AddBlock appends an empty block to a function.
 func (c Context) AddBlock(fn Value) Block { return instructions.AppendBasicBlockInContext(c, fn, "") }
@@ -130,6 +132,9 @@ func (v Value) Instructions() []Value {
 
 // Next returns the following instruction of the block, or zero.
 func (v Value) Next() Value { return Value(getNextInstruction.on(uintptr(v))) }
+
+// Previous returns the preceding instruction of the block, or zero.
+func (v Value) Previous() Value { return instructions.GetPreviousInstruction(v) }
 
 // Opcode returns an instruction's opcode, or zero for any other value.
 func (v Value) Opcode() Opcode {
@@ -270,6 +275,18 @@ const (
 	UnsignedLess Predicate = 36
 	SignedLess   Predicate = 40
 )
+
+// Inverse returns the predicate that holds when this one does not.
+func (p Predicate) Inverse() Predicate {
+	// They come as eq and ne, and then as gt, ge, lt and le, first unsigned and then signed.
+	switch {
+	case p <= NotEqual:
+		return Equal + NotEqual - p
+	case p <= UnsignedLess+1:
+		return 2*UnsignedLess - 1 - p
+	}
+	return 2*SignedLess - 1 - p
+}
 
 // Predicate returns what an icmp tests.
 func (v Value) Predicate() Predicate { return instructions.GetICmpPredicate(v) }

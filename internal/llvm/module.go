@@ -207,3 +207,17 @@ func (m Module) AddConstant(name string, content Value) Value {
 	}
 	return global
 }
+
+// WithModule parses bitcode into a context that lasts as long as use does. Without local names, passes run faster.
+func WithModule(bitcode []byte, nameless bool, use func(Module) error) error {
+	context := NewContext()
+	defer context.Dispose()
+	if nameless {
+		context.DiscardNames()
+	}
+	module, err := context.Parse("input", bitcode)
+	if err != nil {
+		return err
+	}
+	return use(module)
+}

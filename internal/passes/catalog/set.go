@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/irsift/irsift/internal/cache"
 	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/pipeline"
@@ -138,4 +139,13 @@ func (c Catalog) All() (set Set) {
 		set = append(set, pass)
 	}
 	return set
+}
+
+// Hash identifies a set of passes, in that order.
+func Hash(passes []Tunable) string {
+	var pipelines []string
+	for _, pass := range passes {
+		pipelines = append(pipelines, pass.Pipeline)
+	}
+	return cache.Key(pipelines...)[:12]
 }

@@ -85,23 +85,16 @@ func machineFor(module llvm.Module) (llvm.TargetMachine, error) {
 // withModule parses the bitcode and runs the pipeline on it. A clone would be quicker, but
 // has its use lists in another order, which changes what some passes do.
 func withModule(bitcode []byte, pipeline string, nameless bool, use func(llvm.Module) error) error {
-	context := llvm.NewContext()
-	defer context.Dispose()
-	if nameless {
-		context.DiscardNames()
-	}
-	module, err := context.Parse("state", bitcode)
-	if err != nil {
-		return err
-	}
-	machine, err := machineFor(module)
-	if err != nil {
-		return err
-	}
-	if pipeline != "" {
-		if err := module.RunPasses(pipeline, machine); err != nil {
-			return errs.Inputf("LLVM %s refuses %s: %w", llvm.Version(), pipeline, err)
+	return llvm.WithModule(bitcode, nameless, func(module llvm.Module) error {
+		machine, err := machineFor(module)
+		if err != nil {
+			return err
 		}
-	}
-	return use(module)
+		if pipeline != "" {
+			if err := module.RunPasses(pipeline, machine); err != nil {
+				return errs.Inputf("LLVM %s refuses %s: %w", llvm.Version(), pipeline, err)
+			}
+		}
+		return use(module)
+	})
 }

@@ -58,7 +58,7 @@ func (r ImageRequest) Load(ctx context.Context, host *toolchain.Host, jobs int) 
 func (j ImageJob) Run(ctx context.Context, c *campaign.Campaign) (Result, error) {
 	tuned, err := j.Job.Run(ctx, c)
 	if errors.Is(err, image.ErrCannotWrite) {
-		err = errs.Inputf("%w; resume with --campaign-dir %s and another --output", err, c.Dir)
+		err = withResumeAdvice(err, c)
 	}
 	if err != nil {
 		return Result{}, err

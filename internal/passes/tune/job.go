@@ -13,12 +13,14 @@ package tune
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 
-	"github.com/irsift/irsift/internal/cache"
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/errs"
+	"github.com/irsift/irsift/internal/passes/catalog"
+	"github.com/irsift/irsift/internal/passes/tune/image"
 	"github.com/irsift/irsift/internal/passes/tune/launcher"
 	"github.com/irsift/irsift/internal/passes/tune/project"
 	"github.com/irsift/irsift/internal/passes/tune/search"
@@ -38,16 +40,12 @@ type Job struct {
 func (j *Job) Settings() []campaign.Setting { return settings(j.project, j.search) }
 
 func settings(p project.Project, options search.Options) []campaign.Setting {
-	var pipelines []string
-	for _, pass := range options.Passes {
-		pipelines = append(pipelines, pass.Pipeline)
-	}
 	return append(p.Settings(),
 		campaign.Setting{Name: "--objective", Value: string(p.Objective)},
 		// Resuming without --check would restore the candidates that the check rejected.
 		campaign.Setting{Name: "having a --check", Value: strconv.FormatBool(options.HasCheck)},
 		campaign.Setting{Name: "--method", Value: options.Method},
-		campaign.Setting{Name: "the set of passes", Value: cache.Key(pipelines...)[:12]},
+		campaign.Setting{Name: "the set of passes", Value: catalog.Hash(options.Passes)},
 	)
 }
 
@@ -165,7 +163,7 @@ func (j *Job) write(c *campaign.Campaign, verdicts []verify.Verdict) (path strin
 		return "", false, nil
 	}
 	if err := launcher.Write(j.output, launcher.Tuning{Units: entries}); err != nil {
-		return "", false, cannotWrite("tuning", err, c)
+		return "", false, withResumeAdvice(fmt.Errorf("%w: %w", image.ErrCannotWrite, err), c)
 	}
 	hidden = slices.ContainsFunc(verdicts, func(v verify.Verdict) bool {
 		return v.File.HasEntry() && !launcher.Finds(j.output, v.File.Entry.File, v.File.Source.Command.Dir)
@@ -173,6 +171,7 @@ func (j *Job) write(c *campaign.Campaign, verdicts []verify.Verdict) (path strin
 	return j.output, hidden, nil
 }
 
-func cannotWrite(what string, err error, c *campaign.Campaign) error {
-	return errs.Inputf("cannot write the %s: %w; resume with --campaign-dir %s and another --output", what, err, c.Dir)
+// withResumeAdvice is for an error in writing the result of a finished search.
+func withResumeAdvice(err error, c *campaign.Campaign) error {
+	return errs.Inputf("%w; resume with --campaign-dir %s and another --output", err, c.Dir)
 }

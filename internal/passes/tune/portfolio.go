@@ -7,6 +7,7 @@ import (
 	"context"
 	_ "embed" // for go:embed
 	"encoding/json"
+	"fmt"
 
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/errs"
@@ -161,7 +162,7 @@ func (j *PortfolioJob) Run(ctx context.Context, c *campaign.Campaign) (Portfolio
 	*portfolio.seedsFor(j.project.Objective) = seeds
 	output := j.request.options.Output
 	if err := files.WriteJSON(output, portfolio); err != nil {
-		return PortfolioResult{}, cannotWrite("portfolio", err, c)
+		return PortfolioResult{}, withResumeAdvice(fmt.Errorf("cannot write the portfolio: %w", err), c)
 	}
 	return PortfolioResult{
 		Portfolio:  output,

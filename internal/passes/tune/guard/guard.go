@@ -95,7 +95,7 @@ var (
 	frameIntrinsic = regexp.MustCompile(`^llvm\.(returnaddress|addressofreturnaddress|frameaddress|stackaddress|` +
 		`sponentry|local(escape|address|recover)|(read|read_volatile|write)_register|` +
 		`eh\.(sjlj|return|unwind\.init|dwarf\.cfa))\b`)
-	// Under -ffreestanding, clang does not mark these as returns_twice.
+	// Under -ffreestanding, older clangs do not mark these as returns_twice.
 	returnsTwice = regexp.MustCompile(`^_*(setjmp|sigsetjmp|savectx|vfork|getcontext)$`)
 	// frameRegister matches the stack pointer, frame pointer and link register of the common targets.
 	frameRegister = regexp.MustCompile(`(?i)\b([erwmp]?sp|[er]bp|fp|lr|ra|x29|x30|r13|r14|mflr|__SP_[LH]__)\b`)
@@ -109,9 +109,11 @@ func ofCall(call llvm.Value) Verdict {
 		return ofAssembly(call.Callee().Assembly())
 	case frameIntrinsic.MatchString(name):
 		return Verdict{Limit: NoTuning, Reason: "depends on its frame, through " + name}
-	case call.HasAttribute("returns_twice"), returnsTwice.MatchString(name),
-		name != "" && call.Callee().HasAttribute("returns_twice"):
-		return Verdict{Limit: NoTuning, Reason: "calls a function that returns twice"}
+	case call.HasAttribute("returns_twice"), name != "" && call.Callee().HasAttribute("returns_twice"):
+		// Stock passes never inline the caller, not even under alwaysinline, and so its frame stays its own.
+		return Verdict{Limit: StockPasses, Reason: "calls a function that returns twice"}
+	case returnsTwice.MatchString(name):
+		return Verdict{Limit: NoTuning, Reason: "calls " + name + ", which is not marked as returning twice"}
 	case call.HasAttribute("cmse_nonsecure_call"):
 		return Verdict{Limit: StockPasses, Reason: "calls non-secure code"}
 	case call.IsMustTail():

@@ -54,8 +54,8 @@ func TestUnusualFunctionsLimitTheirFile(t *testing.T) {
 		{cortex, `register long stack __asm("sp"); long f(void) { return stack; }`, NoTuning},
 		{cortex, `long f(void) { long x; __asm("mov %0, lr" : "=r"(x)); return x; }`, NoTuning},
 		{x86, `long f(void) { register long x __asm("rsp"); __asm("" : "=r"(x)); return x; }`, NoTuning},
-		{x86, `__attribute__((returns_twice)) int save(void); int f(void) { return save(); }`, NoTuning},
-		{cortex + " -ffreestanding", `int setjmp(void *); int f(void *b) { return setjmp(b); }`, NoTuning},
+		{x86, `__attribute__((returns_twice)) int save(void); int f(void) { return save(); }`, StockPasses},
+		{cortex, `int __setjmp(void *); int f(void *b) { return __setjmp(b); }`, NoTuning},
 	} {
 		flags := strings.Fields("-w -Oz -Xclang -disable-llvm-passes -emit-llvm -c --target=" + test.target)
 		source := files.Input{Path: "f.c", Builtin: []byte(test.source)}

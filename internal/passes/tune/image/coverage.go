@@ -31,7 +31,7 @@ func (r *run) measureCoverage(ctx context.Context) error {
 	for range maxKeptOut {
 		entered, err := r.check.Coverage(ctx, r.entry(r.space.Base(), nil))
 		switch {
-		case errors.Is(err, verify.ErrNoRoomForProbes):
+		case errors.Is(err, verify.ErrNoRoomForProbes), errors.Is(err, verify.ErrFailsWithProbes):
 			r.result.WhyUnverified = err.Error()
 			return nil
 		case !errors.Is(err, verify.ErrFailsCheck):

@@ -46,16 +46,12 @@ type Job struct {
 
 // Settings returns what the search depends on.
 func (j *Job) Settings() []campaign.Setting {
-	var pipelines []string
-	for _, pass := range j.passes {
-		pipelines = append(pipelines, pass.Pipeline)
-	}
 	return []campaign.Setting{
 		{Name: "the code of " + j.Build.Image, Value: cache.Hash(j.merged.Bitcode)[:12]},
 		{Name: "--objective", Value: string(j.Objective)},
 		{Name: "having a --check", Value: strconv.FormatBool(j.Build.Check != "")},
 		{Name: "--deny", Value: strings.Join(j.Deny, ",")},
-		{Name: "the set of passes", Value: cache.Key(pipelines...)[:12]},
+		{Name: "the set of passes", Value: catalog.Hash(j.passes)},
 	}
 }
 

@@ -93,8 +93,11 @@ func (b stockBuilder) build(
 ) ([]stockImage, error) {
 	objects := make([][]byte, len(settings)*len(b.objects))
 	err := host.Parallel(ctx, jobs, len(objects), func(ctx context.Context, _ *toolchain.Session, i int) (err error) {
-		line := b.objects[i%len(b.objects)].Attachment.Line
-		objects[i], err = compileAt(ctx, line, append(strings.Fields(settings[i/len(b.objects)]), b.flags...))
+		setting := settings[i/len(b.objects)]
+		if !b.defeatsScript(setting) {
+			line := b.objects[i%len(b.objects)].Attachment.Line
+			objects[i], err = compileAt(ctx, line, append(strings.Fields(setting), b.flags...))
+		}
 		return err
 	})
 	if err != nil {
@@ -102,14 +105,18 @@ func (b stockBuilder) build(
 	}
 	images := make([]stockImage, len(settings))
 	err = host.Parallel(ctx, jobs, len(settings), func(ctx context.Context, _ *toolchain.Session, i int) (err error) {
-		images[i], err = b.linkWith(ctx, objects[i*len(b.objects):][:len(b.objects)])
-		if b.needsFiles && strings.HasSuffix(settings[i], "-flto") {
-			images[i] = stockImage{Problem: "defeats the linker script"}
+		images[i].Problem = "defeats the linker script"
+		if !b.defeatsScript(settings[i]) {
+			images[i], err = b.linkWith(ctx, objects[i*len(b.objects):][:len(b.objects)])
 		}
 		images[i].Setting = settings[i]
 		return err
 	})
 	return images, err
+}
+
+func (b stockBuilder) defeatsScript(setting string) bool {
+	return b.needsFiles && strings.HasSuffix(setting, "-flto")
 }
 
 func (b stockBuilder) linkWith(ctx context.Context, objects [][]byte) (stockImage, error) {

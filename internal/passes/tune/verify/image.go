@@ -158,24 +158,34 @@ func (k *ImageCheck) Coverage(ctx context.Context, image launcher.Image) (entere
 	if err != nil || marked.Passed() && len(marked.entered) > 0 {
 		return marked.entered, errors.Join(err, k.stash.restore())
 	}
-	for range 2 { // a check can fail by chance
-		trapped, err := k.try(ctx, image, launcher.TrapAtAny)
-		if err != nil {
-			return nil, err
-		}
-		if trapped.Problem != "" {
-			return nil, ErrNoRoomForProbes
-		}
-		if trapped.Passed() {
-			return nil, errs.Inputf("the check verifies nothing, so no tuning is written: it passes even if every "+
-				"function of %s traps. It must run that image. Its output:\n%s", k.build.Image, trapped.check.output)
+	err = k.showByTraps(ctx, image)
+	return nil, errors.Join(err, k.stash.restore())
+}
+
+// showByTraps returns nil if the check passes with probes that do nothing, and fails with the same ones when they trap.
+// A failure alone would show nothing: a check of the image's size fails with any probes.
+func (k *ImageCheck) showByTraps(ctx context.Context, image launcher.Image) error {
+	// Two failures, and the control between them, since a check can fail by chance.
+	for _, probe := range []launcher.Probe{launcher.TrapAtAny, launcher.Idle, launcher.TrapAtAny} {
+		t, err := k.try(ctx, image, probe)
+		switch {
+		case err != nil:
+			return err
+		case t.Problem != "":
+			return ErrNoRoomForProbes
+		case probe == launcher.Idle && !t.Passed():
+			return ErrFailsWithProbes
+		case probe == launcher.TrapAtAny && t.Passed():
+			return errs.Inputf("the check verifies nothing, so no tuning is written: it passes even if every "+
+				"function of %s traps. It must run that image. Its output:\n%s", k.build.Image, t.check.output)
 		}
 	}
-	return nil, k.stash.restore()
+	return nil
 }
 
 // These are errors of Coverage.
 var (
 	ErrFailsCheck      = errors.New("the image fails the check once its files are optimised together")
 	ErrNoRoomForProbes = errors.New("it does not link with the probes that would show whether the check runs it")
+	ErrFailsWithProbes = errors.New("the check fails with the probes that would show whether it runs the image")
 )

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/files"
@@ -62,24 +63,61 @@ func (k *ImageCheck) Settle(ctx context.Context, image launcher.Image, undo Undo
 	const maxBlamed = 4 // each takes a dozen builds or more
 	for blamed := 0; ; blamed++ {
 		t, err := k.Try(ctx, image)
-		choices := image.Choices()
-		if err != nil || !t.failedCheck() || len(choices) == 0 || blamed == maxBlamed {
+		if err != nil || !t.failedCheck() || len(image.Choices()) == 0 || blamed == maxBlamed {
 			return image, t, err
 		}
-		withFirst := func(count int) launcher.Image { return undo(image, choices[count:]) }
-		count, failure, err := k.Bisect(ctx, len(choices), withFirst)
-		switch {
-		case errors.Is(err, ErrNotReproducible):
-			k.campaign.Skip(describe(choices[count-1]), err.Error())
-		case err != nil:
+		culprits, err := k.blameChoices(ctx, image, undo)
+		if err != nil {
 			return image, t, err
-		default:
-			if err := k.reportChoice(choices[count-1], withFirst(count), failure); err != nil {
-				return image, t, err
-			}
 		}
-		image = undo(image, choices[count-1:count])
+		image = undo(image, culprits)
 	}
+}
+
+// blameChoices returns the choice with which the check begins to fail. If that is one function's, the fault may lie
+// in a common choice, and so in functions that no test runs too. One that the failure needs is then returned as well.
+func (k *ImageCheck) blameChoices(ctx context.Context, image launcher.Image, undo Undo) ([]lto.Choice, error) {
+	choices := image.Choices()
+	withFirst := func(count int) launcher.Image { return undo(image, choices[count:]) }
+	count, failure, err := k.Bisect(ctx, len(choices), withFirst)
+	if errors.Is(err, ErrNotReproducible) {
+		k.campaign.Skip(describe(choices[count-1]), err.Error())
+		return choices[count-1 : count], nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	culprits := []lto.Choice{choices[count-1]}
+	failing := withFirst(count)
+	if culprits[0].Function != "" {
+		needed, err := k.neededCommonChoice(ctx, failing, undo)
+		if err != nil {
+			return nil, err
+		}
+		culprits = append(culprits, needed...)
+	}
+	return culprits, k.reportChoices(culprits, failing, failure)
+}
+
+// neededCommonChoice returns one without which the image passes the check, or none.
+func (k *ImageCheck) neededCommonChoice(ctx context.Context, failing launcher.Image, undo Undo) ([]lto.Choice, error) {
+	common := failing.CommonChoices()
+	if len(common) == 0 {
+		return nil, nil
+	}
+	withFirst := func(count int) launcher.Image { return undo(failing, common[count:]) }
+	without, err := k.Try(ctx, withFirst(0))
+	if err != nil || !without.Passed() {
+		return nil, err
+	}
+	count, _, err := k.Bisect(ctx, len(common), withFirst)
+	if errors.Is(err, ErrNotReproducible) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	return common[count-1 : count], nil
 }
 
 func describe(choice lto.Choice) string {
@@ -89,12 +127,17 @@ func describe(choice lto.Choice) string {
 	return fmt.Sprintf("the setting %q of %s", choice.Setting(), lto.Demangle(choice.Function))
 }
 
-func (k *ImageCheck) reportChoice(choice lto.Choice, failing launcher.Image, failure ImageTrial) error {
-	report := input.Miscompile(k.build.Image, choice.Setting(), "fails the check", "")
+// reportChoices blames the last of the culprits.
+func (k *ImageCheck) reportChoices(culprits []lto.Choice, failing launcher.Image, failure ImageTrial) error {
+	var described []string
+	for _, choice := range culprits {
+		described = append(described, describe(choice))
+	}
+	report := input.Miscompile(k.build.Image, culprits[len(culprits)-1].Setting(), "fails the check", "")
 	report.Title = fmt.Sprintf("with %s, %s fails the check, which %s",
-		describe(choice), k.build.Image, failure.check.ending)
+		strings.Join(described, " and "), k.build.Image, failure.check.ending)
 	report.Location = campaign.Location{}
-	report.Details += "That setting was dropped. It may only expose the fault of another one in the tuning. "
+	report.Details += "The tuning goes without what is named here. "
 	return k.Report(report, failing, failure)
 }
 

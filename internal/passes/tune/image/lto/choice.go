@@ -31,6 +31,7 @@ const (
 	PassChoice    ChoiceKind = "pass"
 	OptionChoice  ChoiceKind = "option"
 	WithoutChoice ChoiceKind = "without"
+	RewriteChoice ChoiceKind = "rewrite"
 )
 
 // Setting describes the choice without its function, such as "skip licm".
@@ -46,7 +47,7 @@ func (c Choice) IsLate() bool {
 	if c.Kind == OptionChoice || c.Kind == WithoutChoice {
 		return catalog.LookUpOption(c.Value).Scope != catalog.Optimiser
 	}
-	return c.Kind == PassChoice || c.Kind == OrderChoice
+	return c.Kind == PassChoice || c.Kind == OrderChoice || c.Kind == RewriteChoice
 }
 
 func choicesOf(function string, kind ChoiceKind, values []string) (choices []Choice) {
@@ -86,6 +87,7 @@ func (f Function) Choices(name string) (choices []Choice) {
 		choicesOf(name, PassChoice, f.Passes),
 		choicesOf(name, OptionChoice, f.Options),
 		choicesOf(name, WithoutChoice, f.Without),
+		choicesOf(name, RewriteChoice, f.Rewrites),
 	)
 }
 
@@ -106,6 +108,8 @@ func (f Function) WithoutChoice(c Choice) Function {
 		f.Passes = without(f.Passes, c.Value)
 	case OptionChoice:
 		f.Options = without(f.Options, c.Value)
+	case RewriteChoice:
+		f.Rewrites = without(f.Rewrites, c.Value)
 	default:
 		f.Without = without(f.Without, c.Value)
 	}

@@ -64,7 +64,7 @@ func memoised(r Request, stage func(Request, llvm.Module) ([]byte, error)) ([]by
 		return result, nil
 	}
 	var result []byte
-	err = withModule(r.Bitcode, func(module llvm.Module) (err error) {
+	err = llvm.WithModule(r.Bitcode, true, func(module llvm.Module) (err error) {
 		result, err = stage(r, module)
 		return err
 	})
@@ -73,17 +73,6 @@ func memoised(r Request, stage func(Request, llvm.Module) ([]byte, error)) ([]by
 	}
 	results.Put(key, result, len(result))
 	return result, nil
-}
-
-func withModule(bitcode []byte, use func(llvm.Module) error) error {
-	context := llvm.NewContext()
-	defer context.Dispose()
-	context.DiscardNames()
-	module, err := context.Parse("program", bitcode)
-	if err != nil {
-		return err
-	}
-	return use(module)
 }
 
 // runPipeline is the first stage, and returns bitcode.
@@ -165,6 +154,8 @@ func generate(r Request, module llvm.Module) ([]byte, error) {
 		return nil, err
 	}
 	defer machine.Dispose()
+	builder := module.Context().NewBuilder()
+	defer builder.Dispose()
 	for _, fn := range module.Functions() {
 		if !fn.HasCode() {
 			continue
@@ -175,6 +166,7 @@ func generate(r Request, module llvm.Module) ([]byte, error) {
 			return nil, err
 		}
 		reorderBlocks(fn, settings.Functions[fn.Name()].BlockOrder)
+		applyRewrites(builder, fn, settings.Functions[fn.Name()].Rewrites)
 	}
 	if err := module.Verify(); err != nil {
 		return nil, err

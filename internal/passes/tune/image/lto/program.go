@@ -47,7 +47,7 @@ func Describe(ctx context.Context, session *toolchain.Session, bitcode []byte) (
 
 var describeInWorker = toolchain.Define("passes.lto.describe", func(bitcode []byte) (p Program, err error) {
 	p.Functions = map[string]Definition{}
-	err = withModule(bitcode, func(module llvm.Module) error {
+	err = llvm.WithModule(bitcode, true, func(module llvm.Module) error {
 		p.Triple = module.Triple()
 		level, _ := module.IntFlag("PIC Level")
 		p.IsPIC = level > 0
@@ -68,7 +68,7 @@ func (p Program) WithoutDebugInfo(ctx context.Context, session *toolchain.Sessio
 }
 
 var stripInWorker = toolchain.Define("passes.lto.strip", func(bitcode []byte) (stripped []byte, err error) {
-	err = withModule(bitcode, func(module llvm.Module) error {
+	err = llvm.WithModule(bitcode, true, func(module llvm.Module) error {
 		module.StripDebugInfo()
 		stripped = module.Bitcode()
 		return nil

@@ -3,7 +3,7 @@
 // There are three stages, which all run in a worker's libLLVM:
 //
 //	the pipeline    clang's own with some edits. It inlines, and a function may skip some of its passes
-//	function passes a function's own short list of them, and then loop strength reduction
+//	function passes a function's own short list of them, loop strength reduction, and rewrites of single instructions
 //	code generation of one module, so that the machine outliner and global merging see the whole program
 //
 // LLVM's options are process-wide. To give each function its own, a gate (see llvm.Gate) sets them as the passes
@@ -37,7 +37,9 @@ type Function struct {
 	Without []string `json:"without,omitempty"` // those of the common options that it does not get
 	// BlockOrder, if set, seeds another order of its blocks, which changes the allocation of registers and the layout.
 	BlockOrder int `json:"block_order,omitempty"`
-	// Experimental is set if Passes or Options has anything that clang would not do.
+	// Rewrites are small changes of single instructions, such as "commute 12", made last and in this order.
+	Rewrites []string `json:"rewrites,omitempty"`
+	// Experimental is set if there are Rewrites, or if Passes or Options has anything that clang would not do.
 	Experimental bool `json:"experimental,omitempty"`
 
 	// Hash identifies the code that the settings were found for, and InlinedHash all that was inlined into it.
@@ -56,7 +58,8 @@ const (
 
 // IsPlain reports whether the function gets just the common settings.
 func (f Function) IsPlain() bool {
-	return f.Inline == "" && f.BlockOrder == 0 && len(f.Skips)+len(f.Passes)+len(f.Options)+len(f.Without) == 0
+	listed := len(f.Skips) + len(f.Passes) + len(f.Options) + len(f.Without) + len(f.Rewrites)
+	return f.Inline == "" && f.BlockOrder == 0 && listed == 0
 }
 
 // WithoutExperiments returns the settings without those that may be experimental.
@@ -64,6 +67,7 @@ func (f Function) WithoutExperiments() Function {
 	if f.Experimental {
 		f.Passes = nil
 		f.Options = nil
+		f.Rewrites = nil
 		f.Experimental = false
 	}
 	return f

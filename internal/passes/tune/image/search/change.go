@@ -18,14 +18,21 @@ const (
 )
 
 // lateChange leaves the pipeline's result as it is.
-func (s *searcher) lateChange(g *graph, name string) change {
+func (s *searcher) lateChange(g *graph, name string) change { return s.lateChangeFrom(s.late, g, name) }
+
+// rewriteChange does so too.
+func (s *searcher) rewriteChange(g *graph, name string) change {
+	return s.lateChangeFrom(s.rewrites, g, name)
+}
+
+func (s *searcher) lateChangeFrom(from *tweaks, g *graph, name string) change {
 	f := g.settings.Functions[name]
-	c := change{subject: name, region: []string{name}, from: s.late}
+	c := change{subject: name, region: []string{name}, from: from}
 	late := keep(f.Choices(name), lto.Choice.IsLate)
 	if len(late) > 0 && s.random.Float64() < trimShare {
 		f = s.withoutSome(f, late)
 	} else {
-		c.tweaks = s.late.pick(s.random, name, s.mayExperiment(name, g.sizes))
+		c.tweaks = from.pick(s.random, name, s.mayExperiment(name, g.sizes))
 	}
 	for _, t := range c.tweaks {
 		f = t.apply(f, g.settings.Options, s.random)

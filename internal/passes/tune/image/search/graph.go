@@ -25,18 +25,25 @@ func (s *searcher) newGraph(settings lto.Settings, sizes map[string]int) *graph 
 		program:  s.Program,
 		settings: settings,
 		sizes:    maps.Clone(sizes),
-		callers:  map[string][]string{},
+		callers:  s.callers,
 		within:   map[string][]string{},
 	}
-	for _, name := range slices.Sorted(maps.Keys(s.Program.Functions)) {
-		for _, callee := range s.Program.Functions[name].Callees {
-			g.callers[callee] = append(g.callers[callee], name)
-		}
-		if g.hasCode(name) {
+	for _, name := range slices.Sorted(maps.Keys(sizes)) {
+		if _, defined := s.Program.Functions[name]; defined {
 			g.names = append(g.names, name)
 		}
 	}
 	return g
+}
+
+func callersIn(program lto.Program) map[string][]string {
+	callers := map[string][]string{}
+	for _, name := range slices.Sorted(maps.Keys(program.Functions)) {
+		for _, callee := range program.Functions[name].Callees {
+			callers[callee] = append(callers[callee], name)
+		}
+	}
+	return callers
 }
 
 // anticipate allows for changes of inlining whose sizes have not been measured yet.

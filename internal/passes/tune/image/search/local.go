@@ -156,6 +156,11 @@ func (s *searcher) searchEarly(ctx context.Context, done func() bool) error {
 	return s.searchLocally(ctx, done, s.earlyChange)
 }
 
+func (s *searcher) searchRewrites(ctx context.Context, done func() bool) error {
+	clear(s.rewrites.runnersUp)
+	return s.searchLocally(ctx, done, s.rewriteChange)
+}
+
 func (s *searcher) searchLate(ctx context.Context, done func() bool) error {
 	clear(s.late.runnersUp)
 	return s.searchLocally(ctx, done, s.lateChange)

@@ -17,10 +17,12 @@ var priors = []struct {
 		skip:early-cse`},
 	{3, `-pre-RA-sched=source -pre-RA-sched=list-ilp -arm-prera-ldst-opt-reorder-limit=2 -machine-sink-split=false
 		-phi-elim-split-all-critical-edges -misched-cluster=false -enable-ext-tsp-block-placement gvn-hoist
-		-disable-constant-hoisting -arm-prera-ldst-opt-reorder-limit=0 loop(loop-reduce) skip:gvn skip:indvars`},
+		-disable-constant-hoisting -arm-prera-ldst-opt-reorder-limit=0 loop(loop-reduce) skip:gvn skip:indvars
+		rewrite:invert rewrite:speculate rewrite:block rewrite:recompute`},
 	{1.5, `early-cse<memssa> gvn sink newgvn gvn-sink load-store-vectorizer loop-mssa(licm<no-allowspeculation>)
 		loop-mssa(licm<allowspeculation>) reassociate separate-const-offset-from-gep<lower-gep> speculative-execution
-		skip:tailcallelim skip:jump-threading skip:reassociate block:order`},
+		skip:tailcallelim skip:jump-threading skip:reassociate block:order
+		rewrite:commute rewrite:reassociate rewrite:sink rewrite:hoist rewrite:freeze rewrite:phi`},
 	{0.4, `slsr correlated-propagation jump-threading lower-switch break-crit-edges loop(loop-rotate) loop(indvars)
 		instcombine<no-verify-fixpoint> simplifycfg<sink-common-insts> simplifycfg<hoist-common-insts> reg2mem
 		loop(loop-rotate<header-duplication>) nary-reassociate skip:loop-unroll skip:aggressive-instcombine

@@ -5,9 +5,10 @@
 //	common     the pipeline and the options of the whole program, starting with seeds that helped other programs
 //	early      inlining, and the passes that each function skips
 //	late       each function's own passes, and its options of the code generator
+//	rewrites   single instructions of each function, last since any other change moves them
 //	polish     any of those, one at a time
 //
-// In the first and the last, a trial makes one change, and is judged by the size of the image. In the other two it
+// In the first and the last, a trial makes one change, and is judged by the size of the image. In the others it
 // makes a different change in every function, and each is judged by the size of the code that it affects.
 //
 // The search sees only sizes, and is deterministic given those. So it resumes by going through them again.
@@ -70,9 +71,12 @@ type searcher struct {
 	scale    scale
 	// overheads has what the rest of the image takes, libraries included, for each set of imports.
 	overheads     map[string]int
-	early, late   *tweaks
-	inliningTries map[string]int // by callee
-	pending       *lto.Settings  // that a phase has put together, and has yet to evaluate
+	early         *tweaks
+	late          *tweaks
+	rewrites      *tweaks
+	callers       map[string][]string // of each function, once for each call
+	inliningTries map[string]int      // by callee
+	pending       *lto.Settings       // that a phase has put together, and has yet to evaluate
 }
 
 // A scale is the length of one pass through the phases. A resumed campaign keeps it, and so plans as it did.
@@ -96,6 +100,8 @@ func Run(ctx context.Context, c *campaign.Campaign, problem Problem) (_ Result, 
 		overheads:     map[string]int{},
 		early:         newTweaks(problem.Space.earlyTweaks()),
 		late:          newTweaks(problem.Space.lateTweaks()),
+		rewrites:      newTweaks(rewriteTweaks()),
+		callers:       callersIn(problem.Program),
 		inliningTries: map[string]int{},
 	}
 	s.bitcode, err = c.Blobs().Put(problem.Program.Bitcode)
@@ -122,13 +128,14 @@ func (s *searcher) run(ctx context.Context) error {
 	}
 	// The phases for functions come twice, since each opens new gains to the other.
 	phases := []phase{
-		{share: 0.14, run: s.searchCommon},
-		{share: 0.21, run: s.searchEarly},
+		{share: 0.11, run: s.searchCommon},
+		{share: 0.19, run: s.searchEarly},
 		{run: s.shareCode},
-		{share: 0.26, run: s.searchLate},
-		{share: 0.13, run: s.searchEarly},
-		{share: 0.23, run: s.searchLate},
-		{share: 0.03, run: s.polish},
+		{share: 0.22, run: s.searchLate},
+		{share: 0.09, run: s.searchEarly},
+		{share: 0.16, run: s.searchLate},
+		{share: 0.21, run: s.searchRewrites},
+		{share: 0.02, run: s.polish},
 	}
 	startClock := s.campaign.Clock()
 	progress := func() float64 {

@@ -99,7 +99,8 @@ func (s *Space) commonOptions() (flags []string) {
 }
 
 func (s *Space) isExperimental(f lto.Function) bool {
-	return slices.ContainsFunc(f.Passes, func(pass string) bool { return !s.stock[pass] }) ||
+	return len(f.Rewrites) > 0 ||
+		slices.ContainsFunc(f.Passes, func(pass string) bool { return !s.stock[pass] }) ||
 		slices.ContainsFunc(f.Options, func(flag string) bool { return catalog.LookUpOption(flag).Experimental })
 }
 

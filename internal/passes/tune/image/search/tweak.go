@@ -80,6 +80,20 @@ func (s *Space) toggleSkip(pass string) func(lto.Function, []string, *rand.Rand)
 	}
 }
 
+func rewriteTweaks() (all []*tweak) {
+	const places = 10_000 // more than a function has instructions
+	for _, kind := range lto.RewriteKinds() {
+		add := func(f lto.Function, _ []string, random *rand.Rand) lto.Function {
+			f.Rewrites = append(slices.Clone(f.Rewrites), lto.RewriteAt(kind, random.IntN(places)))
+			return f
+		}
+		for range 3 { // since each try is at another place
+			all = append(all, &tweak{name: "rewrite " + kind, experimental: true, apply: add})
+		}
+	}
+	return all
+}
+
 func (s *Space) lateTweaks() (all []*tweak) {
 	for _, option := range s.options {
 		if option.Scope == catalog.PerFunction {

@@ -79,7 +79,9 @@ func (s *searcher) searchCommon(ctx context.Context, done func() bool) error {
 	for _, seed := range seeds {
 		queue = append(queue, s.adding(seed))
 	}
-	return s.climb(ctx, done, queue, s.commonMove)
+	// However small the budget, nothing else pays as much for an evaluation as these do.
+	seedsEnd := min(len(queue), s.Budget)
+	return s.climb(ctx, func() bool { return done() && s.Evaluations >= seedsEnd }, queue, s.commonMove)
 }
 
 func (s *searcher) adding(added seed) move {
