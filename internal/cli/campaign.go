@@ -33,6 +33,8 @@ type campaignCommand[Result any] struct {
 	needs toolchain.Needs
 	// measures is set if the job's purpose is a measurement, and it has findings only by accident.
 	measures bool
+	// hasTerminal is set if the job runs a program of the user's that prints, so that no progress may be shown.
+	hasTerminal bool
 	// prebuilt is optional. It returns a host if the input is already built, and so needs no toolchain.
 	prebuilt func() *toolchain.Host
 	// check rejects bad flags and missing files, before a toolchain is looked for.
@@ -42,7 +44,9 @@ type campaignCommand[Result any] struct {
 	load    func(ctx context.Context, host *toolchain.Host, jobs int) (job[Result], error)
 	// tested reports whether the campaign could test anything at all.
 	tested func(Result) bool
-	print  func(Result)
+	// whyUntested is optional, and says more than that nothing could be tested.
+	whyUntested func(Result) string
+	print       func(Result)
 }
 
 type campaignFlags struct {
@@ -147,8 +151,10 @@ func (cc campaignCommand[Result]) run(cmd *cobra.Command, a *app, f campaignFlag
 	}
 	slog.Info(fmt.Sprintf("%s with %v, seed %d, in %s", name, host.Install, c.Seed, c.Dir))
 
-	progress, stopProgress := a.console.showProgress(name)
-	c.Progress = progress
+	stopProgress := func() {}
+	if !cc.hasTerminal {
+		c.Progress, stopProgress = a.console.showProgress(name)
+	}
 	result, runErr := work.Run(ctx, c)
 	stopProgress()
 
@@ -186,7 +192,14 @@ func (cc campaignCommand[Result]) run(cmd *cobra.Command, a *app, f campaignFlag
 			return err
 		}
 	}
-	return a.campaignExit(snapshot, runErr, resume)
+	untested := "nothing could be tested"
+	if errors.Is(runErr, campaign.ErrTimeUp) {
+		untested += " before --time ran out"
+	}
+	if cc.whyUntested != nil {
+		untested = cc.whyUntested(result)
+	}
+	return a.campaignExit(snapshot, untested, resume)
 }
 
 // endState says how a campaign ended, given what its job returned.
@@ -203,18 +216,15 @@ func (cc campaignCommand[Result]) endState(ctx context.Context, result Result, r
 }
 
 // campaignExit returns the exit status of a campaign that did not fail, and explains it if the summary does not.
-func (a *app) campaignExit(s campaign.Snapshot, runErr error, resume string) error {
+func (a *app) campaignExit(s campaign.Snapshot, untested, resume string) error {
 	switch {
 	case s.State == campaign.Interrupted:
 		fmt.Fprintf(a.console, "irsift: interrupted. To resume:\n  %s\n", resume)
 		return exitInterrupted
 	case s.New() > 0:
 		return exitFindings
-	case s.State == campaign.Untested && errors.Is(runErr, campaign.ErrTimeUp):
-		fmt.Fprintln(a.console, "irsift: nothing could be tested before --time ran out")
-		return exitBadInput
 	case s.State == campaign.Untested:
-		fmt.Fprintln(a.console, "irsift: nothing could be tested")
+		fmt.Fprintln(a.console, "irsift:", untested)
 		return exitBadInput
 	}
 	return nil

@@ -125,7 +125,7 @@ func Commands() *cobra.Command { return (&app{}).rootCommand() }
 func (a *app) rootCommand() *cobra.Command {
 	root := group("irsift", "Experiments on LLVM and on the code that it compiles",
 		a.litmusCommand(), a.passesCommand(), a.kernelCommand(),
-		a.ccCommand(), a.replayCommand(), a.workerCommand(), a.statusCommand(), a.reportCommand(),
+		a.ccCommand(), a.nvccCommand(), a.replayCommand(), a.workerCommand(), a.statusCommand(), a.reportCommand(),
 		a.doctorCommand(), a.demoCommand(), a.cacheCommand(), a.versionCommand())
 	root.Long = root.Short + `.
 

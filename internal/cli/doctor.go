@@ -173,7 +173,7 @@ func (a *app) printDiagnosis(d diagnosis) error {
 	}
 	fmt.Fprintf(table, "Kernels compile with %v.\n", d.CUDA)
 	if d.CUDA.Root == "" {
-		fmt.Fprintln(table, "For half, cooperative groups and CUB, set CUDA_HOME, "+
+		fmt.Fprintln(table, "For whole programs, half, cooperative groups and CUB, set CUDA_HOME, "+
 			"or run scripts/cuda-headers.sh in irsift's source.")
 	}
 	if d.GPU != nil {

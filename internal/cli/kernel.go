@@ -14,7 +14,8 @@ import (
 // This file has `kernel list` and `kernel init`.
 
 func (a *app) kernelCommand() *cobra.Command {
-	return group("kernel", "Fuzz unmodified CUDA kernels, on the CPU or on a GPU",
+	return group("kernel", "Find bugs in unmodified CUDA code, on the CPU or on a GPU",
+		a.kernelRunCommand(),
 		a.kernelListCommand(),
 		a.kernelInitCommand(),
 		a.kernelBuildCommand(),

@@ -12,8 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/kernel"
+	"github.com/irsift/irsift/internal/kernel/explain"
 	"github.com/irsift/irsift/internal/kernel/fuzz"
 	"github.com/irsift/irsift/internal/kernel/job/fuzzing"
 	"github.com/irsift/irsift/internal/kernel/module"
@@ -81,8 +81,8 @@ func (f *fuzzFlags) check(cmd *cobra.Command, args []string) (err error) {
 	if err := errors.Join(checkCounts(cmd, 1e15, "runs"), checkCounts(cmd, fuzz.MaxWindow, "window-size")); err != nil {
 		return err
 	}
-	if f.timeout <= 0 || f.timeout > time.Hour {
-		return errs.Inputf("--timeout must be positive, and at most an hour")
+	if err := checkTimeout(f.timeout); err != nil {
+		return err
 	}
 	f.job.Options.IterationLimit = module.IterationLimit(f.timeout)
 	if f.job.Options.Engine, err = fuzz.ChooseEngine(f.engine, f.window); err != nil {
@@ -133,7 +133,7 @@ func (a *app) printFuzzedKernel(k fuzzing.KernelResult) {
 	a.printf("%s (%s): %s, %d in the corpus, %d of %d lines reached\n",
 		k.Name, k.Arch, cases, k.Corpus, k.Lines-len(k.NeverReached), k.Lines)
 	if len(k.NeverReached) > 0 && k.Finished > 0 {
-		a.printf("  never reached: %s\n", fuzzing.LineList(k.NeverReached))
+		a.printf("  never reached: %s\n", explain.LineList(k.NeverReached))
 	}
 	if len(k.PartlyUnwritten) > 0 {
 		a.printf("  left partly unwritten: %s\n", strings.Join(k.PartlyUnwritten, ", "))

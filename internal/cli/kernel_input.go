@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"os"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -25,15 +26,27 @@ const (
 
 // kernelInputFlags registers the flags that say which kernels a command is about.
 func kernelInputFlags(cmd *cobra.Command, in *prepare.Input) {
-	flags := cmd.Flags()
-	flags.StringVar(&in.Kernel, "kernel", "",
+	cmd.Flags().StringVar(&in.Kernel, "kernel", "",
 		"only the kernel of this `NAME`; with template arguments, it is instantiated")
-	flags.StringVarP(&in.BuildDir, "build-dir", "p", "",
+	buildFlags(cmd, &in.BuildDir, &in.Arch, &in.CUDAPath)
+}
+
+// buildFlags registers the flags that say how to compile CUDA.
+func buildFlags(cmd *cobra.Command, buildDir, arch, cudaPath *string) {
+	flags := cmd.Flags()
+	flags.StringVarP(buildDir, "build-dir", "p", "",
 		"take files and flags from compile_commands.json in this `DIR`")
-	flags.StringVar(&in.Arch, "arch", "", "the `ARCH` that decides __CUDA_ARCH__ "+
+	flags.StringVar(arch, "arch", "", "the `ARCH` that decides __CUDA_ARCH__ "+
 		"(default the compile command's, else under --device cuda the GPU's, else "+frontend.DefaultArch+")")
-	flags.StringVar(&in.CUDAPath, "cuda-path", "",
+	flags.StringVar(cudaPath, "cuda-path", "",
 		"`DIR` of a CUDA toolkit, or none for the built-in headers (default the first found)")
+}
+
+func checkTimeout(timeout time.Duration) error {
+	if timeout <= 0 || timeout > time.Hour {
+		return errs.Inputf("--timeout must be positive, and at most an hour")
+	}
+	return nil
 }
 
 func manifestFlag(cmd *cobra.Command, path *string) {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,8 +12,10 @@ import (
 
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/errs"
-	"github.com/irsift/irsift/internal/kernel/explain"
+	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/kernel"
 	"github.com/irsift/irsift/internal/kernel/job/prepare"
+	"github.com/irsift/irsift/internal/kernel/job/program"
 	"github.com/irsift/irsift/internal/kernel/job/replay"
 	"github.com/irsift/irsift/internal/litmus/job/hunt"
 	"github.com/irsift/irsift/internal/toolchain"
@@ -22,9 +25,9 @@ func (a *app) replayCommand() *cobra.Command {
 	var source, cudaPath string
 	cmd := &cobra.Command{
 		Use:   "replay FINDING_DIR",
-		Short: "See whether a finding of kernel fuzz, litmus hunt or litmus reduce is still there",
+		Short: "See whether a finding of kernel fuzz, kernel run, litmus hunt or litmus reduce is still there",
 		Long: `For a kernel, compile its source as it is now, or take its built target, and run the
-finding's case. For a litmus finding, take its reproducer through the toolchain that
+finding's case. For a program, build and run it. For a litmus finding, take its reproducer through the toolchain that
 --llvm names. The exit status is 1 if it still fails, and 0 if it passes or is only
 a warning. If there is no telling, it is 125, which 'git bisect run' takes for a commit to skip.`,
 		Example: `  irsift replay irsift-out/kernel-fuzz-20260105-101500/findings/data-race-3f9c2a1b7d40
@@ -34,10 +37,14 @@ a warning. If there is no telling, it is 125, which 'git bisect run' takes for a
 			if _, err := os.Stat(filepath.Join(args[0], hunt.RecordName)); err == nil {
 				return a.replayLitmus(cmd, args[0])
 			}
+			if files.Exists(filepath.Join(args[0], program.RecordName)) {
+				return a.replayProgram(cmd.Context(), args[0], source, cudaPath)
+			}
 			return a.replayKernel(cmd.Context(), args[0], source, cudaPath)
 		},
 	}
-	cmd.Flags().StringVar(&source, "source", "", "take this `FILE`, or built target, in place of what was fuzzed")
+	cmd.Flags().StringVar(&source, "source", "",
+		"take this `FILE`, or built target, in place of what was fuzzed; for a program, the folder to run it in")
 	cmd.Flags().StringVar(&cudaPath, "cuda-path", "",
 		"`DIR` of a CUDA toolkit, or none (default the one that was used)")
 	return cmd
@@ -54,23 +61,41 @@ func (a *app) replayKernel(ctx context.Context, dir, source, cudaPath string) er
 	}
 	work := func(ctx context.Context, host *toolchain.Host, request prepare.Request) error {
 		failure, err := record.Replay(ctx, host, request)
-		if why, undecided := errors.AsType[errs.Undecided](err); undecided {
-			return a.answerReplay(replayAnswer{Undecided: string(why)}, "There is no telling: "+string(why))
+		if failure == nil {
+			return a.printReplay(dir, nil, err)
 		}
-		if err != nil {
-			return err
-		}
-		return a.printReplay(dir, failure)
+		return a.printReplay(dir, new(failure.Report()), err)
 	}
 	return a.doKernelWork(ctx, request, false, work)
 }
 
-func (a *app) printReplay(dir string, failure *explain.Failure) error {
+func (a *app) replayProgram(ctx context.Context, dir, source, cudaPath string) error {
+	record, err := program.ReadRecord(dir)
+	if err != nil {
+		return err
+	}
+	record.Dir = cmp.Or(source, record.Dir)
+	if cudaPath != "" {
+		record.Toolkit = files.Canonical(cudaPath)
+	}
+	return a.withHost(ctx, kernel.Needs, false, func(host *toolchain.Host) error {
+		report, err := record.Replay(ctx, host)
+		return a.printReplay(dir, report, err)
+	})
+}
+
+// printReplay takes the finding that has come again, or nil, and the replay's error.
+func (a *app) printReplay(dir string, report *campaign.Report, err error) error {
+	if why, undecided := errors.AsType[errs.Undecided](err); undecided {
+		return a.answerReplay(replayAnswer{Undecided: string(why)}, "There is no telling: "+string(why))
+	}
+	if err != nil {
+		return err
+	}
 	var answer replayAnswer
-	if failure == nil {
+	if report == nil {
 		return a.answerReplay(answer, "The case passes.")
 	}
-	report := failure.Report()
 	finding := campaign.Finding{ID: report.ID(), Kind: report.Kind, Title: report.Title, Blame: report.Blame, Path: dir}
 	if report.Warning {
 		answer.Warnings = append(answer.Warnings, finding)

@@ -99,10 +99,10 @@ func (t *Toolchain) Pipeline(ctx context.Context, language string, flags ...stri
 	return pipeline.Parse(string(text))
 }
 
-// runtimeFlags come before the caller's flags when irsift compiles its own C.
-var runtimeFlags = []string{"-std=gnu17", "-O2", "-fPIC", "-Wall", "-Wextra", "-Werror", "-c"}
+// runtimeFlags come before the caller's flags when irsift compiles its own C or C++.
+var runtimeFlags = []string{"-O2", "-fPIC", "-Wall", "-Wextra", "-Werror", "-c"}
 
-// BuildRuntime compiles one of irsift's own C files, and caches the result. The
+// BuildRuntime compiles one of irsift's own C or C++ files, and caches the result. The
 // trees of sources are merged, so the file may include its neighbours in any of them.
 func (h *Host) BuildRuntime(ctx context.Context, sources []fs.FS, main string, flags ...string) ([]byte, error) {
 	// The cache is private to this build of irsift, which covers the sources' content.
@@ -117,8 +117,12 @@ func (h *Host) BuildRuntime(ctx context.Context, sources []fs.FS, main string, f
 				return nil, err
 			}
 		}
-		allFlags := slices.Concat(runtimeFlags, []string{"-ffile-prefix-map=" + dir + "=."}, flags)
-		built, err = h.Compile(ctx, files.Input{Path: filepath.Join(dir, main)}, "c", allFlags...)
+		language, standard := "c", "-std=gnu17"
+		if filepath.Ext(main) == ".cpp" {
+			language, standard = "c++", "-std=gnu++20"
+		}
+		allFlags := slices.Concat(runtimeFlags, []string{standard, "-ffile-prefix-map=" + dir + "=."}, flags)
+		built, err = h.Compile(ctx, files.Input{Path: filepath.Join(dir, main)}, language, allFlags...)
 		if errs.IsInput(err) { // but it is not the user's input, so the error is not wrapped
 			const hint = "are the C library's headers (libc6-dev) installed?"
 			return nil, fmt.Errorf("cannot build irsift's runtime; %s\n%s", hint, err.Error())

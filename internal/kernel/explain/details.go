@@ -5,20 +5,49 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/kernel/fuzz"
 	"github.com/irsift/irsift/internal/kernel/manifest"
 	"github.com/irsift/irsift/internal/kernel/runtime/abi"
-	"github.com/irsift/irsift/internal/kernel/runtime/device"
+	"github.com/irsift/irsift/internal/kernel/testcase"
 )
 
-// Details gives the threads, their call chains and the case.
-func (f Failure) Details() string {
+// A Failure is a problem with the test case that it is about.
+type Failure struct {
+	Problem
+	Contract *manifest.Contract
+	Case     *testcase.Case
+}
+
+// NewFailure returns the failure of a test case.
+func NewFailure(contract *manifest.Contract, verdict fuzz.Verdict, c *testcase.Case) Failure {
+	p := Problem{Kernel: contract.Kernel, Verdict: verdict, Block: c.Dims(contract.Block)}
+	if b := contract.BufferOf(verdict.Fault.Object); b != nil && verdict.Fault.Object != 0 {
+		p.Buffer = &Buffer{
+			Name:        c.ObjectName(contract, verdict.Fault.Object),
+			Family:      b.Name,
+			Space:       abi.Global.String(),
+			ElementSize: int64(b.Elem.Size),
+			Start:       c.Values[b.Offset],
+		}
+	}
+	return Failure{Problem: p, Contract: contract, Case: c}
+}
+
+// Report is the problem's, with the case among its details.
+func (f Failure) Report() campaign.Report {
+	report := f.Problem.Report()
+	report.Details += f.describeCase()
+	return report
+}
+
+func (f Failure) describeCase() string {
 	var text strings.Builder
-	f.writeOrigins(&text)
-	fmt.Fprintf(&text, "The smallest case found:\n  grid %v, block %v", f.Case.Dims(f.Grid), f.Case.Dims(f.Block))
-	if bytes := f.Case.Values[f.SharedBytes]; bytes > 0 {
+	fmt.Fprintf(&text, "The smallest case found:\n  grid %v, block %v", f.Case.Dims(f.Contract.Grid), f.Block)
+	if bytes := f.Case.Values[f.Contract.SharedBytes]; bytes > 0 {
 		fmt.Fprintf(&text, ", %d bytes of dynamic shared memory", bytes)
 	}
-	for _, slot := range f.Slots {
+	for _, slot := range f.Contract.Slots {
 		if b := slot.Buffer; b == nil || f.Case.Instances(b) > 0 && (b.Parent == nil || !f.isUnwritten(b.Parent)) {
 			fmt.Fprintf(&text, "\n  %s = %s", slot.Name, f.value(slot))
 		}
@@ -27,24 +56,6 @@ func (f Failure) Details() string {
 		fmt.Fprintf(&text, "\n\nThe kernel printed:\n%s", strings.TrimRight(f.Printed, "\n"))
 	}
 	return text.String()
-}
-
-func (f Failure) writeActor(text *strings.Builder, a device.Actor) {
-	block := f.Case.Dims(f.Block)
-	x := a.Thread % block[0]
-	y := a.Thread / block[0] % block[1]
-	z := a.Thread / block[0] / block[1]
-	site := f.Kernel.Site(a.Site)
-	fmt.Fprintf(text, "Thread (%d, %d, %d) of block (%d, %d, %d), at its %s:\n",
-		x, y, z, a.Block[0], a.Block[1], a.Block[2], site.What)
-	writeFrames(text, site.Frames)
-}
-
-func writeFrames(text *strings.Builder, frames []abi.Frame) {
-	for _, frame := range frames {
-		fmt.Fprintf(text, "  %v in %s\n", frame, frame.Function)
-	}
-	text.WriteString("\n")
 }
 
 // value describes the value that the test case gives an argument.
@@ -92,7 +103,7 @@ func (f Failure) extent(b *manifest.Buffer) string {
 		return fmt.Sprintf("%s of shape [%s] and strides [%s]",
 			element, list(b.Tensor.Sizes, ", "), list(b.Tensor.Strides, ", "))
 	case len(b.Siblings) > 0:
-		return fmt.Sprintf("%s x %s", f.Domain(b.Length, f.Case.Values).Values[0].Value, element)
+		return fmt.Sprintf("%s x %s", f.Contract.Domain(b.Length, f.Case.Values).Values[0].Value, element)
 	default:
 		return fmt.Sprintf("%d x %s", f.Case.Values[b.Length], element)
 	}
@@ -104,7 +115,7 @@ func (f Failure) instances(b *manifest.Buffer) string {
 	var text strings.Builder
 	count := 0
 	for _, object := range f.Case.Objects(f.Contract) {
-		if f.BufferOf(object.ID) != b {
+		if f.Contract.BufferOf(object.ID) != b {
 			continue
 		}
 		count++

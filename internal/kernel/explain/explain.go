@@ -10,10 +10,8 @@ import (
 
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/kernel/fuzz"
-	"github.com/irsift/irsift/internal/kernel/manifest"
 	"github.com/irsift/irsift/internal/kernel/runtime/abi"
 	"github.com/irsift/irsift/internal/kernel/runtime/device"
-	"github.com/irsift/irsift/internal/kernel/testcase"
 )
 
 // kinds has the kind of finding for each kind of fault.
@@ -43,20 +41,45 @@ var kinds = map[device.FaultKind]string{
 	device.WorkerFailure:       "undecided",
 }
 
-// A Failure is a verdict with the test case that it is about.
-type Failure struct {
-	*manifest.Contract
+// A Problem is a verdict on one launch of a kernel, be that a test case or part of a program.
+type Problem struct {
+	Kernel *abi.Kernel
 	fuzz.Verdict
-	Case *testcase.Case
+	Block device.Dim3
+	// Buffer is what the fault is in, unless that is one of the kernel's own variables, or nothing.
+	Buffer *Buffer
 	// WasFinding is set in the replay of a finding. Its race is then a bug even if this case's outputs hide it.
 	WasFinding bool
 }
 
+// A Buffer is memory that a kernel was given.
+type Buffer struct {
+	Name         string
+	Family       string // a name that all the rows of a table share
+	Space        string
+	ElementSize  int64 // zero unless it is an array
+	Start        int64 // the offset at which the kernel's pointer to it points
+	HoldsStructs bool
+	FreedAt      string // a place in the source, if it has been freed
+}
+
 // Kind returns the kind of finding.
-func (f Failure) Kind() string { return kinds[f.Fault.Kind] }
+func (f Problem) Kind() string {
+	if f.isUseAfterFree() {
+		return UseAfterFree
+	}
+	return kinds[f.Fault.Kind]
+}
+
+// UseAfterFree is the kind of finding for any use of freed memory.
+const UseAfterFree = "use-after-free"
+
+func (f Problem) isUseAfterFree() bool {
+	return f.Fault.Kind == device.OutOfBounds && f.Buffer != nil && f.Buffer.FreedAt != ""
+}
 
 // IsWarning reports whether the failure is harmless, or may come from a guess.
-func (f Failure) IsWarning() bool {
+func (f Problem) IsWarning() bool {
 	harmless := []device.FaultKind{
 		device.SameValueRace, device.SkippedBarrier, device.DivisionByZero, device.RestrictInPlace,
 		device.BarrierAwaitsExited, device.WorkerFailure,
@@ -68,18 +91,19 @@ func (f Failure) IsWarning() bool {
 }
 
 // storesUnsetMember reports whether a struct is stored with a member that is unset, and perhaps unused.
-func (f Failure) storesUnsetMember() bool {
-	return f.Fault.IsUnsetLocal() && f.Fault.Cause&device.OnlyCopied != 0 && f.site().IsStruct
+func (f Problem) storesUnsetMember() bool {
+	isStruct := f.Fault.IsUnsetLocal() && f.site().IsStruct || f.Buffer != nil && f.Buffer.HoldsStructs
+	return f.Fault.Kind == device.UninitializedRead && f.Fault.Cause&device.OnlyCopied != 0 && isStruct
 }
 
 // site returns the operation of the faulting thread.
-func (f Failure) site() abi.Site { return f.Kernel.Site(f.Fault.Actor.Site) }
+func (f Problem) site() abi.Site { return f.Kernel.Site(f.Fault.Actor.Site) }
 
 // otherSite returns that of the second thread, in a fault that takes two.
-func (f Failure) otherSite() abi.Site { return f.Kernel.Site(f.Fault.Other.Site) }
+func (f Problem) otherSite() abi.Site { return f.Kernel.Site(f.Fault.Other.Site) }
 
 // Blame returns the line that is at fault.
-func (f Failure) Blame() abi.Frame {
+func (f Problem) Blame() abi.Frame {
 	if f.Fault.Kind == device.IntegerOverflow {
 		return f.Kernel.Site(f.Fault.Cause).Frames[0]
 	}
@@ -89,27 +113,27 @@ func (f Failure) Blame() abi.Frame {
 	return f.site().Frames[0]
 }
 
-// Report returns the failure as a campaign keeps it.
-func (f Failure) Report() campaign.Report {
+// Report returns the problem as a campaign keeps it. Its details have the threads and their call chains.
+func (f Problem) Report() campaign.Report {
 	return campaign.Report{
 		Kind:    f.Kind(),
 		Title:   f.Title(),
 		Blame:   f.Blame().String(),
 		Cause:   f.cause(),
 		Warning: f.IsWarning(),
-		Details: f.Details(),
+		Details: f.origins(),
 	}
 }
 
 // cause names a bug by what does not change with the schedule, the seed, the machine, or an edit of another function.
-func (f Failure) cause() []string {
+func (f Problem) cause() []string {
 	blame := f.Blame()
 	switch {
 	case f.Fault.IsRace():
 		template, _, _ := strings.Cut(f.Kernel.Name, "<")
 		name := f.objectName()
-		if b := f.BufferOf(f.Fault.Object); b != nil {
-			name = b.Name // which all the rows of a table share
+		if f.Buffer != nil {
+			name = f.Buffer.Family
 		}
 		return []string{filepath.Base(f.Kernel.File), template, name}
 	case f.Fault.BreaksRestrict():

@@ -10,7 +10,7 @@ import (
 )
 
 // maker returns the operation that made the value of such a fault, if there is one.
-func (f Failure) maker() (operation abi.Site, isKnown bool) {
+func (f Problem) maker() (operation abi.Site, isKnown bool) {
 	if f.Fault.Kind != device.NonFinite {
 		return abi.Site{}, false
 	}
@@ -18,14 +18,14 @@ func (f Failure) maker() (operation abi.Site, isKnown bool) {
 }
 
 // infinityMaker returns the operation that made the infinity which then became a NaN, if there is one.
-func (f Failure) infinityMaker() (operation abi.Site, isKnown bool) {
+func (f Problem) infinityMaker() (operation abi.Site, isKnown bool) {
 	if f.Fault.Kind != device.NonFinite {
 		return abi.Site{}, false
 	}
 	return f.Kernel.FloatOperation(f.Fault.Detail & device.InfinityMask)
 }
 
-func (f Failure) nonFinite() string {
+func (f Problem) nonFinite() string {
 	value := "an infinity"
 	if f.Fault.Detail&device.IsNaN != 0 {
 		value = "a NaN"

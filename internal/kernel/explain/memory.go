@@ -20,7 +20,7 @@ type object struct {
 }
 
 // object returns the object that the fault is about, if its address is in one.
-func (f Failure) object() (o object, exists bool) {
+func (f Problem) object() (o object, exists bool) {
 	id := int(f.Fault.Object)
 	if id >= abi.FirstLocal && f.Fault.Detail != 0 {
 		return object{name: f.Kernel.Site(f.Fault.Detail).What, space: "local"}, true
@@ -34,10 +34,8 @@ func (f Failure) object() (o object, exists bool) {
 		}
 		return o, true
 	}
-	if b := f.BufferOf(f.Fault.Object); b != nil && id != 0 {
-		name := f.Case.ObjectName(f.Contract, f.Fault.Object)
-		start := f.Case.Values[b.Offset]
-		return object{name: name, space: "global", elementSize: int64(b.Elem.Size), start: start}, true
+	if b := f.Buffer; b != nil {
+		return object{name: b.Name, space: b.Space, elementSize: b.ElementSize, start: b.Start}, true
 	}
 	return o, false
 }
@@ -50,13 +48,13 @@ func (o object) elements(bytes int64) (n int64, isWhole bool) {
 	return bytes / o.elementSize, true
 }
 
-func (f Failure) objectName() string {
+func (f Problem) objectName() string {
 	o, _ := f.object()
 	return o.name
 }
 
 // address names the fault's byte: "in[32]", or "byte 6 of s".
-func (f Failure) address() string {
+func (f Problem) address() string {
 	o, exists := f.object()
 	offset := f.Fault.Offset - o.start
 	index, isElement := o.elements(offset)
@@ -77,14 +75,21 @@ func (f Failure) address() string {
 	}
 }
 
+// leastHostAddress is below where Linux puts a program, and above most offsets from a null pointer.
+const leastHostAddress = 1 << 40
+
 // whyOutOfBounds ends the title of an out-of-bounds access.
-func (f Failure) whyOutOfBounds() string {
+func (f Problem) whyOutOfBounds() string {
 	o, exists := f.object()
 	size := int64(f.Fault.ObjectSize) - o.start
 	length, isArray := o.elements(size)
 	isInside := f.Fault.Offset >= 0 && f.Fault.Offset < size
 	bytes := prose.Plural(int(size), "byte")
 	switch {
+	case f.isUseAfterFree():
+		return "which was freed at " + f.Buffer.FreedAt
+	case !exists && f.Fault.Object == 0 && uint64(f.Fault.Offset)+abi.PointerTo(0) >= leastHostAddress:
+		return "in no buffer; the pointer is to the host's own memory, or was never valid"
 	case !exists:
 		return "in no buffer; the pointer is null, or was never valid"
 	case o.space == "constant" && isInside && f.site().What != "read":

@@ -90,7 +90,7 @@ func (f Failure) reproBuffer(object device.Object) reproBuffer {
 	buffer := reproBuffer{Object: int64(object.ID), Bytes: int64(object.Size)}
 	buffer.Name = f.Case.ObjectName(f.Contract, object.ID)
 	buffer.Data = slices.Clone(object.Content)
-	if b := f.BufferOf(object.ID); b.HasPointees() {
+	if b := f.Contract.BufferOf(object.ID); b.HasPointees() {
 		for at := int(f.Case.Values[b.Offset]); at < len(buffer.Data); at += b.Elem.Size {
 			for _, part := range b.Parts {
 				buffer.takePointer(at+part.Offset, part.Type)
@@ -104,7 +104,7 @@ func (f Failure) reproBuffer(object device.Object) reproBuffer {
 // reproValue finds the pointers in data, which lies at start within an object. Object 0 is the parameters.
 func (f Failure) reproValue(name string, object, start int, data []byte) reproValue {
 	value := reproValue{Name: name, Data: slices.Clone(data)}
-	for _, slot := range f.Fills {
+	for _, slot := range f.Contract.Fills {
 		if at := slot.Offset - start; slot.Home == object && at >= 0 && at < len(data) {
 			value.takePointer(at, slot.Type)
 		}

@@ -8,7 +8,7 @@ import (
 	"github.com/irsift/irsift/internal/kernel/runtime/device"
 )
 
-func (f Failure) race() string {
+func (f Problem) race() string {
 	other := f.otherSite()
 	title := fmt.Sprintf("%s of %s races with another thread's %s at %v",
 		f.site().What, f.address(), other.What, other.Frames[0])
@@ -23,7 +23,7 @@ func (f Failure) race() string {
 	return title
 }
 
-func (f Failure) barrierProblem() string {
+func (f Problem) barrierProblem() string {
 	if f.Fault.Kind == device.BarrierDeadlock || f.Fault.Kind == device.BarrierAwaitsExited {
 		return f.deadlock()
 	}
@@ -35,7 +35,7 @@ func (f Failure) barrierProblem() string {
 		f.otherSite().Frames[0])
 }
 
-func (f Failure) deadlock() string {
+func (f Problem) deadlock() string {
 	number := f.Fault.Detail
 	expected := f.Fault.ObjectSize
 	arrived := f.Fault.Offset

@@ -11,7 +11,7 @@ import (
 const warpSize = 32
 
 // Title says what is wrong in one line.
-func (f Failure) Title() string {
+func (f Problem) Title() string {
 	title := f.Kernel.Name + ": " + f.problem()
 	if f.OnGPU && f.Fault.Kind != device.OutputMismatch {
 		title += ", on the GPU but not on the CPU"
@@ -19,7 +19,7 @@ func (f Failure) Title() string {
 	return title
 }
 
-func (f Failure) problem() string {
+func (f Problem) problem() string {
 	fault := f.Fault
 	site := f.site()
 	switch fault.Kind {
@@ -28,6 +28,9 @@ func (f Failure) problem() string {
 	case device.Misaligned:
 		return f.access() + ", which is not aligned for it"
 	case device.UninitializedRead:
+		if f.storesUnsetMember() && !fault.IsUnsetLocal() {
+			return f.address() + " is copied with a part that nothing has written"
+		}
 		if f.storesUnsetMember() {
 			return fmt.Sprintf("the local variable %s is stored in an output with a member that is not set", site.What)
 		}
@@ -63,7 +66,7 @@ func (f Failure) problem() string {
 	case device.Hang:
 		return "this loop does not end within the timeout"
 	case device.DivisionByZero:
-		return "an integer is divided by zero, so the rest of the case was not run"
+		return "an integer is divided by zero"
 	case device.OutputMismatch:
 		return f.Note
 	default:
@@ -73,7 +76,7 @@ func (f Failure) problem() string {
 }
 
 // overflow describes arithmetic that leaves its range on the way to an address.
-func (f Failure) overflow() string {
+func (f Problem) overflow() string {
 	access := f.site().What
 	if name := f.objectName(); name != "" {
 		access += " of " + name
@@ -87,7 +90,7 @@ func (f Failure) overflow() string {
 }
 
 // brokenRestrict describes two accesses of one element through different parameters.
-func (f Failure) brokenRestrict() string {
+func (f Problem) brokenRestrict() string {
 	site, other := f.site(), f.otherSite()
 	promise := site.Pointer + " is"
 	if site.Restrict && other.Restrict {
@@ -104,7 +107,7 @@ func (f Failure) brokenRestrict() string {
 }
 
 // access describes the faulting access: "read of 4 bytes at in[32]".
-func (f Failure) access() string {
+func (f Problem) access() string {
 	site := f.site()
 	if site.Size == 0 {
 		return site.What + " at " + f.address()
@@ -113,7 +116,7 @@ func (f Failure) access() string {
 }
 
 // sink says what an undefined value was seen to affect.
-func (f Failure) sink() string {
+func (f Problem) sink() string {
 	if f.Fault.Cause&device.OnlyOutputsChanged != 0 {
 		return "an output"
 	}

@@ -28,13 +28,16 @@ func (c *compilation) flags(output []string) ([]string, error) {
 		flags = append(flags, "-Xclang", "-remap-file", "-Xclang", wrapper+";"+c.wrapper)
 		flags = append(flags, `-DIRSIFT_WRAPPER="`+wrapper+`"`)
 	}
-	// Ours come after the user's, because the last one wins. -O2 without passes gives
-	// IR that can be inlined, and nvcc does not use the types of accesses for aliasing.
-	flags = slices.Concat(flags, c.nvccFlags(), c.Flags, c.arch.flags(), output, []string{
-		"-O2", "-Xclang", "-disable-llvm-passes", "-fno-strict-aliasing", "-fno-discard-value-names",
-		"-fno-strict-float-cast-overflow", // or clang folds (int)INFINITY to poison, where a GPU saturates
-		"-fdebug-compilation-dir=.", "-fuse-cuid=none", "-fno-color-diagnostics", "-o", "-",
-	})
+	// Ours come after the user's, because the last one wins.
+	flags = slices.Concat(flags, c.nvccFlags(), c.Flags, c.arch.flags(), output)
+	flags = append(flags, "-fuse-cuid=none", "-fno-color-diagnostics", "-o", "-")
+	if c.side == DeviceSide || !c.isWhole {
+		// -O2 without passes gives IR that can be inlined, and nvcc does not use the types of accesses for aliasing.
+		flags = append(flags,
+			"-O2", "-Xclang", "-disable-llvm-passes", "-fno-strict-aliasing", "-fno-discard-value-names",
+			"-fno-strict-float-cast-overflow", // or clang folds (int)INFINITY to poison, where a GPU saturates
+			"-fdebug-compilation-dir=.")
+	}
 	if c.side == HostSide {
 		flags = append(flags, "--cuda-host-only")
 	} else {

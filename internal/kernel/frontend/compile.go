@@ -80,41 +80,57 @@ type compilation struct {
 	edited     map[string]*editedFile
 	removals   []removal
 	wrapper    string // clang's header around the toolkit's
+	isWhole    bool   // whether all of the file must compile, as when it is to run
 }
 
 // Compile compiles one side of the source. Errors confined to host code do not stop it.
 func Compile(
 	ctx context.Context, tools *toolchain.Toolchain, toolkit Toolkit, source Source, side Side,
-) (_ TranslationUnit, err error) {
+) (unit TranslationUnit, err error) {
+	err = withCompilation(ctx, tools, toolkit, source, func(c *compilation) (err error) {
+		c.side = side
+		if side == HostSide {
+			c.Bitcode, err = c.compile(ctx, "-emit-llvm", "-c", "-g0")
+		} else {
+			err = c.compileDevice(ctx)
+		}
+		c.Removals = len(c.removals)
+		unit = c.TranslationUnit
+		return err
+	})
+	return unit, err
+}
+
+func withCompilation(
+	ctx context.Context, tools *toolchain.Toolchain, toolkit Toolkit, source Source, work func(*compilation) error,
+) (err error) {
 	if err := CheckArch(source.Arch); err != nil {
-		return TranslationUnit{}, errs.Inputf("%s: %w", source.Path, err)
+		return errs.Inputf("%s: %w", source.Path, err)
 	}
 	dir, err := os.MkdirTemp("", "irsift-")
 	if err != nil {
-		return TranslationUnit{}, err
+		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	c := &compilation{Source: source, tools: tools, toolkit: toolkit, dir: dir, side: side}
+	c := &compilation{Source: source, tools: tools, toolkit: toolkit, dir: dir}
 	c.edited = map[string]*editedFile{}
 	c.arch, _ = parseArch(source.Arch)
 	c.headerDirs = append(HeaderDirs(tools, toolkit), dir)
 	if err := errors.Join(c.copyHeaders(), c.openMain(), c.findWrapper(ctx)); err != nil {
-		return TranslationUnit{}, err
+		return err
 	}
-	if side == HostSide {
-		c.Bitcode, err = c.compile(ctx, "-emit-llvm", "-c", "-g0")
-	} else {
-		err = c.compileDevice(ctx)
-	}
-	c.Removals = len(c.removals)
-	return c.TranslationUnit, err
+	return work(c)
+}
+
+// deviceOutput has debug information, since the names and types of arguments reach the IR only in that.
+var deviceOutput = []string{
+	"-emit-llvm", "-c", "-g", "--cuda-noopt-device-debug", "-Xclang", "-debug-info-kind=standalone",
+	"-ftrivial-auto-var-init=zero",
 }
 
 func (c *compilation) compileDevice(ctx context.Context) (err error) {
 	included := filepath.Join(c.dir, "included")
-	c.Bitcode, err = c.compile(ctx, "-emit-llvm", "-c", "-MMD", "-MF", included, "-MT", "unit",
-		// Argument names and types reach the IR only with these.
-		"-g", "--cuda-noopt-device-debug", "-Xclang", "-debug-info-kind=standalone", "-ftrivial-auto-var-init=zero")
+	c.Bitcode, err = c.compile(ctx, append([]string{"-MMD", "-MF", included, "-MT", "unit"}, deviceOutput...)...)
 	if err != nil {
 		return err
 	}
@@ -150,7 +166,7 @@ func (c *compilation) compile(ctx context.Context, output ...string) ([]byte, er
 		if c.repair(out.Stderr) {
 			continue
 		}
-		if round >= maxRounds {
+		if round >= maxRounds || c.isWhole {
 			return nil, c.failure(out.Stderr)
 		}
 		fatal := c.removeHostCode(out.Stderr, round >= statementRounds)

@@ -51,7 +51,7 @@ func (c *compilation) repair(stderr string) bool {
 		return true
 	}
 	diagnostics := parseDiagnostics(stderr)
-	if slices.ContainsFunc(diagnostics, c.stub) {
+	if !c.isWhole && slices.ContainsFunc(diagnostics, c.stub) {
 		return true
 	}
 	isNotTheUsers := func(d diagnostic) bool { return !d.isError || c.headerDirs.Has(d.path) }

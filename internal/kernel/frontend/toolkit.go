@@ -1,6 +1,7 @@
 package frontend
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -31,6 +32,12 @@ func (t Toolkit) String() string {
 }
 
 var versionLine = regexp.MustCompile(`(?m)^#define\s+CUDA_VERSION\s+(\d+)`)
+
+// Release returns the line of `nvcc --version` that builds look for.
+func (t Toolkit) Release() string {
+	version := t.version()
+	return fmt.Sprintf("Cuda compilation tools, release %d.%d, V%[1]d.%d.0", version/1000, version%1000/10)
+}
 
 // version returns CUDA_VERSION. Code pastes nvcc's version into names, so an expression would not do.
 func (t Toolkit) version() int {

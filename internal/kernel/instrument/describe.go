@@ -28,7 +28,7 @@ const (
 func Describe(module llvm.Module) (kernels []abi.Kernel) {
 	for _, fn := range module.Functions() {
 		if fn.CallConv() == llvm.PTXKernel && !fn.IsDeclaration() {
-			kernel, err := describe(module, fn)
+			kernel, err := describe(module, fn, false)
 			_ = recordUnsupported(&kernel, err) // describe has no other errors
 			kernels = append(kernels, kernel)
 		}
@@ -36,8 +36,9 @@ func Describe(module llvm.Module) (kernels []abi.Kernel) {
 	return kernels
 }
 
-// describe returns as much of a kernel's signature as it can, even if that is unsupported.
-func describe(module llvm.Module, fn llvm.Value) (k abi.Kernel, unsupported error) {
+// describe returns as much of a kernel's signature as it can, even if that is unsupported. A program makes
+// the arguments itself, so there only a pointer to code is, since each kernel has its own copy of each function.
+func describe(module llvm.Module, fn llvm.Value, inProgram bool) (k abi.Kernel, unsupported error) {
 	k = abi.Kernel{Name: fn.Name(), Symbol: fn.Name(), MaxThreads: device.MaxBlockThreads}
 	info := module.Context().Subprogram(fn)
 	if !info.Exists() || len(info.ParamTypes()) != len(fn.Params()) {
@@ -61,7 +62,7 @@ func describe(module llvm.Module, fn llvm.Value) (k abi.Kernel, unsupported erro
 			name = fmt.Sprint("arg", i)
 		}
 		t, err := typeOf(info.ParamTypes()[i], 0)
-		if err != nil {
+		if err != nil && (!inProgram || errors.Is(err, errPointerToCode)) {
 			unsupported = unsupportedAt(firstLine(&k), "parameter %s %v", name, err)
 		}
 		k.Params = append(k.Params, abi.Field{Name: name, Offset: k.ParamBytes, Type: t})
@@ -105,6 +106,8 @@ func typeOf(node llvm.Node, depth int) (*abi.Type, error) {
 	}
 }
 
+var errPointerToCode = errors.New("is or holds a pointer to code")
+
 type typeReader struct {
 	deepest       int // the most pointers to follow
 	linkedStructs int // those read so far that are behind more than one pointer
@@ -138,7 +141,7 @@ func (r *typeReader) read(node llvm.Node, depth int) (*abi.Type, error) {
 	case llvm.TagStruct, llvm.TagClass, llvm.TagUnion:
 		return r.recordType(node, size, align, depth)
 	default:
-		return bytesOf("function", size, 1), errors.New("is or holds a pointer to code")
+		return bytesOf("function", size, 1), errPointerToCode
 	}
 }
 

@@ -29,6 +29,7 @@ func (p *pass) flatten(kernel llvm.Value) error {
 	for _, fn := range p.definitions() {
 		p.dropAssumptions(fn)
 		p.answerQueries(fn)
+		p.markExits(fn)
 		p.AddAttribute(fn, "alwaysinline")
 		p.selectInstructions(fn)
 		p.markUnsetLocals(fn)

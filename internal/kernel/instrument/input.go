@@ -28,6 +28,8 @@ type Input struct {
 	Libdevice []byte
 	// HeaderDirs hold files whose lines mean nothing to the user.
 	HeaderDirs files.Dirs
+	// InProgram is set if host code launches the kernels, and Bitcode comes from LinkProgram.
+	InProgram bool
 }
 
 // BuildLibrary returns an Input's Library.

@@ -69,7 +69,7 @@ func (in Input) Kernel(context llvm.Context, symbol string, purpose Purpose) (ll
 		return 0, abi.Kernel{}, err
 	}
 	fn := module.Function(symbol)
-	kernel, err := describe(module, fn)
+	kernel, err := describe(module, fn, in.InProgram)
 	if err == nil {
 		err = in.instrument(module, fn, &kernel, purpose)
 	}
@@ -108,6 +108,7 @@ func (in Input) instrument(module llvm.Module, fn llvm.Value, kernel *abi.Kernel
 	if err := module.RunPasses(removeDeadBranches, 0); err != nil {
 		return err
 	}
+	p.returnAtExits()
 	p.rewrite()
 	module.StripDebugInfo()
 	if err := module.Verify(); err != nil {

@@ -52,6 +52,10 @@ func (p *pass) guardDivision(v llvm.Value) {
 	p.b.Before(v)
 	isZero := p.b.Compare(llvm.Equal, divisor, t.Zero())
 	p.stopIf(isZero, p.site(v, "division"), device.DivisionByZero)
+	if p.InProgram { // which goes on
+		divisor = p.b.Select(isZero, t.Const(1), divisor)
+		v.SetOperand(1, divisor)
+	}
 	if v.Opcode() == llvm.SDiv || v.Opcode() == llvm.SRem {
 		// The least integer over -1 wraps to itself, which dividing by 1 also gives.
 		least := p.b.Binary(llvm.Shl, t.Const(1), t.Const(uint64(t.Bits()-1)))

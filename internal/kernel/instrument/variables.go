@@ -27,6 +27,9 @@ func (p *pass) tagVariables() {
 	dynamicSharedID := 0 // all extern __shared__ arrays are one piece of memory
 	for _, global := range p.module.Globals() {
 		v := p.describeVariable(global)
+		if p.InProgram && v.Space == abi.Global && !global.IsDeclaration() && !isOnlyRead(global) {
+			panic(unsupportedAt(firstLine(p.kernel), "it may change %s, which holds a pointer to code", v.Name))
+		}
 		id := dynamicSharedID
 		if v.Space != abi.DynamicShared || dynamicSharedID == 0 {
 			p.kernel.Variables = append(p.kernel.Variables, v)

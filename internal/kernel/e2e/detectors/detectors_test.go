@@ -52,7 +52,7 @@ func runCanonical(t *testing.T, fixture kerneltest.Fixture, entry *prepare.Entry
 	canonical := must.Get(testcase.Canonical(entry.Contract))(t)
 	got, c, err := oracle.Replay(t.Context(), canonical.Encode(entry.Contract), 0)
 	must.OK(t, err)
-	return explain.Failure{Contract: entry.Contract, Verdict: got, Case: c}
+	return explain.NewFailure(entry.Contract, got, c)
 }
 
 func checkVerdict(t *testing.T, path string, got explain.Failure, want verdict) {

@@ -105,7 +105,7 @@ func (k builtKernel) run(t *testing.T, schedule uint32, choices ...int) result {
 	if fault.Kind == device.NoFault {
 		fault = report.Warning
 	}
-	failure := explain.Failure{Contract: k.entry.Contract, Verdict: fuzz.Verdict{Fault: fault}, Case: c}
+	failure := explain.NewFailure(k.entry.Contract, fuzz.Verdict{Fault: fault}, c)
 	return result{Failure: failure, work: report.Work}
 }
 

@@ -101,7 +101,7 @@ func (c computation) check(t *testing.T, f kerneltest.Fixture, entry *prepare.En
 		must.OK(t, err)
 		if report.Fault.Kind != device.NoFault {
 			verdict := fuzz.Verdict{Fault: report.Fault}
-			failure := explain.Failure{Contract: entry.Contract, Verdict: verdict, Case: input}
+			failure := explain.NewFailure(entry.Contract, verdict, input)
 			t.Fatalf("schedule %d: %s at %v: %s", schedule, failure.Kind(), failure.Blame(), failure.Title())
 		}
 		if report.Printed != c.printed {

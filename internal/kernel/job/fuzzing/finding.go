@@ -36,7 +36,7 @@ func (t *tracker) addBug(found fuzz.Bug) error {
 	if err != nil {
 		return err
 	}
-	failure := explain.Failure{Contract: t.Contract, Verdict: found.Verdict, Case: c}
+	failure := explain.NewFailure(t.Contract, found.Verdict, c)
 	t.bugs = append(t.bugs, &bug{Failure: failure, found: found, foundAt: t.cases})
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/kernel/explain"
 	"github.com/irsift/irsift/internal/kernel/manifest"
 	"github.com/irsift/irsift/internal/kernel/runtime/abi"
 )
@@ -54,7 +55,7 @@ func (t *tracker) skipKernel() {
 	case t.finished == 0:
 		t.campaign.Skip(name, stoppedReason)
 	case len(unreached) > 0:
-		t.campaign.Skip(fmt.Sprintf("lines of %s (%s)", name, LineList(unreached)), unreachedReason)
+		t.campaign.Skip(fmt.Sprintf("lines of %s (%s)", name, explain.LineList(unreached)), unreachedReason)
 	}
 	t.skipArguments("outputs", t.uncompared, tooLargeReason)
 	if !t.Kernel.ChecksFinite || !t.HasExecutable() {
@@ -135,23 +136,4 @@ func (t *tracker) skipCases() {
 	for _, reason := range slices.Sorted(maps.Keys(t.skippedSeeds)) {
 		t.campaign.SkipMany("a file of the corpus folder", reason, t.skippedSeeds[reason])
 	}
-}
-
-// LineList shortens "a.cu:3", "a.cu:4" to "a.cu:3, 4".
-func LineList(lines []string) string {
-	const most = 12
-	var items []string
-	previous := ""
-	for _, line := range lines[:min(most, len(lines))] {
-		file := line[:strings.LastIndexByte(line, ':')+1]
-		if file == previous {
-			line = line[len(file):]
-		}
-		items = append(items, line)
-		previous = file
-	}
-	if len(lines) > most {
-		items = append(items, fmt.Sprintf("and %d more", len(lines)-most))
-	}
-	return strings.Join(items, ", ")
 }

@@ -127,9 +127,7 @@ func (f *File) compile(ctx context.Context, session *toolchain.Session) (err err
 	if err != nil {
 		return err
 	}
-	f.input.Bitcode = f.compiled.Bitcode
-	contents := []string{cache.Hash(f.input.Bitcode), cache.Hash(f.input.Libdevice)}
-	f.hash = cache.Key(slices.Concat([]string(f.input.HeaderDirs), contents)...)
+	f.setBitcode(f.compiled.Bitcode)
 
 	kernels, err := describe.Call(ctx, session, f.input.Bitcode, 5*time.Minute)
 	if worker.AsFailure(err) != nil {
@@ -152,6 +150,12 @@ func (f *File) compile(ctx context.Context, session *toolchain.Session) (err err
 		}
 	}
 	return err
+}
+
+func (f *File) setBitcode(bitcode []byte) {
+	f.input.Bitcode = bitcode
+	contents := []string{cache.Hash(bitcode), cache.Hash(f.input.Libdevice)}
+	f.hash = cache.Key(slices.Concat([]string(f.input.HeaderDirs), contents)...)
 }
 
 // describe lists the kernels in bitcode. One that the frontend instantiated on

@@ -123,5 +123,7 @@ func (r Record) run(ctx context.Context, session *toolchain.Session, entry *prep
 	if err != nil || verdict.Fault.Kind == device.NoFault {
 		return nil, err
 	}
-	return &explain.Failure{Contract: entry.Contract, Verdict: verdict, Case: c, WasFinding: !r.IsWarning}, nil
+	failure := explain.NewFailure(entry.Contract, verdict, c)
+	failure.WasFinding = !r.IsWarning
+	return &failure, nil
 }

@@ -8,6 +8,7 @@ import (
 func TestHeadersAreUpToDate(t *testing.T) {
 	sources := []string{
 		"../device/wire.go", "../device/hooks.go", "../device/lanes.go", "../device/ptx.go", "../cuda/mailbox.go",
+		"../host/protocol.go",
 	}
 	for _, source := range sources {
 		want, err := updatedHeader(source)

@@ -39,6 +39,18 @@ func Compile(ctx context.Context, session *toolchain.Session, input instrument.I
 	return runner.Compile(ctx, session, input, symbol)
 }
 
+// CompileLibrary is Compile for a kernel of a whole program, whose Executable is a shared library. See hosted.h.
+func CompileLibrary(
+	ctx context.Context, session *toolchain.Session, input instrument.Input, symbol string,
+) (Build, error) {
+	runner, err := NewRunner(ctx, session, []fs.FS{device.Runtime, Runtime}, "runtime/hosted.c", "irsift_run")
+	if err != nil {
+		return Build{}, err
+	}
+	input.InProgram = true
+	return runner.Compile(ctx, session, input, symbol, "-shared", "-Wl,-Bsymbolic,-z,defs")
+}
+
 // Compile builds a kernel into the runner.
 func (r Runner) Compile(
 	ctx context.Context, session *toolchain.Session, input instrument.Input, symbol string, linkFlags ...string,

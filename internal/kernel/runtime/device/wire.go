@@ -70,7 +70,7 @@ const (
 const (
 	OnlyOutputsChanged = 1 << iota
 	RanToEnd
-	// OnlyCopied means that an unset local reaches the outputs as it is, and nothing is computed from it.
+	// OnlyCopied means that the garbage reaches the outputs as it is, and nothing is computed from it.
 	OnlyCopied
 )
 

@@ -21,19 +21,25 @@ COLD _Noreturn void stop(Fault fault) {
 }
 
 ALWAYS_INLINE void irsift_stop_if(u32 condition, u32 site, u32 kind) {
-  if (unlikely(condition))
+  if (likely(!condition))
+    return;
+  if (HOSTED && kind == DIVISION_BY_ZERO) // after which a GPU goes on too
+    run.warning = fault_here(kind, site);
+  else
     stop(fault_here(kind, site));
 }
 
 void add_work(u64 work) {
   run.work += work;
-  if (unlikely(run.work > WORK_FACTOR * (u64)run.iteration_limit))
+  if (unlikely(run.work > WORK_FACTOR * (u64)run.iteration_limit) && !run.has_no_work_limit)
     stop((Fault){.kind = TOO_MUCH_WORK});
 }
 
 void lay_out(const Launch *launch) {
   run.launch = *launch;
   free_objects();
+  if (HOSTED)
+    begin_hosted_run();
   create_variables();
   memcpy(parameters, launch + 1, launch->parameter_bytes);
   const Argument *argument = first_argument(launch);
@@ -42,27 +48,31 @@ void lay_out(const Launch *launch) {
   watch_restrict_pointers(launch);
 }
 
-static void run_until_done(const Launch *launch, bool vectorised) {
+void try_run_case(const Launch *launch, bool vectorised) {
   run.vectorised = vectorised;
   run.ignores_atomics = vectorised && !vectors_have_fences();
+  run.restart = false;
+  run.fuel = run.iteration_limit;
+  run.work = 0;
+  run.warning.kind = NO_FAULT;
+  if (run.printing)
+    printed_bytes = 0;
+  begin_garbage();
+  begin_trace();
+  clear_features();
+  lay_out(launch);
+  if (vectorised)
+    run_grid_as_vectors();
+  else
+    run_grid();
+  run.work += run.iteration_limit - run.fuel;
+}
+
+static void run_until_done(const Launch *launch, bool vectorised) {
   run.restarts = 0;
-  do {
-    run.restart = false;
-    run.fuel = run.iteration_limit;
-    run.work = 0;
-    run.warning.kind = NO_FAULT;
-    if (run.printing)
-      printed_bytes = 0;
-    begin_garbage();
-    begin_trace();
-    clear_features();
-    lay_out(launch);
-    if (vectorised)
-      run_grid_as_vectors();
-    else
-      run_grid();
-    run.work += run.iteration_limit - run.fuel;
-  } while (run.restart);
+  do
+    try_run_case(launch, vectorised);
+  while (run.restart);
 }
 
 void run_once(const Launch *launch) {

@@ -225,6 +225,7 @@ NOINLINE void irsift_synchronise(u64 pointer, u32 size, Semantics semantics) {
   }
   if (space_of(pointer >> ID_SHIFT) == LOCAL)
     return;
+  pointer = resolved(pointer);
   collect_clocks();
   if (semantics & OBSERVES) {
     follow_read(pointer, size, semantics);

@@ -38,19 +38,42 @@ u64 garbage(Fault origin) {
   return poisoned_site == EVERY_SITE || poisoned_site == site ? poison * 0x0101010101010101u : 0;
 }
 
-// Makes up the content of a granule that nothing has written.
-COLD void read_undefined(const Object *object, u64 offset, u32 site) {
+// Returns a bit for each byte of a granule that was written before the launch.
+static u32 initialised_bytes(const Object *object, u64 offset) {
+  if (!HOSTED || !object->buffer)
+    return 0;
+  return object->buffer->initialised[offset / 64] >> offset % 64 & ((1u << object->granule) - 1);
+}
+
+// Makes up the content of a granule that the launch has not written. It returns true if it need
+// not, since all of that was written earlier.
+COLD bool read_undefined(const Object *object, u64 offset, u32 site) {
+  u32 kept = initialised_bytes(object, offset);
+  if (kept == (1u << object->granule) - 1)
+    return true;
   u8 fill = 0;
   // A block that is not run could only write this first by racing, since blocks have no order.
   // But one that synchronises could still overwrite all that the garbage leads to.
-  if (!object->argument || !run.grid.sampled || !irsift_synchronises) {
+  if (!(object->argument || object->buffer) || !run.grid.sampled || !irsift_synchronises) {
     Fault origin = fault_here(UNINITIALIZED_READ, site);
     origin.object = id_of(object);
-    origin.offset = offset;
+    origin.offset = offset + __builtin_ctz(~kept);
     origin.object_size = object->size;
     fill = garbage(origin);
   }
-  memset(object->base + offset, fill, object->granule);
+  for (u32 byte = 0; byte < object->granule; byte++)
+    if (!(kept >> byte & 1))
+      object->base[offset + byte] = fill;
+  return false;
+}
+
+u64 describe_garbage(u32 block[3]) {
+  u64 hash = 0;
+  for (const Fault *origin = origins; origin < origins + origin_count; origin++) {
+    hash |= 1ull << origin->actor.site % 61;
+    memcpy(block, origin->actor.block, sizeof origin->actor.block);
+  }
+  return hash;
 }
 
 static Behaviour observe_with(const Launch *launch, u8 pattern, u32 site) {
@@ -75,6 +98,15 @@ static bool differ(Behaviour a, Behaviour b) {
   return a.accesses != b.accesses || a.outputs != b.outputs;
 }
 
+// Tells whether the last run's outputs differ from those with no garbage only in having it as it
+// is.
+static bool is_only_copied(const Launch *launch, u8 pattern) {
+  OutputFilter without_garbage = {.as_zero = pattern};
+  u64 outputs = hash_outputs(without_garbage);
+  observe_with(launch, 0, EVERY_SITE);
+  return hash_outputs(without_garbage) == outputs;
+}
+
 // Replaces the run's fault, which garbage may have caused, if the garbage matters.
 void check_garbage(const Launch *launch, bool thorough) {
   Run original = run;
@@ -84,6 +116,8 @@ void check_garbage(const Launch *launch, bool thorough) {
     Behaviour poisoned = observe_with(launch, pattern, EVERY_SITE);
     if (!differ(clean, poisoned))
       continue;
+    bool is_copied =
+        HOSTED && clean.accesses == poisoned.accesses && is_only_copied(launch, pattern);
     u32 guilty = 0;
     while (guilty < origin_count &&
            !differ(clean, observe_with(launch, pattern, origins[guilty].actor.site)))
@@ -91,6 +125,8 @@ void check_garbage(const Launch *launch, bool thorough) {
     u32 flags = ending_of(original.fault);
     if (clean.accesses == poisoned.accesses)
       flags |= ONLY_OUTPUTS_CHANGED;
+    if (is_copied)
+      flags |= ONLY_COPIED;
     original.fault = origins[guilty % origin_count]; // the first, if it takes several together
     original.fault.cause = flags;
     break;
@@ -160,10 +196,10 @@ void check_unset_locals(const Launch *launch) {
   OutputFilter without_garbage = {.as_zero = pattern};
   u64 clean_outputs = hash_outputs(without_garbage);
   if (effects_differ(clean, effect_with(launch, pattern, irsift_unset_count))) {
-    bool is_only_copied =
+    bool is_copied =
         !run.fault.kind && !fault.kind && hash_outputs(without_garbage) == clean_outputs;
     u32 site = find_guilty_local(launch, pattern, clean);
-    u32 flags = ending_of(fault) | (is_only_copied ? ONLY_COPIED : 0);
+    u32 flags = ending_of(fault) | (is_copied ? ONLY_COPIED : 0);
     if (!faults_differ(clean.fault, effect_with(launch, pattern, site).fault))
       flags |= ONLY_OUTPUTS_CHANGED;
     fault = (Fault){UNINITIALIZED_READ, FIRST_LOCAL, .actor.site = site, .cause = flags,

@@ -8,9 +8,11 @@ HOT bool is_undecided(FaultKind kind) { return kind >= TOO_MUCH_WORK && kind <= 
 // garbage.c
 void begin_garbage(void);
 u64 garbage(Fault origin);
-void read_undefined(const Object *object, u64 offset, u32 site);
+bool read_undefined(const Object *object, u64 offset, u32 site);
 void check_garbage(const Launch *launch, bool thorough);
 bool garbage_was_read(void);
+// Returns a hash of the sites that read any, and gives the block that did so last.
+u64 describe_garbage(u32 block[3]);
 bool has_unset_locals(void);
 void check_unset_locals(const Launch *launch);
 

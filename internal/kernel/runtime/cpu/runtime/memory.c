@@ -25,6 +25,7 @@ HOT const Local *local_of(u64 id) {
 }
 
 const u8 *peek(u64 pointer, u64 size) {
+  pointer = resolved(pointer);
   u64 id = pointer >> ID_SHIFT, offset = offset_of(pointer);
   const Local *local = local_of(id);
   if (local)
@@ -96,6 +97,7 @@ HOT bool check_quickly(const Object *object, u64 offset, u64 size, Access a) {
 
 // size is below 2^47.
 HOT u8 *check(u64 pointer, u64 size, Access a) {
+  pointer = resolved(pointer);
   if (is_strong(a.site))
     yield_at_strong_access(pointer, a.use, a.site);
   Object *object = &objects[pointer >> ID_SHIFT];

@@ -31,10 +31,12 @@ typedef struct {
 // Vector code merges accesses, so it has lessons of its own.
 HOT Lesson *lesson_of(u32 id) {
   static Lesson lessons[2][1 << 16];
-  return &lessons[run.vectorised][id];
+  return &lessons[run.vectorised][HOSTED ? role_of(id) : id];
 }
 
 static bool takes_no_chances;
+
+static Epoch last_freed; // when all objects were
 
 static u32 live_ids[1 << 16], live_count;
 static u32 shared_ids[MAX_SHARED_VARIABLES], shared_count;
@@ -109,6 +111,15 @@ void free_objects(void) {
   shadow_arena.used = 0;
   if (run.now > INT32_MAX / 4) // while most of the range is still left for the next case
     forget_the_past();
+  if (HOSTED)
+    last_freed = epoch_at(tick());
+}
+
+void use_shadow(u8 *memory, size_t bytes, u32 now) {
+  shadow_arena = (Arena){.size = bytes, .memory = memory};
+  if (now < run.now) // another kernel has let time start again
+    forget_the_past();
+  run.now = now;
 }
 
 void never_restart(void) { takes_no_chances = true; }
@@ -161,6 +172,25 @@ static void fill_range(const Object *object, u64 start, u64 end) {
 
 static u64 chunk_count(const Object *object) { return (object->size + CHUNK - 1) / CHUNK; }
 
+static void defer_chunks(Object *object) {
+  u64 chunks = chunk_count(object);
+  object->chunk_is_filled =
+      chunks > LARGEST_CLEARED_MAP ? map(chunks) : memset(allocate(&data_arena, chunks), 0, chunks);
+}
+
+void adopt_buffer(const Buffer *buffer) {
+  Object *object = &objects[buffer->id];
+  *object = (Object){.base = buffer->base, .size = buffer->size, .buffer = buffer};
+  object->born = last_freed;
+  object->settled = last_freed;
+  live_ids[live_count++] = buffer->id;
+  define(object);
+  object->undefined = buffer->initialised != 0;
+  object->traced |= object->undefined || buffer->needs_exact_reads;
+  if (object->traced)
+    defer_chunks(object);
+}
+
 void fill_object(Object *object, const Argument *argument) {
   object->argument = argument;
   if (argument->content_bytes == 0)
@@ -174,9 +204,7 @@ void fill_object(Object *object, const Argument *argument) {
     fill_range(object, 0, object->size);
     return;
   }
-  u64 chunks = chunk_count(object);
-  object->chunk_is_filled =
-      chunks > LARGEST_CLEARED_MAP ? map(chunks) : memset(allocate(&data_arena, chunks), 0, chunks);
+  defer_chunks(object);
 }
 
 static void fill_chunk(Object *object, u64 chunk) {
@@ -184,14 +212,18 @@ static void fill_chunk(Object *object, u64 chunk) {
     return;
   object->chunk_is_filled[chunk] = true;
   object->filled_chunks++;
-  fill_range(object, chunk * CHUNK, MIN(object->size, (chunk + 1) * CHUNK));
+  if (HOSTED)
+    save_chunk(object, chunk);
+  else
+    fill_range(object, chunk * CHUNK, MIN(object->size, (chunk + 1) * CHUNK));
 }
 
 void fill_chunks(Object *object, u64 offset, u64 size) {
   for (u64 chunk = offset / CHUNK; chunk * CHUNK < offset + size; chunk++)
     fill_chunk(object, chunk);
   // Once a fair share has been touched, filling the rest is cheaper than checking each access.
-  if (object->filled_chunks * 16 < chunk_count(object) || object->size > data_arena.size)
+  bool is_too_large = !HOSTED && object->size > data_arena.size;
+  if (object->filled_chunks * 16 < chunk_count(object) || is_too_large)
     return;
   for (u64 chunk = 0; chunk < chunk_count(object); chunk++)
     fill_chunk(object, chunk);
@@ -271,7 +303,7 @@ void prepare_access(Object *object, u64 offset, u64 size, u32 use) {
   if (object->chunk_is_filled)
     fill_chunks(object, offset, size);
   if (!object->traced && use & WRITES) {
-    if (object->was_read)
+    if (object->was_read || HOSTED) // whose chunks are not being saved
       trace_reads_from_now_on(object);
     lesson_of(id_of(object))->needs_reads_traced = true;
     object->traced = true;

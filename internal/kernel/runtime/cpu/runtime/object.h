@@ -4,9 +4,15 @@
 #pragma once
 
 #include "epoch.h"
+#include "hosted.h"
 #include "overflow.h"
 
-enum { MAX_GRANULE = 16, CHUNK = 4096 };
+// Whether the kernel is part of a whole program. hosted.c sets it.
+#ifndef HOSTED
+#define HOSTED false
+#endif
+
+enum { MAX_GRANULE = 16 };
 
 typedef struct __attribute__((aligned(128))) { // a power of two, to index by a shift
   u8 *base;
@@ -27,8 +33,10 @@ typedef struct __attribute__((aligned(128))) { // a power of two, to index by a 
   bool changed;    // kept only while tracing
   u64 extent;      // likewise
   const Argument *argument; // null for a variable that the case gives no value
+  const Buffer *buffer;     // null unless it is a program's
 
-  // A large object is filled with its content chunk by chunk, on first touch.
+  // A large object is filled with its content chunk by chunk, on first touch. A program's is saved
+  // in that way, if it is traced.
   u8 *chunk_is_filled; // null once all are
   u64 filled_chunks;
 
@@ -59,6 +67,10 @@ Object *create_object(u32 id, u64 size, u8 *base);
 // Gives an object the content of its argument, which repeats to fill it.
 void fill_object(Object *object, const Argument *argument);
 void create_variables(void);
+// Makes an object of a program's buffer, at any time in a run.
+void adopt_buffer(const Buffer *buffer);
+// Takes shadow memory that other kernels use too, and the time that they have come to.
+void use_shadow(u8 *memory, size_t bytes, u32 now);
 // Orders all accesses so far before those of the launch that is about to start.
 void settle_objects(void);
 
@@ -81,3 +93,16 @@ _Noreturn void trace_reads_from_now_on(const Object *object);
 // A case can start again when it turns out that an object has too little shadow. After this
 // call none has, which is slower, but suits a launch whose effects cannot be undone.
 void never_restart(void);
+
+// hosted.c
+u64 resolve(u64 pointer);
+// Numbers the objects in the order of their first access, which launches of one kernel share.
+u32 role_of(u32 id);
+void save_chunk(const Object *object, u64 chunk);
+bool has_known_race(const Object *object);
+
+// Returns a tagged pointer whose object exists, if the program has one there.
+HOT u64 resolved(u64 pointer) {
+  u64 id = pointer >> ID_SHIFT;
+  return HOSTED && unlikely(objects[id].size == 0) && id < FIRST_LOCAL ? resolve(pointer) : pointer;
+}

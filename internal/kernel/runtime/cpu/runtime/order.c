@@ -28,14 +28,18 @@ void restart_time(void) {
 
 void begin_grid(void) {
   plan_grid(&run.grid, &run.launch);
+  if (HOSTED)
+    choose_blocks(&run.grid);
   index_threads();
   settle_objects();
   turn_count = 0;
 }
 
 void begin_block(Block *block, u32 position) {
+  if (HOSTED && is_abandoned())
+    stop((Fault){.kind = WORKER_FAILURE});
   block->position = position;
-  block_at(&run.grid, &run.launch, position, block->index);
+  block_at(&run.grid, &run.launch, run.first_block + position, block->index);
   block->watched_warps = watched_warps_of(block);
   block->born = tick();
   block->barrier_time = block->born;

@@ -1,10 +1,10 @@
-// Device printf. It only prints when a case is inspected, for a finding's report.
+// Device printf. A fuzzer has it print only when a case is inspected, for a finding's report.
 
 #include <stdio.h>
 
 #include "runtime.h"
 
-enum { MAX_PRINTED = 4096 };
+enum { MAX_PRINTED = HOSTED ? 64 << 20 : 4096 };
 char printed[MAX_PRINTED + 1];
 u64 printed_bytes;
 

@@ -13,11 +13,11 @@ enum { REQUESTS = 3, REPLIES = 4 };
 typedef struct {
   u8 *bytes;
   size_t size, room;
-} Buffer;
+} Message;
 
-static Buffer request, reply;
+static Message request, reply;
 
-static void *grow(Buffer *buffer, size_t bytes) {
+static void *grow(Message *buffer, size_t bytes) {
   if (buffer->size + bytes > buffer->room &&
       !(buffer->bytes = realloc(buffer->bytes, buffer->room = 2 * (buffer->size + bytes))))
     abort();

@@ -61,7 +61,7 @@ static void start_watching(Object *object) {
 static Object *target_of(const Pointer *pointer) {
   u64 address;
   memcpy(&address, parameters + pointer->offset, sizeof address);
-  return &objects[address >> ID_SHIFT];
+  return &objects[resolved(address) >> ID_SHIFT];
 }
 
 // Sets restricted in such objects, before the launch starts.
@@ -69,6 +69,8 @@ void watch_restrict_pointers(const Launch *launch) {
   (void)launch;
   stop_watching();
   first_in_place.kind = NO_FAULT;
+  if (HOSTED && has_known_restrict_alias())
+    return;
   const Pointer *end = irsift_pointers + irsift_pointer_count;
   for (const Pointer *pointer = irsift_pointers; pointer < end; pointer++) {
     Object *object = target_of(pointer);

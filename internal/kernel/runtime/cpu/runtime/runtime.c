@@ -29,7 +29,7 @@
 #include "vector_warp.c"
 #include "warp.c"
 
-// Tests build variants of the runtime that have entries of their own.
+// hosted.c and the tests' variants of the runtime have entries of their own.
 #ifndef WITHOUT_PROTOCOL
 #include "protocol.c"
 #endif

@@ -32,9 +32,11 @@ typedef struct {
   // The case.
   Launch launch;
   Grid grid;
+  u32 first_block; // of those that this runs, when others run the rest
   u32 now;
   i64 fuel, iteration_limit;
   u64 work;
+  bool has_no_work_limit;
   bool vectorised, tracing, printing;
   bool ignores_atomics; // as a source of order; set for the vector code of a kernel with no fences
   bool restart;
@@ -47,6 +49,8 @@ extern Run run;
 // case.c
 extern u8 parameters[];
 void lay_out(const Launch *launch);
+// Runs a case until it ends, or has to start again.
+void try_run_case(const Launch *launch, bool vectorised);
 void run_once(const Launch *launch);
 // Switches to a fiber, and returns when any stops.
 void leave_worker(const Context *fiber);
@@ -67,6 +71,13 @@ extern u32 thread_indices[3][MAX_BLOCK];
 void index_threads(void);
 Actor actor_of(u32 site, u32 thread); // in the running block
 Actor actor_at(Epoch access);
+
+// hosted.c
+void begin_hosted_run(void);
+void choose_blocks(Grid *grid);
+// Tells whether another part of the launch has failed, so that this one need not go on.
+bool is_abandoned(void);
+bool has_known_restrict_alias(void);
 
 // memory.c
 const u8 *peek(u64 pointer, u64 size);

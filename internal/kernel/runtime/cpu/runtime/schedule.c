@@ -239,6 +239,8 @@ NOINLINE void yield_at_strong_access(u64 pointer, u32 use, u32 site) {
   }
   if (!(use & READS))
     return;
+  if (HOSTED && is_abandoned())
+    stop((Fault){.kind = WORKER_FAILURE});
   run.block->has_polled = true;
   any_value_was_read |= gets_value(use);
   any_ticket_was_drawn |= use & FETCHES && !(use & SWAPS);

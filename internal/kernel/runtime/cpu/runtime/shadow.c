@@ -38,6 +38,8 @@ HOT void check_against(const Visit *v, Epoch earlier, bool written) {
   if (!((earlier | v->epoch) & IS_WRITE) || is_plainly_ordered(v->object, earlier, v->epoch) ||
       are_compatible_atomics(earlier, v->epoch) || is_ordered_directly(earlier))
     return;
+  if (HOSTED && has_known_race(v->object))
+    return;
   if (run.ignores_atomics)
     give_up_vectors();
   // Against a reader alone, writing what is there by chance proves no good intent.
@@ -70,7 +72,7 @@ HOT void track_granule(const Visit *v, u64 granule) {
   Epoch old = *cell;
   bool written = was_written(object, old);
   if (!written && object->undefined && v->access->use & READS)
-    read_undefined(object, v->offset, v->access->site);
+    written = read_undefined(object, v->offset, v->access->site);
 
   Epoch has_others = old < object->settled ? 0 : old & HAS_OTHERS;
   check_against(v, old, written);

@@ -42,7 +42,7 @@ COLD void trace_write(Object *object, u64 offset, u64 size) {
     return;
   prepare_access(object, offset, size, WRITES);
   for (u64 at = offset; at < offset + size; at += object->granule)
-    if (!is_written(object, at))
+    if (!last_write_of(object, at))
       note_written(object, at);
 }
 

@@ -85,7 +85,7 @@ VECTOR_CODE HOT u64 locate(const VectorAccess *a, u32 size) {
   if (pattern->mask != a->mask)
     analyse_pattern(pattern, a->mask, size);
   u64 index = pattern->least_index + a->addend;
-  u64 lowest = a->base + pattern->least_address + index * pattern->scale;
+  u64 lowest = resolved(a->base + pattern->least_address + index * pattern->scale);
   if (unlikely(pattern->is_spread || index + pattern->index_range > UINT32_MAX ||
                offset_of(lowest) + pattern->range + size > objects[lowest >> ID_SHIFT].size ||
                (lowest | pattern->low_bits) & (a->site->alignment - 1)))
@@ -101,6 +101,7 @@ HOT u8 *memory_at(u64 pointer) { return objects[pointer >> ID_SHIFT].base + offs
 
 // Checks the access of one lane to an object, and returns its real address.
 static u8 *check_lane(const VectorSite *site, u32 lane, u64 pointer) {
+  pointer = resolved(pointer);
   Object *object = &objects[pointer >> ID_SHIFT];
   if (!fits(offset_of(pointer), site->size, object->size) || pointer & (site->alignment - 1))
     give_up_vectors();
@@ -262,6 +263,7 @@ void irsift_vector_fence(u32 mask, const u32 *semantics) {
 // Checks a weak load from one address by all the lanes of a mask, and returns the real address.
 VECTOR_CODE const u8 *irsift_vector_load_uniform(const VectorSite *site, u32 mask, u64 pointer) {
   static Pattern same = {.equal = ALL_GROUPS};
+  pointer = resolved(pointer);
   Object *object = &objects[pointer >> ID_SHIFT];
   if (unlikely(offset_of(pointer) + site->size > object->size || pointer & (site->alignment - 1)))
     give_up_vectors();

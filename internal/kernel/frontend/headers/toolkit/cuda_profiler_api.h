@@ -1,0 +1,13 @@
+// Some ways of installing a toolkit leave out this header, though many programs include it.
+#pragma once
+
+#include <driver_types.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+cudaError_t cudaProfilerStart(void);
+cudaError_t cudaProfilerStop(void);
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,91 @@
+package prepare
+
+// This file builds the kernels of a whole program, as it comes to launch them.
+
+import (
+	"context"
+	"slices"
+
+	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/kernel/instrument"
+	"github.com/irsift/irsift/internal/kernel/runtime/abi"
+	"github.com/irsift/irsift/internal/kernel/runtime/cpu"
+	"github.com/irsift/irsift/internal/kernel/runtime/host"
+	"github.com/irsift/irsift/internal/toolchain"
+)
+
+// A DeviceCode is that of one file of a program, or of all its relocatable files.
+type DeviceCode struct {
+	instrument.LinkedProgram
+	file File
+	dir  string
+}
+
+// LoadDeviceCode links the images. Their variables are numbered from an id on.
+func LoadDeviceCode(
+	ctx context.Context, session *toolchain.Session, images []host.Image, firstID int,
+) (code *DeviceCode, err error) {
+	first := images[0]
+	code = &DeviceCode{file: File{Source: first.Source, toolkit: first.Toolkit}, dir: first.Dir}
+	code.file.input, err = Request{Toolkit: first.Toolkit}.libraries(ctx, session.Host)
+	if err != nil {
+		return nil, err
+	}
+	var modules [][]byte
+	for _, image := range images {
+		modules = append(modules, image.Bitcode)
+	}
+	code.LinkedProgram, err = instrument.LinkProgram(ctx, session, modules, firstID)
+	code.file.setBitcode(code.Bitcode)
+	return code, err
+}
+
+// IsLibrarys reports whether a kernel is one of the toolkit's own, as CUB's are.
+func (c *DeviceCode) IsLibrarys(kernel abi.Kernel) bool { return c.file.isToolkits(kernel) }
+
+// Build returns a kernel's library. If the kernel is unsupported, its Err says so, and it has no library.
+func (c *DeviceCode) Build(ctx context.Context, session *toolchain.Session, symbol string) (cpu.Build, error) {
+	i := slices.IndexFunc(c.Kernels, func(k abi.Kernel) bool { return k.Symbol == symbol })
+	if i < 0 {
+		missing := abi.Kernel{Name: symbol, MaxThreads: 1024}
+		missing.UnsupportedReason = "it has no device code, perhaps because of a test of __CUDA_ARCH__ around its launch"
+		return cpu.Build{Kernel: missing}, nil
+	}
+	key := []string{"kernel.library", c.file.hash, symbol}
+	built, err := toolchain.Memo(session.Host, key, func() (cpu.Build, error) {
+		built, err := cpu.CompileLibrary(ctx, session, c.file.input, symbol)
+		err = unsupportedIfCrashed(err, "CPU")
+		if unsupported := abi.AsUnsupported(err); unsupported != nil { // the cache keeps that too
+			return cpu.Build{Kernel: c.Kernels[i].WithError(unsupported)}, nil
+		}
+		return built, err
+	})
+	c.relocate(&built.Kernel)
+	return built, err
+}
+
+// Path returns a file of the device code as seen from the working folder, which need not be the build's.
+func (c *DeviceCode) Path(file string) string {
+	return files.Near(files.Resolve(c.dir, file))
+}
+
+func (c *DeviceCode) relocate(kernel *abi.Kernel) {
+	paths := map[string]string{}
+	relocate := func(file *string) {
+		if paths[*file] == "" {
+			paths[*file] = c.Path(*file)
+		}
+		*file = paths[*file]
+	}
+	relocate(&kernel.File)
+	for i := range kernel.Lines {
+		relocate(&kernel.Lines[i].File)
+	}
+	for i := range kernel.Sites {
+		frames := slices.Clone(kernel.Sites[i].Frames)
+		for j := range frames {
+			relocate(&frames[j].File)
+		}
+		kernel.Sites[i].Frames = frames
+	}
+}

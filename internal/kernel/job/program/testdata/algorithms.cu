@@ -1,0 +1,24 @@
+// Thrust's algorithms, which are CUB's device-wide ones. With an argument, one overruns its output.
+#include <algorithm>
+#include <cassert>
+#include <numeric>
+#include <thrust/device_vector.h>
+#include <thrust/scan.h>
+#include <thrust/sort.h>
+#include <vector>
+
+int main(int count, char **) {
+  const int n = 30000;
+  std::vector<unsigned> host(n), got(n);
+  for (int i = 0; i < n; i++)
+    host[i] = i * 2654435761u >> 16;
+  thrust::device_vector<unsigned> keys(host.begin(), host.end()), sums(count > 1 ? n - 1 : n);
+
+  thrust::sort(keys.begin(), keys.end());
+  thrust::inclusive_scan(keys.begin(), keys.end(), sums.begin());
+  std::sort(host.begin(), host.end());
+  assert(thrust::reduce(keys.begin(), keys.end()) == std::accumulate(host.begin(), host.end(), 0u));
+  std::partial_sum(host.begin(), host.end(), host.begin());
+  thrust::copy(sums.begin(), sums.end(), got.begin());
+  assert(got == host);
+}

@@ -1,0 +1,132 @@
+package host
+
+// This file links a program with the runtime.
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/irsift/irsift/internal/errs"
+	"github.com/irsift/irsift/internal/kernel/frontend"
+	"github.com/irsift/irsift/internal/toolchain"
+)
+
+var (
+	undefinedSymbol = regexp.MustCompile("undefined (?:reference to `|symbol: )(\\w+)")
+	runtimeFunction = regexp.MustCompile(`^(__)?cuda[A-Z]`)
+	// perThread ends the names that --default-stream per-thread gives to the runtime's functions.
+	perThread = regexp.MustCompile(`_pt(sz|ds)$`)
+)
+
+// libraries has NVIDIA's by how the names of their functions begin.
+var libraries = map[string]string{
+	"cu": "the driver API", "cublas": "cuBLAS", "cufft": "cuFFT", "curand": "cuRAND's library", "cusparse": "cuSPARSE",
+	"cusolver": "cuSOLVER", "cudnn": "cuDNN", "cutensor": "cuTENSOR", "cufile": "cuFile", "nccl": "NCCL",
+	"npp": "NPP", "nppi": "NPP", "npps": "NPP", "nvjpeg": "nvJPEG", "nvrtc": "NVRTC", "nvtx": "NVTX's library",
+	"nvml": "NVML", "nvJitLink": "nvJitLink",
+}
+
+// LibraryOf returns the library of NVIDIA's that has a function, or "" if that is the runtime or none.
+func LibraryOf(function string) string {
+	for prefix, library := range libraries {
+		if rest, found := strings.CutPrefix(function, prefix); found && rest != "" && unicode.IsUpper(rune(rest[0])) {
+			return library
+		}
+	}
+	return ""
+}
+
+// A link is a program's, with what it has turned out to need so far.
+type link struct {
+	unsupported []string // functions that stop the run if they are called
+	aliases     []string // flags of the linker, for functions that name the default stream of a thread
+}
+
+// Link writes an executable. The inputs are objects, libraries and flags, as clang takes them.
+func Link(ctx context.Context, host *toolchain.Host, toolkit frontend.Toolkit, inputs []string, output string) (err error) {
+	runtime, err := BuildRuntime(ctx, host, toolkit)
+	if err != nil {
+		return err
+	}
+	dir, err := os.MkdirTemp("", "irsift-")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+	runtimePath, gluePath := filepath.Join(dir, "runtime.o"), filepath.Join(dir, "glue.c")
+	if err := os.WriteFile(runtimePath, runtime, 0o666); err != nil {
+		return err
+	}
+	for l := (link{}); ; {
+		if err := l.writeGlue(gluePath); err != nil {
+			return err
+		}
+		// The runtime comes first, so that its globals are constructed before the program's.
+		args := slices.Concat([]string{"--driver-mode=g++", runtimePath, "-x", "c", gluePath, "-x", "none"}, inputs,
+			l.aliases, []string{"-rdynamic", "-pthread", "-ldl", "-o", output})
+		out, err := host.Run(ctx, toolchain.Clang, nil, args...)
+		if err != nil || out.Status == 0 {
+			return err
+		}
+		if !l.learn(out.Stderr) {
+			return errs.Inputf("the program does not link:\n%s", strings.TrimSpace(out.Stderr))
+		}
+	}
+}
+
+// LinkLibrary writes a shared library, which takes the runtime from the executable that loads it.
+func LinkLibrary(ctx context.Context, host *toolchain.Host, inputs []string, output string) error {
+	args := slices.Concat([]string{"--driver-mode=g++", "-shared"}, inputs, []string{"-o", output})
+	out, err := host.Run(ctx, toolchain.Clang, nil, args...)
+	if err == nil && out.Status != 0 {
+		return errs.Inputf("the library does not link:\n%s", strings.TrimSpace(out.Stderr))
+	}
+	return err
+}
+
+// learn reports whether the linker lacked any function of NVIDIA's that can be supplied.
+func (l *link) learn(diagnostics string) (isNew bool) {
+	for _, match := range undefinedSymbol.FindAllStringSubmatch(diagnostics, -1) {
+		name := match[1]
+		alias := fmt.Sprintf("-Wl,--defsym=%s=%s", name, perThread.ReplaceAllString(name, ""))
+		switch {
+		case !runtimeFunction.MatchString(name) && LibraryOf(name) == "",
+			slices.Contains(l.unsupported, name), slices.Contains(l.aliases, alias):
+			continue
+		case perThread.MatchString(name):
+			l.aliases = append(l.aliases, alias)
+			name = perThread.ReplaceAllString(name, "")
+		}
+		if !slices.Contains(l.unsupported, name) {
+			l.unsupported = append(l.unsupported, name)
+		}
+		isNew = true
+	}
+	return isNew
+}
+
+// writeGlue writes the C for what differs between programs. Its functions are weak, since the runtime may have one.
+func (l *link) writeGlue(path string) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	var glue strings.Builder
+	glue.WriteString("const char irsift_executable[] = {")
+	for _, b := range []byte(self) {
+		fmt.Fprintf(&glue, "%d, ", int8(b))
+	}
+	fmt.Fprintf(&glue, "0};\nconst _Bool irsift_has_stream_per_thread = %d;\n", len(l.aliases))
+	glue.WriteString("void irsift_unsupported_call(const char *);\n")
+	for _, name := range l.unsupported {
+		fmt.Fprintf(&glue, "__attribute__((weak)) void %s(void) { irsift_unsupported_call(%[1]q); }\n", name)
+	}
+	return os.WriteFile(path, []byte(glue.String()), 0o666)
+}

@@ -1,0 +1,302 @@
+// What the parts of the runtime share. One mutex guards all of it.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+#include <deque>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <cuda_runtime_api.h>
+
+#include "hosted.h"
+#include "protocol.h"
+
+namespace irsift {
+
+using Stack = std::vector<void *>; // return addresses, the innermost first
+using Footprint = std::vector<Range>;
+
+// A Module is the device code of one source file.
+struct Module {
+  // This is what package host has clang embed. The rest of it is for irsift alone.
+  struct Header {
+    u64 size;
+    u32 capability, is_relocatable;
+  };
+  const Header *image;
+  std::optional<u64> number;            // that irsift knows it by, once it is loaded
+  std::map<std::string, u32> variables; // their ids, by symbol
+};
+
+struct Kernel {
+  u64 number;
+  std::string unsupported; // why, if it is
+  struct Parameter {
+    u64 offset, size;
+  };
+  std::vector<Parameter> parameters;
+  u64 parameter_bytes, most_threads, static_shared_bytes;
+  u32 capability;
+  std::optional<u64> dynamic_shared_limit;
+
+  std::string library;
+  std::vector<void (*)(Request *)> entries; // of a copy of the library for each thread of the host
+
+  // What its launches have shown.
+  u64 launches = 0, unexamined = 0;
+  std::vector<u8> reached; // for each edge
+  double work_per_thread = 0;
+  u64 work = 0, examined_work = 0;
+  std::set<u64> examined_garbage;
+  bool must_run_whole = false, has_race = false;
+};
+
+// A Clock has, for some streams, the last of their operations that something comes after.
+struct Stream;
+using Clock = std::map<Stream *, u64>;
+
+struct Stream {
+  u64 number;
+  unsigned flags = 0;
+  int priority = 0;
+  Clock clock;
+  u64 completed = 0; // the last operation that the host has waited for
+  std::map<cudaStreamAttrID, cudaStreamAttrValue> attributes;
+};
+
+// An Operation is a call that uses memory.
+struct Operation {
+  const char *call;
+  Stack stack;
+  const Kernel *kernel = nullptr;
+  std::vector<u8> launch; // a Launch and its parameters
+  Stream *stream = nullptr;
+  u64 time = 0;
+
+  bool is_complete() const { return !stream || time <= stream->completed; }
+};
+using OperationPtr = std::shared_ptr<Operation>;
+
+struct Use {
+  OperationPtr operation;
+  Footprint footprint;
+};
+
+// Which bytes of an allocation have been written.
+class Initialised {
+public:
+  void clear(u64 size);
+  void set(u64 start, u64 end);
+  // Sets those that another has set. What was written stays so, which can only hide a bug.
+  void copy(u64 to, const Initialised &source, u64 from, u64 size);
+  // Returns the first byte in the range that is not, or else its end.
+  u64 first_missing(u64 start, u64 end) const;
+  const u64 *bitmap() const { return bits.get(); }
+  u64 count_missing() const { return missing; }
+
+private:
+  struct Free {
+    void operator()(void *memory) const { free(memory); }
+  };
+  std::unique_ptr<u64[], Free> bits; // null if all are
+  u64 size = 0, missing = 0;
+};
+
+struct Allocation {
+  u32 id;
+  MemoryKind kind;
+  u8 *base;
+  u64 size;
+  u64 address; // that the program has
+  unsigned flags = 0;
+  OperationPtr made, freed;
+  Initialised initialised;
+  std::deque<Use> uses; // that may be in flight
+
+  struct Span {
+    u64 start, end;
+    bool is_readable;
+  };
+  std::vector<Span> guarded;
+  std::unique_ptr<std::atomic<u64>[]> saved; // journal.cpp's mark on each chunk
+
+  bool is_host_memory() const { return kind != DEVICE_MEMORY && kind != VARIABLE_MEMORY; }
+};
+
+// An Accessor is one side of an event.
+struct Accessor {
+  OperationPtr operation;
+  u32 site = 0;
+  bool writes = false;
+};
+
+struct Event {
+  EventKind kind;
+  Accessor accessor, other;
+  const Allocation *allocation = nullptr;
+  i64 offset = 0;
+  u64 size = 0;
+  std::string text;
+  Fault fault{};
+};
+
+// calls.cpp
+extern std::recursive_mutex mutex;
+// An Error ends a call. With a reason, it is the program's mistake.
+struct Error {
+  cudaError_t code;
+  std::string reason;
+};
+void require(bool condition, const char *otherwise, cudaError_t code = cudaErrorInvalidValue);
+// Describes the running call.
+OperationPtr new_operation();
+// Makes an error that of all later calls, as a fault on a GPU does.
+void set_sticky_error(cudaError_t code);
+// Notes a rejected launch whose error the program can only see by asking.
+void expect_error_check(Event rejection);
+void report_unchecked_error();
+
+// connection.cpp
+class Message {
+public:
+  explicit Message(MessageKind kind) { number(kind); }
+  Message &number(u64 value);
+  Message &bytes(std::string_view content);
+  template <class T> Message &value(const T &plain) {
+    return bytes({reinterpret_cast<const char *>(&plain), sizeof plain});
+  }
+  std::string content;
+};
+
+class Reply {
+public:
+  explicit Reply(std::string content) : content(std::move(content)) {}
+  u64 number();
+  std::string bytes();
+
+private:
+  std::string content;
+  size_t at = 0;
+};
+
+struct Settings {
+  u64 iteration_limit, seed, jobs;
+};
+const Settings &settings();
+Reply exchange(const Message &message);
+bool is_forked();
+void report(const Event &event);
+// Ends the program, once its output is flushed.
+[[noreturn]] void end_run();
+[[noreturn]] void stop_unsupported(const std::string &why);
+
+// device.cpp
+const cudaDeviceProp &properties();
+int resident_blocks(const Kernel &kernel, int threads, size_t dynamic_shared_bytes);
+u64 dynamic_shared_limit(const Kernel &kernel);
+
+// execute.cpp
+extern OperationPtr running_launch;
+void execute(Kernel &kernel, const OperationPtr &operation);
+void flush_printed();
+
+// guard.cpp
+// Makes the host fault where an operation that it has not waited for uses an allocation.
+void guard(Allocation &allocation);
+void unguard(Allocation &allocation);
+void guard_all_again();
+// Takes such a fault, and tells whether it was one.
+bool take_guard_fault(u64 address, Stack stack);
+
+// journal.cpp
+// A Journal has the chunks of memory that a launch may have written, as they were before it.
+class Journal {
+public:
+  void begin();
+  void save(Allocation &allocation, u64 chunk); // which several threads may call at once
+  void undo();
+  // Exchanges them with the memory, which so goes between before the launch and after it.
+  void swap();
+
+private:
+  struct Entry {
+    u8 *address;
+    u64 size;
+    u8 content[CHUNK];
+  };
+  Entry *entries = nullptr;
+  std::atomic<u64> count;
+  u64 mark = 0;
+};
+
+// memory.cpp
+constexpr u64 MEMORY_BYTES = 16ull << 30;
+extern u64 allocated_bytes;
+void *reserve(u64 bytes);
+Allocation &allocate(MemoryKind kind, u64 size, void *registered = nullptr);
+Allocation &add_variable(u32 id, u64 size);
+void release(Allocation &allocation, OperationPtr by);
+Allocation *allocation_with_id(u32 id);
+// Returns the allocation that a pointer is in or near, which may be freed, or else null.
+Allocation *allocation_at(u64 pointer);
+std::vector<Allocation *> live_allocations();
+
+// modules.cpp
+Kernel &kernel_of(const void *stub);
+Allocation &variable_of(const void *shadow);
+u32 capability();
+void send_counts(const Kernel &kernel);
+void send_all_counts();
+void reset_variables();
+
+// process.cpp
+extern const char *socket_name;
+const char *own_executable();
+Stack current_stack();
+bool catches_faults();
+
+// streams.cpp
+Stream &stream_of(cudaStream_t handle);
+Stream &create_stream(unsigned flags, int priority);
+void destroy_stream(cudaStream_t handle);
+u64 count_streams(); // that the program has made
+// Returns all that the next operation of a stream would come after.
+const Clock &history_of(Stream &stream);
+void join(Clock &clock, const Clock &other);
+OperationPtr enqueue(Stream &stream);
+// Appends a range, as part of the last if it can be.
+void add_range(Footprint &footprint, const Range &range);
+// Finds bytes that two footprints both have, and one writes. Unless it is strict, that leaves out
+// atomics that meet, and reads that are not known exactly.
+struct Conflict {
+  Range first, second;
+};
+std::optional<Conflict> find_conflict(const Footprint &first, const Footprint &second,
+                                      bool is_strict);
+// Checks a use against those that may be in flight, and keeps it for later ones.
+void record_use(Allocation &allocation, Use use);
+void wait_for(Clock clock);
+void wait_for_device();
+
+// Runs the body of a function of the API, and returns its error.
+cudaError_t run_call(const char *name, void (*body)(void *), void *closure);
+template <class Body> cudaError_t call(const char *name, Body body) {
+  return run_call(name, [](void *closure) { (*static_cast<Body *>(closure))(); }, &body);
+}
+
+// Stores a result through a pointer that the program has passed.
+template <class T, class Value> void give(T *result, Value value) {
+  require(result, "the pointer for its result is null");
+  *result = static_cast<T>(value);
+}
+
+} // namespace irsift
