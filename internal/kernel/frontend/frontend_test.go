@@ -190,14 +190,13 @@ func TestNoStandardLibraryIsNotTheUsersFault(t *testing.T) {
 	}
 }
 
-func TestDeviceErrorsAreNeverRemoved(t *testing.T) {
+func TestDeviceErrorsThatCannotBeSetAsideStopTheFile(t *testing.T) {
 	toolchaintest.SkipIfQuick(t)
 	t.Parallel()
 	for _, text := range []string{
 		"__global__ void k(int *p) { p[0] = oops; }",
 		"#define KERNEL __global__\nKERNEL void k(int *p) { p[1] = 1; p[0] = oops; }",
 		"#define BOTH __host__ __device__\nBOTH void f(int *p) { p[0] = oops; }\n__global__ void k(int *p) { f(p); }",
-		"struct S { __device__ int f() { return oops; } };\n__global__ void k(int *p) { p[0] = S().f(); }",
 		"#define KERNEL __global__\n#define ENTRY KERNEL void\nENTRY k(int *p, int n = oops) { p[0] = n; }",
 		"#define DEFINE(name) __global__ void name(int *p) { p[0] = oops; }\nDEFINE(k);",
 		"struct S { __device__ int f(long); __device__ int f(int, int = oops); };\n" +

@@ -87,18 +87,27 @@ func (c *compilation) stub(d diagnostic) bool {
 func (c *compilation) removeHostCode(stderr string, whole bool) (fatal string) {
 	diagnostics := parseDiagnostics(stderr)
 	removers := map[*editedFile]*remover{}
+	removerOf := func(file *editedFile) *remover {
+		if removers[file] == nil {
+			removers[file] = &remover{compilation: c, file: file, code: codeOnly(file.text), whole: whole}
+		}
+		return removers[file]
+	}
 	earlier := c.removals
 	for i, d := range diagnostics {
 		if !d.isError {
 			continue
 		}
 		file, offset := c.blame(diagnostics[i:])
-		if file != nil && removers[file] == nil {
-			removers[file] = &remover{compilation: c, file: file, code: codeOnly(file.text), whole: whole}
+		var isRemoved bool
+		switch {
+		case file == nil:
+		case strings.Contains(d.message, "'irsift_host_"): // our own placeholder, which so lies in device code
+			isRemoved = removerOf(file).isolatePlaceholder(offset)
+		default:
+			isRemoved = removerOf(file).removeAt(offset, d) || c.isolate(diagnostics[i:], removerOf)
 		}
-		// An error about our own placeholder means that it lies in device code.
-		inDeviceCode := strings.Contains(d.message, "'irsift_host_")
-		if file == nil || inDeviceCode || !removers[file].removeAt(offset, d) {
+		if !isRemoved {
 			fatal += cmp.Or(causesAt(earlier, d.place()), d.text)
 		}
 	}
@@ -178,16 +187,21 @@ func (r *remover) removeAt(offset int, cause diagnostic) bool {
 	return true
 }
 
-// replace records a removal. It keeps line breaks and preprocessor lines.
+// replace records a removal.
 func (r *remover) replace(start, end int, with string, cause diagnostic) {
+	r.edits = append(r.edits, r.replacement(start, end, with))
+	r.removals = append(r.removals, removal{place: r.file.place(start), code: string(r.code[start:end]), cause: cause})
+}
+
+// replacement keeps line breaks and preprocessor lines.
+func (r *remover) replacement(start, end int, with string) edit {
 	kept := []byte(with)
 	for i := start; i < end; i++ {
 		if r.code[i] == directive || r.file.text[i] == '\n' {
 			kept = append(kept, r.file.text[i])
 		}
 	}
-	r.edits = append(r.edits, edit{start: start, end: end, text: string(kept)})
-	r.removals = append(r.removals, removal{place: r.file.place(start), code: string(r.code[start:end]), cause: cause})
+	return edit{start: start, end: end, text: string(kept)}
 }
 
 var (

@@ -56,7 +56,7 @@ func (s Source) IsRelocatable() bool {
 // hostOutput gives whole call stacks, and keeps to what GCC lets old programs get away with.
 var hostOutput = []string{
 	"-c", "-fPIC", "-gline-tables-only", "-gdwarf-4", "-fno-optimize-sibling-calls", "-fno-strict-return",
-	"-ffp-contract=off",
+	"-fwrapv", "-ffp-contract=off",
 }
 
 var lenientC = strings.Fields(`-Wno-implicit-function-declaration -Wno-implicit-int -Wno-int-conversion
@@ -75,11 +75,10 @@ func (f ProgramFile) Object(
 			return err
 		}
 		c.isWhole = true
-		output := deviceOutput
 		if f.IsRelocatable() {
-			output = append(slices.Clone(output), "-fgpu-rdc")
+			c.Flags = append(slices.Clone(c.Flags), "-fgpu-rdc")
 		}
-		bitcode, err := c.compile(ctx, output...)
+		bitcode, err := c.compile(ctx, deviceOutput...)
 		if err != nil {
 			return err
 		}
@@ -92,8 +91,8 @@ func (f ProgramFile) Object(
 			return err
 		}
 		c.side = HostSide
-		// The runtime links relocatable code itself, so the host's side registers it like any other.
-		hostFlags = append(hostFlags, "-fno-gpu-rdc", "-Xclang", "-fcuda-include-gpubinary", "-Xclang", path)
+		// The new driver would leave it to a linker of its own to register relocatable code.
+		hostFlags = append(hostFlags, "--no-offload-new-driver", "-Xclang", "-fcuda-include-gpubinary", "-Xclang", path)
 		object, err = c.compile(ctx, hostFlags...)
 		return err
 	})

@@ -52,6 +52,8 @@ func (p *pass) lowerCall(call llvm.Value) {
 		site := p.site(call, "assertion")
 		p.kernel.Sites[site-1].Assertion = p.literal(call.Operand(0))
 		p.abort(site)
+	case name == "irsift_does_not_compile": // which the front end has put in
+		panic(unsupportedf("it does not compile: %s", p.literal(call.Operand(0))))
 	case name == "llvm.trap" || name == "llvm.debugtrap":
 		p.abort(p.site(call, "trap"))
 	case name == "vprintf":

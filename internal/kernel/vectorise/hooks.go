@@ -12,12 +12,8 @@ import (
 
 const hookPrefix = "irsift_"
 
-var (
-	// pureHooks depend only on their arguments, within one thread.
-	pureHooks = []string{"special", "lane", "vector_first_thread", "ptx", "space"}
-	// onlyForReports do nothing until a case is inspected.
-	onlyForReports = []string{"print", "note_float"}
-)
+// pureHooks depend only on their arguments, within one thread.
+var pureHooks = []string{"special", "lane", "vector_first_thread", "ptx", "space"}
 
 // calleeOf returns the name of the function that an instruction calls directly, or "".
 func calleeOf(v llvm.Value) string {
@@ -70,7 +66,7 @@ func (p *pass) emitHook(call llvm.Value) {
 	switch name := hookOf(call); name {
 	case "edge":
 		p.hook("vector_edge", p.Void(), p.mask, arg(0))
-	case "loop", "skip_barrier":
+	case "loop", "skip_barrier", "print":
 		p.hook("vector_"+name, p.Void(), p.mask)
 	case "stop_if":
 		p.hook("vector_give_up_if", p.Void(), p.lanesWhere(arg(0)))

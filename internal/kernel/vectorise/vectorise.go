@@ -12,7 +12,6 @@ package vectorise
 import (
 	"fmt"
 	"runtime"
-	"slices"
 
 	"github.com/irsift/irsift/internal/kernel/instrument"
 	"github.com/irsift/irsift/internal/kernel/runtime/device"
@@ -153,7 +152,10 @@ func (p *pass) simplify() error {
 			for _, operand := range []int{accessWrap, accessOverflow, accessWritten} {
 				v.SetOperand(operand, v.Operand(operand).Type().Zero())
 			}
-		case slices.Contains(onlyForReports, hookOf(v)) || hookOf(v) == "synchronise" && p.fences == 0:
+		case hookOf(v) == "print": // which only the fibers do
+			v.SetOperand(0, p.i64.Zero())
+			v.SetOperand(1, p.i64.Zero())
+		case hookOf(v) == "note_float" || hookOf(v) == "synchronise" && p.fences == 0:
 			v.Erase()
 		case isSignedCheck(v):
 			p.b.Before(v.Next())

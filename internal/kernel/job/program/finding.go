@@ -49,6 +49,11 @@ func (r *run) takeEvent(ctx context.Context, process *processState, reported hos
 		r.stopped = cmp.Or(r.stopped, "--time ran out in "+e.doing())
 	case host.Leak:
 		r.leaks = append(r.leaks, e.finding())
+	case host.UnwrittenCopy:
+		// Thrust copies back structs that have padding, and the user can do nothing about that.
+		if all := r.stacks.frames(ctx, e.Accessor.Stack, nil); len(all) == 0 || !headerDirs.Has(all[0].File) {
+			return r.add(e.finding())
+		}
 	case host.HostCrash:
 		if !r.hasFinding || e.Text != "SIGABRT" { // or the program has only given up at the error
 			r.crashes = append(r.crashes, e.finding())

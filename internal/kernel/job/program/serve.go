@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/kernel/instrument"

@@ -23,6 +23,8 @@ var (
 	runtimeFunction = regexp.MustCompile(`^(__)?cuda[A-Z]`)
 	// perThread ends the names that --default-stream per-thread gives to the runtime's functions.
 	perThread = regexp.MustCompile(`_pt(sz|ds)$`)
+	// moduleID ends the name of the function that registers a relocatable module.
+	moduleID = regexp.MustCompile(`__nv_[0-9a-f]+$`)
 )
 
 // libraries has NVIDIA's by how the names of their functions begin.
@@ -45,8 +47,9 @@ func LibraryOf(function string) string {
 
 // A link is a program's, with what it has turned out to need so far.
 type link struct {
+	supplied    []string // the functions that the linker has lacked
 	unsupported []string // functions that stop the run if they are called
-	aliases     []string // flags of the linker, for functions that name the default stream of a thread
+	aliases     []string // flags of the linker, for functions that the runtime has by another name
 }
 
 // Link writes an executable. The inputs are objects, libraries and flags, as clang takes them.
@@ -95,19 +98,18 @@ func LinkLibrary(ctx context.Context, host *toolchain.Host, inputs []string, out
 func (l *link) learn(diagnostics string) (isNew bool) {
 	for _, match := range undefinedSymbol.FindAllStringSubmatch(diagnostics, -1) {
 		name := match[1]
-		alias := fmt.Sprintf("-Wl,--defsym=%s=%s", name, perThread.ReplaceAllString(name, ""))
-		switch {
-		case !runtimeFunction.MatchString(name) && LibraryOf(name) == "",
-			slices.Contains(l.unsupported, name), slices.Contains(l.aliases, alias):
+		if slices.Contains(l.supplied, name) || !runtimeFunction.MatchString(name) && LibraryOf(name) == "" {
 			continue
-		case perThread.MatchString(name):
-			l.aliases = append(l.aliases, alias)
-			name = perThread.ReplaceAllString(name, "")
-		}
-		if !slices.Contains(l.unsupported, name) {
-			l.unsupported = append(l.unsupported, name)
 		}
 		isNew = true
+		l.supplied = append(l.supplied, name)
+		plain := moduleID.ReplaceAllString(perThread.ReplaceAllString(name, ""), "")
+		if plain != name {
+			l.aliases = append(l.aliases, fmt.Sprintf("-Wl,--defsym=%s=%s", name, plain))
+		}
+		if !slices.Contains(l.unsupported, plain) {
+			l.unsupported = append(l.unsupported, plain)
+		}
 	}
 	return isNew
 }
@@ -119,11 +121,12 @@ func (l *link) writeGlue(path string) error {
 		return err
 	}
 	var glue strings.Builder
-	glue.WriteString("const char irsift_executable[] = {")
+	glue.WriteString("#include <stdbool.h>\nconst char irsift_executable[] = {")
 	for _, b := range []byte(self) {
 		fmt.Fprintf(&glue, "%d, ", int8(b))
 	}
-	fmt.Fprintf(&glue, "0};\nconst _Bool irsift_has_stream_per_thread = %d;\n", len(l.aliases))
+	fmt.Fprintf(&glue, "0};\nconst bool irsift_has_stream_per_thread = %t;\n",
+		slices.ContainsFunc(l.supplied, perThread.MatchString))
 	glue.WriteString("void irsift_unsupported_call(const char *);\n")
 	for _, name := range l.unsupported {
 		fmt.Fprintf(&glue, "__attribute__((weak)) void %s(void) { irsift_unsupported_call(%[1]q); }\n", name)

@@ -6,6 +6,9 @@
 // These take the place of host code that does not compile.
 void irsift_host_only();
 unsigned irsift_host_value();
+// This takes the place of a device function's body.
+extern "C" __host__ __device__ __attribute__((noreturn)) void
+irsift_does_not_compile(const char *why);
 
 // These are given unless the project is built with clang.
 #ifdef IRSIFT_CUDA_MAJOR

@@ -7,6 +7,9 @@
 
 #include <cassert>
 
+// CUDA 13 has dropped these, and much code that users bring has not.
+extern "C" cudaError_t cudaThreadSynchronize(), cudaThreadExit();
+
 // Cache hints change no result.
 #define IRSIFT_HINTED_LOAD(name)                                                                   \
   template <class _Type> __device__ inline _Type name(const _Type *address) { return *address; }

@@ -15,7 +15,10 @@ __device__ const char *label;
 
 __global__ void weigh() { atomicAdd(total_address, weights[threadIdx.x]); }
 __global__ void set_label() { label = "kept"; }
-__global__ void print_label() { printf("%s by thread %d\n", label, threadIdx.x); }
+__global__ void print_label() {
+  if (threadIdx.x < 2)
+    printf("%s by thread %d\n", label, threadIdx.x);
+}
 
 __global__ void number_rows(char *rows, size_t pitch) {
   reinterpret_cast<int *>(rows + blockIdx.x * pitch)[threadIdx.x] = 100 * blockIdx.x + threadIdx.x;
@@ -51,7 +54,7 @@ void variables() {
   OK(cudaMemcpyFromSymbol(&value, total, sizeof value));
   assert(value == 5);
   set_label<<<1, 1>>>();
-  print_label<<<1, 2>>>();
+  print_label<<<1, 32>>>();
   printf("launched\n");
   OK(cudaDeviceSynchronize());
 }

@@ -32,6 +32,9 @@ ALWAYS_INLINE void irsift_vector_give_up_if(u32 condition) {
     give_up_vectors();
 }
 
+// Only the fibers print, and only a program needs them to.
+ALWAYS_INLINE void irsift_vector_print(u32 mask) { irsift_vector_give_up_if(HOSTED && mask); }
+
 // A hang is for the fibers to tell, since lanes in step can wait for one another for ever.
 HOT void give_up_if_may_hang(void) {
   if (run.work - work_at_last_end > (u64)run.iteration_limit)

@@ -124,6 +124,8 @@ cudaError_t cudaDeviceReset() {
   });
 }
 
+cudaError_t cudaThreadExit() { return cudaDeviceReset(); }
+
 // The link makes each function that this runtime lacks call this.
 void irsift_unsupported_call(const char *name) {
   std::lock_guard lock(mutex);

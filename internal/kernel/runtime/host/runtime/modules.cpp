@@ -7,7 +7,7 @@ namespace irsift {
 // A Symbol is a kernel or a variable.
 struct Symbol {
   Module *module;
-  const char *name;
+  std::string name;
   std::unique_ptr<Kernel> kernel;
 };
 
@@ -123,6 +123,12 @@ void send_all_counts() {
       send_counts(*symbol.kernel);
 }
 
+// Clang ends the name of a static symbol of relocatable code with a hash, which differs between the
+// sides.
+static std::string without_hash(std::string name) {
+  return name.substr(0, std::min(name.rfind("__intern__"), name.rfind("__static__")));
+}
+
 // This is the fat binary's wrapper that clang emits.
 struct Wrapper {
   int magic, version;
@@ -135,6 +141,11 @@ Module *__cudaRegisterFatBinary(const Wrapper *wrapper) {
   return &registry().modules.emplace_back(Module{wrapper->image});
 }
 
+// Relocatable code calls this instead, by a name of its own that the link resolves.
+void __cudaRegisterLinkedBinary(void (*register_symbols)(Module *), const Wrapper *wrapper) {
+  register_symbols(__cudaRegisterFatBinary(wrapper));
+}
+
 void __cudaRegisterFatBinaryEnd(Module *) {}
 
 // A library that is unloaded takes its image with it.
@@ -143,11 +154,11 @@ void __cudaUnregisterFatBinary(Module *module) {
 }
 
 void __cudaRegisterFunction(Module *module, const void *stub, char *, const char *name) {
-  registry().kernels.insert_or_assign(stub, Symbol{module, name});
+  registry().kernels.insert_or_assign(stub, Symbol{module, without_hash(name)});
 }
 
 void __cudaRegisterVar(Module *module, const void *shadow, char *, const char *name) {
-  registry().variables.insert_or_assign(shadow, Symbol{module, name});
+  registry().variables.insert_or_assign(shadow, Symbol{module, without_hash(name)});
 }
 
 } // extern "C"

@@ -52,6 +52,8 @@ extern "C" {
 
 cudaError_t cudaDeviceSynchronize() { return call(__func__, wait_for_device); }
 
+cudaError_t cudaThreadSynchronize() { return call(__func__, wait_for_device); }
+
 cudaError_t cudaStreamCreate(cudaStream_t *result) {
   return call(__func__, [&] { give_stream(result, cudaStreamDefault, 0); });
 }
