@@ -4,28 +4,27 @@ package llvm
 type Builder uintptr
 
 var builders = bind[struct {
-	CreateBuilderInContext      func(Context) Builder
-	DisposeBuilder              func(Builder)
-	PositionBuilderBefore       func(Builder, Value)
-	PositionBuilderAtEnd        func(Builder, Block)
-	BuildCall2                  func(b Builder, signature Type, fn Value, args []Value, count uint32, name string) Value
-	BuildCast                   func(Builder, Opcode, Value, Type, string) Value
-	BuildExtractValue           func(Builder, Value, uint32, string) Value
-	BuildGEP2                   func(b Builder, element Type, base Value, indices []Value, count uint32, name string) Value
-	BuildStore                  func(b Builder, value, address Value) Value
-	BuildBinOp                  func(Builder, Opcode, Value, Value, string) Value
-	BuildICmp                   func(Builder, Predicate, Value, Value, string) Value
-	BuildSelect                 func(b Builder, condition, then, otherwise Value, name string) Value
-	BuildPhi                    func(Builder, Type, string) Value
-	BuildAlloca                 func(Builder, Type, string) Value
-	BuildLoad2                  func(Builder, Type, Value, string) Value
-	BuildInsertValue            func(b Builder, aggregate, member Value, index uint32, name string) Value
-	BuildMemMove                func(b Builder, to Value, toAlign uint32, from Value, fromAlign uint32, size Value) Value
-	BuildMemSet                 func(b Builder, to, fill, size Value, align uint32) Value
-	SetCurrentDebugLocation2    func(Builder, Metadata)
-	BuildRet                    func(Builder, Value) Value
-	BuildRetVoid                func(Builder) Value
-	InstructionRemoveFromParent func(Value)
+	CreateBuilderInContext   func(Context) Builder
+	DisposeBuilder           func(Builder)
+	PositionBuilderBefore    func(Builder, Value)
+	PositionBuilderAtEnd     func(Builder, Block)
+	BuildCall2               func(b Builder, signature Type, fn Value, args []Value, count uint32, name string) Value
+	BuildCast                func(Builder, Opcode, Value, Type, string) Value
+	BuildExtractValue        func(Builder, Value, uint32, string) Value
+	BuildGEP2                func(b Builder, element Type, base Value, indices []Value, count uint32, name string) Value
+	BuildStore               func(b Builder, value, address Value) Value
+	BuildBinOp               func(Builder, Opcode, Value, Value, string) Value
+	BuildICmp                func(Builder, Predicate, Value, Value, string) Value
+	BuildSelect              func(b Builder, condition, then, otherwise Value, name string) Value
+	BuildPhi                 func(Builder, Type, string) Value
+	BuildAlloca              func(Builder, Type, string) Value
+	BuildLoad2               func(Builder, Type, Value, string) Value
+	BuildInsertValue         func(b Builder, aggregate, member Value, index uint32, name string) Value
+	BuildMemMove             func(b Builder, to Value, toAlign uint32, from Value, fromAlign uint32, size Value) Value
+	BuildMemSet              func(b Builder, to, fill, size Value, align uint32) Value
+	SetCurrentDebugLocation2 func(Builder, Metadata)
+	BuildRet                 func(Builder, Value) Value
+	BuildRetVoid             func(Builder) Value
 
 	BuildAtomicRMW     func(b Builder, update Update, address, value Value, order ordering, singleThread bool) Value
 	BuildAtomicCmpXchg func(b Builder, address, old, value Value, success, failure ordering, singleThread bool) Value
@@ -54,7 +53,7 @@ func (b Builder) AtEnd(block Block) Builder {
 
 // Move takes an instruction from where it is.
 func (b Builder) Move(instruction Value) {
-	builders.InstructionRemoveFromParent(instruction)
+	instructions.InstructionRemoveFromParent(instruction)
 	vectors.InsertIntoBuilder(b, instruction)
 }
 

@@ -99,6 +99,7 @@ var instructions = bind[struct {
 	GetTailCallKind              func(Value) int32
 	GetOrdering                  func(Value) ordering
 	GetAllocatedType             func(Value) Type
+	InstructionRemoveFromParent  func(Value)
 	InstructionEraseFromParent   func(Value)
 }]()
 

@@ -117,9 +117,11 @@ func (h *Host) BuildRuntime(ctx context.Context, sources []fs.FS, main string, f
 				return nil, err
 			}
 		}
-		language, standard := "c", "-std=gnu17"
+		language := "c"
+		standard := "-std=gnu17"
 		if filepath.Ext(main) == ".cpp" {
-			language, standard = "c++", "-std=gnu++20"
+			language = "c++"
+			standard = "-std=gnu++20"
 		}
 		allFlags := slices.Concat(runtimeFlags, []string{standard, "-ffile-prefix-map=" + dir + "=."}, flags)
 		built, err = h.Compile(ctx, files.Input{Path: filepath.Join(dir, main)}, language, allFlags...)

@@ -66,7 +66,8 @@ func (r *remover) removeBody(offset int, cause diagnostic) bool {
 		isLambda := bytes.Contains(head, []byte("]")) && !bytes.HasSuffix(body, []byte("}"))
 		// With no other kernel to save, clang's own diagnostics serve the user best.
 		isOnlyKernel := bytes.Contains(head, kernelKeyword) && bytes.Count(r.code, kernelKeyword) == 1
-		if offset < start || isLambda || isOnlyKernel || bodyMatters.Match(head) || bytes.Contains(body, []byte(brokenBody)) {
+		wasReplaced := bytes.Contains(body, []byte(brokenBody))
+		if offset < start || isLambda || isOnlyKernel || wasReplaced || bodyMatters.Match(head) {
 			return false
 		}
 		why := fmt.Sprintf("%s (%s)", cause.message, cause.place())

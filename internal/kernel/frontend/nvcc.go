@@ -64,7 +64,8 @@ var (
 
 var (
 	// hostFlag matches those of the host's compiler that change what its code does, and that clang has too.
-	hostFlag = regexp.MustCompile(`^-(O[0-3sgz]?|Ofast|pthread|m(arch|cpu|tune)=.*|m(no-)?(sse|avx|fma|f16c|bmi|popcnt).*|` +
+	hostFlag = regexp.MustCompile(`^-(O[0-3sgz]?|Ofast|pthread|m(arch|cpu|tune)=.*|` +
+		`m(no-)?(sse|avx|fma|f16c|bmi|popcnt).*|` +
 		`f(no-)?(openmp|fast-math|strict-aliasing|wrapv|(un)?signed-char|exceptions|rtti|common|ms-extensions)|` +
 		`fvisibility.*)$`)
 	linkFlag = regexp.MustCompile(`^-(fopenmp|pthread|rdynamic|Wl,.*|[lL].+)$`)
@@ -100,7 +101,8 @@ func ReadCommand(args []string) (Command, error) {
 	return r.Command, nil
 }
 
-// ReadBuild returns a program's files from a compilation database: those given, or else all. The user's flags come last.
+// ReadBuild returns a program's files from a compilation database: those given, or else all.
+// The user's flags come last.
 func ReadBuild(buildDir string, inputs []files.Input, userFlags []string) (Command, error) {
 	isSource := func(c compdb.Command) bool { return compilesCUDA(c) || LanguageOf(c.File) != "" }
 	commands, err := compdb.ReadIf(buildDir, inputs, "CUDA, C or C++", isSource)

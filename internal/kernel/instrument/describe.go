@@ -61,7 +61,7 @@ func describe(module llvm.Module, fn llvm.Value, inProgram bool) (k abi.Kernel, 
 		if name == "" {
 			name = fmt.Sprint("arg", i)
 		}
-		t, err := typeOf(info.ParamTypes()[i], 0)
+		t, err := typeOf(info.ParamTypes()[i])
 		if err != nil && (!inProgram || errors.Is(err, errPointerToCode)) {
 			unsupported = unsupportedAt(firstLine(&k), "parameter %s %v", name, err)
 		}
@@ -77,7 +77,7 @@ func describe(module llvm.Module, fn llvm.Value, inProgram bool) (k abi.Kernel, 
 // templateArguments returns the integers that a kernel's template was instantiated with, if expressions can hold them.
 func templateArguments(kernel llvm.Node) (arguments map[string]int64) {
 	for _, argument := range kernel.TemplateValues() {
-		t, _ := typeOf(argument.Type, 0)
+		t, _ := typeOf(argument.Type)
 		value := t.Wrap(argument.Value)
 		if t.Kind == abi.Bool {
 			value &= 1
@@ -93,13 +93,12 @@ func templateArguments(kernel llvm.Node) (arguments map[string]int64) {
 	return arguments
 }
 
-// typeOf reads a type from debug information. depth counts the pointers that led
-// to it. An error is what follows "parameter x" in a message. Even with one,
-// the type has its name and size.
-func typeOf(node llvm.Node, depth int) (*abi.Type, error) {
+// typeOf reads a type from debug information. An error is what follows "parameter x" in a message.
+// Even with one, the type has its name and size.
+func typeOf(node llvm.Node) (*abi.Type, error) {
 	for deepest := maxPointerDepth; ; deepest-- {
 		r := typeReader{deepest: deepest}
-		t, err := r.read(node, depth)
+		t, err := r.read(node, 0)
 		if r.linkedStructs <= maxLinkedStructs {
 			return t, err
 		}
@@ -113,6 +112,7 @@ type typeReader struct {
 	linkedStructs int // those read so far that are behind more than one pointer
 }
 
+// read takes the number of pointers that led to the type.
 func (r *typeReader) read(node llvm.Node, depth int) (*abi.Type, error) {
 	if !node.Exists() {
 		return abi.Byte, nil

@@ -48,7 +48,7 @@ func (c *DeviceCode) Build(ctx context.Context, session *toolchain.Session, symb
 	i := slices.IndexFunc(c.Kernels, func(k abi.Kernel) bool { return k.Symbol == symbol })
 	if i < 0 {
 		missing := abi.Kernel{Name: symbol, MaxThreads: 1024}
-		missing.UnsupportedReason = "it has no device code, perhaps because of a test of __CUDA_ARCH__ around its launch"
+		missing.UnsupportedReason = "it has no device code, as when its launch is under a test of __CUDA_ARCH__"
 		return cpu.Build{Kernel: missing}, nil
 	}
 	key := []string{"kernel.library", c.file.hash, symbol}

@@ -140,7 +140,7 @@ func (b Builder) Link(ctx context.Context, command frontend.Command) (err error)
 	if err != nil {
 		return err
 	}
-	inputs := append(objects, command.Link...)
+	inputs := slices.Concat(objects, command.Link)
 	switch command.Goal {
 	case frontend.StaticLibrary:
 		return archive(ctx, cmp.Or(command.Output, "a.a"), inputs)

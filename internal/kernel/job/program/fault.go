@@ -110,7 +110,10 @@ func (e event) buffer(k *kernel) *explain.Buffer {
 		start := int64(binary.LittleEndian.Uint64(e.Accessor.Launch.Parameters[part.Offset:]) - a.Address)
 		isNearer := !isNamed || start <= e.Offset && (start > b.Start || b.Start > e.Offset)
 		if start >= 0 && start <= int64(a.Size) && isNearer {
-			b.Name, b.Start, elem, isNamed = part.Name, start, part.Type.Elem, true
+			b.Name = part.Name
+			b.Start = start
+			elem = part.Type.Elem
+			isNamed = true
 		}
 	}
 	if elem != nil {

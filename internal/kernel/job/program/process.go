@@ -58,9 +58,12 @@ func (r *run) runProcess(ctx context.Context, path string, output io.Writer, lim
 	// It stays in this process group, so that it can read the terminal and Ctrl-C reaches it.
 	cmd := exec.CommandContext(ctx, path, r.Args...)
 	cmd.Env = append(os.Environ(), host.SocketVariable+"="+name)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	cmd.Stdin = os.Stdin
+	cmd.Stdout = os.Stdout
+	cmd.Stderr = os.Stderr
 	if output != nil {
-		cmd.Stdout, cmd.Stderr = output, output
+		cmd.Stdout = output
+		cmd.Stderr = output
 	}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	if err := cmd.Start(); err != nil {
@@ -163,6 +166,8 @@ func peerOf(conn *net.UnixConn) (peer *unix.Ucred, err error) {
 		return nil, err
 	}
 	var peerErr error
-	err = raw.Control(func(fd uintptr) { peer, peerErr = unix.GetsockoptUcred(int(fd), unix.SOL_SOCKET, unix.SO_PEERCRED) })
+	err = raw.Control(func(fd uintptr) {
+		peer, peerErr = unix.GetsockoptUcred(int(fd), unix.SOL_SOCKET, unix.SO_PEERCRED)
+	})
 	return peer, errors.Join(err, peerErr)
 }

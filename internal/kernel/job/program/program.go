@@ -64,7 +64,9 @@ func (in Input) Program() (p Program, err error) {
 		return p, err
 	}
 	toolkit, err := FindToolkit(in.CUDAPath)
-	p.Files, p.Link, p.Toolkit = command.Files, command.Link, toolkit.Root
+	p.Files = command.Files
+	p.Link = command.Link
+	p.Toolkit = toolkit.Root
 	if in.Arch != "" {
 		err = errors.Join(err, frontend.CheckArch(in.Arch))
 		for i := range p.Files {

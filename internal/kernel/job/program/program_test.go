@@ -53,7 +53,9 @@ func runOnce(t *testing.T, job *Job, jobs int, limit time.Duration, args ...stri
 	}
 	var output strings.Builder
 	ending := must.Get(r.execute(t.Context(), job.path, &output, limit))(t)
-	o.output, o.incomplete, o.status = output.String(), r.whyIncomplete(ending), ending.status
+	o.output = output.String()
+	o.incomplete = r.whyIncomplete(ending)
+	o.status = ending.status
 	return o
 }
 
@@ -83,7 +85,8 @@ func TestEachExampleHasItsBugAndItsFixHasNone(t *testing.T) {
 			t.Parallel()
 			got := runOnce(t, build(t, path), 2, 0)
 			got.wantOnly(t, statedKind.FindStringSubmatch(kerneltest.ReadText(t, path))[1]+":")
-			if f := got.findings[0]; !strings.Contains(f.Blame, filepath.Base(path)) || !strings.Contains(f.Details, " in main\n") {
+			f := got.findings[0]
+			if !strings.Contains(f.Blame, filepath.Base(path)) || !strings.Contains(f.Details, " in main\n") {
 				t.Errorf("it blames %s, or lacks the host's call stack:\n%s", f.Blame, f.Details)
 			}
 			runOnce(t, build(t, path, "-DFIXED"), 2, 0).wantClean(t)
@@ -94,7 +97,7 @@ func TestEachExampleHasItsBugAndItsFixHasNone(t *testing.T) {
 var scenarios = map[string]string{
 	"overrun_managed":             `out-of-bounds: store: write of 4 bytes at out\[63\], .*252 bytes of managed memory`,
 	"overrun_variable":            `out-of-bounds: look_up: read of 4 bytes at table\[8\]`,
-	"overrun_copy":                `out-of-bounds: cudaMemcpyToSymbol writes 36 bytes from byte 0 of table, which has 32`,
+	"overrun_copy":                `out-of-bounds: cudaMemcpyToSymbol writes 36 bytes from byte 0 of table, .* 32`,
 	"copy_freed":                  `use-after-free: cudaMemcpy reads the device memory from .*, which was freed at`,
 	"host_uses_freed":             `use-after-free: the host uses byte 0 of the pinned memory`,
 	"free_in_other_stream":        `data-race: cudaFreeAsync in stream 2 .* does not wait for`,
@@ -111,7 +114,7 @@ var scenarios = map[string]string{
 	"unwritten_tail":              `uninitialized-read: increment: data\[63\] is read before anything writes it`,
 	"unwritten_result":            `warning uninitialized-read: cudaMemcpy copies byte 4 `,
 	"launch_bounds":               `invalid-launch: bounded does not run, .* __launch_bounds__ of 64`,
-	"shared_memory_not_requested": `invalid-launch: reverse .* 65536 bytes of dynamic shared memory, and may have 49152`,
+	"shared_memory_not_requested": `invalid-launch: reverse .* 65536 bytes of dynamic shared .* may have 49152`,
 	"wrong_direction":             `warning api-error: cudaMemcpy returns cudaErrorInvalidValue, since the destination`,
 	"division":                    `warning division-by-zero: divide: `,
 	"failed_assertion":            `assertion: insist: assert\(value > 0\) fails`,
@@ -149,7 +152,8 @@ func TestScenarios(t *testing.T) {
 			}
 		})
 	}
-	if got := runOnce(t, job, 1, 2*time.Second, "host_loop"); !strings.HasPrefix(got.incomplete, "--time ran out in the host's code") {
+	got := runOnce(t, job, 1, 2*time.Second, "host_loop")
+	if !strings.HasPrefix(got.incomplete, "--time ran out in the host's code") {
 		t.Errorf("a loop of the host ends with %q", got.incomplete)
 	}
 }

@@ -58,7 +58,7 @@ type kernel struct {
 	races      []abi.Frame
 }
 
-var errProtocol = errors.New("the program has sent a message that makes no sense; has it overwritten the runtime's memory?")
+var errProtocol = errors.New("the program has sent a message that makes no sense, so its memory may be corrupt")
 
 func (r *run) answer(ctx context.Context, process *processState, m *host.Message) (reply host.Reply, err error) {
 	switch m.Kind {
@@ -69,7 +69,8 @@ func (r *run) answer(ctx context.Context, process *processState, m *host.Message
 		r.processes++
 		reply.AddNumbers(int(r.IterationLimit), int(r.seed), r.jobs)
 	case host.LoadModule:
-		if images := m.Images(); m.Err() == nil {
+		images := m.Images()
+		if m.Err() == nil {
 			reply, err = r.loadModule(ctx, process, images)
 		}
 	case host.LoadKernel:
@@ -83,7 +84,8 @@ func (r *run) answer(ctx context.Context, process *processState, m *host.Message
 		k.unexamined = m.Number()
 		k.reached = m.Bytes()
 	case host.ReportEvent:
-		if event := m.Event(); m.Err() == nil {
+		event := m.Event()
+		if m.Err() == nil {
 			err = r.takeEvent(ctx, process, event)
 		}
 	default:
@@ -100,7 +102,9 @@ func (r *run) kernel(number int) *kernel {
 	return r.kernels[number-1]
 }
 
-func (r *run) loadModule(ctx context.Context, process *processState, images []host.Image) (reply host.Reply, err error) {
+func (r *run) loadModule(
+	ctx context.Context, process *processState, images []host.Image,
+) (reply host.Reply, err error) {
 	firstID := host.FirstVariable + len(process.variables)
 	code, err := prepare.LoadDeviceCode(ctx, r.session, images, firstID)
 	if err != nil {

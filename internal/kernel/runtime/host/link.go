@@ -53,7 +53,9 @@ type link struct {
 }
 
 // Link writes an executable. The inputs are objects, libraries and flags, as clang takes them.
-func Link(ctx context.Context, host *toolchain.Host, toolkit frontend.Toolkit, inputs []string, output string) (err error) {
+func Link(
+	ctx context.Context, host *toolchain.Host, toolkit frontend.Toolkit, inputs []string, output string,
+) (err error) {
 	runtime, err := BuildRuntime(ctx, host, toolkit)
 	if err != nil {
 		return err
@@ -63,7 +65,8 @@ func Link(ctx context.Context, host *toolchain.Host, toolkit frontend.Toolkit, i
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	runtimePath, gluePath := filepath.Join(dir, "runtime.o"), filepath.Join(dir, "glue.c")
+	runtimePath := filepath.Join(dir, "runtime.o")
+	gluePath := filepath.Join(dir, "glue.c")
 	if err := os.WriteFile(runtimePath, runtime, 0o666); err != nil {
 		return err
 	}

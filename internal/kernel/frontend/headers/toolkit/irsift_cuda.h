@@ -10,6 +10,10 @@
 // CUDA 13 has dropped these, and much code that users bring has not.
 extern "C" cudaError_t cudaThreadSynchronize(), cudaThreadExit();
 
+// Clang declares these for the device, and does not define them.
+static __device__ inline double nan(const char *) { return __builtin_nan(""); }
+static __device__ inline float nanf(const char *) { return __builtin_nanf(""); }
+
 // Cache hints change no result.
 #define IRSIFT_HINTED_LOAD(name)                                                                   \
   template <class _Type> __device__ inline _Type name(const _Type *address) { return *address; }

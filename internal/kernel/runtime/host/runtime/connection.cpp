@@ -36,9 +36,14 @@ std::string Reply::bytes() {
   return content.substr(at - size, size);
 }
 
-void end_run() {
+[[noreturn]] static void give_up() {
   fflush(nullptr);
   _exit(EXIT_FAILURE);
+}
+
+void end_run() {
+  send_all_counts();
+  give_up();
 }
 
 // If irsift has gone, it has said why.
@@ -46,7 +51,7 @@ template <class Transfer> static void transfer_all(u64 size, Transfer transfer) 
   for (u64 done = 0; done < size;) {
     ssize_t more = transfer(done);
     if (more <= 0 && (more == 0 || errno != EINTR))
-      end_run();
+      give_up();
     done += std::max<ssize_t>(more, 0);
   }
 }
@@ -75,7 +80,7 @@ static void connect_to_irsift() {
   if (connect(connection, reinterpret_cast<sockaddr *>(&address),
               offsetof(sockaddr_un, sun_path) + 1 + length)) {
     perror("cannot reach the irsift that runs this program");
-    end_run();
+    give_up();
   }
   Reply reply = send_and_receive(Message(HELLO).number(PROTOCOL_VERSION));
   given_settings = {reply.number(), reply.number(), reply.number()};

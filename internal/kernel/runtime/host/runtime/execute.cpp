@@ -25,6 +25,7 @@ constexpr u64 FIRST_BUDGET = 1 << 19;
 constexpr u64 WORK_PER_BUDGET = 512;
 
 OperationPtr running_launch;
+thread_local bool runs_kernel;
 
 // A Part is a request, and the footprints that come back.
 struct Part : Request {
@@ -172,7 +173,9 @@ private:
     fesetenv(FE_DFL_ENV);
     part.shadow = shadows[thread].memory;
     part.now = shadows[thread].now;
+    runs_kernel = true;
     kernel.entries[thread](&part);
+    runs_kernel = false;
     shadows[thread].now = part.now;
     fesetenv(&programs);
   }
@@ -340,7 +343,6 @@ static void take_fault(const Part &part) {
     return;
   }
   report_unchecked_error();
-  send_all_counts();
   end_run();
 }
 

@@ -206,6 +206,7 @@ u64 dynamic_shared_limit(const Kernel &kernel);
 
 // execute.cpp
 extern OperationPtr running_launch;
+extern thread_local bool runs_kernel; // whether this thread is in its code
 void execute(Kernel &kernel, const OperationPtr &operation);
 void flush_printed();
 

@@ -57,8 +57,6 @@ static u64 faulting_address(const siginfo_t &info, [[maybe_unused]] const mconte
 }
 
 static void report_crash(int signal, u64 address, Stack stack) {
-  if (running_launch)
-    stop_unsupported(std::string("irsift's code for it crashed with SIG") + sigabbrev_np(signal));
   Event event{.kind = HOST_CRASH, .text = std::string("SIG") + sigabbrev_np(signal)};
   event.accessor.operation = std::make_shared<Operation>(Operation{.call = "", .stack = stack});
   if (signal == SIGSEGV || signal == SIGBUS)
@@ -67,15 +65,16 @@ static void report_crash(int signal, u64 address, Stack stack) {
     event.offset = address - event.allocation->address;
   report_unchecked_error();
   report(event);
+  send_all_counts();
 }
 
 // A fault comes from the program's own instruction, so the runtime is in no half-done state. If
 // the heap is, this may fail too, and the program then dies with nothing reported.
 static void on_fault(int signal, siginfo_t *info, void *context) {
   const mcontext_t &registers = static_cast<ucontext_t *>(context)->uc_mcontext;
-  std::unique_lock lock(mutex, std::defer_lock);
-  if (!running_launch) // or this may be a thread that the holder waits for
-    lock.lock();
+  if (runs_kernel) // as when it calls through a pointer that another kernel made
+    stop_unsupported(std::string("irsift's code for it crashed with SIG") + sigabbrev_np(signal));
+  std::lock_guard lock(mutex);
   u64 address = faulting_address(*info, registers);
   if (signal == SIGSEGV && take_guard_fault(address, interrupted_stack(registers)))
     return;
