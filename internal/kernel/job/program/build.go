@@ -40,6 +40,11 @@ func FindToolkit(named string) (frontend.Toolkit, error) {
 
 // Make carries out a command. What that prints goes to stdout.
 func (b Builder) Make(ctx context.Context, command frontend.Command, stdout io.Writer) error {
+	for _, file := range command.Files {
+		if files.Same(command.Output, file.Path) {
+			return errs.Inputf("-o would replace the source %s", file.Path)
+		}
+	}
 	switch {
 	case command.Goal == frontend.Version:
 		_, err := fmt.Fprintf(stdout, "irsift nvcc, which builds CUDA programs for the CPU\n%s\n", b.Toolkit.Release())
@@ -75,9 +80,6 @@ func (b Builder) compileEach(ctx context.Context, command frontend.Command, stdo
 		return errs.Inputf("-o names one output, and there are several sources")
 	}
 	for _, file := range command.Files {
-		if files.Same(command.Output, file.Path) {
-			return errs.Inputf("-o would replace the source %s", file.Path)
-		}
 		output := filepath.Join(command.OutputDir, withExtension(filepath.Base(file.Path), ".o"))
 		if command.Goal == frontend.Objects {
 			output = cmp.Or(command.Output, output)
@@ -117,11 +119,6 @@ func dependencyFlags(command frontend.Command, object string) (flags []string) {
 
 // Link compiles a command's sources, and makes an executable or a library of them and of its other inputs.
 func (b Builder) Link(ctx context.Context, command frontend.Command) (err error) {
-	if i := slices.IndexFunc(command.Files, func(f frontend.ProgramFile) bool {
-		return files.Same(f.Path, command.Output)
-	}); i >= 0 {
-		return errs.Inputf("-o would replace the source %s", command.Files[i].Path)
-	}
 	dir, err := os.MkdirTemp("", "irsift-")
 	if err != nil {
 		return err
