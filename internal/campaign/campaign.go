@@ -122,6 +122,16 @@ func (c *Campaign) Limit(d time.Duration) {
 	c.deadline = time.Now().Add(d)
 }
 
+// Untimed does work that the time limit does not count.
+func (c *Campaign) Untimed(work func() error) error {
+	start := time.Now()
+	err := work()
+	spent := time.Since(start)
+	c.deadline = c.deadline.Add(spent)
+	c.origin = c.origin.Add(spent)
+	return err
+}
+
 // TimeLimit returns what Limit was last given.
 func (c *Campaign) TimeLimit() time.Duration { return c.limit }
 

@@ -1,14 +1,17 @@
 package campaign
 
 import (
+	"errors"
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/irsift/irsift/internal/errs"
+	"github.com/irsift/irsift/internal/files"
 )
 
 // A Setting is one thing that the results depend on. A campaign resumes only
@@ -85,4 +88,19 @@ func differences(stored, given []Setting) (changes []string) {
 		}
 	}
 	return changes
+}
+
+// LacksSetting reports whether the folder holds a campaign that began without the setting.
+func LacksSetting(dir, name string) (bool, error) {
+	path := filepath.Join(dir, storeName)
+	if dir == "" || !files.Exists(path) {
+		return false, nil
+	}
+	s, err := openStore(path)
+	if err != nil {
+		return false, err
+	}
+	stored, err := s.settings()
+	lacks := len(stored) > 0 && !slices.ContainsFunc(stored, func(s Setting) bool { return s.Name == name })
+	return lacks, errors.Join(err, s.db.Close())
 }

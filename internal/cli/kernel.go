@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/kernel/job/launchers"
 	"github.com/irsift/irsift/internal/kernel/job/prepare"
 	"github.com/irsift/irsift/internal/prose"
 	"github.com/irsift/irsift/internal/toolchain"
@@ -26,24 +27,24 @@ func (a *app) kernelCommand() *cobra.Command {
 func (a *app) kernelListCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "list " + kernelOperands,
-		Short:   "List the kernels, their arguments, and why any cannot run",
+		Short:   "List the kernels and launchers, their arguments, and why any cannot run",
 		Example: "  irsift kernel list softmax.cu -- -Iinclude\n  irsift kernel list -p build",
 	}
+	var in launchers.Input
+	torchFlag(cmd, &in.Torch)
 	return a.attachKernelWork(cmd, func(ctx context.Context, host *toolchain.Host, request prepare.Request) error {
-		selection, err := request.List(ctx, host)
+		in.Operands, _ = splitArgs(cmd, cmd.Flags().Args())
+		result, err := in.List(ctx, host, request)
 		if err != nil {
 			return err
 		}
-		result := selection.ListResult()
 		if a.json {
 			return a.printJSON(result)
 		}
-		for _, k := range result.Kernels {
-			status := "supported"
-			if !k.Supported {
-				status = "unsupported: " + k.Reason
-			}
-			a.printf("%s:%d: %s\n  %s\n", k.File, k.Line, k.Signature, status)
+		a.printListed(result.Kernels)
+		if len(result.Launchers) > 0 {
+			a.printf("\nLaunchers:\n")
+			a.printListed(result.Launchers)
 		}
 		a.printLists(campaign.Summary{Skipped: result.Skipped})
 		a.printf("\n%d of %s supported, with %v. Next: irsift kernel init\n",
@@ -52,17 +53,30 @@ func (a *app) kernelListCommand() *cobra.Command {
 	})
 }
 
+func (a *app) printListed(functions []prepare.ListedKernel) {
+	for _, f := range functions {
+		status := "supported"
+		if !f.Supported {
+			status = "unsupported: " + f.Reason
+		}
+		a.printf("%s:%d: %s\n  %s\n", f.File, f.Line, f.Signature, status)
+	}
+}
+
 func (a *app) kernelInitCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "init " + sourceOperands,
 		Short:   "Draft a manifest from the kernels' types, launch sites, assertions and indices",
 		Example: "  irsift kernel init softmax.cu --kernel softmax_rows -o softmax.yaml",
 	}
+	var in launchers.Input
+	torchFlag(cmd, &in.Torch)
 	var output string
 	cmd.Flags().StringVarP(&output, "output", "o", "",
 		"write the manifest to this new `FILE` (default standard output)")
 	return a.attachKernelWork(cmd, func(ctx context.Context, host *toolchain.Host, request prepare.Request) error {
-		result, err := request.Init(ctx, host, output)
+		in.Operands, _ = splitArgs(cmd, cmd.Flags().Args())
+		result, err := in.Init(ctx, host, request, output)
 		switch {
 		case err != nil:
 			return err

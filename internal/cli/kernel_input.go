@@ -10,6 +10,7 @@ import (
 	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/kernel"
 	"github.com/irsift/irsift/internal/kernel/frontend"
+	"github.com/irsift/irsift/internal/kernel/job/launchers"
 	"github.com/irsift/irsift/internal/kernel/job/prepare"
 	"github.com/irsift/irsift/internal/kernel/manifest"
 	"github.com/irsift/irsift/internal/kernel/module"
@@ -40,6 +41,18 @@ func buildFlags(cmd *cobra.Command, buildDir, arch, cudaPath *string) {
 		"(default the compile command's, else under --device cuda the GPU's, else "+frontend.DefaultArch+")")
 	flags.StringVar(cudaPath, "cuda-path", "",
 		"`DIR` of a CUDA toolkit, or none for the built-in headers (default the first found)")
+}
+
+// launcherFlags registers those of `kernel fuzz`.
+func launcherFlags(cmd *cobra.Command, in *launchers.Input) {
+	cmd.Flags().StringVar(&in.Name, "launcher", "",
+		"only call the host function of this `NAME`; with template arguments, it is instantiated")
+	torchFlag(cmd, &in.Torch)
+}
+
+func torchFlag(cmd *cobra.Command, dir *string) {
+	cmd.Flags().StringVar(dir, "torch", "",
+		"`DIR` of libtorch, or of an environment with PyTorch (default the active environment)")
 }
 
 func checkTimeout(timeout time.Duration) error {

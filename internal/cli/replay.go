@@ -14,6 +14,7 @@ import (
 	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/kernel"
+	"github.com/irsift/irsift/internal/kernel/job/launchers"
 	"github.com/irsift/irsift/internal/kernel/job/prepare"
 	"github.com/irsift/irsift/internal/kernel/job/program"
 	"github.com/irsift/irsift/internal/kernel/job/replay"
@@ -22,7 +23,7 @@ import (
 )
 
 func (a *app) replayCommand() *cobra.Command {
-	var source, cudaPath string
+	var source, cudaPath, torch string
 	cmd := &cobra.Command{
 		Use:   "replay FINDING_DIR",
 		Short: "See whether a finding of kernel fuzz, kernel run, litmus hunt or litmus reduce is still there",
@@ -40,11 +41,15 @@ a warning. If there is no telling, it is 125, which 'git bisect run' takes for a
 			if files.Exists(filepath.Join(args[0], program.RecordName)) {
 				return a.replayProgram(cmd.Context(), args[0], source, cudaPath)
 			}
+			if files.Exists(filepath.Join(args[0], launchers.RecordName)) {
+				return a.replayLauncher(cmd.Context(), args[0], source, cudaPath, torch)
+			}
 			return a.replayKernel(cmd.Context(), args[0], source, cudaPath)
 		},
 	}
 	cmd.Flags().StringVar(&source, "source", "",
-		"take this `FILE`, or built target, in place of what was fuzzed; for a program, the folder to run it in")
+		"take this `FILE`, or built target, in place of what was fuzzed; for a program or a launcher, the folder to build in")
+	torchFlag(cmd, &torch)
 	cmd.Flags().StringVar(&cudaPath, "cuda-path", "",
 		"`DIR` of a CUDA toolkit, or none (default the one that was used)")
 	return cmd
@@ -80,6 +85,18 @@ func (a *app) replayProgram(ctx context.Context, dir, source, cudaPath string) e
 	}
 	return a.withHost(ctx, kernel.Needs, false, func(host *toolchain.Host) error {
 		report, err := record.Replay(ctx, host)
+		return a.printReplay(dir, report, err)
+	})
+}
+
+func (a *app) replayLauncher(ctx context.Context, dir, source, cudaPath, torch string) error {
+	record, err := launchers.ReadRecord(dir)
+	if err != nil {
+		return err
+	}
+	record.Dir = cmp.Or(source, record.Dir)
+	return a.withHost(ctx, kernel.Needs, false, func(host *toolchain.Host) error {
+		report, err := record.Replay(ctx, host, cudaPath, torch)
 		return a.printReplay(dir, report, err)
 	})
 }

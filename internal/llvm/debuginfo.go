@@ -128,8 +128,10 @@ func (n Node) Layout() (size, offset, align int) {
 
 // Bits of LLVMDIFlags.
 const (
-	flagStaticMember = 1 << 12
-	flagBitField     = 1 << 19
+	flagDeclaration     = 1 << 2
+	flagStaticMember    = 1 << 12
+	flagBitField        = 1 << 19
+	flagPassByReference = 1 << 23
 )
 
 // IsStatic reports whether a member is static.
@@ -137,6 +139,19 @@ func (n Node) IsStatic() bool { return debugInfo.DITypeGetFlags(n.Metadata)&flag
 
 // IsBitField reports whether a member is a bit field.
 func (n Node) IsBitField() bool { return debugInfo.DITypeGetFlags(n.Metadata)&flagBitField != 0 }
+
+// IsPlain reports whether a class is defined, and can be copied byte by byte.
+func (n Node) IsPlain() bool {
+	return debugInfo.DITypeGetFlags(n.Metadata)&(flagDeclaration|flagPassByReference) == 0
+}
+
+// ResultType returns that of a subprogram, which does not exist if it is void.
+func (n Node) ResultType() Node {
+	if types := n.Items()[4].Items()[5].Items(); len(types) > 0 {
+		return types[0]
+	}
+	return Node{}
+}
 
 // File returns the name of a scope's file.
 func (n Node) File() string {

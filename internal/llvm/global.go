@@ -7,6 +7,7 @@ type Linkage int32
 const (
 	ExternalLinkage     Linkage = 0
 	AvailableExternally Linkage = 1
+	WeakODRLinkage      Linkage = 6
 	AppendingLinkage    Linkage = 7
 	InternalLinkage     Linkage = 8
 	PrivateLinkage      Linkage = 9

@@ -6,9 +6,12 @@ import (
 	"encoding/base64"
 	"fmt"
 	"html/template"
+	"slices"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/diff"
+
+	"github.com/irsift/irsift/internal/campaign"
 )
 
 //go:embed templates
@@ -156,6 +159,19 @@ type Note struct {
 	Text    string
 	Tone    Tone
 	Finding string // the id to link to
+}
+
+// WithNote returns the notes of a line, with one for the finding unless they have it.
+func WithNote(notes []Note, finding campaign.Report) []Note {
+	note := Note{Text: finding.Kind + ": " + finding.Title, Tone: Bad, Finding: finding.ID()}
+	if finding.Warning {
+		note.Text = "warning, " + note.Text
+		note.Tone = Doubtful
+	}
+	if slices.ContainsFunc(notes, func(other Note) bool { return other.Finding == note.Finding }) {
+		return notes
+	}
+	return append(notes, note)
 }
 
 // Listing adds source text.

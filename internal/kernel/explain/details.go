@@ -49,7 +49,7 @@ func (f Failure) describeCase() string {
 	}
 	for _, slot := range f.Contract.Slots {
 		if b := slot.Buffer; b == nil || f.Case.Instances(b) > 0 && (b.Parent == nil || !f.isUnwritten(b.Parent)) {
-			fmt.Fprintf(&text, "\n  %s = %s", slot.Name, f.value(slot))
+			fmt.Fprintf(&text, "\n  %s = %s", slot.Name, f.Value(slot))
 		}
 	}
 	if f.Printed != "" {
@@ -58,8 +58,8 @@ func (f Failure) describeCase() string {
 	return text.String()
 }
 
-// value describes the value that the test case gives an argument.
-func (f Failure) value(slot manifest.Slot) string {
+// Value describes the value that the test case gives an argument.
+func (f Failure) Value(slot manifest.Slot) string {
 	b := slot.Buffer
 	values := f.Case.Values
 	switch {

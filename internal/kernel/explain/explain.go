@@ -125,6 +125,9 @@ func (f Problem) Report() campaign.Report {
 	}
 }
 
+// Key is the same for the problems that make one finding.
+func (f Problem) Key() string { return strings.Join(append(f.cause(), f.Kind()), " ") }
+
 // cause names a bug by what does not change with the schedule, the seed, the machine, or an edit of another function.
 func (f Problem) cause() []string {
 	blame := f.Blame()

@@ -29,7 +29,7 @@ func (c *compilation) flags(output []string) ([]string, error) {
 		flags = append(flags, `-DIRSIFT_WRAPPER="`+wrapper+`"`)
 	}
 	// Ours come after the user's, because the last one wins.
-	flags = slices.Concat(flags, c.nvccFlags(), c.Flags, c.arch.flags(), output)
+	flags = slices.Concat(flags, c.nvccFlags(), c.torchFlags(), c.Flags, c.arch.flags(), output)
 	flags = append(flags, "-fuse-cuid=none", "-fno-color-diagnostics", "-o", "-")
 	if c.side == DeviceSide || !c.isWhole {
 		// -O2 without passes gives IR that can be inlined, and nvcc does not use the types of accesses for aliasing.

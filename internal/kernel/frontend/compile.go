@@ -49,7 +49,11 @@ const ownDir = "<irsift>"
 // HeaderDirs returns the folders whose files are not the user's.
 func HeaderDirs(tools *toolchain.Toolchain, toolkit Toolkit) files.Dirs {
 	cudaHeaders := cmp.Or(toolkit.Include, ownDir)
-	return files.Dirs{ownDir, "/usr/include/", "/usr/lib/", "/../lib/", tools.Prefix + "/", cudaHeaders + "/"}
+	dirs := files.Dirs{ownDir, "/usr/include/", "/usr/lib/", "/../lib/", tools.Prefix + "/", cudaHeaders + "/"}
+	if toolkit.Torch.Root != "" {
+		dirs = append(dirs, toolkit.Torch.include()+"/")
+	}
+	return dirs
 }
 
 // A Side is one of the two compilations of a CUDA file.
@@ -81,6 +85,8 @@ type compilation struct {
 	removals   []removal
 	wrapper    string // clang's header around the toolkit's
 	isWhole    bool   // whether all of the file must compile, as when it is to run
+	// hasHalfOperators is set once the file has failed to compile without them, as PyTorch would compile it.
+	hasHalfOperators bool
 }
 
 // Compile compiles one side of the source. Errors confined to host code do not stop it.
@@ -197,7 +203,11 @@ func (c *compilation) copyHeaders() (err error) {
 		own = "headers/builtin"
 		aliases = builtinAliases
 	}
-	for _, folder := range []string{own, "headers/common"} {
+	folders := []string{own, "headers/common"}
+	if c.toolkit.Torch.Root != "" {
+		folders = append(folders, "headers/torch")
+	}
+	for _, folder := range folders {
 		tree, _ := fs.Sub(headers, folder) // the name is valid
 		err = errors.Join(err, os.CopyFS(c.dir, tree))
 	}

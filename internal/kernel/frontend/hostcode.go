@@ -26,6 +26,7 @@ const (
 
 var (
 	missingHeader  = regexp.MustCompile(`^'(.+?)' file not found`)
+	halfType       = regexp.MustCompile(`error: .*\b(__half2?|half2?|(__)?nv_bfloat162?)\b`)
 	deviceKeywords = []string{"__global__", "__device__", "__constant__", "__shared__"}
 	deviceKeyword  = regexp.MustCompile(`\b(` + strings.Join(deviceKeywords, "|") + `)\b`)
 	placeholder    = regexp.MustCompile(`^irsift_host_only\(/\*(\d+)\*/\);`) // with its index in compilation.removals
@@ -48,6 +49,10 @@ func (c *compilation) repair(stderr string) bool {
 	const relocatable = "-fgpu-rdc" // with which a kernel that launches others compiles, and is then unsupported
 	if strings.Contains(stderr, "requires "+relocatable) && !slices.Contains(c.Flags, relocatable) {
 		c.Flags = append(slices.Clone(c.Flags), relocatable)
+		return true
+	}
+	if c.toolkit.Torch.Root != "" && !c.hasHalfOperators && halfType.MatchString(stderr) {
+		c.hasHalfOperators = true
 		return true
 	}
 	diagnostics := parseDiagnostics(stderr)

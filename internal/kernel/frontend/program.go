@@ -69,14 +69,10 @@ func (f ProgramFile) Object(
 	flags ...string,
 ) (object []byte, err error) {
 	hostFlags := slices.Concat(hostOutput, f.HostFlags, flags)
-	err = withCompilation(ctx, tools, toolkit, f.Source, func(c *compilation) error {
+	err = f.compiling(ctx, tools, toolkit, func(c *compilation) error {
 		if f.Language != CUDA {
 			object, err = c.compilePlain(ctx, f.Language, hostFlags)
 			return err
-		}
-		c.isWhole = true
-		if f.IsRelocatable() {
-			c.Flags = append(slices.Clone(c.Flags), "-fgpu-rdc")
 		}
 		bitcode, err := c.compile(ctx, deviceOutput...)
 		if err != nil {
@@ -86,17 +82,36 @@ func (f ProgramFile) Object(
 		if err != nil {
 			return err
 		}
-		path := filepath.Join(c.dir, "image")
-		if err := os.WriteFile(path, image, 0o666); err != nil {
+		embedding, err := c.turnToHost(image)
+		if err != nil {
 			return err
 		}
-		c.side = HostSide
-		// The new driver would leave it to a linker of its own to register relocatable code.
-		hostFlags = append(hostFlags, "--no-offload-new-driver", "-Xclang", "-fcuda-include-gpubinary", "-Xclang", path)
-		object, err = c.compile(ctx, hostFlags...)
+		object, err = c.compile(ctx, append(hostFlags, embedding...)...)
 		return err
 	})
-	return object, explainMissingLibrary(err)
+	return object, err
+}
+
+// compiling sets up a compilation in which all of the file must compile.
+func (f ProgramFile) compiling(
+	ctx context.Context, tools *toolchain.Toolchain, toolkit Toolkit, work func(*compilation) error,
+) error {
+	return explainMissingLibrary(withCompilation(ctx, tools, toolkit, f.Source, func(c *compilation) error {
+		c.isWhole = true
+		if f.Language == CUDA && f.IsRelocatable() {
+			c.Flags = append(slices.Clone(c.Flags), "-fgpu-rdc")
+		}
+		return work(c)
+	}))
+}
+
+// turnToHost goes on to the host's side, and returns the flags with which that registers an image.
+func (c *compilation) turnToHost(image []byte) (flags []string, err error) {
+	c.side = HostSide
+	path := filepath.Join(c.dir, "image")
+	// The new driver would leave it to a linker of its own to register relocatable code.
+	flags = []string{"--no-offload-new-driver", "-Xclang", "-fcuda-include-gpubinary", "-Xclang", path}
+	return flags, os.WriteFile(path, image, 0o666)
 }
 
 func (c *compilation) compilePlain(ctx context.Context, language Language, hostFlags []string) ([]byte, error) {
@@ -104,14 +119,17 @@ func (c *compilation) compilePlain(ctx context.Context, language Language, hostF
 		return strings.HasPrefix(flag, "-std=") && strings.Contains(flag, "++") != (language == CXX)
 	}
 	flags := []string{"-w", "-isystem", c.toolkit.Include, "-isystem", filepath.Join(c.toolkit.Include, "cccl")}
-	flags = append(flags, "-isystem", c.dir, "-Wno-c++11-narrowing", "-Wno-register")
+	flags = append(flags, "-isystem", c.dir, "-Wno-c++11-narrowing", "-Wno-register",
+		"-ffile-prefix-map="+c.dir+"="+ownDir)
 	for _, name := range c.Switches {
 		if strings.HasPrefix(switchFlags[name], "-D") {
 			flags = append(flags, switchFlags[name])
 		}
 	}
-	flags = slices.Concat(flags, lenientC, slices.DeleteFunc(slices.Clone(c.Flags), isOthersStandard), hostFlags)
-	return c.tools.Compile(ctx, files.Input{Path: c.Path}, string(language), flags...)
+	c.hasHalfOperators = true // only nvcc is told otherwise
+	own := slices.DeleteFunc(slices.Concat(c.torchFlags(), c.Flags), isOthersStandard)
+	return c.tools.Compile(ctx, files.Input{Path: c.Path}, string(language),
+		slices.Concat(flags, lenientC, own, hostFlags)...)
 }
 
 var libraryHeader = regexp.MustCompile(`'((cufft|cublas|cusparse|cusolver|cudnn|curand|cutensor|nccl|npp|nvjpeg|` +

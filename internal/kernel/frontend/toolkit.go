@@ -19,6 +19,8 @@ type Toolkit struct {
 	Root      string `json:"root"`
 	Include   string `json:"include"`
 	Libdevice string `json:"libdevice"` // empty if it has none
+	// Torch is set for code that includes PyTorch's headers.
+	Torch Torch `json:"torch,omitzero"`
 }
 
 // NoToolkit is the value of --cuda-path that asks for the built-in headers.
@@ -27,6 +29,9 @@ const NoToolkit = "none"
 func (t Toolkit) String() string {
 	if t.Root == "" {
 		return "the built-in CUDA headers"
+	}
+	if t.Torch.Root != "" {
+		return fmt.Sprintf("the CUDA headers at %s and %v", t.Root, t.Torch)
 	}
 	return "the CUDA headers at " + t.Root
 }
@@ -73,20 +78,25 @@ func FindToolkit(named string) (Toolkit, error) {
 	return Toolkit{}, nil
 }
 
-// usualRoots returns the folders that may hold a toolkit, best first.
-func usualRoots() []string {
+// dataDir returns where irsift's scripts install something for the user.
+func dataDir(name string) string {
 	dataHome := os.Getenv("XDG_DATA_HOME")
 	home, err := os.UserHomeDir()
 	if dataHome == "" && err == nil {
 		dataHome = filepath.Join(home, ".local", "share")
 	}
+	return filepath.Join(dataHome, "irsift", name)
+}
+
+// usualRoots returns the folders that may hold a toolkit, best first.
+func usualRoots() []string {
 	roots := []string{
 		os.Getenv("CUDA_HOME"),
 		os.Getenv("CUDA_PATH"),
 		rootOfNVCC(),
 		os.Getenv("CONDA_PREFIX"),
 		"/usr/local/cuda",
-		filepath.Join(dataHome, "irsift", "cuda"), // where scripts/setup.sh installs the headers
+		dataDir("cuda"), // where scripts/setup.sh installs the headers
 	}
 	return slices.DeleteFunc(roots, func(root string) bool { return root == "" })
 }

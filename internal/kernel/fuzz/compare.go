@@ -151,7 +151,7 @@ func findMismatch(c *testcase.Case, ours, theirs runOutputs) *mismatch {
 			if t.Kind == abi.Pointer { // each kernel numbers its objects in its own way
 				return ours.format(t, x) == theirs.format(t, y)
 			}
-			return agree(t, x, y, b.Tolerance)
+			return Agree(t, x, y, b.Tolerance)
 		})
 		if part == nil {
 			continue
@@ -206,7 +206,8 @@ var defaultTolerances = map[int]*manifest.Tolerance{
 	8: {Absolute: 1e-9, Relative: 1e-9},
 }
 
-func agree(t *abi.Type, a, b int64, tolerance *manifest.Tolerance) bool {
+// Agree reports whether two outputs are near enough. With no tolerance, that of their type applies.
+func Agree(t *abi.Type, a, b int64, tolerance *manifest.Tolerance) bool {
 	if a == b || !t.IsFloat() {
 		return a == b
 	}
@@ -218,15 +219,16 @@ func agree(t *abi.Type, a, b int64, tolerance *manifest.Tolerance) bool {
 	return math.Abs(x-y) <= tolerance.Absolute+tolerance.Relative*max(math.Abs(x), math.Abs(y))
 }
 
-// checkOnWholeNumbers checks the case with small whole numbers for its floats, whose sums are exact in any order.
+// checkOnWholeNumbers checks the case with small whole numbers for its floats.
 func (o *Oracle) checkOnWholeNumbers(ctx context.Context, in input) (Verdict, error) {
 	for _, b := range o.mutator.MutableBuffers() {
-		in.Case = o.mutator.Rewrite(in.Case, b, smallWholeNumber)
+		in.Case = o.mutator.Rewrite(in.Case, b, SmallWholeNumber)
 	}
 	return o.check(ctx, in, o.fuzzingLimit())
 }
 
-func smallWholeNumber(t *abi.Type, _ int, old int64) int64 {
+// SmallWholeNumber is a testcase.NumberFunc for floats whose sums are exact in any order.
+func SmallWholeNumber(t *abi.Type, _ int, old int64) int64 {
 	if !t.IsFloat() {
 		return old
 	}

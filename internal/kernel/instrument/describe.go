@@ -44,14 +44,9 @@ func describe(module llvm.Module, fn llvm.Value, inProgram bool) (k abi.Kernel, 
 	if !info.Exists() || len(info.ParamTypes()) != len(fn.Params()) {
 		return k, unsupportedf("its parameters have no debug information")
 	}
-	k.Name = info.Name()
+	k.Name = QualifiedName(info)
 	k.File = info.File()
 	k.Line = info.Line()
-	for scope := info.Scope(); scope.Exists() && scope.Tag() == llvm.TagNamespace; scope = scope.Scope() {
-		if scope.Name() != "" {
-			k.Name = scope.Name() + "::" + k.Name
-		}
-	}
 	if bound, err := strconv.Atoi(fn.StringAttribute("nvvm.maxntid")); err == nil {
 		k.MaxThreads = min(bound, device.MaxBlockThreads)
 	}
@@ -61,7 +56,7 @@ func describe(module llvm.Module, fn llvm.Value, inProgram bool) (k abi.Kernel, 
 		if name == "" {
 			name = fmt.Sprint("arg", i)
 		}
-		t, err := typeOf(info.ParamTypes()[i])
+		t, err := TypeOf(info.ParamTypes()[i])
 		if err != nil && (!inProgram || errors.Is(err, errPointerToCode)) {
 			unsupported = unsupportedAt(firstLine(&k), "parameter %s %v", name, err)
 		}
@@ -74,10 +69,21 @@ func describe(module llvm.Module, fn llvm.Value, inProgram bool) (k abi.Kernel, 
 	return k, unsupported
 }
 
+// QualifiedName returns the name of a function or a type, with its namespaces.
+func QualifiedName(node llvm.Node) string {
+	name := node.Name()
+	for scope := node.Scope(); scope.Exists() && scope.Tag() == llvm.TagNamespace; scope = scope.Scope() {
+		if scope.Name() != "" {
+			name = scope.Name() + "::" + name
+		}
+	}
+	return name
+}
+
 // templateArguments returns the integers that a kernel's template was instantiated with, if expressions can hold them.
 func templateArguments(kernel llvm.Node) (arguments map[string]int64) {
 	for _, argument := range kernel.TemplateValues() {
-		t, _ := typeOf(argument.Type)
+		t, _ := TypeOf(argument.Type)
 		value := t.Wrap(argument.Value)
 		if t.Kind == abi.Bool {
 			value &= 1
@@ -93,9 +99,9 @@ func templateArguments(kernel llvm.Node) (arguments map[string]int64) {
 	return arguments
 }
 
-// typeOf reads a type from debug information. An error is what follows "parameter x" in a message.
+// TypeOf reads a type from debug information. An error is what follows "parameter x" in a message.
 // Even with one, the type has its name and size.
-func typeOf(node llvm.Node) (*abi.Type, error) {
+func TypeOf(node llvm.Node) (*abi.Type, error) {
 	for deepest := maxPointerDepth; ; deepest-- {
 		r := typeReader{deepest: deepest}
 		t, err := r.read(node, 0)

@@ -109,7 +109,7 @@ func takeVariables(module llvm.Module, firstID int) (variables []ProgramVariable
 		if global.Type().AddressSpace() == constantSpace || global.IsReadOnly() {
 			v.Space = abi.Constant
 		}
-		v.Type, _ = typeOf(typeInfo) // which only names its elements
+		v.Type, _ = TypeOf(typeInfo) // which only names its elements
 		variables = append(variables, v)
 		global.ReplaceWith(context.Address(abi.PointerTo(firstID+i), global.Type()))
 	}

@@ -102,7 +102,7 @@ func (p *pass) describeVariable(global llvm.Value) abi.Variable {
 	if !typeInfo.Exists() {
 		return v
 	}
-	t, err := typeOf(typeInfo)
+	t, err := TypeOf(typeInfo)
 	v.Type = t
 	v.Settable = name != "" && space != sharedSpace && global.IsExternallyInitialized()
 	v.Unset = v.Settable && global.Initializer().IsZero()

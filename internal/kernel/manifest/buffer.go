@@ -56,7 +56,13 @@ func (b *binder) declareBuffer(slot Slot, arg Arg) *Buffer {
 		Index: len(b.Buffers),
 		Elem:  slot.Type.Elem,
 	}
-	if arg.Type.Given() {
+	switch {
+	case b.isTorchTensor(slot.Name):
+		buffer.Elem = numbersOf(arg)
+	case len(arg.Types) > 0:
+		failf(buffer.Line, "%s takes one type, since it is no tensor of a launcher; "+
+			"for several, give each instance of the template a document", slot.Name)
+	case arg.Type.Given():
 		buffer.Elem = b.elementType(arg.Type)
 	}
 	if buffer.Elem.Size == 0 {
@@ -127,6 +133,8 @@ func convertRange(r Range, least, greatest string, size int) Range {
 func (b *binder) defineBuffer(slot Slot, arg Arg) {
 	buffer := slot.Buffer
 	line := slot.Buffer.Line
+	b.defineMemory(buffer, arg)
+	arg = b.completeTensor(slot, arg)
 	buffer.Out = arg.Role.Value == "out"
 	buffer.Order = arg.Order
 	buffer.Finite = arg.Finite

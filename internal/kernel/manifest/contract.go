@@ -69,6 +69,7 @@ type Buffer struct {
 	Parts  []Part
 	// These are variables. Offset is in bytes, and the last two are 0 or 1.
 	Length, Offset, Null, Aliased int
+	OnHost                        int // a variable too, of a launcher's pointer or tensor
 	OffsetStep                    int // what the offset is a multiple of
 	Alias                         *Buffer
 	Out                           bool // starts unwritten

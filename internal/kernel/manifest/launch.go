@@ -58,6 +58,10 @@ func (b *binder) defineLaunch(stated Launch) {
 
 // withDefaults fills in what the manifest leaves out.
 func (b *binder) withDefaults(launch Launch, hasDynamicShared bool) Launch {
+	if b.Spec.IsLauncher { // which chooses its launches itself
+		launch.Blocks = [][]Range{{Exactly("1", 0)}}
+		launch.Grid = launch.Blocks[0]
+	}
 	if launch.Blocks == nil {
 		for _, size := range []int{32, 64, 128, 256} {
 			threads := min(size, b.Kernel.MaxThreads)

@@ -31,7 +31,9 @@ func Parse(path, text string) (specs []Spec, err error) {
 			continue
 		}
 		spec := readSpec(path, document)
-		i := slices.IndexFunc(specs, func(s Spec) bool { return s.Kernel.Value == spec.Kernel.Value })
+		i := slices.IndexFunc(specs, func(s Spec) bool {
+			return s.Kernel.Value == spec.Kernel.Value && s.IsLauncher == spec.IsLauncher
+		})
 		if i >= 0 {
 			failf(spec.Line, "the document at line %d is for the same kernel; give each its own `kernel:`",
 				specs[i].Line)
@@ -45,7 +47,7 @@ func Parse(path, text string) (specs []Spec, err error) {
 }
 
 func readSpec(path string, n node) Spec {
-	n.only("a manifest", "kernel", "args", "block", "grid", "shared_bytes", "variables", "require",
+	n.only("a manifest", "kernel", "launcher", "args", "block", "grid", "shared_bytes", "variables", "require",
 		"same_output", "reference", "tolerance", "let", "version")
 	if version := n.get("version").text(); version.Given() && version.Value != Version {
 		failf(version.Line, "this irsift reads manifests of version %s, not %s", Version, version.Value)
@@ -71,6 +73,11 @@ func readSpec(path string, n node) Spec {
 		}
 	} else {
 		spec.Reference = reference.text()
+	}
+	if launcher := n.get("launcher").text(); launcher.Given() {
+		checkLauncherKeys(n)
+		spec.Kernel = launcher
+		spec.IsLauncher = true
 	}
 	return spec
 }
@@ -152,7 +159,7 @@ func readTolerance(n node) *Tolerance {
 var argKeys = []string{
 	"min", "max", "values", "value", "nan", "length", "bytes", "role", "type", "fields",
 	"nullable", "alias", "may_alias", "offset", "offset_bytes", "sorted", "offsets", "unique", "file", "tolerance",
-	"finite", "each", "shape", "strides",
+	"finite", "each", "shape", "strides", "memory",
 }
 
 func readArgs(dir string, n node) (args []Arg) {
@@ -178,9 +185,6 @@ func readArg(dir string, name Text, n node) Arg {
 			failf(second.Line, "give %s either %s or %s", name.Value, pair[0], pair[1])
 		}
 	}
-	if types := n.get("type"); types.isList {
-		failf(types.Line, "%s takes one type; for several, give each instance of the kernel a document", name.Value)
-	}
 	arg := Arg{
 		Name:        name,
 		Range:       rangeOf(n),
@@ -190,12 +194,17 @@ func readArg(dir string, name Text, n node) Arg {
 		Offset:      readRange(n.get("offset")),
 		OffsetBytes: readRange(n.get("offset_bytes")),
 		Role:        n.get("role").text(),
-		Type:        n.get("type").text(),
 		Alias:       n.get("alias").text(),
 		MayAlias:    n.get("may_alias").text(),
 		Tolerance:   readTolerance(n.get("tolerance")),
 		Finite:      n.get("finite").boolean(),
 	}
+	if types := n.get("type"); types.isList {
+		arg.Types = texts(types.choices())
+	} else {
+		arg.Type = types.text()
+	}
+	arg.Memory = readMemory(n.get("memory"))
 	roles := []string{"in", "out", "inout"}
 	if arg.Role.Given() && !slices.Contains(roles, arg.Role.Value) {
 		failf(arg.Role.Line, "unknown role %q; the roles are %s", arg.Role.Value, strings.Join(roles, ", "))

@@ -36,7 +36,7 @@ func (c *Contract) BindReference(kernel *abi.Kernel) (_ *Contract, err error) {
 // withOwnParams returns a copy of the reference kernel whose parameters have the names and the types of the subject's.
 func (c *Contract) withOwnParams(reference *abi.Kernel) *abi.Kernel {
 	ours := c.Kernel.Params
-	sameType := func(a, b abi.Field) bool { return sameLayout(a.Type, b.Type) }
+	sameType := func(a, b abi.Field) bool { return SameLayout(a.Type, b.Type) }
 	matchByName := true
 	for _, theirs := range reference.Params {
 		matches := func(own abi.Field) bool { return own.Name == theirs.Name && sameType(own, theirs) }
@@ -77,7 +77,8 @@ func indexOfField(fields []abi.Field, name string) int {
 	return slices.IndexFunc(fields, func(f abi.Field) bool { return f.Name == name })
 }
 
-func sameLayout(a, b *abi.Type) bool {
+// SameLayout reports whether a value of one type can be passed as the other.
+func SameLayout(a, b *abi.Type) bool {
 	if a.Kind == abi.Pointer && b.Kind == abi.Pointer {
 		isVoid := func(t *abi.Type) bool { return strings.HasSuffix(t.Name, abi.Byte.Name) }
 		return isVoid(a.Elem) || isVoid(b.Elem) || sameElements(a.Elem, b.Elem)
@@ -88,7 +89,7 @@ func sameLayout(a, b *abi.Type) bool {
 // sameElements reports whether two types start with one sort of number, as float and float4 do.
 func sameElements(a, b *abi.Type) bool {
 	ours, theirs := a.Numbers(), b.Numbers()
-	return len(ours) == 0 || len(theirs) == 0 || sameLayout(ours[0].Type, theirs[0].Type)
+	return len(ours) == 0 || len(theirs) == 0 || SameLayout(ours[0].Type, theirs[0].Type)
 }
 
 // Counterpart returns this contract's buffer for one of another contract, or nil.

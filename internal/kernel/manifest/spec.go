@@ -62,7 +62,9 @@ type Arg struct {
 	OffsetBytes Range      `json:"offset_bytes,omitzero"`
 	Role        Text       `json:"role,omitzero"`
 	Type        Text       `json:"type,omitzero"`
-	Null        Text       `json:"null,omitzero"` // "always" or "maybe"
+	Types       []Text     `json:"types,omitempty"` // the choices of a tensor's
+	Memory      Text       `json:"memory,omitzero"` // "device" or "host"
+	Null        Text       `json:"null,omitzero"`   // "always" or "maybe"
 	Alias       Text       `json:"alias,omitzero"`
 	MayAlias    Text       `json:"may_alias,omitzero"`
 	Order       Order      `json:"order,omitempty"`
@@ -77,13 +79,14 @@ type Arg struct {
 // describesPointer reports whether the entry says what only a pointer can have.
 func (a Arg) describesPointer() bool {
 	return a.Length.Given() || a.Bytes.Given() || a.Offset.Given() || a.OffsetBytes.Given() ||
-		a.Null.Given() || a.Alias.Given() || a.MayAlias.Given() || a.Role.Value == "out" || a.Finite
+		a.Null.Given() || a.Alias.Given() || a.MayAlias.Given() || a.Role.Value == "out" || a.Finite ||
+		a.Memory.Given()
 }
 
 // describesBuffer reports whether the entry says what only a pointer or an array can have.
 func (a Arg) describesBuffer() bool {
 	return a.describesPointer() || a.Role.Given() || a.Type.Given() || a.Order != "" || len(a.Content) > 0 ||
-		a.Each != nil || a.describesTensor()
+		a.Each != nil || a.describesTensor() || len(a.Types) > 0
 }
 
 // describesTensor reports whether the entry says what only a tensor accessor can have.
@@ -106,7 +109,9 @@ type Spec struct {
 	File   string `json:"-"`
 	Line   int    `json:"-"`
 	Kernel Text   `json:"kernel,omitzero"` // if not given, any kernel
-	Args   []Arg  `json:"args,omitempty"`
+	// IsLauncher is set if Kernel names a host function.
+	IsLauncher bool  `json:"launcher,omitempty"`
+	Args       []Arg `json:"args,omitempty"`
 	// Lets are integers that are no arguments, for expressions to share.
 	Lets []Arg `json:"let,omitempty"`
 	Launch

@@ -29,6 +29,9 @@ const (
 type Tensor struct {
 	Sizes, Strides []int
 	AnyStrides     bool // then its data may have gaps
+	Layout         Layout
+	// Torch is set for a launcher's tensor, whose rank and type vary too.
+	Torch *TorchTensor
 }
 
 // An accessor is a struct of a pointer and two arrays of integers, which are named data, sizes and strides.
@@ -55,7 +58,7 @@ func asAccessor(value abi.Field) (a accessor, is bool) {
 			a.strides = member.Flatten(func(*abi.Type) bool { return true })
 		}
 	}
-	return a, len(members) == 3 && hasData && len(a.sizes) > 0 && len(a.sizes) == len(a.strides)
+	return a, (len(members) == 3 || isTorchType(value.Type)) && hasData && len(a.sizes) > 0 && len(a.sizes) == len(a.strides)
 }
 
 // accessorsIn returns the accessors that a value is or holds.
@@ -92,10 +95,10 @@ func AsTensors(kernel *abi.Kernel) (args []Arg) {
 func (b *binder) takeAccessors(value abi.Field, described []Arg) (members []Arg) {
 	for _, a := range accessorsIn(value) {
 		i := slices.IndexFunc(described, func(arg Arg) bool { return arg.Name.Value == a.Name })
-		if i < 0 || len(described[i].Fields) > 0 && !described[i].describesTensor() {
+		if !isTorchType(a.Type) && (i < 0 || len(described[i].Fields) > 0 && !described[i].describesTensor()) {
 			continue
 		}
-		a.hasShape = len(described[i].Shape) > 0 || described[i].Null.Value == "always"
+		a.hasShape = isTorchType(a.Type) || len(described[i].Shape) > 0 || described[i].Null.Value == "always"
 		b.accessors = append(b.accessors, a)
 		for _, member := range slices.Concat(a.sizes, a.strides) {
 			members = append(members, Arg{Name: Text{Value: member.Name}})
@@ -134,7 +137,6 @@ func (b *binder) assumedTensorSize() Range {
 // defineTensor defines an accessor's sizes and strides, and returns the domain of the length of its data.
 func (b *binder) defineTensor(a accessor, buffer *Buffer, arg Arg) Domain {
 	line := buffer.Line
-	shape := b.shapeOf(a, arg)
 	tensor := &Tensor{AnyStrides: arg.Strides.Value == anyStrides}
 	buffer.Tensor = tensor
 	if tensor.AnyStrides && arg.Order != "" {
@@ -143,11 +145,18 @@ func (b *binder) defineTensor(a accessor, buffer *Buffer, arg Arg) Domain {
 	// As PyTorch does, keep all offsets within the type of the indices.
 	_, greatest := a.strides[0].Type.Range()
 	for i, size := range a.sizes {
-		v := b.variable(Text{Value: size.Name})
-		_, greatestSize := size.Type.Range()
-		b.define(v, line, false, b.bounded(shape[i], 0, greatestSize))
-		tensor.Sizes = append(tensor.Sizes, v)
+		tensor.Sizes = append(tensor.Sizes, b.variable(Text{Value: size.Name}))
 		tensor.Strides = append(tensor.Strides, b.variable(Text{Value: a.strides[i].Name}))
+	}
+	uses := slices.Clone(tensor.Sizes)
+	if isTorchType(a.Type) {
+		b.defineTorchTensor(buffer, arg)
+		uses = append(uses, tensor.Torch.Rank)
+	} else {
+		for i, size := range b.shapeOf(a, arg) {
+			_, greatestSize := a.sizes[i].Type.Range()
+			b.define(tensor.Sizes[i], line, false, b.bounded(size, 0, greatestSize))
+		}
 	}
 	derived := func(uses []int, greatest int64, eval evaluator) Domain {
 		d := b.bounded(Range{}, 0, greatest)
@@ -155,10 +164,10 @@ func (b *binder) defineTensor(a accessor, buffer *Buffer, arg Arg) Domain {
 		d.Values = []*Expr{{Uses: uses, Eval: eval}}
 		return d
 	}
-	layout := b.declareLayout(buffer, arg)
+	tensor.Layout = b.declareLayout(buffer, arg)
 	for i, v := range tensor.Strides {
-		b.define(v, line, false, derived(slices.Concat(tensor.Sizes, layout[:]), greatest, func(values []int64) int64 {
-			return layout.stride(i, tensor.Sizes, values)
+		b.define(v, line, false, derived(slices.Concat(uses, tensor.Layout[:]), greatest, func(values []int64) int64 {
+			return tensor.Layout.stride(i, tensor.Dimensions(values), values)
 		}))
 	}
 	greatest = min(greatest, MaxBufferBytes/int64(buffer.Elem.Size))
@@ -181,6 +190,14 @@ func (b *binder) shapeOf(a accessor, arg Arg) []Range {
 	return arg.Shape
 }
 
+// Dimensions returns the variables of the sizes that the tensor has in a case.
+func (t *Tensor) Dimensions(values []int64) []int {
+	if t.Torch == nil {
+		return t.Sizes
+	}
+	return t.Sizes[:max(0, min(values[t.Torch.Rank], int64(len(t.Sizes))))]
+}
+
 // length returns the elements from the tensor's first to its last.
 func (t *Tensor) length(values []int64) int64 {
 	length := int64(1)
@@ -201,18 +218,19 @@ func multiplyAdd(x, y, z int64) int64 {
 	return add(product, z)
 }
 
-// A layout has the variables that choose a tensor's strides. With the least value of each, it is contiguous.
-type layout [4]int
+// A Layout has the variables that choose a tensor's strides. With the least value of each, it is contiguous.
+type Layout [4]int
 
+// The variables of a layout.
 const (
-	layoutOrder     = iota // numbers a permutation of the dimensions
-	layoutStep             // the innermost stride
-	layoutPadding          // after each run of a dimension
-	layoutBroadcast        // a bit for each dimension whose stride is 0
+	LayoutOrder     = iota // numbers a permutation of the dimensions
+	LayoutStep             // the innermost stride
+	LayoutPadding          // after each run of a dimension
+	LayoutBroadcast        // a bit for each dimension whose stride is 0
 )
 
-func (b *binder) declareLayout(buffer *Buffer, arg Arg) (l layout) {
-	least := [...]int64{layoutStep: 1, layoutBroadcast: 0}
+func (b *binder) declareLayout(buffer *Buffer, arg Arg) (l Layout) {
+	least := [...]int64{LayoutStep: 1, LayoutBroadcast: 0}
 	greatest := least
 	if buffer.Tensor.AnyStrides {
 		permutations := int64(1)
@@ -222,7 +240,7 @@ func (b *binder) declareLayout(buffer *Buffer, arg Arg) (l layout) {
 		greatest = [...]int64{permutations - 1, mostStep, mostPadding, 1<<len(buffer.Tensor.Sizes) - 1}
 	}
 	if arg.Role.Given() && arg.Role.Value != "in" { // what is written must not overlap itself
-		greatest[layoutBroadcast] = 0
+		greatest[LayoutBroadcast] = 0
 	}
 	for i, name := range []string{"order", "step", "padding", "broadcasting"} {
 		l[i] = b.declare("the " + name + " of " + buffer.Name)
@@ -236,27 +254,30 @@ func (b *binder) declareLayout(buffer *Buffer, arg Arg) (l layout) {
 }
 
 // stride lays out the dimensions from the innermost, until it comes to the one that is wanted.
-func (l layout) stride(wanted int, sizes []int, values []int64) int64 {
+func (l Layout) stride(wanted int, sizes []int, values []int64) int64 {
+	if wanted >= len(sizes) {
+		return 1
+	}
 	var storage [maxRank]int
 	left := storage[:len(sizes)]
 	for i := range left {
 		left[i] = len(sizes) - 1 - i
 	}
-	order := values[l[layoutOrder]]
-	stride := values[l[layoutStep]]
+	order := values[l[LayoutOrder]]
+	stride := values[l[LayoutStep]]
 	for {
 		next := int(uint64(order) % uint64(len(left)))
 		order /= int64(len(left))
 		dimension := left[next]
 		left = slices.Delete(left, next, next+1)
-		isBroadcast := values[l[layoutBroadcast]]>>dimension&1 != 0
+		isBroadcast := values[l[LayoutBroadcast]]>>dimension&1 != 0
 		switch {
 		case dimension == wanted && isBroadcast:
 			return 0
 		case dimension == wanted:
 			return stride
 		case !isBroadcast:
-			stride = multiplyAdd(stride, max(1, values[sizes[dimension]]), values[l[layoutPadding]])
+			stride = multiplyAdd(stride, max(1, values[sizes[dimension]]), values[l[LayoutPadding]])
 		}
 	}
 }

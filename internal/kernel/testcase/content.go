@@ -15,6 +15,9 @@ import (
 // patternElements is prime, so that the pattern does not line up with rows or tiles.
 const patternElements = 1021
 
+// tensorElements is the pattern of a launcher's tensor, whatever its size, since that changes in most mutants.
+const tensorElements = 251
+
 // contentBytes returns the size of what the buffer's data repeats to fill. The instances of a pointee take
 // their elements from it one after another.
 func contentBytes(c *Case, b *manifest.Buffer) int64 {
@@ -34,6 +37,9 @@ func contentLength(c *Case, b *manifest.Buffer) int64 {
 
 func dataSize(c *Case, b *manifest.Buffer) int {
 	size := int(contentBytes(c, b))
+	if b.Tensor != nil && b.Tensor.Torch != nil && b.Order == "" {
+		return tensorElements * b.Elem.Size
+	}
 	if size <= manifest.MaxDense || b.Order != "" {
 		return size
 	}

@@ -105,7 +105,8 @@ func (t *tracker) reportBugs(atEnd bool) error {
 		if err != nil {
 			return err
 		}
-		t.addNote(b, finding)
+		line := abi.Frame{File: b.Blame().File, Line: b.Blame().Line}
+		t.notes[line] = report.WithNote(t.notes[line], b.Report())
 		if err := t.campaign.Report(finding); err != nil {
 			return err
 		}
@@ -145,6 +146,7 @@ func (t *tracker) record(b *bug) (replay.Record, error) {
 	record := replay.Record{
 		Source:         source,
 		Toolkit:        selection.Toolkit.Root,
+		Torch:          selection.Toolkit.Torch,
 		Backend:        module.CPU,
 		Kernel:         t.Kernel.Symbol,
 		Spec:           *t.Spec,
@@ -185,18 +187,5 @@ func addAdvice(finding *campaign.Report, found fuzz.Bug) {
 		finding.Details += "\n\nNo manifest says whether callers can cause this, " +
 			"and irsift found no plausible precondition that rules it out.\n" +
 			"State " + guesses + " as callers have it. If the kernel still fails then, it is at fault."
-	}
-}
-
-// addNote keeps a finding for the page, which shows it beside the line that it blames.
-func (t *tracker) addNote(b *bug, finding campaign.Report) {
-	line := abi.Frame{File: b.Blame().File, Line: b.Blame().Line}
-	note := report.Note{Text: finding.Kind + ": " + b.Title(), Tone: report.Bad, Finding: finding.ID()}
-	if finding.Warning {
-		note.Text = "warning, " + note.Text
-		note.Tone = report.Doubtful
-	}
-	if !slices.ContainsFunc(t.notes[line], func(n report.Note) bool { return n.Finding == note.Finding }) {
-		t.notes[line] = append(t.notes[line], note)
 	}
 }

@@ -1,26 +1,34 @@
 // Package fuzzing is the campaign of `kernel fuzz`. It fuzzes all the kernels side by side, in
 // rounds. A round gives each kernel some units of work (unit.go), which start from the same
 // corpus and run the loop of package fuzz. Their results are merged in a fixed order
-// (tracker.go), and new bugs become findings (finding.go).
+// (tracker.go), and new bugs become findings (finding.go). Launchers take turns with the kernels, in rounds of
+// package launchers, and select.go decides which of the two a command means.
 package fuzzing
 
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/kernel/fuzz"
+	"github.com/irsift/irsift/internal/kernel/job/launchers"
 	"github.com/irsift/irsift/internal/kernel/job/prepare"
+	"github.com/irsift/irsift/internal/kernel/runtime/abi"
 )
 
-// DefaultTime is how long a campaign runs if nothing else ends it.
-const DefaultTime = 10 * time.Second
+// DefaultTime is how long a campaign runs if nothing else ends it, unless its launchers need more.
+const (
+	DefaultTime         = 10 * time.Second
+	DefaultLauncherTime = 5 * time.Second // for each
+)
 
 // A Job fuzzes the kernels of a selection.
 type Job struct {
 	Selection prepare.Selection
+	Launchers *launchers.Set // if any
 	Options   fuzz.Settings
 	Runs      int    // test cases for each kernel; zero for no limit
 	Corpus    string // a folder to take test cases from and add them to, if any
@@ -28,7 +36,7 @@ type Job struct {
 
 // Settings returns what the results depend on.
 func (j *Job) Settings() []campaign.Setting {
-	return append(j.Selection.Settings(),
+	return append(slices.Concat(j.Selection.Settings(), j.Launchers.Settings()),
 		campaign.Setting{Name: "--engine", Value: j.Options.Engine.Name},
 		campaign.Setting{Name: "--window-size", Value: fmt.Sprint(j.Options.Engine.Window)},
 		campaign.Setting{Name: "--corpus", Value: j.Corpus},
@@ -39,22 +47,32 @@ func (j *Job) Settings() []campaign.Setting {
 
 // A coordinator is a Job under way: it plans the rounds and merges their results.
 type coordinator struct {
-	job      *Job
-	campaign *campaign.Campaign
-	trackers []*tracker // one for each kernel that can run
-	page     *page
+	job       *Job
+	campaign  *campaign.Campaign
+	trackers  []*tracker     // one for each kernel that can run
+	launchers *launchers.Run // if any
+	page      *page
 }
 
 // Run fuzzes until the time or the runs are used up. It returns what it has even if it is cut short.
 func (j *Job) Run(ctx context.Context, c *campaign.Campaign) (Result, error) {
 	trackers, err := j.start(ctx, c)
-	co := &coordinator{job: j, campaign: c, trackers: trackers, page: newPage(j, c, trackers)}
+	co := &coordinator{job: j, campaign: c, trackers: trackers}
+	if err == nil && j.Launchers != nil {
+		co.launchers, err = j.Launchers.Start(c, j.Runs, j.Corpus, len(trackers) == 0)
+	}
+	co.page = newPage(co)
 	c.Overview = co.page.render
 	if err == nil {
 		err = co.runRounds(ctx)
 	}
 	for _, t := range trackers {
 		if err := t.reportBugs(true); err != nil {
+			return co.result(), err
+		}
+	}
+	if co.launchers != nil {
+		if err := co.launchers.Finish(ctx); err != nil {
 			return co.result(), err
 		}
 	}
@@ -66,7 +84,7 @@ func (j *Job) Run(ctx context.Context, c *campaign.Campaign) (Result, error) {
 func (j *Job) start(ctx context.Context, c *campaign.Campaign) (trackers []*tracker, err error) {
 	limit := c.TimeLimit()
 	if j.Runs == 0 && limit == 0 {
-		limit = DefaultTime
+		limit = max(DefaultTime, DefaultLauncherTime*time.Duration(len(j.Launchers.Drafts())))
 	}
 	c.Limit(0) // the driver's compiler can be slow, and that is not fuzzing
 	entries, err := j.Selection.Start(ctx, c)
@@ -95,11 +113,14 @@ func (co *coordinator) runRounds(ctx context.Context) error {
 			if err := owners[i].merge(result); err != nil {
 				return err
 			}
-			co.page.sample()
 			co.showProgress()
 			return owners[i].reportBugs(false)
 		})
-		if err != nil || len(units) == 0 {
+		isBusy := false
+		if err == nil && co.launchers != nil {
+			isBusy, err = co.launchers.Round(ctx, round, co.showProgress)
+		}
+		if err != nil || len(units) == 0 && !isBusy {
 			return err
 		}
 	}
@@ -140,16 +161,37 @@ func (co *coordinator) planRound(round int) (units []unit, owners []*tracker) {
 	return units, owners
 }
 
-func (co *coordinator) showProgress() {
-	var cases, corpus, bugs int
-	for _, t := range co.trackers {
-		cases += t.cases
-		corpus += len(t.corpus)
-		bugs += len(t.bugs)
+// totals are of all the kernels and launchers.
+type totals struct {
+	subjects, cases, corpus, coverage int
+}
+
+func (co *coordinator) totals() (sum totals) {
+	add := func(cases, corpus, coverage int) {
+		sum = totals{
+			subjects: sum.subjects + 1, cases: sum.cases + cases, corpus: sum.corpus + corpus,
+			coverage: sum.coverage + coverage,
+		}
 	}
+	for _, t := range co.trackers {
+		add(t.cases, len(t.corpus), abi.CountFeatures(t.seen))
+	}
+	for _, l := range co.launchers.Results() {
+		add(l.Cases, l.Corpus, l.Coverage)
+	}
+	return sum
+}
+
+func (co *coordinator) showProgress() {
+	sum := co.totals()
+	co.page.sample(sum)
 	done := 0.0
 	if co.job.Runs > 0 {
-		done = float64(cases) / float64(co.job.Runs*len(co.trackers))
+		done = float64(sum.cases) / float64(co.job.Runs*sum.subjects)
 	}
-	co.campaign.Show(done, fmt.Sprintf("%d cases, %d in the corpus, %d failing", cases, corpus, bugs))
+	bugs := co.launchers.Failing()
+	for _, t := range co.trackers {
+		bugs += len(t.bugs)
+	}
+	co.campaign.Show(done, fmt.Sprintf("%d cases, %d in the corpus, %d failing", sum.cases, sum.corpus, bugs))
 }

@@ -7,8 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/kernel/job/launchers"
+	"github.com/irsift/irsift/internal/kernel/job/tested"
 	"github.com/irsift/irsift/internal/kernel/runtime/abi"
 	"github.com/irsift/irsift/internal/prose"
 	"github.com/irsift/irsift/internal/report"
@@ -26,72 +27,63 @@ type sample struct {
 
 // A page keeps what the report shows of a campaign.
 type page struct {
-	campaign *campaign.Campaign
-	trackers []*tracker
-	history  []sample
-	sources  map[string][]string // the lines of each file, as they were at the start
+	*coordinator
+	history []sample
+	sources map[string][]string // the lines of each file, as they were when it was first needed
 }
 
-func newPage(j *Job, c *campaign.Campaign, trackers []*tracker) *page {
-	p := &page{campaign: c, trackers: trackers, history: []sample{{}}, sources: map[string][]string{}}
-	if j.Selection.Target != nil { // its sources may have changed since it was built
-		return p
-	}
-	for _, t := range trackers {
-		for _, line := range t.Kernel.Lines {
-			if _, isRead := p.sources[line.File]; !isRead {
-				text, _ := files.Input{Path: line.File}.Read() // without it, the page has only line numbers
-				p.sources[line.File] = slices.Collect(strings.Lines(string(text)))
-			}
-		}
+func newPage(co *coordinator) *page {
+	p := &page{coordinator: co, history: []sample{{}}, sources: map[string][]string{}}
+	for place := range p.lines() {
+		p.source(place.File)
 	}
 	return p
 }
 
+func (p *page) source(file string) []string {
+	// The sources of a target may have changed since it was built.
+	if _, isRead := p.sources[file]; !isRead && p.job.Selection.Target == nil {
+		text, _ := files.Input{Path: file}.Read() // without it, the page has only line numbers
+		p.sources[file] = slices.Collect(strings.Lines(string(text)))
+	}
+	return p.sources[file]
+}
+
+func (p *page) lines() abi.Coverage {
+	lines := abi.Coverage{}
+	for _, row := range p.tested() {
+		lines.Merge(row.Lines)
+	}
+	return lines
+}
+
 // sample adds the present to the history. Samples are 4% apart in time, so even a long campaign has few.
-func (p *page) sample() {
-	now := sample{at: p.campaign.Clock()}
-	last := p.history[len(p.history)-1]
-	if now.at <= last.at+last.at/25 {
-		return
+func (p *page) sample(sum totals) {
+	now := sample{at: p.campaign.Clock(), cases: sum.cases, coverage: sum.coverage}
+	if last := p.history[len(p.history)-1]; now.at > last.at+last.at/25 {
+		p.history = append(p.history, now)
 	}
-	for _, t := range p.trackers {
-		now.cases += t.cases
-		now.coverage += abi.CountFeatures(t.seen)
-	}
-	p.history = append(p.history, now)
 }
 
 // render returns a sentence that sums up the campaign, and the HTML.
 func (p *page) render() (summary string, html []byte) {
-	var cases, lines, reached int
-	table := report.Table{Columns: []string{"kernel", "cases", "finished", "corpus", "lines", "reached"}}
-	for _, t := range p.trackers {
-		ownLines := len(t.Kernel.Lines)
-		ownReached := ownLines - len(t.neverReached())
-		table.Rows = append(table.Rows, []report.Cell{
-			report.Text(t.Kernel.Name),
-			report.Count(t.cases),
-			report.Count(t.finished),
-			report.Count(len(t.corpus)),
-			report.Count(ownLines),
-			report.Count(ownReached).WithBar(float64(ownReached) / float64(max(1, ownLines))),
-		})
-		cases += t.cases
-		lines += ownLines
-		reached += ownReached
-	}
-
+	result := p.result()
 	var body report.Body
 	body.Heading("Kernels")
-	body.Table(table)
-	p.addSources(&body)
+	body.Table(tested.Table(result.Templates))
+	body.Paragraph("A buffer has real bounds if its length is a tensor's or the manifest's, and no guess.")
+	if len(result.Launchers) > 0 {
+		body.Heading("Launchers")
+		body.Table(launchers.Table(result.Launchers))
+	}
+	lines := p.lines()
+	p.addSources(&body, lines)
 	if len(p.history) > 1 {
 		body.Heading("Over time")
 		body.Figure("Coverage and throughput over time", p.curves())
 	}
-	summary = fmt.Sprintf("%s of %s reached %d of %d lines.",
-		prose.Plural(cases, "case"), prose.Plural(len(p.trackers), "kernel"), reached, lines)
+	summary = fmt.Sprintf("%s of %s reached %d of %d lines.", prose.Plural(result.Cases, "case"),
+		prose.Plural(len(result.Templates), "kernel"), len(lines)-len(lines.NeverReached()), len(lines))
 	return summary, body.HTML()
 }
 
@@ -116,28 +108,27 @@ func (p *page) curves() report.Curves {
 }
 
 // addSources lists each file's lines that have code or a finding.
-func (p *page) addSources(body *report.Body) {
+func (p *page) addSources(body *report.Body, reached abi.Coverage) {
 	const mostFiles = 12
-	reached := map[abi.Frame]bool{} // has every line with code
 	notes := map[abi.Frame][]report.Note{}
-	shown := map[string][]int{} // line numbers, by file
+	if p.launchers != nil {
+		maps.Copy(notes, p.launchers.Notes)
+	}
 	for _, t := range p.trackers {
-		for _, line := range t.Kernel.Lines {
-			place := abi.Frame{File: line.File, Line: line.Line}
-			reached[place] = reached[place] || t.hasReached(line)
-			shown[line.File] = append(shown[line.File], line.Line)
-		}
 		for place, found := range t.notes {
-			notes[place] = append(notes[place], found...)
-			shown[place.File] = append(shown[place.File], place.Line)
+			notes[place] = slices.Concat(notes[place], found)
 		}
+	}
+	shown := map[string][]int{} // line numbers, by file
+	for _, place := range slices.AppendSeq(slices.Collect(maps.Keys(reached)), maps.Keys(notes)) {
+		shown[place.File] = append(shown[place.File], place.Line)
 	}
 
 	body.Heading("Source")
 	body.Paragraph("● is a line that was reached by a case that ran to its end, and ○ one that was not.")
 	names := slices.Sorted(maps.Keys(shown))
 	for _, file := range names[:min(mostFiles, len(names))] {
-		lines := excerpt(p.sources[file], shown[file])
+		lines := excerpt(p.source(file), shown[file])
 		for i := range lines {
 			line := &lines[i]
 			place := abi.Frame{File: file, Line: line.Number}

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/irsift/irsift/internal/kernel/fuzz"
+	"github.com/irsift/irsift/internal/kernel/job/launchers"
+	"github.com/irsift/irsift/internal/kernel/job/tested"
 	"github.com/irsift/irsift/internal/kernel/module"
 	"github.com/irsift/irsift/internal/kernel/runtime/abi"
 	"github.com/irsift/irsift/internal/kernel/runtime/cuda"
@@ -23,15 +25,19 @@ type Result struct {
 	Headers        string         `json:"headers"`
 	Backend        module.Backend `json:"device"`
 	GPU            *cuda.Info     `json:"gpu,omitempty"`
-	Kernels        []KernelResult `json:"kernels"`
+	// Templates has all that was tested, Kernels only those that were fuzzed by themselves.
+	Templates []tested.Summary   `json:"tested"`
+	Kernels   []KernelResult     `json:"kernels"`
+	Launchers []launchers.Result `json:"launchers"`
 }
 
 // Tested reports whether the campaign could test anything at all.
 func (r Result) Tested() bool { return r.Finished > 0 }
 
-// HasDrafts reports whether the manifest of any kernel was a guess.
+// HasDrafts reports whether the manifest of any kernel or launcher was a guess.
 func (r Result) HasDrafts() bool {
-	return slices.ContainsFunc(r.Kernels, func(k KernelResult) bool { return k.Drafted })
+	return slices.ContainsFunc(r.Kernels, func(k KernelResult) bool { return k.Drafted }) ||
+		slices.ContainsFunc(r.Launchers, func(l launchers.Result) bool { return l.Drafted })
 }
 
 // A KernelResult says how far one kernel was tested.
@@ -59,23 +65,46 @@ type KernelResult struct {
 func (co *coordinator) result() Result {
 	selection := co.job.Selection
 	result := Result{
-		Headers: selection.Toolkit.String(),
-		Backend: selection.Backend,
-		GPU:     selection.GPU,
-		Kernels: []KernelResult{},
+		Headers:   selection.Toolkit.String(),
+		Backend:   selection.Backend,
+		GPU:       selection.GPU,
+		Templates: tested.Summarise(co.tested()),
+		Kernels:   []KernelResult{},
+		Launchers: append([]launchers.Result{}, co.launchers.Results()...),
+	}
+	for _, l := range result.Launchers {
+		result.Decided += max(0, l.Cases-l.Undecided)
+		result.Finished += l.Passed
 	}
 	for _, t := range co.trackers {
 		k := t.result()
 		result.Kernels = append(result.Kernels, k)
-		result.Cases += k.Cases
 		result.Decided += max(0, k.Cases-k.Undecided)
 		result.Finished += k.Finished
-		result.Corpus += k.Corpus
-		result.Coverage += k.Coverage
 	}
+	sum := co.totals()
+	result.Cases = sum.cases
+	result.Corpus = sum.corpus
+	result.Coverage = sum.coverage
 	seconds := cmp.Or(co.campaign.Elapsed().Seconds(), 1)
 	result.CasesPerSecond = math.Round(float64(result.Cases) / seconds)
 	return result
+}
+
+func (co *coordinator) tested() []tested.Row {
+	rows := co.launchers.Tested()
+	for _, t := range co.trackers {
+		row := tested.NewRow(&t.Kernel, t.Contract)
+		row.Passed = t.finished
+		row.Lines = t.coverage()
+		if t.finished > 0 {
+			row.Tested = []string{t.Kernel.Symbol}
+		} else {
+			row.Untested = []string{t.Kernel.Symbol}
+		}
+		rows = append(rows, row)
+	}
+	return rows
 }
 
 func (t *tracker) result() KernelResult {
@@ -90,7 +119,7 @@ func (t *tracker) result() KernelResult {
 		Corpus:          len(t.corpus),
 		Coverage:        abi.CountFeatures(t.seen),
 		Lines:           len(t.Kernel.Lines),
-		NeverReached:    t.neverReached(),
+		NeverReached:    t.coverage().NeverReached(),
 		PartlyUnwritten: append([]string{}, t.unwritten...),
 		PlainLaunches:   t.plainLaunches,
 		Compared:        t.compared,

@@ -1,33 +1,27 @@
 package fuzzing
 
 import (
-	"errors"
-	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
-	"github.com/irsift/irsift/internal/cache"
 	"github.com/irsift/irsift/internal/campaign"
-	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/kernel/fuzz"
+	"github.com/irsift/irsift/internal/kernel/job/corpus"
 	"github.com/irsift/irsift/internal/kernel/job/prepare"
 	"github.com/irsift/irsift/internal/kernel/manifest"
 	"github.com/irsift/irsift/internal/kernel/runtime/abi"
 	"github.com/irsift/irsift/internal/kernel/runtime/device"
 	"github.com/irsift/irsift/internal/report"
+	"github.com/irsift/irsift/internal/stats"
 )
 
 // A tracker is all that a campaign knows of one kernel. It makes the kernel's units, and merges their results.
 type tracker struct {
 	*prepare.Entry
-	job           *Job
-	campaign      *campaign.Campaign
-	corpusDir     string // in the campaign's folder
-	userCorpusDir string // under --corpus, if that is given
+	job      *Job
+	campaign *campaign.Campaign
+	folders  corpus.Folders
 
 	// What each new unit starts from.
 	seeds     []campaign.Blob // from --corpus, and not yet given to a unit
@@ -57,7 +51,6 @@ func newTracker(j *Job, c *campaign.Campaign, entry *prepare.Entry, name string)
 		Entry:         entry,
 		job:           j,
 		campaign:      c,
-		corpusDir:     filepath.Join(c.Dir, "corpus", name),
 		seen:          make([]uint32, entry.Kernel.Features),
 		notes:         map[abi.Frame][]report.Note{},
 		reached:       map[int]bool{},
@@ -70,47 +63,9 @@ func newTracker(j *Job, c *campaign.Campaign, entry *prepare.Entry, name string)
 			return nil, err
 		}
 	}
-	if j.Corpus == "" {
-		return t, nil
-	}
-
-	dir := filepath.Join(j.Corpus, name)
-	_, err := os.Stat(dir)
-	if err != nil && len(j.Selection.Entries) == 1 { // a lone kernel needs no folder of its own
-		dir = j.Corpus
-	}
-	t.userCorpusDir = dir
-	// The campaign adds to the folder, and must not resume from what it added.
-	t.seeds, err = campaign.Remember(c, "the seeds of "+name, func() ([]campaign.Blob, error) {
-		return readSeeds(dir, c.Blobs())
-	})
+	var err error
+	t.folders, t.seeds, err = corpus.Open(c, j.Corpus, name, len(j.Selection.Entries) == 1 && j.Launchers == nil)
 	return t, err
-}
-
-func readSeeds(dir string, blobs campaign.Blobs) (seeds []campaign.Blob, err error) {
-	entries, err := os.ReadDir(dir)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, errs.Inputf("--corpus: %w", err)
-	}
-	for _, entry := range entries {
-		if entry.IsDir() || strings.HasPrefix(entry.Name(), ".") {
-			continue
-		}
-		path := filepath.Join(dir, entry.Name())
-		if err := (files.Input{Path: path}).CheckSize(); err != nil {
-			return nil, fmt.Errorf("--corpus: %w", err)
-		}
-		content, err := os.ReadFile(path) // raw bytes, which may well start like a byte-order mark
-		if err != nil {
-			return nil, errs.Inputf("--corpus: %w", err)
-		}
-		blob, err := blobs.Put(content)
-		if err != nil {
-			return nil, err
-		}
-		seeds = append(seeds, blob)
-	}
-	return seeds, nil
 }
 
 // newUnit returns a unit that starts from what is known now, and takes some of the seeds.
@@ -138,9 +93,9 @@ func (t *tracker) merge(result fuzz.Result) error {
 	t.cases += result.Cases
 	t.sampled += result.Sampled
 	t.finished += result.Finished
-	addCounts(t.undecided, result.Undecided)
-	addCounts(t.skippedSeeds, result.LeftOut)
-	addCounts(t.plainLaunches, result.Plain)
+	stats.AddCounts(t.undecided, result.Undecided)
+	stats.AddCounts(t.skippedSeeds, result.LeftOut)
+	stats.AddCounts(t.plainLaunches, result.Plain)
 	t.compared.Add(result.Compared)
 	for _, edge := range result.Reached {
 		t.reached[edge] = true
@@ -172,41 +127,18 @@ func (t *tracker) mayHaveGaps(name string) bool {
 	})
 }
 
-func addCounts[Key comparable](totals, counts map[Key]int) {
-	for key, count := range counts {
-		totals[key] += count
-	}
-}
-
 func (t *tracker) addToCorpus(entry fuzz.Entry) error {
 	blob, err := campaign.PutJSON(t.campaign.Blobs(), entry)
 	if err != nil {
 		return err
 	}
 	t.corpus = append(t.corpus, blob)
-	name := cache.Hash(entry.Case)[:32]
-	// A resumed campaign fills a gap first, and a case from past it may then add nothing.
-	// Until then the case waits in the store, or the campaign's folder would keep a stray file.
-	if !t.campaign.HasGap() {
-		err = files.Write(filepath.Join(t.corpusDir, name), entry.Case)
-	}
-	if t.userCorpusDir != "" {
-		err = errors.Join(err, files.Write(filepath.Join(t.userCorpusDir, name), entry.Case))
-	}
-	return err
+	return t.folders.Add(entry.Case)
 }
 
-func (t *tracker) hasReached(line abi.Line) bool {
-	return slices.ContainsFunc(line.Edges, func(edge int) bool { return t.seen[edge] != 0 || t.reached[edge] })
-}
-
-// neverReached returns the lines that no finished test case ran, as "file:line".
-func (t *tracker) neverReached() []string {
-	lines := []string{}
-	for _, line := range t.Kernel.Lines {
-		if !t.hasReached(line) {
-			lines = append(lines, abi.Frame{File: line.File, Line: line.Line}.String())
-		}
-	}
+// coverage has the lines that test cases have run to their end.
+func (t *tracker) coverage() abi.Coverage {
+	lines := abi.Coverage{}
+	lines.Add(&t.Kernel, func(edge int) bool { return t.seen[edge] != 0 || t.reached[edge] })
 	return lines
 }

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/kernel/explain"
+	"github.com/irsift/irsift/internal/kernel/job/tested"
 	"github.com/irsift/irsift/internal/kernel/manifest"
 	"github.com/irsift/irsift/internal/kernel/runtime/abi"
 )
@@ -18,14 +18,8 @@ import (
 const (
 	stoppedReason = "no case ran to its end, so what comes after the failures was not tested; " +
 		"fix those, or rule them out in a manifest"
-	unknownLengthReason = "not checked: a buffer whose length is unknown gets 256 MiB; give it a length in a manifest"
-	unknownTableReason  = "not checked: a table of pointers, and what they point to, get guessed lengths; " +
-		"give them in a manifest, with `each`"
-	guessedLengthReason = "barely checked: the lengths were guessed from how far the kernel reaches, " +
-		"so an overrun that it always makes is missed; give them in a manifest"
 	guessedValuesReason   = "only irsift's guesses were tried; say in a manifest what callers really pass"
 	unreachedReason       = "no case that ran to its end reached them; fuzz for longer, or let the manifest allow more"
-	sampledReason         = "its grid is huge, so only some blocks ran, and its outputs were not compared"
 	uncheckedFiniteReason = "not checked: this target has no CPU runtime that can; build it again, for the CPU too"
 	tooLargeReason        = "not compared in cases where they have more than 16 MiB; " +
 		"give them smaller lengths in the manifest"
@@ -48,7 +42,7 @@ func (t *tracker) name() string { return t.job.Selection.UniqueName(t.Entry) }
 
 func (t *tracker) skipKernel() {
 	name := t.name()
-	unreached := t.neverReached()
+	unreached := t.coverage().NeverReached()
 	switch {
 	case t.cases == 0:
 		t.campaign.Skip(name, campaign.EndedFirst)
@@ -70,21 +64,7 @@ func (t *tracker) skipKernel() {
 }
 
 func (t *tracker) skipGuesses() {
-	var unknownLength, unknownTable, guessedLength []string
-	for _, b := range t.Contract.Buffers {
-		switch {
-		case !b.Assumed || b.Object == 0 || b.AssumedNull || b.Parent != nil && b.Parent.Out:
-		case t.Canonical.IsOversized(b):
-			unknownLength = append(unknownLength, b.Name)
-		case b.UnknownLength:
-			unknownTable = append(unknownTable, b.Name)
-		case b.Tensor == nil: // a tensor has exactly the length of its shape
-			guessedLength = append(guessedLength, b.Name)
-		}
-	}
-	t.skipArguments("overruns", unknownTable, unknownTableReason)
-	t.skipArguments("overruns", unknownLength, unknownLengthReason)
-	t.skipArguments("overruns", guessedLength, guessedLengthReason)
+	tested.SkipGuessedLengths(t.campaign, t.name(), t.Contract, t.Canonical)
 	t.skipArguments("other inputs", narrowGuesses(t.Contract), guessedValuesReason)
 }
 
@@ -117,9 +97,7 @@ func narrowGuesses(c *manifest.Contract) (names []string) {
 
 // skipArguments skips something about some of the kernel's arguments, if there are any.
 func (t *tracker) skipArguments(what string, arguments []string, reason string) {
-	if len(arguments) > 0 {
-		t.campaign.Skip(fmt.Sprintf("%s of %s (%s)", what, t.name(), strings.Join(arguments, ", ")), reason)
-	}
+	tested.SkipArguments(t.campaign, what, t.name(), arguments, reason)
 }
 
 func (t *tracker) skipCases() {
@@ -128,7 +106,7 @@ func (t *tracker) skipCases() {
 		t.campaign.SkipMany("a case of "+name, reason, t.undecided[reason])
 	}
 	if t.sampled > 0 {
-		t.campaign.SkipMany("part of a case of "+name, sampledReason, t.sampled)
+		t.campaign.SkipMany("part of a case of "+name, tested.SampledReason, t.sampled)
 	}
 	if len(t.seeds) > 0 {
 		t.skippedSeeds[campaign.EndedFirst] += len(t.seeds)

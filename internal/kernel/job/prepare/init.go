@@ -3,12 +3,10 @@ package prepare
 import (
 	"context"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/errs"
-	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/prose"
 	"github.com/irsift/irsift/internal/toolchain"
 )
@@ -21,28 +19,26 @@ type InitResult struct {
 	Skipped  []campaign.Skip `json:"skipped"`
 }
 
-// Init drafts a manifest for the kernels. Unless output is empty, it writes it to that file, which must be new.
-func (r Request) Init(ctx context.Context, host *toolchain.Host, output string) (InitResult, error) {
+// Init drafts a manifest for the kernels, which follows the drafts and the skips that are given.
+func (r Request) Init(
+	ctx context.Context, host *toolchain.Host, drafts []string, skipped []campaign.Skip,
+) (result InitResult, err error) {
 	if err := r.needSources(); err != nil {
-		return InitResult{}, err
+		return result, err
 	}
-	if _, err := os.Lstat(output); err == nil {
-		return InitResult{}, errs.Inputf("%s exists; remove it, or choose another name", output)
+	var s Selection
+	if len(r.Sources) > 0 {
+		if s, err = r.Prepare(ctx, host, nil); err != nil {
+			return result, err
+		}
 	}
-	s, err := r.Prepare(ctx, host, nil)
-	if err != nil {
-		return InitResult{}, err
-	}
-	text, err := s.joinDrafts()
-	if err == nil && output != "" {
-		err = files.Write(output, []byte(text))
-	}
+	s.Skipped = append(append([]campaign.Skip{}, s.Skipped...), skipped...)
+	text, err := s.joinDrafts(drafts)
 	return InitResult{Manifest: text, Skipped: s.Skipped}, err
 }
 
-// joinDrafts returns the drafts as one file, which opens with comments on what it leaves out.
-func (s Selection) joinDrafts() (string, error) {
-	var drafts []string
+// joinDrafts returns those and the kernels' own as one file, which opens with comments on what it leaves out.
+func (s Selection) joinDrafts(drafts []string) (string, error) {
 	var unsupported strings.Builder
 	for _, entry := range s.Entries {
 		if entry.Unsupported == nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/kernel/runtime/abi"
 	"github.com/irsift/irsift/internal/toolchain"
 )
 
@@ -25,6 +26,7 @@ func (r Request) List(ctx context.Context, host *toolchain.Host) (Selection, err
 // A ListResult sums up `kernel list`.
 type ListResult struct {
 	Kernels   []ListedKernel  `json:"kernels"`
+	Launchers []ListedKernel  `json:"launchers"`
 	Skipped   []campaign.Skip `json:"skipped"`
 	Supported int             `json:"-"` // how many kernels are
 }
@@ -51,23 +53,27 @@ type ListedParam struct {
 func (s Selection) ListResult() ListResult {
 	result := ListResult{Skipped: s.Skipped, Supported: len(s.supported())}
 	for _, entry := range s.Entries {
-		k := &entry.Kernel
-		listed := ListedKernel{
-			Name:      k.Name,
-			Symbol:    k.Symbol,
-			File:      k.File,
-			Line:      k.Line,
-			Args:      []ListedParam{},
-			Supported: entry.Unsupported == nil,
-			Signature: k.Signature(),
-		}
-		if entry.Unsupported != nil {
-			listed.Reason = entry.Unsupported.Reason
-		}
-		for _, param := range k.Params {
-			listed.Args = append(listed.Args, ListedParam{Name: param.Name, Type: param.Type.Name})
-		}
-		result.Kernels = append(result.Kernels, listed)
+		result.Kernels = append(result.Kernels, Listed(&entry.Kernel, entry.Unsupported))
 	}
 	return result
+}
+
+// Listed describes a kernel or a launcher, given why it is unsupported, if it is.
+func Listed(k *abi.Kernel, unsupported *abi.UnsupportedError) ListedKernel {
+	listed := ListedKernel{
+		Name:      k.Name,
+		Symbol:    k.Symbol,
+		File:      k.File,
+		Line:      k.Line,
+		Args:      []ListedParam{},
+		Supported: unsupported == nil,
+		Signature: k.Signature(),
+	}
+	if unsupported != nil {
+		listed.Reason = unsupported.Reason
+	}
+	for _, param := range k.Params {
+		listed.Args = append(listed.Args, ListedParam{Name: param.Name, Type: param.Type.Name})
+	}
+	return listed
 }

@@ -4,8 +4,10 @@ package prepare
 
 import (
 	"context"
+	"maps"
 	"slices"
 
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/kernel/instrument"
 	"github.com/irsift/irsift/internal/kernel/runtime/abi"
@@ -17,8 +19,9 @@ import (
 // A DeviceCode is that of one file of a program, or of all its relocatable files.
 type DeviceCode struct {
 	instrument.LinkedProgram
-	file File
-	dir  string
+	file    File
+	dir     string
+	firstID int // of its variables
 }
 
 // LoadDeviceCode links the images. Their variables are numbered from an id on.
@@ -26,7 +29,7 @@ func LoadDeviceCode(
 	ctx context.Context, session *toolchain.Session, images []host.Image, firstID int,
 ) (code *DeviceCode, err error) {
 	first := images[0]
-	code = &DeviceCode{file: File{Source: first.Source, toolkit: first.Toolkit}, dir: first.Dir}
+	code = &DeviceCode{file: File{Source: first.Source, toolkit: first.Toolkit}, dir: first.Dir, firstID: firstID}
 	code.file.input, err = Request{Toolkit: first.Toolkit}.libraries(ctx, session.Host)
 	if err != nil {
 		return nil, err
@@ -37,7 +40,38 @@ func LoadDeviceCode(
 	}
 	code.LinkedProgram, err = instrument.LinkProgram(ctx, session, modules, firstID)
 	code.file.setBitcode(code.Bitcode)
+	if err == nil && firstID+len(code.Variables) > host.FirstAllocation {
+		err = errs.Inputf("the program has more than %d variables on the device", host.FirstAllocation-host.FirstVariable)
+	}
 	return code, err
+}
+
+// Hash is of all that its kernels are built from.
+func (c *DeviceCode) Hash() string { return c.file.hash }
+
+// Reply answers LoadModule, as runtime/modules.cpp of package host reads it. The modules get numbers from the first on.
+func (c *DeviceCode) Reply(firstModule int) (reply host.Reply) {
+	for i := range c.Symbols {
+		reply.AddNumbers(firstModule + i)
+	}
+	ids := map[string]int{}
+	reply.AddNumbers(len(c.Variables))
+	for i, v := range c.Variables {
+		ids[v.Symbol] = c.firstID + i
+		reply.AddNumbers(c.firstID+i, v.Size)
+		reply.AddBytes(v.Content)
+	}
+	for _, symbols := range c.Symbols {
+		names := slices.DeleteFunc(slices.Sorted(maps.Keys(symbols)), func(name string) bool {
+			return ids[symbols[name]] == 0
+		})
+		reply.AddNumbers(len(names))
+		for _, name := range names {
+			reply.AddBytes([]byte(name))
+			reply.AddNumbers(ids[symbols[name]])
+		}
+	}
+	return reply
 }
 
 // IsLibrarys reports whether a kernel is one of the toolkit's own, as CUB's are.

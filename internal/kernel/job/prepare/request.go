@@ -16,7 +16,9 @@ type Request struct {
 	Toolkit frontend.Toolkit
 	Target  *target.Target // in place of the sources
 	Kernel  string         // a name, or empty for all
-	Jobs    int
+	// Launched names the templates that launchers test. Only those with a manifest are selected.
+	Launched []string
+	Jobs     int
 	// AnyMachine is set if the kernels may run on other machines, so that this one's hardware says nothing.
 	AnyMachine bool
 	// WithPTX builds for the GPU as well as for the CPU.

@@ -52,6 +52,9 @@ const unlistedReason = "the manifest has no document for it, so it was not run; 
 // selectKernels compiles the files, and returns the kernels that are asked for.
 // If there are manifests, a kernel that they do not name is not asked for.
 func (r Request) selectKernels(ctx context.Context, host *toolchain.Host, specs []manifest.Spec) (Selection, error) {
+	if i := slices.IndexFunc(specs, func(spec manifest.Spec) bool { return spec.IsLauncher }); i >= 0 {
+		return Selection{}, manifest.Errorf(specs[i].File, specs[i].Kernel.Line, "only `irsift kernel fuzz` takes a launcher")
+	}
 	names := []string{r.Kernel}
 	for _, spec := range specs {
 		names = append(names, spec.Kernel.Value, spec.Reference.Value)
@@ -82,9 +85,13 @@ func (r Request) selectKernels(ctx context.Context, host *toolchain.Host, specs 
 		if r.Kernel != "" && !entry.Kernel.Matches(r.Kernel) {
 			continue
 		}
+		isLaunched := slices.Contains(r.Launched, entry.Kernel.Template().Name)
+		if isLaunched && len(specs) == 0 {
+			continue
+		}
 		if entry.takeManifest(specs) {
 			s.Entries = append(s.Entries, entry)
-		} else if len(specs) > 0 && !entry.isReference(specs) {
+		} else if len(specs) > 0 && !isLaunched && !entry.isReference(specs) {
 			s.Skipped = append(s.Skipped, skipOf(uniqueName(entry, all), unlistedReason))
 		}
 	}
@@ -93,7 +100,7 @@ func (r Request) selectKernels(ctx context.Context, host *toolchain.Host, specs 
 	}
 
 	switch {
-	case len(s.Entries) > 0:
+	case len(s.Entries) > 0 || len(r.Launched) > 0:
 		return s, nil
 	case len(specs) == 0:
 		return s, errs.Inputf("the target has %s only as a reference; give it a manifest with --manifest", r.Kernel)
@@ -108,7 +115,7 @@ func (r Request) checkNames(all []*Entry, specs []manifest.Spec, skipped []campa
 	isMissing := func(name string) bool {
 		return !slices.ContainsFunc(all, func(e *Entry) bool { return e.Kernel.Matches(name) })
 	}
-	if len(all) == 0 || r.Kernel != "" && isMissing(r.Kernel) {
+	if len(all) == 0 && len(r.Launched) == 0 || r.Kernel != "" && isMissing(r.Kernel) {
 		return errs.Inputf("%s", noSuchKernel(r.Kernel, all, skipped))
 	}
 	if r.Kernel != "" && len(specs) > 1 { // the other manifests may be for other files

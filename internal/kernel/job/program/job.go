@@ -16,6 +16,7 @@ import (
 
 	"github.com/irsift/irsift/internal/cache"
 	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/kernel/hosted"
 	"github.com/irsift/irsift/internal/shell"
 	"github.com/irsift/irsift/internal/toolchain"
 )
@@ -56,10 +57,10 @@ func (j *Job) Settings() []campaign.Setting {
 func (j *Job) Run(ctx context.Context, c *campaign.Campaign) (result Result, err error) {
 	r := j.newRun(c.Host, c.Seed, c.Jobs)
 	defer r.session.Close()
-	r.report = func(f finding) (err error) {
+	r.report = func(f hosted.Finding) (err error) {
 		f.Replay = "irsift replay ."
 		f.Details += "Replay builds and runs the program as it is then, and so tells whether a fix works."
-		f.Files, err = Record{Program: j.Program, Seed: c.Seed, Kind: f.Kind, Subject: f.subject}.files()
+		f.Files, err = Record{Program: j.Program, Seed: c.Seed, Kind: f.Kind, Subject: f.Subject}.files()
 		return errors.Join(err, c.Report(f.Report))
 	}
 	var output io.Writer
@@ -81,7 +82,9 @@ func (j *Job) Run(ctx context.Context, c *campaign.Campaign) (result Result, err
 }
 
 func (p Program) newRun(host *toolchain.Host, seed uint64, jobs int) *run {
-	return &run{Program: p, session: host.NewSession(), seed: seed, jobs: jobs, stacks: symbolizer{}}
+	r := &run{Program: p, session: host.NewSession(), seed: seed, jobs: jobs, stacks: hosted.Symbolizer{}}
+	r.counts = map[*hosted.Kernel]launchCounts{}
+	return r
 }
 
 // execute runs the program, and then reports what its ending decides.
@@ -111,7 +114,7 @@ func (r *run) whyIncomplete(ending exit) string {
 		return fmt.Sprint("it exited with status ", ending.status)
 	case r.processes == 0:
 		return "nothing that it ran was built by `irsift nvcc`"
-	case !slices.ContainsFunc(r.kernels, func(k *kernel) bool { return k.launches > 0 }):
+	case !slices.ContainsFunc(r.kernels, func(k *hosted.Kernel) bool { return r.counts[k].launches > 0 }):
 		return "it launched no kernel"
 	}
 	return ""

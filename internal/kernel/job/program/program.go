@@ -3,7 +3,7 @@
 //	build.go    compiles the host code with clang, keeps the device code as bitcode, and links package host's runtime
 //	process.go  starts the program, and takes the messages of that runtime
 //	serve.go    answers them: it builds each kernel when it is first needed
-//	finding.go  turns the events that the runtime reports into findings, with the call stacks of stack.go
+//	event.go    turns the events that the runtime reports into findings, in the words of package hosted
 package program
 
 import (

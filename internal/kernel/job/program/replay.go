@@ -13,6 +13,7 @@ import (
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/kernel/hosted"
 	"github.com/irsift/irsift/internal/toolchain"
 )
 
@@ -56,8 +57,8 @@ func (r Record) Replay(ctx context.Context, host *toolchain.Host) (found *campai
 	defer func() { err = errors.Join(err, remove()) }()
 	again := r.newRun(host, r.Seed, runtime.NumCPU())
 	defer again.session.Close()
-	again.report = func(f finding) error {
-		if f.Kind == r.Kind && f.subject == r.Subject && (found == nil || found.Warning && !f.Warning) {
+	again.report = func(f hosted.Finding) error {
+		if f.Kind == r.Kind && f.Subject == r.Subject && (found == nil || found.Warning && !f.Warning) {
 			found = &f.Report
 		}
 		return nil

@@ -3,14 +3,12 @@ package program
 // This file sums up what a run has tested.
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/kernel/explain"
+	"github.com/irsift/irsift/internal/kernel/hosted"
 	"github.com/irsift/irsift/internal/kernel/runtime/abi"
 	"github.com/irsift/irsift/internal/prose"
 	"github.com/irsift/irsift/internal/report"
@@ -39,27 +37,17 @@ type KernelResult struct {
 	IsLibrarys   bool     `json:"library,omitempty"`
 }
 
-// A template is the kernels that share their source.
-type template struct {
-	file, name string
-}
-
-func templateOf(k abi.Kernel) template {
-	name, _, _ := strings.Cut(k.Name, "<")
-	return template{file: k.File, name: name}
-}
-
 // summarise fills in the kernels, and tells the campaign what was not tested.
 func (r *run) summarise(result *Result, c *campaign.Campaign) {
 	result.WasStopped = r.stopped != ""
 	if result.Incomplete != "" {
 		c.Skip("the whole program", result.Incomplete)
 	}
-	var order []template
-	instances := map[template][]*kernel{}
+	var order []abi.Template
+	instances := map[abi.Template]hosted.Kernels{}
 	for _, k := range r.kernels {
-		t := templateOf(k.Kernel)
-		if k.launches > 0 {
+		t := k.Template()
+		if r.counts[k].launches > 0 {
 			order = append(order, t)
 			instances[t] = append(instances[t], k)
 		}
@@ -67,7 +55,7 @@ func (r *run) summarise(result *Result, c *campaign.Campaign) {
 	result.Kernels = []KernelResult{}
 	for i, t := range order {
 		if slices.Index(order, t) == i {
-			k := sumUp(t, instances[t], c)
+			k := r.sumUp(t, instances[t], c)
 			result.Launches += k.Launches
 			result.Kernels = append(result.Kernels, k)
 		}
@@ -85,40 +73,32 @@ func (r *run) summarise(result *Result, c *campaign.Campaign) {
 		}
 		for _, k := range m.code.Kernels {
 			k.File = m.code.Path(k.File)
-			if t := templateOf(k); instances[t] == nil && !m.code.IsLibrarys(k) {
-				skipOnce(t.name, "no launch of it ran")
+			if t := k.Template(); instances[t] == nil && !m.code.IsLibrarys(k) {
+				skipOnce(t.Name, "no launch of it ran")
 			}
 		}
 	}
 }
 
-func sumUp(t template, instances []*kernel, c *campaign.Campaign) KernelResult {
-	result := KernelResult{Name: t.name, File: t.file, IsLibrarys: instances[0].isLibrarys, NeverReached: []string{}}
+func (r *run) sumUp(t abi.Template, instances hosted.Kernels, c *campaign.Campaign) KernelResult {
+	result := KernelResult{Name: t.Name, File: t.File, IsLibrarys: instances[0].IsLibrarys}
 	symbols := map[string]bool{}
-	reached := map[abi.Frame]bool{}
+	reached := abi.Coverage{}
 	for _, k := range instances {
 		symbols[k.Symbol] = true
-		result.Launches += k.launches
-		if k.unexamined > 0 {
-			c.SkipMany("a launch of "+t.name, "it read unwritten memory or an absent lane, "+
-				"and was too long to run again with other garbage", k.unexamined)
+		counts := r.counts[k]
+		result.Launches += counts.launches
+		if counts.unexamined > 0 {
+			c.SkipMany("a launch of "+t.Name, "it read unwritten memory or an absent lane, "+
+				"and was too long to run again with other garbage", counts.unexamined)
 		}
-		isReached := func(edge int) bool { return edge < len(k.reached) && k.reached[edge] != 0 }
-		for _, line := range k.Lines {
-			place := abi.Frame{File: line.File, Line: line.Line}
-			reached[place] = reached[place] || slices.ContainsFunc(line.Edges, isReached)
-		}
+		reached.Add(&k.Kernel, func(edge int) bool { return edge < len(counts.reached) && counts.reached[edge] != 0 })
 	}
 	result.Instances = len(symbols)
 	result.Lines = len(reached)
-	byPlace := func(a, b abi.Frame) int { return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line) }
-	for _, place := range slices.SortedFunc(maps.Keys(reached), byPlace) {
-		if !reached[place] {
-			result.NeverReached = append(result.NeverReached, place.String())
-		}
-	}
+	result.NeverReached = reached.NeverReached()
 	if len(result.NeverReached) > 0 && !result.IsLibrarys {
-		c.Skip(fmt.Sprintf("lines of %s (%s)", t.name, explain.LineList(result.NeverReached)), "no launch reached them")
+		c.Skip(fmt.Sprintf("lines of %s (%s)", t.Name, explain.LineList(result.NeverReached)), "no launch reached them")
 	}
 	return result
 }

@@ -1,19 +1,17 @@
 package program
 
-// This file answers the messages of a program's runtime. runtime/modules.cpp of package host reads the replies.
+// This file answers the messages of a program's runtime.
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
-	"maps"
-	"slices"
-	"strings"
 
 	"github.com/irsift/irsift/internal/errs"
+	"github.com/irsift/irsift/internal/kernel/hosted"
 	"github.com/irsift/irsift/internal/kernel/instrument"
 	"github.com/irsift/irsift/internal/kernel/job/prepare"
-	"github.com/irsift/irsift/internal/kernel/runtime/abi"
 	"github.com/irsift/irsift/internal/kernel/runtime/host"
 	"github.com/irsift/irsift/internal/toolchain"
 )
@@ -24,14 +22,16 @@ type run struct {
 	session *toolchain.Session
 	seed    uint64
 	jobs    int
-	report  func(finding) error
+	report  func(hosted.Finding) error
 
 	processes int // that have the runtime
 	modules   []deviceFile
-	kernels   []*kernel // the first is number 1
-	stacks    symbolizer
+	kernels   hosted.Kernels
+	counts    map[*hosted.Kernel]launchCounts
+	races     hosted.Races
+	stacks    hosted.Symbolizer
 	// What is known only once the program has ended decides whether these are reported.
-	crashes, leaks []finding
+	crashes, leaks []hosted.Finding
 	hasFinding     bool
 	stopped        string // why the runtime ended a process
 }
@@ -48,14 +48,11 @@ type deviceFile struct {
 	symbols map[string]string
 }
 
-// A kernel is one that a process has loaded.
-type kernel struct {
-	abi.Kernel
-	isLibrarys bool
+// launchCounts are what a process has told of a kernel.
+type launchCounts struct {
 	launches   int
 	unexamined int    // launches that read garbage, and were not run again with other
 	reached    []byte // for each edge
-	races      []abi.Frame
 }
 
 var errProtocol = errors.New("the program has sent a message that makes no sense, so its memory may be corrupt")
@@ -74,15 +71,13 @@ func (r *run) answer(ctx context.Context, process *processState, m *host.Message
 			reply, err = r.loadModule(ctx, process, images)
 		}
 	case host.LoadKernel:
-		reply, err = r.loadKernel(ctx, m.Number(), string(m.Bytes()))
+		reply, err = r.loadKernel(ctx, m.KernelName())
 	case host.CountLaunches:
-		k := r.kernel(m.Number())
+		k := r.kernels.At(m.Number())
 		if k == nil {
 			return reply, errProtocol
 		}
-		k.launches = m.Number()
-		k.unexamined = m.Number()
-		k.reached = m.Bytes()
+		r.counts[k] = launchCounts{launches: m.Number(), unexamined: m.Number(), reached: m.Bytes()}
 	case host.ReportEvent:
 		event := m.Event()
 		if m.Err() == nil {
@@ -94,14 +89,6 @@ func (r *run) answer(ctx context.Context, process *processState, m *host.Message
 	return reply, errors.Join(err, m.Err())
 }
 
-// kernel returns the one with that number, or nil.
-func (r *run) kernel(number int) *kernel {
-	if number < 1 || number > len(r.kernels) {
-		return nil
-	}
-	return r.kernels[number-1]
-}
-
 func (r *run) loadModule(
 	ctx context.Context, process *processState, images []host.Image,
 ) (reply host.Reply, err error) {
@@ -110,81 +97,27 @@ func (r *run) loadModule(
 	if err != nil {
 		return reply, err
 	}
-	if firstID+len(code.Variables) > host.FirstAllocation {
-		return reply, errs.Inputf("the program has more than %d variables on the device",
-			host.FirstAllocation-host.FirstVariable)
-	}
 	process.variables = append(process.variables, code.Variables...)
+	reply = code.Reply(len(r.modules))
 	for i, image := range images {
 		image.Bitcode = nil
-		reply.AddNumbers(len(r.modules))
 		r.modules = append(r.modules, deviceFile{code: code, image: image, symbols: code.Symbols[i]})
-	}
-	ids := map[string]int{}
-	reply.AddNumbers(len(code.Variables))
-	for i, v := range code.Variables {
-		ids[v.Symbol] = firstID + i
-		reply.AddNumbers(firstID+i, v.Size)
-		reply.AddBytes(v.Content)
-	}
-	for _, symbols := range code.Symbols {
-		names := slices.DeleteFunc(slices.Sorted(maps.Keys(symbols)), func(name string) bool {
-			return ids[symbols[name]] == 0
-		})
-		reply.AddNumbers(len(names))
-		for _, name := range names {
-			reply.AddBytes([]byte(name))
-			reply.AddNumbers(ids[symbols[name]])
-		}
 	}
 	return reply, nil
 }
 
-func (r *run) loadKernel(ctx context.Context, number int, name string) (reply host.Reply, err error) {
-	if number < 0 || number >= len(r.modules) {
+func (r *run) loadKernel(ctx context.Context, name host.KernelName) (reply host.Reply, err error) {
+	if name.Module < 0 || name.Module >= len(r.modules) {
 		return reply, errProtocol
 	}
-	m := r.modules[number]
-	symbol, isKnown := m.symbols[name]
-	if !isKnown {
-		symbol = name
-	}
+	m := r.modules[name.Module]
+	symbol := cmp.Or(m.symbols[name.Symbol], name.Symbol)
 	slog.Debug("building a kernel", "symbol", symbol)
 	built, err := m.code.Build(ctx, r.session, symbol)
 	if err != nil {
 		return reply, err
 	}
 	slog.Debug("built it", "why not vectors", built.WhyScalar)
-	k := built.Kernel
-	isLibrarys := m.code.IsLibrarys(k)
-	k.Name = shortName(k.Name, isLibrarys)
-	r.kernels = append(r.kernels, &kernel{Kernel: k, isLibrarys: isLibrarys})
-
-	sharedBytes := 0
-	for _, v := range k.Variables {
-		if v.Space == abi.Shared {
-			sharedBytes += v.Size
-		}
-	}
-	reply.AddNumbers(len(r.kernels))
-	reply.AddBytes([]byte(k.UnsupportedReason))
-	reply.AddBytes(built.Executable)
-	reply.AddNumbers(k.MaxThreads, sharedBytes, k.Edges, k.ParamBytes, len(k.Params))
-	for _, param := range k.Params {
-		reply.AddNumbers(param.Offset, param.Type.Size)
-	}
-	return reply, nil
-}
-
-// shortName leaves out template arguments that would fill a page, and the inner namespaces of a library.
-func shortName(name string, isLibrarys bool) string {
-	const longest = 80
-	template, _, isInstance := strings.Cut(name, "<")
-	if scopes := strings.Split(template, "::"); isLibrarys && len(scopes) > 1 {
-		return scopes[0] + "::" + scopes[len(scopes)-1]
-	}
-	if isInstance && len(name) > longest {
-		return template + "<...>"
-	}
-	return name
+	r.kernels = append(r.kernels, hosted.NewKernel(built.Kernel, m.code.IsLibrarys(built.Kernel)))
+	return host.KernelReply(len(r.kernels), built), nil
 }

@@ -33,7 +33,8 @@ const (
 type Record struct {
 	Version        int             `json:"version"`
 	Source         frontend.Source `json:"source"`
-	Toolkit        string          `json:"toolkit"`          // empty for the built-in headers
+	Toolkit        string          `json:"toolkit"` // empty for the built-in headers
+	Torch          frontend.Torch  `json:"torch,omitzero"`
 	Target         string          `json:"target,omitempty"` // the folder that was fuzzed in place of the source
 	Backend        module.Backend  `json:"device"`           // that shows the failure
 	Kernel         string          `json:"kernel"`
@@ -84,6 +85,7 @@ func (r Record) Request(source, cudaPath string) (prepare.Request, error) {
 	}
 	r.Source.Path = path
 	toolkit, err := frontend.FindToolkit(cmp.Or(cudaPath, r.Toolkit, frontend.NoToolkit))
+	toolkit.Torch = r.Torch
 	return prepare.Request{Sources: []frontend.Source{r.Source}, Toolkit: toolkit}, err
 }
 

@@ -3,9 +3,12 @@
 package abi
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"math/bits"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -69,6 +72,17 @@ func (k *Kernel) Matches(name string) bool {
 		}
 	}
 	return name == k.Symbol
+}
+
+// A Template is the kernels that share their source. One that is no template is its own.
+type Template struct {
+	File, Name string
+}
+
+// Template returns the kernel's.
+func (k *Kernel) Template() Template {
+	name, _, _ := strings.Cut(k.Name, "<")
+	return Template{File: k.File, Name: name}
 }
 
 var unsafeInFileName = regexp.MustCompile(`[^\w.-]+`)
@@ -206,4 +220,34 @@ type Line struct {
 	File  string `json:"file"`
 	Line  int    `json:"line"`
 	Edges []int  `json:"edges"`
+}
+
+// Coverage has the lines of some kernels, and whether each was reached.
+type Coverage map[Frame]bool
+
+// Add takes in a kernel's lines.
+func (c Coverage) Add(k *Kernel, isReached func(edge int) bool) {
+	for _, line := range k.Lines {
+		place := Frame{File: line.File, Line: line.Line}
+		c[place] = c[place] || slices.ContainsFunc(line.Edges, isReached)
+	}
+}
+
+// Merge takes in the lines of another.
+func (c Coverage) Merge(other Coverage) {
+	for place, isReached := range other {
+		c[place] = c[place] || isReached
+	}
+}
+
+// NeverReached returns those lines in order, as "file:line".
+func (c Coverage) NeverReached() []string {
+	lines := []string{}
+	byPlace := func(a, b Frame) int { return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line) }
+	for _, place := range slices.SortedFunc(maps.Keys(c), byPlace) {
+		if !c[place] {
+			lines = append(lines, place.String())
+		}
+	}
+	return lines
 }

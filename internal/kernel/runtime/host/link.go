@@ -13,13 +13,15 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/ianlancetaylor/demangle"
+
 	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/kernel/frontend"
 	"github.com/irsift/irsift/internal/toolchain"
 )
 
 var (
-	undefinedSymbol = regexp.MustCompile("undefined (?:reference to `|symbol: )(\\w+)")
+	undefinedSymbol = regexp.MustCompile("undefined (?:reference to `|symbol: )([\\w.$]+)")
 	runtimeFunction = regexp.MustCompile(`^(__)?cuda[A-Z]`)
 	// perThread ends the names that --default-stream per-thread gives to the runtime's functions.
 	perThread = regexp.MustCompile(`_pt(sz|ds)$`)
@@ -47,35 +49,66 @@ func LibraryOf(function string) string {
 
 // A link is a program's, with what it has turned out to need so far.
 type link struct {
+	runtimes [][]byte // objects
+	// suppliesAll is set if any function may be missing, as in the files of a project that were not named.
+	suppliesAll bool
 	supplied    []string // the functions that the linker has lacked
 	unsupported []string // functions that stop the run if they are called
 	aliases     []string // flags of the linker, for functions that the runtime has by another name
 }
 
 // Link writes an executable. The inputs are objects, libraries and flags, as clang takes them.
-func Link(
-	ctx context.Context, host *toolchain.Host, toolkit frontend.Toolkit, inputs []string, output string,
-) (err error) {
+func Link(ctx context.Context, host *toolchain.Host, toolkit frontend.Toolkit, inputs []string, output string) error {
 	runtime, err := BuildRuntime(ctx, host, toolkit)
 	if err != nil {
 		return err
 	}
+	return link{runtimes: [][]byte{runtime}}.run(ctx, host, inputs, output)
+}
+
+// LinkDriver is Link for the driver of launchers. A call of a function that no input defines ends that test case.
+func LinkDriver(
+	ctx context.Context, host *toolchain.Host, toolkit frontend.Toolkit, inputs []string, output string,
+) error {
+	l := link{suppliesAll: true}
+	for _, build := range DriverParts(toolkit) {
+		object, err := build(ctx, host, toolkit)
+		if err != nil {
+			return err
+		}
+		l.runtimes = append(l.runtimes, object)
+	}
+	inputs = append(slices.Clone(inputs), "-Wl,--no-demangle")
+	if toolkit.Torch.Root != "" {
+		inputs = append(inputs, toolkit.Torch.LinkFlags()...)
+	}
+	if lld := host.LLD(); lld != "" { // which reads libtorch several times as fast
+		inputs = append(inputs, "--ld-path="+lld, "-Wl,--error-limit=0")
+	}
+	return l.run(ctx, host, inputs, output)
+}
+
+func (l link) run(ctx context.Context, host *toolchain.Host, inputs []string, output string) (err error) {
 	dir, err := os.MkdirTemp("", "irsift-")
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	runtimePath := filepath.Join(dir, "runtime.o")
-	gluePath := filepath.Join(dir, "glue.c")
-	if err := os.WriteFile(runtimePath, runtime, 0o666); err != nil {
-		return err
+	// The runtime comes first, so that its globals are constructed before the program's.
+	first := []string{"--driver-mode=g++"}
+	for i, runtime := range l.runtimes {
+		path := filepath.Join(dir, fmt.Sprintf("runtime%d.o", i))
+		if err := os.WriteFile(path, runtime, 0o666); err != nil {
+			return err
+		}
+		first = append(first, path)
 	}
-	for l := (link{}); ; {
+	gluePath := filepath.Join(dir, "glue.c")
+	for {
 		if err := l.writeGlue(gluePath); err != nil {
 			return err
 		}
-		// The runtime comes first, so that its globals are constructed before the program's.
-		args := slices.Concat([]string{"--driver-mode=g++", runtimePath, "-x", "c", gluePath, "-x", "none"}, inputs,
+		args := slices.Concat(first, []string{"-x", "c", gluePath, "-x", "none"}, inputs,
 			l.aliases, []string{"-rdynamic", "-pthread", "-ldl", "-o", output})
 		out, err := host.Run(ctx, toolchain.Clang, nil, args...)
 		if err != nil || out.Status == 0 {
@@ -97,11 +130,12 @@ func LinkLibrary(ctx context.Context, host *toolchain.Host, inputs []string, out
 	return err
 }
 
-// learn reports whether the linker lacked any function of NVIDIA's that can be supplied.
+// learn reports whether the linker lacked any function that can be supplied.
 func (l *link) learn(diagnostics string) (isNew bool) {
 	for _, match := range undefinedSymbol.FindAllStringSubmatch(diagnostics, -1) {
 		name := match[1]
-		if slices.Contains(l.supplied, name) || !runtimeFunction.MatchString(name) && LibraryOf(name) == "" {
+		canSupply := l.suppliesAll || runtimeFunction.MatchString(name) || LibraryOf(name) != ""
+		if slices.Contains(l.supplied, name) || !canSupply {
 			continue
 		}
 		isNew = true
@@ -131,8 +165,10 @@ func (l *link) writeGlue(path string) error {
 	fmt.Fprintf(&glue, "0};\nconst bool irsift_has_stream_per_thread = %t;\n",
 		slices.ContainsFunc(l.supplied, perThread.MatchString))
 	glue.WriteString("void irsift_unsupported_call(const char *);\n")
-	for _, name := range l.unsupported {
-		fmt.Fprintf(&glue, "__attribute__((weak)) void %s(void) { irsift_unsupported_call(%[1]q); }\n", name)
+	for i, name := range l.unsupported {
+		fmt.Fprintf(&glue, "__attribute__((weak)) void missing%d(void) __asm__(%q);\n", i, name)
+		fmt.Fprintf(&glue, "void missing%d(void) { irsift_unsupported_call(%q); }\n",
+			i, demangle.Filter(name, demangle.NoParams))
 	}
 	return os.WriteFile(path, []byte(glue.String()), 0o666)
 }

@@ -7,7 +7,7 @@ import "github.com/irsift/irsift/internal/kernel/runtime/abi"
 //go:generate go run ../cconst protocol.go
 
 // ProtocolVersion changes with any message, and with cpu's hosted.h. A program of another must be built again.
-const ProtocolVersion = 1
+const ProtocolVersion = 2
 
 // The ids of a program's objects. Each kernel has the lower ones to itself.
 const (
@@ -27,6 +27,7 @@ const (
 	LoadKernel
 	CountLaunches
 	ReportEvent
+	CallsDone // from the driver of launchers
 )
 
 // An EventKind is something that has gone wrong in a program.
@@ -45,6 +46,7 @@ const (
 	CallError
 	Leak
 	HostCrash
+	UnwrittenResult
 	// These two end a run without a verdict.
 	NotSupported
 	OutOfTime

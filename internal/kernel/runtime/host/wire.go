@@ -7,6 +7,9 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+
+	"github.com/irsift/irsift/internal/kernel/runtime/abi"
+	"github.com/irsift/irsift/internal/kernel/runtime/cpu"
 )
 
 var order = binary.LittleEndian
@@ -29,9 +32,14 @@ func Receive(r io.Reader) (*Message, error) {
 		return nil, err
 	}
 	content, err := io.ReadAll(io.LimitReader(r, int64(min(size, largestMessage))))
+	return NewMessage(content), err
+}
+
+// NewMessage takes one that has come in a frame.
+func NewMessage(content []byte) *Message {
 	m := &Message{rest: content}
 	m.Kind = MessageKind(m.Number())
-	return m, err
+	return m
 }
 
 // Err returns an error if the message was too short for what has been read.
@@ -75,6 +83,12 @@ func (m *Message) Images() (images []Image) {
 	return images
 }
 
+// FirstPlaceholder reads a list of them, and returns the first one's path.
+func (m *Message) FirstPlaceholder() string {
+	m.count()
+	return string(bodyOf(m.Bytes()))
+}
+
 // A Reply is the answer to a message.
 type Reply struct{ content []byte }
 
@@ -91,10 +105,32 @@ func (r *Reply) AddBytes(content []byte) {
 	r.content = append(r.content, content...)
 }
 
+// Content returns the reply, for a frame.
+func (r *Reply) Content() []byte { return r.content }
+
 // Send writes the reply.
 func (r *Reply) Send(w io.Writer) error {
 	var frame Reply
 	frame.AddBytes(r.content)
 	_, err := w.Write(frame.content)
 	return err
+}
+
+// KernelReply answers LoadKernel, as runtime/modules.cpp reads it.
+func KernelReply(number int, built cpu.Build) (reply Reply) {
+	k := built.Kernel
+	sharedBytes := 0
+	for _, v := range k.Variables {
+		if v.Space == abi.Shared {
+			sharedBytes += v.Size
+		}
+	}
+	reply.AddNumbers(number)
+	reply.AddBytes([]byte(k.UnsupportedReason))
+	reply.AddBytes(built.Executable)
+	reply.AddNumbers(k.MaxThreads, sharedBytes, k.Edges, k.ParamBytes, len(k.Params))
+	for _, param := range k.Params {
+		reply.AddNumbers(param.Offset, param.Type.Size)
+	}
+	return reply
 }

@@ -77,6 +77,8 @@ static void add_to_sample(Grid *grid, u64 block) {
 // wait for those before it.
 void choose_blocks(Grid *grid) {
   grid->watched_warps = 0; // a program needs no feedback
+  if (request->is_test_case && request->task == RUN_WHOLE)
+    return;
   grid->sampled = request->task == EXAMINE && request->block_count < grid->size;
   grid->block_count = is_part() ? request->block_count : grid->size;
   run.first_block = is_part() ? request->first_block : 0;
@@ -136,6 +138,8 @@ static void describe_run(void) {
 
 // Tells whether the program can go on after a fault. If so, later runs overlook it.
 static bool tolerate(Fault fault) {
+  if (request->is_test_case)
+    return false;
   if (fault.kind == RESTRICT_ALIAS) {
     breaks_restrict = true;
     return true;
@@ -190,8 +194,8 @@ void irsift_run(Request *next) {
   request->must_restart = false;
   use_shadow(request->shadow, SHADOW_BYTES, request->now);
   run.iteration_limit = request->iteration_limit;
-  run.has_no_work_limit = request->task != EXAMINE;
-  run.printing = request->task != EXAMINE;
+  run.has_no_work_limit = request->task != EXAMINE && !request->is_test_case;
+  run.printing = run.has_no_work_limit;
   if (request->task == RUN_WHOLE)
     run_whole();
   else if (request->task == EXAMINE)
@@ -200,6 +204,7 @@ void irsift_run(Request *next) {
     run_part();
   request->fault = run.fault;
   request->warning = run.warning;
+  request->was_sampled = run.grid.sampled;
   request->work = run.work;
   request->now = run.now;
 }

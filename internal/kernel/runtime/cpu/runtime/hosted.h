@@ -48,6 +48,7 @@ typedef struct Request {
   const Launch *launch;
   u64 iteration_limit;
   u32 first_block, block_count; // of a part; under EXAMINE, the most blocks to run
+  bool is_test_case;            // then the launch stops at a race too, and a huge grid is sampled
   const volatile bool *is_abandoned;
 
   // All the kernels that one thread of the host runs share its shadow memory, and so its time.
@@ -64,7 +65,7 @@ typedef struct Request {
   // The results. EXAMINE reads the doubts.
   Fault fault, warning;
   Doubts doubts;
-  bool must_restart, has_polled;
+  bool must_restart, has_polled, was_sampled;
   u64 work;
   const u32 *features;
   const char *printed;

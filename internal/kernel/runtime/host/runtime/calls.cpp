@@ -32,6 +32,12 @@ void report_unchecked_error() {
   unchecked_rejections.clear();
 }
 
+void forget_errors() {
+  unchecked_rejections.clear();
+  last_error = cudaSuccess;
+  sticky_error = cudaSuccess;
+}
+
 cudaError_t run_call(const char *name, void (*body)(void *), void *closure) {
   std::lock_guard lock(mutex);
   running_call = name;

@@ -1,7 +1,6 @@
-// Talks to irsift, over a socket that the environment names. Package host has the other side.
+// A program talks to irsift over a socket that the environment names. Package host has the other
+// side.
 
-#include <dlfcn.h>
-#include <link.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -13,28 +12,6 @@ namespace irsift {
 static int connection = -1;
 static pid_t connected_process;
 static Settings given_settings;
-
-Message &Message::number(u64 value) {
-  content.append(reinterpret_cast<const char *>(&value), sizeof value);
-  return *this;
-}
-
-Message &Message::bytes(std::string_view text) {
-  number(text.size()).content.append(text);
-  return *this;
-}
-
-u64 Reply::number() {
-  u64 value = 0;
-  at += content.copy(reinterpret_cast<char *>(&value), sizeof value, at);
-  return value;
-}
-
-std::string Reply::bytes() {
-  u64 size = number();
-  at += size;
-  return content.substr(at - size, size);
-}
 
 [[noreturn]] static void give_up() {
   fflush(nullptr);
@@ -83,7 +60,11 @@ static void connect_to_irsift() {
     give_up();
   }
   Reply reply = send_and_receive(Message(HELLO).number(PROTOCOL_VERSION));
-  given_settings = {reply.number(), reply.number(), reply.number()};
+  given_settings = {
+      .iteration_limit = reply.number(), .seed = reply.number(), .jobs = reply.number()};
+  // Blocks and threads start in their order, which is what programs have met on a GPU. The seed
+  // picks the garbage and the other schedules.
+  given_settings.schedule = given_settings.seed << 20 | 1 << 16;
 }
 
 bool is_forked() { return connection >= 0 && connected_process != getpid(); }
@@ -101,39 +82,6 @@ Reply exchange(const Message &message) {
   }
   settings();
   return send_and_receive(message);
-}
-
-// Each frame is a file, and an address that holds wherever that was loaded.
-static void write_stack(Message &message, const Stack &stack) {
-  message.number(stack.size());
-  for (void *address : stack) {
-    Dl_info info;
-    link_map *file = nullptr;
-    dladdr1(address, &info, reinterpret_cast<void **>(&file), RTLD_DL_LINKMAP);
-    message.bytes(!file ? "" : *file->l_name ? file->l_name : own_executable());
-    message.number(reinterpret_cast<u64>(address) - (file ? file->l_addr : 0));
-  }
-}
-
-static void write_operation(Message &message, const OperationPtr &operation) {
-  message.number(operation != nullptr);
-  if (!operation)
-    return;
-  const std::vector<u8> &launch = operation->launch;
-  message.bytes(operation->call).number(operation->stream ? operation->stream->number : 0);
-  message.number(operation->kernel ? operation->kernel->number : 0);
-  message.bytes({reinterpret_cast<const char *>(launch.data()), launch.size()});
-  write_stack(message, operation->stack);
-}
-
-static void write_allocation(Message &message, const Allocation *allocation) {
-  message.number(allocation != nullptr);
-  if (!allocation)
-    return;
-  message.number(allocation->id).number(allocation->kind);
-  message.number(allocation->address).number(allocation->size);
-  write_operation(message, allocation->made);
-  write_operation(message, allocation->freed);
 }
 
 // A loop may repeat an event millions of times, and irsift needs it once.
@@ -156,20 +104,17 @@ void report(const Event &event) {
   if (!is_new(event))
     return;
   Message message(REPORT_EVENT);
-  message.number(event.kind);
-  for (const Accessor &accessor : {event.accessor, event.other}) {
-    write_operation(message, accessor.operation);
-    message.number(accessor.site).number(accessor.writes);
-  }
-  write_allocation(message, event.allocation);
-  exchange(message.number(event.offset).number(event.size).bytes(event.text).value(event.fault));
+  write_event(message, event);
+  exchange(message);
 }
 
-void stop_unsupported(const std::string &why) {
-  report({.kind = NOT_SUPPORTED,
-          .accessor = {running_launch ? running_launch : new_operation()},
-          .text = why});
-  end_run();
+// The program may yet be killed, so irsift hears of its launches from time to time.
+void note_launch(Kernel &kernel, const Request &run) {
+  bool has_grown = false;
+  for (size_t edge = 0; !run.fault.kind && edge < kernel.reached.size(); edge++)
+    has_grown |= run.features[edge] && !std::exchange(kernel.reached[edge], true);
+  if (has_grown || (kernel.launches & (kernel.launches - 1)) == 0)
+    send_counts(kernel);
 }
 
 } // namespace irsift

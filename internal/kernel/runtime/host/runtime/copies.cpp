@@ -49,6 +49,8 @@ static void locate(Region &region, cudaExtent extent, bool writes) {
     return;
   const Allocation &allocation = *region.allocation;
   u64 size = region.row_at(extent.height - 1, extent.depth - 1) + extent.width;
+  if (settings().is_test_case && size > LARGEST_COPY)
+    abandon_as_too_large();
   bool fits = region.offset() < allocation.size && size <= allocation.size - region.offset();
   if (!fits && allocation.kind == REGISTERED_MEMORY) { // the rest may well be the program's
     region.allocation = nullptr;

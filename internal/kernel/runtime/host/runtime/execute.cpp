@@ -118,13 +118,14 @@ public:
 
   // Leaves the results in parts.
   void run() {
-    if (blocks > INT32_MAX)
+    if (blocks > INT32_MAX && !settings().is_test_case)
       stop_unsupported("its grid has more than 2^31 blocks");
+    kernel.has_race &= !settings().is_test_case; // since an earlier one is of no account
     journal.begin();
     active_journal = &journal;
     if (!run_in_parts())
       run_whole();
-    if (parts[0].fault.kind)
+    if (parts[0].fault.kind || parts[0].was_sampled)
       return;
     kernel.work += work();
     kernel.work_per_thread = double(work()) / threads;
@@ -155,6 +156,7 @@ private:
     part.task = task;
     part.launch = &launch;
     part.iteration_limit = settings().iteration_limit;
+    part.is_test_case = settings().is_test_case;
     part.is_abandoned = &is_abandoned;
     part.find = find_buffer;
     part.save = save_chunk;
@@ -268,6 +270,8 @@ private:
     Doubts found = doubts();
     if (kernel.has_race || (!found.garbage_sites && !found.has_other_doubts))
       return false;
+    if (settings().is_test_case) // whose result must not depend on those before it
+      return settings().examines;
     bool is_new = kernel.examined_garbage.insert(found.garbage_sites).second;
     bool is_affordable = kernel.examined_work <= FIRST_BUDGET + kernel.work / WORK_PER_BUDGET;
     bool is_worth_it = block_work() <= MOST_EXAMINED_WORK && (is_new || is_affordable);
@@ -312,8 +316,7 @@ private:
   }
 };
 
-// Tells whether the launch has reached an edge that none before it did.
-static bool commit(Kernel &kernel, const Part &part, const OperationPtr &operation) {
+static void commit(const Part &part, const OperationPtr &operation) {
   for (const auto &[id, footprint] : part.footprints) {
     Allocation &allocation = *allocation_with_id(id);
     for (const Range &range : footprint)
@@ -322,10 +325,6 @@ static bool commit(Kernel &kernel, const Part &part, const OperationPtr &operati
     if (count_streams() > 0 || allocation.is_host_memory())
       record_use(allocation, {operation, footprint});
   }
-  bool has_grown = false;
-  for (size_t edge = 0; edge < kernel.reached.size(); edge++)
-    has_grown |= part.features[edge] && !std::exchange(kernel.reached[edge], true);
-  return has_grown;
 }
 
 // As on a GPU, a failed assertion is an error that the program can see. Any other fault ends it.
@@ -342,6 +341,11 @@ static void take_fault(const Part &part) {
     set_sticky_error(cudaErrorAssert);
     return;
   }
+  if (settings().is_test_case) {
+    journal.undo(); // since the device's variables outlive the case
+    set_sticky_error(cudaErrorLaunchFailure);
+    return;
+  }
   report_unchecked_error();
   end_run();
 }
@@ -351,11 +355,15 @@ void execute(Kernel &kernel, const OperationPtr &operation) {
   running_launch = operation;
   if (!kernel.unsupported.empty())
     stop_unsupported(kernel.unsupported);
+  if (settings().skips_kernels) {
+    note_launch(kernel, Request{});
+    running_launch = nullptr;
+    return;
+  }
   found_allocations.clear();
   Execution execution(kernel, *reinterpret_cast<const Launch *>(operation->launch.data()));
   execution.run();
   kernel.launches++;
-  bool has_grown = false;
   for (const Part &part : execution.parts) {
     printed.append(part.printed, part.printed_bytes);
     if (part.warning.kind)
@@ -363,14 +371,12 @@ void execute(Kernel &kernel, const OperationPtr &operation) {
     if (part.fault.kind)
       take_fault(part);
     else
-      has_grown |= commit(kernel, part, operation);
+      commit(part, operation);
+    note_launch(kernel, part);
   }
   running_launch = nullptr;
   for (Allocation *allocation : found_allocations)
     guard(*allocation);
-  // The program may yet be killed, so irsift hears of it from time to time.
-  if (has_grown || (kernel.launches & (kernel.launches - 1)) == 0)
-    send_counts(kernel);
 }
 
 } // namespace irsift

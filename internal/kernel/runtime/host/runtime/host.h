@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <csignal>
 #include <cstring>
 #include <deque>
 #include <map>
@@ -21,6 +22,8 @@
 #include "protocol.h"
 
 namespace irsift {
+
+constexpr u64 MEMORY_BYTES = 16ull << 30;
 
 using Stack = std::vector<void *>; // return addresses, the innermost first
 using Footprint = std::vector<Range>;
@@ -91,6 +94,11 @@ struct Use {
   Footprint footprint;
 };
 
+// What comes from calloc takes no memory until it is touched.
+struct Free {
+  void operator()(void *memory) const { free(memory); }
+};
+
 // Which bytes of an allocation have been written.
 class Initialised {
 public:
@@ -104,9 +112,6 @@ public:
   u64 count_missing() const { return missing; }
 
 private:
-  struct Free {
-    void operator()(void *memory) const { free(memory); }
-  };
   std::unique_ptr<u64[], Free> bits; // null if all are
   u64 size = 0, missing = 0;
 };
@@ -127,7 +132,7 @@ struct Allocation {
     bool is_readable;
   };
   std::vector<Span> guarded;
-  std::unique_ptr<std::atomic<u64>[]> saved; // journal.cpp's mark on each chunk
+  std::unique_ptr<std::atomic<u64>[], Free> saved; // journal.cpp's mark on each chunk
 
   bool is_host_memory() const { return kind != DEVICE_MEMORY && kind != VARIABLE_MEMORY; }
 };
@@ -164,10 +169,12 @@ void set_sticky_error(cudaError_t code);
 // Notes a rejected launch whose error the program can only see by asking.
 void expect_error_check(Event rejection);
 void report_unchecked_error();
+void forget_errors();
 
-// connection.cpp
+// messages.cpp
 class Message {
 public:
+  Message() = default; // a part of another
   explicit Message(MessageKind kind) { number(kind); }
   Message &number(u64 value);
   Message &bytes(std::string_view content);
@@ -181,23 +188,39 @@ class Reply {
 public:
   explicit Reply(std::string content) : content(std::move(content)) {}
   u64 number();
-  std::string bytes();
+  bool is_empty() const { return content.empty(); }
+  std::string_view view();
+  std::string bytes() { return std::string(view()); }
 
 private:
   std::string content;
   size_t at = 0;
 };
 
+void write_operation(Message &message, const OperationPtr &operation);
+void write_event(Message &message, const Event &event);
+[[noreturn]] void stop_unsupported(const std::string &why);
+
+// A program has these from connection.cpp, and launchers from driver.cpp.
 struct Settings {
   u64 iteration_limit, seed, jobs;
+  u32 schedule;
+  u64 memory_bytes = MEMORY_BYTES;
+  // A test case stops at its first fault, and runs only a sample of a huge grid.
+  bool is_test_case = false;
+  bool examines = false, skips_kernels = false; // of a test case
 };
 const Settings &settings();
 Reply exchange(const Message &message);
 bool is_forked();
 void report(const Event &event);
-// Ends the program, once its output is flushed.
+void note_launch(Kernel &kernel, const Request &run);
+// Ends the program, once its output is flushed, or else the test case.
 [[noreturn]] void end_run();
-[[noreturn]] void stop_unsupported(const std::string &why);
+
+// A test case may have huge buffers as long as it touches little of them.
+constexpr u64 LARGEST_COPY = 16 << 20;
+[[noreturn]] inline void abandon_as_too_large() { end_run(); }
 
 // device.cpp
 const cudaDeviceProp &properties();
@@ -239,8 +262,10 @@ private:
   u64 mark = 0;
 };
 
+// launch.cpp
+void forget_configurations();
+
 // memory.cpp
-constexpr u64 MEMORY_BYTES = 16ull << 30;
 extern u64 allocated_bytes;
 void *reserve(u64 bytes);
 Allocation &allocate(MemoryKind kind, u64 size, void *registered = nullptr);
@@ -250,6 +275,9 @@ Allocation *allocation_with_id(u32 id);
 // Returns the allocation that a pointer is in or near, which may be freed, or else null.
 Allocation *allocation_at(u64 pointer);
 std::vector<Allocation *> live_allocations();
+u64 count_live_allocations();
+// Lets the ids of freed allocations be used again at once, if none is live.
+void forget_freed();
 
 // modules.cpp
 Kernel &kernel_of(const void *stub);
@@ -261,8 +289,17 @@ void reset_variables();
 
 // process.cpp
 extern const char *socket_name;
+
+// signals.cpp
 const char *own_executable();
+extern bool keeps_stacks;
 Stack current_stack();
+Stack interrupted_stack(const mcontext_t &context);
+// Describes the crash that a signal stands for, unless it only comes from a guard.
+std::optional<Event> crash_of(int signal, const siginfo_t &info, const mcontext_t &registers);
+using SignalHandler = void(int, siginfo_t *, void *);
+void catch_signal(int signal, SignalHandler *handler);
+void catch_faults(SignalHandler *handler);
 bool catches_faults();
 
 // streams.cpp

@@ -15,6 +15,11 @@ struct Configuration {
 static thread_local std::vector<Configuration> pushed;
 static thread_local bool has_chevrons;
 
+void forget_configurations() {
+  pushed.clear();
+  has_chevrons = false;
+}
+
 static u64 count(dim3 shape) { return u64(shape.x) * shape.y * shape.z; }
 
 static std::string describe(dim3 shape) {
@@ -30,17 +35,17 @@ static bool is_within(dim3 shape, const int (&limits)[3]) {
 
 static std::optional<Error> rejection(const Kernel &kernel, const Configuration &wanted) {
   const cudaDeviceProp &device = properties();
-  std::string grid = "its grid of " + describe(wanted.grid) + " blocks";
-  std::string block = "its block of " + describe(wanted.block) + " threads";
+  auto grid = [&] { return "its grid of " + describe(wanted.grid) + " blocks"; };
+  auto block = [&] { return "its block of " + describe(wanted.block) + " threads"; };
   const cudaError_t invalid = cudaErrorInvalidConfiguration;
   if (count(wanted.grid) == 0 || count(wanted.block) == 0)
-    return Error{invalid, (count(wanted.grid) == 0 ? grid : block) + " is empty"};
+    return Error{invalid, (count(wanted.grid) == 0 ? grid() : block()) + " is empty"};
   if (!is_within(wanted.grid, device.maxGridSize))
-    return Error{invalid, grid + " is beyond the limit of 2147483647 x 65535 x 65535"};
+    return Error{invalid, grid() + " is beyond the limit of 2147483647 x 65535 x 65535"};
   if (!is_within(wanted.block, device.maxThreadsDim) || count(wanted.block) > 1024)
-    return Error{invalid, block + " is beyond the limit of 1024, and of 64 along z"};
+    return Error{invalid, block() + " is beyond the limit of 1024, and of 64 along z"};
   if (count(wanted.block) > kernel.most_threads)
-    return Error{cudaErrorInvalidValue, block + " is beyond its __launch_bounds__ of " +
+    return Error{cudaErrorInvalidValue, block() + " is beyond its __launch_bounds__ of " +
                                             std::to_string(kernel.most_threads)};
   if (wanted.shared_bytes > dynamic_shared_limit(kernel))
     return Error{cudaErrorInvalidValue, "it asks for " + std::to_string(wanted.shared_bytes) +
@@ -49,19 +54,15 @@ static std::optional<Error> rejection(const Kernel &kernel, const Configuration 
   u64 resident = device.multiProcessorCount *
                  resident_blocks(kernel, count(wanted.block), wanted.shared_bytes);
   if (wanted.is_cooperative && count(wanted.grid) > resident)
-    return Error{cudaErrorCooperativeLaunchTooLarge, grid + " cannot all be resident"};
+    return Error{cudaErrorCooperativeLaunchTooLarge, grid() + " cannot all be resident"};
   return {};
 }
-
-// Blocks and threads start in their order, which is what programs have met on a GPU. The seed
-// picks the garbage and the other schedules.
-static u32 schedule() { return settings().seed << 20 | 1 << 16; }
 
 static std::vector<u8> encode(const Kernel &kernel, const Configuration &wanted, void **arguments) {
   Launch launch{.grid = {wanted.grid.x, wanted.grid.y, wanted.grid.z},
                 .block = {wanted.block.x, wanted.block.y, wanted.block.z},
                 .shared_bytes = u32(wanted.shared_bytes),
-                .schedule = schedule(),
+                .schedule = settings().schedule,
                 .parameter_bytes = u32(kernel.parameter_bytes)};
   std::vector<u8> encoded(sizeof launch + kernel.parameter_bytes);
   memcpy(encoded.data(), &launch, sizeof launch);

@@ -111,7 +111,7 @@ static u8 *find_memory(MemoryKind kind, u64 size) {
 static Allocation &create(u32 id, MemoryKind kind, u64 size, u8 *base) {
   allocations[id].reset(new Allocation{.id = id, .kind = kind, .base = base, .size = size});
   Allocation &allocation = *allocations[id];
-  allocation.saved.reset(new std::atomic<u64>[size / CHUNK + 1]());
+  allocation.saved.reset(static_cast<std::atomic<u64> *>(calloc(size / CHUNK + 1, sizeof(u64))));
   allocation.address =
       allocation.is_host_memory() ? reinterpret_cast<u64>(base) : tagged_pointer(id);
   if (allocation.is_host_memory())
@@ -120,7 +120,7 @@ static Allocation &create(u32 id, MemoryKind kind, u64 size, u8 *base) {
 }
 
 Allocation &allocate(MemoryKind kind, u64 size, void *registered) {
-  if (size > MEMORY_BYTES - allocated_bytes)
+  if (size > settings().memory_bytes - allocated_bytes)
     throw Error{cudaErrorMemoryAllocation, "the device has 16 GiB of memory"};
   u32 id = take_id();
   u8 *base = registered ? static_cast<u8 *>(registered) : find_memory(kind, size);
@@ -180,6 +180,19 @@ Allocation *allocation_at(u64 pointer) {
     return std::prev(after)->second;
   return after != host_allocations.end() && is_near(*after->second, pointer) ? after->second
                                                                              : nullptr;
+}
+
+u64 count_live_allocations() { return next_id - FIRST_ALLOCATION - freed_ids.size(); }
+
+void forget_freed() {
+  if (count_live_allocations() > 0)
+    return;
+  for (u64 address : freed_mappings)
+    forget_mapping(address);
+  freed_mappings.clear();
+  while (next_id > FIRST_ALLOCATION)
+    allocations[--next_id].reset();
+  freed_ids.clear();
 }
 
 std::vector<Allocation *> live_allocations() {

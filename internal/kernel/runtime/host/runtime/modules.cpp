@@ -83,6 +83,8 @@ static std::unique_ptr<Kernel> load_kernel(const Symbol &symbol) {
   auto kernel = std::make_unique<Kernel>();
   kernel->capability = symbol.module->image->capability;
   kernel->number = reply.number();
+  if (kernel->number == 0) // it is not built yet, and the test case can go no further
+    throw Error{cudaErrorInvalidDeviceFunction};
   kernel->unsupported = reply.bytes();
   kernel->library = reply.bytes();
   kernel->most_threads = reply.number();

@@ -3,7 +3,7 @@
 
 // BEGIN GENERATED from protocol.go, which explains the constants. Edit that, and run go generate.
 enum {
-  PROTOCOL_VERSION = 1,
+  PROTOCOL_VERSION = 2,
 };
 enum {
   POINTER_SHIFT = 48,
@@ -17,6 +17,7 @@ typedef enum {
   LOAD_KERNEL = 2,
   COUNT_LAUNCHES = 3,
   REPORT_EVENT = 4,
+  CALLS_DONE = 5,
 } MessageKind;
 typedef enum {
   KERNEL_FAULT = 0,
@@ -30,8 +31,9 @@ typedef enum {
   CALL_ERROR = 8,
   LEAK = 9,
   HOST_CRASH = 10,
-  NOT_SUPPORTED = 11,
-  OUT_OF_TIME = 12,
+  UNWRITTEN_RESULT = 11,
+  NOT_SUPPORTED = 12,
+  OUT_OF_TIME = 13,
 } EventKind;
 typedef enum {
   DEVICE_MEMORY = 0,

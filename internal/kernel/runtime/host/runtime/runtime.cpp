@@ -1,11 +1,10 @@
-// The CUDA runtime of a program that runs on the CPU.
+// The CUDA runtime of host code that runs on the CPU. program.cpp and driver.cpp each complete it.
 //
 // Each launch and each copy runs to its end within its call. That is one of the orders that CUDA
 // allows, and streams.cpp checks that no other could give a different result. irsift compiles each
 // kernel when it is first needed, and turns what is reported here into findings.
 
 #include "calls.cpp"
-#include "connection.cpp"
 #include "copies.cpp"
 #include "device.cpp"
 #include "execute.cpp"
@@ -14,7 +13,8 @@
 #include "launch.cpp"
 #include "memory.cpp"
 #include "memory_api.cpp"
+#include "messages.cpp"
 #include "modules.cpp"
-#include "process.cpp"
+#include "signals.cpp"
 #include "stream_api.cpp"
 #include "streams.cpp"

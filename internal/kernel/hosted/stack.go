@@ -1,4 +1,4 @@
-package program
+package hosted
 
 // This file turns the addresses of a host's call stack into lines of source.
 
@@ -20,11 +20,11 @@ import (
 	"github.com/irsift/irsift/internal/worker"
 )
 
-// A symbolizer remembers the frames of each address, which has several where calls were inlined.
-type symbolizer map[host.Address][]abi.Frame
+// A Symbolizer remembers the frames of each address, which has several where calls were inlined.
+type Symbolizer map[host.Address][]abi.Frame
 
-// frames returns those of a stack that lie in the user's files, the innermost first.
-func (s symbolizer) frames(ctx context.Context, stack []host.Address, headerDirs files.Dirs) (frames []abi.Frame) {
+// Frames returns those of a stack that lie in the user's files, the innermost first.
+func (s Symbolizer) Frames(ctx context.Context, stack []host.Address, headerDirs files.Dirs) (frames []abi.Frame) {
 	unknown := map[string][]host.Address{}
 	for _, address := range stack {
 		if _, known := s[address]; !known && address.File != "" {
@@ -40,10 +40,10 @@ func (s symbolizer) frames(ctx context.Context, stack []host.Address, headerDirs
 	return slices.DeleteFunc(frames, func(f abi.Frame) bool { return headerDirs.Has(f.File) })
 }
 
-var frameLines = regexp.MustCompile(`(?m)^(.*)\n(/.*):([1-9]\d*)( \(discriminator \d+\))?$`)
+var frameLines = regexp.MustCompile(`(?m)^(.*)\n([^?\n].*):([1-9]\d*)( \(discriminator \d+\))?$`)
 
 // lookUp asks addr2line, which comes with the linker. If that fails, a finding only lacks the frames.
-func (s symbolizer) lookUp(ctx context.Context, file string, addresses []host.Address) {
+func (s Symbolizer) lookUp(ctx context.Context, file string, addresses []host.Address) {
 	args := []string{"--addresses", "--functions", "--inlines", "--exe=" + file}
 	for _, address := range addresses {
 		args = append(args, fmt.Sprintf("%#x", address.Offset-1)) // which is within the call

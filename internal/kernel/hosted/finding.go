@@ -1,93 +1,53 @@
-package program
+package hosted
 
-// This file decides what becomes of each event, and words those of the host's own calls and accesses.
+// This file words the events of the host's own calls and accesses.
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/kernel/explain"
-	"github.com/irsift/irsift/internal/kernel/frontend"
+	"github.com/irsift/irsift/internal/kernel/instrument"
 	"github.com/irsift/irsift/internal/kernel/runtime/abi"
 	"github.com/irsift/irsift/internal/kernel/runtime/host"
 	"github.com/irsift/irsift/internal/prose"
 )
 
-// A finding is a report, and what a replay knows it by once its lines have changed.
-type finding struct {
+// A Finding is a report, and what a replay knows it by once its lines have changed.
+type Finding struct {
 	campaign.Report
-	subject string // a kernel, or a function of the host
+	Subject string // a kernel, or a function of the host
 }
 
-// An event is one that a process has reported, with what it takes to describe it.
-type event struct {
+// An Event is one that a process has reported, with what it takes to describe it.
+type Event struct {
 	host.Event
-	*run
-	process *processState
-	frames  func(*host.Operation) []abi.Frame // of the host's call stack
+	Kernels   Kernels
+	Variables []instrument.ProgramVariable // the first has the id host.FirstVariable
+	// Argument names the event's allocation, if that is a launcher's argument.
+	Argument   string
+	Frames     func(*host.Operation) []abi.Frame // of the host's call stack
+	HeaderDirs files.Dirs
 }
 
-func (r *run) takeEvent(ctx context.Context, process *processState, reported host.Event) error {
-	headerDirs := r.headerDirs()
-	frames := func(o *host.Operation) []abi.Frame { return r.stacks.frames(ctx, o.Stack, headerDirs) }
-	e := event{Event: reported, run: r, process: process, frames: frames}
-	if !e.isComplete() {
-		return errProtocol
-	}
+// IsComplete reports whether the event has the parts that its kind needs.
+func (e Event) IsComplete() bool {
 	switch e.Kind {
 	case host.KernelFault:
-		return e.takeFault()
-	case host.NotSupported:
-		r.stopped = cmp.Or(r.stopped, e.unsupported())
-	case host.OutOfTime:
-		r.stopped = cmp.Or(r.stopped, "--time ran out in "+e.doing())
-	case host.Leak:
-		r.leaks = append(r.leaks, e.finding())
-	case host.UnwrittenCopy:
-		// Thrust copies back structs that have padding, and the user can do nothing about that.
-		if all := r.stacks.frames(ctx, e.Accessor.Stack, nil); len(all) == 0 || !headerDirs.Has(all[0].File) {
-			return r.add(e.finding())
-		}
-	case host.HostCrash:
-		if !r.hasFinding || e.Text != "SIGABRT" { // or the program has only given up at the error
-			r.crashes = append(r.crashes, e.finding())
-		}
-	default:
-		return r.add(e.finding())
-	}
-	return nil
-}
-
-func (r *run) add(f finding) error {
-	r.hasFinding = r.hasFinding || !f.Warning
-	return r.report(f)
-}
-
-func (r *run) headerDirs() files.Dirs {
-	toolkit, _ := frontend.FindToolkit(r.Toolkit) // without it, only the frames of CUDA's headers are shown too
-	if len(r.modules) > 0 {
-		toolkit = r.modules[0].image.Toolkit
-	}
-	dirs := frontend.HeaderDirs(r.session.Toolchain, toolkit)
-	return append(dirs, files.Canonical(toolkit.Include)+"/")
-}
-
-// isComplete reports whether the event has the parts that its kind needs.
-func (e event) isComplete() bool {
-	switch e.Kind {
-	case host.KernelFault, host.IgnoredLaunchError:
-		return e.kernel(e.Accessor.Kernel) != nil
+		return e.Kernels.At(e.Accessor.Kernel) != nil && e.Accessor.Launch.Block.Count() > 0
+	case host.IgnoredLaunchError:
+		return e.Kernels.At(e.Accessor.Kernel) != nil
 	case host.StreamRace, host.HostRace:
 		return e.Allocation != nil && e.Other.Operation != nil
 	case host.UseOfFreed, host.DoubleFree:
 		return e.Allocation != nil && e.Allocation.Freed != nil
-	case host.CopyOverrun, host.UnwrittenCopy, host.Leak:
+	case host.CopyOverrun, host.UnwrittenCopy, host.Leak, host.UnwrittenResult:
 		return e.Allocation != nil
 	default:
 		return e.Kind <= host.OutOfTime
@@ -95,37 +55,51 @@ func (e event) isComplete() bool {
 }
 
 // place returns the user's line that makes a call.
-func (e event) place(o *host.Operation) abi.Frame {
-	if frames := e.frames(o); len(frames) > 0 {
+func (e Event) place(o *host.Operation) abi.Frame {
+	if frames := e.Frames(o); len(frames) > 0 {
 		return frames[0]
 	}
 	return abi.Frame{File: "?"}
 }
 
 // line returns that of an access: in its kernel if it is the user's, and else in the host's code.
-func (e event) line(a host.Accessor) abi.Frame {
-	if k := e.kernel(a.Kernel); k != nil && a.Site != 0 && !k.isLibrarys {
+func (e Event) line(a host.Accessor) abi.Frame {
+	if k := e.Kernels.At(a.Kernel); k != nil && a.Site != 0 && !k.IsLibrarys {
 		return k.Site(a.Site).Frames[0]
 	}
 	return e.place(a.Operation)
 }
 
 // name returns a kernel's, or else the call's.
-func (e event) name(o *host.Operation) string {
-	if k := e.kernel(o.Kernel); k != nil {
+func (e Event) name(o *host.Operation) string {
+	if k := e.Kernels.At(o.Kernel); k != nil {
 		return k.Name
 	}
 	return cmp.Or(o.Call, "the host")
 }
 
-func (e event) doing() string {
+func (e Event) doing() string {
 	if e.Accessor.Kernel == 0 {
 		return fmt.Sprint("the host's code, at ", e.place(e.Accessor.Operation))
 	}
 	return fmt.Sprintf("%s, launched at %v", e.name(e.Accessor.Operation), e.place(e.Accessor.Operation))
 }
 
-func (e event) unsupported() string {
+// WhyUndecided says why the event leaves its run without a verdict, or returns "".
+func (e Event) WhyUndecided() string {
+	switch why := beyondLimits[e.Fault.Kind]; {
+	case e.Kind == host.OutOfTime:
+		return "--time ran out in " + e.doing()
+	case e.Kind == host.NotSupported:
+		return e.unsupported()
+	case e.Kind == host.KernelFault && why != "":
+		e.Text = why
+		return e.unsupported()
+	}
+	return ""
+}
+
+func (e Event) unsupported() string {
 	if e.Accessor.Kernel != 0 {
 		return fmt.Sprintf("%s, is unsupported: %s", e.doing(), e.Text)
 	}
@@ -144,20 +118,20 @@ var memoryKinds = map[host.MemoryKind]string{
 }
 
 // variable returns the one that the event is in, or nil.
-func (e event) variable() *abi.Variable {
-	if i := e.Allocation.ID - host.FirstVariable; i >= 0 && i < len(e.process.variables) {
-		return &e.process.variables[i].Variable
+func (e Event) variable() *abi.Variable {
+	if i := e.Allocation.ID - host.FirstVariable; i >= 0 && i < len(e.Variables) {
+		return &e.Variables[i].Variable
 	}
 	return nil
 }
 
 // memory names the event's allocation.
-func (e event) memory() string {
+func (e Event) memory() string {
 	if v := e.variable(); v != nil {
 		return v.Name
 	}
-	if e.Allocation.Made == nil {
-		return "unknown memory"
+	if e.Argument != "" || e.Allocation.Made == nil {
+		return cmp.Or(e.Argument, "unknown memory")
 	}
 	return fmt.Sprintf("the %s memory from %v", memoryKinds[e.Allocation.Kind], e.place(e.Allocation.Made))
 }
@@ -177,7 +151,7 @@ func streamName(o *host.Operation) string {
 }
 
 // title returns the kind of finding, and what is wrong in one line.
-func (e event) title() (kind, title string) {
+func (e Event) title() (kind, title string) {
 	who := e.name(e.Accessor.Operation)
 	switch e.Kind {
 	case host.CopyOverrun:
@@ -192,6 +166,9 @@ func (e event) title() (kind, title string) {
 	case host.UnwrittenCopy:
 		return "uninitialized-read", fmt.Sprintf("%s copies byte %d of %s, which nothing has written",
 			who, e.Offset, e.memory())
+	case host.UnwrittenResult:
+		return "uninitialized-read", fmt.Sprintf("a tensor of %s is returned, and nothing has written element %d",
+			prose.Plural(e.Size, "element"), e.Offset)
 	case host.StreamRace:
 		return "data-race", fmt.Sprintf("%s in %s %s byte %d of %s, and does not wait for %s in %s, which %s it at %v",
 			who, streamName(e.Accessor.Operation), verb(e.Accessor), e.Offset, e.memory(),
@@ -212,7 +189,7 @@ func (e event) title() (kind, title string) {
 	}
 }
 
-func (e event) crash() (kind, title string) {
+func (e Event) crash() (kind, title string) {
 	a := e.Allocation
 	if a == nil {
 		return "host-crash", "the host's code crashes with " + e.Text
@@ -228,13 +205,24 @@ func (e event) crash() (kind, title string) {
 	}
 }
 
-// finding describes any event but a kernel's fault.
-func (e event) finding() (f finding) {
+// IsWarning reports whether the event may well be harmless.
+func (e Event) IsWarning() bool {
+	if e.Kind == host.KernelFault {
+		return e.Problem().IsWarning()
+	}
+	return slices.Contains([]host.EventKind{host.UnwrittenCopy, host.UnwrittenResult, host.CallError, host.Leak}, e.Kind)
+}
+
+// Finding describes the event.
+func (e Event) Finding() (f Finding) {
+	if e.Kind == host.KernelFault {
+		return e.faultFinding()
+	}
 	f.Kind, f.Title = e.title()
-	f.Warning = e.Kind == host.UnwrittenCopy || e.Kind == host.CallError || e.Kind == host.Leak
+	f.Warning = e.IsWarning()
 	place := e.place(e.Accessor.Operation)
 	f.blame(place)
-	f.subject = place.Function
+	f.Subject = place.Function
 	f.Cause = []string{filepath.Base(place.File), place.Function, textOf(place)}
 	if e.Kind == host.StreamRace || e.Kind == host.HostRace { // one missing wait, whatever comes after it
 		other := e.place(e.Other.Operation)
@@ -242,10 +230,10 @@ func (e event) finding() (f finding) {
 	}
 	var details strings.Builder
 	for _, a := range []host.Accessor{e.Accessor, e.Other} {
-		if a.Operation == nil || e.Kind == host.Leak { // whose one call is the allocation
+		if a.Operation == nil || e.Kind == host.Leak || e.Kind == host.UnwrittenResult { // whose call is the allocation
 			continue
 		}
-		if k := e.kernel(a.Kernel); k != nil && a.Site != 0 {
+		if k := e.Kernels.At(a.Kernel); k != nil && a.Site != 0 {
 			fmt.Fprintf(&details, "%s %s it here:\n", k.Name, verb(a))
 			explain.WriteFrames(&details, k.Site(a.Site).Frames)
 		}
@@ -256,7 +244,7 @@ func (e event) finding() (f finding) {
 	return f
 }
 
-func (f *finding) blame(place abi.Frame) {
+func (f *Finding) blame(place abi.Frame) {
 	f.Blame = place.String()
 	f.Location = campaign.Location{File: place.File, Line: place.Line}
 }
@@ -271,7 +259,7 @@ func textOf(place abi.Frame) string {
 	return strings.Join(strings.Fields(lines[place.Line-1]), " ")
 }
 
-func (e event) writeOperation(text *strings.Builder, o *host.Operation) {
+func (e Event) writeOperation(text *strings.Builder, o *host.Operation) {
 	switch {
 	case o.Call == "":
 		text.WriteString("The host is here:\n")
@@ -281,17 +269,19 @@ func (e event) writeOperation(text *strings.Builder, o *host.Operation) {
 		fmt.Fprintf(text, "%s is launched here, in %s, with grid %v and block %v:\n",
 			e.name(o), streamName(o), o.Launch.Grid, o.Launch.Block)
 	}
-	explain.WriteFrames(text, e.frames(o))
+	explain.WriteFrames(text, e.Frames(o))
 }
 
-func (e event) writeAllocation(text *strings.Builder) {
+func (e Event) writeAllocation(text *strings.Builder) {
 	a := e.Allocation
-	if a != nil && a.Made != nil {
+	if e.Argument != "" {
+		fmt.Fprintf(text, "The memory is the launcher's %s, of %s.\n\n", e.Argument, prose.Plural(a.Size, "byte"))
+	} else if a != nil && a.Made != nil {
 		fmt.Fprintf(text, "%s allocates the %s here:\n", a.Made.Call, prose.Plural(a.Size, "byte"))
-		explain.WriteFrames(text, e.frames(a.Made))
+		explain.WriteFrames(text, e.Frames(a.Made))
 	}
 	if a != nil && a.Freed != nil {
 		fmt.Fprintf(text, "%s frees them here:\n", a.Freed.Call)
-		explain.WriteFrames(text, e.frames(a.Freed))
+		explain.WriteFrames(text, e.Frames(a.Freed))
 	}
 }

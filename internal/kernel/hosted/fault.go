@@ -1,4 +1,4 @@
-package program
+package hosted
 
 // This file words a kernel's fault, with the names that its parameters give to the program's memory.
 
@@ -12,6 +12,7 @@ import (
 	"github.com/irsift/irsift/internal/kernel/fuzz"
 	"github.com/irsift/irsift/internal/kernel/runtime/abi"
 	"github.com/irsift/irsift/internal/kernel/runtime/device"
+	"github.com/irsift/irsift/internal/kernel/runtime/host"
 )
 
 // beyondLimits says why a launch gives no verdict.
@@ -23,16 +24,9 @@ var beyondLimits = map[device.FaultKind]string{
 	device.WorkerFailure:      "irsift could not run it",
 }
 
-func (e event) takeFault() error {
-	k := e.kernel(e.Accessor.Kernel)
-	if why, isUndecided := beyondLimits[e.Fault.Kind]; isUndecided {
-		e.Text = why
-		e.stopped = e.unsupported()
-		return nil
-	}
-	if e.Accessor.Launch.Block.Count() == 0 {
-		return errProtocol
-	}
+// Problem returns that of a kernel's fault.
+func (e Event) Problem() explain.Problem {
+	k := e.Kernels.At(e.Accessor.Kernel)
 	problem := explain.Problem{Kernel: &k.Kernel, Verdict: fuzz.Verdict{Fault: e.Fault}, Block: e.Accessor.Launch.Block}
 	if e.Allocation != nil {
 		problem.Buffer = e.buffer(k)
@@ -40,12 +34,15 @@ func (e event) takeFault() error {
 		problem.Fault.Offset = e.Offset
 		problem.Fault.ObjectSize = uint64(e.Allocation.Size)
 	}
-	if e.Fault.IsRace() && !problem.IsWarning() && k.noteRace(e.Fault) {
-		return nil
-	}
-	f := finding{Report: problem.Report(), subject: strings.Split(k.Name, "<")[0]}
+	return problem
+}
+
+func (e Event) faultFinding() Finding {
+	k := e.Kernels.At(e.Accessor.Kernel)
+	problem := e.Problem()
+	f := Finding{Report: problem.Report(), Subject: k.Template().Name}
 	f.blame(problem.Blame())
-	if launch := e.place(e.Accessor.Operation); e.headerDirs().Has(problem.Blame().File) && launch.Line > 0 {
+	if launch := e.place(e.Accessor.Operation); e.HeaderDirs.Has(problem.Blame().File) && launch.Line > 0 {
 		f.blame(launch) // a library's kernel has been given the wrong arguments
 		f.Cause = append(f.Cause, launch.Function, textOf(launch))
 	}
@@ -57,39 +54,26 @@ func (e event) takeFault() error {
 	e.writeArguments(&details, k)
 	e.writeAllocation(&details)
 	f.Details += details.String()
-	if !f.Warning && !e.letsProgramGoOn() {
-		e.stopped = "it was stopped at a finding"
-	}
-	return e.add(f)
+	return f
 }
 
-func (e event) letsProgramGoOn() bool {
-	fault := e.Fault
-	return fault.IsRace() || fault.BreaksRestrict() || fault.ReadsGarbage() || fault.Kind == device.Assertion
-}
+// Races has the lines of those that are reported. One missing barrier shows as several.
+type Races []abi.Frame
 
-// noteRace reports whether a race shares a line with an earlier one. One missing barrier shows as several.
-func (k *kernel) noteRace(race device.Fault) (isKnown bool) {
-	for _, site := range []uint32{race.Actor.Site, race.Other.Site} {
-		isKnown = isKnown || slices.Contains(k.races, k.Site(site).Frames[0])
+// Note reports whether the event is a race that shares a line with an earlier one.
+func (races *Races) Note(e Event) (isKnown bool) {
+	if e.Kind != host.KernelFault || !e.Fault.IsRace() || e.IsWarning() {
+		return false
 	}
-	k.races = append(k.races, k.Site(race.Actor.Site).Frames[0], k.Site(race.Other.Site).Frames[0])
+	k := e.Kernels.At(e.Accessor.Kernel)
+	lines := []abi.Frame{k.Site(e.Fault.Actor.Site).Frames[0], k.Site(e.Fault.Other.Site).Frames[0]}
+	isKnown = slices.Contains(*races, lines[0]) || slices.Contains(*races, lines[1])
+	*races = append(*races, lines...)
 	return isKnown
 }
 
-// arguments returns the numbers and pointers in the launch's parameters.
-func (e event) arguments(k *kernel) (parts []abi.Field) {
-	const longestArray = 64 // in bytes
-	for _, param := range k.Params {
-		parts = append(parts, param.Flatten(func(array *abi.Type) bool { return array.Size <= longestArray })...)
-	}
-	return slices.DeleteFunc(parts, func(part abi.Field) bool {
-		return part.Type.Kind == abi.Array || part.Offset+part.Type.Size > len(e.Accessor.Launch.Parameters)
-	})
-}
-
 // buffer describes the allocation by the parameter that points into it, and nearest below the fault.
-func (e event) buffer(k *kernel) *explain.Buffer {
+func (e Event) buffer(k *Kernel) *explain.Buffer {
 	a := e.Allocation
 	b := &explain.Buffer{Name: e.memory(), Space: memoryKinds[a.Kind]}
 	if a.Freed != nil {
@@ -103,8 +87,8 @@ func (e event) buffer(k *kernel) *explain.Buffer {
 		}
 	}
 	isNamed := false
-	for _, part := range e.arguments(k) {
-		if part.Type.Kind != abi.Pointer || k.isLibrarys {
+	for _, part := range k.Arguments(e.Accessor.Launch) {
+		if part.Type.Kind != abi.Pointer || k.IsLibrarys {
 			continue
 		}
 		start := int64(binary.LittleEndian.Uint64(e.Accessor.Launch.Parameters[part.Offset:]) - a.Address)
@@ -122,16 +106,16 @@ func (e event) buffer(k *kernel) *explain.Buffer {
 	// Without a type, bytes that are only copied may well be a struct's padding.
 	b.HoldsStructs = elem == nil || !elem.IsInteger() && !elem.IsFloat()
 	b.Family = b.Name
-	if !isNamed && a.Made != nil {
+	if !isNamed && a.Made != nil && e.Argument == "" {
 		b.Family = textOf(e.place(a.Made))
 	}
 	return b
 }
 
-func (e event) writeArguments(text *strings.Builder, k *kernel) {
+func (e Event) writeArguments(text *strings.Builder, k *Kernel) {
 	const most = 24
-	numbers := slices.DeleteFunc(e.arguments(k), func(part abi.Field) bool { return part.Type.Kind == abi.Pointer })
-	if len(numbers) == 0 || k.isLibrarys {
+	numbers := slices.DeleteFunc(k.Arguments(e.Accessor.Launch), func(part abi.Field) bool { return part.Type.Kind == abi.Pointer })
+	if len(numbers) == 0 || k.IsLibrarys {
 		return
 	}
 	text.WriteString("Its arguments, but for pointers:\n")

@@ -1,0 +1,164 @@
+package launcher
+
+import (
+	"math/rand/v2"
+
+	"github.com/irsift/irsift/internal/kernel/manifest"
+	"github.com/irsift/irsift/internal/kernel/runtime/host"
+	"github.com/irsift/irsift/internal/kernel/testcase"
+	"github.com/irsift/irsift/internal/stats"
+)
+
+// This file chooses the cases to run. Most mutants fail one of the launcher's checks, so a rejected one is repaired,
+// a comparison at a time, for as long as that gets it further.
+
+// An Entry is a case that had new features.
+type Entry struct {
+	Case      *testcase.Case  `json:"-"`
+	Ending    host.Ending     `json:"ending"`
+	Work      uint64          `json:"work"`
+	HostEdges int             `json:"host_edges"`
+	Hints     []testcase.Hint `json:"hints,omitempty"`
+}
+
+// A repair is a case that did not finish, and how much more to try on it.
+type repair struct {
+	Entry
+	overrun *manifest.Buffer // the tensor that was too small, if that was why
+	tries   int
+}
+
+// An attempt is a case to run, and the repair that it is a step of, if any.
+type attempt struct {
+	Input
+	from      *repair
+	isExtreme bool
+}
+
+type corpus struct {
+	mutator   *testcase.CallMutator
+	random    *rand.Rand
+	canonical *testcase.Case
+	queue     []*testcase.Case
+	passed    []Entry
+	others    []Entry
+	repairs   []*repair // the latest last
+}
+
+// cheapWork is the cost up to which every mutant is run.
+const cheapWork = 1 << 13
+
+func (c *corpus) add(entry Entry) {
+	if entry.Ending == host.CallFinished {
+		c.passed = append(c.passed, entry)
+	} else {
+		c.others = append(c.others, entry)
+	}
+}
+
+// pickParent takes the cheaper of two that have passed, or the further of two that have not.
+func (c *corpus) pickParent() Entry {
+	r := c.random
+	switch {
+	case len(c.passed) > 0 && (len(c.others) == 0 || r.IntN(16) > 0):
+		from := c.passed
+		if r.IntN(4) == 0 { // the newest are the most likely to lead somewhere
+			from = from[max(0, len(from)-4):]
+		}
+		a, b := stats.Pick(r, from), stats.Pick(r, from)
+		if a.Work > max(b.Work, cheapWork) {
+			return b
+		}
+		return a
+	case len(c.others) > 0:
+		a, b := stats.Pick(r, c.others), stats.Pick(r, c.others)
+		if a.HostEdges < b.HostEdges {
+			return b
+		}
+		return a
+	}
+	return Entry{Case: c.canonical}
+}
+
+// affordable lets a case of ten times the cost run a tenth as often.
+func (c *corpus) affordable(cost uint64) bool { return c.random.Float64()*float64(cost) <= cheapWork }
+
+func (c *corpus) attemptOf(tc *testcase.Case) attempt {
+	return attempt{Input: Input{Case: tc, Schedule: c.random.Uint32()}}
+}
+
+func (c *corpus) next() attempt {
+	if len(c.queue) > 0 {
+		tc := c.queue[0]
+		c.queue = c.queue[1:]
+		return c.attemptOf(tc)
+	}
+	for len(c.repairs) > 0 && c.random.IntN(4) > 0 {
+		from := c.repairs[len(c.repairs)-1]
+		c.repairs = c.repairs[:len(c.repairs)-1]
+		if tc := c.step(from); tc != nil {
+			next := c.attemptOf(tc)
+			next.from = from
+			return next
+		}
+	}
+	const tries = 64
+	for range tries {
+		parent := c.pickParent()
+		if mutant := c.mutator.MutateCall(parent.Case, c.pickParent().Case, parent.Hints, c.affordable); mutant != nil {
+			return c.attemptOf(mutant)
+		}
+	}
+	return c.attemptOf(c.canonical)
+}
+
+func (c *corpus) step(from *repair) (tc *testcase.Case) {
+	for range 3 {
+		if from.overrun != nil {
+			tc = c.mutator.Enlarge(from.Case, from.overrun)
+		} else {
+			tc = c.mutator.Appease(from.Case, from.Hints)
+		}
+		if tc != nil && c.mutator.CallCost(tc) <= max(8*cheapWork, 2*c.mutator.CallCost(from.Case)) {
+			return tc
+		}
+	}
+	return nil
+}
+
+// extreme returns a case that has passed, with one of its sizes made huge.
+func (c *corpus) extreme() (next attempt, exists bool) {
+	if len(c.passed) == 0 {
+		return next, false
+	}
+	tc := c.mutator.Extreme(stats.Pick(c.random, c.passed).Case)
+	next = c.attemptOf(tc)
+	next.isExtreme = true
+	return next, tc != nil
+}
+
+// mayRepair takes an attempt that was rejected, or has overrun a tensor.
+func (c *corpus) mayRepair(tried attempt, entry Entry, overrun *manifest.Buffer) {
+	const firstTries, mostTries, mostRepairs = 5, 24, 64
+	next := &repair{Entry: entry, overrun: overrun, tries: firstTries}
+	switch from := tried.from; {
+	case tried.isExtreme || len(c.repairs) >= mostRepairs:
+		return
+	case from == nil:
+		if len(c.passed) > 0 && c.random.IntN(8) > 0 {
+			return
+		}
+	case overrun != nil && overrun != from.overrun || from.overrun == nil && entry.HostEdges > from.HostEdges:
+		next.tries = min(mostTries, from.tries+2)
+		if from.overrun != nil { // two tensors could take turns for ever
+			next.tries = from.tries - 1
+		}
+	case from.overrun != nil && overrun == nil || entry.HostEdges == from.HostEdges || c.random.IntN(4) == 0:
+		next.tries = from.tries - 1 // a later check may throw with fewer edges
+	default:
+		next = &repair{Entry: from.Entry, overrun: from.overrun, tries: from.tries - 1}
+	}
+	if next.tries > 0 {
+		c.repairs = append(c.repairs, next)
+	}
+}

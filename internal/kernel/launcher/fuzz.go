@@ -1,0 +1,241 @@
+package launcher
+
+import (
+	"context"
+	"maps"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/irsift/irsift/internal/kernel/manifest"
+	"github.com/irsift/irsift/internal/kernel/runtime/abi"
+	"github.com/irsift/irsift/internal/kernel/runtime/host"
+	"github.com/irsift/irsift/internal/kernel/testcase"
+	"github.com/irsift/irsift/internal/prose"
+)
+
+// A Plan is what to fuzz from, and how much. Fuzzing changes none of it.
+type Plan struct {
+	Seed   uint64
+	Cases  int
+	Work   uint64 // in loop iterations
+	Corpus []Entry
+	Seeds  []*testcase.Case
+	Seen   []host.Feature
+	Known  Known
+}
+
+// Known is what earlier triage has shown, by the keys of failures.
+type Known struct {
+	Settled map[string]bool // that it is a bug, or harmless
+	Triages map[string]int
+	Needs   map[string][]Need
+}
+
+// Clone returns a copy that can be changed.
+func (k Known) Clone() Known {
+	clone := Known{Settled: map[string]bool{}, Triages: map[string]int{}, Needs: map[string][]Need{}}
+	maps.Copy(clone.Settled, k.Settled)
+	maps.Copy(clone.Triages, k.Triages)
+	maps.Copy(clone.Needs, k.Needs)
+	return clone
+}
+
+// Add takes in a bug, and reports whether that shows anything new.
+func (k Known) Add(bug Bug) bool {
+	if !k.isNew(bug.Key, bug.Needs) {
+		return false
+	}
+	k.Settled[bug.Key] = len(bug.Needs) == 0
+	k.Needs[bug.Key] = slices.Concat(k.Needs[bug.Key], bug.Needs)
+	return true
+}
+
+func (k Known) isNew(key string, needs []Need) bool {
+	isUnknown := func(need Need) bool { return !slices.ContainsFunc(k.Needs[key], need.IsLike) }
+	return !k.Settled[key] && (len(needs) == 0 || slices.ContainsFunc(needs, isUnknown))
+}
+
+// A Result is what fuzzing has found.
+type Result struct {
+	Cases     int            `json:"cases"`
+	Passed    int            `json:"passed"`
+	Rejected  int            `json:"rejected"`
+	Sampled   int            `json:"sampled"`
+	Undecided map[string]int `json:"undecided"` // by reason
+	// Launched counts the cases that passed, under the first instance that each launched of a template.
+	Launched    map[int]int    `json:"launched"`
+	Discoveries []Discovery    `json:"discoveries"`
+	Bugs        []Bug          `json:"bugs"`
+	Triages     map[string]int `json:"triages"`
+	Lacks       []Lack         `json:"lacks"`
+}
+
+// A Discovery is a case with new features.
+type Discovery struct {
+	Entry
+	Encoded  []byte         `json:"case"`
+	Features []host.Feature `json:"features"`
+}
+
+// A Lack is a kernel that is not built yet, and a case that launches it.
+type Lack struct {
+	host.KernelName
+	Case []byte `json:"case"`
+}
+
+type fuzzer struct {
+	*caller
+	Result
+	corpus corpus
+	known  Known
+	// These are parts of the caller's work.
+	triageWork, extremeWork uint64
+}
+
+// Fuzz runs the plan. The driver must have been told what that has seen.
+func (l *Launcher) Fuzz(ctx context.Context, driver *Driver, plan Plan) (Result, error) {
+	f := &fuzzer{caller: l.newCaller(driver, plan.Seed), known: plan.Known.Clone()}
+	f.Result = Result{Undecided: map[string]int{}, Launched: map[int]int{}, Triages: map[string]int{}}
+	f.corpus = corpus{mutator: f.mutator, random: rand.New(rand.NewPCG(plan.Seed, 1)), canonical: l.Canonical}
+	f.corpus.queue = plan.Seeds
+	for _, entry := range plan.Corpus {
+		f.corpus.add(entry)
+	}
+	for f.Cases < plan.Cases && (f.work < plan.Work || f.Cases < len(plan.Seeds)) {
+		attempts, calls := f.nextBatch(plan.Cases - f.Cases)
+		outcomes, err := f.run(ctx, calls...)
+		if err != nil {
+			return f.Result, err
+		}
+		for i, outcome := range outcomes {
+			if err := f.take(ctx, attempts[i], outcome); err != nil {
+				return f.Result, err
+			}
+		}
+	}
+	return f.Result, nil
+}
+
+// Seeds returns the cases to start from.
+func (l *Launcher) Seeds() []*testcase.Case {
+	return testcase.NewCallMutator(l.Contract, 0).Seeds(l.Canonical)
+}
+
+func (f *fuzzer) nextBatch(most int) (attempts []attempt, calls []host.Call) {
+	const batchSize, extremeShare = 64, 8
+	add := func(next attempt) {
+		if call := f.encode(next.Input, 0); !isTooLarge(call) || len(calls) == 0 && !next.isExtreme {
+			attempts = append(attempts, next)
+			calls = append(calls, call)
+		}
+	}
+	if f.extremeWork*extremeShare < f.work {
+		f.extremeWork += 16 * callWork // to make one
+		if next, exists := f.corpus.extreme(); exists {
+			add(next)
+		}
+	}
+	for range min(most, batchSize) - len(calls) {
+		add(f.corpus.next())
+	}
+	return attempts, calls
+}
+
+func hintsOf(outcome host.Outcome) []testcase.Hint {
+	hints := make([]testcase.Hint, len(outcome.Comparisons))
+	for i, operands := range outcome.Comparisons {
+		hints[i] = testcase.Hint{Operands: [2]uint64{uint64(operands[0]), uint64(operands[1])}, Size: 8}
+	}
+	return hints
+}
+
+func (f *fuzzer) take(ctx context.Context, tried attempt, outcome host.Outcome) error {
+	f.Cases++
+	v := f.judge(tried.Case, outcome)
+	entry := Entry{Case: tried.Case, Ending: v.Ending, Work: v.Work, HostEdges: v.HostEdges, Hints: hintsOf(outcome)}
+	if tried.isExtreme {
+		f.extremeWork += v.Work
+	}
+	if len(v.Features) > 0 {
+		f.corpus.add(entry)
+		f.driver.seen = append(f.driver.seen, v.Features...)
+		found := Discovery{Entry: entry, Encoded: tried.Encode(f.Contract), Features: v.Features}
+		f.Discoveries = append(f.Discoveries, found)
+	}
+	f.count(v)
+	switch overrun := slices.IndexFunc(v.failures, Failure.isOverrun); {
+	case v.misplaced != nil:
+		if moved := f.onHost(tried.Case, v.misplaced); moved != nil {
+			f.corpus.queue = append(slices.Clip(f.corpus.queue), moved)
+		}
+	case v.Ending == host.CallRejected:
+		f.corpus.mayRepair(tried, entry, nil)
+	case overrun >= 0 && isTensor(v.failures[overrun].buffer):
+		f.corpus.mayRepair(tried, entry, v.failures[overrun].buffer)
+	case v.Ending == host.CallFinished && f.isWorthChecking(v):
+		var err error
+		if v, err = f.check(ctx, tried.Input); err != nil {
+			return err
+		}
+	}
+	if v.undecided != "" {
+		f.Undecided[v.undecided]++
+	}
+	f.noteLack(tried.Case, v.Outcome)
+	for _, failure := range v.failures {
+		if err := f.mayTriage(ctx, tried.Input, failure); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *caller) onHost(tc *testcase.Case, b *manifest.Buffer) *testcase.Case {
+	return c.mutator.With(tc, func(values []int64) { values[b.OnHost] = 1 })
+}
+
+// isWorthChecking picks the cases that get the slow checks too.
+func (f *fuzzer) isWorthChecking(v verdict) bool {
+	period := 32
+	if f.checksOutputs() {
+		period = 3
+	}
+	return !v.WasSampled && (len(v.Features) > 0 || f.corpus.random.IntN(period) == 0)
+}
+
+func (f *fuzzer) count(v verdict) {
+	if v.WasSampled {
+		f.Sampled++
+	}
+	if v.Ending == host.CallRejected {
+		f.Rejected++
+	}
+	if v.Ending != host.CallFinished {
+		return
+	}
+	f.Passed++
+	var counted []abi.Template
+	for _, number := range v.Kernels {
+		if k := f.driver.Kernels.At(number); k != nil && !slices.Contains(counted, k.Template()) {
+			counted = append(counted, k.Template())
+			f.Launched[number]++
+		}
+	}
+}
+
+func (f *fuzzer) noteLack(tc *testcase.Case, outcome host.Outcome) {
+	isNoted := func(lack Lack) bool { return lack.KernelName == outcome.Lacked }
+	if outcome.Ending == host.CallLacksKernel && !slices.ContainsFunc(f.Lacks, isNoted) {
+		f.Lacks = append(f.Lacks, Lack{KernelName: outcome.Lacked, Case: tc.Encode(f.Contract)})
+	}
+}
+
+// LastRejection says why the launcher rejects the case that has got the furthest, or returns "".
+func (l *Launcher) LastRejection(ctx context.Context, driver *Driver, corpus []Entry) (string, error) {
+	if len(corpus) == 0 {
+		return "", nil
+	}
+	furthest := slices.MaxFunc(corpus, func(a, b Entry) int { return a.HostEdges - b.HostEdges })
+	v, err := l.newCaller(driver, 0).check(ctx, Input{Case: furthest.Case})
+	return prose.Headline(v.Rejection), err
+}

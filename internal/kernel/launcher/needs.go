@@ -1,0 +1,349 @@
+package launcher
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/irsift/irsift/internal/kernel/fuzz"
+	"github.com/irsift/irsift/internal/kernel/manifest"
+	"github.com/irsift/irsift/internal/kernel/runtime/abi"
+	"github.com/irsift/irsift/internal/kernel/runtime/device"
+	"github.com/irsift/irsift/internal/kernel/runtime/host"
+	"github.com/irsift/irsift/internal/kernel/testcase"
+)
+
+// Where the manifest is silent, irsift passes whatever the launcher does not reject, and much of that no caller would.
+// This file makes a failing case plain, one aspect at a time. Whatever cannot be made so is a need of the failure.
+
+// A Need is something about the arguments that a failure takes, and what would rule that out.
+type Need struct {
+	Aspect   Aspect `json:"aspect"`
+	Argument string `json:"argument,omitempty"`
+	// Check is a condition in C++ for the launcher to test. Where there is none, Advice is a sentence.
+	Check  string `json:"check,omitempty"`
+	Advice string `json:"advice,omitempty"`
+}
+
+// An Aspect is a sort of need.
+type Aspect string
+
+// The aspects.
+const (
+	Layout    Aspect = "layout"
+	Emptiness Aspect = "emptiness"
+	Contents  Aspect = "contents"
+	Type      Aspect = "type"
+	Value     Aspect = "value"
+	Size      Aspect = "size"
+	Rounding  Aspect = "rounding"
+)
+
+// IsLike reports whether two needs are about the same thing.
+func (n Need) IsLike(other Need) bool {
+	return n.Aspect == other.Aspect && n.Argument == other.Argument
+}
+
+func (p *prober) needCheck(aspect Aspect, argument, format string, args ...any) {
+	p.needs = append(p.needs, Need{Aspect: aspect, Argument: argument, Check: fmt.Sprintf(format, args...)})
+}
+
+func (p *prober) needAdvice(aspect Aspect, argument, format string, args ...any) {
+	p.needs = append(p.needs, Need{Aspect: aspect, Argument: argument, Advice: fmt.Sprintf(format, args...)})
+}
+
+// findNeeds leaves the plainest form of a case as the best. It is not sure if that does not fail, or if it was blind.
+func (p *prober) findNeeds(c *testcase.Case) (needs []Need, isSure bool) {
+	p.needs = nil
+	p.isBlind = false
+	if p.adopt(c) != fails {
+		return nil, false
+	}
+	steps := []func(){p.probeRounding, p.probeContents, p.probePlainArguments}
+	if p.Function.TakesTensors {
+		steps = []func(){
+			p.probeLayouts, p.probeEmptiness, p.probeSigns, p.probeRounding, p.probeContents, p.probeTypes,
+			p.probeUnusedSizes, p.probeIntegers, p.probeUnequalSizes,
+		}
+	}
+	// The first need is enough, since the later probes would only see its effects.
+	for _, step := range append(steps, p.probeOwnChecks) {
+		if len(p.needs) == 0 {
+			step()
+		}
+	}
+	return p.needs, !p.isBlind && p.err == nil
+}
+
+// keeps adopts a change, and reports whether the case still fails. So it does if the change is none, or is forbidden.
+func (p *prober) keeps(change func(values []int64)) bool {
+	c := p.vary(change)
+	return c == nil || slices.Equal(c.Values, p.best.Values) || p.adopt(c) == fails
+}
+
+func (p *prober) probeLayouts() {
+	tensors := slices.DeleteFunc(p.mutator.Present(p.best.Values), func(b *manifest.Buffer) bool {
+		return !b.Tensor.Torch.AssumedLayout
+	})
+	makeContiguous := func(tensors ...*manifest.Buffer) func([]int64) {
+		return func(values []int64) {
+			for _, b := range tensors {
+				testcase.MakeContiguous(values, b)
+			}
+		}
+	}
+	if p.keeps(makeContiguous(tensors...)) {
+		return
+	}
+	for _, b := range tensors {
+		if p.keeps(makeContiguous(b)) {
+			continue
+		}
+		onlyOffset := func(values []int64) {
+			offset := values[b.Offset]
+			makeContiguous(b)(values)
+			values[b.Offset] = offset
+		}
+		if p.keeps(onlyOffset) {
+			p.needCheck(Layout, b.Name+" offset", "uintptr_t(%s.data_ptr()) %% 16 == 0", b.Name)
+		} else {
+			p.needCheck(Layout, b.Name, "%s.is_contiguous()", b.Name)
+		}
+	}
+}
+
+func (p *prober) isAssumed(v int) bool { return p.Vars[v].Assumed }
+
+func (p *prober) probeEmptiness() {
+	for _, b := range p.mutator.Present(p.best.Values) {
+		shape := testcase.Shape(p.best.Values, b)
+		switch {
+		case !p.isAssumed(b.Tensor.Torch.Rank):
+		case len(shape) == 0 && !p.keeps(func(values []int64) { testcase.SetShape(values, b, []int64{1}) }):
+			p.needCheck(Emptiness, b.Name+" rank", "%s.dim() > 0", b.Name)
+		case slices.Contains(shape, 0) && !p.keeps(func(values []int64) { p.mutator.Resize(values, 0, 1) }):
+			p.needCheck(Emptiness, "", "%s.numel() > 0", b.Name)
+			return
+		}
+	}
+}
+
+func (p *prober) assumedIntegers() []int {
+	return slices.DeleteFunc(slices.Clone(p.mutator.Integers), func(v int) bool { return !p.isAssumed(v) })
+}
+
+func (p *prober) probeSigns() {
+	for _, v := range p.assumedIntegers() {
+		if p.best.Values[v] <= 0 && !p.keeps(func(values []int64) { values[v] = 1 }) {
+			p.needCheck(Value, p.Vars[v].Name, "%s > 0", p.Vars[v].Name)
+		}
+	}
+}
+
+func (p *prober) probeRounding() {
+	if p.failure.output == nil || !p.failure.output.mayBeRounding {
+		return
+	}
+	c := p.vary(func(values []int64) {
+		for _, slot := range p.Slots {
+			if slot.Buffer == nil {
+				values[slot.Var] = fuzz.SmallWholeNumber(slot.Type, 0, values[slot.Var])
+			}
+		}
+	})
+	c = cmp.Or(c, p.best.Case)
+	for _, b := range p.mutator.MutableBuffers() {
+		if elementType(c, b).IsFloat() {
+			c = p.mutator.Rewrite(c, b, fuzz.SmallWholeNumber)
+		}
+	}
+	if p.adopt(c) != fails {
+		p.needAdvice(Rounding, "", "The outputs agree for small whole numbers, so this may be rounding, "+
+			"or a NaN among the inputs. Bound the inputs in the manifest, and state a tolerance.")
+	}
+}
+
+func zeros(*abi.Type, int, int64) int64 { return 0 }
+
+func counting(t *abi.Type, index int, _ int64) int64 {
+	if t.IsFloat() {
+		return t.Bits(float64(index))
+	}
+	return int64(index)
+}
+
+// probeContents takes integers for indices or lengths. Zeros are in range, and counting repeats none. A bug fails
+// with both.
+func (p *prober) probeContents() {
+	const mostCounted = 1 << 14 // as Overwrite does
+	var buffers []*manifest.Buffer
+	for _, b := range p.mutator.MutableBuffers() {
+		isInteger := func(part abi.Field) bool { return part.Type.IsInteger() }
+		if b.AssumedContents && p.best.Owns(b) && slices.ContainsFunc(elementType(p.best.Case, b).Numbers(), isInteger) {
+			buffers = append(buffers, b)
+		}
+	}
+	failsWith := func(number testcase.NumberFunc, buffers ...*manifest.Buffer) bool {
+		c := p.best.Case
+		for _, b := range buffers {
+			c = p.mutator.Overwrite(c, b, number)
+		}
+		result, _ := p.try(c)
+		return result == fails
+	}
+	repeats := func(b *manifest.Buffer) bool { // even when it counts
+		_, greatest := elementType(p.best.Case, b).Numbers()[0].Type.Range()
+		return p.failure.Fault.IsRace() && isTensor(b) && p.best.Values[b.Length] > min(mostCounted, greatest)
+	}
+	isClear := func(buffers ...*manifest.Buffer) bool {
+		return failsWith(zeros, buffers...) && failsWith(counting, buffers...) && !slices.ContainsFunc(buffers, repeats)
+	}
+	if len(buffers) == 0 || isClear(buffers...) {
+		p.makePlain(buffers)
+		return
+	}
+	culprits := slices.DeleteFunc(slices.Clone(buffers), func(b *manifest.Buffer) bool { return isClear(b) })
+	if len(culprits) == 0 {
+		culprits = buffers
+	}
+	for _, b := range culprits {
+		p.needAdvice(Contents, b.Name, "Say in a manifest what %s holds, as in `%[1]s: {min: 0, max: ...}`.", b.Name)
+	}
+}
+
+// makePlain gives buffers contents that are valid as indices, so that a later probe sees no failure of theirs.
+func (p *prober) makePlain(buffers []*manifest.Buffer) {
+	number := zeros
+	if p.failure.Fault.IsRace() {
+		number = counting
+	}
+	c := p.best.Case
+	for _, b := range buffers {
+		c = p.mutator.Rewrite(c, b, number)
+	}
+	if len(buffers) > 0 {
+		p.adopt(c)
+	}
+}
+
+// probeTypes looks for a tensor whose type the launcher ignores, and that passes with another.
+func (p *prober) probeTypes() {
+	launches := p.launchesOf(p.best.Case)
+	tensors := p.mutator.Present(p.best.Values)
+	for _, b := range tensors {
+		v := b.Tensor.Torch.Type
+		own := elementType(p.best.Case, b)
+		if !p.isAssumed(v) || b == p.failure.buffer && p.failure.isOverrun() && p.takesElementsOf(own) {
+			continue
+		}
+		for _, t := range p.likelyTypes(tensors) {
+			c := p.vary(func(values []int64) { values[v] = t.Number })
+			if c == nil || t.Type == own || !p.areAlike(launches, p.launchesOf(c)) {
+				continue
+			}
+			if !t.IsFloat() { // then it may hold indices
+				c = p.mutator.Rewrite(c, b, zeros)
+			}
+			if result, _ := p.try(c); result == passes || result == failsElse {
+				p.needType(b, t, tensors)
+				break
+			}
+		}
+	}
+}
+
+// takesElementsOf reports whether the kernel's pointer to the failure's buffer is to elements of the type's size.
+func (p *prober) takesElementsOf(t *abi.Type) bool {
+	return p.failure.Kind == host.KernelFault && p.failure.Problem().Buffer.ElementSize == int64(t.Size)
+}
+
+// likelyTypes returns those of the tensors, and then those of indices and of statistics.
+func (p *prober) likelyTypes(tensors []*manifest.Buffer) (types []manifest.DType) {
+	for _, b := range tensors {
+		types = append(types, manifest.DTypeOf(p.best.Values[b.Tensor.Torch.Type]))
+	}
+	for _, t := range manifest.DTypes {
+		if slices.Contains([]string{"float32", "int64", "int32"}, t.Torch) {
+			types = append(types, t)
+		}
+	}
+	seen := map[int64]bool{}
+	return slices.DeleteFunc(types, func(t manifest.DType) bool {
+		defer func() { seen[t.Number] = true }()
+		return seen[t.Number]
+	})
+}
+
+func (p *prober) needType(b *manifest.Buffer, t manifest.DType, tensors []*manifest.Buffer) {
+	for _, other := range tensors {
+		if other != b && t.IsFloat() && p.best.Values[other.Tensor.Torch.Type] == t.Number {
+			p.needCheck(Type, b.Name, "%s.scalar_type() == %s.scalar_type()", b.Name, other.Name)
+			return
+		}
+	}
+	p.needAdvice(Type, b.Name, "Check the type of %s: it is %s here, and %s passes.",
+		b.Name, manifest.DTypeOf(p.best.Values[b.Tensor.Torch.Type]).Torch, t.Torch)
+}
+
+// probeIntegers looks for one that may have to fit the tensors, as the size of a head does.
+func (p *prober) probeIntegers() {
+	for _, v := range p.assumedIntegers() {
+		for _, size := range append(p.distinctSizes(), 1, 2*p.best.Values[v]) {
+			if size == p.best.Values[v] || size <= 0 {
+				continue
+			}
+			c := p.vary(func(values []int64) { values[v] = size })
+			if result, _ := p.try(c); result == passes || result == failsElse {
+				p.needAdvice(Value, p.Vars[v].Name, "Check that %s fits the tensors: it is %d here, and %d gets past this.",
+					p.Vars[v].Name, p.best.Values[v], size)
+				break
+			}
+		}
+	}
+}
+
+// probePlainArguments is for a launcher with no tensors, whose checks are seldom its whole contract. A bug is then
+// what fails for small and for large sizes, all of them round and equal.
+func (p *prober) probePlainArguments() {
+	f := p.failure
+	if b := f.buffer; b != nil && b.Assumed && f.isOverrun() {
+		p.needAdvice(Size, b.Name, "irsift guessed the length of %s. If callers give it no more, this is a bug; "+
+			"state it in a manifest.", b.Name)
+		return
+	}
+	integers := p.assumedIntegers()
+	for _, size := range []int64{128, 8} {
+		round := func(values []int64) {
+			for _, v := range integers {
+				values[v] = size
+			}
+		}
+		if p.keeps(round) {
+			continue
+		}
+		var names []string
+		for _, v := range integers {
+			names = append(names, p.Vars[v].Name)
+		}
+		p.needAdvice(Value, "", "It does not fail with %s at %d. Say in a manifest what callers pass.",
+			strings.Join(names, " and "), size)
+		return
+	}
+}
+
+// probeOwnChecks is for failures that are how the code rejects arguments, as long as irsift has guessed any.
+func (p *prober) probeOwnChecks() {
+	f := p.failure
+	hasGuesses := slices.ContainsFunc(p.mutator.Sizes(p.best.Values), p.isAssumed) ||
+		slices.ContainsFunc(p.Buffers, func(b *manifest.Buffer) bool { return b.AssumedContents })
+	switch {
+	case !hasGuesses:
+	case f.isFault(device.Assertion):
+		p.needAdvice(Value, "assertion", "The kernel's assertion is the only check. Test that in the launcher too.")
+	case f.Kind == host.IgnoredLaunchError && strings.HasSuffix(f.Text, "is empty"):
+		p.needAdvice(Emptiness, "", "Return early if the launch would be empty.")
+	case f.Kind == host.HostCrash && f.Allocation == nil:
+		p.needAdvice(Value, "crash", "Reject these arguments, or rule them out in a manifest.")
+	}
+}

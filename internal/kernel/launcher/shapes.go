@@ -1,0 +1,231 @@
+package launcher
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/irsift/irsift/internal/kernel/manifest"
+	"github.com/irsift/irsift/internal/kernel/runtime/abi"
+	"github.com/irsift/irsift/internal/kernel/runtime/host"
+	"github.com/irsift/irsift/internal/kernel/testcase"
+)
+
+// This file tells whether a failure needs tensors whose sizes do not fit together.
+
+// launches are those that a case makes.
+type launches struct {
+	*testcase.Case
+	list []*host.Operation
+}
+
+// launchesOf runs none of them. A case that is rejected has none.
+func (p *prober) launchesOf(c *testcase.Case) launches {
+	made := launches{Case: c}
+	if c == nil || p.err != nil {
+		return made
+	}
+	call := p.encode(p.best.with(c), host.TellAll|host.SkipKernels)
+	if isTooLarge(call) {
+		return made
+	}
+	outcomes, err := p.run(p.ctx, call)
+	if p.err = err; err == nil && outcomes[0].Ending == host.CallFinished {
+		made.list = outcomes[0].Launches
+	}
+	return made
+}
+
+// areAlike reports whether two cases launch the same, but for addresses and for the strides of some tensors.
+func (p *prober) areAlike(a, b launches, tensors ...*manifest.Buffer) bool {
+	areStrides := func(x, y int64) bool {
+		return slices.ContainsFunc(tensors, func(t *manifest.Buffer) bool {
+			return slices.ContainsFunc(t.Tensor.Strides, func(v int) bool { return a.Values[v] == x && b.Values[v] == y })
+		})
+	}
+	return len(a.list) > 0 && slices.EqualFunc(a.list, b.list, func(x, y *host.Operation) bool {
+		k := p.driver.Kernels.At(x.Kernel)
+		if k == nil || x.Kernel != y.Kernel || x.Launch.Grid != y.Launch.Grid || x.Launch.Block != y.Launch.Block ||
+			len(x.Launch.Parameters) != len(y.Launch.Parameters) {
+			return false
+		}
+		return !slices.ContainsFunc(k.Arguments(x.Launch), func(part abi.Field) bool {
+			if !part.Type.IsInteger() {
+				return false
+			}
+			first := part.Type.Load(x.Launch.Parameters[part.Offset:])
+			second := part.Type.Load(y.Launch.Parameters[part.Offset:])
+			return first != second && !areStrides(first, second)
+		})
+	})
+}
+
+// A dimension is one of a tensor's.
+type dimension struct {
+	tensor *manifest.Buffer
+	index  int
+}
+
+func (d dimension) variable() int  { return d.tensor.Tensor.Sizes[d.index] }
+func (d dimension) String() string { return fmt.Sprintf("%s.size(%d)", d.tensor.Name, d.index) }
+
+// dimensions returns those of the best case, starting with those of the tensor that the failure is in.
+func (p *prober) dimensions() (all []dimension) {
+	for _, b := range p.mutator.Present(p.best.Values) {
+		var own []dimension
+		for i := range b.Tensor.Dimensions(p.best.Values) {
+			own = append(own, dimension{tensor: b, index: i})
+		}
+		if b == p.failure.buffer {
+			all = append(own, all...)
+		} else {
+			all = append(all, own...)
+		}
+	}
+	return all
+}
+
+func (p *prober) sizeOf(d dimension) int64 { return p.best.Values[d.variable()] }
+
+func (p *prober) haveOneShape(a, b *manifest.Buffer) bool {
+	return slices.Equal(testcase.Shape(p.best.Values, a), testcase.Shape(p.best.Values, b))
+}
+
+// resized returns the best case with a new size for some dimensions, or nil.
+func (p *prober) resized(group []dimension, size int64) *testcase.Case {
+	return p.vary(func(values []int64) {
+		for _, d := range group {
+			values[d.variable()] = size
+		}
+	})
+}
+
+// unusedGroup returns a dimension with those that the launcher's checks tie to it, if it can take a size and the
+// launches stay the same.
+func (p *prober) unusedGroup(d dimension, size int64, before launches) []dimension {
+	for _, isTied := range []func(other dimension) bool{
+		func(other dimension) bool { return other == d },
+		func(other dimension) bool { return other.index == d.index && p.haveOneShape(other.tensor, d.tensor) },
+		func(other dimension) bool { return p.sizeOf(other) == p.sizeOf(d) },
+	} {
+		group := slices.DeleteFunc(p.dimensions(), func(other dimension) bool { return !isTied(other) })
+		after := p.launchesOf(p.resized(group, size))
+		if len(after.list) == 0 {
+			continue
+		}
+		var tensors []*manifest.Buffer
+		for _, member := range group {
+			tensors = append(tensors, member.tensor)
+		}
+		if p.areAlike(before, after, tensors...) {
+			return group
+		}
+		break
+	}
+	return nil
+}
+
+// probeUnusedSizes enlarges, one after another, the tensors of which the launcher ignores a size.
+func (p *prober) probeUnusedSizes() {
+	plainest, failure := p.best, p.failure
+	defer func() { p.best, p.failure = plainest, failure }()
+	isEnlarged := map[*manifest.Buffer]bool{}
+	for _, d := range p.dimensions() {
+		if !p.isAssumed(d.variable()) || isEnlarged[d.tensor] || len(p.needs) > 0 {
+			continue
+		}
+		const ample = 1 << 20 // elements
+		wanted := max(ample, 4*p.failure.Offset)
+		size := p.sizeOf(d) * max(2, wanted/max(1, p.best.Values[d.tensor.Length]))
+		before := p.launchesOf(p.best.Case)
+		if p.failure.Kind == host.UnwrittenResult { // which is too large, not too small
+			size = 1
+		}
+		group := p.unusedGroup(d, size, before)
+		if group == nil {
+			continue
+		}
+		switch p.adopt(p.resized(group, size)) {
+		case fails:
+			// An inner size may still be too small, if the kernel is given its stride.
+			isEnlarged[d.tensor] = d.index == len(testcase.Shape(p.best.Values, d.tensor))-1
+			if !isEnlarged[d.tensor] && p.failure.buffer == d.tensor {
+				p.best, p.failure = before.input(p.best), failure
+			}
+		case passes, failsElse:
+			if !p.hasRightShape(d.tensor) {
+				p.needSize(group)
+			}
+		default:
+		}
+	}
+}
+
+func (l launches) input(like Input) Input { return like.with(l.Case) }
+
+// hasRightShape reports whether a tensor has the shape of another, and at a round size needs just that.
+func (p *prober) hasRightShape(b *manifest.Buffer) bool {
+	const round, largest = 1024, 1 << 21
+	isTwin := func(other *manifest.Buffer) bool { return other != b && p.haveOneShape(b, other) }
+	last := dimension{tensor: b, index: len(testcase.Shape(p.best.Values, b)) - 1}
+	if !slices.ContainsFunc(p.mutator.Present(p.best.Values), isTwin) {
+		return false
+	}
+	scaled := p.vary(func(values []int64) { p.mutator.Resize(values, p.sizeOf(last), round) })
+	if scaled == nil || p.mutator.Elements(scaled) > largest {
+		return false
+	}
+	if result, _ := p.try(scaled); result != passes {
+		return false
+	}
+	v := p.verdictOf(p.mutator.With(scaled, func(values []int64) { values[last.variable()]-- }))
+	return v.Ending == host.CallRejected ||
+		slices.ContainsFunc(v.failures, func(f Failure) bool { return f.buffer == b && f.isOverrun() })
+}
+
+// needSize looks for another size that would do for a group of dimensions.
+func (p *prober) needSize(group []dimension) {
+	d := group[0]
+	others := slices.DeleteFunc(p.dimensions(), func(other dimension) bool {
+		return other.tensor == d.tensor || p.sizeOf(other) <= p.sizeOf(d)
+	})
+	slices.SortStableFunc(others, func(a, b dimension) int { return cmp.Compare(p.sizeOf(a), p.sizeOf(b)) })
+	for _, other := range slices.CompactFunc(others, func(a, b dimension) bool { return p.sizeOf(a) == p.sizeOf(b) }) {
+		if result, _ := p.try(p.resized(group, p.sizeOf(other))); result == passes || result == failsElse {
+			p.needCheck(Size, d.tensor.Name, "%v >= %v", d, other)
+			return
+		}
+	}
+	p.needAdvice(Size, d.tensor.Name, "Check that %s is large enough: the launcher ignores %v.", d.tensor.Name, d)
+}
+
+// probeUnequalSizes tries each size that the failure's tensor lacks as one that it has, and the other way round.
+func (p *prober) probeUnequalSizes() {
+	all := p.dimensions()
+	b := p.failure.buffer
+	for _, own := range all {
+		for _, other := range all {
+			isShared := func(d dimension) bool { return d.tensor == own.tensor && p.sizeOf(d) == p.sizeOf(other) }
+			if b != nil && own.tensor != b || slices.ContainsFunc(all, isShared) {
+				continue
+			}
+			if p.curesByResizing(own, other) || p.curesByResizing(other, own) {
+				p.needCheck(Size, own.tensor.Name, "%v == %v", own, other)
+				return
+			}
+		}
+	}
+}
+
+// curesByResizing gives a dimension, and those of its size, the size of another. It keeps that if it still fails.
+func (p *prober) curesByResizing(d, model dimension) bool {
+	if !p.isAssumed(d.variable()) || p.sizeOf(d) == p.sizeOf(model) {
+		return false
+	}
+	c := p.vary(func(values []int64) { p.mutator.Resize(values, p.sizeOf(d), p.sizeOf(model)) })
+	if c == nil || p.mutator.Elements(c) > max(1<<22, p.mutator.Elements(p.best.Case)) {
+		return false
+	}
+	result := p.adopt(c)
+	return result == passes || result == failsElse
+}

@@ -1,0 +1,6 @@
+// The runtime of a whole program.
+
+#include "runtime.cpp"
+
+#include "connection.cpp"
+#include "process.cpp"
