@@ -26,7 +26,7 @@ const (
 
 var (
 	missingHeader  = regexp.MustCompile(`^'(.+?)' file not found`)
-	halfType       = regexp.MustCompile(`error: .*\b(__half2?|half2?|(__)?nv_bfloat162?)\b`)
+	halfType       = regexp.MustCompile(`(error|note): .*\b(__half2?|half2?|(__)?nv_bfloat162?)\b`)
 	deviceKeywords = []string{"__global__", "__device__", "__constant__", "__shared__"}
 	deviceKeyword  = regexp.MustCompile(`\b(` + strings.Join(deviceKeywords, "|") + `)\b`)
 	placeholder    = regexp.MustCompile(`^irsift_host_only\(/\*(\d+)\*/\);`) // with its index in compilation.removals

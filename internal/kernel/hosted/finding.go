@@ -263,7 +263,9 @@ func (e Event) writeOperation(text *strings.Builder, o *host.Operation) {
 	switch {
 	case o.Call == "":
 		text.WriteString("The host is here:\n")
-	case o.Launch.Block.Count() == 0:
+	case o.Kernel != 0 && o.Launch.Block.Count() == 0:
+		fmt.Fprintf(text, "%s is launched here:\n", e.name(o))
+	case o.Kernel == 0:
 		fmt.Fprintf(text, "%s is called here:\n", e.name(o))
 	default:
 		fmt.Fprintf(text, "%s is launched here, in %s, with grid %v and block %v:\n",

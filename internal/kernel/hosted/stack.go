@@ -42,6 +42,8 @@ func (s Symbolizer) Frames(ctx context.Context, stack []host.Address, headerDirs
 
 var frameLines = regexp.MustCompile(`(?m)^(.*)\n([^?\n].*):([1-9]\d*)( \(discriminator \d+\))?$`)
 
+var lambdaIn = regexp.MustCompile(`^(.+?)\(.*(\{lambda|\$_\d).*`)
+
 // lookUp asks addr2line, which comes with the linker. If that fails, a finding only lacks the frames.
 func (s Symbolizer) lookUp(ctx context.Context, file string, addresses []host.Address) {
 	args := []string{"--addresses", "--functions", "--inlines", "--exe=" + file}
@@ -62,6 +64,7 @@ func (s Symbolizer) lookUp(ctx context.Context, file string, addresses []host.Ad
 			}
 			line, _ := strconv.Atoi(match[3]) // they are digits
 			function := demangle.Filter(match[1], demangle.NoParams, demangle.NoTemplateParams)
+			function = lambdaIn.ReplaceAllString(function, "a lambda of $1")
 			frame := abi.Frame{Function: function, File: files.Near(files.Canonical(match[2])), Line: line}
 			s[addresses[i]] = append(s[addresses[i]], frame)
 		}

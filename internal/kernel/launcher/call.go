@@ -59,6 +59,8 @@ func isTooLarge(call host.Call) bool {
 	return size > mostMemory || filled > 256*mostFilled
 }
 
+func (c *caller) isHuge(tc *testcase.Case) bool { return c.mutator.Elements(tc) > 1<<20 }
+
 // encode returns the launcher's call, with a short limit on its loops.
 func (c *caller) encode(in Input, options host.CallOption) host.Call {
 	return c.encodeFor(&c.Function, in, options)
@@ -75,6 +77,9 @@ func (c *caller) encodeFor(f *hostcode.Function, in Input, options host.CallOpti
 		Result:         f.Result,
 		ResultCount:    f.ResultCount,
 		MustLaunch:     f == &c.Function,
+	}
+	if c.isHuge(in.Case) { // its grid is only sampled, and so must its loops be
+		call.IterationLimit = min(call.IterationLimit, 1<<17)
 	}
 	in.Launch(c.Contract, in.Schedule, &c.launch)
 	for _, made := range c.launch.Objects {

@@ -34,6 +34,8 @@ func (f Failure) isFault(kind device.FaultKind) bool {
 	return f.output == nil && f.Kind == host.KernelFault && f.Fault.Kind == kind
 }
 
+func (f Failure) isTooLong() bool { return f.isFault(device.Hang) || f.isFault(device.TooMuchWork) }
+
 // isOverrun reports whether it is an access past the end of its allocation.
 func (f Failure) isOverrun() bool {
 	if f.Allocation == nil || f.Allocation.Freed != nil || f.Offset < 0 {
@@ -52,6 +54,11 @@ type verdict struct {
 	misplaced *manifest.Buffer
 	// overrun is one that was too short, though nothing states its length.
 	overrun *manifest.Buffer
+}
+
+// hasPassed is stricter than to finish, which a call does in spite of a race.
+func (v verdict) hasPassed() bool {
+	return v.Ending == host.CallFinished && !slices.ContainsFunc(v.failures, func(f Failure) bool { return !f.IsHarmless() })
 }
 
 func (v verdict) find(key string) (f Failure, found bool) {
@@ -77,6 +84,15 @@ func (c *caller) judge(tc *testcase.Case, outcome host.Outcome) verdict {
 		f := c.failureOf(tc, outcome, reported)
 		if !f.IsComplete() || f.Kind == host.CallError { // which the launcher may well handle
 			continue
+		}
+		if f.isFault(device.WorkerFailure) || f.isTooLong() && c.isHuge(tc) {
+			v.Ending = host.CallAbandoned
+			v.WasSampled = true
+			break
+		}
+		if f.isFault(device.TooMuchWork) {
+			v.undecided = slowReason
+			break
 		}
 		if why := whyUndecided(f.Event); why != "" {
 			v.undecided = why
@@ -167,8 +183,7 @@ func (c *caller) checkCall(ctx context.Context, in Input, call host.Call) (v ver
 		return v, err
 	}
 	v = c.judge(in.Case, outcomes[0])
-	hasHarm := slices.ContainsFunc(v.failures, func(f Failure) bool { return !f.IsHarmless() })
-	if c.checksOutputs() && v.Ending == host.CallFinished && !v.WasSampled && !hasHarm {
+	if c.checksOutputs() && v.hasPassed() && !v.WasSampled {
 		err = c.checkOutputs(ctx, in, &v)
 	}
 	return v, err

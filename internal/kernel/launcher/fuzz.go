@@ -172,7 +172,7 @@ func (f *fuzzer) take(ctx context.Context, tried attempt, outcome host.Outcome) 
 		f.corpus.mayRepair(tried, entry, nil)
 	case overrun >= 0 && isTensor(v.failures[overrun].buffer):
 		f.corpus.mayRepair(tried, entry, v.failures[overrun].buffer)
-	case v.Ending == host.CallFinished && f.isWorthChecking(v):
+	case v.hasPassed() && f.isWorthChecking(v):
 		var err error
 		if v, err = f.check(ctx, tried.Input); err != nil {
 			return err
@@ -210,7 +210,7 @@ func (f *fuzzer) count(v verdict) {
 	if v.Ending == host.CallRejected {
 		f.Rejected++
 	}
-	if v.Ending != host.CallFinished {
+	if !v.hasPassed() {
 		return
 	}
 	f.Passed++

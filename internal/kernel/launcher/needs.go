@@ -46,6 +46,8 @@ func (n Need) IsLike(other Need) bool {
 }
 
 func (p *prober) needCheck(aspect Aspect, argument, format string, args ...any) {
+	// If the launcher has rejected the plainer case, the check would be bad advice.
+	p.isBlind = p.isBlind || p.lastEffect == unclear
 	p.needs = append(p.needs, Need{Aspect: aspect, Argument: argument, Check: fmt.Sprintf(format, args...)})
 }
 
@@ -57,19 +59,23 @@ func (p *prober) needAdvice(aspect Aspect, argument, format string, args ...any)
 func (p *prober) findNeeds(c *testcase.Case) (needs []Need, isSure bool) {
 	p.needs = nil
 	p.isBlind = false
+	p.lastEffect = fails
 	if p.adopt(c) != fails {
 		return nil, false
 	}
-	steps := []func(){p.probeRounding, p.probeContents, p.probePlainArguments}
+	if p.failure.Kind == host.Leak {
+		return nil, true
+	}
+	steps := []func(){p.probeContents, p.probeSigns, p.probeRounding, p.probeOwnChecks, p.probePlainArguments}
 	if p.Function.TakesTensors {
 		steps = []func(){
-			p.probeLayouts, p.probeEmptiness, p.probeSigns, p.probeRounding, p.probeContents, p.probeTypes,
-			p.probeUnusedSizes, p.probeIntegers, p.probeUnequalSizes,
+			p.probeContents, p.probeSigns, p.probeEmptiness, p.probeLayouts, p.probeContents, p.probeRounding,
+			p.probeOwnChecks, p.probeTypes, p.probeUnusedSizes, p.probeIntegers, p.probeUnequalSizes,
 		}
 	}
 	// The first need is enough, since the later probes would only see its effects.
-	for _, step := range append(steps, p.probeOwnChecks) {
-		if len(p.needs) == 0 {
+	for _, step := range steps {
+		if len(p.needs) == 0 && !p.isBlind {
 			step()
 		}
 	}
@@ -79,7 +85,11 @@ func (p *prober) findNeeds(c *testcase.Case) (needs []Need, isSure bool) {
 // keeps adopts a change, and reports whether the case still fails. So it does if the change is none, or is forbidden.
 func (p *prober) keeps(change func(values []int64)) bool {
 	c := p.vary(change)
-	return c == nil || slices.Equal(c.Values, p.best.Values) || p.adopt(c) == fails
+	if c == nil || slices.Equal(c.Values, p.best.Values) {
+		return true
+	}
+	p.lastEffect = p.adopt(c)
+	return p.lastEffect == fails
 }
 
 func (p *prober) probeLayouts() {
@@ -105,9 +115,10 @@ func (p *prober) probeLayouts() {
 			makeContiguous(b)(values)
 			values[b.Offset] = offset
 		}
-		if p.keeps(onlyOffset) {
+		if p.best.Values[b.Offset] != 0 && p.keeps(onlyOffset) && !p.keeps(makeContiguous(b)) {
+			p.isBlind = p.isBlind || !p.failure.isFault(device.Misaligned) // or it has only moved the contents
 			p.needCheck(Layout, b.Name+" offset", "uintptr_t(%s.data_ptr()) %% 16 == 0", b.Name)
-		} else {
+		} else if !p.keeps(makeContiguous(b)) {
 			p.needCheck(Layout, b.Name, "%s.is_contiguous()", b.Name)
 		}
 	}
@@ -135,10 +146,15 @@ func (p *prober) assumedIntegers() []int {
 
 func (p *prober) probeSigns() {
 	for _, v := range p.assumedIntegers() {
-		if p.best.Values[v] <= 0 && !p.keeps(func(values []int64) { values[v] = 1 }) {
-			p.needCheck(Value, p.Vars[v].Name, "%s > 0", p.Vars[v].Name)
+		for least, comparison := range []string{">=", ">"} {
+			if len(p.needs) == 0 && p.best.Values[v] < int64(least) &&
+				!p.keeps(func(values []int64) { values[v] = int64(least) }) {
+				p.needCheck(Value, p.Vars[v].Name, "%s %s 0", p.Vars[v].Name, comparison)
+			}
 		}
 	}
+	// Few launchers without tensors check that a size is positive, and none of their callers needs to be told.
+	p.isBlind = p.isBlind || len(p.needs) > 0 && !p.Function.TakesTensors
 }
 
 func (p *prober) probeRounding() {

@@ -58,10 +58,11 @@ type prober struct {
 	err error
 	key string
 
-	best    Input   // the plainest case that is known to fail
-	failure Failure // of that
-	needs   []Need
-	// isBlind is set once a variant has lacked its kernel, and so a need may have gone unseen.
+	best       Input   // the plainest case that is known to fail
+	failure    Failure // of that
+	needs      []Need
+	lastEffect effect // of the latest change that keeps has tried
+	// isBlind is set once a variant that matters could not run, and so a need may have gone unseen.
 	isBlind bool
 }
 
@@ -99,10 +100,10 @@ func (p *prober) try(c *testcase.Case) (effect, Failure) {
 	case v.Ending == host.CallLacksKernel:
 		p.isBlind = true
 		p.noteLack(c, v.Outcome)
-	case v.Ending == host.CallFaulted:
-		return failsElse, failure
-	case v.Ending == host.CallFinished:
+	case v.hasPassed():
 		return passes, failure
+	case v.Ending == host.CallFaulted || v.Ending == host.CallFinished:
+		return failsElse, failure
 	}
 	return unclear, failure
 }

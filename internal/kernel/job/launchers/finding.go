@@ -140,11 +140,10 @@ func (r *Run) warn(t *tracker, doubtful []confirmed) error {
 		doubtful = slices.DeleteFunc(doubtful, isAlike)
 
 		example.Details = fmt.Sprintf("Each of these failures needs arguments that callers may never pass, "+
-			"and that nothing rules out:\n%s\nThe first in full:\n%s\n\n%s", &list, example.Title, example.Details)
-		example.Title = fmt.Sprintf("%s fails on arguments that it does not reject: %s",
-			t.Function.Name, remedy(t.Function, needs[0]))
+			"and that %s does not reject:\n%s\nThe first in full:\n\n%s", t.Function.Name, &list, example.Details)
+		example.Title = fmt.Sprintf("%s. %s", example.Title, remedy(t.Function, needs[0]))
 		if len(needs) > 1 {
-			example.Title += fmt.Sprintf(" The report has %d more.", len(needs)-1)
+			example.Title += fmt.Sprintf(" The report has %d more like it.", len(needs)-1)
 		}
 		example.Warning = true
 		example.Cause = []string{filepath.Base(t.Function.File), t.Function.Template().Name, "unchecked arguments"}

@@ -18,7 +18,7 @@ static u32 buffer_numbers[1 << 16]; // by id
 enum { RECENT = 8 };
 static const Buffer *recent_host_buffers[RECENT];
 
-static bool known_races[1 << 16], breaks_restrict; // the first by role
+static bool known_races[1 << 16], has_any_race, breaks_restrict; // the first by role
 
 u32 role_of(u32 id) {
   return id <= irsift_variable_count ? id : irsift_variable_count + 1 + buffer_numbers[id];
@@ -138,20 +138,30 @@ static void describe_run(void) {
 
 // Tells whether the program can go on after a fault. If so, later runs overlook it.
 static bool tolerate(Fault fault) {
-  if (request->is_test_case)
-    return false;
   if (fault.kind == RESTRICT_ALIAS) {
     breaks_restrict = true;
     return true;
   }
   bool is_race =
       fault.kind == DATA_RACE || fault.kind == VOLATILE_RACE || fault.kind == QUIET_VOLATILE_RACE;
-  if (is_race)
+  if (is_race) {
     known_races[role_of(fault.object)] = true;
+    has_any_race = true;
+  }
   return is_race;
 }
 
+// A test case owes nothing to those before it.
+static void forget_tolerated(void) {
+  if (has_any_race)
+    memset(known_races, 0, sizeof known_races);
+  has_any_race = false;
+  breaks_restrict = false;
+}
+
 static void run_whole(void) {
+  if (request->is_test_case)
+    forget_tolerated();
   for (run_once(request->launch); tolerate(run.fault); run_once(request->launch))
     request->report(&run.fault);
   if (!run.warning.kind)

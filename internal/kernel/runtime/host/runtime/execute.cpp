@@ -37,6 +37,10 @@ static Journal journal, examination_journal, *active_journal;
 static std::mutex finding_mutex;
 static std::set<Allocation *> found_allocations;
 static volatile bool is_abandoned;
+// Each costs a few faults of pages, so a test case whose strides are huge is given up.
+constexpr u64 MOST_WRITTEN_CHUNKS = 1 << 12;
+constexpr u64 CHUNK_WORK = 128;
+static u64 written_chunks;
 
 static std::string printed;
 
@@ -70,6 +74,8 @@ static void save_chunk(u32 id, u64 chunk) {
   // What nothing has written has no content to lose.
   if (active_journal != &journal || allocation.initialised.count_missing() < allocation.size)
     active_journal->save(allocation, chunk);
+  if (settings().is_test_case && ++written_chunks > MOST_WRITTEN_CHUNKS)
+    is_abandoned = true;
 }
 
 static void report_fault(const Fault *fault) {
@@ -152,6 +158,7 @@ private:
     while (shadows.size() <= thread)
       shadows.push_back({static_cast<u8 *>(reserve(SHADOW_BYTES)), 0});
     is_abandoned = false;
+    written_chunks = 0;
     Part part{};
     part.task = task;
     part.launch = &launch;
@@ -178,6 +185,7 @@ private:
     runs_kernel = true;
     kernel.entries[thread](&part);
     runs_kernel = false;
+    part.work += written_chunks * CHUNK_WORK;
     shadows[thread].now = part.now;
     fesetenv(&programs);
   }
