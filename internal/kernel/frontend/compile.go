@@ -85,6 +85,8 @@ type compilation struct {
 	removals   []removal
 	wrapper    string // clang's header around the toolkit's
 	isWhole    bool   // whether all of the file must compile, as when it is to run
+	// isLenient lets an error in device code cost only its kernels, and has missing headers looked for.
+	isLenient bool
 	// hasHalfOperators is set once the file has failed to compile without them, as PyTorch would compile it.
 	hasHalfOperators bool
 }
@@ -119,6 +121,7 @@ func withCompilation(
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
 	c := &compilation{Source: source, tools: tools, toolkit: toolkit, dir: dir}
+	c.isLenient = toolkit.Torch.Root != ""
 	c.edited = map[string]*editedFile{}
 	c.arch, _ = parseArch(source.Arch)
 	c.headerDirs = append(HeaderDirs(tools, toolkit), dir)
@@ -172,7 +175,7 @@ func (c *compilation) compile(ctx context.Context, output ...string) ([]byte, er
 		if c.repair(out.Stderr) {
 			continue
 		}
-		if round >= maxRounds || c.isWhole {
+		if round >= maxRounds || c.isWhole && !c.isLenient {
 			return nil, c.failure(out.Stderr)
 		}
 		fatal := c.removeHostCode(out.Stderr, round >= statementRounds)

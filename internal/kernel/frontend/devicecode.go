@@ -34,7 +34,7 @@ func (c *compilation) isolate(diagnostics []diagnostic, removerOf func(*editedFi
 		return false
 	}
 	r := removerOf(file)
-	return r.removeAt(offset, cause) || r.removeBody(offset, cause)
+	return !c.isWhole && r.removeAt(offset, cause) || r.removeBody(offset, cause)
 }
 
 // isolatePlaceholder takes the error of a statement that was removed as host code, and has turned out not to be.

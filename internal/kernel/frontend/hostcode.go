@@ -56,6 +56,9 @@ func (c *compilation) repair(stderr string) bool {
 		return true
 	}
 	diagnostics := parseDiagnostics(stderr)
+	if c.isLenient && slices.ContainsFunc(diagnostics, c.findHeader) {
+		return true
+	}
 	if !c.isWhole && slices.ContainsFunc(diagnostics, c.stub) {
 		return true
 	}
@@ -63,6 +66,32 @@ func (c *compilation) repair(stderr string) bool {
 	diagnostics = slices.DeleteFunc(diagnostics, isNotTheUsers)
 	diagnostics = slices.CompactFunc(diagnostics, func(a, b diagnostic) bool { return a.path == b.path })
 	return slices.ContainsFunc(diagnostics, c.joinChevrons)
+}
+
+// findHeader looks for a missing one in the folders that a project's build would name with -I: those around the file
+// that includes it, and then those around the source.
+func (c *compilation) findHeader(d diagnostic) bool {
+	match := missingHeader.FindStringSubmatch(d.message)
+	if match == nil || c.headerDirs.Has(d.path) {
+		return false
+	}
+	for _, dir := range append(foldersAround(d.path), foldersAround(c.Path)...) {
+		flag := "-idirafter" + dir
+		if isRegular(filepath.Join(dir, match[1])) && !slices.Contains(c.Flags, flag) {
+			c.Flags = append(slices.Clone(c.Flags), flag)
+			return true
+		}
+	}
+	return false
+}
+
+func foldersAround(path string) (dirs []string) {
+	const levels = 4
+	for range levels {
+		path = filepath.Join(path, "..")
+		dirs = append(dirs, path, filepath.Join(path, "include"))
+	}
+	return dirs
 }
 
 // stubDir lies deep enough for a header such as ../../common/timer.h to stay in our folder.
@@ -107,6 +136,8 @@ func (c *compilation) removeHostCode(stderr string, whole bool) (fatal string) {
 		var isRemoved bool
 		switch {
 		case file == nil:
+		case c.isWhole:
+			isRemoved = c.isolate(diagnostics[i:], removerOf)
 		case strings.Contains(d.message, "'irsift_host_"): // our own placeholder, which so lies in device code
 			isRemoved = removerOf(file).isolatePlaceholder(offset)
 		default:

@@ -127,9 +127,14 @@ func (c *compilation) compilePlain(ctx context.Context, language Language, hostF
 		}
 	}
 	c.hasHalfOperators = true // only nvcc is told otherwise
-	own := slices.DeleteFunc(slices.Concat(c.torchFlags(), c.Flags), isOthersStandard)
-	return c.tools.Compile(ctx, files.Input{Path: c.Path}, string(language),
-		slices.Concat(flags, lenientC, own, hostFlags)...)
+	for {
+		own := slices.DeleteFunc(slices.Concat(c.torchFlags(), c.Flags), isOthersStandard)
+		output, err := c.tools.Compile(ctx, files.Input{Path: c.Path}, string(language),
+			slices.Concat(flags, lenientC, own, hostFlags)...)
+		if !errs.IsInput(err) || !c.isLenient || !slices.ContainsFunc(parseDiagnostics(err.Error()), c.findHeader) {
+			return output, err
+		}
+	}
 }
 
 var libraryHeader = regexp.MustCompile(`'((cufft|cublas|cusparse|cusolver|cudnn|curand|cutensor|nccl|npp|nvjpeg|` +

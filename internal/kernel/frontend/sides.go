@@ -77,6 +77,7 @@ func (c *compilation) keep(functions []string) error {
 func (f ProgramFile) compileCached(
 	ctx context.Context, host *toolchain.Host, c *compilation, flags []string, otherInput string,
 ) ([]byte, error) {
+	c.isLenient = true
 	run := func(more ...string) ([]byte, error) {
 		if f.Language == CUDA {
 			return c.compile(ctx, slices.Concat(flags, more)...)

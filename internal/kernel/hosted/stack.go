@@ -37,10 +37,19 @@ func (s Symbolizer) Frames(ctx context.Context, stack []host.Address, headerDirs
 	for _, address := range stack {
 		frames = append(frames, s[address]...)
 	}
-	return slices.DeleteFunc(frames, func(f abi.Frame) bool { return headerDirs.Has(f.File) })
+	frames = slices.DeleteFunc(frames, func(f abi.Frame) bool { return headerDirs.Has(f.File) })
+	// A dispatch macro makes several lambdas on one line, of which the outermost function says all.
+	slices.Reverse(frames)
+	frames = slices.CompactFunc(frames, func(outer, inner abi.Frame) bool {
+		return outer.String() == inner.String() && strings.Contains(inner.Function+outer.Function, lambdaOf)
+	})
+	slices.Reverse(frames)
+	return frames
 }
 
 var frameLines = regexp.MustCompile(`(?m)^(.*)\n([^?\n].*):([1-9]\d*)( \(discriminator \d+\))?$`)
+
+const lambdaOf = "a lambda of "
 
 var lambdaIn = regexp.MustCompile(`^(.+?)\(.*(\{lambda|\$_\d).*`)
 
@@ -64,7 +73,7 @@ func (s Symbolizer) lookUp(ctx context.Context, file string, addresses []host.Ad
 			}
 			line, _ := strconv.Atoi(match[3]) // they are digits
 			function := demangle.Filter(match[1], demangle.NoParams, demangle.NoTemplateParams)
-			function = lambdaIn.ReplaceAllString(function, "a lambda of $1")
+			function = lambdaIn.ReplaceAllString(function, lambdaOf+"$1")
 			frame := abi.Frame{Function: function, File: files.Near(files.Canonical(match[2])), Line: line}
 			s[addresses[i]] = append(s[addresses[i]], frame)
 		}

@@ -32,7 +32,7 @@ const (
 	// callWork is what a call costs besides its kernels.
 	callWork = 1 << 11
 	// mostFilled is how many bytes of a buffer get contents that nobody has asked for. The rest is zero.
-	mostFilled = 1 << 20
+	mostFilled = 1 << 16
 	// mostMemory is that of a large GPU.
 	mostMemory = 80 << 30
 )
@@ -56,7 +56,14 @@ func isTooLarge(call host.Call) bool {
 		size += object.Size
 		filled += object.Filled
 	}
-	return size > mostMemory || filled > 256*mostFilled
+	overflows := func(tensor host.Argument) bool { // as the sizes of an empty one may
+		product := 1.0
+		for _, size := range tensor.Sizes {
+			product *= float64(max(1, size))
+		}
+		return tensor.Passing >= host.AsTensor && product > mostMemory
+	}
+	return slices.ContainsFunc(call.Arguments, overflows) || size > mostMemory || filled > 1<<28
 }
 
 func (c *caller) isHuge(tc *testcase.Case) bool { return c.mutator.Elements(tc) > 1<<20 }

@@ -42,6 +42,7 @@ type corpus struct {
 	queue     []*testcase.Case
 	passed    []Entry
 	others    []Entry
+	cheapest  uint64    // the least cost of a case that has passed
 	repairs   []*repair // the latest last
 }
 
@@ -50,6 +51,9 @@ const cheapWork = 1 << 13
 
 func (c *corpus) add(entry Entry) {
 	if entry.Ending == host.CallFinished {
+		if cost := c.mutator.CallCost(entry.Case); len(c.passed) == 0 || cost < c.cheapest {
+			c.cheapest = cost
+		}
 		c.passed = append(c.passed, entry)
 	} else {
 		c.others = append(c.others, entry)
@@ -80,8 +84,10 @@ func (c *corpus) pickParent() Entry {
 	return Entry{Case: c.canonical}
 }
 
-// affordable lets a case of ten times the cost run a tenth as often.
-func (c *corpus) affordable(cost uint64) bool { return c.random.Float64()*float64(cost) <= cheapWork }
+// affordable lets a case of ten times the cost run a tenth as often. A launcher may accept only large ones.
+func (c *corpus) affordable(cost uint64) bool {
+	return len(c.passed) == 0 || c.random.Float64()*float64(cost) <= float64(max(cheapWork, 2*c.cheapest))
+}
 
 func (c *corpus) attemptOf(tc *testcase.Case) attempt {
 	return attempt{Input: Input{Case: tc, Schedule: c.random.Uint32()}}
@@ -119,7 +125,7 @@ func (c *corpus) step(from *repair) (tc *testcase.Case) {
 		} else {
 			tc = c.mutator.Appease(from.Case, from.Hints)
 		}
-		if tc != nil && c.mutator.CallCost(tc) <= max(8*cheapWork, 2*c.mutator.CallCost(from.Case)) {
+		if tc != nil && (c.mutator.CallCost(tc) <= 2*c.mutator.CallCost(from.Case) || c.affordable(c.mutator.CallCost(tc)/8)) {
 			return tc
 		}
 	}

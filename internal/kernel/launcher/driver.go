@@ -2,6 +2,7 @@ package launcher
 
 import (
 	"context"
+	"log/slog"
 	"slices"
 	"time"
 
@@ -56,6 +57,7 @@ func (d *Driver) Run(ctx context.Context, calls ...host.Call) ([]host.Outcome, e
 		return outcomes, err
 	}
 	if len(calls) == 1 {
+		slog.Debug("a call brought down its process", "thunk", calls[0].Thunk, "error", failure)
 		//nolint:nilerr // the outcome carries it
 		return []host.Outcome{{Ending: host.CallAbandoned, Rejection: "its process " + failure.Reason}}, nil
 	}

@@ -122,7 +122,7 @@ func (l *Launcher) Seeds() []*testcase.Case {
 }
 
 func (f *fuzzer) nextBatch(most int) (attempts []attempt, calls []host.Call) {
-	const batchSize, extremeShare = 64, 8
+	const batchSize, extremeShare = 64, 12
 	add := func(next attempt) {
 		if call := f.encode(next.Input, 0); !isTooLarge(call) || len(calls) == 0 && !next.isExtreme {
 			attempts = append(attempts, next)

@@ -3,6 +3,7 @@ package launcher
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -348,7 +349,7 @@ func (p *prober) probePlainArguments() {
 	}
 }
 
-// probeOwnChecks is for failures that are how the code rejects arguments, as long as irsift has guessed any.
+// probeOwnChecks is for failures that amount to rejecting the arguments, as long as irsift has guessed any.
 func (p *prober) probeOwnChecks() {
 	f := p.failure
 	hasGuesses := slices.ContainsFunc(p.mutator.Sizes(p.best.Values), p.isAssumed) ||
@@ -359,6 +360,9 @@ func (p *prober) probeOwnChecks() {
 		p.needAdvice(Value, "assertion", "The kernel's assertion is the only check. Test that in the launcher too.")
 	case f.Kind == host.IgnoredLaunchError && strings.HasSuffix(f.Text, "is empty"):
 		p.needAdvice(Emptiness, "", "Return early if the launch would be empty.")
+	case f.Kind == host.IgnoredLaunchError && p.mutator.Elements(p.best.Case) > math.MaxInt32,
+		slices.ContainsFunc(p.distinctSizes(), func(size int64) bool { return size > math.MaxInt32 }):
+		p.needAdvice(Size, "", "Reject sizes that an int cannot hold.")
 	case f.Kind == host.HostCrash && f.Allocation == nil:
 		p.needAdvice(Value, "crash", "Reject these arguments, or rule them out in a manifest.")
 	}

@@ -165,7 +165,11 @@ func (l launches) input(like Input) Input { return like.with(l.Case) }
 
 // hasRightShape reports whether a tensor has the shape of another, and at a round size needs just that.
 func (p *prober) hasRightShape(b *manifest.Buffer) bool {
-	const round, largest = 1024, 1 << 21
+	const largest = 1 << 22
+	round := int64(1024)
+	for slices.Contains(p.distinctSizes(), round) { // which would tie sizes that are apart
+		round *= 2
+	}
 	isTwin := func(other *manifest.Buffer) bool { return other != b && p.haveOneShape(b, other) }
 	last := dimension{tensor: b, index: len(testcase.Shape(p.best.Values, b)) - 1}
 	if !slices.ContainsFunc(p.mutator.Present(p.best.Values), isTwin) {

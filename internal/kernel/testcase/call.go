@@ -503,7 +503,8 @@ func (m *CallMutator) Extreme(c *Case) *Case {
 
 // grownTo doubles a size, which keeps it a multiple of whatever it was, until the case has so many elements.
 func (m *CallMutator) grownTo(c *Case, old, elements int64) (grown *Case) {
-	for size := 2 * old; size > 0 && size < 1<<34; size *= 2 {
+	largest := stats.Pick(m.random, []int64{1 << 30, 1 << 30, 1 << 30, 1 << 34})
+	for size := 2 * old; size > 0 && size < largest; size *= 2 {
 		next := m.With(c, func(values []int64) { m.Resize(values, old, size+size/old/128*old) })
 		if next == nil || grown != nil && slices.Equal(next.Values, grown.Values) {
 			break

@@ -10,6 +10,7 @@ import (
 	"github.com/irsift/irsift/internal/kernel/job/prepare"
 	"github.com/irsift/irsift/internal/kernel/manifest"
 	"github.com/irsift/irsift/internal/kernel/module"
+	"github.com/irsift/irsift/internal/prose"
 	"github.com/irsift/irsift/internal/toolchain"
 )
 
@@ -53,6 +54,10 @@ func (j *Job) Select(ctx context.Context, host *toolchain.Host, c Choice) (err e
 	}
 	if hasKernels {
 		j.Selection, err = request.PrepareFor(ctx, host, c.Backend, specs)
+	}
+	if errs.IsInput(err) && len(skipped) > 0 { // which has more of the headers, and so the truer cause
+		return errs.Inputf("%s: %s\nNor can the kernels be fuzzed by themselves: %s",
+			skipped[0].What, skipped[0].Reason, prose.Headline(err.Error()))
 	}
 	j.Selection.Skipped = append(skipped, j.Selection.Skipped...)
 	return err

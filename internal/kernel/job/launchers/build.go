@@ -247,13 +247,10 @@ func (b *build) describe(name host.KernelName) (k abi.Kernel, exists bool) {
 		return k, false
 	}
 	m := b.modules[name.Module]
-	symbol := cmp.Or(m.symbols[name.Symbol], name.Symbol)
-	i := slices.IndexFunc(m.code.Kernels, func(k abi.Kernel) bool { return k.Symbol == symbol })
-	if i < 0 {
-		return abi.Kernel{Name: symbol, Symbol: symbol}, true
+	k, hasCode := m.code.Find(cmp.Or(m.symbols[name.Symbol], name.Symbol))
+	if hasCode {
+		k.File = m.code.Path(k.File)
 	}
-	k = m.code.Kernels[i]
-	k.File = m.code.Path(k.File)
 	return k, true
 }
 

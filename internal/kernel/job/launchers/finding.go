@@ -19,12 +19,13 @@ import (
 )
 
 // This file reports each bug at once. What only needs arguments that no caller may pass waits for the end, and then
-// makes one warning for each launcher and kind.
+// makes one warning for each file and kind.
 
 // A confirmed bug has come again outside the fuzzer's loop.
 type confirmed struct {
 	launcher.Bug
 	hosted.Finding
+	owner     *tracker
 	input     launcher.Input
 	arguments string
 	event     hosted.Event
@@ -33,9 +34,9 @@ type confirmed struct {
 const notReproducedReason = "a failure did not happen again in a new process"
 
 func (r *Run) reportBugs(ctx context.Context, atEnd bool) error {
+	var doubtful []confirmed
 	for _, t := range r.trackers {
 		var waiting []launcher.Bug
-		var doubtful []confirmed
 		for _, bug := range t.bugs {
 			hasNeeds := len(bug.Needs) > 0
 			if hasNeeds && (!atEnd || t.known.Settled[bug.Key]) {
@@ -50,23 +51,20 @@ func (r *Run) reportBugs(ctx context.Context, atEnd bool) error {
 			case hasNeeds:
 				doubtful = append(doubtful, c)
 			case !r.races.Note(c.event):
-				err = r.report(t, c)
+				err = r.report(c)
 			}
 			if err != nil {
 				return err
 			}
 		}
 		t.bugs = waiting
-		if err := r.warn(t, doubtful); err != nil {
-			return err
-		}
 	}
-	return nil
+	return r.warn(doubtful)
 }
 
 // confirm runs a bug's case again. One that will be a finding gets a new process, where no earlier call has left state.
 func (r *Run) confirm(ctx context.Context, t *tracker, bug launcher.Bug) (c confirmed, exists bool, err error) {
-	c = confirmed{Bug: bug, input: launcher.Input{Schedule: bug.Schedule}}
+	c = confirmed{Bug: bug, owner: t, input: launcher.Input{Schedule: bug.Schedule}}
 	if c.input.Case, err = t.decode(bug.Case); err != nil {
 		return c, false, err
 	}
@@ -98,7 +96,8 @@ func callOf(l *launcher.Launcher, arguments string) string {
 }
 
 // report adds the call and the files that repeat it.
-func (r *Run) report(t *tracker, c confirmed) error {
+func (r *Run) report(c confirmed) error {
+	t := c.owner
 	finding := c.Report
 	finding.Details += callOf(t.Launcher, c.arguments) +
 		"\nReplay compiles the source as it is then, and so tells whether a fix works."
@@ -122,36 +121,47 @@ func (r *Run) report(t *tracker, c confirmed) error {
 	return r.campaign.Report(finding)
 }
 
-// warn reports each kind once, with its first failure as the example.
-func (r *Run) warn(t *tracker, doubtful []confirmed) error {
+// warn reports each kind once for each file, with its first failure as the example.
+func (r *Run) warn(doubtful []confirmed) error {
 	for len(doubtful) > 0 {
 		example := doubtful[0]
-		isAlike := func(c confirmed) bool { return c.Kind == example.Kind }
-		var list strings.Builder
-		var needs []launcher.Need
-		for _, c := range doubtful {
-			for _, need := range c.Needs {
-				if isAlike(c) && !slices.ContainsFunc(needs, need.IsLike) {
-					needs = append(needs, need)
-					fmt.Fprintf(&list, "  %s\n    or else, at %s: %s\n", remedy(t.Function, need), c.Blame, c.Title)
-				}
-			}
-		}
-		doubtful = slices.DeleteFunc(doubtful, isAlike)
+		function := example.owner.Function
+		isOther := func(c confirmed) bool { return c.Kind != example.Kind || c.owner.Function.File != function.File }
+		list, count := listNeeds(slices.DeleteFunc(slices.Clone(doubtful), isOther))
+		doubtful = slices.DeleteFunc(doubtful, func(c confirmed) bool { return !isOther(c) })
 
-		example.Details = fmt.Sprintf("Each of these failures needs arguments that callers may never pass, "+
-			"and that %s does not reject:\n%s\nThe first in full:\n\n%s", t.Function.Name, &list, example.Details)
-		example.Title = fmt.Sprintf("%s. %s", example.Title, remedy(t.Function, needs[0]))
-		if len(needs) > 1 {
-			example.Title += fmt.Sprintf(" The report has %d more like it.", len(needs)-1)
+		example.Details = "Each of these failures needs arguments that callers may never pass, and that the launcher " +
+			"does not reject.\n" + list + "\nThe first in full:\n\n" + example.Details
+		example.Title += ". " + remedy(function, example.Needs[0])
+		if count > 1 {
+			example.Title += fmt.Sprintf(" The report has %d more like it.", count-1)
 		}
 		example.Warning = true
-		example.Cause = []string{filepath.Base(t.Function.File), t.Function.Template().Name, "unchecked arguments"}
-		if err := r.report(t, example); err != nil {
+		example.Cause = []string{filepath.Base(function.File), "unchecked arguments"}
+		if err := r.report(example); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// listNeeds gives each launcher a paragraph, which has each of its needs once.
+func listNeeds(doubtful []confirmed) (list string, count int) {
+	var text strings.Builder
+	listed := map[*tracker][]launcher.Need{}
+	for _, c := range doubtful {
+		if listed[c.owner] == nil {
+			fmt.Fprintf(&text, "\nIn %s:\n", c.owner.Function.Name)
+		}
+		for _, need := range c.Needs {
+			if !slices.ContainsFunc(listed[c.owner], need.IsLike) {
+				listed[c.owner] = append(listed[c.owner], need)
+				count++
+				fmt.Fprintf(&text, "  %s\n    Or else, at %s: %s\n", remedy(c.owner.Function, need), c.Blame, c.Title)
+			}
+		}
+	}
+	return text.String(), count
 }
 
 func remedy(f hostcode.Function, need launcher.Need) string {

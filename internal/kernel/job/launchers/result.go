@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/kernel/explain"
 	"github.com/irsift/irsift/internal/kernel/job/tested"
 	"github.com/irsift/irsift/internal/kernel/launcher"
+	"github.com/irsift/irsift/internal/kernel/runtime/abi"
 	"github.com/irsift/irsift/internal/prose"
 	"github.com/irsift/irsift/internal/report"
 )
@@ -46,7 +48,7 @@ func (r *Run) Results() (results []Result) {
 func (r *Run) Tested() (rows []tested.Row) {
 	for i := 0; r != nil && i < len(r.trackers); i++ {
 		t := r.trackers[i]
-		for _, k := range r.kernelsOf(t.Entry) {
+		for _, k := range t.kernels {
 			row := tested.NewRow(&k, t.Contract)
 			row.Launchers = []string{t.Function.Name}
 			row.Untested = []string{k.Symbol}
@@ -61,7 +63,8 @@ func (r *Run) Tested() (rows []tested.Row) {
 		}
 		for i, k := range r.Kernels {
 			own := edges[i+1]
-			if k.IsLibrarys || own == nil && !slices.Contains(t.Function.Launches, k.Symbol) {
+			mayLaunch := slices.ContainsFunc(t.kernels, func(other abi.Kernel) bool { return other.Symbol == k.Symbol })
+			if k.IsLibrarys || own == nil && !mayLaunch {
 				continue
 			}
 			row := tested.NewRow(&k.Kernel, t.Contract)
@@ -131,7 +134,8 @@ func (r *Run) skipIfNonePassed(ctx context.Context, t *tracker) error {
 	rejection, err := t.LastRejection(ctx, driver, t.corpus)
 	reason := "no call passed; fix its failures, or describe its arguments in a manifest"
 	if rejection != "" {
-		reason = "no call passed, and the furthest was rejected: " + rejection + "; describe its arguments in a manifest"
+		reason = "no call passed, and the furthest was rejected: " +
+			strings.Trim(rejection, ", .") + "; describe its arguments in a manifest"
 	}
 	r.campaign.Skip(what, reason)
 	return err

@@ -34,7 +34,8 @@ type Set struct {
 // An Entry is a launcher that can run.
 type Entry struct {
 	*launcher.Launcher
-	Draft string // the text of its manifest, if that is a draft
+	Draft   string       // the text of its manifest, if that is a draft
+	kernels []abi.Kernel // that it may launch
 }
 
 // Close removes what the set has built.
@@ -257,6 +258,7 @@ func (s *Set) start(ctx context.Context, chosen []choice, isAskedFor bool) error
 		if err != nil {
 			return err
 		}
+		entry.kernels = s.kernelsOf(c.Function)
 		s.Entries = append(s.Entries, entry)
 	}
 	return nil
@@ -324,9 +326,9 @@ func (s *Set) Drafts() (drafts []string) {
 }
 
 // kernelsOf returns those that a launcher may launch.
-func (s *Set) kernelsOf(entry *Entry) (kernels []abi.Kernel) {
+func (s *Set) kernelsOf(f hostcode.Function) (kernels []abi.Kernel) {
 	for number, m := range s.modules {
-		for _, symbol := range entry.Function.Launches {
+		for _, symbol := range f.Launches {
 			k, _ := s.describe(host.KernelName{Module: number, Symbol: symbol})
 			if k.File != "" && !m.code.IsLibrarys(k) {
 				kernels = append(kernels, k)
@@ -339,7 +341,7 @@ func (s *Set) kernelsOf(entry *Entry) (kernels []abi.Kernel) {
 // Rest returns the request for the other kernels: those that have manifests, or that no launcher may launch.
 func (s *Set) Rest(kernels prepare.Request, specs []manifest.Spec) prepare.Request {
 	for _, entry := range s.Entries {
-		for _, k := range s.kernelsOf(entry) {
+		for _, k := range entry.kernels {
 			kernels.Launched = append(kernels.Launched, k.Template().Name)
 		}
 	}

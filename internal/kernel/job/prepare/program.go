@@ -6,6 +6,9 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
+
+	"github.com/ianlancetaylor/demangle"
 
 	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
@@ -77,20 +80,36 @@ func (c *DeviceCode) Reply(firstModule int) (reply host.Reply) {
 // IsLibrarys reports whether a kernel is one of the toolkit's own, as CUB's are.
 func (c *DeviceCode) IsLibrarys(kernel abi.Kernel) bool { return c.file.isToolkits(kernel) }
 
+// Find returns the kernel that host code knows by the symbol. The two sides may differ in its return type, if an
+// enable_if there depends on __CUDA_ARCH__.
+func (c *DeviceCode) Find(symbol string) (k abi.Kernel, exists bool) {
+	i := slices.IndexFunc(c.Kernels, func(k abi.Kernel) bool { return k.Symbol == symbol })
+	if i >= 0 {
+		return c.Kernels[i], true
+	}
+	name := demangle.Filter(symbol, demangle.NoParams)
+	alike := slices.DeleteFunc(slices.Clone(c.Kernels), func(k abi.Kernel) bool {
+		return demangle.Filter(k.Symbol, demangle.NoParams) != name
+	})
+	if len(alike) == 1 && strings.Contains(symbol, "enable_if") {
+		return alike[0], true
+	}
+	return abi.Kernel{Name: name, Symbol: symbol, MaxThreads: 1024}, false
+}
+
 // Build returns a kernel's library. If the kernel is unsupported, its Err says so, and it has no library.
 func (c *DeviceCode) Build(ctx context.Context, session *toolchain.Session, symbol string) (cpu.Build, error) {
-	i := slices.IndexFunc(c.Kernels, func(k abi.Kernel) bool { return k.Symbol == symbol })
-	if i < 0 {
-		missing := abi.Kernel{Name: symbol, MaxThreads: 1024}
-		missing.UnsupportedReason = "it has no device code, as when its launch is under a test of __CUDA_ARCH__"
-		return cpu.Build{Kernel: missing}, nil
+	kernel, exists := c.Find(symbol)
+	if !exists {
+		kernel.UnsupportedReason = "it has no device code, as when its launch is under a test of __CUDA_ARCH__"
+		return cpu.Build{Kernel: kernel}, nil
 	}
-	key := []string{"kernel.library", c.file.hash, symbol}
+	key := []string{"kernel.library", c.file.hash, kernel.Symbol}
 	built, err := toolchain.Memo(session.Host, key, func() (cpu.Build, error) {
-		built, err := cpu.CompileLibrary(ctx, session, c.file.input, symbol)
+		built, err := cpu.CompileLibrary(ctx, session, c.file.input, kernel.Symbol)
 		err = unsupportedIfCrashed(err, "CPU")
 		if unsupported := abi.AsUnsupported(err); unsupported != nil { // the cache keeps that too
-			return cpu.Build{Kernel: c.Kernels[i].WithError(unsupported)}, nil
+			return cpu.Build{Kernel: kernel.WithError(unsupported)}, nil
 		}
 		return built, err
 	})

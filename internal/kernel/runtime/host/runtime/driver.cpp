@@ -6,6 +6,8 @@
 
 #include <csetjmp>
 #include <dlfcn.h>
+#include <execinfo.h>
+#include <malloc.h>
 #include <thread>
 
 #include "runtime.cpp"
@@ -124,6 +126,8 @@ static void on_fault(int signal, siginfo_t *info, void *context) {
   if (!crash)
     return;
   if (!is_in_launcher) {
+    void *frames[32];
+    backtrace_symbols_fd(frames, backtrace(frames, std::size(frames)), STDERR_FILENO);
     std::signal(signal, SIG_DFL);
     return;
   }
@@ -297,6 +301,9 @@ extern "C" [[noreturn]] void irsift_exit() {
 
 int main() {
   using namespace irsift;
+  // Memory that goes back to the system after each call would fault again in the next.
+  mallopt(M_MMAP_THRESHOLD, 4 << 20);
+  mallopt(M_TRIM_THRESHOLD, 256 << 20);
   main_thread = std::this_thread::get_id();
   catch_faults(on_fault);
   for (Reply request = send_frame("irsift worker 1");;)

@@ -39,7 +39,7 @@ static std::set<Allocation *> found_allocations;
 static volatile bool is_abandoned;
 // Each costs a few faults of pages, so a test case whose strides are huge is given up.
 constexpr u64 MOST_WRITTEN_CHUNKS = 1 << 12;
-constexpr u64 CHUNK_WORK = 128;
+constexpr u64 CHUNK_WORK = 512;
 static u64 written_chunks;
 
 static std::string printed;
@@ -74,7 +74,8 @@ static void save_chunk(u32 id, u64 chunk) {
   // What nothing has written has no content to lose.
   if (active_journal != &journal || allocation.initialised.count_missing() < allocation.size)
     active_journal->save(allocation, chunk);
-  if (settings().is_test_case && ++written_chunks > MOST_WRITTEN_CHUNKS)
+  if (settings().is_test_case && active_journal == &journal &&
+      ++written_chunks > MOST_WRITTEN_CHUNKS)
     is_abandoned = true;
 }
 
