@@ -30,6 +30,9 @@ type Finding struct {
 
 func (f Finding) String() string { return fmt.Sprintf("%s at %s: %s", f.Kind, f.Blame, f.Title) }
 
+// Brief returns it, and so gives a Record's.
+func (f Finding) Brief() Finding { return f }
+
 // A Location is where in the user's sources a finding shows.
 type Location struct {
 	File string `json:"file"`

@@ -43,7 +43,16 @@ func (a *app) printLists(s campaign.Summary) {
 	}
 	list("Skipped", skipLines(s.Skipped))
 	list("Accepted by the baseline", describe(slices.Concat(s.Findings, s.Warnings), true))
-	list("Warnings", describe(s.Warnings, false))
+	var warnings []string
+	for _, alike := range report.Alike(s.Warnings) {
+		lines := describe(alike, false)
+		if len(lines) > 2 {
+			lines = []string{fmt.Sprintf("%s\n    and %d more of its kind in that file, which the report has",
+				lines[0], len(lines)-1)}
+		}
+		warnings = append(warnings, lines...)
+	}
+	list("Warnings", warnings)
 	list("Findings", describe(s.Findings, false))
 }
 

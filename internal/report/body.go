@@ -214,3 +214,9 @@ func (b *Body) Diff(before, after []byte) {
 	}
 	b.Listing(lines)
 }
+
+// endOfLead cannot come from a user's text, which is escaped.
+const endOfLead = "<!-- findings -->"
+
+// EndLead makes what an overview has so far stand before the findings.
+func (b *Body) EndLead() { b.html.WriteString(endOfLead) }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"html/template"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -86,6 +87,7 @@ func Replay(r campaign.Record) string {
 // An explained finding is one that the page shows in full.
 type explained struct {
 	campaign.Record
+	Group   string // the heading of the warnings that it is the first of, if any
 	Tone    Tone
 	Open    bool
 	Body    template.HTML
@@ -101,10 +103,10 @@ type findingList struct {
 // pageData is the input of templates/page.html.
 type pageData struct {
 	campaign.Snapshot
-	Verdict, StateText string
-	Tone               Tone
-	Lists              []findingList
-	Results, Untested  template.HTML
+	Verdict, StateText      string
+	Tone                    Tone
+	Lists                   []findingList
+	Lead, Results, Untested template.HTML
 }
 
 // Page returns a campaign's report as one file, which needs no network and runs no script.
@@ -116,6 +118,10 @@ func Page(s campaign.Snapshot) []byte {
 	}
 	skipped.Table(table)
 
+	lead, results, hasLead := strings.Cut(string(s.Overview()), endOfLead)
+	if !hasLead {
+		lead, results = "", lead
+	}
 	verdict, tone := Verdict(s)
 	var page Body
 	render(&page, "page", pageData{
@@ -125,12 +131,28 @@ func Page(s campaign.Snapshot) []byte {
 		Tone:      tone,
 		Lists: []findingList{
 			listFindings(s, "Findings", s.Findings, Bad),
-			listFindings(s, "Warnings", s.Warnings, Doubtful),
+			listWarnings(s),
 		},
-		Results:  template.HTML(s.Overview()),
+		Lead:     template.HTML(lead),
+		Results:  template.HTML(results),
 		Untested: template.HTML(skipped.HTML()),
 	})
 	return page.HTML()
+}
+
+// listWarnings puts those that are alike together, under headings unless none are.
+func listWarnings(s campaign.Snapshot) findingList {
+	groups := Alike(s.Warnings)
+	list := listFindings(s, "Warnings", slices.Concat(groups...), Doubtful)
+	first := 0
+	for _, alike := range groups {
+		if first < len(list.Explained) && len(groups) < len(s.Warnings) {
+			w := alike[0].Finding
+			list.Explained[first].Group = fmt.Sprintf("%s in %s (%d)", w.Kind, blamedFile(w), len(alike))
+		}
+		first += len(alike)
+	}
+	return list
 }
 
 func listFindings(s campaign.Snapshot, title string, records []campaign.Record, tone Tone) findingList {

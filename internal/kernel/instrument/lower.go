@@ -52,7 +52,7 @@ func (p *pass) lowerCall(call llvm.Value) {
 		site := p.site(call, "assertion")
 		p.kernel.Sites[site-1].Assertion = p.literal(call.Operand(0))
 		p.abort(site)
-	case name == "irsift_does_not_compile": // which the front end has put in
+	case name == doesNotCompile:
 		panic(unsupportedf("it does not compile: %s", p.literal(call.Operand(0))))
 	case name == "llvm.trap" || name == "llvm.debugtrap":
 		p.abort(p.site(call, "trap"))
@@ -82,3 +82,6 @@ func whyUndefined(name string) string {
 		return "which this file does not define"
 	}
 }
+
+// doesNotCompile is what the front end calls in place of a body that has an error.
+const doesNotCompile = "irsift_does_not_compile"

@@ -138,7 +138,8 @@ func isOnlyMessage(text llvm.Value) bool {
 			return !isOnlyMessage(user)
 		}
 		name := calleeOf(user)
-		return name != "vprintf" && !strings.Contains(name, "__assert") && !strings.Contains(name, "reflect")
+		return name != "vprintf" && name != doesNotCompile &&
+			!strings.Contains(name, "__assert") && !strings.Contains(name, "reflect")
 	})
 }
 

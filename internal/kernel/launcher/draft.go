@@ -4,11 +4,14 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"slices"
 	"sort"
 	"strconv"
 	"strings"
 
 	"github.com/irsift/irsift/internal/kernel/manifest"
+	"github.com/irsift/irsift/internal/kernel/runtime/abi"
+	"github.com/irsift/irsift/internal/kernel/runtime/device"
 	"github.com/irsift/irsift/internal/kernel/runtime/host"
 	"github.com/irsift/irsift/internal/kernel/testcase"
 )
@@ -19,7 +22,8 @@ import (
 // A Draft is a guessed manifest.
 type Draft struct {
 	Text string
-	// Runs is unset if no call of a launcher without tensors came to its end. It may need state that only main sets up.
+	// Runs is unset if a launcher without tensors may need state that only main sets up: no call of it came to its
+	// end, or failed for a reason of its own.
 	Runs bool
 }
 
@@ -50,7 +54,7 @@ func (l *Launcher) Draft(ctx context.Context, driver *Driver) (Draft, error) {
 	if len(entries) > 0 {
 		text.WriteString("args:\n  " + strings.Join(entries, "\n  ") + "\n")
 	}
-	return Draft{Text: text.String(), Runs: round != nil}, m.err
+	return Draft{Text: text.String(), Runs: round != nil || m.launchesBadly}, m.err
 }
 
 var plainName = regexp.MustCompile(`^[\w.]+$`)
@@ -60,6 +64,8 @@ type measurer struct {
 	*caller
 	ctx context.Context //nolint:containedctx // it lives for one call of Draft
 	err error
+	// launchesBadly is set once a call has failed for the size of a launch or of its shared memory.
+	launchesBadly bool
 }
 
 func (m *measurer) call(c *testcase.Case) (v verdict) {
@@ -93,8 +99,18 @@ func (m *measurer) findRoundCase() *testcase.Case {
 		if v.Ending == host.CallFinished && !v.WasSampled {
 			return c
 		}
+		m.launchesBadly = m.launchesBadly || slices.ContainsFunc(v.failures, isBadLaunch)
 	}
 	return nil
+}
+
+// isBadLaunch leaves out sizes of zero, as variables that main has not set would give.
+func isBadLaunch(f Failure) bool {
+	if !f.isFault(device.OutOfBounds) {
+		return f.Kind == host.IgnoredLaunchError && !f.isEmptyLaunch()
+	}
+	return f.Allocation == nil && f.Fault.ObjectSize > 0 &&
+		f.Problem().Kernel.Variable(f.Fault.Object).Space == abi.DynamicShared
 }
 
 // measure returns a buffer's length as a product, or "".

@@ -36,6 +36,10 @@ func (f Failure) isFault(kind device.FaultKind) bool {
 
 func (f Failure) isTooLong() bool { return f.isFault(device.Hang) || f.isFault(device.TooMuchWork) }
 
+func (f Failure) isEmptyLaunch() bool {
+	return f.Kind == host.IgnoredLaunchError && strings.HasSuffix(f.Text, "is empty")
+}
+
 // isOverrun reports whether it is an access past the end of its allocation.
 func (f Failure) isOverrun() bool {
 	if f.Allocation == nil || f.Allocation.Freed != nil || f.Offset < 0 {

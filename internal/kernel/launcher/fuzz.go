@@ -88,6 +88,8 @@ type fuzzer struct {
 	Result
 	corpus corpus
 	known  Known
+	// attempts counts the cases, and those that were put off for lack of a kernel.
+	attempts int
 	// These are parts of the caller's work.
 	triageWork, extremeWork uint64
 }
@@ -101,7 +103,9 @@ func (l *Launcher) Fuzz(ctx context.Context, driver *Driver, plan Plan) (Result,
 	for _, entry := range plan.Corpus {
 		f.corpus.add(entry)
 	}
-	for f.Cases < plan.Cases && (f.work < plan.Work || f.Cases < len(plan.Seeds)) {
+	// Kernels are built between units, and until one is, every call that is accepted ends at its launch.
+	isWaiting := func() bool { return len(f.Lacks) > 0 && len(f.corpus.passed) == 0 && f.Cases == f.Rejected }
+	for f.Cases < plan.Cases && (f.work < plan.Work && !isWaiting() || f.attempts < len(plan.Seeds)) {
 		attempts, calls := f.nextBatch(plan.Cases - f.Cases)
 		outcomes, err := f.run(ctx, calls...)
 		if err != nil {
@@ -150,7 +154,10 @@ func hintsOf(outcome host.Outcome) []testcase.Hint {
 }
 
 func (f *fuzzer) take(ctx context.Context, tried attempt, outcome host.Outcome) error {
-	f.Cases++
+	f.attempts++
+	if outcome.Ending != host.CallLacksKernel {
+		f.Cases++
+	}
 	v := f.judge(tried.Case, outcome)
 	entry := Entry{Case: tried.Case, Ending: v.Ending, Work: v.Work, HostEdges: v.HostEdges, Hints: hintsOf(outcome)}
 	if tried.isExtreme {

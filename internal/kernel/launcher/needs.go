@@ -74,13 +74,21 @@ func (p *prober) findNeeds(c *testcase.Case) (needs []Need, isSure bool) {
 			p.probeOwnChecks, p.probeTypes, p.probeUnusedSizes, p.probeIntegers, p.probeUnequalSizes,
 		}
 	}
-	// The first need is enough, since the later probes would only see its effects.
-	for _, step := range steps {
-		if len(p.needs) == 0 && !p.isBlind {
-			step()
+	// A later probe may make sizes equal, which an earlier one has then to see.
+	const mostPasses = 4
+	for range mostPasses {
+		sizes := p.distinctSizes()
+		for _, step := range steps {
+			// The first need is enough, since the later probes would only see its effects.
+			if len(p.needs) == 0 && !p.isBlind {
+				step()
+			}
+		}
+		if len(p.needs) > 0 || p.isBlind || !p.Function.TakesTensors || slices.Equal(sizes, p.distinctSizes()) {
+			return p.needs, !p.isBlind && p.err == nil
 		}
 	}
-	return p.needs, !p.isBlind && p.err == nil
+	return nil, false
 }
 
 // keeps adopts a change, and reports whether the case still fails. So it does if the change is none, or is forbidden.
@@ -358,9 +366,9 @@ func (p *prober) probeOwnChecks() {
 	case !hasGuesses:
 	case f.isFault(device.Assertion):
 		p.needAdvice(Value, "assertion", "The kernel's assertion is the only check. Test that in the launcher too.")
-	case f.Kind == host.IgnoredLaunchError && strings.HasSuffix(f.Text, "is empty"):
+	case f.isEmptyLaunch():
 		p.needAdvice(Emptiness, "", "Return early if the launch would be empty.")
-	case f.Kind == host.IgnoredLaunchError && p.mutator.Elements(p.best.Case) > math.MaxInt32,
+	case f.Kind == host.IgnoredLaunchError && p.mutator.Elements(p.best.Case) > math.MaxInt32/8, // in bytes
 		slices.ContainsFunc(p.distinctSizes(), func(size int64) bool { return size > math.MaxInt32 }):
 		p.needAdvice(Size, "", "Reject sizes that an int cannot hold.")
 	case f.Kind == host.HostCrash && f.Allocation == nil:

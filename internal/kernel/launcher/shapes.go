@@ -134,23 +134,20 @@ func (p *prober) probeUnusedSizes() {
 		if !p.isAssumed(d.variable()) || isEnlarged[d.tensor] || len(p.needs) > 0 {
 			continue
 		}
-		const ample = 1 << 20 // elements
-		wanted := max(ample, 4*p.failure.Offset)
-		size := p.sizeOf(d) * max(2, wanted/max(1, p.best.Values[d.tensor.Length]))
-		before := p.launchesOf(p.best.Case)
-		if p.failure.Kind == host.UnwrittenResult { // which is too large, not too small
-			size = 1
+		before, failureBefore := p.best, p.failure
+		group, result := p.enlarge(d, 1<<20)
+		if result == fails && p.failure.buffer == d.tensor && p.failure.isOverrun() { // the kernel may reach very far
+			p.best, p.failure = before, failureBefore
+			if group, result = p.enlarge(d, 1<<28); result == unclear {
+				group, result = p.enlarge(d, 1<<20)
+			}
 		}
-		group := p.unusedGroup(d, size, before)
-		if group == nil {
-			continue
-		}
-		switch p.adopt(p.resized(group, size)) {
+		switch result {
 		case fails:
 			// An inner size may still be too small, if the kernel is given its stride.
 			isEnlarged[d.tensor] = d.index == len(testcase.Shape(p.best.Values, d.tensor))-1
 			if !isEnlarged[d.tensor] && p.failure.buffer == d.tensor {
-				p.best, p.failure = before.input(p.best), failure
+				p.best, p.failure = before, failureBefore
 			}
 		case passes, failsElse:
 			if !p.hasRightShape(d.tensor) {
@@ -161,7 +158,17 @@ func (p *prober) probeUnusedSizes() {
 	}
 }
 
-func (l launches) input(like Input) Input { return like.with(l.Case) }
+// enlarge grows a dimension until its tensor has so many elements, unless that changes the launches.
+func (p *prober) enlarge(d dimension, elements int64) (group []dimension, result effect) {
+	size := p.sizeOf(d) * max(2, max(elements, 4*p.failure.Offset)/max(1, p.best.Values[d.tensor.Length]))
+	if p.failure.Kind == host.UnwrittenResult { // which is too large, not too small
+		size = 1
+	}
+	if group = p.unusedGroup(d, size, p.launchesOf(p.best.Case)); group == nil {
+		return nil, unclear
+	}
+	return group, p.adopt(p.resized(group, size))
+}
 
 // hasRightShape reports whether a tensor has the shape of another, and at a round size needs just that.
 func (p *prober) hasRightShape(b *manifest.Buffer) bool {

@@ -196,11 +196,20 @@ func (p *prober) distinctSizes() (sizes []int64) {
 	return slices.Compact(sizes)
 }
 
-// simplify leaves out the optional tensors and the contents that the failure can do without.
+// simplify leaves out the optional tensors, the last dimensions and the contents that the failure can do without.
 func (p *prober) simplify() {
 	for _, b := range p.mutator.Present(p.best.Values) {
 		if c := p.vary(func(values []int64) { values[b.Null] = 1 }); c != nil && c.Values[b.Null] != 0 {
 			p.adopt(c)
+		}
+	}
+	for _, b := range p.mutator.Present(p.best.Values) {
+		shape := testcase.Shape(p.best.Values, b)
+		for len(shape) > 1 && shape[len(shape)-1] == 1 && p.isAssumed(b.Tensor.Torch.Rank) {
+			shape = shape[:len(shape)-1]
+			if p.adopt(p.vary(func(values []int64) { testcase.SetShape(values, b, shape) })) != fails {
+				break
+			}
 		}
 	}
 	for _, b := range p.mutator.MutableBuffers() {

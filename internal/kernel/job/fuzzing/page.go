@@ -69,9 +69,10 @@ func (p *page) sample(sum totals) {
 func (p *page) render() (summary string, html []byte) {
 	result := p.result()
 	var body report.Body
-	body.Heading("Kernels")
+	body.Heading("What was tested")
 	body.Table(tested.Table(result.Templates))
 	body.Paragraph("A buffer has real bounds if its length is a tensor's or the manifest's, and no guess.")
+	body.EndLead()
 	if len(result.Launchers) > 0 {
 		body.Heading("Launchers")
 		body.Table(launchers.Table(result.Launchers))

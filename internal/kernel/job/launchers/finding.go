@@ -132,7 +132,7 @@ func (r *Run) warn(doubtful []confirmed) error {
 
 		example.Details = "Each of these failures needs arguments that callers may never pass, and that the launcher " +
 			"does not reject.\n" + list + "\nThe first in full:\n\n" + example.Details
-		example.Title += ". " + remedy(function, example.Needs[0])
+		example.Title = strings.TrimSuffix(example.Title, ".") + ". " + remedy(function, example.Needs[0])
 		if count > 1 {
 			example.Title += fmt.Sprintf(" The report has %d more like it.", count-1)
 		}

@@ -36,7 +36,8 @@ void begin_grid(void) {
 }
 
 void begin_block(Block *block, u32 position) {
-  if (HOSTED && is_abandoned())
+  if (HOSTED && run.work > 0 &&
+      is_abandoned()) // before the first block, no thread is there to stop
     stop((Fault){.kind = WORKER_FAILURE});
   block->position = position;
   block_at(&run.grid, &run.launch, run.first_block + position, block->index);

@@ -168,7 +168,10 @@ private:
     part.is_abandoned = &is_abandoned;
     part.find = find_buffer;
     part.save = save_chunk;
-    part.undo = [] { active_journal->undo(); };
+    part.undo = [] {
+      active_journal->undo();
+      written_chunks = 0;
+    };
     part.note_range = [](Request *request, u32 id, const Range *range) {
       add_range(static_cast<Part *>(request)->footprints[id], *range);
     };

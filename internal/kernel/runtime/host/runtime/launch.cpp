@@ -42,8 +42,10 @@ static std::optional<Error> rejection(const Kernel &kernel, const Configuration 
     return Error{invalid, (count(wanted.grid) == 0 ? grid() : block()) + " is empty"};
   if (!is_within(wanted.grid, device.maxGridSize))
     return Error{invalid, grid() + " is beyond the limit of 2147483647 x 65535 x 65535"};
-  if (!is_within(wanted.block, device.maxThreadsDim) || count(wanted.block) > 1024)
-    return Error{invalid, block() + " is beyond the limit of 1024, and of 64 along z"};
+  if (count(wanted.block) > 1024)
+    return Error{invalid, block() + " is beyond the limit of 1024"};
+  if (!is_within(wanted.block, device.maxThreadsDim))
+    return Error{invalid, block() + " is beyond the limit of 1024 x 1024 x 64"};
   if (count(wanted.block) > kernel.most_threads)
     return Error{cudaErrorInvalidValue, block() + " is beyond its __launch_bounds__ of " +
                                             std::to_string(kernel.most_threads)};

@@ -30,7 +30,9 @@ struct module_ {
   arg doc() { return arg(""); }
 };
 using module = module_;
-template <class...> using class_ = module_;
+template <class, class...> class class_ : public module_ { // as PyTorch declares it
+  using module_::module_;
+};
 template <class> using enum_ = module_;
 
 namespace literals {
