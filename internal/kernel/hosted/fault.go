@@ -100,7 +100,7 @@ func (e Event) buffer(k *Kernel) *explain.Buffer {
 			isNamed = true
 		}
 	}
-	if elem != nil {
+	if elem != nil && elem.Name != abi.Byte.Name {
 		b.ElementSize = int64(elem.Size)
 	}
 	// Without a type, bytes that are only copied may well be a struct's padding.

@@ -71,7 +71,8 @@ func (p *prober) findNeeds(c *testcase.Case) (needs []Need, isSure bool) {
 	if p.Function.TakesTensors {
 		steps = []func(){
 			p.probeContents, p.probeSigns, p.probeEmptiness, p.probeLayouts, p.probeContents, p.probeRounding,
-			p.probeOwnChecks, p.probeTypes, p.probeUnusedSizes, p.probeIntegers, p.probeUnequalSizes,
+			p.probeOwnChecks, p.probeOptionals, p.probeTypes, p.probeLikeness, p.probeUnusedSizes, p.probeIntegers,
+			p.probeUnequalSizes,
 		}
 	}
 	// A later probe may make sizes equal, which an earlier one has then to see.
@@ -252,6 +253,25 @@ func (p *prober) makePlain(buffers []*manifest.Buffer) {
 	}
 }
 
+// probeOptionals looks for a tensor that may be left out only with some flag. If no flag lets a call do without it,
+// then the launcher is at fault for calling it optional.
+func (p *prober) probeOptionals() {
+	if !p.failure.isFault(device.OutOfBounds) || p.failure.Allocation != nil ||
+		len(p.mutator.Present(p.best.Values)) == len(p.mutator.Tensors) {
+		return
+	}
+	for _, slot := range p.Slots {
+		if slot.Buffer != nil || slot.Type.Kind != abi.Bool || !p.isAssumed(slot.Var) {
+			continue
+		}
+		if p.cures(p.vary(func(values []int64) { values[slot.Var] ^= 1 })) {
+			p.needAdvice(Value, slot.Name, "Check that the optional tensors are given that are needed if %s is %t.",
+				slot.Name, p.best.Values[slot.Var] != 0)
+			return
+		}
+	}
+}
+
 // probeTypes looks for a tensor whose type the launcher ignores, and that passes with another.
 func (p *prober) probeTypes() {
 	launches := p.launchesOf(p.best.Case)
@@ -270,7 +290,7 @@ func (p *prober) probeTypes() {
 			if !t.IsFloat() { // then it may hold indices
 				c = p.mutator.Rewrite(c, b, zeros)
 			}
-			if result, _ := p.try(c); result == passes || result == failsElse {
+			if p.cures(c) {
 				p.needType(b, t, tensors)
 				break
 			}
@@ -286,7 +306,7 @@ func (p *prober) takesElementsOf(t *abi.Type) bool {
 // likelyTypes returns those of the tensors, and then those of indices and of statistics.
 func (p *prober) likelyTypes(tensors []*manifest.Buffer) (types []manifest.DType) {
 	for _, b := range tensors {
-		types = append(types, manifest.DTypeOf(p.best.Values[b.Tensor.Torch.Type]))
+		types = append(types, manifest.DTypeOf(p.typeOf(b)))
 	}
 	for _, t := range manifest.DTypes {
 		if slices.Contains([]string{"float32", "int64", "int32"}, t.Torch) {
@@ -302,13 +322,13 @@ func (p *prober) likelyTypes(tensors []*manifest.Buffer) (types []manifest.DType
 
 func (p *prober) needType(b *manifest.Buffer, t manifest.DType, tensors []*manifest.Buffer) {
 	for _, other := range tensors {
-		if other != b && t.IsFloat() && p.best.Values[other.Tensor.Torch.Type] == t.Number {
+		if other != b && t.IsFloat() && p.typeOf(other) == t.Number {
 			p.needCheck(Type, b.Name, "%s.scalar_type() == %s.scalar_type()", b.Name, other.Name)
 			return
 		}
 	}
 	p.needAdvice(Type, b.Name, "Check the type of %s: it is %s here, and %s passes.",
-		b.Name, manifest.DTypeOf(p.best.Values[b.Tensor.Torch.Type]).Torch, t.Torch)
+		b.Name, manifest.DTypeOf(p.typeOf(b)).Torch, t.Torch)
 }
 
 // probeIntegers looks for one that may have to fit the tensors, as the size of a head does.
@@ -319,7 +339,7 @@ func (p *prober) probeIntegers() {
 				continue
 			}
 			c := p.vary(func(values []int64) { values[v] = size })
-			if result, _ := p.try(c); result == passes || result == failsElse {
+			if p.cures(c) {
 				p.needAdvice(Value, p.Vars[v].Name, "Check that %s fits the tensors: it is %d here, and %d gets past this.",
 					p.Vars[v].Name, p.best.Values[v], size)
 				break
@@ -368,7 +388,7 @@ func (p *prober) probeOwnChecks() {
 		p.needAdvice(Value, "assertion", "The kernel's assertion is the only check. Test that in the launcher too.")
 	case f.isEmptyLaunch():
 		p.needAdvice(Emptiness, "", "Return early if the launch would be empty.")
-	case f.Kind == host.IgnoredLaunchError && p.mutator.Elements(p.best.Case) > math.MaxInt32/8, // in bytes
+	case f.Kind == host.IgnoredLaunchError && p.mutator.Elements(p.best.Case) > math.MaxInt32/32, // in bytes, or in warps
 		slices.ContainsFunc(p.distinctSizes(), func(size int64) bool { return size > math.MaxInt32 }):
 		p.needAdvice(Size, "", "Reject sizes that an int cannot hold.")
 	case f.Kind == host.HostCrash && f.Allocation == nil:

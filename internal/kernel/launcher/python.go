@@ -24,8 +24,9 @@ func (c *caller) describe(tc *testcase.Case) string {
 	failure := explain.Failure{Contract: c.Contract, Case: tc}
 	for i, passing := range c.Function.Given() {
 		param := c.Function.Params[i]
-		if passing != host.AsBytes {
-			fmt.Fprintf(&text, "  %s = %s\n", param.Name, c.pythonOf(tc, param, passing, false))
+		if python := c.pythonOf(tc, param, passing, false); python != "" && c.Function.TakesTensors ||
+			passing != host.AsBytes {
+			fmt.Fprintf(&text, "  %s = %s\n", param.Name, python)
 			continue
 		}
 		for _, slot := range c.Fills {

@@ -40,7 +40,7 @@ func (p *prober) launchesOf(c *testcase.Case) launches {
 func (p *prober) areAlike(a, b launches, tensors ...*manifest.Buffer) bool {
 	areStrides := func(x, y int64) bool {
 		return slices.ContainsFunc(tensors, func(t *manifest.Buffer) bool {
-			return slices.ContainsFunc(t.Tensor.Strides, func(v int) bool { return a.Values[v] == x && b.Values[v] == y })
+			return slices.Contains(stridesOf(a.Case, t), x) && slices.Contains(stridesOf(b.Case, t), y)
 		})
 	}
 	return len(a.list) > 0 && slices.EqualFunc(a.list, b.list, func(x, y *host.Operation) bool {
@@ -153,14 +153,48 @@ func (p *prober) probeUnusedSizes() {
 			if !p.hasRightShape(d.tensor) {
 				p.needSize(group)
 			}
-		default:
+		case unclear:
+			p.isBlind = p.isBlind || group != nil && d.tensor == p.failure.buffer
 		}
 	}
 }
 
+// probeLikeness gives each tensor the shape of another, and perhaps its type, if the launcher ignores that. So it sees
+// a wrong rank, and a tensor that is wrong in several ways at once.
+func (p *prober) probeLikeness() {
+	before := p.launchesOf(p.best.Case)
+	tensors := p.mutator.Present(p.best.Values)
+	for _, b := range tensors {
+		var tried [][]int64
+		for _, model := range tensors {
+			if !p.isAssumed(b.Tensor.Torch.Rank) || p.haveOneShape(b, model) {
+				continue
+			}
+			for _, dtype := range []int64{p.typeOf(b), p.typeOf(model), manifest.DTypes[0].Number} {
+				c := p.vary(func(values []int64) {
+					testcase.SetShape(values, b, testcase.Shape(values, model))
+					values[b.Tensor.Torch.Type] = dtype
+				})
+				if c == nil || slices.ContainsFunc(tried, func(v []int64) bool { return slices.Equal(v, c.Values) }) {
+					continue
+				}
+				tried = append(tried, c.Values)
+				if p.areAlike(before, p.launchesOf(c), b) && p.cures(c) && !p.hasRightShape(b) {
+					p.needCheck(Size, b.Name, "%s.sizes() == %s.sizes()", b.Name, model.Name)
+					return
+				}
+			}
+		}
+	}
+}
+
+func (p *prober) typeOf(b *manifest.Buffer) int64 { return p.best.Values[b.Tensor.Torch.Type] }
+
 // enlarge grows a dimension until its tensor has so many elements, unless that changes the launches.
 func (p *prober) enlarge(d dimension, elements int64) (group []dimension, result effect) {
-	size := p.sizeOf(d) * max(2, max(elements, 4*p.failure.Offset)/max(1, p.best.Values[d.tensor.Length]))
+	const round = 16 // a factor that makes a stride suit any vector
+	factor := max(elements, 4*p.failure.Offset) / max(1, p.best.Values[d.tensor.Length])
+	size := p.sizeOf(d) * round * max(1, factor/round)
 	if p.failure.Kind == host.UnwrittenResult { // which is too large, not too small
 		size = 1
 	}
@@ -202,7 +236,7 @@ func (p *prober) needSize(group []dimension) {
 	})
 	slices.SortStableFunc(others, func(a, b dimension) int { return cmp.Compare(p.sizeOf(a), p.sizeOf(b)) })
 	for _, other := range slices.CompactFunc(others, func(a, b dimension) bool { return p.sizeOf(a) == p.sizeOf(b) }) {
-		if result, _ := p.try(p.resized(group, p.sizeOf(other))); result == passes || result == failsElse {
+		if p.cures(p.resized(group, p.sizeOf(other))) {
 			p.needCheck(Size, d.tensor.Name, "%v >= %v", d, other)
 			return
 		}

@@ -108,6 +108,12 @@ func (p *prober) try(c *testcase.Case) (effect, Failure) {
 	return unclear, failure
 }
 
+// cures reports whether a variant gets past the failure.
+func (p *prober) cures(c *testcase.Case) bool {
+	result, _ := p.try(c)
+	return result == passes || result == failsElse
+}
+
 // adopt makes a variant the best case, if it fails.
 func (p *prober) adopt(c *testcase.Case) effect {
 	result, failure := p.try(c)

@@ -372,10 +372,14 @@ func (m *CallMutator) changeRank(shape []int64) []int64 {
 }
 
 func (m *CallMutator) mutateLayout(values []int64, tensors []*manifest.Buffer) {
-	variables := func(b *manifest.Buffer) []int {
-		order := b.Tensor.Layout[manifest.LayoutOrder] // twice, since a transpose is the commonest view
-		return append(b.Tensor.Layout[:], order, b.Offset)
+	if m.random.IntN(3) == 0 { // the commonest view has its last two dimensions swapped
+		for _, b := range tensors {
+			MakeContiguous(values, b)
+			values[b.Tensor.Layout[manifest.LayoutOrder]] = 1
+		}
+		return
 	}
+	variables := func(b *manifest.Buffer) []int { return append(b.Tensor.Layout[:], b.Offset) }
 	which := m.random.IntN(len(variables(tensors[0])))
 	first := variables(tensors[0])[which]
 	m.change(first, values)

@@ -33,7 +33,8 @@ type Result struct {
 func (r *Run) Results() (results []Result) {
 	for i := 0; r != nil && i < len(r.trackers); i++ {
 		t := r.trackers[i]
-		result := Result{Name: t.Function.Name, File: t.Function.File, Drafted: t.Spec.Guessed, Counts: t.Counts}
+		result := Result{Name: t.Function.Name, File: t.Function.File, Counts: t.Counts}
+		result.Drafted = t.Spec.Guessed && !t.Function.TakesTensors // since a tensor has its own bounds
 		result.Corpus = len(t.corpus)
 		result.Coverage = len(t.seen)
 		for _, count := range t.undecided {

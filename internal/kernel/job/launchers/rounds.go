@@ -28,6 +28,8 @@ type Run struct {
 	races    hosted.Races
 	// variety has each template, and each of its arguments at its place, that some kernel is built with.
 	variety map[string]bool
+	// spareWork is how much fuzzing there has been that no build has used up.
+	spareWork uint64
 	// Notes has the findings, by the line that they blame.
 	Notes map[abi.Frame][]report.Note
 }
@@ -130,15 +132,16 @@ func (r *Run) plan(round int) (units []unit, plans []plannedUnit) {
 			units = append(units,
 				unit{Index: len(units), Seed: plan.Seed, Cases: cases, Earlier: t.Cases, Kernels: len(r.Kernels)})
 			plans = append(plans, plannedUnit{Plan: plan, owner: t, code: &r.Code})
+			r.spareWork += work
 		}
 	}
 	return units, plans
 }
 
 // buildLacking builds the kernels that the last round has asked for. A template may have hundreds of instances. So
-// those that bring a new argument count as preparation, and of the others only a few are built in each round.
+// those that bring a new argument count as preparation, and the others get a share of the time.
 func (r *Run) buildLacking(ctx context.Context) error {
-	const othersEachRound = 2
+	const workPerBuild = 1 << 27 // about three times what one costs
 	var novel, others []host.KernelName
 	for _, t := range r.trackers {
 		for _, lack := range t.lacks {
@@ -146,7 +149,7 @@ func (r *Run) buildLacking(ctx context.Context) error {
 			case r.Built[name] != nil || slices.Contains(novel, name) || slices.Contains(others, name):
 			case r.addsVariety(name):
 				novel = append(novel, name)
-			case len(others) < othersEachRound:
+			case uint64(len(others)) < r.spareWork/workPerBuild:
 				others = append(others, name)
 			}
 		}
@@ -158,6 +161,7 @@ func (r *Run) buildLacking(ctx context.Context) error {
 		}
 		others = nil
 	}
+	r.spareWork -= uint64(len(others)) * workPerBuild
 	err := r.buildKernels(ctx, others...)
 	for _, t := range r.trackers {
 		t.takeBuilt(r.Built)

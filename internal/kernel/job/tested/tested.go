@@ -113,12 +113,16 @@ func Table(summaries []Summary) report.Table {
 			name += " in " + s.File
 		}
 		reached := s.Lines - len(s.NeverReached)
+		lines := share(reached, s.Lines).WithBar(float64(reached) / float64(max(1, s.Lines)))
+		if s.Lines == 0 { // no instance was built, so they are not known
+			lines = report.Text("none")
+		}
 		table.Rows = append(table.Rows, []report.Cell{
 			report.Text(name),
 			share(s.TestedInstances, s.Instances),
 			report.Count(s.Passed),
 			share(s.BoundedBuffers, s.Buffers),
-			share(reached, s.Lines).WithBar(float64(reached) / float64(max(1, s.Lines))),
+			lines,
 		})
 	}
 	return table
