@@ -110,9 +110,10 @@ func (f *fuzzFlags) check(cmd *cobra.Command, args []string) (err error) {
 	f.choice.Specs = f.specs
 	f.choice.Backend = f.backend
 	f.choice.Launchers.Operands = f.input.Operands
-	if f.choice.OnlyKernels, err = f.whyOnlyKernels(cmd); f.dumpSeed && f.choice.Launchers.Name != "" {
+	if f.dumpSeed && f.choice.Launchers.Name != "" {
 		return errs.Inputf("--dump-seed is for kernels by themselves, and not for launchers")
 	}
+	f.choice.OnlyKernels, err = f.whyOnlyKernels(cmd)
 	return err
 }
 

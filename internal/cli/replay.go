@@ -48,7 +48,8 @@ a warning. If there is no telling, it is 125, which 'git bisect run' takes for a
 		},
 	}
 	cmd.Flags().StringVar(&source, "source", "",
-		"take this `FILE`, or built target, in place of what was fuzzed; for a program or a launcher, the folder to build in")
+		"take this `FILE`, or built target, in place of what was fuzzed; "+
+			"for a program or a launcher, the folder to build in")
 	torchFlag(cmd, &torch)
 	cmd.Flags().StringVar(&cudaPath, "cuda-path", "",
 		"`DIR` of a CUDA toolkit, or none (default the one that was used)")

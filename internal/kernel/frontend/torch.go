@@ -25,8 +25,9 @@ type Torch struct {
 }
 
 var (
-	missingTorchHeader = regexp.MustCompile(`'(torch|ATen|c10)/[\w/.]+' file not found|not found: .*\b(torch|ATen|c10)/`)
-	torchVersion       = regexp.MustCompile(`(?m)^#define TORCH_VERSION_(?:MAJOR|MINOR|PATCH) (\d+)`)
+	missingTorchHeader = regexp.MustCompile(
+		`'(torch|ATen|c10)/[\w/.]+' file not found|not found: .*\b(torch|ATen|c10)/`)
+	torchVersion = regexp.MustCompile(`(?m)^#define TORCH_VERSION_(?:MAJOR|MINOR|PATCH) (\d+)`)
 )
 
 // NeedsTorch reports whether a compilation has failed for lack of PyTorch's headers.

@@ -41,7 +41,8 @@ func (p preparer) describe(fn llvm.Value, info llvm.Node) Function {
 	const alignment = 16
 	f := Function{Thunk: "irsift.call." + p.symbolOf(fn)}
 	f.Kernel = abi.Kernel{
-		Name: instrument.QualifiedName(info), Symbol: p.symbolOf(fn), File: info.File(), Line: info.Line(), MaxThreads: 1,
+		Name: instrument.QualifiedName(info), Symbol: p.symbolOf(fn), File: info.File(), Line: info.Line(),
+		MaxThreads: 1,
 	}
 	f.IsKept = slices.ContainsFunc(fn.Users(), func(user llvm.Value) bool {
 		return user.Kind() == llvm.GlobalVariableValue && strings.Contains(user.Name(), frontend.KeptPrefix)

@@ -114,7 +114,8 @@ func (e Event) buffer(k *Kernel) *explain.Buffer {
 
 func (e Event) writeArguments(text *strings.Builder, k *Kernel) {
 	const most = 24
-	numbers := slices.DeleteFunc(k.Arguments(e.Accessor.Launch), func(part abi.Field) bool { return part.Type.Kind == abi.Pointer })
+	isPointer := func(part abi.Field) bool { return part.Type.Kind == abi.Pointer }
+	numbers := slices.DeleteFunc(k.Arguments(e.Accessor.Launch), isPointer)
 	if len(numbers) == 0 || k.IsLibrarys {
 		return
 	}

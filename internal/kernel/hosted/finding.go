@@ -210,7 +210,8 @@ func (e Event) IsWarning() bool {
 	if e.Kind == host.KernelFault {
 		return e.Problem().IsWarning()
 	}
-	return slices.Contains([]host.EventKind{host.UnwrittenCopy, host.UnwrittenResult, host.CallError, host.Leak}, e.Kind)
+	harmless := []host.EventKind{host.UnwrittenCopy, host.UnwrittenResult, host.CallError, host.Leak}
+	return slices.Contains(harmless, e.Kind)
 }
 
 // Finding describes the event.

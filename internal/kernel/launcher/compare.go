@@ -141,7 +141,8 @@ func (c *caller) findMismatch(ours, theirs []output) *wrongOutput {
 	for i, our := range ours[:min(len(ours), len(theirs))] {
 		their := theirs[i]
 		if our.element != their.element || !slices.Equal(our.sizes, their.sizes) {
-			return mismatch(our.name, fmt.Sprint(our.element.Name, our.sizes), fmt.Sprint(their.element.Name, their.sizes))
+			return mismatch(our.name, fmt.Sprint(our.element.Name, our.sizes),
+				fmt.Sprint(their.element.Name, their.sizes))
 		}
 		tolerance := c.Spec.Tolerance
 		if our.buffer != nil {

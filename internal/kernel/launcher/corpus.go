@@ -125,7 +125,10 @@ func (c *corpus) step(from *repair) (tc *testcase.Case) {
 		} else {
 			tc = c.mutator.Appease(from.Case, from.Hints)
 		}
-		if tc != nil && (c.mutator.CallCost(tc) <= 2*c.mutator.CallCost(from.Case) || c.affordable(c.mutator.CallCost(tc)/8)) {
+		if tc == nil {
+			continue
+		}
+		if cost := c.mutator.CallCost(tc); cost <= 2*c.mutator.CallCost(from.Case) || c.affordable(cost/8) {
 			return tc
 		}
 	}

@@ -58,7 +58,6 @@ func (d *Driver) Run(ctx context.Context, calls ...host.Call) ([]host.Outcome, e
 	}
 	if len(calls) == 1 {
 		slog.Debug("a call brought down its process", "thunk", calls[0].Thunk, "error", failure)
-		//nolint:nilerr // the outcome carries it
 		return []host.Outcome{{Ending: host.CallAbandoned, Rejection: "its process " + failure.Reason}}, nil
 	}
 	outcomes = nil

@@ -62,7 +62,8 @@ type verdict struct {
 
 // hasPassed is stricter than to finish, which a call does in spite of a race.
 func (v verdict) hasPassed() bool {
-	return v.Ending == host.CallFinished && !slices.ContainsFunc(v.failures, func(f Failure) bool { return !f.IsHarmless() })
+	isHarmful := func(f Failure) bool { return !f.IsHarmless() }
+	return v.Ending == host.CallFinished && !slices.ContainsFunc(v.failures, isHarmful)
 }
 
 func (v verdict) find(key string) (f Failure, found bool) {

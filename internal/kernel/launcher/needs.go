@@ -206,7 +206,8 @@ func (p *prober) probeContents() {
 	var buffers []*manifest.Buffer
 	for _, b := range p.mutator.MutableBuffers() {
 		isInteger := func(part abi.Field) bool { return part.Type.IsInteger() }
-		if b.AssumedContents && p.best.Owns(b) && slices.ContainsFunc(elementType(p.best.Case, b).Numbers(), isInteger) {
+		if b.AssumedContents && p.best.Owns(b) &&
+			slices.ContainsFunc(elementType(p.best.Case, b).Numbers(), isInteger) {
 			buffers = append(buffers, b)
 		}
 	}
@@ -340,8 +341,9 @@ func (p *prober) probeIntegers() {
 			}
 			c := p.vary(func(values []int64) { values[v] = size })
 			if p.cures(c) {
-				p.needAdvice(Value, p.Vars[v].Name, "Check that %s fits the tensors: it is %d here, and %d gets past this.",
-					p.Vars[v].Name, p.best.Values[v], size)
+				name := p.Vars[v].Name
+				p.needAdvice(Value, name, "Check that %s fits the tensors: it is %d here, and %d gets past this.",
+					name, p.best.Values[v], size)
 				break
 			}
 		}
@@ -379,6 +381,7 @@ func (p *prober) probePlainArguments() {
 
 // probeOwnChecks is for failures that amount to rejecting the arguments, as long as irsift has guessed any.
 func (p *prober) probeOwnChecks() {
+	const mostElements = math.MaxInt32 / 32 // since a launcher may count them in bytes, or in warps
 	f := p.failure
 	hasGuesses := slices.ContainsFunc(p.mutator.Sizes(p.best.Values), p.isAssumed) ||
 		slices.ContainsFunc(p.Buffers, func(b *manifest.Buffer) bool { return b.AssumedContents })
@@ -388,7 +391,7 @@ func (p *prober) probeOwnChecks() {
 		p.needAdvice(Value, "assertion", "The kernel's assertion is the only check. Test that in the launcher too.")
 	case f.isEmptyLaunch():
 		p.needAdvice(Emptiness, "", "Return early if the launch would be empty.")
-	case f.Kind == host.IgnoredLaunchError && p.mutator.Elements(p.best.Case) > math.MaxInt32/32, // in bytes, or in warps
+	case f.Kind == host.IgnoredLaunchError && p.mutator.Elements(p.best.Case) > mostElements,
 		slices.ContainsFunc(p.distinctSizes(), func(size int64) bool { return size > math.MaxInt32 }):
 		p.needAdvice(Size, "", "Reject sizes that an int cannot hold.")
 	case f.Kind == host.HostCrash && f.Allocation == nil:

@@ -30,7 +30,8 @@ func (p *prober) launchesOf(c *testcase.Case) launches {
 		return made
 	}
 	outcomes, err := p.run(p.ctx, call)
-	if p.err = err; err == nil && outcomes[0].Ending == host.CallFinished {
+	p.err = err
+	if err == nil && outcomes[0].Ending == host.CallFinished {
 		made.list = outcomes[0].Launches
 	}
 	return made

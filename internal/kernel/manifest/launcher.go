@@ -237,7 +237,10 @@ func (b *binder) defineTorchTensor(buffer *Buffer, arg Arg) {
 		size := Exactly("1", line)
 		if rank == 0 {
 			ifPresent := fmt.Sprintf("%s.rank > %d ? ", buffer.Name, i)
-			size = Range{Min: Text{Value: ifPresent + "0 : 1"}, Max: Text{Value: fmt.Sprint(ifPresent, largest, " : 1")}}
+			size = Range{
+				Min: Text{Value: ifPresent + "0 : 1"},
+				Max: Text{Value: fmt.Sprint(ifPresent, largest, " : 1")},
+			}
 		} else if i < len(arg.Shape) {
 			size = arg.Shape[i]
 		}

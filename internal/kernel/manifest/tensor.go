@@ -58,7 +58,8 @@ func asAccessor(value abi.Field) (a accessor, is bool) {
 			a.strides = member.Flatten(func(*abi.Type) bool { return true })
 		}
 	}
-	return a, (len(members) == 3 || isTorchType(value.Type)) && hasData && len(a.sizes) > 0 && len(a.sizes) == len(a.strides)
+	hasNoOthers := len(members) == 3 || isTorchType(value.Type)
+	return a, hasNoOthers && hasData && len(a.sizes) > 0 && len(a.sizes) == len(a.strides)
 }
 
 // accessorsIn returns the accessors that a value is or holds.

@@ -326,7 +326,8 @@ func (m *CallMutator) mutateTensors(values []int64) {
 	switch way := r.IntN(10); {
 	case way < 3:
 		wanted := m.drawType()
-		for _, b := range group(func(other *manifest.Buffer) bool { return values[other.Tensor.Torch.Type] == ownType }) {
+		hasType := func(other *manifest.Buffer) bool { return values[other.Tensor.Torch.Type] == ownType }
+		for _, b := range group(hasType) {
 			values[b.Tensor.Torch.Type] = wanted
 		}
 	case way < 5:
@@ -456,8 +457,13 @@ func (m *CallMutator) Appease(c *Case, hints []Hint) *Case {
 	return m.With(c, func(values []int64) {
 		if r.IntN(4) > 0 {
 			for _, h := range hints {
-				if r.IntN(6) > 0 && (m.followHint(values, h) || m.followHint(values, h)) {
-					return
+				if r.IntN(6) == 0 {
+					continue
+				}
+				for range 2 { // since each try takes one operand or the other
+					if m.followHint(values, h) {
+						return
+					}
 				}
 			}
 		}

@@ -32,7 +32,9 @@ func (r Request) bindings() bindings {
 		for _, at := range bindsFunction.FindAllSubmatchIndex(text, -1) {
 			if blocks := opensBlock.FindAllSubmatch(text[:at[0]], -1); len(blocks) > 0 {
 				block := blocks[len(blocks)-1]
-				found[string(text[at[4]:at[5]])] = bindingIn(string(block[1]), string(block[2]), string(text[at[2]:at[3]]))
+				inPython := string(text[at[2]:at[3]])
+				inCpp := string(text[at[4]:at[5]])
+				found[inCpp] = bindingIn(string(block[1]), string(block[2]), inPython)
 			}
 		}
 	}

@@ -56,7 +56,7 @@ type deviceModule struct {
 	symbols map[string]string // by the names that the host's code has
 }
 
-// compile compiles the host code, which keeps the functions of those names. A file that fails is skipped, unless all do.
+// compile compiles the host code, and keeps the functions of those names. A file that fails is skipped, unless all do.
 func (r Request) compile(ctx context.Context, tools *toolchain.Host, names []string) (*build, error) {
 	b := &build{Request: r, host: tools, stacks: hosted.Symbolizer{}}
 	b.HeaderDirs = hosted.HeaderDirs(tools.Toolchain, r.Toolkit)
@@ -209,8 +209,9 @@ func (b *build) close() error {
 func (b *build) loadDeviceCode(ctx context.Context) error {
 	var groups [][]host.Image
 	var relocatable []host.Image
+	dir := files.Canonical(".")
 	for _, file := range b.compiled {
-		image := host.Image{Bitcode: file.deviceCode, Source: file.Source, Dir: files.Canonical("."), Toolkit: b.Toolkit}
+		image := host.Image{Bitcode: file.deviceCode, Source: file.Source, Dir: dir, Toolkit: b.Toolkit}
 		switch {
 		case file.deviceCode == nil:
 		case file.IsRelocatable():

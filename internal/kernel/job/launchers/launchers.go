@@ -62,6 +62,7 @@ func (in Input) request(kernels prepare.Request) Request {
 var (
 	hasDeviceCode = regexp.MustCompile(`__global__|<<<`)
 	mayLaunch     = regexp.MustCompile(`<<<|cudaLaunch|#\s*include\s*"`)
+	includesTorch = regexp.MustCompile(`#\s*include\s*[<"](torch|ATen|c10)/`)
 )
 
 func textOf(path string) []byte {
@@ -78,13 +79,6 @@ func languageOf(path string) frontend.Language {
 	return language
 }
 
-// mayHaveLaunchers saves compiling the host's side of files that have only kernels.
-func (r Request) mayHaveLaunchers() bool {
-	return slices.ContainsFunc(r.Files, func(f frontend.ProgramFile) bool { return mayLaunch.Match(textOf(f.Path)) })
-}
-
-var includesTorch = regexp.MustCompile(`#\s*include\s*[<"](torch|ATen|c10)/`)
-
-func (r Request) includesTorch() bool {
-	return slices.ContainsFunc(r.Files, func(f frontend.ProgramFile) bool { return includesTorch.Match(textOf(f.Path)) })
+func (r Request) anyFileMatches(pattern *regexp.Regexp) bool {
+	return slices.ContainsFunc(r.Files, func(f frontend.ProgramFile) bool { return pattern.Match(textOf(f.Path)) })
 }

@@ -58,7 +58,7 @@ func (s *Set) Start(c *campaign.Campaign, runs int, corpusDir string, isAlone bo
 	return r, nil
 }
 
-// A unit only names its work. That needs the driver and libtorch of this machine, so it takes its plan from the context.
+// A unit only names its work. That needs this machine's driver and libtorch, so its plan comes from the context.
 type unit struct {
 	Index   int    `json:"index"` // in its round
 	Seed    uint64 `json:"seed"`

@@ -57,7 +57,7 @@ func (in Input) compile(ctx context.Context, host *toolchain.Host, r Request, na
 		return nil, errs.Inputf("host code needs the headers of a CUDA toolkit, though no GPU or driver; " +
 			"set CUDA_HOME, or see `irsift doctor` for how to install them")
 	}
-	if in.Torch == "" && !r.includesTorch() {
+	if in.Torch == "" && !r.anyFileMatches(includesTorch) {
 		b, err := r.compile(ctx, host, names)
 		lacksTorch := func(skip campaign.Skip) bool { return frontend.NeedsTorch(errs.Inputf("%s", skip.Reason)) }
 		if !frontend.NeedsTorch(err) && !slices.ContainsFunc(b.skipped, lacksTorch) {
@@ -130,7 +130,8 @@ func (s *Set) choose(name string, specs []manifest.Spec) (chosen []choice, err e
 		}
 		for _, f := range launching(functions) {
 			chosen = append(chosen, choice{Function: f})
-			if i := slices.IndexFunc(specs, func(spec manifest.Spec) bool { return f.Matches(spec.Kernel.Value) }); i >= 0 {
+			isOwn := func(spec manifest.Spec) bool { return f.Matches(spec.Kernel.Value) }
+			if i := slices.IndexFunc(specs, isOwn); i >= 0 {
 				chosen[len(chosen)-1].spec = &specs[i]
 			}
 		}
@@ -223,7 +224,7 @@ func (in Input) find(
 	}
 	r := in.request(kernels)
 	r.IterationLimit = iterationLimit
-	if !r.mayHaveLaunchers() {
+	if !r.anyFileMatches(mayLaunch) { // which saves compiling the host's side of files that have only kernels
 		return nil, nil, nil, nil
 	}
 	if s, err = in.compile(ctx, host, r, nil); err != nil {
@@ -252,7 +253,8 @@ func (s *Set) start(ctx context.Context, chosen []choice, isAskedFor bool) error
 	for _, c := range chosen {
 		entry, err := s.newEntry(ctx, driver, c, isAskedFor)
 		if unsupported := abi.AsUnsupported(err); unsupported != nil {
-			s.Skipped = append(s.Skipped, campaign.Skip{What: "the launcher " + c.Name, Reason: unsupported.Reason, Count: 1})
+			skip := campaign.Skip{What: "the launcher " + c.Name, Reason: unsupported.Reason, Count: 1}
+			s.Skipped = append(s.Skipped, skip)
 			continue
 		}
 		if err != nil {

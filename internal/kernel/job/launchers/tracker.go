@@ -104,7 +104,8 @@ func (t *tracker) merge(result launcher.Result) error {
 		}
 	}
 	for _, lack := range result.Lacks {
-		if !slices.ContainsFunc(t.lacks, func(other launcher.Lack) bool { return other.KernelName == lack.KernelName }) {
+		isSame := func(other launcher.Lack) bool { return other.KernelName == lack.KernelName }
+		if !slices.ContainsFunc(t.lacks, isSame) {
 			t.lacks = append(t.lacks, lack)
 		}
 	}

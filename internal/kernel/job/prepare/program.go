@@ -44,7 +44,8 @@ func LoadDeviceCode(
 	code.LinkedProgram, err = instrument.LinkProgram(ctx, session, modules, firstID)
 	code.file.setBitcode(code.Bitcode)
 	if err == nil && firstID+len(code.Variables) > host.FirstAllocation {
-		err = errs.Inputf("the program has more than %d variables on the device", host.FirstAllocation-host.FirstVariable)
+		err = errs.Inputf("the program has more than %d variables on the device",
+			host.FirstAllocation-host.FirstVariable)
 	}
 	return code, err
 }

@@ -53,7 +53,8 @@ const unlistedReason = "the manifest has no document for it, so it was not run; 
 // If there are manifests, a kernel that they do not name is not asked for.
 func (r Request) selectKernels(ctx context.Context, host *toolchain.Host, specs []manifest.Spec) (Selection, error) {
 	if i := slices.IndexFunc(specs, func(spec manifest.Spec) bool { return spec.IsLauncher }); i >= 0 {
-		return Selection{}, manifest.Errorf(specs[i].File, specs[i].Kernel.Line, "only `irsift kernel fuzz` takes a launcher")
+		return Selection{}, manifest.Errorf(specs[i].File, specs[i].Kernel.Line,
+			"only `irsift kernel fuzz` takes a launcher")
 	}
 	names := []string{r.Kernel}
 	for _, spec := range specs {

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/irsift/irsift/internal/kernel/hosted"
 	"github.com/irsift/irsift/internal/kernel/kerneltest"
 	"github.com/irsift/irsift/internal/kernel/module"
 	"github.com/irsift/irsift/internal/must"
@@ -26,7 +27,7 @@ func build(t *testing.T, path string, flags ...string) *Job {
 }
 
 type outcome struct {
-	findings   []finding
+	findings   []hosted.Finding
 	headlines  string // a line for each finding
 	output     string
 	incomplete string
@@ -38,7 +39,7 @@ func runOnce(t *testing.T, job *Job, jobs int, limit time.Duration, args ...stri
 	r := job.newRun(kerneltest.Host(t), 1, jobs)
 	defer r.session.Close()
 	r.Args = args
-	r.report = func(f finding) error {
+	r.report = func(f hosted.Finding) error {
 		for _, earlier := range o.findings {
 			if earlier.ID() == f.ID() && earlier.Warning == f.Warning {
 				return nil

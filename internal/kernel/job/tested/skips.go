@@ -13,8 +13,9 @@ import (
 const SampledReason = "its grid is huge, so only some blocks ran, and its outputs were not compared"
 
 const (
-	unknownLengthReason = "not checked: a buffer whose length is unknown gets an ample one; give it a length in a manifest"
-	unknownTableReason  = "not checked: a table of pointers, and what they point to, get guessed lengths; " +
+	unknownLengthReason = "not checked: a buffer whose length is unknown gets an ample one; " +
+		"give it a length in a manifest"
+	unknownTableReason = "not checked: a table of pointers, and what they point to, get guessed lengths; " +
 		"give them in a manifest, with `each`"
 	guessedLengthReason = "barely checked: the lengths were guessed from how far the kernel reaches, " +
 		"so an overrun that it always makes is missed; give them in a manifest"

@@ -194,7 +194,10 @@ func (m *Message) part(read func(part *Message)) {
 
 // Outcome reads one, from CallsDone.
 func (m *Message) Outcome() (o Outcome) {
-	o = Outcome{Ending: Ending(m.Number()), Work: uint64(m.Number()), WasSampled: m.Number() != 0, HostEdges: m.Number()}
+	o.Ending = Ending(m.Number())
+	o.Work = uint64(m.Number())
+	o.WasSampled = m.Number() != 0
+	o.HostEdges = m.Number()
 	o.Rejection = string(m.Bytes())
 	if lacked := m.Bytes(); len(lacked) > 0 {
 		o.Lacked = NewMessage(lacked).KernelName()
