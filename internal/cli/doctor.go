@@ -28,6 +28,7 @@ type diagnosis struct {
 	Jobs     []jobHealth          `json:"jobs"`
 	LLD      string               `json:"lld,omitempty"` // of the LLVM that passes uses
 	CUDA     frontend.Toolkit     `json:"cuda"`
+	Torch    frontend.Torch       `json:"torch,omitzero"`
 	GPU      *cuda.Info           `json:"gpu,omitempty"`
 	NoGPU    string               `json:"no_gpu,omitempty"`
 }
@@ -66,6 +67,9 @@ func (a *app) doctorCommand() *cobra.Command {
 			}
 			d := diagnose(cmd.Context(), finder, jobNeeds)
 			if d.CUDA, err = frontend.FindToolkit(""); err != nil {
+				return err
+			}
+			if d.Torch, err = frontend.FindTorch(cmd.Context(), ""); err != nil {
 				return err
 			}
 			// A missing GPU is no failure, since no job needs one.
@@ -175,6 +179,11 @@ func (a *app) printDiagnosis(d diagnosis) error {
 	if d.CUDA.Root == "" {
 		fmt.Fprintln(table, "For whole programs, half, cooperative groups and CUB, set CUDA_HOME, "+
 			"or run scripts/cuda-headers.sh in irsift's source.")
+	}
+	if d.Torch.Root != "" {
+		fmt.Fprintf(table, "Extensions compile with %v.\n", d.Torch)
+	} else {
+		fmt.Fprintln(table, "To fuzz a PyTorch extension, activate an environment that has PyTorch, or pass --torch.")
 	}
 	if d.GPU != nil {
 		fmt.Fprintf(table, "With --device cuda they run on %v.\n", d.GPU)

@@ -124,18 +124,29 @@ type Outcome struct {
 	fuzzing.KernelResult
 }
 
-// Fuzz runs a campaign of that many test cases, always with the same seed.
+// Fuzz runs a campaign of that many test cases.
 func (f Fixture) Fuzz(t testing.TB, entry *prepare.Entry, runs int) Outcome {
 	t.Helper()
 	WantSupported(t, entry)
+	job := f.NewJob(t, runs)
+	job.Selection = prepare.Selection{Entries: []*prepare.Entry{entry}, Toolkit: f.Toolkit, Backend: f.Backend}
+	summary, result := f.Run(t, job, 1)
+	return Outcome{Summary: summary, KernelResult: result.Kernels[0]}
+}
+
+// NewJob returns one that has nothing to fuzz yet.
+func (f Fixture) NewJob(t testing.TB, runs int) *fuzzing.Job {
+	t.Helper()
 	engine, err := fuzz.ChooseEngine(f.Engine, 0)
 	must.OK(t, err)
-	job := fuzzing.Job{
-		Selection: prepare.Selection{Entries: []*prepare.Entry{entry}, Toolkit: f.Toolkit, Backend: f.Backend},
-		Options:   fuzz.Settings{Engine: engine, IterationLimit: module.IterationLimit(f.Timeout)},
-		Runs:      runs,
-	}
-	options := campaign.Options{Dir: t.TempDir(), Seed: new(uint64(1)), Jobs: 1}
+	options := fuzz.Settings{Engine: engine, IterationLimit: module.IterationLimit(f.Timeout)}
+	return &fuzzing.Job{Options: options, Runs: runs}
+}
+
+// Run runs the job's campaign, always with the same seed.
+func (f Fixture) Run(t testing.TB, job *fuzzing.Job, jobs int) (campaign.Summary, fuzzing.Result) {
+	t.Helper()
+	options := campaign.Options{Dir: t.TempDir(), Seed: new(uint64(1)), Jobs: jobs}
 	c, err := campaign.Open("kernel fuzz", job.Settings(), f.Host, options)
 	must.OK(t, err)
 	defer func() { must.OK(t, c.Close()) }()
@@ -143,7 +154,7 @@ func (f Fixture) Fuzz(t testing.TB, entry *prepare.Entry, runs int) Outcome {
 	must.OK(t, err)
 	snapshot, err := c.Finish(campaign.Finished, nil)
 	must.OK(t, err)
-	return Outcome{Summary: snapshot.Summary(), KernelResult: result.Kernels[0]}
+	return snapshot.Summary(), result
 }
 
 func (o Outcome) String() string {
