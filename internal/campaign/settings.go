@@ -1,7 +1,6 @@
 package campaign
 
 import (
-	"errors"
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
@@ -90,17 +89,18 @@ func differences(stored, given []Setting) (changes []string) {
 	return changes
 }
 
-// LacksSetting reports whether the folder holds a campaign that began without the setting.
-func LacksSetting(dir, name string) (bool, error) {
+// LacksSetting reports whether the folder holds a campaign that began without the setting. If that cannot be read,
+// Open will say why.
+func LacksSetting(dir, name string) bool {
 	path := filepath.Join(dir, storeName)
 	if dir == "" || !files.Exists(path) {
-		return false, nil
+		return false
 	}
 	s, err := openStore(path)
 	if err != nil {
-		return false, err
+		return false
 	}
-	stored, err := s.settings()
-	lacks := len(stored) > 0 && !slices.ContainsFunc(stored, func(s Setting) bool { return s.Name == name })
-	return lacks, errors.Join(err, s.db.Close())
+	defer s.db.Close()
+	stored, _ := s.settings()
+	return len(stored) > 0 && !slices.ContainsFunc(stored, func(s Setting) bool { return s.Name == name })
 }

@@ -113,25 +113,25 @@ func (f *fuzzFlags) check(cmd *cobra.Command, args []string) (err error) {
 	if f.dumpSeed && f.choice.Launchers.Name != "" {
 		return errs.Inputf("--dump-seed is for kernels by themselves, and not for launchers")
 	}
-	f.choice.OnlyKernels, err = f.whyOnlyKernels(cmd)
-	return err
+	f.choice.OnlyKernels = f.whyOnlyKernels(cmd)
+	return nil
 }
 
 // whyOnlyKernels names what launchers cannot be fuzzed with, or returns "".
-func (f *fuzzFlags) whyOnlyKernels(cmd *cobra.Command) (string, error) {
+func (f *fuzzFlags) whyOnlyKernels(cmd *cobra.Command) string {
 	if f.backend != module.CPU {
-		return "--device " + f.deviceName, nil
+		return "--device " + f.deviceName
 	}
 	for _, name := range []string{"nats", "engine", "window-size", "no-mutate", "no-vconfig"} {
 		if cmd.Flags().Changed(name) {
-			return "--" + name, nil
+			return "--" + name
 		}
 	}
 	dir := cmd.Flag("campaign-dir").Value.String()
-	if beganWithout, err := campaign.LacksSetting(dir, launchers.CodeSetting); err != nil || !beganWithout {
-		return "", err
+	if campaign.LacksSetting(dir, launchers.CodeSetting) {
+		return "the campaign in " + dir
 	}
-	return "the campaign in " + dir, nil
+	return ""
 }
 
 func (a *app) printSeed(seed []byte) error {
@@ -159,8 +159,8 @@ func (a *app) printFuzz(result fuzzing.Result) {
 	if result.GPU != nil {
 		where = " on " + result.GPU.String()
 	}
-	a.printf("%s, %.0f cases/s%s, with %s\n",
-		prose.Plural(result.Cases, "case"), result.CasesPerSecond, where, result.Headers)
+	a.printf("%s for %s, %.0f cases/s%s, with %s\n", prose.Plural(result.Cases, "case"),
+		strings.Join(result.Architectures(), " and "), result.CasesPerSecond, where, result.Headers)
 	if result.HasDrafts() {
 		a.printf("The manifests are guesses, kept in drafts/. " +
 			"Correct one and pass it with --manifest, for findings in place of warnings.\n")

@@ -39,7 +39,6 @@ func codeBlocks(t *testing.T, languages string) map[string][]string {
 // as shown, but for numbers, which vary, and for `...`, which stands for any lines.
 func TestTranscripts(t *testing.T) {
 	toolchaintest.SkipIfQuick(t)
-	cache := t.TempDir()
 	varying := regexp.MustCompile(`\b[0-9][0-9.]*(m?s\b)?`)
 	normalise := func(line string) string {
 		return varying.ReplaceAllString(strings.Join(strings.Fields(line), " "), "0") + "\n"
@@ -59,7 +58,7 @@ func TestTranscripts(t *testing.T) {
 			var log strings.Builder
 			session := exec.CommandContext(t.Context(), "sh", "-c", script+"true")
 			session.Dir = t.TempDir()
-			session.Env = append(os.Environ(), "IRSIFT_CACHE_DIR="+cache)
+			session.Env = append(os.Environ(), "IRSIFT_CACHE_DIR="+sharedCache)
 			session.Stderr = &log
 			must.OK(t, os.CopyFS(filepath.Join(session.Dir, "examples"), examples.Files))
 			output, err := session.Output()

@@ -31,7 +31,22 @@ import (
 
 func TestMain(m *testing.M) {
 	worker.ServeIfChild()
-	testscript.Main(m, map[string]func(){"irsift": func() { os.Exit(Main()) }})
+	testscript.Main(withCache{m}, map[string]func(){"irsift": func() { os.Exit(Main()) }})
+}
+
+// sharedCache saves the scripts and the manual's transcripts from each compiling the runtimes.
+var sharedCache string
+
+// withCache runs the tests while sharedCache exists.
+type withCache struct{ *testing.M }
+
+func (m withCache) Run() int {
+	var err error
+	if sharedCache, err = os.MkdirTemp("", "irsift-test-"); err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(sharedCache)
+	return m.M.Run()
 }
 
 const scriptDir = "testdata/script"
@@ -83,7 +98,7 @@ func scriptVariables(t *testing.T) []string {
 		"STORED=" + absolute("testdata/stored"),
 		"LLVM22=" + reference.Prefix,
 		"IRSIFT_LLVM=" + reference.Prefix,
-		"IRSIFT_CACHE_DIR=" + t.TempDir(),
+		"IRSIFT_CACHE_DIR=" + sharedCache,
 	}
 	if testing.Short() {
 		return variables
@@ -93,7 +108,12 @@ func scriptVariables(t *testing.T) []string {
 	if toolkit.Root == "" {
 		t.Fatal("no CUDA toolkit was found; scripts/cuda-headers.sh installs one")
 	}
+	torch := must.Get(frontend.FindTorch(t.Context(), ""))(t)
+	if torch.Root == "" {
+		t.Fatal("no PyTorch was found; scripts/libtorch.sh installs one")
+	}
 	return append(variables,
+		"TORCH="+torch.Root,
 		"CUDA="+toolkit.Root,
 		"LLVM19="+toolchaintest.Install(t, toolchaintest.Oldest).Prefix,
 		"LLVM23="+toolchaintest.Install(t, toolchaintest.Newest).Prefix,

@@ -14,11 +14,14 @@ import (
 	"github.com/irsift/irsift/internal/toolchain"
 )
 
-// DeviceBitcode compiles a CUDA file's device code.
+// DeviceBitcode compiles a CUDA file's device code, with the kernels that the named host functions instantiate.
 func (f ProgramFile) DeviceBitcode(
-	ctx context.Context, host *toolchain.Host, toolkit Toolkit,
+	ctx context.Context, host *toolchain.Host, toolkit Toolkit, functions ...string,
 ) (bitcode []byte, err error) {
 	err = f.compiling(ctx, host.Toolchain, toolkit, func(c *compilation) error {
+		if err := c.keep(functions); err != nil {
+			return err
+		}
 		bitcode, err = f.compileCached(ctx, host, c, deviceOutput, "")
 		return err
 	})

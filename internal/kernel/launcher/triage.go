@@ -64,6 +64,8 @@ type prober struct {
 	lastEffect effect // of the latest change that keeps has tried
 	// isBlind is set once a variant that matters could not run, and so a need may have gone unseen.
 	isBlind bool
+	// minimisingWork is what it has cost so far to lower one size, or all that are left.
+	minimisingWork uint64
 }
 
 // An effect is what a variant does.
@@ -124,6 +126,18 @@ func (p *prober) adopt(c *testcase.Case) effect {
 	return result
 }
 
+// adoptSmaller is adopt within a budget, since each variant of a huge case is slow. It reports whether that fails.
+func (p *prober) adoptSmaller(c *testcase.Case) bool {
+	const mostWork = 1 << 25
+	if p.minimisingWork > mostWork {
+		return false
+	}
+	before := p.work
+	result := p.adopt(c)
+	p.minimisingWork += p.work - before
+	return result == fails
+}
+
 // vary returns the best case with a change, or nil if the manifest forbids that.
 func (p *prober) vary(change func(values []int64)) *testcase.Case {
 	return p.mutator.With(p.best.Case, change)
@@ -162,7 +176,7 @@ func (p *prober) minimise(needs []Need) []Need {
 	tries := 0
 	candidates = append(candidates, p.mutator.Minimise(p.best.Case, func(c *testcase.Case) bool {
 		tries++
-		return tries < mostTries && p.adopt(c) == fails
+		return tries < mostTries && p.adoptSmaller(c)
 	}))
 	isFurther := func(need Need) bool { return !slices.ContainsFunc(needs, need.IsLike) }
 	for _, c := range slices.Backward(slices.Compact(candidates)[1:]) {
@@ -179,9 +193,10 @@ func (p *prober) minimise(needs []Need) []Need {
 func (p *prober) shrink() {
 	tryResize := func(old, size int64) bool {
 		c := p.vary(func(values []int64) { p.mutator.Resize(values, old, size) })
-		return c != nil && !slices.Equal(c.Values, p.best.Values) && p.adopt(c) == fails
+		return c != nil && !slices.Equal(c.Values, p.best.Values) && p.adoptSmaller(c)
 	}
 	for _, size := range slices.Backward(p.distinctSizes()) {
+		p.minimisingWork = 0
 		for _, small := range []int64{1, 2, 3, 4, 8, 16, 32, 33, 64, 65, 128, 129, 256, 257, 1024, 1025, 1 << 16} {
 			if small < size && tryResize(size, small) {
 				size = 0

@@ -111,7 +111,7 @@ func TestAMissingCheckIsOnlyAWarningThatShowsIt(t *testing.T) {
 		t.Errorf("there are findings:\n%s", got.reports)
 	}
 	for launcher, advice := range map[string]string{
-		"any_sizes":   `Add TORCH_CHECK\(y\.size\(0\) >= x\.size\(0\)\)`,
+		"any_sizes":   `Add TORCH_CHECK\(y\.sizes\(\) == x\.sizes\(\)\)`,
 		"any_offset":  `Add TORCH_CHECK\(uintptr_t\(x\.data_ptr\(\)\) % 16 == 0\)`,
 		"any_type":    `Add TORCH_CHECK\(y\.scalar_type\(\) == x\.scalar_type\(\)\)`,
 		"any_indices": `Say in a manifest what index holds`,
@@ -126,8 +126,7 @@ func TestAMissingCheckIsOnlyAWarningThatShowsIt(t *testing.T) {
 
 func TestBugsOnPlainTensorsAreFindings(t *testing.T) {
 	t.Parallel()
-	buggy := build(t, "testdata/tensors.cu")
-	got := buggy.fuzz(t, 1)
+	got := build(t, "testdata/tensors.cu").fuzz(t, 1)
 	wantMatches(t, got.headlines,
 		`^invalid-launch at .*: fill_row does not run, .* is beyond the limit of 2147483647 x 65535 x 65535`,
 		`^out-of-bounds at .*: add_bias<double>: .* dynamic shared memory`,
@@ -137,7 +136,8 @@ func TestBugsOnPlainTensorsAreFindings(t *testing.T) {
 		t.Errorf("there is more:\n%s", got.reports)
 	}
 	wantMatches(t, got.reports, `^  testdata/tensors.cu:\d+ in biased$`)
-	if again := buggy.fuzz(t, 3); again.headlines != got.headlines || again.Coverage != got.Coverage {
+	again := build(t, "testdata/tensors.cu").fuzz(t, 3)
+	if again.headlines != got.headlines || again.Coverage != got.Coverage {
 		t.Errorf("three jobs find %d features, not %d, and\n%s", again.Coverage, got.Coverage, again.headlines)
 	}
 	build(t, "testdata/tensors.cu", "-DFIXED").fuzz(t, 1).wantSilence(t)

@@ -34,6 +34,18 @@ type Result struct {
 // Tested reports whether the campaign could test anything at all.
 func (r Result) Tested() bool { return r.Finished > 0 }
 
+// Architectures returns those that the code was compiled for.
+func (r Result) Architectures() (names []string) {
+	for _, k := range r.Kernels {
+		names = append(names, k.Arch)
+	}
+	for _, l := range r.Launchers {
+		names = append(names, l.Arch)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
 // HasDrafts reports whether the manifest of any kernel or launcher was a guess.
 func (r Result) HasDrafts() bool {
 	return slices.ContainsFunc(r.Kernels, func(k KernelResult) bool { return k.Drafted }) ||

@@ -45,7 +45,8 @@ type build struct {
 type compiledFile struct {
 	frontend.ProgramFile
 	hostCode   hostcode.Module
-	deviceCode []byte // bitcode
+	kept       []string // the functions that only a name on the command line or in a manifest gives code
+	deviceCode []byte   // bitcode
 	object     []byte
 }
 
@@ -98,6 +99,7 @@ func (b *build) compileHostSide(
 		if err != nil {
 			return err
 		}
+		file.kept = kept
 		key := []string{"kernel.hostcode", cache.Hash(bitcode), fmt.Sprint(number, b.HeaderDirs)}
 		file.hostCode, err = toolchain.Memo(b.host, key, func() (hostcode.Module, error) {
 			return hostcode.Prepare(ctx, session, bitcode, number, b.HeaderDirs)
@@ -147,7 +149,7 @@ func (b *build) compileRest(ctx context.Context) error {
 	for _, file := range b.compiled {
 		if file.Language == frontend.CUDA {
 			steps = append(steps, func(ctx context.Context) (err error) {
-				file.deviceCode, err = file.DeviceBitcode(ctx, b.host, b.Toolkit)
+				file.deviceCode, err = file.DeviceBitcode(ctx, b.host, b.Toolkit, file.kept...)
 				return err
 			})
 		}

@@ -22,6 +22,7 @@ import (
 type Result struct {
 	Name    string `json:"name"`
 	File    string `json:"file"`
+	Arch    string `json:"arch"`
 	Drafted bool   `json:"drafted"` // whether its manifest was a guess
 	Counts
 	Undecided int `json:"undecided"`
@@ -33,7 +34,7 @@ type Result struct {
 func (r *Run) Results() (results []Result) {
 	for i := 0; r != nil && i < len(r.trackers); i++ {
 		t := r.trackers[i]
-		result := Result{Name: t.Function.Name, File: t.Function.File, Counts: t.Counts}
+		result := Result{Name: t.Function.Name, File: t.Function.File, Arch: r.Files[0].Arch, Counts: t.Counts}
 		result.Drafted = t.Spec.Guessed && !t.Function.TakesTensors // since a tensor has its own bounds
 		result.Corpus = len(t.corpus)
 		result.Coverage = len(t.seen)
