@@ -21,6 +21,10 @@ campaign() {
 campaign kernel kernel fuzz target --runs 200
 "$irsift" report kernel --accept baseline.txt
 
+cp "$checkout/examples/kernel/programs/short_allocation.cu" "$checkout"/examples/kernel/launchers/short_scratch.* .
+campaign program kernel run short_allocation.cu
+campaign launcher kernel fuzz short_scratch.cu --manifest short_scratch.yaml --runs 500
+
 campaign litmus litmus run store_buffering --oracle exact --iter 1
 campaign reduced litmus reduce capture.mlir
 

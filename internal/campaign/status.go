@@ -44,7 +44,7 @@ type Status struct {
 	LLVM     string    `json:"llvm"`
 	Seed     uint64    `json:"seed"`
 	State    State     `json:"state"`
-	Error    string    `json:"error,omitempty"` // if it failed
+	Error    string    `json:"error,omitempty"` // if it failed, and perhaps if it is untested
 	Done     float64   `json:"done"`            // from 0 to 1, of its present phase
 	Activity string    `json:"activity"`
 	Answer   string    `json:"answer"`
@@ -84,12 +84,14 @@ func (c *Campaign) publishIfDue() {
 	}
 }
 
-// Finish records how the campaign ended, and returns what it has found. Only Failed needs a cause.
+// Finish records how the campaign ended, and returns what it has found. Failed needs a cause, and Untested may
+// have one.
 func (c *Campaign) Finish(state State, cause error) (Snapshot, error) {
 	c.status.State = state
-	if state == Failed {
+	if cause != nil {
 		c.status.Error = cause.Error()
-	} else if state != Interrupted {
+	}
+	if state != Failed && state != Interrupted {
 		c.status.Done = 1
 	}
 	if err := c.publish(); err != nil {

@@ -4,6 +4,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -45,7 +46,7 @@ type campaignCommand[Result any] struct {
 	// tested reports whether the campaign could test anything at all.
 	tested func(Result) bool
 	// whyUntested is optional, and says more than that nothing could be tested.
-	whyUntested func(Result) string
+	whyUntested func(Result) error
 	print       func(Result)
 }
 
@@ -158,12 +159,12 @@ func (cc campaignCommand[Result]) run(cmd *cobra.Command, a *app, f campaignFlag
 	result, runErr := work.Run(ctx, c)
 	stopProgress()
 
-	state := cc.endState(ctx, result, runErr)
+	state, cause := cc.endState(ctx, result, runErr)
 	var printed string
 	if state != campaign.Failed {
 		printed = a.capture(func() { cc.print(result) })
 	}
-	snapshot, err := finish(c, state, runErr, printed)
+	snapshot, err := finish(c, state, cause, printed)
 	var reportErr error
 	if err == nil {
 		a.summary = new(snapshot.Summary())
@@ -196,23 +197,22 @@ func (cc campaignCommand[Result]) run(cmd *cobra.Command, a *app, f campaignFlag
 	if errors.Is(runErr, campaign.ErrTimeUp) {
 		untested += " before --time ran out"
 	}
-	if cc.whyUntested != nil {
-		untested = cc.whyUntested(result)
-	}
-	return a.campaignExit(snapshot, untested, resume)
+	return a.campaignExit(snapshot, cmp.Or(snapshot.Error, untested), resume)
 }
 
-// endState says how a campaign ended, given what its job returned.
-func (cc campaignCommand[Result]) endState(ctx context.Context, result Result, runErr error) campaign.State {
+// endState says how a campaign ended and perhaps why, given what its job returned.
+func (cc campaignCommand[Result]) endState(ctx context.Context, result Result, runErr error) (campaign.State, error) {
 	switch {
 	case runErr != nil && ctx.Err() != nil:
-		return campaign.Interrupted
+		return campaign.Interrupted, nil
 	case runErr != nil && !errors.Is(runErr, campaign.ErrTimeUp):
-		return campaign.Failed
-	case !cc.tested(result):
-		return campaign.Untested
+		return campaign.Failed, runErr
+	case cc.tested(result):
+		return campaign.Finished, nil
+	case cc.whyUntested != nil:
+		return campaign.Untested, cc.whyUntested(result)
 	}
-	return campaign.Finished
+	return campaign.Untested, nil
 }
 
 // campaignExit returns the exit status of a campaign that did not fail, and explains it if the summary does not.

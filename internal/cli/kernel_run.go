@@ -57,8 +57,10 @@ executables. The program's output passes through, or under --json goes to a file
 			f.job.KeepsOutput = a.json
 			return &f.job, f.job.Build(ctx, host, jobs)
 		},
-		tested:      func(r program.Result) bool { return r.Incomplete == "" },
-		whyUntested: func(r program.Result) string { return "the program is not tested in full: " + r.Incomplete },
+		tested: func(r program.Result) bool { return r.Incomplete == "" },
+		whyUntested: func(r program.Result) error {
+			return errors.New("the program is not tested in full: " + r.Incomplete)
+		},
 		print: func(r program.Result) {
 			f.result = r
 			a.printProgram(r)

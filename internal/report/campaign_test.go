@@ -109,6 +109,35 @@ func TestAcceptedFindingsDoNotMakeACampaignTested(t *testing.T) {
 	}
 }
 
+func TestReportsSayWhyACampaignIsUntested(t *testing.T) {
+	s := campaign.Snapshot{Status: campaign.Status{State: campaign.Untested, Error: "it needs cuBLAS"}}
+	for _, text := range [][]byte{must.Get(JUnit(s))(t), must.Get(SARIF(s, "v1"))(t)} {
+		if !bytes.Contains(text, []byte("Not tested in full. It ended after 0s, and it needs cuBLAS.")) {
+			t.Errorf("got %s", text)
+		}
+	}
+}
+
+func TestWarningsOfOneKindAndFileAreAlike(t *testing.T) {
+	groups := Alike([]campaign.Finding{
+		{ID: "first", Kind: "leak", Blame: "a.cu:1"},
+		{ID: "kind", Kind: "hang", Blame: "a.cu:1"},
+		{ID: "file", Kind: "leak", Blame: "b.cu:1"},
+		{ID: "accepted", Kind: "leak", Blame: "a.cu:1", Accepted: true},
+		{ID: "line", Kind: "leak", Blame: "a.cu:2"},
+	})
+	var got string
+	for _, group := range groups {
+		for _, warning := range group {
+			got += warning.ID + " "
+		}
+		got += "| "
+	}
+	if want := "first line | kind | file | accepted | "; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestPageKeepsTextAsText(t *testing.T) {
 	var b Body
 	b.Heading(hostile)

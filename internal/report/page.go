@@ -38,6 +38,8 @@ func Verdict(s campaign.Snapshot) (words string, tone Tone) {
 	case unaccepted > 0:
 		words = prose.Plural(unaccepted, "finding")
 		tone = Bad
+	case s.State == campaign.Untested && s.Error != "":
+		return "Not tested in full", Doubtful
 	case s.State == campaign.Untested:
 		return "Nothing could be tested", Doubtful
 	case accepted > 0:
@@ -71,6 +73,9 @@ func DescribeState(s campaign.Snapshot) string {
 			s.State, progress, shell.Join(s.Campaign))
 	case campaign.Failed:
 		return fmt.Sprintf("It failed after %v: %s", after, s.Error)
+	}
+	if s.Error != "" {
+		return fmt.Sprintf("It ended after %v, and %s.", after, strings.TrimSuffix(s.Error, "."))
 	}
 	return fmt.Sprintf("It finished after %v.", after)
 }

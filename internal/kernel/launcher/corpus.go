@@ -2,6 +2,7 @@ package launcher
 
 import (
 	"math/rand/v2"
+	"slices"
 
 	"github.com/irsift/irsift/internal/kernel/manifest"
 	"github.com/irsift/irsift/internal/kernel/runtime/host"
@@ -33,6 +34,8 @@ type attempt struct {
 	Input
 	from      *repair
 	isExtreme bool
+	// isDry is set if its kernels are skipped, which searches the host's branches many times faster.
+	isDry bool
 }
 
 type corpus struct {
@@ -42,8 +45,9 @@ type corpus struct {
 	queue     []*testcase.Case
 	passed    []Entry
 	others    []Entry
-	cheapest  uint64    // the least cost of a case that has passed
-	repairs   []*repair // the latest last
+	cheapest  uint64 // the least cost of a case that has passed
+	// These have the latest last.
+	repairs, dryRepairs []*repair
 }
 
 // cheapWork is the cost up to which every mutant is run.
@@ -93,32 +97,51 @@ func (c *corpus) attemptOf(tc *testcase.Case) attempt {
 	return attempt{Input: Input{Case: tc, Schedule: c.random.Uint32()}}
 }
 
-func (c *corpus) next() attempt {
-	if len(c.queue) > 0 {
-		tc := c.queue[0]
-		c.queue = c.queue[1:]
-		return c.attemptOf(tc)
+func (c *corpus) repairsFor(isDry bool) *[]*repair {
+	if isDry {
+		return &c.dryRepairs
 	}
-	for len(c.repairs) > 0 && c.random.IntN(4) > 0 {
-		from := c.repairs[len(c.repairs)-1]
-		c.repairs = c.repairs[:len(c.repairs)-1]
-		if tc := c.step(from); tc != nil {
-			next := c.attemptOf(tc)
-			next.from = from
-			return next
+	return &c.repairs
+}
+
+func (c *corpus) enqueue(tc *testcase.Case) { c.queue = append(slices.Clip(c.queue), tc) }
+
+func (c *corpus) next(isDry bool) attempt {
+	tc, from := c.nextCase(isDry)
+	next := c.attemptOf(tc)
+	next.from = from
+	next.isDry = isDry
+	return next
+}
+
+func (c *corpus) nextCase(isDry bool) (tc *testcase.Case, from *repair) {
+	if len(c.queue) > 0 && !isDry {
+		tc = c.queue[0]
+		c.queue = c.queue[1:]
+		return tc, nil
+	}
+	affordable := c.affordable
+	if isDry {
+		affordable = func(cost uint64) bool { return c.affordable(cost / 16) }
+	}
+	for repairs := c.repairsFor(isDry); len(*repairs) > 0 && c.random.IntN(4) > 0; {
+		from = (*repairs)[len(*repairs)-1]
+		*repairs = (*repairs)[:len(*repairs)-1]
+		if tc = c.step(from, affordable); tc != nil {
+			return tc, from
 		}
 	}
 	const tries = 64
 	for range tries {
 		parent := c.pickParent()
-		if mutant := c.mutator.MutateCall(parent.Case, c.pickParent().Case, parent.Hints, c.affordable); mutant != nil {
-			return c.attemptOf(mutant)
+		if tc = c.mutator.MutateCall(parent.Case, c.pickParent().Case, parent.Hints, affordable); tc != nil {
+			return tc, nil
 		}
 	}
-	return c.attemptOf(c.canonical)
+	return c.canonical, nil
 }
 
-func (c *corpus) step(from *repair) (tc *testcase.Case) {
+func (c *corpus) step(from *repair, affordable func(cost uint64) bool) (tc *testcase.Case) {
 	for range 3 {
 		if from.overrun != nil {
 			tc = c.mutator.Enlarge(from.Case, from.overrun)
@@ -128,7 +151,7 @@ func (c *corpus) step(from *repair) (tc *testcase.Case) {
 		if tc == nil {
 			continue
 		}
-		if cost := c.mutator.CallCost(tc); cost <= 2*c.mutator.CallCost(from.Case) || c.affordable(cost/8) {
+		if cost := c.mutator.CallCost(tc); cost <= 2*c.mutator.CallCost(from.Case) || affordable(cost/8) {
 			return tc
 		}
 	}
@@ -147,12 +170,15 @@ func (c *corpus) extreme() (next attempt, exists bool) {
 }
 
 // mayRepair takes an attempt that was rejected, or has overrun a tensor.
-func (c *corpus) mayRepair(tried attempt, entry Entry, overrun *manifest.Buffer) {
+func (c *corpus) mayRepair(tried attempt, entry Entry, overrun *manifest.Buffer, hasNewFeatures bool) {
 	const firstTries, mostTries, mostRepairs = 5, 24, 64
+	repairs := c.repairsFor(tried.isDry)
 	next := &repair{Entry: entry, overrun: overrun, tries: firstTries}
 	switch from := tried.from; {
-	case tried.isExtreme || len(c.repairs) >= mostRepairs:
+	case tried.isExtreme || len(*repairs) >= mostRepairs:
 		return
+	case hasNewFeatures:
+		next.tries = mostTries
 	case from == nil:
 		if len(c.passed) > 0 && c.random.IntN(8) > 0 {
 			return
@@ -168,6 +194,6 @@ func (c *corpus) mayRepair(tried attempt, entry Entry, overrun *manifest.Buffer)
 		next = &repair{Entry: from.Entry, overrun: from.overrun, tries: from.tries - 1}
 	}
 	if next.tries > 0 {
-		c.repairs = append(c.repairs, next)
+		*repairs = append(*repairs, next)
 	}
 }

@@ -91,7 +91,7 @@ type fuzzer struct {
 	// attempts counts the cases, and those that were put off for lack of a kernel.
 	attempts int
 	// These are parts of the caller's work.
-	triageWork, extremeWork uint64
+	triageWork, extremeWork, dryWork uint64
 }
 
 // Fuzz runs the plan. The driver must have been told what that has seen.
@@ -106,6 +106,9 @@ func (l *Launcher) Fuzz(ctx context.Context, driver *Driver, plan Plan) (Result,
 	// Kernels are built between units, and until one is, every call that is accepted ends at its launch.
 	isWaiting := func() bool { return len(f.Lacks) > 0 && len(f.corpus.passed) == 0 && f.Cases == f.Rejected }
 	for f.Cases < plan.Cases && (f.work < plan.Work && !isWaiting() || f.attempts < len(plan.Seeds)) {
+		if err := f.runDry(ctx); err != nil {
+			return f.Result, err
+		}
 		attempts, calls := f.nextBatch(plan.Cases - f.Cases)
 		outcomes, err := f.run(ctx, calls...)
 		if err != nil {
@@ -125,8 +128,62 @@ func (l *Launcher) Seeds() []*testcase.Case {
 	return testcase.NewCallMutator(l.Contract, 0).Seeds(l.Canonical)
 }
 
+const batchSize = 64
+
+// runDry calls the launcher without its kernels, for a share of the time that those take. Such a call is no test case,
+// but becomes one if it takes a new way through the host code.
+func (f *fuzzer) runDry(ctx context.Context) error {
+	const share, cheapCall = 4, 4 * callWork
+	for f.dryWork*share+uint64(f.attempts)*cheapCall < f.work {
+		var attempts []attempt
+		var calls []host.Call
+		for range batchSize {
+			next := f.corpus.next(true)
+			if call := f.encode(next.Input, host.SkipKernels); !isTooLarge(call) {
+				attempts = append(attempts, next)
+				calls = append(calls, call)
+			}
+		}
+		before := f.work
+		outcomes, err := f.run(ctx, calls...)
+		if err != nil {
+			return err
+		}
+		f.dryWork += max(callWork, f.work-before)
+		for i, outcome := range outcomes {
+			f.takeDry(attempts[i], outcome)
+		}
+	}
+	return nil
+}
+
+func (f *fuzzer) takeDry(tried attempt, outcome host.Outcome) {
+	entry := f.mayDiscover(tried.Case, outcome)
+	isNew := len(outcome.Features) > 0
+	f.noteLack(tried.Case, outcome)
+	switch {
+	case outcome.Ending == host.CallRejected:
+		f.corpus.mayRepair(tried, entry, nil, isNew)
+	case isNew && outcome.Ending != host.CallLacksKernel:
+		f.corpus.enqueue(tried.Case)
+	}
+}
+
+// mayDiscover keeps a case if it has new features.
+func (f *fuzzer) mayDiscover(tc *testcase.Case, outcome host.Outcome) Entry {
+	entry := Entry{Case: tc, Ending: outcome.Ending, Work: outcome.Work, HostEdges: outcome.HostEdges}
+	entry.Hints = hintsOf(outcome)
+	if len(outcome.Features) > 0 {
+		f.corpus.add(entry)
+		f.driver.seen = append(f.driver.seen, outcome.Features...)
+		found := Discovery{Entry: entry, Encoded: tc.Encode(f.Contract), Features: outcome.Features}
+		f.Discoveries = append(f.Discoveries, found)
+	}
+	return entry
+}
+
 func (f *fuzzer) nextBatch(most int) (attempts []attempt, calls []host.Call) {
-	const batchSize, extremeShare = 64, 12
+	const extremeShare = 12
 	add := func(next attempt) {
 		if call := f.encode(next.Input, 0); !isTooLarge(call) || len(calls) == 0 && !next.isExtreme {
 			attempts = append(attempts, next)
@@ -140,7 +197,7 @@ func (f *fuzzer) nextBatch(most int) (attempts []attempt, calls []host.Call) {
 		}
 	}
 	for range min(most, batchSize) - len(calls) {
-		add(f.corpus.next())
+		add(f.corpus.next(false))
 	}
 	return attempts, calls
 }
@@ -159,26 +216,21 @@ func (f *fuzzer) take(ctx context.Context, tried attempt, outcome host.Outcome) 
 		f.Cases++
 	}
 	v := f.judge(tried.Case, outcome)
-	entry := Entry{Case: tried.Case, Ending: v.Ending, Work: v.Work, HostEdges: v.HostEdges, Hints: hintsOf(outcome)}
+	entry := f.mayDiscover(tried.Case, v.Outcome)
+	isNew := len(v.Features) > 0
 	if tried.isExtreme {
 		f.extremeWork += v.Work
-	}
-	if len(v.Features) > 0 {
-		f.corpus.add(entry)
-		f.driver.seen = append(f.driver.seen, v.Features...)
-		found := Discovery{Entry: entry, Encoded: tried.Encode(f.Contract), Features: v.Features}
-		f.Discoveries = append(f.Discoveries, found)
 	}
 	f.count(v)
 	switch overrun := slices.IndexFunc(v.failures, Failure.isOverrun); {
 	case v.misplaced != nil:
 		if moved := f.onHost(tried.Case, v.misplaced); moved != nil {
-			f.corpus.queue = append(slices.Clip(f.corpus.queue), moved)
+			f.corpus.enqueue(moved)
 		}
 	case v.Ending == host.CallRejected:
-		f.corpus.mayRepair(tried, entry, nil)
+		f.corpus.mayRepair(tried, entry, nil, isNew)
 	case overrun >= 0 && isTensor(v.failures[overrun].buffer):
-		f.corpus.mayRepair(tried, entry, v.failures[overrun].buffer)
+		f.corpus.mayRepair(tried, entry, v.failures[overrun].buffer, isNew)
 	case v.hasPassed() && f.isWorthChecking(v):
 		var err error
 		if v, err = f.check(ctx, tried.Input); err != nil {

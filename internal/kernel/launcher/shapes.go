@@ -31,7 +31,7 @@ func (p *prober) launchesOf(c *testcase.Case) launches {
 	}
 	outcomes, err := p.run(p.ctx, call)
 	p.err = err
-	if err == nil && outcomes[0].Ending == host.CallFinished {
+	if err == nil && outcomes[0].Ending == host.CallSkipsKernels {
 		made.list = outcomes[0].Launches
 	}
 	return made

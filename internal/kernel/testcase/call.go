@@ -314,6 +314,13 @@ func (m *CallMutator) resizeDimension(values []int64, size int64) {
 func (m *CallMutator) mutateTensors(values []int64) {
 	r := m.random
 	b := stats.Pick(r, m.Tensors)
+	if values[b.Null] != 0 { // then little else about it matters
+		if values[b.Null] = r.Int64N(2); values[b.Null] == 0 {
+			m.imitate(values, b)
+			return
+		}
+		b = stats.Pick(r, m.Tensors)
+	}
 	shape := Shape(values, b)
 	ownType := values[b.Tensor.Torch.Type]
 	isAlone := r.IntN(3) == 0
@@ -326,6 +333,9 @@ func (m *CallMutator) mutateTensors(values []int64) {
 	switch way := r.IntN(10); {
 	case way < 3:
 		wanted := m.drawType()
+		if r.IntN(3) == 0 {
+			wanted = values[stats.Pick(r, m.Tensors).Tensor.Torch.Type]
+		}
 		hasType := func(other *manifest.Buffer) bool { return values[other.Tensor.Torch.Type] == ownType }
 		for _, b := range group(hasType) {
 			values[b.Tensor.Torch.Type] = wanted
@@ -415,6 +425,9 @@ func (m *CallMutator) mutateRarely(values []int64) {
 func (m *CallMutator) followHint(values []int64, h Hint) bool {
 	r := m.random
 	had, want := int64(h.Operands[0]), int64(h.Operands[1])
+	if want == 0 && had > 0 && r.IntN(4) > 0 && m.roundUp(values, had) {
+		return true
+	}
 	if r.IntN(3) == 0 {
 		had, want = want, had
 	}
@@ -446,6 +459,25 @@ func (m *CallMutator) followHint(values []int64, h Hint) bool {
 		m.Resize(values, had, want)
 	default:
 		values[v] = want
+	}
+	return true
+}
+
+// roundUp looks for a size that leaves a remainder by some power of two, and makes it a multiple of that.
+func (m *CallMutator) roundUp(values []int64, remainder int64) bool {
+	r := m.random
+	least := bits.Len64(uint64(remainder))
+	divisor := int64(1) << (least + r.IntN(max(1, 11-least)))
+	sizes := slices.DeleteFunc(m.Sizes(values), func(v int) bool { return values[v]%divisor != remainder })
+	if len(sizes) == 0 {
+		return false
+	}
+	v := stats.Pick(r, sizes)
+	old := values[v]
+	if r.IntN(2) == 0 {
+		m.Resize(values, old, old-remainder+divisor)
+	} else {
+		values[v] = old - remainder + divisor
 	}
 	return true
 }

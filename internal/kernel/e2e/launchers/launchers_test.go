@@ -28,13 +28,18 @@ type built struct {
 // build takes the manifest that is beside the file, if there is one.
 func build(t testing.TB, path string, flags ...string) built {
 	t.Helper()
-	b := built{Fixture: kerneltest.Open(t, path, kerneltest.FromToolkit, flags...)}
-	b.Timeout = module.DefaultTimeout
-	b.job = b.NewJob(t, runs)
 	var specs []manifest.Spec
 	if files.Exists(strings.TrimSuffix(path, ".cu") + ".yaml") {
 		specs = kerneltest.ManifestBeside(t, path)
 	}
+	return buildWith(t, path, specs, flags...)
+}
+
+func buildWith(t testing.TB, path string, specs []manifest.Spec, flags ...string) built {
+	t.Helper()
+	b := built{Fixture: kerneltest.Open(t, path, kerneltest.FromToolkit, flags...)}
+	b.Timeout = module.DefaultTimeout
+	b.job = b.NewJob(t, runs)
 	must.OK(t, b.job.Select(t.Context(), b.Host, fuzzing.Choice{Kernels: b.Request, Specs: specs, Backend: b.Backend}))
 	t.Cleanup(func() { must.OK(t, b.job.Launchers.Close()) })
 	return b
@@ -67,7 +72,7 @@ func (o outcome) wantSilence(t *testing.T) {
 		t.Errorf("correct code gives\n%s%s", o.headlines, o.reports)
 	}
 	if len(o.Launchers) == 0 || len(o.Kernels) > 0 {
-		t.Errorf("it fuzzes %d launchers, and %d kernels by themselves: %v", len(o.Launchers), len(o.Kernels), o.Skipped)
+		t.Errorf("it fuzzes %d launchers and %d lone kernels: %v", len(o.Launchers), len(o.Kernels), o.Skipped)
 	}
 	for _, row := range o.Templates {
 		if row.Passed == 0 || len(row.NeverReached) > 0 {

@@ -3,6 +3,7 @@ package program
 import (
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -16,7 +17,7 @@ import (
 
 func TestMain(m *testing.M) { toolchaintest.Main(m) }
 
-func build(t *testing.T, path string, flags ...string) *Job {
+func build(t testing.TB, path string, flags ...string) *Job {
 	t.Helper()
 	toolchaintest.SkipIfQuick(t)
 	job := &Job{Program: must.Get(Input{Operands: []string{path}, CompilerFlags: flags}.Program())(t)}
@@ -34,7 +35,7 @@ type outcome struct {
 	status     int
 }
 
-func runOnce(t *testing.T, job *Job, jobs int, limit time.Duration, args ...string) (o outcome) {
+func runOnce(t testing.TB, job *Job, jobs int, limit time.Duration, args ...string) (o outcome) {
 	t.Helper()
 	r := job.newRun(kerneltest.Host(t), 1, jobs)
 	defer r.session.Close()
@@ -60,7 +61,7 @@ func runOnce(t *testing.T, job *Job, jobs int, limit time.Duration, args ...stri
 	return o
 }
 
-func (o outcome) wantClean(t *testing.T) {
+func (o outcome) wantClean(t testing.TB) {
 	t.Helper()
 	if o.headlines != "" || o.status != 0 {
 		t.Errorf("a correct program gives status %d (%s) and\n%s%s", o.status, o.incomplete, o.headlines, o.output)
@@ -180,5 +181,28 @@ func TestThrustRunsAndIsChecked(t *testing.T) {
 	got.wantOnly(t, "out-of-bounds: .*write of 4 bytes at byte 119996 ")
 	if !strings.HasPrefix(got.findings[0].Blame, "testdata/algorithms.cu:") {
 		t.Errorf("it blames %s, and not the call of the algorithm", got.findings[0].Blame)
+	}
+}
+
+// BenchmarkLargeGrid runs a program with one job and with a job for each core, which must find the same bug in it.
+func BenchmarkLargeGrid(b *testing.B) {
+	job := build(b, "testdata/large_grid.cu")
+	job.IterationLimit = module.IterationLimit(DefaultTimeout)
+	cores := runtime.NumCPU()
+	alone := runOnce(b, job, 1, 0, "overrun").headlines
+	if together := runOnce(b, job, cores, 0, "overrun").headlines; alone == "" || together != alone {
+		b.Fatalf("one job finds\n%sand %d find\n%s", alone, cores, together)
+	}
+	seconds := func(jobs int) float64 {
+		start := time.Now()
+		runOnce(b, job, jobs, 0).wantClean(b)
+		return time.Since(start).Seconds()
+	}
+	for b.Loop() {
+		one := seconds(1)
+		b.ReportMetric(0, "ns/op")
+		b.ReportMetric(one, "one-job-s")
+		b.ReportMetric(float64(cores), "cores")
+		b.ReportMetric(one/seconds(cores), "times-one-job")
 	}
 }

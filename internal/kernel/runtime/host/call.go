@@ -48,6 +48,8 @@ const (
 	CallFaulted
 	CallLacksKernel
 	CallAbandoned
+	// CallSkipsKernels takes the place of CallFinished under SkipKernels.
+	CallSkipsKernels
 )
 
 // A Numbers says what an object's content is made of.

@@ -28,6 +28,7 @@ typedef enum {
   CALL_FAULTED = 2,
   CALL_LACKS_KERNEL = 3,
   CALL_ABANDONED = 4,
+  CALL_SKIPS_KERNELS = 5,
 } Ending;
 typedef enum {
   RAW_BYTES = 0,

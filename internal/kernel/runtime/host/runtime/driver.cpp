@@ -227,7 +227,7 @@ static Message make_call(Reply call) {
   call_guarded(callee, arguments);
   if (finds_leaks)
     report_leaks(before);
-  end_as(CALL_FINISHED);
+  end_as(call_settings.skips_kernels ? CALL_SKIPS_KERNELS : CALL_FINISHED);
 
   Message objects;
   if (current.event_count == 0 && !(current.options & TELL_OUTPUTS))
