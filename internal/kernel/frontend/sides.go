@@ -32,6 +32,8 @@ func (f ProgramFile) DeviceBitcode(
 var hostBitcode = []string{
 	"-emit-llvm", "-g", "-O1", "-Xclang", "-disable-llvm-passes", "-fno-discard-value-names",
 	"-fdebug-compilation-dir=.", "-fno-strict-aliasing",
+	// Or the members that a launcher leaves unset in a kernel's parameter would differ from call to call.
+	"-ftrivial-auto-var-init=pattern",
 }
 
 // HostBitcode compiles the file's host code, which registers the image if the file is CUDA. It then has code for

@@ -20,6 +20,8 @@ type Entry struct {
 	Work      uint64          `json:"work"`
 	HostEdges int             `json:"host_edges"`
 	Hints     []testcase.Hint `json:"hints,omitempty"`
+	// Templates names those of the kernels that it launched.
+	Templates string `json:"templates,omitempty"`
 }
 
 // A repair is a case that did not finish, and how much more to try on it.
@@ -44,6 +46,7 @@ type corpus struct {
 	canonical *testcase.Case
 	queue     []*testcase.Case
 	passed    []Entry
+	groups    [][]Entry // of those, by their templates
 	others    []Entry
 	cheapest  uint64 // the least cost of a case that has passed
 	// These have the latest last.
@@ -54,14 +57,20 @@ type corpus struct {
 const cheapWork = 1 << 13
 
 func (c *corpus) add(entry Entry) {
-	if entry.Ending == host.CallFinished {
-		if cost := c.mutator.CallCost(entry.Case); len(c.passed) == 0 || cost < c.cheapest {
-			c.cheapest = cost
-		}
-		c.passed = append(c.passed, entry)
-	} else {
+	if entry.Ending != host.CallFinished {
 		c.others = append(c.others, entry)
+		return
 	}
+	if cost := c.mutator.CallCost(entry.Case); len(c.passed) == 0 || cost < c.cheapest {
+		c.cheapest = cost
+	}
+	c.passed = append(c.passed, entry)
+	i := slices.IndexFunc(c.groups, func(group []Entry) bool { return group[0].Templates == entry.Templates })
+	if i < 0 {
+		i = len(c.groups)
+		c.groups = append(c.groups, nil)
+	}
+	c.groups[i] = append(c.groups[i], entry)
 }
 
 // pickParent takes the cheaper of two that have passed, or the further of two that have not.
@@ -69,9 +78,9 @@ func (c *corpus) pickParent() Entry {
 	r := c.random
 	switch {
 	case len(c.passed) > 0 && (len(c.others) == 0 || r.IntN(16) > 0):
-		from := c.passed
-		if r.IntN(4) == 0 { // the newest are the most likely to lead somewhere
-			from = from[max(0, len(from)-4):]
+		from := stats.Pick(r, c.groups) // so that a kernel that is hard to reach gets its share
+		if r.IntN(4) == 0 {             // the newest are the most likely to lead somewhere
+			from = c.passed[max(0, len(c.passed)-4):]
 		}
 		a, b := stats.Pick(r, from), stats.Pick(r, from)
 		if a.Work > max(b.Work, cheapWork) {

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"strings"
 
 	"github.com/irsift/irsift/internal/kernel/manifest"
 	"github.com/irsift/irsift/internal/kernel/runtime/abi"
@@ -174,6 +175,12 @@ func (f *fuzzer) mayDiscover(tc *testcase.Case, outcome host.Outcome) Entry {
 	entry := Entry{Case: tc, Ending: outcome.Ending, Work: outcome.Work, HostEdges: outcome.HostEdges}
 	entry.Hints = hintsOf(outcome)
 	if len(outcome.Features) > 0 {
+		var names []string
+		for _, number := range f.firstInstances(outcome) {
+			names = append(names, f.driver.Kernels.At(number).Template().Name)
+		}
+		slices.Sort(names)
+		entry.Templates = strings.Join(names, " ")
 		f.corpus.add(entry)
 		f.driver.seen = append(f.driver.seen, outcome.Features...)
 		found := Discovery{Entry: entry, Encoded: tc.Encode(f.Contract), Features: outcome.Features}
@@ -273,13 +280,21 @@ func (f *fuzzer) count(v verdict) {
 		return
 	}
 	f.Passed++
-	var counted []abi.Template
-	for _, number := range v.Kernels {
-		if k := f.driver.Kernels.At(number); k != nil && !slices.Contains(counted, k.Template()) {
-			counted = append(counted, k.Template())
-			f.Launched[number]++
+	for _, number := range f.firstInstances(v.Outcome) {
+		f.Launched[number]++
+	}
+}
+
+// firstInstances returns the number of one kernel for each template that a call has launched.
+func (f *fuzzer) firstInstances(outcome host.Outcome) (numbers []int) {
+	var templates []abi.Template
+	for _, number := range outcome.Kernels {
+		if k := f.driver.Kernels.At(number); k != nil && !slices.Contains(templates, k.Template()) {
+			templates = append(templates, k.Template())
+			numbers = append(numbers, number)
 		}
 	}
+	return numbers
 }
 
 func (f *fuzzer) noteLack(tc *testcase.Case, outcome host.Outcome) {

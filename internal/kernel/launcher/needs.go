@@ -71,8 +71,8 @@ func (p *prober) findNeeds(c *testcase.Case) (needs []Need, isSure bool) {
 	if p.Function.TakesTensors {
 		steps = []func(){
 			p.probeContents, p.probeSigns, p.probeEmptiness, p.probeLayouts, p.probeContents, p.probeRounding,
-			p.probeOwnChecks, p.probeOptionals, p.probeTypes, p.probeLikeness, p.probeUnusedSizes, p.probeIntegers,
-			p.probeUnequalSizes,
+			p.probeOwnChecks, p.probeOptionals, p.probeTypes, p.probeLikeness, p.probeUnusedSizes, p.probeRank,
+			p.probeIntegers, p.probeUnequalSizes,
 		}
 	}
 	// A later probe may make sizes equal, which an earlier one has then to see.

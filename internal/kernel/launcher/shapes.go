@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/irsift/irsift/internal/kernel/manifest"
-	"github.com/irsift/irsift/internal/kernel/runtime/abi"
 	"github.com/irsift/irsift/internal/kernel/runtime/host"
 	"github.com/irsift/irsift/internal/kernel/testcase"
 )
@@ -39,26 +38,29 @@ func (p *prober) launchesOf(c *testcase.Case) launches {
 
 // areAlike reports whether two cases launch the same, but for addresses and for the strides of some tensors.
 func (p *prober) areAlike(a, b launches, tensors ...*manifest.Buffer) bool {
-	areStrides := func(x, y int64) bool {
-		return slices.ContainsFunc(tensors, func(t *manifest.Buffer) bool {
+	areEqualOrStrides := func(x, y int64) bool {
+		return x == y || slices.ContainsFunc(tensors, func(t *manifest.Buffer) bool {
 			return slices.Contains(stridesOf(a.Case, t), x) && slices.Contains(stridesOf(b.Case, t), y)
 		})
 	}
 	return len(a.list) > 0 && slices.EqualFunc(a.list, b.list, func(x, y *host.Operation) bool {
-		k := p.driver.Kernels.At(x.Kernel)
-		if k == nil || x.Kernel != y.Kernel || x.Launch.Grid != y.Launch.Grid || x.Launch.Block != y.Launch.Block ||
-			len(x.Launch.Parameters) != len(y.Launch.Parameters) {
-			return false
-		}
-		return !slices.ContainsFunc(k.Arguments(x.Launch), func(part abi.Field) bool {
-			if !part.Type.IsInteger() {
-				return false
-			}
-			first := part.Type.Load(x.Launch.Parameters[part.Offset:])
-			second := part.Type.Load(y.Launch.Parameters[part.Offset:])
-			return first != second && !areStrides(first, second)
-		})
+		return x.Kernel == y.Kernel && x.Launch.Grid == y.Launch.Grid && x.Launch.Block == y.Launch.Block &&
+			slices.EqualFunc(p.integersOf(x), p.integersOf(y), areEqualOrStrides)
 	})
+}
+
+// integersOf returns those among a launch's arguments.
+func (p *prober) integersOf(o *host.Operation) (integers []int64) {
+	k := p.driver.Kernels.At(o.Kernel)
+	if k == nil {
+		return nil
+	}
+	for _, part := range k.Arguments(o.Launch) {
+		if part.Type.IsInteger() {
+			integers = append(integers, part.Type.Load(o.Launch.Parameters[part.Offset:]))
+		}
+	}
+	return integers
 }
 
 // A dimension is one of a tensor's.
@@ -189,6 +191,31 @@ func (p *prober) probeLikeness() {
 	}
 }
 
+// probeRank looks for a last dimension that the failure's tensor lacks. The kernel then knows its size, and is given
+// the stride of the one before.
+func (p *prober) probeRank() {
+	b := p.failure.buffer
+	if b == nil || !isTensor(b) || !p.isAssumed(b.Tensor.Torch.Rank) {
+		return
+	}
+	size := p.unusedRoundSize()
+	c := p.vary(func(values []int64) { testcase.SetShape(values, b, append(testcase.Shape(values, b), size)) })
+	after := p.launchesOf(c)
+	isGivenStride := func(launch *host.Operation) bool { return slices.Contains(p.integersOf(launch), size) }
+	if p.areAlike(p.launchesOf(p.best.Case), after, b) && slices.ContainsFunc(after.list, isGivenStride) && p.cures(c) {
+		p.needCheck(Size, b.Name, "%s.dim() > %d", b.Name, len(testcase.Shape(p.best.Values, b)))
+	}
+}
+
+// unusedRoundSize returns one that ties no sizes together.
+func (p *prober) unusedRoundSize() int64 {
+	size := int64(1024)
+	for slices.Contains(p.distinctSizes(), size) {
+		size *= 2
+	}
+	return size
+}
+
 func (p *prober) typeOf(b *manifest.Buffer) int64 { return p.best.Values[b.Tensor.Torch.Type] }
 
 // enlarge grows a dimension until its tensor has so many elements, unless that changes the launches.
@@ -208,10 +235,7 @@ func (p *prober) enlarge(d dimension, elements int64) (group []dimension, result
 // hasRightShape reports whether a tensor has the shape of another, and at a round size needs just that.
 func (p *prober) hasRightShape(b *manifest.Buffer) bool {
 	const largest = 1 << 22
-	round := int64(1024)
-	for slices.Contains(p.distinctSizes(), round) { // which would tie sizes that are apart
-		round *= 2
-	}
+	round := p.unusedRoundSize()
 	isTwin := func(other *manifest.Buffer) bool { return other != b && p.haveOneShape(b, other) }
 	last := dimension{tensor: b, index: len(testcase.Shape(p.best.Values, b)) - 1}
 	if !slices.ContainsFunc(p.mutator.Present(p.best.Values), isTwin) {

@@ -119,6 +119,7 @@ func TestAMissingCheckIsOnlyAWarningThatShowsIt(t *testing.T) {
 		"any_sizes":   `Add TORCH_CHECK\(y\.sizes\(\) == x\.sizes\(\)\)`,
 		"any_offset":  `Add TORCH_CHECK\(uintptr_t\(x\.data_ptr\(\)\) % 16 == 0\)`,
 		"any_type":    `Add TORCH_CHECK\(y\.scalar_type\(\) == x\.scalar_type\(\)\)`,
+		"any_rank":    `Add TORCH_CHECK\(table\.dim\(\) > 1\)`,
 		"any_indices": `Say in a manifest what index holds`,
 		"any_width":   `Check that width fits the tensors`,
 		"maybe_empty": `Add TORCH_CHECK\(x\.numel\(\) > 0\)`,
@@ -146,6 +147,11 @@ func TestBugsOnPlainTensorsAreFindings(t *testing.T) {
 		t.Errorf("three jobs find %d features, not %d, and\n%s", again.Coverage, got.Coverage, again.headlines)
 	}
 	build(t, "testdata/tensors.cu", "-DFIXED").fuzz(t, 1).wantSilence(t)
+}
+
+func TestItLearnsToPassStrictChecks(t *testing.T) {
+	t.Parallel()
+	build(t, "testdata/strict.cu").fuzz(t, 1).wantSilence(t)
 }
 
 func TestPlainLaunchers(t *testing.T) {

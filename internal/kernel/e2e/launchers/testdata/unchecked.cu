@@ -35,6 +35,7 @@ void any_offset(at::Tensor &x) {
 
 struct Operands {
   void *x, *y;
+  int64_t unset[8];
 };
 
 __global__ void accumulate(Operands operands) {
@@ -46,7 +47,10 @@ void any_type(const at::Tensor &x, at::Tensor &y) {
   check_vector(y);
   TORCH_CHECK(x.numel() > 0 && x.numel() == y.numel() && x.scalar_type() == at::kFloat);
   MISSING_CHECK(y.scalar_type() == at::kFloat);
-  accumulate<<<1, x.numel()>>>({x.data_ptr(), y.data_ptr()});
+  Operands operands;
+  operands.x = x.data_ptr();
+  operands.y = y.data_ptr();
+  accumulate<<<1, x.numel()>>>(operands);
 }
 
 __global__ void gather(const float *x, const int64_t *index, float *y) {
@@ -93,4 +97,16 @@ void maybe_none(at::Tensor &x, const std::optional<at::Tensor> &bias, bool adds)
   TORCH_CHECK(x.numel() > 0 && (!bias || (bias->is_cuda() && bias->numel() > 0)));
   MISSING_CHECK(bias || !adds);
   shift<<<1, x.numel()>>>(x.data_ptr<float>(), bias ? bias->data_ptr<float>() : nullptr, adds);
+}
+
+__global__ void clear_entries(float *table, int64_t stride) {
+  *reinterpret_cast<float4 *>(table + threadIdx.x * stride) = {};
+}
+
+void any_rank(at::Tensor &table) {
+  TORCH_CHECK(table.is_cuda() && table.is_contiguous() && table.storage_offset() == 0);
+  TORCH_CHECK(table.numel() >= 4 && table.size(0) <= 1024);
+  TORCH_CHECK(table.dim() == 1 || table.stride(0) % 4 == 0);
+  MISSING_CHECK(table.dim() > 1);
+  clear_entries<<<1, table.size(0)>>>(table.data_ptr<float>(), table.stride(0));
 }
