@@ -447,13 +447,14 @@ func TestWorkersStopAndTidyUpAfterTheirCampaign(t *testing.T) {
 
 func TestIdleWorkerEnds(t *testing.T) {
 	t.Parallel()
+	const idle = 4 * time.Second // in which the first unit must come, on a busy machine too
 	s := newCluster(t)
 	s.work = func(ctx context.Context, _, _ int) error {
-		pause(ctx, 2*time.Second)
+		pause(ctx, idle+time.Second)
 		return ctx.Err()
 	}
 	c := s.open(nil)
-	w := Worker{Name: "idler", Build: "v1", Slots: campaign.NewSlots(1), Idle: time.Second}
+	w := Worker{Name: "idler", Build: "v1", Slots: campaign.NewSlots(1), Idle: idle}
 	go func() {
 		if err := errors.Join(s.squares(t.Context(), c, 0, 1), c.Close()); err != nil {
 			t.Error(err)

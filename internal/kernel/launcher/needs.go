@@ -70,9 +70,9 @@ func (p *prober) findNeeds(c *testcase.Case) (needs []Need, isSure bool) {
 	steps := []func(){p.probeContents, p.probeSigns, p.probeRounding, p.probeOwnChecks, p.probePlainArguments}
 	if p.Function.TakesTensors {
 		steps = []func(){
-			p.probeContents, p.probeSigns, p.probeEmptiness, p.probeLayouts, p.probeContents, p.probeRounding,
-			p.probeOwnChecks, p.probeOptionals, p.probeTypes, p.probeLikeness, p.probeUnusedSizes, p.probeRank,
-			p.probeIntegers, p.probeUnequalSizes,
+			p.moveToDevice, p.probeContents, p.probeSigns, p.probeEmptiness, p.probeLayouts, p.probeContents,
+			p.probeRounding, p.probeOwnChecks, p.probeOptionals, p.probeTypes, p.probeLikeness, p.probeUnusedSizes,
+			p.probeRank, p.probeIntegers, p.probeUnequalSizes,
 		}
 	}
 	// A later probe may make sizes equal, which an earlier one has then to see.
@@ -94,12 +94,21 @@ func (p *prober) findNeeds(c *testcase.Case) (needs []Need, isSure bool) {
 
 // keeps adopts a change, and reports whether the case still fails. So it does if the change is none, or is forbidden.
 func (p *prober) keeps(change func(values []int64)) bool {
-	c := p.vary(change)
-	if c == nil || slices.Equal(c.Values, p.best.Values) {
+	c := p.changed(change)
+	if c == nil {
 		return true
 	}
 	p.lastEffect = p.adopt(c)
 	return p.lastEffect == fails
+}
+
+// moveToDevice keeps the later probes from ending at a tensor that is on the host by chance.
+func (p *prober) moveToDevice() {
+	for _, b := range p.mutator.Present(p.best.Values) {
+		if p.isAssumed(b.OnHost) {
+			p.adopt(p.changed(func(values []int64) { values[b.OnHost] = 0 }))
+		}
+	}
 }
 
 func (p *prober) probeLayouts() {
@@ -291,7 +300,9 @@ func (p *prober) probeTypes() {
 			if !t.IsFloat() { // then it may hold indices
 				c = p.mutator.Rewrite(c, b, zeros)
 			}
-			if p.cures(c) {
+			result, _ := p.try(c)
+			p.isBlind = p.isBlind || result == unclear && b == p.failure.buffer
+			if result.isCure() {
 				p.needType(b, t, tensors)
 				break
 			}

@@ -199,11 +199,23 @@ func (p *prober) probeRank() {
 		return
 	}
 	size := p.unusedRoundSize()
-	c := p.vary(func(values []int64) { testcase.SetShape(values, b, append(testcase.Shape(values, b), size)) })
-	after := p.launchesOf(c)
+	shape := testcase.Shape(p.best.Values, b)
 	isGivenStride := func(launch *host.Operation) bool { return slices.Contains(p.integersOf(launch), size) }
-	if p.areAlike(p.launchesOf(p.best.Case), after, b) && slices.ContainsFunc(after.list, isGivenStride) && p.cures(c) {
-		p.needCheck(Size, b.Name, "%s.dim() > %d", b.Name, len(testcase.Shape(p.best.Values, b)))
+	twins := slices.DeleteFunc(p.mutator.Present(p.best.Values), func(other *manifest.Buffer) bool {
+		return !p.haveOneShape(b, other)
+	})
+	before := p.launchesOf(p.best.Case)
+	for _, group := range [][]*manifest.Buffer{{b}, twins} { // which the launcher's checks may tie to it
+		c := p.vary(func(values []int64) {
+			for _, member := range group {
+				testcase.SetShape(values, member, append(shape, size))
+			}
+		})
+		after := p.launchesOf(c)
+		if p.areAlike(before, after, group...) && slices.ContainsFunc(after.list, isGivenStride) && p.cures(c) {
+			p.needCheck(Size, b.Name, "%s.dim() > %d", b.Name, len(shape))
+			return
+		}
 	}
 }
 
@@ -226,7 +238,8 @@ func (p *prober) enlarge(d dimension, elements int64) (group []dimension, result
 	if p.failure.Kind == host.UnwrittenResult { // which is too large, not too small
 		size = 1
 	}
-	if group = p.unusedGroup(d, size, p.launchesOf(p.best.Case)); group == nil {
+	// The full size may be more than a GPU holds, and that must not pass for a size that the launcher uses.
+	if group = p.unusedGroup(d, min(size, p.sizeOf(d)*round), p.launchesOf(p.best.Case)); group == nil {
 		return nil, unclear
 	}
 	return group, p.adopt(p.resized(group, size))
@@ -296,6 +309,5 @@ func (p *prober) curesByResizing(d, model dimension) bool {
 	if c == nil || p.mutator.Elements(c) > max(1<<22, p.mutator.Elements(p.best.Case)) {
 		return false
 	}
-	result := p.adopt(c)
-	return result == passes || result == failsElse
+	return p.adopt(c).isCure()
 }

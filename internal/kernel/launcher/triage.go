@@ -110,10 +110,12 @@ func (p *prober) try(c *testcase.Case) (effect, Failure) {
 	return unclear, failure
 }
 
-// cures reports whether a variant gets past the failure.
+// isCure reports whether the variant gets past the failure.
+func (e effect) isCure() bool { return e == passes || e == failsElse }
+
 func (p *prober) cures(c *testcase.Case) bool {
 	result, _ := p.try(c)
-	return result == passes || result == failsElse
+	return result.isCure()
 }
 
 // adopt makes a variant the best case, if it fails.
@@ -141,6 +143,14 @@ func (p *prober) adoptSmaller(c *testcase.Case) bool {
 // vary returns the best case with a change, or nil if the manifest forbids that.
 func (p *prober) vary(change func(values []int64)) *testcase.Case {
 	return p.mutator.With(p.best.Case, change)
+}
+
+// changed is vary, but also returns nil if the change is none.
+func (p *prober) changed(change func(values []int64)) *testcase.Case {
+	if c := p.vary(change); c != nil && !slices.Equal(c.Values, p.best.Values) {
+		return c
+	}
+	return nil
 }
 
 func (p *prober) triage(in Input) (bug Bug, exists bool) {
@@ -192,8 +202,7 @@ func (p *prober) minimise(needs []Need) []Need {
 // shrink lowers the sizes that are equal together, which keeps to most of a launcher's checks.
 func (p *prober) shrink() {
 	tryResize := func(old, size int64) bool {
-		c := p.vary(func(values []int64) { p.mutator.Resize(values, old, size) })
-		return c != nil && !slices.Equal(c.Values, p.best.Values) && p.adoptSmaller(c)
+		return p.adoptSmaller(p.changed(func(values []int64) { p.mutator.Resize(values, old, size) }))
 	}
 	for _, size := range slices.Backward(p.distinctSizes()) {
 		p.minimisingWork = 0
