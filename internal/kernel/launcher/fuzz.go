@@ -23,6 +23,8 @@ type Plan struct {
 	Seeds  []*testcase.Case
 	Seen   []host.Feature
 	Known  Known
+	// IdleDryCalls is how many calls without kernels there have been since the last discovery.
+	IdleDryCalls int
 }
 
 // Known is what earlier triage has shown, by the keys of failures.
@@ -62,6 +64,7 @@ type Result struct {
 	Passed    int            `json:"passed"`
 	Rejected  int            `json:"rejected"`
 	Sampled   int            `json:"sampled"`
+	DryCalls  int            `json:"dry_calls"`
 	Undecided map[string]int `json:"undecided"` // by reason
 	// Launched counts the cases that passed, under the first instance that each launched of a template.
 	Launched    map[int]int    `json:"launched"`
@@ -107,7 +110,7 @@ func (l *Launcher) Fuzz(ctx context.Context, driver *Driver, plan Plan) (Result,
 	// Kernels are built between units, and until one is, every call that is accepted ends at its launch.
 	isWaiting := func() bool { return len(f.Lacks) > 0 && len(f.corpus.passed) == 0 && f.Cases == f.Rejected }
 	for f.Cases < plan.Cases && (f.work < plan.Work && !isWaiting() || f.attempts < len(plan.Seeds)) {
-		if err := f.runDry(ctx); err != nil {
+		if err := f.runDry(ctx, plan.IdleDryCalls); err != nil {
 			return f.Result, err
 		}
 		attempts, calls := f.nextBatch(plan.Cases - f.Cases)
@@ -133,8 +136,9 @@ const batchSize = 64
 
 // runDry calls the launcher without its kernels, for a share of the time that those take. Such a call is no test case,
 // but becomes one if it takes a new way through the host code.
-func (f *fuzzer) runDry(ctx context.Context) error {
-	const share, cheapCall = 4, 4 * callWork
+func (f *fuzzer) runDry(ctx context.Context, idleCalls int) error {
+	const cheapCall = 4 * callWork
+	share := uint64(4 + idleCalls/1024) // which dwindles once the host's code is explored
 	for f.dryWork*share+uint64(f.attempts)*cheapCall < f.work {
 		var attempts []attempt
 		var calls []host.Call
@@ -150,6 +154,7 @@ func (f *fuzzer) runDry(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		f.DryCalls += len(calls)
 		f.dryWork += max(callWork, f.work-before)
 		for i, outcome := range outcomes {
 			f.takeDry(attempts[i], outcome)

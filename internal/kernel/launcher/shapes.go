@@ -128,6 +128,9 @@ func (p *prober) unusedGroup(d dimension, size int64, before launches) []dimensi
 	return nil
 }
 
+// mostEnlarged is in elements, of which only those that are touched cost anything.
+const mostEnlarged = 1 << 28
+
 // probeUnusedSizes enlarges, one after another, the tensors of which the launcher ignores a size.
 func (p *prober) probeUnusedSizes() {
 	plainest, failure := p.best, p.failure
@@ -141,7 +144,7 @@ func (p *prober) probeUnusedSizes() {
 		group, result := p.enlarge(d, 1<<20)
 		if result == fails && p.failure.buffer == d.tensor && p.failure.isOverrun() { // the kernel may reach very far
 			p.best, p.failure = before, failureBefore
-			if group, result = p.enlarge(d, 1<<28); result == unclear {
+			if group, result = p.enlarge(d, mostEnlarged); result == unclear {
 				group, result = p.enlarge(d, 1<<20)
 			}
 		}
@@ -233,7 +236,11 @@ func (p *prober) typeOf(b *manifest.Buffer) int64 { return p.best.Values[b.Tenso
 // enlarge grows a dimension until its tensor has so many elements, unless that changes the launches.
 func (p *prober) enlarge(d dimension, elements int64) (group []dimension, result effect) {
 	const round = 16 // a factor that makes a stride suit any vector
-	factor := max(elements, 4*p.failure.Offset) / max(1, p.best.Values[d.tensor.Length])
+	length := max(1, p.best.Values[d.tensor.Length])
+	factor := max(elements, 4*p.failure.Offset) / length
+	if d.tensor == p.failure.buffer { // the kernel may take any other size for this one
+		factor = max(factor, min(round+slices.Max(p.distinctSizes())/max(1, p.sizeOf(d)), mostEnlarged/length))
+	}
 	size := p.sizeOf(d) * round * max(1, factor/round)
 	if p.failure.Kind == host.UnwrittenResult { // which is too large, not too small
 		size = 1

@@ -21,10 +21,11 @@ type tracker struct {
 	decoder *testcase.Mutator
 
 	// What each new unit starts from.
-	seeds  []*testcase.Case // not yet given to a unit
-	corpus []launcher.Entry
-	seen   []host.Feature
-	known  launcher.Known
+	seeds        []*testcase.Case // not yet given to a unit
+	corpus       []launcher.Entry
+	seen         []host.Feature
+	known        launcher.Known
+	idleDryCalls int
 
 	isSeen    map[host.Feature]bool
 	lacks     []launcher.Lack
@@ -85,6 +86,7 @@ func (t *tracker) newPlan(seed uint64, cases int, work uint64) launcher.Plan {
 	plan := launcher.Plan{Seed: seed, Cases: cases, Work: work, Seeds: t.seeds[:taken:taken], Known: t.known.Clone()}
 	plan.Corpus = slices.Clip(t.corpus)
 	plan.Seen = slices.Clip(t.seen)
+	plan.IdleDryCalls = t.idleDryCalls
 	t.seeds = t.seeds[taken:]
 	return plan
 }
@@ -95,6 +97,7 @@ func (t *tracker) merge(result launcher.Result) error {
 	t.Passed += result.Passed
 	t.Rejected += result.Rejected
 	t.sampled += result.Sampled
+	t.idleDryCalls += result.DryCalls
 	stats.AddCounts(t.undecided, result.Undecided)
 	stats.AddCounts(t.launched, result.Launched)
 	stats.AddCounts(t.known.Triages, result.Triages)
@@ -131,6 +134,7 @@ func (t *tracker) addToCorpus(found launcher.Discovery) (err error) {
 	if found.Case, err = t.decode(found.Encoded); err != nil {
 		return err
 	}
+	t.idleDryCalls = 0
 	t.corpus = append(t.corpus, found.Entry)
 	return t.folders.Add(found.Encoded)
 }
