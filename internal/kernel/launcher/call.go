@@ -89,6 +89,8 @@ func (c *caller) encodeFor(f *hostcode.Function, in Input, options host.CallOpti
 		call.IterationLimit = min(call.IterationLimit, 1<<17)
 	}
 	in.Launch(c.Contract, in.Schedule, &c.launch)
+	call.Objects = make([]host.Object, 0, len(c.launch.Objects))
+	call.Arguments = make([]host.Argument, 0, len(f.Passings))
 	for _, made := range c.launch.Objects {
 		object := c.objectOf(in.Case, made)
 		object.IsOnHost = object.IsOnHost || len(f.Launches) == 0
@@ -193,7 +195,7 @@ func (c *caller) argumentOf(tc *testcase.Case, param abi.Field, passing host.Pas
 		argument.Type = int(tc.Values[b.Tensor.Torch.Type])
 		argument.Offset = int(pointer-abi.PointerTo(abi.ObjectAt(pointer))) / b.Elem.Size
 		argument.Sizes = testcase.Shape(tc.Values, b)
-		argument.Strides = stridesOf(tc, b)
+		argument.Strides = testcase.Strides(tc.Values, b)
 	}
 	return argument
 }
@@ -209,13 +211,6 @@ func (c *caller) listOf(tc *testcase.Case, param abi.Field) (items []int64) {
 		items = append(items, tc.Values[v])
 	}
 	return items
-}
-
-func stridesOf(tc *testcase.Case, b *manifest.Buffer) (strides []int64) {
-	for _, v := range b.Tensor.Strides[:len(b.Tensor.Dimensions(tc.Values))] {
-		strides = append(strides, tc.Values[v])
-	}
-	return strides
 }
 
 // stringOf returns the text that a string's number stands for.

@@ -113,7 +113,7 @@ func (l *Launcher) Fuzz(ctx context.Context, driver *Driver, plan Plan) (Result,
 		if err := f.runDry(ctx, plan.IdleDryCalls); err != nil {
 			return f.Result, err
 		}
-		attempts, calls := f.nextBatch(plan.Cases - f.Cases)
+		attempts, calls := f.nextBatch(min(f.batchSize(), plan.Cases-f.Cases))
 		outcomes, err := f.run(ctx, calls...)
 		if err != nil {
 			return f.Result, err
@@ -132,17 +132,27 @@ func (l *Launcher) Seeds() []*testcase.Case {
 	return testcase.NewCallMutator(l.Contract, 0).Seeds(l.Canonical)
 }
 
-const batchSize = 64
+// batchSize is large for cheap calls, to save switching between processes, and else small, to learn soon from each.
+func (f *fuzzer) batchSize() int {
+	const batchWork, least, most = 1 << 20, 32, 256
+	if f.attempts == 0 {
+		return least
+	}
+	return int(max(least, min(most, batchWork*uint64(f.attempts)/max(1, f.work))))
+}
+
+func newBatch(size int) ([]attempt, []host.Call) {
+	return make([]attempt, 0, size), make([]host.Call, 0, size)
+}
 
 // runDry calls the launcher without its kernels, for a share of the time that those take. Such a call is no test case,
 // but becomes one if it takes a new way through the host code.
 func (f *fuzzer) runDry(ctx context.Context, idleCalls int) error {
-	const cheapCall = 4 * callWork
+	const size, cheapCall = 64, 4 * callWork
 	share := uint64(4 + idleCalls/1024) // which dwindles once the host's code is explored
 	for f.dryWork*share+uint64(f.attempts)*cheapCall < f.work {
-		var attempts []attempt
-		var calls []host.Call
-		for range batchSize {
+		attempts, calls := newBatch(size)
+		for range size {
 			next := f.corpus.next(true)
 			if call := f.encode(next.Input, host.SkipKernels); !isTooLarge(call) {
 				attempts = append(attempts, next)
@@ -194,8 +204,9 @@ func (f *fuzzer) mayDiscover(tc *testcase.Case, outcome host.Outcome) Entry {
 	return entry
 }
 
-func (f *fuzzer) nextBatch(most int) (attempts []attempt, calls []host.Call) {
+func (f *fuzzer) nextBatch(size int) (attempts []attempt, calls []host.Call) {
 	const extremeShare = 12
+	attempts, calls = newBatch(size)
 	add := func(next attempt) {
 		if call := f.encode(next.Input, 0); !isTooLarge(call) || len(calls) == 0 && !next.isExtreme {
 			attempts = append(attempts, next)
@@ -208,7 +219,7 @@ func (f *fuzzer) nextBatch(most int) (attempts []attempt, calls []host.Call) {
 			add(next)
 		}
 	}
-	for range min(most, batchSize) - len(calls) {
+	for range size - len(calls) {
 		add(f.corpus.next(false))
 	}
 	return attempts, calls

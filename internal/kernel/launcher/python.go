@@ -129,7 +129,7 @@ func pythonTensor(tc *testcase.Case, b *manifest.Buffer, isWhole bool) string {
 	shape := pythonList(testcase.Shape(tc.Values, b))
 	view := ""
 	if offset := tc.Values[b.Offset] / int64(b.Elem.Size); offset != 0 || !isContiguous(tc, b) {
-		view = fmt.Sprintf(".as_strided(%s, %s, %d)", shape, pythonList(stridesOf(tc, b)), offset)
+		view = fmt.Sprintf(".as_strided(%s, %s, %d)", shape, pythonList(testcase.Strides(tc.Values, b)), offset)
 		shape = fmt.Sprint(length)
 	}
 
@@ -153,7 +153,7 @@ func pythonTensor(tc *testcase.Case, b *manifest.Buffer, isWhole bool) string {
 }
 
 func isContiguous(tc *testcase.Case, b *manifest.Buffer) bool {
-	strides := stridesOf(tc, b)
+	strides := testcase.Strides(tc.Values, b)
 	wanted := int64(1)
 	for i, size := range slices.Backward(testcase.Shape(tc.Values, b)) {
 		if strides[i] != wanted {

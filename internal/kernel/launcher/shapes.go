@@ -40,7 +40,8 @@ func (p *prober) launchesOf(c *testcase.Case) launches {
 func (p *prober) areAlike(a, b launches, tensors ...*manifest.Buffer) bool {
 	areEqualOrStrides := func(x, y int64) bool {
 		return x == y || slices.ContainsFunc(tensors, func(t *manifest.Buffer) bool {
-			return slices.Contains(stridesOf(a.Case, t), x) && slices.Contains(stridesOf(b.Case, t), y)
+			return slices.Contains(testcase.Strides(a.Values, t), x) &&
+				slices.Contains(testcase.Strides(b.Values, t), y)
 		})
 	}
 	return len(a.list) > 0 && slices.EqualFunc(a.list, b.list, func(x, y *host.Operation) bool {

@@ -71,7 +71,7 @@ func (m *CallMutator) Present(values []int64) []*manifest.Buffer {
 
 // Sizes returns the variables that are sizes in a case, or may be, and that leave a choice.
 func (m *CallMutator) Sizes(values []int64) []int {
-	sizes := slices.Clone(m.Integers)
+	sizes := append(make([]int, 0, len(m.free)), m.Integers...)
 	for _, b := range m.Tensors {
 		if values[b.Null] == 0 {
 			sizes = append(sizes, b.Tensor.Dimensions(values)...)
@@ -93,11 +93,21 @@ func (m *CallMutator) Resize(values []int64, old, size int64) {
 }
 
 // Shape returns a tensor's sizes.
-func Shape(values []int64, b *manifest.Buffer) (shape []int64) {
-	for _, v := range b.Tensor.Dimensions(values) {
-		shape = append(shape, values[v])
+func Shape(values []int64, b *manifest.Buffer) []int64 {
+	return valuesOf(values, b.Tensor.Dimensions(values))
+}
+
+// Strides returns a tensor's, in elements.
+func Strides(values []int64, b *manifest.Buffer) []int64 {
+	return valuesOf(values, b.Tensor.Strides[:len(b.Tensor.Dimensions(values))])
+}
+
+func valuesOf(values []int64, variables []int) []int64 {
+	own := make([]int64, len(variables))
+	for i, v := range variables {
+		own[i] = values[v]
 	}
-	return shape
+	return own
 }
 
 // SetShape sets a tensor's rank and sizes, as far as a tensor can have them.
@@ -235,10 +245,13 @@ func (m *CallMutator) MutateCall(parent, other *Case, hints []Hint, affordable f
 			edits++
 		}
 	}
-	if m.solve(c.Values, repairTries).exists() || !affordable(m.CallCost(c)) {
+	isChanged := !slices.Equal(c.Values, parent.Values)
+	if isChanged && m.solve(c.Values, repairTries).exists() || !affordable(m.CallCost(c)) {
 		return nil
 	}
-	m.fitContents(c)
+	if isChanged {
+		m.fitContents(c)
+	}
 	for ; edits > 0 && len(m.mutable) > 0; edits-- {
 		b := stats.Pick(r, m.mutable)
 		if r.IntN(2) == 0 {

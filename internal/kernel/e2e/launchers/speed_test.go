@@ -2,6 +2,7 @@ package launchers
 
 import (
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 	"testing"
 	"time"
@@ -14,6 +15,7 @@ import (
 // BenchmarkLauncher fuzzes a PyTorch launcher, and then its kernel by itself over the same sizes. Each file's manifest
 // has a document for either.
 func BenchmarkLauncher(b *testing.B) {
+	defer debug.SetGCPercent(debug.SetGCPercent(400)) // as the command does
 	for _, path := range must.Get(filepath.Glob("testdata/speed/*.cu"))(b) {
 		b.Run(strings.TrimSuffix(filepath.Base(path), ".cu"), func(b *testing.B) {
 			specs := kerneltest.ManifestBeside(b, path)

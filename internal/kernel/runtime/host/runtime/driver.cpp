@@ -304,6 +304,7 @@ int main() {
   // Memory that goes back to the system after each call would fault again in the next.
   mallopt(M_MMAP_THRESHOLD, 4 << 20);
   mallopt(M_TRIM_THRESHOLD, 256 << 20);
+  mallopt(M_MXFAST, 0); // or small blocks are merged again whenever a large one is freed
   main_thread = std::this_thread::get_id();
   catch_faults(on_fault);
   for (Reply request = send_frame("irsift worker 1");;)

@@ -98,7 +98,10 @@ void __sanitizer_cov_trace_pc_guard(u32 *guard) {
   if (*guard & IS_TAKEN)
     return;
   *guard |= IS_TAKEN;
-  taken_guards[taken_count++ % MOST_TAKEN] = guard;
+  // A locked addition would be slow, and a launcher's own threads can only lose an edge by this.
+  u32 place = taken_count.load(std::memory_order_relaxed);
+  taken_count.store(place + 1, std::memory_order_relaxed);
+  taken_guards[place % MOST_TAKEN] = guard;
 }
 
 #define TRACE_COMPARISONS(size, Type)                                                              \
