@@ -167,7 +167,11 @@ func (p *pass) defineConstants(hasCalls bool) {
 	depth, stack := p.limitCalls(hasCalls)
 	define("most_depth", depth)
 	define("most_stack", stack)
-	define("most_locals", min(p.locals*(1+depth), device.MaxLocals))
+	locals := p.locals * (1 + depth)
+	if hasCalls && p.purpose == ForCPU { // where calls may nest far more deeply
+		locals = device.MaxLocals
+	}
+	define("most_locals", min(locals, device.MaxLocals))
 	define("uses_warps", p.countHooks("warp", "active_mask"))
 	define("synchronises", p.countHooks("synchronise", "fence", "named_barrier"))
 	define("names_barriers", p.countHooks("named_barrier"))

@@ -52,7 +52,7 @@ func (p *pass) emitLocal(call llvm.Value) llvm.Value {
 	l := p.locals[call]
 	size := constant(call.Operand(1))
 	p.localBytes += size
-	if p.localBytes > maxLocalBytes || len(p.locals) > device.MaxLocals {
+	if p.localBytes > maxLocalBytes || len(p.locals) > device.MaxVectorLocals {
 		unsuitable("it has too many local arrays")
 	}
 	l.memory = p.variable(p.Int(8).Array(uint64((size + l.unit) * lanes)))

@@ -10,7 +10,9 @@ const (
 	WarpSize        = 32   // C: WARP
 	MaxBlockThreads = 1024 // C: MAX_BLOCK
 	// MaxLocals is how many arrays and structs a thread may have alive on its stack.
-	MaxLocals = 256
+	MaxLocals = 4000
+	// MaxVectorLocals is the same for a kernel whose warps run as vectors.
+	MaxVectorLocals = 256
 	// ThreadWork is the cost of starting a thread, in loop iterations.
 	ThreadWork = 4
 	// WorkLimitFactor times the iteration limit is the work that a whole case may do.

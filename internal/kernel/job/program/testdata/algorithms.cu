@@ -3,6 +3,7 @@
 #include <cassert>
 #include <numeric>
 #include <thrust/device_vector.h>
+#include <thrust/find.h>
 #include <thrust/scan.h>
 #include <thrust/sort.h>
 #include <vector>
@@ -18,6 +19,9 @@ int main(int count, char **) {
   thrust::inclusive_scan(keys.begin(), keys.end(), sums.begin());
   std::sort(host.begin(), host.end());
   assert(thrust::reduce(keys.begin(), keys.end()) == std::accumulate(host.begin(), host.end(), 0u));
+  // This kernel has hundreds of locals.
+  assert(thrust::find(keys.begin(), keys.end(), host[n / 2]) - keys.begin() ==
+         std::find(host.begin(), host.end(), host[n / 2]) - host.begin());
   std::partial_sum(host.begin(), host.end(), host.begin());
   thrust::copy(sums.begin(), sums.end(), got.begin());
   assert(got == host);

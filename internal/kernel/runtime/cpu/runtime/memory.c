@@ -5,7 +5,7 @@
 // Gives an array or struct of the running thread a tag, for as long as its frame lives.
 u64 irsift_local(u8 *base, u32 size, u32 site) {
   Fiber *self = run.fiber;
-  if (unlikely(self->local_count == MAX_LOCALS))
+  if (unlikely(self->local_count == irsift_most_locals))
     stop(fault_here(TOO_MUCH_STACK, site));
   self->locals[self->local_count] = (Local){memset(base, 0, size), size, site};
   return pointer_to(FIRST_LOCAL + self->local_count++);

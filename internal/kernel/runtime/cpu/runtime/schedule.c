@@ -135,7 +135,8 @@ static void run_threads(void) {
 // Returns the context that starts threads on a fiber that has none.
 static const Context *new_fiber(void) {
   // The extra lines spread the tops of the stacks over the cache's sets.
-  const size_t stride = irsift_stack_bytes + MAX_LOCALS * sizeof(Local) + 3 * 64;
+  const size_t local_bytes = (irsift_most_locals * sizeof(Local) + 4095) / 4096 * 4096;
+  const size_t stride = irsift_stack_bytes + local_bytes + 3 * 64;
   static u8 *stacks;
   static Context fresh;
   Fiber *fiber = spare_fibers;

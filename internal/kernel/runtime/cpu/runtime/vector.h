@@ -45,7 +45,7 @@ typedef struct VectorWarp {
   u32 skipped;     // the lanes that have branched around a barrier since they last waited at one
   bool is_watched; // whether it gives feedback
   u32 local_count;
-  VectorLocal locals[MAX_LOCALS];
+  VectorLocal locals[MAX_VECTOR_LOCALS];
 } VectorWarp;
 
 extern VectorWarp *vector_warp; // the running one

@@ -16,7 +16,8 @@
 enum {
   WARP = 32,
   MAX_BLOCK = 1024,
-  MAX_LOCALS = 256,
+  MAX_LOCALS = 4000,
+  MAX_VECTOR_LOCALS = 256,
   THREAD_WORK = 4,
   WORK_FACTOR = 8,
 };
@@ -115,7 +116,7 @@ extern const u32 irsift_comparison_count, irsift_stack_bytes;
 extern const u32 irsift_granule;     // the size of the narrowest access
 extern const u32 irsift_most_depth;  // of calls, on a GPU
 extern const u32 irsift_most_stack;  // the bytes that those calls may take
-extern const u32 irsift_most_locals; // that a thread can have alive there
+extern const u32 irsift_most_locals; // that a thread can have alive
 extern const u32 irsift_uses_warps;  // whether it has any warp operation
 // Whether it has any fence, ordered atomic, volatile access or named barrier; and any of the last.
 extern const u32 irsift_synchronises, irsift_names_barriers;
