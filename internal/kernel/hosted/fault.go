@@ -57,6 +57,26 @@ func (e Event) faultFinding() Finding {
 	return f
 }
 
+// IsLibrarysOwn reports whether a fault comes from how Thrust or CUB is written, whatever the user passes. Their merges
+// read a key too many from shared memory, and their compactions in place order a tile's reads by a relaxed flag.
+func (e Event) IsLibrarysOwn() bool {
+	k := e.Kernels.At(e.Accessor.Kernel)
+	if e.Kind != host.KernelFault || !k.IsLibrarys {
+		return false
+	}
+	own := k.Site(e.Fault.Actor.Site)
+	if !e.HeaderDirs.Has(own.Frames[0].File) {
+		return false
+	}
+	if e.Fault.Kind == device.UninitializedRead {
+		space := k.Variable(e.Fault.Object).Space
+		return e.Allocation == nil && (space == abi.Shared || space == abi.DynamicShared)
+	}
+	polls := func(s abi.Site) bool { return s.What == "atomic read" || s.What == "volatile read" }
+	return e.Fault.IsRace() && e.Fault.Actor.Block != e.Fault.Other.Block &&
+		k.Site(e.Fault.Other.Site).What == "read" && slices.ContainsFunc(k.Sites, polls)
+}
+
 // Races has the lines of those that are reported. One missing barrier shows as several.
 type Races []abi.Frame
 

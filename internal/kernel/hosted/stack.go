@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -27,7 +28,8 @@ type Symbolizer map[host.Address][]abi.Frame
 func (s Symbolizer) Frames(ctx context.Context, stack []host.Address, headerDirs files.Dirs) (frames []abi.Frame) {
 	unknown := map[string][]host.Address{}
 	for _, address := range stack {
-		if _, known := s[address]; !known && address.File != "" {
+		isLibc := strings.HasPrefix(filepath.Base(address.File), "libc.so") // whose lines a machine may have too
+		if _, known := s[address]; !known && address.File != "" && !isLibc {
 			unknown[address.File] = append(unknown[address.File], address)
 		}
 	}

@@ -83,7 +83,7 @@ func (p *pass) describeVariable(global llvm.Value) abi.Variable {
 	name, typeInfo := p.Variable(global)
 	v := abi.Variable{Name: name, Size: int(p.module.SizeOf(global.ValueType()))}
 	if name == "" {
-		v.Name = global.Name()
+		v.Name = demangled(global.Name())
 	}
 	space := global.Type().AddressSpace()
 	switch {

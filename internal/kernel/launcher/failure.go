@@ -87,7 +87,7 @@ func (c *caller) judge(tc *testcase.Case, outcome host.Outcome) verdict {
 	v := verdict{Outcome: outcome}
 	for _, reported := range outcome.Events {
 		f := c.failureOf(tc, outcome, reported)
-		if !f.IsComplete() || f.Kind == host.CallError { // which the launcher may well handle
+		if !f.IsComplete() || f.IsLibrarysOwn() || f.Kind == host.CallError { // which the launcher may well handle
 			continue
 		}
 		if f.isFault(device.WorkerFailure) || f.isTooLong() && c.isHuge(tc) {

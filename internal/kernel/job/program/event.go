@@ -45,7 +45,7 @@ func (r *run) takeEvent(ctx context.Context, process *processState, reported hos
 }
 
 func (r *run) takeFault(e hosted.Event) error {
-	if r.races.Note(e) {
+	if e.IsLibrarysOwn() || r.races.Note(e) {
 		return nil
 	}
 	f := e.Finding()

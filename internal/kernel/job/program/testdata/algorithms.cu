@@ -6,6 +6,7 @@
 #include <thrust/find.h>
 #include <thrust/scan.h>
 #include <thrust/sort.h>
+#include <thrust/unique.h>
 #include <vector>
 
 int main(int count, char **) {
@@ -25,4 +26,6 @@ int main(int count, char **) {
   std::partial_sum(host.begin(), host.end(), host.begin());
   thrust::copy(sums.begin(), sums.end(), got.begin());
   assert(got == host);
+  // This works in place, with no fence between one block's reads and the next one's writes.
+  assert(thrust::unique(keys.begin(), keys.end()) - keys.begin() < n);
 }
