@@ -27,7 +27,7 @@ type Entry struct {
 // A repair is a case that did not finish, and how much more to try on it.
 type repair struct {
 	Entry
-	overrun *manifest.Buffer // the tensor that was too small, if that was why
+	culprit *manifest.Buffer // the tensor that a kernel failed on, if that was why
 	tries   int
 }
 
@@ -152,8 +152,8 @@ func (c *corpus) nextCase(isDry bool) (tc *testcase.Case, from *repair) {
 
 func (c *corpus) step(from *repair, affordable func(cost uint64) bool) (tc *testcase.Case) {
 	for range 3 {
-		if from.overrun != nil {
-			tc = c.mutator.Enlarge(from.Case, from.overrun)
+		if from.culprit != nil {
+			tc = c.mutator.Refit(from.Case, from.culprit)
 		} else {
 			tc = c.mutator.Appease(from.Case, from.Hints)
 		}
@@ -178,11 +178,11 @@ func (c *corpus) extreme() (next attempt, exists bool) {
 	return next, tc != nil
 }
 
-// mayRepair takes an attempt that was rejected, or has overrun a tensor.
-func (c *corpus) mayRepair(tried attempt, entry Entry, overrun *manifest.Buffer, hasNewFeatures bool) {
+// mayRepair takes an attempt that was rejected, or has failed on a tensor.
+func (c *corpus) mayRepair(tried attempt, entry Entry, culprit *manifest.Buffer, hasNewFeatures bool) {
 	const firstTries, mostTries, mostRepairs = 5, 24, 64
 	repairs := c.repairsFor(tried.isDry)
-	next := &repair{Entry: entry, overrun: overrun, tries: firstTries}
+	next := &repair{Entry: entry, culprit: culprit, tries: firstTries}
 	switch from := tried.from; {
 	case tried.isExtreme || len(*repairs) >= mostRepairs:
 		return
@@ -192,15 +192,15 @@ func (c *corpus) mayRepair(tried attempt, entry Entry, overrun *manifest.Buffer,
 		if len(c.passed) > 0 && c.random.IntN(8) > 0 {
 			return
 		}
-	case overrun != nil && overrun != from.overrun || from.overrun == nil && entry.HostEdges > from.HostEdges:
+	case culprit != nil && culprit != from.culprit || from.culprit == nil && entry.HostEdges > from.HostEdges:
 		next.tries = min(mostTries, from.tries+2)
-		if from.overrun != nil { // two tensors could take turns for ever
+		if from.culprit != nil { // two tensors could take turns for ever
 			next.tries = from.tries - 1
 		}
-	case from.overrun != nil && overrun == nil || entry.HostEdges == from.HostEdges || c.random.IntN(4) == 0:
+	case from.culprit != nil && culprit == nil || entry.HostEdges == from.HostEdges || c.random.IntN(4) == 0:
 		next.tries = from.tries - 1 // a later check may throw with fewer edges
 	default:
-		next = &repair{Entry: from.Entry, overrun: from.overrun, tries: from.tries - 1}
+		next = &repair{Entry: from.Entry, culprit: from.culprit, tries: from.tries - 1}
 	}
 	if next.tries > 0 {
 		*repairs = append(*repairs, next)

@@ -48,6 +48,11 @@ func (f Failure) isOverrun() bool {
 	return f.isFault(device.OutOfBounds) || f.Kind == host.CopyOverrun
 }
 
+// mayBeMisfit reports whether it is in a tensor, and may come from that one's shape, layout or type.
+func (f Failure) mayBeMisfit() bool {
+	return isTensor(f.buffer) && (f.isOverrun() || f.isFault(device.Misaligned) || f.isFault(device.DataRace))
+}
+
 // A verdict is an outcome, and what it means.
 type verdict struct {
 	host.Outcome

@@ -245,15 +245,15 @@ func (f *fuzzer) take(ctx context.Context, tried attempt, outcome host.Outcome) 
 		f.extremeWork += v.Work
 	}
 	f.count(v)
-	switch overrun := slices.IndexFunc(v.failures, Failure.isOverrun); {
+	switch misfit := slices.IndexFunc(v.failures, Failure.mayBeMisfit); {
 	case v.misplaced != nil:
 		if moved := f.onHost(tried.Case, v.misplaced); moved != nil {
 			f.corpus.enqueue(moved)
 		}
 	case v.Ending == host.CallRejected:
 		f.corpus.mayRepair(tried, entry, nil, isNew)
-	case overrun >= 0 && isTensor(v.failures[overrun].buffer):
-		f.corpus.mayRepair(tried, entry, v.failures[overrun].buffer, isNew)
+	case misfit >= 0:
+		f.corpus.mayRepair(tried, entry, v.failures[misfit].buffer, isNew)
 	case v.hasPassed() && f.isWorthChecking(v):
 		var err error
 		if v, err = f.check(ctx, tried.Input); err != nil {

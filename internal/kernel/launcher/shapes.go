@@ -30,8 +30,13 @@ func (p *prober) launchesOf(c *testcase.Case) launches {
 	}
 	outcomes, err := p.run(p.ctx, call)
 	p.err = err
-	if err == nil && outcomes[0].Ending == host.CallSkipsKernels {
+	switch {
+	case err != nil:
+	case outcomes[0].Ending == host.CallSkipsKernels:
 		made.list = outcomes[0].Launches
+	case outcomes[0].Ending == host.CallLacksKernel: // which may come after the one that fails
+		p.isBlind = true
+		p.noteLack(c, outcomes[0])
 	}
 	return made
 }

@@ -525,14 +525,14 @@ func (m *CallMutator) Appease(c *Case, hints []Hint) *Case {
 	})
 }
 
-// Enlarge returns a case with one change that may give an overrun tensor the size that it needs, or nil.
-func (m *CallMutator) Enlarge(c *Case, b *manifest.Buffer) *Case {
+// Refit returns a case with one change that may give a tensor the size or the layout that a kernel needs, or nil.
+func (m *CallMutator) Refit(c *Case, b *manifest.Buffer) *Case {
 	r := m.random
 	return m.With(c, func(values []int64) {
 		shape := Shape(values, b)
 		sizes := m.Sizes(values)
-		switch way := r.IntN(4); {
-		case way == 0 || len(shape) == 0 || len(sizes) == 0:
+		switch way := r.IntN(5); {
+		case way == 0 || way == 4 || len(shape) == 0 || len(sizes) == 0:
 			m.imitate(values, b)
 		case way == 1:
 			values[b.Tensor.Sizes[r.IntN(len(shape))]] *= 2 << r.IntN(4)
