@@ -83,6 +83,8 @@ func (a *app) replayProgram(ctx context.Context, dir, source, cudaPath string) e
 	record.Dir = cmp.Or(source, record.Dir)
 	if cudaPath != "" {
 		record.Toolkit = files.Canonical(cudaPath)
+	} else if !files.Exists(record.Toolkit) {
+		record.Toolkit = "" // so that it is looked for
 	}
 	return a.withHost(ctx, kernel.Needs, false, func(host *toolchain.Host) error {
 		report, err := record.Replay(ctx, host)
