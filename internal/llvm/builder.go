@@ -100,6 +100,15 @@ func (b Builder) Return(from Value) {
 	}
 }
 
+// ReturnValue ends the function with a result, or with none if that is zero.
+func (b Builder) ReturnValue(result Value) {
+	if result == 0 {
+		builders.BuildRetVoid(b)
+	} else {
+		builders.BuildRet(b, result)
+	}
+}
+
 // Assembly runs inline assembly that has no effect but its result.
 func (b Builder) Assembly(result Type, text, constraints string, args ...Value) Value {
 	return b.assembly(result, text, constraints, false, args)

@@ -39,6 +39,22 @@ var kinds = map[device.FaultKind]string{
 	device.RestrictInPlace:     "restrict-alias",
 	device.NonFinite:           "non-finite",
 	device.WorkerFailure:       "undecided",
+
+	device.MatrixLacksLanes:      "warp-mask",
+	device.MatrixOperandsDiffer:  "warp-mask",
+	device.IncompleteWarpgroup:   "warp-mask",
+	device.InFlightRead:          "data-race",
+	device.InFlightWrite:         "data-race",
+	device.MissingProxyFence:     "data-race",
+	device.NotShared:             "out-of-bounds",
+	device.AbsentBlock:           "out-of-bounds",
+	device.InvalidTensorMap:      "out-of-bounds",
+	device.InvalidBulkSize:       "misaligned",
+	device.InvalidMbarrier:       "uninitialized-read",
+	device.MbarrierCount:         "barrier-divergence",
+	device.MbarrierOverrun:       "barrier-divergence",
+	device.MbarrierLacksArrivals: "barrier-divergence",
+	device.MbarrierLacksBytes:    "barrier-divergence",
 }
 
 // A Problem is a verdict on one launch of a kernel, be that a test case or part of a program.
@@ -82,7 +98,7 @@ func (f Problem) isUseAfterFree() bool {
 func (f Problem) IsWarning() bool {
 	harmless := []device.FaultKind{
 		device.SameValueRace, device.SkippedBarrier, device.DivisionByZero, device.RestrictInPlace,
-		device.BarrierAwaitsExited, device.WorkerFailure,
+		device.BarrierAwaitsExited, device.MissingProxyFence, device.WorkerFailure,
 	}
 	if !f.WasFinding {
 		harmless = append(harmless, device.QuietVolatileRace)

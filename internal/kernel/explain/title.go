@@ -47,8 +47,12 @@ func (f Problem) problem() string {
 		return fmt.Sprintf("lane %d does a %s with the mask %#08x, which leaves it out",
 			fault.Actor.Thread%warpSize, site.What, fault.Detail)
 	case device.LaneNeverArrives:
-		return fmt.Sprintf("a %s with the mask %#08x waits for lane %d, which waits at %v instead",
-			site.What, fault.Detail, fault.Other.Thread%warpSize, f.otherSite().Frames[0])
+		waiter := fmt.Sprintf("a %s with the mask %#08x", site.What, fault.Detail)
+		if strings.Contains(site.What, "mma") || strings.Contains(site.What, "matrix") { // which have no mask
+			waiter = "this " + site.What
+		}
+		return fmt.Sprintf("%s waits for lane %d, which waits at %v instead",
+			waiter, fault.Other.Thread%warpSize, f.otherSite().Frames[0])
 	case device.AbsentLaneValue:
 		return fmt.Sprintf("a shuffle reads lane %d, which has exited or takes no part, and the value reaches %s",
 			fault.Offset, f.sink())
@@ -69,6 +73,14 @@ func (f Problem) problem() string {
 		return "an integer is divided by zero"
 	case device.OutputMismatch:
 		return f.Note
+	case device.MatrixLacksLanes, device.MatrixOperandsDiffer, device.IncompleteWarpgroup:
+		return f.matrixProblem()
+	case device.InFlightRead, device.InFlightWrite, device.MissingProxyFence, device.NotShared, device.AbsentBlock,
+		device.InvalidBulkSize, device.InvalidTensorMap:
+		return f.copyProblem()
+	case device.InvalidMbarrier, device.MbarrierCount, device.MbarrierOverrun, device.MbarrierLacksArrivals,
+		device.MbarrierLacksBytes:
+		return f.mbarrierProblem()
 	default:
 		firstLine, _, _ := strings.Cut(f.Note, "\n")
 		return "a case could not be run: the worker " + firstLine

@@ -101,6 +101,11 @@ func (p *pass) low(bits llvm.Value) llvm.Value { return p.b.Cast(llvm.Trunc, bit
 // high returns the upper half of an i64, as an i64.
 func (p *pass) high(bits llvm.Value) llvm.Value { return p.b.Binary(llvm.LShr, bits, p.i64.Const(32)) }
 
+// join returns an i64 of two halves, which are i64 too.
+func (p *pass) join(low, high llvm.Value) llvm.Value {
+	return p.b.Binary(llvm.Or, low, p.b.Binary(llvm.Shl, high, p.i64.Const(32)))
+}
+
 // keepLow returns an i64 with only its lowest bits left.
 func (p *pass) keepLow(bits llvm.Value, count int) llvm.Value {
 	return p.bits(p.fromBits(bits, p.Int(count)))

@@ -38,7 +38,8 @@ func Describe(module llvm.Module) (kernels []abi.Kernel) {
 
 // describe returns as much of a kernel's signature as it can, even if that is unsupported. A program makes
 // the arguments itself, so there only a pointer to code is, since each kernel has its own copy of each function.
-func describe(module llvm.Module, fn llvm.Value, inProgram bool) (k abi.Kernel, unsupported error) {
+func describe(module llvm.Module, fn llvm.Value, inProgram bool) (k abi.Kernel, _ error) {
+	var unsupported unsupportedError
 	k = abi.Kernel{Name: fn.Name(), Symbol: fn.Name(), MaxThreads: device.MaxBlockThreads}
 	info := module.Context().Subprogram(fn)
 	if !info.Exists() || len(info.ParamTypes()) != len(fn.Params()) {
@@ -58,15 +59,26 @@ func describe(module llvm.Module, fn llvm.Value, inProgram bool) (k abi.Kernel, 
 		}
 		t, err := TypeOf(info.ParamTypes()[i])
 		if err != nil && (!inProgram || errors.Is(err, errPointerToCode)) {
-			unsupported = unsupportedAt(firstLine(&k), "parameter %s %v", name, err)
+			unsupported.note(unsupportedAt(firstLine(&k), "parameter %s %v", name, err))
 		}
 		k.Params = append(k.Params, abi.Field{Name: name, Offset: k.ParamBytes, Type: t})
 		k.ParamBytes += (t.Size + paramAlignment - 1) / paramAlignment * paramAlignment
 	}
 	if k.ParamBytes > maxParamBytes {
-		unsupported = unsupportedf("its parameters take more than %d bytes", maxParamBytes)
+		unsupported.note(unsupportedf("its parameters take more than %d bytes", maxParamBytes))
 	}
-	return k, unsupported
+	return k, unsupported.orNil()
+}
+
+// clusterOf returns a kernel's __cluster_dims__, or else ones.
+func clusterOf(fn llvm.Value) [3]int {
+	shape := [3]int{1, 1, 1}
+	for axis, text := range strings.SplitN(fn.StringAttribute("nvvm.cluster_dim"), ",", len(shape)) {
+		if size, err := strconv.Atoi(text); err == nil {
+			shape[axis] = max(1, size)
+		}
+	}
+	return shape
 }
 
 // QualifiedName returns the name of a function or a type, with its namespaces.

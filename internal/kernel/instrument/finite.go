@@ -159,6 +159,7 @@ func ptxFloatOperation(call llvm.Value) (o floatOperation, isOne bool) {
 		}
 	}
 	isFloat := slices.ContainsFunc(valueTypes, func(t valueType) bool { return t.code == o.to && t.isFloat })
+	isFloat = isFloat && o.to != device.TF32
 	return o, isFloat && o.name != "set" && o.name != "setp"
 }
 

@@ -29,7 +29,7 @@ func (p *pass) flatten(kernel llvm.Value) error {
 	for _, fn := range p.definitions() {
 		p.dropAssumptions(fn)
 		p.answerQueries(fn)
-		p.markExits(fn)
+		p.expandInlinePTX(fn)
 		p.AddAttribute(fn, "alwaysinline")
 		p.selectInstructions(fn)
 		p.markUnsetLocals(fn)
@@ -168,19 +168,14 @@ func (p *pass) dropAssumptions(fn llvm.Value) {
 	}
 }
 
-// answerQueries replaces the calls by which NVIDIA's libraries ask about the compiler and the driver.
+// answerQueries replaces the calls by which NVIDIA's libraries ask about the compiler.
 func (p *pass) answerQueries(fn llvm.Value) {
 	for _, call := range fn.Instructions() {
 		if call.Opcode() != llvm.Call {
 			continue
 		}
-		switch name := call.CalleeName(); {
-		case name == "__nvvm_reflect" || name == "llvm.nvvm.reflect":
+		if name := call.CalleeName(); name == "__nvvm_reflect" || name == "llvm.nvvm.reflect" {
 			call.ReplaceWith(p.word(reflectAnswer(call)))
-			call.Erase()
-		case asksForScratch(call):
-			p.b.Before(call)
-			call.ReplaceWith(p.bits(p.b.Cast(llvm.AddrSpaceCast, p.groupScratch(), p.Pointer())))
 			call.Erase()
 		}
 	}
@@ -193,25 +188,6 @@ func reflectAnswer(call llvm.Value) int {
 		return 800
 	}
 	return 0
-}
-
-// asksForScratch recognises the PTX by which cooperative groups find the shared
-// memory that the driver reserves for tiles of several warps.
-func asksForScratch(call llvm.Value) bool {
-	if call.Callee().Kind() != llvm.InlineAsmValue {
-		return false
-	}
-	text, constraints := call.Callee().Assembly()
-	return strings.Contains(text, "%reserved_smem_offset_1") && constraints == "=l"
-}
-
-func (p *pass) groupScratch() llvm.Value {
-	const name = "the scratch memory of cooperative groups"
-	const bytes = 1024
-	if scratch := p.module.Global(name); scratch != 0 {
-		return scratch
-	}
-	return p.module.AddVariable(name, p.Int(8).Array(bytes).Zero(), sharedSpace)
 }
 
 // pinOverrunLocals keeps in memory the locals that are accessed out of bounds at a

@@ -1,325 +1,341 @@
 package instrument
 
-// Inline PTX is split into statements, which are run symbolically: each register holds
-// an IR value. So only straight-line code is supported, and a guard becomes a select.
+// Each piece of inline PTX becomes a function, which is then inlined like any other. Its registers are locals, and its
+// labels and guards are branches. Most instructions need sites and tagged pointers, which come later. So until the
+// rewriting each is a call of a placeholder.
 
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/irsift/irsift/internal/kernel/runtime/device"
+	"github.com/irsift/irsift/internal/kernel/ptx"
 	"github.com/irsift/irsift/internal/llvm"
 )
 
-// A statement is one instruction of inline PTX.
-type statement struct {
-	guard    string // "p", "!p" or empty
+const placeholderPrefix = hookPrefix + "instruction."
+
+// A placeholder stands for an instruction, the read of a special register, or something that is unsupported.
+type placeholder struct {
 	opcode   opcode
-	operands []string
+	kind     ptx.Kind
+	special  string
+	obstacle string
+}
+
+// An assembly is a piece of inline PTX, and how it is called.
+type assembly struct {
+	text, constraints string
+	signature         llvm.Type
+}
+
+// expandInlinePTX makes a function's inline PTX into calls.
+func (p *pass) expandInlinePTX(fn llvm.Value) {
+	for _, call := range fn.Instructions() {
+		piece, isOne := assemblyOf(call)
+		if !isOne {
+			continue
+		}
+		if p.expansions[piece] == 0 {
+			p.expansions[piece] = p.expand(piece)
+		}
+		expanded := p.b.Before(call).Call(p.expansions[piece], call.Args()...)
+		if call.Type().Kind() != llvm.VoidKind {
+			call.ReplaceWith(expanded)
+		}
+		call.Erase()
+	}
 }
 
 var (
-	commentPattern   = regexp.MustCompile(`//[^\n]*|(?s:/\*.*?\*/)`)
-	bracedArgument   = regexp.MustCompile(`\$\{(\d+)(:\w+)?\}`)
-	statementPattern = regexp.MustCompile(`(?s)^[\s{}]*(?:@\s*(!?\s*[\w$%]+)\s+)?(\.?[\w.:]+)\s*(.*)$`)
-	operandPattern   = regexp.MustCompile(`\{[^}]*\}|[^,\s][^,]*`)
-	hexFloat         = regexp.MustCompile(`^0[fFdD]([0-9a-fA-F]{8}|[0-9a-fA-F]{16})$`)
-	unescape         = strings.NewReplacer("$(", "{", "$)", "}", "$|", "|", "$$", "$")
+	bracedArgument = regexp.MustCompile(`\$\{(\d+)(:\w+)?\}`)
+	argumentName   = regexp.MustCompile(`\$\$|\$\d+`)
+	unescape       = strings.NewReplacer("$(", "{", "$)", "}", "$|", "|", "$$", "$", "${:uid}", "0")
 )
 
-// parseInlinePTX splits inline PTX, as LLVM escapes it, into its instructions.
-// An error only quotes the one that it cannot read.
-func parseInlinePTX(text string) (statements []statement, err error) {
-	text = bracedArgument.ReplaceAllString(text, "$$$1") // ${2:x} becomes $2
-	text = unescape.Replace(text)
-	text = commentPattern.ReplaceAllString(text, "")
-	for line := range strings.SplitSeq(text, ";") {
-		if strings.Trim(line, "{} \t\r\n") == "" {
-			continue
-		}
-		match := statementPattern.FindStringSubmatch(line)
-		if match == nil {
-			return nil, fmt.Errorf("%q", strings.TrimSpace(line))
-		}
-		guard, name, operands := match[1], match[2], match[3]
-		if strings.HasPrefix(name, ".") {
-			continue // a declaration; registers come into being when they are written
-		}
-		s := statement{guard: strings.ReplaceAll(guard, " ", ""), opcode: strings.Split(name, ".")}
-		for _, operand := range operandPattern.FindAllString(operands, -1) {
-			s.operands = append(s.operands, strings.Join(strings.Fields(operand), ""))
-		}
-		statements = append(statements, s)
+// assemblyOf undoes LLVM's escapes, and writes the immediates into the text, where they may be part of a name.
+func assemblyOf(call llvm.Value) (piece assembly, isOne bool) {
+	if call.Opcode() != llvm.Call {
+		return piece, false
 	}
-	return statements, nil
+	if call.Callee().Kind() == llvm.InlineAsmValue {
+		piece.text, piece.constraints = call.Callee().Assembly()
+	} else if piece, isOne = intrinsicAssembly(call.CalleeName()); !isOne {
+		return piece, false
+	}
+	piece.signature = llvm.SignatureOf(call.Type(), call.Args())
+	immediates := map[string]string{}
+	inputs, _ := inputsOfAssembly(piece.constraints)
+	for i, arg := range call.Args() {
+		if number, isConstant := arg.Int(); isConstant && inputs[i].isImmediate {
+			immediates[inputs[i].register] = strconv.FormatInt(number, 10)
+		}
+	}
+	piece.text = bracedArgument.ReplaceAllString(piece.text, "$$$1") // ${2:x} becomes $2
+	piece.text = argumentName.ReplaceAllStringFunc(piece.text, func(name string) string {
+		return cmp.Or(immediates[name], name)
+	})
+	piece.text = unescape.Replace(piece.text)
+	return piece, true
 }
 
-// A translator turns one piece of inline PTX into IR.
-type translator struct {
+// An assemblyInput is an argument of inline PTX.
+type assemblyInput struct {
+	register                string
+	isImmediate, isIndirect bool
+}
+
+func inputsOfAssembly(constraints string) (inputs []assemblyInput, outputs int) {
+	for i, constraint := range strings.Split(constraints, ",") {
+		input := assemblyInput{register: fmt.Sprint("$", i), isIndirect: strings.Contains(constraint, "*")}
+		input.isImmediate = constraint == "n" || constraint == "i"
+		if _, err := strconv.Atoi(constraint); err == nil {
+			input.register = "$" + constraint // an input tied to that output
+		}
+		if strings.HasPrefix(constraint, "=") && !input.isIndirect {
+			outputs++
+		} else {
+			inputs = append(inputs, input)
+		}
+	}
+	return inputs, outputs
+}
+
+// An expander builds the function for one piece.
+type expander struct {
 	*pass
-	call      llvm.Value
-	registers map[string]llvm.Value // "$0" and so on are the arguments of the assembly
-	narrow    map[string]bool       // registers that can hold a shared address, but no tagged pointer
+	fn         llvm.Value
+	entry      llvm.Value            // the end of the first block, before which registers are made
+	registers  map[string]llvm.Value // "$0" and so on are the arguments
+	predicates []string
+	labels     map[string]llvm.Block
 }
 
-// lowerInlinePTX returns the value that replaces a call to inline assembly.
-func (p *pass) lowerInlinePTX(call llvm.Value) llvm.Value {
-	text, constraints := call.Callee().Assembly()
-	statements, err := parseInlinePTX(text)
+func (p *pass) expand(piece assembly) llvm.Value {
+	users := p.b
+	p.b = p.NewBuilder() // which has no source location, so that inlining gives the call's
+	defer func() {
+		p.b.Dispose()
+		p.b = users
+	}()
+	e := &expander{pass: p, registers: map[string]llvm.Value{}, labels: map[string]llvm.Block{}}
+	e.fn = p.module.Declare(fmt.Sprint("ptx.", len(p.expansions)), piece.signature)
+	e.fn.Internalise()
+	p.AddAttribute(e.fn, "alwaysinline")
+	first, body := p.AddBlock(e.fn), p.AddBlock(e.fn)
+	p.b.AtEnd(first).Jump(body)
+	e.entry = first.Terminator()
+	p.b.AtEnd(body)
+
+	outputs := e.bindArguments(piece.constraints)
+	program, err := ptx.Parse(piece.text)
 	if err != nil {
-		p.unsupported(call, "it has the inline PTX %v", err)
-	}
-	t := translator{pass: p, call: call, registers: map[string]llvm.Value{}, narrow: map[string]bool{}}
-	outputs := t.bindInputs(constraints)
-	for _, s := range statements {
-		t.run(s)
+		e.obstruct("its inline PTX cannot be read, since %v", err)
+	} else {
+		e.run(program)
 	}
 	results := make([]llvm.Value, outputs)
 	for i := range results {
-		results[i] = t.register(fmt.Sprint("$", i))
+		results[i] = e.read(fmt.Sprint("$", i))
 	}
-	return p.aggregate(call.Type(), results)
+	p.b.ReturnValue(p.aggregate(piece.signature.Result(), results))
+	return e.fn
 }
 
-// bindInputs puts the call's arguments in their registers, and returns the number of outputs.
-func (t translator) bindInputs(constraints string) (outputs int) {
-	args := t.call.Args()
-	for i, constraint := range strings.Split(constraints, ",") {
-		isIndirect := strings.Contains(constraint, "*")
-		if isIndirect || len(args) > 0 && !t.fitsBits(args[0].Type()) {
-			t.unsupported(t.call, "it has inline PTX with the constraint %q", constraint)
-		}
-		if strings.HasPrefix(constraint, "=") {
-			outputs++
-			continue
-		}
-		if len(args) == 0 {
-			continue // a clobber
-		}
-		arg := args[0]
-		args = args[1:]
-		name := fmt.Sprint("$", i)
-		if _, err := strconv.Atoi(constraint); err == nil {
-			name = "$" + constraint // an input tied to that output
-		}
-		isImmediate := constraint == "n" || constraint == "i"
+// bindArguments puts them in their registers, and returns the number of outputs.
+func (e *expander) bindArguments(constraints string) (outputs int) {
+	inputs, outputs := inputsOfAssembly(constraints)
+	for i := range outputs {
+		e.declare(fmt.Sprint("$", i))
+	}
+	for i, arg := range e.fn.Params() {
+		input := inputs[i]
+		e.declare(input.register)
 		switch {
-		case isImmediate && arg.Type().Kind() == llvm.IntegerKind:
+		case input.isIndirect || !e.fitsBits(arg.Type()):
+			e.obstruct("it has inline PTX with an argument that is in memory, or wider than 64 bits")
+		case input.isImmediate && arg.Type().Kind() == llvm.IntegerKind:
 			// It is written into the text as a signed number, whatever the instruction's width.
-			t.registers[name] = t.b.Cast(llvm.SExt, arg, t.i64)
-			t.narrow[name] = true
-		case isSharedPointer(arg):
-			t.registers[name] = t.toWindow(t.bits(arg))
+			e.write(input.register, e.b.Cast(llvm.SExt, arg, e.i64))
 		default:
-			t.registers[name] = t.bits(arg)
-			t.narrow[name] = t.module.SizeOf(arg.Type()) < 8
+			e.write(input.register, e.bits(arg))
+		}
+		if arg.Type() == e.Int(1) {
+			e.predicates = append(e.predicates, input.register)
 		}
 	}
 	return outputs
 }
 
-// register returns a register's value, which is zero until it is written.
-func (t translator) register(name string) llvm.Value {
-	return cmp.Or(t.registers[name], t.i64.Zero())
-}
-
-// members returns the registers of "{a,b}" or "a|b".
-func members(operand string) []string {
-	return strings.FieldsFunc(operand, func(r rune) bool { return strings.ContainsRune("{},|", r) })
-}
-
-// hasDestination reports whether an instruction's first operand is written.
-func (o opcode) hasDestination() bool {
-	if strings.HasPrefix(o.name(), "bar") {
-		return o.has("red")
+// declare makes a register, which is zero until it is written.
+func (e *expander) declare(name string) {
+	if e.registers[name] != 0 {
+		return
 	}
-	return !o.is("st", "red", "membar", "fence", "trap", "brkpt",
-		"nanosleep", "prefetch", "prefetchu", "griddepcontrol")
+	here := e.b.Block()
+	e.registers[name] = e.b.Before(e.entry).Alloca(e.i64)
+	e.write(name, e.i64.Zero())
+	e.b.AtEnd(here)
 }
 
-// isPure reports whether an instruction does nothing but to write its destinations.
-func (o opcode) isPure() bool {
-	_, isArithmetic := arithmetic[o.name()]
-	return (isArithmetic || o.is("mov", "selp")) && !o.has("cc")
+func (e *expander) read(name string) llvm.Value     { return e.b.Load(e.i64, e.registers[name]) }
+func (e *expander) write(name string, v llvm.Value) { e.b.Store(v, e.registers[name]) }
+
+// hold calls a placeholder.
+func (e *expander) hold(what placeholder, results int, sources ...llvm.Value) (values []llvm.Value) {
+	result := e.StructOf(slices.Repeat([]llvm.Type{e.i64}, results)...)
+	name := fmt.Sprint(placeholderPrefix, len(e.placeholders))
+	e.placeholders[name] = what
+	call := e.b.Call(e.module.Declare(name, llvm.SignatureOf(result, sources)), sources...)
+	for i := range results {
+		values = append(values, e.b.Extract(call, i))
+	}
+	return values
 }
 
-func (t translator) run(s statement) {
-	o := s.opcode
-	types := o.types()
-	unsupported := func() { t.unsupported(t.call, "it uses the PTX instruction %s", o) }
+// obstruct makes the kernel unsupported, unless this turns out to be dead code.
+func (e *expander) obstruct(format string, args ...any) llvm.Value {
+	return e.hold(placeholder{obstacle: fmt.Sprintf(format, args...)}, 1)[0]
+}
+
+func (e *expander) run(program ptx.Program) {
+	e.predicates = append(e.predicates, program.Predicates...)
+	for _, name := range program.Registers {
+		e.declare(name)
+	}
+	for _, s := range program.Statements {
+		if s.Label != "" {
+			e.labels[s.Label] = e.AddBlock(e.fn)
+		}
+	}
+	for _, s := range program.Statements {
+		if s.Label != "" {
+			e.goOnAt(e.labels[s.Label])
+		} else {
+			e.runInstruction(s)
+		}
+	}
+}
+
+func (e *expander) goOnAt(block llvm.Block) {
+	e.b.Jump(block)
+	e.b.AtEnd(block)
+}
+
+// when builds what runs only if a condition holds.
+func (e *expander) when(condition llvm.Value, build func()) {
+	then, after := e.AddBlock(e.fn), e.AddBlock(e.fn)
+	e.b.Branch(condition, then, after)
+	e.b.AtEnd(then)
+	build()
+	e.goOnAt(after)
+}
+
+func (e *expander) runInstruction(s ptx.Statement) {
+	o := opcode(s.Opcode)
+	operation, exists := ptx.LookUp(o)
 	var destinations []string
-	operands := s.operands
-	if len(operands) > 0 && o.hasDestination() {
-		destinations = members(operands[0])
+	operands := s.Operands
+	if operation.HasResult && len(operands) > 0 {
+		destinations = operands[0].Destinations()
 		operands = operands[1:]
 	}
-	var sources []llvm.Value
-	for _, operand := range operands {
-		for _, member := range members(operand) {
-			source, ok := t.source(member, o)
-			if !ok {
-				unsupported()
+	sources := ptx.Operand{Kind: ptx.Vector, Parts: operands}.Members()
+	if !exists || operation.HasResult && len(destinations) == 0 || !operation.Takes(o, len(sources)) {
+		e.obstruct("%s", whyNotImplemented(o, "the PTX instruction "+o.String()))
+		return
+	}
+	guard := e.Int(1).Const(1)
+	if s.Guard != nil {
+		guard = e.predicate(e.evaluate(*s.Guard, nil))
+	}
+	run := func(writesIf llvm.Value) {
+		for i, result := range e.translate(o, operation.Kind, destinations, sources) {
+			if i < len(destinations) && destinations[i] != "_" {
+				e.assign(destinations[i], writesIf, result)
 			}
-			sources = append(sources, source)
 		}
 	}
-	guard, ok := t.source(cmp.Or(s.guard, "1"), opcode{"mov"})
-	needsBranch := s.guard != "" && !o.isPure()
-	if !ok || needsBranch || !t.implements(t.call, o, len(sources)) {
-		unsupported()
-	}
-	results, ok := t.evaluate(o, sources, len(destinations))
-	if !ok || len(results) < len(destinations) {
-		unsupported()
-	}
-	unpacks := o.is("mov") && len(destinations) > 1
-	hasWideResult := len(types) > 0 && (types[0].bits == 64 || o.has("wide"))
-	for i, name := range destinations {
-		t.registers[name] = t.b.Select(t.predicate(guard), results[i], t.register(name))
-		t.narrow[name] = unpacks || !hasWideResult
+	if s.Guard == nil || operation.IsPure() {
+		run(guard)
+	} else {
+		e.when(guard, func() { run(e.Int(1).Const(1)) })
 	}
 }
 
-func (t translator) evaluate(o opcode, sources []llvm.Value, destinations int) (results []llvm.Value, ok bool) {
+func (e *expander) assign(name string, condition, value llvm.Value) {
+	if e.registers[name] == 0 {
+		e.obstruct("its inline PTX writes %s, which it does not declare", name)
+		return
+	}
+	if _, isConstant := condition.Int(); !isConstant || condition.IsZero() {
+		value = e.b.Select(condition, value, e.read(name))
+	}
+	e.write(name, value)
+}
+
+// translate builds an instruction that needs no site, and else calls a placeholder.
+func (e *expander) translate(o opcode, kind ptx.Kind, destinations []string, operands []ptx.Operand) []llvm.Value {
+	if kind == ptx.Branch {
+		e.branch(operands[0].Text)
+		return nil
+	}
+	var sources []llvm.Value
+	if kind == ptx.WarpgroupMultiply { // whose results are sources too
+		for _, name := range destinations {
+			sources = append(sources, e.evaluate(ptx.Operand{Text: name}, o))
+		}
+	}
+	for _, operand := range operands {
+		sources = append(sources, e.evaluate(operand, o))
+	}
+	switch kind {
+	case ptx.Move:
+		return e.move(o, sources, len(destinations))
+	case ptx.Select:
+		return []llvm.Value{e.b.Select(e.predicate(sources[2]), sources[0], sources[1])}
+	case ptx.AddWithCarry:
+		return []llvm.Value{e.addWithCarry(o, sources)}
+	case ptx.Exit:
+		e.b.Call(e.exitMarker())
+		return nil
+	case ptx.CopyAsync:
+		sources = e.readForCopy(o, operands, sources)
+	}
+	return e.hold(placeholder{opcode: o, kind: kind}, len(destinations), sources...)
+}
+
+func (e *expander) branch(label string) {
+	if e.labels[label] == 0 {
+		e.obstruct("its inline PTX branches to %s, which is in another asm statement", label)
+		return
+	}
+	e.b.Jump(e.labels[label])
+	e.b.AtEnd(e.AddBlock(e.fn))
+}
+
+// lowerPlaceholder returns the value that replaces a call of one.
+func (p *pass) lowerPlaceholder(call llvm.Value, what placeholder) llvm.Value {
+	var results []llvm.Value
+	count := len(call.Type().Fields())
 	switch {
-	case o.is("mov"):
-		return t.move(o, sources, destinations), true
-	case o.has("cc") || o.is("addc", "subc", "madc"):
-		return t.addWithCarry(o, sources)
+	case what.obstacle != "":
+		p.unsupported(call, "%s", what.obstacle)
+	case what.special != "":
+		results = append(results, p.readSpecial(call, what.special))
 	default:
-		return t.emit(t.call, o, sources)
-	}
-}
-
-// move translates mov, which also packs and unpacks.
-func (t translator) move(o opcode, sources []llvm.Value, destinations int) (results []llvm.Value) {
-	bits := o.types()[0].bits
-	whole := t.i64.Zero()
-	for i, source := range sources {
-		width := bits / len(sources)
-		part := t.keepLow(source, width)
-		shifted := t.b.Binary(llvm.Shl, part, t.i64.Const(uint64(i*width)))
-		whole = t.b.Binary(llvm.Or, whole, shifted)
-	}
-	for i := range destinations {
-		shifted := t.b.Binary(llvm.LShr, whole, t.i64.Const(uint64(i*bits/destinations)))
-		results = append(results, t.keepLow(shifted, bits/destinations))
-	}
-	return results
-}
-
-// addWithCarry translates the additions of several words: add.cc, addc, and the same of sub and mad.
-func (t translator) addWithCarry(o opcode, sources []llvm.Value) (results []llvm.Value, ok bool) {
-	const carryFlag = "the carry flag" // it lasts only within one piece of assembly
-	name, takesCarry := strings.CutSuffix(o.name(), "c")
-	if takesCarry && t.registers[carryFlag] == 0 {
-		return nil, false
-	}
-	word := o.types()[0]
-	carry := t.i64.Zero()
-	switch name {
-	case "mad":
-		half := "lo"
-		if o.has("hi") {
-			half = "hi"
-		}
-		product, _ := t.emitArithmetic(opcode{"mul", half, word.name}, sources[:2])
-		sources = slices.Concat(product, sources[2:])
-	case "sub":
-		// A GPU subtracts by adding the complement and one, so after sub.cc its flag means "no borrow".
-		complement := t.b.Binary(llvm.Xor, sources[1], t.i64.Const(math.MaxUint64))
-		sources = []llvm.Value{sources[0], complement}
-		carry = t.i64.Const(1)
-	}
-	if takesCarry {
-		carry = t.registers[carryFlag]
-	}
-	i128 := t.Int(128)
-	widen := func(v llvm.Value) llvm.Value { return t.b.Cast(llvm.ZExt, t.fromBits(v, t.Int(word.bits)), i128) }
-	total := widen(carry)
-	for _, term := range sources {
-		total = t.b.Binary(llvm.Add, total, widen(term))
-	}
-	if o.has("cc") {
-		carried := t.b.Binary(llvm.LShr, total, i128.Const(uint64(word.bits)))
-		t.registers[carryFlag] = t.keepLow(carried, 1)
-	}
-	return []llvm.Value{t.b.Cast(llvm.Trunc, total, t.i64)}, true
-}
-
-// source evaluates a register, a negated predicate, an address or a literal.
-func (t translator) source(text string, o opcode) (value llvm.Value, ok bool) {
-	if value := t.registers[text]; value != 0 {
-		return value, true
-	}
-	if name, negated := strings.CutPrefix(text, "!"); negated {
-		return t.b.Binary(llvm.Xor, t.register(name), t.i64.Const(1)), t.registers[name] != 0
-	}
-	if address, indirect := strings.CutPrefix(text, "["); indirect {
-		return t.address(strings.TrimSuffix(address, "]"), o)
-	}
-	if special, ok := strings.CutPrefix(text, "%"); ok {
-		return t.readSpecial(t.call, special), true
-	}
-	if types := o.types(); len(types) > 0 {
-		if bits, isFloat := floatLiteral(text, types[len(types)-1]); isFloat {
-			return t.i64.Const(bits), true
+		var ok bool
+		results, ok = p.emit(instruction{opcode: what.opcode, kind: what.kind, at: call, sources: call.Args()})
+		if !ok || len(results) < count {
+			p.unsupported(call, "it uses the PTX instruction %s", what.opcode)
 		}
 	}
-	number, ok := integerLiteral(text)
-	return t.i64.Const(number), ok
-}
-
-// address evaluates "base" or "base+offset".
-func (t translator) address(text string, o opcode) (value llvm.Value, ok bool) {
-	name, displacement, isDisplaced := strings.Cut(text, "+")
-	base := t.registers[name]
-	if base == 0 || t.narrow[name] && !o.isShared() {
-		return 0, false
+	// An index is followed back through its arithmetic, but not through a struct.
+	for _, extraction := range call.Users() {
+		extraction.ReplaceWith(results[extraction.Indices()[0]])
 	}
-	if !isDisplaced {
-		return base, true
-	}
-	offset, ok := t.source(displacement, opcode{"add"})
-	if !ok {
-		return 0, false
-	}
-	return t.b.Binary(llvm.Add, base, offset), true
-}
-
-func integerLiteral(text string) (bits uint64, ok bool) {
-	if text == "WARP_SZ" {
-		return device.WarpSize, true
-	}
-	digits, negative := strings.CutPrefix(strings.TrimSuffix(text, "U"), "-")
-	number, err := strconv.ParseUint(digits, 0, 64)
-	if negative {
-		number = -number
-	}
-	return number, err == nil
-}
-
-// floatLiteral returns the bits of 0f3F800000, 0d3FF0000000000000 or 1.0 in an instruction of the type.
-func floatLiteral(text string, t valueType) (bits uint64, ok bool) {
-	number, err := strconv.ParseFloat(text, 64)
-	if match := hexFloat.FindStringSubmatch(text); match != nil {
-		bits, err = strconv.ParseUint(match[1], 16, 64)
-		if len(match[1]) == 8 || t.code != device.F32 { // ptxas converts only a double to a float
-			return bits, true
-		}
-		number = math.Float64frombits(bits)
-	}
-	switch t.code {
-	case device.F32:
-		return uint64(math.Float32bits(float32(number))), err == nil
-	case device.F64:
-		return math.Float64bits(number), err == nil
-	default:
-		return 0, false
-	}
+	return call.Type().Zero()
 }

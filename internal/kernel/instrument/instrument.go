@@ -9,6 +9,7 @@
 package instrument
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -56,6 +57,13 @@ type pass struct {
 	stackBytes    uint64 // of all locals
 	locals        int
 
+	obstacles                   unsupportedError
+	expansions                  map[assembly]llvm.Value
+	placeholders                map[string]placeholder // by the names of their functions
+	placeTables                 map[string]llvm.Value  // of fragments, by their content
+	cluster                     [3]int                 // from __cluster_dims__
+	usesClusters, hasAsyncProxy bool
+
 	unsetVariables []llvm.Declaration // the locals that start with no value
 	unsetLocals    int                // how many of those may be read so; they have the first sites
 }
@@ -70,17 +78,21 @@ func (in Input) Kernel(context llvm.Context, symbol string, purpose Purpose) (ll
 	}
 	fn := module.Function(symbol)
 	kernel, err := describe(module, fn, in.InProgram)
-	if err == nil {
-		err = in.instrument(module, fn, &kernel, purpose)
+	var all unsupportedError
+	err = all.add(err)
+	if kernel.File != "" { // or else nothing is known of its parameters
+		instrumented := kernel
+		if err = all.add(in.instrument(module, fn, &instrumented, purpose)); all.orNil() == nil {
+			kernel = instrumented
+		}
 	}
-	err = recordUnsupported(&kernel, err)
+	err = cmp.Or(err, recordUnsupported(&kernel, all.orNil()))
 	return module, kernel, err
 }
 
 // instrument rewrites the module, and adds the sites, variables and features to the
 // kernel's description. After an error, the description is as it was.
 func (in Input) instrument(module llvm.Module, fn llvm.Value, kernel *abi.Kernel, purpose Purpose) (err error) {
-	defer catchUnsupported(&err)
 	context := module.Context()
 	p := &pass{
 		Context:       context,
@@ -99,22 +111,34 @@ func (in Input) instrument(module llvm.Module, fn llvm.Value, kernel *abi.Kernel
 		parameters:    parametersByOffset(kernel),
 		callChains:    map[llvm.Location][]abi.Frame{},
 		granule:       maxGranule,
+		expansions:    map[assembly]llvm.Value{},
+		placeholders:  map[string]placeholder{},
+		placeTables:   map[string]llvm.Value{},
+		cluster:       clusterOf(fn),
 	}
 	defer p.b.Dispose()
-	if err := p.flatten(fn); err != nil {
+	p.obstacles.attempt(func() { err = p.run(fn) })
+	if err := cmp.Or(err, p.obstacles.orNil()); err != nil {
 		return err
 	}
-	p.tagVariables()
-	if err := module.RunPasses(removeDeadBranches, 0); err != nil {
-		return err
-	}
-	p.returnAtExits()
-	p.rewrite()
 	module.StripDebugInfo()
 	if err := module.Verify(); err != nil {
 		return fmt.Errorf("internal error: instrumenting %s gave invalid IR: %w", kernel.Name, err)
 	}
 	*kernel = *p.kernel
+	return nil
+}
+
+func (p *pass) run(kernel llvm.Value) error {
+	if err := p.flatten(kernel); err != nil {
+		return err
+	}
+	p.tagVariables()
+	if err := p.module.RunPasses(removeDeadBranches, 0); err != nil {
+		return err
+	}
+	p.returnAtExits()
+	p.rewrite()
 	return nil
 }
 
@@ -135,8 +159,11 @@ func (p *pass) rewrite() {
 		p.convertSharedCasts(fn)
 		for _, instruction := range fn.Instructions() {
 			if !isUnsetValue(instruction) {
-				p.lower(instruction)
+				p.obstacles.attempt(func() { p.lower(instruction) })
 			}
+		}
+		if p.obstacles.orNil() != nil {
+			continue
 		}
 		p.findWraps(fn)
 		p.checkAccesses(fn)
@@ -147,6 +174,9 @@ func (p *pass) rewrite() {
 		}
 		p.defineArithmetic(fn)
 		p.tagLocals(fn, locals)
+	}
+	if p.obstacles.orNil() != nil {
+		return
 	}
 	p.kernel.ChecksFinite = true
 	p.addFeedback(functions, edges, comparisons)
@@ -172,15 +202,30 @@ func (p *pass) defineConstants(hasCalls bool) {
 		locals = device.MaxLocals
 	}
 	define("most_locals", min(locals, device.MaxLocals))
-	define("uses_warps", p.countHooks("warp", "active_mask"))
-	define("synchronises", p.countHooks("synchronise", "fence", "named_barrier"))
-	define("names_barriers", p.countHooks("named_barrier"))
+	define("uses_warps", p.countHooks("warp", "active_mask", "matrix"))
+	namedBarriers := p.countHooks("named_barrier", "warpgroup_barrier")
+	mbarriers := p.countHooks("mbarrier", "copy_bulk", "copy_tensor")
+	define("synchronises", p.countHooks("synchronise", "fence", "cluster_arrive")+namedBarriers+mbarriers)
+	define("names_barriers", namedBarriers)
+	if p.purpose == ForCPU {
+		p.defineAsyncConstants(mbarriers > 0)
+	}
 	define("unset_count", p.unsetLocals)
 	p.definePointerTables()
 	define("edge_count", p.kernel.Edges)
 	define("feature_count", p.kernel.Features)
 	define("comparison_count", len(p.kernel.Comparisons))
 	define("variable_count", len(p.kernel.Variables))
+}
+
+// defineAsyncConstants defines those of matrix.h.
+func (p *pass) defineAsyncConstants(hasMBarriers bool) {
+	define := func(name string, value llvm.Value) { p.module.AddConstant(hookPrefix+name, value) }
+	define("has_copies", p.flag(p.hasAsyncProxy || p.countHooks("begin_copy", "copy_bulk", "copy_tensor") > 0))
+	define("has_async_proxy", p.flag(p.hasAsyncProxy))
+	define("has_mbarriers", p.flag(hasMBarriers))
+	define("uses_clusters", p.flag(p.usesClusters))
+	define("cluster", p.i32.ConstArray([]llvm.Value{p.word(p.cluster[0]), p.word(p.cluster[1]), p.word(p.cluster[2])}))
 }
 
 func (p *pass) definitions() []llvm.Value {

@@ -41,8 +41,8 @@ func (p *pass) lowerCall(call llvm.Value) {
 	name := call.CalleeName()
 	var result llvm.Value
 	switch {
-	case callee.Kind() == llvm.InlineAsmValue:
-		result = p.lowerInlinePTX(call)
+	case strings.HasPrefix(name, placeholderPrefix):
+		result = p.lowerPlaceholder(call, p.placeholders[name])
 	case isHint(name): // is only erased
 	case strings.HasPrefix(name, "llvm.nvvm."):
 		result = p.lowerIntrinsic(call, strings.TrimPrefix(name, "llvm.nvvm."))

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/irsift/irsift/internal/kernel/ptx"
 	"github.com/irsift/irsift/internal/llvm"
 )
 
@@ -27,7 +28,7 @@ var (
 	}
 	// impliedTypes are those that a name leaves out, by a part that it has.
 	impliedTypes = map[string]string{
-		"prmt": "b32", "bmsk": "b32", "activemask": "b32", "ballot": "b32", "full": "f32", "nanosleep": "u32",
+		"prmt": "b32", "fns": "b32", "bmsk": "b32", "activemask": "b32", "ballot": "b32", "full": "f32", "nanosleep": "u32",
 	}
 	nvvmConversion = regexp.MustCompile(`^(ff|f|d|i|ui|ll|ull)2(\w+)$`)
 )
@@ -41,7 +42,8 @@ func ptxType(nvvm string) string {
 
 // lowerIntrinsic returns the value that replaces a call to llvm.nvvm.name.
 func (p *pass) lowerIntrinsic(call llvm.Value, name string) llvm.Value {
-	unsupported := func() { p.unsupported(call, "it uses the intrinsic llvm.nvvm.%s", name) }
+	o := respell(name, p.resultBits(call))
+	unsupported := func() { p.unsupported(call, "%s", whyNotImplemented(o, "the intrinsic llvm.nvvm."+name)) }
 	var args []llvm.Value
 	for _, arg := range call.Args() {
 		if !p.fitsBits(arg.Type()) {
@@ -59,16 +61,13 @@ func (p *pass) lowerIntrinsic(call llvm.Value, name string) llvm.Value {
 	case name == "d2i.hi":
 		results = append(results, p.high(args[0]))
 	case name == "lohi.i2d":
-		upper := p.b.Binary(llvm.Shl, args[1], p.i64.Const(32))
-		results = append(results, p.b.Binary(llvm.Or, args[0], upper))
+		results = append(results, p.join(args[0], args[1]))
 	default:
-		o := respell(name, p.resultBits(call))
-		sources := asSources(o, args)
-		if !p.implements(call, o, len(sources)) {
-			unsupported()
+		sources := p.asSources(o, args)
+		operation, ok := ptx.LookUp(o)
+		if ok = ok && operation.Takes(o, len(sources)); ok {
+			results, ok = p.emit(instruction{opcode: o, kind: operation.Kind, at: call, sources: sources})
 		}
-		var ok bool
-		results, ok = p.emit(call, o, sources)
 		if !ok {
 			unsupported()
 		}
@@ -84,12 +83,15 @@ func (p *pass) resultBits(call llvm.Value) int {
 }
 
 // asSources puts an intrinsic's arguments in the order of its instruction's sources.
-func asSources(o opcode, args []llvm.Value) []llvm.Value {
+func (p *pass) asSources(o opcode, args []llvm.Value) []llvm.Value {
 	switch o.name() {
 	case "shfl", "vote", "match": // the mask comes first in NVVM
 		return append(args[1:], args[0])
 	case "shf":
 		return []llvm.Value{args[1], args[0], args[2]}
+	case "dp2a": // the third says which half of the second is taken
+		shift := p.b.Binary(llvm.Shl, args[2], p.i64.Const(4))
+		return []llvm.Value{args[0], p.b.Binary(llvm.LShr, args[1], shift), args[3]}
 	case "ldu": // the second is the alignment
 		return args[:1]
 	default:
@@ -125,6 +127,12 @@ func respell(name string, resultBits int) opcode {
 		return append(o[:len(o)-1], "b32")
 	case o.is("vote") && !o.has("ballot"):
 		return append(o, "pred")
+	case o.is("wmma", "mma", "ldmatrix", "stmatrix", "movmatrix"):
+		return respellMatrix(o)
+	case o.is("mbarrier", "cp", "fence", "wgmma", "setmaxnreg", "elect", "mapa", "getctarank") || o.has("cluster"):
+		return respellAsync(name)
+	case o.is("idp2a"):
+		return opcode{"dp2a", "lo", o[1] + "32", o[2] + "32"}
 	case o.is("barrier"):
 		return respellBarrier(o)
 	default:
@@ -183,4 +191,78 @@ func respellParts(parts []string) opcode {
 		o = append(o, o[len(o)-1])
 	}
 	return o
+}
+
+var overloadedPointer = regexp.MustCompile(`^p\d$`)
+
+// respellMatrix takes such as wmma.m16n16k16.load.a.row.stride.f16.p0, or mma.m16n8k16.row.col.bf16.
+func respellMatrix(o opcode) opcode {
+	o = slices.DeleteFunc(o, func(part string) bool {
+		return overloadedPointer.MatchString(part) || slices.Contains([]string{"stride", "sync", "aligned"}, part)
+	})
+	if o.is("wmma") && len(o) > 2 {
+		o[1], o[2] = o[2], o[1]
+	}
+	types := o.types()
+	if !o.is("mma") && !o.has("mma") || len(types) == 0 || len(types) == 4 {
+		return append(o, "sync", "aligned")
+	}
+	// A product names only the types that tell it from others.
+	a, b := types[0].name, types[len(types)-1].name
+	var all []string
+	switch {
+	case o.is("wmma") && (a == "f16" || a == "f32"):
+		all = []string{a, b}
+	case a == "f16" || a == "f32":
+		all = []string{a, "f16", "f16", b}
+	case a == "f64":
+		all = []string{a, a, a, a}
+	case types[0].isFloat:
+		all = []string{"f32", a, b, "f32"}
+	default:
+		all = []string{"s32", a, b, "s32"}
+	}
+	o = slices.DeleteFunc(o, func(part string) bool { return part == a || part == b })
+	return slices.Concat(o, []string{"sync", "aligned"}, all)
+}
+
+// NVVM has dots where PTX has underscores and colons.
+var asyncSpellings = strings.NewReplacer(
+	"commit.group", "commit_group", "wait.group", "wait_group", "wait.all", "wait_all", "arrive.drop", "arrive_drop",
+	"test.wait", "test_wait", "pending.count", "pending_count", "shared.cluster", "shared::cluster",
+	"shared_cta", "shared::cta", "shared_cluster", "shared::cluster",
+)
+
+func respellAsync(name string) opcode {
+	o := opcode(strings.Split(asyncSpellings.Replace(name), "."))
+	switch {
+	case o.is("mbarrier") || o.has("mbarrier"):
+		return append(o, "b64")
+	case o.is("mapa", "getctarank"):
+		return append(o, "u64")
+	case o.is("setmaxnreg") && !o.has("u32"):
+		return append(o, "u32")
+	default:
+		return o
+	}
+}
+
+var (
+	asyncCopyName = regexp.MustCompile(`^llvm\.nvvm\.(cp\.async\.c[ag]\.shared\.global)\.(\d+)(\.s)?$`)
+	envregName    = regexp.MustCompile(`^llvm\.nvvm\.read\.ptx\.sreg\.(envreg\d+)$`)
+)
+
+// intrinsicAssembly returns inline PTX for the few intrinsics that must be translated as early as that is.
+func intrinsicAssembly(name string) (piece assembly, isOne bool) {
+	if match := asyncCopyName.FindStringSubmatch(name); match != nil {
+		piece = assembly{text: match[1] + " [$0], [$1], " + match[2], constraints: "r,l,r"}
+		if match[3] != "" {
+			piece.text += ", $2"
+		}
+		return piece, true
+	}
+	if match := envregName.FindStringSubmatch(name); match != nil {
+		return assembly{text: "mov.u32 $0, %" + match[1], constraints: "=r"}, true
+	}
+	return assembly{text: "exit"}, name == "llvm.nvvm.exit"
 }

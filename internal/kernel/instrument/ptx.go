@@ -38,7 +38,19 @@ func (o opcode) types() (types []valueType) {
 }
 
 // isShared reports whether an instruction's addresses are in the state space of shared memory.
-func (o opcode) isShared() bool { return o.has("shared", "shared::cta") }
+func (o opcode) isShared() bool { return o.has("shared", "shared::cta", "shared::cluster") }
+
+// pointerOf returns an instruction's address as a tagged pointer.
+func (p *pass) pointerOf(o opcode, address llvm.Value) llvm.Value {
+	switch {
+	case o.has("shared::cluster"):
+		return p.fromClusterWindow(address)
+	case o.isShared():
+		return p.fromWindow(address)
+	default:
+		return address
+	}
+}
 
 // scope returns the threads for which an instruction is atomic or ordered.
 func (o opcode) scope() string {
@@ -82,6 +94,12 @@ var valueTypes = []valueType{
 	{name: "e4m3x2", code: device.E4M3X2, bits: 16, isFloat: true},
 	{name: "e5m2x2", code: device.E5M2X2, bits: 16, isFloat: true},
 	{name: "pred", code: device.Pred, bits: 1},
+	{name: "tf32", code: device.TF32, bits: 32, isFloat: true},
+	{name: "e4m3", code: device.E4M3, bits: 8, isFloat: true},
+	{name: "e5m2", code: device.E5M2, bits: 8, isFloat: true},
+	{name: "s4", code: device.S4, bits: 4},
+	{name: "u4", code: device.U4, bits: 4},
+	{name: "b1", code: device.B1, bits: 1},
 }
 
 func lookUpType(name string) (valueType, bool) {
@@ -105,11 +123,12 @@ func (p *pass) extend(value llvm.Value, t valueType) llvm.Value {
 }
 
 var stateSpaces = map[string]device.Space{
-	"global":      device.GlobalSpace,
-	"shared":      device.SharedSpace,
-	"shared::cta": device.SharedSpace,
-	"const":       device.ConstantSpace,
-	"local":       device.LocalSpace,
+	"global":          device.GlobalSpace,
+	"shared":          device.SharedSpace,
+	"shared::cta":     device.SharedSpace,
+	"shared::cluster": device.SharedSpace,
+	"const":           device.ConstantSpace,
+	"local":           device.LocalSpace,
 }
 
 // isInSpace returns an i1 that tells whether a tagged pointer points into the space.
@@ -119,56 +138,94 @@ func (p *pass) isInSpace(pointer llvm.Value, space device.Space) llvm.Value {
 
 // convertAddress translates cvta. In every state space but the shared one, an address is a tagged pointer.
 func (p *pass) convertAddress(o opcode, address llvm.Value) llvm.Value {
-	switch {
-	case !o.isShared():
-		return address
-	case o.has("to"):
+	if o.isShared() && o.has("to") {
 		return p.toWindow(address)
-	default:
-		return p.fromWindow(address)
 	}
+	return p.pointerOf(o, address)
 }
 
-// implements reports whether package ptx lists the instruction. No other may be emitted.
-func (p *pass) implements(at llvm.Value, o opcode, sources int) bool {
+// whyNotImplemented takes the instruction as the user spelt it too.
+func whyNotImplemented(o opcode, spelling string) string {
 	if o.is("shfl", "vote") && !o.has("sync") {
-		p.unsupported(at, "it uses a shuffle or a vote without _sync, "+
-			"which relies on lanes that run in step, as they did before Volta")
+		return "it uses a shuffle or a vote without _sync, which relies on lanes that run in step, as they did before Volta"
 	}
-	return ptx.Implements(o, sources)
+	return "it uses " + spelling
 }
 
-// emit translates one PTX instruction. If it cannot, the caller names the instruction as the user spelt it.
-func (p *pass) emit(at llvm.Value, o opcode, sources []llvm.Value) (results []llvm.Value, ok bool) {
-	switch o.name() {
-	case "ld", "ldu", "st", "atom", "red":
-		if o.isShared() {
-			sources[0] = p.fromWindow(sources[0])
-		}
-		return p.emitMemory(o, sources), true
-	case "shfl", "vote", "match", "redux":
-		return p.emitWarp(at, o, sources), true
-	case "bar", "barrier":
-		return p.emitBarrier(at, o, sources)
-	case "activemask":
-		mask := p.hook("active_mask", p.i32, p.word(p.site(at, "__activemask")))
-		return []llvm.Value{p.bits(mask)}, true
-	case "membar", "fence":
-		p.emitFence(o)
-		return nil, true
-	case "isspacep":
-		isIn := p.isInSpace(sources[0], stateSpaces[o[1]])
-		return []llvm.Value{p.bits(isIn)}, true
-	case "cvta":
-		return []llvm.Value{p.convertAddress(o, sources[0])}, true
-	case "selp":
-		return []llvm.Value{p.b.Select(p.predicate(sources[2]), sources[0], sources[1])}, true
-	case "trap", "brkpt":
-		p.abort(p.site(at, "trap"))
-		return nil, true
-	case "nanosleep", "prefetch", "prefetchu", "griddepcontrol":
-		return nil, true
-	default:
-		return p.emitArithmetic(o, sources)
+// An instruction is one that package ptx lists.
+type instruction struct {
+	opcode
+	kind    ptx.Kind
+	at      llvm.Value // the call that it comes from
+	sources []llvm.Value
+}
+
+// runsOnlyOnCPU reports whether the harness lacks it.
+func (in instruction) runsOnlyOnCPU() bool {
+	return in.kind >= ptx.Multiply || in.has("shared::cluster", "proxy") && in.kind != ptx.Hint
+}
+
+// emit translates an instruction. It returns false if the sources do not suit it.
+func (p *pass) emit(in instruction) (results []llvm.Value, ok bool) {
+	if p.purpose == ForGPU && in.runsOnlyOnCPU() {
+		p.unsupported(in.at, "it uses %s, which runs only on the CPU", in.opcode)
 	}
+	one := func(result llvm.Value) ([]llvm.Value, bool) { return []llvm.Value{result}, true }
+	switch in.kind {
+	case ptx.Compute:
+		return p.emitComputation(in.opcode, in.sources)
+	case ptx.Access:
+		in.sources[0] = p.pointerOf(in.opcode, in.sources[0])
+		return p.emitMemory(in.opcode, in.sources), true
+	case ptx.WarpExchange:
+		return p.emitWarp(in.at, in.opcode, in.sources), true
+	case ptx.Barrier:
+		return p.emitBarrier(in.at, in.opcode, in.sources)
+	case ptx.ActiveMask:
+		return one(p.bits(p.hook("active_mask", p.i32, p.word(p.site(in.at, "__activemask")))))
+	case ptx.Elect:
+		return p.emitElect(in), true
+	case ptx.TestAddress:
+		return one(p.bits(p.isInSpace(in.sources[0], stateSpaces[in.opcode[1]])))
+	case ptx.ConvertAddress:
+		return one(p.convertAddress(in.opcode, in.sources[0]))
+	case ptx.Hint:
+		return one(p.i64.Zero())
+	case ptx.Multiply:
+		return p.emitMultiply(in)
+	case ptx.TransferRows:
+		return p.emitTransferRows(in)
+	case ptx.TransferTile:
+		return p.emitTransferTile(in)
+	case ptx.WarpgroupMultiply:
+		return p.emitWarpgroupMultiply(in)
+	case ptx.MBarrier:
+		return one(p.emitMBarrier(in))
+	case ptx.Cluster:
+		return p.emitCluster(in), true
+	default:
+		return nil, p.emitWithoutResult(in)
+	}
+}
+
+func (p *pass) emitWithoutResult(in instruction) (ok bool) {
+	switch in.kind {
+	case ptx.Trap:
+		p.abort(p.site(in.at, "trap"))
+	case ptx.Fence:
+		p.emitFence(in.opcode)
+	case ptx.CopyAsync:
+		p.emitCopyAsync(in)
+	case ptx.CopyBulk:
+		return p.emitCopyBulk(in)
+	case ptx.CopyTensor:
+		return p.emitCopyTensor(in)
+	case ptx.Commit:
+		p.emitCommit(in.opcode)
+	case ptx.Await:
+		p.emitAwait(in)
+	default: // only inline PTX has the others
+		return false
+	}
+	return true
 }

@@ -4,6 +4,9 @@ package instrument
 // types and modifiers as constants. Once the hook is inlined, only that case of it is left.
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/irsift/irsift/internal/kernel/runtime/device"
 	"github.com/irsift/irsift/internal/llvm"
 )
@@ -22,7 +25,23 @@ var arithmetic = map[string]device.PTXOperation{
 
 	"rcp": device.OpRcp, "sqrt": device.OpSqrt, "rsqrt": device.OpRsqrt,
 	"sin": device.OpSin, "cos": device.OpCos, "lg2": device.OpLg2, "ex2": device.OpEx2, "tanh": device.OpTanh,
+
+	"dp2a": device.OpDp2a, "fns": device.OpFns, "copysign": device.OpCopysign,
 }
+
+// videoOperations has what each SIMD video instruction does to a pair of elements.
+var videoOperations = map[string]device.PTXOperation{
+	"vadd": device.OpAdd, "vsub": device.OpSub, "vavrg": device.OpAverage, "vabsdiff": device.OpSad,
+	"vmin": device.OpMin, "vmax": device.OpMax, "vset": device.OpSet,
+}
+
+// permutations has the four selectors of each mode of prmt, the first lowest.
+var permutations = map[string]uint64{
+	"f4e": 0x6543_5432_4321_3210, "b4e": 0x0123_7012_6701_5670, "rc8": 0x3333_2222_1111_0000,
+	"ecl": 0x3333_3222_3211_3210, "ecr": 0x3210_2210_1110_0000, "rc16": 0x3232_1010_3232_1010,
+}
+
+var combinations = map[string]llvm.Opcode{"and": llvm.And, "or": llvm.Or, "xor": llvm.Xor}
 
 // modifiers has those of every operation but the comparisons. Any other is unsupported.
 var modifiers = map[string]device.Modifiers{
@@ -45,9 +64,11 @@ var modifiers = map[string]device.Modifiers{
 	"shiftamt":  device.ModShiftAmount,
 	"satfinite": device.ModFinite,
 	"approx":    device.ModApproximate,
+	"rna":       device.ModTiesAway,
+	"add":       device.ModAccumulate,
 
 	// These ask for what the hook does anyway.
-	"full": 0, "lo": 0, "wide": 0, "r": 0, "wrap": 0,
+	"full": 0, "lo": 0, "wide": 0, "r": 0, "wrap": 0, "pack": 0,
 }
 
 // comparisonModifiers has those of set and setp, for which lo and hi mean lower and higher.
@@ -71,12 +92,13 @@ var comparisonModifiers = map[string]device.Modifiers{
 	"gtu": device.ModUnordered | device.ModGreater,
 	"geu": device.ModUnordered | device.ModGreater | device.ModEqual,
 	"ftz": device.ModFlush,
+	"add": device.ModAccumulate,
 }
 
 // modifiers returns those of an arithmetic instruction, or false if one is unknown.
 func (o opcode) modifiers() (all device.Modifiers, ok bool) {
 	known := modifiers
-	if o.is("set", "setp") {
+	if o.is("set", "setp", "vset2", "vset4") {
 		known = comparisonModifiers
 	}
 	for _, part := range o[1:] {
@@ -88,6 +110,58 @@ func (o opcode) modifiers() (all device.Modifiers, ok bool) {
 		all |= modifier
 	}
 	return all, true
+}
+
+// emitComputation builds on emitArithmetic for the instructions that are variants of another.
+func (p *pass) emitComputation(o opcode, sources []llvm.Value) (results []llvm.Value, ok bool) {
+	without := func(i int) opcode { return slices.Delete(slices.Clone(o), i, i+1) }
+	if i := slices.IndexFunc(o, func(part string) bool { return permutations[part] != 0 }); i > 0 {
+		shift := p.b.Binary(llvm.Shl, p.keepLow(sources[2], 2), p.i64.Const(4))
+		selector := p.b.Binary(llvm.LShr, p.i64.Const(permutations[o[i]]), shift)
+		return p.emitArithmetic(without(i), []llvm.Value{sources[0], sources[1], selector})
+	}
+	if i := slices.IndexFunc(o, func(part string) bool { return combinations[part] != 0 }); i > 0 {
+		results, ok = p.emitArithmetic(without(i), sources[:2])
+		for j, result := range results {
+			results[j] = p.b.Binary(combinations[o[i]], result, sources[2])
+		}
+		return results, ok
+	}
+	if _, isVideo := videoOperations[strings.TrimRight(o.name(), "24")]; isVideo || o.has("pack") {
+		return []llvm.Value{p.emitPacked(o, sources)}, true
+	}
+	return p.emitArithmetic(o, sources)
+}
+
+// emitPacked translates cvt.pack and the SIMD video instructions.
+func (p *pass) emitPacked(o opcode, sources []llvm.Value) llvm.Value {
+	flags, _ := o.modifiers()
+	types := o.types()
+	sources = append(sources, p.i64.Zero())[:3]
+	if o.has("pack") {
+		return p.callPTX(device.OpPack, types[0], types[1], flags, append(sources, p.i64.Const(uint64(types[0].bits))))
+	}
+	if types[len(types)-2].isSigned() {
+		flags |= device.ModSignedFirst
+	}
+	operation := device.OpVideo4
+	if strings.HasSuffix(o.name(), "2") {
+		operation = device.OpVideo2
+	}
+	each := p.i64.Const(uint64(videoOperations[strings.TrimRight(o.name(), "24")]))
+	return p.callPTX(operation, types[0], types[len(types)-1], flags, append(sources, each))
+}
+
+func (p *pass) callPTX(
+	operation device.PTXOperation, to, from valueType, flags device.Modifiers, sources []llvm.Value,
+) llvm.Value {
+	const hookSources = 4
+	args := []llvm.Value{p.word(int(operation)), p.word(int(to.code)), p.word(int(from.code)), p.word(int(flags))}
+	args = append(args, sources...)
+	for range hookSources - len(sources) {
+		args = append(args, p.i64.Zero())
+	}
+	return p.hook("ptx", p.i64, args...)
 }
 
 func (p *pass) emitArithmetic(o opcode, sources []llvm.Value) (results []llvm.Value, ok bool) {
@@ -103,13 +177,7 @@ func (p *pass) emitArithmetic(o opcode, sources []llvm.Value) (results []llvm.Va
 	if p.purpose == ForGPU && (to.isFloat || from.isFloat) {
 		result = p.nativeFloat(o, to, from, sources)
 	} else {
-		const hookSources = 4
-		args := []llvm.Value{p.word(int(operation)), p.word(int(to.code)), p.word(int(from.code)), p.word(int(flags))}
-		args = append(args, sources...)
-		for range hookSources - len(sources) {
-			args = append(args, p.i64.Zero())
-		}
-		result = p.hook("ptx", p.i64, args...)
+		result = p.callPTX(operation, to, from, flags, sources)
 	}
 	switch {
 	case operation == device.OpCvt:

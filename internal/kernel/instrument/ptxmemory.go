@@ -3,6 +3,7 @@ package instrument
 // PTX's ld, st, atom and red become plain IR, which is then instrumented like any other access.
 
 import (
+	"github.com/irsift/irsift/internal/kernel/ptx"
 	"github.com/irsift/irsift/internal/kernel/runtime/device"
 	"github.com/irsift/irsift/internal/llvm"
 )
@@ -16,7 +17,13 @@ func (p *pass) emitMemory(o opcode, sources []llvm.Value) (results []llvm.Value)
 	address := p.fromBits(sources[0], p.Pointer())
 	switch {
 	case o.is("atom", "red"):
-		results = []llvm.Value{p.emitAtomic(o, address, sources[1:])}
+		for i := range ptx.VectorLength(o) { // each element of which is atomic by itself
+			element := p.b.Element(p.Int(o.types()[0].bits), address, p.word(i))
+			if i == 0 {
+				element = address
+			}
+			results = append(results, p.emitAtomic(o, element, sources[1+i:]))
+		}
 	case o.siteFlags() != 0:
 		results = p.emitStrongAccess(o, address, sources[1:])
 	default:
@@ -46,7 +53,7 @@ func (p *pass) describeAccess(access llvm.Value, o opcode) {
 func (p *pass) emitLoadOrStore(o opcode, address llvm.Value, stored []llvm.Value) (loaded []llvm.Value) {
 	t := o.types()[0]
 	element := p.Int(t.bits)
-	count := o.vectorLength()
+	count := ptx.VectorLength(o)
 	for i := range count {
 		at := p.b.Element(element, address, p.word(i))
 		var access llvm.Value
@@ -68,7 +75,7 @@ func (p *pass) emitLoadOrStore(o opcode, address llvm.Value, stored []llvm.Value
 func (p *pass) emitStrongAccess(o opcode, address llvm.Value, stored []llvm.Value) (loaded []llvm.Value) {
 	t := o.types()[0]
 	element := p.Int(t.bits)
-	count := o.vectorLength()
+	count := ptx.VectorLength(o)
 	whole := p.Int(count * t.bits)
 	shiftOf := func(i int) llvm.Value { return whole.Const(uint64(i * t.bits)) }
 	var access llvm.Value
@@ -92,19 +99,6 @@ func (p *pass) emitStrongAccess(o opcode, address llvm.Value, stored []llvm.Valu
 	return loaded
 }
 
-func (o opcode) vectorLength() int {
-	switch {
-	case o.has("v2"):
-		return 2
-	case o.has("v4"):
-		return 4
-	case o.has("v8"):
-		return 8
-	default:
-		return 1
-	}
-}
-
 func (o opcode) siteFlags() device.SiteFlags {
 	isAtomic := o.is("atom", "red") || o.has("relaxed", "acquire", "release")
 	switch {
@@ -120,4 +114,10 @@ func (o opcode) siteFlags() device.SiteFlags {
 }
 
 // emitFence translates membar and fence.
-func (p *pass) emitFence(o opcode) { p.fence(o.order(), o.has("cta")) }
+func (p *pass) emitFence(o opcode) {
+	if o.has("proxy") {
+		p.hook("proxy_fence", p.Void())
+	} else {
+		p.fence(o.order(), o.has("cta"))
+	}
+}

@@ -161,6 +161,17 @@ func (p *pass) emitWarp(at llvm.Value, o opcode, sources []llvm.Value) []llvm.Va
 	return []llvm.Value{p.keepLow(result, 32), p.high(result)}
 }
 
+// emitElect chooses the first lane of the mask. It returns that lane, and whether it is this one.
+func (p *pass) emitElect(in instruction) []llvm.Value {
+	zero := p.i64.Zero()
+	lanes := p.callWarp(in.at, warpCall{
+		what: "elect.sync", operation: device.VoteBallot, mask: in.sources[0], value: p.i64.Const(1),
+		selector: zero, bounds: zero,
+	})
+	first := p.b.Call(p.module.Intrinsic("llvm.cttz", p.i64), lanes, p.Int(1).Zero())
+	return []llvm.Value{first, p.bits(p.b.Compare(llvm.Equal, first, p.lane()))}
+}
+
 func (p *pass) callWarp(at llvm.Value, call warpCall) llvm.Value {
 	site := p.word(p.site(at, call.what))
 	operation := p.word(int(call.operation))

@@ -51,14 +51,68 @@ func (p *pass) readSpecial(at llvm.Value, name string) llvm.Value {
 	case "lanemask_gt":
 		return p.b.Binary(llvm.Xor, p.lanesBelow(1), allLanes)
 	}
-	if !strings.HasPrefix(name, "envreg") {
-		p.unsupported(at, "it reads the special register %%%s", name)
+	if strings.HasPrefix(name, "envreg") {
+		return p.readEnvironment(at, name)
 	}
-	// this_grid() reads the envregs, but only its sync() uses them.
-	if isReallyUsed(at) {
-		p.unsupported(at, "it synchronises the grid, which needs a cooperative launch")
+	if strings.Contains(name, "cluster") {
+		return p.readOfCluster(at, strings.ReplaceAll(name, ".", "_"))
 	}
-	return p.i64.Zero()
+	p.unsupported(at, "it reads the special register %%%s", name)
+	return 0
+}
+
+// gridWorkspace has the counter by which cooperative groups synchronise a grid.
+const gridWorkspace = "the barrier of the grid"
+
+// readEnvironment gives the halves of the workspace's address, which is the call's argument.
+func (p *pass) readEnvironment(call llvm.Value, name string) llvm.Value {
+	switch {
+	case !isReallyUsed(call): // this_grid() reads them, but only its sync() uses them
+		return p.i64.Zero()
+	case p.purpose == ForGPU:
+		p.unsupported(call, "it synchronises the grid, which runs only on the CPU")
+	case name == "envreg1":
+		return p.high(call.Operand(0))
+	case name != "envreg2":
+		p.unsupported(call, "it reads the special register %%%s", name)
+	}
+	return p.keepLow(call.Operand(0), 32)
+}
+
+func (p *pass) readOfCluster(at llvm.Value, name string) llvm.Value {
+	if p.purpose == ForGPU {
+		p.unsupported(at, "it uses clusters, which run only on the CPU")
+	}
+	p.usesClusters = true
+	read := func(register device.ClusterRegister) llvm.Value {
+		return p.bits(p.hook("cluster_special", p.i32, p.word(int(register))))
+	}
+	for axis, suffix := range []string{"_x", "_y", "_z"} {
+		shape := device.ClusterShapeX + device.ClusterRegister(axis)
+		inClusters := func(x device.SpecialRegister) llvm.Value {
+			return p.b.Binary(llvm.UDiv, p.readFromRuntime(x+device.SpecialRegister(axis)), read(shape))
+		}
+		switch name {
+		case "cluster_ctaid" + suffix:
+			return read(device.ClusterPlaceX + device.ClusterRegister(axis))
+		case "cluster_nctaid" + suffix:
+			return read(shape)
+		case "clusterid" + suffix:
+			return inClusters(device.RegCtaidX)
+		case "nclusterid" + suffix:
+			return inClusters(device.RegNctaidX)
+		}
+	}
+	switch name {
+	case "cluster_ctarank":
+		return read(device.ClusterRank)
+	case "cluster_nctarank":
+		return read(device.ClusterBlocks)
+	case "is_explicit_cluster":
+		return p.bits(p.b.Compare(llvm.NotEqual, read(device.ClusterBlocks), p.i64.Const(1)))
+	}
+	p.unsupported(at, "it reads the special register %%%s", name)
+	return 0
 }
 
 func (p *pass) readFromRuntime(register device.SpecialRegister) llvm.Value {
@@ -97,7 +151,7 @@ func (p *pass) noteDimension(at llvm.Value, register device.SpecialRegister) {
 
 // repacking has the instructions that put a pointer together, and move it between the fields of structs.
 var repacking = []llvm.Opcode{
-	llvm.ZExt, llvm.Trunc, llvm.Shl, llvm.And, llvm.Or,
+	llvm.ZExt, llvm.Trunc, llvm.Shl, llvm.LShr, llvm.And, llvm.Or,
 	llvm.IntToPtr, llvm.PtrToInt, llvm.InsertValue, llvm.ExtractValue,
 }
 

@@ -1,12 +1,13 @@
 package instrument
 
-// A kernel that uses something we do not implement is unsupported. That is always an
-// *unsupportedError. The pass can find out at any depth, and has nothing to undo, so
-// there the error travels by a panic, as the errors inside encoding/json do.
+// A kernel that uses something we do not implement is unsupported. The pass can find out at any depth, so an obstacle
+// travels by a panic, as the errors inside encoding/json do. Most are caught at once, so that all can be listed.
 
 import (
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/ianlancetaylor/demangle"
 
@@ -14,42 +15,84 @@ import (
 	"github.com/irsift/irsift/internal/llvm"
 )
 
-// An unsupportedError says why a kernel cannot be instrumented.
-type unsupportedError struct {
+// An obstacle is one thing that keeps a kernel from being instrumented.
+type obstacle struct {
 	reason string     // a clause about the kernel, such as "it calls malloc"
 	at     *abi.Frame // nil if no one line is the cause
 }
 
+// An unsupportedError has each reason once, with its first place.
+type unsupportedError struct{ obstacles []obstacle }
+
 func (e *unsupportedError) Error() string {
-	if e.at == nil {
-		return e.reason
+	clauses := make([]string, len(e.obstacles))
+	for i, o := range e.obstacles {
+		clauses[i] = o.reason
+		if o.at != nil {
+			clauses[i] += fmt.Sprintf(" (%v)", o.at)
+		}
 	}
-	return fmt.Sprintf("%s (%v)", e.reason, e.at)
+	return strings.Join(clauses, "; ")
+}
+
+// add takes in another's obstacles, and returns any other error.
+func (e *unsupportedError) add(err error) error {
+	other, isUnsupported := errors.AsType[*unsupportedError](err)
+	if !isUnsupported {
+		return err
+	}
+	for _, o := range other.obstacles {
+		if !slices.ContainsFunc(e.obstacles, func(known obstacle) bool { return known.reason == o.reason }) {
+			e.obstacles = append(e.obstacles, o)
+		}
+	}
+	return nil
+}
+
+// note is add for an error that is known to be of this type.
+func (e *unsupportedError) note(err error) { _ = e.add(err) }
+
+// orNil returns no error if there is no obstacle.
+func (e *unsupportedError) orNil() error {
+	if len(e.obstacles) == 0 {
+		return nil
+	}
+	return e
+}
+
+// attempt runs a step, and keeps the obstacle that ends it, if any.
+func (e *unsupportedError) attempt(step func()) {
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case *unsupportedError:
+			e.note(cause)
+		default:
+			panic(cause)
+		}
+	}()
+	step()
 }
 
 // unsupportedf returns the error for a kernel as a whole.
 func unsupportedf(format string, args ...any) error {
-	return &unsupportedError{reason: fmt.Sprintf(format, args...)}
+	return &unsupportedError{[]obstacle{{reason: fmt.Sprintf(format, args...)}}}
 }
 
 // unsupportedAt returns the error for what a kernel has on one line.
 func unsupportedAt(at abi.Frame, format string, args ...any) error {
-	return &unsupportedError{reason: fmt.Sprintf(format, args...), at: &at}
+	return &unsupportedError{[]obstacle{{reason: fmt.Sprintf(format, args...), at: &at}}}
 }
 
-// unsupported ends the pass because of an instruction. It does not return.
+// unsupported ends a step because of an instruction. It does not return.
 func (p *pass) unsupported(at llvm.Value, format string, args ...any) {
 	panic(unsupportedAt(p.frames(at)[0], format, args...))
 }
 
-// catchUnsupported, when deferred, turns a panic with an *unsupportedError into the function's error.
-func catchUnsupported(err *error) {
-	switch cause := recover().(type) {
-	case nil:
-	case *unsupportedError:
-		*err = cause
-	default:
-		panic(cause)
+// needHost is unsupported for what only host code can make the arguments of.
+func (p *pass) needHost(at llvm.Value, reason string) {
+	if !p.InProgram {
+		p.unsupported(at, "%s, and so runs only through its launcher or in a whole program", reason)
 	}
 }
 

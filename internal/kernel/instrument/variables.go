@@ -27,8 +27,9 @@ func (p *pass) tagVariables() {
 	dynamicSharedID := 0 // all extern __shared__ arrays are one piece of memory
 	for _, global := range p.module.Globals() {
 		v := p.describeVariable(global)
-		if p.InProgram && v.Space == abi.Global && !global.IsDeclaration() && !isOnlyRead(global) {
-			panic(unsupportedAt(firstLine(p.kernel), "it may change %s, which holds a pointer to code", v.Name))
+		isChanged := v.Space == abi.Global && !global.IsDeclaration() && !isOnlyRead(global)
+		if p.InProgram && isChanged && v.Name != gridWorkspace {
+			p.obstacles.note(unsupportedAt(firstLine(p.kernel), "it may change %s, which holds a pointer to code", v.Name))
 		}
 		id := dynamicSharedID
 		if v.Space != abi.DynamicShared || dynamicSharedID == 0 {
@@ -97,7 +98,7 @@ func (p *pass) describeVariable(global llvm.Value) abi.Variable {
 	}
 	// threadIdx and its siblings are weak declarations, whose address is never read.
 	if global.IsDeclaration() && space != sharedSpace && global.Linkage() != llvm.ExternalWeakLinkage {
-		panic(unsupportedAt(firstLine(p.kernel), "it uses %s, which is defined in another file", demangled(v.Name)))
+		p.obstacles.note(unsupportedAt(firstLine(p.kernel), "it uses %s, which is defined in another file", v.Name))
 	}
 	if !typeInfo.Exists() {
 		return v
@@ -107,7 +108,7 @@ func (p *pass) describeVariable(global llvm.Value) abi.Variable {
 	v.Settable = name != "" && space != sharedSpace && global.IsExternallyInitialized()
 	v.Unset = v.Settable && global.Initializer().IsZero()
 	if err != nil && v.Unset {
-		panic(unsupportedAt(firstLine(p.kernel), "variable %s %v", v.Name, err))
+		p.obstacles.note(unsupportedAt(firstLine(p.kernel), "variable %s %v", v.Name, err))
 	}
 	v.Settable = v.Settable && err == nil
 	v.OnlyRead = space == constantSpace || isOnlyRead(global)

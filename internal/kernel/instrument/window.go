@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/irsift/irsift/internal/kernel/runtime/abi"
+	"github.com/irsift/irsift/internal/kernel/runtime/device"
 	"github.com/irsift/irsift/internal/llvm"
 )
 
@@ -92,6 +93,15 @@ func (p *pass) fromWindow(address llvm.Value) llvm.Value {
 	distance := p.b.Binary(llvm.Add, address, p.i64.Const(reach))
 	isInWindow := p.b.Compare(llvm.UnsignedLess, distance, p.i64.Const(2*reach))
 	return p.b.Select(isInWindow, pointer, address)
+}
+
+// fromClusterWindow is fromWindow for an address that may have a block's rank, which the pointer keeps.
+func (p *pass) fromClusterWindow(address llvm.Value) llvm.Value {
+	const rankBits = 0xff << device.RankShift
+	rank := p.b.Binary(llvm.And, address, p.i64.Const(rankBits))
+	// An address below the window has all those bits set.
+	rank = p.b.Select(p.b.Compare(llvm.Equal, rank, p.i64.Const(rankBits)), p.i64.Zero(), rank)
+	return p.unchecked(p.b.Binary(llvm.Add, p.fromWindow(p.b.Binary(llvm.Xor, address, rank)), rank))
 }
 
 func isSharedPointer(v llvm.Value) bool {

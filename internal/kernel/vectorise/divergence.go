@@ -53,7 +53,7 @@ func differsByLane(v llvm.Value) bool {
 	switch hookOf(v) {
 	case "special":
 		return device.SpecialRegister(constant(v.Operand(0))) <= device.RegTidZ
-	case "lane", "warp":
+	case "lane", "warp", "take":
 		return true
 	default:
 		return isAccess(v) && isStrong(v)

@@ -4,6 +4,7 @@ package vectorise
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/irsift/irsift/internal/kernel/runtime/device"
@@ -36,7 +37,9 @@ func hookOf(v llvm.Value) string {
 func isArithmeticHook(v llvm.Value) bool { return hookOf(v) == "ptx" || hookOf(v) == "space" }
 
 // waits reports whether an instruction may wait for other threads.
-func waits(v llvm.Value) bool { return hookOf(v) == "barrier" || hookOf(v) == "warp" }
+func waits(v llvm.Value) bool {
+	return slices.Contains([]string{"barrier", "warp", "matrix"}, hookOf(v))
+}
 
 func constant(v llvm.Value) int {
 	value, _ := v.Int()
@@ -92,11 +95,27 @@ func (p *pass) emitHook(call llvm.Value) {
 		p.hook("vector_fence", p.Void(), p.mask, p.spill(arg(0), 0))
 	case "synchronise":
 		p.hook("vector_synchronise", p.Void(), p.mask, p.spill(arg(0), 0), arg(1), p.spill(arg(2), 1))
+	case "put":
+		p.emitPut(call)
+	case "take":
+		p.values[call] = p.reload(p.i32, p.hook("warp_register", p.Pointer(), arg(0)))
+	case "matrix", "commit":
+		p.hook("vector_"+name, p.Void(), p.mask, arg(0))
+	case "begin_copy":
+		p.hook("vector_begin_copy", p.Void(), p.mask, arg(0), p.spill(arg(1), 0), arg(2))
+	case "await":
+		p.hook("vector_await", p.Void(), p.mask, arg(0), p.spill(arg(1), 0))
 	case "named_barrier":
 		unsuitable("it has a named barrier")
 	default:
 		unsuitable("it needs the hook %s", call.CalleeName())
 	}
+}
+
+// emitPut writes all the lanes, since the matrix operation that follows needs them all.
+func (p *pass) emitPut(call llvm.Value) {
+	register := p.hook("warp_register", p.Pointer(), call.Operand(0))
+	p.storeVector(p.b.Freeze(p.vectorOf(call.Operand(1))), register)
 }
 
 func (p *pass) emitCompare(call llvm.Value) {

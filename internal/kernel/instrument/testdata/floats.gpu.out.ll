@@ -52,10 +52,9 @@ define void @irsift_thread(ptr %0) #1 {
   %30 = call i32 asm "{ .reg .pred p, q; setp.ltu.f32 p, $1, $2; selp.b32 $0, 1, 0, p; }", "=r,r,r"(i32 %29, i32 1065353216)
   %31 = zext i32 %30 to i64
   %32 = xor i64 %31, 1
-  %33 = select i1 true, i64 %31, i64 0
-  %34 = trunc i64 %33 to i1
+  %33 = extractvalue { i64 } zeroinitializer, 0
+  %34 = trunc i64 %31 to i1
   %35 = select i1 %34, i64 1, i64 0
-  %36 = select i1 true, i64 %35, i64 0
-  %37 = trunc i64 %36 to i32
+  %36 = trunc nuw nsw i64 %35 to i32
   ret void
 }

@@ -9,6 +9,11 @@
 @irsift_uses_warps = constant i32 0
 @irsift_synchronises = constant i32 0
 @irsift_names_barriers = constant i32 0
+@irsift_has_copies = constant i32 0
+@irsift_has_async_proxy = constant i32 0
+@irsift_has_mbarriers = constant i32 0
+@irsift_uses_clusters = constant i32 0
+@irsift_cluster = constant [3 x i32] [i32 1, i32 1, i32 1]
 @irsift_unset_count = constant i32 0
 @irsift_pointer_count = constant i32 0
 @irsift_pointers = constant [0 x { i32, i32 }] zeroinitializer
@@ -45,10 +50,9 @@ define void @irsift_thread(ptr %0) #1 {
   %23 = zext i32 %22 to i64
   %24 = call i64 @irsift_ptx(i32 29, i32 10, i32 10, i32 36864, i64 %23, i64 1065353216, i64 0, i64 0)
   %25 = xor i64 %24, 1
-  %26 = select i1 true, i64 %24, i64 0
-  %27 = trunc i64 %26 to i1
+  %26 = extractvalue { i64 } zeroinitializer, 0
+  %27 = trunc i64 %24 to i1
   %28 = select i1 %27, i64 1, i64 0
-  %29 = select i1 true, i64 %28, i64 0
-  %30 = trunc i64 %29 to i32
+  %29 = trunc nuw nsw i64 %28 to i32
   ret void
 }

@@ -14,6 +14,11 @@
 @irsift_uses_warps = constant i32 0
 @irsift_synchronises = constant i32 0
 @irsift_names_barriers = constant i32 0
+@irsift_has_copies = constant i32 0
+@irsift_has_async_proxy = constant i32 0
+@irsift_has_mbarriers = constant i32 0
+@irsift_uses_clusters = constant i32 0
+@irsift_cluster = constant [3 x i32] [i32 1, i32 1, i32 1]
 @irsift_unset_count = constant i32 0
 @irsift_pointer_count = constant i32 0
 @irsift_pointers = constant [0 x { i32, i32 }] zeroinitializer

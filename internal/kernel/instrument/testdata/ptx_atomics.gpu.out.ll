@@ -27,23 +27,25 @@ define void @irsift_thread(ptr %0) #0 {
   %3 = load ptr, ptr %2, align 8
   %4 = ptrtoint ptr %3 to i64
   %5 = inttoptr i64 %4 to ptr
-  %6 = ptrtoint ptr %5 to i64
+  %6 = getelementptr i32, ptr %5, i32 0
   %7 = ptrtoint ptr %5 to i64
-  %8 = call ptr @irsift_access(i64 %7, i32 4, i32 4, i32 3, i32 163841, i32 1, i32 0, i32 0, i64 0)
-  %9 = call i32 asm sideeffect "atom.relaxed.cta.add.f32 $0, [$1], $2;", "=r,l,r,~{memory}"(ptr %8, i32 1065353216)
-  %10 = zext i32 %9 to i64
-  %11 = select i1 true, i64 %10, i64 0
-  %12 = trunc i64 %11 to i32
-  %13 = bitcast i32 %12 to float
-  %14 = ptrtoint ptr %3 to i64
-  %15 = inttoptr i64 %14 to ptr
-  %16 = ptrtoint ptr %15 to i64
-  %17 = ptrtoint ptr %15 to i64
-  %18 = call ptr @irsift_access(i64 %17, i32 4, i32 4, i32 19, i32 32770, i32 2, i32 0, i32 0, i64 0)
-  %19 = call i32 asm sideeffect "atom.relaxed.gpu.cas.b32 $0, [$1], $2, $3;", "=r,l,r,r,~{memory}"(ptr %18, i32 0, i32 1)
-  %20 = zext i32 %19 to i64
+  %8 = ptrtoint ptr %5 to i64
+  %9 = call ptr @irsift_access(i64 %8, i32 4, i32 4, i32 3, i32 163841, i32 1, i32 0, i32 0, i64 0)
+  %10 = call i32 asm sideeffect "atom.relaxed.cta.add.f32 $0, [$1], $2;", "=r,l,r,~{memory}"(ptr %9, i32 1065353216)
+  %11 = zext i32 %10 to i64
+  %12 = extractvalue { i64 } zeroinitializer, 0
+  %13 = trunc i64 %11 to i32
+  %14 = bitcast i32 %13 to float
+  %15 = ptrtoint ptr %3 to i64
+  %16 = inttoptr i64 %15 to ptr
+  %17 = getelementptr i32, ptr %16, i32 0
+  %18 = ptrtoint ptr %16 to i64
+  %19 = ptrtoint ptr %16 to i64
+  %20 = call ptr @irsift_access(i64 %19, i32 4, i32 4, i32 19, i32 32770, i32 2, i32 0, i32 0, i64 0)
+  %21 = call i32 asm sideeffect "atom.relaxed.gpu.cas.b32 $0, [$1], $2, $3;", "=r,l,r,r,~{memory}"(ptr %20, i32 0, i32 1)
+  %22 = zext i32 %21 to i64
   call void @irsift_fence(i32 1)
-  %21 = select i1 true, i64 %20, i64 0
-  %22 = trunc i64 %21 to i32
+  %23 = extractvalue { i64 } zeroinitializer, 0
+  %24 = trunc i64 %22 to i32
   ret void
 }

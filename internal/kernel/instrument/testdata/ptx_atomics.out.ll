@@ -13,6 +13,11 @@
 @irsift_uses_warps = constant i32 0
 @irsift_synchronises = constant i32 1
 @irsift_names_barriers = constant i32 0
+@irsift_has_copies = constant i32 0
+@irsift_has_async_proxy = constant i32 0
+@irsift_has_mbarriers = constant i32 0
+@irsift_uses_clusters = constant i32 0
+@irsift_cluster = constant [3 x i32] [i32 1, i32 1, i32 1]
 @irsift_unset_count = constant i32 0
 @irsift_pointer_count = constant i32 0
 @irsift_pointers = constant [0 x { i32, i32 }] zeroinitializer
@@ -29,40 +34,42 @@ define void @irsift_thread(ptr %0) #0 {
   %3 = load ptr, ptr %2, align 8
   %4 = ptrtoint ptr %3 to i64
   %5 = inttoptr i64 %4 to ptr
-  %6 = ptrtoint ptr %5 to i64
+  %6 = getelementptr i32, ptr %5, i32 0
   %7 = ptrtoint ptr %5 to i64
-  %8 = call ptr @irsift_access(i64 %7, i32 4, i32 4, i32 3, i32 163841, i32 1, i32 0, i32 0, i64 0)
-  %9 = load i32, ptr %8, align 4
-  %10 = zext i32 %9 to i64
-  %11 = call i64 @irsift_ptx(i32 0, i32 10, i32 10, i32 0, i64 %10, i64 1065353216, i64 0, i64 0)
-  call void @irsift_note_float(i32 1, i32 199178, i64 %11, i64 %10, i64 1065353216, i64 0)
-  %12 = call i32 @irsift_space(i64 %6)
-  %13 = icmp eq i32 %12, 0
-  %14 = zext i32 %9 to i64
-  %15 = call i64 @irsift_ptx(i32 0, i32 10, i32 10, i32 16, i64 %14, i64 1065353216, i64 0, i64 0)
-  call void @irsift_note_float(i32 2, i32 199178, i64 %15, i64 %14, i64 1065353216, i64 0)
-  %16 = select i1 %13, i64 %15, i64 %11
-  %17 = trunc i64 %16 to i32
-  store i32 %17, ptr %8, align 4
-  %18 = ptrtoint ptr %5 to i64
-  call void @irsift_synchronise(i64 %18, i32 4, i32 68)
-  %19 = zext i32 %9 to i64
-  %20 = select i1 true, i64 %19, i64 0
-  %21 = trunc i64 %20 to i32
-  %22 = bitcast i32 %21 to float
-  %23 = ptrtoint ptr %3 to i64
-  %24 = inttoptr i64 %23 to ptr
-  %25 = ptrtoint ptr %24 to i64
-  %26 = ptrtoint ptr %24 to i64
-  %27 = call ptr @irsift_access(i64 %26, i32 4, i32 4, i32 19, i32 32770, i32 2, i32 0, i32 0, i64 0)
-  %28 = cmpxchg ptr %27, i32 0, i32 1 acquire acquire, align 4
-  %29 = ptrtoint ptr %24 to i64
-  %30 = extractvalue { i32, i1 } %28, 1
-  %31 = select i1 %30, i32 89, i32 25
-  call void @irsift_synchronise(i64 %29, i32 4, i32 %31)
-  %32 = extractvalue { i32, i1 } %28, 0
-  %33 = zext i32 %32 to i64
-  %34 = select i1 true, i64 %33, i64 0
-  %35 = trunc i64 %34 to i32
+  %8 = ptrtoint ptr %5 to i64
+  %9 = call ptr @irsift_access(i64 %8, i32 4, i32 4, i32 3, i32 163841, i32 1, i32 0, i32 0, i64 0)
+  %10 = load i32, ptr %9, align 4
+  %11 = zext i32 %10 to i64
+  %12 = call i64 @irsift_ptx(i32 0, i32 10, i32 10, i32 0, i64 %11, i64 1065353216, i64 0, i64 0)
+  call void @irsift_note_float(i32 1, i32 199178, i64 %12, i64 %11, i64 1065353216, i64 0)
+  %13 = call i32 @irsift_space(i64 %7)
+  %14 = icmp eq i32 %13, 0
+  %15 = zext i32 %10 to i64
+  %16 = call i64 @irsift_ptx(i32 0, i32 10, i32 10, i32 16, i64 %15, i64 1065353216, i64 0, i64 0)
+  call void @irsift_note_float(i32 2, i32 199178, i64 %16, i64 %15, i64 1065353216, i64 0)
+  %17 = select i1 %14, i64 %16, i64 %12
+  %18 = trunc i64 %17 to i32
+  store i32 %18, ptr %9, align 4
+  %19 = ptrtoint ptr %5 to i64
+  call void @irsift_synchronise(i64 %19, i32 4, i32 68)
+  %20 = zext i32 %10 to i64
+  %21 = extractvalue { i64 } zeroinitializer, 0
+  %22 = trunc i64 %20 to i32
+  %23 = bitcast i32 %22 to float
+  %24 = ptrtoint ptr %3 to i64
+  %25 = inttoptr i64 %24 to ptr
+  %26 = getelementptr i32, ptr %25, i32 0
+  %27 = ptrtoint ptr %25 to i64
+  %28 = ptrtoint ptr %25 to i64
+  %29 = call ptr @irsift_access(i64 %28, i32 4, i32 4, i32 19, i32 32770, i32 2, i32 0, i32 0, i64 0)
+  %30 = cmpxchg ptr %29, i32 0, i32 1 acquire acquire, align 4
+  %31 = ptrtoint ptr %25 to i64
+  %32 = extractvalue { i32, i1 } %30, 1
+  %33 = select i1 %32, i32 89, i32 25
+  call void @irsift_synchronise(i64 %31, i32 4, i32 %33)
+  %34 = extractvalue { i32, i1 } %30, 0
+  %35 = zext i32 %34 to i64
+  %36 = extractvalue { i64 } zeroinitializer, 0
+  %37 = trunc i64 %35 to i32
   ret void
 }

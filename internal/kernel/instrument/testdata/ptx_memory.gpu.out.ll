@@ -43,11 +43,11 @@ define void @irsift_thread(ptr %0) #1 {
   %17 = call ptr @irsift_access(i64 %16, i32 4, i32 4, i32 1, i32 3, i32 2, i32 %7, i32 0, i64 0)
   %18 = load i32, ptr %17, align 4
   %19 = zext i32 %18 to i64
-  %20 = select i1 true, i64 %14, i64 0
-  %21 = select i1 true, i64 %19, i64 0
-  %22 = trunc i64 %20 to i32
+  %20 = extractvalue { i64, i64 } zeroinitializer, 0
+  %21 = extractvalue { i64, i64 } zeroinitializer, 1
+  %22 = trunc i64 %14 to i32
   %23 = insertvalue { i32, i32 } zeroinitializer, i32 %22, 0
-  %24 = trunc i64 %21 to i32
+  %24 = trunc i64 %19 to i32
   %25 = insertvalue { i32, i32 } %23, i32 %24, 1
   %26 = ptrtoint ptr %3 to i64
   call void @irsift_fence(i32 6)

@@ -5,7 +5,6 @@
 ; site 1: write, 4 bytes, edge 0
 ; site 2: unsigned addition wraps around, edge 0
 ; site 3: write, 4 bytes, edge 0
-; site 4: unsigned addition wraps around, edge 0
 
 @irsift_variables = constant [3 x { ptr, i64, i64 }] [{ ptr, i64, i64 } { ptr null, i64 32, i64 1 }, { ptr, i64, i64 } { ptr null, i64 0, i64 2 }, { ptr, i64, i64 } { ptr null, i64 32, i64 1 }]
 @irsift_granule = constant i32 4
@@ -75,33 +74,7 @@ define void @irsift_thread(ptr %0) #0 {
   %45 = ptrtoint ptr addrspace(3) %32 to i64
   %46 = call ptr @irsift_access(i64 %45, i32 4, i32 4, i32 2, i32 1, i32 1, i32 %44, i32 0, i64 6144)
   store i32 6144, ptr %46, align 4
-  %47 = lshr i64 ptrtoint (ptr addrspace(3) inttoptr (i64 ptrtoint (ptr inttoptr (i64 422212465065984 to ptr) to i64) to ptr addrspace(3)) to i64), 48
-  %48 = select i1 true, i64 %47, i64 0
-  %49 = icmp eq i64 %48, 1
-  %50 = select i1 %49, i64 422212465064960, i64 0
-  %51 = icmp eq i64 %48, 3
-  %52 = select i1 %51, i64 985162418483200, i64 %50
-  %53 = icmp eq i64 %48, 2
-  %54 = select i1 %53, i64 703687441770496, i64 %52
-  %55 = sub i64 ptrtoint (ptr addrspace(3) inttoptr (i64 ptrtoint (ptr inttoptr (i64 422212465065984 to ptr) to i64) to ptr addrspace(3)) to i64), %54
-  %56 = call { i64, i1 } @llvm.uadd.with.overflow.i64(i64 %55, i64 4)
-  %57 = extractvalue { i64, i1 } %56, 1
-  %58 = select i1 %57, i32 4, i32 0
-  %59 = add i64 %55, 4
-  %60 = trunc i64 %59 to i32
-  %61 = sext i32 %60 to i64
-  %62 = icmp slt i64 %61, 2576
-  %63 = select i1 %62, i64 422212465064960, i64 985162418483200
-  %64 = icmp slt i64 %61, 5136
-  %65 = select i1 %64, i64 %63, i64 703687441770496
-  %66 = add i64 %61, %65
-  %67 = add i64 %59, 70368744177664
-  %68 = icmp ult i64 %67, 140737488355328
-  %69 = select i1 %68, i64 %66, i64 %59
-  %70 = inttoptr i64 %69 to ptr
-  %71 = getelementptr i32, ptr %70, i32 0
-  %72 = ptrtoint ptr %71 to i64
-  %73 = call ptr @irsift_access(i64 %72, i32 4, i32 4, i32 2, i32 3, i32 2, i32 %58, i32 0, i64 1)
-  store i32 1, ptr %73, align 4
+  %47 = call ptr @irsift_access(i64 ptrtoint (ptr inttoptr (i64 422212465065988 to ptr) to i64), i32 4, i32 4, i32 2, i32 3, i32 2, i32 0, i32 0, i64 1)
+  store i32 1, ptr %47, align 4
   ret void
 }

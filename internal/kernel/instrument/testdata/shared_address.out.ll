@@ -5,7 +5,6 @@
 ; site 1: write, 4 bytes, edge 0
 ; site 2: unsigned addition wraps around, edge 0
 ; site 3: write, 4 bytes, edge 0
-; site 4: unsigned addition wraps around, edge 0
 
 @irsift_variables = constant [3 x { ptr, i64, i64 }] [{ ptr, i64, i64 } { ptr null, i64 32, i64 1 }, { ptr, i64, i64 } { ptr null, i64 0, i64 2 }, { ptr, i64, i64 } { ptr null, i64 32, i64 1 }]
 @irsift_granule = constant i32 4
@@ -16,6 +15,11 @@
 @irsift_uses_warps = constant i32 0
 @irsift_synchronises = constant i32 0
 @irsift_names_barriers = constant i32 0
+@irsift_has_copies = constant i32 0
+@irsift_has_async_proxy = constant i32 0
+@irsift_has_mbarriers = constant i32 0
+@irsift_uses_clusters = constant i32 0
+@irsift_cluster = constant [3 x i32] [i32 1, i32 1, i32 1]
 @irsift_unset_count = constant i32 0
 @irsift_pointer_count = constant i32 0
 @irsift_pointers = constant [0 x { i32, i32 }] zeroinitializer
@@ -73,33 +77,7 @@ define void @irsift_thread(ptr %0) #0 {
   %43 = ptrtoint ptr addrspace(3) %30 to i64
   %44 = call ptr @irsift_access(i64 %43, i32 4, i32 4, i32 2, i32 1, i32 1, i32 %42, i32 0, i64 6144)
   store i32 6144, ptr %44, align 4
-  %45 = lshr i64 ptrtoint (ptr addrspace(3) addrspacecast (ptr inttoptr (i64 422212465065984 to ptr) to ptr addrspace(3)) to i64), 48
-  %46 = select i1 true, i64 %45, i64 0
-  %47 = icmp eq i64 %46, 1
-  %48 = select i1 %47, i64 422212465064960, i64 0
-  %49 = icmp eq i64 %46, 3
-  %50 = select i1 %49, i64 985162418483200, i64 %48
-  %51 = icmp eq i64 %46, 2
-  %52 = select i1 %51, i64 703687441770496, i64 %50
-  %53 = sub i64 ptrtoint (ptr addrspace(3) addrspacecast (ptr inttoptr (i64 422212465065984 to ptr) to ptr addrspace(3)) to i64), %52
-  %54 = call { i64, i1 } @llvm.uadd.with.overflow.i64(i64 %53, i64 4)
-  %55 = extractvalue { i64, i1 } %54, 1
-  %56 = select i1 %55, i32 4, i32 0
-  %57 = add i64 %53, 4
-  %58 = trunc i64 %57 to i32
-  %59 = sext i32 %58 to i64
-  %60 = icmp slt i64 %59, 2576
-  %61 = select i1 %60, i64 422212465064960, i64 985162418483200
-  %62 = icmp slt i64 %59, 5136
-  %63 = select i1 %62, i64 %61, i64 703687441770496
-  %64 = add i64 %59, %63
-  %65 = add i64 %57, 70368744177664
-  %66 = icmp ult i64 %65, 140737488355328
-  %67 = select i1 %66, i64 %64, i64 %57
-  %68 = inttoptr i64 %67 to ptr
-  %69 = getelementptr i32, ptr %68, i32 0
-  %70 = ptrtoint ptr %69 to i64
-  %71 = call ptr @irsift_access(i64 %70, i32 4, i32 4, i32 2, i32 3, i32 2, i32 %56, i32 0, i64 1)
-  store i32 1, ptr %71, align 4
+  %45 = call ptr @irsift_access(i64 ptrtoint (ptr inttoptr (i64 422212465065988 to ptr) to i64), i32 4, i32 4, i32 2, i32 3, i32 2, i32 0, i32 0, i64 1)
+  store i32 1, ptr %45, align 4
   ret void
 }

@@ -23,7 +23,7 @@ define ptx_kernel void @variable_length_array(i32 %n) {
 }
 
 define ptx_kernel void @unknown_instruction() {
-  call void asm sideeffect "wgmma.fence.sync.aligned;", ""()
+  call void asm sideeffect "tcgen05.fence::before_thread_sync;", ""()
   ret void
 }
 

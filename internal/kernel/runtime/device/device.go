@@ -94,7 +94,9 @@ type Fault struct {
 }
 
 // ReadsGarbage reports whether the fault is a read of an undefined value. That does not stop a case.
-func (f Fault) ReadsGarbage() bool { return f.Kind == UninitializedRead || f.Kind == AbsentLaneValue }
+func (f Fault) ReadsGarbage() bool {
+	return f.Kind == UninitializedRead || f.Kind == AbsentLaneValue || f.Kind == InFlightRead
+}
 
 // IsRace reports whether the fault is about two accesses that nothing orders.
 func (f Fault) IsRace() bool {
@@ -112,7 +114,7 @@ func (f Fault) BreaksRestrict() bool { return f.Kind == RestrictAlias || f.Kind 
 func (f Fault) LetsFinish() bool {
 	switch f.Kind {
 	case NoFault, SameValueRace, VolatileRace, QuietVolatileRace, SkippedBarrier, OutputMismatch,
-		RestrictInPlace, NonFinite:
+		RestrictInPlace, NonFinite, MissingProxyFence:
 		return true
 	default:
 		return f.ReadsGarbage() && f.Cause&RanToEnd != 0

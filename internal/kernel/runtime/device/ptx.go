@@ -27,6 +27,11 @@ const (
 	E4M3X2
 	E5M2X2
 	Pred
+	// These are elements of matrices.
+	TF32
+	S4
+	U4
+	B1
 )
 
 // A PTXOperation is an opcode.
@@ -74,6 +79,15 @@ const (
 	OpLg2
 	OpEx2
 	OpTanh
+	OpDp2a
+	OpFns
+	OpCopysign
+	// OpPack is cvt.pack. Its fourth source is the bits of each result.
+	OpPack
+	// These two are the SIMD video instructions. Their fourth source is the operation on each pair of elements.
+	OpVideo2
+	OpVideo4
+	OpAverage
 )
 
 // A Rounding is a rounding mode. It is the lowest two bits of the modifiers.
@@ -108,4 +122,7 @@ const (
 	ModGreater      Modifiers = 1 << 14 // C: GREATER
 	ModUnordered    Modifiers = 1 << 15 // C: UNORDERED
 	ModApproximate  Modifiers = 1 << 16 // approx; C: APPROXIMATE
+	ModTiesAway     Modifiers = 1 << 17 // rna; C: TIES_AWAY
+	ModAccumulate   Modifiers = 1 << 18 // the add of a video instruction; C: ACCUMULATE
+	ModSignedFirst  Modifiers = 1 << 19 // its first source is signed; C: SIGNED_FIRST
 )

@@ -3,7 +3,7 @@ package device
 // The constants in requests and replies. They are copied into runtime/wire.h by go generate.
 // Built targets contain the runtime that they were built with, so no value may change.
 
-//go:generate go run ../cconst wire.go hooks.go ptx.go
+//go:generate go run ../cconst wire.go hooks.go ptx.go matrix.go
 
 // Options say how closely to look at the cases of a batch.
 type Options uint32
@@ -64,6 +64,34 @@ const (
 
 	// BarrierAwaitsExited is a BarrierDeadlock for which warps that have exited would make up the count.
 	BarrierAwaitsExited
+
+	// MatrixLacksLanes has the lanes that have come in its Detail.
+	MatrixLacksLanes
+	// MatrixOperandsDiffer is an address, a stride or a descriptor that is not the same in all lanes.
+	MatrixOperandsDiffer
+	IncompleteWarpgroup
+
+	// These three are about shared memory. Other is the copy, or for the last the plain write.
+
+	InFlightRead
+	InFlightWrite
+	MissingProxyFence
+
+	// NotShared is an address in other memory, where an instruction takes only shared.
+	NotShared
+	InvalidMbarrier
+	// MbarrierCount is one that is initialised with the count in Detail.
+	MbarrierCount
+	// MbarrierOverrun is more arrivals than the count in Detail.
+	MbarrierOverrun
+	// These two are deadlocks. Detail has what is lacking, and Cause the count of arrivals.
+	MbarrierLacksArrivals
+	MbarrierLacksBytes
+	// These two have the size, or the rank, in Detail.
+	InvalidBulkSize
+	InvalidTensorMap
+	// AbsentBlock is an access of the shared memory of the rank in Detail, in a cluster of Offset blocks.
+	AbsentBlock
 )
 
 // The flags in the Cause of a read of garbage.

@@ -15,7 +15,7 @@ typedef struct {
   Queue waiting;
 } NamedBarrier;
 
-static NamedBarrier named_barriers[MAX_RESIDENT][NAMED_BARRIERS];
+static NamedBarrier named_barriers[MAX_RESIDENT][BARRIERS];
 
 HOT NamedBarrier *named_barrier(u32 number) { return &named_barriers[run.block - blocks][number]; }
 
@@ -29,7 +29,7 @@ void reset_barriers(Block *block) {
   block->votes = 0;
   block->skipped_site = 0;
   clear(&block->barrier);
-  for (u32 number = 0; irsift_names_barriers && number < NAMED_BARRIERS; number++)
+  for (u32 number = 0; irsift_names_barriers && number < BARRIERS; number++)
     reset(&named_barriers[block - blocks][number]);
 }
 
@@ -162,19 +162,21 @@ ALWAYS_INLINE void go_on_without(Block *block, const Fiber *exited) {
   if (block->alive == block->at_barrier && block->at_barrier > 0)
     release_barrier(block);
   if (irsift_names_barriers && !block->warps[exited->thread / WARP].alive)
-    for (u32 number = 0; number < NAMED_BARRIERS; number++)
+    for (u32 number = 0; number < BARRIERS; number++)
       release_if_complete(number);
 }
 
 // A barrier with a count is the likelier cause, if threads wait at several.
 _Noreturn void report_stuck_barrier(void) {
   u32 stuck = 0;
-  for (u32 number = 0; number < NAMED_BARRIERS; number++) {
+  for (u32 number = 0; number < BARRIERS; number++) {
     const NamedBarrier *best = named_barrier(stuck);
     if (named_barrier(number)->waiters && !(best->waiters && best->expected))
       stuck = number;
   }
   const NamedBarrier *barrier = named_barrier(stuck);
+  if (stuck >= NAMED_BARRIERS)
+    stop((Fault){INCOMPLETE_WARPGROUP, .actor = barrier->first, .offset = barrier->arrivals});
   u32 exited = 0;
   for (u32 warp = 0; warp * WARP < run.grid.block_size; warp++)
     exited += !run.block->warps[warp].alive && !(barrier->warps >> warp & 1) ? WARP : 0;

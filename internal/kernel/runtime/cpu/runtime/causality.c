@@ -26,7 +26,7 @@ typedef struct {
 } Reading;
 
 typedef struct {
-  View threads[MAX_BLOCK], barriers[NAMED_BARRIERS];
+  View threads[MAX_BLOCK], barriers[BARRIERS];
   Reading last_reads[MAX_BLOCK];
   bool are_pooled; // all the threads have the same view
 } Views;
@@ -74,11 +74,15 @@ static void collect_clocks(void) {
     if (!blocks[slot].running)
       continue;
     keep_views(resident_views[slot].threads, run.grid.padded_block_size);
-    keep_views(resident_views[slot].barriers, NAMED_BARRIERS);
+    keep_views(resident_views[slot].barriers, BARRIERS);
+    if (irsift_has_mbarriers)
+      keep_mbarrier_clocks(&blocks[slot]);
     for (u32 thread = 0; thread < run.grid.block_size; thread++)
       for (Scope scope = 0; scope < SCOPES; scope++)
         keep(&resident_views[slot].last_reads[thread].found[scope]);
   }
+  if (irsift_uses_clusters)
+    keep_cluster_clocks();
   u32 count;
   Location *locations = all_locations(&count);
   for (u32 i = 0; i < count; i++)
@@ -139,6 +143,17 @@ static void release(Clock released[SCOPES], Semantics semantics) {
   Clock past = own_past();
   for (Scope scope = 0; scope <= scope_of(semantics); scope++)
     released[scope] = past;
+}
+
+void release_into(Clock *clock) {
+  collect_clocks();
+  *clock = join(*clock, own_past());
+}
+
+void acquire_from(const Clock *clock) {
+  collect_clocks();
+  own_view()->known = join(own_view()->known, *clock);
+  block_views()->are_pooled = false;
 }
 
 NOINLINE void irsift_fence(Semantics semantics) {

@@ -3,6 +3,7 @@
 // Nothing here is called unless irsift_synchronises is set.
 #pragma once
 
+#include "clock.h"
 #include "order.h"
 
 void irsift_fence(Semantics semantics);
@@ -15,6 +16,10 @@ void clear_views(const Block *block);
 bool happens_before(Epoch earlier);
 // Tells whether they would, if the thread were to fence now.
 bool is_behind_a_flag(Epoch earlier);
+
+// For mbarriers and the barrier of a cluster, whose clocks these keep.
+void release_into(Clock *clock);
+void acquire_from(const Clock *clock);
 
 // Threads of the running block that synchronise pool all that they know.
 void pool_views_of_block(void);

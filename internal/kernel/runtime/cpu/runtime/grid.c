@@ -12,7 +12,7 @@ Actor actor_of(u32 site, u32 thread) {
 
 Actor actor_at(Epoch access) {
   Actor actor = {.site = access & SITE_MASK, .thread = thread_of(access)};
-  block_at(&run.grid, &run.launch, block_of(access), actor.block);
+  place_block(block_of(access), actor.block);
   return actor;
 }
 

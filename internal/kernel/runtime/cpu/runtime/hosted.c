@@ -171,7 +171,7 @@ static void run_whole(void) {
 
 static void run_part(void) {
   bool vectorised = request->task == RUN_PART_AS_VECTORS;
-  if (vectorised && !suits_vectors(request->launch)) {
+  if (irsift_uses_clusters || (vectorised && !suits_vectors(request->launch))) {
     run.fault.kind = WORKER_FAILURE;
     return;
   }
@@ -203,6 +203,7 @@ void irsift_run(Request *next) {
   request = next;
   request->must_restart = false;
   use_shadow(request->shadow, SHADOW_BYTES, request->now);
+  memcpy(run.cluster, request->cluster, sizeof run.cluster);
   run.iteration_limit = request->iteration_limit;
   run.has_no_work_limit = request->task != EXAMINE && !request->is_test_case;
   run.printing = run.has_no_work_limit;

@@ -46,6 +46,7 @@ typedef struct {
 typedef struct Request {
   Task task;
   const Launch *launch;
+  u32 cluster[3];
   u64 iteration_limit;
   u32 first_block, block_count; // of a part; under EXAMINE, the most blocks to run
   bool is_test_case;            // then the launch stops at a race too, and a huge grid is sampled

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "clock.h"
-#include "epoch.h"
+#include "object.h"
 
-enum { WORD = 4, ALL_BLOCKS = -1u };
+enum { ALL_BLOCKS = -1u };
 
 // A word of global memory has a Location for all blocks, and one for each block that releases
 // through it. A word of shared memory has only that of its block.

@@ -53,7 +53,8 @@ static NOINLINE u8 *local_or_fault(u64 pointer, u64 size, u32 alignment, u32 sit
 
 // Sees the accesses of the warps that give feedback, and while tracing, of all.
 static NOINLINE void watch(u64 pointer, u64 size, u32 use, u32 site, u32 feature) {
-  note_access(feature, pointer, size);
+  if (feature) // which the rows of matrices and of bulk copies lack
+    note_access(feature, pointer, size);
   if (unlikely(run.tracing))
     trace_access(pointer, size, use, site);
 }
@@ -95,22 +96,61 @@ HOT bool check_quickly(const Object *object, u64 offset, u64 size, Access a) {
                         : try_to_read(object, offset / size, run.epoch | a.site);
 }
 
-// size is below 2^47.
-HOT u8 *check(u64 pointer, u64 size, Access a) {
-  pointer = resolved(pointer);
-  if (is_strong(a.site))
-    yield_at_strong_access(pointer, a.use, a.site);
+HOT u8 *check_now(u64 pointer, u64 size, Access a) {
   Object *object = &objects[pointer >> ID_SHIFT];
   u64 offset = offset_of(pointer);
   if (unlikely(offset + size > object->size || pointer & (a.alignment - 1) || a.overflow))
     return local_or_fault(pointer, size, a.alignment, a.site, a.wrap, a.overflow);
   if (unlikely(run.sampling))
     watch(pointer, size, a.use, a.site, a.feature);
+  if (irsift_has_copies && is_shared(object)) {
+    Access copy = a;
+    u8 *instead = check_copies(object, offset, size, &copy);
+    if (unlikely(instead))
+      return instead;
+  }
   if (unlikely(!check_quickly(object, offset, size, a))) {
     Access copy = a; // so that the common path need not put it in memory
     check_in_full(pointer, size, &copy);
   }
   return object->base + offset;
+}
+
+static NOINLINE u8 *check_in_cluster(u64 pointer, u64 size, Access a) {
+  visit_block(owner_of(&pointer, a.site));
+  u8 *memory = check_now(pointer, size, a);
+  visit_block(run.block);
+  return memory;
+}
+
+// size is below 2^47.
+HOT u8 *check(u64 pointer, u64 size, Access a) {
+  pointer = resolved(pointer);
+  if (is_strong(a.site))
+    yield_at_strong_access(pointer, a.use, a.site);
+  if (irsift_uses_clusters && offset_of(pointer) >> RANK_SHIFT &&
+      is_shared(&objects[pointer >> ID_SHIFT]))
+    return check_in_cluster(pointer, size, a);
+  return check_now(pointer, size, a);
+}
+
+NOINLINE u8 *access_as(u32 thread, u64 pointer, u32 size, Access access) {
+  if (run.vectorised)
+    return access_as_lane(thread % WARP, pointer, size, &access);
+  u32 own = thread_of(run.epoch);
+  run.epoch = epoch_of(run.now, thread);
+  u8 *memory = check(pointer, size, access);
+  run.epoch = epoch_of(run.now, own);
+  return memory;
+}
+
+void repeat_access(u64 pointer, u32 size, Access *access) {
+  Object *object = &objects[pointer >> ID_SHIFT];
+  if (run.vectorised)
+    note_repeated_write(object);
+  access->alignment = size;
+  if (!check_quickly(object, offset_of(pointer), size, *access))
+    check_in_full(pointer, size, access);
 }
 
 // For loads, stores of up to 8 bytes, and atomics.

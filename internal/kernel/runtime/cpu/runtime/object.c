@@ -16,7 +16,6 @@ enum {
   LARGEST_FILLED = 1 << 18,
   FILLED_FOR_EACH_THREAD = 32,
   LARGEST_CLEARED_MAP = 1 << 17, // of chunks; a larger one is quicker to map
-  MAX_SHARED = 320 << 10,
   MAX_SHARED_VARIABLES = 2048,
 };
 
@@ -59,7 +58,8 @@ static u32 mapping_count;
 // The shared memory of each block that has been resident.
 static u8 *shared_memories[MAX_RESIDENT];
 static u32 shared_memory_count;
-static const size_t shared_memory_bytes = MAX_SHARED * (1 + 3 * sizeof(Epoch));
+static const size_t shared_memory_bytes = MARKS_AT + MAX_SHARED / WORD * sizeof(Mark);
+u8 *attached_shared;
 
 void *reserve(size_t bytes) {
   const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
@@ -259,6 +259,7 @@ void attach_shared(u8 **memory, u32 born) {
     *memory = reserve(shared_memory_bytes);
     shared_memories[shared_memory_count++] = *memory;
   }
+  attached_shared = *memory;
   u64 used = 0;
   for (u32 i = 0; i < shared_count; i++) {
     Object *object = &objects[shared_ids[i]];

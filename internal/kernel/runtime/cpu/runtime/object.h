@@ -12,7 +12,7 @@
 #define HOSTED false
 #endif
 
-enum { MAX_GRANULE = 16 };
+enum { MAX_GRANULE = 16, MAX_SHARED = 320 << 10, WORD = 4 };
 
 typedef struct __attribute__((aligned(128))) { // a power of two, to index by a shift
   u8 *base;
@@ -77,6 +77,25 @@ void settle_objects(void);
 // Gives the shared variables the copies of a block, which has a place of its own for them.
 void attach_shared(u8 **memory, u32 born);
 void settle_shared(u32 time);
+
+// A Mark says what is in flight at a word of shared memory; see copy.c.
+typedef struct {
+  u16 site, thread; // of the last copy to begin, or else of the last plain write
+  u16 writers, readers;
+  u32 written_at; // the time of that write, if the kernel uses the async proxy
+} Mark;
+
+// A block's place has its data, then three epochs for each byte, and then its marks.
+enum { MARKS_AT = MAX_SHARED * (1 + 3 * sizeof(Epoch)) };
+extern u8 *attached_shared;
+
+HOT bool is_shared(const Object *object) {
+  return attached_shared && (u64)object->base - (u64)attached_shared < MAX_SHARED;
+}
+
+HOT Mark *marks_of(const Object *object, u64 offset) {
+  return (Mark *)(attached_shared + MARKS_AT) + (object->base - attached_shared + offset) / WORD;
+}
 
 // Tells whether the bounds and the shadow are all that there is to check.
 HOT bool needs_only_shadow(const Object *object) {

@@ -30,6 +30,8 @@ void begin_grid(void) {
   plan_grid(&run.grid, &run.launch);
   if (HOSTED)
     choose_blocks(&run.grid);
+  if (irsift_uses_clusters)
+    plan_clusters();
   index_threads();
   settle_objects();
   turn_count = 0;
@@ -40,10 +42,14 @@ void begin_block(Block *block, u32 position) {
       is_abandoned()) // before the first block, no thread is there to stop
     stop((Fault){.kind = WORKER_FAILURE});
   block->position = position;
-  block_at(&run.grid, &run.launch, run.first_block + position, block->index);
+  place_block(position, block->index);
   block->watched_warps = watched_warps_of(block);
   block->born = tick();
   block->barrier_time = block->born;
+  if (irsift_has_mbarriers)
+    forget_mbarriers(block);
+  if (irsift_has_copies)
+    forget_copies(block);
   add_work(THREAD_WORK * run.grid.block_size);
 }
 

@@ -2,12 +2,16 @@
 #pragma once
 
 #include "epoch.h"
+#include "matrix.h"
 
 #define ALL_LANES UINT32_MAX
 
 #define for_each_lane(lane, mask)                                                                  \
   for (u32 left_##lane = (mask), lane; left_##lane && (lane = __builtin_ctz(left_##lane), true);   \
        left_##lane &= left_##lane - 1)
+
+// After the named barriers comes one for each warpgroup.
+enum { BARRIERS = NAMED_BARRIERS + MAX_BLOCK / WARPGROUP };
 
 typedef struct Block Block;
 

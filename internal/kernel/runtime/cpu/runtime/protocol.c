@@ -86,7 +86,8 @@ static void try_garbage(const Launch *launch, u32 options, bool notable) {
   // A race explains a read of unwritten memory.
   if (garbage_was_read() && run.fault.kind != DATA_RACE && (notable || is_sampled))
     check_garbage(launch, options || run.fault.kind);
-  bool is_explained = run.fault.kind == UNINITIALIZED_READ || run.fault.kind == ABSENT_LANE_VALUE;
+  bool is_explained = run.fault.kind == UNINITIALIZED_READ || run.fault.kind == ABSENT_LANE_VALUE ||
+                      run.fault.kind == IN_FLIGHT_READ;
   if (tries_unset_locals(launch, options) && !is_explained)
     check_unset_locals(launch);
 }

@@ -1,15 +1,20 @@
 // The CPU device. It is compiled as one unit, so that the hooks inline into each kernel.
 
 #include "barrier.c"
+#include "bulk_copy.c"
 #include "case.c"
 #include "causality.c"
 #include "clock.c"
+#include "cluster.c"
 #include "collective.c"
+#include "copy.c"
 #include "feedback.c"
 #include "finite.c"
 #include "garbage.c"
 #include "grid.c"
 #include "location.c"
+#include "matrix.c"
+#include "mbarrier.c"
 #include "memory.c"
 #include "object.c"
 #include "order.c"
@@ -22,12 +27,14 @@
 #include "schedule.c"
 #include "shadow.c"
 #include "trace.c"
+#include "vector_copy.c"
 #include "vector_local.c"
 #include "vector_memory.c"
 #include "vector_pattern.c"
 #include "vector_schedule.c"
 #include "vector_warp.c"
 #include "warp.c"
+#include "warpgroup.c"
 
 // hosted.c and the tests' variants of the runtime have entries of their own.
 #ifndef WITHOUT_PROTOCOL

@@ -4,8 +4,10 @@
 #include <stddef.h>
 #include <string.h>
 
+#include "copy.h"
 #include "garbage.h"
 #include "grid.h"
+#include "matrix_warp.h"
 #include "object.h"
 #include "overflow.h"
 #include "race.h"
@@ -32,6 +34,7 @@ typedef struct {
   // The case.
   Launch launch;
   Grid grid;
+  u32 cluster[3];  // the shape that a program's launch gives, or zeros
   u32 first_block; // of those that this runs, when others run the rest
   u32 now;
   i64 fuel, iteration_limit;
@@ -83,12 +86,22 @@ bool has_known_restrict_alias(void);
 const u8 *peek(u64 pointer, u64 size);
 // Makes every check of an access that is within its object.
 void check_in_full(u64 pointer, u64 size, Access *access);
+// Checks an access that an instruction makes for a thread of the running warp, and returns its real
+// address.
+u8 *access_as(u32 thread, u64 pointer, u32 size, Access access);
+// Records an access of shared memory again, as made now by the running thread.
+void repeat_access(u64 pointer, u32 size, Access *access);
 
 // print.c
 extern char printed[];
 extern u64 printed_bytes;
 
+// vector_memory.c
+u8 *access_as_lane(u32 lane, u64 pointer, u32 size, const Access *access);
+void note_repeated_write(Object *object);
+
 // vector_schedule.c
+bool has_vector_unit(void);
 bool suits_vectors(const Launch *launch);
 bool vectors_have_fences(void);
 void run_grid_as_vectors(void);

@@ -74,6 +74,8 @@ static void start_block(Block *block) {
   reset_barriers(block);
   if (irsift_synchronises)
     clear_views(block);
+  if (irsift_uses_clusters)
+    join_cluster(block);
   for (u32 first = 0; first < run.grid.block_size; first += WARP) {
     Warp *warp = &block->warps[first / WARP];
     warp->alive = ~0u >> (WARP - MIN(WARP, run.grid.block_size - first));
@@ -107,6 +109,8 @@ HOT void end_thread(Block *block, const Fiber *self) {
   warp->alive &= ~(1u << self->thread % WARP);
   block->alive--;
   block->idle_rounds = 0;
+  if (irsift_uses_clusters)
+    leave_cluster();
   if (unlikely(warp->waiting))
     complete_without_the_exited(warp);
   go_on_without(block, self);
@@ -168,10 +172,12 @@ static COLD void unblock(Block *block) {
   } else if (block->delayed.first) {
     make_all_ready(&block->delayed);
   } else if (!answer_active_masks()) {
-    if (!block->polling.first)
+    bool any_timed_out = irsift_has_mbarriers && time_out_mbarriers(!block->polling.first);
+    if (!block->polling.first && !any_timed_out)
       report_stuck_block();
     make_all_ready(&block->polling);
-    if (++block->idle_rounds % IDLE_ROUNDS == 0)
+    bool may_await_others = block->has_polled || irsift_uses_clusters;
+    if (++block->idle_rounds % IDLE_ROUNDS == 0 && may_await_others)
       next_block();
   }
 }

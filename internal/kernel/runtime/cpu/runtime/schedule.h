@@ -38,9 +38,9 @@ HOT void push(Queue *queue, Fiber *fiber) {
   queue->end = &fiber->next;
 }
 
-// With its number added, this is the operation of a lane that waits for its warp at a named
-// barrier.
-enum { AT_BARRIER = REDUCE_XOR + 1 };
+// The operations of a lane that waits for its warp at a matrix operation, and with its number added
+// at a named barrier.
+enum { AT_MATRIX = REDUCE_XOR + 1, AT_BARRIER };
 
 typedef struct {
   u32 alive, waiting, asking; // lanes; those asking want the active mask
@@ -82,6 +82,7 @@ void run_grid(void);
 void make_ready(Fiber *fiber);
 void make_all_ready(Queue *queue);
 void suspend(void);
+void irsift_loop(u32 site);
 // Comes before each atomic or volatile access, and may let other threads run.
 void yield_at_strong_access(u64 pointer, u32 use, u32 site);
 // Marks a switch point, at which a Variation may let other threads run.

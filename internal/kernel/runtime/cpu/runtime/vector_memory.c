@@ -79,6 +79,18 @@ HOT void prefetch_next(const VectorSite *site, u64 pointer, u32 size) {
     __builtin_prefetch(&object->cells[next / size + lane]);
 }
 
+// The fibers tell what it means to touch a copy that is in flight.
+HOT void give_up_if_in_flight(u64 pointer, u32 size) {
+  const Object *object = &objects[pointer >> ID_SHIFT];
+  if (is_shared(object) && is_in_flight(object, offset_of(pointer), size))
+    give_up_vectors();
+}
+
+static NOINLINE void give_up_if_any_in_flight(const Pattern *pattern, u64 lowest, u32 size) {
+  for_each_lane (lane, pattern->mask)
+    give_up_if_in_flight(lowest + pattern->offsets[lane], size);
+}
+
 // Returns the least pointer of an access that is plainly within one object, or else zero.
 VECTOR_CODE HOT u64 locate(const VectorAccess *a, u32 size) {
   Pattern *pattern = a->pattern;
@@ -90,6 +102,8 @@ VECTOR_CODE HOT u64 locate(const VectorAccess *a, u32 size) {
                offset_of(lowest) + pattern->range + size > objects[lowest >> ID_SHIFT].size ||
                (lowest | pattern->low_bits) & (a->site->alignment - 1)))
     return 0;
+  if (unlikely(irsift_has_copies) && is_shared(&objects[lowest >> ID_SHIFT]))
+    give_up_if_any_in_flight(pattern, lowest, size);
   if (run.sampling)
     note_pattern(a->site, pattern, lowest);
   if (objects[lowest >> ID_SHIFT].size > LARGEST_CACHED && pattern->consecutive)
@@ -105,12 +119,20 @@ static u8 *check_lane(const VectorSite *site, u32 lane, u64 pointer) {
   Object *object = &objects[pointer >> ID_SHIFT];
   if (!fits(offset_of(pointer), site->size, object->size) || pointer & (site->alignment - 1))
     give_up_vectors();
+  if (irsift_has_copies)
+    give_up_if_in_flight(pointer, site->size);
   if (site->use & WRITES)
     note_vector_write(object);
   if (site->use & WRITES || !object->reads_are_free)
     check_lane_in_full(site, lane, pointer);
   return memory_at(pointer);
 }
+
+u8 *access_as_lane(u32 lane, u64 pointer, u32 size, const Access *a) {
+  return check_lane(&(VectorSite){size, a->alignment, a->use, a->site, 0}, lane, pointer);
+}
+
+void note_repeated_write(Object *object) { note_vector_write(object); }
 
 // Takes what locate does not: locals, lanes in different objects or far apart, and bugs.
 static NOINLINE void transfer_by_lane(VectorAccess a, u8 *values) {
@@ -267,6 +289,8 @@ VECTOR_CODE const u8 *irsift_vector_load_uniform(const VectorSite *site, u32 mas
   Object *object = &objects[pointer >> ID_SHIFT];
   if (unlikely(offset_of(pointer) + site->size > object->size || pointer & (site->alignment - 1)))
     give_up_vectors();
+  if (unlikely(irsift_has_copies))
+    give_up_if_in_flight(pointer, site->size);
   if (run.sampling) {
     same.mask = mask;
     same.steps = mask & (mask - 1) ? STEP_SAME : 0;

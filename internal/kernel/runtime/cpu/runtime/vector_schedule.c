@@ -179,15 +179,20 @@ static void run_blocks(void) {
   stop((Fault){.kind = NO_FAULT});
 }
 
-bool suits_vectors(const Launch *launch) {
+bool has_vector_unit(void) {
 #if defined(__x86_64__)
   // Every CPU that has these has the rest of what package vectorise asks for.
-  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi2") ||
-      !__builtin_cpu_supports("fma"))
-    return false;
+  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") &&
+         __builtin_cpu_supports("fma");
+#else
+  return true;
 #endif
+}
+
+bool suits_vectors(const Launch *launch) {
   const u32 *block = launch->block;
-  return irsift_vector_warp && block[0] * block[1] * block[2] >= FEWEST_LANES &&
+  return has_vector_unit() && irsift_vector_warp &&
+         block[0] * block[1] * block[2] >= FEWEST_LANES &&
          (irsift_vector_dimensions > 1 || block[1] * block[2] == 1);
 }
 

@@ -5,13 +5,28 @@
 
 #include "runtime.h"
 
+// Tells whether a lane that waits does so for the same as another.
+static bool waits_with(const Warp *warp, u32 lane, const Fiber *waiter) {
+  const Fiber *other = warp->lanes[lane];
+  const u32 *sites = warp->operands.sites;
+  return other->operation == waiter->operation && !((other->mask ^ waiter->mask) & warp->alive) &&
+         (waiter->operation != AT_MATRIX || sites[lane] == sites[waiter->thread % WARP]);
+}
+
+static void complete_matrix_of(Warp *warp, const Fiber *waiter, u32 group) {
+  const MatrixOperation *operation = (void *)warp->operands.values[waiter->thread % WARP];
+  if (group != ALL_LANES)
+    stop((Fault){MATRIX_LACKS_LANES, .actor = actor_of(operation->site, waiter->thread),
+                 .detail = group});
+  complete_matrix(operation, waiter->thread / WARP);
+}
+
 static void try_to_complete(Warp *warp, const Fiber *waiter) {
   u32 group = waiter->mask & warp->alive, operation = waiter->operation;
   if (group & ~warp->waiting)
     return;
   for_each_lane (lane, group) {
-    if (warp->lanes[lane]->operation != operation ||
-        (warp->lanes[lane]->mask & warp->alive) != group)
+    if (!waits_with(warp, lane, waiter))
       return;
   }
   u32 index = waiter->thread / WARP;
@@ -24,7 +39,10 @@ static void try_to_complete(Warp *warp, const Fiber *waiter) {
     return;
   }
   Collective collective = {operation, index, group, waiter->mask};
-  complete_collective(&collective, &warp->operands);
+  if (operation == AT_MATRIX)
+    complete_matrix_of(warp, waiter, group);
+  else
+    complete_collective(&collective, &warp->operands);
   for_each_lane (lane, group)
     make_ready(warp->lanes[lane]);
 }
@@ -110,7 +128,7 @@ static _Noreturn void report_missing_lane(const Warp *warp, const Fiber *waiter)
                  .detail = waiter->mask};
   for_each_lane (lane, group) {
     const Fiber *other = warp->waiting >> lane & 1 ? warp->lanes[lane] : 0;
-    if (!other || other->operation != waiter->operation || (other->mask & warp->alive) != group) {
+    if (!other || !waits_with(warp, lane, waiter)) {
       u32 site =
           other || irsift_names_barriers ? warp->operands.sites[lane] : run.block->barrier_site;
       fault.other = actor_of(site, thread / WARP * WARP + lane);

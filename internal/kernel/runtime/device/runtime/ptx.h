@@ -26,6 +26,10 @@ typedef enum {
   E4M3X2 = 16,
   E5M2X2 = 17,
   PRED = 18,
+  TF32 = 19,
+  S4 = 20,
+  U4 = 21,
+  B1 = 22,
 } PtxType;
 typedef enum {
   OP_ADD = 0,
@@ -68,6 +72,13 @@ typedef enum {
   OP_LG2 = 37,
   OP_EX2 = 38,
   OP_TANH = 39,
+  OP_DP2A = 40,
+  OP_FNS = 41,
+  OP_COPYSIGN = 42,
+  OP_PACK = 43,
+  OP_VIDEO2 = 44,
+  OP_VIDEO4 = 45,
+  OP_AVERAGE = 46,
 } PtxOperation;
 typedef enum {
   NEAREST = 0,
@@ -92,6 +103,9 @@ typedef enum {
   GREATER = 16384,
   UNORDERED = 32768,
   APPROXIMATE = 65536,
+  TIES_AWAY = 131072,
+  ACCUMULATE = 262144,
+  SIGNED_FIRST = 524288,
 } Modifiers;
 // END GENERATED
 

@@ -44,9 +44,74 @@ HOT u32 dot_product(PtxType a_type, PtxType b_type, u32 a, u32 b, u32 sum) {
   return sum;
 }
 
+HOT u32 dot_product_of_halves(PtxType a_type, PtxType b_type, u32 a, u32 b, u32 sum) {
+  for (u32 i = 0; i < 2; i++)
+    sum += integer_value(is_signed(a_type) ? S16 : U16, a >> 16 * i) *
+           integer_value(is_signed(b_type) ? S8 : U8, b >> 8 * i);
+  return sum;
+}
+
+HOT u32 find_nth_set(u32 mask, u32 base, int offset) {
+  u32 wanted = offset < 0 ? -(u32)offset : (u32)offset;
+  if (offset == 0)
+    return base < 32 && mask >> base & 1 ? base : ~0u;
+  for (u32 at = base; at < 32; at += offset < 0 ? -1 : 1)
+    if (mask >> at & 1 && --wanted == 0)
+      return at;
+  return ~0u;
+}
+
+HOT int clamp_to_bits(int value, u32 bits, bool has_sign) {
+  int most = low_bits(bits - has_sign);
+  return MAX(has_sign ? -most - 1 : 0, MIN(most, value));
+}
+
+HOT u32 pack_saturated(PtxType to, u32 bits, int a, int b, u32 rest) {
+  bool has_sign = is_signed(to) || to == S4;
+  u64 high = clamp_to_bits(a, bits, has_sign) & low_bits(bits);
+  u64 low = clamp_to_bits(b, bits, has_sign) & low_bits(bits);
+  return (u64)rest << 2 * bits | high << bits | low;
+}
+
+HOT int video_element(PtxOperation operation, u32 modifiers, int x, int y) {
+  switch (operation) {
+  case OP_ADD:
+    return x + y;
+  case OP_SUB:
+    return x - y;
+  case OP_AVERAGE: // which rounds away from zero
+    return (x + y + (x + y >= 0)) >> 1;
+  case OP_SAD:
+    return x < y ? y - x : x - y;
+  case OP_MIN:
+    return MIN(x, y);
+  case OP_MAX:
+    return MAX(x, y);
+  default:
+    return (modifiers & (x < y ? LESS : x == y ? EQUAL : GREATER)) != 0;
+  }
+}
+
+HOT u32 video(PtxOperation operation, u32 bits, PtxType to, PtxType from, u32 modifiers, u32 a,
+              u32 b, u32 c) {
+  u32 result = modifiers & ACCUMULATE ? c : 0;
+  for (u32 at = 0; at < 32; at += bits) {
+    int x = extract_field(modifiers & SIGNED_FIRST ? S32 : U32, a, at, bits);
+    int element = video_element(operation, modifiers, x, extract_field(from, b, at, bits));
+    if (modifiers & SATURATE)
+      element = clamp_to_bits(element, bits, is_signed(to));
+    result += modifiers & ACCUMULATE ? (u32)element : (element & low_bits(bits)) << at;
+  }
+  return result;
+}
+
 // The caller keeps only as many bits of the result as its register has.
 u64 irsift_ptx(PtxOperation operation, PtxType to, PtxType from, u32 modifiers, u64 a, u64 b, u64 c,
                u64 d) {
+  if (operation == OP_COPYSIGN) {
+    u64 sign = from == F64 ? 1ull << 63 : 1u << 31;
+    return (a & sign) | (b & ~sign);
+  }
   if (is_float(from) || (is_float(to) && operation == OP_CVT))
     return ptx_float(operation, to, from, modifiers, a, b, c);
   u32 width = width_of(from);
@@ -120,6 +185,15 @@ u64 irsift_ptx(PtxOperation operation, PtxType to, PtxType from, u32 modifiers, 
     return look_up(a, b, c, d);
   case OP_DP4A:
     return dot_product(to, from, a, b, c);
+  case OP_DP2A:
+    return dot_product_of_halves(to, from, a, modifiers & HIGH ? b >> 16 : b, c);
+  case OP_FNS:
+    return find_nth_set(a, b, c);
+  case OP_PACK:
+    return pack_saturated(to, d, a, b, c);
+  case OP_VIDEO2:
+  case OP_VIDEO4:
+    return video(d, operation == OP_VIDEO2 ? 16 : 8, to, from, modifiers, a, b, c);
   case OP_SETP:
     return holds;
   case OP_SET:

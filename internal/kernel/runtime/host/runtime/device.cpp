@@ -221,10 +221,12 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *result, const void *stub) 
 cudaError_t cudaFuncSetAttribute(const void *stub, cudaFuncAttribute attribute, int value) {
   return call(__func__, [&] {
     Kernel &kernel = kernel_of(stub);
-    if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout)
-      return; // a hint
+    if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout ||
+        attribute == cudaFuncAttributeClusterSchedulingPolicyPreference ||
+        attribute == cudaFuncAttributeNonPortableClusterSizeAllowed)
+      return; // a hint, or what is allowed anyway
     if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize)
-      stop_unsupported("it sets an attribute of clusters");
+      stop_unsupported("it sets the shape of clusters as an attribute");
     require(value >= 0 && value + kernel.static_shared_bytes <= properties().sharedMemPerBlockOptin,
             "that is more shared memory than the architecture has");
     kernel.dynamic_shared_limit = value;

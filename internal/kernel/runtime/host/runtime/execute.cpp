@@ -163,6 +163,7 @@ private:
     Part part{};
     part.task = task;
     part.launch = &launch;
+    memcpy(part.cluster, &running_launch->cluster, sizeof part.cluster);
     part.iteration_limit = settings().iteration_limit;
     part.is_test_case = settings().is_test_case;
     part.is_abandoned = &is_abandoned;

@@ -82,6 +82,7 @@ struct Operation {
   Stack stack;
   const Kernel *kernel = nullptr;
   std::vector<u8> launch; // a Launch and its parameters
+  dim3 cluster;
   Stream *stream = nullptr;
   u64 time = 0;
 

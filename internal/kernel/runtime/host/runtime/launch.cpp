@@ -9,6 +9,7 @@ struct Configuration {
   size_t shared_bytes;
   cudaStream_t stream;
   bool is_cooperative = false;
+  dim3 cluster;
 };
 
 // A launch with chevrons pushes its configuration, evaluates its arguments, and pops it.
@@ -53,6 +54,11 @@ static std::optional<Error> rejection(const Kernel &kernel, const Configuration 
     return Error{cudaErrorInvalidValue, "it asks for " + std::to_string(wanted.shared_bytes) +
                                             " bytes of dynamic shared memory, and may have " +
                                             std::to_string(dynamic_shared_limit(kernel))};
+  const dim3 &cluster = wanted.cluster;
+  if (count(cluster) == 0 || count(cluster) > (device.major >= 9 ? 16 : 1) ||
+      wanted.grid.x % cluster.x || wanted.grid.y % cluster.y || wanted.grid.z % cluster.z)
+    return Error{cudaErrorInvalidClusterSize,
+                 grid() + " cannot be divided into clusters of " + describe(cluster)};
   u64 resident = device.multiProcessorCount *
                  resident_blocks(kernel, count(wanted.block), wanted.shared_bytes);
   if (wanted.is_cooperative && count(wanted.grid) > resident)
@@ -89,6 +95,7 @@ static void launch(const void *stub, const Configuration &wanted, void **argumen
   OperationPtr operation = enqueue(stream);
   operation->kernel = &kernel;
   operation->launch = encode(kernel, wanted, arguments);
+  operation->cluster = wanted.cluster;
   execute(kernel, operation);
 }
 
@@ -99,8 +106,8 @@ static Configuration configuration_of(const cudaLaunchConfig_t *config) {
     if (a->id == cudaLaunchAttributeCooperative)
       wanted.is_cooperative = a->val.cooperative;
     const auto &cluster = a->val.clusterDim;
-    if (a->id == cudaLaunchAttributeClusterDimension && cluster.x * cluster.y * cluster.z > 1)
-      stop_unsupported("it launches clusters");
+    if (a->id == cudaLaunchAttributeClusterDimension)
+      wanted.cluster = dim3(cluster.x, cluster.y, cluster.z);
     if (a->id == cudaLaunchAttributeProgrammaticEvent)
       stop_unsupported("it launches with a programmatic event");
   }

@@ -18,3 +18,4 @@
 #include "signals.cpp"
 #include "stream_api.cpp"
 #include "streams.cpp"
+#include "tensor_map.cpp"

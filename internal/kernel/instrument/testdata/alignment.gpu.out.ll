@@ -1,0 +1,31 @@
+; kernel alignment
+; site 1: read, 4 bytes, edge 0
+
+@irsift_variables = constant [0 x { ptr, i64, i64 }] zeroinitializer
+@irsift_granule = constant i32 4
+@irsift_stack_bytes = constant i32 131072
+@irsift_most_depth = constant i32 0
+@irsift_most_stack = constant i32 0
+@irsift_most_locals = constant i32 0
+@irsift_uses_warps = constant i32 0
+@irsift_synchronises = constant i32 0
+@irsift_names_barriers = constant i32 0
+@irsift_unset_count = constant i32 0
+@irsift_pointer_count = constant i32 0
+@irsift_pointers = constant [0 x { i32, i32 }] zeroinitializer
+@irsift_site_pointers = constant [0 x i32] zeroinitializer
+@irsift_edge_count = constant i32 1
+@irsift_feature_count = constant i32 2
+@irsift_comparison_count = constant i32 0
+@irsift_variable_count = constant i32 0
+
+; Function Attrs: alwaysinline null_pointer_is_valid
+define void @irsift_thread(ptr %0) #0 {
+  call void @irsift_edge(i32 0)
+  %2 = getelementptr i8, ptr %0, i32 0
+  %3 = load ptr, ptr %2, align 8
+  %4 = ptrtoint ptr %3 to i64
+  %5 = call ptr @irsift_access(i64 %4, i32 4, i32 16, i32 1, i32 1, i32 1, i32 0, i32 0, i64 0)
+  %x.i = load i32, ptr %5, align 16
+  ret void
+}

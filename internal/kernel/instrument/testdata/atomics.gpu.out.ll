@@ -1,0 +1,46 @@
+; kernel atomics
+; site 1: atomic update, 4 bytes, edge 0
+; site 2: block-scoped atomic update, 4 bytes, edge 0
+; site 3: atomic read, 4 bytes, edge 0
+; site 4: atomic update, 4 bytes, edge 0
+
+@irsift_variables = constant [0 x { ptr, i64, i64 }] zeroinitializer
+@irsift_granule = constant i32 4
+@irsift_stack_bytes = constant i32 131072
+@irsift_most_depth = constant i32 0
+@irsift_most_stack = constant i32 0
+@irsift_most_locals = constant i32 0
+@irsift_uses_warps = constant i32 0
+@irsift_synchronises = constant i32 0
+@irsift_names_barriers = constant i32 0
+@irsift_unset_count = constant i32 0
+@irsift_pointer_count = constant i32 0
+@irsift_pointers = constant [0 x { i32, i32 }] zeroinitializer
+@irsift_site_pointers = constant [0 x i32] zeroinitializer
+@irsift_edge_count = constant i32 1
+@irsift_feature_count = constant i32 5
+@irsift_comparison_count = constant i32 0
+@irsift_variable_count = constant i32 0
+
+; Function Attrs: alwaysinline null_pointer_is_valid
+define void @irsift_thread(ptr %0) #0 {
+  call void @irsift_edge(i32 0)
+  %2 = getelementptr i8, ptr %0, i32 0
+  %3 = load ptr, ptr %2, align 8
+  %4 = getelementptr i8, ptr %0, i32 16
+  %5 = load ptr, ptr %4, align 8
+  %6 = ptrtoint ptr %3 to i64
+  %7 = call ptr @irsift_access(i64 %6, i32 4, i32 4, i32 3, i32 32769, i32 1, i32 0, i32 0, i64 0)
+  %old.i = atomicrmw add ptr %7, i32 1 monotonic, align 4
+  %8 = ptrtoint ptr %3 to i64
+  %9 = call ptr @irsift_access(i64 %8, i32 4, i32 4, i32 3, i32 163842, i32 2, i32 0, i32 0, i64 0)
+  %near.i = atomicrmw max ptr %9, i32 1 syncscope("block") monotonic, align 4
+  %10 = ptrtoint ptr %5 to i64
+  %11 = call ptr @irsift_access(i64 %10, i32 4, i32 4, i32 1, i32 32771, i32 3, i32 0, i32 0, i64 0)
+  %expected.i = load i32, ptr %11, align 4
+  %12 = zext i32 %expected.i to i64
+  %13 = ptrtoint ptr %5 to i64
+  %14 = call ptr @irsift_access(i64 %13, i32 4, i32 4, i32 19, i32 32772, i32 4, i32 0, i32 0, i64 %12)
+  %swap.i = cmpxchg ptr %14, i32 %expected.i, i32 1 monotonic monotonic, align 4
+  ret void
+}

@@ -1,0 +1,47 @@
+; kernel copy
+; site 1: read, edge 0
+; site 2: write, edge 0
+; site 3: write, 24 bytes, edge 0
+; site 4: write, 24 bytes, edge 0
+
+@irsift_variables = constant [0 x { ptr, i64, i64 }] zeroinitializer
+@0 = private constant [24 x i8] zeroinitializer
+@irsift_granule = constant i32 1
+@irsift_stack_bytes = constant i32 131072
+@irsift_most_depth = constant i32 0
+@irsift_most_stack = constant i32 0
+@irsift_most_locals = constant i32 0
+@irsift_uses_warps = constant i32 0
+@irsift_synchronises = constant i32 0
+@irsift_names_barriers = constant i32 0
+@irsift_unset_count = constant i32 0
+@irsift_pointer_count = constant i32 0
+@irsift_pointers = constant [0 x { i32, i32 }] zeroinitializer
+@irsift_site_pointers = constant [0 x i32] zeroinitializer
+@irsift_edge_count = constant i32 1
+@irsift_feature_count = constant i32 5
+@irsift_comparison_count = constant i32 0
+@irsift_variable_count = constant i32 0
+
+; Function Attrs: alwaysinline null_pointer_is_valid
+define void @irsift_thread(ptr %0) #2 {
+  call void @irsift_edge(i32 0)
+  %2 = getelementptr i8, ptr %0, i32 0
+  %3 = load ptr, ptr %2, align 8
+  %4 = getelementptr i8, ptr %0, i32 16
+  %5 = load ptr, ptr %4, align 8
+  %6 = getelementptr i8, ptr %0, i32 32
+  %7 = load i64, ptr %6, align 8
+  %8 = ptrtoint ptr %3 to i64
+  %9 = call ptr @irsift_access_range(i64 %8, i64 %7, i32 4, i32 1, i32 1, i32 1, i32 0, i32 0, ptr null)
+  %10 = ptrtoint ptr %5 to i64
+  %11 = call ptr @irsift_access_range(i64 %10, i64 %7, i32 4, i32 2, i32 2, i32 2, i32 0, i32 0, ptr %9)
+  call void @llvm.memmove.p0.p0.i64(ptr align 4 %11, ptr align 4 %9, i64 %7, i1 false)
+  %12 = ptrtoint ptr %5 to i64
+  %13 = call ptr @irsift_access_range(i64 %12, i64 24, i32 8, i32 2, i32 3, i32 3, i32 0, i32 0, ptr @0)
+  call void @llvm.memset.p0.i64(ptr align 8 %13, i8 0, i64 24, i1 false)
+  %14 = ptrtoint ptr %5 to i64
+  %15 = call ptr @irsift_access_range(i64 %14, i64 24, i32 8, i32 2, i32 4, i32 4, i32 0, i32 0, ptr null)
+  call void @llvm.memset.p0.i64(ptr align 8 %15, i8 -1, i64 24, i1 false)
+  ret void
+}

@@ -1,0 +1,47 @@
+; kernel restrict
+; site 1: read, 4 bytes, edge 0
+; site 2: write, 4 bytes, edge 0
+; site 3: write, 4 bytes, edge 0
+
+@irsift_variables = constant [0 x { ptr, i64, i64 }] zeroinitializer
+@irsift_granule = constant i32 4
+@irsift_stack_bytes = constant i32 131072
+@irsift_most_depth = constant i32 0
+@irsift_most_stack = constant i32 0
+@irsift_most_locals = constant i32 0
+@irsift_uses_warps = constant i32 0
+@irsift_synchronises = constant i32 0
+@irsift_names_barriers = constant i32 0
+@irsift_unset_count = constant i32 0
+@irsift_pointer_count = constant i32 2
+@irsift_pointers = constant [2 x { i32, i32 }] [{ i32, i32 } { i32 0, i32 1 }, { i32, i32 } { i32 16, i32 0 }]
+@irsift_site_pointers = constant [3 x i32] [i32 1, i32 2, i32 0]
+@irsift_edge_count = constant i32 1
+@irsift_feature_count = constant i32 4
+@irsift_comparison_count = constant i32 0
+@irsift_variable_count = constant i32 0
+
+; Function Attrs: alwaysinline null_pointer_is_valid
+define void @irsift_thread(ptr %0) #0 {
+  call void @irsift_edge(i32 0)
+  %2 = getelementptr i8, ptr %0, i32 0
+  %3 = load ptr, ptr %2, align 8
+  %4 = getelementptr i8, ptr %0, i32 16
+  %5 = load ptr, ptr %4, align 8
+  %6 = getelementptr i8, ptr %0, i32 32
+  %7 = load i1, ptr %6, align 1
+  %at.i = getelementptr i32, ptr %3, i64 1
+  %8 = ptrtoint ptr %at.i to i64
+  %9 = call ptr @irsift_access(i64 %8, i32 4, i32 4, i32 1, i32 1, i32 1, i32 0, i32 0, i64 0)
+  %x.i = load i32, ptr %9, align 4
+  %10 = zext i32 %x.i to i64
+  %11 = ptrtoint ptr %5 to i64
+  %12 = call ptr @irsift_access(i64 %11, i32 4, i32 4, i32 2, i32 2, i32 2, i32 0, i32 0, i64 %10)
+  store i32 %x.i, ptr %12, align 4
+  %either.i = select i1 %7, ptr %3, ptr %5
+  %13 = zext i32 %x.i to i64
+  %14 = ptrtoint ptr %either.i to i64
+  %15 = call ptr @irsift_access(i64 %14, i32 4, i32 4, i32 2, i32 3, i32 3, i32 0, i32 0, i64 %13)
+  store i32 %x.i, ptr %15, align 4
+  ret void
+}
