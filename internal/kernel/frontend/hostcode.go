@@ -43,7 +43,7 @@ type removal struct {
 	launched string
 }
 
-// repair tries what removes no code: a flag, an empty header, or the spelling of a launch.
+// repair tries what removes no code: a flag, an empty header, or the spelling of a declaration or a launch.
 // It reports whether it changed anything.
 func (c *compilation) repair(stderr string) bool {
 	const relocatable = "-fgpu-rdc" // with which a kernel that launches others compiles, and is then unsupported
@@ -60,6 +60,9 @@ func (c *compilation) repair(stderr string) bool {
 		return true
 	}
 	if !c.isWhole && slices.ContainsFunc(diagnostics, c.stub) {
+		return true
+	}
+	if c.unconstructShared(diagnostics) {
 		return true
 	}
 	isNotTheUsers := func(d diagnostic) bool { return !d.isError || c.headerDirs.Has(d.path) }
