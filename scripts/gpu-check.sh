@@ -1,5 +1,5 @@
 #!/bin/sh
-# Checks irsift on this machine's GPU. It needs NVIDIA's driver, and nvcc for one step.
+# Checks irsift on this machine's GPU. It needs NVIDIA's driver, and nvcc for two steps.
 # `make gpu-check` builds the folder that it runs in. The results go to the archive named
 # by the first argument, and any further arguments are passed to `irsift kernel bench`.
 set -u
@@ -120,6 +120,23 @@ check_reproducer() {
 	fi
 }
 
+# The tests hold the CPU to these programs' own checks, so a GPU that passes them agrees with it.
+check_instructions() {
+	say "Tensor cores and asynchronous copies:"
+	if ! command -v nvcc >/dev/null || ! nvidia-smi --query-gpu=compute_cap --format=csv | grep -qx 9.0; then
+		say "  SKIPPED: this takes nvcc, and a GPU of sm_90"
+		return
+	fi
+	for name in mma wmma hopper others; do
+		if limited 40 nvcc -w -std=c++17 -gencode arch=compute_90a,code=sm_90a "sources/instructions/$name.cu" \
+			-o "$work/$name" >"$results/$name.log" 2>&1 && limited 10 "$work/$name" >"$results/$name.log" 2>&1; then
+			say "  $name: $(cat "$results/$name.log")"
+		else
+			fail "$name.cu: $(tail -n 3 "$results/$name.log")"
+		fi
+	done
+}
+
 # The benchmark comes first, so that a slow or stuck check cannot cost its figures.
 say "The benchmark:"
 limited 120 ./irsift kernel bench workloads --device cuda --seed 1 --campaign-dir "$results/bench" "$@" \
@@ -136,6 +153,7 @@ check_engine async 5000
 say "The GPU alone, with no CPU to check its cases:"
 fuzz alone bugs-alone --runs 3000 --corpus "$results/corpus-of-bugs" && want_bugs bugs-alone.txt
 check_reproducer
+check_instructions
 check_engine sync 1000
 check_engine relaunch 500
 

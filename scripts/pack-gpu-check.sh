@@ -12,6 +12,7 @@ cp scripts/gpu-check.sh "$folder"
 cp examples/kernel/*.cu examples/kernel/*.yaml "$folder/sources"
 cp examples/kernel/workloads/* "$folder/sources/workloads"
 cp internal/kernel/testdata/correct.* "$folder/sources/idioms"
+cp -r internal/kernel/job/program/testdata/instructions "$folder/sources"
 cd "$folder"
 
 # build TARGET SOURCE_FOLDER FLAGS... builds the folder's kernels, each with the manifest beside it.

@@ -148,7 +148,7 @@ func (f Problem) Key() string { return strings.Join(append(f.cause(), f.Kind()),
 func (f Problem) cause() []string {
 	blame := f.Blame()
 	switch {
-	case f.Fault.IsRace():
+	case f.Kind() == kinds[device.DataRace]:
 		template, _, _ := strings.Cut(f.Kernel.Name, "<")
 		name := f.objectName()
 		if f.Buffer != nil {

@@ -71,11 +71,21 @@ func describe(module llvm.Module, fn llvm.Value, inProgram bool) (k abi.Kernel, 
 }
 
 // clusterOf returns a kernel's __cluster_dims__, or else ones.
-func clusterOf(fn llvm.Value) [3]int {
+func clusterOf(module llvm.Module, fn llvm.Value) [3]int {
 	shape := [3]int{1, 1, 1}
-	for axis, text := range strings.SplitN(fn.StringAttribute("nvvm.cluster_dim"), ",", len(shape)) {
-		if size, err := strconv.Atoi(text); err == nil {
-			shape[axis] = max(1, size)
+	annotations := module.Global("llvm.global.annotations")
+	if annotations == 0 {
+		return shape
+	}
+	for _, annotation := range annotations.Initializer().Operands() {
+		// It has the function, a text, a file, a line, and the numbers, of which our header adds the first.
+		if root(annotation.Operand(0)) != fn || root(annotation.Operand(1)).Initializer().Text() != "cluster_dims" {
+			continue
+		}
+		numbers := root(annotation.Operand(4)).Initializer().Operands()
+		for axis := 0; axis < len(shape) && axis+1 < len(numbers); axis++ {
+			size, _ := numbers[axis+1].Int()
+			shape[axis] = max(1, int(size))
 		}
 	}
 	return shape

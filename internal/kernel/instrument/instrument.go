@@ -114,7 +114,7 @@ func (in Input) instrument(module llvm.Module, fn llvm.Value, kernel *abi.Kernel
 		expansions:    map[assembly]llvm.Value{},
 		placeholders:  map[string]placeholder{},
 		placeTables:   map[string]llvm.Value{},
-		cluster:       clusterOf(fn),
+		cluster:       clusterOf(module, fn),
 	}
 	defer p.b.Dispose()
 	p.obstacles.attempt(func() { err = p.run(fn) })

@@ -124,7 +124,7 @@ func takeVariables(module llvm.Module, firstID int) (variables []ProgramVariable
 
 // staysWithKernels reports whether each kernel can have its own copy of a variable, or must.
 func staysWithKernels(global llvm.Value) bool {
-	if global.IsDeclaration() || global.Type().AddressSpace() == sharedSpace {
+	if global.IsDeclaration() || global.Type().AddressSpace() == sharedSpace || global.Section() == "llvm.metadata" {
 		return true
 	}
 	isPlainConstant := global.IsReadOnly() && !global.IsExternallyInitialized()

@@ -5,7 +5,7 @@ import (
 	"testing"
 )
 
-func TestImplements(t *testing.T) {
+func TestLookUp(t *testing.T) {
 	for _, test := range []struct {
 		opcode  string
 		sources int
@@ -30,7 +30,9 @@ func TestImplements(t *testing.T) {
 		{"st.global.v4.f32", 3, false},
 		{"bar.sync", 3, false},
 	} {
-		if got := Implements(strings.Split(test.opcode, "."), test.sources); got != test.want {
+		opcode := strings.Split(test.opcode, ".")
+		operation, exists := LookUp(opcode)
+		if got := exists && operation.Takes(opcode, test.sources); got != test.want {
 			t.Errorf("%s with %d sources: got %v", test.opcode, test.sources, got)
 		}
 	}

@@ -49,6 +49,13 @@ var explanations = map[string]string{
 	"top_k":           `best has .*32 bytes of local memory`,
 	"unrolled_gemv":   `with the reference plain_gemv`,
 	"packet_checksum": `read of 4 bytes at packets\[\d+\]`,
+	"arrival_count":   `waits for 128 arrivals, but only 64 ever come`,
+	"early_exit":      `goes to block \d of its cluster, which may have exited`,
+	"expected_bytes":  `expects \d+ bytes more than its copies bring`,
+	"last_stage":      `while the cp.async at .* is still in flight`,
+	"missing_lane":    `this mma needs all 32 lanes`,
+	"ragged_fragment": `wmma load of 32 bytes at a\[\d+\]`,
+	"unawaited_copy":  `while the cp.async at .* is still in flight`,
 }
 
 func examplePaths(t *testing.T) []string {
@@ -94,18 +101,25 @@ func TestExamplesCoverEveryKind(t *testing.T) {
 
 func TestExamples(t *testing.T) {
 	t.Parallel()
-	for _, path := range examplePaths(t) {
+	onlyOnCPU := must.Get(filepath.Glob(filepath.Join(filepath.Dir(examplePaths(t)[0]), "tensor_cores/*.cu")))(t)
+	for _, path := range append(examplePaths(t), onlyOnCPU...) {
 		t.Run(exampleName(path), func(t *testing.T) {
 			if exampleName(path) != quickExample {
 				toolchaintest.SkipIfQuick(t)
 			}
 			t.Parallel()
-			with := headersOf(t, path)
+			open := func(flags ...string) kerneltest.Fixture {
+				f := kerneltest.Open(t, path, headersOf(t, path), flags...)
+				if strings.Contains(kerneltest.ReadText(t, path), "--arch sm_90") {
+					f.Sources[0].Arch = "sm_90"
+				}
+				return f
+			}
 			specs := kerneltest.ManifestBeside(t, path)
-			fixed := kerneltest.Open(t, path, with, "-DFIXED")
+			fixed := open("-DFIXED")
 			fixed.Fuzz(t, fixed.Entries(t, specs)[0], exampleRuns).WantSilence(t)
 
-			buggy := kerneltest.Open(t, path, with)
+			buggy := open()
 			got := buggy.Fuzz(t, buggy.Entries(t, specs)[0], exampleRuns)
 			wantBug(t, got, path)
 			checkReplay(t, buggy, got.Findings[0])

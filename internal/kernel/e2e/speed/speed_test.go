@@ -51,6 +51,34 @@ func BenchmarkThreadSanitizer(b *testing.B) {
 	})
 }
 
+// BenchmarkTensorCores compares two products of the same size with the scalar tiled one, on one core.
+func BenchmarkTensorCores(b *testing.B) {
+	defer debug.SetGCPercent(debug.SetGCPercent(400))
+	workloads := []workload{
+		openWorkload(b, "testdata/kernels/gemm"),
+		openWorkload(b, "testdata/tensor_gemm"),
+		openWorkload(b, "testdata/tensor_gemm", "-DASYNC"),
+	}
+	restore := must.Get(bench.UseOneCore())(b)
+	defer func() { must.OK(b, restore()) }()
+	session := workloads[0].fixture.Host.NewSession()
+	defer session.Close()
+	rates := make([][]float64, len(workloads))
+	for b.Loop() {
+		for i, w := range workloads {
+			seen := make([]uint32, w.Kernel.Features)
+			w.kernelRate(b, session, seen)
+			for range turns {
+				rates[i] = append(rates[i], w.kernelRate(b, session, seen))
+			}
+		}
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(median(rates[0]), "scalar-runs/s")
+	b.ReportMetric(median(rates[1])/median(rates[0]), "mma-over-scalar")
+	b.ReportMetric(median(rates[2])/median(rates[0]), "async-mma-over-scalar")
+}
+
 // compare reports the medians of the turns, and returns that of the ratio.
 func (w workload) compare(b *testing.B) float64 {
 	b.Helper()

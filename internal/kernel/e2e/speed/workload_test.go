@@ -49,13 +49,13 @@ type workload struct {
 	input     []byte
 }
 
-func openWorkload(t testing.TB, path string) workload {
+func openWorkload(t testing.TB, path string, flags ...string) workload {
 	t.Helper()
 	headers := kerneltest.BuiltIn // which compile much sooner
 	if strings.Contains(kerneltest.ReadText(t, path+".cu"), "#include") {
 		headers = kerneltest.FromToolkit
 	}
-	w := workload{fixture: kerneltest.Open(t, path+".cu", headers), path: path}
+	w := workload{fixture: kerneltest.Open(t, path+".cu", headers, flags...), path: path}
 	w.Entry = w.fixture.Entries(t, kerneltest.ManifestBeside(t, path+".cu"))[0]
 	kerneltest.WantSupported(t, w.Entry)
 	for _, slot := range w.Contract.Slots {

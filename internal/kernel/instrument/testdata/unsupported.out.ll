@@ -11,35 +11,7 @@
 ; unsupported: it uses alloca or a variable-length array (k.cu:1)
 
 ; kernel unknown_instruction
-
-@irsift_variables = constant [0 x { ptr, i64, i64 }] zeroinitializer
-@irsift_granule = constant i32 16
-@irsift_stack_bytes = constant i32 131072
-@irsift_most_depth = constant i32 0
-@irsift_most_stack = constant i32 0
-@irsift_most_locals = constant i32 0
-@irsift_uses_warps = constant i32 0
-@irsift_synchronises = constant i32 0
-@irsift_names_barriers = constant i32 0
-@irsift_has_copies = constant i32 0
-@irsift_has_async_proxy = constant i32 0
-@irsift_has_mbarriers = constant i32 0
-@irsift_uses_clusters = constant i32 0
-@irsift_cluster = constant [3 x i32] [i32 1, i32 1, i32 1]
-@irsift_unset_count = constant i32 0
-@irsift_pointer_count = constant i32 0
-@irsift_pointers = constant [0 x { i32, i32 }] zeroinitializer
-@irsift_site_pointers = constant [0 x i32] zeroinitializer
-@irsift_edge_count = constant i32 1
-@irsift_feature_count = constant i32 1
-@irsift_comparison_count = constant i32 0
-@irsift_variable_count = constant i32 0
-
-; Function Attrs: alwaysinline null_pointer_is_valid
-define void @irsift_thread(ptr %0) #0 {
-  call void @irsift_edge(i32 0)
-  ret void
-}
+; unsupported: it uses the PTX instruction tcgen05.fence::before_thread_sync (k.cu:1)
 
 ; kernel shuffle_without_sync
 ; unsupported: it uses a shuffle or a vote without _sync, which relies on lanes that run in step, as they did before Volta (k.cu:1)

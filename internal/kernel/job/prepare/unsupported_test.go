@@ -22,13 +22,13 @@ func TestAnUnsupportedKernelNamesTheFeatureAndItsLine(t *testing.T) {
 	type cause struct{ feature, onLineWith string }
 	const path = "testdata/unsupported.cu"
 	common := map[string]cause{
-		"allocates":        {feature: "malloc", onLineWith: "malloc("},
-		"unknown_ptx":      {feature: "pmevent", onLineWith: "pmevent"},
-		"through_a_helper": {feature: "ldmatrix", onLineWith: "ldmatrix"},
+		"allocates":         {feature: "malloc", onLineWith: "malloc("},
+		"has_two_obstacles": {feature: "malloc", onLineWith: "discard"},
+		"unknown_ptx":       {feature: "pmevent", onLineWith: "pmevent"},
+		"through_a_helper":  {feature: "discard", onLineWith: "discard"},
 	}
 	withToolkit := map[string]cause{
 		"samples_a_texture": {feature: "tex", onLineWith: "tex2D<"},
-		"syncs_the_grid":    {feature: "cooperative launch", onLineWith: "this_grid().sync"},
 	}
 	maps.Copy(withToolkit, common)
 	for headers, causes := range map[kerneltest.Headers]map[string]cause{

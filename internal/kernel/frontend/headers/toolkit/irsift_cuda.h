@@ -14,6 +14,10 @@ extern "C" cudaError_t cudaThreadSynchronize(), cudaThreadExit();
 static __device__ inline double nan(const char *) { return __builtin_nan(""); }
 static __device__ inline float nanf(const char *) { return __builtin_nanf(""); }
 
+// Clang accepts this attribute, and then drops it.
+#undef __cluster_dims__
+#define __cluster_dims__(...) __attribute__((annotate("cluster_dims", 0, ##__VA_ARGS__)))
+
 // Cache hints change no result.
 #define IRSIFT_HINTED_LOAD(name)                                                                   \
   template <class _Type> __device__ inline _Type name(const _Type *address) { return *address; }

@@ -11,19 +11,20 @@ __global__ void unknown_ptx(int *out) {
   out[threadIdx.x] = 0;
 }
 
-__device__ unsigned load_fragment(unsigned address) {
-  unsigned fragment;
-  asm volatile("ldmatrix.sync.aligned.m8n8.x1.shared.b16 {%0}, [%1];"
-               : "=r"(fragment)
-               : "r"(address));
-  return fragment;
+__device__ unsigned forget(unsigned *line) {
+  asm volatile("discard.global.L2 [%0], 128;" ::"l"(line));
+  return 0;
 }
 
-__global__ void through_a_helper(unsigned *out) { out[threadIdx.x] = load_fragment(0); }
+__global__ void through_a_helper(unsigned *out) { out[threadIdx.x] = forget(out); }
+
+__global__ void has_two_obstacles(unsigned *out) {
+  forget((unsigned *)malloc(128));
+}
 
 __global__ void only_in_dead_code(unsigned *out) {
-  const bool use_fragments = false;
-  out[threadIdx.x] = use_fragments ? load_fragment(0) : 1;
+  const bool forgets = false;
+  out[threadIdx.x] = forgets ? forget(out) : 1;
 }
 
 __global__ void plain(int *out) { out[threadIdx.x] = 1; }

@@ -110,6 +110,8 @@ __global__ void exchange() {
   cluster.sync();
 }
 
+__global__ void __cluster_dims__(1, 1, 3) rank_in_fixed_cluster() { CHECK(cg::this_cluster().block_rank() == blockIdx.z % 3); }
+
 static CUtensorMap map_of(int span) {
   void *address, *encode;
   cudaGetSymbolAddress(&address, matrices);
@@ -133,5 +135,6 @@ int main() {
   shape.val.clusterDim = {1, 2, 1};
   cudaLaunchConfig_t config{dim3(3, 4), dim3(32), 0, nullptr, &shape, 1};
   cudaLaunchKernelEx(&config, exchange);
+  rank_in_fixed_cluster<<<dim3(2, 1, 6), 1>>>();
   return finish();
 }
