@@ -30,6 +30,8 @@ func kernelInputFlags(cmd *cobra.Command, in *prepare.Input) {
 	cmd.Flags().StringVar(&in.Kernel, "kernel", "",
 		"only the kernel of this `NAME`; with template arguments, it is instantiated")
 	buildFlags(cmd, &in.BuildDir, &in.Arch, &in.CUDAPath)
+	cmd.Flags().StringVar(&in.Python, "python", "",
+		"`PATH` of the interpreter for a .py file of Triton kernels (default the active one)")
 }
 
 // buildFlags registers the flags that say how to compile CUDA.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/irsift/irsift/internal/compdb"
 	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/kernel/triton"
 	"github.com/irsift/irsift/internal/shell"
 )
 
@@ -25,6 +26,9 @@ type Source struct {
 	NotNVCC bool `json:"not_nvcc,omitempty"`
 	// Instances are kernel templates, with their arguments, to instantiate.
 	Instances []string `json:"instances,omitempty"`
+	// These two are for a Python file. With no interpreter, one is looked for.
+	Python   string           `json:"python,omitempty"`
+	Variants []triton.Variant `json:"variants,omitempty"`
 	// Builtin is the text of a file that is built into irsift.
 	Builtin []byte `json:"-"`
 	// OtherCommands counts the other ways in which the build compiles the file.
@@ -112,6 +116,9 @@ func (s Source) Absolute() (Source, error) {
 	dir, err := os.Getwd()
 	if !filepath.IsAbs(s.Path) {
 		s.Path = filepath.Join(dir, s.Path)
+	}
+	if strings.ContainsRune(s.Python, filepath.Separator) && !filepath.IsAbs(s.Python) {
+		s.Python = filepath.Join(dir, s.Python)
 	}
 	flags := s.Flags
 	s.Flags = nil

@@ -39,6 +39,9 @@ func Describe(module llvm.Module) (kernels []abi.Kernel) {
 // describe returns as much of a kernel's signature as it can, even if that is unsupported. A program makes
 // the arguments itself, so there only a pointer to code is, since each kernel has its own copy of each function.
 func describe(module llvm.Module, fn llvm.Value, inProgram bool) (k abi.Kernel, _ error) {
+	if signature, exists := signatureOf(fn); exists {
+		return signature.Kernel, nil
+	}
 	var unsupported unsupportedError
 	k = abi.Kernel{Name: fn.Name(), Symbol: fn.Name(), MaxThreads: device.MaxBlockThreads}
 	info := module.Context().Subprogram(fn)

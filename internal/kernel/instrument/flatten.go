@@ -72,8 +72,16 @@ func (p *pass) defineEntry(kernel llvm.Value) {
 	parameters := entry.Params()[0]
 	b := p.b.AtEnd(p.AddBlock(entry))
 	var args []llvm.Value
+	signature, _ := signatureOf(kernel)
 	for i, param := range kernel.Params() {
-		address := b.Element(p.Int(8), parameters, p.word(p.kernel.Params[i].Offset))
+		position := i
+		if p.isTriton && i >= len(signature.Passed) {
+			args = append(args, param.Type().Zero())
+			continue
+		} else if p.isTriton {
+			position = signature.Passed[i]
+		}
+		address := b.Element(p.Int(8), parameters, p.word(p.kernel.Params[position].Offset))
 		t := kernel.ByValue(i)
 		if t == 0 {
 			args = append(args, b.Load(param.Type(), address))

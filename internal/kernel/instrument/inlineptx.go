@@ -84,7 +84,7 @@ func assemblyOf(call llvm.Value) (piece assembly, isOne bool) {
 
 // An assemblyInput is an argument of inline PTX.
 type assemblyInput struct {
-	register                string
+	register, tied          string // the second is the output that it starts, if any
 	isImmediate, isIndirect bool
 }
 
@@ -93,7 +93,7 @@ func inputsOfAssembly(constraints string) (inputs []assemblyInput, outputs int) 
 		input := assemblyInput{register: fmt.Sprint("$", i), isIndirect: strings.Contains(constraint, "*")}
 		input.isImmediate = constraint == "n" || constraint == "i"
 		if _, err := strconv.Atoi(constraint); err == nil {
-			input.register = "$" + constraint // an input tied to that output
+			input.tied = "$" + constraint
 		}
 		if strings.HasPrefix(constraint, "=") && !input.isIndirect {
 			outputs++
@@ -162,6 +162,9 @@ func (e *expander) bindArguments(constraints string) (outputs int) {
 			e.write(input.register, e.b.Cast(llvm.SExt, arg, e.i64))
 		default:
 			e.write(input.register, e.bits(arg))
+		}
+		if e.registers[input.tied] != 0 {
+			e.write(input.tied, e.read(input.register))
 		}
 		if arg.Type() == e.Int(1) {
 			e.predicates = append(e.predicates, input.register)

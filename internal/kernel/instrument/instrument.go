@@ -63,6 +63,7 @@ type pass struct {
 	placeTables                 map[string]llvm.Value  // of fragments, by their content
 	cluster                     [3]int                 // from __cluster_dims__
 	usesClusters, hasAsyncProxy bool
+	isTriton                    bool
 
 	unsetVariables []llvm.Declaration // the locals that start with no value
 	unsetLocals    int                // how many of those may be read so; they have the first sites
@@ -117,6 +118,7 @@ func (in Input) instrument(module llvm.Module, fn llvm.Value, kernel *abi.Kernel
 		cluster:       clusterOf(module, fn),
 	}
 	defer p.b.Dispose()
+	_, p.isTriton = signatureOf(fn)
 	p.obstacles.attempt(func() { err = p.run(fn) })
 	if err := cmp.Or(err, p.obstacles.orNil()); err != nil {
 		return err
@@ -224,6 +226,7 @@ func (p *pass) defineAsyncConstants(hasMBarriers bool) {
 	define("has_copies", p.flag(p.hasAsyncProxy || p.countHooks("begin_copy", "copy_bulk", "copy_tensor") > 0))
 	define("has_async_proxy", p.flag(p.hasAsyncProxy))
 	define("has_mbarriers", p.flag(hasMBarriers))
+	define("is_triton", p.flag(p.isTriton))
 	define("uses_clusters", p.flag(p.usesClusters))
 	define("cluster", p.i32.ConstArray([]llvm.Value{p.word(p.cluster[0]), p.word(p.cluster[1]), p.word(p.cluster[2])}))
 }

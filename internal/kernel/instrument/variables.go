@@ -15,8 +15,9 @@ const (
 )
 
 const (
-	maxVariables   = 2048
-	maxSharedBytes = 64 << 10 // of static shared memory; CUDA allows 48 KiB
+	maxVariables        = 2048
+	maxSharedBytes      = 64 << 10  // of static shared memory; CUDA allows 48 KiB
+	maxBlockSharedBytes = 228 << 10 // which Triton may use
 )
 
 // tagVariables replaces each global variable by a tagged pointer, and defines the table.
@@ -51,7 +52,7 @@ func (p *pass) tagVariables() {
 		}
 		global.ReplaceWith(p.Address(abi.PointerTo(id), global.Type()))
 	}
-	if len(originals) > maxVariables || sharedBytes > maxSharedBytes {
+	if len(originals) > maxVariables || sharedBytes > maxSharedBytes && !p.isTriton || sharedBytes > maxBlockSharedBytes {
 		panic(unsupportedf("it has more than %d variables or %d KiB of static shared memory",
 			maxVariables, maxSharedBytes>>10))
 	}

@@ -57,7 +57,8 @@ func DTypeOf(number int64) DType {
 	return DType{Type: abi.Byte, Number: number}
 }
 
-func dtypeNamed(name string) (t DType, found bool) {
+// DTypeNamed takes a name in C++ or in Python.
+func DTypeNamed(name string) (t DType, found bool) {
 	if name == "int" {
 		name = "int32_t"
 	}
@@ -179,7 +180,7 @@ func numbersOf(arg Arg) *abi.Type {
 		return bound.Given() && err != nil
 	}
 	mayBeFloat := func(name Text) bool {
-		t, isType := dtypeNamed(name.Value)
+		t, isType := DTypeNamed(name.Value)
 		return !isType || t.IsFloat()
 	}
 	types := arg.typeChoices()
@@ -260,7 +261,7 @@ func (b *binder) typesOf(buffer *Buffer, arg Arg) (types Range) {
 		}
 	}
 	for _, name := range arg.typeChoices() {
-		t, isType := dtypeNamed(name.Value)
+		t, isType := DTypeNamed(name.Value)
 		switch {
 		case isType:
 			name.Value = fmt.Sprint(t.Number)

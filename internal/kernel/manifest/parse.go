@@ -48,7 +48,7 @@ func Parse(path, text string) (specs []Spec, err error) {
 
 func readSpec(path string, n node) Spec {
 	n.only("a manifest", "kernel", "launcher", "args", "block", "grid", "shared_bytes", "variables", "require",
-		"same_output", "reference", "tolerance", "let", "version")
+		"same_output", "reference", "tolerance", "let", "version", "num_warps")
 	if version := n.get("version").text(); version.Given() && version.Value != Version {
 		failf(version.Line, "this irsift reads manifests of version %s, not %s", Version, version.Value)
 	}
@@ -58,6 +58,7 @@ func readSpec(path string, n node) Spec {
 		Kernel:     n.get("kernel").text(),
 		Lets:       readLets(n.get("let")),
 		Launch:     readLaunch(n),
+		Warps:      readRange(n.get("num_warps")),
 		Require:    texts(n.get("require").list()),
 		SameOutput: n.get("same_output").boolean(),
 		Tolerance:  readTolerance(n.get("tolerance")),

@@ -115,6 +115,7 @@ type Spec struct {
 	// Lets are integers that are no arguments, for expressions to share.
 	Lets []Arg `json:"let,omitempty"`
 	Launch
+	Warps      Range      `json:"num_warps,omitzero"` // of a Triton kernel
 	Require    []Text     `json:"require,omitempty"`
 	SameOutput bool       `json:"same_output,omitempty"`
 	Tolerance  *Tolerance `json:"tolerance,omitempty"`

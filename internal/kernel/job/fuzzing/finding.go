@@ -118,8 +118,6 @@ func (t *tracker) reportBugs(atEnd bool) error {
 func (t *tracker) describe(b *bug) (campaign.Report, error) {
 	finding := b.Report()
 	addAdvice(&finding, b.found)
-	finding.Details += "\n\nReplay compiles the source as it is then, and so tells whether a fix works. " +
-		"repro.cu launches the case on a GPU."
 	finding.Location = campaign.Location{File: b.Blame().File, Line: b.Blame().Line}
 	finding.Replay = "irsift replay ."
 
@@ -127,18 +125,28 @@ func (t *tracker) describe(b *bug) (campaign.Report, error) {
 	if err != nil {
 		return finding, err
 	}
-	repro, err := b.Repro(record.Source)
+	repro, err := t.repro(b, record)
 	if err != nil {
 		return finding, err
 	}
+	finding.Details += "\n\nReplay compiles the source as it is then, and so tells whether a fix works. " +
+		repro.Name + " launches the case on a GPU."
 	finding.Files, err = record.Files()
-	finding.Files = append(finding.Files, campaign.File{Name: "repro.cu", Content: []byte(repro)})
+	finding.Files = append(finding.Files, repro)
 	return finding, err
+}
+
+func (t *tracker) repro(b *bug, record replay.Record) (campaign.File, error) {
+	if v, isTriton := t.Variant(); isTriton {
+		return campaign.File{Name: "repro.py", Content: []byte(v.Repro(record.Source.Path, b.Contract, b.Case))}, nil
+	}
+	text, err := b.Repro(record.Source)
+	return campaign.File{Name: "repro.cu", Content: []byte(text)}, err
 }
 
 // record returns what `irsift replay` needs to run the bug's test case again.
 func (t *tracker) record(b *bug) (replay.Record, error) {
-	source, err := t.File.Absolute()
+	source, err := t.OwnSource()
 	if err != nil {
 		return replay.Record{}, err
 	}

@@ -22,6 +22,7 @@ import (
 	"github.com/irsift/irsift/internal/kernel/instrument"
 	"github.com/irsift/irsift/internal/kernel/runtime/abi"
 	"github.com/irsift/irsift/internal/kernel/target"
+	"github.com/irsift/irsift/internal/kernel/triton"
 	"github.com/irsift/irsift/internal/llvm"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/worker"
@@ -76,6 +77,9 @@ func (r Request) compile(ctx context.Context, host *toolchain.Host, names []stri
 			input:    libraries,
 			withPTX:  r.WithPTX,
 			hostSide: &hostSide{},
+		}
+		if triton.IsPython(file.Path) {
+			return file, file.compileTriton(ctx, session)
 		}
 		if err := file.compile(ctx, session); err != nil {
 			return nil, err
@@ -229,6 +233,14 @@ func (f *File) launchSites(ctx context.Context, session *toolchain.Session) (map
 }
 
 func (f *File) readLaunchSites(ctx context.Context, session *toolchain.Session) (map[string][]draft.LaunchSite, error) {
+	if triton.IsPython(f.Path) {
+		sites := map[string][]draft.LaunchSite{}
+		for _, v := range f.Variants {
+			block := [3]draft.Expression{draft.Expression(strconv.Itoa(v.Threads())), "1", "1"}
+			sites[v.Symbol] = []draft.LaunchSite{{Block: block, Args: make([]draft.Expression, len(v.Kernel("").Params))}}
+		}
+		return sites, nil
+	}
 	compiled, err := frontend.Compile(ctx, session.Toolchain, f.toolkit, f.Source, frontend.HostSide)
 	if errs.IsInput(err) {
 		return nil, nil

@@ -17,7 +17,7 @@ import (
 
 // check returns an abi.UnsupportedError if the kernel is unsupported, and builds nothing.
 func (f *File) check(ctx context.Context, session *toolchain.Session, kernel abi.Kernel) error {
-	if f.prebuilt != nil {
+	if f.prebuilt != nil || f.Variants != nil && kernel.Err() != nil {
 		return kernel.Err()
 	}
 	_, err := f.input.Check(ctx, session, kernel.Symbol)
@@ -29,6 +29,9 @@ func (f *File) check(ctx context.Context, session *toolchain.Session, kernel abi
 func (f *File) build(ctx context.Context, session *toolchain.Session, kernel abi.Kernel) (module.Module, error) {
 	if f.prebuilt != nil {
 		return f.prebuilt[kernel.Symbol].Module, kernel.Err()
+	}
+	if f.Variants != nil && kernel.Err() != nil {
+		return module.Module{}, kernel.Err()
 	}
 	built, err := f.buildForCPU(ctx, session, kernel)
 	if err != nil || !f.withPTX {

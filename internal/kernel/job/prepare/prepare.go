@@ -88,6 +88,9 @@ func (e *Entry) draft(ctx context.Context, session *toolchain.Session) error {
 		return err
 	}
 	e.Draft = made.Text
+	if v, isTriton := e.Variant(); isTriton {
+		e.Draft = v.Manifest(made.Text)
+	}
 	e.Spec, err = made.Spec()
 	return err
 }

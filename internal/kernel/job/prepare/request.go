@@ -8,6 +8,7 @@ import (
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/kernel/frontend"
 	"github.com/irsift/irsift/internal/kernel/target"
+	"github.com/irsift/irsift/internal/kernel/triton"
 )
 
 // A Request says which kernels to work on.
@@ -36,6 +37,7 @@ type Input struct {
 	BuildDir      string // that has a compile_commands.json
 	Arch          string
 	CUDAPath      string
+	Python        string
 	Kernel        string
 	// Builtin is taken if the input names nothing.
 	Builtin []frontend.Source
@@ -56,6 +58,11 @@ func (in Input) Request() (Request, error) {
 	toolkit, err := frontend.FindToolkit(in.CUDAPath)
 	if err != nil {
 		return Request{}, err
+	}
+	for i := range sources {
+		if triton.IsPython(sources[i].Path) {
+			sources[i].Python = in.Python
+		}
 	}
 	if in.Arch != "" {
 		if err := frontend.CheckArch(in.Arch); err != nil {

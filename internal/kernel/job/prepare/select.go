@@ -56,6 +56,13 @@ func (r Request) selectKernels(ctx context.Context, host *toolchain.Host, specs 
 		return Selection{}, manifest.Errorf(specs[i].File, specs[i].Kernel.Line,
 			"only `irsift kernel fuzz` takes a launcher")
 	}
+	specs, variantSkips, err := r.planVariants(ctx, specs)
+	if err != nil {
+		return Selection{}, err
+	}
+	if i := slices.IndexFunc(specs, func(spec manifest.Spec) bool { return spec.Warps.Given() }); i >= 0 && r.Kernel == "" {
+		return Selection{}, manifest.Errorf(specs[i].File, specs[i].Line, "only a Triton kernel of the input takes num_warps")
+	}
 	names := []string{r.Kernel}
 	for _, spec := range specs {
 		names = append(names, spec.Kernel.Value, spec.Reference.Value)
@@ -65,7 +72,7 @@ func (r Request) selectKernels(ctx context.Context, host *toolchain.Host, specs 
 		return Selection{}, err
 	}
 	s := Selection{
-		Skipped: r.inputSkips(compiled),
+		Skipped: append(r.inputSkips(compiled), variantSkips...),
 		Files:   compiled,
 		Toolkit: r.Toolkit,
 		Target:  r.Target,

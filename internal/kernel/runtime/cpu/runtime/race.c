@@ -142,10 +142,21 @@ static bool is_superseded(Epoch earlier, const Object *object, u64 offset) {
   return !is_strong(write) && time_of(earlier) < time_of(write);
 }
 
+// Where a tile is smaller than its block, Triton has several threads do the same work. All of them
+// load, and some store. So a store may meet an equal one, or the load that comes before it in the
+// source.
+static bool is_repeated_work(Epoch earlier, Epoch access, const Object *object, bool same_value) {
+  if (!irsift_is_triton || block_of(earlier) != run.block->position)
+    return false;
+  Epoch read = access & IS_WRITE ? earlier : access, write = access & IS_WRITE ? access : earlier;
+  return same_value ||
+         (!is_shared(object) && !(read & IS_WRITE) && (read & SITE_MASK) < (write & SITE_MASK));
+}
+
 // The tests that need no clocks come first.
 void conflict(Epoch earlier, Epoch access, const Object *object, u64 offset, bool same_value) {
   bool is_morally_strong = are_morally_strong(earlier, access);
-  if (!REPORTS_RACES ||
+  if (!REPORTS_RACES || is_repeated_work(earlier, access, object, same_value) ||
       (is_morally_strong && may_meet(earlier, access, word_at(object, offset), same_value)))
     return;
   if (is_superseded(earlier, object, offset) || is_observed(earlier, object, offset) ||

@@ -78,4 +78,5 @@ typedef struct {
 // Whether the kernel has asynchronous copies, and any that read shared memory by the async proxy.
 extern const u32 irsift_has_copies, irsift_has_async_proxy;
 extern const u32 irsift_has_mbarriers, irsift_uses_clusters;
+extern const u32 irsift_is_triton;
 extern const u32 irsift_cluster[3]; // from __cluster_dims__, or else ones
