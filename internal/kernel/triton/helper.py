@@ -4,6 +4,7 @@ It reads a request as JSON from stdin, and writes the reply to stdout. It needs 
 """
 
 import ast
+import inspect
 import json
 import os
 import re
@@ -120,8 +121,12 @@ FLOATS = re.compile(r"eps|scale|alpha|beta|prob|cap$|^p$|^lr$|rate|weight$|thres
 FLAGS = re.compile(r"^(has|is|use|even|do|return|store|apply|with)_|causal", re.I)
 
 
+def has_default(param: Any) -> bool:
+    return param.default is not inspect.Parameter.empty
+
+
 def guess_constant(param: Any, source: str) -> str:
-    if param.has_default:
+    if has_default(param):
         return literal(param.default)
     if FLAGS.search(param.name) or re.search(rf"\bif (not )?{param.name}( and | or |:)", source):
         return "False"
@@ -144,7 +149,7 @@ def literal(value: Any) -> str:
 def describe(name: str, function: JITFunction, configs: list[Any]) -> Json:
     pointers = pointers_of(function)
     params = [
-        {"name": p.name, "constant": guess_constant(p, function.src), "has_default": p.has_default}
+        {"name": p.name, "constant": guess_constant(p, function.src), "has_default": has_default(p)}
         if p.is_constexpr
         else {
             "name": p.name,

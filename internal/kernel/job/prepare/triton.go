@@ -30,6 +30,9 @@ func (r *Request) planVariants(
 			continue
 		}
 		reply, err := source.AskTriton(ctx)
+		if errs.IsInput(err) && len(r.Sources) > 1 { // it fails again with the other files, and is skipped
+			continue
+		}
 		if err != nil {
 			return nil, nil, err
 		}
