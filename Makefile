@@ -24,6 +24,7 @@ test:
 	scripts/cuda-headers.sh
 	scripts/newest-llvm.sh
 	scripts/libtorch.sh
+	scripts/triton.sh
 	go test -p 1 -timeout 20m $$(go list ./... | grep -E '$(SAMPLING)')
 	go test -timeout 20m $$(go list ./... | grep -Ev '$(SAMPLING)')
 

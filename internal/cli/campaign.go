@@ -204,7 +204,7 @@ func (cc campaignCommand[Result]) run(cmd *cobra.Command, a *app, f campaignFlag
 func (cc campaignCommand[Result]) endState(ctx context.Context, result Result, runErr error) (campaign.State, error) {
 	switch {
 	case runErr != nil && ctx.Err() != nil:
-		return campaign.Interrupted, nil
+		return campaign.Interrupted, nil //nolint:nilerr // the interruption caused it
 	case runErr != nil && !errors.Is(runErr, campaign.ErrTimeUp):
 		return campaign.Failed, runErr
 	case cc.tested(result):

@@ -112,7 +112,12 @@ func scriptVariables(t *testing.T) []string {
 	if torch.Root == "" {
 		t.Fatal("no PyTorch was found; scripts/libtorch.sh installs one")
 	}
+	triton := frontend.DataDir("triton")
+	if _, err := os.Stat(triton); err != nil {
+		t.Fatal("no Triton was found; scripts/triton.sh installs one")
+	}
 	return append(variables,
+		"TRITON="+triton,
 		"TORCH="+torch.Root,
 		"CUDA="+toolkit.Root,
 		"LLVM19="+toolchaintest.Install(t, toolchaintest.Oldest).Prefix,

@@ -1,4 +1,4 @@
-// Bug: out-of-bounds. A block may exit while its neighbour in the cluster still reads its shared memory.
+// Bug: out-of-bounds. A block may exit while its neighbour still reads its shared memory.
 // It needs a CUDA toolkit, and --arch sm_90.
 #include <cooperative_groups.h>
 
@@ -8,7 +8,8 @@ __global__ void __cluster_dims__(2) early_exit(const float *in, float *out) {
   int i = blockIdx.x * 32 + threadIdx.x;
   own[threadIdx.x] = in[i];
   cluster.sync();
-  out[i] = own[threadIdx.x] - cluster.map_shared_rank(own, cluster.block_rank() ^ 1)[threadIdx.x]; // reported here
+  auto *other = cluster.map_shared_rank(own, cluster.block_rank() ^ 1);
+  out[i] = own[threadIdx.x] - other[threadIdx.x]; // reported here
 #ifdef FIXED
   cluster.sync();
 #endif

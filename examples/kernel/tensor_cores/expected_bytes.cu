@@ -17,7 +17,8 @@ __global__ void expected_bytes(const float4 *in, float *out, int n) {
 #else
     unsigned expected = sizeof tile;
 #endif
-    ptx::mbarrier_arrive_expect_tx(ptx::sem_release, ptx::scope_cta, ptx::space_shared, &barrier, expected);
+    ptx::mbarrier_arrive_expect_tx(ptx::sem_release, ptx::scope_cta, ptx::space_shared, &barrier,
+                                   expected);
     ptx::cp_async_bulk(ptx::space_cluster, ptx::space_global, tile, in + first, bytes, &barrier);
   }
   __syncthreads();

@@ -1,4 +1,4 @@
-// Bug: data-race. The loop lets one group stay in flight, but in its last round that is the one it reads.
+// Bug: data-race. One group may stay in flight, but in the last round that is the one being read.
 // It needs a CUDA toolkit.
 #include <cuda_pipeline.h>
 

@@ -1,4 +1,4 @@
-// Bug: misaligned. The padding avoids bank conflicts, but ldmatrix needs each row at a multiple of 16 bytes.
+// Bug: misaligned. The padding avoids bank conflicts, but ldmatrix needs rows aligned to 16 bytes.
 #ifdef FIXED
 constexpr int padding = 8;
 #else

@@ -1,4 +1,4 @@
-// Bug: out-of-bounds. A fragment always has 16 rows, and the last tile of the matrix may have fewer.
+// Bug: out-of-bounds. A fragment always has 16 rows, and the last tile may have fewer.
 // It needs a CUDA toolkit.
 #include <mma.h>
 

@@ -42,7 +42,7 @@ func (f Problem) copyProblem() string {
 		return fmt.Sprintf("this %s is of %d bytes, and must be of a multiple of 16 that shared memory can hold",
 			what, fault.Detail)
 	case device.InvalidTensorMap:
-		return fmt.Sprintf("this %s is not given a tensor map of %s", what, prose.Plural(int(fault.Detail), "dimension"))
+		return "this " + what + " is not given a tensor map of " + prose.Plural(int(fault.Detail), "dimension")
 	}
 	if int64(fault.Detail) >= fault.Offset {
 		return fmt.Sprintf("this %s goes to block %d of a cluster of %d", what, fault.Detail, fault.Offset)

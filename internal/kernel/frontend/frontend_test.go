@@ -173,7 +173,6 @@ func TestOtherLanguagesAreRejected(t *testing.T) {
 		{"k.cu", "// from nvcc\r\n.version 8.0\r\n", "PTX is not accepted"},
 		{"k.cubin", "\x7fELF\x02\x01\x01\x00", "a binary file is not accepted"},
 		{"k.cu", "\xff\xfe/\x00/\x00", "UTF-16"},
-		{"k.py", "import triton", "Python is not accepted"},
 		{"k.yaml", "kernel: k", "--manifest"},
 	} {
 		if err := checkLanguage(c.path, []byte(c.text)); !errs.IsInput(err) || !strings.Contains(err.Error(), c.want) {

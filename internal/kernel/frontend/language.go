@@ -14,7 +14,6 @@ var otherLanguages = map[string]string{
 	".ptx":  "PTX",
 	".ll":   "LLVM IR",
 	".mlir": "MLIR",
-	".py":   "Python",
 	".cl":   "OpenCL",
 	".f90":  "Fortran",
 	".cuf":  "Fortran",

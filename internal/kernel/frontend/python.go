@@ -25,5 +25,5 @@ func (s Source) pythons() (paths []string) {
 			paths = append(paths, filepath.Join(environment, "bin", "python"))
 		}
 	}
-	return append(paths, "python3", filepath.Join(dataDir("triton"), "bin", "python"))
+	return append(paths, "python3", filepath.Join(DataDir("triton"), "bin", "python"))
 }

@@ -78,8 +78,8 @@ func FindToolkit(named string) (Toolkit, error) {
 	return Toolkit{}, nil
 }
 
-// dataDir returns where irsift's scripts install something for the user.
-func dataDir(name string) string {
+// DataDir returns where irsift's scripts install something for the user.
+func DataDir(name string) string {
 	dataHome := os.Getenv("XDG_DATA_HOME")
 	home, err := os.UserHomeDir()
 	if dataHome == "" && err == nil {
@@ -96,7 +96,7 @@ func usualRoots() []string {
 		rootOfNVCC(),
 		os.Getenv("CONDA_PREFIX"),
 		"/usr/local/cuda",
-		dataDir("cuda"), // where scripts/setup.sh installs the headers
+		DataDir("cuda"), // where scripts/setup.sh installs the headers
 	}
 	return slices.DeleteFunc(roots, func(root string) bool { return root == "" })
 }

@@ -53,7 +53,7 @@ func FindTorch(ctx context.Context, named string) (Torch, error) {
 	if torch, found := inspectTorch(torchOfPython(ctx)); found {
 		return torch, nil
 	}
-	torch, _ := inspectTorch(dataDir("torch")) // where scripts/libtorch.sh installs it
+	torch, _ := inspectTorch(DataDir("torch")) // where scripts/libtorch.sh installs it
 	return torch, nil
 }
 

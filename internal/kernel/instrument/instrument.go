@@ -83,7 +83,8 @@ func (in Input) Kernel(context llvm.Context, symbol string, purpose Purpose) (ll
 	err = all.add(err)
 	if kernel.File != "" { // or else nothing is known of its parameters
 		instrumented := kernel
-		if err = all.add(in.instrument(module, fn, &instrumented, purpose)); all.orNil() == nil {
+		err = all.add(in.instrument(module, fn, &instrumented, purpose))
+		if all.orNil() == nil {
 			kernel = instrumented
 		}
 	}

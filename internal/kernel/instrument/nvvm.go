@@ -28,7 +28,8 @@ var (
 	}
 	// impliedTypes are those that a name leaves out, by a part that it has.
 	impliedTypes = map[string]string{
-		"prmt": "b32", "fns": "b32", "bmsk": "b32", "activemask": "b32", "ballot": "b32", "full": "f32", "nanosleep": "u32",
+		"prmt": "b32", "fns": "b32", "bmsk": "b32", "activemask": "b32", "ballot": "b32",
+		"full": "f32", "nanosleep": "u32",
 	}
 	nvvmConversion = regexp.MustCompile(`^(ff|f|d|i|ui|ll|ull)2(\w+)$`)
 )

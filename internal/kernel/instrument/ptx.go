@@ -147,7 +147,7 @@ func (p *pass) convertAddress(o opcode, address llvm.Value) llvm.Value {
 // whyNotImplemented takes the instruction as the user spelt it too.
 func whyNotImplemented(o opcode, spelling string) string {
 	if o.is("shfl", "vote") && !o.has("sync") {
-		return "it uses a shuffle or a vote without _sync, which relies on lanes that run in step, as they did before Volta"
+		return "it uses a shuffle or a vote without _sync, which needs lanes to run in step, as before Volta"
 	}
 	return "it uses " + spelling
 }

@@ -206,7 +206,7 @@ func transfer(f fragment, stores bool) matrixOperation {
 	return o
 }
 
-// emitTransferTile translates wmma.load and wmma.store. The sources are an address, any registers, and perhaps a stride.
+// emitTransferTile translates wmma.load and wmma.store. The sources are an address, any registers, and any stride.
 func (p *pass) emitTransferTile(in instruction) ([]llvm.Value, bool) {
 	m, n, k := in.shape()
 	t := in.types()[0]
@@ -284,7 +284,9 @@ func (p *pass) emitWarpgroupMultiply(in instruction) ([]llvm.Value, bool) {
 		rest = rest[1:]
 	} else {
 		o.a.Layout = ptx.LayoutOfA(m, k, types[1].bits)
-		constants = slices.DeleteFunc(constants, func(f device.MatrixFlags) bool { return f == device.MatrixTransposesA })
+		constants = slices.DeleteFunc(constants, func(f device.MatrixFlags) bool {
+			return f == device.MatrixTransposesA
+		})
 		if len(rest) != o.a.operands()+2+len(constants) {
 			return nil, false
 		}

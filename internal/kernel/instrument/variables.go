@@ -30,7 +30,8 @@ func (p *pass) tagVariables() {
 		v := p.describeVariable(global)
 		isChanged := v.Space == abi.Global && !global.IsDeclaration() && !isOnlyRead(global)
 		if p.InProgram && isChanged && v.Name != gridWorkspace {
-			p.obstacles.note(unsupportedAt(firstLine(p.kernel), "it may change %s, which holds a pointer to code", v.Name))
+			line := firstLine(p.kernel)
+			p.obstacles.note(unsupportedAt(line, "it may change %s, which holds a pointer to code", v.Name))
 		}
 		id := dynamicSharedID
 		if v.Space != abi.DynamicShared || dynamicSharedID == 0 {
@@ -52,7 +53,8 @@ func (p *pass) tagVariables() {
 		}
 		global.ReplaceWith(p.Address(abi.PointerTo(id), global.Type()))
 	}
-	if len(originals) > maxVariables || sharedBytes > maxSharedBytes && !p.isTriton || sharedBytes > maxBlockSharedBytes {
+	hasTooMuch := sharedBytes > maxSharedBytes && !p.isTriton || sharedBytes > maxBlockSharedBytes
+	if len(originals) > maxVariables || hasTooMuch {
 		panic(unsupportedf("it has more than %d variables or %d KiB of static shared memory",
 			maxVariables, maxSharedBytes>>10))
 	}

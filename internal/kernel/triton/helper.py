@@ -9,6 +9,7 @@ import json
 import os
 import re
 import sys
+import tempfile
 import types
 from typing import Any, Iterator
 
@@ -17,6 +18,9 @@ NO_TRITON, BAD_FILE = 4, 5
 if os.path.isdir(os.path.join(sys.prefix, "conda-meta")):  # where that build looks for ptxas
     os.environ["CONDA_PREFIX"] = sys.prefix
     os.environ["PATH"] = os.path.join(sys.prefix, "bin") + os.pathsep + os.environ.get("PATH", "")
+
+for setting in "TRITON_INTERPRET", "TRITON_DISABLE_LINE_INFO":  # findings need IR, with lines
+    os.environ.pop(setting, None)
 
 try:
     import triton
@@ -242,4 +246,6 @@ def main() -> None:
         json.dump(reply, replies)
 
 
-main()
+# Triton's own cache ignores a file's name, so it could give the IR of a copy that is elsewhere.
+with tempfile.TemporaryDirectory() as os.environ["TRITON_CACHE_DIR"]:
+    main()

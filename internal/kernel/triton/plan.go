@@ -173,7 +173,8 @@ func withChoices(configs []Variant, stated []manifest.Arg, file string) ([]Varia
 	for _, arg := range stated {
 		if len(arg.Range.Values) == 0 || len(configs)*len(arg.Range.Values) > mostChoices {
 			return nil, manifest.Errorf(file, arg.Name.Line,
-				"give %s a value or a list of them, and all constants at most %d combinations", arg.Name.Value, mostChoices)
+				"give %s a value or a list of them, and all constants at most %d combinations",
+				arg.Name.Value, mostChoices)
 		}
 		var more []Variant
 		isKnown := map[string]bool{}
@@ -263,7 +264,11 @@ func (v Variant) pattern() (classes string) {
 
 // conditions hold for just the cases for which Triton would choose the variant.
 func (v Variant) conditions(line int) (all []manifest.Text) {
-	formats := map[Class]string{One: "%[1]s == 1", Multiple: "%[1]s %% 16 == 0", Plain: "%[1]s %% 16 != 0 && %[1]s != 1"}
+	formats := map[Class]string{
+		One:      "%[1]s == 1",
+		Multiple: "%[1]s %% 16 == 0",
+		Plain:    "%[1]s %% 16 != 0 && %[1]s != 1",
+	}
 	for _, p := range v.Params {
 		if p.isSpecialised() {
 			all = append(all, manifest.Text{Value: fmt.Sprintf(formats[p.Class], p.Name), Line: line})
@@ -296,7 +301,8 @@ func (v Variant) patterns(path string, spec manifest.Spec) ([]Variant, error) {
 				own.Params[i].Class = classOf(c.Values[slot.Var])
 			}
 		}
-		if counts[own.pattern()]++; counts[own.pattern()] == 1 {
+		counts[own.pattern()]++
+		if counts[own.pattern()] == 1 {
 			found = append(found, own)
 		}
 		c = cmp.Or(mutator.Mutate(c, c, nil, func(cost uint64) bool { return cost < 1<<20 }), c)

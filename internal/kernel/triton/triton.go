@@ -32,7 +32,7 @@ type Param struct {
 	// Type is the name in PyTorch of a number's, or of what a pointer points to.
 	Type      string `json:"type,omitempty"`
 	IsPointer bool   `json:"is_pointer,omitempty"`
-	IsGeneric bool   `json:"is_generic,omitempty"` // it is in do_not_specialize
+	IsGeneric bool   `json:"is_generic,omitempty"` // the function tells Triton not to specialise on it
 	// A variant has these too.
 	Signature string `json:"signature,omitempty"` // the type as Triton names it
 	Class     Class  `json:"class,omitempty"`

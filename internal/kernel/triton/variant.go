@@ -64,8 +64,11 @@ func (p Param) abiType() *abi.Type {
 
 // integer returns a constant's value, if expressions can use it.
 func (p Param) integer() (value int64, isOne bool) {
-	if truth, err := strconv.ParseBool(p.Constant); err == nil && len(p.Constant) > 1 {
-		return map[bool]int64{true: 1}[truth], true
+	switch strings.ToLower(p.Constant) {
+	case "true":
+		return 1, true
+	case "false":
+		return 0, true
 	}
 	value, err := strconv.ParseInt(p.Constant, 0, 64)
 	return value, err == nil

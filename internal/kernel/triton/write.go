@@ -40,7 +40,8 @@ func (v Variant) Manifest(draft string) string {
 	return text.String()
 }
 
-const reproHead = `# Launches the case on a GPU. Run it as: PYTORCH_NO_CUDA_MEMORY_CACHING=1 compute-sanitizer python repro.py
+const reproHead = `# Launches the case on a GPU. Run it as:
+#   PYTORCH_NO_CUDA_MEMORY_CACHING=1 compute-sanitizer python repro.py
 import runpy
 
 import torch
@@ -105,6 +106,7 @@ func (p Param) valueIn(c *testcase.Case, slot manifest.Slot) string {
 	case c.Values[b.Aliased] != 0:
 		return fmt.Sprintf("arguments[%q]", b.Alias.Name)
 	default:
-		return fmt.Sprintf(`tensor(torch.%s, %d, %d, "%x")`, p.Type, c.Bytes(b), c.Values[b.Offset], c.Contents[b.Index].Data)
+		content := c.Contents[b.Index].Data
+		return fmt.Sprintf(`tensor(torch.%s, %d, %d, "%x")`, p.Type, c.Bytes(b), c.Values[b.Offset], content)
 	}
 }

@@ -21,6 +21,7 @@
 @irsift_has_copies = constant i32 0
 @irsift_has_async_proxy = constant i32 0
 @irsift_has_mbarriers = constant i32 0
+@irsift_is_triton = constant i32 0
 @irsift_uses_clusters = constant i32 0
 @irsift_cluster = constant [3 x i32] [i32 1, i32 1, i32 1]
 @irsift_unset_count = constant i32 0

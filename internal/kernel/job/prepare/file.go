@@ -237,7 +237,8 @@ func (f *File) readLaunchSites(ctx context.Context, session *toolchain.Session) 
 		sites := map[string][]draft.LaunchSite{}
 		for _, v := range f.Variants {
 			block := [3]draft.Expression{draft.Expression(strconv.Itoa(v.Threads())), "1", "1"}
-			sites[v.Symbol] = []draft.LaunchSite{{Block: block, Args: make([]draft.Expression, len(v.Kernel("").Params))}}
+			args := make([]draft.Expression, len(v.Kernel("").Params))
+			sites[v.Symbol] = []draft.LaunchSite{{Block: block, Args: args}}
 		}
 		return sites, nil
 	}

@@ -60,8 +60,10 @@ func (r Request) selectKernels(ctx context.Context, host *toolchain.Host, specs 
 	if err != nil {
 		return Selection{}, err
 	}
-	if i := slices.IndexFunc(specs, func(spec manifest.Spec) bool { return spec.Warps.Given() }); i >= 0 && r.Kernel == "" {
-		return Selection{}, manifest.Errorf(specs[i].File, specs[i].Line, "only a Triton kernel of the input takes num_warps")
+	for _, spec := range specs {
+		if spec.Warps.Given() && r.Kernel == "" {
+			return Selection{}, manifest.Errorf(spec.File, spec.Line, "num_warps is for a Triton kernel of the input")
+		}
 	}
 	names := []string{r.Kernel}
 	for _, spec := range specs {

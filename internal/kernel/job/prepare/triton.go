@@ -39,7 +39,9 @@ func (r *Request) planVariants(
 		var names []string
 		for _, f := range reply.Functions {
 			names = append(names, f.Name)
-			at := slices.IndexFunc(stated, func(s manifest.Spec) bool { return !s.Kernel.Given() || s.Kernel.Value == f.Name })
+			at := slices.IndexFunc(stated, func(s manifest.Spec) bool {
+				return !s.Kernel.Given() || s.Kernel.Value == f.Name
+			})
 			if r.Kernel != "" && r.Kernel != f.Name {
 				continue
 			}
@@ -58,7 +60,8 @@ func (r *Request) planVariants(
 			skips = append(skips, skipsOf(f, plan)...)
 		}
 		if source.Variants == nil && len(r.Sources) == 1 {
-			return nil, nil, errs.Inputf("%s has no such kernel; it has %s%s", source.Path, strings.Join(names, ", "), reply.Hint())
+			return nil, nil, errs.Inputf("%s has no such kernel; it has %s%s",
+				source.Path, strings.Join(names, ", "), reply.Hint())
 		}
 	}
 	return specs, skips, nil
@@ -87,6 +90,9 @@ func (f *File) compileTriton(ctx context.Context, session *toolchain.Session) er
 		kernel := v.Kernel(f.Path)
 		if compiled := reply.Compiled[i]; compiled.Error != "" {
 			kernel.UnsupportedReason = "Triton cannot compile it with these types and constants: " + compiled.Error
+			if strings.Contains(compiled.Error, "NameError") {
+				kernel.UnsupportedReason += reply.Hint()
+			}
 		} else {
 			units = append(units, triton.Unit{Variant: v, Path: f.Path, IR: compiled.IR})
 		}
