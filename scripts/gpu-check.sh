@@ -122,12 +122,12 @@ check_reproducer() {
 
 # The tests hold the CPU to these programs' own checks, so a GPU that passes them agrees with it.
 check_instructions() {
-	say "Tensor cores and asynchronous copies:"
+	say "Tensor cores, asynchronous copies and textures:"
 	if ! command -v nvcc >/dev/null || ! nvidia-smi --query-gpu=compute_cap --format=csv | grep -qx 9.0; then
 		say "  SKIPPED: this takes nvcc, and a GPU of sm_90"
 		return
 	fi
-	for name in mma wmma hopper others; do
+	for name in mma wmma hopper others textures; do
 		if limited 40 nvcc -w -std=c++17 -gencode arch=compute_90a,code=sm_90a "sources/instructions/$name.cu" \
 			-o "$work/$name" >"$results/$name.log" 2>&1 && limited 10 "$work/$name" >"$results/$name.log" 2>&1; then
 			say "  $name: $(cat "$results/$name.log")"

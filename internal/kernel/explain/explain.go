@@ -48,6 +48,8 @@ var kinds = map[device.FaultKind]string{
 	device.MissingProxyFence:     "data-race",
 	device.NotShared:             "out-of-bounds",
 	device.AbsentBlock:           "out-of-bounds",
+	device.InvalidTexture:        "out-of-bounds",
+	device.OutsideSurface:        "out-of-bounds",
 	device.InvalidTensorMap:      "out-of-bounds",
 	device.InvalidBulkSize:       "misaligned",
 	device.InvalidMbarrier:       "uninitialized-read",

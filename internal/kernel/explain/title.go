@@ -73,6 +73,11 @@ func (f Problem) problem() string {
 		return "an integer is divided by zero"
 	case device.OutputMismatch:
 		return f.Note
+	case device.InvalidTexture:
+		return "this " + site.What + " is given no object, or one of another kind"
+	case device.OutsideSurface:
+		return fmt.Sprintf("%s at %s %d, but the surface has %s", site.What, surfaceAxes[fault.Detail], fault.Offset,
+			prose.Plural(int(fault.ObjectSize), surfaceAxes[fault.Detail]))
 	case device.MatrixLacksLanes, device.MatrixOperandsDiffer, device.IncompleteWarpgroup:
 		return f.matrixProblem()
 	case device.InFlightRead, device.InFlightWrite, device.MissingProxyFence, device.NotShared, device.AbsentBlock,
@@ -134,3 +139,5 @@ func (f Problem) sink() string {
 	}
 	return "an address or a branch"
 }
+
+var surfaceAxes = [...]string{"byte", "row", "layer"}

@@ -73,10 +73,12 @@ func describe(module llvm.Module, fn llvm.Value, inProgram bool) (k abi.Kernel, 
 	return k, unsupported.orNil()
 }
 
+const annotationList = "llvm.global.annotations"
+
 // clusterOf returns a kernel's __cluster_dims__, or else ones.
 func clusterOf(module llvm.Module, fn llvm.Value) [3]int {
 	shape := [3]int{1, 1, 1}
-	annotations := module.Global("llvm.global.annotations")
+	annotations := module.Global(annotationList)
 	if annotations == 0 {
 		return shape
 	}

@@ -4,6 +4,7 @@ package instrument
 // access, a hook checks the bounds, the alignment and races, and returns the real address.
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -103,14 +104,18 @@ func (p *pass) checkAccesses(fn llvm.Value) {
 // markReadsBeforeSwaps counts the read that opens a compare-and-swap loop as atomic. It is
 // plain in NVIDIA's own examples, and harmless, because the swap validates it.
 func (p *pass) markReadsBeforeSwaps(instructions []llvm.Value) {
+	addressOf := func(access llvm.Value) llvm.Value {
+		pointer := withoutCasts(access.Operand(0))
+		return cmp.Or(p.knownBits(pointer), pointer) // since a constant has several spellings
+	}
 	swapped := map[llvm.Value]bool{}
 	for _, instruction := range instructions {
 		if instruction.Opcode() == llvm.AtomicCmpXchg {
-			swapped[withoutCasts(instruction.Operand(0))] = true
+			swapped[addressOf(instruction)] = true
 		}
 	}
 	for _, instruction := range instructions {
-		if instruction.Opcode() == llvm.Load && swapped[withoutCasts(instruction.Operand(0))] {
+		if instruction.Opcode() == llvm.Load && swapped[addressOf(instruction)] {
 			p.siteFlags[instruction] |= device.SiteAtomic
 		}
 	}

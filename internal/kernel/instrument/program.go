@@ -93,7 +93,7 @@ func nameSymbols(module llvm.Module, number int) map[string]string {
 func takeVariables(module llvm.Module, firstID int) (variables []ProgramVariable, err error) {
 	context := module.Context()
 	for _, global := range module.Globals() {
-		if global.Linkage() == llvm.AppendingLinkage {
+		if global.Linkage() == llvm.AppendingLinkage && global.Name() != annotationList {
 			global.Delete() // the lists that keep every variable alive
 		}
 	}

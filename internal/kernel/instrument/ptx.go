@@ -201,6 +201,10 @@ func (p *pass) emit(in instruction) (results []llvm.Value, ok bool) {
 		return p.emitWarpgroupMultiply(in)
 	case ptx.MBarrier:
 		return one(p.emitMBarrier(in))
+	case ptx.Sample:
+		return p.emitSample(in)
+	case ptx.AccessSurface:
+		return p.emitSurface(in)
 	case ptx.Cluster:
 		return p.emitCluster(in), true
 	default:

@@ -83,7 +83,7 @@ func (e *expander) named(name string) llvm.Value {
 		return e.i64.Const(device.WarpSize)
 	case name == "%reserved_smem_offset_1": // where cooperative groups find the memory for tiles of several warps
 		scratch := e.ownVariable("the scratch memory of cooperative groups", 1024, sharedSpace)
-		return e.bits(e.b.Cast(llvm.AddrSpaceCast, scratch, e.Pointer()))
+		return e.bits(scratch)
 	case strings.HasPrefix(name, "%envreg"):
 		return e.hold(placeholder{special: special}, 1, e.bits(e.ownVariable(gridWorkspace, 8, 0)))[0]
 	case isSpecial:

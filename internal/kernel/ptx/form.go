@@ -52,6 +52,8 @@ const (
 	Await
 	MBarrier
 	Cluster
+	Sample
+	AccessSurface
 )
 
 // An Operation is a part of the table.

@@ -183,7 +183,7 @@ const (
 	tensor = "async bulk tensor 1d|2d|3d|4d|5d {tile} "
 )
 
-var operations = slices.Concat(plainOperations, threadOperations, matrixOperations, asyncOperations)
+var operations = slices.Concat(plainOperations, threadOperations, matrixOperations, asyncOperations, textureOperations)
 
 var plainOperations = []Operation{
 	{Compute, true, slices.Concat(Arithmetic, packed)},
@@ -387,4 +387,16 @@ var asyncOperations = []Operation{
 		{"mbarrier", "try_wait {parity} {acquire|relaxed} {cta|cluster} {" + shared + "}", "b64", 3},
 		{"mbarrier", "pending_count", "b64", 1},
 	}},
+}
+
+const surface = "b 1d|2d|3d|a1d|a2d {v2|v4} trap|clamp|zero"
+
+var textureOperations = []Operation{
+	{Sample, true, []Form{
+		{"tex", "{level} 1d|2d|3d|a1d|a2d|cube|acube v4", "u32|s32|f32 f32", byShape},
+		{"tex", "1d|2d|3d|a1d|a2d v4", "u32|s32|f32 s32", byShape},
+		{"tld4", "r|g|b|a 2d v4", "u32|s32|f32 f32", byShape},
+	}},
+	{AccessSurface, true, []Form{{"suld", surface, "b8|" + bits, byShape}}},
+	{AccessSurface, false, []Form{{"sust", surface, "b8|" + bits, byShape}}},
 }

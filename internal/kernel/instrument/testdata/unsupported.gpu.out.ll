@@ -14,7 +14,7 @@
 ; unsupported: it uses the PTX instruction tcgen05.fence::before_thread_sync (k.cu:1)
 
 ; kernel shuffle_without_sync
-; unsupported: it uses a shuffle or a vote without _sync, which relies on lanes that run in step, as they did before Volta (k.cu:1)
+; unsupported: it uses a shuffle or a vote without _sync, which needs lanes to run in step, as before Volta (k.cu:1)
 
 ; kernel unknown_register
 ; unsupported: it reads the special register %gridid (k.cu:1)

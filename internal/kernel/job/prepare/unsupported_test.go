@@ -2,6 +2,7 @@ package prepare_test
 
 import (
 	"maps"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -28,7 +29,7 @@ func TestAnUnsupportedKernelNamesTheFeatureAndItsLine(t *testing.T) {
 		"through_a_helper":  {feature: "discard", onLineWith: "discard"},
 	}
 	withToolkit := map[string]cause{
-		"samples_a_texture": {feature: "tex", onLineWith: "tex2D<"},
+		"samples_a_texture": {feature: "texture", onLineWith: "tex2D<"},
 	}
 	maps.Copy(withToolkit, common)
 	for headers, causes := range map[kerneltest.Headers]map[string]cause{
@@ -78,7 +79,7 @@ func TestNoInstructionRunsWithoutItsModifier(t *testing.T) {
 		if !plain[i].Supported {
 			t.Errorf("%s is unsupported: %s", plain[i].Name, plain[i].Reason)
 		}
-		if got := modified[i].Reason; !strings.Contains(got, " "+name+" (") {
+		if got := modified[i].Reason; !regexp.MustCompile(" " + name + "[ ,]").MatchString(got) {
 			t.Errorf("%s: got the reason %q, want one that names %s", modified[i].Name, got, name)
 		}
 	}

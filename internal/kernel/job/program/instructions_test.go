@@ -13,7 +13,7 @@ func buildForHopper(t *testing.T, name string) *Job {
 // The GPU check runs the same programs.
 func TestInstructionsComputeTheRightValues(t *testing.T) {
 	t.Parallel()
-	for _, name := range []string{"mma", "wmma", "hopper", "others"} {
+	for _, name := range []string{"mma", "wmma", "hopper", "others", "textures"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			got := runOnce(t, buildForHopper(t, name), 2, 0)
@@ -46,5 +46,20 @@ func TestMisusedInstructions(t *testing.T) {
 			runOnce(t, job, 1, 0, name).wantOnly(t, want)
 			runOnce(t, job, 1, 0, name, "fixed").wantClean(t)
 		})
+	}
+}
+
+// With no argument the same program is clean.
+func TestMisusedTextures(t *testing.T) {
+	t.Parallel()
+	job := buildForHopper(t, "textures")
+	for name, want := range map[string]string{
+		"destroyed":     `use-after-free: .*texture fetch`,
+		"wrong_object":  `out-of-bounds: .*texture fetch is given no object, or one of another kind`,
+		"short_memory":  `out-of-bounds: .*texture fetch`,
+		"past_the_edge": `out-of-bounds: .*surface write at row 4, but the surface has 4 rows`,
+		"same_texel":    `data-race: .*surface`,
+	} {
+		t.Run(name, func(t *testing.T) { runOnce(t, job, 1, 0, name).wantOnly(t, want) })
 	}
 }

@@ -3,7 +3,7 @@ package device
 // The constants in requests and replies. They are copied into runtime/wire.h by go generate.
 // Built targets contain the runtime that they were built with, so no value may change.
 
-//go:generate go run ../cconst wire.go hooks.go ptx.go matrix.go
+//go:generate go run ../cconst wire.go hooks.go ptx.go matrix.go texture.go
 
 // Options say how closely to look at the cases of a batch.
 type Options uint32
@@ -92,6 +92,9 @@ const (
 	InvalidTensorMap
 	// AbsentBlock is an access of the shared memory of the rank in Detail, in a cluster of Offset blocks.
 	AbsentBlock
+	InvalidTexture
+	// OutsideSurface has the axis in Detail, the coordinate in Offset, and the size along that axis.
+	OutsideSurface
 )
 
 // The flags in the Cause of a read of garbage.

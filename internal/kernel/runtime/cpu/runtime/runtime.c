@@ -26,6 +26,7 @@
 #include "restrict.c"
 #include "schedule.c"
 #include "shadow.c"
+#include "texture.c"
 #include "trace.c"
 #include "vector_copy.c"
 #include "vector_local.c"

@@ -4,25 +4,11 @@
 
 namespace irsift {
 
-// A Region is one side of a copy.
-struct Region {
-  u64 address;
-  u64 pitch = 0, slice_pitch = 0;
-  Allocation *allocation = nullptr; // null for pageable memory
-
-  bool is_device_memory() const { return allocation && !allocation->is_host_memory(); }
-  u64 offset() const { return address - allocation->address; }
-  u8 *memory() const {
-    return allocation ? allocation->base + offset() : reinterpret_cast<u8 *>(address);
-  }
-  u64 row_at(u64 y, u64 z) const { return z * slice_pitch + y * pitch; }
-};
-
-static Region region_at(const void *pointer, u64 pitch = 0) {
+Region region_at(const void *pointer, u64 pitch) {
   return {.address = reinterpret_cast<u64>(pointer), .pitch = pitch};
 }
 
-static Region region_in(const cudaPitchedPtr &whole, cudaPos at) {
+Region region_in(const cudaPitchedPtr &whole, cudaPos at) {
   Region region{reinterpret_cast<u64>(whole.ptr), whole.pitch, whole.pitch * whole.ysize};
   region.address += region.row_at(at.y, at.z) + at.x;
   return region;
@@ -102,10 +88,7 @@ static void copy_row(const Region &to, u64 to_row, const Region &from, u64 from_
 
 static bool is_empty(cudaExtent extent) { return !extent.width || !extent.height || !extent.depth; }
 
-// A call that names no stream waits, unless it only touches device memory.
-using Queue = std::optional<cudaStream_t>;
-
-static void copy(Region to, Region from, cudaExtent extent, cudaMemcpyKind kind, Queue queue) {
+void copy(Region to, Region from, cudaExtent extent, cudaMemcpyKind kind, Queue queue) {
   Stream &stream = stream_of(queue.value_or(nullptr));
   require(kind <= cudaMemcpyDefault, "there is no such direction", cudaErrorInvalidMemcpyDirection);
   if (is_empty(extent))
@@ -146,12 +129,6 @@ static void fill(Region to, int value, cudaExtent extent, Queue queue) {
     wait_for(stream.clock);
 }
 
-static void copy_box(const cudaMemcpy3DParms *box, Queue queue) {
-  require(box, "the parameters are null");
-  copy(region_in(box->dstPtr, box->dstPos), region_in(box->srcPtr, box->srcPos), box->extent,
-       box->kind, queue);
-}
-
 extern "C" {
 
 cudaError_t cudaMemcpy(void *to, const void *from, size_t size, cudaMemcpyKind kind) {
@@ -176,14 +153,6 @@ cudaError_t cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_
   return call(__func__, [&] {
     copy(region_at(to, to_pitch), region_at(from, from_pitch), {width, height, 1}, kind, stream);
   });
-}
-
-cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms *box) {
-  return call(__func__, [&] { copy_box(box, {}); });
-}
-
-cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms *box, cudaStream_t stream) {
-  return call(__func__, [&] { copy_box(box, stream); });
 }
 
 cudaError_t cudaMemcpyToSymbol(const void *symbol, const void *from, size_t size, size_t offset,

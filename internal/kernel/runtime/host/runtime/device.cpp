@@ -49,6 +49,10 @@ static cudaDeviceProp describe_device() {
   p.reservedSharedMemPerBlock = p.major >= 8 ? 1024 : 0;
   p.sharedMemPerMultiprocessor = p.sharedMemPerBlockOptin + p.reservedSharedMemPerBlock;
   p.memPitch = INT32_MAX;
+  p.maxTexture1D = LONGEST_TEXTURE;
+  for (int *sizes : {p.maxTexture2D, p.maxTexture2DLinear, p.maxSurface2D})
+    std::fill_n(sizes, 2, LONGEST_TEXTURE / 2);
+  std::fill_n(p.maxTexture3D, 3, LONGEST_TEXTURE / 8);
   p.textureAlignment = 512;
   p.texturePitchAlignment = 32;
   p.memoryBusWidth = 64;

@@ -155,6 +155,18 @@ struct Event {
   Fault fault{};
 };
 
+// arrays.cpp
+constexpr u64 LONGEST_TEXTURE = 1 << 17, LONGEST_LINEAR_TEXTURE = 1 << 28;
+struct Array {
+  cudaPitchedPtr memory;
+  cudaChannelFormatDesc format;
+  cudaExtent extent;
+  unsigned flags;
+  void *next_level; // of a mipmap
+};
+const Array &array_of(const void *handle);
+u64 texel_bytes(const cudaChannelFormatDesc &format);
+
 // calls.cpp
 extern std::recursive_mutex mutex;
 // An Error ends a call. With a reason, it is the program's mistake.
@@ -171,6 +183,26 @@ void set_sticky_error(cudaError_t code);
 void expect_error_check(Event rejection);
 void report_unchecked_error();
 void forget_errors();
+
+// copies.cpp
+// A Region is one side of a copy.
+struct Region {
+  u64 address;
+  u64 pitch = 0, slice_pitch = 0;
+  Allocation *allocation = nullptr; // null for pageable memory
+
+  bool is_device_memory() const { return allocation && !allocation->is_host_memory(); }
+  u64 offset() const { return address - allocation->address; }
+  u8 *memory() const {
+    return allocation ? allocation->base + offset() : reinterpret_cast<u8 *>(address);
+  }
+  u64 row_at(u64 y, u64 z) const { return z * slice_pitch + y * pitch; }
+};
+Region region_at(const void *pointer, u64 pitch = 0);
+Region region_in(const cudaPitchedPtr &whole, cudaPos at);
+// A call that names no stream waits, unless it only touches device memory.
+using Queue = std::optional<cudaStream_t>;
+void copy(Region to, Region from, cudaExtent extent, cudaMemcpyKind kind, Queue queue);
 
 // messages.cpp
 class Message {
@@ -279,6 +311,11 @@ std::vector<Allocation *> live_allocations();
 u64 count_live_allocations();
 // Lets the ids of freed allocations be used again at once, if none is live.
 void forget_freed();
+
+// memory_api.cpp
+// Returns the pitch.
+size_t allocate_rows(void **result, u64 width, u64 rows);
+void free_device_memory(void *pointer);
 
 // modules.cpp
 Kernel &kernel_of(const void *stub);

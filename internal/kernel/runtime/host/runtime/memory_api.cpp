@@ -16,7 +16,7 @@ static Allocation *allocate_for(void **result, MemoryKind kind, u64 size, unsign
   return &allocation;
 }
 
-static size_t allocate_rows(void **result, u64 width, u64 rows) {
+size_t allocate_rows(void **result, u64 width, u64 rows) {
   require(width <= MEMORY_BYTES && rows <= MEMORY_BYTES / std::max<u64>(width, 1),
           "the device has 16 GiB of memory", cudaErrorMemoryAllocation);
   u64 pitch = (width + PITCH_ALIGNMENT - 1) / PITCH_ALIGNMENT * PITCH_ALIGNMENT;
@@ -58,6 +58,10 @@ static void free_after_waiting(void *pointer, MemoryKind kind, MemoryKind other_
   Allocation &allocation = allocation_to_free(pointer, kind, other_kind);
   wait_for_device();
   release(allocation, new_operation());
+}
+
+void free_device_memory(void *pointer) {
+  free_after_waiting(pointer, DEVICE_MEMORY, MANAGED_MEMORY);
 }
 
 static Allocation &live_allocation_at(const void *pointer, u64 size = 1) {
@@ -133,7 +137,7 @@ cudaError_t cudaMallocFromPoolAsync(void **result, size_t size, cudaMemPool_t po
 }
 
 cudaError_t cudaFree(void *pointer) {
-  return call(__func__, [&] { free_after_waiting(pointer, DEVICE_MEMORY, MANAGED_MEMORY); });
+  return call(__func__, [&] { free_device_memory(pointer); });
 }
 
 cudaError_t cudaFreeHost(void *pointer) {

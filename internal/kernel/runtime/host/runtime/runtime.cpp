@@ -4,6 +4,7 @@
 // allows, and streams.cpp checks that no other could give a different result. irsift compiles each
 // kernel when it is first needed, and turns what is reported here into findings.
 
+#include "arrays.cpp"
 #include "calls.cpp"
 #include "copies.cpp"
 #include "device.cpp"
@@ -19,3 +20,4 @@
 #include "stream_api.cpp"
 #include "streams.cpp"
 #include "tensor_map.cpp"
+#include "textures.cpp"
