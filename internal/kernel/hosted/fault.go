@@ -73,8 +73,8 @@ func (e Event) IsLibrarysOwn() bool {
 		return e.Allocation == nil && (space == abi.Shared || space == abi.DynamicShared)
 	}
 	polls := func(s abi.Site) bool { return s.What == "atomic read" || s.What == "volatile read" }
-	return e.Fault.IsRace() && e.Fault.Actor.Block != e.Fault.Other.Block &&
-		k.Site(e.Fault.Other.Site).What == "read" && slices.ContainsFunc(k.Sites, polls)
+	hasRead := own.What == "read" || k.Site(e.Fault.Other.Site).What == "read"
+	return e.Fault.IsRace() && e.Fault.Actor.Block != e.Fault.Other.Block && hasRead && slices.ContainsFunc(k.Sites, polls)
 }
 
 // Races has the lines of those that are reported. One missing barrier shows as several.

@@ -27,5 +27,7 @@ int main(int count, char **) {
   thrust::copy(sums.begin(), sums.end(), got.begin());
   assert(got == host);
   // This works in place, with no fence between one block's reads and the next one's writes.
-  assert(thrust::unique(keys.begin(), keys.end()) - keys.begin() < n);
+  assert(thrust::unique(keys.begin(), keys.end()) - keys.begin() == n);
+  thrust::fill(keys.begin() + 1000, keys.end(), 0);
+  assert(thrust::unique(keys.begin(), keys.end()) - keys.begin() == 1001);
 }
