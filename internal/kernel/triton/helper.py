@@ -71,13 +71,19 @@ def load(path: str) -> tuple[Json, list[str]]:
         print(f"{type(error).__name__}: {error}", file=sys.stderr)
         sys.exit(BAD_FILE)
     names, failures = new_module(path).__dict__, []
-    for statement in tree.body:
-        if isinstance(statement, (ast.Expr, ast.For, ast.While, ast.With)):
-            continue
+
+    def run(statement: ast.stmt) -> None:
         try:
             exec(compile(ast.Module([statement], []), os.path.abspath(path), "exec"), names)
         except (Exception, SystemExit) as error:
             failures.append(f"line {statement.lineno}: {type(error).__name__}: {error}")
+            if isinstance(statement, ast.FunctionDef) and len(statement.decorator_list) > 1:
+                del statement.decorator_list[0]  # such as a triton.autotune that asks about the GPU
+                run(statement)
+
+    for statement in tree.body:
+        if not isinstance(statement, (ast.Expr, ast.For, ast.While, ast.With)):
+            run(statement)
     return names, failures
 
 

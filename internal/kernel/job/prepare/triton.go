@@ -59,9 +59,18 @@ func (r *Request) planVariants(
 			specs = append(specs, plan.Specs...)
 			skips = append(skips, skipsOf(f, plan)...)
 		}
-		if source.Variants == nil && len(r.Sources) == 1 {
-			return nil, nil, errs.Inputf("%s has no such kernel; it has %s%s",
-				source.Path, strings.Join(names, ", "), reply.Hint())
+		if len(r.Sources) > 1 {
+			continue
+		}
+		wanted := []string{r.Kernel}
+		for _, spec := range stated {
+			wanted = append(wanted, spec.Kernel.Value)
+		}
+		for _, name := range wanted {
+			if name != "" && !slices.Contains(names, name) {
+				return nil, nil, errs.Inputf("%s has no kernel %q; it has %s%s",
+					source.Path, name, strings.Join(names, ", "), reply.Hint())
+			}
 		}
 	}
 	return specs, skips, nil

@@ -28,6 +28,8 @@ void reset_barriers(Block *block) {
   block->at_barrier = 0;
   block->votes = 0;
   block->skipped_site = 0;
+  block->has_parted = false;
+  block->alive_at_parting = 0;
   clear(&block->barrier);
   for (u32 number = 0; irsift_names_barriers && number < BARRIERS; number++)
     reset(&named_barriers[block - blocks][number]);
@@ -39,7 +41,35 @@ static void synchronise_block(void) {
     pool_views_of_block();
 }
 
+static COLD _Noreturn void diverge(Actor actor, Actor other) {
+  stop((Fault){.kind = BARRIER_DIVERGENCE, .actor = actor, .other = other});
+}
+
+static Actor actor_at_barrier(const Fiber *fiber) {
+  return actor_of(fiber->barrier_site, fiber->thread);
+}
+
+// A GPU counts whole warps wherever they wait, and real code relies on that. It is a mistake if
+// the lanes of a warp part, or if a warp has since exited, and so has come to fewer barriers.
+static COLD void check_parted_threads(const Block *block) {
+  if (block->alive < block->alive_at_parting)
+    diverge(block->parted[0], block->parted[1]);
+  const Fiber *leaders[MAX_BLOCK / WARP] = {};
+  for (const Fiber *fiber = block->barrier.first; fiber; fiber = fiber->next) {
+    const Fiber **leader = &leaders[fiber->thread / WARP];
+    if (!*leader)
+      *leader = fiber;
+    if (fiber->barrier_site != (*leader)->barrier_site &&
+        (fiber->is_aligned || (*leader)->is_aligned))
+      diverge(actor_at_barrier(fiber), actor_at_barrier(*leader));
+  }
+}
+
 static NOINLINE void release_barrier(Block *block) {
+  if (unlikely(block->has_parted)) {
+    check_parted_threads(block);
+    block->alive_at_parting = block->alive;
+  }
   if (unlikely(block->skipped_site == block->barrier_site)) {
     run.warning = (Fault){.kind = SKIPPED_BARRIER,
                           .actor = actor_of(block->barrier_site, block->barrier_thread),
@@ -56,12 +86,8 @@ static NOINLINE void release_barrier(Block *block) {
 // Marks the branch that goes around a barrier in a loop.
 void irsift_skip_barrier(u32 site) { run.fiber->skipped = site; }
 
-static COLD _Noreturn void diverge(Actor actor, Actor other) {
-  stop((Fault){.kind = BARRIER_DIVERGENCE, .actor = actor, .other = other});
-}
-
 // Returns the number of true votes, and above it the number of voters. Only an
-// aligned barrier, such as __syncthreads, must be the same one for all threads.
+// aligned barrier, such as __syncthreads, must be the same one for the lanes of a warp.
 u64 irsift_barrier(u32 site, u32 aligned, u32 vote) {
   if (irsift_names_barriers)
     return irsift_named_barrier(site, aligned ? BARRIER_ALIGNED : 0, 0, 0, vote);
@@ -71,9 +97,14 @@ u64 irsift_barrier(u32 site, u32 aligned, u32 vote) {
     block->barrier_site = site;
     block->barrier_aligned = aligned;
     block->barrier_thread = self->thread;
-  } else if (unlikely(block->barrier_site != site) && (aligned || block->barrier_aligned)) {
-    diverge(actor_of(site, self->thread), actor_of(block->barrier_site, block->barrier_thread));
+  } else if (unlikely(block->barrier_site != site) && (aligned || block->barrier_aligned) &&
+             !block->has_parted) {
+    block->has_parted = true;
+    block->parted[0] = actor_of(site, self->thread);
+    block->parted[1] = actor_of(block->barrier_site, block->barrier_thread);
   }
+  self->barrier_site = site;
+  self->is_aligned = aligned;
   block->votes += vote != 0;
   self->skipped = 0;
   push(&block->barrier, self);

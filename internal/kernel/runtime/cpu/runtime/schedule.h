@@ -13,8 +13,10 @@ typedef struct __attribute__((aligned(64))) Fiber {
   struct Fiber *next;
   u32 thread; // within its block
   u32 polls, local_count;
-  u32 skipped;   // the barrier that it has branched around since it last waited at one
-  u32 last_site; // of an atomic or volatile access
+  u32 skipped; // the barrier that it has branched around since it last waited at one
+  u16 barrier_site;
+  bool is_aligned; // that barrier
+  u32 last_site;   // of an atomic or volatile access
   bool sampling;
 
   u32 operation, mask; // of the warp operation that it waits at
@@ -59,6 +61,9 @@ struct Block {
   u32 started, alive, at_barrier, votes, barrier_site, barrier_thread;
   u32 skipped_site, skipped_thread; // of a thread that went around a barrier and exited
   u64 tally;                        // of the last barrier
+  bool has_parted;                  // whether threads have waited at different barriers
+  Actor parted[2];                  // the first two that did
+  u32 alive_at_parting;
   bool barrier_aligned, running, has_polled;
   u32 idle_rounds;
   Queue ready, barrier, polling;

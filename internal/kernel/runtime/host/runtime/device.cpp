@@ -168,6 +168,14 @@ cudaError_t cudaGetDeviceCount(int *result) {
   return call(__func__, [&] { give(result, 1); });
 }
 
+cudaError_t cudaDeviceGetPCIBusId(char *result, int size, int device) {
+  return call(__func__, [&] {
+    require_device(device);
+    require(result && size > 0, "there is no room for its result");
+    snprintf(result, size, "0000:00:00.0");
+  });
+}
+
 cudaError_t cudaGetDevice(int *result) {
   return call(__func__, [&] { give(result, 0); });
 }
