@@ -62,7 +62,7 @@ func (c *compilation) repair(stderr string) bool {
 	if !c.isWhole && slices.ContainsFunc(diagnostics, c.stub) {
 		return true
 	}
-	if c.unconstructShared(diagnostics) {
+	if c.editDialect(diagnostics) {
 		return true
 	}
 	isNotTheUsers := func(d diagnostic) bool { return !d.isError || c.headerDirs.Has(d.path) }

@@ -307,4 +307,12 @@ KERNEL(chains) {
     ON(A) { out[1] = 1; release(*flag); }
     ON(B) { acquire(*flag); out[2] = out[0]; }
   }
+
+  // Barriers in branches.
+  SCENARIO(warps_at_different_barriers, silent) {
+    if (threadIdx.x < 32) { ON(A) *data = 1; __syncthreads(); } else { __syncthreads(); if (blockIdx.x == 0) out[ME] = *data; }
+    __syncthreads();
+  }
+  SCENARIO(one_warp_has_a_barrier_more, divergence) { if (threadIdx.x < 32) __syncthreads(); __syncthreads(); }
+  SCENARIO(lanes_at_different_barriers, divergence) if (threadIdx.x < 40) __syncthreads(); else __syncthreads();
 }

@@ -103,11 +103,4 @@ KERNEL(patterns) {
     AWAIT(device) while (!READ("ld.volatile.u32 %0, [%1]; fence.acquire.sys"));
     *out = *data;
   }
-
-  SCENARIO(warps_at_different_barriers, silent) {
-    if (t < 32) { tile[t] = t; __syncthreads(); } else { __syncthreads(); out[ME] = tile[t % 32]; }
-    __syncthreads();
-  }
-  SCENARIO(one_warp_has_a_barrier_more, divergence) { if (t < 32) __syncthreads(); __syncthreads(); }
-  SCENARIO(lanes_at_different_barriers, divergence) if (t < 40) __syncthreads(); else __syncthreads();
 }

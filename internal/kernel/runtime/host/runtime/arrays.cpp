@@ -82,18 +82,18 @@ static void copy_box(const cudaMemcpy3DParms *box, Queue queue) {
     return array ? region_in_array(array, {at.x * unit, at.y, at.z}, extent)
                  : region_in(memory, at);
   };
-  copy(side(box->dstArray, box->dstPtr, box->dstPos), side(box->srcArray, box->srcPtr, box->srcPos),
-       extent, box->kind, queue);
+  copy_region(side(box->dstArray, box->dstPtr, box->dstPos),
+              side(box->srcArray, box->srcPtr, box->srcPos), extent, box->kind, queue);
 }
 
 static void copy_to_array(cudaArray_t to, cudaPos at, Region from, cudaExtent extent,
                           cudaMemcpyKind kind, Queue queue) {
-  copy(region_in_array(to, at, extent), from, extent, kind, queue);
+  copy_region(region_in_array(to, at, extent), from, extent, kind, queue);
 }
 
 static void copy_from_array(Region to, cudaArray_const_t from, cudaPos at, cudaExtent extent,
                             cudaMemcpyKind kind, Queue queue) {
-  copy(to, region_in_array(from, at, extent), extent, kind, queue);
+  copy_region(to, region_in_array(from, at, extent), extent, kind, queue);
 }
 
 // Returns the rows that so many bytes of an array take.

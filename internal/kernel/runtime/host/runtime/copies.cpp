@@ -88,7 +88,7 @@ static void copy_row(const Region &to, u64 to_row, const Region &from, u64 from_
 
 static bool is_empty(cudaExtent extent) { return !extent.width || !extent.height || !extent.depth; }
 
-void copy(Region to, Region from, cudaExtent extent, cudaMemcpyKind kind, Queue queue) {
+void copy_region(Region to, Region from, cudaExtent extent, cudaMemcpyKind kind, Queue queue) {
   Stream &stream = stream_of(queue.value_or(nullptr));
   require(kind <= cudaMemcpyDefault, "there is no such direction", cudaErrorInvalidMemcpyDirection);
   if (is_empty(extent))
@@ -132,18 +132,20 @@ static void fill(Region to, int value, cudaExtent extent, Queue queue) {
 extern "C" {
 
 cudaError_t cudaMemcpy(void *to, const void *from, size_t size, cudaMemcpyKind kind) {
-  return call(__func__, [&] { copy(region_at(to), region_at(from), {size, 1, 1}, kind, {}); });
+  return call(__func__,
+              [&] { copy_region(region_at(to), region_at(from), {size, 1, 1}, kind, {}); });
 }
 
 cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t size, cudaMemcpyKind kind,
                             cudaStream_t stream) {
-  return call(__func__, [&] { copy(region_at(to), region_at(from), {size, 1, 1}, kind, stream); });
+  return call(__func__,
+              [&] { copy_region(region_at(to), region_at(from), {size, 1, 1}, kind, stream); });
 }
 
 cudaError_t cudaMemcpy2D(void *to, size_t to_pitch, const void *from, size_t from_pitch,
                          size_t width, size_t height, cudaMemcpyKind kind) {
   return call(__func__, [&] {
-    copy(region_at(to, to_pitch), region_at(from, from_pitch), {width, height, 1}, kind, {});
+    copy_region(region_at(to, to_pitch), region_at(from, from_pitch), {width, height, 1}, kind, {});
   });
 }
 
@@ -151,33 +153,37 @@ cudaError_t cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_
                               size_t width, size_t height, cudaMemcpyKind kind,
                               cudaStream_t stream) {
   return call(__func__, [&] {
-    copy(region_at(to, to_pitch), region_at(from, from_pitch), {width, height, 1}, kind, stream);
+    copy_region(region_at(to, to_pitch), region_at(from, from_pitch), {width, height, 1}, kind,
+                stream);
   });
 }
 
 cudaError_t cudaMemcpyToSymbol(const void *symbol, const void *from, size_t size, size_t offset,
                                cudaMemcpyKind kind) {
-  return call(__func__,
-              [&] { copy(region_in(symbol, offset), region_at(from), {size, 1, 1}, kind, {}); });
+  return call(__func__, [&] {
+    copy_region(region_in(symbol, offset), region_at(from), {size, 1, 1}, kind, {});
+  });
 }
 
 cudaError_t cudaMemcpyToSymbolAsync(const void *symbol, const void *from, size_t size,
                                     size_t offset, cudaMemcpyKind kind, cudaStream_t stream) {
   return call(__func__, [&] {
-    copy(region_in(symbol, offset), region_at(from), {size, 1, 1}, kind, stream);
+    copy_region(region_in(symbol, offset), region_at(from), {size, 1, 1}, kind, stream);
   });
 }
 
 cudaError_t cudaMemcpyFromSymbol(void *to, const void *symbol, size_t size, size_t offset,
                                  cudaMemcpyKind kind) {
-  return call(__func__,
-              [&] { copy(region_at(to), region_in(symbol, offset), {size, 1, 1}, kind, {}); });
+  return call(__func__, [&] {
+    copy_region(region_at(to), region_in(symbol, offset), {size, 1, 1}, kind, {});
+  });
 }
 
 cudaError_t cudaMemcpyFromSymbolAsync(void *to, const void *symbol, size_t size, size_t offset,
                                       cudaMemcpyKind kind, cudaStream_t stream) {
-  return call(__func__,
-              [&] { copy(region_at(to), region_in(symbol, offset), {size, 1, 1}, kind, stream); });
+  return call(__func__, [&] {
+    copy_region(region_at(to), region_in(symbol, offset), {size, 1, 1}, kind, stream);
+  });
 }
 
 cudaError_t cudaMemset(void *to, int value, size_t size) {

@@ -202,7 +202,7 @@ Region region_at(const void *pointer, u64 pitch = 0);
 Region region_in(const cudaPitchedPtr &whole, cudaPos at);
 // A call that names no stream waits, unless it only touches device memory.
 using Queue = std::optional<cudaStream_t>;
-void copy(Region to, Region from, cudaExtent extent, cudaMemcpyKind kind, Queue queue);
+void copy_region(Region to, Region from, cudaExtent extent, cudaMemcpyKind kind, Queue queue);
 
 // messages.cpp
 class Message {

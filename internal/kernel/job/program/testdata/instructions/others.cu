@@ -108,7 +108,20 @@ __global__ void pack() {
   CHECK(tie >> 13 == 0xbf802000 >> 13);
 }
 
+template <class T> struct Sizes {
+  template <int N> static __device__ int times(int one) { return one * N * sizeof(T); }
+  template <class Other> __device__ int with() { return sizeof(T) + sizeof(Other); }
+};
+
+// nvcc needs no keyword before these templates' names.
+template <class T> __global__ void leave_out_template() {
+  int product = Sizes<T>::times<3>(1);
+  int sum = Sizes<T>().with<int>();
+  CHECK(product == 6 && sum == 6);
+}
+
 int main() {
+  leave_out_template<short><<<1, 1>>>();
   cudaLaunchCooperativeKernel(count_together, tiles, threads, nullptr);
   copy_in_part<<<1, 1>>>();
   stream_tiles<<<2, threads>>>();
