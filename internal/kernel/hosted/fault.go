@@ -74,7 +74,8 @@ func (e Event) IsLibrarysOwn() bool {
 	}
 	polls := func(s abi.Site) bool { return s.What == "atomic read" || s.What == "volatile read" }
 	hasRead := own.What == "read" || k.Site(e.Fault.Other.Site).What == "read"
-	return e.Fault.IsRace() && e.Fault.Actor.Block != e.Fault.Other.Block && hasRead && slices.ContainsFunc(k.Sites, polls)
+	isBetweenBlocks := e.Fault.IsRace() && e.Fault.Actor.Block != e.Fault.Other.Block
+	return isBetweenBlocks && hasRead && slices.ContainsFunc(k.Sites, polls)
 }
 
 // Races has the lines of those that are reported. One missing barrier shows as several.

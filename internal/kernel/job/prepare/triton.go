@@ -36,9 +36,10 @@ func (r *Request) planVariants(
 		if err != nil {
 			return nil, nil, err
 		}
-		var names []string
+		if err := r.checkTritonNames(reply, stated); err != nil {
+			return nil, nil, err
+		}
 		for _, f := range reply.Functions {
-			names = append(names, f.Name)
 			at := slices.IndexFunc(stated, func(s manifest.Spec) bool {
 				return !s.Kernel.Given() || s.Kernel.Value == f.Name
 			})
@@ -59,21 +60,27 @@ func (r *Request) planVariants(
 			specs = append(specs, plan.Specs...)
 			skips = append(skips, skipsOf(f, plan)...)
 		}
-		if len(r.Sources) > 1 {
-			continue
-		}
-		wanted := []string{r.Kernel}
-		for _, spec := range stated {
-			wanted = append(wanted, spec.Kernel.Value)
-		}
-		for _, name := range wanted {
-			if name != "" && !slices.Contains(names, name) {
-				return nil, nil, errs.Inputf("%s has no kernel %q; it has %s%s",
-					source.Path, name, strings.Join(names, ", "), reply.Hint())
-			}
-		}
 	}
 	return specs, skips, nil
+}
+
+// checkTritonNames rejects a kernel's name that the only file lacks.
+func (r *Request) checkTritonNames(reply triton.Reply, stated []manifest.Spec) error {
+	var names []string
+	for _, f := range reply.Functions {
+		names = append(names, f.Name)
+	}
+	wanted := []string{r.Kernel}
+	for _, spec := range stated {
+		wanted = append(wanted, spec.Kernel.Value)
+	}
+	for _, name := range wanted {
+		if len(r.Sources) == 1 && name != "" && !slices.Contains(names, name) {
+			return errs.Inputf("%s has no kernel %q; it has %s%s",
+				r.Sources[0].Path, name, strings.Join(names, ", "), reply.Hint())
+		}
+	}
+	return nil
 }
 
 func skipsOf(f triton.Function, plan triton.Plan) (skips []campaign.Skip) {
