@@ -24,6 +24,8 @@ campaign kernel kernel fuzz target --runs 200
 cp "$checkout/examples/kernel/programs/short_allocation.cu" "$checkout"/examples/kernel/launchers/short_scratch.* .
 campaign program kernel run short_allocation.cu
 campaign launcher kernel fuzz short_scratch.cu --manifest short_scratch.yaml --runs 500
+cp "$checkout"/examples/kernel/triton/unmasked_bias.* .
+campaign triton kernel fuzz unmasked_bias.py --manifest unmasked_bias.yaml --cuda-path none --runs 5
 
 campaign litmus litmus run store_buffering --oracle exact --iter 1
 campaign reduced litmus reduce capture.mlir
