@@ -65,7 +65,7 @@ __global__ void shift_rows(float *out, int pitch) {
 __global__ void split_block(int *out, int n) {
   for (int i = 0; i < n; i++) {
 #ifndef FIXED
-    if (threadIdx.x < 32) {
+    if (threadIdx.x < 16) {
       __syncthreads();
       continue;
     }
