@@ -151,7 +151,9 @@ func TestBugsOnPlainTensorsAreFindings(t *testing.T) {
 
 func TestItLearnsToPassStrictChecks(t *testing.T) {
 	t.Parallel()
-	build(t, "testdata/strict.cu").fuzz(t, 1).wantSilence(t)
+	strict := build(t, "testdata/strict.cu")
+	strict.job.Runs = 20000 // most seeds take from 3,000 to 10,000
+	strict.fuzz(t, 1).wantSilence(t)
 }
 
 func TestPlainLaunchers(t *testing.T) {
