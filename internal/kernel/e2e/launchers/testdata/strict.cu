@@ -1,5 +1,7 @@
 // A launcher whose second kernel takes a layout and sizes that no seed has. Its first is slow.
 #include <ATen/core/Tensor.h>
+#include <Python.h> // both of these name PyObject
+#include <c10/util/python_stub.h>
 
 __global__ void by_rows(float *x) {
   for (int i = 0; i < 100 && blockIdx.x + threadIdx.x > 0; i++)

@@ -1,7 +1,7 @@
 // Enough of Python for the empty module that many extensions define. It never runs.
 #pragma once
 
-struct PyObject;
+using PyObject = struct _object; // as c10 has it too
 struct PyModuleDef {
   int m_base;
   const char *m_name, *m_doc;
