@@ -12,6 +12,8 @@ import (
 
 // dialectEdits has, by how an error starts, what edits the text at its offset.
 var dialectEdits = map[string]func(text []byte, at int) (e edit, isOne bool){
+	"invalid % escape in inline assembly string":               escapeRegisters,
+	"use of overloaded operator '=' is ambiguous":              nameEmptyValue,
 	"initialization is not supported for __shared__ variables": rawShared,
 	"reference to overloaded function could not be resolved":   markMemberTemplate,
 	"use 'template' keyword to treat":                          markTemplate,
@@ -20,6 +22,8 @@ var dialectEdits = map[string]func(text []byte, at int) (e edit, isOne bool){
 var (
 	declarator     = regexp.MustCompile(`^(\w+)\s*(\[[^;]*\])?\s*;`)
 	sharedKeywords = regexp.MustCompile(`\b(__shared__|static)\b`)
+	percentSign    = regexp.MustCompile(`%%|%[a-z]{2}`)
+	emptyValue     = regexp.MustCompile(`^=\s*\{\s*\}`)
 	memberTemplate = regexp.MustCompile(`^([\w:]+(?:<[^;(){}]*?>)?::)\w+\s*<`)
 )
 
@@ -44,6 +48,29 @@ func (c *compilation) editDialect(diagnostics []diagnostic) bool {
 		file.apply(own)
 	}
 	return len(edits) > 0
+}
+
+// escapeRegisters doubles the percent sign of such as %laneid, on the line of the offset.
+func escapeRegisters(text []byte, at int) (e edit, isOne bool) {
+	e.start = bytes.LastIndexByte(text[:at], '\n') + 1
+	line, _, _ := bytes.Cut(text[e.start:], []byte("\n"))
+	e.end = e.start + len(line)
+	literals := strings.Split(string(line), `"`)
+	for i := 1; i < len(literals); i += 2 {
+		literals[i] = percentSign.ReplaceAllStringFunc(literals[i], func(match string) string {
+			return "%%" + strings.TrimLeft(match, "%")
+		})
+	}
+	e.text = strings.Join(literals, `"`)
+	return e, e.text != string(line)
+}
+
+// nameEmptyValue gives the braces of `x = {}` the type of x, which nvcc prefers to any other that x can be assigned.
+func nameEmptyValue(text []byte, at int) (e edit, isOne bool) {
+	match := emptyValue.Find(text[at:])
+	target := bytes.TrimSpace(text[bytes.LastIndexAny(text[:at], ";{})\n")+1 : at])
+	e = edit{start: at, end: at + len(match), text: fmt.Sprintf("= __typeof__(%s)()", target)}
+	return e, match != nil && len(target) > 0
 }
 
 // markTemplate adds the keyword that nvcc does not need before a dependent template's name.

@@ -86,6 +86,22 @@ void run(int *p) {
 	}
 }
 
+func TestWhatOnlyNVCCAcceptsCompiles(t *testing.T) {
+	unit, err := compile(t, `struct Raw { int bits; };
+struct Pair {
+  int bits;
+  __device__ void operator=(const Raw &) = delete;
+};
+__global__ void k(unsigned *p, Pair *pairs, int n) {
+  asm("mov.u32 %0, %laneid;\n"
+      "add.u32 %0, %0, %smid; add.u32 %0, %0, %%warpid;" : "=r"(p[n %sizeof(int)]));
+  pairs[n] = {};
+}`)
+	if err != nil || unit.Removals > 0 {
+		t.Errorf("got %v, with %d set aside", err, unit.Removals)
+	}
+}
+
 func TestMacrosOfOneLetterDoNotBreakOurHeaders(t *testing.T) {
 	const text = "__global__ void k(T *p) { p[A] = max(p[B], N); }"
 	_, err := compile(t, text, "-DT=float", "-DA=0", "-DB=1", "-DN=2")

@@ -35,6 +35,9 @@ func NeedsTorch(err error) bool {
 	return errs.IsInput(err) && missingTorchHeader.MatchString(err.Error())
 }
 
+// IsTorchHeader takes a name as it is included.
+func IsTorchHeader(name string) bool { return NeedsTorch(errs.Inputf("not found: %s", name)) }
+
 // FindTorch returns the named libtorch, or else that of the active environment, or else the zero Torch.
 func FindTorch(ctx context.Context, named string) (Torch, error) {
 	if named != "" {

@@ -74,5 +74,9 @@ func (p *pass) isCalledByUser(at llvm.Value) bool {
 		return true
 	}
 	call := here.InlinedAt()
+	// `dim3 thread = threadIdx` reads through a conversion in clang's header.
+	if name := call.Scope().Name(); (name == "operator dim3" || name == "operator uint3") && call.InlinedAt().Exists() {
+		call = call.InlinedAt()
+	}
 	return len(p.callChain(call)) > len(p.callChain(call.InlinedAt()))
 }

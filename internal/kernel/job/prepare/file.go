@@ -81,13 +81,17 @@ func (r Request) compile(ctx context.Context, host *toolchain.Host, names []stri
 		if triton.IsPython(file.Path) {
 			return file, file.compileTriton(ctx, session)
 		}
-		if err := file.compile(ctx, session); err != nil {
+		err := file.compile(ctx, session)
+		if file.lacksTorch(err) {
+			err = file.compileWithTorch(ctx, session, err)
+		}
+		if err != nil {
 			return nil, err
 		}
 		if file.compiled.Removals > 0 {
 			slog.Info(fmt.Sprintf("%s: some host code does not compile, and was left out", file.Path))
 		}
-		file, err := file.instantiate(ctx, session, names, len(inputs) == 1)
+		file, err = file.instantiate(ctx, session, names, len(inputs) == 1)
 		if err == nil && r.OnlyLibdevice {
 			file.hash = cache.Key(file.hash, "only libdevice")
 		}
@@ -154,6 +158,23 @@ func (f *File) compile(ctx context.Context, session *toolchain.Session) (err err
 		}
 	}
 	return err
+}
+
+// lacksTorch reports whether taking PyTorch's headers as empty has cost the file all its kernels.
+func (f *File) lacksTorch(compileErr error) bool {
+	isEmptied := errs.IsInput(compileErr) || compileErr == nil && len(f.Kernels) == 0 && len(f.compiled.Dropped) > 0
+	return isEmptied && f.toolkit.Root != "" && slices.ContainsFunc(f.compiled.Missing, frontend.IsTorchHeader)
+}
+
+// compileWithTorch is far slower than to do without. If there is no PyTorch, the first error stands.
+func (f *File) compileWithTorch(ctx context.Context, session *toolchain.Session, first error) (err error) {
+	f.toolkit.Torch, err = frontend.FindTorch(ctx, "")
+	if err != nil || f.toolkit.Torch.Root == "" {
+		return cmp.Or(err, first)
+	}
+	slog.Info(fmt.Sprintf("%s: its kernels need PyTorch's headers, so compiling it with %v", f.Path, f.toolkit.Torch))
+	f.input.HeaderDirs = frontend.HeaderDirs(session.Toolchain, f.toolkit)
+	return f.compile(ctx, session)
 }
 
 func (f *File) setBitcode(bitcode []byte) {

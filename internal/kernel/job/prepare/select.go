@@ -12,6 +12,7 @@ import (
 	"github.com/irsift/irsift/internal/kernel/frontend"
 	"github.com/irsift/irsift/internal/kernel/manifest"
 	"github.com/irsift/irsift/internal/kernel/module"
+	"github.com/irsift/irsift/internal/kernel/runtime/abi"
 	"github.com/irsift/irsift/internal/kernel/runtime/cuda"
 	"github.com/irsift/irsift/internal/kernel/target"
 	"github.com/irsift/irsift/internal/toolchain"
@@ -82,13 +83,15 @@ func (r Request) selectKernels(ctx context.Context, host *toolchain.Host, specs 
 	}
 
 	var all []*Entry
+	var kernels []abi.Kernel
 	for _, file := range compiled.Usable {
+		kernels = append(kernels, file.Value.Kernels...)
 		for _, kernel := range file.Value.Kernels {
 			launch := module.Launch{Module: module.Module{Kernel: kernel}, Backend: module.CPU}
 			all = append(all, &Entry{Launch: launch, File: file.Value})
 		}
 	}
-	if err := r.checkNames(all, specs, s.Skipped); err != nil {
+	if err := r.checkNames(kernels, specs, hintAtMissingKernel(s.Skipped)); err != nil {
 		return s, err
 	}
 	for _, entry := range all {
@@ -120,41 +123,42 @@ func (r Request) selectKernels(ctx context.Context, host *toolchain.Host, specs 
 	}
 }
 
-// checkNames makes sure that the kernels that the request and the manifests name exist.
-func (r Request) checkNames(all []*Entry, specs []manifest.Spec, skipped []campaign.Skip) error {
-	isMissing := func(name string) bool {
-		return !slices.ContainsFunc(all, func(e *Entry) bool { return e.Kernel.Matches(name) })
-	}
-	if len(all) == 0 && len(r.Launched) == 0 || r.Kernel != "" && isMissing(r.Kernel) {
-		return errs.Inputf("%s", noSuchKernel(r.Kernel, all, skipped))
+// checkNames makes sure that the kernels that the request and the manifests name exist. The hint ends an error.
+func (r Request) checkNames(kernels []abi.Kernel, specs []manifest.Spec, hint string) error {
+	if len(kernels) == 0 && len(r.Launched) == 0 || r.Kernel != "" && !hasKernel(kernels, r.Kernel) {
+		return errs.Inputf("%s%s", noSuchKernel(r.Kernel, kernels), hint)
 	}
 	if r.Kernel != "" && len(specs) > 1 { // the other manifests may be for other files
 		return nil
 	}
 	for _, spec := range specs {
 		for _, name := range []manifest.Text{spec.Kernel, spec.Reference} {
-			if name.Given() && isMissing(name.Value) {
-				return manifest.Errorf(spec.File, name.Line, "%s", noSuchKernel(name.Value, all, skipped))
+			if name.Given() && !hasKernel(kernels, name.Value) {
+				return manifest.Errorf(spec.File, name.Line, "%s%s", noSuchKernel(name.Value, kernels), hint)
 			}
 		}
 	}
 	return nil
 }
 
-func noSuchKernel(name string, all []*Entry, skipped []campaign.Skip) string {
+func noSuchKernel(name string, kernels []abi.Kernel) string {
 	const mostListed = 30
-	hint := "A template counts only once it is instantiated: give its arguments, as in --kernel 'scan<float, 256>'."
-	if len(skipped) > 0 {
-		hint = "Skipped:" + describeSkips(skipped)
-	}
-	if len(all) == 0 {
-		return "there is no kernel in the input. " + hint
+	if len(kernels) == 0 {
+		return "there is no kernel in the input"
 	}
 	var names []string
-	for _, entry := range all[:min(len(all), mostListed)] {
-		names = append(names, entry.Kernel.Name)
+	for _, kernel := range kernels[:min(len(kernels), mostListed)] {
+		names = append(names, kernel.Name)
 	}
-	return fmt.Sprintf("there is no kernel %q; there are %s. %s", name, strings.Join(names, ", "), hint)
+	return fmt.Sprintf("there is no kernel %q; there are %s", name, strings.Join(names, ", "))
+}
+
+// hintAtMissingKernel says where one may have gone.
+func hintAtMissingKernel(skipped []campaign.Skip) string {
+	if len(skipped) > 0 {
+		return ". Skipped:" + describeSkips(skipped)
+	}
+	return ". A template counts only once it is instantiated: give its arguments, as in --kernel 'scan<float, 256>'."
 }
 
 // takeManifest gives the entry the first manifest that is for its kernel, and reports whether

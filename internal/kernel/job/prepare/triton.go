@@ -12,6 +12,7 @@ import (
 	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/kernel/frontend"
 	"github.com/irsift/irsift/internal/kernel/manifest"
+	"github.com/irsift/irsift/internal/kernel/runtime/abi"
 	"github.com/irsift/irsift/internal/kernel/triton"
 	"github.com/irsift/irsift/internal/prose"
 	"github.com/irsift/irsift/internal/toolchain"
@@ -36,7 +37,7 @@ func (r *Request) planVariants(
 		if err != nil {
 			return nil, nil, err
 		}
-		if err := r.checkTritonNames(reply, stated); err != nil {
+		if err := r.checkFunctions(reply, stated); err != nil {
 			return nil, nil, err
 		}
 		for _, f := range reply.Functions {
@@ -64,23 +65,16 @@ func (r *Request) planVariants(
 	return specs, skips, nil
 }
 
-// checkTritonNames rejects a kernel's name that the only file lacks.
-func (r *Request) checkTritonNames(reply triton.Reply, stated []manifest.Spec) error {
-	var names []string
+// checkFunctions rejects a name that the only file lacks, while it is known which parts of that failed to import.
+func (r *Request) checkFunctions(reply triton.Reply, stated []manifest.Spec) error {
+	if len(r.Sources) > 1 {
+		return nil
+	}
+	var kernels []abi.Kernel
 	for _, f := range reply.Functions {
-		names = append(names, f.Name)
+		kernels = append(kernels, abi.Kernel{Name: f.Name})
 	}
-	wanted := []string{r.Kernel}
-	for _, spec := range stated {
-		wanted = append(wanted, spec.Kernel.Value)
-	}
-	for _, name := range wanted {
-		if len(r.Sources) == 1 && name != "" && !slices.Contains(names, name) {
-			return errs.Inputf("%s has no kernel %q; it has %s%s",
-				r.Sources[0].Path, name, strings.Join(names, ", "), reply.Hint())
-		}
-	}
-	return nil
+	return r.checkNames(kernels, stated, reply.Hint())
 }
 
 func skipsOf(f triton.Function, plan triton.Plan) (skips []campaign.Skip) {

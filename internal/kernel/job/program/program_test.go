@@ -110,6 +110,7 @@ var scenarios = map[string]string{
 	"atomics_in_two_streams":      `data-race: increment in stream 2 .* count in stream 1`,
 	"event_recorded_early":        `data-race: increment in stream 2 `,
 	"other_half_of_pinned":        `data-race: the host uses byte 65532 of the pinned .* cudaMemcpyAsync, which writes`,
+	"missing_warp_barrier":        `data-race: rotate_rows: `,
 	"missing_barrier":             `data-race: reverse: .* tile`,
 	"race_between_far_blocks":     `data-race: far_apart: write of out\[0\] races`,
 	"garbage_in_a_large_grid":     `uninitialized-read: late_garbage: tile\[63\] is read before anything writes it`,

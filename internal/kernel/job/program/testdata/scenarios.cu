@@ -42,6 +42,16 @@ __global__ void reverse(int *data, bool waits) {
   data[threadIdx.x] = tile[blockDim.x - 1 - threadIdx.x];
 }
 
+// Each row of the block is a warp, whose lanes a GPU would most likely keep in step.
+__global__ void rotate_rows(int *data, bool waits) {
+  __shared__ int tile[2][32];
+  dim3 thread = threadIdx;
+  tile[thread.y][thread.x] = 100 * thread.y + thread.x;
+  if (waits)
+    __syncwarp();
+  data[thread.y * 32 + thread.x] = tile[thread.y][(thread.x + 1) % 32];
+}
+
 // The last block also writes what the first one does.
 __global__ void far_apart(int *out, bool collides) {
   out[position()] = position();
@@ -171,6 +181,13 @@ void other_half_of_pinned() {
   assert(pinned[fixed ? half : half - 1] == 0);
 }
 
+void missing_warp_barrier() {
+  int *data = device(64);
+  rotate_rows<<<1, dim3(32, 2)>>>(data, fixed);
+  printf("%d\n", fetch(data + 40));
+  cudaFree(data);
+}
+
 void missing_barrier() {
   int *data = device(64);
   for (int i = 0; i < 3; i++)
@@ -291,6 +308,7 @@ int main(int count, char **arguments) {
       SCENARIO(shared_memory_not_requested), SCENARIO(wrong_direction), SCENARIO(division),
       SCENARIO(failed_assertion), SCENARIO(endless_loop), SCENARIO(null_pointer), SCENARIO(leak),
       SCENARIO(library), SCENARIO(graph), SCENARIO(waits_for_host), SCENARIO(host_loop),
+      SCENARIO(missing_warp_barrier),
   };
   fixed = count > 2;
   for (auto scenario : scenarios) {
