@@ -155,6 +155,7 @@ func TestScenarios(t *testing.T) {
 			}
 		})
 	}
+	runOnce(t, job, 1, 0, "long_kernel").wantClean(t)
 	got := runOnce(t, job, 1, 2*time.Second, "host_loop")
 	if !strings.HasPrefix(got.incomplete, "--time ran out in the host's code") {
 		t.Errorf("a loop of the host ends with %q", got.incomplete)

@@ -75,6 +75,15 @@ __global__ void spin(volatile int *flag) {
   }
 }
 
+__global__ void persistent(unsigned *tiles, int count, int size) {
+  for (int tile = 0; tile < count; tile++) {
+    unsigned hash = tile;
+    for (int round = 0; round < 1 << 16; round++)
+      hash = hash * 31 ^ hash >> 7;
+    tiles[tile * size + threadIdx.x] = hash;
+  }
+}
+
 struct Padded {
   char tag;
   double value;
@@ -292,6 +301,13 @@ void host_loop() {
   }
 }
 
+void long_kernel() {
+  const int count = 64, size = 1 << 16;
+  unsigned *tiles = device<unsigned>(count * size);
+  persistent<<<1, 32>>>(tiles, count, size);
+  cudaFree(tiles);
+}
+
 #define SCENARIO(name) {#name, name}
 
 int main(int count, char **arguments) {
@@ -308,7 +324,7 @@ int main(int count, char **arguments) {
       SCENARIO(shared_memory_not_requested), SCENARIO(wrong_direction), SCENARIO(division),
       SCENARIO(failed_assertion), SCENARIO(endless_loop), SCENARIO(null_pointer), SCENARIO(leak),
       SCENARIO(library), SCENARIO(graph), SCENARIO(waits_for_host), SCENARIO(host_loop),
-      SCENARIO(missing_warp_barrier),
+      SCENARIO(missing_warp_barrier), SCENARIO(long_kernel),
   };
   fixed = count > 2;
   for (auto scenario : scenarios) {

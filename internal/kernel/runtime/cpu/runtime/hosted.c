@@ -27,7 +27,14 @@ u32 role_of(u32 id) {
 bool has_known_race(const Object *object) { return known_races[role_of(id_of(object))]; }
 bool has_known_restrict_alias(void) { return breaks_restrict; }
 bool is_abandoned(void) { return *request->is_abandoned; }
-void save_chunk(const Object *object, u64 chunk) { request->save(id_of(object), chunk); }
+
+// The threads of a persistent kernel may all run for minutes. It is no hang while they come to new
+// parts of their output.
+void save_chunk(const Object *object, u64 chunk) {
+  request->save(id_of(object), chunk);
+  if (run.has_no_work_limit)
+    refuel();
+}
 
 static bool is_part(void) {
   return request->task == RUN_PART_AS_VECTORS || request->task == RUN_PART_AS_FIBERS;

@@ -99,12 +99,17 @@ static void next_block(void) {
   stop((Fault){.kind = NO_FAULT});
 }
 
-HOT void end_thread(Block *block, const Fiber *self) {
+ALWAYS_INLINE void refuel(void) {
   if (run.fuel != run.iteration_limit) {
     u64 used = run.iteration_limit - run.fuel;
     run.fuel = run.iteration_limit;
     add_work(used);
   }
+  run.work_at_refuel = run.work;
+}
+
+HOT void end_thread(Block *block, const Fiber *self) {
+  refuel();
   Warp *warp = &block->warps[self->thread / WARP];
   warp->alive &= ~(1u << self->thread % WARP);
   block->alive--;

@@ -15,7 +15,7 @@ VectorWarp *vector_warp;
 static VectorWarp vector_warps[MAX_BLOCK / WARP];
 static Context vector_scheduler;
 static u32 until_check;
-static u64 warp_iterations, work_at_last_end;
+static u64 warp_iterations;
 
 // The barrier at which warps are waiting.
 static struct {
@@ -37,7 +37,7 @@ ALWAYS_INLINE void irsift_vector_print(u32 mask) { irsift_vector_give_up_if(HOST
 
 // A hang is for the fibers to tell, since lanes in step can wait for one another for ever.
 HOT void give_up_if_may_hang(void) {
-  if (run.work - work_at_last_end > (u64)run.iteration_limit)
+  if (run.work - run.work_at_refuel > (u64)run.iteration_limit)
     give_up_vectors();
 }
 
@@ -112,7 +112,7 @@ static void run_warp(void) {
   u32 lanes = MIN(WARP, run.grid.block_size - vector_warp->first_thread);
   irsift_vector_warp(parameters, ALL_LANES >> (WARP - lanes));
   give_up_if_may_hang();
-  work_at_last_end = run.work;
+  run.work_at_refuel = run.work;
 }
 
 static VECTOR_CODE void run_warp_in_ring(void) {
@@ -160,7 +160,7 @@ static void run_blocks(void) {
     blocks->running = true;
     if (!run.ignores_atomics)
       clear_views(blocks);
-    work_at_last_end = run.work;
+    run.work_at_refuel = run.work;
     if (irsift_vector_barriers) {
       run_block_with_barriers(count);
       continue;
