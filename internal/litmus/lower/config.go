@@ -127,7 +127,7 @@ func runSteps(
 		}
 	}
 	// Importing comes last, so that its problems stop no step.
-	if err := importIR(ctx, session.Toolchain, irStages); err != nil {
+	if err := ImportIR(ctx, session.Toolchain, irStages); err != nil {
 		return nil, err
 	}
 	results := make([]Stages, len(programs))

@@ -1,20 +1,15 @@
 package lower
 
-// mlir-translate makes LLVM IR, and imports it again so that the checker reads every stage as MLIR.
+// mlir-translate makes LLVM IR.
 
 import (
-	"bytes"
 	"context"
 	"regexp"
-	"slices"
 
 	"github.com/irsift/irsift/internal/toolchain"
 )
 
-const (
-	translator = string(toolchain.MLIRTranslate)
-	importer   = translator + " --import-llvm"
-)
+const translator = string(toolchain.MLIRTranslate)
 
 var (
 	verifierComplaint = regexp.MustCompile(`(?m)^( {1,2}\S|ptr @|label %)`)
@@ -46,42 +41,4 @@ func translate(ctx context.Context, session *toolchain.Session, lowered [][]byte
 		}
 	}
 	return stages, nil
-}
-
-// importIR gives stages of LLVM IR their Generic. The import is only irsift's
-// way to read them, so no failure of it is a defect of the lowering.
-func importIR(ctx context.Context, tools *toolchain.Toolchain, stages []*Stage) error {
-	inputs := make([][]byte, len(stages))
-	for i, stage := range stages {
-		inputs[i] = nameGlobals(stage.Text)
-	}
-	args := append([]string{"--import-llvm"}, genericForm...)
-	results, err := newCommand(tools, toolchain.MLIRTranslate, args...).runBatch(ctx, inputs)
-	if err != nil {
-		return err
-	}
-	for i, result := range results {
-		switch {
-		case result.ok():
-			stages[i].Generic = string(result.Stdout)
-		case result.failure != nil:
-			stages[i].Problem = Failed(importer, result.failure)
-			stages[i].Problem.Kind = Unsupported
-		default:
-			stages[i].Problem = declined(importer, result.Stderr)
-		}
-	}
-	return nil
-}
-
-var stringOrNumberedGlobal = regexp.MustCompile(`"[^"\n]*"|@\d+`)
-
-// nameGlobals names the numbered globals that OpenMP's lowering makes, which LLVM 19 cannot import.
-func nameGlobals(ir []byte) []byte {
-	return stringOrNumberedGlobal.ReplaceAllFunc(ir, func(match []byte) []byte {
-		if number, isGlobal := bytes.CutPrefix(match, []byte("@")); isGlobal {
-			return slices.Concat([]byte("@irsift.unnamed."), number)
-		}
-		return match
-	})
 }

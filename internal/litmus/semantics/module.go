@@ -24,6 +24,8 @@ type Options struct {
 	Teams []int // the sizes to try, for a parallel region that does not state its own
 	// Names gives the name of the value that a line of the source defines, or "". It may be nil.
 	Names func(line int) string
+	// IsProgram is set for an ordinary program, whose outcome is its exit status and what it prints. See Ending.
+	IsProgram bool
 }
 
 // A Module is a compiled module. One goroutine at a time may check it.
