@@ -1,6 +1,7 @@
 package semantics
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -13,16 +14,13 @@ import (
 
 const (
 	accessHints      = " access_groups alias_scopes noalias_scopes tbaa alignment volatile_ "
-	privateClause    = " private_syms private_needs_barrier privatizers "
-	reductionClause  = " reduction_syms reduction_byref reduction_mod reductions reduction_vars_byref "
-	atomicClauses    = " memory_order memory_order_val hint hint_val "
 	symbolAttributes = " sym_name sym_visibility linkage dso_local visibility_ unnamed_addr comdat section alignment "
 	callAttributes   = " CConv arg_attrs res_attrs "
 	arithmeticFlags  = " overflowFlags isExact isDisjoint nonNeg fastmath fastmathFlags is_int_min_poison "
 )
 
 // knownProperties has each operation's, under the names of all versions. Arithmetic has arithmeticFlags.
-var knownProperties = byName(map[string]string{
+var knownProperties = byName(merged(openMPProperties, map[string]string{
 	"builtin.module":      "sym_name sym_visibility",
 	"llvm.module_flags":   "flags",
 	"llvm.linker_options": "options",
@@ -30,22 +28,6 @@ var knownProperties = byName(map[string]string{
 		symbolAttributes + callAttributes,
 	"llvm.mlir.global": "global_type value constant addr_space dbg_expr dbg_exprs" + symbolAttributes,
 	"memref.global":    "type initial_value constant" + symbolAttributes,
-
-	"omp.private":           "sym_name type data_sharing_type",
-	"omp.declare_reduction": "sym_name type",
-	"omp.critical.declare":  "sym_name hint hint_val",
-	"omp.critical":          "name",
-	"omp.parallel":          "proc_bind_kind proc_bind_val" + privateClause + reductionClause,
-	"omp.sections":          "nowait" + privateClause + reductionClause,
-	"omp.section":           "",
-	"omp.single":            "nowait private_syms",
-	"omp.wsloop": "nowait schedule_kind schedule_mod schedule_simd schedule_val schedule_modifier simd_modifier" +
-		privateClause + reductionClause,
-	"omp.loop_nest":                       "loop_inclusive inclusive collapse_num_loops",
-	"omp.task":                            "untied private_syms",
-	"omp.atomic.read":                     "element_type" + atomicClauses,
-	"omp.atomic.update":                   "atomic_control" + atomicClauses,
-	"omp.atomic.write omp.atomic.capture": atomicClauses,
 
 	"func.call llvm.call": "callee var_callee_type TailCallKind branch_weights fastmathFlags op_bundle_sizes" +
 		callAttributes + accessHints,
@@ -78,20 +60,20 @@ var knownProperties = byName(map[string]string{
 	"arith.cmpi arith.cmpf llvm.icmp llvm.fcmp":   "predicate fastmath fastmathFlags",
 	"llvm.select llvm.intr.fmuladd":               "fastmathFlags",
 	"llvm.extractvalue llvm.insertvalue":          "position",
-})
+}))
 
 // knownValues has all the values that are supported, of the attributes that are not supported with every one.
-var knownValues = map[string][]string{
-	"addr_space":           {"0 : i32"},
-	"atomic_control":       {"#omp.atomic_control<>"},
-	"llvm.module_asm":      {"[]"},
-	"memory_order":         memoryOrders,
-	"memory_order_val":     memoryOrders,
-	"nontemporal":          {"false"},
-	"omp.is_gpu":           {"false"},
-	"omp.is_target_device": {"false"},
-	"reduction_mod":        {"#omp<reduction_modifier(defaultmod)>", "#omp<reduction_modifier (defaultmod)>"},
-	"syncscope":            {`""`, `"singlethread"`},
+var knownValues = merged(openMPValues, map[string][]string{
+	"addr_space":      {"0 : i32"},
+	"llvm.module_asm": {"[]"},
+	"nontemporal":     {"false"},
+	"syncscope":       {`""`, `"singlethread"`},
+})
+
+func merged[V any](first, second map[string]V) map[string]V {
+	all := maps.Clone(first)
+	maps.Copy(all, second)
+	return all
 }
 
 // knownDiscardable are the attributes that any operation may have, with Flang's, which start with "fir.".

@@ -58,6 +58,7 @@ type thread struct {
 	frames []frame
 	member
 	taskContext
+	constructState
 	id           int
 	created      int // it numbers the objects and the teams that it makes
 	chosenTeam   int // the default size, once one is chosen

@@ -1,0 +1,39 @@
+package semantics
+
+const (
+	privateClause   = " private_syms private_needs_barrier privatizers "
+	reductionClause = " reduction_syms reduction_byref reduction_mod reductions reduction_vars_byref "
+	atomicClauses   = " memory_order memory_order_val hint hint_val "
+)
+
+// openMPProperties are the rows of knownProperties for the OpenMP dialect.
+var openMPProperties = map[string]string{
+	"omp.private":           "sym_name type data_sharing_type",
+	"omp.declare_reduction": "sym_name type",
+	"omp.critical.declare":  "sym_name hint hint_val",
+	"omp.critical":          "name",
+	"omp.parallel":          "proc_bind_kind proc_bind_val" + privateClause + reductionClause,
+	"omp.sections":          "nowait" + privateClause + reductionClause,
+	"omp.section":           "",
+	"omp.single":            "nowait private_syms",
+	"omp.wsloop": "nowait schedule_kind schedule_mod schedule_simd schedule_val schedule_modifier simd_modifier" +
+		privateClause + reductionClause,
+	"omp.loop_nest":                       "loop_inclusive inclusive collapse_num_loops",
+	"omp.task":                            "untied private_syms",
+	"omp.atomic.read":                     "element_type" + atomicClauses,
+	"omp.atomic.update":                   "atomic_control" + atomicClauses,
+	"omp.atomic.write omp.atomic.capture": atomicClauses,
+}
+
+// openMPValues are its rows of knownValues.
+var openMPValues = map[string][]string{
+	"atomic_control":       {"#omp.atomic_control<>"},
+	"memory_order":         memoryOrders,
+	"memory_order_val":     memoryOrders,
+	"omp.is_gpu":           {"false"},
+	"omp.is_target_device": {"false"},
+	"reduction_mod":        {"#omp<reduction_modifier(defaultmod)>", "#omp<reduction_modifier (defaultmod)>"},
+}
+
+// constructState is what a thread remembers of the OpenMP dialect's constructs.
+type constructState struct{}
