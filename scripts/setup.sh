@@ -19,6 +19,8 @@ test="$demo
 clang-19:/usr/lib/llvm-19/bin/clang
 llvm-19:/usr/lib/llvm-19/bin/opt
 mlir-19-tools:/usr/lib/llvm-19/bin/mlir-opt
+flang-22:$llvm/bin/flang
+gfortran:/usr/bin/gfortran
 llvm-22-tools:$llvm/bin/FileCheck
 chromium:/usr/bin/chromium
 nats-server:/usr/sbin/nats-server

@@ -1,15 +1,12 @@
 package cli
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/irsift/irsift/internal/campaign"
-	"github.com/irsift/irsift/internal/litmus"
 	"github.com/irsift/irsift/internal/litmus/checker"
-	"github.com/irsift/irsift/internal/litmus/frontend"
 	litmusrun "github.com/irsift/irsift/internal/litmus/job/run"
 	"github.com/irsift/irsift/internal/litmus/oracle"
 	"github.com/irsift/irsift/internal/prose"
@@ -22,23 +19,24 @@ func (a *app) litmusOutcomesCommand() *cobra.Command {
 	var budget int
 	var machine machineFlags
 	cmd := &cobra.Command{
-		Use:   "outcomes FILE...",
+		Use:   "outcomes FILE... [-- COMPILER_FLAGS]",
 		Short: "Print every outcome that a memory model allows a program",
 		Long: `Print every outcome that a memory model allows a program, or the data race that it has.
-Files are .mlir programs, herd's C .litmus tests, folders of them, or the names of
-built-in programs.`,
+Files are programs in Fortran, C, C++, LLVM IR or MLIR, herd's C .litmus tests, folders
+of them, or the names of built-in programs.`,
 		Example: `  irsift litmus outcomes store_buffering --model tso
   irsift litmus outcomes MP.litmus my_test.mlir --json`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			query, err := litmusrun.NewQuery(model, teams, budget)
+			operands, compilerFlags := splitArgs(cmd, args)
+			query, err := litmusrun.NewQuery(model, teams, budget, compilerFlags)
 			if err != nil {
 				return err
 			}
 			if err := checkCounts(cmd, 1e15, "budget"); err != nil {
 				return err
 			}
-			inputs, err := resolveInputs("litmus", args, frontend.Extensions)
+			inputs, err := litmusInputs(operands, compilerFlags)
 			if err != nil {
 				return err
 			}
@@ -52,7 +50,7 @@ built-in programs.`,
 			if !query.NeedsToolchain(inputs) {
 				return answer(toolchain.WithoutTools(""))
 			}
-			return a.withHost(cmd.Context(), litmus.Needs, machine.noCache, answer)
+			return a.withHost(cmd.Context(), litmusNeeds(inputs), machine.noCache, answer)
 		},
 	}
 	flags := cmd.Flags()
@@ -84,20 +82,30 @@ func (a *app) printOutcomes(answers campaign.Inputs[litmusrun.Answer], model str
 }
 
 func (a *app) printOutcomeSet(answer litmusrun.Answer, model string) {
-	count := prose.Plural(len(answer.Outcomes), "outcome")
-	set := fmt.Sprintf("%s of (%s) under %s", count, strings.Join(answer.Observed, ", "), model)
+	var outcomes []string
+	for _, outcome := range answer.Outcomes {
+		outcomes = append(outcomes, oracle.Outcome(outcome).String())
+	}
+	for _, ending := range answer.Endings {
+		outcomes = append(outcomes, "it "+ending.String())
+	}
+	set := prose.Plural(len(outcomes), "outcome")
+	if answer.Endings == nil {
+		set += " of (" + strings.Join(answer.Observed, ", ") + ")"
+	}
+	set += " under " + model
 	if answer.Teams != nil {
 		set += ", with teams of " + prose.Join(answer.Teams, ", ")
 	}
 	switch {
 	case answer.Reason == "":
 		a.printf("%s: %s\n", answer.File, set)
-	case len(answer.Outcomes) > 0:
+	case len(outcomes) > 0:
 		a.printf("%s: at least %s, and perhaps more, because %s\n", answer.File, set, answer.Reason)
 	default:
 		a.printf("%s: no answer, because %s\n%s", answer.File, answer.Reason, answer.Witness)
 	}
-	for _, outcome := range answer.Outcomes {
-		a.printf("  %v\n", oracle.Outcome(outcome))
+	for _, outcome := range outcomes {
+		a.printf("  %s\n", outcome)
 	}
 }

@@ -26,6 +26,7 @@ type Component string
 // The components.
 const (
 	Clang         Component = "clang"
+	Flang         Component = "flang"
 	Opt           Component = "opt"
 	MLIROpt       Component = "mlir-opt"
 	MLIRTranslate Component = "mlir-translate"
@@ -34,7 +35,7 @@ const (
 )
 
 // Components lists every component.
-var Components = []Component{Clang, Opt, MLIROpt, MLIRTranslate, LibLLVM, LibOMP}
+var Components = []Component{Clang, Flang, Opt, MLIROpt, MLIRTranslate, LibLLVM, LibOMP}
 
 // An Install is one install prefix or build tree of LLVM.
 type Install struct {
@@ -89,7 +90,7 @@ func Inspect(ctx context.Context, prefix string) (*Install, error) {
 	if in.Version, err = probeVersion(ctx, prefix); err != nil {
 		return nil, fmt.Errorf("no LLVM toolchain at %s: %w", prefix, err)
 	}
-	for _, tool := range []Component{Clang, Opt, MLIROpt, MLIRTranslate} {
+	for _, tool := range []Component{Clang, Flang, Opt, MLIROpt, MLIRTranslate} {
 		if path := filepath.Join(prefix, "bin", string(tool)); files.Exists(path) {
 			in.Paths[tool] = path
 		}

@@ -94,8 +94,8 @@ func (e *UnmetError) Remedy() string {
 
 func debianPackage(c Component, major int) string {
 	switch c {
-	case Clang:
-		return fmt.Sprintf("clang-%d", major)
+	case Clang, Flang:
+		return fmt.Sprintf("%s-%d", c, major)
 	case Opt, LibLLVM:
 		return fmt.Sprintf("llvm-%d", major)
 	case LibOMP:

@@ -21,6 +21,8 @@ type Source struct {
 	Major   int    // of the LLVM that printed it
 	Teams   []int  // the sizes to try; by default small ones
 	Budget  int    // the checker's steps; by default checker.DefaultBudget
+	// IsProgram is set for a stage of a whole program, whose outcome is what it prints and its exit status.
+	IsProgram bool
 }
 
 // Outcomes returns the source's set under the model.
@@ -48,7 +50,7 @@ func (s Source) compile(generic string) (*semantics.Module, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the checker cannot read a module: %w", err)
 	}
-	options := semantics.Options{Major: s.Major, Teams: s.Teams, Names: s.valueDefinedOn}
+	options := semantics.Options{Major: s.Major, Teams: s.Teams, Names: s.valueDefinedOn, IsProgram: s.IsProgram}
 	if options.Teams == nil {
 		options.Teams = semantics.TeamsFor(module)
 	}

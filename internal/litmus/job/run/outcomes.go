@@ -9,6 +9,7 @@ import (
 	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/litmus/checker"
+	"github.com/irsift/irsift/internal/litmus/driver"
 	"github.com/irsift/irsift/internal/litmus/frontend"
 	"github.com/irsift/irsift/internal/litmus/native"
 	"github.com/irsift/irsift/internal/litmus/validate"
@@ -20,10 +21,11 @@ type Query struct {
 	model  *checker.Model
 	teams  []int
 	budget int
+	flags  []string // for the compiler of a whole program
 }
 
 // NewQuery checks the flags. With no team sizes, small ones are tried.
-func NewQuery(modelName string, teams []int, budget int) (Query, error) {
+func NewQuery(modelName string, teams []int, budget int, compilerFlags []string) (Query, error) {
 	model, err := checker.FindModel(modelName)
 	if err != nil {
 		return Query{}, err
@@ -31,7 +33,7 @@ func NewQuery(modelName string, teams []int, budget int) (Query, error) {
 	if slices.ContainsFunc(teams, func(size int) bool { return size < 1 || size > native.MaxTeam }) {
 		return Query{}, errs.Inputf("--team-sizes must be from 1 to %d", native.MaxTeam)
 	}
-	return Query{model: model, teams: teams, budget: budget}, nil
+	return Query{model: model, teams: teams, budget: budget, flags: compilerFlags}, nil
 }
 
 // NeedsToolchain reports whether it takes LLVM to answer for the inputs.
@@ -44,7 +46,9 @@ type Answer struct {
 	File     string    `json:"file"`
 	Observed []string  `json:"observed"`
 	Outcomes [][]int64 `json:"outcomes"`
-	Racy     bool      `json:"racy"`
+	// A whole program has these in place of Observed and Outcomes.
+	Endings []driver.Ending `json:"outputs,omitzero"`
+	Racy    bool            `json:"racy"`
 	// Complete is set if those are all the outcomes, or a race leaves none.
 	Complete bool   `json:"complete"`
 	Reason   string `json:"reason,omitempty"`
@@ -57,6 +61,9 @@ func (q Query) Answer(ctx context.Context, session *toolchain.Session, input fil
 	if frontend.IsHerd(input) {
 		return q.answerHerd(ctx, input)
 	}
+	if driver.LanguageOf(input.Path) != "" {
+		return q.answerProgram(ctx, session, input)
+	}
 	program, err := frontend.Load(ctx, session, input)
 	if err != nil {
 		return Answer{}, err
@@ -66,6 +73,26 @@ func (q Query) Answer(ctx context.Context, session *toolchain.Session, input fil
 	}
 	set, err := source.Outcomes(ctx, q.model)
 	return newAnswer(input.Path, program.Observed, set), err
+}
+
+func (q Query) answerProgram(ctx context.Context, session *toolchain.Session, input files.Input) (Answer, error) {
+	program, err := driver.Read(input, q.flags)
+	if err != nil {
+		return Answer{}, err
+	}
+	var set validate.Set
+	err = driver.With(session.Toolchain, program, func(build *driver.Build) (err error) {
+		source := validate.Source{Major: session.Major(), Teams: q.teams, Budget: q.budget}
+		set, err = source.ProgramOutcomes(ctx, build, q.model)
+		return err
+	})
+	answer := newAnswer(input.Path, []string{}, set)
+	answer.Outcomes = [][]int64{}
+	answer.Endings = []driver.Ending{}
+	for _, outcome := range set.Outcomes {
+		answer.Endings = append(answer.Endings, validate.EndingOf(outcome))
+	}
+	return answer, err
 }
 
 func (q Query) answerHerd(ctx context.Context, input files.Input) (Answer, error) {
