@@ -83,12 +83,17 @@ func (t *thread) useLock(kind checker.Kind, lock value) {
 	t.act(checker.Action{Kind: kind, Address: lock.Value, Size: 1, Site: site}, noRegister)
 }
 
-func (c *compiler) critical(op *mlir.Op) {
-	name := strings.TrimSpace("the critical " + op.Properties.Get("name"))
+// excluding compiles a body that runs under the lock of that name.
+func (c *compiler) excluding(name string, body func()) {
 	lock := c.constant(c.pointerTo(origin{symbol: name}, func() object { return object{name: name} }))
 	c.lock(checker.Lock, lock)
-	c.region(op.Regions[0], nil, nil)
+	body()
 	c.lock(checker.Unlock, lock)
+}
+
+func (c *compiler) critical(op *mlir.Op) {
+	name := strings.TrimSpace("the critical " + op.Properties.Get("name"))
+	c.excluding(name, func() { c.region(op.Regions[0], nil, nil) })
 }
 
 func (c *compiler) flush() { c.act(checker.Action{Kind: checker.Fence, Order: checker.SeqCst}) }

@@ -1,7 +1,7 @@
 package semantics
 
 import (
-	"slices"
+	"math"
 	"strings"
 
 	"github.com/irsift/irsift/internal/mlir"
@@ -13,21 +13,18 @@ import (
 type clauses struct {
 	privates        []private
 	reductions      []reduction
+	inReductions    []reduction
+	taskReductions  []reduction
+	linears         []linear
+	copyprivates    []copyprivate
 	reductionsFirst bool // among its region's arguments, as LLVM 19 has them
 	barrier         bool // whether the team waits until all its threads have their private copies
+	isSIMD          bool // so only one thread makes copies
 
-	condition, threads, chunk, final *mlir.Value // nil for a clause that is not given
-}
-
-type private struct {
-	original   *mlir.Value
-	privatiser *mlir.Op // its omp.private
-}
-
-type reduction struct {
-	layout
-	original              *mlir.Value
-	initialiser, combiner *mlir.Region
+	// Each of these is nil if its clause is not given.
+	condition, threads, chunk, final    *mlir.Value
+	fewestTeams, mostTeams, threadLimit *mlir.Value
+	grainsize, taskCount                *mlir.Value
 }
 
 // operandGroups names the clause of each group of a construct's operands, in LLVM 19 and in later versions.
@@ -35,6 +32,10 @@ var operandGroups = map[string]struct{ old, current string }{
 	"omp.parallel": {
 		old:     "if num_threads allocate allocate reduction private",
 		current: "allocate allocate if num_threads private reduction",
+	},
+	"omp.teams": {
+		old:     "num_teams_lower num_teams if thread_limit allocate allocate reduction",
+		current: "allocate allocate if num_teams_lower num_teams private reduction thread_limit",
 	},
 	"omp.sections": {
 		old:     "reduction allocate allocate",
@@ -45,12 +46,28 @@ var operandGroups = map[string]struct{ old, current string }{
 		current: "allocate allocate copyprivate private",
 	},
 	"omp.wsloop": {
-		old:     "linear linear reduction schedule",
-		current: "allocate allocate linear linear private reduction schedule",
+		old:     "linear linear_step reduction schedule",
+		current: "allocate allocate linear linear_step private reduction schedule",
+	},
+	"omp.simd": {
+		old:     "aligned if nontemporal",
+		current: "aligned if linear linear_step nontemporal private reduction",
+	},
+	"omp.distribute": {
+		old:     "schedule allocate allocate",
+		current: "allocate allocate schedule private",
 	},
 	"omp.task": {
 		old:     "if final in_reduction priority depend allocate allocate",
 		current: "allocate allocate depend final if in_reduction priority private detach",
+	},
+	"omp.taskgroup": {
+		old:     "task_reduction allocate allocate",
+		current: "allocate allocate task_reduction",
+	},
+	"omp.taskloop": {
+		old:     "if final in_reduction reduction priority allocate allocate grainsize num_tasks",
+		current: "allocate allocate final grainsize if in_reduction num_tasks priority private reduction",
 	},
 }
 
@@ -71,37 +88,47 @@ func (c *compiler) operandsByClause(op *mlir.Op) (names []string, groups [][]*ml
 }
 
 func (c *compiler) clausesOf(op *mlir.Op) (found clauses) {
-	if strings.Contains(property(op, "reduction_byref", "reduction_vars_byref"), "true") {
-		unsupported("%s has a reduction by reference, which is not supported", op.Name)
+	scalars := map[string]**mlir.Value{
+		"if":              &found.condition,
+		"final":           &found.final,
+		"schedule":        &found.chunk,
+		"num_threads":     &found.threads,
+		"num_teams_lower": &found.fewestTeams,
+		"num_teams":       &found.mostTeams,
+		"thread_limit":    &found.threadLimit,
+		"grainsize":       &found.grainsize,
+		"num_tasks":       &found.taskCount,
 	}
 	names, groups := c.operandsByClause(op)
 	for i, operands := range groups {
 		switch name := names[i]; {
-		case len(operands) == 0 || name == "priority":
+		case len(operands) == 0 || name == "linear_step":
+		case name == "priority" || name == "aligned": // a hint and a promise
+		case scalars[name] != nil && len(operands) == 1:
+			*scalars[name] = operands[0]
 		case name == "private":
-			declarations := c.declarationsOf(op, len(operands), "omp.private", "private_syms", "privatizers")
-			for k, declared := range declarations {
-				found.privates = append(found.privates, private{original: operands[k], privatiser: declared})
-			}
+			found.privates = c.privatesOf(op, operands)
 		case name == "reduction":
-			declarations := c.declarationsOf(op, len(operands), "omp.declare_reduction", "reduction_syms", "reductions")
-			for k, declared := range declarations {
-				found.reductions = append(found.reductions, reductionOf(operands[k], declared))
-			}
-		case name == "if":
-			found.condition = operands[0]
-		case name == "final":
-			found.final = operands[0]
-		case name == "schedule":
-			found.chunk = operands[0]
-		case name == "num_threads" && len(operands) == 1:
-			found.threads = operands[0]
+			found.reductions = c.reductionsOf(op, name, operands)
+		case name == "in_reduction":
+			found.inReductions = c.reductionsOf(op, name, operands)
+		case name == "task_reduction":
+			found.taskReductions = c.reductionsOf(op, name, operands)
+		case name == "linear":
+			found.linears = linearsOf(op, operands, groups[i+1])
+		case name == "copyprivate":
+			found.copyprivates = c.copyprivatesOf(op, operands)
 		default:
 			unsupported("the %s clause of %s is not supported", name, op.Name)
 		}
 	}
+	copies := len(found.privates) + len(found.reductions) + len(found.inReductions) + len(found.taskReductions)
+	if len(op.Regions[0].Blocks[0].Args) != copies {
+		unsupported("%s does not have an argument for each private copy, which is not supported", op.Name)
+	}
 	found.reductionsFirst = c.Major < 20
 	found.barrier = op.Properties.Has("private_needs_barrier") && len(found.privates) > 0
+	found.isSIMD = op.Name == "omp.simd"
 	return found
 }
 
@@ -110,10 +137,15 @@ func (c *compiler) clausesOf(op *mlir.Op) (found clauses) {
 func (c *compiler) declarationsOf(op *mlir.Op, count int, kind string, properties ...string) (declarations []*mlir.Op) {
 	for _, name := range split(inside(property(op, properties...))) {
 		declared := c.symbols[symbol(name)]
-		if declared == nil || declared.Name != kind {
+		if declared == nil || !strings.HasSuffix(declared.Name, kind) {
 			unsupported("%s refers to %s, which is not declared", op.Name, name)
 		}
 		declarations = append(declarations, declared)
+		for inner := range declared.All() { // its regions are compiled in place
+			for _, operand := range inner.Operands {
+				c.used[operand] = true
+			}
+		}
 	}
 	if len(declarations) != count {
 		unsupported("%s does not name a declaration for each of its variables", op.Name)
@@ -121,36 +153,32 @@ func (c *compiler) declarationsOf(op *mlir.Op, count int, kind string, propertie
 	return declarations
 }
 
-func reductionOf(original *mlir.Value, declared *mlir.Op) reduction {
-	// The regions are init, combiner and atomic, which does what the combiner does. Later versions have alloc first.
-	const withoutAlloc = 4
-	first := 0
-	if len(declared.Regions) > withoutAlloc {
-		first = 1
-	}
-	for i, r := range declared.Regions {
-		if len(r.Blocks) > 0 && (i < first || i > first+2) {
-			unsupported("a reduction that allocates or cleans up is not supported")
-		}
-	}
-	initialiser := declared.Regions[first]
-	combiner := declared.Regions[first+1]
-	for op := range declared.All() {
-		if slices.Contains(op.Operands, initialiser.Blocks[0].Args[0]) {
-			unsupported("a reduction whose copies start from the original's value is not supported")
-		}
-	}
-	return reduction{
-		layout:      layoutOf(mlir.Type(declared.Properties.Get("type"))),
-		original:    original,
-		initialiser: initialiser,
-		combiner:    combiner,
-	}
-}
-
 // rejectOperands is for a construct that is supported only without them.
 func rejectOperands(op *mlir.Op) {
 	if len(op.Operands) > 0 {
 		unsupported("%s has a clause or a list, which is not supported", op.Name)
 	}
+}
+
+// condition returns the value of a clause, which may be nil.
+func (c *compiler) condition(clause *mlir.Value, otherwise bool) register {
+	if clause == nil {
+		return c.constant(boolean(otherwise))
+	}
+	return c.reg(clause)
+}
+
+// positive returns the value of a clause that OpenMP requires to be positive, or zero if the clause is nil.
+func (c *compiler) positive(clause *mlir.Value, name string) register {
+	if clause == nil {
+		return c.constant(number(0))
+	}
+	given := c.reg(clause)
+	l := layoutOf(clause.Type)
+	return c.compute(func(t *thread) value {
+		if l.signed(t.branchOn(given)) <= 0 {
+			undefined("%s is not positive", name)
+		}
+		return number(min(t.get(given).Bits, math.MaxInt32)) // as many as a loop can have iterations
+	})
 }

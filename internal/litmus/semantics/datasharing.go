@@ -7,58 +7,84 @@ import (
 	"github.com/irsift/irsift/internal/mlir"
 )
 
-// This file has OpenMP's data-sharing clauses: it makes the private copies of variables, and reduces them.
+// This file has OpenMP's data-sharing clauses: it makes and ends the private copies of variables.
 
-// allocateSlots makes, for each reduction, an array of the threads' private copies.
-func (c *compiler) allocateSlots(of clauses, count register, allocate func(t *thread, bytes uint64) value) []register {
-	var arrays []register
-	for _, r := range of.reductions {
-		if r.isAggregate() {
-			unsupported("a reduction of an aggregate is not supported")
-		}
-		arrays = append(arrays, c.compute(func(t *thread) value { return allocate(t, t.get(count).Bits*word.size) }))
+type private struct {
+	original   *mlir.Value
+	privatiser *mlir.Op // its omp.private
+}
+
+func (c *compiler) privatesOf(op *mlir.Op, originals []*mlir.Value) (privates []private) {
+	for i, declared := range c.declarationsOf(op, len(originals), "omp.private", "private_syms", "privatizers") {
+		privates = append(privates, private{original: originals[i], privatiser: declared})
 	}
-	return arrays
+	return privates
 }
 
-func (c *compiler) slot(array, index register) register {
-	return c.compute(func(t *thread) value { return t.get(array).offsetBy(t.get(index), word.size) })
+// privateCopies has the addresses of those of one thread or task, clause by clause.
+type privateCopies struct {
+	inReductions, privates, reductions []register
+	inSlots                            bool // whether one thread will combine the reductions of all
 }
 
-// makeCopies makes a thread's private copies, and returns them as the arguments of the construct's region.
-func (c *compiler) makeCopies(of clauses, slots []register, own register) []register {
-	var privates, reductions []register
+// arguments returns them in the order in which the construct's region takes them.
+func (p privateCopies) arguments(of clauses) []register {
+	if of.reductionsFirst {
+		return slices.Concat(p.reductions, p.privates)
+	}
+	return slices.Concat(p.inReductions, p.privates, p.reductions)
+}
+
+// makeCopies makes a thread's private copies. If there are slots, it has those with its own number.
+func (c *compiler) makeCopies(of clauses, slots []register, own register) privateCopies {
+	made := privateCopies{inSlots: slots != nil}
 	for _, p := range of.privates {
-		privates = append(privates, c.privatise(p))
+		made.privates = append(made.privates, c.privatise(p))
+	}
+	for _, r := range of.inReductions {
+		made.inReductions = append(made.inReductions, c.newReductionCopy(r))
 	}
 	for i, r := range of.reductions {
-		reductions = append(reductions, c.slot(slots[i], own))
-		c.store(reductions[i], c.inline(r.initialiser, c.constant(poison)), r.layout, checker.Plain)
+		if made.inSlots {
+			made.reductions = append(made.reductions, c.initialiseByValue(r, c.slot(slots[i], own)))
+		} else {
+			made.reductions = append(made.reductions, c.newReductionCopy(r))
+		}
 	}
-	if of.reductionsFirst {
-		return append(reductions, privates...)
-	}
-	return append(privates, reductions...)
+	return made
 }
 
-// deallocCopies runs the dealloc regions of the private copies that enter made.
-func (c *compiler) deallocCopies(of clauses, args []register) {
-	if of.reductionsFirst {
-		args = args[len(of.reductions):]
+// endCopies merges the copies of reductions into their originals, and runs the dealloc regions of the others.
+func (c *compiler) endCopies(of clauses, made privateCopies) {
+	for i, r := range of.inReductions {
+		c.mergeInTurn(r, made.inReductions[i])
+	}
+	for i, r := range of.reductions {
+		switch {
+		case of.isSIMD:
+			c.merge(r, made.reductions[i])
+		case !made.inSlots:
+			c.mergeInTurn(r, made.reductions[i])
+		}
 	}
 	for i, p := range of.privates {
-		c.region(p.privatiser.Regions[2], args[i:i+1], nil)
+		c.region(p.privatiser.Regions[2], made.privates[i:i+1], nil)
 	}
 }
 
 // withCopies compiles the body between the making of a thread's private copies and their end.
 func (c *compiler) withCopies(of clauses, slots []register, own register, body func(args []register)) {
-	args := c.makeCopies(of, slots, own)
+	made := c.makeCopies(of, slots, own)
 	if of.barrier {
 		c.barrier()
 	}
-	body(args)
-	c.deallocCopies(of, args)
+	body(made.arguments(of))
+	c.endCopies(of, made)
+}
+
+// newVariable returns the address of one that has no value yet.
+func (c *compiler) newVariable(l layout) register {
+	return c.compute(func(t *thread) value { return t.allocate(l.size, l.innermost().size) })
 }
 
 // privatise returns the address of a new private copy, which the init and copy regions have filled.
@@ -69,55 +95,47 @@ func (c *compiler) privatise(p private) (own register) {
 	if len(initialiser.Blocks) > 0 && len(initialiser.Blocks[0].Args) == 1 { // before LLVM 20, it allocates too
 		own = c.inline(initialiser, original)
 	} else {
-		size := layoutOf(mlir.Type(p.privatiser.Properties.Get("type"))).size
-		own = c.compute(func(t *thread) value { return t.allocate(size, size) })
+		own = c.newVariable(layoutOf(mlir.Type(p.privatiser.Properties.Get("type"))))
 		c.region(initialiser, []register{original, own}, c.yieldInto([]register{own}))
 	}
-	c.region(copier, []register{original, own}, nil)
+	c.region(copier, []register{original, own}, c.yieldInto([]register{own}))
 	return own
 }
 
-// reduce combines the private copies into the original variables.
-func (c *compiler) reduce(of clauses, slots []register, count register) {
-	for i, r := range of.reductions {
-		original := c.address(r.original)
-		total := c.combine(r, c.load(original, r.layout, checker.Plain), slots[i], count)
-		c.store(original, total, r.layout, checker.Plain)
-	}
+// A copyprivate is a variable that the thread which ran an omp.single gives to the others.
+type copyprivate struct {
+	variable *mlir.Value
+	assign   string // the function that takes where to copy to, and then where from
 }
 
-// combine reduces a value and those in the slots to one. OpenMP takes a combiner to be
-// commutative and associative. That of floats is only the first, so they are grouped in every way.
-func (c *compiler) combine(r reduction, first, slots, count register) register {
-	list := c.compute(func(t *thread) value { return aggregate(t.get(first)) })
-	items := func(t *thread) []value { return *t.get(list).parts }
-	add := func(item register) {
-		c.emit(func(t *thread) { t.set(list, aggregate(append(slices.Clone(items(t)), t.get(item))...)) })
+func (c *compiler) copyprivatesOf(op *mlir.Op, variables []*mlir.Value) (all []copyprivate) {
+	for i, declared := range c.declarationsOf(op, len(variables), ".func", "copyprivate_syms", "copyprivate_funcs") {
+		if !hasBody(declared) || isMemref(variables[i].Type) {
+			unsupported("copyprivate is supported only for a pointer, with a function that the program defines")
+		}
+		all = append(all, copyprivate{variable: variables[i], assign: nameOf(declared)})
 	}
-	// remove takes out the item at from or, of floats, any later one but for the last ones to spare.
-	remove := func(from register, spare int) (item, place register) {
-		which := c.choose(func(t *thread) int {
-			if !r.float {
-				return 1
-			}
-			return len(items(t)) - int(t.get(from).Bits) - spare
-		})
-		place = c.compute(func(t *thread) value { return number(t.get(from).Bits + t.get(which).Bits) })
-		item = c.compute(func(t *thread) value {
-			i := int(t.get(place).Bits)
-			removed := items(t)[i]
-			t.set(list, aggregate(slices.Delete(slices.Clone(items(t)), i, i+1)...))
-			return removed
-		})
-		return item, place
+	return all
+}
+
+// broadcast copies variables from the thread that is the source to the rest of its team.
+// The construct's own barrier then keeps the source from changing them too early.
+func (c *compiler) broadcast(variables []copyprivate, isSource register) {
+	if len(variables) == 0 {
+		return
 	}
-	c.countTo(c.constant(number(0)), count, func(i register) {
-		add(c.load(c.slot(slots, i), r.layout, checker.Plain))
+	sources := c.compute(func(t *thread) value { return t.teamMemory(uint64(len(variables)) * word.size) })
+	sourceOf := func(i int) register { return c.slot(sources, c.constant(number(uint64(i)))) }
+	c.when(func(t *thread) bool { return t.get(isSource).Bits != 0 }, func() {
+		for i, v := range variables {
+			c.store(sourceOf(i), c.reg(v.variable), word, checker.Plain)
+		}
 	})
-	c.while(func(t *thread) bool { return len(items(t)) > 1 }, func() {
-		left, place := remove(c.constant(number(0)), 1)
-		right, _ := remove(place, 0)
-		add(c.inline(r.combiner, left, right))
+	c.barrier()
+	c.when(func(t *thread) bool { return t.get(isSource).Bits == 0 }, func() {
+		for i, v := range variables {
+			args := []register{c.reg(v.variable), c.load(sourceOf(i), word, checker.Plain)}
+			c.emit(func(t *thread) { t.call(c.functions[v.assign], t.all(args), nil) })
+		}
 	})
-	return c.compute(func(t *thread) value { return items(t)[0] })
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/irsift/irsift/internal/litmus/checker"
+	"github.com/irsift/irsift/internal/mlir"
 )
 
 // This file distributes pieces of work among a team, in every way that a schedule allows.
@@ -96,9 +97,14 @@ func (c *compiler) distributeStatically(count register, body func(piece register
 	c.forEach(pieces, false, body)
 }
 
+// inSequence gives all the pieces to the one thread that comes to them.
+func (c *compiler) inSequence(count register, body func(piece register)) {
+	c.countTo(c.constant(number(0)), count, body)
+}
+
 // roundRobin deals the pieces out in the order of the threads' numbers.
 func (c *compiler) roundRobin(count register, body func(piece register)) {
-	c.countTo(c.constant(number(0)), count, func(piece register) {
+	c.inSequence(count, func(piece register) {
 		isOwn := func(t *thread) bool { return t.get(piece).Bits%uint64(t.size) == uint64(t.number) }
 		c.when(isOwn, func() { body(piece) })
 	})
@@ -130,12 +136,10 @@ func (k chunking) start(piece uint64) uint64 {
 }
 
 // inChunks shares iterations out in chunks.
-func (c *compiler) inChunks(size register, l layout, guided bool, share distribution) distribution {
+func (c *compiler) inChunks(clause *mlir.Value, guided bool, share distribution) distribution {
 	return func(count register, body func(register)) {
+		size := c.positive(clause, "a schedule's chunk size")
 		chunks := func(t *thread) chunking {
-			if l.signed(t.branchOn(size)) <= 0 {
-				undefined("a schedule's chunk size is not positive")
-			}
 			return chunking{iterations: t.get(count).Bits, size: t.get(size).Bits, guided: guided}
 		}
 		chunkCount := c.compute(func(t *thread) value { return number(chunks(t).count()) })

@@ -4,26 +4,35 @@ const (
 	privateClause   = " private_syms private_needs_barrier privatizers "
 	reductionClause = " reduction_syms reduction_byref reduction_mod reductions reduction_vars_byref "
 	atomicClauses   = " memory_order memory_order_val hint hint_val "
+	// order(concurrent) promises that iterations are independent.
+	orderClause = " order order_val order_mod "
 )
 
 // openMPProperties are the rows of knownProperties for the OpenMP dialect.
 var openMPProperties = map[string]string{
 	"omp.private":           "sym_name type data_sharing_type",
-	"omp.declare_reduction": "sym_name type",
+	"omp.declare_reduction": "sym_name type byref_element_type",
 	"omp.critical.declare":  "sym_name hint hint_val",
 	"omp.critical":          "name",
 	"omp.parallel":          "proc_bind_kind proc_bind_val" + privateClause + reductionClause,
+	"omp.teams":             "private_syms" + reductionClause,
 	"omp.sections":          "nowait" + privateClause + reductionClause,
 	"omp.section":           "",
-	"omp.single":            "nowait private_syms",
-	"omp.wsloop": "nowait schedule_kind schedule_mod schedule_simd schedule_val schedule_modifier simd_modifier" +
-		privateClause + reductionClause,
+	"omp.single":            "nowait copyprivate_syms copyprivate_funcs" + privateClause,
+	"omp.wsloop": "nowait schedule_kind schedule_mod schedule_simd schedule_val schedule_modifier simd_modifier " +
+		"ordered ordered_val linear_var_types" + orderClause + privateClause + reductionClause,
+	"omp.simd": "alignments alignment_values safelen simdlen linear_var_types" +
+		orderClause + privateClause + reductionClause,
+	"omp.distribute":                      "dist_schedule_static" + orderClause + privateClause,
 	"omp.loop_nest":                       "loop_inclusive inclusive collapse_num_loops",
 	"omp.task":                            "untied private_syms",
 	"omp.atomic.read":                     "element_type" + atomicClauses,
 	"omp.atomic.update":                   "atomic_control" + atomicClauses,
 	"omp.atomic.write omp.atomic.capture": atomicClauses,
 }
+
+// omp.composite marks the wrappers of one loop, which their nesting shows too.
+func init() { knownDiscardable = append(knownDiscardable, "omp.composite") }
 
 // openMPValues are its rows of knownValues.
 var openMPValues = map[string][]string{
@@ -32,8 +41,13 @@ var openMPValues = map[string][]string{
 	"memory_order_val":     memoryOrders,
 	"omp.is_gpu":           {"false"},
 	"omp.is_target_device": {"false"},
+	"order":                {"#omp<orderkind concurrent>"},
+	"order_val":            {"#omp<orderkind concurrent>"},
 	"reduction_mod":        {"#omp<reduction_modifier(defaultmod)>", "#omp<reduction_modifier (defaultmod)>"},
 }
 
 // constructState is what a thread remembers of the OpenMP dialect's constructs.
-type constructState struct{}
+type constructState struct {
+	league  league
+	ordered orderedLoop
+}

@@ -77,7 +77,7 @@ func (c *compiler) startTasks(tasks []*mlir.Op, turn register) {
 	}
 	var copies []register
 	clauses := c.clausesOf(task)
-	takingTurns(func() { copies = c.makeCopies(clauses, nil, noRegister) })
+	takingTurns(func() { copies = c.makeCopies(clauses, nil, noRegister).arguments(clauses) })
 	deferrable := c.condition(clauses.condition, true)
 	final := c.condition(clauses.final, false)
 	threads := c.compute(func(t *thread) value {
@@ -92,7 +92,7 @@ func (c *compiler) startTasks(tasks []*mlir.Op, turn register) {
 			c.emit(func(t *thread) { t.final = t.final || t.branchOn(final) != 0 })
 			takingTurns(func() {
 				c.withThreadPerPiece(false, func() { c.region(task.Regions[0], copies, nil) })
-				c.deallocCopies(clauses, copies)
+				c.endCopies(clauses, privateCopies{privates: copies})
 			})
 			c.emit(func(t *thread) { t.final = t.get(outer).Bits != 0 })
 		})
@@ -101,14 +101,6 @@ func (c *compiler) startTasks(tasks []*mlir.Op, turn register) {
 			c.when(isLast, func() { c.startTasks(rest, turn) })
 		}
 	})
-}
-
-// condition returns the value of a clause, which may be nil.
-func (c *compiler) condition(clause *mlir.Value, otherwise bool) register {
-	if clause == nil {
-		return c.constant(boolean(otherwise))
-	}
-	return c.reg(clause)
 }
 
 func init() {

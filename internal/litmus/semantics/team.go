@@ -49,13 +49,14 @@ func (c *compiler) spawn(size register, body func(number register), passed ...re
 func (t *thread) newChild(number, teamSize int) *thread {
 	idOf := func(i int) int { return t.module.threadID(origin{maker: t.id, serial: t.created, line: i}) }
 	child := &thread{
-		module:      t.module,
-		frames:      []frame{t.frame().clone()},
-		id:          idOf(number),
-		member:      member{team: idOf(0), number: number, size: teamSize, nested: true},
-		taskContext: t.taskContext,
-		chosenTeam:  t.chosenTeam,
-		freed:       t.freed,
+		module:         t.module,
+		frames:         []frame{t.frame().clone()},
+		id:             idOf(number),
+		member:         member{team: idOf(0), number: number, size: teamSize, nested: true},
+		taskContext:    t.taskContext,
+		chosenTeam:     t.chosenTeam,
+		constructState: constructState{league: t.league},
+		freed:          t.freed,
 	}
 	for r := range child.frame().values {
 		child.frame().values[r].Deps = checker.Deps{}
@@ -84,6 +85,9 @@ func (c *compiler) teamSize(requested register) register {
 		}
 		if t.get(serialised).Bits != 0 {
 			size = 1
+		}
+		if limit := t.league.threadLimit; limit > 0 {
+			size = min(size, limit)
 		}
 		return number(size)
 	})

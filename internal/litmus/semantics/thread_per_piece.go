@@ -28,13 +28,22 @@ func (c *compiler) allowsThreadPerPiece(parallel *mlir.Op) bool {
 	return !slices.ContainsFunc(blocks[0].Ops, func(op *mlir.Op) bool {
 		switch op.Name {
 		case "omp.sections", "omp.wsloop", "omp.single":
-			clauses := c.clausesOf(op)
-			return !waits(op) || len(clauses.privates) > 0 || clauses.chunk != nil ||
-				!ignoresCopyCount(op, clauses.reductions)
+			return !c.isBlindToThreads(op)
 		default:
 			return op.Name != "omp.barrier" && (!isPure(op) || len(op.Regions) > 0)
 		}
 	})
+}
+
+// isBlindToThreads reports whether nothing in a worksharing construct's clauses tells its threads apart.
+func (c *compiler) isBlindToThreads(construct *mlir.Op) bool {
+	of := c.clausesOf(construct)
+	hasOwnMemory := len(of.privates)+len(of.linears)+len(of.copyprivates) > 0
+	isComposite := wrappedOp(construct).Name == "omp.simd"
+	if hasOwnMemory || isComposite || of.chunk != nil || isOrdered(construct) {
+		return false
+	}
+	return waits(construct) && ignoresCopyCount(construct, of.reductions)
 }
 
 // ignoresCopyCount reports whether a construct's reductions give the same result however many private copies there are.
@@ -70,7 +79,7 @@ func (r reduction) operation() string {
 	block := r.combiner.Blocks[0]
 	initialiser := r.initialiser.Blocks[0].Ops
 	_, name, _ := strings.Cut(block.Ops[0].Name, ".")
-	if r.float || r.isAggregate() || operators[name] == nil {
+	if r.float || !r.isOfNumber() || operators[name] == nil {
 		return ""
 	}
 	isOneOperation := func(ops []*mlir.Op) bool {

@@ -12,7 +12,7 @@ import (
 
 func init() {
 	define("omp.sections", (*compiler).sections)
-	define("omp.wsloop", (*compiler).worksharingLoop)
+	define("omp.wsloop", func(c *compiler, op *mlir.Op) { c.worksharingLoop(op, c.associatedLoop(op)) })
 	define("omp.single", (*compiler).single)
 }
 
@@ -26,29 +26,28 @@ func waits(op *mlir.Op) bool {
 }
 
 // workshare compiles a construct with so many pieces, which share distributes among the team.
+// The body gets a thread's private copies, and the distribution that gives that thread its pieces.
 func (c *compiler) workshare(
-	op *mlir.Op, clauses clauses, count register, share distribution, body func(piece register, args []register),
+	op *mlir.Op, clauses clauses, count register, share distribution, body func(args []register, own distribution),
 ) {
 	if c.threadPerPiece {
 		c.spawnWith(clauses, count, func(piece register, args []register) {
 			c.joinAnyTeam()
-			body(piece, args)
+			body(args, func(_ register, run func(register)) { run(piece) })
 		})
 		return
 	}
-	if len(clauses.reductions) > 0 && !waits(op) {
-		unsupported("a reduction with nowait is not supported")
-	}
 	size := c.compute(func(t *thread) value { return number(uint64(t.size)) })
-	slots := c.allocateSlots(clauses, size, (*thread).teamMemory)
-	c.withCopies(clauses, slots, c.threadNumber(), func(args []register) {
-		share(count, func(piece register) { body(piece, args) })
-	})
-	// Any thread may update an original as soon as it has finished, so a write that it does not wait for races.
-	for _, r := range clauses.reductions {
-		c.load(c.address(r.original), r.layout, checker.Plain)
+	var slots []register
+	if waits(op) {
+		slots = c.allocateSlots(clauses, size, (*thread).teamMemory)
 	}
-	if len(clauses.reductions) > 0 {
+	c.withCopies(clauses, slots, c.threadNumber(), func(args []register) { body(args, share) })
+	if slots != nil {
+		// Any thread may update an original as soon as it has finished, so a write that it does not wait for races.
+		for _, r := range clauses.reductions {
+			c.load(c.address(r.original), r.layout, checker.Plain)
+		}
 		c.barrier()
 		c.when(func(t *thread) bool { return t.number == 0 }, func() { c.reduce(clauses, slots, size) })
 	}
@@ -61,55 +60,43 @@ func (c *compiler) sections(op *mlir.Op) {
 	sections := op.Regions[0].Blocks[0].Ops
 	sections = sections[:len(sections)-1]
 	count := c.constant(number(uint64(len(sections))))
-	c.workshare(op, c.clausesOf(op), count, c.distribute, func(piece register, args []register) {
+	c.workshare(op, c.clausesOf(op), count, c.distribute, func(args []register, own distribution) {
 		c.move(c.regs(op.Regions[0].Blocks[0].Args), args)
-		for i, section := range sections {
-			isThis := func(t *thread) bool { return t.get(piece).Bits == uint64(i) }
-			c.when(isThis, func() { c.region(section.Regions[0], args, nil) })
-		}
+		own(count, func(piece register) {
+			for i, section := range sections {
+				isThis := func(t *thread) bool { return t.get(piece).Bits == uint64(i) }
+				c.when(isThis, func() { c.region(section.Regions[0], args, nil) })
+			}
+		})
 	})
 }
 
 // single makes private copies only for the thread that runs it.
 func (c *compiler) single(op *mlir.Op) {
-	own := c.clausesOf(op)
-	c.workshare(op, clauses{}, c.constant(number(1)), c.distribute, func(register, []register) {
-		c.withCopies(own, nil, noRegister, func(args []register) { c.region(op.Regions[0], args, nil) })
+	stated := c.clausesOf(op)
+	if stated.barrier || len(stated.copyprivates) > 0 && op.Properties.Has("nowait") {
+		unsupported("omp.single with private_barrier, or with both copyprivate and nowait, is not supported")
+	}
+	one := c.constant(number(1))
+	c.workshare(op, clauses{}, one, c.distribute, func(_ []register, own distribution) {
+		ranIt := c.constant(boolean(false))
+		own(one, func(register) {
+			c.withCopies(stated, nil, noRegister, func(args []register) { c.region(op.Regions[0], args, nil) })
+			c.move([]register{ranIt}, []register{one})
+		})
+		c.broadcast(stated.copyprivates, ranIt)
 	})
 }
 
-func (c *compiler) worksharingLoop(op *mlir.Op) {
-	wrapper := op.Regions[0].Blocks[0]
-	loop := wrapper.Ops[0]
-	if loop.Name != "omp.loop_nest" {
-		unsupported("%s in omp.wsloop is not supported", loop.Name)
-	}
-	inclusive := loop.Properties.Has("loop_inclusive") || loop.Properties.Has("inclusive")
-	nest := c.loopNest(loop.Operands, inclusive)
-	depth := len(loop.Operands) / 3
-	collapsed := c.collapsedLoops(loop)
+// worksharingLoop shares out the iterations of a loop, which are all that it has or those that fell to the team.
+func (c *compiler) worksharingLoop(op *mlir.Op, loop associatedLoop) {
 	clauses := c.clausesOf(op)
-	inner := nest.countOf(collapsed, depth)
-	share := c.schedule(op, clauses.chunk)
-	c.workshare(op, clauses, nest.countOf(0, collapsed), share, func(piece register, args []register) {
-		c.move(c.regs(wrapper.Args), args)
-		start := func(later uint64) register {
-			return c.compute(func(t *thread) value { return number((t.get(piece).Bits + later) * t.get(inner).Bits) })
+	c.workshare(op, clauses, loop.count, c.schedule(op, clauses.chunk), func(args []register, own distribution) {
+		if isOrdered(op) {
+			own = c.inOrder(own)
 		}
-		c.countTo(start(0), start(1), func(i register) { c.region(loop.Regions[0], nest.indices(i), nil) })
+		c.wrapped(op, args, loop, own)
 	})
-}
-
-// collapsedLoops returns how many of a nest's loops are shared out. One thread runs those inside them, in order.
-func (c *compiler) collapsedLoops(loop *mlir.Op) int {
-	depth := len(loop.Operands) / 3
-	switch {
-	case c.Major < 22:
-		return depth
-	case loop.Properties.Has("collapse_num_loops"):
-		return max(1, min(depth, integer(loop.Properties.Get("collapse_num_loops"))))
-	}
-	return 1
 }
 
 // schedule returns how a worksharing loop is shared out.
@@ -124,7 +111,9 @@ func (c *compiler) schedule(op *mlir.Op, chunk *mlir.Value) (share distribution)
 		share = c.roundRobin
 	case kind == "static":
 		share = c.distributeStatically
-	case kind == "" || isMonotonic:
+	case property(op, "order", "order_val") != "" && !waits(op): // a later loop may count on the same schedule
+		unsupported("order with nowait is supported only under a static schedule")
+	case kind == "" || isMonotonic || isOrdered(op):
 		share = c.distribute
 	default:
 		share = c.distributeInAnyOrder
@@ -132,5 +121,5 @@ func (c *compiler) schedule(op *mlir.Op, chunk *mlir.Value) (share distribution)
 	if chunk == nil {
 		return share
 	}
-	return c.inChunks(c.reg(chunk), layoutOf(chunk.Type), kind == "guided", share)
+	return c.inChunks(chunk, kind == "guided", share)
 }

@@ -22,18 +22,17 @@ func.func @main() -> i64 {
 }
 `
 
-func loop(clauses string) string {
-	return "omp.wsloop " + clauses + " { omp.loop_nest (%i) : i64 = (%one) to (%one) step (%one) { omp.yield } }"
+func loopNest(clauses string) string {
+	return "omp.loop_nest (%i) : i64 = (%one) to (%one) step (%one) " + clauses + " { omp.yield }"
 }
+
+func loop(clauses string) string { return "omp.wsloop " + clauses + " { " + loopNest("") + " }" }
 
 const (
 	takesPointer = "llvm.func @f(%%p: !llvm.ptr {%s}) attributes {%s} { llvm.return }"
 	callsIt      = "llvm.call @f(%x) : (!llvm.ptr) -> ()"
 	takesAddress = "%g = llvm.mlir.addressof @g : !llvm.ptr"
-	reduction    = `omp.declare_reduction @r : i64 init { ^bb0(%%original: i64):
-		%%zero = arith.constant 0 : i64
-		omp.yield(%s : i64) } combiner { ^bb0(%%a: i64, %%b: i64): omp.yield(%%a : i64) }`
-	reduces = "omp.parallel reduction(@r %x -> %own : !llvm.ptr) { omp.terminator }"
+	orderedSIMD  = "omp.ordered.region par_level_simd { omp.terminator }\nomp.yield"
 )
 
 func TestWhatIsNotModelledHasNoVerdict(t *testing.T) {
@@ -41,8 +40,11 @@ func TestWhatIsNotModelledHasNoVerdict(t *testing.T) {
 		{"", "omp.barrier", ""},
 		{"", "omp.barrier {omp.unheard_of}", "omp.barrier has the attribute omp.unheard_of"},
 		{"", loop("schedule(static)"), ""},
-		{"", loop("order(concurrent)"), "omp.wsloop has the attribute order"},
-		{"", loop("ordered(0)"), "omp.wsloop has the attribute ordered"},
+		{"", loop("nowait schedule(static) order(concurrent)"), ""},
+		{"", loop("nowait order(concurrent)"), "order with nowait"},
+		{"", "omp.simd nontemporal(%x : !llvm.ptr) { " + loopNest("") + " }", "the nontemporal clause"},
+		{"", "omp.simd { " + loopNest("tiles(2)") + " }", "omp.loop_nest has the attribute tile_sizes"},
+		{"", "omp.simd { " + strings.Replace(loopNest(""), "omp.yield", orderedSIMD, 1) + " }", "par_level_simd"},
 		{"", "omp.parallel allocate(%x : !llvm.ptr -> %x : !llvm.ptr) { omp.terminator }", "the allocate clause"},
 		{"", "omp.taskwait nowait", "omp.taskwait has the attribute nowait"},
 		{"", "omp.flush(%x : !llvm.ptr)", "omp.flush has a clause or a list"},
@@ -58,8 +60,6 @@ func TestWhatIsNotModelledHasNoVerdict(t *testing.T) {
 				"llvm.mlir.global_ctors ctors = [@f], priorities = [0 : i32], data = [#llvm.zero]",
 			"", "llvm.mlir.global_ctors is not supported",
 		},
-		{fmt.Sprintf(reduction, "%zero"), reduces, ""},
-		{fmt.Sprintf(reduction, "%original"), reduces, "start from the original's value"},
 		{"llvm.func @omp_set_lock()", "llvm.call @omp_set_lock() : () -> ()", "another signature"},
 		{"", "%frozen = llvm.freeze %one : i64", ""},
 		{"", "%any = llvm.mlir.poison : i64\n%frozen = llvm.freeze %any : i64", "it freezes a value"},

@@ -1,0 +1,36 @@
+// An iteration need not have an ordered region.
+// Outcomes: (13)
+// Appends a decimal digit to a number in memory.
+func.func @append(%to: !llvm.ptr, %digit: i32) {
+  %ten = arith.constant 10 : i32
+  %old = llvm.load %to : !llvm.ptr -> i32
+  %shifted = arith.muli %old, %ten : i32
+  %new = arith.addi %shifted, %digit : i32
+  llvm.store %new, %to : i32, !llvm.ptr
+  return
+}
+func.func @main() -> i32 {
+  %w0 = arith.constant 0 : i32
+  %w1 = arith.constant 1 : i32
+  %w2 = arith.constant 2 : i32
+  %w3 = arith.constant 3 : i32
+  %x = llvm.alloca %w1 x i32 : (i32) -> !llvm.ptr
+  llvm.store %w0, %x : i32, !llvm.ptr
+  omp.parallel num_threads(%w3 : i32) {
+    omp.wsloop schedule(dynamic) ordered(0) {
+      omp.loop_nest (%i) : i32 = (%w1) to (%w3) inclusive step (%w1) {
+        %has_one = arith.cmpi ne, %i, %w2 : i32
+        scf.if %has_one {
+          omp.ordered.region {
+            func.call @append(%x, %i) : (!llvm.ptr, i32) -> ()
+            omp.terminator
+          }
+        }
+        omp.yield
+      }
+    }
+    omp.terminator
+  }
+  %x_end = llvm.load %x : !llvm.ptr -> i32
+  return %x_end : i32
+}

@@ -1,0 +1,38 @@
+// omp.simd has private copies and reductions of its own.
+// Outcomes: (7, 9)
+omp.declare_reduction @sum : i32 init {
+^bb0(%original: i32):
+  %zero = arith.constant 0 : i32
+  omp.yield(%zero : i32)
+} combiner {
+^bb0(%a: i32, %b: i32):
+  %total = arith.addi %a, %b : i32
+  omp.yield(%total : i32)
+}
+omp.private {type = private} @plain : i32
+func.func @add(%to: !llvm.ptr, %amount: i32) {
+  %old = llvm.load %to : !llvm.ptr -> i32
+  %new = arith.addi %old, %amount : i32
+  llvm.store %new, %to : i32, !llvm.ptr
+  return
+}
+func.func @main() -> (i32, i32) {
+  %w1 = arith.constant 1 : i32
+  %w3 = arith.constant 3 : i32
+  %w9 = arith.constant 9 : i32
+  %x = llvm.alloca %w1 x i32 : (i32) -> !llvm.ptr
+  llvm.store %w1, %x : i32, !llvm.ptr
+  %y = llvm.alloca %w1 x i32 : (i32) -> !llvm.ptr
+  llvm.store %w9, %y : i32, !llvm.ptr
+  omp.simd private(@plain %y -> %scratch : !llvm.ptr) reduction(@sum %x -> %own : !llvm.ptr) {
+    omp.loop_nest (%i) : i32 = (%w1) to (%w3) inclusive step (%w1) {
+      llvm.store %i, %scratch : i32, !llvm.ptr
+      %amount = llvm.load %scratch : !llvm.ptr -> i32
+      func.call @add(%own, %amount) : (!llvm.ptr, i32) -> ()
+      omp.yield
+    }
+  }
+  %x_end = llvm.load %x : !llvm.ptr -> i32
+  %y_end = llvm.load %y : !llvm.ptr -> i32
+  return %x_end, %y_end : i32, i32
+}
