@@ -14,12 +14,12 @@ import (
 
 // Program returns a random program in the syntax of that major version of LLVM.
 func Program(random *rand.Rand, llvm int) []byte {
-	g := &generator{Rand: random, llvm: llvm}
+	g := &generator{Rand: random, llvm: llvm, declared: map[string]bool{}}
 	rule := pick(g,
 		g.cycle, g.cycle,
 		g.atomics, g.atomics, g.atomics,
-		g.teams, g.teams, g.teams, g.teams,
-		g.parallelLoop,
+		g.teams, g.teams, g.teams, g.teams, g.teams, g.teams,
+		g.parallelLoop, g.memrefAtomics, g.taskGraph,
 	)
 	rule()
 	return g.text()
@@ -38,6 +38,7 @@ type generator struct {
 	declarations, setup, body strings.Builder
 	out                       *strings.Builder // where a declaration's region goes; otherwise nil
 	observed                  []cell
+	declared                  map[string]bool // the functions of libc
 }
 
 // pick returns one of the choices. To repeat one gives it more weight.
@@ -84,6 +85,14 @@ func (g *generator) writeTo(part *strings.Builder, write func()) {
 	g.out = outer
 }
 
+// declareOnce declares a function of libc, unless the program has already.
+func (g *generator) declareOnce(signature string) {
+	if !g.declared[signature] {
+		g.declared[signature] = true
+		fmt.Fprintf(&g.declarations, "llvm.func %s\n", signature)
+	}
+}
+
 // construct writes an OpenMP operation with a region.
 func (g *generator) construct(header string, body func()) {
 	g.line("%s {", header)
@@ -108,11 +117,15 @@ type cell struct {
 	kind
 }
 
+// alloca allocates one here, with no value.
+func (g *generator) alloca(k kind) cell {
+	return cell{address: g.value("llvm.alloca %s x %s : (i64) -> !llvm.ptr", g.constant(i64, "1"), k), kind: k}
+}
+
 // cell allocates one at the start of main.
 func (g *generator) cell(k kind, initial string) (c cell) {
 	g.writeTo(&g.setup, func() {
-		address := g.value("llvm.alloca %s x %s : (i64) -> !llvm.ptr", g.constant(i64, "1"), k)
-		c = cell{address: address, kind: k}
+		c = g.alloca(k)
 		g.store(c, g.constant(k, initial))
 	})
 	return c

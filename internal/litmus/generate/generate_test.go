@@ -45,10 +45,12 @@ func TestProgramsAreValidAndFreeOfRaces(t *testing.T) {
 			t.Errorf("the checker decides only %d of %d", decided, len(programs))
 		}
 		all := strings.Join(generics, "")
-		const wanted = "atomic.capture barrier critical declare_reduction flush master private single task wsloop"
-		for op := range strings.FieldsSeq(wanted) {
-			if !strings.Contains(all, `"omp.`+op) {
-				t.Errorf("no program has omp.%s", op)
+		const wanted = `omp.atomic.capture omp.barrier omp.critical omp.declare_reduction omp.flush omp.master
+			omp.ordered.region omp.private omp.simd omp.single omp.task omp.threadprivate omp.wsloop
+			copyprivate taskdepend memref.atomic_rmw`
+		for text := range strings.FieldsSeq(wanted) {
+			if !strings.Contains(all, text) {
+				t.Errorf("no program has %s", text)
 			}
 		}
 	})

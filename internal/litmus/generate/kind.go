@@ -11,16 +11,19 @@ import (
 type kind struct {
 	bits           int
 	float, complex bool
+	index          bool
+	lanes          int // of a vector, or else zero
 }
 
 var (
-	i1  = kind{bits: 1}
-	i8  = kind{bits: 8}
-	i16 = kind{bits: 16}
-	i32 = kind{bits: 32}
-	i64 = kind{bits: 64}
-	f32 = kind{bits: 32, float: true}
-	f64 = kind{bits: 64, float: true}
+	i1    = kind{bits: 1}
+	i8    = kind{bits: 8}
+	i16   = kind{bits: 16}
+	i32   = kind{bits: 32}
+	i64   = kind{bits: 64}
+	f32   = kind{bits: 32, float: true}
+	f64   = kind{bits: 64, float: true}
+	index = kind{bits: 64, index: true}
 	// Flang gives a complex number to OpenMP as a struct.
 	c32 = kind{bits: 32, float: true, complex: true}
 	c64 = kind{bits: 64, float: true, complex: true}
@@ -30,18 +33,29 @@ func (k kind) String() string {
 	switch {
 	case k.complex:
 		return fmt.Sprintf("!llvm.struct<(%[1]s, %[1]s)>", k.part())
+	case k.lanes > 0:
+		return fmt.Sprintf("vector<%dx%s>", k.lanes, k.part())
+	case k.index:
+		return "index"
 	case k.float:
 		return fmt.Sprint("f", k.bits)
 	}
 	return fmt.Sprint("i", k.bits)
 }
 
-// part returns the kind of a complex number's parts. Any other kind is its own.
+// part returns the kind of the parts of a complex number or a vector. That of an index is i64.
 func (k kind) part() kind { return kind{bits: k.bits, float: k.float} }
 
 func (k kind) largest() int64 { return math.MaxInt64 >> (64 - k.bits) }
 
 func (g *generator) number() kind { return pick(g, i8, i16, i32, i32, i64, i64, f32, f64) }
+
+// vector returns a kind with a few lanes.
+func (g *generator) vector() kind {
+	k := pick(g, i32, i64, f32)
+	k.lanes = pick(g, 1, 2, 2, 4)
+	return k
+}
 
 // literal returns a value of the kind, which is often at one of its edges.
 func (g *generator) literal(k kind) string {
@@ -62,12 +76,26 @@ func (g *generator) literal(k kind) string {
 	return fmt.Sprint(pick(g, 0, -1, -7, k.largest(), -k.largest()-1, k.largest()/2+1))
 }
 
-// constant writes one. A complex number gets the literal as its real part.
+// constant writes one. A complex number gets the literal as its real part, and a vector in every lane.
 func (g *generator) constant(k kind, literal string) string {
-	if k.complex {
+	switch {
+	case k.complex:
 		return g.join(k, g.constant(k.part(), literal), g.constant(k.part(), "7.0"))
+	case k.lanes > 0:
+		literal = "dense<" + literal + ">"
 	}
 	return g.value("arith.constant %s : %s", literal, k)
+}
+
+// widen returns an integer as an i64.
+func (g *generator) widen(k kind, value string) string {
+	switch k {
+	case i64:
+		return value
+	case index:
+		return g.value("arith.index_cast %s : index to i64", value)
+	}
+	return g.value("arith.extsi %s : %s to i64", value, k)
 }
 
 func (g *generator) join(k kind, parts ...string) string {
@@ -78,8 +106,15 @@ func (g *generator) join(k kind, parts ...string) string {
 	return whole
 }
 
-func (g *generator) parts(k kind, whole string) []string {
-	if !k.complex {
+func (g *generator) parts(k kind, whole string) (parts []string) {
+	for lane := range k.lanes {
+		position := g.constant(i32, fmt.Sprint(lane))
+		parts = append(parts, g.value("llvm.extractelement %s[%s : i32] : %s", whole, position, k))
+	}
+	switch {
+	case k.lanes > 0:
+		return parts
+	case !k.complex:
 		return []string{whole}
 	}
 	return []string{
@@ -114,6 +149,9 @@ func (g *generator) minOrMax(k kind) operator {
 		holds := compare(a, b)
 		if swapped {
 			a, b = b, a
+		}
+		if k.lanes > 0 {
+			return g.value("arith.select %s, %s, %s : vector<%dxi1>, %s", holds, a, b, k.lanes, k)
 		}
 		return g.value("arith.select %s, %s, %s : %s", holds, a, b, k)
 	}

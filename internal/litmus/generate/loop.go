@@ -2,10 +2,11 @@ package generate
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
-// This file writes worksharing loops and scf.parallel.
+// This file writes worksharing loops and simd loops.
 
 // bounds returns those of a loop of a few iterations, often at an edge of the kind.
 func (g *generator) bounds(k kind, mayDescend bool) (from, to, step int64) {
@@ -32,7 +33,7 @@ func (g *generator) bounds(k kind, mayDescend bool) (from, to, step int64) {
 	return from, to, step
 }
 
-func (g *generator) schedule() string {
+func (g *generator) schedule(isOrdered bool) string {
 	name := pick(g, "", "", "static", "static", "dynamic", "guided", "auto", "runtime")
 	if name == "" {
 		return ""
@@ -42,95 +43,172 @@ func (g *generator) schedule() string {
 		name += fmt.Sprintf(" = %s : %s", g.hoisted(k, pick(g, "1", "2", "5")), k)
 	}
 	modifier := g.sometimes(5, pick(g, ", monotonic", ", nonmonotonic", ", none, simd"))
+	if isOrdered && modifier == ", nonmonotonic" { // which OpenMP forbids
+		modifier = ""
+	}
 	return " schedule(" + name + modifier + ")"
 }
 
-// loop writes a worksharing loop.
-func (g *generator) loop(s scope) {
-	k := pick(g, i32, i32, i32, i64, i64, i16, i8)
-	nowait := g.sometimes(4, " nowait")
-	bound := func(n int64) string {
+// A nest is the loops of an omp.loop_nest.
+type nest struct {
+	kind
+	indices, lower, upper, steps []string
+	mayBeEmpty                   bool
+}
+
+func (g *generator) nest() nest {
+	n := nest{kind: pick(g, i32, i32, i32, i32, i32, i64, i64, i64, i16, i8)}
+	bound := func(value int64) string {
 		define := pick(g, g.hoisted, g.hoisted, g.opaque)
-		return define(k, fmt.Sprint(n))
+		return define(n.kind, fmt.Sprint(value))
 	}
-	var indices, lower, upper, steps []string
 	for range pick(g, 1, 1, 1, 1, 2) {
-		from, to, step := g.bounds(k, true)
-		lower = append(lower, bound(from))
-		upper = append(upper, bound(to))
-		steps = append(steps, bound(step))
-		indices = append(indices, g.name("%i"))
+		from, to, step := g.bounds(n.kind, true)
+		n.lower = append(n.lower, bound(from))
+		n.upper = append(n.upper, bound(to))
+		n.steps = append(n.steps, bound(step))
+		n.indices = append(n.indices, g.name("%i"))
+		n.mayBeEmpty = n.mayBeEmpty || step > 0 && from >= to || step < 0 && from <= to
 	}
+	return n
+}
+
+// loopNest writes the operation. Its body gets a scope with one of the indices.
+func (g *generator) loopNest(n nest, s scope, body func(scope)) {
 	collapse := ""
-	if len(indices) > 1 && g.llvm >= 22 {
+	if len(n.indices) > 1 && g.llvm >= 22 {
 		collapse = " collapse(2)"
 	}
-	schedule := g.schedule()
-	clauses := g.dataClauses(&s, !g.isLLVM19(), nowait == "")
-	inclusive := g.sometimes(3, " inclusive")
-	g.line("omp.wsloop%s%s%s {", nowait, schedule, clauses)
 	g.line("omp.loop_nest (%s) : %s = (%s) to (%s)%s step (%s)%s {",
-		list(indices), k, list(lower), list(upper), inclusive, list(steps), collapse)
-	s.index = pick(g, indices...)
-	if k != i64 {
-		s.index = g.value("arith.extsi %s : %s to i64", s.index, k)
-	}
-	g.work(s)
+		list(n.indices), n.kind, list(n.lower), list(n.upper), g.sometimes(3, " inclusive"), list(n.steps), collapse)
+	s.index = g.widen(n.kind, pick(g, n.indices...))
+	body(s)
 	g.line("omp.yield\n}")
-	if g.isLLVM19() {
-		g.line("omp.terminator")
+}
+
+// A wrapper is an omp.wsloop or an omp.simd.
+type wrapper struct {
+	header     string
+	attributes []string
+}
+
+// wrap writes the wrappers, from the outermost in, around a loop.
+func (g *generator) wrap(wrappers []wrapper, loop func()) {
+	for _, w := range wrappers {
+		g.line("%s {", w.header)
 	}
-	g.line("}")
+	loop()
+	for _, w := range slices.Backward(wrappers) {
+		switch {
+		case g.isLLVM19():
+			g.line("omp.terminator\n}")
+		case len(wrappers) > 1:
+			g.line("} {%s}", list(append(w.attributes, "omp.composite")))
+		default:
+			g.line("} {%s}", list(w.attributes))
+		}
+	}
+}
+
+// loop writes a worksharing loop, which may be a simd loop too.
+func (g *generator) loop(s scope) {
+	n := g.nest()
+	s.inSIMD = g.oneIn(5)
+	isOrdered := !s.inSIMD && s.depth == 1 && g.oneIn(4) // several teams would race in its region
+	header := "omp.wsloop" + g.sometimes(4, " nowait") + g.schedule(isOrdered)
+	if isOrdered {
+		header += " ordered(0)"
+	}
+	wrappers := []wrapper{{header: header}}
+	if s.inSIMD {
+		wrappers = append(wrappers, g.simd())
+		s.own = nil // iterations that run at once would race on them
+	}
+	clauses := g.dataClauses(&s, !g.isLLVM19(), !s.inSIMD || !g.isLLVM19())
+	var ofLanes dataClauses
+	if s.inSIMD {
+		ofLanes = g.copiesForLanes(clauses, s.own)
+	}
+	innermost := &wrappers[len(wrappers)-1]
+	g.maybeLinear(innermost, n, &s)
+	wrappers[0].header += clauses.String()
+	innermost.header += ofLanes.String()
+	g.wrap(wrappers, func() {
+		g.loopNest(n, s, func(s scope) {
+			if isOrdered {
+				g.orderedRegion(s)
+			}
+			g.work(s)
+		})
+	})
+}
+
+func (g *generator) simd() wrapper {
+	condition := g.sometimes(6, " if("+g.opaque(i1, g.literal(i1))+")")
+	length := g.sometimes(3, pick(g, " simdlen(2)", " safelen(4)", " simdlen(2) safelen(2)"))
+	return wrapper{header: "omp.simd" + condition + length}
+}
+
+// copiesForLanes repeats a worksharing loop's clauses for its omp.simd, as Flang does, and has own use the new copies.
+func (g *generator) copiesForLanes(ofThread dataClauses, own []accumulator) (clauses dataClauses) {
+	for i, c := range ofThread {
+		c.original = c.own
+		c.own.address = g.name("%lane")
+		own[i].cell = c.own
+		clauses = append(clauses, c)
+	}
+	return clauses
+}
+
+// simdLoop writes one for a thread that is alone in coming to it.
+func (g *generator) simdLoop(s scope) {
+	n := g.nest()
+	s.inSIMD = true
+	s.own = nil
+	w := g.simd()
+	g.maybeLinear(&w, n, &s)
+	w.header += g.dataClauses(&s, !g.isLLVM19(), !g.isLLVM19()).String()
+	g.wrap([]wrapper{w}, func() { g.loopNest(n, s, g.work) })
+}
+
+// maybeLinear may add a linear clause. Only one team may write its variable, which has no value after an empty loop.
+func (g *generator) maybeLinear(w *wrapper, n nest, s *scope) {
+	if s.depth != 1 || n.mayBeEmpty || g.llvm < 22 || !g.oneIn(3) {
+		return
+	}
+	var items, types []string
+	for range pick(g, 1, 1, 1, 2) {
+		k := pick(g, i32, i32, i64, i16)
+		variable := g.observedCell(k, g.smallLiteral())
+		amount := pick(g, "1", "2", "5", "-3")
+		step := g.hoisted(k, amount) // the clause takes only an i32
+		items = append(items, fmt.Sprintf("%s = %s : !llvm.ptr", variable.address, g.hoisted(i32, amount)))
+		types = append(types, k.String())
+		use := func(own cell, s scope, _ string) {
+			position := g.load(own)
+			g.update("", s.counter, g.adding(i64, g.arith("xori", i64)(g.widen(k, position), s.index)))
+			g.store(own, g.arith("addi", k)(position, step))
+		}
+		s.own = append(slices.Clip(s.own), accumulator{cell: variable, use: use})
+	}
+	w.header += " linear(" + list(items) + ")"
+	w.attributes = append(w.attributes, "linear_var_types = ["+list(types)+"]")
+}
+
+// orderedRegion records the order in which the iterations come to it. Some may pass it by.
+func (g *generator) orderedRegion(s scope) {
+	region := func() {
+		g.construct("omp.ordered.region", func() { g.scramble(g.observedCell(i64, "1"), s.index) })
+	}
+	if !g.oneIn(4) {
+		region()
+		return
+	}
+	inside := g.name("^inside")
+	after := g.name("^after")
+	g.line("llvm.cond_br %s, %s, %s\n%[2]s:", g.value("arith.trunci %s : i64 to i1", s.index), inside, after)
+	region()
+	g.line("llvm.br %s\n%[1]s:", after)
 }
 
 func list(items []string) string { return strings.Join(items, ", ") }
-
-// combiner returns an operator whose result does not depend on the order of its operands.
-func (g *generator) combiner(k kind) operator {
-	switch {
-	case g.oneIn(3):
-		return g.minOrMax(k)
-	case k.float:
-		return g.arith(pick(g, "addf", "mulf", "maximumf", "minimumf"), k)
-	}
-	return g.arith(pick(g, "addi", "muli", "andi", "ori", "xori", "maxsi", "minsi", "maxui", "minui"), k)
-}
-
-// parallelLoop tests scf.parallel, which a pass turns into OpenMP.
-func (g *generator) parallelLoop() {
-	index := func(n int64) string { return g.value("arith.constant %d : index", n) }
-	from, to, step := g.bounds(pick(g, i32, i64), false)
-	first := index(from)
-	i := g.name("%i")
-	result := g.name("%reduced")
-	var kinds []kind
-	var initial, types, values []string
-	for range pick(g, 1, 1, 2) {
-		k := pick(g, g.number(), g.number(), g.number(), i1)
-		kinds = append(kinds, k)
-		initial = append(initial, g.hoisted(k, g.literal(k)))
-		types = append(types, k.String())
-	}
-	g.line("%s:%d = scf.parallel (%s) = (%s) to (%s) step (%s) init (%s) -> (%s) {",
-		result, len(kinds), i, first, index(to), index(step), list(initial), list(types))
-	isFirst := g.value("arith.cmpi eq, %s, %s : index", i, first)
-	for _, k := range kinds {
-		ofFirst := g.hoisted(k, g.literal(k))
-		ofOthers := g.hoisted(k, g.literal(k))
-		values = append(values, g.value("arith.select %s, %s, %s : %s", isFirst, ofFirst, ofOthers, k))
-	}
-	g.line("scf.reduce(%s : %s)", list(values), list(types))
-	for n, k := range kinds {
-		separator := ","
-		if n == len(kinds)-1 {
-			separator = ""
-		}
-		g.line("{\n^bb0(%%a: %s, %%b: %[1]s):", k)
-		combined := g.combiner(k)("%a", "%b")
-		g.line("scf.reduce.return %s : %s\n}%s", combined, k, separator)
-	}
-	g.line("}")
-	for n, k := range kinds {
-		g.store(g.observedCell(k, g.literal(k)), fmt.Sprintf("%s#%d", result, n))
-	}
-}

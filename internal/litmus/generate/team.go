@@ -1,8 +1,11 @@
 package generate
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
-// This file writes parallel regions, and the constructs and tasks in them.
+// This file writes parallel regions, and the constructs in them.
 
 // A scope is the memory that the code being written may use.
 type scope struct {
@@ -11,8 +14,9 @@ type scope struct {
 	// own has cells that no other thread touches now, such as private copies.
 	own []accumulator
 	// index is a number that tells iterations apart, or "".
-	index string
-	depth int // of the parallel regions and tasks around it
+	index  string
+	depth  int  // of the parallel regions and tasks around it
+	inSIMD bool // where the only construct allowed is an atomic
 }
 
 // teams tests how work is shared out, by adding up what ran.
@@ -35,7 +39,7 @@ func (g *generator) team(s scope) {
 	s.own = nil
 	s.depth++
 	header += g.sometimes(12, " proc_bind("+pick(g, "close", "spread")+")")
-	header += g.dataClauses(&s, true, true)
+	header += g.dataClauses(&s, true, true).String()
 	g.construct(header, func() {
 		for range pick(g, 1, 1, 2) {
 			g.everyThread(s)
@@ -54,7 +58,12 @@ func (g *generator) everyThread(s scope) {
 		func() { g.loop(s) },
 		func() { g.loop(s) },
 		func() { g.loop(s) },
+		func() { g.loop(s) },
+		func() { g.loop(s) },
+		func() { g.copyprivate(s) },
+		func() { g.threadprivate(s) },
 		func() { g.construct("omp.single"+nowait, func() { g.work(s) }) },
+		func() { g.construct("omp.single"+nowait, func() { g.simdLoop(s) }) },
 		func() { g.construct("omp.master", func() { g.work(s) }) },
 		func() {
 			filter := g.hoisted(i32, pick(g, "0", "1"))
@@ -80,23 +89,20 @@ func (g *generator) broadcast(s scope) {
 }
 
 func (g *generator) someSections(s scope, nowait string) {
-	var copies []string
-	clauses := ""
-	if nowait == "" && !g.isLLVM19() {
-		outer := len(s.own)
-		clauses = g.dataClauses(&s, false, s.depth == 1)
-		for _, a := range s.own[outer:] {
-			copies = append(copies, a.address)
-		}
-	}
-	g.construct("omp.sections"+nowait+clauses, func() {
+	outer := len(s.own)
+	clauses := g.dataClauses(&s, false, !g.isLLVM19())
+	g.construct("omp.sections"+nowait+clauses.String(), func() {
 		for range pick(g, 1, 2, 2, 3) {
 			g.construct("omp.section", func() {
 				inner := s
-				if len(copies) > 0 { // a section has its own name for each
-					inner.own = []accumulator{s.own[len(s.own)-1]}
-					inner.own[0].address = g.name("%copy")
-					g.line("^bb0(%s: !llvm.ptr):", inner.own[0].address)
+				if clauses != nil { // a section has its own name for each copy
+					var args []string
+					inner.own = slices.Clone(s.own[outer:])
+					for i := range inner.own {
+						inner.own[i].address = g.name("%copy")
+						args = append(args, inner.own[i].address+": !llvm.ptr")
+					}
+					g.line("^bb0(%s):", list(args))
 				}
 				g.work(inner)
 			})
@@ -115,7 +121,7 @@ func (g *generator) work(s scope) {
 	}
 	switch form := g.IntN(10); {
 	case form < 4 && len(s.own) > 0:
-	case form < 6:
+	case form < 6 || s.inSIMD:
 		g.update(g.order("release"), s.counter, g.adding(i64, amount))
 	case form < 8 || s.depth > 1:
 		g.construct("omp.critical", func() {
@@ -126,27 +132,5 @@ func (g *generator) work(s scope) {
 		g.tasks(s)
 	default:
 		g.team(s)
-	}
-}
-
-// tasks writes some, and the wait for them.
-func (g *generator) tasks(s scope) {
-	s.depth++
-	some := func() {
-		for range pick(g, 1, 2) {
-			inner := s
-			inner.own = nil
-			condition := g.sometimes(5, "if("+g.hoisted(i1, g.literal(i1))+")")
-			final := g.sometimes(6, "final("+g.hoisted(i1, "1")+")")
-			untied := g.sometimes(6, "untied")
-			clauses := g.dataClauses(&inner, !g.isLLVM19(), false)
-			g.construct(fmt.Sprintf("omp.task %s %s %s%s", condition, final, untied, clauses), func() { g.work(inner) })
-		}
-	}
-	if g.oneIn(2) {
-		g.construct("omp.taskgroup", some)
-	} else {
-		some()
-		g.line("omp.taskwait")
 	}
 }

@@ -12,53 +12,116 @@ import (
 
 func isPointer(v *mlir.Value) bool { return strings.HasPrefix(string(v.Type), "!llvm.ptr") }
 
-// dropClause drops one group of a construct's operands.
+// A listClause has a list of variables, and properties with an item for each.
+type listClause struct {
+	properties  []string // the first is always there
+	hasOperands bool     // in the next group too, one for each variable
+}
+
+// listClauses are in the order of their groups of operands. Some have other names in LLVM 19.
+var listClauses = []listClause{
+	{properties: []string{"copyprivate_syms"}},
+	{properties: []string{"copyprivate_funcs"}},
+	{properties: []string{"depend_kinds"}},
+	{properties: []string{"depends"}},
+	{properties: []string{"in_reduction_syms", "in_reduction_byref"}},
+	{properties: []string{"linear_var_types"}, hasOperands: true},
+	{properties: []string{"private_syms"}},
+	{properties: []string{"reduction_syms", "reduction_byref"}},
+	{properties: []string{"reductions", "reduction_vars_byref"}},
+	{properties: []string{"privatizers"}},
+	{properties: []string{"task_reduction_syms", "task_reduction_byref"}},
+}
+
+// listClausesOf returns a construct's, by the group of their variables. It returns nil if it cannot tell which is which.
+func listClausesOf(op *mlir.Op) map[int]listClause {
+	stated := slices.DeleteFunc(slices.Clone(listClauses), func(c listClause) bool {
+		return len(op.Properties.Get(c.properties[0])) <= len("[]")
+	})
+	byGroup := map[int]listClause{}
+	for i, group := range op.Segments() {
+		if !slices.ContainsFunc(group, isPointer) {
+			continue
+		}
+		if len(byGroup) == len(stated) {
+			return nil
+		}
+		byGroup[i] = stated[len(byGroup)]
+	}
+	return byGroup
+}
+
+// dropClause drops a clause that has a value, or one variable of a clause that has a list.
 func dropClause(op *mlir.Op) (changes []change) {
 	if !strings.HasPrefix(op.Name, "omp.") {
 		return nil
 	}
 	groups := op.Segments()
+	lists := listClausesOf(op)
 	for i, group := range groups {
-		drop := func() {
-			groups[i] = nil
-			op.SetSegments(groups)
-		}
-		if !slices.ContainsFunc(group, isPointer) {
-			changes = append(changes, changeIf(len(group) > 0, drop)...)
-			continue
-		}
-		first := 0 // the region has an argument for each pointer
-		for _, v := range slices.Concat(groups[:i]...) {
-			if isPointer(v) {
-				first++
+		if clause, isList := lists[i]; isList {
+			for k := range group {
+				changes = append(changes, func() { clause.dropVariable(op, i, k) })
 			}
-		}
-		// Which clause a group is for differs between versions, so offer both, and let the verifier choose.
-		for _, clause := range []string{"privat", "reduction"} {
+		} else if len(group) > 0 && !slices.ContainsFunc(group, isPointer) && !lists[i-1].hasOperands {
 			changes = append(changes, func() {
-				op.Properties.Delete(func(name string) bool { return strings.HasPrefix(name, clause) })
-				useOriginals(op, first, group)
-				drop()
+				groups[i] = nil
+				op.SetSegments(groups)
 			})
 		}
 	}
 	return changes
 }
 
-// useOriginals has a construct use the original variables in place of its arguments from first on.
-func useOriginals(op *mlir.Op, first int, originals []*mlir.Value) {
+func (c listClause) dropVariable(op *mlir.Op, group, k int) {
+	groups := op.Segments()
+	// The variables that have an argument of the region are the last ones.
+	later := slices.DeleteFunc(slices.Concat(groups[group:]...), func(v *mlir.Value) bool { return !isPointer(v) })
+	if first := len(op.Regions[0].Blocks[0].Args) - len(later); first >= 0 {
+		useOriginal(op, first+k, groups[group][k])
+	}
+	groups[group] = slices.Delete(groups[group], k, k+1)
+	if c.hasOperands {
+		groups[group+1] = slices.Delete(groups[group+1], k, k+1)
+	}
+	op.SetSegments(groups)
+	for _, name := range c.properties {
+		if len(groups[group]) == 0 {
+			op.Properties.Delete(func(other string) bool { return other == name })
+		} else if op.Properties.Has(name) {
+			op.Properties.Set(name, withoutItem(op.Properties.Get(name), k))
+		}
+	}
+}
+
+// withoutItem takes one out of "[a, b]" or "array<i1: a, b>".
+func withoutItem(list string, k int) string {
+	start := len("[")
+	if strings.HasPrefix(list, "array<") {
+		start = strings.Index(list, ": ") + len(": ")
+	}
+	end := len(list) - 1
+	items := slices.Delete(strings.Split(list[start:end], ", "), k, k+1)
+	return list[:start] + strings.Join(items, ", ") + list[end:]
+}
+
+// useOriginal has a construct use the original variable in place of one of its arguments.
+func useOriginal(op *mlir.Op, argument int, original *mlir.Value) {
 	for inner := range op.All() {
 		isOwnSection := inner.Name == "omp.section" && inner.Parent() == op
 		if len(inner.Regions) == 0 || inner != op && !isOwnSection {
 			continue
 		}
-		if block := inner.Regions[0].Blocks[0]; len(block.Args) >= first+len(originals) {
-			for i, original := range originals {
-				replaceUses(block.Args[first+i], original, op)
-			}
-			block.Args = slices.Delete(block.Args, first, first+len(originals))
+		if block := inner.Regions[0].Blocks[0]; argument < len(block.Args) {
+			replaceUses(block.Args[argument], original, op)
+			block.Args = slices.Delete(block.Args, argument, argument+1)
 		}
 	}
+}
+
+func isRequired(property string) bool {
+	describesList := func(c listClause) bool { return slices.Contains(c.properties, property) }
+	return property == mlir.SegmentSizes || property == "element_type" || slices.ContainsFunc(listClauses, describesList)
 }
 
 // dropAttribute drops a clause that has no operand, or an attribute of the module.
@@ -68,12 +131,12 @@ func dropAttribute(op *mlir.Op) (changes []change) {
 		return nil
 	}
 	// The verifier lets a chunk or a modifier stand without its kind of schedule, though no syntax can say that.
-	hasChunk := slices.ContainsFunc(op.Operands, func(v *mlir.Value) bool { return !isPointer(v) })
+	groups := op.Segments()
+	hasChunk := len(groups) > 0 && len(groups[len(groups)-1]) > 0
 	for _, dictionary := range []*mlir.Attributes{&op.Properties, &op.Attributes} {
 		for _, a := range *dictionary {
 			isKind := strings.Contains(a.Value, "schedulekind")
-			isRequired := a.Name == mlir.SegmentSizes || a.Name == "element_type" || strings.HasSuffix(a.Name, "_syms")
-			if isRequired || isKind && hasChunk {
+			if isRequired(a.Name) || isKind && hasChunk {
 				continue
 			}
 			changes = append(changes, func() {

@@ -28,12 +28,14 @@ type reducer struct {
 	best            *mlir.Op
 	test            Test
 	removesDeadCode bool            // whether to remove dead code, which some failures need
+	broken          int             // restrictions, in the program as it was given
 	known           map[string]bool // the test's answers, since many edits give one program
 }
 
 // Program returns a module that passes the test, and that no single edit can make simpler.
 func Program(module *mlir.Op, test Test) (*mlir.Op, error) {
 	r := &reducer{best: module.Clone(), test: test, removesDeadCode: true, known: map[string]bool{}}
+	r.broken = brokenRestrictions(module)
 	label(r.best)
 	cleaned := r.apply()
 	verdicts, err := r.runTest([]*mlir.Op{cleaned})
@@ -156,6 +158,9 @@ func (r *reducer) runTest(modules []*mlir.Op) ([]bool, error) {
 	var texts, unknown []string
 	for _, module := range modules {
 		text := module.String()
+		if brokenRestrictions(module) > r.broken {
+			r.known[text] = false
+		}
 		if _, known := r.known[text]; !known && !slices.Contains(unknown, text) {
 			unknown = append(unknown, text)
 		}

@@ -2,6 +2,7 @@ package reduce
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -51,6 +52,10 @@ func TestProgramsShrinkToWhatTheFailureNeeds(t *testing.T) {
 		{"omp.critical", []string{"omp.wsloop", "reduction(", "private("}, 9},
 		{"omp.wsloop", []string{"schedule(", "num_threads(", "omp.task"}, 13},
 		{"omp.atomic.capture", []string{"memory_order(", "omp.section", "arith.muli"}, 18},
+		{"omp.ordered.region", []string{"llvm.cond_br", "byref"}, 18},
+		{"omp.simd", []string{"omp.wsloop", "safelen("}, 13},
+		{"omp.task", []string{"taskdependout", "taskdependin "}, 9},
+		{"omp.single", []string{"copyprivate(", "omp.threadprivate"}, 9},
 		{"scf.parallel", []string{"arith.select", ":2 ="}, 12},
 	}
 	needs := toolchain.Needs{Own: []toolchain.Component{toolchain.MLIROpt}}
@@ -69,4 +74,61 @@ func TestProgramsShrinkToWhatTheFailureNeeds(t *testing.T) {
 			}
 		}
 	})
+}
+
+const restricted = `llvm.mlir.global internal @g(0 : i32) : i32
+omp.private {type = private} @p : i32
+func.func @main() {
+  %%one = arith.constant 1 : i32
+  %%two = arith.constant 2 : i32
+  %%x = llvm.alloca %%one x i32 : (i32) -> !llvm.ptr
+  %%g = llvm.mlir.addressof @g : !llvm.ptr
+  %s
+  return
+}`
+
+func TestRestrictions(t *testing.T) {
+	simd := func(clause, body, attributes string) string {
+		loop := "omp.loop_nest (%i) : i32 = (%one) to (%two) step (%one) {\n" + body + "\nomp.yield }"
+		return "omp.simd " + clause + " { " + loop + " } " + attributes
+	}
+	linear := func(added string) string {
+		body := "%old = llvm.load %x : !llvm.ptr -> i32\n%new = arith.addi %old, " + added + " : i32\n" +
+			"llvm.store %new, %x : i32, !llvm.ptr"
+		return simd("linear(%x = %two : !llvm.ptr)", body, "{linear_var_types = [i32]}")
+	}
+	private := func(written string) string {
+		return simd("private(@p %x -> %own : !llvm.ptr)", "llvm.store %i, "+written+" : i32, !llvm.ptr", "")
+	}
+	threadprivate := func(written string) string {
+		return "omp.parallel { %own = omp.threadprivate %g : !llvm.ptr -> !llvm.ptr\n" +
+			"llvm.store %one, " + written + " : i32, !llvm.ptr\n" +
+			"%read = llvm.load %own : !llvm.ptr -> i32\nomp.terminator }"
+	}
+	needs := toolchain.Needs{Own: []toolchain.Component{toolchain.MLIROpt}}
+	tools := toolchaintest.Session(t, needs, toolchain.Reference).Toolchain
+	parse := func(code string) *mlir.Op {
+		generic := must.Get(lower.Generic(t.Context(), tools, "the case", fmt.Appendf(nil, restricted, code)))(t)
+		return must.Get(mlir.Parse(generic))(t)
+	}
+	for _, c := range []struct{ keeps, breaks string }{
+		{linear("%two"), linear("%one")},
+		{private("%own"), private("%x")},
+		{threadprivate("%own"), threadprivate("%x")},
+	} {
+		if brokenRestrictions(parse(c.keeps)) != 0 || brokenRestrictions(parse(c.breaks)) != 1 {
+			t.Errorf("want no restriction broken by\n%s\nand one by\n%s", c.keeps, c.breaks)
+		}
+	}
+
+	hasLinear := func(programs []string) (fails []bool, err error) {
+		for _, program := range programs {
+			fails = append(fails, strings.Contains(program, "linear_var_types"))
+		}
+		return fails, nil
+	}
+	reduced := must.Get(Program(parse(linear("%two")), hasLinear))(t).String()
+	if !strings.Contains(reduced, "arith.addi") {
+		t.Errorf("the linear variable no longer grows:\n%s", reduced)
+	}
 }

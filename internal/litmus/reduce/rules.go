@@ -15,7 +15,8 @@ type change func()
 // rules return the changes that they offer for an operation. Those that remove the most come first. The
 // last ones only simplify, so that what is left is what the failure needs.
 var rules = []func(*mlir.Op) []change{
-	removeOp, unwrap, dropReturned, dropReduction, dropDimension, dropClause, dropRegion, bypass, dropAttribute,
+	removeOp, unwrap, dropReturned, dropReduction, dropDimension, dropClause, dropRegion, dropBranch, bypass,
+	dropAttribute,
 	simplifyUpdate, simplifyAccess, simplifyCombiner, simplifyOperator, simplifyOperandOrder, simplifyConstant,
 }
 
@@ -124,12 +125,42 @@ func unwrap(op *mlir.Op) (changes []change) {
 	if needsParent(op) || op.Properties.Has("sym_name") || op.Name == "omp.atomic.update" || op.Name == "scf.reduce" {
 		return nil
 	}
+	if op.Attributes.Has(composite) && op.Name != "omp.parallel" {
+		return []change{func() { dropWrapper(op) }}
+	}
 	for _, region := range op.Regions {
 		if len(region.Blocks) == 1 {
-			changes = append(changes, func() { inline(op, region.Blocks[0], op.Operands) })
+			changes = append(changes, func() { inline(op, region.Blocks[0], originalsOf(op)) })
 		}
 	}
 	return changes
+}
+
+// originalsOf returns a construct's operands, but for the variables that its region has no argument for.
+func originalsOf(op *mlir.Op) []*mlir.Value {
+	if len(listClausesOf(op)) == 0 {
+		return op.Operands
+	}
+	variables := slices.DeleteFunc(slices.Clone(op.Operands), func(v *mlir.Value) bool { return !isPointer(v) })
+	return variables[max(0, len(variables)-len(op.Regions[0].Blocks[0].Args)):]
+}
+
+// composite marks each of the wrappers of a loop that has several.
+const composite = "omp.composite"
+
+// dropWrapper leaves the loop of a composite construct to its other wrapper.
+func dropWrapper(op *mlir.Op) {
+	block := op.Regions[0].Blocks[0]
+	originals := originalsOf(op)
+	for i, arg := range block.Args[:min(len(block.Args), len(originals))] {
+		replaceUses(arg, originals[i], op)
+	}
+	inner := block.Ops[0]
+	for _, other := range []*mlir.Op{op.Parent(), inner} {
+		other.Attributes.Delete(func(name string) bool { return name == composite })
+	}
+	inner.MoveBefore(op)
+	op.Remove()
 }
 
 // needsParent reports whether the operation cannot stand without the one around it.

@@ -36,20 +36,28 @@ type linearCopy struct {
 }
 
 // startLinears makes the copies for a wrapper's clause, but for those that a wrapper around it has made.
-func (c *compiler) startLinears(wrapper *mlir.Op, outer []linearCopy) (made []linearCopy) {
+func (c *compiler) startLinears(wrapper *mlir.Op, loop associatedLoop) (made []linearCopy) {
 	for _, l := range c.clausesOf(wrapper).linears {
-		if slices.ContainsFunc(outer, func(other linearCopy) bool { return other.original == l.original }) {
+		if slices.ContainsFunc(loop.linears, func(other linearCopy) bool { return other.original == l.original }) {
 			continue
 		}
 		start := c.load(c.reg(l.original), l.layout, checker.Plain)
 		made = append(made, linearCopy{linear: l, own: c.newVariable(l.layout), start: start})
 	}
-	switch around := wrapper.Parent().Name; {
+	around := wrapper.Parent().Name
+	isShared := wrapper.Name == "omp.wsloop" || around == "omp.wsloop"
+	switch {
 	case len(made) == 0:
 	case around == "omp.distribute" || around == "omp.taskloop" || wrapper.Parent().Parent().Name == "omp.distribute":
 		unsupported("a linear clause is not supported on a loop that teams or tasks share")
-	case wrapper.Name == "omp.wsloop" || around == "omp.wsloop":
+	case isShared:
 		c.barrier() // every thread must have read the originals before the last iteration writes them
+	}
+	// As that of a lastprivate, the value after no iteration is not specified.
+	for _, l := range made {
+		c.when(func(t *thread) bool { return t.get(loop.total).Bits == 0 && (t.number == 0 || !isShared) }, func() {
+			c.store(c.reg(l.original), c.constant(poison), l.layout, checker.Plain)
+		})
 	}
 	return made
 }

@@ -65,7 +65,7 @@ func (c *compiler) collapsedLoops(loop *mlir.Op) int {
 // wrapped compiles what is in a wrapper, for a thread that has those private copies and the iterations of own.
 func (c *compiler) wrapped(wrapper *mlir.Op, args []register, loop associatedLoop, own distribution) {
 	c.move(c.regs(wrapper.Regions[0].Blocks[0].Args), args)
-	loop.linears = slices.Concat(loop.linears, c.startLinears(wrapper, loop.linears))
+	loop.linears = slices.Concat(loop.linears, c.startLinears(wrapper, loop))
 	switch inner := wrappedOp(wrapper); inner.Name {
 	case "omp.simd":
 		c.simd(inner, loop, own)

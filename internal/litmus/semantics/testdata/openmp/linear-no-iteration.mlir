@@ -1,5 +1,5 @@
-// A loop with no iteration leaves a linear variable alone.
-// Outcomes: (1, 0)
+// After a loop with no iteration, a linear variable has no specified value.
+// Undefined: main returns a value
 func.func @add(%to: !llvm.ptr, %amount: i32) {
   %old = llvm.load %to : !llvm.ptr -> i32
   %new = arith.addi %old, %amount : i32
