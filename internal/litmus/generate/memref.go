@@ -36,10 +36,17 @@ func (g *generator) memrefUpdate(e element) (old string) {
 		g.line("memref.atomic_yield %s : %s\n}", g.anyChange(k)(current), k)
 		return old
 	}
-	name := pick(g, "assign", "addi", "muli", "andi", "ori", "maxs", "maxu", "mins", "minu")
-	if k.float {
-		name = pick(g, "assign", "addf", "mulf", "maximumf", "minimumf", "maxnumf", "minnumf")
-	}
 	operand := g.hoisted(k, g.literal(k))
-	return g.value("memref.atomic_rmw %s %s, %s : (%s, %s) -> %[4]s", name, operand, e.place, k, e.memref)
+	return g.value("memref.atomic_rmw %s %s, %s : (%s, %s) -> %[4]s", g.updateKind(k), operand, e.place, k, e.memref)
+}
+
+// updateKind leaves out those that only memref-expand can lower, by making a generic update of them.
+func (g *generator) updateKind(k kind) string {
+	switch {
+	case !k.float:
+		return pick(g, "assign", "addi", "andi", "ori", "maxs", "maxu", "mins", "minu")
+	case g.isLLVM19():
+		return pick(g, "assign", "addf", "maximumf", "minimumf")
+	}
+	return pick(g, "assign", "addf", "maximumf", "minimumf", "maxnumf", "minnumf")
 }

@@ -7,6 +7,8 @@ import "fmt"
 // combiner returns an operator whose result does not depend on the order of its operands.
 func (g *generator) combiner(k kind) operator {
 	switch {
+	case k == index || k.lanes > 0 && !k.float: // which come of counting, and of vectorising sums and products
+		return g.arith(pick(g, "addi", "muli"), k)
 	case g.oneIn(3):
 		return g.minOrMax(k)
 	case k.float:
