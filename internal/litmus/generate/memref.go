@@ -40,13 +40,13 @@ func (g *generator) memrefUpdate(e element) (old string) {
 	return g.value("memref.atomic_rmw %s %s, %s : (%s, %s) -> %[4]s", g.updateKind(k), operand, e.place, k, e.memref)
 }
 
-// updateKind leaves out those that only memref-expand can lower, by making a generic update of them.
+// updateKind leaves out those that only memref-expand can lower, and those that may give either of 0 and -0.
 func (g *generator) updateKind(k kind) string {
 	switch {
 	case !k.float:
 		return pick(g, "assign", "addi", "andi", "ori", "maxs", "maxu", "mins", "minu")
-	case g.isLLVM19():
-		return pick(g, "assign", "addf", "maximumf", "minimumf")
+	case g.isLLVM19(): // whose atomicrmw has no maximum that tells the zeros apart
+		return pick(g, "assign", "addf")
 	}
-	return pick(g, "assign", "addf", "maximumf", "minimumf", "maxnumf", "minnumf")
+	return pick(g, "assign", "addf", "maximumf", "minimumf")
 }
