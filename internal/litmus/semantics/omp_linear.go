@@ -44,21 +44,19 @@ func (c *compiler) startLinears(wrapper *mlir.Op, loop associatedLoop) (made []l
 		start := c.load(c.reg(l.original), l.layout, checker.Plain)
 		made = append(made, linearCopy{linear: l, own: c.newVariable(l.layout), start: start})
 	}
-	around := wrapper.Parent().Name
-	isShared := wrapper.Name == "omp.wsloop" || around == "omp.wsloop"
-	switch {
+	switch around := wrapper.Parent().Name; {
 	case len(made) == 0:
+		return nil
 	case around == "omp.distribute" || around == "omp.taskloop" || wrapper.Parent().Parent().Name == "omp.distribute":
 		unsupported("a linear clause is not supported on a loop that teams or tasks share")
-	case isShared:
+	case wrapper.Name == "omp.wsloop" || around == "omp.wsloop":
 		c.barrier() // every thread must have read the originals before the last iteration writes them
 	}
-	// As that of a lastprivate, the value after no iteration is not specified.
-	for _, l := range made {
-		c.when(func(t *thread) bool { return t.get(loop.total).Bits == 0 && (t.number == 0 || !isShared) }, func() {
-			c.store(c.reg(l.original), c.constant(poison), l.layout, checker.Plain)
-		})
-	}
+	c.emit(func(t *thread) {
+		if t.get(loop.total).Bits == 0 {
+			unsupported("a loop with a linear clause has no iteration, so its variable's last value is not specified")
+		}
+	})
 	return made
 }
 

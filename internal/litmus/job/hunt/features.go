@@ -56,6 +56,9 @@ func featuresOfOp(op, module *mlir.Op) (features []string) {
 		return nil
 	}
 	features = []string{op.Name}
+	if op.Name == "omp.simd" && hasHugeBound(op.Regions[0].Blocks[0].Ops[0], module) {
+		features = nil // all wrappers count iterations alike, so this one says nothing of a miscount
+	}
 	if transform.IsOnAggregate(op) {
 		features = append(features, op.Name+" of an aggregate")
 	} else if op.Name == "omp.atomic.update" && hasDeadCode(op) {
@@ -78,14 +81,19 @@ func featuresOfOp(op, module *mlir.Op) (features []string) {
 			features = append(features, op.Name+" with "+a.Name)
 		}
 	}
-	if op.Name == "omp.loop_nest" || op.Name == "scf.parallel" {
-		// Each induction variable has two bounds and a step.
-		bounds := op.Operands[:3*len(op.Regions[0].Blocks[0].Args)]
-		if slices.ContainsFunc(bounds, func(v *mlir.Value) bool { return isHuge(v, module) }) {
-			features = append(features, op.Name+hugeBound)
-		}
+	if hasHugeBound(op, module) {
+		features = append(features, op.Name+hugeBound)
 	}
 	return features
+}
+
+func hasHugeBound(op, module *mlir.Op) bool {
+	if op.Name != "omp.loop_nest" && op.Name != "scf.parallel" {
+		return false
+	}
+	// Each induction variable has two bounds and a step.
+	bounds := op.Operands[:3*len(op.Regions[0].Blocks[0].Args)]
+	return slices.ContainsFunc(bounds, func(v *mlir.Value) bool { return isHuge(v, module) })
 }
 
 const (

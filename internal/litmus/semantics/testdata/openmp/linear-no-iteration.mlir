@@ -1,5 +1,5 @@
 // After a loop with no iteration, a linear variable has no specified value.
-// Undefined: main returns a value
+// Unsupported: has no iteration
 func.func @add(%to: !llvm.ptr, %amount: i32) {
   %old = llvm.load %to : !llvm.ptr -> i32
   %new = arith.addi %old, %amount : i32
