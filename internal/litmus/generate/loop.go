@@ -86,7 +86,7 @@ func (g *generator) loopNest(n nest, s scope, body func(scope)) {
 	g.line("omp.yield\n}")
 }
 
-// A wrapper is an omp.wsloop or an omp.simd.
+// A wrapper is an operation such as omp.wsloop, which says how the loop in it is run.
 type wrapper struct {
 	header     string
 	attributes []string

@@ -25,6 +25,10 @@ func (g *generator) waitingForTasks(body func()) {
 func (g *generator) tasks(s scope) {
 	s.depth++
 	s.own = nil
+	if g.llvm >= 22 && g.oneIn(3) { // the first to translate it
+		g.taskLoop(s)
+		return
+	}
 	g.waitingForTasks(func() {
 		for range pick(g, 1, 2) {
 			inner := s
@@ -32,6 +36,19 @@ func (g *generator) tasks(s scope) {
 			g.construct(header, func() { g.work(inner) })
 		}
 	})
+}
+
+func (g *generator) taskLoop(s scope) {
+	n := g.nest()
+	size := g.hoisted(i32, pick(g, "1", "2", "5"))
+	header := "omp.taskloop" + pick(g, "", " grainsize("+size+" : i32)", " num_tasks("+size+" : i32)")
+	header += g.taskClauses()
+	nogroup := g.sometimes(4, " nogroup")
+	header += nogroup + g.dataClauses(&s, true, false).String()
+	g.wrap([]wrapper{{header: header}}, func() { g.loopNest(n, s, g.work) })
+	if nogroup != "" {
+		g.line("omp.taskwait")
+	}
 }
 
 // taskGraph tests depend clauses. Its tasks use plain variables, so any that run out of order race.

@@ -64,6 +64,7 @@ func (g *generator) everyThread(s scope) {
 		func() { g.threadprivate(s) },
 		func() { g.construct("omp.single"+nowait, func() { g.work(s) }) },
 		func() { g.construct("omp.single"+nowait, func() { g.simdLoop(s) }) },
+		func() { g.construct("omp.single"+nowait, func() { g.tasks(s) }) },
 		func() { g.construct("omp.master", func() { g.work(s) }) },
 		func() {
 			filter := g.hoisted(i32, pick(g, "0", "1"))
