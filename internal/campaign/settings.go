@@ -89,18 +89,21 @@ func differences(stored, given []Setting) (changes []string) {
 	return changes
 }
 
-// LacksSetting reports whether the folder holds a campaign that began without the setting. If that cannot be read,
-// Open will say why.
-func LacksSetting(dir, name string) bool {
+// StoredSetting returns the value that the campaign in a folder began with, which is "" if it had no such setting.
+// If there is no campaign, or it cannot be read, isResumed is false and Open will say why.
+func StoredSetting(dir, name string) (value string, isResumed bool) {
 	path := filepath.Join(dir, storeName)
 	if dir == "" || !files.Exists(path) {
-		return false
+		return "", false
 	}
 	s, err := openStore(path)
 	if err != nil {
-		return false
+		return "", false
 	}
 	defer s.db.Close()
 	stored, _ := s.settings()
-	return len(stored) > 0 && !slices.ContainsFunc(stored, func(s Setting) bool { return s.Name == name })
+	if i := slices.IndexFunc(stored, func(s Setting) bool { return s.Name == name }); i >= 0 {
+		return stored[i].Value, true
+	}
+	return "", len(stored) > 0
 }

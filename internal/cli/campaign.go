@@ -32,6 +32,8 @@ type job[Result any] interface {
 // A campaignCommand has the steps in which one campaign's command differs from the others.
 type campaignCommand[Result any] struct {
 	needs toolchain.Needs
+	// needsOfInput is optional, and stands in for needs once check has seen the input.
+	needsOfInput func() toolchain.Needs
 	// measures is set if the job's purpose is a measurement, and it has findings only by accident.
 	measures bool
 	// hasTerminal is set if the job runs a program of the user's that prints, so that no progress may be shown.
@@ -114,7 +116,11 @@ func (cc campaignCommand[Result]) attach(a *app, cmd *cobra.Command) *cobra.Comm
 				return cc.run(cmd, a, f, host)
 			}
 		}
-		return a.withHost(cmd.Context(), cc.needs, f.noCache, func(host *toolchain.Host) error {
+		needs := cc.needs
+		if cc.needsOfInput != nil {
+			needs = cc.needsOfInput()
+		}
+		return a.withHost(cmd.Context(), needs, f.noCache, func(host *toolchain.Host) error {
 			return cc.run(cmd, a, f, host)
 		})
 	}

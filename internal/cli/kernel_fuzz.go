@@ -128,7 +128,7 @@ func (f *fuzzFlags) whyOnlyKernels(cmd *cobra.Command) string {
 		}
 	}
 	dir := cmd.Flag("campaign-dir").Value.String()
-	if campaign.LacksSetting(dir, launchers.CodeSetting) {
+	if code, isResumed := campaign.StoredSetting(dir, launchers.CodeSetting); isResumed && code == "" {
 		return "the campaign in " + dir
 	}
 	return ""

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -8,9 +9,11 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/litmus"
+	"github.com/irsift/irsift/internal/litmus/driver"
 	"github.com/irsift/irsift/internal/litmus/frontend"
 	"github.com/irsift/irsift/internal/litmus/job/hunt"
 	"github.com/irsift/irsift/internal/litmus/lower"
@@ -22,23 +25,49 @@ func (a *app) litmusHuntCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "hunt",
 		Short: "Generate programs, and leave a bug report for each defect that they show",
-		Long: `Generate race-free OpenMP programs, take them through the toolchain with varied passes,
-and check every stage. Each failure is reduced and blamed on a pass, and each cause gets
-one folder, with a reproducer, a test for lit and a report that is ready to file.`,
+		Long: `Generate race-free OpenMP programs in Fortran, C and MLIR, and check what the toolchain
+makes of them. Each failure is reduced and blamed on a stage or a pass, and each cause gets
+one folder, with a reproducer and a report that is ready to file.`,
 		Example: `  irsift litmus hunt
+  irsift litmus hunt --language fortran
   irsift litmus hunt --llvm ~/llvm-project/build --time 1h`,
 		Args: cobra.NoArgs,
 	}
 	var work hunt.Job
+	var languages []string
+	cmd.Flags().StringSliceVar(&languages, "language", nil,
+		"`NAMES` of the languages to write in: mlir, fortran or c (default all that the toolchain has)")
 	cmd.Flags().IntVar(&work.Programs, "programs", 0,
 		"programs to generate (default as many as fit in --time, or in ten minutes)")
 	return campaignCommand[hunt.Result]{
-		needs:  litmus.Needs,
-		check:  func(cmd *cobra.Command, _ []string) error { return checkCounts(cmd, 1e9, "programs") },
+		needsOfInput: func() toolchain.Needs { return litmus.NeedsFor(work.Languages) },
+		check: func(cmd *cobra.Command, _ []string) (err error) {
+			if err := checkCounts(cmd, 1e9, "programs"); err != nil {
+				return err
+			}
+			work.Languages, err = a.huntLanguages(cmd, languages)
+			return err
+		},
 		load:   func(context.Context, *toolchain.Host, int) (job[hunt.Result], error) { return &work, nil },
 		tested: func(result hunt.Result) bool { return result.Tested },
 		print:  func(result hunt.Result) { a.printf("%v\n", result) },
 	}.attach(a, cmd)
+}
+
+// huntLanguages returns those that are named, or else those of the campaign to resume, or of the toolchain.
+func (a *app) huntLanguages(cmd *cobra.Command, names []string) ([]driver.Language, error) {
+	if cmd.Flags().Changed("language") {
+		return hunt.ParseLanguages(names)
+	}
+	dir, _ := cmd.Flags().GetString("campaign-dir")
+	if stored, isResumed := campaign.StoredSetting(dir, hunt.LanguageSetting); isResumed {
+		return hunt.ParseLanguages(strings.Split(cmp.Or(stored, string(driver.MLIR)), ","))
+	}
+	finder, err := a.finder(cmd.Context())
+	if err != nil {
+		return nil, err
+	}
+	return hunt.LanguagesOf(finder), nil
 }
 
 func (a *app) litmusReduceCommand() *cobra.Command {

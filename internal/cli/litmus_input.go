@@ -14,7 +14,7 @@ import (
 // litmusInputs resolves the operands of a command of the litmus job.
 func litmusInputs(operands, compilerFlags []string) ([]files.Input, error) {
 	inputs, err := resolveInputs("litmus", operands, slices.Concat(frontend.Extensions, driver.Extensions))
-	isCompiled := func(input files.Input) bool { return driver.LanguageOf(input.Path) != "" }
+	isCompiled := func(input files.Input) bool { return driver.LanguageOf(input.Path) != driver.MLIR }
 	if err == nil && len(compilerFlags) > 0 && !slices.ContainsFunc(inputs, isCompiled) {
 		return nil, errs.Inputf("what follows -- is for a compiler, and no input is Fortran, C, C++ or LLVM IR")
 	}

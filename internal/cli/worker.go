@@ -15,6 +15,8 @@ import (
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/cluster"
 	"github.com/irsift/irsift/internal/errs"
+	"github.com/irsift/irsift/internal/litmus"
+	"github.com/irsift/irsift/internal/litmus/driver"
 	"github.com/irsift/irsift/internal/prose"
 	"github.com/irsift/irsift/internal/toolchain"
 )
@@ -110,6 +112,9 @@ func (a *app) setUpWorker(ctx context.Context, f *workerFlags) (description stri
 		i := slices.IndexFunc(jobNeeds, func(needs toolchain.Needs) bool { return needs.Job == job })
 		if err != nil || i < 0 {
 			return nil
+		}
+		if job == litmus.Needs.Job { // whose fingerprint has Flang only for a campaign in Fortran
+			return append(finder.All(litmus.Needs), finder.All(litmus.NeedsFor([]driver.Language{driver.Fortran}))...)
 		}
 		return finder.All(jobNeeds[i])
 	}

@@ -29,16 +29,16 @@ var Needs = toolchain.Needs{
 	Borrowable: []toolchain.Component{toolchain.Clang, toolchain.LibLLVM, toolchain.LibOMP},
 }
 
-// NeedsFor returns what it takes to test programs in some languages, of which "" stands for MLIR.
+// NeedsFor returns what it takes to test programs in some languages.
 // Their front ends must be the toolchain's own. The MLIR tools only read their stages, and so may be another's.
 func NeedsFor(languages []driver.Language) toolchain.Needs {
 	needs := Needs
 	needs.Own = nil
-	if slices.Contains(languages, "") {
+	if slices.Contains(languages, driver.MLIR) {
 		needs.Own = slices.Clone(Needs.Own)
 	}
 	for _, language := range languages {
-		if language != "" && !slices.Contains(needs.Own, language.FrontEnd()) {
+		if language != driver.MLIR && !slices.Contains(needs.Own, language.FrontEnd()) {
 			needs.Own = append(needs.Own, language.FrontEnd())
 		}
 	}

@@ -60,14 +60,18 @@ func (t *Toolchain) Run(ctx context.Context, program Component, stdin []byte, ar
 // ToolTime is the usual limit of one run of a program.
 const ToolTime = 5 * time.Minute
 
+// ToolEnvironment is added to that of each program.
+var ToolEnvironment = []string{
+	"SOURCE_DATE_EPOCH=0",          // __TIME__ would make the same source a new input every second
+	"LLVM_DISABLE_SYMBOLIZATION=1", // symbolising a crash takes seconds
+}
+
 // RunAs is Run with the full settings of a worker.Tool, except its path, and with a time limit.
 func (t *Toolchain) RunAs(ctx context.Context, program Component, tool worker.Tool, limit time.Duration,
 ) (worker.Output, error) {
 	tool.Path = t.Path(program)
 	tool.MayBeWrapped = true
-	tool.Env = append(tool.Env,
-		"SOURCE_DATE_EPOCH=0",          // __TIME__ would make the same source a new input every second
-		"LLVM_DISABLE_SYMBOLIZATION=1") // symbolising a crash takes seconds
+	tool.Env = append(tool.Env, ToolEnvironment...)
 	return worker.Run(ctx, tool, worker.Limits{Time: limit})
 }
 

@@ -75,7 +75,9 @@ func (p *pass) isCalledByUser(at llvm.Value) bool {
 	}
 	call := here.InlinedAt()
 	// `dim3 thread = threadIdx` reads through a conversion in clang's header.
-	if name := call.Scope().Name(); (name == "operator dim3" || name == "operator uint3") && call.InlinedAt().Exists() {
+	caller := call.Scope()
+	converts := caller.Tag() == llvm.TagSubprogram && (caller.Name() == "operator dim3" || caller.Name() == "operator uint3")
+	if converts && call.InlinedAt().Exists() {
 		call = call.InlinedAt()
 	}
 	return len(p.callChain(call)) > len(p.callChain(call.InlinedAt()))

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/irsift/irsift/internal/litmus/lower"
+	"github.com/irsift/irsift/internal/shell"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/worker"
 )
@@ -32,6 +33,8 @@ type Build struct {
 	Program
 	tools *toolchain.Toolchain
 	dir   string
+	// jobs has the commands that the driver would run, by its arguments. It is nil until the text is replaced.
+	jobs map[string][][]string
 }
 
 // With does the work on a build of the program, and removes that.
@@ -46,6 +49,16 @@ func With(tools *toolchain.Toolchain, program Program, work func(*Build) error) 
 		return err
 	}
 	return work(b)
+}
+
+// Replace gives the program another text. From then on the build runs the driver's jobs itself, since to start
+// the driver takes as long as to compile a small program.
+func (b *Build) Replace(text string) error {
+	if b.jobs == nil {
+		b.jobs = map[string][][]string{}
+	}
+	b.Text = text
+	return os.WriteFile(b.path(b.Name), []byte(text), 0o666)
 }
 
 func (b *Build) path(name string) string { return filepath.Join(b.dir, name) }
@@ -111,7 +124,7 @@ func (b *Build) frontEnd(ctx context.Context, level Level, flags ...string) (str
 		KeepStderr: 1 << 20,
 	}
 	component := b.Language().FrontEnd()
-	out, err := b.tools.RunAs(ctx, component, tool, b.compileLimit())
+	out, err := b.runDriver(ctx, tool)
 	if failure := worker.AsFailure(err); failure != nil {
 		if failure.Kind != worker.Crash {
 			return "", lower.Failed(string(component), failure), nil
@@ -125,6 +138,38 @@ func (b *Build) frontEnd(ctx context.Context, level Level, flags ...string) (str
 		return diagnostics, nil, nil
 	}
 	return diagnostics, diagnose(string(component), diagnostics), nil
+}
+
+func (b *Build) runDriver(ctx context.Context, tool worker.Tool) (out worker.Output, err error) {
+	component := b.Language().FrontEnd()
+	if b.jobs == nil {
+		return b.tools.RunAs(ctx, component, tool, b.compileLimit())
+	}
+	key := shell.Join(tool.Args...)
+	if b.jobs[key] == nil {
+		listing := tool
+		listing.Args = append(slices.Clip(tool.Args), "-###")
+		if out, err = b.tools.RunAs(ctx, component, listing, b.compileLimit()); out.Status != 0 || err != nil {
+			return out, err
+		}
+		for line := range strings.Lines(out.Stderr) {
+			if words, invalid := shell.Split(line); strings.HasPrefix(line, ` "`) && invalid == nil {
+				b.jobs[key] = append(b.jobs[key], words)
+			}
+		}
+		if b.jobs[key] == nil {
+			return out, fmt.Errorf("%s -### lists no command", component)
+		}
+	}
+	tool.Env = append(tool.Env, toolchain.ToolEnvironment...)
+	for _, job := range b.jobs[key] {
+		tool.Path = job[0]
+		tool.Args = job[1:]
+		if out, err = worker.Run(ctx, tool, worker.Limits{Time: b.compileLimit()}); out.Status != 0 || err != nil {
+			break
+		}
+	}
+	return out, err
 }
 
 func (b *Build) withoutFolder(text string) string { return strings.ReplaceAll(text, b.dir+"/", "") }

@@ -17,11 +17,13 @@ const Rejected = "rejected"
 // IsRejection reports whether there is a problem, and it is of that kind.
 func IsRejection(p *lower.Problem) bool { return p != nil && p.Kind == Rejected }
 
+const passesFailed = "Lowering to LLVM IR failed"
+
 var (
 	routineWarning = regexp.MustCompile(`(?m)^warning: OpenMP support for version .*\n`)
 	unimplemented  = regexp.MustCompile(`(?i)not yet implemented:? *(.*)|error: (cannot compile this .* yet)`)
 	invalidIR      = regexp.MustCompile(`Broken (module|function) found|failed to create the LLVM module|` +
-		`verification of lowering to FIR failed|Lowering to LLVM IR failed`)
+		`verification of lowering to FIR failed|` + passesFailed)
 	crashed = regexp.MustCompile(`Stack dump:|failed due to signal|LLVM ERROR|error in backend|fatal internal error`)
 	// lastWords are what a tool says if it stops itself.
 	lastWords = regexp.MustCompile(`(?m)(?:error in backend: |fatal internal error: |Assertion |UNREACHABLE |` +
@@ -87,11 +89,10 @@ func complaintIn(diagnostics string) string {
 
 var errorPlace = regexp.MustCompile(`(?m)^(?:error: )?(?:loc\(")?[^\s:"]+"?:(\d+):\d+(?:\)|: error)`)
 
-// LinesOf returns the lines of the program that a problem's errors point at.
-func LinesOf(p *lower.Problem) (lines []int) {
-	for _, match := range errorPlace.FindAllStringSubmatch(p.Details, -1) {
-		line, _ := strconv.Atoi(match[1]) // they are digits
-		lines = append(lines, line)
+// LineOf returns the line of the program that a problem's first error points at, or zero.
+func LineOf(p *lower.Problem) (line int) {
+	if match := errorPlace.FindStringSubmatch(p.Details); match != nil {
+		line, _ = strconv.Atoi(match[1]) // they are digits
 	}
-	return lines
+	return line
 }

@@ -31,6 +31,14 @@ func (e Ending) IsAmong(outputs ...string) bool {
 	return e.Failure == nil && e.Status == 0 && slices.Contains(outputs, Words(e.Printed))
 }
 
+// IsLike reports whether two runs ended in the same way, but for spacing.
+func (e Ending) IsLike(other Ending) bool {
+	if e.Failure != nil || other.Failure != nil {
+		return e.String() == other.String()
+	}
+	return e.Status == other.Status && Words(e.Printed) == Words(other.Printed)
+}
+
 // String completes "the program".
 func (e Ending) String() string {
 	const most = 400

@@ -22,6 +22,8 @@ const (
 	C       Language = "c"
 	CXX     Language = "c++"
 	IR      Language = "llvm"
+	// MLIR is that of every other input of the job, which package lower compiles.
+	MLIR Language = "mlir"
 )
 
 var extensions = map[Language][]string{
@@ -34,14 +36,14 @@ var extensions = map[Language][]string{
 // Extensions are those of all the languages.
 var Extensions = slices.Concat(extensions[Fortran], extensions[C], extensions[CXX], extensions[IR])
 
-// LanguageOf returns that of a file, or "".
+// LanguageOf returns that of a file.
 func LanguageOf(path string) Language {
 	for language, own := range extensions {
 		if slices.Contains(own, filepath.Ext(path)) {
 			return language
 		}
 	}
-	return ""
+	return MLIR
 }
 
 // Extension returns the usual one.

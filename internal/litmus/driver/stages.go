@@ -102,7 +102,7 @@ func (b *Build) BlameToolFailure(ctx context.Context, level Level, p *lower.Prob
 		return "", err
 	case again == nil:
 		return "code generation", nil
-	case files.Exists(after):
+	case files.Exists(after) && !strings.Contains(diagnostics, passesFailed): // which saves it all the same
 		return Translation, nil
 	case !files.Exists(before):
 		return p.Blame, nil

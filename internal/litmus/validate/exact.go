@@ -144,9 +144,9 @@ func addedFlaw(blame string, got Set) *lower.Problem {
 }
 
 func (o *Oracle) addedOutcome(blame string, outcome oracle.Outcome, witness checker.Execution) *lower.Problem {
-	execution := fmt.Sprintf("the program gives %v.", outcome)
+	execution := fmt.Sprintf("the program gives %v.", o.Allowed.describe(outcome))
 	if witness != nil { // which leaves out what only one thread sees
-		execution = fmt.Sprintf("this execution gives %v:\n\n%s", outcome, witness)
+		execution = fmt.Sprintf("this execution gives %v:\n\n%s", o.Allowed.describe(outcome), witness)
 	}
 	return &lower.Problem{
 		Kind:        Forbidden,

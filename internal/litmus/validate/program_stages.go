@@ -3,7 +3,10 @@ package validate
 // A whole program has no set of its own, since the checker cannot read its source. The first stage stands for that.
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"strings"
 
 	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/litmus/checker"
@@ -16,6 +19,14 @@ import (
 func EndingOf(outcome []int64) driver.Ending {
 	printed, status := semantics.Ending(outcome)
 	return driver.Ending{Printed: printed, Status: status}
+}
+
+func outcomeOf(ending driver.Ending) []int64 {
+	outcome := []int64{int64(ending.Status)}
+	for _, character := range []byte(ending.Printed) {
+		outcome = append(outcome, int64(character))
+	}
+	return outcome
 }
 
 // Rejection is the error for a program of the user's that does not compile.
@@ -48,4 +59,126 @@ func (s Source) ProgramOutcomes(ctx context.Context, build *driver.Build, model 
 	s.Generic = stage.Generic
 	s.IsProgram = true
 	return s.Outcomes(ctx, model)
+}
+
+// checkStages finds the first stage that is wrong. The first that the checker can follow is the reference of the others.
+func (c *programCheck) checkStages(ctx context.Context) error {
+	stages, err := c.build.Unoptimised(ctx)
+	if err != nil {
+		return err
+	}
+	for _, stage := range stages {
+		if err := c.checkStage(ctx, stage, driver.O0); err != nil || c.Failure != nil || c.IsFlawed {
+			return err
+		}
+	}
+	if c.reference == nil {
+		return nil
+	}
+	c.IsExact = true
+	optimised, err := c.build.Optimised(ctx)
+	if err != nil {
+		return err
+	}
+	if err := c.checkStage(ctx, optimised, driver.O2); err != nil || c.Failure == nil || c.IsQuick {
+		return err
+	}
+	pass, err := c.build.BisectPasses(ctx, func(flags []string) (bool, error) {
+		stage, err := c.build.Optimised(ctx, flags...)
+		if stage.Problem != nil || err != nil {
+			return false, err
+		}
+		problem, err := c.reference.compare(ctx, stage)
+		return problem != nil, err
+	})
+	c.blameStage(cmp.Or(pass, string(c.build.Language().FrontEnd())+" at "+string(driver.O2)))
+	return err
+}
+
+func (c *programCheck) blameStage(blame string) {
+	c.Failure.Details = strings.ReplaceAll(c.Failure.Details, "After "+c.Failure.Blame, "After "+blame)
+	c.Failure.Blame = blame
+}
+
+func (c *programCheck) checkStage(ctx context.Context, stage lower.Stage, level driver.Level) error {
+	if stage.Problem != nil { // with flags that only the checker needs, since the program has linked
+		c.leaveUnchecked(fmt.Sprintf("the stage %q: %s: %s", stage.Name, stage.Problem.Blame, stage.Problem.Message))
+		return nil
+	}
+	check := c.checkAgainstReference
+	if c.reference == nil {
+		check = c.checkFirstStage
+	}
+	problem, isComplete, err := check(ctx, stage)
+	if problem == nil || err != nil {
+		if isComplete && level == driver.O0 {
+			c.cleared = stage.Name
+		}
+		return err
+	}
+	if problem.Kind == Forbidden && problem.Outcome != nil {
+		problem.Message = "gives a wrong result"
+	}
+	c.Failure = &ProgramFailure{Problem: *problem, Level: level, Expected: c.describeExpected()}
+	if stage.Blame == driver.Translation && c.cleared != lower.Lowered {
+		c.blameStage("flang or its " + driver.Translation)
+	}
+	return nil
+}
+
+func (c *programCheck) checkAgainstReference(
+	ctx context.Context, stage lower.Stage,
+) (problem *lower.Problem, isComplete bool, err error) {
+	c.reference.Unchecked = nil
+	problem, err = c.reference.compare(ctx, stage)
+	for _, reason := range c.reference.Unchecked {
+		c.leaveUnchecked(reason)
+	}
+	return problem, c.reference.Unchecked == nil, err
+}
+
+// checkFirstStage has only the expected outputs to go by. A flaw is the program's, unless that is known to have none.
+func (c *programCheck) checkFirstStage(
+	ctx context.Context, stage lower.Stage,
+) (problem *lower.Problem, isComplete bool, err error) {
+	exact, err := NewOracle(ctx, Source{Generic: stage.Generic, Major: c.major, Budget: c.Budget, IsProgram: true})
+	if err != nil {
+		return nil, false, err
+	}
+	allowed := exact.Allowed
+	switch {
+	case allowed.Flaw != nil && c.IsCorrect:
+		return addedFlaw(stage.Blame, allowed), true, nil
+	case allowed.Flaw != nil:
+		c.IsFlawed = true
+		c.leaveUnchecked(allowed.Reason())
+		return nil, false, nil
+	}
+	for _, outcome := range allowed.Outcomes {
+		if c.expected != nil && !EndingOf(outcome).IsAmong(c.expected...) {
+			problem, err = c.explainUnexpected(ctx, exact, stage, outcome)
+			return problem, true, err
+		}
+	}
+	if allowed.Incomplete != "" {
+		c.leaveUnchecked(fmt.Sprintf("the stage %q: %s", stage.Name, allowed.Incomplete))
+		return nil, false, nil
+	}
+	exact.Budget *= 4 // as for any source
+	c.reference = exact
+	return nil, true, nil
+}
+
+func (c *programCheck) explainUnexpected(
+	ctx context.Context, exact *Oracle, stage lower.Stage, outcome []int64,
+) (*lower.Problem, error) {
+	module, err := exact.compile(stage.Generic)
+	if err != nil {
+		return nil, err
+	}
+	options := checker.Options{Model: checker.RC11, Budget: c.Budget, UnusedReads: module.IsLLVMIR, Explain: true}
+	explained, err := checker.Check(ctx, module.Start(), options)
+	problem := exact.addedOutcome(stage.Blame, outcome, explained.Witness(outcome))
+	_, problem.Details, _ = strings.Cut(problem.Details, "\n") // the first line has the stage's own set
+	return problem, err
 }

@@ -31,7 +31,7 @@ func (s Source) Outcomes(ctx context.Context, model *checker.Model) (Set, error)
 	if err != nil {
 		return Set{}, err
 	}
-	var set Set
+	set := Set{isOfProgram: s.IsProgram}
 	// In LLVM IR a read that races is no flaw, and only gives an undefined value.
 	options := checker.Options{Model: model, Budget: s.Budget, UnusedReads: module.IsLLVMIR}
 	set.Result, err = checker.Check(ctx, module.Start(), options)
@@ -76,6 +76,15 @@ type Set struct {
 	checker.Result
 	// Teams has the sizes that were tried, if the outcomes depend on them.
 	Teams []int `json:"teams,omitempty"`
+
+	isOfProgram bool
+}
+
+func (s Set) describe(outcome []int64) string {
+	if s.isOfProgram {
+		return "(it " + EndingOf(outcome).String() + ")"
+	}
+	return oracle.Outcome(outcome).String()
 }
 
 // Reason returns why the set cannot serve as an oracle, or "".
@@ -90,7 +99,7 @@ func (s Set) String() string {
 	const most = 16
 	var shown []string
 	for _, outcome := range s.Outcomes[:min(most, len(s.Outcomes))] {
-		shown = append(shown, oracle.Outcome(outcome).String())
+		shown = append(shown, s.describe(outcome))
 	}
 	if len(s.Outcomes) > most {
 		shown = append(shown, fmt.Sprintf("and %d more", len(s.Outcomes)-most))

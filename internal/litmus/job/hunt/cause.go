@@ -4,7 +4,6 @@ package hunt
 // Both go into findings' ids, so their wording must not change.
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,35 +11,13 @@ import (
 	"github.com/irsift/irsift/internal/litmus/validate"
 )
 
-var (
-	// specificsOfMessage is what differs between programs: outcomes, types and numbers.
-	specificsOfMessage = regexp.MustCompile(`\(.*\)|\b[if]\d+\b|#?-?\b\d+\b`)
-	stackFrame         = regexp.MustCompile(`(?m)^ *#?\d+ +\S+ +0x[0-9a-f]+ +(?:\(anonymous namespace\)::)?([\w:~]+)`)
-	// crashHandler matches the frames that every crash has.
-	crashHandler = regexp.MustCompile(`^llvm::sys::|report_fatal|unreachable_internal`)
-)
-
 // symptomOf returns what two failures share if they fail in the same way, whatever their programs.
 func symptomOf(f validate.Failure) string {
-	parts := []string{string(f.Stage), f.Kind, specificsOfMessage.ReplaceAllString(f.Message, "_")}
+	parts := []string{string(f.Stage), f.Kind, f.GeneralMessage()}
 	if f.Stage == lower.Lowered && f.ToolFailed() {
 		parts = append(parts, f.Blame)
 	}
-	return strings.Join(append(parts, siteOf(f)), " ")
-}
-
-// siteOf returns the function in which a tool crashed, or what is wrong in invalid IR, if the details say.
-func siteOf(f validate.Failure) string {
-	if f.Kind == lower.InvalidIR {
-		return f.Subject()
-	}
-	for _, frame := range stackFrame.FindAllStringSubmatch(f.Details, -1) {
-		function := frame[1]
-		if strings.Contains(function, "::") && !crashHandler.MatchString(function) {
-			return function
-		}
-	}
-	return ""
+	return strings.Join(append(parts, f.Site()), " ")
 }
 
 // A cause tells one defect from another, as far as that can be done from outside the compiler.

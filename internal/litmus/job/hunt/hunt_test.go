@@ -104,9 +104,3 @@ func TestResumedHuntWithdrawsADuplicateFromPastAGap(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
-
-func TestNoTextEndsItsFence(t *testing.T) {
-	if got := fenced("text", "a\n````\nb"); got != "`````text\na\n````\nb\n`````" {
-		t.Errorf("got %s", got)
-	}
-}

@@ -3,44 +3,32 @@ package hunt
 // report.md is a bug report that is ready to file with LLVM.
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/irsift/irsift/internal/litmus/job/bugreport"
 	"github.com/irsift/irsift/internal/litmus/validate"
 	"github.com/irsift/irsift/internal/report"
 	"github.com/irsift/irsift/internal/toolchain"
 )
 
-var (
-	returnsFloat = regexp.MustCompile(`@main\(\) -> .*f\d`)
-	backticks    = regexp.MustCompile("`+")
-)
-
-// fenced returns a block of code that nothing in the text can end.
-func fenced(language, text string) string {
-	fence := "```"
-	for _, run := range backticks.FindAllString(text, -1) {
-		fence = max(fence, run+"`")
-	}
-	return fence + language + "\n" + strings.TrimSpace(text) + "\n" + fence
-}
+var returnsFloat = regexp.MustCompile(`@main\(\) -> .*f\d`)
 
 func (d *defect) markdown(tools *toolchain.Toolchain) string {
 	pipe := strings.Join(commands(d.Config.Config, reproducerName), " \\\n  | ")
 	paragraphs := []string{
 		"# " + report.Literal(d.title()),
-		versionsOf(tools) + ". Found and reduced by irsift.",
+		bugreport.Versions(tools) + ". Found and reduced by irsift.",
 		"## To reproduce",
 		"`" + reproducerName + "`:",
-		fenced("mlir", d.Program),
-		fenced("sh", pipe),
+		bugreport.Fenced("mlir", d.Program),
+		bugreport.Fenced("sh", pipe),
 		"`" + testName + "` is the same as a test for lit. It fails while the defect is there.",
 		"## Expected",
 		d.expected(),
 		"## Actual",
-		fenced("text", d.Failure.Details),
+		bugreport.Fenced("text", d.Failure.Details),
 	}
 	if d.Native != "" && d.Failure.Stage != validate.Executed { // whose details are of a native run already
 		paragraphs = append(paragraphs, d.Native)
@@ -50,16 +38,6 @@ func (d *defect) markdown(tools *toolchain.Toolchain) string {
 		paragraphs = append(paragraphs, assumptions...)
 	}
 	return strings.Join(paragraphs, "\n\n") + "\n"
-}
-
-func versionsOf(tools *toolchain.Toolchain) string {
-	versions := "LLVM " + tools.Version
-	for _, component := range toolchain.Components {
-		if source := tools.Sources[component]; source != nil && source.Version != tools.Version {
-			versions += fmt.Sprintf(", with %s from %s", component, source.Version)
-		}
-	}
-	return versions
 }
 
 func (d *defect) expected() string {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/litmus/job/bugreport"
 	"github.com/irsift/irsift/internal/litmus/lower"
 	"github.com/irsift/irsift/internal/litmus/render"
 	"github.com/irsift/irsift/internal/litmus/validate"
@@ -21,7 +22,6 @@ import (
 const (
 	reproducerName = "reproducer.mlir"
 	testName       = "test.mlir"
-	markdownName   = "report.md"
 	litConfigName  = "lit.cfg.py"
 	wrongStageName = "wrong_stage.txt"
 )
@@ -41,7 +41,7 @@ func title(f validate.Failure, features []string) string {
 	if f.Kind == lower.InvalidIR {
 		return fmt.Sprintf("%s makes invalid IR: %s", f.Blame, f.Complaint())
 	}
-	if site := siteOf(f); site != "" {
+	if site := f.Site(); site != "" {
 		return fmt.Sprintf("%s %s in %s", f.Blame, f.Message, site)
 	}
 	if specific := mostSpecific(features); len(specific) > 0 {
@@ -67,7 +67,7 @@ func mostSpecific(features []string) (specific []string) {
 // report writes the defect's folder.
 func (d *defect) report(c *campaign.Campaign) error {
 	details := fmt.Sprintf("%s\n\n%s is a bug report for %s, and %s a test for lit. Replay takes another --llvm too.",
-		d.Failure.Details, markdownName, reproducerName, testName)
+		d.Failure.Details, bugreport.MarkdownName, reproducerName, testName)
 	return d.writeFinding(c, campaign.Report{
 		Kind:    d.Failure.Kind,
 		Title:   d.title(),
@@ -76,7 +76,7 @@ func (d *defect) report(c *campaign.Campaign) error {
 		Files: []campaign.File{
 			{Name: testName, Content: []byte(d.Test)},
 			{Name: litConfigName, Content: []byte(litConfig)},
-			{Name: markdownName, Content: []byte(d.markdown(c.Host.Toolchain))},
+			{Name: bugreport.MarkdownName, Content: []byte(d.markdown(c.Host.Toolchain))},
 			{Name: wrongStageName, Content: []byte(d.Output)},
 		},
 	})
@@ -85,7 +85,7 @@ func (d *defect) report(c *campaign.Campaign) error {
 // withdraw removes the folder that an earlier run of the campaign wrote for the defect, if there is one.
 func (d *defect) withdraw(c *campaign.Campaign) error {
 	return c.Withdraw(campaign.Report{Kind: d.Failure.Kind, Cause: d.Cause.key()},
-		testName, litConfigName, markdownName, wrongStageName, reproducerName, RecordName)
+		testName, litConfigName, bugreport.MarkdownName, wrongStageName, reproducerName, RecordName)
 }
 
 // writeFinding completes a report with what replay needs, and makes it a finding.

@@ -61,7 +61,7 @@ func (q Query) Answer(ctx context.Context, session *toolchain.Session, input fil
 	if frontend.IsHerd(input) {
 		return q.answerHerd(ctx, input)
 	}
-	if driver.LanguageOf(input.Path) != "" {
+	if driver.LanguageOf(input.Path) != driver.MLIR {
 		return q.answerProgram(ctx, session, input)
 	}
 	program, err := frontend.Load(ctx, session, input)

@@ -47,7 +47,7 @@ __global__ void rotate_rows(int *data, bool waits) {
   __shared__ int tile[2][32];
   dim3 thread = threadIdx;
   tile[thread.y][thread.x] = 100 * thread.y + thread.x;
-  if (waits)
+  if (waits && threadIdx.y < 2)
     __syncwarp();
   data[thread.y * 32 + thread.x] = tile[thread.y][(thread.x + 1) % 32];
 }

@@ -27,20 +27,28 @@ u32 role_of(u32 id) {
 bool has_known_race(const Object *object) { return known_races[role_of(id_of(object))]; }
 bool has_known_restrict_alias(void) { return breaks_restrict; }
 bool is_abandoned(void) { return *request->is_abandoned; }
-
-// The threads of a persistent kernel may all run for minutes. It is no hang while they come to new
-// parts of their output.
-void save_chunk(const Object *object, u64 chunk) {
-  request->save(id_of(object), chunk);
-  if (run.has_no_work_limit)
-    refuel();
-}
+void save_chunk(const Object *object, u64 chunk) { request->save(id_of(object), chunk); }
 
 static bool is_part(void) {
   return request->task == RUN_PART_AS_VECTORS || request->task == RUN_PART_AS_FIBERS;
 }
 
+static u64 granules_written;
+
+// The threads of a persistent kernel may all run for minutes, which is no hang while they get on.
+NOINLINE bool has_written_more(void) {
+  u64 before = granules_written;
+  granules_written = 0;
+  for (u32 i = 0; run.has_no_work_limit && i < buffer_count; i++) {
+    const Object *object = &objects[buffers[i].id];
+    for (u64 k = 0; object->traced && object->granule && k < object->size / object->granule; k++)
+      granules_written += object->cells[k] >= object->settled && object->cells[k] & IS_WRITE;
+  }
+  return granules_written > before;
+}
+
 void begin_hosted_run(void) {
+  granules_written = 0;
   if (!is_part())
     request->undo();
   buffer_count = 0;

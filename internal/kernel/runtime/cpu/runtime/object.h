@@ -119,6 +119,8 @@ u64 resolve(u64 pointer);
 u32 role_of(u32 id);
 void save_chunk(const Object *object, u64 chunk);
 bool has_known_race(const Object *object);
+// Tells whether a program's launch has come to new parts of its outputs since this was last asked.
+bool has_written_more(void);
 
 // Returns a tagged pointer whose object exists, if the program has one there.
 HOT u64 resolved(u64 pointer) {

@@ -45,7 +45,6 @@ typedef struct {
   bool restart;
   u32 restarts;
   Fault fault, warning;
-  u64 work_at_refuel;
 } Run;
 
 extern Run run;

@@ -43,6 +43,11 @@ void make_all_ready(Queue *queue) {
 void make_ready(Fiber *fiber) { push(&run.block->ready, fiber); }
 
 static COLD void out_of_fuel(u32 site) {
+  if (HOSTED && has_written_more()) {
+    run.work += run.iteration_limit;
+    run.fuel = run.iteration_limit;
+    return;
+  }
   // A block that never got to run might have ended the wait.
   bool unfair =
       run.block->has_polled && (run.grid.sampled || blocks_started < run.grid.block_count);
@@ -99,17 +104,12 @@ static void next_block(void) {
   stop((Fault){.kind = NO_FAULT});
 }
 
-ALWAYS_INLINE void refuel(void) {
+HOT void end_thread(Block *block, const Fiber *self) {
   if (run.fuel != run.iteration_limit) {
     u64 used = run.iteration_limit - run.fuel;
     run.fuel = run.iteration_limit;
     add_work(used);
   }
-  run.work_at_refuel = run.work;
-}
-
-HOT void end_thread(Block *block, const Fiber *self) {
-  refuel();
   Warp *warp = &block->warps[self->thread / WARP];
   warp->alive &= ~(1u << self->thread % WARP);
   block->alive--;

@@ -88,8 +88,6 @@ void make_ready(Fiber *fiber);
 void make_all_ready(Queue *queue);
 void suspend(void);
 void irsift_loop(u32 site);
-// Starts again the count of the iterations that make a hang.
-void refuel(void);
 // Comes before each atomic or volatile access, and may let other threads run.
 void yield_at_strong_access(u64 pointer, u32 use, u32 site);
 // Marks a switch point, at which a Variation may let other threads run.

@@ -15,7 +15,7 @@ VectorWarp *vector_warp;
 static VectorWarp vector_warps[MAX_BLOCK / WARP];
 static Context vector_scheduler;
 static u32 until_check;
-static u64 warp_iterations;
+static u64 warp_iterations, work_at_last_end;
 
 // The barrier at which warps are waiting.
 static struct {
@@ -37,8 +37,11 @@ ALWAYS_INLINE void irsift_vector_print(u32 mask) { irsift_vector_give_up_if(HOST
 
 // A hang is for the fibers to tell, since lanes in step can wait for one another for ever.
 HOT void give_up_if_may_hang(void) {
-  if (run.work - run.work_at_refuel > (u64)run.iteration_limit)
+  if (likely(run.work - work_at_last_end <= (u64)run.iteration_limit))
+    return;
+  if (!HOSTED || !has_written_more())
     give_up_vectors();
+  work_at_last_end = run.work;
 }
 
 static NOINLINE void check_progress(void) {
@@ -112,7 +115,7 @@ static void run_warp(void) {
   u32 lanes = MIN(WARP, run.grid.block_size - vector_warp->first_thread);
   irsift_vector_warp(parameters, ALL_LANES >> (WARP - lanes));
   give_up_if_may_hang();
-  run.work_at_refuel = run.work;
+  work_at_last_end = run.work;
 }
 
 static VECTOR_CODE void run_warp_in_ring(void) {
@@ -160,7 +163,7 @@ static void run_blocks(void) {
     blocks->running = true;
     if (!run.ignores_atomics)
       clear_views(blocks);
-    run.work_at_refuel = run.work;
+    work_at_last_end = run.work;
     if (irsift_vector_barriers) {
       run_block_with_barriers(count);
       continue;

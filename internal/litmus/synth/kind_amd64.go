@@ -1,0 +1,4 @@
+package synth
+
+// extendedKind is that of long double.
+const extendedKind = 10
