@@ -153,8 +153,8 @@ func (b *Build) runDriver(ctx context.Context, tool worker.Tool) (out worker.Out
 			return out, err
 		}
 		for line := range strings.Lines(out.Stderr) {
-			if words, invalid := shell.Split(line); strings.HasPrefix(line, ` "`) && invalid == nil {
-				b.jobs[key] = append(b.jobs[key], words)
+			if strings.HasPrefix(line, ` "`) {
+				b.jobs[key] = append(b.jobs[key], shell.Split(line))
 			}
 		}
 		if b.jobs[key] == nil {
