@@ -8,6 +8,9 @@
 // once, and never enumerates interleavings. The cycles are where every thread sleeps: for
 // a model that allows them, a read then guesses its value, and a later write must justify it.
 //
+// Plain accesses are no events. They go straight to one copy of memory, which finds their races.
+// Executions that come to the same state at the end of a team, or at a barrier, go on as one.
+//
 // A front end implements Thread. The search is in explore.go, and each model_*.go is one memory model.
 package checker
 
@@ -82,25 +85,11 @@ func Check(ctx context.Context, start Thread, options Options) (Result, error) {
 			return result, err
 		}
 	}
-	e := &explorer{
-		Options:   options,
-		cancelled: ctx.Err,
-		memory:    memory{cells: map[uint64]*cell{}},
-		written:   map[uint64][]uint64{},
-		result:    Result{Outcomes: [][]int64{}, witnesses: map[string]Execution{}},
+	s := &search{Options: options, start: start, cancelled: ctx.Err}
+	for next := (&strategy{accumulates: options.Model.IsLanguage}); next != nil; next = s.next {
+		s.run(*next)
 	}
-	e.explore(start)
-	// A guess can lead to a new value, which another read may then guess.
-	const maxRounds = 4
-	for round := 0; options.Model.LoadBuffering && e.newValues && !e.stopped; round++ {
-		e.guessing = true
-		e.newValues = false
-		if round == maxRounds {
-			e.giveUp("load buffering keeps leading to new values")
-		}
-		e.explore(start)
-	}
-	r := e.result
+	r := s.result
 	if len(r.Outcomes) == 0 && r.Flaw == nil && r.Incomplete == "" {
 		r.Flaw = &Flaw{Kind: Deadlock, Reason: "no execution ends: a loop waits for something that never happens"}
 	}
@@ -112,8 +101,51 @@ func Check(ctx context.Context, start Thread, options Options) (Result, error) {
 	return r, context.Cause(ctx)
 }
 
+// A search is what all the explorations of one check share.
+type search struct {
+	Options
+	start     Thread
+	cancelled func() error
+
+	guessing  bool
+	written   map[uint64][]uint64 // the values to guess, by address
+	newValues bool
+
+	steps   int // counted against the budget
+	stopped bool
+	next    *strategy // to start again with, if any
+	result  Result
+}
+
+// A strategy has the shortcuts that a search takes until one proves wrong for the program.
+type strategy struct {
+	accumulates bool // see Memory.Accumulate
+	keepsReads  bool // see histories
+}
+
+func (s *search) run(by strategy) {
+	s.guessing = false
+	s.written = map[uint64][]uint64{}
+	s.stopped = false
+	s.next = nil
+	s.result = Result{Outcomes: [][]int64{}, witnesses: map[string]Execution{}}
+	newExplorer(s, by).explore()
+	// A guess can lead to a new value, which another read may then guess.
+	const maxRounds = 4
+	for round := 0; s.Model.LoadBuffering && s.newValues && !s.stopped; round++ {
+		s.guessing = true
+		s.newValues = false
+		if round == maxRounds {
+			s.giveUp("load buffering keeps leading to new values")
+		}
+		newExplorer(s, by).explore()
+	}
+}
+
 // giveUp ends the search, and marks its result incomplete.
-func (e *explorer) giveUp(format string, args ...any) {
-	e.result.Incomplete = cmp.Or(e.result.Incomplete, fmt.Sprintf(format, args...))
-	e.stopped = true
+func (s *search) giveUp(format string, args ...any) {
+	if !s.stopped {
+		s.result.Incomplete = fmt.Sprintf(format, args...)
+	}
+	s.stopped = true
 }

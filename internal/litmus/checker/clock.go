@@ -2,11 +2,13 @@ package checker
 
 import "slices"
 
-// A clock is a vector clock: it has, for each thread, how many of its events come before something.
+// A clock is a vector clock: it has, for each thread, how many of its events and segments come before something.
 // Clocks are shared, so none is ever changed.
 type clock []int32
 
-func (c clock) covers(e *event) bool { return int(e.thread) < len(c) && e.serial <= c[e.thread] }
+func (c clock) has(thread, serial int32) bool { return int(thread) < len(c) && serial <= c[thread] }
+
+func (c clock) covers(e *event) bool { return c.has(e.thread, e.serial) }
 
 func (c clock) join(other clock) clock {
 	if len(c) < len(other) {

@@ -1,17 +1,19 @@
 package checker
 
 import (
+	"cmp"
 	"encoding/binary"
 	"slices"
 )
 
-// This file is the depth-first search over executions. It backtracks by undoing events, and
+// This file is the depth-first search over executions. It backtracks by undoing events and writes, and
 // clones a thread's code only when a saved state still refers to it.
 
 // Limits of one execution, and of a result.
 const (
-	maxEvents   = 20_000
-	maxThreads  = 256
+	maxEvents   = 200_000
+	maxThreads  = 2_500
+	maxDepth    = 20_000 // of choices that are still open
 	maxOutcomes = 100_000
 )
 
@@ -23,55 +25,61 @@ const (
 	atBarrier
 	spinning
 	finished
+	exited
 )
 
 // A threadState is a thread within one execution.
 type threadState struct {
 	code   Thread
 	shared bool // a saved state refers to the code too, so it must be cloned before it runs
-	next   Action
+	next   *Action
+	cell   *cell // that it accesses next, once prepare has found it
 	state  status
 
-	serial     int32 // the number of its last event
+	serial     int32 // the number of its last event or segment
 	before     clock // what happens before its next event
-	teamSync   clock // the part of that which teams and barriers order
+	teamSync   clock // the part of that which teams, tasks and barriers order
 	fenced     clock // what its last release fence released
 	unacquired clock // what its next acquire fence will acquire
 
 	// asleepSince is zero while the thread is awake. When it chooses to wait for a newer
 	// write, it is set to one more than the number of events.
 	asleepSince int
+	atomicReads int
 
-	atomicReads, plainReads int
-	used                    uint64 // its plain reads whose value has mattered
-
-	parent   int
+	parent   int // that spawned or started it
 	team     int // the number of its team's first thread
 	teamSize int
+	taskState
 
 	worksharesDone int // how many worksharing constructs it has left
 	nextPiece      int // where it is in the current one
 }
 
-// An explorer is the state of one search.
+// An explorer goes through the executions of a program once.
 type explorer struct {
-	Options
-	cancelled func() error
-	memory
-	threads    []threadState
-	workshares []workshare
-	guesses    []int // the reads whose source is guessed
+	*search
+	strategy
+	eventLog
+	memory  Memory
+	threads []threadState
+	names   map[uint64]string // of the cells of a program that is not Direct
+	position
 
-	guessing  bool
-	written   map[uint64][]uint64 // the values to guess, by address
-	newValues bool
+	moves []move        // a stack of the moves that are still to be tried
+	saved []threadState // a stack of the threads to go back to
+	depth int
+	key   []byte // a buffer for keyOf
+}
 
-	moves   []move        // a stack of the moves that are still to be tried
-	saved   []threadState // a stack of the threads to go back to
-	steps   int           // counted against the budget
-	stopped bool
-	key     []byte // a buffer for keyOf
-	result  Result
+// A position is the rest of an execution's state. Its lists are only appended to, or else replaced.
+type position struct {
+	workshares  []workshare
+	guesses     []int // the reads whose source is guessed
+	path        []turn
+	reached     map[uint64]bool // see isRepeat
+	doubt       string
+	racesLooked int // how many there were at the last pause
 }
 
 // A move is one way of carrying out an action: the rank that a read reads or a write follows, or a choice.
@@ -79,14 +87,44 @@ type move int
 
 const sleep move = -1
 
-// explore searches all the executions of the program.
-func (e *explorer) explore(start Thread) {
-	e.rewind(mark{})
-	e.threads = append(e.threads[:0], threadState{code: start, shared: true, parent: -1, teamSize: 1})
-	e.workshares = nil
-	e.guesses = nil
+// A turn is a move that a thread has made.
+type turn struct {
+	thread int
+	move   move
+}
+
+func newExplorer(s *search, by strategy) *explorer {
+	e := &explorer{search: s, strategy: by, eventLog: eventLog{cells: map[location]*cell{}}}
+	e.memory.records = make([]record, 1, 64)
+	e.memory.keepsReads = by.keepsReads
+	return e
+}
+
+// begin runs the first thread to its first action.
+func (e *explorer) begin() {
+	code := e.start.Clone()
+	if direct, ok := code.(Direct); ok {
+		direct.Attach(&e.memory)
+		e.memory.program = direct
+	} else {
+		e.names = map[uint64]string{}
+	}
+	e.threads = []threadState{{code: code, parent: -1, teamSize: 1}}
 	e.advance(0, Value{})
+}
+
+// explore searches all the executions of the program.
+func (e *explorer) explore() {
+	e.begin()
 	e.run()
+}
+
+// restart ends the search, which begins again with a changed strategy.
+func (e *explorer) restart(change func(*strategy)) {
+	next := e.strategy
+	change(&next)
+	e.next = &next
+	e.stopped = true
 }
 
 // operationsPerStep of a thread take about as long as one step of the search, or longer.
@@ -99,10 +137,22 @@ func (e *explorer) advance(i int, result Value) {
 		t.code = t.code.Clone()
 		t.shared = false
 	}
-	t.next = t.code.Step(result)
+	e.enterSegment(i)
+	next := t.code.Step(result)
+	t.next = &next
 	t.asleepSince = 0
-	e.steps += t.next.Operations / operationsPerStep
-	t.used |= t.next.Control.Plain | t.next.Address.Deps.Plain | t.next.Value.Deps.Plain
+	e.steps += next.Operations / operationsPerStep
+	e.memory.used |= next.Control.Plain | next.Address.Deps.Plain | next.Value.Deps.Plain
+	e.doubt = cmp.Or(e.doubt, next.Doubt)
+	e.result.Incomplete = cmp.Or(e.result.Incomplete, next.Sampled)
+}
+
+// enterSegment tells memory that the accesses which follow are the thread's.
+func (e *explorer) enterSegment(i int) {
+	t := &e.threads[i]
+	t.serial++
+	e.memory.segment = segment{thread: int32(i), serial: t.serial, before: t.before, id: e.memory.id + 1}
+	e.memory.commutes = e.accumulates && !e.fenced // a fence would let an update synchronise
 }
 
 // run explores every way in which the execution can go on.
@@ -118,11 +168,15 @@ func (e *explorer) run() {
 			return
 		}
 		for k := start; k < len(e.moves)-1; k++ {
-			e.branch(func() { e.perform(i, e.moves[k]) })
+			if !e.stopped {
+				e.branch(func() { e.perform(i, e.moves[k]) })
+			}
 		}
 		last := e.moves[len(e.moves)-1]
 		e.moves = e.moves[:start]
-		e.perform(i, last)
+		if !e.stopped {
+			e.perform(i, last)
+		}
 	}
 }
 
@@ -132,30 +186,43 @@ func (e *explorer) branch(change func()) {
 		e.threads[i].shared = true
 	}
 	start := len(e.saved)
-	before := e.mark()
-	workshares := e.workshares
-	guesses := len(e.guesses)
+	contents := e.memory.mark()
+	events := len(e.events)
+	tally := e.tally
+	position := e.position
 	e.saved = append(e.saved, e.threads...)
+	e.depth++
 	change()
 	e.run()
+	e.depth--
 	e.threads = append(e.threads[:0], e.saved[start:]...)
 	e.saved = e.saved[:start]
-	e.workshares = workshares
-	e.guesses = e.guesses[:guesses]
-	e.rewind(before)
+	e.position = position
+	e.tally = tally
+	e.truncate(events)
+	e.memory.rewind(contents)
 }
 
 // withinLimits counts a step, and reports whether the execution may go on.
 func (e *explorer) withinLimits() bool {
-	e.steps++
+	e.steps += 1 + len(e.threads)/32
 	switch {
 	case e.stopped:
 	case e.cancelled() != nil:
 		e.stopped = true
+	case e.memory.mixesAccumulation:
+		e.restart(func(s *strategy) { s.accumulates = false })
+	case e.memory.mixesSizes:
+		e.giveUp("threads compete for a cell with atomic accesses of different sizes")
+	case e.memory.full:
+		e.giveUp("it uses more than %d MiB of memory", maxPages*pageSize>>20)
 	case e.steps > e.Budget:
-		e.giveUp("it has too many executions for the budget of %d steps", e.Budget)
-	case len(e.events) > maxEvents || len(e.races) > maxEvents || len(e.threads) > maxThreads:
-		e.report(func() { e.giveUp("an execution has more than %d accesses or %d threads", maxEvents, maxThreads) })
+		e.reportRaces()
+		e.giveUp("it has too many executions, or too long a one, for the budget of %d steps", e.Budget)
+	case len(e.events) > maxEvents || len(e.threads) > maxThreads || e.depth > maxDepth || len(e.saved) > 100*maxDepth:
+		e.report(func() {
+			e.giveUp("an execution has more than %d atomic accesses, %d choices or %d threads", maxEvents, maxDepth, maxThreads)
+		})
 	default:
 		return true
 	}
@@ -165,17 +232,33 @@ func (e *explorer) withinLimits() bool {
 // pick returns the first thread that can go on, or -1.
 func (e *explorer) pick() int {
 	for i := range e.threads {
-		if t := &e.threads[i]; t.state == running && (t.asleepSince == 0 || e.hasNewerWrite(t)) {
+		if e.canGoOn(&e.threads[i]) {
 			return i
 		}
 	}
 	return -1
 }
 
-// hasNewerWrite reports whether a sleeping thread's cell has been written since it fell asleep.
-func (e *explorer) hasNewerWrite(t *threadState) bool {
-	writes := e.cells[t.next.Address.Bits].writes
-	return slices.ContainsFunc(writes, func(id int) bool { return id+1 >= t.asleepSince })
+func (e *explorer) canGoOn(t *threadState) bool {
+	switch {
+	case t.state != running:
+		return false
+	case t.next.Kind == Await:
+		return e.haveFinished(t.next)
+	case t.next.Kind == Wait:
+		return e.memory.word(t.next.Address.Bits).get(t.next.Address.Bits, t.next.Size).Bits != 0
+	case t.asleepSince == 0:
+		return true
+	}
+	for _, id := range slices.Backward(t.cell.accesses) {
+		if id+1 < t.asleepSince {
+			break
+		}
+		if e.events[id].kind == Write { // since it fell asleep
+			return true
+		}
+	}
+	return false
 }
 
 // report calls note if the model allows the execution so far, and it has no race. An execution with
@@ -188,20 +271,28 @@ func (e *explorer) report(note func()) {
 
 // reportRaces makes a race the program's flaw, if the model allows the execution so far.
 func (e *explorer) reportRaces() {
-	if len(e.races) > 0 {
+	if len(e.memory.races) > 0 {
 		e.report(func() {})
 	}
 }
 
 // allowed reports whether the model allows the execution so far.
 func (e *explorer) allowed() bool {
+	if e.isPlainlyAllowed() {
+		return true
+	}
 	g := e.graph()
 	if g == nil {
-		e.giveUp("an execution has more than %d atomic accesses and fences", maxGraph)
+		e.giveUp("an execution has more than %d atomic accesses and fences, some of them seq_cst, in one parallel region", maxGraph)
 		return false
 	}
 	e.steps += len(g.PO) * len(g.PO) / 4
 	return e.Model.Allows(g)
+}
+
+// isPlainlyAllowed reports whether the execution needs no graph: every model allows one in which threads take turns.
+func (e *explorer) isPlainlyAllowed() bool {
+	return len(e.guesses) == 0 && (!e.reordered || e.Model.IsLanguage && !e.seqCst)
 }
 
 func (e *explorer) flaw(kind FlawKind, reason string) {
@@ -209,46 +300,15 @@ func (e *explorer) flaw(kind FlawKind, reason string) {
 	e.stopped = true
 }
 
-// findRace reports whether the execution has a race that counts, and makes it the program's flaw.
-func (e *explorer) findRace() bool {
-	// These come first, since they may be what orders the accesses of the other races.
-	for _, race := range e.races {
-		a := &e.events[race[0]]
-		b := &e.events[race[1]]
-		if a.isAtomic() && b.isAtomic() {
-			e.giveUp("%san atomic on an aggregate that threads compete for is not supported", b.site.prefix())
-			return true
-		}
-	}
-	for _, race := range e.races {
-		a := &e.events[race[0]]
-		b := &e.events[race[1]]
-		if b.kind == Read && b.order == Plain {
-			a, b = b, a
-		}
-		reader := &e.threads[a.thread]
-		mayRace := e.UnusedReads && a.kind == Read && a.order == Plain
-		if mayRace && reader.used&a.bit == 0 {
-			continue
-		}
-		if mayRace && reader.plainReads > 64 { // several reads then share each bit
-			e.giveUp("a read races, and its thread has too many to tell whether that one is used")
-			return true
-		}
-		e.flaw(DataRace, e.describe(a)+", and nothing orders that with "+e.describe(b))
-		return true
-	}
-	return false
-}
-
 // conclude looks at an execution in which no thread can go on.
 func (e *explorer) conclude() {
+	ends := e.threads[0].state == finished || slices.ContainsFunc(e.threads, hasExited)
 	switch {
-	case e.threads[0].state == finished && len(e.guesses) > 0:
-		if len(e.races) == 0 { // a guess synchronises with nothing, so these may be none
+	case ends && len(e.guesses) > 0:
+		if len(e.memory.races) == 0 { // a guess synchronises with nothing, so these may be none
 			e.justify(e.guesses)
 		}
-	case e.threads[0].state == finished:
+	case ends:
 		e.reportRaces()
 		e.accept()
 	case !slices.ContainsFunc(e.threads, e.waitsByChoice):
@@ -261,22 +321,36 @@ func (e *explorer) conclude() {
 	}
 }
 
+func hasExited(t threadState) bool { return t.state == exited }
+
 // waitsByChoice reports whether the thread would go on in some other execution that starts like this one.
 func (e *explorer) waitsByChoice(t threadState) bool {
-	if t.state != running || t.next.Kind != Lock {
-		return t.state == running || t.state == spinning
+	switch {
+	case t.state != running:
+		return t.state == spinning
+	case t.next.Kind == Lock:
+		return !e.held(t.cell)
 	}
-	return !e.held(e.cells[t.next.Address.Bits])
+	return t.next.Kind != Wait && t.next.Kind != Await
 }
 
-// accept adds the outcome of a finished execution, if it is new and the model allows it.
+// accept adds the outcomes of a finished execution. Of several threads that exit, any may be the first.
 func (e *explorer) accept() {
-	outcome := e.threads[0].next.Outcome
-	e.key = keyOf(e.key[:0], outcome)
-	_, known := e.result.witnesses[string(e.key)]
 	if e.Model.LoadBuffering {
 		e.noteValues()
 	}
+	for i := range e.threads {
+		if t := &e.threads[i]; t.state == exited || i == 0 && t.state == finished {
+			e.addOutcome(t.next.Outcome)
+		}
+	}
+}
+
+// addOutcome adds one that is new, if the model allows the execution.
+func (e *explorer) addOutcome(outcome []int64) {
+	e.steps += len(outcome) / operationsPerStep
+	e.key = keyOf(e.key[:0], outcome)
+	_, known := e.result.witnesses[string(e.key)]
 	if known || e.stopped || !e.allowed() {
 		return
 	}

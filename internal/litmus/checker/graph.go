@@ -26,11 +26,11 @@ func (g *Graph) Communication() Relation { return g.RF.Or(g.CO, g.FR) }
 // External keeps the pairs that are of two threads.
 func (g *Graph) External(r Relation) Relation { return r.Minus(g.sameThread) }
 
-// graph returns nil if the execution is too long for one.
-func (m *memory) graph() *Graph {
+// graph returns nil if the events that are not settled are too many for one.
+func (l *eventLog) graph() *Graph {
 	var ids []int
-	for id := range m.events {
-		if m.events[id].order != Plain {
+	for id := l.settled; id < len(l.events); id++ {
+		if l.events[id].order != Plain {
 			ids = append(ids, id)
 		}
 	}
@@ -46,10 +46,10 @@ func (m *memory) graph() *Graph {
 		*r = rows[i*len(ids):][:len(ids)]
 	}
 	for i, id := range ids {
-		g.classify(i, &m.events[id])
+		g.classify(i, &l.events[id])
 		for j, other := range ids {
 			if i != j {
-				g.relate(m, i, j, id, other)
+				g.relate(l, i, j, id, other)
 			}
 		}
 	}
@@ -72,10 +72,10 @@ func (g *Graph) classify(i int, e *event) {
 	mark(&g.SeqCst, e.order == SeqCst)
 }
 
-// relate adds the edges from the graph's event i to its event j, whose ids in memory are from and to.
-func (g *Graph) relate(m *memory, i, j, from, to int) {
-	a := &m.events[from]
-	b := &m.events[to]
+// relate adds the edges from the graph's event i to its event j, whose ids in the log are from and to.
+func (g *Graph) relate(l *eventLog, i, j, from, to int) {
+	a := &l.events[from]
+	b := &l.events[to]
 	mark := func(r Relation, holds bool) {
 		if holds {
 			r[i].add(j)
@@ -93,7 +93,7 @@ func (g *Graph) relate(m *memory, i, j, from, to int) {
 	if a.cell == nil || a.cell != b.cell {
 		return
 	}
-	later := b.kind == Write && a.source != guessed && m.rank(a) < b.rank
+	later := b.kind == Write && a.source != guessed && l.rank(a) < b.rank
 	mark(g.SameCell, true)
 	mark(g.RF, b.kind == Read && b.source == from)
 	mark(g.CO, a.kind == Write && later)

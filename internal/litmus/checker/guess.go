@@ -36,8 +36,9 @@ func (e *explorer) guess() {
 		}
 		for _, bits := range e.written[a.Address.Bits] {
 			e.branch(func() {
+				e.prepare(i)
 				e.guesses = append(e.guesses, len(e.events))
-				value := e.read(i, e.cells[a.Address.Bits], guessed, Value{Bits: bits}, a.Order, false)
+				value := e.read(i, e.threads[i].cell, guessed, Value{Bits: bits}, a.Order, false)
 				e.advance(i, value)
 			})
 		}

@@ -1,215 +1,260 @@
 package checker
 
-import "slices"
+import "math/bits"
 
-// This file keeps the events of an execution, each cell's coherence order, and the races among them.
+// This file has the contents of memory. Without a race, a plain read gives the last write, so plain accesses
+// need no events and no choices: a thread makes them directly, between two actions.
 
-// What a read's source is, if not an event.
+// Memory is what a thread makes its plain accesses to. Each takes the line that it is on, for explanations.
+type Memory struct {
+	program Direct // or nil
+	regions [][]*page
+	pages   int
+	hash    uint64 // of all that differs from the initial contents
+
+	undo  []change
+	stamp uint32 // of the words that undo already has since the last mark; zero while there is none
+	marks uint32
+
+	histories
+	trace    []access
+	full     bool // more than maxPages are in use
+	commutes bool // whether Accumulate may act
+}
+
+// A word is eight bytes of memory.
+type word struct {
+	bits    uint64
+	undef   uint64 // the bits that nothing has defined
+	history int32  // its accesses that a later one may race with
+	stamp   uint32
+	poison  uint8 // a bit for each byte
+}
+
 const (
-	initial = -1
-	guessed = -2 // a write that is yet to come
+	wordSize   = 8
+	pageWords  = 16
+	pageSize   = wordSize * pageWords
+	regionBits = 32
+	maxPages   = 1 << 20 // which take half a gigabyte
 )
 
-// An event is a read, a write or a fence.
-type event struct {
-	kind           Kind
-	order          Order
-	update, lock   bool
-	piecewise      bool
-	thread, serial int32
-	before         clock // what happens before it, in other threads
-	teamSync       clock // the part of that which teams and barriers order
-	site           *Site
+type page [pageWords]word
 
-	cell   *cell
-	value  Value
-	source int // of a read
-	rank   int // of a write, among its cell's, from 1
-
-	// What a write gives to a read that acquires it, and the part that its own thread released.
-	released, ownRelease clock
-
-	bit                      uint64 // of a read, among its thread's Deps
-	addressDeps, controlDeps uint64
+type change struct {
+	at  *word
+	old word
 }
 
-// precedes reports whether the event happens before the next one of that thread, whose clock is before.
-func (e *event) precedes(thread int32, before clock) bool {
-	return e.thread == thread || before.covers(e)
-}
-
-func (e *event) isAtomic() bool { return e.order != Plain || e.piecewise }
-
-// A cell is a memory location. Its accesses and writes are the ids of events.
-type cell struct {
-	address, size uint64
-	accesses      []int
-	writes        []int // in coherence order
-}
-
-// A fill is a write to a range, which reaches a cell only when something else first does.
-type fill struct {
-	event
-	start, end uint64
-}
-
-// splits reports whether the fill covers only some of the bytes at an address.
-func (f *fill) splits(address, size uint64) bool {
-	return address < f.start && f.start < address+size || address < f.end && f.end < address+size
-}
-
-// memory is the events of the execution so far. It grows and shrinks like a stack.
-type memory struct {
-	events []event
-	fills  []fill
-	cells  map[uint64]*cell
-	races  [][2]int // pairs of events
-}
-
-// rank returns the place in coherence order of a write, or of the one that a read reads.
-func (m *memory) rank(e *event) int {
-	switch {
-	case e.kind == Write:
-		return e.rank
-	case e.source < 0:
-		return 0
-	default:
-		return m.events[e.source].rank
-	}
-}
-
-// oldestReadable returns the rank of the oldest write that the thread may still read.
-func (m *memory) oldestReadable(c *cell, thread int32, before clock) (rank int) {
-	for _, id := range c.accesses {
-		if e := &m.events[id]; e.precedes(thread, before) {
-			rank = max(rank, m.rank(e))
+// spread has, for each set of a word's bytes, the set of their bits.
+var spread = func() (table [256]uint64) {
+	for mask := range table {
+		for i := range wordSize {
+			table[mask] |= uint64(mask>>i&1) * 0xff << (8 * i)
 		}
 	}
-	return rank
-}
+	return table
+}()
 
-// readByUpdate reports whether an update has read the write of that rank, so that none may come between.
-func (m *memory) readByUpdate(c *cell, rank int) bool {
-	return rank < len(c.writes) && m.events[c.writes[rank]].update
-}
+// bytesAt returns the set of the bytes of a word that an access covers.
+func bytesAt(address, size uint64) uint8 { return uint8((1<<size - 1) << (address % wordSize)) }
 
-// writeAt returns the write of that rank, and the value that the action reads from it.
-func (m *memory) writeAt(c *cell, rank int, a *Action) (id int, value Value) {
-	if rank == 0 {
-		return initial, a.Value
+func fitsWord(address, size uint64) bool { return address%wordSize+size <= wordSize }
+
+func (m *Memory) word(address uint64) *word {
+	region := address >> regionBits
+	index := uint64(uint32(address)) / pageSize
+	if region >= uint64(len(m.regions)) || index >= uint64(len(m.regions[region])) || m.regions[region][index] == nil {
+		m.addPage(region, index)
 	}
-	return c.writes[rank-1], m.events[c.writes[rank-1]].value
+	return &m.regions[region][index][address/wordSize%pageWords]
 }
 
-// add appends an event, and notes the races that it is in.
-func (m *memory) add(e event) {
-	id := len(m.events)
-	m.events = append(m.events, e)
-	c := e.cell
-	if c == nil {
+func grown[T any](list []T, index uint64) []T {
+	return append(list, make([]T, max(0, int(index)+1-len(list)))...)
+}
+
+func (m *Memory) addPage(region, index uint64) {
+	m.regions = grown(m.regions, region)
+	m.regions[region] = grown(m.regions[region], index)
+	p := &page{}
+	for i := range p {
+		p[i].undef = ^uint64(0)
+		if m.program != nil {
+			p[i].bits, p[i].undef = m.program.Initial(region<<regionBits + index*pageSize + uint64(i)*wordSize)
+		}
+	}
+	m.regions[region][index] = p
+	m.pages++
+	m.full = m.pages > maxPages
+}
+
+// save lets rewind restore a word that is about to change.
+func (m *Memory) save(w *word) {
+	if w.stamp != m.stamp && m.stamp != 0 {
+		m.undo = append(m.undo, change{at: w, old: *w})
+		w.stamp = m.stamp
+	}
+}
+
+func (w *word) get(address, size uint64) Value {
+	mask := bytesAt(address, size)
+	if w.poison&mask != 0 {
+		return Value{Poison: true}
+	}
+	shift := address % wordSize * 8
+	undef := w.undef & spread[mask] >> shift
+	return Value{Bits: w.bits & spread[mask] >> shift, Poison: undef != 0, Undef: undef}
+}
+
+func (w *word) hash(address uint64) uint64 {
+	high, low := bits.Mul64(w.bits^0x2d358dccaa6c78a5, (address/wordSize+1)*0x9e3779b97f4a7c15)
+	high, low = bits.Mul64(high^low^w.undef, 0x8bb84b93962eacc9+uint64(w.poison)<<1)
+	return high ^ low
+}
+
+func (m *Memory) put(w *word, address, size uint64, v Value) {
+	m.save(w)
+	m.hash -= w.hash(address)
+	mask := bytesAt(address, size)
+	shift := address % wordSize * 8
+	w.poison &^= mask
+	if v.Poison && v.Undef == 0 {
+		w.poison |= mask
+		v.Bits = 0
+	}
+	w.bits = w.bits&^spread[mask] | v.Bits&^v.Undef<<shift&spread[mask]
+	w.undef = w.undef&^spread[mask] | v.Undef<<shift&spread[mask]
+	m.hash += w.hash(address)
+}
+
+// Read returns up to eight bytes.
+func (m *Memory) Read(address, size uint64, line int) Value {
+	return m.read(address, size, line, plainRead)
+}
+
+func (m *Memory) read(address, size uint64, line int, class class) Value {
+	if !fitsWord(address, size) {
+		first := wordSize - address%wordSize
+		return m.read(address, first, line, class).followedBy(m.read(address+first, size-first, line, class), first)
+	}
+	w := m.word(address)
+	v := w.get(address, size)
+	v.Deps = m.note(w, address, record{class: class, bytes: bytesAt(address, size), line: int32(line)})
+	if m.logsPlain() {
+		m.log(access{kind: Read, address: address, size: size, value: v, line: line, event: noEvent})
+	}
+	return v
+}
+
+// Write stores up to eight bytes.
+func (m *Memory) Write(address, size uint64, v Value, line int) {
+	m.write(address, size, v, line, plainWrite)
+}
+
+func (m *Memory) write(address, size uint64, v Value, line int, class class) {
+	if !fitsWord(address, size) {
+		first := wordSize - address%wordSize
+		m.write(address, first, v.Slice(0, first), line, class)
+		m.write(address+first, size-first, v.Slice(first, size-first), line, class)
 		return
 	}
-	for _, other := range c.accesses {
-		o := &m.events[other]
-		conflicts := (o.kind == Write || e.kind == Write) && (o.order == Plain || e.order == Plain)
-		if conflicts && !o.precedes(e.thread, e.before) {
-			m.races = append(m.races, [2]int{other, id})
+	w := m.word(address)
+	m.used |= v.Deps.Plain
+	m.note(w, address, record{class: class, bytes: bytesAt(address, size), line: int32(line), deps: v.Deps.Atomic})
+	m.put(w, address, size, v)
+	if m.logsPlain() && !v.Poison {
+		m.log(access{kind: Write, address: address, size: size, value: v, line: line, event: noEvent})
+	}
+}
+
+// Fill writes one byte all over a range.
+func (m *Memory) Fill(address, size uint64, with Value, line int) {
+	const everyByte = 0x0101010101010101
+	with.Bits = with.Bits & 0xff * everyByte
+	with.Undef = with.Undef & 0xff * everyByte
+	for end := address + size; address < end && !m.full; {
+		length := min(end-address, wordSize-address%wordSize)
+		m.Write(address, length, with.Slice(0, length), line)
+		address += length
+	}
+}
+
+// Copy reads a range, and writes it to another, which may overlap it.
+func (m *Memory) Copy(to, from, size uint64, line int) {
+	for done := uint64(0); done < size && !m.full; done += wordSize {
+		length := min(wordSize, size-done)
+		offset := done
+		if to > from {
+			offset = size - done - length
+		}
+		v := m.Read(from+offset, length, line)
+		if !v.Poison || v.Undef != 0 {
+			m.Write(to+offset, length, v, line)
+			continue
+		}
+		var bytes [wordSize]Value // of which only some may be poison
+		for i := range length {
+			bytes[i] = m.Read(from+offset+i, 1, line)
+		}
+		for i := range length {
+			m.Write(to+offset+i, 1, bytes[i], line)
 		}
 	}
-	c.accesses = append(c.accesses, id)
-	if e.kind == Write {
-		c.writes = slices.Insert(c.writes, e.rank-1, id)
-		m.renumber(c, e.rank)
-	}
 }
 
-func (m *memory) renumber(c *cell, from int) {
-	for i := from; i < len(c.writes); i++ {
-		m.events[c.writes[i]].rank = i + 1
+// Accumulate makes a relaxed update whose result nothing uses, by an operator that is commutative and associative.
+// The order of such updates does not matter, so it is not searched. operator tells one from another, and is below 64.
+// It returns false, and does nothing, if the order may matter after all. The thread must then act with an Update.
+func (m *Memory) Accumulate(address, size uint64, operator uint8, apply func(old Value) Value, line int) bool {
+	if !m.commutes || !fitsWord(address, size) {
+		return false
 	}
+	w := m.word(address)
+	updated := apply(w.get(address, size))
+	if updated.Poison {
+		return false
+	}
+	m.used |= updated.Deps.Plain
+	m.note(w, address, record{class: accumulation + class(operator), bytes: bytesAt(address, size), line: int32(line)})
+	m.put(w, address, size, updated)
+	if m.logsPlain() {
+		m.log(access{kind: Write, order: Relaxed, address: address, size: size, value: updated, line: line, event: noEvent})
+	}
+	return true
 }
 
-// A mark is a state of memory to go back to.
-type mark struct{ events, fills, races int }
-
-func (m *memory) mark() mark {
-	return mark{events: len(m.events), fills: len(m.fills), races: len(m.races)}
+// A memoryMark is a state of memory to go back to.
+type memoryMark struct {
+	undo, records, races, trace int
+	hash, used                  uint64
+	stamp                       uint32
 }
 
-func (m *memory) rewind(to mark) {
-	for id := len(m.events) - 1; id >= to.events; id-- {
-		e := &m.events[id]
-		if c := e.cell; c != nil {
-			c.accesses = c.accesses[:len(c.accesses)-1]
-			if e.kind == Write {
-				c.writes = slices.Delete(c.writes, e.rank-1, e.rank)
-				m.renumber(c, e.rank-1)
-			}
-		}
+func (m *Memory) mark() memoryMark {
+	before := memoryMark{
+		undo:    len(m.undo),
+		records: len(m.records),
+		races:   len(m.races),
+		trace:   len(m.trace),
+		hash:    m.hash,
+		used:    m.used,
+		stamp:   m.stamp,
 	}
-	m.events = m.events[:to.events]
-	m.fills = m.fills[:to.fills]
+	m.marks++
+	m.stamp = m.marks
+	return before
+}
+
+func (m *Memory) rewind(to memoryMark) {
+	for i := len(m.undo) - 1; i >= to.undo; i-- {
+		*m.undo[i].at = m.undo[i].old
+	}
+	m.undo = m.undo[:to.undo]
+	m.records = m.records[:to.records]
 	m.races = m.races[:to.races]
-}
-
-const maxCellSize = 8 // bytes of a cell
-
-// cellFor returns the cell that an action accesses, or nil if it overlaps another.
-func (m *memory) cellFor(a *Action) *cell {
-	address := a.Address.Bits
-	c := m.cells[address]
-	if c != nil && len(c.accesses) > 0 {
-		if c.size != a.Size {
-			return nil
-		}
-		return c
-	}
-	for near := address - maxCellSize + 1; near != address+a.Size; near++ {
-		if other := m.cells[near]; other != nil && len(other.accesses) > 0 && near+other.size > address {
-			return nil
-		}
-	}
-	if slices.ContainsFunc(m.fills, func(f fill) bool { return f.splits(address, a.Size) }) {
-		return nil
-	}
-	if c == nil {
-		c = &cell{address: address}
-		m.cells[address] = c
-	}
-	c.size = a.Size
-	for _, f := range m.fills {
-		m.apply(f, c)
-	}
-	return c
-}
-
-// splitsCell reports whether a Fill would write only part of some cell.
-func (m *memory) splitsCell(a *Action) bool {
-	f := fill{start: a.Address.Bits, end: a.Address.Bits + a.Size}
-	for id := range m.events {
-		if c := m.events[id].cell; c != nil && f.splits(c.address, c.size) {
-			return true
-		}
-	}
-	return false
-}
-
-// fill adds a fill, and applies it to the cells that are in use.
-func (m *memory) fill(f fill) {
-	m.fills = append(m.fills, f)
-	for id := range m.events {
-		if c := m.events[id].cell; c != nil && c.accesses[0] == id {
-			m.apply(f, c)
-		}
-	}
-}
-
-// apply writes the fill's byte all over the cell, if that is in its range.
-func (m *memory) apply(f fill, c *cell) {
-	if c.address >= f.start && c.address < f.end {
-		f.cell = c
-		f.rank = len(c.writes) + 1
-		f.value.Bits = f.value.Bits * 0x0101010101010101 >> (64 - 8*c.size)
-		m.add(f.event)
-	}
+	m.trace = m.trace[:to.trace]
+	m.hash = to.hash
+	m.used = to.used
+	m.stamp = to.stamp
 }

@@ -1,13 +1,20 @@
 package checker
 
 // RC11 is the model of C and C++ as repaired by Lahav, Vafeiadis, Kang, Hur and Dreyer (PLDI 2017).
-var RC11 = register(&Model{Name: "rc11", Allows: func(g *Graph) bool {
+var RC11 = register(&Model{Name: "rc11", IsLanguage: true, Allows: func(g *Graph) bool {
 	return g.PO.Or(g.RF, g.Sync).Acyclic() && repairedC11(g)
 }})
 
 // RC11WithLoadBuffering is RC11 without its ban on load buffering, which neither LLVM nor Arm keeps.
 // Atomics of a cell that only one thread uses order nothing in it, since LLVM may remove them.
-var RC11WithLoadBuffering = &Model{Name: "rc11 with load buffering", LoadBuffering: true, Allows: func(g *Graph) bool {
+var RC11WithLoadBuffering = &Model{
+	Name:          "rc11 with load buffering",
+	LoadBuffering: true,
+	IsLanguage:    true,
+	Allows:        repairedC11OfShared,
+}
+
+func repairedC11OfShared(g *Graph) bool {
 	shared := g.Fences
 	for _, others := range g.External(g.SameCell) {
 		shared = shared.Or(others)
@@ -16,7 +23,7 @@ var RC11WithLoadBuffering = &Model{Name: "rc11 with load buffering", LoadBufferi
 	kept.PO = g.PO.From(shared).To(shared)
 	kept.SeqCst = g.SeqCst.And(shared)
 	return repairedC11(&kept)
-}}
+}
 
 // repairedC11 checks the axioms of coherence and of sequential consistency. hb, eco and scb are the paper's.
 func repairedC11(g *Graph) bool {

@@ -9,17 +9,23 @@ import "slices"
 // if the execution ends there.
 func (e *explorer) listMoves(i int) bool {
 	t := &e.threads[i]
-	switch a := &t.next; a.Kind {
-	case Read, Write, Update, Lock, Unlock:
-		c := e.cellFor(a)
-		if c == nil {
-			return e.reportOverlap(a)
+	e.prepare(i)
+	switch a := t.next; a.Kind {
+	case Read, Write, Update, Lock, Unlock, Wait:
+		if t.cell == nil && !a.isPlain() {
+			e.report(func() { e.giveUp("%san atomic access is not aligned", a.Site.prefix()) })
+			return false
 		}
-		e.steps += len(c.accesses) / 16
-		e.listAccesses(i, c)
-	case Fill:
-		if e.splitsCell(a) {
-			return e.reportOverlap(a)
+		e.listAccesses(i)
+	case Barrier, Finish:
+		if e.isRepeat(i) {
+			return false
+		}
+		e.moves = append(e.moves, 0)
+	case Pause:
+		if len(e.memory.races) > 2*e.racesLooked {
+			e.racesLooked = len(e.memory.races)
+			e.reportRaces()
 		}
 		e.moves = append(e.moves, 0)
 	case Choose:
@@ -47,24 +53,54 @@ func (e *explorer) listMoves(i int) bool {
 	return true
 }
 
-func (e *explorer) reportOverlap(a *Action) (continues bool) {
-	e.report(func() { e.giveUp("%saccesses of different sizes overlap", a.Site.prefix()) })
-	return false
+func (a *Action) isPlain() bool { return a.Order == Plain && (a.Kind == Read || a.Kind == Write) }
+
+// prepare finds the cell of a thread's next action, if that is an aligned atomic access.
+func (e *explorer) prepare(i int) {
+	t := &e.threads[i]
+	a := t.next
+	t.cell = nil
+	if a.Kind > Wait || a.Kind == Fence {
+		return
+	}
+	address := a.Address.Bits
+	if e.names != nil && a.Site != nil && e.names[address] == "" {
+		e.names[address] = a.Site.Cell
+	}
+	if !fitsWord(address, a.Size) {
+		return
+	}
+	w := e.memory.word(address)
+	if e.names != nil && (a.Kind == Read || a.Kind == Update) {
+		e.initialise(w, a)
+	}
+	if !a.isPlain() {
+		t.cell = e.cellHolding(location{address: address, size: a.Size}, w.get(address, a.Size))
+	}
+}
+
+// initialise gives a cell the first value that a read of it states.
+func (e *explorer) initialise(w *word, read *Action) {
+	if w.get(read.Address.Bits, read.Size).Undef != 0 {
+		e.memory.put(w, read.Address.Bits, read.Size, read.Value)
+	}
 }
 
 // listAccesses adds a move for each write that the access may read or follow, and one that waits for a newer write.
-func (e *explorer) listAccesses(i int, c *cell) {
+func (e *explorer) listAccesses(i int) {
 	t := &e.threads[i]
-	a := &t.next
-	oldest := e.oldestReadable(c, int32(i), t.before)
+	a := t.next
+	c := t.cell
 	switch {
-	case a.Kind == Unlock || a.Kind == Write && a.Order == Plain:
+	case a.isPlain():
+		e.moves = append(e.moves, 0)
+		return
+	case a.Kind == Unlock || a.Kind == Wait:
 		e.moves = append(e.moves, move(len(c.writes)))
 		return
-	case a.Kind == Read && a.Order == Plain: // any later write races with it
-		e.moves = append(e.moves, move(oldest))
-		return
 	}
+	oldest, cost := e.oldestReadable(c, int32(i), t.before)
+	e.steps += cost / 16
 	for rank := oldest; rank <= len(c.writes); rank++ {
 		if e.canFollow(t, c, rank) {
 			e.moves = append(e.moves, move(rank))
@@ -77,8 +113,8 @@ func (e *explorer) listAccesses(i int, c *cell) {
 
 // canFollow reports whether the thread's atomic access can read, or come right after, the write of that rank.
 func (e *explorer) canFollow(t *threadState, c *cell, rank int) bool {
-	a := &t.next
-	id, old := e.writeAt(c, rank, a)
+	a := t.next
+	id := c.writes[rank-1]
 	switch {
 	case t.asleepSince > 0 && id+1 < t.asleepSince: // it passed over this write before it slept
 		return false
@@ -87,26 +123,31 @@ func (e *explorer) canFollow(t *threadState, c *cell, rank int) bool {
 	case a.Kind == Read || !e.readByUpdate(c, rank):
 		return true
 	case a.Kind == Update:
-		_, writes := a.Change(old)
+		_, writes := a.Change(e.valueFor(a, id))
 		return !writes
 	default:
 		return false
 	}
 }
 
-// held reports whether a lock's last write is the update that locks it.
-func (e *explorer) held(lock *cell) bool {
-	return len(lock.writes) > 0 && e.events[lock.writes[len(lock.writes)-1]].update
+// valueFor returns what an action reads from a write.
+func (e *explorer) valueFor(a *Action, write int) Value {
+	v := e.events[write].value
+	if e.names != nil && v.Undef != 0 { // the first access was a write, which did not state the initial value
+		return a.Value
+	}
+	v.Deps = Deps{}
+	return v
 }
+
+// held reports whether a lock's last write is the update that locks it.
+func (e *explorer) held(lock *cell) bool { return e.lastWrite(lock).update }
 
 // othersMayWrite reports whether a thread that sleeps could ever be woken.
 func (e *explorer) othersMayWrite(i int) bool {
 	for j := range e.threads {
 		t := &e.threads[j]
-		if j == i || t.state != running {
-			continue
-		}
-		if t.asleepSince == 0 || e.guessing || e.hasNewerWrite(t) {
+		if j != i && (e.canGoOn(t) || e.guessing && t.state == running) {
 			return true
 		}
 	}
@@ -116,28 +157,33 @@ func (e *explorer) othersMayWrite(i int) bool {
 // perform carries out a thread's next action.
 func (e *explorer) perform(i int, m move) {
 	t := &e.threads[i]
-	a := &t.next
+	a := t.next
+	e.path = append(e.path, turn{thread: i, move: m})
 	if m == sleep {
 		t.asleepSince = len(e.events) + 1
 		return
 	}
 	var result Value
 	switch a.Kind {
-	case Read, Write, Update, Lock, Unlock:
-		result = e.access(i, e.cells[a.Address.Bits], int(m))
+	case Read, Write, Update, Lock, Unlock, Wait:
+		result = e.access(i, int(m))
 	case Fence:
 		e.fence(i)
-	case Fill:
-		f := fill{event: e.newEvent(i, Write, Plain), start: a.Address.Bits, end: a.Address.Bits + a.Size}
-		f.value = a.Value
-		e.fill(f)
 	case Choose:
 		result.Bits = uint64(m)
 	case Take:
 		result.Bits = uint64(m)
 		e.take(i, int(m))
+	case Start:
+		result.Bits = uint64(e.startTask(i))
+	case Await:
+		e.await(i)
+	case Pause:
 	case Spin:
 		t.state = spinning
+		return
+	case Exit:
+		t.state = exited
 		return
 	default:
 		e.synchronise(i)
@@ -147,9 +193,14 @@ func (e *explorer) perform(i int, m move) {
 }
 
 // access reads, or writes right after, the write of that rank. It returns that write's value.
-func (e *explorer) access(i int, c *cell, rank int) Value {
-	a := &e.threads[i].next
-	source, old := e.writeAt(c, rank, a)
+func (e *explorer) access(i, rank int) Value {
+	a := e.threads[i].next
+	if a.isPlain() {
+		return e.plainAccess(i)
+	}
+	c := e.threads[i].cell
+	source := c.writes[rank-1]
+	old := e.valueFor(a, source)
 	switch a.Kind {
 	case Write:
 		e.write(i, c, rank+1, a.Value, a.Order, nil)
@@ -158,74 +209,95 @@ func (e *explorer) access(i int, c *cell, rank int) Value {
 	case Lock:
 		e.read(i, c, source, old, Acquire, true)
 		e.write(i, c, rank+1, Value{Bits: 1}, Acquire, &e.events[len(e.events)-1])
+	case Wait:
+		return e.read(i, c, source, old, Acquire, false)
 	case Read:
 		return e.read(i, c, source, old, a.Order, false)
 	default:
-		old.Deps = Deps{}
 		updated, writes := a.Change(old)
 		if !writes {
 			return e.read(i, c, source, old, a.Failure, false)
 		}
 		old = e.read(i, c, source, old, a.Order, true)
-		e.threads[i].used |= updated.Deps.Plain
+		e.memory.used |= updated.Deps.Plain
 		e.write(i, c, rank+1, updated, a.Order, &e.events[len(e.events)-1])
 	}
 	return old
 }
 
+func (e *explorer) plainAccess(i int) Value {
+	a := e.threads[i].next
+	class := plainRead
+	if a.Piecewise {
+		class = piecewiseRead
+	}
+	e.enterSegment(i)
+	if a.Kind == Read {
+		return e.memory.read(a.Address.Bits, a.Size, a.Site.line(), class)
+	}
+	e.memory.write(a.Address.Bits, a.Size, a.Value, a.Site.line(), class+plainWrite)
+	return Value{}
+}
+
+// newEvent returns a thread's next event, which is a segment of its own.
 func (e *explorer) newEvent(i int, kind Kind, order Order) event {
+	e.enterSegment(i)
 	t := &e.threads[i]
-	t.serial++
 	return event{
 		kind:        kind,
 		order:       order,
 		lock:        t.next.Kind == Lock || t.next.Kind == Unlock,
-		piecewise:   t.next.Piecewise,
 		thread:      int32(i),
 		serial:      t.serial,
-		before:      t.before,
 		teamSync:    t.teamSync,
-		site:        t.next.Site,
 		addressDeps: t.next.Address.Deps.Atomic,
 		controlDeps: t.next.Control.Atomic,
 	}
 }
 
-// read adds a read of the write source, and returns the value with its dependencies.
+// commit adds an event to the log, and shows it to memory.
+func (e *explorer) commit(added event) {
+	line := e.threads[added.thread].next.Site.line()
+	logged := access{kind: added.kind, order: added.order, value: added.value, line: line, event: len(e.events)}
+	e.add(added)
+	if c := added.cell; c != nil {
+		logged.address = c.address
+		logged.size = c.size
+		w := e.memory.word(c.address)
+		r := record{class: atomicRead, order: added.order, bytes: bytesAt(c.address, c.size), line: int32(line)}
+		if added.kind == Write {
+			r.class = atomicWrite
+			r.deps = added.value.Deps.Atomic
+			e.memory.put(w, c.address, c.size, e.lastWrite(c).value)
+		}
+		e.memory.note(w, c.address, r)
+	}
+	e.memory.log(logged)
+}
+
+// read adds an atomic read of the write source, and returns the value with its dependencies.
 func (e *explorer) read(i int, c *cell, source int, value Value, order Order, update bool) Value {
 	t := &e.threads[i]
-	var deps Deps
-	if source >= 0 {
-		write := &e.events[source]
-		switch {
-		case order.acquires():
-			t.before = t.before.join(write.released)
-		case order != Plain:
-			t.unacquired = t.unacquired.join(write.released)
-		case write.thread == int32(i): // a value may pass through a thread's own variables
-			deps.Atomic = write.value.Deps.Atomic
-		}
+	switch {
+	case source == guessed:
+	case order.acquires():
+		t.before = t.before.join(e.events[source].released)
+	default:
+		t.unacquired = t.unacquired.join(e.events[source].released)
 	}
 	r := e.newEvent(i, Read, order)
-	if order == Plain {
-		r.bit = 1 << (t.plainReads % 64)
-		t.plainReads++
-		deps.Plain = r.bit
-	} else {
-		r.bit = 1 << (t.atomicReads % 64)
-		t.atomicReads++
-		deps.Atomic = r.bit
-	}
-	value.Deps = deps
+	r.bit = 1 << (t.atomicReads % 64)
+	t.atomicReads++
+	value.Deps = Deps{Atomic: r.bit}
 	r.cell = c
 	r.source = source
 	r.value = value
 	r.update = update
-	e.add(r)
+	e.commit(r)
 	return value
 }
 
-// write adds a write of that rank. If it is the second half of an update, read is the first.
+// write adds an atomic write of that rank. If it is the second half of an update, read is the first.
 func (e *explorer) write(i int, c *cell, rank int, value Value, order Order, read *event) {
 	t := &e.threads[i]
 	w := e.newEvent(i, Write, order)
@@ -235,7 +307,7 @@ func (e *explorer) write(i int, c *cell, rank int, value Value, order Order, rea
 	w.update = read != nil
 	if order.releases() {
 		w.ownRelease = t.before.with(w.thread, w.serial)
-	} else if order != Plain {
+	} else {
 		w.ownRelease = t.fenced
 		// A thread's later writes to a cell continue its release sequence.
 		for _, id := range slices.Backward(c.accesses) {
@@ -247,10 +319,10 @@ func (e *explorer) write(i int, c *cell, rank int, value Value, order Order, rea
 		}
 	}
 	w.released = w.ownRelease
-	if read != nil && read.source >= 0 {
+	if read != nil {
 		w.released = w.released.join(e.events[read.source].released)
 	}
-	e.add(w)
+	e.commit(w)
 }
 
 func (e *explorer) fence(i int) {
@@ -261,7 +333,7 @@ func (e *explorer) fence(i int) {
 		t.unacquired = nil
 	}
 	if order > Relaxed {
-		e.add(e.newEvent(i, Fence, order))
+		e.commit(e.newEvent(i, Fence, order))
 	}
 	if order.releases() {
 		t.fenced = t.before.with(int32(i), t.serial)

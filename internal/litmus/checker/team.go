@@ -7,60 +7,117 @@ import "slices"
 // synchronise starts a team, ends a thread, or brings it to a barrier.
 func (e *explorer) synchronise(i int) {
 	t := &e.threads[i]
-	switch t.next.Kind {
-	case Spawn:
-		first := len(e.threads)
-		team := t.next.Team
-		before, teamSync := e.joinClocks(i, 1)
-		t.state = joining
-		for _, code := range team {
-			e.threads = append(e.threads, threadState{
-				code:     code,
-				shared:   true,
-				before:   before,
-				teamSync: teamSync,
-				parent:   i,
-				team:     first,
-				teamSize: len(team),
-			})
-		}
-		for member := range team {
-			e.advance(first+member, Value{})
-		}
-	case Barrier:
-		t.state = atBarrier
-		if e.wholeTeamIs(t, atBarrier) {
-			before, teamSync := e.joinClocks(t.team, t.teamSize)
-			for member := range t.teamSize {
-				e.resume(t.team+member, before, teamSync)
-			}
-		}
-	default:
-		t.state = finished
-		if t.parent >= 0 && e.wholeTeamIs(t, finished) {
-			before, teamSync := e.joinClocks(t.team, t.teamSize)
-			e.resume(t.parent, before, teamSync)
-		}
+	if t.next.Kind == Spawn {
+		e.spawn(i)
+		return
 	}
-}
-
-func (e *explorer) wholeTeamIs(t *threadState, s status) bool {
+	meeting := e.meetingAfter(i)
+	t.state = stateAfter(t.next)
+	if t.isTask {
+		e.finishTask(i)
+	}
+	if meeting == running {
+		return
+	}
+	before, teamSync := e.joinClocks(t.team, t.teamSize)
+	if meeting == finished {
+		e.endTeam(e.threads[t.team].parent, before, teamSync)
+		return
+	}
+	first := t.team
 	for member := range t.teamSize {
-		if e.threads[t.team+member].state != s {
-			return false
-		}
+		e.resume(first+member, before, teamSync)
 	}
-	return true
 }
 
-// joinClocks returns the clocks of what comes after all that those threads have done.
+func stateAfter(a *Action) status {
+	if a.Kind == Barrier {
+		return atBarrier
+	}
+	return finished
+}
+
+// meetingAfter returns the state that the whole team is in once the thread has finished or come to its barrier.
+// That is running if the team has to wait for another thread or task.
+func (e *explorer) meetingAfter(i int) status {
+	t := &e.threads[i]
+	tasks := 0
+	meeting := running
+	for member := t.team; member < t.team+t.teamSize; member++ {
+		state := e.threads[member].state
+		if member == i {
+			state = stateAfter(t.next)
+		}
+		if state != atBarrier && state != finished || member > t.team && state != meeting {
+			return running
+		}
+		meeting = state
+		tasks += e.threads[member].unfinished
+	}
+	if t.isTask {
+		tasks--
+	}
+	if tasks > 0 || t.team == 0 && meeting == finished {
+		return running
+	}
+	return meeting
+}
+
+func (e *explorer) spawn(i int) {
+	t := &e.threads[i]
+	first := len(e.threads)
+	team := t.next.Team
+	before, teamSync := e.clocksAfter(i)
+	t.state = joining
+	if i == 0 {
+		e.reached = map[uint64]bool{}
+	}
+	for _, code := range team {
+		e.addThread(threadState{code: code, before: before, teamSync: teamSync, parent: i, team: first, teamSize: len(team)})
+	}
+	for member := range team {
+		e.advance(first+member, Value{})
+	}
+}
+
+// addThread gives a new thread the next number. If an earlier one had that, its segments go on from that one's.
+func (e *explorer) addThread(t threadState) {
+	if number := len(e.threads); number < len(t.before) {
+		t.serial = t.before[number]
+	}
+	t.shared = true
+	e.threads = append(e.threads, t)
+}
+
+// endTeam lets the thread that spawned a team go on. If it is now the only one, what is past need not slow it down.
+func (e *explorer) endTeam(parent int, before, teamSync clock) {
+	const manyThreads, manyEvents = 16, 64
+	if parent == 0 && e.threads[0].unfinished == 0 {
+		if len(e.threads) > manyThreads && !e.threads[0].hasStarted {
+			e.threads = e.threads[:1]
+			e.workshares = nil
+		}
+		if len(e.events)-e.settled > manyEvents && e.isPlainlyAllowed() {
+			e.tally = tally{settled: len(e.events), fenced: e.fenced}
+		}
+	}
+	e.resume(parent, before, teamSync)
+}
+
+// clocksAfter returns the clocks of what comes after all that a thread has done.
+func (e *explorer) clocksAfter(i int) (before, teamSync clock) {
+	t := &e.threads[i]
+	return t.before.with(int32(i), t.serial), t.teamSync.with(int32(i), t.serial)
+}
+
+// joinClocks returns the clocks of what comes after all that those threads and their tasks have done.
 func (e *explorer) joinClocks(first, count int) (before, teamSync clock) {
 	own := make(clock, first+count)
 	for i := first; i < first+count; i++ {
 		t := &e.threads[i]
 		own[i] = t.serial
-		before = before.join(t.before)
-		teamSync = teamSync.join(t.teamSync)
+		before = before.join(t.before).join(t.afterTasks)
+		teamSync = teamSync.join(t.teamSync).join(t.teamSyncAfterTasks)
 	}
 	return before.join(own), teamSync.join(own)
 }

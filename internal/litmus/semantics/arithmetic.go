@@ -13,22 +13,26 @@ import (
 // This file has the arithmetic of the arith and LLVM dialects. Undefined behaviour and poison are as in LLVM IR.
 
 // An operator takes and gives the bits of numbers of one type. Its result is poison unless it is defined.
-type operator func(l layout, a, b uint64) (result uint64, defined bool)
+type operator func(l format, a, b uint64) (result uint64, defined bool)
 
 func onBits(f func(a, b uint64) uint64) operator {
-	return func(_ layout, a, b uint64) (uint64, bool) { return f(a, b), true }
+	return func(_ format, a, b uint64) (uint64, bool) { return f(a, b), true }
 }
 
 func onSigned(f func(a, b int64) int64) operator {
-	return func(l layout, a, b uint64) (uint64, bool) { return uint64(f(l.signed(a), l.signed(b))), true }
+	return func(l format, a, b uint64) (uint64, bool) { return uint64(f(l.signed(a), l.signed(b))), true }
 }
 
 func onFloats(f func(a, b float64) float64) operator {
-	return func(l layout, a, b uint64) (uint64, bool) { return l.fromFloat(f(l.toFloat(a), l.toFloat(b))), true }
+	return func(l format, a, b uint64) (uint64, bool) { return l.fromFloat(f(l.toFloat(a), l.toFloat(b))), true }
+}
+
+func onFloat(f func(float64) float64) operator {
+	return onFloats(func(a, _ float64) float64 { return f(a) })
 }
 
 func dividing(signed bool, divide operator) operator {
-	return func(l layout, a, b uint64) (uint64, bool) {
+	return func(l format, a, b uint64) (uint64, bool) {
 		overflows := signed && l.signed(b) == -1 && a == 1<<(l.bits-1)
 		if b == 0 || overflows {
 			undefined("a division is by zero, or overflows")
@@ -38,7 +42,7 @@ func dividing(signed bool, divide operator) operator {
 }
 
 func shifting(shift operator) operator {
-	return func(l layout, a, b uint64) (uint64, bool) {
+	return func(l format, a, b uint64) (uint64, bool) {
 		if b >= uint64(l.bits) {
 			return 0, false
 		}
@@ -74,7 +78,7 @@ func ceilDivide(a, b int64) int64 {
 	return a / b
 }
 
-func copySign(l layout, a, b uint64) (uint64, bool) {
+func copySign(l format, a, b uint64) (uint64, bool) {
 	rejectNaN(l, b)
 	return l.fromFloat(math.Copysign(l.toFloat(a), l.toFloat(b))), true
 }
@@ -94,6 +98,7 @@ var operators = byName(map[string]operator{
 	"maxsi intr.smax": onSigned(func(a, b int64) int64 { return max(a, b) }),
 	"minsi intr.smin": onSigned(func(a, b int64) int64 { return min(a, b) }),
 	"intr.abs":        onSigned(func(a, _ int64) int64 { return max(a, -a) }),
+	"intr.bswap":      func(l format, a, _ uint64) (uint64, bool) { return bits.ReverseBytes64(a) >> (64 - l.bits), true },
 	"intr.ctpop":      onBits(func(a, _ uint64) uint64 { return uint64(bits.OnesCount64(a)) }),
 
 	"divui udiv": dividing(false, onBits(func(a, b uint64) uint64 { return a / b })),
@@ -105,15 +110,22 @@ var operators = byName(map[string]operator{
 	"ceildivsi":  dividing(true, onSigned(ceilDivide)),
 	"shli shl":   shifting(onBits(func(a, b uint64) uint64 { return a << b })),
 	"shrui lshr": shifting(onBits(func(a, b uint64) uint64 { return a >> b })),
-	"shrsi ashr": shifting(func(l layout, a, b uint64) (uint64, bool) { return uint64(l.signed(a) >> b), true }),
+	"shrsi ashr": shifting(func(l format, a, b uint64) (uint64, bool) { return uint64(l.signed(a) >> b), true }),
 
-	"addf fadd":             onFloats(func(a, b float64) float64 { return a + b }),
-	"subf fsub":             onFloats(func(a, b float64) float64 { return a - b }),
-	"mulf fmul":             onFloats(func(a, b float64) float64 { return a * b }),
-	"divf fdiv":             onFloats(func(a, b float64) float64 { return a / b }),
-	"remf frem":             onFloats(math.Mod),
-	"negf fneg":             onFloats(func(a, _ float64) float64 { return -a }),
-	"intr.fabs":             onFloats(func(a, _ float64) float64 { return math.Abs(a) }),
+	"addf fadd":  onFloats(func(a, b float64) float64 { return a + b }),
+	"subf fsub":  onFloats(func(a, b float64) float64 { return a - b }),
+	"mulf fmul":  onFloats(func(a, b float64) float64 { return a * b }),
+	"divf fdiv":  onFloats(func(a, b float64) float64 { return a / b }),
+	"remf frem":  onFloats(math.Mod),
+	"negf fneg":  onFloats(func(a, _ float64) float64 { return -a }),
+	"intr.fabs":  onFloat(math.Abs),
+	"intr.pow":   exactPower,
+	"intr.sqrt":  onFloat(math.Sqrt),
+	"intr.floor": onFloat(math.Floor),
+	"intr.ceil":  onFloat(math.Ceil),
+	"intr.trunc": onFloat(math.Trunc),
+	"intr.round": onFloat(math.Round),
+	"intr.rint intr.nearbyint intr.roundeven": onFloat(math.RoundToEven),
 	"intr.copysign":         copySign,
 	"maximumf intr.maximum": onFloats(func(a, b float64) float64 { return max(a, b) }),
 	"minimumf intr.minimum": onFloats(func(a, b float64) float64 { return min(a, b) }),
@@ -136,9 +148,32 @@ func byName[T any](table map[string]T) map[string]T {
 func (o operator) apply(from, to layout, a, b checker.Value) checker.Value {
 	result := checker.Value{Poison: true, Deps: a.Deps.With(b.Deps)}
 	if !a.Poison && !b.Poison {
-		bits, defined := o(from, a.Bits, b.Bits)
+		bits, defined := o(from.format, a.Bits, b.Bits)
 		result.Bits = to.wrap(bits)
 		result.Poison = !defined
+	}
+	return result
+}
+
+// movesBits has the operations in which each bit of the result rises with the bits of the operands, and so is defined
+// if it is the same when all undefined bits are 0 and when all are 1. Those that are false take a shift.
+var movesBits = byName(map[string]bool{
+	"llvm.and llvm.or llvm.zext llvm.sext llvm.trunc llvm.ptrtoint llvm.inttoptr": true,
+	"llvm.shl llvm.lshr llvm.ashr": false,
+})
+
+// applyToUndefined is apply for one of movesBits, on operands that may be partly uninitialised.
+func (o operator) applyToUndefined(from, to format, a, b *checker.Value) checker.Value {
+	result := checker.Value{Poison: true, Deps: a.Deps.With(b.Deps)}
+	if a.Poison && a.Undef == 0 || b.Poison && b.Undef == 0 {
+		return result
+	}
+	least, isDefined := o(from, a.Bits&^a.Undef, b.Bits&^b.Undef)
+	most, isAlsoDefined := o(from, from.wrap(a.Bits|a.Undef), from.wrap(b.Bits|b.Undef))
+	if isDefined && isAlsoDefined {
+		result.Bits = to.wrap(least)
+		result.Undef = to.wrap(least ^ most)
+		result.Poison = result.Undef != 0
 	}
 	return result
 }
@@ -146,12 +181,28 @@ func (o operator) apply(from, to layout, a, b checker.Value) checker.Value {
 // pure compiles an operator over an operation's first and last operands.
 func (c *compiler) pure(op *mlir.Op, o operator) {
 	rejectFastMath(op)
-	from := layoutOf(op.Operands[0].Type)
-	to := layoutOf(op.Results[0].Type)
-	a := c.reg(op.Operands[0])
-	b := c.reg(op.Operands[len(op.Operands)-1])
-	c.result(op, func(t *thread) value {
-		return value{Value: o.apply(from, to, t.get(a).Value, t.get(b).Value)}
+	from := layoutOf(op.Operands[0].Type).format
+	to := layoutOf(op.Results[0].Type).format
+	if from.isAggregate() || to.isAggregate() || from.isWide() || to.isWide() {
+		unsupported("%s of the type %s is not supported", op.Name, op.Operands[0].Type)
+	}
+	left := c.reg(op.Operands[0])
+	right := c.reg(op.Operands[len(op.Operands)-1])
+	result := c.reg(op.Results[0])
+	movesBoth, movesFirst := movesBits[op.Name]
+	c.emit(func(t *thread) {
+		values := t.frame().values
+		a := &values[left].Value
+		b := &values[right].Value
+		switch {
+		case !a.Poison && !b.Poison:
+			bits, defined := o(from, a.Bits, b.Bits)
+			values[result].Value = checker.Value{Bits: to.wrap(bits), Poison: !defined, Deps: a.Deps.With(b.Deps)}
+		case movesBoth || movesFirst && !b.Poison:
+			values[result].Value = o.applyToUndefined(from, to, a, b)
+		default:
+			values[result].Value = checker.Value{Poison: true, Deps: a.Deps.With(b.Deps)}
+		}
 	})
 }
 
@@ -182,17 +233,30 @@ var (
 	floatPredicates   = strings.Fields("- = > >= < <= <> <=> ?= ?> ?>= ?< ?<= ?<> ? ?<=>")
 )
 
+const (
+	firstUnsigned = 6 // of the predicates
+	unordered     = 2 // beside the results of cmp.Compare
+)
+
+// relationsOf has a bit for each result of a comparison, from less to unordered, under which the predicate holds.
+func relationsOf(predicate int, float bool) (holds uint64) {
+	predicates := integerPredicates
+	if float {
+		predicates = floatPredicates
+	}
+	for _, relation := range strings.TrimPrefix(predicates[predicate], "-") {
+		holds |= 1 << strings.IndexRune("<=>?", relation)
+	}
+	return holds
+}
+
 func (c *compiler) compare(op *mlir.Op) {
-	const (
-		firstUnsigned = 6
-		unordered     = 2 // beside the results of cmp.Compare
-	)
 	predicate := integer(op.Properties.Get("predicate"))
-	c.pure(op, func(l layout, a, b uint64) (uint64, bool) {
-		predicates := integerPredicates
+	l := layoutOf(op.Operands[0].Type)
+	holds := relationsOf(predicate, l.float)
+	c.pure(op, func(l format, a, b uint64) (uint64, bool) {
 		order := cmp.Compare(a, b)
 		if l.float {
-			predicates = floatPredicates
 			order = cmp.Compare(l.toFloat(a), l.toFloat(b))
 			if math.IsNaN(l.toFloat(a)) || math.IsNaN(l.toFloat(b)) {
 				order = unordered
@@ -200,8 +264,7 @@ func (c *compiler) compare(op *mlir.Op) {
 		} else if predicate < firstUnsigned {
 			order = cmp.Compare(l.signed(a), l.signed(b))
 		}
-		relation := "<=>?"[order+1]
-		return boolean(strings.IndexByte(predicates[predicate], relation) >= 0).Bits, true
+		return holds >> (order + 1) & 1, true
 	})
 }
 

@@ -24,12 +24,13 @@ var knownProperties = byName(merged(openMPProperties, map[string]string{
 	"builtin.module":      "sym_name sym_visibility",
 	"llvm.module_flags":   "flags",
 	"llvm.linker_options": "options",
+	"llvm.mlir.global_ctors llvm.mlir.global_dtors": "ctors dtors priorities data",
 	"func.func llvm.func": "function_type function_entry_count passthrough personality" +
 		symbolAttributes + callAttributes,
-	"llvm.mlir.global": "global_type value constant addr_space dbg_expr dbg_exprs" + symbolAttributes,
+	"llvm.mlir.global": "global_type value constant addr_space thread_local_ dbg_expr dbg_exprs" + symbolAttributes,
 	"memref.global":    "type initial_value constant" + symbolAttributes,
 
-	"func.call llvm.call": "callee var_callee_type TailCallKind branch_weights fastmathFlags op_bundle_sizes" +
+	"func.call llvm.call llvm.invoke": "callee var_callee_type TailCallKind branch_weights fastmathFlags op_bundle_sizes" +
 		callAttributes + accessHints,
 	"llvm.call_intrinsic":                   "intrin fastmathFlags op_bundle_sizes" + callAttributes,
 	"cf.br llvm.br cf.cond_br llvm.cond_br": "branch_weights loop_annotation",
@@ -46,8 +47,9 @@ var knownProperties = byName(merged(openMPProperties, map[string]string{
 	"llvm.fence":          "ordering syncscope",
 	"llvm.atomicrmw":      "bin_op ordering syncscope" + accessHints,
 	"llvm.cmpxchg":        "success_ordering failure_ordering weak syncscope" + accessHints,
-	"llvm.intr.memset":    "isVolatile arg_attrs res_attrs" + accessHints,
-	"llvm.intr.assume":    "op_bundle_sizes op_bundle_tags",
+	"llvm.intr.memset llvm.intr.memcpy llvm.intr.memmove":           "isVolatile arg_attrs res_attrs" + accessHints,
+	"llvm.intr.dbg.declare llvm.intr.dbg.value llvm.intr.dbg.label": "varInfo locationExpr label",
+	"llvm.intr.assume": "op_bundle_sizes op_bundle_tags",
 	"llvm.intr.lifetime.start llvm.intr.lifetime.end": "size",
 	"llvm.intr.experimental.noalias.scope.decl":       "scope",
 
@@ -88,10 +90,11 @@ var knownOfFunctions = strings.Fields(`alwaysinline cold convergent framepointer
 	minlegalvectorwidth minsize mustprogress nocallback nofree noimplicitfloat noinline nomerge norecurse noredzone
 	noreturn nosync notrappingmath nounwind optimizenone optnone optsize prefervectorwidth speculatable ssp sspreq
 	sspstrong stackprotectorbuffersize targetcpu targetfeatures tunecpu uwtable uwtablekind vscalerange willreturn
-	nocreateundeforpoison`)
+	nocreateundeforpoison allocsize allockind allocfamily builtin nobuiltin noduplicate`)
 
-// knownOfParameters leaves out those that make a copy, such as llvm.byval.
-var knownOfParameters = strings.Fields(`llvm.align llvm.dereferenceable llvm.dereferenceable_or_null llvm.immarg
+// knownOfParameters are hints and promises, but for llvm.byval.
+var knownOfParameters = strings.Fields(`llvm.byval llvm.dead_on_return llvm.nofpclass llvm.allocalign llvm.allocptr
+	llvm.align llvm.dereferenceable llvm.dereferenceable_or_null llvm.immarg
 	llvm.inreg llvm.noalias llvm.nocapture llvm.nofree llvm.nonnull llvm.noundef llvm.range llvm.readnone
 	llvm.readonly llvm.returned llvm.signext llvm.sret llvm.writeonly llvm.zeroext llvm.writable llvm.dead_on_unwind`)
 
@@ -123,7 +126,7 @@ func isKnownProperty(op, name string) bool {
 	if name == mlir.SegmentSizes || slices.Contains(strings.Fields(known), name) {
 		return true
 	}
-	isCallable := op == "llvm.func" || op == "llvm.call" || op == "func.func" || op == "func.call"
+	isCallable := op == "llvm.func" || op == "llvm.call" || op == "llvm.invoke" || op == "func.func" || op == "func.call"
 	return isCallable && isKnownOfFunctions(name)
 }
 

@@ -14,7 +14,11 @@ type compiler struct {
 	*function
 	registerOf     map[*mlir.Value]register
 	labels         map[*mlir.Block]*label
-	used           map[*mlir.Value]bool // as an operand
+	used           map[*mlir.Value]bool  // as an operand
+	unreadable     map[*mlir.Value]*stop // constants, with the reason
+	promoted       map[*mlir.Value]bool  // allocas, whose registers hold their contents
+	liveness       *liveness             // or nil, for a function that has regions
+	op             *mlir.Op              // that is being compiled
 	line           int
 	yield          func(terminator *mlir.Op) // ends the region that is being compiled
 	threadPerPiece bool                      // whether worksharing starts a thread for each piece
@@ -30,27 +34,41 @@ func define(names string, compile func(*compiler, *mlir.Op)) {
 	}
 }
 
-func compileFunction(m *Module, op *mlir.Op) *function {
-	c := &compiler{
+func newCompiler(m *Module, f *function) *compiler {
+	return &compiler{
 		Module:     m,
-		function:   &function{},
+		function:   f,
 		registerOf: map[*mlir.Value]register{},
 		labels:     map[*mlir.Block]*label{},
 		used:       map[*mlir.Value]bool{},
+		unreadable: map[*mlir.Value]*stop{},
 	}
+}
+
+// compileBody compiles a function, or the region that gives a global its value.
+func (c *compiler) compileBody(op *mlir.Op) {
 	for inner := range op.All() {
 		for _, operand := range inner.Operands {
 			c.used[operand] = true
 		}
 	}
+	c.promoted = promotable(op)
+	c.liveness = newLiveness(c, op.Regions[0])
 	c.params = c.regs(op.Regions[0].Blocks[0].Args)
-	c.region(op.Regions[0], c.params, nil)
-	return c.function
+	c.line = op.Line()
+	c.guarded(func() { c.copyByValue(op) })
+	c.region(op.Regions[0], nil, nil)
 }
 
 func (c *compiler) temporary() register {
-	c.registers++
-	return register(c.registers - 1)
+	c.initial = append(c.initial, value{})
+	return register(len(c.initial) - 1)
+}
+
+// preset gives an operation's result a value that it has from the start of each call.
+func (c *compiler) preset(op *mlir.Op, v value) {
+	r := c.reg(op.Results[0])
+	c.initial[r] = v
 }
 
 func (c *compiler) reg(v *mlir.Value) register {
@@ -93,8 +111,18 @@ func (c *compiler) setResults(op *mlir.Op, results ...register) { c.move(c.regs(
 
 // move copies registers, all at once, as block arguments need.
 func (c *compiler) move(to, from []register) {
-	if len(to) > 0 {
+	overlaps := slices.ContainsFunc(to, func(r register) bool { return slices.Contains(from, r) })
+	switch {
+	case len(to) == 0 || len(from) == 0:
+	case overlaps:
 		c.emit(func(t *thread) { t.setAll(to, t.all(from)) })
+	default:
+		c.emit(func(t *thread) {
+			values := t.frame().values
+			for i, r := range to {
+				values[r] = values[from[i]]
+			}
+		})
 	}
 }
 
@@ -162,10 +190,14 @@ func (c *compiler) maybe(isPossible func(*thread) bool) register {
 }
 
 // loopHead marks the head of a loop that may spin.
-func (c *compiler) loopHead() {
+func (c *compiler) loopHead() { c.loopHeadAt(nil) }
+
+// loopHeadAt is loopHead for a loop that starts with the block, if that is not nil.
+func (c *compiler) loopHeadAt(block *mlir.Block) {
 	loop := c.loops
 	c.loops++
-	c.emit(func(t *thread) { t.visit(loop) })
+	live := c.liveness.atStartOf(block)
+	c.emit(func(t *thread) { t.visit(loop, live) })
 }
 
 // region compiles a region in place. yield, which may be nil, compiles each terminator
@@ -187,18 +219,20 @@ func (c *compiler) region(r *mlir.Region, args []register, yield func(terminator
 		}
 		c.jump(end)
 	}
+	seen := map[*mlir.Block]bool{}
 	heads := map[*mlir.Block]bool{} // the targets of backward branches
-	for i, block := range r.Blocks {
+	for _, block := range r.Blocks {
 		c.labels[block] = &label{}
+		seen[block] = true
 		for _, target := range block.Ops[len(block.Ops)-1].Successors {
-			heads[target] = heads[target] || slices.Contains(r.Blocks[:i+1], target)
+			heads[target] = heads[target] || seen[target]
 		}
 	}
 	c.move(c.regs(r.Blocks[0].Args), args)
 	for _, block := range r.Blocks {
 		c.bind(c.labels[block])
 		if heads[block] {
-			c.loopHead()
+			c.loopHeadAt(block)
 		}
 		for _, op := range block.Ops {
 			c.operation(op)
@@ -219,14 +253,13 @@ func (c *compiler) inline(r *mlir.Region, args ...register) register {
 	return result
 }
 
-// operation compiles one. If that fails, it emits an instruction that stops the thread which comes to it.
 func (c *compiler) operation(op *mlir.Op) {
 	c.line = op.Line()
-	start := len(c.code)
-	stopped := catch(func() {
+	c.op = op
+	c.guarded(func() {
 		for _, operand := range op.Operands {
-			if operand.Def != nil && operand.Def.Name == "llvm.mlir.constant" {
-				constantOf(operand.Def) // which stops if the constant is not supported
+			if stopped := c.unreadable[operand]; stopped != nil {
+				panic(*stopped)
 			}
 		}
 		switch {
@@ -238,7 +271,12 @@ func (c *compiler) operation(op *mlir.Op) {
 			operations[op.Name](c, op)
 		}
 	})
-	if stopped != nil {
+}
+
+// guarded compiles something. If that fails, it emits an instruction that stops the thread which comes to it.
+func (c *compiler) guarded(compile func()) {
+	start := len(c.code)
+	if stopped := catch(compile); stopped != nil {
 		c.code = c.code[:start]
 		c.lines = c.lines[:start]
 		c.emit(func(*thread) { panic(*stopped) })

@@ -24,6 +24,7 @@ func init() {
 	define("scf.if", (*compiler).structuredIf)
 	define("scf.index_switch", (*compiler).structuredSwitch)
 	define("func.call llvm.call", (*compiler).call)
+	define("llvm.invoke", (*compiler).invoke)
 	define("func.return llvm.return", (*compiler).functionReturn)
 	define("llvm.unreachable", func(*compiler, *mlir.Op) { undefined("a thread comes to llvm.unreachable") })
 	define("cf.assert", func(c *compiler, op *mlir.Op) {
@@ -49,6 +50,12 @@ func (c *compiler) equals(v *mlir.Value, bits uint64) func(*thread) bool {
 func (c *compiler) conditionalBranch(op *mlir.Op) {
 	args := op.Operands[1:]
 	first := len(op.Successors[0].Args)
+	if len(args) == 0 {
+		condition := c.reg(op.Operands[0])
+		targets := [2]*label{c.labels[op.Successors[1]], c.labels[op.Successors[0]]}
+		c.emit(func(t *thread) { t.jump(targets[t.branchOn(condition)&1]) })
+		return
+	}
 	c.when(c.equals(op.Operands[0], 1), func() { c.branch(op.Successors[0], args[:first]) })
 	c.branch(op.Successors[1], args[first:])
 }
@@ -57,6 +64,9 @@ func (c *compiler) switchBranch(op *mlir.Op) {
 	flag := op.Operands[0]
 	byDefault := op.Operands[1:][:len(op.Successors[0].Args)]
 	args := op.Operands[1+len(byDefault):]
+	if layoutOf(flag.Type).isWide() {
+		unsupported("a switch on more than 64 bits is not supported")
+	}
 	cases := elements(op.Properties.Get("case_values"))
 	for i, target := range op.Successors[1:] {
 		matches := c.equals(flag, literal(cases[i], layoutOf(flag.Type)))
@@ -86,9 +96,19 @@ func (c *compiler) structuredSwitch(op *mlir.Op) {
 	c.bind(end)
 }
 
-func (c *compiler) call(op *mlir.Op) {
+func (c *compiler) call(op *mlir.Op) { c.callWith(op, op.Operands) }
+
+// invoke compiles llvm.invoke. Nothing that the checker supports throws an exception.
+func (c *compiler) invoke(op *mlir.Op) {
+	next := op.Successors[0]
+	passed := len(op.Operands) - len(next.Args) - len(op.Successors[1].Args)
+	c.callWith(op, op.Operands[:passed])
+	c.branch(next, op.Operands[passed:][:len(next.Args)])
+}
+
+func (c *compiler) callWith(op *mlir.Op, operands []*mlir.Value) {
 	name := symbol(op.Properties.Get("callee"))
-	args := c.regs(op.Operands)
+	args := c.regs(operands)
 	results := c.regs(op.Results)
 	switch {
 	case name == "":
@@ -96,29 +116,41 @@ func (c *compiler) call(op *mlir.Op) {
 	case len(integers(op.Properties.Get("op_bundle_sizes"))) > 0:
 		unsupported("a call has an operand bundle, which is not supported")
 	case hasBody(c.symbols[name]):
-		c.emit(func(t *thread) { t.call(c.functions[name], t.all(args), results) })
+		callee := c.functions[name]
+		c.emit(func(t *thread) { t.call(callee, t.all(args), results) })
 	default:
-		c.callLibrary(libraryCall{name: name, args: args, results: results})
+		c.callLibrary(libraryCall{name: name, args: args, results: results, op: op})
+		return
 	}
+	c.noteLive(c.liveness.after(op))
 }
 
 // functionReturn compiles a return. That of main gives the outcome.
 func (c *compiler) functionReturn(op *mlir.Op) {
 	results := c.regs(op.Operands)
 	c.emit(func(t *thread) {
-		values := t.all(results)
-		to := t.frame().results
 		if len(t.frames) > 1 {
-			t.frames = t.frames[:len(t.frames)-1]
-			t.setAll(to, values)
+			t.leaveFunction(results)
 			return
 		}
 		finish := checker.Action{Kind: checker.Finish}
-		for i, v := range values {
+		for i, v := range t.all(results) {
 			addToOutcome(&finish, v, layoutOf(op.Operands[i].Type))
 		}
 		t.act(finish, noRegister)
 	})
+}
+
+func (t *thread) leaveFunction(results []register) {
+	left := *t.frame()
+	t.popStack(left.stack)
+	t.frames = t.frames[:len(t.frames)-1]
+	for i, r := range left.results {
+		if i >= len(results) {
+			undefined("a function returns less than its caller takes")
+		}
+		t.set(r, left.values[results[i]])
+	}
 }
 
 // addToOutcome widens numbers as a native run does: a float is its bits, and an i1 is 0 or 1.
@@ -132,6 +164,8 @@ func addToOutcome(finish *checker.Action, v value, l layout) {
 		}
 	case v.Poison:
 		undefined("main returns a value that is uninitialised, freed or poison")
+	case l.isWide():
+		unsupported("main returns a number of more than 64 bits")
 	case l.float && math.IsNaN(l.toFloat(v.Bits)):
 		unsupported("main returns a NaN, whose bits are not specified")
 	case l.float || l.bits == 1:

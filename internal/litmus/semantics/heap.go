@@ -3,10 +3,8 @@ package semantics
 import (
 	"cmp"
 	"encoding/binary"
-	"encoding/hex"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/irsift/irsift/internal/litmus/checker"
 	"github.com/irsift/irsift/internal/mlir"
@@ -19,13 +17,20 @@ const offsetBits = 32
 
 // An object is an allocation, a global variable or a function.
 type object struct {
-	name    string
-	size    uint64
-	element uint64   // the size of one, if that is known
-	initial []uint64 // the elements; one stands for all, and none for poison
-	unknown bool     // it has an initial value that the checker cannot read
-	code    *function
-	global  *mlir.Op // that defines it, if any
+	name     string
+	size     uint64
+	element  uint64 // the size of one, if that is known
+	zeroed   bool   // beyond its contents; otherwise it is uninitialised
+	contents []byte // that it starts with
+	code     *function
+	global   *mlir.Op // that defines it, if any
+
+	isConstant bool
+	mayBeFreed bool // in some execution
+	isOnHeap   bool
+	isExposed  bool // its address has been made an integer
+	// pending is set for a global until its first access, which reads its initial value. It stays set if that fails.
+	pending bool
 }
 
 // An origin identifies an object or a thread, whatever the order in which threads have run.
@@ -34,22 +39,24 @@ type origin struct {
 	maker, serial int
 	size          uint64
 	line          int
-	zeroed        bool
+	storage       storage
 }
+
+// A storage is a way in which an object comes to be.
+type storage uint8
+
+const (
+	uninitialised storage = iota
+	zeroed
+	onStack
+)
 
 // A heap numbers objects and threads, once for all executions.
 type heap struct {
 	objects   []*object
 	pointers  map[origin]uint64
 	threadIDs map[origin]int
-	sites     map[place]*checker.Site
-}
-
-// A place is the key of a checker.Site.
-type place struct {
-	line   int
-	object *object
-	index  uint64
+	sites     map[int]*checker.Site // by their lines
 }
 
 func newHeap() heap {
@@ -57,7 +64,7 @@ func newHeap() heap {
 		objects:   []*object{{name: "a null pointer"}},
 		pointers:  map[origin]uint64{},
 		threadIDs: map[origin]int{},
-		sites:     map[place]*checker.Site{},
+		sites:     map[int]*checker.Site{},
 	}
 }
 
@@ -81,103 +88,71 @@ func (h *heap) threadID(from origin) int {
 	return h.threadIDs[from]
 }
 
-func (h *heap) site(line int, of *object) *checker.Site {
-	return h.siteAt(place{line: line, object: of})
-}
-
-func (h *heap) siteAt(p place) *checker.Site {
-	if h.sites[p] == nil {
-		site := &checker.Site{Line: p.line}
-		if o := p.object; o != nil {
-			site.Cell = o.name
-			if isArray := o.element > 0 && o.size > o.element; isArray {
-				site.Cell = fmt.Sprintf("%s[%d]", o.name, p.index)
-			}
-		}
-		h.sites[p] = site
+// site leaves the object out, since the checker asks NameOf for that.
+func (h *heap) site(line int, _ *object) *checker.Site {
+	if h.sites[line] == nil {
+		h.sites[line] = &checker.Site{Line: line}
 	}
-	return h.sites[p]
+	return h.sites[line]
 }
 
-// allocate returns a pointer to new memory.
-func (t *thread) allocate(size, element uint64, initial ...uint64) value {
+func (t *thread) NameOf(address uint64) string {
+	o := t.module.objects[address>>offsetBits]
+	if isArray := o.element > 0 && o.size > o.element; isArray {
+		return fmt.Sprintf("%s[%d]", o.name, uint64(uint32(address))/o.element)
+	}
+	return o.name
+}
+
+func (t *thread) Initial(address uint64) (bits, undef uint64) {
+	o := t.module.objects[address>>offsetBits]
+	if o.pending { // only a lock is used without a check
+		catch(func() { t.module.initialise(o) })
+	}
+	if !o.zeroed {
+		return 0, ^uint64(0)
+	}
+	var bytes [8]byte
+	copy(bytes[:], o.contents[min(len(o.contents), int(uint32(address))):])
+	return binary.LittleEndian.Uint64(bytes[:]), 0
+}
+
+// allocate returns a pointer to new memory, which is uninitialised.
+func (t *thread) allocate(size, element uint64) value {
+	return t.allocateAs(uninitialised, size, element)
+}
+
+func (t *thread) allocateAs(kind storage, size, element uint64) value {
 	t.created++
-	from := origin{maker: t.id, serial: t.created, size: size, line: t.line(), zeroed: initial != nil}
+	return t.objectFrom(origin{maker: t.id, serial: t.created, size: size, line: t.line(), storage: kind}, element)
+}
+
+func (t *thread) objectFrom(from origin, element uint64) value {
 	return t.module.pointerTo(from, func() object {
-		name := fmt.Sprint("allocation ", t.created)
+		const cost = 100 // in operations, which also limits how many there can be
+		t.work += cost
+		name := fmt.Sprint("allocation ", from.serial)
+		if from.storage == onStack {
+			name = fmt.Sprint("local variable ", from.serial)
+		}
 		if t.id > 0 {
 			name = "a thread's " + name
 		}
 		if t.module.Names != nil {
-			name = cmp.Or(t.module.Names(t.line()), name)
+			name = cmp.Or(t.module.Names(from.line), name)
 		}
-		return object{name: name, size: size, element: element, initial: initial}
+		return object{
+			name:     name,
+			size:     from.size,
+			element:  element,
+			zeroed:   from.storage == zeroed,
+			isOnHeap: from.storage != onStack,
+		}
 	})
-}
-
-// global returns the pointer to a variable or a function.
-func (m *Module) global(name string) value {
-	return m.pointerTo(origin{symbol: name}, func() object {
-		o := object{name: "@" + name, code: m.functions[name]}
-		op := m.symbols[name]
-		if op != nil && strings.HasSuffix(op.Name, ".global") {
-			o.global = op
-			o.unknown = catch(func() { o.initialise(op) }) != nil
-		}
-		return o
-	})
-}
-
-// initialise gives a global variable its size and its initial value.
-func (o *object) initialise(global *mlir.Op) {
-	var element layout
-	if global.Name == "memref.global" {
-		var dimensions []int
-		dimensions, element = shapeOf(mlir.Type(global.Properties.Get("type")))
-		o.size = element.size
-		for _, count := range dimensions {
-			o.size *= uint64(count)
-		}
-	} else {
-		whole := layoutOf(mlir.Type(global.Properties.Get("global_type")))
-		o.size = whole.size
-		element = whole.innermost()
-	}
-	o.element = element.size
-	start := soleInitialiser(global)
-	given := global.Properties.Get("value") + global.Properties.Get("initial_value")
-	switch {
-	case strings.HasPrefix(given, `dense<"0x`): // as MLIR prints more than 100 elements
-		bytes, _ := hex.DecodeString(strings.Split(given, `"`)[1][len("0x"):])
-		if uint64(element.bits) != 8*element.size {
-			unsupported("packed elements are not supported")
-		}
-		for item := range slices.Chunk(bytes, int(element.size)) {
-			padded := slices.Concat(item, make([]byte, word.size))
-			o.initial = append(o.initial, binary.LittleEndian.Uint64(padded))
-		}
-	case strings.HasPrefix(given, "dense<"):
-		for _, item := range elements(given) {
-			o.initial = append(o.initial, literal(item, element))
-		}
-	case given == "#llvm.zero" || start == "llvm.mlir.zero":
-		o.initial = []uint64{0}
-	case start == "llvm.mlir.undef" || start == "llvm.mlir.poison":
-	case !global.Properties.Has("initial_value") || given != "": // or else it is uninitialised
-		o.initial = []uint64{literal(given, element)}
-	}
-}
-
-// soleInitialiser returns the name of the operation that makes a global's value, if there is only one.
-func soleInitialiser(global *mlir.Op) string {
-	if ops := slices.Collect(global.All()); len(ops) == 3 { // the global, that operation, and llvm.return
-		return ops[1].Name
-	}
-	return ""
 }
 
 func (t *thread) objectAt(pointer value) *object {
-	t.control = t.control.With(checker.Deps{Plain: pointer.Deps.Plain})
+	t.control.Plain |= pointer.Deps.Plain
 	if pointer.Poison {
 		undefined("an address is uninitialised, freed or poison")
 	}
@@ -189,42 +164,40 @@ func (t *thread) objectAt(pointer value) *object {
 	return t.module.objects[id]
 }
 
-func (t *thread) functionAt(pointer register) *function {
-	code := t.objectAt(t.get(pointer)).code
+func (t *thread) functionAt(pointer register) *function { return t.codeAt(t.get(pointer)) }
+
+func (t *thread) codeAt(pointer value) *function {
+	code := t.objectAt(pointer).code
 	if code == nil {
 		unsupported("it calls a function that the program does not define")
 	}
 	return code
 }
 
-// access returns an action on memory, with what the cell holds before any write.
-func (t *thread) access(kind checker.Kind, order checker.Order, pointer value, size uint64) checker.Action {
+// check stops at an access that is not within a live object, and returns its address.
+func (t *thread) check(kind checker.Kind, pointer value, size uint64) uint64 {
 	o := t.objectAt(pointer)
+	if o.pending {
+		t.module.initialise(o)
+	}
 	offset := pointer.Bits % (1 << offsetBits)
-	if offset > o.size || size > o.size-offset {
-		undefined("an access of %d bytes at byte %d is outside %s, which has %d", size, int32(offset), o.name, o.size)
-	}
-	// A read gives poison instead, since a compiler may speculate it.
-	if kind != checker.Read && slices.Contains(t.freed, o) {
-		undefined("%s is written or freed after it was freed", o.name)
-	}
-	index := offset / max(1, o.element)
-	site := t.module.siteAt(place{line: t.line(), object: o, index: index})
-	a := checker.Action{Kind: kind, Order: order, Address: pointer.Value, Size: size, Site: site}
-	if order == piecewise {
-		a.Order = checker.Plain
-		a.Piecewise = true
-	}
 	switch {
-	case kind != checker.Read && kind != checker.Update:
-	case o.unknown:
-		unsupported("the initial value of %s is not supported", o.name)
-	case len(o.initial) == 0:
-		a.Value.Poison = true
-	case size == o.element && offset%size == 0:
-		a.Value.Bits = o.initial[index%uint64(len(o.initial))]
-	case slices.Max(o.initial) > 0:
-		unsupported("%s is read in pieces of another size than its elements'", o.name)
+	case offset > o.size || size > o.size-offset:
+		undefined("an access of %d bytes at byte %d is outside %s, which has %d", size, int32(offset), o.name, o.size)
+	case kind == checker.Read: // which gives poison after a free, since a compiler may speculate it
+	case o.mayBeFreed && slices.Contains(t.freed, o):
+		undefined("%s is written or freed after it was freed", o.name)
+	case o.isConstant:
+		undefined("%s is written, but is a constant", o.name)
 	}
-	return a
+	return pointer.Bits
+}
+
+// access returns an action on memory.
+func (t *thread) access(kind checker.Kind, order checker.Order, pointer value, size uint64) checker.Action {
+	t.check(kind, pointer, size)
+	if order == piecewise {
+		return checker.Action{Kind: kind, Piecewise: true, Address: pointer.Value, Size: size}
+	}
+	return checker.Action{Kind: kind, Order: order, Address: pointer.Value, Size: size}
 }

@@ -9,6 +9,11 @@ import (
 
 // This file models how libomp has a team combine the private copies of a reduction.
 
+func init() {
+	defineRoutine("__kmpc_reduce __kmpc_reduce_nowait", 7, (*compiler).startReduction)
+	defineRoutine("__kmpc_end_reduce __kmpc_end_reduce_nowait", 3, (*compiler).endReduction)
+}
+
 type reductionMethod int
 
 const (
@@ -33,10 +38,15 @@ func (t *thread) reductionMethod(location, combiner register) reductionMethod {
 	switch {
 	case t.size > largestWithoutTree && t.branchOn(combiner) != 0:
 		return inTree
-	case t.size > 1 && t.locationFlags(location)&hasAtomicCode != 0:
+	case (t.size > 1 || t.isTeamOfLeague()) && t.locationFlags(location)&hasAtomicCode != 0:
 		return atomically
 	}
 	return underLock
+}
+
+// isTeamOfLeague reports whether the thread is the initial one of a team that has others beside it.
+func (t *thread) isTeamOfLeague() bool {
+	return t.league.teams > 1 && t.runtime.region.level == 0
 }
 
 // locationFlags returns the second field of the constant ident_t that a call is given.
@@ -114,6 +124,6 @@ func (c *compiler) combineInTree(lists, combiner register) {
 func (c *compiler) endReduction(call libraryCall) {
 	c.when(reducesBy(underLock), func() { c.lock(checker.Unlock, call.args[2]) })
 	if call.waits() {
-		c.barrier()
+		c.teamBarrier(c.liveness.after(call.op))
 	}
 }

@@ -108,3 +108,9 @@ func enumCase(names []string, attribute string) string {
 	}
 	return ""
 }
+
+// nameAndValue takes an entry of a dictionary apart.
+func nameAndValue(entry string) (name, attribute string) {
+	name, attribute, _ = strings.Cut(entry, " = ")
+	return name, attribute
+}

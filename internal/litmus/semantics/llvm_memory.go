@@ -2,6 +2,7 @@ package semantics
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/irsift/irsift/internal/litmus/checker"
@@ -32,39 +33,25 @@ func llvmOrder(op *mlir.Op, property string) checker.Order {
 var llvmUpdates = strings.Fields("xchg add sub and nand or xor maxsi minsi maxui minui fadd fsub maxnumf minnumf")
 
 func init() {
-	define("llvm.alloca", func(c *compiler, op *mlir.Op) {
-		count := c.reg(op.Operands[0])
-		l := layoutOf(mlir.Type(op.Properties.Get("elem_type")))
-		element := l.innermost()
-		c.result(op, func(t *thread) value {
-			return t.allocate(min(t.branchOn(count), math.MaxInt32)*l.size, element.size)
-		})
-	})
 	define("llvm.mlir.addressof", func(c *compiler, op *mlir.Op) {
-		name := symbol(op.Properties.Get("global_name"))
-		c.result(op, func(t *thread) value { return t.module.global(name) })
+		c.unreadable[op.Results[0]] = catch(func() { c.preset(op, c.global(symbol(op.Properties.Get("global_name")))) })
 	})
 	define("llvm.getelementptr", (*compiler).elementPointer)
 	define("llvm.load", (*compiler).llvmLoad)
-	define("llvm.store", func(c *compiler, op *mlir.Op) {
-		stored := op.Operands[0]
-		c.store(c.reg(op.Operands[1]), c.reg(stored), layoutOf(stored.Type), llvmOrder(op, "ordering"))
-	})
+	define("llvm.store", (*compiler).llvmStore)
 	define("llvm.fence", func(c *compiler, op *mlir.Op) {
 		c.act(checker.Action{Kind: checker.Fence, Order: llvmOrder(op, "ordering")})
 	})
-	define("llvm.atomicrmw", func(c *compiler, op *mlir.Op) {
-		l := layoutOf(op.Results[0].Type)
-		order := max(checker.Relaxed, llvmOrder(op, "ordering"))
-		changed := changeBy(enumCase(llvmUpdates, op.Properties.Get("bin_op")), l, c.reg(op.Operands[1]))
-		old, _ := c.update(c.reg(op.Operands[0]), l, order, order, changed)
-		c.setResults(op, old)
-	})
+	define("llvm.atomicrmw", (*compiler).llvmUpdate)
 	define("llvm.cmpxchg", (*compiler).compareAndSwap)
 	define("llvm.intr.memset", func(c *compiler, op *mlir.Op) {
 		r := c.regs(op.Operands)
-		size := func(t *thread) uint64 { return t.branchOn(r[2]) }
-		c.fill(r[0], size, func(t *thread) checker.Value { return t.get(r[1]).Value })
+		c.emit(func(t *thread) { t.fill(t.get(r[0]), t.branchOn(r[2]), t.get(r[1])) })
+	})
+	define("llvm.intr.memcpy llvm.intr.memmove", func(c *compiler, op *mlir.Op) {
+		r := c.regs(op.Operands)
+		mayOverlap := op.Name == "llvm.intr.memmove"
+		c.emit(func(t *thread) { t.memcpy(t.get(r[0]), t.get(r[1]), t.branchOn(r[2]), mayOverlap) })
 	})
 	define("llvm.intr.assume", func(c *compiler, op *mlir.Op) {
 		holds := c.reg(op.Operands[0])
@@ -74,52 +61,132 @@ func init() {
 			}
 		})
 	})
-	define("llvm.intr.stacksave", func(c *compiler, op *mlir.Op) {
-		c.result(op, func(*thread) value { return value{} })
-	})
-	define("llvm.intr.stackrestore llvm.intr.lifetime.start llvm.intr.lifetime.end "+
-		"llvm.intr.experimental.noalias.scope.decl",
+	define("llvm.intr.lifetime.start llvm.intr.lifetime.end llvm.intr.experimental.noalias.scope.decl "+
+		"llvm.intr.dbg.declare llvm.intr.dbg.value llvm.intr.dbg.label",
 		func(*compiler, *mlir.Op) {})
+}
+
+func (t *thread) memcpy(to, from value, size uint64, mayOverlap bool) {
+	if apart := max(to.Bits, from.Bits) - min(to.Bits, from.Bits); !mayOverlap && apart > 0 && apart < size {
+		undefined("the two ranges of a memcpy overlap")
+	}
+	t.copyBytes(to, from, size)
 }
 
 func (c *compiler) llvmLoad(op *mlir.Op) {
 	pointer := c.reg(op.Operands[0])
 	l := layoutOf(op.Results[0].Type)
 	order := llvmOrder(op, "ordering")
-	if c.IsLLVMIR && order == checker.Plain && !c.used[op.Results[0]] {
-		// An unused load may race. The checker tracks the uses of only 64 reads a thread, so check just the address.
-		c.emit(func(t *thread) { t.access(checker.Read, order, t.get(pointer), l.size) })
-		return
+	switch {
+	case c.promoted[op.Operands[0]]:
+		loaded := c.reg(op.Results[0])
+		c.emit(func(t *thread) {
+			values := t.frame().values
+			values[loaded] = values[pointer]
+		})
+	case c.IsLLVMIR && order == checker.Plain && !c.used[op.Results[0]]: // it may race, so check just the address
+		c.emit(func(t *thread) { t.check(checker.Read, t.get(pointer), l.size) })
+	default:
+		c.loadInto(c.reg(op.Results[0]), pointer, l, order)
 	}
-	c.setResults(op, c.load(pointer, l, order))
+}
+
+func (c *compiler) llvmStore(op *mlir.Op) {
+	stored := c.reg(op.Operands[0])
+	pointer := c.reg(op.Operands[1])
+	l := layoutOf(op.Operands[0].Type)
+	order := llvmOrder(op, "ordering")
+	load := op.Operands[0].Def
+	i := slices.Index(op.Block.Ops, op)
+	isCopy := order == checker.Plain && i > 0 && op.Block.Ops[i-1] == load && load.Name == "llvm.load" &&
+		load.Operands[0] != op.Operands[1] && !c.promoted[load.Operands[0]]
+	switch {
+	case c.promoted[op.Operands[1]]:
+		c.assign(pointer, stored)
+	case isCopy && c.IsProgram:
+		// For copyin, Flang has the primary thread copy its variable onto itself, while the others read it.
+		source := c.reg(load.Operands[0])
+		c.emit(func(t *thread) {
+			if t.get(pointer).Bits != t.get(source).Bits {
+				t.writeAs(t.get(pointer), &l, t.get(stored))
+			}
+		})
+	default:
+		c.store(pointer, stored, l, order)
+	}
+}
+
+// accumulating has the updates that give the same result in any order. Those of one number commute with each other too.
+var accumulating = byName(map[string]uint8{
+	"add sub": 0, "and": 1, "or": 2, "xor": 3, "maxsi": 4, "minsi": 5, "maxui": 6, "minui": 7,
+})
+
+func (c *compiler) llvmUpdate(op *mlir.Op) {
+	l := layoutOf(op.Results[0].Type)
+	order := max(checker.Relaxed, llvmOrder(op, "ordering"))
+	name := enumCase(llvmUpdates, op.Properties.Get("bin_op"))
+	pointer := c.reg(op.Operands[0])
+	changed := changeBy(name, l, c.reg(op.Operands[1]))
+	operator, accumulates := accumulating[name]
+	accumulates = accumulates && c.IsProgram && order == checker.Relaxed && !c.used[op.Results[0]] && !l.isWide()
+	needsAction := func(t *thread) bool {
+		apply := func(old checker.Value) checker.Value {
+			updated, _ := changed(t, old)
+			return updated
+		}
+		address := t.check(checker.Update, t.get(pointer), l.size)
+		if accumulates && t.memory.Accumulate(address, l.size, operator, apply, t.line()) {
+			t.effects++
+			return false
+		}
+		return true
+	}
+	c.when(needsAction, func() {
+		old, _ := c.update(pointer, l, order, order, changed)
+		c.setResults(op, old)
+	})
+}
+
+// A scaledIndex is an index of llvm.getelementptr that is not a constant.
+type scaledIndex struct {
+	register
+	format
+	stride uint64
 }
 
 func (c *compiler) elementPointer(op *mlir.Op) {
 	const dynamicIndex = math.MinInt32 // stands for the next operand
-	pointer := c.reg(op.Operands[0])
+	base := c.reg(op.Operands[0])
 	given := op.Operands[1:]
+	var offset uint64
+	var indices []scaledIndex
 	// The first index is into an array of the element type.
 	l := layout{fields: []layout{layoutOf(mlir.Type(op.Properties.Get("elem_type")))}}
 	for _, index := range integers(op.Properties.Get("rawConstantIndices")) {
-		base := pointer
 		if index != dynamicIndex {
-			var offset uint64
-			l, offset = l.member(index)
-			pointer = c.compute(func(t *thread) value { return t.get(base).offsetBy(number(offset), 1) })
+			member, at := l.member(index)
+			l = member
+			offset += at
 			continue
 		}
-		r := c.reg(given[0])
-		width := layoutOf(given[0].Type)
-		stride := l.fields[0].size
 		l = l.fields[0]
+		indices = append(indices, scaledIndex{register: c.reg(given[0]), format: layoutOf(given[0].Type).format, stride: l.size})
 		given = given[1:]
-		pointer = c.compute(func(t *thread) value {
-			i := t.get(r)
-			i.Bits = uint64(width.signed(i.Bits))
-			return t.get(base).offsetBy(i, stride)
-		})
 	}
-	c.setResults(op, pointer)
+	result := c.reg(op.Results[0])
+	c.emit(func(t *thread) {
+		values := t.frame().values
+		pointer := values[base].Value
+		pointer.Bits += offset
+		pointer.Undef = 0
+		for _, index := range indices {
+			i := &values[index.register]
+			pointer.Bits += uint64(index.signed(i.Bits)) * index.stride
+			pointer.Poison = pointer.Poison || i.Poison
+			pointer.Deps = pointer.Deps.With(i.Deps)
+		}
+		values[result].Value = pointer
+	})
 }
 
 func (c *compiler) compareAndSwap(op *mlir.Op) {
@@ -130,7 +197,7 @@ func (c *compiler) compareAndSwap(op *mlir.Op) {
 	isWeak := op.Properties.Has("weak")
 	failsSpuriously := c.maybe(func(*thread) bool { return isWeak })
 	swaps := func(t *thread, old checker.Value) bool {
-		return old.Bits == t.get(expected).Bits && t.get(failsSpuriously).Bits == 0
+		return haveSameBits(old, t.get(expected).Value) && t.get(failsSpuriously).Bits == 0
 	}
 	order := max(checker.Relaxed, llvmOrder(op, "success_ordering"))
 	failure := max(checker.Relaxed, llvmOrder(op, "failure_ordering"))
@@ -140,6 +207,14 @@ func (c *compiler) compareAndSwap(op *mlir.Op) {
 	c.result(op, func(t *thread) value {
 		read := t.get(old)
 		swapped := boolean(swaps(t, read.Value)).dependingOn(read).dependingOn(t.get(expected))
+		if read.Undef != 0 && t.get(expected).Undef != 0 { // as the padding around a bit-field is
+			swapped.Poison = false
+		}
 		return aggregate(read, swapped)
 	})
+}
+
+// haveSameBits takes an uninitialised bit to equal only another such.
+func haveSameBits(a, b checker.Value) bool {
+	return a.Undef == b.Undef && (a.Bits^b.Bits)&^a.Undef == 0
 }

@@ -15,14 +15,91 @@ func (v value) offsetBy(index value, elementSize uint64) value {
 	return number(v.Bits + index.Bits*elementSize).dependingOn(v).dependingOn(index)
 }
 
+func (v value) plus(bytes uint64) value {
+	v.Bits += bytes
+	return v
+}
+
+// accessCost is how many operations a plain access counts for.
+const accessCost = 2
+
+// read makes a plain access of up to eight bytes.
+func (t *thread) read(pointer value, size uint64) value {
+	t.work += accessCost
+	return value{Value: t.memory.Read(t.check(checker.Read, pointer, size), size, t.line())}
+}
+
+func (t *thread) write(pointer value, size uint64, stored value) {
+	t.work += accessCost
+	t.memory.Write(t.check(checker.Write, pointer, size), size, stored.Value, t.line())
+	t.noteWrite(pointer, stored, t.locks > 0)
+}
+
+// noteWrite keeps what visit needs. Without a race, only an atomic write or one under a lock
+// can be seen while a loop goes on.
+func (t *thread) noteWrite(pointer, stored value, isVisible bool) {
+	t.writes += mix(mix(0, pointer.Bits), stored.Bits)
+	if isVisible {
+		t.effects++
+	}
+}
+
+// readAs makes a plain access to a value of any type.
+func (t *thread) readAs(pointer value, l *layout) value {
+	switch {
+	case l.isAggregate():
+		parts := make([]value, partsOf(l))
+		for i := range parts {
+			member, offset := l.member(i)
+			parts[i] = t.readAs(pointer.plus(offset), &member)
+		}
+		return aggregate(parts...)
+	case l.isWide():
+		return wideOf(t.read(pointer, word.size), t.read(pointer.plus(word.size), l.storeSize()-word.size))
+	}
+	v := t.read(pointer, l.storeSize())
+	v.Bits = l.wrap(v.Bits)
+	return v
+}
+
+func (t *thread) writeAs(pointer value, l *layout, stored value) {
+	switch {
+	case l.isAggregate():
+		for i := range partsOf(l) {
+			member, offset := l.member(i)
+			t.writeAs(pointer.plus(offset), &member, stored.part(i))
+		}
+	case l.isWide():
+		t.write(pointer, word.size, stored)
+		t.write(pointer.plus(word.size), l.storeSize()-word.size, stored.upper())
+	default:
+		t.write(pointer, l.storeSize(), stored)
+	}
+}
+
+// fill writes one byte all over a range.
+func (t *thread) fill(pointer value, size uint64, with value) {
+	if size > 0 {
+		t.work += int(size / word.size * accessCost)
+		t.memory.Fill(t.check(checker.Write, pointer, size), size, with.Value, t.line())
+		t.effects++
+	}
+}
+
+// copyBytes is memmove. A copy of something onto itself is no access, for the reason that llvmStore gives.
+func (t *thread) copyBytes(to, from value, size uint64) {
+	if size > 0 && (to.Bits != from.Bits || to.Poison || from.Poison) {
+		t.work += int(size / word.size * 2 * accessCost)
+		t.memory.Copy(t.check(checker.Write, to, size), t.check(checker.Read, from, size), size, t.line())
+		t.effects++
+	}
+}
+
 // members compiles something for each part of an aggregate in memory.
 func (c *compiler) members(pointer register, l layout, each func(i int, at register, member layout)) {
-	if l.length() > maxParts {
-		unsupported("an aggregate has more than %d parts", maxParts)
-	}
-	for i := range l.length() {
+	for i := range partsOf(&l) {
 		member, offset := l.member(i)
-		at := c.compute(func(t *thread) value { return t.get(pointer).offsetBy(number(offset), 1) })
+		at := c.compute(func(t *thread) value { return t.get(pointer).plus(offset) })
 		each(i, at, member)
 	}
 }
@@ -31,44 +108,52 @@ func (c *compiler) members(pointer register, l layout, each func(i int, at regis
 // That is a plain access, for as long as threads do not compete for it.
 const piecewise = checker.SeqCst + 1
 
-func orderOfParts(whole checker.Order) checker.Order {
-	if whole == checker.Plain {
-		return whole
+// rejectWide stops at an atomic access that no cell can hold.
+func rejectWide(l layout) {
+	if l.isWide() {
+		unsupported("an atomic of %d bits is not supported", l.bits)
 	}
-	return piecewise
 }
 
 func (c *compiler) load(pointer register, l layout, order checker.Order) register {
-	if l.isAggregate() {
-		var parts []register
-		c.members(pointer, l, func(_ int, at register, member layout) {
-			parts = append(parts, c.load(at, member, orderOfParts(order)))
-		})
-		return c.compute(func(t *thread) value { return aggregate(t.all(parts)...) })
-	}
 	loaded := c.temporary()
-	c.emit(func(t *thread) { t.act(t.access(checker.Read, order, t.get(pointer), l.size), loaded) })
+	c.loadInto(loaded, pointer, l, order)
 	return loaded
 }
 
-func (c *compiler) store(pointer, stored register, l layout, order checker.Order) {
-	if l.isAggregate() {
-		c.members(pointer, l, func(i int, at register, member layout) {
-			part := c.compute(func(t *thread) value { return t.get(stored).part(i) })
-			c.store(at, part, member, orderOfParts(order))
-		})
-		return
+func (c *compiler) loadInto(loaded, pointer register, l layout, order checker.Order) {
+	switch {
+	case order == checker.Plain:
+		c.emit(func(t *thread) { t.set(loaded, t.readAs(t.get(pointer), &l)) })
+	case l.isAggregate():
+		var parts []register
+		c.members(pointer, l, func(_ int, at register, member layout) { parts = append(parts, c.load(at, member, piecewise)) })
+		c.emit(func(t *thread) { t.set(loaded, aggregate(t.all(parts)...)) })
+	default:
+		rejectWide(l)
+		c.emit(func(t *thread) { t.act(t.access(checker.Read, order, t.get(pointer), l.size), loaded) })
 	}
-	c.emit(func(t *thread) {
-		a := t.access(checker.Write, order, t.get(pointer), l.size)
-		a.Value = t.get(stored).Value
-		// Without a race, only an atomic write or one under a lock can be seen while a loop goes on.
-		t.writes += mix(mix(0, a.Address.Bits), a.Value.Bits)
-		if order != checker.Plain || t.locks > 0 {
-			t.effects++
-		}
-		t.act(a, noRegister)
-	})
+}
+
+func (c *compiler) store(pointer, stored register, l layout, order checker.Order) {
+	switch {
+	case order == checker.Plain:
+		c.emit(func(t *thread) { t.writeAs(t.get(pointer), &l, t.get(stored)) })
+	case l.isAggregate():
+		c.members(pointer, l, func(i int, at register, member layout) {
+			c.store(at, c.compute(func(t *thread) value { return t.get(stored).part(i) }), member, piecewise)
+		})
+	default:
+		rejectWide(l)
+		c.emit(func(t *thread) { t.writeAtomically(t.get(pointer), l.size, t.get(stored), order) })
+	}
+}
+
+func (t *thread) writeAtomically(pointer value, size uint64, stored value, order checker.Order) {
+	a := t.access(checker.Write, order, pointer, size)
+	a.Value = stored.Value
+	t.noteWrite(pointer, stored, true)
+	t.act(a, noRegister)
 }
 
 // A change gives an update's new value, or false if it writes none.
@@ -79,6 +164,7 @@ type change func(t *thread, old checker.Value) (checker.Value, bool)
 func (c *compiler) update(
 	pointer register, l layout, order, failure checker.Order, changed change,
 ) (before, after register) {
+	rejectWide(l)
 	before = c.temporary()
 	c.emit(func(t *thread) {
 		a := t.access(checker.Update, order, t.get(pointer), l.size)
@@ -151,23 +237,20 @@ var pureOperations = byName(map[string]bool{
 	memref.atomic_yield memref.get_global memref.extract_aligned_pointer_as_index`: true,
 })
 
-// fill compiles a write of one byte all over a range.
-func (c *compiler) fill(pointer register, size func(*thread) uint64, with func(*thread) checker.Value) {
-	c.emit(func(t *thread) {
-		a := t.access(checker.Fill, checker.Plain, t.get(pointer), size(t))
-		a.Value = with(t)
-		t.effects++
-		t.act(a, noRegister)
-	})
-}
+func (c *compiler) free(pointer register) { c.emit(func(t *thread) { t.free(t.get(pointer)) }) }
 
 // free fills the object with poison, so that an access which races with it is found.
-func (c *compiler) free(pointer register) {
-	size := func(t *thread) uint64 { return t.objectAt(t.get(pointer)).size }
-	c.fill(pointer, size, func(*thread) checker.Value { return poison.Value })
-	c.emit(func(t *thread) {
-		if t.get(pointer).Bits != 0 {
-			t.freed = append(slices.Clip(t.freed), t.objectAt(t.get(pointer)))
-		}
-	})
+func (t *thread) free(pointer value) {
+	o := t.objectAt(pointer)
+	if pointer.Bits == 0 {
+		return
+	}
+	if !o.isOnHeap {
+		undefined("%s is freed, but is not on the heap", o.name)
+	}
+	t.check(checker.Write, pointer, o.size)
+	t.fill(pointer, o.size, poison)
+	t.work += len(t.freed) / 8
+	t.freed = append(slices.Clip(t.freed), o)
+	o.mayBeFreed = true
 }

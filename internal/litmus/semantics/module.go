@@ -38,9 +38,13 @@ type Module struct {
 	// IsLLVMIR is set if it has no parallel construct of MLIR's, so that LLVM's rules say what a data race is.
 	IsLLVMIR bool
 
-	symbols        map[string]*mlir.Op
-	functions      map[string]*function
-	queriesRuntime bool // whether it calls the OpenMP runtime, which can tell threads and teams apart
+	symbols         map[string]*mlir.Op
+	functions       map[string]*function
+	entry           *function // that the first thread runs
+	output          output
+	leftovers       []leftover
+	asksDefaultTeam bool // whether it calls what may need the default size of a team, within a region
+	queriesRuntime  bool // whether it calls the OpenMP runtime, which can tell threads and teams apart
 	heap
 }
 
@@ -56,23 +60,28 @@ func Compile(module *mlir.Op, options Options) *Module {
 	}
 	reached := m.reachable(module)
 	for _, declaration := range reached {
-		if isRuntimeRoutine(declaration) {
-			m.queriesRuntime = true
-		}
+		m.queriesRuntime = m.queriesRuntime || tellsThreadsApart(declaration)
+		m.asksDefaultTeam = m.asksDefaultTeam || needsDefaultTeam(declaration)
 		for op := range declaration.All() {
 			if op.Name == "omp.parallel" || op.Name == "omp.task" || op.Name == "scf.parallel" {
 				m.IsLLVMIR = false
 			}
 		}
 	}
-	if stub := checkSupported(module, reached); stub != nil {
-		m.functions["main"] = stub
+	if stub := m.checkSupported(module, reached); stub != nil {
+		m.entry = stub
 		return m
 	}
-	for _, declaration := range reached {
-		if hasBody(declaration) {
-			m.functions[nameOf(declaration)] = compileFunction(m, declaration)
-		}
+	defined := slices.DeleteFunc(reached, func(op *mlir.Op) bool { return !hasBody(op) })
+	for i, op := range defined {
+		m.functions[nameOf(op)] = &function{id: i + 1, definition: op}
+	}
+	for _, op := range defined {
+		newCompiler(m, m.functions[nameOf(op)]).compileBody(op)
+	}
+	m.entry = m.functions["main"]
+	if m.IsProgram && m.entry != nil {
+		m.entry = m.compileStartup(module)
 	}
 	return m
 }
@@ -83,9 +92,17 @@ func isFunction(op *mlir.Op) bool { return op != nil && strings.HasSuffix(op.Nam
 
 func hasBody(op *mlir.Op) bool { return isFunction(op) && len(op.Regions[0].Blocks) > 0 }
 
-func isRuntimeRoutine(op *mlir.Op) bool {
+func tellsThreadsApart(op *mlir.Op) bool {
 	name := nameOf(op)
-	return isFunction(op) && (strings.HasPrefix(name, "omp_get_") || strings.HasPrefix(name, "__kmpc_"))
+	isRoutine := strings.HasPrefix(name, "omp_") && !strings.Contains(name, "lock") || strings.HasPrefix(name, "__kmpc_")
+	return isFunction(op) && isRoutine || op.Properties.Has("thread_local_")
+}
+
+// needsDefaultTeam reports whether a declaration lets a thread within a region depend on the default size of a team.
+// That must then be chosen before the region, so that all of its threads agree.
+func needsDefaultTeam(op *mlir.Op) bool {
+	name := strings.TrimSuffix(nameOf(op), "_")
+	return slices.Contains([]string{"omp_get_max_threads", "omp_set_nested", "omp_set_max_active_levels"}, name)
 }
 
 // reachable notes the module's symbols. It returns main and all that it refers to,
@@ -103,10 +120,12 @@ func (m *Module) reachable(module *mlir.Op) (reached []*mlir.Op) {
 			reached = append(reached, op)
 		}
 	}
+	isReached := map[*mlir.Op]bool{m.symbols["main"]: true}
 	for i := 0; i < len(reached); i++ {
 		for op := range reached[i].All() {
 			for _, name := range referencesOf(op) {
-				if declaration := m.symbols[name]; declaration != nil && !slices.Contains(reached, declaration) {
+				if declaration := m.symbols[name]; declaration != nil && !isReached[declaration] {
+					isReached[declaration] = true
 					reached = append(reached, declaration)
 				}
 			}
@@ -117,7 +136,7 @@ func (m *Module) reachable(module *mlir.Op) (reached []*mlir.Op) {
 
 func referencesOf(op *mlir.Op) (names []string) {
 	for _, a := range op.Properties {
-		if strings.HasPrefix(a.Value, "@") {
+		if strings.HasPrefix(a.Value, "@") && a.Name != "comdat" && a.Name != "personality" {
 			names = append(names, symbol(a.Value))
 		} else if strings.HasPrefix(a.Value, "[@") {
 			for _, reference := range split(inside(a.Value)) {
@@ -129,13 +148,14 @@ func referencesOf(op *mlir.Op) (names []string) {
 }
 
 // checkSupported returns a main that stops at once if a declaration or an attribute is not supported, or else nil.
-func checkSupported(module *mlir.Op, declarations []*mlir.Op) *function {
+func (m *Module) checkSupported(module *mlir.Op, declarations []*mlir.Op) *function {
 	at := module // the operation to blame
 	stopped := catch(func() {
 		checkAttributes(module)
 		for _, declaration := range declarations {
 			at = declaration
-			if _, known := knownProperties[at.Name]; !known || at.Name == module.Name {
+			needsStartup := strings.HasPrefix(at.Name, "llvm.mlir.global_") && !m.IsProgram
+			if _, known := knownProperties[at.Name]; !known || at.Name == module.Name || needsStartup {
 				unsupported("the operation %s is not supported", at.Name)
 			}
 			if isFunction(at) && !hasBody(at) {
@@ -161,7 +181,7 @@ func stoppingFunction(cause stop, line int) *function {
 
 // Start returns the thread that runs main.
 func (m *Module) Start() checker.Thread {
-	main := m.functions["main"]
+	main := m.entry
 	if main == nil {
 		main = stoppingFunction(stop{kind: checker.Unsupported, reason: "there is no function main"}, 0)
 	}

@@ -7,10 +7,10 @@ import "github.com/irsift/irsift/internal/litmus/checker"
 
 // A visit is the state of a thread at the head of a loop.
 type visit struct {
-	state           uint64 // a hash of the registers
-	writes          uint64
-	iterationWrites uint64 // the part of writes since the visit before
-	effects         int
+	state                   uint64 // a hash of the registers, or zero
+	writes                  uint64
+	iterationWrites         uint64 // the part of writes since the visit before
+	effects, actions, count int
 }
 
 func mix(hash, word uint64) uint64 {
@@ -19,27 +19,52 @@ func mix(hash, word uint64) uint64 {
 }
 
 func hashOf(hash uint64, values []value) uint64 {
-	for _, v := range values {
-		hash = mix(hash, v.Bits)
-		if v.parts != nil {
-			hash = hashOf(hash, *v.parts)
-		}
+	for i := range values {
+		hash = values[i].hash(hash)
+	}
+	return hash
+}
+
+func (v *value) hash(hash uint64) uint64 {
+	hash = mix(hash, v.Bits)
+	if v.Poison {
+		hash = mix(hash, ^v.Undef)
+	}
+	if v.parts != nil {
+		return hashOf(hash, *v.parts)
+	}
+	return hash
+}
+
+// hash covers the registers that are live, or all of them if that is nil.
+func (f *frame) hash(hash uint64, live *liveSet) uint64 {
+	if live == nil {
+		return hashOf(hash, f.values)
+	}
+	for _, r := range live.registers() {
+		hash = f.values[r].hash(hash)
 	}
 	return hash
 }
 
 // visit notices a spin: an iteration that leaves the registers as they were, does nothing that
 // another thread could count, and writes only what the iteration before it wrote.
-func (t *thread) visit(loop int) {
+func (t *thread) visit(loop int, live *liveSet) {
+	// A loop without actions leads to no new executions, so it is enough to look at it now and then.
+	const period, looks = 256, 4
 	last := &t.frame().visits[loop]
 	now := visit{
-		state:           hashOf(1, t.frame().values),
+		count:           last.count + 1,
+		actions:         t.actions,
 		writes:          t.writes,
 		iterationWrites: t.writes - last.writes,
 		effects:         t.effects,
 	}
+	if now.actions != last.actions || last.count%period < looks {
+		now.state = t.frame().hash(1, live)
+	}
 	writesNothingNew := now.iterationWrites == 0 || now.iterationWrites == last.iterationWrites
-	if now.state == last.state && now.effects == last.effects && writesNothingNew {
+	if now.state != 0 && now.state == last.state && now.effects == last.effects && writesNothingNew {
 		t.act(checker.Action{Kind: checker.Spin}, noRegister)
 	}
 	*last = now

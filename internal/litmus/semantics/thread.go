@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/irsift/irsift/internal/litmus/checker"
+	"github.com/irsift/irsift/internal/mlir"
 )
 
 type (
@@ -16,11 +17,15 @@ type (
 const noRegister register = -1
 
 type function struct {
-	code      []instruction
-	lines     []int
-	params    []register
-	registers int
-	loops     int
+	code       []instruction
+	lines      []int
+	params     []register
+	initial    []value // of each register
+	loops      int
+	id         int
+	definition *mlir.Op // or nil
+	// liveAt has the registers that matter after a call, by the pc that it returns to.
+	liveAt map[int]*liveSet
 }
 
 type frame struct {
@@ -29,10 +34,11 @@ type frame struct {
 	values  []value
 	visits  []visit    // the last one to each loop's head
 	results []register // of the caller
+	stack   *stackSlot // the caller's
 }
 
 func (f *function) newFrame(args []value) frame {
-	entered := frame{function: f, values: make([]value, f.registers), visits: make([]visit, f.loops)}
+	entered := frame{function: f, values: slices.Clone(f.initial), visits: make([]visit, f.loops)}
 	for i, param := range f.params[:min(len(args), len(f.params))] {
 		entered.values[param] = args[i]
 	}
@@ -55,27 +61,33 @@ type member struct {
 // A thread implements checker.Thread.
 type thread struct {
 	module *Module
+	memory *checker.Memory
+	stack  *stackSlot
 	frames []frame
 	member
 	taskContext
 	constructState
-	id           int
-	created      int // it numbers the objects and the teams that it makes
-	chosenTeam   int // the default size, once one is chosen
-	runtime      runtimeState
-	staticShares []staticShare // shared, so never changed
-	freed        []*object     // by itself or its parents; shared, so never changed
+	id              int
+	created         int // it numbers the objects and the teams that it makes
+	chosenTeam      int // the default size, once one is chosen
+	environmentTeam int // the same, but neither omp_set_num_threads nor the end of a region changes it
+	runtime         runtimeState
+	staticShares    []staticShare // shared, so never changed
+	freed           []*object     // by itself or its parents; shared, so never changed
 
-	action  checker.Action
-	acting  bool         // whether the step has reached its action
-	answer  register     // where the action's result goes
-	failed  *stop        // what stopped the last evaluate
-	control checker.Deps // of all its branches so far
+	action         checker.Action
+	acting         bool         // whether the step has reached its action
+	answer         register     // where the action's result goes
+	failed         *stop        // what stopped the last evaluate
+	control        checker.Deps // of all its branches so far
+	work           int          // the operations of this step
+	doubt, sampled string       // for its next action; see checker.Action
 
 	// These tell whether a loop spins; see visit.
 	locks   int    // how many it holds
 	writes  uint64 // the sum of a hash of each write
 	effects int    // counts what other threads could notice if it were done again
+	actions int
 }
 
 // A stop ends a thread's step, by a panic that Step recovers.
@@ -109,33 +121,35 @@ func catch(work func()) (stopped *stop) {
 
 // Limits of one thread.
 const (
-	maxComputation = 2_000_000 // instructions between two actions
-	maxCalls       = 200
+	maxComputation = 100_000 // instructions before it pauses
+	maxCalls       = 2000
 )
 
 func (t *thread) Step(result checker.Value) checker.Action {
 	if t.acting && t.answer != noRegister {
 		t.set(t.answer, value{Value: result})
 	}
+	t.work = 0
 	if stopped := catch(t.run); stopped != nil {
 		t.act(checker.Action{Kind: stopped.kind, Reason: stopped.reason}, noRegister)
 	}
+	t.action.Operations = t.work
 	return t.action
 }
 
 func (t *thread) run() {
 	t.acting = false
-	operations := 0
-	for ; !t.acting; operations++ {
-		if operations == maxComputation {
-			unsupported("a thread computes for more than %d operations", maxComputation)
-		}
+	for !t.acting {
 		f := t.frame()
 		f.pc++
 		f.code[f.pc-1](t)
+		if t.work++; t.work > maxComputation && !t.acting {
+			t.act(checker.Action{Kind: checker.Pause}, noRegister)
+		}
 	}
-	t.action.Operations = operations
 }
+
+func (t *thread) Attach(memory *checker.Memory) { t.memory = memory }
 
 func (t *thread) Clone() checker.Thread {
 	clone := *t
@@ -169,7 +183,11 @@ func (t *thread) setAll(registers []register, values []value) {
 
 // branchOn returns the bits of a value that control flow depends on, which must not be poison.
 func (t *thread) branchOn(r register) uint64 {
-	v := t.get(r)
+	return t.decideBy(t.frame().values[r].Value)
+}
+
+// decideBy is branchOn for a value that is in no register.
+func (t *thread) decideBy(v checker.Value) uint64 {
 	t.control = t.control.With(v.Deps)
 	if v.Poison {
 		undefined("a branch depends on a value that is uninitialised, freed or poison")
@@ -180,6 +198,14 @@ func (t *thread) branchOn(r register) uint64 {
 // act ends the step with the action, whose result will go to the register.
 func (t *thread) act(a checker.Action, answer register) {
 	a.Control = t.control
+	a.Doubt = t.doubt
+	a.Sampled = t.sampled
+	t.actions++
+	for _, started := range a.Team {
+		if child, ok := started.(*thread); ok {
+			child.inherit(t, a.Kind == checker.Start)
+		}
+	}
 	if a.Site == nil {
 		a.Site = t.module.site(t.line(), nil)
 	}
@@ -192,6 +218,7 @@ func (t *thread) act(a checker.Action, answer register) {
 func (t *thread) evaluate(code *label) {
 	pc := t.frame().pc
 	t.jump(code)
+	t.work = 0 // so that it does not pause
 	t.failed = catch(t.run)
 	t.frame().pc = pc
 	t.acting = true
@@ -203,5 +230,7 @@ func (t *thread) call(f *function, args []value, results []register) {
 	}
 	entered := f.newFrame(args)
 	entered.results = results
+	entered.stack = t.stack
+	t.work += len(entered.values) / 4
 	t.frames = append(t.frames, entered)
 }

@@ -8,10 +8,15 @@ import (
 	"github.com/irsift/irsift/internal/mlir"
 )
 
+// A format is all that arithmetic needs to know of a type.
+type format struct {
+	bits  int // of a number or a pointer; zero for an aggregate
+	float bool
+}
+
 // A layout is a type as it lies in the memory of a 64-bit machine.
 type layout struct {
-	bits        int // of a number or a pointer; zero for an aggregate
-	float       bool
+	format
 	size, align uint64
 	fields      []layout // of a struct; an array has its one element
 	offsets     []uint64
@@ -20,6 +25,7 @@ type layout struct {
 
 var (
 	word        = scalar(64, false)
+	byteLayout  = scalar(8, false)
 	int32Layout = scalar(32, false)
 )
 
@@ -28,10 +34,14 @@ func scalar(bits int, float bool) layout {
 	for 8*size < uint64(bits) {
 		size *= 2
 	}
-	return layout{bits: bits, float: float, size: size, align: size}
+	return layout{format: format{bits: bits, float: float}, size: size, align: size}
 }
 
-func (l layout) isAggregate() bool { return l.bits == 0 }
+func (l format) isAggregate() bool { return l.bits == 0 }
+func (l format) isWide() bool      { return l.bits > 64 }
+
+// storeSize returns the bytes that an access to a number covers.
+func (l format) storeSize() uint64 { return uint64(l.bits+7) / 8 }
 
 // length returns how many members an aggregate has.
 func (l layout) length() int { return max(l.count, len(l.offsets)) }
@@ -52,12 +62,12 @@ func (l layout) member(i int) (member layout, offset uint64) {
 }
 
 // wrap truncates to the type's width.
-func (l layout) wrap(bits uint64) uint64 { return bits << (64 - l.bits) >> (64 - l.bits) }
+func (l format) wrap(bits uint64) uint64 { return bits << (64 - l.bits) >> (64 - l.bits) }
 
 // signed sign-extends from the type's width.
-func (l layout) signed(bits uint64) int64 { return int64(bits) << (64 - l.bits) >> (64 - l.bits) }
+func (l format) signed(bits uint64) int64 { return int64(bits) << (64 - l.bits) >> (64 - l.bits) }
 
-func (l layout) toFloat(bits uint64) float64 {
+func (l format) toFloat(bits uint64) float64 {
 	if l.bits == 32 {
 		return float64(math.Float32frombits(uint32(bits)))
 	}
@@ -65,7 +75,7 @@ func (l layout) toFloat(bits uint64) float64 {
 }
 
 // fromFloat rounds. Rounding a sum, product or quotient of floats first to a double changes nothing.
-func (l layout) fromFloat(x float64) uint64 {
+func (l format) fromFloat(x float64) uint64 {
 	if l.bits == 32 {
 		return uint64(math.Float32bits(float32(x)))
 	}
@@ -82,7 +92,11 @@ func layoutOf(t mlir.Type) layout {
 		return scalar(32, true)
 	case text == "f64":
 		return scalar(64, true)
-	case err == nil && bits >= 1 && bits <= 64:
+	case text == "f80":
+		return scalar(80, true)
+	case text == "f128":
+		return scalar(128, true)
+	case err == nil && bits >= 1 && bits <= maxWideBits:
 		return scalar(bits, false)
 	case strings.HasPrefix(text, "array<"):
 		count, element, _ := strings.Cut(text[len("array<"):len(text)-1], " x ")
@@ -90,18 +104,25 @@ func layoutOf(t mlir.Type) layout {
 		l.size = uint64(l.count) * l.fields[0].size
 		l.align = l.fields[0].align
 		return l
-	case strings.HasPrefix(text, "struct<") && strings.HasSuffix(text, ")>") && !strings.Contains(text, "packed"):
-		return structOf(split(text[strings.Index(text, "(")+1 : len(text)-2]))
+	case text == "vector<2xf32>": // in which x86-64 passes two floats
+		return layout{fields: []layout{scalar(32, true)}, count: 2, size: word.size, align: word.size}
+	case strings.HasPrefix(text, "struct<") && strings.HasSuffix(text, ")>"):
+		parts := split(text[len("struct<") : len(text)-1]) // perhaps a name, and the body
+		body, isPacked := strings.CutPrefix(parts[len(parts)-1], "packed ")
+		return structOf(split(inside(body)), isPacked)
 	}
 	unsupported("the type %s is not supported", t)
 	return layout{}
 }
 
-func structOf(fields []string) layout {
+func structOf(fields []string, isPacked bool) layout {
 	l := layout{align: 1, offsets: []uint64{}}
 	roundUp := func(size, align uint64) uint64 { return (size + align - 1) / align * align }
 	for _, text := range fields {
 		field := layoutOf(mlir.Type(text))
+		if isPacked {
+			field.align = 1
+		}
 		offset := roundUp(l.size, field.align)
 		l.fields = append(l.fields, field)
 		l.offsets = append(l.offsets, offset)

@@ -1,9 +1,6 @@
 package semantics
 
 import (
-	"math/big"
-	"strings"
-
 	"github.com/irsift/irsift/internal/litmus/checker"
 	"github.com/irsift/irsift/internal/mlir"
 )
@@ -27,44 +24,55 @@ func boolean(holds bool) value {
 	return number(0)
 }
 
-var poison = value{Value: checker.Value{Poison: true}}
+var (
+	poison = value{Value: checker.Value{Poison: true}}
+	undef  = value{Value: checker.Value{Poison: true, Undef: ^uint64(0)}} // what uninitialised memory holds
+)
 
 func (v value) part(i int) value {
 	if v.parts == nil {
 		return v // of an aggregate that is all poison, or all zero
 	}
-	return (*v.parts)[i]
+	return (*v.parts)[i].dependingOn(v)
 }
 
 // dependingOn adds the other value's poison and dependencies.
 func (v value) dependingOn(other value) value {
-	v.Poison = v.Poison || other.Poison
+	if other.Poison {
+		v.Poison = true
+		v.Undef = 0
+	}
 	v.Deps = v.Deps.With(other.Deps)
 	return v
 }
 
 func constantOf(op *mlir.Op) value {
+	l := layoutOf(op.Results[0].Type)
 	attribute := op.Properties.Get("value")
-	result := op.Results[0]
-	digits, _, _ := strings.Cut(attribute, " :")
-	if x, ok := new(big.Int).SetString(digits, 10); ok && isWide(result) {
-		return fromWide(x, widthOf(result.Type))
+	if l.isAggregate() {
+		return decoded(bytesOf(attribute, l), l)
 	}
-	return number(literal(attribute, layoutOf(result.Type)))
+	return scalarOf(attribute, l)
 }
 
 func init() {
-	define("arith.constant", func(c *compiler, op *mlir.Op) { c.setResults(op, c.constant(constantOf(op))) })
+	define("arith.constant", func(c *compiler, op *mlir.Op) { c.preset(op, constantOf(op)) })
 	// Importing puts these at a function's start, needed or not, so one that is not supported stops only its users.
 	define("llvm.mlir.constant", func(c *compiler, op *mlir.Op) {
-		var constant value
-		if catch(func() { constant = constantOf(op) }) == nil {
-			c.result(op, func(*thread) value { return constant })
-		}
+		c.unreadable[op.Results[0]] = catch(func() { c.preset(op, constantOf(op)) })
 	})
-	define("llvm.mlir.zero", func(c *compiler, op *mlir.Op) { c.result(op, func(*thread) value { return value{} }) })
-	define("llvm.mlir.poison llvm.mlir.undef ub.poison", func(c *compiler, op *mlir.Op) {
-		c.result(op, func(*thread) value { return poison })
+	define("llvm.mlir.zero", func(c *compiler, op *mlir.Op) { c.preset(op, value{}) })
+	define("llvm.mlir.poison ub.poison", func(c *compiler, op *mlir.Op) { c.preset(op, poison) })
+	define("llvm.mlir.undef", func(c *compiler, op *mlir.Op) { c.preset(op, undef) })
+	define("llvm.extractelement", func(c *compiler, op *mlir.Op) {
+		r := c.regs(op.Operands)
+		l := layoutOf(op.Operands[0].Type)
+		c.result(op, func(t *thread) value { return t.get(r[0]).part(t.lane(r[1], l)) })
+	})
+	define("llvm.insertelement", func(c *compiler, op *mlir.Op) {
+		r := c.regs(op.Operands)
+		l := layoutOf(op.Operands[0].Type)
+		c.result(op, func(t *thread) value { return inserted(t.get(r[0]), l, []int{t.lane(r[2], l)}, t.get(r[1])) })
 	})
 	define("llvm.freeze", func(c *compiler, op *mlir.Op) {
 		from := c.reg(op.Operands[0])
@@ -89,10 +97,18 @@ func init() {
 	})
 }
 
+func (t *thread) lane(index register, vector layout) int {
+	if t.branchOn(index) >= uint64(vector.count) {
+		unsupported("a vector's index is out of range")
+	}
+	return int(t.get(index).Bits)
+}
+
 // freeze takes one value for poison, where LLVM may take any, and notes that it did.
 func (m *Module) freeze(v value) value {
 	m.FreezesPoison = m.FreezesPoison || v.Poison
 	v.Poison = false
+	v.Undef = 0
 	if v.parts != nil {
 		parts := make([]value, len(*v.parts))
 		for i, part := range *v.parts {
@@ -104,17 +120,21 @@ func (m *Module) freeze(v value) value {
 }
 
 // maxParts keeps an aggregate in registers small.
-const maxParts = 256
+const maxParts = 2048
+
+func partsOf(l *layout) int {
+	if l.length() > maxParts {
+		unsupported("an aggregate has more than %d parts", maxParts)
+	}
+	return l.length()
+}
 
 // inserted returns a copy of the aggregate, with the part at that position.
 func inserted(whole value, l layout, position []int, part value) value {
 	if len(position) == 0 {
 		return part
 	}
-	if l.length() > maxParts {
-		unsupported("an aggregate has more than %d parts", maxParts)
-	}
-	parts := make([]value, l.length())
+	parts := make([]value, partsOf(&l))
 	for i := range parts {
 		parts[i] = whole.part(i)
 	}

@@ -31,7 +31,6 @@ func loop(clauses string) string { return "omp.wsloop " + clauses + " { " + loop
 const (
 	takesPointer = "llvm.func @f(%%p: !llvm.ptr {%s}) attributes {%s} { llvm.return }"
 	callsIt      = "llvm.call @f(%x) : (!llvm.ptr) -> ()"
-	takesAddress = "%g = llvm.mlir.addressof @g : !llvm.ptr"
 	orderedSIMD  = "omp.ordered.region par_level_simd { omp.terminator }\nomp.yield"
 )
 
@@ -51,10 +50,7 @@ func TestWhatIsNotModelledHasNoVerdict(t *testing.T) {
 		{"", "llvm.store %one, %x {nontemporal} : i64, !llvm.ptr", "llvm.store has the attribute nontemporal"},
 		{"", `llvm.fence syncscope("agent") seq_cst`, `"agent" in its attribute syncscope`},
 		{fmt.Sprintf(takesPointer, "llvm.noundef", `passthrough = ["cold"]`), callsIt, ""},
-		{fmt.Sprintf(takesPointer, "llvm.byval = i64", "no_inline"), callsIt, "llvm.byval in its attribute arg_attrs"},
 		{fmt.Sprintf(takesPointer, "llvm.noundef", `passthrough = ["naked"]`), callsIt, "naked in its attribute"},
-		{"llvm.mlir.global thread_local @g(0 : i64) : i64", "", ""},
-		{"llvm.mlir.global thread_local @g(0 : i64) : i64", takesAddress, "the attribute thread_local_"},
 		{
 			"llvm.func @f() { llvm.return }\n" +
 				"llvm.mlir.global_ctors ctors = [@f], priorities = [0 : i32], data = [#llvm.zero]",
@@ -66,11 +62,6 @@ func TestWhatIsNotModelledHasNoVerdict(t *testing.T) {
 		{
 			"", "%a = arith.constant 0.0 : f32\n%b = arith.constant -0.0 : f32\n%c = arith.maxnumf %a, %b : f32",
 			"either of 0 and -0",
-		},
-		{
-			"", "%byte = arith.constant 7 : i8\n" +
-				`"llvm.intr.memset"(%x, %byte, %one) <{isVolatile = false}> : (!llvm.ptr, i8, i64) -> ()`,
-			"accesses of different sizes overlap",
 		},
 		{"", "%down = arith.constant -1 : i64\nscf.for %i = %one to %down step %down : i64 {}", "a negative step"},
 		{"", "%no = arith.constant false\nllvm.intr.assume %no : i1", "does not hold"},

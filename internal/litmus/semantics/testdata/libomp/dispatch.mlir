@@ -1,5 +1,5 @@
-// A dynamic loop from 5 to 7 comes in chunks of two. The second is short, and the last.
-// Outcomes: (1, 7, 7, 0)
+// Outside a team, a dynamic loop from 5 to 7 comes as one chunk, whatever their size. That is the last.
+// Outcomes: (1, 5, 7, 0)
 llvm.func @__kmpc_dispatch_init_4(!llvm.ptr, i32, i32, i32, i32, i32, i32)
 llvm.func @__kmpc_dispatch_next_4(!llvm.ptr, i32, !llvm.ptr, !llvm.ptr, !llvm.ptr, !llvm.ptr) -> i32
 func.func @main() -> (i32, i32, i32, i32) {

@@ -1,5 +1,5 @@
 // The depth of calls is limited.
-// Unsupported: calls nest more than 200 deep
+// Unsupported: calls nest more than 2000 deep
 func.func @main() -> i32 {
   %r = func.call @main() : () -> i32
   return %r : i32

@@ -1,5 +1,5 @@
-// A cell is always accessed at one size.
-// Unsupported: accesses of different sizes overlap
+// A narrow load gives the low bytes of a wider store.
+// Outcomes: (1)
 func.func @main() -> i8 {
   %w1 = arith.constant 1 : i32
   %x = llvm.alloca %w1 x i32 : (i32) -> !llvm.ptr
