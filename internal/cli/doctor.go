@@ -13,6 +13,7 @@ import (
 	"github.com/irsift/irsift/internal/kernel/frontend"
 	"github.com/irsift/irsift/internal/kernel/runtime/cuda"
 	"github.com/irsift/irsift/internal/litmus"
+	"github.com/irsift/irsift/internal/litmus/driver"
 	"github.com/irsift/irsift/internal/passes/input"
 	"github.com/irsift/irsift/internal/prose"
 	"github.com/irsift/irsift/internal/toolchain"
@@ -26,7 +27,8 @@ var jobNeeds = []toolchain.Needs{litmus.Needs, input.Needs, kernel.Needs}
 type diagnosis struct {
 	Installs []*toolchain.Install `json:"installs"`
 	Jobs     []jobHealth          `json:"jobs"`
-	LLD      string               `json:"lld,omitempty"` // of the LLVM that passes uses
+	LLD      string               `json:"lld,omitempty"`   // of the LLVM that passes uses
+	Flang    string               `json:"flang,omitempty"` // of the LLVM that litmus uses
 	CUDA     frontend.Toolkit     `json:"cuda"`
 	Torch    frontend.Torch       `json:"torch,omitzero"`
 	GPU      *cuda.Info           `json:"gpu,omitempty"`
@@ -106,6 +108,9 @@ func diagnose(ctx context.Context, finder toolchain.Finder, jobs []toolchain.Nee
 	if tools, err := finder.Select(input.Needs); err == nil {
 		d.LLD = tools.LLD()
 	}
+	if tools, err := finder.Select(litmus.NeedsFor([]driver.Language{driver.Fortran})); err == nil {
+		d.Flang = tools.Path(toolchain.Flang)
+	}
 	return d
 }
 
@@ -170,10 +175,15 @@ func (a *app) printDiagnosis(d diagnosis) error {
 			fmt.Fprintf(table, "  %s\t%s\n", use.Name, use.describe())
 		}
 	}
-	if d.LLD != "" {
-		fmt.Fprintf(table, "\nImages to tune are linked by %s.\n", d.LLD)
+	if d.Flang != "" {
+		fmt.Fprintf(table, "\nFortran is compiled by %s.\n", d.Flang)
 	} else {
-		fmt.Fprintln(table, "\nTo tune a linked image, install lld. On Debian 12: sudo apt-get install lld-22")
+		fmt.Fprintln(table, "\nTo test Fortran, install Flang. On Debian 12: sudo apt-get install flang-22")
+	}
+	if d.LLD != "" {
+		fmt.Fprintf(table, "Images to tune are linked by %s.\n", d.LLD)
+	} else {
+		fmt.Fprintln(table, "To tune a linked image, install lld. On Debian 12: sudo apt-get install lld-22")
 	}
 	fmt.Fprintf(table, "Kernels compile with %v.\n", d.CUDA)
 	if d.CUDA.Root == "" {

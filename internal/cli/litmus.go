@@ -9,8 +9,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/irsift/irsift/internal/files"
-	"github.com/irsift/irsift/internal/litmus"
-	"github.com/irsift/irsift/internal/litmus/frontend"
 	litmusrun "github.com/irsift/irsift/internal/litmus/job/run"
 	"github.com/irsift/irsift/internal/litmus/oracle"
 	"github.com/irsift/irsift/internal/litmus/transform"
@@ -20,19 +18,21 @@ import (
 )
 
 func (a *app) litmusCommand() *cobra.Command {
-	return group("litmus", "Find miscompilations of concurrent OpenMP programs in MLIR",
+	return group("litmus", "Find miscompilations of OpenMP programs in Fortran, C and MLIR",
 		a.litmusRunCommand(), a.litmusHuntCommand(), a.litmusReduceCommand(),
 		a.litmusOutcomesCommand(), a.litmusTransformsCommand())
 }
 
 func (a *app) litmusRunCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "run [PATH...]",
-		Short: "Transform programs, lower and run both versions, and compare their outcomes",
-		Long: `Change each program in a way whose effect on its outcomes is known, lower both
-versions, and check that no stage and no native run adds an outcome. Paths are .mlir
-or .litmus files, folders of them, or the names of built-in programs, which are the default.`,
+		Use:   "run [PATH...] [-- COMPILER_FLAGS]",
+		Short: "Check that no stage of the toolchain, and no native run, gets a program wrong",
+		Long: `Compile a program in Fortran, C, C++ or LLVM IR at -O0 and -O2, and check its stages and
+its runs against its "expect:" lines and one another. One in MLIR, or a .litmus test, is also
+changed in a way whose effect on its outcomes is known, and both versions are compared.
+Paths are files, folders of them, or the names of built-in programs, which are the default.`,
 		Example: `  irsift litmus run
+  irsift litmus run reduction.f90 atomics.c -- -Iinclude
   irsift litmus run my_test.mlir --iter 20
   irsift litmus run tests --llvm ~/llvm-project/build --time 10m`,
 	}
@@ -43,7 +43,7 @@ or .litmus files, folders of them, or the names of built-in programs, which are 
 	)
 	addLitmusRunFlags(cmd.Flags(), &options)
 	return campaignCommand[litmusrun.Result]{
-		needs: litmus.Needs,
+		needsOfInput: func() toolchain.Needs { return litmusNeeds(inputs) },
 		check: func(cmd *cobra.Command, args []string) (err error) {
 			if err := checkCounts(cmd, 1e9, "iter", "reps", "reruns", "max-runs"); err != nil {
 				return err
@@ -51,10 +51,12 @@ or .litmus files, folders of them, or the names of built-in programs, which are 
 			if err := checkCounts(cmd, 1000, "apply"); err != nil {
 				return err
 			}
+			var operands []string
+			operands, options.CompilerFlags = splitArgs(cmd, args)
 			if work, err = litmusrun.New(options); err != nil {
 				return err
 			}
-			inputs, err = resolveInputs("litmus", args, frontend.Extensions)
+			inputs, err = litmusInputs(operands, options.CompilerFlags)
 			return err
 		},
 		load: func(ctx context.Context, host *toolchain.Host, jobs int) (job[litmusrun.Result], error) {
@@ -96,6 +98,11 @@ func (a *app) printLitmus(result litmusrun.Result) {
 			if seen := program.Outcomes; len(seen) > 0 {
 				a.printf("%s, in %d executions:\n  %s\n", program.File, seen.Total(), outcomeShares(seen))
 			}
+		}
+	}
+	for _, program := range result.WholePrograms {
+		if len(result.WholePrograms) <= mostPrograms && len(program.Seen) > 0 {
+			a.printf("%s %v\n", program.File, program.Seen[0])
 		}
 	}
 	if result.Emitted > 0 {

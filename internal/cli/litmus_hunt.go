@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,7 +13,6 @@ import (
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/litmus"
 	"github.com/irsift/irsift/internal/litmus/driver"
-	"github.com/irsift/irsift/internal/litmus/frontend"
 	"github.com/irsift/irsift/internal/litmus/job/hunt"
 	"github.com/irsift/irsift/internal/litmus/lower"
 	"github.com/irsift/irsift/internal/prose"
@@ -72,19 +70,21 @@ func (a *app) huntLanguages(cmd *cobra.Command, names []string) ([]driver.Langua
 
 func (a *app) litmusReduceCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "reduce FILE",
+		Use:   "reduce FILE [-- COMPILER_FLAGS]",
 		Short: "Reduce a program that the toolchain gets wrong, blame a pass, and write the bug report",
-		Long: `Take the program through the pipeline, with and without canonicalize and cse, and then
-through LLVM's optimiser and a few native runs. The first failure is reduced to a small
-program that is still valid and race-free, and gets a folder like those of a hunt.`,
-		Example: `  irsift litmus reduce failing.mlir
+		Long: `Check a program as litmus run does, and reduce its first failure to a small program that is
+still valid, with a folder like those of a hunt. One in MLIR goes through the pipeline with
+and without canonicalize and cse, and then through LLVM's optimiser and a few native runs.`,
+		Example: `  irsift litmus reduce failing.f90
+  irsift litmus reduce failing.mlir
   irsift litmus reduce failing.mlir --optimiser 'openmp-opt,function(gvn)'`,
-		Args: cobra.ExactArgs(1),
+		Args: cobra.MinimumNArgs(1),
 	}
 	var (
 		work              *hunt.ReduceJob
 		passes, optimiser string
 		inputs            []files.Input
+		compilerFlags     []string
 	)
 	cmd.Flags().StringVar(&passes, "pipeline", "", "MLIR `PASSES` that lower to the LLVM dialect (default built in)")
 	cmd.Flags().StringVar(&optimiser, "optimiser", lower.DefaultOptimiser.String(),
@@ -93,23 +93,44 @@ program that is still valid and race-free, and gets a folder like those of a hun
 		return pflag.NormalizedName(strings.Replace(name, "optimizer", "optimiser", 1))
 	})
 	return campaignCommand[hunt.Reduction]{
-		needs: litmus.Needs,
-		check: func(_ *cobra.Command, args []string) (err error) {
+		needsOfInput: func() toolchain.Needs { return litmusNeeds(inputs) },
+		check: func(cmd *cobra.Command, args []string) (err error) {
 			if work, err = hunt.NewReduceJob(optimiser); err != nil {
 				return err
 			}
-			inputs, err = resolveInputs("litmus", args, frontend.Extensions)
-			if len(inputs) > 1 {
-				return errs.Inputf("%s holds several programs; name one", args[0])
-			}
+			var operands []string
+			operands, compilerFlags = splitArgs(cmd, args)
+			inputs, err = programToReduce(cmd, operands, compilerFlags)
 			return err
 		},
 		load: func(ctx context.Context, host *toolchain.Host, _ int) (job[hunt.Reduction], error) {
+			if driver.LanguageOf(inputs[0].Path) != driver.MLIR {
+				return hunt.LoadProgram(ctx, host, inputs[0], compilerFlags)
+			}
 			return work, work.Load(ctx, host, passes, inputs[0])
 		},
 		tested: func(result hunt.Reduction) bool { return result.Tested },
-		print:  func(result hunt.Reduction) { a.printReduction(work.Name, result) },
+		print:  func(result hunt.Reduction) { a.printReduction(inputs[0].Path, result) },
 	}.attach(a, cmd)
+}
+
+// programToReduce returns one input, or an error.
+func programToReduce(cmd *cobra.Command, operands, compilerFlags []string) ([]files.Input, error) {
+	if len(operands) != 1 {
+		return nil, errs.Inputf("reduce takes one program, not %d", len(operands))
+	}
+	inputs, err := litmusInputs(operands, compilerFlags)
+	if err != nil {
+		return nil, err
+	}
+	if len(inputs) > 1 {
+		return nil, errs.Inputf("%s holds several programs; name one", operands[0])
+	}
+	hasPasses := cmd.Flags().Changed("pipeline") || cmd.Flags().Changed("optimiser")
+	if hasPasses && driver.LanguageOf(inputs[0].Path) != driver.MLIR {
+		return nil, errs.Inputf("--pipeline and --optimiser are for MLIR; give the compiler's flags after --")
+	}
+	return inputs, nil
 }
 
 func (a *app) printReduction(file string, result hunt.Reduction) {
@@ -121,33 +142,4 @@ func (a *app) printReduction(file string, result hunt.Reduction) {
 	case result.Tested:
 		a.printf("%s does not fail, so there is nothing to reduce\n", file)
 	}
-}
-
-func (a *app) replayLitmus(cmd *cobra.Command, dir string) error {
-	if cmd.Flags().Changed("source") || cmd.Flags().Changed("cuda-path") {
-		return errs.Inputf("--source and --cuda-path are for kernels, and %s is a litmus finding", dir)
-	}
-	record, err := hunt.ReadRecord(dir)
-	if err != nil {
-		return err
-	}
-	return a.withHost(cmd.Context(), litmus.Needs, false, func(host *toolchain.Host) error {
-		session := host.NewSession()
-		defer session.Close()
-		failure, undecided, err := record.Replay(cmd.Context(), session)
-		if err != nil {
-			return err
-		}
-		answer := replayAnswer{Undecided: undecided}
-		switch {
-		case failure != nil:
-			finding := record.Finding
-			finding.Path = dir
-			answer.Findings = append(answer.Findings, finding)
-			return a.answerReplay(answer, fmt.Sprintf("%v has the defect.\n\n%s", host.Install, failure.Details))
-		case undecided != "":
-			return a.answerReplay(answer, fmt.Sprintf("There is no telling with %v: %s", host.Install, undecided))
-		}
-		return a.answerReplay(answer, fmt.Sprintf("%v does not have the defect.", host.Install))
-	})
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -18,7 +17,6 @@ import (
 	"github.com/irsift/irsift/internal/kernel/job/prepare"
 	"github.com/irsift/irsift/internal/kernel/job/program"
 	"github.com/irsift/irsift/internal/kernel/job/replay"
-	"github.com/irsift/irsift/internal/litmus/job/hunt"
 	"github.com/irsift/irsift/internal/toolchain"
 )
 
@@ -26,7 +24,7 @@ func (a *app) replayCommand() *cobra.Command {
 	var source, cudaPath, torch string
 	cmd := &cobra.Command{
 		Use:   "replay FINDING_DIR",
-		Short: "See whether a finding of kernel fuzz, kernel run, litmus hunt or litmus reduce is still there",
+		Short: "See whether a finding is still there",
 		Long: `For a kernel, compile its source as it is now, or take its built target, and run the
 finding's case. For a program, build and run it. For a litmus finding, take its reproducer through the toolchain that
 --llvm names. The exit status is 1 if it still fails, and 0 if it passes or is only
@@ -35,7 +33,7 @@ a warning. If there is no telling, it is 125, which 'git bisect run' takes for a
   git bisect run sh -c 'ninja -C build mlir-opt mlir-translate || exit 125; irsift replay ~/finding --llvm build'`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if _, err := os.Stat(filepath.Join(args[0], hunt.RecordName)); err == nil {
+			if isLitmusFinding(args[0]) {
 				return a.replayLitmus(cmd, args[0])
 			}
 			if files.Exists(filepath.Join(args[0], program.RecordName)) {

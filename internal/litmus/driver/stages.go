@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -30,7 +31,7 @@ func (b *Build) emitIR(ctx context.Context, level Level, flags ...string) (stage
 	if b.Language() != Fortran || b.tools.Major() > 20 {
 		flags = append(flags, "-fno-slp-vectorize")
 	}
-	_, stage.Problem, err = b.frontEnd(ctx, level, append(flags, "-gline-tables-only")...)
+	_, stage.Problem, err = b.frontEnd(ctx, level, slices.Concat(flags, b.lineFlags())...)
 	if stage.Problem != nil && err == nil { // which may be only a defect of debug information
 		_, stage.Problem, err = b.frontEnd(ctx, level, flags...)
 	}
@@ -41,6 +42,13 @@ func (b *Build) emitIR(ctx context.Context, level Level, flags ...string) (stage
 		return stage, err
 	}
 	return stage, lower.ImportIR(ctx, b.tools, []*lower.Stage{&stage})
+}
+
+func (b *Build) lineFlags() []string {
+	if b.Language() == Fortran {
+		return []string{"-gline-tables-only", "-mmlir", "--mlir-print-debuginfo"}
+	}
+	return []string{"-gline-tables-only"}
 }
 
 // saveMLIR has Flang leave its MLIR beside its output, before its passes and after them.

@@ -20,7 +20,7 @@ import (
 // ProgramOptions say how thoroughly to validate a whole program.
 type ProgramOptions struct {
 	Teams []int `json:"teams"` // the default sizes for native runs, of which there are none if it is empty
-	// Runs is the most for each level and team size. Those after the first stop when RunTime is spent.
+	// Runs is the most for each level and team size. Those after the first stop when any RunTime is spent.
 	Runs      int           `json:"runs"`
 	RunTime   time.Duration `json:"run_time"`
 	RunLimit  time.Duration `json:"run_limit"` // after which one run hangs
@@ -50,9 +50,11 @@ type ProgramFailure struct {
 	// Actual is a native run that went wrong, if any did, and Team its default size.
 	Actual *driver.Ending `json:"actual,omitempty"`
 	Team   int            `json:"team,omitempty"`
-	// Frequency and SecondOpinion are sentences.
-	Frequency     string `json:"frequency,omitempty"`
-	SecondOpinion string `json:"second_opinion,omitempty"`
+	// WrongRuns is how many were like that, among the Runs of its level and team.
+	WrongRuns int `json:"wrong_runs,omitempty"`
+	Runs      int `json:"runs,omitempty"`
+
+	SecondOpinion string `json:"second_opinion,omitempty"` // a sentence
 }
 
 // An Observation is an ending that native runs had.
@@ -65,7 +67,6 @@ type Observation struct {
 
 // A ProgramResult is what validation found out about a whole program.
 type ProgramResult struct {
-	Flags   []string        `json:"flags"` // the user's, with any version of OpenMP that it needs
 	Failure *ProgramFailure `json:"failure,omitempty"`
 	// Untested says why there is no verdict, and Unchecked what a verdict leaves out.
 	Untested  string   `json:"untested,omitempty"`
@@ -96,18 +97,12 @@ func Program(
 		c := &programCheck{ProgramOptions: options, build: build, major: tools.Major(), expected: program.Expected()}
 		err := c.run(ctx)
 		result = c.ProgramResult
-		result.Flags = build.Flags
 		return err
 	})
 	return result, err
 }
 
 func (c *programCheck) run(ctx context.Context) error {
-	if !c.IsCorrect {
-		if _, err := c.build.ChooseVersion(ctx); err != nil {
-			return err
-		}
-	}
 	executables := map[driver.Level]driver.Executable{}
 	for _, level := range driver.Levels {
 		executable, problem, err := c.build.Link(ctx, level)
@@ -145,7 +140,7 @@ func (c *programCheck) noteToolProblem(ctx context.Context, level driver.Level, 
 	case c.IsCorrect && driver.FailedToLink(problem):
 		problem.Kind = lower.InvalidIR
 	case driver.IsRejection(problem):
-		return Rejection(c.build.Program, problem)
+		return rejection(c.build.Program, problem)
 	case problem.IsUnsupported():
 		c.Untested = problem.Blame + " says: " + problem.Message
 		return nil
@@ -166,7 +161,8 @@ func (c *programCheck) sample(
 ) (seen []Observation, err error) {
 	for _, team := range c.Teams {
 		start := time.Now()
-		for runs := 0; runs == 0 || runs < c.Runs && time.Since(start) < c.RunTime; runs++ {
+		hasTime := func() bool { return c.RunTime == 0 || time.Since(start) < c.RunTime }
+		for runs := 0; runs == 0 || runs < c.Runs && hasTime(); runs++ {
 			ending, err := executable.Run(ctx, driver.Run{Team: team, Limit: c.RunLimit})
 			if err != nil {
 				return nil, err
@@ -253,9 +249,9 @@ func (c *programCheck) noteWrongRun(ctx context.Context, o Observation) (err err
 	}
 	wrongStage := c.Failure
 	c.Failure = &ProgramFailure{
-		Problem: problem, Level: o.Level, Expected: c.describeExpected(), Actual: &o.Ending, Team: o.Team,
-		Frequency: c.frequencyOf(o), IsDoubtful: c.IsFlawed || problem.IsOutOfMemory(),
+		Problem: problem, Expected: c.describeExpected(), IsDoubtful: c.IsFlawed || problem.IsOutOfMemory(),
 	}
+	c.noteActual(o)
 	if wrongStage != nil {
 		c.Failure.Blame = wrongStage.Blame
 		c.Failure.Details = strings.TrimSpace(wrongStage.Details + "\n\n" + problem.Details)
@@ -266,14 +262,18 @@ func (c *programCheck) noteWrongRun(ctx context.Context, o Observation) (err err
 	return err
 }
 
-func (c *programCheck) frequencyOf(wrong Observation) string {
-	total := 0
+// noteActual gives the failure the runs that show it.
+func (c *programCheck) noteActual(wrong Observation) {
+	f := c.Failure
+	f.Actual = &wrong.Ending
+	f.Level = wrong.Level
+	f.Team = wrong.Team
+	f.WrongRuns = wrong.Count
 	for _, o := range c.Seen {
 		if o.Level == wrong.Level && o.Team == wrong.Team {
-			total += o.Count
+			f.Runs += o.Count
 		}
 	}
-	return fmt.Sprintf("That was in %d of %d runs.", wrong.Count, total)
 }
 
 // blameRun is for a native run that went wrong where the checker found no stage wrong.
@@ -334,9 +334,9 @@ func (c *programCheck) compareLevels() {
 				Kind: Forbidden, Blame: driver.Optimiser + " or earlier", Message: "may change the result",
 				Details: "A race or undefined behaviour in the program can also be the cause.",
 			},
-			Level: driver.O2, IsDoubtful: true, Expected: plain.String() + ", as it does at -O0",
-			Actual: &optimised.Ending, Team: team, Frequency: c.frequencyOf(*optimised),
+			IsDoubtful: true, Expected: plain.String() + ", as it does at -O0",
 		}
+		c.noteActual(*optimised)
 		return
 	}
 }
@@ -364,10 +364,10 @@ func (c *programCheck) askGCC(ctx context.Context) error {
 	if c.Failure == nil && ending.Status == 0 && ending.Failure == nil {
 		blame := string(c.build.Language().FrontEnd()) + orLater
 		c.Failure = &ProgramFailure{
-			Problem: lower.Problem{Kind: Forbidden, Blame: blame, Message: "gives a program that fails, unlike GCC's"},
-			Level:   driver.O0, IsDoubtful: true, Expected: "succeeds", Actual: &failed.Ending, Team: team,
-			Frequency: c.frequencyOf(*failed),
+			Problem:    lower.Problem{Kind: Forbidden, Blame: blame, Message: "gives a program that fails, unlike GCC's"},
+			IsDoubtful: true, Expected: "succeeds",
 		}
+		c.noteActual(*failed)
 	}
 	if c.Failure != nil {
 		c.Failure.SecondOpinion = fmt.Sprintf("Compiled by %s, it %v.", name, ending)

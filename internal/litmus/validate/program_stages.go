@@ -9,10 +9,12 @@ import (
 	"strings"
 
 	"github.com/irsift/irsift/internal/errs"
+	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/litmus/checker"
 	"github.com/irsift/irsift/internal/litmus/driver"
 	"github.com/irsift/irsift/internal/litmus/lower"
 	"github.com/irsift/irsift/internal/litmus/semantics"
+	"github.com/irsift/irsift/internal/toolchain"
 )
 
 // EndingOf takes an outcome of a whole program.
@@ -29,24 +31,40 @@ func outcomeOf(ending driver.Ending) []int64 {
 	return outcome
 }
 
-// Rejection is the error for a program of the user's that does not compile.
-func Rejection(program driver.Program, problem *lower.Problem) error {
+// rejection is the error for a program of the user's that does not compile.
+func rejection(program driver.Program, problem *lower.Problem) error {
 	return errs.Inputf("%s does not compile:\n%s", program.Name, problem.Details)
+}
+
+// LoadProgram reads a user's file, and gives it a version of OpenMP under which its front end finds no error.
+func LoadProgram(
+	ctx context.Context, tools *toolchain.Toolchain, input files.Input, flags []string,
+) (driver.Program, error) {
+	program, err := driver.Read(input, flags)
+	if err != nil {
+		return program, err
+	}
+	err = driver.With(tools, program, func(build *driver.Build) error {
+		problem, err := build.ChooseVersion(ctx)
+		program = build.Program
+		if driver.IsRejection(problem) {
+			return errs.Inputf("%s does not compile:\n%s", input.Path, problem.Details)
+		}
+		return err
+	})
+	return program, err
 }
 
 // ProgramOutcomes returns what a whole program may do, as the front end has compiled it at -O0. The
 // source gives only the checker's settings. LLVM IR comes first, since it has the choices that libomp makes.
 func (s Source) ProgramOutcomes(ctx context.Context, build *driver.Build, model *checker.Model) (set Set, err error) {
-	if _, err := build.ChooseVersion(ctx); err != nil {
-		return set, err
-	}
 	stages, err := build.Unoptimised(ctx)
 	if err != nil {
 		return set, err
 	}
 	stage := stages.Named(lower.Translated)
 	if driver.IsRejection(stage.Problem) {
-		return set, Rejection(build.Program, stage.Problem)
+		return set, rejection(build.Program, stage.Problem)
 	}
 	if stage.Problem != nil && stages[0].Problem == nil {
 		stage = stages[0]

@@ -20,6 +20,7 @@ import (
 	"github.com/irsift/irsift/internal/report"
 	"github.com/irsift/irsift/internal/shell"
 	"github.com/irsift/irsift/internal/toolchain"
+	"github.com/irsift/irsift/internal/worker"
 )
 
 // A Bug is a program, and how it fails.
@@ -44,6 +45,20 @@ func Symptom(p lower.Problem) string {
 		return "_"
 	})
 	return strings.TrimSpace(strings.Join([]string{p.Kind, p.GeneralMessage(), p.Site()}, " "))
+}
+
+// NamesCause reports whether a compiler's failure says enough to tell it from another's.
+func NamesCause(p lower.Problem) bool {
+	isCrash := p.Kind == string(worker.Crash) && strings.HasPrefix(p.Message, "crashes")
+	return p.Kind == lower.InvalidIR || isCrash && (p.Site() != "" || p.Message != "crashes")
+}
+
+// CauseIn returns what identifies the finding for a user's program of that name.
+func (b Bug) CauseIn(name string) []string {
+	if b.Failure.ToolFailed && NamesCause(b.Failure.Problem) {
+		return []string{string(b.Program.Language()), Symptom(b.Failure.Problem)}
+	}
+	return []string{name}
 }
 
 // Title is the finding's.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/irsift/irsift/internal/litmus/driver"
+	"github.com/irsift/irsift/internal/prose"
 	"github.com/irsift/irsift/internal/report"
 	"github.com/irsift/irsift/internal/shell"
 	"github.com/irsift/irsift/internal/toolchain"
@@ -83,7 +84,7 @@ func (b Bug) actual() string {
 	case f.Actual == nil:
 		return fmt.Sprintf("Native runs did not show it, so this rests on the checker's reading of the code at %s.", f.Level)
 	}
-	return fmt.Sprintf("At %s, it %v. %s", f.Level, f.Actual, f.Frequency)
+	return fmt.Sprintf("At %s, it %v, in %d of %s.", f.Level, f.Actual, f.WrongRuns, prose.Plural(f.Runs, "run"))
 }
 
 // details leaves out most of a long dump.

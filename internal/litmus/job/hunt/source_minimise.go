@@ -94,7 +94,7 @@ func confirm(ctx context.Context, tools *toolchain.Toolchain, m *synth.Model) (*
 		return nil, err
 	}
 	bug := &bugreport.Bug{Program: program, Failure: *result.Failure, IsGenerated: true}
-	if !namesCause(bug.Failure.Problem) {
+	if !bugreport.NamesCause(bug.Failure.Problem) {
 		bug.Given = m.Features().Summary()
 	}
 	return bug, nil

@@ -100,7 +100,7 @@ type trial struct {
 }
 
 // runLimit is hundreds of times what a model takes. A hang is confirmed with a longer one.
-const runLimit = 2 * time.Second
+const runLimit = time.Second
 
 func (t *trial) note(c *sourceCase) {
 	t.failed[c.Model] = c

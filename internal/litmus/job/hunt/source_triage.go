@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
-	"strings"
 
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/litmus/driver"
@@ -56,12 +55,6 @@ type sourceCause struct {
 
 func (c sourceCause) same(other sourceCause) bool {
 	return c.symptom == other.symptom && (c.features.Has(other.features) || other.features.Has(c.features))
-}
-
-// namesCause reports whether a compiler's failure says enough to tell it from another's.
-func namesCause(p lower.Problem) bool {
-	isCrash := p.Kind == string(worker.Crash) && strings.HasPrefix(p.Message, "crashes")
-	return p.Kind == lower.InvalidIR || isCrash && (p.Site() != "" || p.Message != "crashes")
 }
 
 // planSearch takes the more programs at once the fewer fail, since each that does has the others compiled again.
@@ -146,7 +139,7 @@ func (t *sourceTriage) recordReduction(r *sourceReduction, d *sourceDefect) erro
 	found := sourceCause{symptom: wrongRun, features: d.Features}
 	if f := d.Bug.Failure; f.ToolFailed {
 		found.symptom = bugreport.Symptom(f.Problem)
-		if namesCause(f.Problem) {
+		if bugreport.NamesCause(f.Problem) {
 			found.features = nil
 		}
 	}
@@ -175,6 +168,8 @@ func (t *sourceTriage) unreduced(c *sourceCase) (bug bugreport.Bug, cause []stri
 		bug.Failure.Problem = lower.Problem{Kind: validate.Forbidden, Blame: blame, Message: "gives a wrong result"}
 		bug.Failure.Expected = driver.Ending{Printed: output}.String()
 		bug.Failure.Actual = c.Ending
+		bug.Failure.WrongRuns = 1
+		bug.Failure.Runs = 1
 	}
 	// A busy machine can keep a tool or a program from finishing once.
 	hasHung := c.Ending != nil && c.Ending.Failure != nil && c.Ending.Failure.Kind == worker.Hang

@@ -8,11 +8,14 @@
 //	settle.go  decides the run without sampling, if the builds are enough
 //	sample.go  otherwise runs them natively
 //	record.go  writes the run's folder, and report.go its finding
+//
+// A whole program, in Fortran, C, C++ or LLVM IR, goes through programs.go instead.
 package run
 
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -20,7 +23,9 @@ import (
 
 	"github.com/irsift/irsift/internal/cache"
 	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/litmus/driver"
 	"github.com/irsift/irsift/internal/litmus/frontend"
 	"github.com/irsift/irsift/internal/litmus/lower"
 	"github.com/irsift/irsift/internal/litmus/oracle"
@@ -37,8 +42,9 @@ type Job struct {
 	transforms []transform.Transform
 
 	// Load sets these.
-	pipelines map[oracle.Side]pipeline.Pipeline
-	programs  campaign.Inputs[frontend.SourceProgram]
+	pipelines     map[oracle.Side]pipeline.Pipeline
+	programs      campaign.Inputs[frontend.SourceProgram]
+	wholePrograms campaign.Inputs[driver.Program]
 
 	sourceBuilds map[version]storedBuild // which all runs of a file share
 }
@@ -73,8 +79,25 @@ func (j *Job) Load(ctx context.Context, host *toolchain.Host, jobs int, inputs [
 		}
 	}
 	j.pipelines = map[oracle.Side]pipeline.Pipeline{oracle.Source: source, oracle.Transformed: transformed}
-	j.programs, err = campaign.Load(ctx, host, jobs, inputs, frontend.Load)
-	return err
+	isWhole := func(input files.Input) bool { return driver.LanguageOf(input.Path) != driver.MLIR }
+	others := slices.DeleteFunc(slices.Clone(inputs), isWhole)
+	whole := slices.DeleteFunc(slices.Clone(inputs), func(input files.Input) bool { return !isWhole(input) })
+	if len(whole) > 0 && j.modes.has(emitMode) {
+		return errs.Inputf("--mode emit writes transformed programs, and no transform applies to %s", whole[0].Path)
+	}
+	var wholeErr error
+	if len(whole) > 0 {
+		j.wholePrograms, wholeErr = campaign.Load(ctx, host, jobs, whole, j.loadProgram)
+	}
+	if len(others) > 0 {
+		j.programs, err = campaign.Load(ctx, host, jobs, others, frontend.Load)
+	}
+	// Bad files of one sort are only skipped if there are good ones of the other.
+	problems := []error{err, wholeErr}
+	if len(j.programs.Usable)+len(j.wholePrograms.Usable) > 0 {
+		problems = slices.DeleteFunc(problems, errs.IsInput)
+	}
+	return errors.Join(problems...)
 }
 
 // flags returns the settings that a run depends on, as the flags that set them.
@@ -99,6 +122,7 @@ func (j *Job) flags() []campaign.Setting {
 // Settings returns what the results depend on.
 func (j *Job) Settings() []campaign.Setting {
 	programs := j.programs.Settings(func(p frontend.SourceProgram) string { return cache.Hash([]byte(p.Generic)) })
+	programs = append(programs, j.wholePrograms.Settings(hashOf)...)
 	return slices.Concat(programs, j.flags(), []campaign.Setting{{Name: "--multi", Value: fmt.Sprint(j.Multi)}})
 }
 
@@ -116,6 +140,8 @@ const unlimited = math.MaxInt
 
 func (j *Job) totalRuns(c *campaign.Campaign) int {
 	switch {
+	case len(j.programs.Usable) == 0:
+		return 0
 	case j.Iterations == 0 && c.Timed():
 		return unlimited
 	case j.Multi:
@@ -127,9 +153,13 @@ func (j *Job) totalRuns(c *campaign.Campaign) int {
 // Run does the runs, and writes a folder for each.
 func (j *Job) Run(ctx context.Context, c *campaign.Campaign) (Result, error) {
 	j.programs.SkipUnusable(c)
+	j.wholePrograms.SkipUnusable(c)
 	j.sourceBuilds = map[version]storedBuild{}
 	rec := newRecorder(j, c, j.totalRuns(c))
-	cut := j.runRounds(ctx, c, rec)
+	cut := j.runPrograms(ctx, c, rec)
+	if cut == nil {
+		cut = j.runRounds(ctx, c, rec)
+	}
 	rec.skipUndone()
 	result, err := rec.finish()
 	return result, cmp.Or(err, cut) // a campaign that was cut short must not hide a failed write

@@ -27,6 +27,8 @@ type Options struct {
 	Sampling
 	Threshold float64 // the percentage from which an outcome is not rare
 
+	CompilerFlags []string // for whole programs
+
 	// Given reports whether the user set a flag, which a finding's command must then repeat.
 	Given func(flag string) bool
 }

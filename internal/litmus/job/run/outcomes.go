@@ -76,7 +76,7 @@ func (q Query) Answer(ctx context.Context, session *toolchain.Session, input fil
 }
 
 func (q Query) answerProgram(ctx context.Context, session *toolchain.Session, input files.Input) (Answer, error) {
-	program, err := driver.Read(input, q.flags)
+	program, err := validate.LoadProgram(ctx, session.Toolchain, input, q.flags)
 	if err != nil {
 		return Answer{}, err
 	}

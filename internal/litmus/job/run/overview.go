@@ -52,7 +52,9 @@ func (rec *recorder) overview() (headline string, html []byte) {
 	var b report.Body
 	rec.showTransforms(&b)
 	rec.showPrograms(&b)
-	return fmt.Sprintf("%s, in %v.", prose.Plural(len(rec.digest.programs), "program"), rec.result.Runs), b.HTML()
+	rec.showWholePrograms(&b)
+	count := len(rec.digest.programs) + len(rec.result.WholePrograms)
+	return fmt.Sprintf("%s, in %v.", prose.Plural(count, "program"), rec.result.Runs), b.HTML()
 }
 
 func (rec *recorder) showTransforms(b *report.Body) {
@@ -99,6 +101,25 @@ func (rec *recorder) showPrograms(b *report.Body) {
 	}
 	if len(files) > most {
 		b.Paragraph("result.json has the other %d.", len(files)-most)
+	}
+}
+
+func (rec *recorder) showWholePrograms(b *report.Body) {
+	table := report.Table{Columns: []string{"program", "verdict", "checked", "first run"}}
+	for _, p := range rec.result.WholePrograms {
+		checked, first := "by its runs", ""
+		if p.IsExact {
+			checked = "exactly"
+		}
+		if len(p.Seen) > 0 {
+			first = p.Seen[0].String()
+		}
+		row := []report.Cell{report.Text(p.File), report.Text(string(p.Verdict)), report.Text(checked), report.Text(first)}
+		table.Rows = append(table.Rows, row)
+	}
+	if table.Rows != nil {
+		b.Heading("Whole programs")
+		b.Table(table)
 	}
 }
 

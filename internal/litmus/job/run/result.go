@@ -12,6 +12,8 @@ type Result struct {
 	Runs     Counts            `json:"runs"`
 	Programs []ProgramOutcomes `json:"programs"`
 	Emitted  int               `json:"emitted"` // transformed programs
+
+	WholePrograms []WholeProgram `json:"whole_programs,omitempty"`
 }
 
 // Tested reports whether any run came to a verdict, or emitted its program.

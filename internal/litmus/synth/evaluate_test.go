@@ -1,0 +1,112 @@
+package synth
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/irsift/irsift/internal/litmus/driver"
+)
+
+// These build the statements of a model that has the integers x = 1, y = 10 and i.
+
+func construct(kind Kind, clauses []Clause, body ...Statement) Statement {
+	s := Statement{Kind: kind, Clauses: clauses, Body: body}
+	if s.isLoop() {
+		s.Loops = []Loop{{Index: "i", From: integer(1), To: integer(3), Step: integer(1)}}
+	}
+	if s.has("parallel") {
+		s.Clauses = append(s.Clauses, Clause{Name: "num_threads", Value: integer(2)})
+	}
+	return s
+}
+
+// on takes clauses such as "private x" and "depend x in".
+func on(clauses ...string) (parsed []Clause) {
+	for _, text := range clauses {
+		words := append(strings.Fields(text), "", "")
+		c := Clause{Name: words[0], Variable: words[1], Keyword: words[2]}
+		if isReduction(c) {
+			c.Operator = Add
+		}
+		parsed = append(parsed, c)
+	}
+	return parsed
+}
+
+func set(name string, to *Expression) Statement {
+	return Statement{Kind: Assign, Target: &Reference{Variable: name}, Value: to}
+}
+
+func apply(o Operator, name string, operand *Expression) Statement {
+	return Statement{Kind: Update, Target: &Reference{Variable: name}, Operator: o, Value: operand}
+}
+
+func atomically(s Statement) Statement {
+	s.Atomic = &Atomic{}
+	return s
+}
+
+func show(name string) Statement { return Statement{Kind: Print, Target: &Reference{Variable: name}} }
+
+func TestWhatOpenMPDefines(t *testing.T) {
+	type body = []Statement
+	i := nameOf("i")
+	add := apply(Add, "x", integer(2))
+	wait := Statement{Kind: "taskwait"}
+	for name, c := range map[string]struct {
+		body body
+		want string // the output, or part of the error
+	}{
+		"an update races":    {body{construct("parallel", nil, add)}, "race"},
+		"an atomic does not": {body{construct("parallel", nil, atomically(add)), show("x")}, "5"},
+		"atomics that do not commute": {
+			body{construct("parallel", nil, atomically(add), atomically(apply(Multiply, "x", integer(2))))}, "race",
+		},
+		"a critical and an atomic": {
+			body{construct("parallel", nil, atomically(add), construct("critical", nil, add))}, "race",
+		},
+		"a private copy has no value": {body{construct("parallel", on("private x"), show("x"))}, "unspecified"},
+		"a firstprivate one has":      {body{construct("parallel", on("firstprivate x"), add, show("x")), show("x")}, "3 3 1"},
+		"a copy between iterations":   {body{construct("parallel do", on("firstprivate x"), add)}, "unspecified"},
+		"lastprivate":                 {body{construct("parallel do", on("lastprivate x"), set("x", i)), show("x")}, "3"},
+		"a lastprivate index":         {body{construct("parallel do", on("lastprivate i")), show("i")}, "4"},
+		"any other index":             {body{construct("parallel do", nil), show("i")}, "unspecified"},
+		"a reduction":                 {body{construct("parallel do", on("reduction x"), apply(Add, "x", i)), show("x")}, "7"},
+		"a reduction's copy":          {body{construct("parallel do", on("reduction x"), show("x"))}, "reduction's copy"},
+		"linear":                      {body{construct("simd", on("linear x"), apply(Add, "x", integer(1))), show("x")}, "4"},
+		"linear by another step":      {body{construct("simd", on("linear x"), add)}, "linear step"},
+		"prints in any order":         {body{construct("parallel do", nil, show("i"))}, "race"},
+		"prints in order":             {body{construct("parallel do", on("ordered"), construct("ordered", nil, show("i")))}, "1 2 3"},
+		"single has a barrier":        {body{construct("parallel", nil, construct("single", nil, add), show("x"))}, "3 3"},
+		"but not with nowait":         {body{construct("parallel", nil, construct("single", on("nowait"), add), show("x"))}, "race"},
+		"any thread may run single": {
+			body{construct("parallel", on("firstprivate x"), construct("single", nil, add), show("x"))}, "unspecified",
+		},
+		"copyprivate": {
+			body{construct("parallel", on("firstprivate x"), construct("single", on("copyprivate x"), add), show("x"))}, "3 3",
+		},
+		"a task copies a local": {body{construct("task", nil, add), wait, show("x")}, "1"},
+		"a task is not awaited": {body{construct("task", on("shared x"), add), show("x"), wait}, "race"},
+		"two tasks race": {
+			body{construct("task", on("shared x"), add), construct("task", on("shared x"), show("x")), wait}, "race",
+		},
+		"unless one depends on the other": {
+			body{
+				construct("task", on("shared x", "depend y out"), add),
+				construct("task", on("shared x", "depend y in"), show("x")), wait,
+			}, "3",
+		},
+		"an overflow":             {body{apply(Multiply, "y", integer(1<<30))}, "overflows"},
+		"a barrier inside a loop": {body{construct("parallel do", nil, Statement{Kind: "barrier"})}, "not directly"},
+	} {
+		m := &Model{Language: driver.Fortran, Body: c.body, Variables: []Variable{
+			{Name: "x", Parts: []Part{{Type: defaultInteger}}, Start: 1},
+			{Name: "y", Parts: []Part{{Type: defaultInteger}}, Start: 10},
+			{Name: "i", Parts: []Part{{Type: defaultInteger}}, IsUnset: true},
+		}}
+		output, err := m.Evaluate()
+		if err == nil && output != c.want || err != nil && !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%s: got %q and %v, want %q", name, output, err, c.want)
+		}
+	}
+}
