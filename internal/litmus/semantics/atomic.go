@@ -32,26 +32,56 @@ func (c *compiler) atomicUpdate(op *mlir.Op, order checker.Order) (before, after
 		l = layoutOf(op.Regions[0].Blocks[0].Args[0].Type)
 	}
 	switch {
-	case l.isAggregate():
-		before = c.load(address, l, order)
-		if swaps {
-			after = c.reg(op.Operands[1])
-		} else {
-			after = c.inline(op.Regions[0], before)
-		}
-		c.store(address, after, l, order)
+	case !l.fitsCell():
+		c.lockingAddress(address, func() {
+			before = c.load(address, l, checker.Plain)
+			if swaps {
+				after = c.reg(op.Operands[1])
+			} else {
+				after = c.inline(op.Regions[0], before)
+			}
+			c.store(address, after, l, checker.Plain)
+		})
+		return before, after, l
 	case swaps:
-		before, after = c.update(address, l, order, order, changeBy("xchg", l, c.reg(op.Operands[1])))
+		stored := c.pack(c.reg(op.Operands[1]), l)
+		before, after = c.update(address, l.packed(), order, order, changeBy("xchg", l.packed(), stored))
+	case l.isAggregate():
+		before, after = c.update(address, l.packed(), order, order, c.changeOfParts(op.Regions[0], l))
 	default:
 		before, after = c.update(address, l, order, order, c.changeIn(op.Regions[0]))
 	}
+	old := before
 	c.emit(func(t *thread) {
 		// The update may be lowered to a loop of compare-and-swaps, which would branch on the poison.
-		if t.get(before).Poison {
+		if t.get(old).Poison {
 			undefined("an atomic update reads a value that is uninitialised, freed or poison")
 		}
 	})
-	return before, after, l
+	return c.unpack(old, l), c.unpack(after, l), l
+}
+
+func (c *compiler) atomicRead(op *mlir.Op) {
+	l := layoutOf(mlir.Type(op.Properties.Get("element_type")))
+	from := c.address(op.Operands[0])
+	var loaded register
+	if l.fitsCell() {
+		loaded = c.unpack(c.load(from, l.packed(), openMPOrder(op)), l)
+	} else {
+		c.lockingAddress(from, func() { loaded = c.load(from, l, checker.Plain) })
+	}
+	c.store(c.address(op.Operands[1]), loaded, l, checker.Plain)
+}
+
+func (c *compiler) atomicWrite(op *mlir.Op) {
+	l := layoutOf(op.Operands[1].Type)
+	to := c.address(op.Operands[0])
+	stored := c.reg(op.Operands[1])
+	if l.fitsCell() {
+		c.store(to, c.pack(stored, l), l.packed(), openMPOrder(op))
+	} else {
+		c.lockingAddress(to, func() { c.store(to, stored, l, checker.Plain) })
+	}
 }
 
 func (c *compiler) capture(op *mlir.Op) {
@@ -99,15 +129,8 @@ func (c *compiler) critical(op *mlir.Op) {
 func (c *compiler) flush() { c.act(checker.Action{Kind: checker.Fence, Order: checker.SeqCst}) }
 
 func init() {
-	define("omp.atomic.read", func(c *compiler, op *mlir.Op) {
-		l := layoutOf(mlir.Type(op.Properties.Get("element_type")))
-		to := c.address(op.Operands[1])
-		loaded := c.load(c.address(op.Operands[0]), l, openMPOrder(op))
-		c.store(to, loaded, l, checker.Plain)
-	})
-	define("omp.atomic.write", func(c *compiler, op *mlir.Op) {
-		c.store(c.address(op.Operands[0]), c.reg(op.Operands[1]), layoutOf(op.Operands[1].Type), openMPOrder(op))
-	})
+	define("omp.atomic.read", (*compiler).atomicRead)
+	define("omp.atomic.write", (*compiler).atomicWrite)
 	define("omp.atomic.update", func(c *compiler, op *mlir.Op) { c.atomicUpdate(op, openMPOrder(op)) })
 	define("omp.atomic.capture", (*compiler).capture)
 	define("omp.critical", (*compiler).critical)

@@ -17,6 +17,7 @@ type clauses struct {
 	taskReductions  []reduction
 	linears         []linear
 	copyprivates    []copyprivate
+	depends         []depend
 	reductionsFirst bool // among its region's arguments, as LLVM 19 has them
 	barrier         bool // whether the team waits until all its threads have their private copies
 	isSIMD          bool // so only one thread makes copies
@@ -116,6 +117,8 @@ func (c *compiler) clausesOf(op *mlir.Op) (found clauses) {
 			found.taskReductions = c.reductionsOf(op, name, operands)
 		case name == "linear":
 			found.linears = linearsOf(op, operands, groups[i+1])
+		case name == "depend":
+			found.depends = dependsOf(op, operands)
 		case name == "copyprivate":
 			found.copyprivates = c.copyprivatesOf(op, operands)
 		default:

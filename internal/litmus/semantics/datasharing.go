@@ -9,6 +9,19 @@ import (
 
 // This file has OpenMP's data-sharing clauses: it makes and ends the private copies of variables.
 
+func init() {
+	define("omp.threadprivate", func(c *compiler, op *mlir.Op) {
+		original := c.reg(op.Operands[0])
+		c.settle()
+		c.result(op, func(t *thread) value {
+			if t.host() == 0 { // the initial thread
+				return t.get(original)
+			}
+			return t.ownCopy(t.get(original))
+		})
+	})
+}
+
 type private struct {
 	original   *mlir.Value
 	privatiser *mlir.Op // its omp.private

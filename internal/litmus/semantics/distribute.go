@@ -77,6 +77,11 @@ func (c *compiler) distributeInAnyOrder(count register, body func(piece register
 	c.forEach(c.takeAll(count), true, body)
 }
 
+// distributeInAdvance is distribute for pieces that wait for each other, so that none may be left over meanwhile.
+func (c *compiler) distributeInAdvance(count register, body func(piece register)) {
+	c.forEach(c.takeAll(count), false, body)
+}
+
 // A staticShare is the iterations that fell to a thread, of a loop that has so many.
 type staticShare struct{ count, pieces uint64 }
 

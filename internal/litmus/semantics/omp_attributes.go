@@ -4,6 +4,8 @@ const (
 	privateClause   = " private_syms private_needs_barrier privatizers "
 	reductionClause = " reduction_syms reduction_byref reduction_mod reductions reduction_vars_byref "
 	atomicClauses   = " memory_order memory_order_val hint hint_val "
+	// A correct program cannot tell whether a task is untied or mergeable.
+	taskClauses = " untied mergeable private_syms in_reduction_syms in_reduction_byref "
 	// order(concurrent) promises that iterations are independent.
 	orderClause = " order order_val order_mod "
 )
@@ -25,18 +27,24 @@ var openMPProperties = map[string]string{
 		orderClause + privateClause + reductionClause,
 	"omp.distribute":                      "dist_schedule_static" + orderClause + privateClause,
 	"omp.loop_nest":                       "loop_inclusive inclusive collapse_num_loops",
-	"omp.task":                            "untied private_syms",
+	"omp.task":                            "depend_kinds depends" + taskClauses,
+	"omp.taskloop":                        "nogroup grainsize_mod num_tasks_mod" + taskClauses + reductionClause,
+	"omp.taskgroup":                       "task_reduction_syms task_reduction_byref",
+	"omp.taskwait":                        "depend_kinds",
 	"omp.atomic.read":                     "element_type" + atomicClauses,
 	"omp.atomic.update":                   "atomic_control" + atomicClauses,
 	"omp.atomic.write omp.atomic.capture": atomicClauses,
 }
 
 // omp.composite marks the wrappers of one loop, which their nesting shows too.
-func init() { knownDiscardable = append(knownDiscardable, "omp.composite") }
+// procedure_attrs is what Flang leaves on a call of what Fortran says of the procedure, such as bind(c).
+func init() { knownDiscardable = append(knownDiscardable, "omp.composite", "procedure_attrs") }
 
 // openMPValues are its rows of knownValues.
 var openMPValues = map[string][]string{
 	"atomic_control":       {"#omp.atomic_control<>"},
+	"grainsize_mod":        {"#omp<grainsizetype strict>"},
+	"num_tasks_mod":        {"#omp<numtaskstype strict>"},
 	"memory_order":         memoryOrders,
 	"memory_order_val":     memoryOrders,
 	"omp.is_gpu":           {"false"},

@@ -26,7 +26,7 @@ func isOrdered(loop *mlir.Op) bool {
 // inOrder adds the flags to a distribution that gives a thread its iterations in increasing order.
 func (c *compiler) inOrder(share distribution) distribution {
 	return func(count register, body func(register)) {
-		c.emit(func(t *thread) { t.ordered = orderedLoop{flags: t.teamMemory(t.get(count).Bits * word.size)} })
+		c.emit(func(t *thread) { t.ordered = orderedLoop{flags: t.teamMemory(t.get(count).Bits)} })
 		share(count, func(piece register) {
 			c.emit(func(t *thread) {
 				t.ordered.iteration = t.get(piece).Bits
@@ -41,14 +41,9 @@ func (c *compiler) inOrder(share distribution) distribution {
 	}
 }
 
-func (o orderedLoop) flagOf(iteration uint64) value {
-	return o.flags.offsetBy(number(iteration), word.size)
-}
-
 func (c *compiler) passOrdered(order checker.Order) {
-	c.when(func(t *thread) bool { return t.size > 1 }, func() {
-		flag := c.compute(func(t *thread) value { return t.ordered.flagOf(t.ordered.iteration) })
-		c.store(flag, c.constant(number(1)), word, order)
+	c.when(hasTeam, func() {
+		c.emit(func(t *thread) { t.writeAtomically(t.ordered.flags.plus(t.ordered.iteration), 1, number(1), order) })
 	})
 }
 
@@ -60,13 +55,9 @@ func (c *compiler) orderedRegion(op *mlir.Op) {
 		t.ordered.hasPassed = true
 	})
 	c.while(func(t *thread) bool { return t.size > 1 && t.ordered.awaited < t.ordered.iteration }, func() {
-		flag := c.compute(func(t *thread) value { return t.ordered.flagOf(t.ordered.awaited) })
-		seen := c.load(flag, word, checker.Acquire)
 		c.emit(func(t *thread) {
 			t.ordered.awaited++
-			if t.get(seen).Poison { // not yet written; another execution has the read come later
-				t.act(checker.Action{Kind: checker.Spin}, noRegister)
-			}
+			t.waitFor(t.ordered.flags.plus(t.ordered.awaited - 1))
 		})
 	})
 	c.region(op.Regions[0], nil, nil)

@@ -35,6 +35,7 @@ func (c *compiler) teams(op *mlir.Op) {
 	c.spawnWith(clauses, size, func(own register, args []register) {
 		c.emit(func(t *thread) {
 			t.league = league{team: t.get(own).Bits, teams: t.get(size).Bits, threadLimit: t.get(limit).Bits}
+			t.runtime.region = &region{host: t.host()} // which is no level of parallelism
 			t.member = member{team: t.id, size: 1, nested: true}
 			t.taskContext = taskContext{alone: true}
 		})

@@ -15,6 +15,7 @@ func (c *compiler) spawn(size register, body func(number register), passed ...re
 	own := c.temporary()
 	start := c.outOfLine(func() {
 		body(own)
+		c.useTurn(checker.Unlock) // to the tasks that are left
 		c.act(checker.Action{Kind: checker.Finish})
 	})
 	c.emit(func(t *thread) {
@@ -22,17 +23,12 @@ func (c *compiler) spawn(size register, body func(number register), passed ...re
 		if count > maxTeam {
 			unsupported("more than %d threads or iterations run at once", maxTeam)
 		}
-		t.created++
-		t.effects++
 		team := make([]checker.Thread, count)
-		// The checker cannot follow a read's value into another thread, so it counts as used.
 		given := t.frame().values
 		if passed != nil {
 			given = t.all(passed)
 		}
-		for _, v := range given {
-			t.control = t.control.With(v.Deps)
-		}
+		t.prepareToStart(given)
 		for i := range team {
 			child := t.newChild(i, len(team))
 			child.set(own, number(uint64(i)))
@@ -45,6 +41,16 @@ func (c *compiler) spawn(size register, body func(number register), passed ...re
 	})
 }
 
+// prepareToStart comes before a thread makes a team or a task, to which it gives the values.
+func (t *thread) prepareToStart(given []value) {
+	t.created++
+	t.effects++
+	// The checker cannot follow a read's value into another thread, so it counts as used.
+	for _, v := range given {
+		t.control = t.control.With(v.Deps)
+	}
+}
+
 // newChild returns a member of the team that the thread is starting, with a copy of its registers.
 func (t *thread) newChild(number, teamSize int) *thread {
 	idOf := func(i int) int { return t.module.threadID(origin{maker: t.id, serial: t.created, line: i}) }
@@ -53,7 +59,6 @@ func (t *thread) newChild(number, teamSize int) *thread {
 		frames:         []frame{t.frame().clone()},
 		id:             idOf(number),
 		member:         member{team: idOf(0), number: number, size: teamSize, nested: true},
-		taskContext:    t.taskContext,
 		chosenTeam:     t.chosenTeam,
 		constructState: constructState{league: t.league},
 		freed:          t.freed,
@@ -94,12 +99,8 @@ func (c *compiler) teamSize(requested register) register {
 }
 
 func (c *compiler) barrier() {
-	c.emit(func(t *thread) {
-		t.effects++
-		if t.size > 1 {
-			t.act(checker.Action{Kind: checker.Barrier}, noRegister)
-		}
-	})
+	c.finishTurns()
+	c.teamBarrier(nil)
 }
 
 func (c *compiler) parallel(op *mlir.Op) {
@@ -118,14 +119,15 @@ func (c *compiler) parallel(op *mlir.Op) {
 			c.move([]register{requested}, []register{one})
 		})
 	}
-	c.spawnWith(clauses, c.teamSize(requested), func(_ register, args []register) {
+	chooseSize := c.teamSize
+	if c.IsProgram { // which may set the variables that control it
+		chooseSize = c.sizeOfTeam
+	}
+	c.spawnWith(clauses, chooseSize(requested), func(_ register, args []register) {
 		c.emit(func(t *thread) { t.taskContext = taskContext{alone: t.size == 1} })
 		c.region(op.Regions[0], args, nil)
 	})
 }
-
-// joinAnyTeam starts a thread that stands for a piece of work, whose team may have any size.
-func (c *compiler) joinAnyTeam() { c.emit(func(t *thread) { t.taskContext = taskContext{} }) }
 
 // spawnWith is spawn for a construct with clauses. The body gets its region's arguments.
 func (c *compiler) spawnWith(clauses clauses, size register, body func(number register, args []register)) {
@@ -166,7 +168,6 @@ func (c *compiler) parallelLoop(op *mlir.Op) {
 		}))
 	}
 	c.spawn(nest.count, func(own register) {
-		c.joinAnyTeam()
 		c.region(op.Regions[0], nest.indices(own), func(reduce *mlir.Op) {
 			for i, v := range reduce.Operands {
 				c.store(c.slot(slots[i], own), c.reg(v), layoutOf(v.Type), checker.Plain)

@@ -25,6 +25,11 @@ func (c *compiler) allowsThreadPerPiece(parallel *mlir.Op) bool {
 	if c.queriesRuntime || len(blocks) != 1 || len(blocks[0].Args) > 0 || len(parallel.Operands) > 0 {
 		return false
 	}
+	for op := range parallel.Enclosing("builtin.module").All() { // since the region may call what has one
+		if op.Name == "omp.threadprivate" {
+			return false
+		}
+	}
 	return !slices.ContainsFunc(blocks[0].Ops, func(op *mlir.Op) bool {
 		switch op.Name {
 		case "omp.sections", "omp.wsloop", "omp.single":

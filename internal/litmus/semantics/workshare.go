@@ -32,7 +32,6 @@ func (c *compiler) workshare(
 ) {
 	if c.threadPerPiece {
 		c.spawnWith(clauses, count, func(piece register, args []register) {
-			c.joinAnyTeam()
 			body(args, func(_ register, run func(register)) { run(piece) })
 		})
 		return
@@ -113,7 +112,9 @@ func (c *compiler) schedule(op *mlir.Op, chunk *mlir.Value) (share distribution)
 		share = c.distributeStatically
 	case property(op, "order", "order_val") != "" && !waits(op): // a later loop may count on the same schedule
 		unsupported("order with nowait is supported only under a static schedule")
-	case kind == "" || isMonotonic || isOrdered(op):
+	case isOrdered(op):
+		share = c.distributeInAdvance
+	case kind == "" || isMonotonic:
 		share = c.distribute
 	default:
 		share = c.distributeInAnyOrder
