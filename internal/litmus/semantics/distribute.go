@@ -1,6 +1,7 @@
 package semantics
 
 import (
+	"fmt"
 	"math/bits"
 	"slices"
 
@@ -113,6 +114,34 @@ func (c *compiler) roundRobin(count register, body func(piece register)) {
 		isOwn := func(t *thread) bool { return t.get(piece).Bits%uint64(t.size) == uint64(t.number) }
 		c.when(isOwn, func() { body(piece) })
 	})
+}
+
+// The most pieces that a whole program's team shares out in every way, if a thread has them in order or in any order.
+const (
+	mostInOrder    = 8
+	mostInAnyOrder = 5
+)
+
+// orInBlocks is for a whole program, whose loops may have far too many ways of being shared out. Of those it tries
+// one, which every schedule allows: a block for each thread. A flaw is then still real, but the set is not complete.
+func (c *compiler) orInBlocks(share distribution, most uint64) distribution {
+	if !c.IsProgram {
+		return share
+	}
+	return func(count register, body func(register)) {
+		hasFew := func(t *thread) bool { return t.branchOn(count) <= most }
+		c.when(hasFew, func() { share(count, body) })
+		c.when(func(t *thread) bool { return !hasFew(t) }, func() {
+			block := func(t *thread) staticPart { return staticPartOf(t.get(count).Bits, 0, t.number, t.size) }
+			first := c.compute(func(t *thread) value {
+				if t.size > 1 || most == mostInAnyOrder {
+					t.sampled = fmt.Sprintf("line %d: a long loop was shared out in only one way", t.line())
+				}
+				return number(block(t).first)
+			})
+			c.countTo(first, c.compute(func(t *thread) value { return t.get(first).plus(block(t).length) }), body)
+		})
+	}
 }
 
 // A chunking divides a loop's iterations into the pieces that are shared out.

@@ -36,9 +36,11 @@ var openMPProperties = map[string]string{
 	"omp.atomic.write omp.atomic.capture": atomicClauses,
 }
 
-// omp.composite marks the wrappers of one loop, which their nesting shows too.
-// procedure_attrs is what Flang leaves on a call of what Fortran says of the procedure, such as bind(c).
-func init() { knownDiscardable = append(knownDiscardable, "omp.composite", "procedure_attrs") }
+// omp.composite marks the wrappers of one loop, which their nesting shows too, and omp.declare_target changes
+// nothing on the host. procedure_attrs repeats on a call what Fortran says of the procedure, such as bind(c).
+func init() {
+	knownDiscardable = append(knownDiscardable, "omp.composite", "omp.declare_target", "procedure_attrs")
+}
 
 // openMPValues are its rows of knownValues.
 var openMPValues = map[string][]string{

@@ -109,15 +109,15 @@ func (c *compiler) schedule(op *mlir.Op, chunk *mlir.Value) (share distribution)
 	case kind == "static" && chunk != nil:
 		share = c.roundRobin
 	case kind == "static":
-		share = c.distributeStatically
+		share = c.orInBlocks(c.distributeStatically, mostInOrder)
 	case property(op, "order", "order_val") != "" && !waits(op): // a later loop may count on the same schedule
 		unsupported("order with nowait is supported only under a static schedule")
 	case isOrdered(op):
-		share = c.distributeInAdvance
+		share = c.orInBlocks(c.distributeInAdvance, mostInOrder)
 	case kind == "" || isMonotonic:
-		share = c.distribute
+		share = c.orInBlocks(c.distribute, mostInOrder)
 	default:
-		share = c.distributeInAnyOrder
+		share = c.orInBlocks(c.distributeInAnyOrder, mostInAnyOrder)
 	}
 	if chunk == nil {
 		return share
