@@ -46,7 +46,7 @@ for architecture; do
 		Section: devel
 		Priority: optional
 		Description: experiments on LLVM and on the code that it compiles
-		 irsift finds miscompilations of concurrent OpenMP programs in MLIR, measures
+		 irsift finds miscompilations of OpenMP programs in Fortran, C and MLIR, measures
 		 how optimisation passes interact, makes projects smaller than clang -Oz does,
 		 and fuzzes unmodified CUDA kernels on a CPU or a GPU.
 	END

@@ -29,6 +29,9 @@ campaign triton kernel fuzz unmasked_bias.py --manifest unmasked_bias.yaml --cud
 
 campaign litmus litmus run store_buffering --oracle exact --iter 1
 campaign reduced litmus reduce capture.mlir
+cp "$checkout/examples/litmus/programs/running_maximum.c" .
+campaign whole litmus run running_maximum.c
+campaign hunted litmus hunt --language c --programs 12
 
 printf 'version: 1\npasses: [sroa, {name: tidy, pipeline: "simplifycfg,adce"}, gvn]\n' >passes.yaml
 cat >plan.yaml <<END

@@ -96,7 +96,7 @@ func BenchmarkImage(b *testing.B) {
 func BenchmarkWorkers(b *testing.B) {
 	campaigns := deterministic(b)
 	campaigns["kernel"] = append(campaigns["kernel"], "--runs", "3000000")
-	campaigns["litmus"] = []string{"litmus", "hunt", "--programs", "1536"}
+	campaigns["litmus"] = []string{"litmus", "hunt", "--language", "mlir", "--programs", "1536"}
 	tuning := filepath.Join(b.TempDir(), "tuned.json")
 	campaigns["passes"] = []string{"passes", "tune", "--budget", "40", "--output", tuning}
 	for job, args := range campaigns {

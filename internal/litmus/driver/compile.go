@@ -195,6 +195,10 @@ func (b *Build) Link(ctx context.Context, level Level, flags ...string) (Executa
 // ChooseVersion gives a program that states no version of OpenMP the newest under which it compiles, since
 // each drops some syntax. The problem is the newest's if there is none.
 func (b *Build) ChooseVersion(ctx context.Context) (*lower.Problem, error) {
+	if b.Language() == IR { // which has no version, and no check of its syntax alone
+		_, problem, err := b.frontEnd(ctx, O0, "-S", "-emit-llvm", "-o", b.path(stageName))
+		return problem, err
+	}
 	_, newest, err := b.frontEnd(ctx, O0, "-fsyntax-only")
 	if !IsRejection(newest) || b.statesVersion() {
 		return newest, err

@@ -31,6 +31,7 @@ var (
 	errorLine      = regexp.MustCompile(`(?m)(?:\berror: |undefined (?:reference to|symbol:) )(?:loc\(.*?\): )?(.*)$`)
 	undefinedName  = regexp.MustCompile("undefined (?:reference to `|symbol: )([^'\\n]+)")
 	runningPass    = regexp.MustCompile(`Running pass (?:'([^']+)'|"([\w-]+))`)
+	remark         = regexp.MustCompile(`^\s|\b(warning|note|portability): |^In file included|: in the context: `)
 	semanticErrors = regexp.MustCompile(`(?m)^error: (Semantic errors in|Could not parse|Could not scan) .*\n`)
 )
 
@@ -80,7 +81,7 @@ func complaintIn(diagnostics string) string {
 		return match[1]
 	}
 	for line := range strings.Lines(diagnostics) {
-		if !strings.Contains(line, "warning: ") && !strings.HasPrefix(line, " ") {
+		if !remark.MatchString(line) {
 			return strings.TrimSpace(line)
 		}
 	}

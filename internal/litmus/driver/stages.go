@@ -24,9 +24,11 @@ const (
 	flangPasses = "flang's passes"
 )
 
+const stageName = "irsift-stage.ll"
+
 // emitIR has the front end stop at LLVM IR, with lines for the checker's explanations and no vectors.
 func (b *Build) emitIR(ctx context.Context, level Level, flags ...string) (stage lower.Stage, err error) {
-	output := b.path("irsift-stage.ll")
+	output := b.path(stageName)
 	flags = append(flags, "-S", "-emit-llvm", "-o", output, "-fno-vectorize")
 	if b.Language() != Fortran || b.tools.Major() > 20 {
 		flags = append(flags, "-fno-slp-vectorize")
@@ -102,7 +104,7 @@ func (b *Build) BlameToolFailure(ctx context.Context, level Level, p *lower.Prob
 			return "", err
 		}
 	}
-	flags := append([]string{"-S", "-emit-llvm", "-o", b.path("irsift-stage.ll")}, saveMLIR...)
+	flags := append([]string{"-S", "-emit-llvm", "-o", b.path(stageName)}, saveMLIR...)
 	diagnostics, again, err := b.frontEnd(ctx, level, append(flags, "-mmlir", "--mlir-print-ir-before-all")...)
 	passes := passBegins.FindAllStringSubmatch(diagnostics, -1)
 	switch {

@@ -112,9 +112,9 @@ func (e *evaluator) reduce(c Clause, original binding, at segment) binding {
 		require(cell.isDefined, "it reduces into a value that is unspecified")
 		cell.isReadFirst = cell.isReadFirst || !cell.isWritten
 		cell.record(at, access{writes: true, lock: r.lock, operator: c.Operator})
-		if c.Operator == And || c.Operator == Or { // which in C make a number 0 or 1
-			cell.number = truth(cell.isTrue())
-		}
+		// In C these make a number 0 or 1, which would show whether a copy that nothing has updated is combined.
+		isLogical := c.Operator == And || c.Operator == Or
+		require(!isLogical || cell.number == truth(cell.isTrue()), "a logical reduction starts from another number")
 	}
 	return binding{instance: original.instance, isPrivate: true, reduction: &r, section: c.Section}
 }

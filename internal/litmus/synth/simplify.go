@@ -130,11 +130,11 @@ func simplerLoops(s *Statement) (changes []func(*Statement)) {
 				rewriteBody(s, fixIndex(l))
 			})
 		}
-		low, high := min(l.From.Real, l.To.Real), max(l.From.Real, l.To.Real)
+		low := min(l.From.Real, l.To.Real)
 		isPlain := l.From.isConstant() && l.To.isConstant() && l.Step.isConstant() && l.Step.Real == 1 && !l.IsDown &&
-			l.From.Real == 1 && l.To.Real >= 1 && l.Test == ""
-		for _, last := range []int{2, 4, 7} {
-			if isPlain && float64(last) >= high {
+			l.From.Real == 1 && l.Test == ""
+		for _, last := range []int{2, 4, 7, 0} { // since no iteration is a feature
+			if isPlain && (float64(last) >= l.To.Real || last == 0) {
 				break
 			}
 			changes = append(changes, func(s *Statement) {

@@ -87,6 +87,8 @@ type programCheck struct {
 
 	reference *Oracle         // of the first stage that the checker can follow
 	cleared   lower.StageName // the last stage at -O0 that it has found right
+	// leftUndefined is what made a first stage that has undefined behaviour, which may also be the program's own.
+	leftUndefined string
 }
 
 // Program validates a whole program. One that does not compile is bad input.
@@ -258,6 +260,9 @@ func (c *programCheck) noteWrongRun(ctx context.Context, o Observation) (err err
 		c.Failure.Witness = wrongStage.Witness
 		return nil
 	}
+	if c.IsFlawed {
+		c.Failure.Details = strings.TrimSpace("As compiled, " + c.Unchecked[len(c.Unchecked)-1] + ".\n\n" + problem.Details)
+	}
 	c.Failure.Blame, err = c.blameRun(ctx, o)
 	return err
 }
@@ -300,7 +305,7 @@ func (c *programCheck) blameRun(ctx context.Context, o Observation) (string, err
 		}
 		return fails, err
 	})
-	if pass != "" && c.cleared != lower.Translated { // so it may only have uncovered undefined behaviour
+	if pass != "" { // which may only have uncovered what the front end left undefined
 		pass += " or earlier"
 	}
 	return cmp.Or(pass, frontEnd+" at "+string(driver.O2)), err
@@ -374,6 +379,11 @@ func (c *programCheck) askGCC(ctx context.Context) error {
 		// Two compilers seldom share a wrong result, whereas an expectation can be wrong.
 		agrees := c.Failure.Actual != nil && ending.Failure == nil && ending.IsLike(*c.Failure.Actual)
 		c.Failure.IsDoubtful = c.Failure.IsDoubtful || agrees
+		// With the user's word for the result, and GCC's, it is the front end that has left something undefined.
+		if c.leftUndefined != "" && ending.IsAmong(c.expected...) {
+			c.Failure.IsDoubtful = false
+			c.Failure.Blame = c.leftUndefined
+		}
 	}
 	return err
 }

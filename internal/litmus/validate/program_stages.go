@@ -138,10 +138,16 @@ func (c *programCheck) checkStage(ctx context.Context, stage lower.Stage, level 
 		problem.Message = "gives a wrong result"
 	}
 	c.Failure = &ProgramFailure{Problem: *problem, Level: level, Expected: c.describeExpected()}
-	if stage.Blame == driver.Translation && c.cleared != lower.Lowered {
-		c.blameStage("flang or its " + driver.Translation)
-	}
+	c.blameStage(c.blameFor(stage))
 	return nil
+}
+
+// blameFor allows for the stage before a wrong one being unchecked.
+func (c *programCheck) blameFor(stage lower.Stage) string {
+	if stage.Blame == driver.Translation && c.cleared != lower.Lowered {
+		return "flang or its " + driver.Translation
+	}
+	return stage.Blame
 }
 
 func (c *programCheck) checkAgainstReference(
@@ -170,6 +176,9 @@ func (c *programCheck) checkFirstStage(
 	case allowed.Flaw != nil:
 		c.IsFlawed = true
 		c.leaveUnchecked(allowed.Reason())
+		if allowed.Flaw.Kind == checker.UndefinedBehaviour {
+			c.leftUndefined = c.blameFor(stage)
+		}
 		return nil, false, nil
 	}
 	for _, outcome := range allowed.Outcomes {

@@ -135,7 +135,7 @@ func (j ReduceProgramJob) failsAlike(
 ) (fails bool, err error) {
 	first := j.Result.Failure
 	options := validate.DefaultProgramOptions
-	options.IsQuick = true
+	options.IsQuick = !j.Result.IsFlawed // in which case it takes GCC to make a finding
 	options.NoChecker = first.ToolFailed
 	options.RunLimit = reproducerOptions.RunLimit
 	if first.Actual != nil && first.WrongRuns == first.Runs {
