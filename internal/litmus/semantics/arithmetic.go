@@ -99,6 +99,12 @@ var operators = byName(map[string]operator{
 	"minsi intr.smin": onSigned(func(a, b int64) int64 { return min(a, b) }),
 	"intr.abs":        onSigned(func(a, _ int64) int64 { return max(a, -a) }),
 	"intr.bswap":      func(l format, a, _ uint64) (uint64, bool) { return bits.ReverseBytes64(a) >> (64 - l.bits), true },
+	"intr.ctlz":       func(l format, a, _ uint64) (uint64, bool) { return uint64(l.bits - bits.Len64(a)), true },
+	"intr.cttz":       func(l format, a, _ uint64) (uint64, bool) { return uint64(min(l.bits, bits.TrailingZeros64(a))), true },
+	"intr.bitreverse": func(l format, a, _ uint64) (uint64, bool) { return bits.Reverse64(a) >> (64 - l.bits), true },
+	"intr.uadd.sat":   func(l format, a, b uint64) (uint64, bool) { return a + min(b, l.wrap(^a)), true },
+	"intr.ucmp":       onBits(func(a, b uint64) uint64 { return uint64(cmp.Compare(a, b)) }),
+	"intr.scmp":       onSigned(func(a, b int64) int64 { return int64(cmp.Compare(a, b)) }),
 	"intr.ctpop":      onBits(func(a, _ uint64) uint64 { return uint64(bits.OnesCount64(a)) }),
 
 	"divui udiv": dividing(false, onBits(func(a, b uint64) uint64 { return a / b })),
@@ -181,10 +187,10 @@ func (o operator) applyToUndefined(from, to format, a, b *checker.Value) checker
 // pure compiles an operator over an operation's first and last operands.
 func (c *compiler) pure(op *mlir.Op, o operator) {
 	rejectFastMath(op)
-	from := layoutOf(op.Operands[0].Type).format
+	from := narrowFormat(op)
 	to := layoutOf(op.Results[0].Type).format
-	if from.isAggregate() || to.isAggregate() || from.isWide() || to.isWide() {
-		unsupported("%s of the type %s is not supported", op.Name, op.Operands[0].Type)
+	if to.isAggregate() || to.isWide() {
+		unsupported("%s to the type %s is not supported", op.Name, op.Results[0].Type)
 	}
 	left := c.reg(op.Operands[0])
 	right := c.reg(op.Operands[len(op.Operands)-1])

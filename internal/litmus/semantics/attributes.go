@@ -16,7 +16,7 @@ const (
 	accessHints      = " access_groups alias_scopes noalias_scopes tbaa alignment volatile_ "
 	symbolAttributes = " sym_name sym_visibility linkage dso_local visibility_ unnamed_addr comdat section alignment "
 	callAttributes   = " CConv arg_attrs res_attrs "
-	arithmeticFlags  = " overflowFlags isExact isDisjoint nonNeg fastmath fastmathFlags is_int_min_poison "
+	arithmeticFlags  = " overflowFlags isExact isDisjoint nonNeg fastmath fastmathFlags is_int_min_poison is_zero_poison "
 )
 
 // knownProperties has each operation's, under the names of all versions. Arithmetic has arithmeticFlags.
@@ -60,7 +60,7 @@ var knownProperties = byName(merged(openMPProperties, map[string]string{
 
 	"arith.constant llvm.mlir.constant ub.poison": "value",
 	"arith.cmpi arith.cmpf llvm.icmp llvm.fcmp":   "predicate fastmath fastmathFlags",
-	"llvm.select llvm.intr.fmuladd":               "fastmathFlags",
+	"llvm.select llvm.intr.fmuladd llvm.intr.fma": "fastmathFlags",
 	"llvm.extractvalue llvm.insertvalue":          "position",
 }))
 
@@ -90,7 +90,7 @@ var knownOfFunctions = strings.Fields(`alwaysinline cold convergent framepointer
 	minlegalvectorwidth minsize mustprogress nocallback nofree noimplicitfloat noinline nomerge norecurse noredzone
 	noreturn nosync notrappingmath nounwind optimizenone optnone optsize prefervectorwidth speculatable ssp sspreq
 	sspstrong stackprotectorbuffersize targetcpu targetfeatures tunecpu uwtable uwtablekind vscalerange willreturn
-	nocreateundeforpoison allocsize allockind allocfamily builtin nobuiltin noduplicate`)
+	nocreateundeforpoison allocsize allockind allocfamily builtin nobuiltin noduplicate llvm.assume`)
 
 // knownOfParameters are hints and promises, but for llvm.byval.
 var knownOfParameters = strings.Fields(`llvm.byval llvm.dead_on_return llvm.nofpclass llvm.allocalign llvm.allocptr

@@ -45,7 +45,7 @@ func overflowFlags(op *mlir.Op) (nsw, nuw bool) {
 	return nsw, nuw
 }
 
-// withPoisonFlags makes poison of a result that breaks exact, disjoint, nneg or is_int_min_poison,
+// withPoisonFlags makes poison of a result that breaks exact, disjoint, nneg, is_int_min_poison or is_zero_poison,
 // or a truncation's nsw or nuw.
 func withPoisonFlags(name string, op *mlir.Op, o operator) operator {
 	var holds func(l format, a, b, result uint64) bool
@@ -59,6 +59,8 @@ func withPoisonFlags(name string, op *mlir.Op, o operator) operator {
 		holds = func(_ format, a, b, _ uint64) bool { return a&b == 0 }
 	case op.Properties.Get("is_int_min_poison") == "true":
 		holds = func(l format, _, _, result uint64) bool { return l.signed(result) >= 0 }
+	case op.Properties.Get("is_zero_poison") == "true":
+		holds = func(_ format, a, _, _ uint64) bool { return a != 0 }
 	case op.Properties.Has("nonNeg"):
 		holds = func(l format, a, _, _ uint64) bool { return l.signed(a) >= 0 }
 	case strings.HasPrefix(name, "trunc") && (nsw || nuw):

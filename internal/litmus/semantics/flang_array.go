@@ -14,8 +14,16 @@ const (
 	statAllocated    = 12
 )
 
+// rt starts the names of the runtime's functions.
+const rt = "_FortranA"
+
 func init() {
-	const rt = "_FortranA"
+	defineAllocation()
+	defineAssignment()
+	defineInquiries()
+}
+
+func defineAllocation() {
 	defineProcedure(rt+"AllocatableSetBounds "+rt+"PointerSetBounds", 4, func(t *thread, args []register) {
 		d := t.descriptorOf(args[0])
 		if d.base.Bits != 0 && d.attribute == allocatableAttribute {
@@ -71,6 +79,9 @@ func init() {
 	defineProcedure(rt+"Destroy "+rt+"DestroyWithoutFinalization", 1, func(t *thread, args []register) {
 		t.destroy(t.descriptorOf(args[0]))
 	})
+}
+
+func defineAssignment() {
 	defineProcedure(rt+"Assign "+rt+"AssignTemporary", 2, func(t *thread, args []register) {
 		t.assignObject(t.descriptorOf(args[0]), t.descriptorOf(args[1]))
 	})
@@ -96,6 +107,9 @@ func init() {
 	defineProcedure(rt+"ShallowCopyDirect", 2, func(t *thread, args []register) {
 		t.copyElements(t.descriptorOf(args[0]), t.descriptorOf(args[1]))
 	})
+}
+
+func defineInquiries() {
 	defineFunction(rt+"PointerIsAssociatedWith", 2, func(t *thread, args []register) value {
 		pointer := t.descriptorOf(args[0])
 		if t.branchOn(args[1]) == 0 {

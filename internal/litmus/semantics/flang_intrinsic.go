@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/irsift/irsift/internal/litmus/semantics/printing"
 )
@@ -11,7 +12,12 @@ import (
 // This file models the intrinsic functions that Flang leaves to its runtime: reductions of whole arrays, and strings.
 
 func init() {
-	const rt = "_FortranA"
+	defineIntegerReductions()
+	defineOtherReductions()
+	defineStringIntrinsics()
+}
+
+func defineIntegerReductions() {
 	for _, size := range []int{1, 2, 4, 8} {
 		l := scalar(8*size, false)
 		least := uint64(1) << (l.bits - 1)
@@ -34,6 +40,9 @@ func init() {
 			return t.dotProduct(t.descriptorOf(args[0]), t.descriptorOf(args[1]), l)
 		})
 	}
+}
+
+func defineOtherReductions() {
 	for _, size := range []int{4, 8} {
 		l := scalar(8*size, true)
 		for name, fold := range map[string]func([]float64) float64{"Sum": compensatedSum, "Maxval": largest, "Minval": smallest} {
@@ -61,7 +70,9 @@ func init() {
 			return answer(count, mask.count())
 		})
 	}
+}
 
+func defineStringIntrinsics() {
 	defineProcedure(rt+"Trim", 2, func(t *thread, args []register) {
 		text := t.descriptorOf(args[1])
 		if category, _ := text.elementType(); category != printing.Character {
@@ -81,13 +92,22 @@ func init() {
 		}
 		return fromInt(bytes.Compare(padded(0), padded(1)))
 	})
-	defineFunction(rt+"Index1", 5, func(t *thread, args []register) value {
+	defineSearch(rt+"Index1", func(rest, wanted []byte) bool { return bytes.HasPrefix(rest, wanted) })
+	defineSearch(rt+"Scan1", func(rest, set []byte) bool { return len(rest) > 0 && slices.Contains(set, rest[0]) })
+	defineSearch(rt+"Verify1", func(rest, set []byte) bool { return len(rest) > 0 && !slices.Contains(set, rest[0]) })
+}
+
+// defineSearch adds a function that gives the first position in a string that matches, or with BACK the last, or zero.
+func defineSearch(name string, matches func(rest, other []byte) bool) {
+	defineFunction(name, 5, func(t *thread, args []register) (position value) {
 		text := t.bytesAt(t.get(args[0]), t.branchOn(args[1]))
-		wanted := t.bytesAt(t.get(args[2]), t.branchOn(args[3]))
-		if t.branchOn(args[4]) != 0 {
-			return fromInt(bytes.LastIndex(text, wanted) + 1)
+		other := t.bytesAt(t.get(args[2]), t.branchOn(args[3]))
+		for i := range len(text) + 1 {
+			if matches(text[i:], other) && (position.Bits == 0 || t.branchOn(args[4]) != 0) {
+				position = fromInt(i + 1)
+			}
 		}
-		return fromInt(bytes.Index(text, wanted) + 1)
+		return position
 	})
 }
 

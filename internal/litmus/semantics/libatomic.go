@@ -59,16 +59,34 @@ func (c *compiler) libatomic(call libraryCall, a atomicCall) {
 	}
 	c.when(fitsCell, func() { c.onCell(a, swapped) })
 	c.when(func(t *thread) bool { return !fitsCell(t) }, func() {
-		lock := c.compute(func(t *thread) value {
-			const name = "libatomic's lock"
-			return t.module.pointerTo(origin{symbol: name, size: t.get(a.target).Bits}, func() object { return object{name: name} })
-		})
-		// This is not c.lock, under which a write to the thread's own copy would keep a loop from being seen to spin.
-		c.emit(func(t *thread) { t.useLock(checker.Lock, t.get(lock)) })
-		c.emit(func(t *thread) { t.set(swapped, boolean(t.exchangeBytes(a))) })
-		c.emit(func(t *thread) { t.useLock(checker.Unlock, t.get(lock)) })
+		c.indivisibly(a.target, func(t *thread) { t.set(swapped, boolean(t.exchangeBytes(a))) })
 	})
 	c.setReturn(call, func(t *thread) value { return t.get(swapped) })
+}
+
+// indivisibly compiles plain accesses that stand for an atomic one which no cell can hold.
+func (c *compiler) indivisibly(target register, access instruction) {
+	const name = "libatomic's lock"
+	lock := c.compute(func(t *thread) value {
+		return t.module.pointerTo(origin{symbol: name, size: t.branchOn(target)}, func() object { return object{name: name} })
+	})
+	// This is not c.lock, under which a write to the thread's own copy would keep a loop from being seen to spin.
+	c.emit(func(t *thread) { t.useLock(checker.Lock, t.get(lock)) })
+	c.emit(access)
+	c.emit(func(t *thread) { t.useLock(checker.Unlock, t.get(lock)) })
+}
+
+// updateWide compiles a read-modify-write of more than 64 bits, which x86-64 leaves to libatomic. It returns the old value.
+func (c *compiler) updateWide(pointer register, l layout, changed func(t *thread, old value) (value, bool)) register {
+	old := c.temporary()
+	c.indivisibly(pointer, func(t *thread) {
+		t.set(old, t.readAs(t.get(pointer), &l))
+		if updated, writes := changed(t, t.get(old)); writes {
+			t.writeAs(t.get(pointer), &l, updated)
+			t.effects++
+		}
+	})
+	return old
 }
 
 func (c *compiler) onCell(a atomicCall, swapped register) {

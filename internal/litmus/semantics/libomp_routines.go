@@ -37,7 +37,8 @@ func init() {
 	})
 	defineFunction("omp_get_team_size", 1, func(t *thread, args []register) value { return fromInt(t.ancestor(args[0]).size) })
 	defineConstant("omp_is_initial_device", 1)
-	defineConstant("omp_get_num_devices omp_get_initial_device omp_get_device_num omp_get_max_task_priority", 0)
+	defineConstant("omp_get_num_devices omp_get_initial_device omp_get_device_num omp_get_default_device "+
+		"omp_get_max_task_priority", 0)
 	defineControls()
 	defineLocks()
 

@@ -25,8 +25,7 @@ type runtimeState struct {
 	nestLocks []nestLock
 	tasking
 
-	statement    *outputStatement // of Fortran's that it is in
-	exitHandlers []exitHandler
+	statement *outputStatement // of Fortran's that it is in
 }
 
 // controls are the internal control variables that a task inherits, as they are where no OMP_ variable is set.
@@ -70,7 +69,7 @@ func (t *thread) inside(size int) runtimeState {
 	if size > 1 {
 		r.active++
 	}
-	return runtimeState{controls: t.runtime.controls, region: r, exitHandlers: t.runtime.exitHandlers}
+	return runtimeState{controls: t.runtime.controls, region: r}
 }
 
 // inherit gives a new thread, or a task, what it shares with the one that starts it.
@@ -82,7 +81,6 @@ func (t *thread) inherit(parent *thread, isTask bool) {
 	}
 	t.runtime.controls = parent.runtime.controls
 	t.runtime.region = parent.runtime.region
-	t.runtime.exitHandlers = parent.runtime.exitHandlers
 	t.league = parent.league
 	t.runtime.floats = parent.size > 1
 }
@@ -173,7 +171,6 @@ func (t *thread) endSerialised() {
 	t.member = r.encountering
 	t.runtime = r.saved.runtimeState
 	t.runtime.nestLocks = inner.nestLocks
-	t.runtime.exitHandlers = inner.exitHandlers
 	t.taskContext = r.saved.taskContext
 	t.chosenTeam = r.saved.chosenTeam
 }
@@ -184,7 +181,8 @@ func (c *compiler) chooseDefaultTeam(matters func(*thread) bool) {
 	c.when(func(t *thread) bool { return t.chosenTeam == 0 && matters(t) }, func() {
 		choice := c.choose(func(*thread) int { return len(c.Teams) })
 		c.emit(func(t *thread) {
-			t.chosenTeam = c.Teams[t.get(choice).Bits]
+			// The first size, which is usually one, shows the fewest flaws, so it comes last.
+			t.chosenTeam = c.Teams[int(t.get(choice).Bits+1)%len(c.Teams)]
 			t.environmentTeam = t.chosenTeam
 			c.DependsOnTeam = true
 		})
@@ -269,7 +267,7 @@ func (t *thread) requestTeams(teams, threadLimit register) {
 	t.runtime.requestedLimit = uint64(max(0, t.intOf(threadLimit)))
 }
 
-// chooseUpTo returns a register with each number from one to a limit. Of many, it has the first few.
+// chooseUpTo returns a register with each number from a limit down to one. Of many, it has the last few.
 func (c *compiler) chooseUpTo(limit func(*thread) int, what string) register {
 	const most = 4
 	choice := c.choose(func(t *thread) int {
@@ -278,7 +276,7 @@ func (c *compiler) chooseUpTo(limit func(*thread) int, what string) register {
 		}
 		return min(limit(t), most)
 	})
-	return c.compute(func(t *thread) value { return t.get(choice).plus(1) })
+	return c.compute(func(t *thread) value { return fromInt(min(limit(t), most) - int(t.get(choice).Bits)) })
 }
 
 // forkTeams compiles __kmpc_fork_teams. libomp gives no more teams and threads than the machine has processors.

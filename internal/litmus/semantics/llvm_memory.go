@@ -126,7 +126,17 @@ func (c *compiler) llvmUpdate(op *mlir.Op) {
 	order := max(checker.Relaxed, llvmOrder(op, "ordering"))
 	name := enumCase(llvmUpdates, op.Properties.Get("bin_op"))
 	pointer := c.reg(op.Operands[0])
-	changed := changeBy(name, l, c.reg(op.Operands[1]))
+	operand := c.reg(op.Operands[1])
+	if apply := wideOperators[name]; l.isWide() && (apply != nil || name == "xchg") {
+		c.setResults(op, c.updateWide(pointer, l, func(t *thread, old value) (value, bool) {
+			if apply == nil {
+				return t.get(operand), true
+			}
+			return apply.onValues(l.format, l.format, old, t.get(operand)), true
+		}))
+		return
+	}
+	changed := changeBy(name, l, operand)
 	operator, accumulates := accumulating[name]
 	accumulates = accumulates && c.IsProgram && order == checker.Relaxed && !c.used[op.Results[0]] && !l.isWide()
 	needsAction := func(t *thread) bool {
@@ -194,6 +204,10 @@ func (c *compiler) compareAndSwap(op *mlir.Op) {
 	expected := c.reg(op.Operands[1])
 	desired := c.reg(op.Operands[2])
 	l := layoutOf(op.Operands[1].Type)
+	if l.isWide() {
+		c.compareAndSwapWide(op, l)
+		return
+	}
 	isWeak := op.Properties.Has("weak")
 	failsSpuriously := c.maybe(func(*thread) bool { return isWeak })
 	swaps := func(t *thread, old checker.Value) bool {
@@ -212,6 +226,17 @@ func (c *compiler) compareAndSwap(op *mlir.Op) {
 		}
 		return aggregate(read, swapped)
 	})
+}
+
+func (c *compiler) compareAndSwapWide(op *mlir.Op, l layout) {
+	r := c.regs(op.Operands)
+	swaps := func(t *thread, old value) bool {
+		expected := t.get(r[1])
+		t.control = t.control.With(old.Deps).With(old.upper().Deps).With(expected.Deps)
+		return haveSameBits(old.Value, expected.Value) && haveSameBits(old.upper().Value, expected.upper().Value)
+	}
+	old := c.updateWide(r[0], l, func(t *thread, old value) (value, bool) { return t.get(r[2]), swaps(t, old) })
+	c.result(op, func(t *thread) value { return aggregate(t.get(old), boolean(swaps(t, t.get(old)))) })
 }
 
 // haveSameBits takes an uninitialised bit to equal only another such.

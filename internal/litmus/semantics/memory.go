@@ -108,13 +108,6 @@ func (c *compiler) members(pointer register, l layout, each func(i int, at regis
 // That is a plain access, for as long as threads do not compete for it.
 const piecewise = checker.SeqCst + 1
 
-// rejectWide stops at an atomic access that no cell can hold.
-func rejectWide(l layout) {
-	if l.isWide() {
-		unsupported("an atomic of %d bits is not supported", l.bits)
-	}
-}
-
 func (c *compiler) load(pointer register, l layout, order checker.Order) register {
 	loaded := c.temporary()
 	c.loadInto(loaded, pointer, l, order)
@@ -129,8 +122,9 @@ func (c *compiler) loadInto(loaded, pointer register, l layout, order checker.Or
 		var parts []register
 		c.members(pointer, l, func(_ int, at register, member layout) { parts = append(parts, c.load(at, member, piecewise)) })
 		c.emit(func(t *thread) { t.set(loaded, aggregate(t.all(parts)...)) })
+	case l.isWide():
+		c.indivisibly(pointer, func(t *thread) { t.set(loaded, t.readAs(t.get(pointer), &l)) })
 	default:
-		rejectWide(l)
 		c.emit(func(t *thread) { t.act(t.access(checker.Read, order, t.get(pointer), l.size), loaded) })
 	}
 }
@@ -143,8 +137,9 @@ func (c *compiler) store(pointer, stored register, l layout, order checker.Order
 		c.members(pointer, l, func(i int, at register, member layout) {
 			c.store(at, c.compute(func(t *thread) value { return t.get(stored).part(i) }), member, piecewise)
 		})
+	case l.isWide():
+		c.updateWide(pointer, l, func(t *thread, _ value) (value, bool) { return t.get(stored), true })
 	default:
-		rejectWide(l)
 		c.emit(func(t *thread) { t.writeAtomically(t.get(pointer), l.size, t.get(stored), order) })
 	}
 }
@@ -164,7 +159,9 @@ type change func(t *thread, old checker.Value) (checker.Value, bool)
 func (c *compiler) update(
 	pointer register, l layout, order, failure checker.Order, changed change,
 ) (before, after register) {
-	rejectWide(l)
+	if l.isWide() {
+		unsupported("this atomic update of %d bits is not supported", l.bits)
+	}
 	before = c.temporary()
 	c.emit(func(t *thread) {
 		a := t.access(checker.Update, order, t.get(pointer), l.size)

@@ -42,6 +42,7 @@ type Module struct {
 	functions       map[string]*function
 	entry           *function // that the first thread runs
 	output          output
+	hasExitHandlers bool
 	leftovers       []leftover
 	asksDefaultTeam bool // whether it calls what may need the default size of a team, within a region
 	queriesRuntime  bool // whether it calls the OpenMP runtime, which can tell threads and teams apart
@@ -61,6 +62,8 @@ func Compile(module *mlir.Op, options Options) *Module {
 	reached := m.reachable(module)
 	for _, declaration := range reached {
 		m.queriesRuntime = m.queriesRuntime || tellsThreadsApart(declaration)
+		m.hasExitHandlers = m.hasExitHandlers || strings.HasSuffix(nameOf(declaration), "atexit") ||
+			declaration.Name == "llvm.mlir.global_dtors"
 		m.asksDefaultTeam = m.asksDefaultTeam || needsDefaultTeam(declaration)
 		for op := range declaration.All() {
 			if op.Name == "omp.parallel" || op.Name == "omp.task" || op.Name == "scf.parallel" {

@@ -13,15 +13,12 @@ import (
 // aborted is the status that a shell gives a program that SIGABRT ends.
 const aborted = 128 + 6
 
-// An exitHandler is a function to call at the end of the program.
-type exitHandler struct{ callee, argument value }
-
 // compileStartup returns the function that runs the constructors and main, and exits.
 func (m *Module) compileStartup(module *mlir.Op) *function {
 	c := newCompiler(m, &function{})
 	c.guarded(func() {
 		for _, name := range byPriority(module, "llvm.mlir.global_dtors", "dtors") {
-			c.emit(func(t *thread) { t.atExit(exitHandler{callee: m.global(name)}) })
+			c.atExit(c.constant(m.global(name)), c.constant(value{}))
 		}
 		for _, name := range byPriority(module, "llvm.mlir.global_ctors", "ctors") {
 			c.callBack(func(*thread) (value, []value) { return m.global(name), nil })
@@ -66,22 +63,48 @@ func (m *Module) unknownObject(name string) value {
 	return m.pointerTo(origin{symbol: name}, func() object { return object{name: name, pending: true} })
 }
 
-func (t *thread) atExit(handler exitHandler) {
-	if t.id != 0 {
-		unsupported("a thread of a team registers a function to call at the exit")
-	}
-	t.runtime.exitHandlers = append(slices.Clip(t.runtime.exitHandlers), handler)
+// withExitHandlers compiles a use, under its lock, of the pointer to the list of the functions to call at the exit.
+// An entry has the next one, a function and its argument.
+func (c *compiler) withExitHandlers(use func(t *thread, list value)) {
+	const name = "the list of atexit"
+	list := c.pointerTo(origin{symbol: name}, func() object { return object{name: name, size: 2 * word.size, zeroed: true} })
+	lock := c.constant(list.plus(word.size))
+	c.lock(checker.Lock, lock)
+	c.emit(func(t *thread) { use(t, list) })
+	c.lock(checker.Unlock, lock)
 }
 
-func (c *compiler) exit(status register) {
-	c.while(func(t *thread) bool { return len(t.runtime.exitHandlers) > 0 }, func() {
-		c.callBack(func(t *thread) (value, []value) {
-			last := len(t.runtime.exitHandlers) - 1
-			handler := t.runtime.exitHandlers[last]
-			t.runtime.exitHandlers = t.runtime.exitHandlers[:last]
-			return handler.callee, []value{handler.argument}
-		})
+func (c *compiler) atExit(callee, argument register) {
+	c.withExitHandlers(func(t *thread, list value) {
+		entry := t.allocate(exitHandler.size, word.size)
+		t.writeAs(entry, &exitHandler, aggregate(t.read(list, word.size), t.get(callee), t.get(argument)))
+		t.write(list, word.size, entry)
 	})
+}
+
+var exitHandler = structOf([]string{"ptr", "ptr", "ptr"}, false)
+
+func (c *compiler) exit(status register) {
+	const next, callee, argument = 0, 1, 2
+	handler := c.temporary()
+	pop := func() {
+		c.withExitHandlers(func(t *thread, list value) {
+			t.set(handler, value{})
+			if entry := t.read(list, word.size); entry.Bits != 0 {
+				t.set(handler, t.readAs(entry, &exitHandler))
+				t.write(list, word.size, t.get(handler).part(next))
+			}
+		})
+	}
+	if c.hasExitHandlers {
+		pop()
+		c.while(func(t *thread) bool { return t.get(handler).parts != nil }, func() {
+			c.callBack(func(t *thread) (value, []value) {
+				return t.get(handler).part(callee), []value{t.get(handler).part(argument)}
+			})
+			pop()
+		})
+	}
 	c.end(status, true)
 }
 
@@ -105,11 +128,15 @@ func init() {
 	defineRoutine("exit _FortranAExit", 1, func(c *compiler, call libraryCall) { c.exit(call.args[0]) })
 	defineRoutine("_exit _Exit", 1, func(c *compiler, call libraryCall) { c.end(call.args[0], false) })
 	defineRoutine("abort __assert_fail", 0, func(c *compiler, _ libraryCall) { c.end(c.constant(number(aborted)), false) })
-	defineProcedure("atexit", 1, func(t *thread, args []register) { t.atExit(exitHandler{callee: t.get(args[0])}) })
-	defineProcedure("__cxa_atexit", 2, func(t *thread, args []register) {
-		if t.objectAt(t.get(args[0])).name != "@_ZNSt8ios_base4InitD1Ev" { // which only flushes std::cout
-			t.atExit(exitHandler{callee: t.get(args[0]), argument: t.get(args[1])})
-		}
+	defineRoutine("atexit", 1, func(c *compiler, call libraryCall) {
+		c.atExit(call.args[0], c.constant(value{}))
+		c.returnZero(call)
+	})
+	defineRoutine("__cxa_atexit", 2, func(c *compiler, call libraryCall) {
+		// That of std::ios_base::Init only flushes std::cout.
+		matters := func(t *thread) bool { return t.objectAt(t.get(call.args[0])).name != "@_ZNSt8ios_base4InitD1Ev" }
+		c.when(matters, func() { c.atExit(call.args[0], call.args[1]) })
+		c.returnZero(call)
 	})
 	// The guard of a C++ static variable has a flag in its first byte. The second serves as its lock.
 	lockOf := func(c *compiler, guard register) register {

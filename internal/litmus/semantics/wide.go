@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/irsift/irsift/internal/litmus/checker"
 	"github.com/irsift/irsift/internal/mlir"
 )
 
@@ -119,23 +118,23 @@ var wideOperators = merged(wideFloatOperators, byName(map[string]wideOperator{
 	"zext trunc extui trunci bitcast": onUnsigned(identity),
 	"sext extsi":                      onSignedWide(identity),
 
-	"add addi":   onUnsigned((*big.Int).Add),
-	"sub subi":   onUnsigned((*big.Int).Sub),
-	"mul muli":   onUnsigned((*big.Int).Mul),
-	"and andi":   onUnsigned((*big.Int).And),
-	"or ori":     onUnsigned((*big.Int).Or),
-	"xor xori":   onUnsigned((*big.Int).Xor),
-	"udiv divui": onUnsigned(nonzero((*big.Int).Quo)),
-	"urem remui": onUnsigned(nonzero((*big.Int).Rem)),
-	"sdiv divsi": onSignedWide(nonzero((*big.Int).Quo)),
-	"srem remsi": onSignedWide(nonzero((*big.Int).Rem)),
-	"shl shli":   shiftingWide((*big.Int).Lsh, false),
-	"lshr shrui": shiftingWide((*big.Int).Rsh, false),
-	"ashr shrsi": shiftingWide((*big.Int).Rsh, true),
-	"intr.umax":  onUnsigned(picking(1)),
-	"intr.umin":  onUnsigned(picking(-1)),
-	"intr.smax":  onSignedWide(picking(1)),
-	"intr.smin":  onSignedWide(picking(-1)),
+	"add addi":        onUnsigned((*big.Int).Add),
+	"sub subi":        onUnsigned((*big.Int).Sub),
+	"mul muli":        onUnsigned((*big.Int).Mul),
+	"and andi":        onUnsigned((*big.Int).And),
+	"or ori":          onUnsigned((*big.Int).Or),
+	"xor xori":        onUnsigned((*big.Int).Xor),
+	"udiv divui":      onUnsigned(nonzero((*big.Int).Quo)),
+	"urem remui":      onUnsigned(nonzero((*big.Int).Rem)),
+	"sdiv divsi":      onSignedWide(nonzero((*big.Int).Quo)),
+	"srem remsi":      onSignedWide(nonzero((*big.Int).Rem)),
+	"shl shli":        shiftingWide((*big.Int).Lsh, false),
+	"lshr shrui":      shiftingWide((*big.Int).Rsh, false),
+	"ashr shrsi":      shiftingWide((*big.Int).Rsh, true),
+	"intr.umax maxui": onUnsigned(picking(1)),
+	"intr.umin minui": onUnsigned(picking(-1)),
+	"intr.smax maxsi": onSignedWide(picking(1)),
+	"intr.smin minsi": onSignedWide(picking(-1)),
 }))
 
 // widthOf returns the bits of an integer type, or zero.
@@ -183,19 +182,21 @@ func (c *compiler) wideOperation(op *mlir.Op) {
 	apply := wideOperatorOf(op)
 	c.result(op, func(t *thread) value {
 		t.work += cost
-		a := t.get(left)
-		b := t.get(right)
-		words := []value{a, a.upper(), b, b.upper()}
-		var all value
-		for _, v := range words {
-			all = all.dependingOn(v)
-			if v.Undef != 0 && !from.float {
-				unsupported("it computes with an integer of more than 64 bits that is not wholly initialised")
-			}
-		}
-		if all.Poison {
-			return value{Value: checker.Value{Poison: true, Deps: all.Deps}}
-		}
-		return apply(from, to, a, b).dependingOn(all)
+		return apply.onValues(from, to, t.get(left), t.get(right))
 	})
+}
+
+// onValues passes on poison and dependencies.
+func (o wideOperator) onValues(from, to format, a, b value) value {
+	var all value
+	for _, v := range []value{a, a.upper(), b, b.upper()} {
+		all = all.dependingOn(v)
+		if v.Undef != 0 && !from.float {
+			unsupported("it computes with an integer of more than 64 bits that is not wholly initialised")
+		}
+	}
+	if all.Poison {
+		return all
+	}
+	return o(from, to, a, b).dependingOn(all)
 }

@@ -241,10 +241,10 @@ func (e edit) real(x float64) (text string, ok bool) {
 			text += "."
 		}
 	case e.name == "ES" && e.width > 0:
-		digits, exponent := decimal(x, e.digits+1, 64)
+		digits, exponent := decimal(x, e.digits+1)
 		text = digits[:1] + "." + digits[1:] + exponentField(exponent-1)
 	case e.name == "E" && e.width > 0 && e.digits > 0:
-		digits, exponent := decimal(x, e.digits, 64)
+		digits, exponent := decimal(x, e.digits)
 		if x == 0 {
 			exponent = 0
 		}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/big"
 	"strconv"
 	"strings"
 )
@@ -59,22 +60,29 @@ func (w *listWriter) newRecord() {
 	w.column = 0
 }
 
-// separate starts an item of that length.
-func (w *listWriter) separate(length int, needsSpace bool) {
-	if needsSpace {
-		length++
-	}
+// fits reports whether so many more columns fit the record. If not, it starts a new one.
+func (w *listWriter) fits(length int) bool {
 	if w.column > 0 && w.column+length > listWidth {
 		w.newRecord()
+		return false
 	}
-	if w.column == 0 || needsSpace {
-		w.put(" ")
-	}
+	return true
 }
 
-func (w *listWriter) word(text string) {
-	w.separate(len(text), true)
-	w.put(text)
+func (w *listWriter) number(text string) {
+	w.fits(1 + len(text))
+	w.put(" " + text)
+}
+
+// separate starts a logical or a string. Unlike a number, one that needs a new record gets no space there.
+func (w *listWriter) separate(length int, needsSpace bool) {
+	space := ""
+	if needsSpace || w.column == 0 {
+		space = " "
+	}
+	if w.fits(len(space) + length) {
+		w.put(space)
+	}
 }
 
 // characters may be split among records.
@@ -85,17 +93,17 @@ func (w *listWriter) characters(text string, followsCharacters bool) {
 			w.newRecord()
 			w.put(" ")
 		}
-		fits := min(len(text), listWidth-w.column)
-		w.put(text[:fits])
-		text = text[fits:]
+		room := min(len(text), listWidth-w.column)
+		w.put(text[:room])
+		text = text[room:]
 	}
 }
 
 // complex may be split after its comma.
 func (w *listWriter) complex(item Item) {
-	w.word("(" + shortest(item.Real, item.Bits) + ",")
+	w.number("(" + shortest(item.Real, item.Bits) + ",")
 	rest := shortest(item.Imaginary, item.Bits) + ")"
-	w.separate(len(rest), false)
+	w.fits(len(rest))
 	w.put(rest)
 }
 
@@ -105,13 +113,14 @@ func ListDirected(items []Item) string {
 	for i, item := range items {
 		switch item.Category {
 		case Integer:
-			w.word(strconv.FormatInt(item.Integer, 10))
+			w.number(strconv.FormatInt(item.Integer, 10))
 		case Real:
-			w.word(shortest(item.Real, item.Bits))
+			w.number(shortest(item.Real, item.Bits))
 		case Complex:
 			w.complex(item)
 		case Logical:
-			w.word(item.truth())
+			w.separate(1, true)
+			w.put(item.truth())
 		case Character:
 			w.characters(item.Text, i > 0 && items[i-1].Category == Character)
 		}
@@ -143,8 +152,8 @@ func shortest(x float64, bits int) string {
 	case x == 0:
 		return signOf(x) + "0."
 	}
-	digits, exponent := decimal(x, 0, bits)
-	if _, rounded := decimal(x, 1, bits); rounded < 0 || rounded > largestFixed {
+	digits, exponent := minimal(math.Abs(x), bits)
+	if _, rounded := decimal(x, 1); rounded < 0 || rounded > largestFixed {
 		return fmt.Sprintf("%s%s.%sE%+03d", signOf(x), digits[:1], digits[1:], exponent-1)
 	}
 	if exponent <= 0 {
@@ -152,4 +161,29 @@ func shortest(x float64, bits int) string {
 	}
 	digits += strings.Repeat("0", max(0, exponent-len(digits)))
 	return signOf(x) + digits[:exponent] + "." + digits[exponent:]
+}
+
+// minimal returns the fewest digits that lie among the numbers which round to x, as decimal does. Of several such,
+// Flang takes the middle one, which need not be the nearest.
+func minimal(x float64, bits int) (digits string, exponent int) {
+	const places = 1100 // after the point, which is enough to be exact
+	below := math.Nextafter(x, 0)
+	above := math.Nextafter(x, math.MaxFloat64)
+	if bits == 32 {
+		below = float64(math.Nextafter32(float32(x), 0))
+		above = float64(math.Nextafter32(float32(x), math.MaxFloat32))
+	}
+	halfwayTo := func(neighbour float64) *big.Int {
+		sum := new(big.Float).SetPrec(64).Add(big.NewFloat(x), big.NewFloat(neighbour))
+		scaled, _ := new(big.Int).SetString(strings.Replace(sum.SetMantExp(sum, -1).Text('f', places), ".", "", 1), 10)
+		return scaled
+	}
+	upper := new(big.Int).Sub(halfwayTo(above), big.NewInt(1)).String()
+	lower := halfwayTo(below).String()
+	lower = strings.Repeat("0", len(upper)-len(lower)) + lower
+	common := 0
+	for upper[common] == lower[common] {
+		common++
+	}
+	return upper[:common] + string(upper[common]-(upper[common]-lower[common])/2), len(upper) - places
 }

@@ -186,7 +186,7 @@ func (c conversion) float(x float64) string {
 	if isGeneral {
 		style = 'e'
 		precision = max(1, precision) - 1
-		if _, exponent := decimal(x, precision+1, 64); exponent > -4 && exponent <= precision+1 {
+		if _, exponent := decimal(x, precision+1); exponent > -4 && exponent <= precision+1 {
 			style = 'f'
 			precision -= exponent - 1
 		}
@@ -204,9 +204,9 @@ func (c conversion) float(x float64) string {
 	return number
 }
 
-// decimal rounds to 0.digits times a power of ten. With a count of zero, there are as few as tell the number apart.
-func decimal(x float64, count, bits int) (digits string, exponent int) {
-	number, power, _ := strings.Cut(strconv.FormatFloat(math.Abs(x), 'e', count-1, bits), "e")
+// decimal rounds to so many digits. The number is 0.digits times a power of ten.
+func decimal(x float64, count int) (digits string, exponent int) {
+	number, power, _ := strings.Cut(strconv.FormatFloat(math.Abs(x), 'e', count-1, 64), "e")
 	exponent, _ = strconv.Atoi(power)
 	return strings.Replace(number, ".", "", 1), exponent + 1
 }

@@ -1,0 +1,3 @@
+! Unsupported: an edit descriptor that is not supported
+print '(t5, i1)', 1
+end
