@@ -1,6 +1,7 @@
 package semantics
 
 import (
+	"regexp"
 	"slices"
 
 	"github.com/irsift/irsift/internal/litmus/checker"
@@ -73,8 +74,13 @@ func (c *compiler) allocateSlots(of clauses, count register, allocate func(t *th
 	return arrays
 }
 
-func (c *compiler) slot(array, index register) register {
-	return c.compute(func(t *thread) value { return t.get(array).offsetBy(t.get(index), word.size) })
+func (c *compiler) slot(array, index register) register { return c.slotFor(word, array, index) }
+
+// slotSize is that of a word, unless the type needs more.
+func (l layout) slotSize() uint64 { return max(l.size, word.size) }
+
+func (c *compiler) slotFor(l layout, array, index register) register {
+	return c.compute(func(t *thread) value { return t.get(array).offsetBy(t.get(index), l.slotSize()) })
 }
 
 // newReductionCopy returns the address of a copy that has its first value.
@@ -136,10 +142,12 @@ func (c *compiler) mergeInTurn(r reduction, own register) {
 	c.excluding("the reduction @"+nameOf(r.combiner.Op), func() { c.merge(r, own) })
 }
 
+var floatType = regexp.MustCompile(`^(vector<\d+x)?f\d+`)
+
 // rounds reports whether the result may depend on how the copies are grouped.
 func (r reduction) rounds() bool {
 	for op := range r.combiner.Op.All() {
-		if slices.ContainsFunc(op.Results, func(v *mlir.Value) bool { return v.Type[0] == 'f' }) {
+		if slices.ContainsFunc(op.Results, func(v *mlir.Value) bool { return floatType.MatchString(string(v.Type)) }) {
 			return true
 		}
 	}
@@ -159,6 +167,7 @@ func (c *compiler) reduce(of clauses, slots []register, count register) {
 // combine reduces a value and those in the slots to one. OpenMP takes a combiner to be
 // commutative and associative. That of floats is only the first, so they are grouped in every way.
 func (c *compiler) combine(r reduction, first, slots, count register) register {
+	isRounded := r.innermost().float
 	list := c.compute(func(t *thread) value { return aggregate(t.get(first)) })
 	items := func(t *thread) []value { return *t.get(list).parts }
 	add := func(item register) {
@@ -167,7 +176,7 @@ func (c *compiler) combine(r reduction, first, slots, count register) register {
 	// remove takes out the item at from or, of floats, any later one but for the last ones to spare.
 	remove := func(from register, spare int) (item, place register) {
 		which := c.choose(func(t *thread) int {
-			if !r.float {
+			if !isRounded {
 				return 1
 			}
 			return len(items(t)) - int(t.get(from).Bits) - spare
@@ -182,7 +191,7 @@ func (c *compiler) combine(r reduction, first, slots, count register) register {
 		return item, place
 	}
 	c.countTo(c.constant(number(0)), count, func(i register) {
-		add(c.load(c.slot(slots, i), r.layout, checker.Plain))
+		add(c.load(c.slotFor(r.layout, slots, i), r.layout, checker.Plain))
 	})
 	c.while(func(t *thread) bool { return len(items(t)) > 1 }, func() {
 		left, place := remove(c.constant(number(0)), 1)

@@ -162,15 +162,15 @@ func (c *compiler) parallelLoop(op *mlir.Op) {
 	nest := c.ascendingNest(op.Operands[:bounds])
 	body := op.Regions[0].Blocks[0]
 	var slots []register
-	for range op.Results {
-		slots = append(slots, c.compute(func(t *thread) value {
-			return t.allocate(t.get(nest.count).Bits*word.size, word.size)
-		}))
+	for _, result := range op.Results {
+		size := layoutOf(result.Type).slotSize()
+		slots = append(slots, c.compute(func(t *thread) value { return t.allocate(t.get(nest.count).Bits*size, size) }))
 	}
 	c.spawn(nest.count, func(own register) {
 		c.region(op.Regions[0], nest.indices(own), func(reduce *mlir.Op) {
 			for i, v := range reduce.Operands {
-				c.store(c.slot(slots[i], own), c.reg(v), layoutOf(v.Type), checker.Plain)
+				l := layoutOf(v.Type)
+				c.store(c.slotFor(l, slots[i], own), c.reg(v), l, checker.Plain)
 			}
 		})
 	})
