@@ -29,10 +29,24 @@ type featureList struct {
 }
 
 // Features returns those of a valid model.
-func (m *Model) Features() Features {
+func (m *Model) Features() Features { return m.features(false) }
+
+// Essence is Features, but does not say which construct stands in the way of another's clause.
+// If one does, any other most likely would, and by the same defect.
+func (m *Model) Essence() Features { return m.features(true) }
+
+func hasVariables(s *Statement) bool {
+	return slices.ContainsFunc(s.Clauses, func(c Clause) bool { return c.Variable != "" })
+}
+
+func (m *Model) features(blursBystanders bool) Features {
 	f := &featureList{Model: m}
 	for s, around := range all(m.Body) {
+		isInnermost := !slices.ContainsFunc(s.Body, func(inner Statement) bool { return !inner.isSimple() })
+		isBystander := !s.isSimple() && isInnermost && !hasVariables(s) && slices.ContainsFunc(around, hasVariables)
 		switch {
+		case blursBystanders && isBystander:
+			f.add("an inner construct", nil)
 		case s.Atomic != nil:
 			f.addAtomic(s)
 		case !s.isSimple():

@@ -180,10 +180,7 @@ func (g *generator) observe(name string, site int) {
 		indices := g.indicesAt(site)
 		for _, index := range indices[max(0, len(indices)-2):] {
 			values := g.ranges[index]
-			d := Dimension{Extent: values.Extent}
-			if g.isFortran() {
-				d.Lower = 1
-			}
+			d := Dimension{Lower: g.lowerBound(), Extent: values.Extent}
 			part.Shape = append(part.Shape, d)
 			target.Subscripts = append(target.Subscripts, Subscript{Index: index, Offset: d.Lower - values.Lower})
 		}

@@ -9,8 +9,10 @@ const maxIterations = 16
 // indexValues returns those that a loop's index takes, and the one that it ends with.
 func (e *evaluator) indexValues(l Loop, t *task) (values []value, final value) {
 	index := e.variable(l.Index).Parts[0]
+	isUnsigned := false // as C then makes the arithmetic
 	bound := func(x *Expression) int {
 		v := e.compute(x, t)
+		isUnsigned = isUnsigned || v.Category == Unsigned
 		require(v.isIntegral(), "a loop's bound is not an integer")
 		return v.convert(index).integer()
 	}
@@ -25,6 +27,7 @@ func (e *evaluator) indexValues(l Loop, t *task) (values []value, final value) {
 		direction = -1
 	}
 	require(l.Test != "!=" || (last-at)*direction >= 0, "a loop does not end")
+	require(!isUnsigned || min(at, last) >= 0, "a negative index meets an unsigned bound")
 	if l.Test != "" {
 		last -= direction
 	}
@@ -32,6 +35,7 @@ func (e *evaluator) indexValues(l Loop, t *task) (values []value, final value) {
 		values = append(values, numbered(index.Type, at))
 		require(len(values) <= maxIterations, "a loop is too long")
 	}
+	require(!isUnsigned || at >= 0, "a negative index meets an unsigned bound")
 	return values, numbered(index.Type, at).convert(index)
 }
 

@@ -329,6 +329,14 @@ func cloneBody(body []Statement) []Statement {
 
 func (m *Model) isFortran() bool { return m.Language == driver.Fortran }
 
+// lowerBound returns the language's default for arrays.
+func (m *Model) lowerBound() int {
+	if m.isFortran() {
+		return 1
+	}
+	return 0
+}
+
 func (m *Model) variable(name string) *Variable {
 	i := slices.IndexFunc(m.Variables, func(v Variable) bool { return v.Name == name })
 	require(i >= 0, "a variable is not declared")

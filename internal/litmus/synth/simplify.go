@@ -91,14 +91,32 @@ func simplerClauses(s *Statement, exchanges bool) (changes []func(*Statement)) {
 		if c.Value == nil {
 			continue
 		}
-		if c.Keyword != "" || c.Variable != "" {
+		if c.Keyword != "" {
 			change(func(c *Clause) { c.Value = nil })
+		}
+		if c.Name == "linear" {
+			changes = append(changes, func(s *Statement) { s.stepByOne(i) })
+			continue
+		}
+		if c.Name == "if" && s.has("parallel") && exchanges {
+			change(func(c *Clause) { *c = Clause{Name: "num_threads", Value: integer(1)} })
+			change(func(c *Clause) { *c = Clause{Name: "num_threads", Value: integer(2)} })
 		}
 		if isPlain := c.Value.isConstant() && c.Value.Type == defaultInteger && c.Value.Real == 2; !isPlain {
 			change(func(c *Clause) { c.Value = integer(2) })
 		}
 	}
 	return changes
+}
+
+// stepByOne takes the step from a linear clause, and from the updates that make it.
+func (s *Statement) stepByOne(clause int) {
+	s.Clauses[clause].Value = nil
+	for inner := range all(s.Body) {
+		if inner.Kind == Update && inner.Target.Variable == s.Clauses[clause].Variable {
+			inner.Value = integer(1)
+		}
+	}
 }
 
 // reduceBy changes the operator of a reduction, and of all that takes part in it.
@@ -246,6 +264,12 @@ func (m *Model) simplerVariables(original *Variable, exchanges bool) (edits []ed
 			change(func(v *Variable) { v.Parts[i].Type = t })
 		}
 	}
+	first := original.Parts[0]
+	// What matters may be only its size.
+	if exchanges && (original.isDerived() || first.Type != defaultInteger || len(first.Shape) > 1) {
+		plainArray := Part{Type: defaultInteger, Shape: []Dimension{{Lower: m.lowerBound(), Extent: 8}}}
+		change(func(v *Variable) { v.Parts = []Part{plainArray} })
+	}
 	if original.Start != 1 {
 		change(func(v *Variable) { v.Start = 1 })
 	}
@@ -329,9 +353,8 @@ func (m *Model) simplerParts(original *Variable, number int) (edits []edit) {
 		reshape := func(to Dimension) func(*Part) {
 			return func(p *Part) { p.Shape = slices.Replace(slices.Clone(p.Shape), i, i+1, to) }
 		}
-		if m.isFortran() {
-			change(reshape(Dimension{Lower: 1, Extent: d.Extent}), func(r *Reference) { r.Subscripts[i].Offset += 1 - d.Lower })
-		}
+		rebased := Dimension{Lower: m.lowerBound(), Extent: d.Extent}
+		change(reshape(rebased), func(r *Reference) { r.Subscripts[i].Offset += rebased.Lower - d.Lower })
 		change(reshape(Dimension{Lower: d.Lower, Extent: 2}), func(*Reference) {})
 	}
 	return edits

@@ -77,6 +77,17 @@ type ProgramResult struct {
 	Seen     []Observation `json:"seen,omitempty"`
 }
 
+// WhyUnjudged says why nothing could tell a wrong output of the program from a right one, or returns "".
+func (r ProgramResult) WhyUnjudged(program driver.Program) string {
+	if r.Failure != nil || r.IsExact || program.Expected() != nil {
+		return ""
+	}
+	if len(r.Unchecked) == 0 {
+		return "it has no `expect:` line"
+	}
+	return "it has no `expect:` line, and the checker has no answer: " + r.Unchecked[len(r.Unchecked)-1]
+}
+
 // A programCheck is the validation of one program, as it goes on.
 type programCheck struct {
 	ProgramResult

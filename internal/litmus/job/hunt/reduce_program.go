@@ -63,10 +63,10 @@ func (j *ReduceProgramJob) Run(ctx context.Context, c *campaign.Campaign) (reduc
 		return reduction, err
 	}
 	if j.Result.Failure == nil {
-		reduction.Tested = j.Result.Untested == "" && (j.Result.IsExact || j.Program.Expected() != nil)
-		if !reduction.Tested {
-			c.Skip(j.Path, cmp.Or(j.Result.Untested, "it has no `expect:` line, and the checker has no answer: "+
-				cmp.Or(j.Result.Unchecked...)))
+		untested := cmp.Or(j.Result.Untested, j.Result.WhyUnjudged(j.Program))
+		reduction.Tested = untested == ""
+		if untested != "" {
+			c.Skip(j.Path, untested)
 		}
 		return reduction, nil
 	}

@@ -26,6 +26,7 @@ type sourceDefect struct {
 	Avoided synth.Features `json:"avoided"`
 	// These are of the plainest form. The bug is nil if there is to be no finding, or that form did not fail alone.
 	Features synth.Features `json:"features,omitempty"`
+	Essence  synth.Features `json:"essence,omitempty"`
 	Bug      *bugreport.Bug `json:"bug,omitempty"`
 }
 
@@ -64,6 +65,7 @@ func (r sourceReduction) reduce(
 	// A result that rests on garbage can differ once the model is a program of its own.
 	for _, m := range []*synth.Model{plainest, small} {
 		d.Features = m.Features()
+		d.Essence = m.Essence()
 		if d.Bug, err = confirm(ctx, tools, m); d.Bug != nil || err != nil {
 			break
 		}

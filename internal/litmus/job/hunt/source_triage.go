@@ -136,7 +136,7 @@ func (t *sourceTriage) recordReduction(r *sourceReduction, d *sourceDefect) erro
 		return nil
 	}
 	t.avoid(d.Features)
-	found := sourceCause{symptom: wrongRun, features: d.Features}
+	found := sourceCause{symptom: wrongRun, features: d.Essence}
 	if f := d.Bug.Failure; f.ToolFailed {
 		found.symptom = bugreport.Symptom(f.Problem)
 		if bugreport.NamesCause(f.Problem) {

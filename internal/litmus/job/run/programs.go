@@ -95,12 +95,11 @@ func (rec *recorder) recordProgram(program campaign.Loaded[driver.Program], out 
 		rec.c.Skip(program.Path, out.Rejection+out.Untested)
 		return nil
 	}
-	if len(out.Unchecked) > 0 && out.Failure == nil {
+	switch unjudged := out.WhyUnjudged(program.Value); {
+	case unjudged != "":
+		rec.c.Skip("judging the output of "+program.Path, unjudged)
+	case len(out.Unchecked) > 0 && out.Failure == nil:
 		rec.c.Skip("the exact check of "+program.Path, strings.Join(out.Unchecked, "; "))
-	}
-	hasOracle := out.IsExact || program.Value.Expected() != nil
-	if !hasOracle && out.Failure == nil {
-		rec.c.Skip("judging the output of "+program.Path, "it has no `expect:` line, and the checker has no answer")
 	}
 	whole := WholeProgram{File: program.Path, Verdict: oracle.OK, IsExact: out.IsExact}
 	whole.Seen = append([]validate.Observation{}, out.Seen...)
