@@ -76,7 +76,8 @@ func (p *pass) isCalledByUser(at llvm.Value) bool {
 	call := here.InlinedAt()
 	// `dim3 thread = threadIdx` reads through a conversion in clang's header.
 	caller := call.Scope()
-	converts := caller.Tag() == llvm.TagSubprogram && (caller.Name() == "operator dim3" || caller.Name() == "operator uint3")
+	converts := caller.Tag() == llvm.TagSubprogram &&
+		(caller.Name() == "operator dim3" || caller.Name() == "operator uint3")
 	if converts && call.InlinedAt().Exists() {
 		call = call.InlinedAt()
 	}

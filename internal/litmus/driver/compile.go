@@ -129,7 +129,8 @@ func (b *Build) frontEnd(ctx context.Context, level Level, flags ...string) (str
 		if failure.Kind != worker.Crash {
 			return "", lower.Failed(string(component), failure), nil
 		}
-		out = worker.Output{Status: 1, Stderr: failure.Stderr + "\nIt " + failure.Reason + ", and failed due to signal."}
+		// These are the words that the driver has for a job that crashes.
+		out = worker.Output{Status: 1, Stderr: failure.Stderr + "\nfailed due to signal: it " + failure.Reason}
 	} else if err != nil {
 		return "", nil, err
 	}

@@ -86,7 +86,7 @@ func (e Executable) Run(ctx context.Context, run Run) (Ending, error) {
 	out, err := worker.Run(ctx, tool, worker.Limits{Time: run.Limit})
 	if failure := worker.AsFailure(err); failure != nil {
 		failure.Stderr = e.build.withoutFolder(failure.Stderr)
-		return Ending{Failure: failure}, nil
+		return Ending{Failure: failure}, nil //nolint:nilerr // it is the result
 	}
 	return Ending{Printed: e.build.withoutFolder(string(out.Stdout)), Status: out.Status}, err
 }
@@ -113,7 +113,7 @@ func (b *Build) LinkWithGCC(ctx context.Context) (executable Executable, name st
 	tool := worker.Tool{Path: path, Args: args, Dir: b.WorkDir, Env: []string{"TMPDIR=" + b.dir}}
 	out, err := worker.Run(ctx, tool, worker.Limits{Time: toolchain.ToolTime})
 	if worker.AsFailure(err) != nil || out.Status != 0 {
-		return executable, "", nil
+		name, err = "", nil // GCC's own failures are no concern here
 	}
 	return executable, name, err
 }

@@ -74,7 +74,8 @@ const maxFileSize = 16 << 20
 func Read(input files.Input, flags []string) (Program, error) {
 	text, err := input.Read()
 	if len(text) > maxFileSize {
-		return Program{}, errs.Inputf("%s is larger than the limit of %d MiB for a program", input.Path, maxFileSize>>20)
+		return Program{}, errs.Inputf("%s is larger than the limit of %d MiB for a program", input.Path,
+			maxFileSize>>20)
 	}
 	return Program{
 		Name:    filepath.Base(input.Path),

@@ -54,11 +54,14 @@ func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, "
 
 // closerOf returns the line that seems to end what another begins, or zero.
 func closerOf(lines []string, first int) int {
-	isDirective := func(line string) bool { return strings.HasPrefix(strings.ToLower(strings.TrimSpace(line)), "!$omp") }
+	isDirective := func(line string) bool {
+		return strings.HasPrefix(strings.ToLower(strings.TrimSpace(line)), "!$omp")
+	}
 	for i := first + 1; i < len(lines); i++ {
 		words := strings.TrimSpace(strings.TrimPrefix(strings.ToLower(strings.TrimSpace(lines[i])), "!$omp"))
 		closes := strings.HasPrefix(words, "}") || strings.HasPrefix(words, "end")
-		if closes && indentOf(lines[i]) <= indentOf(lines[first]) && isDirective(lines[i]) == isDirective(lines[first]) {
+		if closes && indentOf(lines[i]) <= indentOf(lines[first]) &&
+			isDirective(lines[i]) == isDirective(lines[first]) {
 			return i
 		}
 	}

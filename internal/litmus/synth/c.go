@@ -113,10 +113,10 @@ func (p cPrinter) declare(v *Variable) {
 	if v.Place == Saved {
 		head = "static " + head
 	}
-	switch {
-	case v.Form == Pointer:
+	switch v.Form {
+	case Pointer:
 		p.line("%s *%s = (%s[])%s;", head, v.Name, p.typeOf(v), strings.TrimPrefix(initialiser, " = "))
-	case v.Form == Automatic:
+	case Automatic:
 		p.line("%s %s%s;", head, v.Name, p.declarator(v.Parts[0], " + zero"))
 		for i, element := range p.elements(&Reference{Variable: v.Name}) {
 			values[i] = element + " = " + values[i] + ";"
@@ -286,7 +286,8 @@ func (p cPrinter) comparison(s *Statement) string {
 	case s.Atomic.Capture == CaptureResult:
 		return fmt.Sprintf("%s = %s; if (%[1]s) { %[3]s = %s; }", p.reference(s.Into), condition, target, assigned)
 	case s.Atomic.Capture == CaptureFailure:
-		return fmt.Sprintf("if (%s) { %s = %s; } else { %s = %[2]s; }", condition, target, assigned, p.reference(s.Into))
+		return fmt.Sprintf("if (%s) { %s = %s; } else { %s = %[2]s; }", condition, target, assigned,
+			p.reference(s.Into))
 	case s.IsTerse:
 		return fmt.Sprintf("%s = %s ? %s : %[1]s;", target, condition, assigned)
 	}
@@ -363,5 +364,6 @@ func (p cPrinter) loopHead(l Loop) string {
 	if l.Step.isConstant() && l.Step.Real == 1 {
 		step = sign + sign
 	}
-	return fmt.Sprintf("for (%s = %s; %s %s %s; %[3]s%[6]s)", declared, p.expression(l.From), l.Index, test, p.operand(l.To), step)
+	return fmt.Sprintf("for (%s = %s; %s %s %s; %[3]s%[6]s)", declared, p.expression(l.From), l.Index, test,
+		p.operand(l.To), step)
 }

@@ -9,27 +9,28 @@ import (
 
 // clausesOfLeaf has those that each construct takes. A combined one takes those of any of its leaves.
 var clausesOfLeaf = map[string][]string{
-	"parallel":   strings.Fields("private firstprivate shared reduction default num_threads if copyin proc_bind allocate"),
-	"do":         strings.Fields("private firstprivate lastprivate linear reduction schedule ordered nowait order allocate"),
+	"parallel":   withCopies("shared reduction default num_threads if copyin proc_bind allocate"),
+	"do":         withCopies("lastprivate linear reduction schedule ordered nowait order allocate"),
 	"simd":       strings.Fields("private lastprivate linear reduction safelen simdlen if nontemporal order"),
 	"loop":       strings.Fields("private reduction order"),
-	"sections":   strings.Fields("private firstprivate lastprivate reduction nowait allocate"),
-	"single":     strings.Fields("private firstprivate copyprivate nowait allocate"),
+	"sections":   withCopies("lastprivate reduction nowait allocate"),
+	"single":     withCopies("copyprivate nowait allocate"),
 	"scope":      strings.Fields("private reduction nowait"),
 	"workshare":  {"nowait"},
 	"masked":     {"filter"},
 	"critical":   {"name"},
-	"teams":      strings.Fields("private firstprivate shared reduction default num_teams"),
-	"distribute": strings.Fields("private firstprivate lastprivate dist_schedule"),
-	"task": strings.Fields("private firstprivate shared default if final untied priority depend in_reduction " +
-		"allocate"),
-	"taskloop": strings.Fields("private firstprivate lastprivate shared default reduction in_reduction grainsize " +
-		"num_tasks if final untied nogroup priority"),
+	"teams":      withCopies("shared reduction default num_teams"),
+	"distribute": withCopies("lastprivate dist_schedule"),
+	"task":       withCopies("shared default if final untied priority depend in_reduction allocate"),
+	"taskloop": withCopies("lastprivate shared default reduction in_reduction grainsize num_tasks if final untied " +
+		"nogroup priority"),
 	"taskgroup": {"task_reduction"},
 	"taskwait":  {"depend"},
 	"unroll":    {"partial"},
 	"tile":      {"sizes"},
 }
+
+func withCopies(others string) []string { return strings.Fields("private firstprivate " + others) }
 
 // These are the directives that can start each sort of region. The simplest of a sort comes first.
 var (
@@ -52,7 +53,7 @@ var directives = slices.Concat(teamLoops, leagueLoops, teamBlocks, worksharing, 
 	[]Kind{"task", "taskgroup", "masked", "masked taskloop", "critical", "ordered", "section"})
 
 // sharingClauses give a variable its data-sharing attribute.
-var sharingClauses = strings.Fields("private firstprivate lastprivate linear shared reduction in_reduction task_reduction")
+var sharingClauses = withCopies("lastprivate linear shared reduction in_reduction task_reduction")
 
 // listClauses are all those that take a variable.
 var listClauses = slices.Concat(sharingClauses, strings.Fields("copyin copyprivate depend allocate nontemporal"))
@@ -72,7 +73,8 @@ func (s *Statement) allowedClauses() (names []string) {
 func (s *Statement) startsTeam() bool { return s.has("parallel") || s.has("teams") }
 
 func (s *Statement) isLoop() bool {
-	return slices.Contains(serialLoops, s.Kind) || s.has("do") || s.has("loop") || s.has("taskloop") || s.has("distribute")
+	return slices.Contains(serialLoops, s.Kind) || s.has("do") || s.has("loop") || s.has("taskloop") ||
+		s.has("distribute")
 }
 
 // isSimple reports whether a statement is neither a construct nor a directive that stands alone.

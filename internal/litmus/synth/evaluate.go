@@ -53,12 +53,13 @@ func (m *Model) Evaluate() (output string, err error) {
 
 // isPlainlyValid reports whether a statement compiles, whatever values it would meet.
 func (m *Model) isPlainlyValid(s *Statement) bool {
-	if !s.isSimple() || s.Atomic != nil || s.Value == nil {
+	if !s.isSimple() || s.Atomic != nil || s.Value == nil || m.variable(s.Target.Variable).IsThreadprivate {
 		return false
 	}
 	t := m.partOf(s.Target).Type
 	isSafe := slices.Contains(reductionOperators, s.Operator) && m.accepts(s.Operator, t, t)
-	return s.Value.isConstant() && s.Value.Type == t && t.fits(s.Value.value().number, 0) && (s.Kind == Assign || isSafe)
+	return s.Value.isConstant() && s.Value.Type == t && t.fits(s.Value.value().number, 0) &&
+		(s.Kind == Assign || isSafe)
 }
 
 func declare(v *Variable) *instance {

@@ -66,24 +66,41 @@ func TestWhatOpenMPDefines(t *testing.T) {
 			body{construct("parallel", nil, atomically(add), construct("critical", nil, add))}, "race",
 		},
 		"a private copy has no value": {body{construct("parallel", on("private x"), show("x"))}, "unspecified"},
-		"a firstprivate one has":      {body{construct("parallel", on("firstprivate x"), add, show("x")), show("x")}, "3 3 1"},
-		"a copy between iterations":   {body{construct("parallel do", on("firstprivate x"), add)}, "unspecified"},
-		"lastprivate":                 {body{construct("parallel do", on("lastprivate x"), set("x", i)), show("x")}, "3"},
-		"a lastprivate index":         {body{construct("parallel do", on("lastprivate i")), show("i")}, "4"},
-		"any other index":             {body{construct("parallel do", nil), show("i")}, "unspecified"},
-		"a reduction":                 {body{construct("parallel do", on("reduction x"), apply(Add, "x", i)), show("x")}, "7"},
-		"a reduction's copy":          {body{construct("parallel do", on("reduction x"), show("x"))}, "reduction's copy"},
-		"linear":                      {body{construct("simd", on("linear x"), apply(Add, "x", integer(1))), show("x")}, "4"},
-		"linear by another step":      {body{construct("simd", on("linear x"), add)}, "linear step"},
-		"prints in any order":         {body{construct("parallel do", nil, show("i"))}, "race"},
-		"prints in order":             {body{construct("parallel do", on("ordered"), construct("ordered", nil, show("i")))}, "1 2 3"},
-		"single has a barrier":        {body{construct("parallel", nil, construct("single", nil, add), show("x"))}, "3 3"},
-		"but not with nowait":         {body{construct("parallel", nil, construct("single", on("nowait"), add), show("x"))}, "race"},
+		"a firstprivate one has": {
+			body{construct("parallel", on("firstprivate x"), add, show("x")), show("x")}, "3 3 1",
+		},
+		"a copy between iterations": {body{construct("parallel do", on("firstprivate x"), add)}, "unspecified"},
+		"lastprivate": {
+			body{construct("parallel do", on("lastprivate x"), set("x", i)), show("x")}, "3",
+		},
+		"a lastprivate index": {body{construct("parallel do", on("lastprivate i")), show("i")}, "4"},
+		"any other index":     {body{construct("parallel do", nil), show("i")}, "unspecified"},
+		"a reduction": {
+			body{construct("parallel do", on("reduction x"), apply(Add, "x", i)), show("x")}, "7",
+		},
+		"a reduction's copy": {
+			body{construct("parallel do", on("reduction x"), show("x"))}, "reduction's copy",
+		},
+		"linear": {
+			body{construct("simd", on("linear x"), apply(Add, "x", integer(1))), show("x")}, "4",
+		},
+		"linear by another step": {body{construct("simd", on("linear x"), add)}, "linear step"},
+		"prints in any order":    {body{construct("parallel do", nil, show("i"))}, "race"},
+		"prints in order": {
+			body{construct("parallel do", on("ordered"), construct("ordered", nil, show("i")))}, "1 2 3",
+		},
+		"single has a barrier": {
+			body{construct("parallel", nil, construct("single", nil, add), show("x"))}, "3 3",
+		},
+		"but not with nowait": {
+			body{construct("parallel", nil, construct("single", on("nowait"), add), show("x"))}, "race",
+		},
 		"any thread may run single": {
 			body{construct("parallel", on("firstprivate x"), construct("single", nil, add), show("x"))}, "unspecified",
 		},
 		"copyprivate": {
-			body{construct("parallel", on("firstprivate x"), construct("single", on("copyprivate x"), add), show("x"))}, "3 3",
+			body{construct("parallel", on("firstprivate x"), construct("single", on("copyprivate x"), add),
+				show("x"))}, "3 3",
 		},
 		"a task copies a local": {body{construct("task", nil, add), wait, show("x")}, "1"},
 		"a task is not awaited": {body{construct("task", on("shared x"), add), show("x"), wait}, "race"},

@@ -143,9 +143,11 @@ func (f *featureList) addAtomic(s *Statement) {
 		form = "compare"
 	}
 	part := f.partOf(cell)
-	details := slices.Concat(traitsOf(f.variable(cell.Variable), part), f.traitsOfOperand("operand", operand, part.Type),
+	details := slices.Concat(traitsOf(f.variable(cell.Variable), part),
+		f.traitsOfOperand("operand", operand, part.Type),
 		f.traitsOfOperand("expected value", s.Expected, part.Type))
-	details = append(details, a.Order, a.Extra, when(s.Operator != Add, string(s.Operator)), when(s.IsReversed, "reversed"),
+	details = append(details, a.Order, a.Extra, when(s.Operator != Add, string(s.Operator)),
+		when(s.IsReversed, "reversed"),
 		when(s.IsTerse, "terse"), when(a.Capture != "", "capture"),
 		when(a.Capture != "" && a.Capture != CaptureBefore, "capture "+string(a.Capture)))
 	if other != nil {
@@ -184,7 +186,8 @@ func (f *featureList) addImplicitUses(s *Statement, leaf string) {
 		return
 	}
 	for _, name := range namesIn(s.Body) {
-		if v := f.variable(name); !s.counts(name) && !s.lists(name, sharingClauses...) {
+		if !s.counts(name) && !s.lists(name, sharingClauses...) {
+			v := f.variable(name)
 			f.add("implicit use in "+leaf, traitsOf(v, v.Parts...))
 		}
 	}
@@ -232,7 +235,8 @@ func (f *featureList) addLoops(s *Statement, leaf string) {
 		isEmpty := areConstant && l.From.Real != l.To.Real && l.From.Real > l.To.Real != l.IsDown
 		details = slices.Concat(details, f.traitsOfOperand("bound", l.From, defaultInteger),
 			f.traitsOfOperand("bound", l.To, defaultInteger), f.traitsOfOperand("step", l.Step, defaultInteger))
-		details = append(details, when(t != defaultInteger, fmt.Sprint(fortranType(t), " index")), when(l.IsDown, "downwards"),
+		details = append(details, when(t != defaultInteger, fmt.Sprint(fortranType(t), " index")),
+			when(l.IsDown, "downwards"),
 			when(isLong, "long step"), when(l.Test == "!=", "!="), when(isEmpty, "no iteration"))
 	}
 	f.add(leaf, details)
@@ -256,7 +260,8 @@ func (f Features) Summary() string {
 		words := strings.Fields(subject)
 		isImplied := slices.ContainsFunc(subjects, func(other string) bool {
 			return other != subject && (slices.Contains(strings.Fields(other), subject) ||
-				len(words) == 3 && words[1] == "in" && words[2] == "parallel" && strings.HasSuffix(other, " on "+words[0]))
+				len(words) == 3 && words[1] == "in" && words[2] == "parallel" &&
+					strings.HasSuffix(other, " on "+words[0]))
 		})
 		if details[subject] != nil {
 			phrases = append(phrases, subject+" ("+strings.Join(details[subject], ", ")+")")

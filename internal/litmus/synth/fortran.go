@@ -93,8 +93,9 @@ func (p fortranPrinter) ownPart() {
 			typeName = v.Name + "_type"
 			identity = typeName + "(" + identity + ")"
 		}
-		p.line("!$omp declare reduction(%s: %s: omp_out%[3]s = omp_out%[3]s %s omp_in%[3]s) initializer(omp_priv = %[5]s)",
-			declaredName(c), typeName, component, c.Operator, identity)
+		combiner := fmt.Sprintf("omp_out%s = omp_out%[1]s %s omp_in%[1]s", component, c.Operator)
+		p.line("!$omp declare reduction(%s: %s: %s) initializer(omp_priv = %s)",
+			declaredName(c), typeName, combiner, identity)
 	}
 	for i := range p.Variables {
 		p.initialise(&p.Variables[i])
@@ -150,7 +151,8 @@ func (p fortranPrinter) types() {
 		for _, part := range v.Parts {
 			switch {
 			case part.IsAllocatable:
-				p.line("  %s, allocatable :: %s%s", fortranType(part.Type), part.Name, shapeText(part.Shape, Allocatable))
+				p.line("  %s, allocatable :: %s%s", fortranType(part.Type), part.Name,
+					shapeText(part.Shape, Allocatable))
 			case part.HasDefault:
 				initial := p.expression(constant(numbered(part.Type, componentDefault)))
 				p.line("  %s :: %s%s = %s", fortranType(part.Type), part.Name, shapeText(part.Shape, ""), initial)

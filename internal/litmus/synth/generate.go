@@ -120,7 +120,8 @@ func (g *generator) addConstruct(inside int) bool {
 	case nest == nil:
 		kinds = slices.Concat(kinds, leagueLoops, slices.Repeat([]Kind{"parallel", "parallel", "parallel do"}, 9))
 	case nest[len(nest)-1].Kind == "parallel":
-		kinds = slices.Concat(kinds, slices.Repeat(worksharing, 5), slices.Repeat([]Kind{"do", "do", "single", "masked"}, 5))
+		kinds = slices.Concat(kinds, slices.Repeat(worksharing, 5),
+			slices.Repeat([]Kind{"do", "do", "single", "masked"}, 5))
 		kinds = append(kinds, "masked taskloop")
 	default:
 		kinds = slices.Concat(kinds, slices.Repeat([]Kind{"task", "task", "taskloop", "taskgroup"}, 3))
@@ -214,7 +215,8 @@ func (g *generator) loop() Loop {
 	l := Loop{Index: g.declare(Variable{Parts: []Part{{Type: t}}, IsUnset: true}, "ijk"), Step: g.count(step)}
 	l.From = bound(low)
 	l.To = bound(high)
-	if l.IsDown = g.oneIn(4); l.IsDown {
+	l.IsDown = g.oneIn(4)
+	if l.IsDown {
 		l.From, l.To = l.To, l.From
 	}
 	if !g.isFortran() {

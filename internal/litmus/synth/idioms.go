@@ -117,7 +117,8 @@ func (g *generator) operandFor(t Type, site int) *Expression {
 	return constant(numbered(other, small))
 }
 
-var updateOperators = slices.Concat(reductionOperators, []Operator{Add, Subtract, Subtract, Divide, ShiftLeft, ShiftRight})
+var updateOperators = slices.Concat(reductionOperators,
+	[]Operator{Add, Subtract, Subtract, Divide, ShiftLeft, ShiftRight})
 
 // operatorFor returns one of the choices that takes the type, if any does.
 func (g *generator) operatorFor(t Type, choices []Operator) Operator {
@@ -288,7 +289,8 @@ func (d *idiom) chooseReduction(v *Variable) {
 	}
 	if len(part.Shape) == 1 && !v.isDerived() && (d.oneIn(3) || v.Form == Pointer && !d.isFortran()) {
 		skipped := d.random.IntN(2)
-		c.Section = &Dimension{Lower: part.Shape[0].Lower + skipped, Extent: part.Shape[0].Extent - max(skipped, d.random.IntN(2))}
+		c.Section = &Dimension{Lower: part.Shape[0].Lower + skipped,
+			Extent: part.Shape[0].Extent - max(skipped, d.random.IntN(2))}
 	}
 }
 
@@ -307,7 +309,8 @@ func (d *idiom) addClauses() {
 		case c.Name == "copyprivate" && depth == d.home-1 && !d.variable(c.Variable).IsThreadprivate:
 			names = []string{pick(d.generator, "private", "firstprivate")}
 		case d.oneIn(4):
-			names = []string{pick(d.generator, "firstprivate", "firstprivate", "shared", "shared", "lastprivate", "private")}
+			names = []string{pick(d.generator, "firstprivate", "firstprivate", "shared", "shared", "lastprivate",
+				"private")}
 		}
 		for _, name := range names {
 			added := Clause{Name: name, Variable: c.Variable}
@@ -381,7 +384,8 @@ func (d *idiom) uses() []Statement {
 	case d.oneIn(3):
 		s.Atomic = &Atomic{}
 	case d.oneIn(4):
-		s = Statement{Kind: "critical", Clauses: rarely(d.generator, 2, []Clause{d.setting("name")}), Body: []Statement{s}}
+		s = Statement{Kind: "critical", Clauses: rarely(d.generator, 2, []Clause{d.setting("name")}),
+			Body: []Statement{s}}
 	case c.Name == "" && d.oneIn(4):
 		return nil
 	}
@@ -415,7 +419,8 @@ func (d *idiom) addDependent(site int) {
 	d.try(func() {
 		depend := Clause{Name: "depend", Variable: name, Keyword: pick(d.generator, keywords["depend"]...)}
 		task := Statement{Kind: "task", Clauses: []Clause{{Name: "shared", Variable: name}, depend}}
-		task.Body = []Statement{pick(d.generator, d.update(d.target(name), site), Statement{Kind: Print, Target: d.whole(name)})}
+		task.Body = []Statement{pick(d.generator, d.update(d.target(name), site),
+			Statement{Kind: Print, Target: d.whole(name)})}
 		if d.oneIn(4) {
 			task = Statement{Kind: "taskwait", Clauses: []Clause{depend}}
 		}

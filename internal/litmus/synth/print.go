@@ -86,7 +86,8 @@ func Batch(models []*Model) (program string, firstLines []int) {
 	if isFortran {
 		fmt.Fprintf(&text, "integer :: chosen\nread *, chosen\n%send\n", &cases)
 	} else {
-		fmt.Fprintf(&text, "int main(void) {\n  int chosen;\n  if (scanf(\"%%d\", &chosen) != 1) return 1;\n%s}\n", &cases)
+		fmt.Fprintf(&text, "int main(void) {\n  int chosen;\n  if (scanf(\"%%d\", &chosen) != 1) return 1;\n%s}\n",
+			&cases)
 	}
 	return text.String(), firstLines
 }

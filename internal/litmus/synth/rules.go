@@ -40,7 +40,7 @@ func (m *Model) checkRules() {
 	}
 }
 
-// kindsOf returns those that the language has of a category, on every machine that irsift runs on or on this one.
+// kindsOf returns those that the language has of a category, the plainest first.
 func (m *Model) kindsOf(category Category) []int {
 	switch {
 	case category == Unsigned && m.isFortran(), category == Character && !m.isFortran():
@@ -125,14 +125,17 @@ func (m *Model) checkAtomic(s *Statement) {
 	}
 	require((a.Capture != "") == (s.Into != nil), "a capture has no variable")
 	if a.Capture != "" {
-		require(s.Into.Variable != s.Target.Variable && !slices.Contains(operands, s.Into.Variable), "it captures into an operand")
-		require(s.Kind == Swap || a.Capture == CaptureBefore || a.Capture == CaptureAfter && s.Kind == Update, "it is no capture")
+		require(s.Into.Variable != s.Target.Variable && !slices.Contains(operands, s.Into.Variable),
+			"it captures into an operand")
+		isCapture := s.Kind == Swap || a.Capture == CaptureBefore || a.Capture == CaptureAfter && s.Kind == Update
+		require(isCapture, "it is no capture")
 		require(a.Capture != CaptureResult || !m.isFortran(), "Fortran captures a logical")
 		cells = append(cells, s.Into)
 	}
 	for _, r := range cells {
 		part := m.partOf(r)
-		isAllocatable := part.Shape == nil && (part.IsAllocatable || part.Name == "" && m.variable(r.Variable).Form == Allocatable)
+		isAllocatable := part.Shape == nil &&
+			(part.IsAllocatable || part.Name == "" && m.variable(r.Variable).Form == Allocatable)
 		require(m.isElement(r) && part.Type.Category != Character && !isAllocatable, "it cannot be accessed atomically")
 	}
 	require(m.isFortran() || s.Operator != And && s.Operator != Or, "C has no logical atomic update")
@@ -145,7 +148,8 @@ func (m *Model) checkAtomic(s *Statement) {
 }
 
 func (m *Model) checkConstruct(s *Statement) {
-	require(slices.Contains(directives, s.Kind) || slices.Contains(standingAlone, s.Kind) && s.Body == nil, "it is no directive")
+	standsAlone := slices.Contains(standingAlone, s.Kind) && s.Body == nil
+	require(standsAlone || slices.Contains(directives, s.Kind), "it is no directive")
 	require(m.isFortran() || !s.has("workshare"), "C has no workshare")
 	require(s.isLoop() == (len(s.Loops) > 0) && (len(s.Loops) < 2 || !s.runsInOrder()), "it has the wrong loops")
 	require(!s.has("sections") || len(s.Body) > 0, "sections has none")
@@ -159,7 +163,8 @@ func (m *Model) checkConstruct(s *Statement) {
 	}
 	if s.isTriangular() {
 		inner := s.Loops[1]
-		hasUnitSteps := inner.Step.isConstant() && inner.Step.Real == 1 && s.Loops[0].Step.isConstant() && inner.Test != "!="
+		hasUnitSteps := inner.Step.isConstant() && inner.Step.Real == 1 && s.Loops[0].Step.isConstant() &&
+			inner.Test != "!="
 		require(m.variable(inner.Index).Parts[0].Type == m.variable(s.Loops[0].Index).Parts[0].Type && hasUnitSteps,
 			"a triangular loop has two types or a long step")
 		for _, name := range strings.Fields("schedule ordered dist_schedule grainsize num_tasks") {
@@ -184,7 +189,8 @@ func (m *Model) checkClauses(s *Statement) {
 		}
 		if c.Variable != "" {
 			m.checkListClause(s, c)
-			isKept := c.Name == "shared" || c.Name == "firstprivate" && s.clause("linear") == nil || s.counts(c.Variable)
+			isKept := c.Name == "shared" || c.Name == "firstprivate" && s.clause("linear") == nil ||
+				s.counts(c.Variable)
 			require(isKept || !slices.Contains(controls, c.Variable), "a bound is privatised")
 		}
 		needsConstant := slices.Contains([]string{"safelen", "simdlen", "sizes", "partial"}, c.Name)
@@ -209,7 +215,7 @@ func mayJoin(s *Statement, a, b Clause) bool {
 	}
 	isFirstAndLast := a.Name == "firstprivate" && b.Name == "lastprivate" && b.Modifier == "" && !s.has("teams")
 	isSharing := func(c Clause) bool { return slices.Contains(sharingClauses, c.Name) || c.Name == "copyprivate" }
-	return isFirstAndLast || a.Name != b.Name && !(isSharing(a) && isSharing(b))
+	return isFirstAndLast || a.Name != b.Name && (!isSharing(a) || !isSharing(b))
 }
 
 func (m *Model) checkListClause(s *Statement, c Clause) {
@@ -225,8 +231,11 @@ func (m *Model) checkListClause(s *Statement, c Clause) {
 	case c.Name == "linear":
 		require(v.isScalar() && v.Parts[0].Type.isIntegral() && !s.has("teams"), "it cannot be linear")
 	case c.Modifier == "conditional":
-		isFlat := !slices.ContainsFunc(s.Body, func(inner Statement) bool { return !inner.isSimple() && inner.Kind != "section" })
-		require(v.isScalar() && v.Form == "" && v.Parts[0].Type.Category != Character && isFlat, "it cannot be conditional")
+		isFlat := !slices.ContainsFunc(s.Body, func(inner Statement) bool {
+			return !inner.isSimple() && inner.Kind != "section"
+		})
+		require(v.isScalar() && v.Form == "" && v.Parts[0].Type.Category != Character && isFlat,
+			"it cannot be conditional")
 		require(!s.has("taskloop") && !s.has("teams"), "the directive has no conditional lastprivate")
 	case c.Name == "allocate":
 		require(s.lists(v.Name, "private", "firstprivate") && !v.hasAllocation(), "it has no copy to allocate")
@@ -247,7 +256,8 @@ func (m *Model) checkReduction(s *Statement, c Clause, v *Variable) {
 	}
 	if c.Section != nil {
 		require(len(part.Shape) == 1 && v.Form != AssumedShape, "it has no contiguous section")
-		require(c.Section.Lower >= part.Shape[0].Lower && c.Section.upper() <= part.Shape[0].upper(), "it leaves its array")
+		require(c.Section.Lower >= part.Shape[0].Lower && c.Section.upper() <= part.Shape[0].upper(),
+			"it leaves its array")
 	} else {
 		require(m.isFortran() || v.Form != Pointer, "C reduces only a section of a pointer")
 	}

@@ -40,7 +40,8 @@ func (e *evaluator) sharingOf(s *Statement, t *task) []Clause {
 		attribute := s.keyword("default")
 		switch {
 		case attribute != "":
-			require(e.isFortran() || attribute == "shared" || !v.Place.isStatic(), "C's default is not for a static variable")
+			applies := e.isFortran() || attribute == "shared" || !v.Place.isStatic()
+			require(applies, "C's default is not for a static variable")
 		case !s.startsTeam() && t.names[name].isPrivate:
 			require(v.Place != InHost || t.team != nil, "it is unclear whether a task shares its host's variable")
 			attribute = "firstprivate"
@@ -99,7 +100,8 @@ func (e *evaluator) reduce(c Clause, original binding, at segment) binding {
 		require(outer == nil || outer.isOpen, "it reduces into what only tasks may")
 	}
 	if outer != nil {
-		isSameSection := c.Section == original.section || c.Section != nil && original.section != nil && *c.Section == *original.section
+		isSameSection := c.Section == original.section ||
+			c.Section != nil && original.section != nil && *c.Section == *original.section
 		require(outer.operator == c.Operator && isSameSection, "nested reductions differ")
 		r.lock = outer.lock
 	}

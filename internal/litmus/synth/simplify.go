@@ -1,6 +1,7 @@
 package synth
 
-// The reducer's edits that keep a statement or a variable, and make it plainer. One that changes nothing is passed over.
+// The reducer's edits that keep a statement or a variable, and make it plainer.
+// One that changes nothing is passed over.
 
 import (
 	"slices"
@@ -18,27 +19,27 @@ func isSubsequence(few, many []string) bool {
 // plainLoops are what any other loop may be exchanged for.
 var plainLoops = []Kind{"parallel do", "simd", "taskloop", "parallel do simd"}
 
-func simplerDirectives(s *Statement, exchanges bool) (changes []func(*Statement)) {
-	become := func(kind Kind) {
-		changes = append(changes, func(s *Statement) {
-			s.Kind = kind
-			allowed := s.allowedClauses()
-			s.Clauses = slices.DeleteFunc(s.Clauses, func(c Clause) bool { return !slices.Contains(allowed, c.Name) })
-			if !s.isLoop() {
-				body := Statement{Loops: s.Loops, Body: s.Body}
-				splice(true)(&body)
-				s.Loops = nil
-			}
-			for i := range s.Body {
-				if s.Body[i].Kind == "section" && !s.has("sections") {
-					s.Body[i].Kind = spliced
-				}
-			}
-			if s.Kind == "parallel" && s.clause("num_threads") == nil {
-				s.Clauses = append(s.Clauses, Clause{Name: "num_threads", Value: integer(1)})
-			}
-		})
+// become makes a construct another, and drops what that cannot have.
+func (s *Statement) become(kind Kind) {
+	s.Kind = kind
+	allowed := s.allowedClauses()
+	s.Clauses = slices.DeleteFunc(s.Clauses, func(c Clause) bool { return !slices.Contains(allowed, c.Name) })
+	if !s.isLoop() {
+		splice(true)(&Statement{Loops: s.Loops, Body: s.Body})
+		s.Loops = nil
 	}
+	for i := range s.Body {
+		if s.Body[i].Kind == "section" && !s.has("sections") {
+			s.Body[i].Kind = spliced
+		}
+	}
+	if s.Kind == "parallel" && s.clause("num_threads") == nil {
+		s.Clauses = append(s.Clauses, Clause{Name: "num_threads", Value: integer(1)})
+	}
+}
+
+func simplerDirectives(s *Statement, exchanges bool) (changes []func(*Statement)) {
+	become := func(kind Kind) { changes = append(changes, func(s *Statement) { s.become(kind) }) }
 	for _, kind := range directives {
 		if other := (&Statement{Kind: kind}); kind != s.Kind && isSubsequence(other.leaves(), s.leaves()) {
 			become(kind)
@@ -151,8 +152,8 @@ func simplerLoops(s *Statement) (changes []func(*Statement)) {
 		low := min(l.From.Real, l.To.Real)
 		isPlain := l.From.isConstant() && l.To.isConstant() && l.Step.isConstant() && l.Step.Real == 1 && !l.IsDown &&
 			l.From.Real == 1 && l.Test == ""
-		for _, last := range []int{2, 4, 7, 0} { // since no iteration is a feature
-			if isPlain && (float64(last) >= l.To.Real || last == 0) {
+		for _, last := range []int{2, 4, 7, 1, 0} {
+			if isPlain && (float64(last) >= l.To.Real || last < 2) {
 				break
 			}
 			changes = append(changes, func(s *Statement) {
@@ -183,7 +184,8 @@ func plainConstant(x *Expression) *Expression {
 }
 
 // allOperators are in the order in which the reducer prefers them.
-var allOperators = slices.Concat([]Operator{Add, Subtract}, reductionOperators[1:], []Operator{Divide, ShiftLeft, ShiftRight})
+var allOperators = slices.Concat([]Operator{Add, Subtract}, reductionOperators[1:],
+	[]Operator{Divide, ShiftLeft, ShiftRight})
 
 func (m *Model) simplerStatements(s *Statement, exchanges bool) (changes []func(*Statement)) {
 	if s.Value == nil {
@@ -235,7 +237,8 @@ func simplerAtomics(a *Atomic, exchanges bool) []func(*Statement) {
 		}
 		changes = append(changes, func(s *Statement) {
 			if s.Kind != Update {
-				*s = Statement{Kind: Update, Operator: Add, Target: s.Target, Value: s.Value, Atomic: s.Atomic, Into: s.Into}
+				*s = Statement{Kind: Update, Operator: Add, Target: s.Target, Value: s.Value, Atomic: s.Atomic,
+					Into: s.Into}
 			}
 		})
 	}
@@ -313,7 +316,8 @@ func (m *Model) retype(from, to Type) {
 			s.Operator = Add
 		}
 		for i := range s.Clauses {
-			if c := &s.Clauses[i]; isReduction(*c) && m.variable(c.Variable).Parts[0].Type == to && !m.accepts(c.Operator, to, to) {
+			if c := &s.Clauses[i]; isReduction(*c) && m.variable(c.Variable).Parts[0].Type == to &&
+				!m.accepts(c.Operator, to, to) {
 				c.Operator = Add
 			}
 		}

@@ -29,7 +29,9 @@ func dependencesOf(s *Statement, t *task) (dependences []dependence) {
 // predecessors returns the ends of the children that something with those dependences waits for.
 func (t *task) predecessors(dependences []dependence) (ends []segment) {
 	conflicts := func(a dependence) bool {
-		return slices.ContainsFunc(dependences, func(b dependence) bool { return a.on == b.on && (a.writes || b.writes) })
+		return slices.ContainsFunc(dependences, func(b dependence) bool {
+			return a.on == b.on && (a.writes || b.writes)
+		})
 	}
 	for _, c := range t.children {
 		if slices.ContainsFunc(c.dependences, conflicts) {

@@ -33,7 +33,8 @@ func split(s *Statement) *Statement {
 	outer := &Statement{Kind: "parallel"}
 	inner.Clauses = nil
 	for _, c := range s.Clauses {
-		isOuter := slices.Contains(outerClauses, c.Name) || !slices.Contains(inner.allowedClauses(), c.Name) && c.Variable != ""
+		isOuter := slices.Contains(outerClauses, c.Name) ||
+			!slices.Contains(inner.allowedClauses(), c.Name) && c.Variable != ""
 		if isOuter {
 			outer.Clauses = append(outer.Clauses, c)
 			continue

@@ -177,7 +177,7 @@ func applyToBits(operator Operator, a, b int) int {
 
 // commutingAs returns the operator that an update commutes with, as with any other of its own kind, or "".
 func commutingAs(s *Statement, target Type, operand value) Operator {
-	isWhole := real(operand.number) == math.Trunc(real(operand.number)) && imag(operand.number) == math.Trunc(imag(operand.number))
+	isWhole := operand.number == complex(math.Trunc(real(operand.number)), math.Trunc(imag(operand.number)))
 	isNarrowed := operand.Category == Complex && target.Category != Complex
 	switch {
 	case !isWhole || isNarrowed || s.Operator == Divide || s.Operator == ShiftLeft || s.Operator == ShiftRight:

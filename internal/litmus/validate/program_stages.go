@@ -3,7 +3,6 @@ package validate
 // A whole program has no set of its own, since the checker cannot read its source. The first stage stands for that.
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -79,7 +78,8 @@ func (s Source) ProgramOutcomes(ctx context.Context, build *driver.Build, model 
 	return s.Outcomes(ctx, model)
 }
 
-// checkStages finds the first stage that is wrong. The first that the checker can follow is the reference of the others.
+// checkStages finds the first stage that is wrong. The first that the checker can follow is the reference of
+// the others.
 func (c *programCheck) checkStages(ctx context.Context) error {
 	stages, err := c.build.Unoptimised(ctx)
 	if err != nil {
@@ -109,7 +109,7 @@ func (c *programCheck) checkStages(ctx context.Context) error {
 		problem, err := c.reference.compare(ctx, stage)
 		return problem != nil, err
 	})
-	c.blameStage(cmp.Or(pass, string(c.build.Language().FrontEnd())+" at "+string(driver.O2)))
+	c.blameStage(c.blameAtO2(pass))
 	return err
 }
 

@@ -43,7 +43,8 @@ func Versions(tools *toolchain.Toolchain) string {
 // command returns the one that shows the failure with stock tools, in the finding's folder.
 func (b Bug) command(tools *toolchain.Toolchain) string {
 	p := b.Program
-	words := slices.Concat([]string{string(p.Language().FrontEnd())}, p.StockFlags(tools, b.Failure.Level), []string{p.Name})
+	words := slices.Concat([]string{string(p.Language().FrontEnd())}, p.StockFlags(tools, b.Failure.Level),
+		[]string{p.Name})
 	if p.Language() == driver.CXX {
 		words[0] += "++"
 	}
@@ -82,7 +83,8 @@ func (b Bug) actual() string {
 	case f.ToolFailed:
 		return fmt.Sprintf("At %s, the compiler fails.", f.Level)
 	case f.Actual == nil:
-		return fmt.Sprintf("Native runs did not show it, so this rests on the checker's reading of the code at %s.", f.Level)
+		return fmt.Sprintf("Native runs did not show it, so this rests on the checker's reading of the code at %s.",
+			f.Level)
 	}
 	return fmt.Sprintf("At %s, it %v, in %d of %s.", f.Level, f.Actual, f.WrongRuns, prose.Plural(f.Runs, "run"))
 }

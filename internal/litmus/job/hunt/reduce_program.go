@@ -28,7 +28,9 @@ type ReduceProgramJob struct {
 }
 
 // LoadProgram returns the job for a file.
-func LoadProgram(ctx context.Context, host *toolchain.Host, input files.Input, flags []string) (*ReduceProgramJob, error) {
+func LoadProgram(
+	ctx context.Context, host *toolchain.Host, input files.Input, flags []string,
+) (*ReduceProgramJob, error) {
 	program, err := validate.LoadProgram(ctx, host.Toolchain, input, flags)
 	return &ReduceProgramJob{Path: input.Path, Program: program}, err
 }
@@ -123,7 +125,8 @@ func (j ReduceProgramJob) gccVouchesFor(
 		if !vouches || program.Expected() == nil {
 			return err
 		}
-		ending, err := executable.Run(ctx, driver.Run{Team: cmp.Or(j.Result.Failure.Team, 2), Limit: reproducerOptions.RunLimit})
+		run := driver.Run{Team: cmp.Or(j.Result.Failure.Team, 2), Limit: reproducerOptions.RunLimit}
+		ending, err := executable.Run(ctx, run)
 		vouches = ending.IsAmong(program.Expected()...)
 		return err
 	})

@@ -38,7 +38,9 @@ var reproducerOptions = validate.ProgramOptions{
 // run returns nil if the case does not fail again.
 func (r sourceReduction) run(ctx context.Context, tools *toolchain.Toolchain) (d *sourceDefect, err error) {
 	err = withBuild(tools, r.Case.Model.Language, func(build *driver.Build) (err error) {
-		d, err = r.reduce(ctx, tools, func(models []*synth.Model) (int, error) { return r.Case.firstAlike(ctx, build, models) })
+		d, err = r.reduce(ctx, tools, func(models []*synth.Model) (int, error) {
+			return r.Case.firstAlike(ctx, build, models)
+		})
 		return err
 	})
 	return d, err
@@ -81,7 +83,8 @@ func (c *sourceCase) firstAlike(ctx context.Context, build *driver.Build, models
 		t.runs = 3
 	}
 	err := t.tryAll(ctx, models)
-	return slices.IndexFunc(models, func(m *synth.Model) bool { return t.failed[m] != nil && t.isWanted(t.failed[m]) }), err
+	failsAlike := func(m *synth.Model) bool { return t.failed[m] != nil && t.isWanted(t.failed[m]) }
+	return slices.IndexFunc(models, failsAlike), err
 }
 
 // confirm validates the text that the user will get, which also finds the stage to blame.

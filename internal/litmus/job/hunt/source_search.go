@@ -122,7 +122,8 @@ func (t *trial) tryAll(ctx context.Context, models []*synth.Model) error {
 	}
 	parts := [][]*synth.Model{models[:len(models)/2], models[len(models)/2:]}
 	culprit := -1
-	if line := driver.LineOf(problem); len(models) == 1 {
+	line := driver.LineOf(problem)
+	if len(models) == 1 {
 		culprit = 0
 	} else if line >= firstLines[0] {
 		after, _ := slices.BinarySearch(firstLines, line+1)

@@ -57,11 +57,16 @@ func (c sourceCause) same(other sourceCause) bool {
 	return c.symptom == other.symptom && (c.features.Has(other.features) || other.features.Has(c.features))
 }
 
+// The numbers of programs in one compile.
+const (
+	smallestSearch = 12
+	largestSearch  = 64
+)
+
 // planSearch takes the more programs at once the fewer fail, since each that does has the others compiled again.
 func (t *sourceTriage) planSearch(random *rand.Rand, most int) *sourceSearch {
-	const smallest, largest = 12, 64
 	search := &sourceSearch{Language: t.language, Avoided: t.avoided, ListsPassing: t.wantsPassing()}
-	for range min(most, max(smallest, int(2/max(t.failingShare, 2.0/largest)))) {
+	for range min(most, max(smallestSearch, int(2/max(t.failingShare, 2.0/largestSearch)))) {
 		search.Seeds = append(search.Seeds, random.Uint64())
 	}
 	return search
@@ -79,7 +84,8 @@ func (t *sourceTriage) recordSearch(search *sourceSearch, results *sourceResults
 			uncompiled++
 		}
 		if c.isDeclined() {
-			reason := fmt.Sprintf("%s declines them, so the hunt steers around that: %s", c.Problem.Blame, c.Problem.Message)
+			reason := fmt.Sprintf("%s declines them, so the hunt steers around that: %s", c.Problem.Blame,
+				c.Problem.Message)
 			t.c.Skip("generated programs", reason)
 		}
 		t.symptoms[c.symptom()] = c
@@ -90,7 +96,9 @@ func (t *sourceTriage) recordSearch(search *sourceSearch, results *sourceResults
 
 func (t *sourceTriage) needsNoFinding(s *sourceSuspect) bool {
 	symptom := s.symptom()
-	return s.isDeclined() || slices.ContainsFunc(t.known, func(c sourceCause) bool { return c.symptom == symptom && c.features == nil })
+	return s.isDeclined() || slices.ContainsFunc(t.known, func(c sourceCause) bool {
+		return c.symptom == symptom && c.features == nil
+	})
 }
 
 func (t *sourceTriage) planReductions() (units []unit) {
@@ -104,7 +112,9 @@ func (t *sourceTriage) planReductions() (units []unit) {
 		s.hasOwnCause = !t.infer(s.symptom(), s.features)
 		return !s.hasOwnCause
 	})
-	slices.SortStableFunc(t.backlog, func(a, b *sourceSuspect) int { return cmp.Compare(len(a.features), len(b.features)) })
+	slices.SortStableFunc(t.backlog, func(a, b *sourceSuspect) int {
+		return cmp.Compare(len(a.features), len(b.features))
+	})
 	for _, s := range t.backlog {
 		symptom := s.symptom()
 		atOnce := 1 // since its cause may well explain the others
@@ -187,7 +197,8 @@ func (t *sourceTriage) reportUnexplained() error {
 			t.c.Skip("reducing programs that fail much as others do", campaign.EndedFirst)
 		default:
 			bug, cause := t.unreduced(s.sourceCase)
-			if err := bug.Report(t.c, campaign.Report{Cause: cause, Title: ", unreduced"}, reproducerOptions); err != nil {
+			report := campaign.Report{Cause: cause, Title: ", unreduced"}
+			if err := bug.Report(t.c, report, reproducerOptions); err != nil {
 				return err
 			}
 		}

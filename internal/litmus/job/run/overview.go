@@ -114,7 +114,8 @@ func (rec *recorder) showWholePrograms(b *report.Body) {
 		if len(p.Seen) > 0 {
 			first = p.Seen[0].String()
 		}
-		row := []report.Cell{report.Text(p.File), report.Text(string(p.Verdict)), report.Text(checked), report.Text(first)}
+		row := []report.Cell{report.Text(p.File), report.Text(string(p.Verdict)), report.Text(checked),
+			report.Text(first)}
 		table.Rows = append(table.Rows, row)
 	}
 	if table.Rows != nil {

@@ -4,7 +4,6 @@ package run
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	"github.com/irsift/irsift/internal/cache"
@@ -116,7 +115,9 @@ func (rec *recorder) recordProgram(program campaign.Loaded[driver.Program], out 
 	}
 	bug := bugreport.Bug{Program: program.Value, Failure: *out.Failure}
 	report := campaign.Report{
-		Cause: bug.CauseIn(program.Name), Title: fmt.Sprint(", for ", program.Name), Location: campaign.Location{File: program.Path},
+		Cause:    bug.CauseIn(program.Name),
+		Title:    ", for " + program.Name,
+		Location: campaign.Location{File: program.Path},
 	}
 	return bug.Report(rec.c, report, rec.job.programOptions())
 }
