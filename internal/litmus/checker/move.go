@@ -40,6 +40,8 @@ func (e *explorer) listMoves(i int) bool {
 	case Unsupported:
 		e.report(func() { e.giveUp("%s%s", a.Site.prefix(), a.Reason) })
 		return false
+	case Redundant:
+		e.reportRaces()
 	case Spin:
 		if len(e.result.Outcomes) == 0 {
 			// No execution is known to end, so the other threads must run: the loop may be waiting by a race.

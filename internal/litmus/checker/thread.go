@@ -112,6 +112,7 @@ const (
 	// Spin tells that the thread has gone round a loop, and is where it was. The checker
 	// then has, or will have, the same execution without that iteration.
 	Spin
+	Redundant   // another execution does all that this one can
 	Undefined   // behaviour, for Reason
 	Unsupported // by the front end, for Reason
 )

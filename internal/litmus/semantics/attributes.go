@@ -58,10 +58,12 @@ var knownProperties = byName(merged(openMPProperties, map[string]string{
 	"memref.get_global":          "name",
 	"memref.atomic_rmw":          "kind",
 
-	"arith.constant llvm.mlir.constant ub.poison": "value",
-	"arith.cmpi arith.cmpf llvm.icmp llvm.fcmp":   "predicate fastmath fastmathFlags",
-	"llvm.select llvm.intr.fmuladd llvm.intr.fma": "fastmathFlags",
-	"llvm.extractvalue llvm.insertvalue":          "position",
+	"arith.constant llvm.mlir.constant ub.poison":               "value",
+	"arith.cmpi arith.cmpf llvm.icmp llvm.fcmp":                 "predicate fastmath fastmathFlags",
+	"llvm.select llvm.intr.fmuladd llvm.intr.fma":               "fastmathFlags",
+	"llvm.shufflevector":                                        "mask",
+	"llvm.intr.vector.reduce.fadd llvm.intr.vector.reduce.fmul": "fastmathFlags",
+	"llvm.extractvalue llvm.insertvalue":                        "position",
 }))
 
 // knownValues has all the values that are supported, of the attributes that are not supported with every one.
@@ -93,7 +95,7 @@ var knownOfFunctions = strings.Fields(`alwaysinline cold convergent framepointer
 	nocreateundeforpoison allocsize allockind allocfamily builtin nobuiltin noduplicate llvm.assume`)
 
 // knownOfParameters are hints and promises, but for llvm.byval.
-var knownOfParameters = strings.Fields(`llvm.byval llvm.dead_on_return llvm.nofpclass llvm.allocalign llvm.allocptr
+var knownOfParameters = strings.Fields(`llvm.byval llvm.nest llvm.dead_on_return llvm.nofpclass llvm.allocalign llvm.allocptr
 	llvm.align llvm.dereferenceable llvm.dereferenceable_or_null llvm.immarg
 	llvm.inreg llvm.noalias llvm.nocapture llvm.nofree llvm.nonnull llvm.noundef llvm.range llvm.readnone
 	llvm.readonly llvm.returned llvm.signext llvm.sret llvm.writeonly llvm.zeroext llvm.writable llvm.dead_on_unwind`)

@@ -18,7 +18,6 @@ type compiler struct {
 	unreadable     map[*mlir.Value]*stop // constants, with the reason
 	promoted       map[*mlir.Value]bool  // allocas, whose registers hold their contents
 	liveness       *liveness             // or nil, for a function that has regions
-	op             *mlir.Op              // that is being compiled
 	line           int
 	yield          func(terminator *mlir.Op) // ends the region that is being compiled
 	threadPerPiece bool                      // whether worksharing starts a thread for each piece
@@ -255,7 +254,6 @@ func (c *compiler) inline(r *mlir.Region, args ...register) register {
 
 func (c *compiler) operation(op *mlir.Op) {
 	c.line = op.Line()
-	c.op = op
 	c.guarded(func() {
 		for _, operand := range op.Operands {
 			if stopped := c.unreadable[operand]; stopped != nil {
@@ -263,8 +261,12 @@ func (c *compiler) operation(op *mlir.Op) {
 			}
 		}
 		switch {
+		case isLanewise(op):
+			c.lanewise(op)
+		case recastsLanes(op):
+			c.recastLanes(op)
 		case computesWide(op):
-			c.wideOperation(op)
+			c.applyWide(op, wideOperatorOf(op))
 		case operations[op.Name] == nil:
 			unsupported("the operation %s is not supported", op.Name)
 		default:

@@ -108,6 +108,11 @@ func (c *compiler) invoke(op *mlir.Op) {
 
 func (c *compiler) callWith(op *mlir.Op, operands []*mlir.Value) {
 	name := symbol(op.Properties.Get("callee"))
+	// Importing makes an indirect call of one whose types are not those of the declaration.
+	if name == "" && operands[0].Def != nil && operands[0].Def.Name == "llvm.mlir.addressof" {
+		name = symbol(operands[0].Def.Properties.Get("global_name"))
+		operands = operands[1:]
+	}
 	args := c.regs(operands)
 	results := c.regs(op.Results)
 	switch {
@@ -119,7 +124,7 @@ func (c *compiler) callWith(op *mlir.Op, operands []*mlir.Value) {
 		callee := c.functions[name]
 		c.emit(func(t *thread) { t.call(callee, t.all(args), results) })
 	default:
-		c.callLibrary(libraryCall{name: name, args: args, results: results, op: op})
+		c.callLibrary(libraryCall{name: name, args: args, results: results, op: op, operands: operands})
 		return
 	}
 	c.noteLive(c.liveness.after(op))
@@ -145,6 +150,11 @@ func (t *thread) leaveFunction(results []register) {
 	left := *t.frame()
 	t.popStack(left.stack)
 	t.frames = t.frames[:len(t.frames)-1]
+	if t.sharedFrames == len(t.frames) {
+		t.sharedFrames--
+		*t.frame() = t.frame().clone()
+		t.work += len(t.frame().values)
+	}
 	for i, r := range left.results {
 		if i >= len(results) {
 			undefined("a function returns less than its caller takes")

@@ -100,6 +100,10 @@ func (c *compiler) intrinsic(op *mlir.Op) {
 	if !isUnary || !signed && !unsigned {
 		unsupported("the intrinsic %s is not supported", name)
 	}
+	if isWide(op.Operands[0]) || isWide(op.Results[0]) {
+		c.applyWide(op, wideSaturating(signed))
+		return
+	}
 	c.pure(op, saturating(layoutOf(op.Results[0].Type).format, signed))
 }
 

@@ -1,6 +1,7 @@
 package semantics
 
 import (
+	"math/big"
 	"slices"
 
 	"github.com/irsift/irsift/internal/litmus/semantics/printing"
@@ -126,6 +127,19 @@ func defineInquiries() {
 		return boolean(d.count() == 0 || slices.EqualFunc(d.dimensions, d.packed(), isPacked))
 	})
 	defineFunction(rt+"Size", 1, func(t *thread, args []register) value { return number(t.descriptorOf(args[0]).count()) })
+	for name, bound := range map[string]func(dimension) int64{
+		"Lbound": func(d dimension) int64 { return d.lower },
+		"Ubound": func(d dimension) int64 { return d.lower + d.extent - 1 },
+		"Shape":  func(d dimension) int64 { return d.extent },
+	} {
+		defineProcedure(rt+name, 3, func(t *thread, args []register) {
+			kind := min(t.branchOn(args[2]), 2*word.size)
+			l := scalar(int(8*kind), false)
+			for i, d := range t.descriptorOf(args[1]).dimensions {
+				t.writeAs(t.get(args[0]).plus(uint64(i)*kind), &l, l.fromWide(big.NewInt(bound(bounded(d.lower, d.extent)))))
+			}
+		})
+	}
 	defineRoutine(rt+"ReportFatalUserError", 0, func(*compiler, libraryCall) {
 		undefined("Flang's runtime reports an error of the program")
 	})

@@ -94,7 +94,7 @@ func (t *thread) setElementType(c *component, entry value) {
 	const integer, floating, complexNumber, character, logical, derived = 0, 2, 3, 4, 5, 6
 	const cfiStruct = 42
 	kind := t.field(entry, kindOfComponent, 1)
-	steps, isUsual := map[uint64]uint64{1: 0, 2: 1, 4: 2, 8: 3}[kind]
+	steps, isUsual := map[uint64]uint64{1: 0, 2: 1, 4: 2, 8: 3, 16: 4}[kind]
 	c.elementSize = kind
 	switch category := t.field(entry, categoryOfComponent, 1); {
 	case category == derived && c.derivedType.Bits != 0:
@@ -104,11 +104,11 @@ func (t *thread) setElementType(c *component, entry value) {
 		c.typeCode = cfiInt8 + steps
 	case category == logical && kind == 1:
 		c.typeCode = cfiBool
-	case category == logical && isUsual:
+	case category == logical && isUsual && kind <= 8:
 		c.typeCode = cfiLeast8 + steps
-	case category == floating && isUsual && kind >= 4:
+	case category == floating && (kind == 4 || kind == 8):
 		c.typeCode = cfiFloat + steps - 2
-	case category == complexNumber && isUsual && kind >= 4:
+	case category == complexNumber && (kind == 4 || kind == 8):
 		c.typeCode = cfiFloatComplex + steps - 2
 		c.elementSize = 2 * kind
 	case category == character && kind == 1:

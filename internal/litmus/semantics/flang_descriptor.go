@@ -146,7 +146,7 @@ func (d descriptor) packed() []dimension {
 // Some of the type codes of ISO_Fortran_binding.h.
 const (
 	cfiInt8          = 7
-	cfiInt64         = 10
+	cfiInt128        = 11
 	cfiLeast8        = 12 // LOGICAL is int_least
 	cfiLeast64       = 15
 	cfiFloat         = 27
@@ -160,7 +160,7 @@ const (
 // elementType returns an intrinsic type, and the size of a number or of each of its two parts.
 func (d descriptor) elementType() (category printing.Category, size uint64) {
 	switch code := d.typeCode; {
-	case code >= cfiInt8 && code <= cfiInt64:
+	case code >= cfiInt8 && code <= cfiInt128:
 		return printing.Integer, d.elementSize
 	case code >= cfiLeast8 && code <= cfiLeast64 || code == cfiBool:
 		return printing.Logical, d.elementSize

@@ -15,6 +15,25 @@ func init() {
 	defineIntegerReductions()
 	defineOtherReductions()
 	defineStringIntrinsics()
+	defineProcedure(rt+"Reshape", 5, (*thread).reshape)
+}
+
+func (t *thread) reshape(args []register) {
+	source := t.descriptorOf(args[1])
+	shape := t.descriptorOf(args[2])
+	result := source
+	result.at = t.get(args[0])
+	result.attribute = allocatableAttribute
+	result.dimensions = nil
+	for extent := range shape.elements() {
+		l := scalar(int(8*min(shape.elementSize, word.size)), false)
+		result.dimensions = append(result.dimensions, bounded(1, l.signed(t.field(extent, 0, l.size))))
+	}
+	if result.count() > source.count() || t.branchOn(args[4]) != 0 || source.derivedType.Bits != 0 {
+		unsupported("RESHAPE is given a pad, an order or a derived type")
+	}
+	t.establish(result)
+	t.copyElements(t.allocateElements(result), source)
 }
 
 func defineIntegerReductions() {

@@ -61,6 +61,12 @@ func defineItems(names string, params int, items func(t *thread, args []register
 // itemOf takes a number, or the two parts of a complex one, each of so many bits.
 func (t *thread) itemOf(category printing.Category, bits int, parts ...value) printing.Item {
 	l := format{bits: bits}
+	if l.isWide() && category == printing.Integer {
+		t.shown(parts[0].upper())
+		if x := l.signedWide(parts[0]); x.IsInt64() {
+			l = word.format
+		}
+	}
 	if l.isWide() {
 		unsupported("it prints a number of more than 64 bits")
 	}
@@ -88,7 +94,8 @@ func (t *thread) itemsOf(d descriptor) (items []printing.Item) {
 		case printing.Complex:
 			items = append(items, t.itemOf(category, int(8*size), t.read(pointer, size), t.read(pointer.plus(size), size)))
 		default:
-			items = append(items, t.itemOf(category, int(8*size), t.read(pointer, size)))
+			l := scalar(int(8*size), false)
+			items = append(items, t.itemOf(category, l.bits, t.readAs(pointer, &l)))
 		}
 	}
 	return items
@@ -181,6 +188,12 @@ func init() {
 			return []printing.Item{t.itemOf(kind.Category, kind.Bits, t.all(args)...)}
 		})
 	}
+	defineItems(io+"OutputInteger128", 2, func(t *thread, args []register) []printing.Item {
+		if len(args) > 1 {
+			return []printing.Item{t.itemOf(printing.Integer, maxWideBits, wideOf(t.get(args[0]), t.get(args[1])))}
+		}
+		return []printing.Item{t.itemOf(printing.Integer, maxWideBits, t.get(args[0]))}
+	})
 	defineItems(io+"OutputAscii", 3, func(t *thread, args []register) []printing.Item {
 		return []printing.Item{t.textItem(t.get(args[0]), t.branchOn(args[1]))}
 	})

@@ -14,11 +14,9 @@ var cOrders = []checker.Order{
 	checker.Relaxed, checker.Acquire, checker.Acquire, checker.Release, checker.AcqRel, checker.SeqCst,
 }
 
+// cOrder takes a number that is no order for seq_cst, as libatomic does. MLIR's translation passes such numbers.
 func (t *thread) cOrder(r register) checker.Order {
-	if t.branchOn(r) >= uint64(len(cOrders)) {
-		undefined("libatomic is given a memory order that does not exist")
-	}
-	return cOrders[t.get(r).Bits]
+	return cOrders[min(t.branchOn(r), uint64(len(cOrders)-1))]
 }
 
 // An atomicCall has the arguments of one. Those that it lacks are noRegister.

@@ -53,15 +53,23 @@ func init() {
 	defineMemoryFunctions()
 	defineStringFunctions()
 	defineConstant("sleep usleep sched_yield", 0) // every schedule is searched anyway
-	defineRoutine("abs labs llabs", 1, func(c *compiler, call libraryCall) { c.pure(call.op, operators["intr.abs"]) })
+	defineRoutine("abs labs llabs", 1, func(c *compiler, call libraryCall) { c.purely(call, operators["intr.abs"]) })
 	for name, operator := range map[string]string{
 		"sqrt": "intr.sqrt", "fabs": "intr.fabs", "floor": "intr.floor", "ceil": "intr.ceil", "trunc": "intr.trunc",
 		"round": "intr.round", "rint": "intr.rint", "nearbyint": "intr.rint", "fmod": "frem",
 		"fmax": "intr.maxnum", "fmin": "intr.minnum", "copysign": "intr.copysign",
 	} {
-		defineRoutine(name+" "+name+"f", 1, func(c *compiler, call libraryCall) { c.pure(call.op, operators[operator]) })
+		defineRoutine(name+" "+name+"f", 1, func(c *compiler, call libraryCall) { c.purely(call, operators[operator]) })
 	}
-	defineRoutine("pow powf", 2, func(c *compiler, call libraryCall) { c.pure(call.op, exactPower) })
+	defineRoutine("pow powf", 2, func(c *compiler, call libraryCall) { c.purely(call, exactPower) })
+}
+
+func (c *compiler) purely(call libraryCall, o operator) {
+	if len(call.results) > 0 {
+		direct := *call.op
+		direct.Operands = call.operands
+		c.pure(&direct, o)
+	}
 }
 
 // exactPower is pow where both operands and the result are small whole numbers, so that nothing is rounded.

@@ -40,7 +40,7 @@ func (a *printfArguments) take(float bool) value {
 	if a.next >= len(a.call.args) {
 		undefined("%s has too few arguments for its format", a.call.name)
 	}
-	l := layoutOf(a.call.op.Operands[a.next].Type)
+	l := layoutOf(a.call.operands[a.next].Type)
 	if l.float != float || l.isAggregate() {
 		undefined("an argument of %s has another type than its format says", a.call.name)
 	}
@@ -60,7 +60,7 @@ func (a *printfArguments) take(float bool) value {
 
 func (a *printfArguments) Integer(bits int) uint64 {
 	v := a.take(false)
-	if bits > layoutOf(a.call.op.Operands[a.next-1].Type).bits {
+	if bits > layoutOf(a.call.operands[a.next-1].Type).bits {
 		undefined("an argument of %s is narrower than its format says", a.call.name)
 	}
 	return v.Bits
@@ -125,7 +125,7 @@ func init() {
 	character := func(t *thread, call libraryCall) string { return string([]byte{byte(t.shown(t.get(call.args[0])))}) }
 	code := func(_ *thread, _ libraryCall, text string) value { return number(uint64(text[0])) }
 	inserted := func(t *thread, call libraryCall) string {
-		l := layoutOf(call.op.Operands[1].Type)
+		l := layoutOf(call.operands[1].Type)
 		return strconv.FormatInt(l.signed(t.shown(t.get(call.args[1]))), 10)
 	}
 	for names, o := range map[string]outputCall{

@@ -16,10 +16,9 @@ const (
 	taskPart        = 16
 	taskDestructors = 24
 
-	headerSize     = 32
+	headerSize     = 16
 	headerFlags    = 0
-	headerShareds  = 8  // their size
-	headerLeftover = 16 // see leftover
+	headerLeftover = 8 // see leftover
 )
 
 // The flags of __kmpc_omp_task_alloc.
@@ -91,13 +90,14 @@ func (t *thread) allocateTask(flags, size, sharedsSize uint64) value {
 	if flags&^knownTaskFlags != 0 {
 		unsupported("a task has the flags %#x, as a detached one or a target task does", flags)
 	}
-	descriptor := t.allocate(headerSize+size, 0).plus(headerSize)
+	// The shared variables follow the task, and Flang keeps a taskloop's bounds among them.
+	size = (size + word.size - 1) &^ (word.size - 1)
+	descriptor := t.allocate(headerSize+size+sharedsSize, 0).plus(headerSize)
 	t.write(header(descriptor).plus(headerFlags), word.size, number(flags))
-	t.write(header(descriptor).plus(headerShareds), word.size, number(sharedsSize))
 	t.write(header(descriptor).plus(headerLeftover), word.size, number(0))
 	var shareds value
 	if sharedsSize > 0 {
-		shareds = t.allocate(sharedsSize, 0)
+		shareds = descriptor.plus(size)
 	}
 	t.write(descriptor.plus(taskShareds), word.size, shareds)
 	return descriptor
@@ -174,7 +174,6 @@ func (c *compiler) destroyTask(descriptor register) {
 			return
 		}
 		own := header(t.get(descriptor))
-		t.fill(t.read(t.get(descriptor).plus(taskShareds), word.size), t.field(own, headerShareds, word.size), undef)
 		t.fill(own, t.objectAt(own).size, undef)
 	})
 }

@@ -33,10 +33,16 @@ func (t *thread) planTaskloop(call libraryCall) taskloopPlan {
 	r := call.args
 	lower := t.field(t.get(r[4]), 0, word.size)
 	upper := t.field(t.get(r[5]), 0, word.size)
-	if t.branchOn(r[6]) == 1 && int64(upper-lower) < -1 {
-		unsupported("libomp is given a taskloop whose bounds are the wrong way round")
+	p := taskloopPlan{loopRange: loopRange{first: lower, step: t.branchOn(r[6])}}
+	// libomp does not test for an empty loop, whose tasks do that themselves.
+	switch step := int64(p.step); {
+	case step == 0:
+		undefined("libomp is given a loop whose step is zero")
+	case step < 0:
+		p.count = (lower-upper)/-p.step + 1
+	default:
+		p.count = (upper-lower)/p.step + 1
 	}
-	p := taskloopPlan{loopRange: rangeBetween(word.format, true, lower, upper, t.branchOn(r[6]))}
 	given := t.branchOn(r[9])
 	isStrict := strings.HasSuffix(call.name, "_5") && t.branchOn(r[10]) != 0
 	switch schedule := t.branchOn(r[8]); {
@@ -58,11 +64,12 @@ func (t *thread) planTaskloop(call libraryCall) taskloopPlan {
 
 // copyTask returns a new descriptor with the contents of another.
 func (t *thread) copyTask(pattern value) value {
-	size := t.objectAt(pattern).size - headerSize
-	sharedsSize := t.field(header(pattern), headerShareds, word.size)
-	descriptor := t.allocateTask(t.field(header(pattern), headerFlags, word.size), size, sharedsSize)
-	t.copyBytes(descriptor.plus(taskRoutine), pattern.plus(taskRoutine), size-taskRoutine)
-	t.copyBytes(t.read(descriptor, word.size), t.read(pattern, word.size), sharedsSize)
+	size := t.objectAt(pattern).size
+	descriptor := t.allocate(size, 0).plus(headerSize)
+	t.copyBytes(header(descriptor), header(pattern), size)
+	if shareds := t.field(pattern, taskShareds, word.size); shareds != 0 {
+		t.write(descriptor.plus(taskShareds), word.size, descriptor.plus(shareds-pattern.Bits))
+	}
 	return descriptor
 }
 

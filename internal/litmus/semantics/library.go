@@ -13,6 +13,7 @@ type libraryCall struct {
 	name          string
 	args, results []register
 	op            *mlir.Op
+	operands      []*mlir.Value // of args
 }
 
 // A routine is a function that a program need not define. Most of libomp's take a source location
@@ -52,7 +53,8 @@ func defineConstant(names string, result uint64) {
 }
 
 func (c *compiler) callLibrary(call libraryCall) {
-	r, known := library[call.name]
+	called := call.name
+	r, known := library[called]
 	// Fortran's names of OpenMP's routines take addresses, as C's do only for a lock.
 	if name, isFortran := strings.CutSuffix(call.name, "_"); !known && isFortran && strings.HasPrefix(name, "omp_") {
 		r, known = library[name]
@@ -61,7 +63,7 @@ func (c *compiler) callLibrary(call libraryCall) {
 	}
 	switch {
 	case !known:
-		unsupported("it calls %s, which the checker does not know", symbol(call.op.Properties.Get("callee")))
+		unsupported("it calls %s, which the checker does not know", called)
 	case len(call.args) < r.params || len(call.results) > 1:
 		unsupported("it calls %s with another signature than the library's", call.name)
 	}

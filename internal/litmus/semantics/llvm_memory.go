@@ -218,6 +218,13 @@ func (c *compiler) compareAndSwap(op *mlir.Op) {
 	old, _ := c.update(pointer, l, order, failure, func(t *thread, old checker.Value) (checker.Value, bool) {
 		return t.get(desired).Value, swaps(t, old)
 	})
+	if onlyRetries(op) {
+		c.emit(func(t *thread) {
+			if read := t.get(old); !read.Poison && !swaps(t, read.Value) {
+				t.act(checker.Action{Kind: checker.Redundant}, noRegister)
+			}
+		})
+	}
 	c.result(op, func(t *thread) value {
 		read := t.get(old)
 		swapped := boolean(swaps(t, read.Value)).dependingOn(read).dependingOn(t.get(expected))

@@ -48,6 +48,7 @@ func (t *thread) noteWrite(pointer, stored value, isVisible bool) {
 func (t *thread) readAs(pointer value, l *layout) value {
 	switch {
 	case l.isAggregate():
+		l.rejectPacked()
 		parts := make([]value, partsOf(l))
 		for i := range parts {
 			member, offset := l.member(i)
@@ -65,6 +66,7 @@ func (t *thread) readAs(pointer value, l *layout) value {
 func (t *thread) writeAs(pointer value, l *layout, stored value) {
 	switch {
 	case l.isAggregate():
+		l.rejectPacked()
 		for i := range partsOf(l) {
 			member, offset := l.member(i)
 			t.writeAs(pointer.plus(offset), &member, stored.part(i))

@@ -64,6 +64,8 @@ type thread struct {
 	memory *checker.Memory
 	stack  *stackSlot
 	frames []frame
+	// A clone has the registers of so many outer frames too, which must be copied before they change.
+	sharedFrames int
 	member
 	taskContext
 	constructState
@@ -129,11 +131,11 @@ func (t *thread) Step(result checker.Value) checker.Action {
 	if t.acting && t.answer != noRegister {
 		t.set(t.answer, value{Value: result})
 	}
-	t.work = 0
 	if stopped := catch(t.run); stopped != nil {
 		t.act(checker.Action{Kind: stopped.kind, Reason: stopped.reason}, noRegister)
 	}
 	t.action.Operations = t.work
+	t.work = 0
 	return t.action
 }
 
@@ -153,10 +155,12 @@ func (t *thread) Attach(memory *checker.Memory) { t.memory = memory }
 
 func (t *thread) Clone() checker.Thread {
 	clone := *t
-	clone.frames = make([]frame, len(t.frames))
-	for i, f := range t.frames {
-		clone.frames[i] = f.clone()
-	}
+	last := len(t.frames) - 1
+	t.sharedFrames = last
+	clone.sharedFrames = last
+	clone.frames = slices.Clone(t.frames)
+	clone.frames[last] = t.frames[last].clone()
+	clone.work = len(t.frames[last].values) // which copying costs
 	return &clone
 }
 

@@ -21,6 +21,7 @@ type layout struct {
 	fields      []layout // of a struct; an array has its one element
 	offsets     []uint64
 	count       int // of an array
+	isVector    bool
 }
 
 var (
@@ -104,8 +105,8 @@ func layoutOf(t mlir.Type) layout {
 		l.size = uint64(l.count) * l.fields[0].size
 		l.align = l.fields[0].align
 		return l
-	case text == "vector<2xf32>": // in which x86-64 passes two floats
-		return layout{fields: []layout{scalar(32, true)}, count: 2, size: word.size, align: word.size}
+	case strings.HasPrefix(text, "vector<"):
+		return vectorLayout(mlir.Type(text))
 	case strings.HasPrefix(text, "struct<") && strings.HasSuffix(text, ")>"):
 		parts := split(text[len("struct<") : len(text)-1]) // perhaps a name, and the body
 		body, isPacked := strings.CutPrefix(parts[len(parts)-1], "packed ")

@@ -64,16 +64,6 @@ func init() {
 	define("llvm.mlir.zero", func(c *compiler, op *mlir.Op) { c.preset(op, value{}) })
 	define("llvm.mlir.poison ub.poison", func(c *compiler, op *mlir.Op) { c.preset(op, poison) })
 	define("llvm.mlir.undef", func(c *compiler, op *mlir.Op) { c.preset(op, undef) })
-	define("llvm.extractelement", func(c *compiler, op *mlir.Op) {
-		r := c.regs(op.Operands)
-		l := layoutOf(op.Operands[0].Type)
-		c.result(op, func(t *thread) value { return t.get(r[0]).part(t.lane(r[1], l)) })
-	})
-	define("llvm.insertelement", func(c *compiler, op *mlir.Op) {
-		r := c.regs(op.Operands)
-		l := layoutOf(op.Operands[0].Type)
-		c.result(op, func(t *thread) value { return inserted(t.get(r[0]), l, []int{t.lane(r[2], l)}, t.get(r[1])) })
-	})
 	define("llvm.freeze", func(c *compiler, op *mlir.Op) {
 		from := c.reg(op.Operands[0])
 		c.result(op, func(t *thread) value { return t.module.freeze(t.get(from)) })
@@ -95,13 +85,6 @@ func init() {
 		position := integers(op.Properties.Get("position"))
 		c.result(op, func(t *thread) value { return inserted(t.get(r[0]), l, position, t.get(r[1])) })
 	})
-}
-
-func (t *thread) lane(index register, vector layout) int {
-	if t.branchOn(index) >= uint64(vector.count) {
-		unsupported("a vector's index is out of range")
-	}
-	return int(t.get(index).Bits)
 }
 
 // freeze takes one value for poison, where LLVM may take any, and notes that it did.

@@ -172,14 +172,13 @@ func computesWide(op *mlir.Op) bool {
 	return (slices.ContainsFunc(op.Operands, isWide) || slices.ContainsFunc(op.Results, isWide)) && wideOperatorOf(op) != nil
 }
 
-func (c *compiler) wideOperation(op *mlir.Op) {
+func (c *compiler) applyWide(op *mlir.Op, apply wideOperator) {
 	const cost = 20 // in operations
 	rejectFastMath(op)
 	left := c.reg(op.Operands[0])
 	right := c.reg(op.Operands[len(op.Operands)-1])
 	from := layoutOf(op.Operands[0].Type).format
 	to := layoutOf(op.Results[0].Type).format
-	apply := wideOperatorOf(op)
 	c.result(op, func(t *thread) value {
 		t.work += cost
 		return apply.onValues(from, to, t.get(left), t.get(right))

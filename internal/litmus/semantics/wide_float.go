@@ -111,6 +111,22 @@ func wideToInteger(signed bool) wideOperator {
 	}
 }
 
+func wideSaturating(signed bool) wideOperator {
+	return func(from, to format, a, b value) value {
+		if result := wideToInteger(signed)(from, to, a, b); !result.Poison {
+			return result
+		}
+		beyond := new(big.Int) // the largest number, when it has wrapped round to the least
+		if signed {
+			beyond = powerOfTwo(to.bits - 1)
+		}
+		if from.toBigFloat(a).Signbit() {
+			return to.fromWide(beyond)
+		}
+		return to.fromWide(beyond.Sub(beyond, big.NewInt(1)))
+	}
+}
+
 var wideFloatOperators = byName(map[string]wideOperator{
 	"fadd addf": onWideFloats((*big.Float).Add),
 	"fsub subf": onWideFloats((*big.Float).Sub),

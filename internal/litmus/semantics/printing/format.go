@@ -217,7 +217,7 @@ func (e edit) integer(item Item, isGeneral bool) (text string, ok bool) {
 	if isGeneral {
 		base = 10
 	}
-	if base == 0 || e.width < 0 || e.digits == 0 {
+	if base == 0 || base != 10 && item.Bits > 64 || e.width < 0 || e.digits == 0 {
 		return "", false
 	}
 	x := uint64(item.Integer)

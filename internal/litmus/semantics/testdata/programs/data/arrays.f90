@@ -18,6 +18,7 @@ r = [(1.0 / i, i = 1, 50)]
 print *, a, lbound(b), stat, text, text < 'abd', index(text, 'c'), scan(text, 'ab', .true.), verify(text, 'a')
 print *, sum(b), product(a), maxval(a, a < 5), minval(p), count(a > 1), any(a == 9), dot_product(a, a)
 print *, sum(r), sum(real(r, 8) / 3), maxval(r), minval(r)
+print *, reshape(a, [1, size(a) - 1]), int(a, 16), int(real(r(1:2), 10) * 1e10)
 deallocate (a, p)
 deallocate (a, stat=stat)
 print *, stat, allocated(a), associated(p)
