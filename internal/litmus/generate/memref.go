@@ -33,7 +33,8 @@ func (g *generator) memrefUpdate(e element) (old string) {
 	if g.oneIn(3) {
 		current := g.name("%old")
 		old = g.value("memref.generic_atomic_rmw %s : %s {\n^bb0(%s: %s):", e.place, e.memref, current, k)
-		g.line("memref.atomic_yield %s : %s\n}", g.anyChange(k)(current), k)
+		updated := g.anyOperator(k)(current, g.hoisted(k, g.literal(k))) // the lowering declines any from outside
+		g.line("memref.atomic_yield %s : %s\n}", updated, k)
 		return old
 	}
 	operand := g.hoisted(k, g.literal(k))

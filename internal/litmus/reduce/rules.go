@@ -16,7 +16,7 @@ type change func()
 // last ones only simplify, so that what is left is what the failure needs.
 var rules = []func(*mlir.Op) []change{
 	removeOp, unwrap, dropReturned, dropReduction, dropDimension, dropClause, dropRegion, dropBranch, bypass,
-	dropAttribute,
+	dropAttribute, simplifyBounds,
 	simplifyUpdate, simplifyAccess, simplifyCombiner, simplifyOperator, simplifyOperandOrder, simplifyConstant,
 }
 

@@ -137,3 +137,28 @@ func isArithmetic(op *mlir.Op) bool {
 	isBinary := len(op.Operands) == 2 && len(op.Results) == 1
 	return isBinary && strings.HasPrefix(op.Name, "arith.") && !strings.HasPrefix(op.Name, "arith.cmp")
 }
+
+// simplifyBounds has a loop count up from zero to a small number. Changing one bound at a time would often empty it.
+func simplifyBounds(op *mlir.Op) (changes []change) {
+	isUnusual := func(bound *mlir.Value) bool { return !slices.Contains([]string{"0", "1", "2", "3"}, literalOf(bound)) }
+	if op.Name != "omp.loop_nest" || len(op.Operands) != 3 || !slices.ContainsFunc(op.Operands, isUnusual) {
+		return nil
+	}
+	outermost := op // of its wrappers, which may have nothing else in them
+	for slices.Contains(loopWrappers, outermost.Parent().Name) {
+		outermost = outermost.Parent()
+	}
+	for _, bounds := range [][]string{{"0", "1", "1"}, {"0", "2", "1"}, {"0", "3", "1"}} {
+		changes = append(changes, func() {
+			for i, literal := range bounds {
+				constant := mlir.NewOp("arith.constant", nil, op.Operands[i].Type)
+				constant.Properties.Set("value", literal+" : "+string(op.Operands[i].Type))
+				addBefore(outermost, constant)
+				op.Operands[i] = constant.Results[0]
+			}
+		})
+	}
+	return changes
+}
+
+var loopWrappers = []string{"omp.wsloop", "omp.simd", "omp.taskloop", "omp.distribute"}

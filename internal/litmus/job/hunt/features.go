@@ -41,7 +41,7 @@ var (
 	// structuralOps are parts of other constructs.
 	structuralOps = []string{"omp.terminator", "omp.yield", "omp.section", "scf.yield"}
 	// incidentalProperties say nothing of a cause.
-	incidentalProperties = []string{"element_type", "collapse_num_loops", "atomic_control"}
+	incidentalProperties = []string{"element_type", "collapse_num_loops", "atomic_control", "ordered"}
 )
 
 func featuresOfOp(op, module *mlir.Op) (features []string) {
@@ -54,6 +54,17 @@ func featuresOfOp(op, module *mlir.Op) (features []string) {
 	}
 	if !isConstruct(op) {
 		return nil
+	}
+	return featuresOfConstruct(op, module)
+}
+
+func featuresOfConstruct(op, module *mlir.Op) (features []string) {
+	if loop := op.Enclosing("omp.loop_nest"); loop != nil && loop.Parent().Properties.Has("linear_var_types") {
+		return []string{"a construct in a loop with a linear clause"} // which of them is seldom what matters
+	}
+	capture := op.Enclosing("omp.atomic.capture")
+	if updatesAggregate(cmp.Or(capture, op)) { // a capture of that shares the update's code
+		return []string{"omp.atomic.update", "omp.atomic.update of an aggregate"}
 	}
 	features = []string{op.Name}
 	if op.Name == "omp.simd" && hasHugeBound(op.Regions[0].Blocks[0].Ops[0], module) {
@@ -85,6 +96,12 @@ func featuresOfOp(op, module *mlir.Op) (features []string) {
 		features = append(features, op.Name+hugeBound)
 	}
 	return features
+}
+
+// updatesAggregate reports whether the operation is a capture with such an update.
+func updatesAggregate(capture *mlir.Op) bool {
+	isSuch := func(op *mlir.Op) bool { return op.Name == "omp.atomic.update" && transform.IsOnAggregate(op) }
+	return capture.Name == "omp.atomic.capture" && slices.ContainsFunc(capture.Regions[0].Blocks[0].Ops, isSuch)
 }
 
 func hasHugeBound(op, module *mlir.Op) bool {
