@@ -135,7 +135,8 @@ func (g *generator) assignment(k kind) (symbol string) {
 // threadprivate has each thread change its own copy of a global. A copy is always given a value
 // first, as it would otherwise have whatever an earlier run of the program left.
 func (g *generator) threadprivate(s scope) {
-	k := pick(g, i8, i32, i64)
+	// libomp remembers a variable's size by its address, which the next program in the process may use again.
+	k := i64
 	symbol := g.name("@variable")
 	fmt.Fprintf(&g.declarations, "llvm.mlir.global internal %s(0 : %s) : %[2]s\n", symbol, k)
 	ownCopy := func() cell {
@@ -156,7 +157,7 @@ func (g *generator) threadprivate(s scope) {
 	}
 	own := ownCopy()
 	g.store(own, g.arith("addi", k)(g.load(own), g.hoisted(k, g.smallLiteral())))
-	g.update("", s.counter, g.adding(i64, g.widen(k, g.load(ownCopy()))))
+	g.update("", s.counter, g.adding(i64, g.load(ownCopy())))
 }
 
 // copyIn copies the primary thread's variable to the others. It must not write its own, which they are reading.

@@ -125,7 +125,7 @@ func unwrap(op *mlir.Op) (changes []change) {
 	if needsParent(op) || op.Properties.Has("sym_name") || op.Name == "omp.atomic.update" || op.Name == "scf.reduce" {
 		return nil
 	}
-	if op.Attributes.Has(composite) && op.Name != "omp.parallel" {
+	if isWrapper(op) && (isWrapper(op.Parent()) || isWrapper(op.Regions[0].Blocks[0].Ops[0])) {
 		return []change{func() { dropWrapper(op) }}
 	}
 	for _, region := range op.Regions {
@@ -143,6 +143,10 @@ func originalsOf(op *mlir.Op) []*mlir.Value {
 	}
 	variables := slices.DeleteFunc(slices.Clone(op.Operands), func(v *mlir.Value) bool { return !isPointer(v) })
 	return variables[max(0, len(variables)-len(op.Regions[0].Blocks[0].Args)):]
+}
+
+func isWrapper(op *mlir.Op) bool {
+	return slices.Contains([]string{"omp.wsloop", "omp.simd", "omp.taskloop", "omp.distribute"}, op.Name)
 }
 
 // composite marks each of the wrappers of a loop that has several.

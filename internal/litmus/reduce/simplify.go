@@ -145,7 +145,7 @@ func simplifyBounds(op *mlir.Op) (changes []change) {
 		return nil
 	}
 	outermost := op // of its wrappers, which may have nothing else in them
-	for slices.Contains(loopWrappers, outermost.Parent().Name) {
+	for isWrapper(outermost.Parent()) {
 		outermost = outermost.Parent()
 	}
 	for _, bounds := range [][]string{{"0", "1", "1"}, {"0", "2", "1"}, {"0", "3", "1"}} {
@@ -160,5 +160,3 @@ func simplifyBounds(op *mlir.Op) (changes []change) {
 	}
 	return changes
 }
-
-var loopWrappers = []string{"omp.wsloop", "omp.simd", "omp.taskloop", "omp.distribute"}

@@ -25,6 +25,9 @@ func featuresOf(module, untouched *mlir.Op) (features []string) {
 		}
 	}
 	for op := range module.All() {
+		if interruptsLinearLoop(op) { // which construct, and which kind of loop, say no more than that
+			return []string{"a construct in a loop with a linear clause", anyProgram}
+		}
 		// A region that gives a value is part of its operation.
 		whole := cmp.Or(op.Enclosing(valueRegionOps...), op)
 		if !kept[whole.Name+whole.Location] {
@@ -41,7 +44,7 @@ var (
 	// structuralOps are parts of other constructs.
 	structuralOps = []string{"omp.terminator", "omp.yield", "omp.section", "scf.yield"}
 	// incidentalProperties say nothing of a cause.
-	incidentalProperties = []string{"element_type", "collapse_num_loops", "atomic_control", "ordered"}
+	incidentalProperties = []string{"element_type", "collapse_num_loops", "atomic_control"}
 )
 
 func featuresOfOp(op, module *mlir.Op) (features []string) {
@@ -59,9 +62,6 @@ func featuresOfOp(op, module *mlir.Op) (features []string) {
 }
 
 func featuresOfConstruct(op, module *mlir.Op) (features []string) {
-	if loop := op.Enclosing("omp.loop_nest"); loop != nil && loop.Parent().Properties.Has("linear_var_types") {
-		return []string{"a construct in a loop with a linear clause"} // which of them is seldom what matters
-	}
 	capture := op.Enclosing("omp.atomic.capture")
 	if updatesAggregate(cmp.Or(capture, op)) { // a capture of that shares the update's code
 		return []string{"omp.atomic.update", "omp.atomic.update of an aggregate"}
@@ -80,6 +80,8 @@ func featuresOfConstruct(op, module *mlir.Op) (features []string) {
 	}
 	for _, a := range op.Properties {
 		switch {
+		case op.Properties.Has(linear) && asksForChunks(a):
+			features = append(features, op.Name+" with a linear clause and a dynamic schedule")
 		case a.Name == mlir.SegmentSizes:
 			for i, group := range op.Segments() {
 				if len(group) > 0 {
@@ -96,6 +98,19 @@ func featuresOfConstruct(op, module *mlir.Op) (features []string) {
 		features = append(features, op.Name+hugeBound)
 	}
 	return features
+}
+
+const linear = "linear_var_types"
+
+func interruptsLinearLoop(op *mlir.Op) bool {
+	loop := op.Enclosing("omp.loop_nest")
+	isNested := isConstruct(op) && len(op.Regions) > 0 && !strings.Contains(op.Name, "atomic")
+	return isNested && loop != nil && loop.Parent().Properties.Has(linear)
+}
+
+// asksForChunks reports whether a clause has threads ask libomp for each chunk. All such find the last iteration alike.
+func asksForChunks(a mlir.Attribute) bool {
+	return a.Name == "ordered" || a.Name == "schedule_kind" && !strings.Contains(a.Value, "static")
 }
 
 // updatesAggregate reports whether the operation is a capture with such an update.
