@@ -64,6 +64,8 @@ func start(cmd *exec.Cmd, keepStderr int) (*child, error) {
 	go func() {
 		_ = cmd.Wait() // ProcessState tells how it ended
 		held.Close()
+		// libomp leaves this file behind, in memory, unless its process exits.
+		_ = os.Remove(fmt.Sprintf("/dev/shm/__KMP_REGISTERED_LIB_%d_%d", cmd.Process.Pid, os.Getuid()))
 		close(c.exited)
 	}()
 	if err != nil {

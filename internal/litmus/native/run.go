@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"runtime"
 	"strings"
 	"time"
@@ -102,8 +101,6 @@ func loadOpenMP(path string) error {
 		return fmt.Errorf("%s is no OpenMP runtime: %w", path, err)
 	}
 	purego.SyscallN(initialise)
-	// libomp removes this file on exit, but workers are killed.
-	_ = os.Remove(fmt.Sprintf("/dev/shm/__KMP_REGISTERED_LIB_%d_%d", os.Getpid(), os.Getuid()))
 	return nil
 }
 

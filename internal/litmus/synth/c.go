@@ -15,7 +15,11 @@ func (p cPrinter) procedure() {
 		if v.isDerived() {
 			var members []string
 			for _, part := range v.Parts {
-				members = append(members, cType(part.Type)+" "+part.Name+p.declarator(part, "")+";")
+				member := cType(part.Type) + " " + part.Name + p.declarator(part, "") + ";"
+				if part.Bits > 0 && !strings.Contains(member, "signed") { // which a bit-field need not be by default
+					member = "signed " + member
+				}
+				members = append(members, member)
 			}
 			p.line("%s { %s };", p.typeOf(v), strings.Join(members, " "))
 		}

@@ -488,6 +488,9 @@ func (g *generator) chooseAtomicForm(s *Statement, other func() *Reference) {
 		s.Atomic.Extra = rarely(g, 3, "weak", "weak", "fail(relaxed)", "fail(seq_cst)", "fail(acquire)")
 		mayCapture = captures
 	}
+	if s.Atomic.Extra == "weak" {
+		mayCapture = []Capture{CaptureResult}
+	}
 	if g.oneIn(2) || s.Atomic.Extra == "weak" {
 		s.Atomic.Capture = pick(g, mayCapture...)
 		s.Into = other()

@@ -156,7 +156,7 @@ func (c *programCheck) noteToolProblem(ctx context.Context, level driver.Level, 
 	case c.IsCorrect && driver.FailedToLink(problem):
 		problem.Kind = lower.InvalidIR
 	case driver.IsRejection(problem):
-		return rejection(c.build.Program, problem)
+		return rejection(problem)
 	case problem.IsUnsupported():
 		c.Untested = problem.Blame + " says: " + problem.Message
 		return nil

@@ -30,9 +30,12 @@ func outcomeOf(ending driver.Ending) []int64 {
 	return outcome
 }
 
-// rejection is the error for a program of the user's that does not compile.
-func rejection(program driver.Program, problem *lower.Problem) error {
-	return errs.Inputf("%s does not compile:\n%s", program.Name, problem.Details)
+// rejection is the error for a program of the user's that only a later step than its check for errors turns down.
+func rejection(problem *lower.Problem) error {
+	if driver.FailedToLink(problem) {
+		return errs.Inputf("it does not link: %s", problem.Details)
+	}
+	return errs.Inputf("it does not compile: %s", problem.Details)
 }
 
 // LoadProgram reads a user's file, and gives it a version of OpenMP under which its front end finds no error.
@@ -63,7 +66,7 @@ func (s Source) ProgramOutcomes(ctx context.Context, build *driver.Build, model 
 	}
 	stage := stages.Named(lower.Translated)
 	if driver.IsRejection(stage.Problem) {
-		return set, rejection(build.Program, stage.Problem)
+		return set, rejection(stage.Problem)
 	}
 	if stage.Problem != nil && stages[0].Problem == nil {
 		stage = stages[0]

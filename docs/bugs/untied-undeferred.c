@@ -1,0 +1,7 @@
+// expect:
+#include <stdio.h>
+int main(void) {
+  #pragma omp task if(0) untied
+  {
+  }
+}
