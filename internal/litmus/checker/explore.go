@@ -66,10 +66,16 @@ type explorer struct {
 	names   map[uint64]string // of the cells of a program that is not Direct
 	position
 
-	moves []move        // a stack of the moves that are still to be tried
-	saved []threadState // a stack of the threads to go back to
-	depth int
-	key   []byte // a buffer for keyOf
+	moves  []move        // a stack of the moves that are still to be tried
+	saved  []threadState // a stack of the threads to go back to
+	clones []*clone
+	depth  int
+	key    []byte // a buffer for keyOf
+}
+
+type clone struct {
+	code Thread
+	next Action
 }
 
 // A position is the rest of an execution's state. Its lists are only appended to, or else replaced.
@@ -78,6 +84,7 @@ type position struct {
 	guesses     []int // the reads whose source is guessed
 	path        []turn
 	reached     map[uint64]bool // see isRepeat
+	clonesInUse int
 	doubt       string
 	racesLooked int // how many there were at the last pause
 }
@@ -109,7 +116,7 @@ func (e *explorer) begin() {
 	} else {
 		e.names = map[uint64]string{}
 	}
-	e.threads = []threadState{{code: code, parent: -1, teamSize: 1}}
+	e.threads = []threadState{{code: code, next: &Action{}, parent: -1, teamSize: 1}}
 	e.advance(0, Value{})
 }
 
@@ -134,17 +141,35 @@ const operationsPerStep = 128
 func (e *explorer) advance(i int, result Value) {
 	t := &e.threads[i]
 	if t.shared {
-		t.code = t.code.Clone()
-		t.shared = false
+		e.unshare(t)
 	}
 	e.enterSegment(i)
-	next := t.code.Step(result)
-	t.next = &next
+	next := t.next
+	*next = t.code.Step(result)
 	t.asleepSince = 0
 	e.steps += next.Operations / operationsPerStep
 	e.memory.used |= next.Control.Plain | next.Address.Deps.Plain | next.Value.Deps.Plain
 	e.doubt = cmp.Or(e.doubt, next.Doubt)
 	e.result.Incomplete = cmp.Or(e.result.Incomplete, next.Sampled)
+}
+
+// unshare gives a thread its own code and action. It takes the storage of those that an earlier branch made,
+// since to allocate them would take most of the time of a search.
+func (e *explorer) unshare(t *threadState) {
+	if e.clonesInUse == len(e.clones) {
+		e.clones = append(e.clones, &clone{})
+	}
+	own := e.clones[e.clonesInUse]
+	e.clonesInUse++
+	e.steps++
+	if direct, ok := t.code.(Direct); ok && own.code != nil {
+		own.code = direct.CloneOver(own.code)
+	} else {
+		own.code = t.code.Clone()
+	}
+	t.code = own.code
+	t.next = &own.next
+	t.shared = false
 }
 
 // enterSegment tells memory that the accesses which follow are the thread's.
@@ -219,7 +244,7 @@ func (e *explorer) withinLimits() bool {
 	case e.steps > e.Budget:
 		e.reportRaces()
 		e.giveUp("it has too many executions, or too long a one, for the budget of %d steps", e.Budget)
-	case len(e.events) > maxEvents || len(e.threads) > maxThreads || e.depth > maxDepth || len(e.saved) > 100*maxDepth:
+	case len(e.events) > maxEvents || len(e.threads) > maxThreads || e.depth > maxDepth || max(len(e.saved), e.clonesInUse) > 20*maxDepth:
 		e.report(func() {
 			e.giveUp("an execution has more than %d atomic accesses, %d choices or %d threads", maxEvents, maxDepth, maxThreads)
 		})

@@ -15,6 +15,8 @@ type Direct interface {
 	Thread
 	// Attach gives the first thread the memory. It must pass that on to the threads that it starts.
 	Attach(*Memory)
+	// CloneOver is Clone, but may take the storage of a clone that neither runs again nor has clones that do.
+	CloneOver(spare Thread) Thread
 	// Initial returns what an aligned word holds before any write, and which of its bits are undefined.
 	Initial(address uint64) (bits, undef uint64)
 	// NameOf returns what to call an address in an explanation.

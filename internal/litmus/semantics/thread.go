@@ -66,6 +66,7 @@ type thread struct {
 	frames []frame
 	// A clone has the registers of so many outer frames too, which must be copied before they change.
 	sharedFrames int
+	copied       frame // the one that it got when it was cloned, for its storage
 	member
 	taskContext
 	constructState
@@ -153,15 +154,22 @@ func (t *thread) run() {
 
 func (t *thread) Attach(memory *checker.Memory) { t.memory = memory }
 
-func (t *thread) Clone() checker.Thread {
-	clone := *t
+func (t *thread) Clone() checker.Thread { return t.CloneOver(&thread{}) }
+
+func (t *thread) CloneOver(spare checker.Thread) checker.Thread {
+	clone, _ := spare.(*thread)
+	frames := clone.frames[:0]
+	own := clone.copied
 	last := len(t.frames) - 1
 	t.sharedFrames = last
-	clone.sharedFrames = last
-	clone.frames = slices.Clone(t.frames)
-	clone.frames[last] = t.frames[last].clone()
-	clone.work = len(t.frames[last].values) // which copying costs
-	return &clone
+	*clone = *t
+	clone.frames = append(frames, t.frames...)
+	top := clone.frame()
+	top.values = append(own.values[:0], top.values...)
+	top.visits = append(own.visits[:0], top.visits...)
+	clone.copied = *top
+	clone.work = len(top.values) // which copying costs
+	return clone
 }
 
 func (t *thread) frame() *frame           { return &t.frames[len(t.frames)-1] }
