@@ -70,7 +70,8 @@ func (l *eventLog) rank(e *event) int {
 	}
 }
 
-// oldestReadable returns the rank of the oldest write that the thread may still read, and how many accesses it looked at.
+// oldestReadable returns the rank of the oldest write that the thread may still read, and how many accesses it
+// looked at.
 func (l *eventLog) oldestReadable(c *cell, thread int32, before clock) (rank, cost int) {
 	for _, id := range slices.Backward(c.accesses) {
 		e := &l.events[id]
@@ -145,5 +146,6 @@ func (l *eventLog) cellHolding(at location, v Value) *cell {
 }
 
 func (v Value) sameAs(other Value) bool {
-	return v.Poison == other.Poison && v.Undef == other.Undef && (v.Poison && v.Undef == 0 || v.Bits&^v.Undef == other.Bits)
+	hasNoBits := v.Poison && v.Undef == 0
+	return v.Poison == other.Poison && v.Undef == other.Undef && (hasNoBits || v.Bits&^v.Undef == other.Bits)
 }

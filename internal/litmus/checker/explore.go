@@ -13,7 +13,7 @@ import (
 const (
 	maxEvents   = 200_000
 	maxThreads  = 2_500
-	maxDepth    = 20_000 // of choices that are still open
+	maxChoices  = 100_000 // bounds what is kept in order to go back to them
 	maxOutcomes = 100_000
 )
 
@@ -244,10 +244,12 @@ func (e *explorer) withinLimits() bool {
 	case e.steps > e.Budget:
 		e.reportRaces()
 		e.giveUp("it has too many executions, or too long a one, for the budget of %d steps", e.Budget)
-	case len(e.events) > maxEvents || len(e.threads) > maxThreads || e.depth > maxDepth || max(len(e.saved), e.clonesInUse) > 20*maxDepth:
+	case len(e.events) > maxEvents || len(e.threads) > maxThreads:
 		e.report(func() {
-			e.giveUp("an execution has more than %d atomic accesses, %d choices or %d threads", maxEvents, maxDepth, maxThreads)
+			e.giveUp("an execution has more than %d atomic accesses or %d threads", maxEvents, maxThreads)
 		})
+	case max(e.depth*10, len(e.saved)/4, e.clonesInUse) > maxChoices:
+		e.report(func() { e.giveUp("an execution has too many choices") })
 	default:
 		return true
 	}
@@ -308,7 +310,7 @@ func (e *explorer) allowed() bool {
 	}
 	g := e.graph()
 	if g == nil {
-		e.giveUp("an execution has more than %d atomic accesses and fences, some of them seq_cst, in one parallel region", maxGraph)
+		e.giveUp("an execution has more than %d atomic accesses and fences", maxGraph)
 		return false
 	}
 	e.steps += len(g.PO) * len(g.PO) / 4

@@ -130,17 +130,13 @@ func (m *Memory) put(w *word, address, size uint64, v Value) {
 
 // Read returns up to eight bytes.
 func (m *Memory) Read(address, size uint64, line int) Value {
-	return m.read(address, size, line, plainRead)
-}
-
-func (m *Memory) read(address, size uint64, line int, class class) Value {
 	if !fitsWord(address, size) {
 		first := wordSize - address%wordSize
-		return m.read(address, first, line, class).followedBy(m.read(address+first, size-first, line, class), first)
+		return m.Read(address, first, line).followedBy(m.Read(address+first, size-first, line), first)
 	}
 	w := m.word(address)
 	v := w.get(address, size)
-	v.Deps = m.note(w, address, record{class: class, bytes: bytesAt(address, size), line: int32(line)})
+	v.Deps = m.note(w, address, record{class: plainRead, bytes: bytesAt(address, size), line: int32(line)})
 	if m.logsPlain() {
 		m.log(access{kind: Read, address: address, size: size, value: v, line: line, event: noEvent})
 	}
@@ -149,19 +145,15 @@ func (m *Memory) read(address, size uint64, line int, class class) Value {
 
 // Write stores up to eight bytes.
 func (m *Memory) Write(address, size uint64, v Value, line int) {
-	m.write(address, size, v, line, plainWrite)
-}
-
-func (m *Memory) write(address, size uint64, v Value, line int, class class) {
 	if !fitsWord(address, size) {
 		first := wordSize - address%wordSize
-		m.write(address, first, v.Slice(0, first), line, class)
-		m.write(address+first, size-first, v.Slice(first, size-first), line, class)
+		m.Write(address, first, v.Slice(0, first), line)
+		m.Write(address+first, size-first, v.Slice(first, size-first), line)
 		return
 	}
 	w := m.word(address)
 	m.used |= v.Deps.Plain
-	m.note(w, address, record{class: class, bytes: bytesAt(address, size), line: int32(line), deps: v.Deps.Atomic})
+	m.note(w, address, record{class: plainWrite, bytes: bytesAt(address, size), line: int32(line), deps: v.Deps.Atomic})
 	m.put(w, address, size, v)
 	if m.logsPlain() && !v.Poison {
 		m.log(access{kind: Write, address: address, size: size, value: v, line: line, event: noEvent})
@@ -219,7 +211,15 @@ func (m *Memory) Accumulate(address, size uint64, operator uint8, apply func(old
 	m.note(w, address, record{class: accumulation + class(operator), bytes: bytesAt(address, size), line: int32(line)})
 	m.put(w, address, size, updated)
 	if m.logsPlain() {
-		m.log(access{kind: Write, order: Relaxed, address: address, size: size, value: updated, line: line, event: noEvent})
+		m.log(access{
+			kind:    Write,
+			order:   Relaxed,
+			address: address,
+			size:    size,
+			value:   updated,
+			line:    line,
+			event:   noEvent,
+		})
 	}
 	return true
 }

@@ -1,8 +1,8 @@
 package checker
 
 // This file merges executions. When the main thread's team ends or passes a barrier, all that has happened comes before
-// all that will. The future then depends only on memory and on the threads' own states, so it is explored once for each.
-// A program with several regions costs the sum of their executions, and not the product.
+// all that will. The future then depends only on memory and on the threads' own states, so it is explored once for
+// each. A program with several regions costs the sum of their executions, and not the product.
 
 // isRepeat reports whether the thread is the last to finish or to come to a barrier,
 // and the team has been in the same state there before.

@@ -17,8 +17,8 @@ type Model struct {
 	// LoadBuffering is set if program order and reads-from may form a cycle. Finding
 	// those executions takes longer.
 	LoadBuffering bool
-	// IsLanguage is set if only happens-before, coherence and seq_cst order accesses, and a relaxed update orders nothing.
-	// The search keeps to the first two by itself.
+	// IsLanguage is set if only happens-before, coherence and seq_cst order accesses, and a relaxed update orders
+	// nothing. The search keeps to the first two by itself.
 	IsLanguage bool
 	Allows     func(*Graph) bool
 }

@@ -229,15 +229,11 @@ func (e *explorer) access(i, rank int) Value {
 
 func (e *explorer) plainAccess(i int) Value {
 	a := e.threads[i].next
-	class := plainRead
-	if a.Piecewise {
-		class = piecewiseRead
-	}
 	e.enterSegment(i)
 	if a.Kind == Read {
-		return e.memory.read(a.Address.Bits, a.Size, a.Site.line(), class)
+		return e.memory.Read(a.Address.Bits, a.Size, a.Site.line())
 	}
-	e.memory.write(a.Address.Bits, a.Size, a.Value, a.Site.line(), class+plainWrite)
+	e.memory.Write(a.Address.Bits, a.Size, a.Value, a.Site.line())
 	return Value{}
 }
 

@@ -11,16 +11,13 @@ type class uint8
 const (
 	plainRead class = iota
 	plainWrite
-	piecewiseRead
-	piecewiseWrite
 	atomicRead
 	atomicWrite
 	accumulation // and those after it, one for each operator
 )
 
 func (c class) writes() bool   { return c&1 != 0 || c >= accumulation }
-func (c class) isAtomic() bool { return c >= piecewiseRead }
-func (c class) isWhole() bool  { return c >= atomicRead } // atomic, and of one cell
+func (c class) isAtomic() bool { return c >= atomicRead }
 
 // standsFor reports whether all that conflicts with an earlier access of the other class conflicts with this one too.
 func (c class) standsFor(other class) bool {
@@ -102,7 +99,8 @@ func (m *Memory) note(w *word, address uint64, r record) (deps Deps) {
 		w.history = t.after
 	}
 	for i, read := range m.watched {
-		if read.word == address/wordSize && read.thread == m.thread && read.serial == m.serial && read.bytes&r.bytes != 0 {
+		isOwn := read.thread == m.thread && read.serial == m.serial
+		if isOwn && read.word == address/wordSize && read.bytes&r.bytes != 0 {
 			deps.Plain |= 1 << i
 		}
 	}
@@ -167,7 +165,7 @@ func (h *histories) compete(address uint64, earlier, later record) bool {
 	switch {
 	case !earlier.class.writes() && !later.class.writes():
 		return false
-	case earlier.class.isWhole() && later.class.isWhole():
+	case earlier.class.isAtomic() && later.class.isAtomic():
 		accumulates := max(earlier.class, later.class) >= accumulation
 		h.mixesAccumulation = h.mixesAccumulation || accumulates && earlier.class != later.class
 		h.mixesSizes = h.mixesSizes || earlier.bytes != later.bytes
@@ -194,13 +192,6 @@ func (r *race) readFirst() (first, second record) {
 // findRace reports whether the execution has a race that counts, and makes it the program's flaw.
 func (e *explorer) findRace() bool {
 	races := e.memory.races
-	// These come first, since they may be what orders the accesses of the other races.
-	for _, r := range races {
-		if r.earlier.class.isAtomic() && r.later.class.isAtomic() {
-			e.giveUp("%san atomic on an aggregate that threads compete for is not supported", prefix(int(r.later.line)))
-			return true
-		}
-	}
 	for batch := range slices.Chunk(races, 64) {
 		if r := e.firstThatCounts(batch); r != nil {
 			e.reportRace(r)
@@ -240,7 +231,12 @@ func (e *explorer) firstThatCounts(races []race) *race {
 			break
 		}
 		bytes := r.earlier.bytes & r.later.bytes
-		watched = append(watched, watchedRead{word: r.address / wordSize, thread: read.thread, serial: read.serial, bytes: bytes})
+		watched = append(watched, watchedRead{
+			word:   r.address / wordSize,
+			thread: read.thread,
+			serial: read.serial,
+			bytes:  bytes,
+		})
 	}
 	used := e.replay(watched)
 	for i := range races {

@@ -73,7 +73,14 @@ func (e *explorer) spawn(i int) {
 		e.reached = map[uint64]bool{}
 	}
 	for _, code := range team {
-		e.addThread(threadState{code: code, before: before, teamSync: teamSync, parent: i, team: first, teamSize: len(team)})
+		e.addThread(threadState{
+			code:     code,
+			before:   before,
+			teamSync: teamSync,
+			parent:   i,
+			team:     first,
+			teamSize: len(team),
+		})
 	}
 	for member := range team {
 		e.advance(first+member, Value{})

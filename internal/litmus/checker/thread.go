@@ -123,9 +123,6 @@ const (
 type Action struct {
 	Kind  Kind
 	Order Order
-	// Piecewise marks a plain access that is part of an atomic one, too large for a cell.
-	// If it races with another atomic access, the program is not racy, but unsupported.
-	Piecewise bool
 	// Address is a cell's or a lock's. An atomic access may not cross a multiple of eight bytes.
 	Address Value
 	Size    uint64 // in bytes

@@ -267,7 +267,8 @@ func (n *narrator) missedBy(i int) int {
 	read := &n.trace[i]
 	missed := leftOut
 	if read.event == noEvent {
-		if j := slices.IndexFunc(n.trace[i:], func(a access) bool { return a.kind == Write && a.overlaps(read) }); j >= 0 {
+		overwrites := func(a access) bool { return a.kind == Write && a.overlaps(read) }
+		if j := slices.IndexFunc(n.trace[i:], overwrites); j >= 0 {
 			missed = i + j
 		}
 	} else if r := &n.events[read.event]; n.rank(r) < len(r.cell.writes) {

@@ -98,9 +98,13 @@ var operators = byName(map[string]operator{
 	"maxsi intr.smax": onSigned(func(a, b int64) int64 { return max(a, b) }),
 	"minsi intr.smin": onSigned(func(a, b int64) int64 { return min(a, b) }),
 	"intr.abs":        onSigned(func(a, _ int64) int64 { return max(a, -a) }),
-	"intr.bswap":      func(l format, a, _ uint64) (uint64, bool) { return bits.ReverseBytes64(a) >> (64 - l.bits), true },
-	"intr.ctlz":       func(l format, a, _ uint64) (uint64, bool) { return uint64(l.bits - bits.Len64(a)), true },
-	"intr.cttz":       func(l format, a, _ uint64) (uint64, bool) { return uint64(min(l.bits, bits.TrailingZeros64(a))), true },
+	"intr.bswap": func(l format, a, _ uint64) (uint64, bool) {
+		return bits.ReverseBytes64(a) >> (64 - l.bits), true
+	},
+	"intr.ctlz": func(l format, a, _ uint64) (uint64, bool) { return uint64(l.bits - bits.Len64(a)), true },
+	"intr.cttz": func(l format, a, _ uint64) (uint64, bool) {
+		return uint64(min(l.bits, bits.TrailingZeros64(a))), true
+	},
 	"intr.bitreverse": func(l format, a, _ uint64) (uint64, bool) { return bits.Reverse64(a) >> (64 - l.bits), true },
 	"intr.uadd.sat":   func(l format, a, b uint64) (uint64, bool) { return a + min(b, l.wrap(^a)), true },
 	"intr.ucmp":       onBits(func(a, b uint64) uint64 { return uint64(cmp.Compare(a, b)) }),
@@ -161,10 +165,10 @@ func (o operator) apply(from, to layout, a, b checker.Value) checker.Value {
 	return result
 }
 
-// movesBits has the operations in which each bit of the result rises with the bits of the operands, and so is defined
-// if it is the same when all undefined bits are 0 and when all are 1. Those that are false take a shift.
+// movesBits has the operations in which each bit of the result comes from one bit of each operand, and so is defined
+// if it is the same when the undefined bits are 0 and when they are 1. Those that are false take a shift.
 var movesBits = byName(map[string]bool{
-	"llvm.and llvm.or llvm.zext llvm.sext llvm.trunc llvm.ptrtoint llvm.inttoptr": true,
+	"llvm.and llvm.or llvm.xor llvm.zext llvm.sext llvm.trunc llvm.ptrtoint llvm.inttoptr": true,
 	"llvm.shl llvm.lshr llvm.ashr": false,
 })
 
@@ -178,11 +182,14 @@ func (o operator) applyToUndefined(from, to format, a, b *checker.Value) checker
 	most, isAlsoDefined := o(from, from.wrap(a.Bits|a.Undef), from.wrap(b.Bits|b.Undef))
 	if isDefined && isAlsoDefined {
 		result.Bits = to.wrap(least)
-		result.Undef = to.wrap(least ^ most)
+		mixed, _ := o(from, from.wrap(a.Bits|a.Undef), b.Bits&^b.Undef) // since two may cancel out in an xor
+		result.Undef = to.wrap((least ^ most) | (least ^ mixed))
 		result.Poison = result.Undef != 0
 	}
 	return result
 }
+
+func (l format) isPartlyDefined(v *checker.Value) bool { return v.Undef != 0 && l.wrap(^v.Undef) != 0 }
 
 // pure compiles an operator over an operation's first and last operands.
 func (c *compiler) pure(op *mlir.Op, o operator) {
@@ -206,6 +213,8 @@ func (c *compiler) pure(op *mlir.Op, o operator) {
 			values[result].Value = checker.Value{Bits: to.wrap(bits), Poison: !defined, Deps: a.Deps.With(b.Deps)}
 		case movesBoth || movesFirst && !b.Poison:
 			values[result].Value = o.applyToUndefined(from, to, a, b)
+		case from.isPartlyDefined(a) || from.isPartlyDefined(b): // whose defined bits may be enough
+			unsupported("%s is given a value that is only partly initialised", op.Name)
 		default:
 			values[result].Value = checker.Value{Poison: true, Deps: a.Deps.With(b.Deps)}
 		}

@@ -16,7 +16,8 @@ const (
 	accessHints      = " access_groups alias_scopes noalias_scopes tbaa alignment volatile_ "
 	symbolAttributes = " sym_name sym_visibility linkage dso_local visibility_ unnamed_addr comdat section alignment "
 	callAttributes   = " CConv arg_attrs res_attrs "
-	arithmeticFlags  = " overflowFlags isExact isDisjoint nonNeg fastmath fastmathFlags is_int_min_poison is_zero_poison "
+	arithmeticFlags  = " overflowFlags isExact isDisjoint nonNeg fastmath fastmathFlags " +
+		"is_int_min_poison is_zero_poison "
 )
 
 // knownProperties has each operation's, under the names of all versions. Arithmetic has arithmeticFlags.
@@ -30,8 +31,8 @@ var knownProperties = byName(merged(openMPProperties, map[string]string{
 	"llvm.mlir.global": "global_type value constant addr_space thread_local_ dbg_expr dbg_exprs" + symbolAttributes,
 	"memref.global":    "type initial_value constant" + symbolAttributes,
 
-	"func.call llvm.call llvm.invoke": "callee var_callee_type TailCallKind branch_weights fastmathFlags op_bundle_sizes" +
-		callAttributes + accessHints,
+	"func.call llvm.call llvm.invoke": "callee var_callee_type TailCallKind branch_weights fastmathFlags" +
+		" op_bundle_sizes" + callAttributes + accessHints,
 	"llvm.call_intrinsic":                   "intrin fastmathFlags op_bundle_sizes" + callAttributes,
 	"cf.br llvm.br cf.cond_br llvm.cond_br": "branch_weights loop_annotation",
 	"cf.switch llvm.switch":                 "branch_weights case_operand_segments case_values",
@@ -95,7 +96,8 @@ var knownOfFunctions = strings.Fields(`alwaysinline cold convergent framepointer
 	nocreateundeforpoison allocsize allockind allocfamily builtin nobuiltin noduplicate llvm.assume`)
 
 // knownOfParameters are hints and promises, but for llvm.byval.
-var knownOfParameters = strings.Fields(`llvm.byval llvm.nest llvm.dead_on_return llvm.nofpclass llvm.allocalign llvm.allocptr
+var knownOfParameters = strings.Fields(`llvm.byval llvm.nest llvm.dead_on_return llvm.nofpclass
+	llvm.allocalign llvm.allocptr
 	llvm.align llvm.dereferenceable llvm.dereferenceable_or_null llvm.immarg
 	llvm.inreg llvm.noalias llvm.nocapture llvm.nofree llvm.nonnull llvm.noundef llvm.range llvm.readnone
 	llvm.readonly llvm.returned llvm.signext llvm.sret llvm.writeonly llvm.zeroext llvm.writable llvm.dead_on_unwind`)
@@ -128,7 +130,7 @@ func isKnownProperty(op, name string) bool {
 	if name == mlir.SegmentSizes || slices.Contains(strings.Fields(known), name) {
 		return true
 	}
-	isCallable := op == "llvm.func" || op == "llvm.call" || op == "llvm.invoke" || op == "func.func" || op == "func.call"
+	isCallable := strings.HasSuffix(op, ".func") || strings.HasSuffix(op, ".call") || op == "llvm.invoke"
 	return isCallable && isKnownOfFunctions(name)
 }
 

@@ -58,7 +58,8 @@ func defineAllocation() {
 	defineFunction(rt+"PointerAllocate", 2, func(t *thread, args []register) value {
 		return t.allocateObject(t.descriptorOf(args[0]), args[1])
 	})
-	defineFunction(rt+"AllocatableAllocateSource "+rt+"PointerAllocateSource", 3, func(t *thread, args []register) value {
+	const withSource = rt + "AllocatableAllocateSource " + rt + "PointerAllocateSource"
+	defineFunction(withSource, 3, func(t *thread, args []register) value {
 		stat := t.allocateObject(t.descriptorOf(args[0]), args[2])
 		if stat.Bits == 0 {
 			t.assignElements(t.descriptorOf(args[0]), t.descriptorOf(args[1]))
@@ -73,7 +74,9 @@ func defineAllocation() {
 		t.release(d)
 		return number(0)
 	})
-	defineProcedure(rt+"Initialize", 1, func(t *thread, args []register) { t.initialiseObject(t.descriptorOf(args[0])) })
+	defineProcedure(rt+"Initialize", 1, func(t *thread, args []register) {
+		t.initialiseObject(t.descriptorOf(args[0]))
+	})
 	defineProcedure(rt+"InitializeClone", 2, func(t *thread, args []register) {
 		t.cloneAllocations(t.descriptorOf(args[0]), t.descriptorOf(args[1]))
 	})
@@ -119,14 +122,17 @@ func defineInquiries() {
 		target := t.descriptorOf(args[1])
 		isSame := func(a, b dimension) bool { return a.extent == b.extent && (a.extent == 1 || a.stride == b.stride) }
 		hasStorage := target.base.Bits != 0 && target.elementSize > 0 && target.count() > 0
-		return boolean(hasStorage && pointer.base == target.base && slices.EqualFunc(pointer.dimensions, target.dimensions, isSame))
+		hasSameElements := slices.EqualFunc(pointer.dimensions, target.dimensions, isSame)
+		return boolean(hasStorage && pointer.base == target.base && hasSameElements)
 	})
 	defineFunction(rt+"IsContiguous", 1, func(t *thread, args []register) value {
 		d := t.descriptorOf(args[0])
 		isPacked := func(a, b dimension) bool { return a.extent == 1 || a.stride == b.stride }
 		return boolean(d.count() == 0 || slices.EqualFunc(d.dimensions, d.packed(), isPacked))
 	})
-	defineFunction(rt+"Size", 1, func(t *thread, args []register) value { return number(t.descriptorOf(args[0]).count()) })
+	defineFunction(rt+"Size", 1, func(t *thread, args []register) value {
+		return number(t.descriptorOf(args[0]).count())
+	})
 	for name, bound := range map[string]func(dimension) int64{
 		"Lbound": func(d dimension) int64 { return d.lower },
 		"Ubound": func(d dimension) int64 { return d.lower + d.extent - 1 },
@@ -136,7 +142,8 @@ func defineInquiries() {
 			kind := min(t.branchOn(args[2]), 2*word.size)
 			l := scalar(int(8*kind), false)
 			for i, d := range t.descriptorOf(args[1]).dimensions {
-				t.writeAs(t.get(args[0]).plus(uint64(i)*kind), &l, l.fromWide(big.NewInt(bound(bounded(d.lower, d.extent)))))
+				answer := big.NewInt(bound(bounded(d.lower, d.extent)))
+				t.writeAs(t.get(args[0]).plus(uint64(i)*kind), &l, l.fromWide(answer))
 			}
 		})
 	}
@@ -223,12 +230,13 @@ func (t *thread) assignWithLength(to, from descriptor, elementSize uint64) {
 
 // assignElements is an intrinsic assignment to what is allocated.
 func (t *thread) assignElements(to, from descriptor) {
+	isItself := to.base == from.base && slices.Equal(to.dimensions, from.dimensions)
 	switch {
 	case to.derivedType != from.derivedType || to.typeCode != from.typeCode:
 		unsupported("an assignment by Flang's runtime changes a type")
 	case len(from.dimensions) > 0 && to.count() != from.count():
 		undefined("it assigns an array of %d elements to one of %d", from.count(), to.count())
-	case to.count() == 0 || to.base == from.base && slices.Equal(to.dimensions, from.dimensions) && to.elementSize == from.elementSize:
+	case to.count() == 0 || isItself && to.elementSize == from.elementSize:
 		return
 	}
 	if t.objectAt(to.base) == t.objectAt(from.base) {

@@ -78,8 +78,9 @@ func (t *thread) update(d descriptor) {
 	t.write(d.at.plus(typeField), 1, number(d.typeCode))
 	t.write(d.at.plus(attributeField), 1, number(d.attribute))
 	for i, dim := range d.dimensions {
+		at := d.at.plus(uint64(dimensionsField + i*dimensionSize))
 		for j, field := range []int64{dim.lower, dim.extent, dim.stride} {
-			t.write(d.at.plus(uint64(dimensionsField+i*dimensionSize)+uint64(j)*word.size), word.size, number(uint64(field)))
+			t.write(at.plus(uint64(j)*word.size), word.size, number(uint64(field)))
 		}
 	}
 }

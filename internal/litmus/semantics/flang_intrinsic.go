@@ -62,9 +62,10 @@ func defineIntegerReductions() {
 }
 
 func defineOtherReductions() {
+	folds := map[string]func([]float64) float64{"Sum": compensatedSum, "Maxval": largest, "Minval": smallest}
 	for _, size := range []int{4, 8} {
 		l := scalar(8*size, true)
-		for name, fold := range map[string]func([]float64) float64{"Sum": compensatedSum, "Maxval": largest, "Minval": smallest} {
+		for name, fold := range folds {
 			defineFunction(fmt.Sprint(rt, name, "Real", size), 5, func(t *thread, args []register) value {
 				var numbers []float64
 				for _, v := range t.selected(args) {
@@ -98,7 +99,12 @@ func defineStringIntrinsics() {
 			unsupported("TRIM is given what is not a string")
 		}
 		length := uint64(len(bytes.TrimRight(t.bytesAt(text.base, text.elementSize), " ")))
-		result := descriptor{at: t.get(args[0]), elementSize: length, typeCode: text.typeCode, attribute: allocatableAttribute}
+		result := descriptor{
+			at:          t.get(args[0]),
+			elementSize: length,
+			typeCode:    text.typeCode,
+			attribute:   allocatableAttribute,
+		}
 		result.base = t.allocate(length, 0)
 		t.copyBytes(result.base, text.base, length)
 		t.establish(result)
@@ -111,7 +117,7 @@ func defineStringIntrinsics() {
 		}
 		return fromInt(bytes.Compare(padded(0), padded(1)))
 	})
-	defineSearch(rt+"Index1", func(rest, wanted []byte) bool { return bytes.HasPrefix(rest, wanted) })
+	defineSearch(rt+"Index1", bytes.HasPrefix)
 	defineSearch(rt+"Scan1", func(rest, set []byte) bool { return len(rest) > 0 && slices.Contains(set, rest[0]) })
 	defineSearch(rt+"Verify1", func(rest, set []byte) bool { return len(rest) > 0 && !slices.Contains(set, rest[0]) })
 }

@@ -92,7 +92,8 @@ func (t *thread) itemsOf(d descriptor) (items []printing.Item) {
 		case printing.Character:
 			items = append(items, t.textItem(pointer, d.elementSize))
 		case printing.Complex:
-			items = append(items, t.itemOf(category, int(8*size), t.read(pointer, size), t.read(pointer.plus(size), size)))
+			parts := []value{t.read(pointer, size), t.read(pointer.plus(size), size)}
+			items = append(items, t.itemOf(category, int(8*size), parts...))
 		default:
 			l := scalar(int(8*size), false)
 			items = append(items, t.itemOf(category, l.bits, t.readAs(pointer, &l)))
@@ -135,7 +136,11 @@ func (c *compiler) endStatement(call libraryCall) {
 	}
 	c.when(isShown, func() {
 		c.print(func(t *thread) piece {
-			return piece{text: t.runtime.statement.records(), flushes: t.runtime.statement.flushes, library: flangRuntime}
+			return piece{
+				text:    t.runtime.statement.records(),
+				flushes: t.runtime.statement.flushes,
+				library: flangRuntime,
+			}
 		})
 	})
 	c.setReturn(call, func(t *thread) value {

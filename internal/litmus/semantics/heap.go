@@ -196,8 +196,5 @@ func (t *thread) check(kind checker.Kind, pointer value, size uint64) uint64 {
 // access returns an action on memory.
 func (t *thread) access(kind checker.Kind, order checker.Order, pointer value, size uint64) checker.Action {
 	t.check(kind, pointer, size)
-	if order == piecewise {
-		return checker.Action{Kind: kind, Piecewise: true, Address: pointer.Value, Size: size}
-	}
 	return checker.Action{Kind: kind, Order: order, Address: pointer.Value, Size: size}
 }

@@ -66,7 +66,9 @@ func (c *compiler) libatomic(call libraryCall, a atomicCall) {
 func (c *compiler) indivisibly(target register, access instruction) {
 	const name = "libatomic's lock"
 	lock := c.compute(func(t *thread) value {
-		return t.module.pointerTo(origin{symbol: name, size: t.branchOn(target)}, func() object { return object{name: name} })
+		return t.module.pointerTo(origin{symbol: name, size: t.branchOn(target)}, func() object {
+			return object{name: name}
+		})
 	})
 	// This is not c.lock, under which a write to the thread's own copy would keep a loop from being seen to spin.
 	c.emit(func(t *thread) { t.useLock(checker.Lock, t.get(lock)) })
@@ -74,7 +76,8 @@ func (c *compiler) indivisibly(target register, access instruction) {
 	c.emit(func(t *thread) { t.useLock(checker.Unlock, t.get(lock)) })
 }
 
-// updateWide compiles a read-modify-write of more than 64 bits, which x86-64 leaves to libatomic. It returns the old value.
+// updateWide compiles a read-modify-write of more than 64 bits, which x86-64 leaves to libatomic. It returns the old
+// value.
 func (c *compiler) updateWide(pointer register, l layout, changed func(t *thread, old value) (value, bool)) register {
 	old := c.temporary()
 	c.indivisibly(pointer, func(t *thread) {

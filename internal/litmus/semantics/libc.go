@@ -134,10 +134,13 @@ func defineStringFunctions() {
 	})
 	defineFunction("strlen", 1, func(t *thread, args []register) value { return fromInt(len(t.stringOf(args[0]))) })
 	compare := func(t *thread, args []register, limit int) value {
-		return difference([]byte(t.stringAt(t.get(args[0]), limit)+"\x00"), []byte(t.stringAt(t.get(args[1]), limit)+"\x00"))
+		terminated := func(r register) []byte { return []byte(t.stringAt(t.get(r), limit) + "\x00") }
+		return difference(terminated(args[0]), terminated(args[1]))
 	}
 	defineFunction("strcmp", 2, func(t *thread, args []register) value { return compare(t, args, -1) })
-	defineFunction("strncmp", 3, func(t *thread, args []register) value { return compare(t, args, int(t.branchOn(args[2]))) })
+	defineFunction("strncmp", 3, func(t *thread, args []register) value {
+		return compare(t, args, int(t.branchOn(args[2])))
+	})
 	defineFunction("strcpy", 2, func(t *thread, args []register) value {
 		t.writeText(t.get(args[0]), t.stringOf(args[1])+"\x00")
 		return t.get(args[0])

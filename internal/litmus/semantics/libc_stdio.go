@@ -78,7 +78,11 @@ func (a *printfArguments) String(limit int) string {
 
 // formatted returns the text of a call whose format is that argument.
 func (t *thread) formatted(call libraryCall, format int) string {
-	text, err := printing.Printf(t.stringOf(call.args[format]), &printfArguments{thread: t, call: call, next: format + 1})
+	text, err := printing.Printf(t.stringOf(call.args[format]), &printfArguments{
+		thread: t,
+		call:   call,
+		next:   format + 1,
+	})
 	if err != nil {
 		unsupported("%v", err)
 	}
@@ -87,10 +91,9 @@ func (t *thread) formatted(call libraryCall, format int) string {
 
 // An outputCall is how one of stdio's functions prints.
 type outputCall struct {
-	params int
 	stream int // the argument that says where, or toStdout
-	text   func(t *thread, call libraryCall) string
-	result func(t *thread, call libraryCall, text string) value
+	text   outputText
+	result outputResult
 }
 
 const toStdout = -1
@@ -119,47 +122,60 @@ func (o outputCall) compile(c *compiler, call libraryCall) {
 	c.setReturn(call, func(t *thread) value { return t.get(result) })
 }
 
-func init() {
+// An outputText gives what a call prints, and an outputResult what it then returns.
+type (
+	outputText   func(t *thread, call libraryCall) string
+	outputResult func(t *thread, call libraryCall, text string) value
+)
+
+func formatIn(arg int) outputText {
+	return func(t *thread, call libraryCall) string { return t.formatted(call, arg) }
+}
+
+func stringIn(arg int, end string) outputText {
+	return func(t *thread, call libraryCall) string { return t.stringOf(call.args[arg]) + end }
+}
+
+func defineOutput(names string, params, stream int, text outputText, result outputResult) {
+	defineRoutine(names, params, outputCall{stream: stream, text: text, result: result}.compile)
+}
+
+func defineOutputCalls() {
 	length := func(_ *thread, _ libraryCall, text string) value { return fromInt(len(text)) }
-	firstArgument := func(t *thread, call libraryCall, _ string) value { return t.get(call.args[0]) }
+	defineOutput("printf", 1, toStdout, formatIn(0), length)
+	defineOutput("fprintf", 2, 0, formatIn(1), length)
+	defineOutput("puts", 1, toStdout, stringIn(0, "\n"), length)
+	defineOutput("fputs", 2, 1, stringIn(0, ""), func(*thread, libraryCall, string) value { return number(1) })
+
 	character := func(t *thread, call libraryCall) string { return string([]byte{byte(t.shown(t.get(call.args[0])))}) }
 	code := func(_ *thread, _ libraryCall, text string) value { return number(uint64(text[0])) }
-	inserted := func(t *thread, call libraryCall) string {
-		l := layoutOf(call.operands[1].Type)
-		return strconv.FormatInt(l.signed(t.shown(t.get(call.args[1]))), 10)
+	defineOutput("putchar", 1, toStdout, character, code)
+	defineOutput("fputc putc", 2, 1, character, code)
+
+	items := func(t *thread, call libraryCall) string {
+		return string(t.bytesAt(t.get(call.args[0]), t.branchOn(call.args[1])*t.branchOn(call.args[2])))
 	}
-	for names, o := range map[string]outputCall{
-		"printf":     {1, toStdout, func(t *thread, call libraryCall) string { return t.formatted(call, 0) }, length},
-		"fprintf":    {2, 0, func(t *thread, call libraryCall) string { return t.formatted(call, 1) }, length},
-		"puts":       {1, toStdout, func(t *thread, call libraryCall) string { return t.stringOf(call.args[0]) + "\n" }, length},
-		"putchar":    {1, toStdout, character, code},
-		"fputc putc": {2, 1, character, code},
-		"fputs": {
-			2, 1,
-			func(t *thread, call libraryCall) string { return t.stringOf(call.args[0]) },
-			func(*thread, libraryCall, string) value { return number(1) },
-		},
-		"fwrite": {
-			4, 3,
-			func(t *thread, call libraryCall) string {
-				return string(t.bytesAt(t.get(call.args[0]), t.branchOn(call.args[1])*t.branchOn(call.args[2])))
-			},
-			func(t *thread, call libraryCall, text string) value {
-				return number(uint64(len(text)) / max(1, t.get(call.args[1]).Bits))
-			},
-		},
-		// operator<< of int, long and const char *.
-		"_ZNSolsEi _ZNSolsEl": {2, 0, inserted, firstArgument},
-		"_ZStlsISt11char_traitsIcEERSt13basic_ostreamIcT_ES5_PKc": {
-			2, 0, func(t *thread, call libraryCall) string { return t.stringOf(call.args[1]) }, firstArgument,
-		},
-	} {
-		defineRoutine(names, o.params, o.compile)
+	defineOutput("fwrite", 4, 3, items, func(t *thread, call libraryCall, text string) value {
+		return number(uint64(len(text)) / max(1, t.get(call.args[1]).Bits))
+	})
+
+	// operator<< of int, long and const char *.
+	stream := func(t *thread, call libraryCall, _ string) value { return t.get(call.args[0]) }
+	decimal := func(t *thread, call libraryCall) string {
+		return strconv.FormatInt(layoutOf(call.operands[1].Type).signed(t.shown(t.get(call.args[1]))), 10)
 	}
+	defineOutput("_ZNSolsEi _ZNSolsEl", 2, 0, decimal, stream)
+	defineOutput("_ZStlsISt11char_traitsIcEERSt13basic_ostreamIcT_ES5_PKc", 2, 0, stringIn(1, ""), stream)
+}
+
+func init() {
+	defineOutputCalls()
 	defineConstant("_ZNSt8ios_base4InitC1Ev", 0)
 	defineRoutine("_ZNSolsEPFRSoS_E", 2, (*compiler).endLine)
 	defineRoutine("fflush", 1, func(c *compiler, call libraryCall) {
-		flushesOutput := func(t *thread) bool { return t.branchOn(call.args[0]) == 0 || t.isStandardOutput(call.args[0]) }
+		flushesOutput := func(t *thread) bool {
+			return t.branchOn(call.args[0]) == 0 || t.isStandardOutput(call.args[0])
+		}
 		c.when(flushesOutput, func() { c.print(func(*thread) piece { return piece{flushes: true} }) })
 		c.returnZero(call)
 	})

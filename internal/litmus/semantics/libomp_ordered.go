@@ -27,7 +27,8 @@ func (t *thread) awaitTurn() {
 func (t *thread) endTurn() {
 	o := &t.runtime.ordering
 	o.hadTurn = true
-	if o.next++; o.next == o.end {
+	o.next++
+	if o.next == o.end {
 		t.post(o.turns.plus(o.end))
 	}
 }

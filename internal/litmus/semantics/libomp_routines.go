@@ -35,7 +35,9 @@ func init() {
 		c.settle()
 		c.setReturn(call, func(t *thread) value { return fromInt(t.ancestor(call.args[0]).number) })
 	})
-	defineFunction("omp_get_team_size", 1, func(t *thread, args []register) value { return fromInt(t.ancestor(args[0]).size) })
+	defineFunction("omp_get_team_size", 1, func(t *thread, args []register) value {
+		return fromInt(t.ancestor(args[0]).size)
+	})
 	defineConstant("omp_is_initial_device", 1)
 	defineConstant("omp_get_num_devices omp_get_initial_device omp_get_device_num omp_get_default_device "+
 		"omp_get_max_task_priority", 0)
@@ -120,7 +122,9 @@ func defineControls() {
 		}
 		return math.MaxInt32
 	})
-	defineProcedure("omp_set_dynamic", 1, func(t *thread, args []register) { t.runtime.isDynamic = t.intOf(args[0]) != 0 })
+	defineProcedure("omp_set_dynamic", 1, func(t *thread, args []register) {
+		t.runtime.isDynamic = t.intOf(args[0]) != 0
+	})
 	defineTest("omp_get_dynamic", func(t *thread) bool { return t.runtime.isDynamic })
 	defineConstant("omp_get_supported_active_levels", math.MaxInt32)
 	defineQuery("omp_get_max_active_levels", func(t *thread) int { return t.runtime.extraLevels + 1 })
@@ -218,9 +222,8 @@ func defineLocks() {
 
 // tryLock returns a register that tells whether it got the lock.
 func (c *compiler) tryLock(lock register) register {
-	old, _ := c.update(lock, byteLayout, checker.Acquire, checker.Relaxed, func(_ *thread, old checker.Value) (checker.Value, bool) {
-		return number(1).Value, old.Bits == 0
-	})
+	locks := func(_ *thread, old checker.Value) (checker.Value, bool) { return number(1).Value, old.Bits == 0 }
+	old, _ := c.update(lock, byteLayout, checker.Acquire, checker.Relaxed, locks)
 	return c.compute(func(t *thread) value {
 		isFree := t.branchOn(old) == 0
 		if isFree {

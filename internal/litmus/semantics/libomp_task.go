@@ -113,7 +113,9 @@ func init() {
 	defineRoutine("__kmpc_omp_task", 3, func(c *compiler, call libraryCall) {
 		descriptor := call.args[2]
 		// An untied task submits itself again to go on with its next part.
-		goesOn := c.compute(func(t *thread) value { return boolean(t.branchOn(descriptor) == t.runtime.current.descriptor.Bits) })
+		goesOn := c.compute(func(t *thread) value {
+			return boolean(t.branchOn(descriptor) == t.runtime.current.descriptor.Bits)
+		})
 		c.when(func(t *thread) bool { return t.get(goesOn).Bits != 0 }, func() {
 			c.emit(func(t *thread) {
 				t.runtime.floats = t.runtime.floats || t.size > 1 && t.runtime.current.encountering == nil
@@ -128,7 +130,9 @@ func init() {
 		c.returnZero(call)
 	})
 	defineProcedure("__kmpc_omp_task_begin_if0", 3, func(t *thread, args []register) { t.suspendFor(t.get(args[2])) })
-	defineRoutine("__kmpc_omp_task_complete_if0", 3, func(c *compiler, call libraryCall) { c.completeUndeferred(call.args[2]) })
+	defineRoutine("__kmpc_omp_task_complete_if0", 3, func(c *compiler, call libraryCall) {
+		c.completeUndeferred(call.args[2])
+	})
 	defineProcedure("__kmpc_omp_taskwait", 0, func(t *thread, _ []register) {
 		t.await(t.runtime.current.children, false)
 		t.runtime.current.children = nil
@@ -167,7 +171,8 @@ func (c *compiler) destroyTask(descriptor register) {
 	c.when(func(t *thread) bool { return t.hasFlag(t.get(descriptor), hasDestructors) }, func() {
 		c.callTask(descriptor, taskDestructors)
 	})
-	// With a task's memory as it was before, executions merge whichever thread made it. Its descendants may still use it.
+	// With a task's memory as it was before, executions merge whichever thread made it. Its descendants may still
+	// use it.
 	c.emit(func(t *thread) {
 		isRunning := t.runtime.current.descriptor.Bits == t.get(descriptor).Bits
 		if isRunning && len(t.runtime.started) > 0 || !t.runtime.group.reducesNothing() {
@@ -216,7 +221,10 @@ func (c *compiler) submit(descriptor register, isDeferred func(*thread) bool, li
 		c.emit(func(t *thread) {
 			r := &t.runtime
 			r.current.children = append(slices.Clip(r.current.children), t.get(handle).Bits)
-			r.started = append(slices.Clip(r.started), startedTask{handle: t.get(handle).Bits, descriptor: t.get(descriptor)})
+			r.started = append(slices.Clip(r.started), startedTask{
+				handle:     t.get(handle).Bits,
+				descriptor: t.get(descriptor),
+			})
 			t.work += len(r.started) / 4
 		})
 	})
@@ -240,7 +248,11 @@ func (t *thread) newTask(body *function, descriptor value) *thread {
 		freed:      t.freed,
 	}
 	task.final = t.hasFlag(descriptor, isFinal)
-	task.runtime.tasking = tasking{current: runningTask{descriptor: descriptor}, group: t.runtime.group, copies: t.runtime.copies}
+	task.runtime.tasking = tasking{
+		current: runningTask{descriptor: descriptor},
+		group:   t.runtime.group,
+		copies:  t.runtime.copies,
+	}
 	return task
 }
 

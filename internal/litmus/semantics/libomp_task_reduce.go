@@ -3,7 +3,6 @@ package semantics
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/irsift/irsift/internal/mlir"
 )
@@ -76,14 +75,15 @@ func (t *thread) addReductions(count, inputs register) value {
 	return t.module.unknownObject("libomp's taskgroup")
 }
 
+var rounding = byName(map[string]bool{"llvm.fadd llvm.fsub llvm.fmul llvm.fdiv llvm.intr.fmuladd": true})
+
 func (m *Module) computesWithFloats(function *mlir.Op, seen map[*mlir.Op]bool) bool {
 	if function == nil || seen[function] {
 		return false
 	}
 	seen[function] = true
 	for op := range function.All() {
-		isRounded := slices.Contains(strings.Fields("llvm.fadd llvm.fsub llvm.fmul llvm.fdiv llvm.intr.fmuladd"), op.Name)
-		if isRounded || m.computesWithFloats(m.symbols[symbol(op.Properties.Get("callee"))], seen) {
+		if rounding[op.Name] || m.computesWithFloats(m.symbols[symbol(op.Properties.Get("callee"))], seen) {
 			return true
 		}
 	}
@@ -128,7 +128,10 @@ func (t *thread) findCopy(variable, own register) (initialiser value, args []val
 
 func (t *thread) ownLeftover(first int) leftover {
 	isInherited := func(c taskCopy) bool { return c.owner != t.id }
-	return leftover{copies: slices.DeleteFunc(slices.Clone(t.runtime.copies), isInherited), started: t.runtime.started[first:]}
+	return leftover{
+		copies:  slices.DeleteFunc(slices.Clone(t.runtime.copies), isInherited),
+		started: t.runtime.started[first:],
+	}
 }
 
 // leaveCopies ends a deferred task.
@@ -157,11 +160,15 @@ func (t *thread) gather(from leftover) (copies []value) {
 func (c *compiler) combineTaskCopies() {
 	const private, shared, combiner, finisher = 0, 1, 2, 3
 	c.when(func(t *thread) bool { return len(t.runtime.group.reductions) > 0 }, func() {
-		copies := c.compute(func(t *thread) value { return aggregate(t.gather(t.ownLeftover(t.runtime.group.first))...) })
+		copies := c.compute(func(t *thread) value {
+			return aggregate(t.gather(t.ownLeftover(t.runtime.group.first))...)
+		})
 		count := c.compute(func(t *thread) value { return fromInt(len(*t.get(copies).parts)) })
 		c.countTo(c.constant(number(0)), count, func(i register) {
 			part := func(t *thread, which int) value { return t.get(copies).part(int(t.get(i).Bits)).part(which) }
-			c.callBack(func(t *thread) (value, []value) { return part(t, combiner), []value{part(t, shared), part(t, private)} })
+			c.callBack(func(t *thread) (value, []value) {
+				return part(t, combiner), []value{part(t, shared), part(t, private)}
+			})
 			c.callBack(func(t *thread) (value, []value) { return part(t, finisher), []value{part(t, private)} })
 		})
 	})

@@ -85,7 +85,9 @@ func (c *compiler) splitTaskloop(call libraryCall) {
 		c.callBack(func(t *thread) (value, []value) {
 			p := t.planTaskloop(call)
 			part := p.part(t.get(i).Bits)
-			inCopy := func(bound register) value { return t.get(descriptor).plus(t.get(bound).Bits - t.get(pattern).Bits) }
+			inCopy := func(bound register) value {
+				return t.get(descriptor).plus(t.get(bound).Bits - t.get(pattern).Bits)
+			}
 			t.write(inCopy(call.args[4]), word.size, p.at(part.first))
 			t.write(inCopy(call.args[5]), word.size, p.at(part.first+part.length-1))
 			return t.get(duplicate), []value{t.get(descriptor), t.get(pattern), boolean(part.ends)}

@@ -127,7 +127,9 @@ func init() {
 	defineProcedure("__kmpc_serialized_parallel", 0, func(t *thread, _ []register) { t.serialise() })
 	defineProcedure("__kmpc_end_serialized_parallel", 0, func(t *thread, _ []register) { t.endSerialised() })
 	defineProcedure("__kmpc_push_num_teams", 4, func(t *thread, args []register) { t.requestTeams(args[2], args[3]) })
-	defineProcedure("__kmpc_push_num_teams_51", 5, func(t *thread, args []register) { t.requestTeams(args[3], args[4]) })
+	defineProcedure("__kmpc_push_num_teams_51", 5, func(t *thread, args []register) {
+		t.requestTeams(args[3], args[4])
+	})
 	defineRoutine("__kmpc_fork_teams", 3, (*compiler).forkTeams)
 
 	defineRoutine("__kmpc_barrier __kmpc_cancel_barrier", 0, func(c *compiler, call libraryCall) {
@@ -137,7 +139,9 @@ func init() {
 	defineRoutine("__kmpc_flush", 0, func(c *compiler, _ libraryCall) { c.flush() })
 	defineFunction("__kmpc_global_thread_num", 0, func(t *thread, _ []register) value { return fromInt(t.number) })
 	defineFunction("__kmpc_master", 0, func(t *thread, _ []register) value { return boolean(t.number == 0) })
-	defineFunction("__kmpc_masked", 3, func(t *thread, args []register) value { return boolean(t.intOf(args[2]) == t.number) })
+	defineFunction("__kmpc_masked", 3, func(t *thread, args []register) value {
+		return boolean(t.intOf(args[2]) == t.number)
+	})
 	defineRoutine("__kmpc_single", 0, func(c *compiler, call libraryCall) {
 		runs := c.constant(number(1))
 		c.when(hasTeam, func() { c.move([]register{runs}, []register{c.takeAll(c.constant(number(1)))}) })
@@ -325,7 +329,7 @@ func (t *thread) stateHash(live *liveSet) uint64 {
 	if live == nil || !isSimple || !t.module.IsLLVMIR {
 		return 0
 	}
-	hash := t.frame().hash(1, live)
+	hash := t.frame().hash(t.hashOfControls(), live)
 	for i := range t.frames {
 		f := &t.frames[i]
 		hash = mix(mix(mix(hash, uint64(f.id)), uint64(f.pc)), uint64(f.stack.height()))
@@ -336,13 +340,20 @@ func (t *thread) stateHash(live *liveSet) uint64 {
 	for s := t.stack; s != nil; s = s.below {
 		hash = mix(hash, s.pointer.Bits)
 	}
-	for _, count := range []int{
-		t.created, t.constructs, t.chosenTeam, t.locks, len(t.freed), r.extraLevels, r.schedule, r.chunk,
-		int(r.requested), int(boolean(r.isDynamic).Bits),
-	} {
+	for _, count := range []int{t.created, t.constructs, t.locks, len(t.freed), int(r.requested)} {
 		hash = mix(hash, uint64(count))
 	}
 	return hash | 1
+}
+
+// hashOfControls covers what a thread can set by an omp_ routine, and read back by another.
+func (t *thread) hashOfControls() uint64 {
+	r := &t.runtime
+	hash := boolean(r.isDynamic).Bits
+	for _, setting := range [...]int{t.chosenTeam, r.extraLevels, r.schedule, r.chunk, len(r.nestLocks)} {
+		hash = mix(hash, uint64(setting))
+	}
+	return hash
 }
 
 // copyPrivate compiles __kmpc_copyprivate, by which the thread that ran a single gives its values to the others.

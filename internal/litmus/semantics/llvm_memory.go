@@ -180,7 +180,11 @@ func (c *compiler) elementPointer(op *mlir.Op) {
 			continue
 		}
 		l = l.fields[0]
-		indices = append(indices, scaledIndex{register: c.reg(given[0]), format: layoutOf(given[0].Type).format, stride: l.size})
+		indices = append(indices, scaledIndex{
+			register: c.reg(given[0]),
+			format:   layoutOf(given[0].Type).format,
+			stride:   l.size,
+		})
 		given = given[1:]
 	}
 	result := c.reg(op.Results[0])

@@ -97,19 +97,6 @@ func (t *thread) copyBytes(to, from value, size uint64) {
 	}
 }
 
-// members compiles something for each part of an aggregate in memory.
-func (c *compiler) members(pointer register, l layout, each func(i int, at register, member layout)) {
-	for i := range partsOf(&l) {
-		member, offset := l.member(i)
-		at := c.compute(func(t *thread) value { return t.get(pointer).plus(offset) })
-		each(i, at, member)
-	}
-}
-
-// piecewise stands for the order of a part of an atomic access to an aggregate, which is no one cell.
-// That is a plain access, for as long as threads do not compete for it.
-const piecewise = checker.SeqCst + 1
-
 func (c *compiler) load(pointer register, l layout, order checker.Order) register {
 	loaded := c.temporary()
 	c.loadInto(loaded, pointer, l, order)
@@ -120,11 +107,7 @@ func (c *compiler) loadInto(loaded, pointer register, l layout, order checker.Or
 	switch {
 	case order == checker.Plain:
 		c.emit(func(t *thread) { t.set(loaded, t.readAs(t.get(pointer), &l)) })
-	case l.isAggregate():
-		var parts []register
-		c.members(pointer, l, func(_ int, at register, member layout) { parts = append(parts, c.load(at, member, piecewise)) })
-		c.emit(func(t *thread) { t.set(loaded, aggregate(t.all(parts)...)) })
-	case l.isWide():
+	case l.isAggregate() || l.isWide():
 		c.indivisibly(pointer, func(t *thread) { t.set(loaded, t.readAs(t.get(pointer), &l)) })
 	default:
 		c.emit(func(t *thread) { t.act(t.access(checker.Read, order, t.get(pointer), l.size), loaded) })
@@ -135,11 +118,7 @@ func (c *compiler) store(pointer, stored register, l layout, order checker.Order
 	switch {
 	case order == checker.Plain:
 		c.emit(func(t *thread) { t.writeAs(t.get(pointer), &l, t.get(stored)) })
-	case l.isAggregate():
-		c.members(pointer, l, func(i int, at register, member layout) {
-			c.store(at, c.compute(func(t *thread) value { return t.get(stored).part(i) }), member, piecewise)
-		})
-	case l.isWide():
+	case l.isAggregate() || l.isWide():
 		c.updateWide(pointer, l, func(t *thread, _ value) (value, bool) { return t.get(stored), true })
 	default:
 		c.emit(func(t *thread) { t.writeAtomically(t.get(pointer), l.size, t.get(stored), order) })
@@ -195,7 +174,9 @@ func changeBy(name string, l layout, operand register) change {
 		if name == "xchg" {
 			return t.get(operand).Value, true
 		}
-		return operators[name].apply(l, l, old, t.get(operand).Value), true
+		var updated checker.Value
+		t.failed = catch(func() { updated = operators[name].apply(l, l, old, t.get(operand).Value) })
+		return updated, t.failed == nil
 	}
 }
 

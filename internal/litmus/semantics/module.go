@@ -97,8 +97,8 @@ func hasBody(op *mlir.Op) bool { return isFunction(op) && len(op.Regions[0].Bloc
 
 func tellsThreadsApart(op *mlir.Op) bool {
 	name := nameOf(op)
-	isRoutine := strings.HasPrefix(name, "omp_") && !strings.Contains(name, "lock") || strings.HasPrefix(name, "__kmpc_")
-	return isFunction(op) && isRoutine || op.Properties.Has("thread_local_")
+	isRoutine := strings.HasPrefix(name, "omp_") && !strings.Contains(name, "lock")
+	return isFunction(op) && (isRoutine || strings.HasPrefix(name, "__kmpc_")) || op.Properties.Has("thread_local_")
 }
 
 // needsDefaultTeam reports whether a declaration lets a thread within a region depend on the default size of a team.

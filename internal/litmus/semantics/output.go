@@ -96,7 +96,9 @@ func (c *compiler) print(printed func(*thread) piece) register {
 		unsupported("it prints or exits, but its outcome is what main returns")
 	}
 	const name = "the standard output"
-	cell := c.pointerTo(origin{symbol: name}, func() object { return object{name: name, size: word.size, zeroed: true} })
+	cell := c.pointerTo(origin{symbol: name}, func() object {
+		return object{name: name, size: word.size, zeroed: true}
+	})
 	before := c.temporary()
 	o := &c.output
 	c.emit(func(t *thread) {
@@ -105,7 +107,9 @@ func (c *compiler) print(printed func(*thread) piece) register {
 		}
 		p := printed(t)
 		a := t.access(checker.Update, checker.AcqRel, cell, word.size)
-		a.Change = func(old checker.Value) (checker.Value, bool) { return checker.Value{Bits: o.after(old.Bits, p)}, true }
+		a.Change = func(old checker.Value) (checker.Value, bool) {
+			return checker.Value{Bits: o.after(old.Bits, p)}, true
+		}
 		t.work += 8 * len(p.text)
 		t.effects++
 		t.act(a, before)

@@ -67,7 +67,9 @@ func (m *Module) unknownObject(name string) value {
 // An entry has the next one, a function and its argument.
 func (c *compiler) withExitHandlers(use func(t *thread, list value)) {
 	const name = "the list of atexit"
-	list := c.pointerTo(origin{symbol: name}, func() object { return object{name: name, size: 2 * word.size, zeroed: true} })
+	list := c.pointerTo(origin{symbol: name}, func() object {
+		return object{name: name, size: 2 * word.size, zeroed: true}
+	})
 	lock := c.constant(list.plus(word.size))
 	c.lock(checker.Lock, lock)
 	c.emit(func(t *thread) { use(t, list) })
@@ -127,7 +129,9 @@ func (c *compiler) end(status register, flushes bool) {
 func init() {
 	defineRoutine("exit _FortranAExit", 1, func(c *compiler, call libraryCall) { c.exit(call.args[0]) })
 	defineRoutine("_exit _Exit", 1, func(c *compiler, call libraryCall) { c.end(call.args[0], false) })
-	defineRoutine("abort __assert_fail", 0, func(c *compiler, _ libraryCall) { c.end(c.constant(number(aborted)), false) })
+	defineRoutine("abort __assert_fail", 0, func(c *compiler, _ libraryCall) {
+		c.end(c.constant(number(aborted)), false)
+	})
 	defineRoutine("atexit", 1, func(c *compiler, call libraryCall) {
 		c.atExit(call.args[0], c.constant(value{}))
 		c.returnZero(call)
@@ -145,7 +149,11 @@ func init() {
 	defineRoutine("__cxa_guard_acquire", 1, func(c *compiler, call libraryCall) {
 		c.lock(checker.Lock, lockOf(c, call.args[0]))
 		done := c.load(call.args[0], byteLayout, checker.Acquire)
-		c.when(func(t *thread) bool { return t.branchOn(done) != 0 }, func() { c.lock(checker.Unlock, lockOf(c, call.args[0])) })
+		c.when(func(t *thread) bool {
+			return t.branchOn(done) != 0
+		}, func() {
+			c.lock(checker.Unlock, lockOf(c, call.args[0]))
+		})
 		c.setReturn(call, func(t *thread) value { return boolean(t.get(done).Bits == 0) })
 	})
 	defineRoutine("__cxa_guard_release", 1, func(c *compiler, call libraryCall) {

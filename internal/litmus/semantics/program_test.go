@@ -71,7 +71,11 @@ func checkProgram(t *testing.T, build *driver.Build) {
 	}
 
 	module := must.Get(mlir.Parse(lastStage(t, build).Generic))(t)
-	compiled := semantics.Compile(module, semantics.Options{Major: toolchain.Reference, Teams: []int{team}, IsProgram: true})
+	compiled := semantics.Compile(module, semantics.Options{
+		Major:     toolchain.Reference,
+		Teams:     []int{team},
+		IsProgram: true,
+	})
 	options := checker.Options{Model: checker.RC11, UnusedReads: true, Budget: 500_000}
 	result := must.Get(checker.Check(t.Context(), compiled.Start(), options))(t)
 	kind, got := verdictOf(result)

@@ -58,10 +58,13 @@ func startsFromLoad(entry, swap *mlir.Op, users map[*mlir.Value][]*mlir.Op) bool
 	order := llvmOrder(load, "ordering")
 	isWeakEnough := order == checker.Relaxed || order != checker.Plain && order == llvmOrder(swap, "success_ordering")
 	later := entry.Block.Ops[slices.Index(entry.Block.Ops, load)+1:]
-	return isWeakEnough && len(users[load.Results[0]]) == 1 && !slices.ContainsFunc(later, func(op *mlir.Op) bool { return !isPure(op) })
+	return isWeakEnough && len(users[load.Results[0]]) == 1 && !slices.ContainsFunc(later, func(op *mlir.Op) bool {
+		return !isPure(op)
+	})
 }
 
-// isRepeatable reports whether an iteration leaves nothing behind. It may write only local variables, before it reads them.
+// isRepeatable reports whether an iteration leaves nothing behind. It may write only local variables, before it
+// reads them.
 func isRepeatable(swap *mlir.Op, users map[*mlir.Value][]*mlir.Op) bool {
 	escapes := func(op *mlir.Op) bool { return op.Name != "llvm.load" && op.Name != "llvm.store" }
 	read := map[*mlir.Value]bool{}
@@ -79,7 +82,8 @@ func isRepeatable(swap *mlir.Op, users map[*mlir.Value][]*mlir.Op) bool {
 			isLeaked := func(user *mlir.Op) bool {
 				return escapes(user) || user.Name == "llvm.store" && user.Operands[0] == variable
 			}
-			if variable.Def == nil || variable.Def.Name != "llvm.alloca" || slices.ContainsFunc(users[variable], isLeaked) || read[variable] {
+			isLocal := variable.Def != nil && variable.Def.Name == "llvm.alloca"
+			if !isLocal || slices.ContainsFunc(users[variable], isLeaked) || read[variable] {
 				return false
 			}
 			read[variable] = false

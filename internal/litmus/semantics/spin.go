@@ -61,7 +61,7 @@ func (t *thread) visit(loop int, live *liveSet) {
 		effects:         t.effects,
 	}
 	if now.actions != last.actions || last.count%period < looks {
-		now.state = t.frame().hash(1, live)
+		now.state = t.frame().hash(t.hashOfControls(), live)
 	}
 	writesNothingNew := now.iterationWrites == 0 || now.iterationWrites == last.iterationWrites
 	if now.state != 0 && now.state == last.state && now.effects == last.effects && writesNothingNew {

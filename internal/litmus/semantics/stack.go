@@ -62,7 +62,8 @@ func init() {
 	})
 }
 
-// promotable returns a function's allocas of one number that are only loaded and stored, plainly and in their own region.
+// promotable returns a function's allocas of one number that are only loaded and stored, plainly and in their own
+// region.
 func promotable(function *mlir.Op) map[*mlir.Value]bool {
 	promoted := map[*mlir.Value]bool{}
 	for op := range function.All() {

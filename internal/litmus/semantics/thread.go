@@ -146,7 +146,8 @@ func (t *thread) run() {
 		f := t.frame()
 		f.pc++
 		f.code[f.pc-1](t)
-		if t.work++; t.work > maxComputation && !t.acting {
+		t.work++
+		if t.work > maxComputation && !t.acting {
 			t.act(checker.Action{Kind: checker.Pause}, noRegister)
 		}
 	}
@@ -159,11 +160,12 @@ func (t *thread) Clone() checker.Thread { return t.CloneOver(&thread{}) }
 func (t *thread) CloneOver(spare checker.Thread) checker.Thread {
 	clone, _ := spare.(*thread)
 	frames := clone.frames[:0]
+	frames = append(frames, t.frames...)
 	own := clone.copied
 	last := len(t.frames) - 1
 	t.sharedFrames = last
 	*clone = *t
-	clone.frames = append(frames, t.frames...)
+	clone.frames = frames
 	top := clone.frame()
 	top.values = append(own.values[:0], top.values...)
 	top.visits = append(own.visits[:0], top.visits...)

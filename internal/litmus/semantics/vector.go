@@ -44,10 +44,10 @@ func (l *layout) rejectPacked() {
 // isLanewise reports whether the operation gives a vector, each lane of which comes from that lane of its operands.
 func isLanewise(op *mlir.Op) bool {
 	name, isLLVM := strings.CutPrefix(op.Name, "llvm.")
-	if !isLLVM || len(op.Results) != 1 || !strings.HasPrefix(string(op.Results[0].Type), "vector<") || name == "bitcast" {
+	if !isLLVM || len(op.Results) != 1 || !strings.HasPrefix(string(op.Results[0].Type), "vector<") {
 		return false
 	}
-	return operators[name] != nil || conversions[name] != nil || alsoLanewise[name]
+	return operators[name] != nil || conversions[name] != nil && name != "bitcast" || alsoLanewise[name]
 }
 
 var alsoLanewise = byName(map[string]bool{
@@ -165,7 +165,9 @@ func init() {
 	define("llvm.insertelement", func(c *compiler, op *mlir.Op) {
 		r := c.regs(op.Operands)
 		l := layoutOf(op.Operands[0].Type)
-		c.result(op, func(t *thread) value { return inserted(t.get(r[0]), l, []int{t.laneIndex(r[2], l)}, t.get(r[1])) })
+		c.result(op, func(t *thread) value {
+			return inserted(t.get(r[0]), l, []int{t.laneIndex(r[2], l)}, t.get(r[1]))
+		})
 	})
 	define("llvm.shufflevector", func(c *compiler, op *mlir.Op) {
 		r := c.regs(op.Operands)

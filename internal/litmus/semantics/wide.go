@@ -169,7 +169,8 @@ func wideOperatorOf(op *mlir.Op) wideOperator {
 }
 
 func computesWide(op *mlir.Op) bool {
-	return (slices.ContainsFunc(op.Operands, isWide) || slices.ContainsFunc(op.Results, isWide)) && wideOperatorOf(op) != nil
+	hasWide := slices.ContainsFunc(op.Operands, isWide) || slices.ContainsFunc(op.Results, isWide)
+	return hasWide && wideOperatorOf(op) != nil
 }
 
 func (c *compiler) applyWide(op *mlir.Op, apply wideOperator) {
