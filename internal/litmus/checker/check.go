@@ -119,8 +119,9 @@ type search struct {
 
 // A strategy has the shortcuts that a search takes until one proves wrong for the program.
 type strategy struct {
-	accumulates bool // see Memory.Accumulate
-	keepsReads  bool // see histories
+	accumulates bool     // see Memory.Accumulate
+	ordered     []uint64 // the words whose updates must be ordered all the same
+	keepsReads  bool     // see histories
 }
 
 func (s *search) run(by strategy) {

@@ -104,6 +104,7 @@ func newExplorer(s *search, by strategy) *explorer {
 	e := &explorer{search: s, strategy: by, eventLog: eventLog{cells: map[location]*cell{}}}
 	e.memory.records = make([]record, 1, 64)
 	e.memory.keepsReads = by.keepsReads
+	e.memory.ordered = by.ordered
 	return e
 }
 
@@ -235,8 +236,12 @@ func (e *explorer) withinLimits() bool {
 	case e.stopped:
 	case e.cancelled() != nil:
 		e.stopped = true
-	case e.memory.mixesAccumulation:
-		e.restart(func(s *strategy) { s.accumulates = false })
+	case e.memory.needsOrder != 0:
+		e.restart(func(s *strategy) {
+			const maxRestarts = 4
+			s.ordered = append(s.ordered, e.memory.needsOrder)
+			s.accumulates = len(s.ordered) < maxRestarts
+		})
 	case e.memory.mixesSizes:
 		e.giveUp("threads compete for a cell with atomic accesses of different sizes")
 	case e.memory.full:

@@ -1,6 +1,9 @@
 package checker
 
-import "math/bits"
+import (
+	"math/bits"
+	"slices"
+)
 
 // This file has the contents of memory. Without a race, a plain read gives the last write, so plain accesses
 // need no events and no choices: a thread makes them directly, between two actions.
@@ -18,8 +21,9 @@ type Memory struct {
 
 	histories
 	trace    []access
-	full     bool // more than maxPages are in use
-	commutes bool // whether Accumulate may act
+	full     bool     // more than maxPages are in use
+	commutes bool     // whether Accumulate may act
+	ordered  []uint64 // the words in which it may not
 }
 
 // A word is eight bytes of memory.
@@ -195,11 +199,14 @@ func (m *Memory) Copy(to, from, size uint64, line int) {
 	}
 }
 
+// Operators is how many kinds of update Accumulate can tell apart.
+const Operators = 200
+
 // Accumulate makes a relaxed update whose result nothing uses, by an operator that is commutative and associative.
-// The order of such updates does not matter, so it is not searched. operator tells one from another, and is below 64.
+// The order of such updates does not matter, so it is not searched. operator tells one from another, and is below Operators.
 // It returns false, and does nothing, if the order may matter after all. The thread must then act with an Update.
 func (m *Memory) Accumulate(address, size uint64, operator uint8, apply func(old Value) Value, line int) bool {
-	if !m.commutes || !fitsWord(address, size) {
+	if !m.commutes || !fitsWord(address, size) || slices.Contains(m.ordered, address/wordSize) {
 		return false
 	}
 	w := m.word(address)

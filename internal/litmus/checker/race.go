@@ -84,7 +84,8 @@ type histories struct {
 	used       uint64        // those whose value has mattered
 
 	// Threads compete for a cell in a way that the search cannot order.
-	mixesSizes, mixesAccumulation bool
+	mixesSizes bool
+	needsOrder uint64 // a word that was accumulated in, or zero
 }
 
 // note adds an access of the current segment to a word's history. It returns what a plain read's value depends on.
@@ -166,8 +167,9 @@ func (h *histories) compete(address uint64, earlier, later record) bool {
 	case !earlier.class.writes() && !later.class.writes():
 		return false
 	case earlier.class.isAtomic() && later.class.isAtomic():
-		accumulates := max(earlier.class, later.class) >= accumulation
-		h.mixesAccumulation = h.mixesAccumulation || accumulates && earlier.class != later.class
+		if max(earlier.class, later.class) >= accumulation && earlier.class != later.class {
+			h.needsOrder = address / wordSize
+		}
 		h.mixesSizes = h.mixesSizes || earlier.bytes != later.bytes
 		return false
 	}

@@ -2,7 +2,6 @@ package semantics
 
 import (
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/irsift/irsift/internal/litmus/checker"
@@ -97,8 +96,7 @@ func (c *compiler) llvmStore(op *mlir.Op) {
 	l := layoutOf(op.Operands[0].Type)
 	order := llvmOrder(op, "ordering")
 	load := op.Operands[0].Def
-	i := slices.Index(op.Block.Ops, op)
-	isCopy := order == checker.Plain && i > 0 && op.Block.Ops[i-1] == load && load.Name == "llvm.load" &&
+	isCopy := order == checker.Plain && load != nil && load.Name == "llvm.load" &&
 		load.Operands[0] != op.Operands[1] && !c.promoted[load.Operands[0]]
 	switch {
 	case c.promoted[op.Operands[1]]:
@@ -107,13 +105,20 @@ func (c *compiler) llvmStore(op *mlir.Op) {
 		// For copyin, Flang has the primary thread copy its variable onto itself, while the others read it.
 		source := c.reg(load.Operands[0])
 		c.emit(func(t *thread) {
-			if t.get(pointer).Bits != t.get(source).Bits {
+			if t.get(pointer).Bits != t.get(source).Bits || !t.holds(t.get(pointer), &l, t.get(stored)) {
 				t.writeAs(t.get(pointer), &l, t.get(stored))
 			}
 		})
 	default:
 		c.store(pointer, stored, l, order)
 	}
+}
+
+// holds reports whether memory has that value, which counts as a use of it.
+func (t *thread) holds(pointer value, l *layout, v value) bool {
+	now := t.readAs(pointer, l)
+	t.control = t.control.With(now.Deps)
+	return now.hash(0) == v.hash(0)
 }
 
 // accumulating has the updates that give the same result in any order. Those of one number commute with each other too.

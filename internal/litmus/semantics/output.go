@@ -36,6 +36,7 @@ type transcript struct {
 type output struct {
 	transcripts []transcript
 	numbers     map[transcript]uint64
+	pieces      []piece
 }
 
 const (
@@ -90,7 +91,17 @@ func (o *output) text(printed uint64, flushes bool) (text []byte) {
 	return text
 }
 
-// print compiles one indivisible use of stdout. It returns the register of all that was printed before.
+// operatorOf numbers the pieces, or returns false if there are too many. The order of two equal ones does not matter.
+func (o *output) operatorOf(p piece) (uint8, bool) {
+	i := slices.Index(o.pieces, p)
+	if i < 0 && len(o.pieces) < checker.Operators {
+		i = len(o.pieces)
+		o.pieces = append(o.pieces, p)
+	}
+	return uint8(i), i >= 0
+}
+
+// print compiles one indivisible use of stdout. For an empty piece, it returns the register of all that was printed.
 func (c *compiler) print(printed func(*thread) piece) register {
 	if !c.IsProgram {
 		unsupported("it prints or exits, but its outcome is what main returns")
@@ -106,12 +117,15 @@ func (c *compiler) print(printed func(*thread) piece) register {
 			unsupported("its executions print more than %d different bytes", maxTranscripts)
 		}
 		p := printed(t)
-		a := t.access(checker.Update, checker.AcqRel, cell, word.size)
-		a.Change = func(old checker.Value) (checker.Value, bool) {
-			return checker.Value{Bits: o.after(old.Bits, p)}, true
-		}
 		t.work += 8 * len(p.text)
 		t.effects++
+		appended := func(old checker.Value) checker.Value { return checker.Value{Bits: o.after(old.Bits, p)} }
+		operator, isNumbered := o.operatorOf(p)
+		if p.text != "" && isNumbered && t.memory.Accumulate(cell.Bits, word.size, operator, appended, t.line()) {
+			return
+		}
+		a := t.access(checker.Update, checker.AcqRel, cell, word.size)
+		a.Change = func(old checker.Value) (checker.Value, bool) { return appended(old), true }
 		t.act(a, before)
 	})
 	return before
