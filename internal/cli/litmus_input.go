@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/irsift/irsift/internal/errs"
@@ -18,7 +19,7 @@ func litmusInputs(operands, compilerFlags []string) ([]files.Input, error) {
 	if err == nil && len(compilerFlags) > 0 && !slices.ContainsFunc(inputs, isCompiled) {
 		return nil, errs.Inputf("what follows -- is for a compiler, and no input is Fortran, C, C++ or LLVM IR")
 	}
-	return inputs, err
+	return inputs, cmp.Or(err, driver.CheckFlags(compilerFlags))
 }
 
 func litmusNeeds(inputs []files.Input) toolchain.Needs {

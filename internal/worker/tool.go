@@ -9,6 +9,8 @@ import (
 	"hash"
 	"math"
 	"os/exec"
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -19,6 +21,8 @@ type Tool struct {
 	Env   []string // added to this process's environment
 	Dir   string   // empty for this process's own
 	Stdin []byte
+	// Hidden has how the names start of the variables that it does not inherit.
+	Hidden []string
 	// MayBeWrapped is set if Path may be a wrapper script. An exit status above 128 then means that
 	// a signal ended the real tool.
 	MayBeWrapped bool
@@ -44,7 +48,11 @@ func Run(ctx context.Context, tool Tool, limits Limits) (Output, error) {
 		cmd.Dir = tool.Dir
 		cmd.Stdin = bytes.NewReader(tool.Stdin)
 		cmd.Stdout = stdout
-		cmd.Env = append(cmd.Environ(), tool.Env...)
+		inherited := slices.DeleteFunc(cmd.Environ(), func(variable string) bool {
+			hides := func(prefix string) bool { return strings.HasPrefix(variable, prefix) }
+			return slices.ContainsFunc(tool.Hidden, hides)
+		})
+		cmd.Env = append(inherited, tool.Env...)
 		c, err := start(cmd, tool.KeepStderr)
 		if err != nil {
 			return Output{}, err

@@ -6,10 +6,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/irsift/irsift/internal/errs"
+	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/litmus/lower"
 	"github.com/irsift/irsift/internal/shell"
 	"github.com/irsift/irsift/internal/toolchain"
@@ -48,7 +51,38 @@ func With(tools *toolchain.Toolchain, program Program, work func(*Build) error) 
 	if err := os.WriteFile(b.path(b.Name), []byte(b.Text), 0o666); err != nil {
 		return err
 	}
+	if err := b.copyData(); err != nil {
+		return err
+	}
 	return work(b)
+}
+
+var (
+	fileName    = regexp.MustCompile(`["'](?:\./)?([^"'/\n]+)["']`)
+	includeLine = regexp.MustCompile(`(?im)^\s*#?\s*include\s*["'].*`)
+)
+
+// HasOwnHeaders reports whether the program includes a file by a name in quotes.
+func (p Program) HasOwnHeaders() bool { return includeLine.MatchString(p.Text) }
+
+// copyData brings along the files that the program names, since it runs in the build's folder.
+func (b *Build) copyData() error {
+	for _, match := range fileName.FindAllStringSubmatch(includeLine.ReplaceAllString(b.Text, ""), -1) {
+		for _, dir := range []string{b.WorkDir, b.Dir} {
+			info, err := os.Stat(filepath.Join(dir, match[1]))
+			if dir == "" || err != nil || !info.Mode().IsRegular() || info.Size() > maxFileSize {
+				continue
+			}
+			content, err := os.ReadFile(filepath.Join(dir, match[1]))
+			if err == nil && !files.Exists(b.path(match[1])) {
+				err = os.WriteFile(b.path(match[1]), content, 0o666)
+			}
+			if err != nil {
+				return errs.Inputf("%s names a file that cannot be copied for it: %w", b.Name, err)
+			}
+		}
+	}
+	return nil
 }
 
 // Replace gives the program another text. From then on the build runs the driver's jobs itself, since to start
@@ -86,8 +120,22 @@ func (p Program) StockFlags(tools *toolchain.Toolchain, level Level) []string {
 	if p.Language() != Fortran { // a release of clang leaves the verifier out, and Flang never does
 		flags = append(flags, "-fverify-intermediate-code")
 	}
+	if strings.Contains(p.Text, "__OPTIMIZE__") { // by which it would be another program at each level
+		flags = append(flags, "-U__OPTIMIZE__")
+	}
 	// The level comes last, since a user's build may well state one.
 	return slices.Concat(flags, []string{"-ffp-contract=off"}, p.Flags, []string{string(level)})
+}
+
+// CheckFlags rejects those of a user's that keep the compiler from making an executable.
+func CheckFlags(flags []string) error {
+	for _, flag := range flags {
+		if slices.Contains([]string{"-c", "-S", "-E", "-o", "-fsyntax-only", "-shared", "-emit-llvm"}, flag) {
+			return errs.Inputf("leave %s out of the compiler's flags, since irsift links each program and runs it",
+				flag)
+		}
+	}
+	return nil
 }
 
 // Libraries are what C's arithmetic and wide atomics may need.

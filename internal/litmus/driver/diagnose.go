@@ -21,10 +21,14 @@ const passesFailed = "Lowering to LLVM IR failed"
 
 var (
 	routineWarning = regexp.MustCompile(`(?m)^warning: OpenMP support for version .*\n`)
-	unimplemented  = regexp.MustCompile(`(?i)not yet implemented:? *(.*)|error: (cannot compile this .* yet)`)
-	invalidIR      = regexp.MustCompile(`Broken (module|function) found|failed to create the LLVM module|` +
+	// quotedSource is a line of the program above a caret, which may hold any words.
+	quotedSource  = regexp.MustCompile(`(?m)^.*\n[ \t|]*~*\^[\^~]*.*$`)
+	unimplemented = regexp.MustCompile(`(?m)(?:\.(?:cpp|h):\d+|\d\): error|^error): not yet implemented:? *(.*)|` +
+		`error: (cannot compile this .* yet)`)
+	invalidIR = regexp.MustCompile(`Broken (module|function) found|failed to create the LLVM module|` +
 		`verification of lowering to FIR failed|` + passesFailed)
-	crashed = regexp.MustCompile(`Stack dump:|failed due to signal|LLVM ERROR|error in backend|fatal internal error`)
+	crashed = regexp.MustCompile(`failed due to signal|` +
+		`(?m)^(Stack dump:|LLVM ERROR|fatal internal error|(fatal error: )?error in backend)`)
 	// lastWords are what a tool says if it stops itself.
 	lastWords = regexp.MustCompile(`(?m)(?:error in backend: |fatal internal error: |Assertion |UNREACHABLE |` +
 		`^error: |LLVM ERROR: )(?:loc\(.*?\): )?(.*)`)
@@ -39,6 +43,7 @@ var (
 func diagnose(frontEnd, diagnostics string) *lower.Problem {
 	diagnostics = strings.TrimSpace(routineWarning.ReplaceAllString(diagnostics, ""))
 	p := &lower.Problem{Kind: Rejected, Blame: frontEnd, Details: diagnostics}
+	diagnostics = quotedSource.ReplaceAllString(diagnostics, "")
 	if match := unimplemented.FindStringSubmatch(diagnostics); match != nil {
 		p.Kind = lower.Unsupported
 		p.Message = "not yet implemented: " + match[1] + match[2]

@@ -31,7 +31,9 @@ func TestWhyAFrontEndHasFailed(t *testing.T) {
 			"invalid-ir", "Bad type!", 0,
 		},
 		"Stack dump:\nclang: error: clang frontend command failed due to signal\n": {"crash", "crashes", 0},
-		"ld.lld: error: undefined symbol: main\n":                                  {Rejected, "nothing defines main", 0},
+		"ld.lld: error: undefined symbol: main\n": {
+			Rejected, "nothing defines main", 0,
+		},
 	} {
 		p := diagnose("clang", diagnostics)
 		if p.Kind != want.kind || p.Message != want.message || LineOf(p) != want.line {

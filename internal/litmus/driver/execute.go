@@ -81,6 +81,7 @@ func (e Executable) Run(ctx context.Context, run Run) (Ending, error) {
 			fmt.Sprint("OMP_NUM_THREADS=", run.Team), "OMP_DYNAMIC=false", "OMP_WAIT_POLICY=passive",
 			"KMP_AFFINITY=disabled", "KMP_WARNINGS=false",
 		},
+		Hidden:    []string{"OMP_", "KMP_", "GOMP_", "LIBOMP_"}, // which change what a program may do
 		MaxStdout: maxPrinted,
 	}
 	out, err := worker.Run(ctx, tool, worker.Limits{Time: run.Limit})

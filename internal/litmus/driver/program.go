@@ -3,6 +3,7 @@
 package driver
 
 import (
+	"encoding/json"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -60,11 +61,33 @@ func (l Language) FrontEnd() toolchain.Component {
 // A Program is one source file that has a main.
 type Program struct {
 	Name  string   `json:"name"` // with no folder
-	Text  string   `json:"text"`
+	Text  string   `json:"-"`
 	Flags []string `json:"flags,omitempty"` // the user's, for the compiler
 	// A user's file has the folder that it is in, and the one that paths in Flags start from.
 	Dir     string `json:"dir,omitempty"`
 	WorkDir string `json:"work_dir,omitempty"`
+}
+
+// A storedProgram has the text as bytes, since a JSON string would change what is not UTF-8.
+type storedProgram struct {
+	plainProgram
+	Text []byte `json:"text,omitempty"`
+}
+
+type plainProgram Program
+
+// MarshalJSON keeps each byte of the text.
+func (p Program) MarshalJSON() ([]byte, error) {
+	return json.Marshal(storedProgram{plainProgram: plainProgram(p), Text: []byte(p.Text)})
+}
+
+// UnmarshalJSON is the inverse of MarshalJSON.
+func (p *Program) UnmarshalJSON(text []byte) error {
+	var stored storedProgram
+	err := json.Unmarshal(text, &stored)
+	*p = Program(stored.plainProgram)
+	p.Text = string(stored.Text)
+	return err
 }
 
 // maxFileSize is above the largest tests of compilers, and bounds what a campaign stores.
@@ -84,6 +107,20 @@ func Read(input files.Input, flags []string) (Program, error) {
 		Dir:     files.Canonical(filepath.Dir(input.Path)),
 		WorkDir: files.Canonical("."),
 	}, err
+}
+
+// AbsoluteFlags returns the user's, with the folders of -I and -L as they are from anywhere.
+func (p Program) AbsoluteFlags() []string {
+	flags := slices.Clone(p.Flags)
+	for i, flag := range flags {
+		switch option := flag[:min(2, len(flag))]; {
+		case i > 0 && (flags[i-1] == "-I" || flags[i-1] == "-L"):
+			flags[i] = files.Resolve(p.WorkDir, flag)
+		case (option == "-I" || option == "-L") && flag != option:
+			flags[i] = option + files.Resolve(p.WorkDir, flag[len(option):])
+		}
+	}
+	return flags
 }
 
 // Language returns the one that the program's name tells.

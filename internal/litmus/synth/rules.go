@@ -72,6 +72,8 @@ func (m *Model) checkVariable(v *Variable) {
 		startsElsewhere := slices.ContainsFunc(p.Shape, func(d Dimension) bool { return d.Lower != 0 })
 		require(!p.IsAllocatable && !p.HasDefault && !startsElsewhere, "C has no such component or array")
 	}
+	areAdjacent := len(v.Parts) > 1 && v.Parts[0].Bits > 0 && v.Parts[1].Bits > 0
+	require(!areAdjacent, "two bit-fields are one memory location")
 	require(v.Form != Automatic || isArray && v.Place == "", "only a local array can be automatic")
 	require(v.Form != AssumedShape || isArray && v.Place == Argument, "only an argument can assume a shape")
 	require(!v.IsThreadprivate || v.Place.isStatic(), "only a static variable can be threadprivate")

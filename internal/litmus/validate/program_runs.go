@@ -240,7 +240,8 @@ func (c *programCheck) askGCC(ctx context.Context) error {
 		c.Failure.SecondOpinion = fmt.Sprintf("Compiled by %s, it %v.", name, ending)
 		// Two compilers seldom share a wrong result, whereas an expectation can be wrong.
 		agrees := c.Failure.Actual != nil && ending.Failure == nil && ending.IsLike(*c.Failure.Actual)
-		c.Failure.IsDoubtful = c.Failure.IsDoubtful || agrees
+		failsToo := c.Failure.Actual != nil && (ending.Failure != nil || ending.Status != 0) && c.reference == nil
+		c.Failure.IsDoubtful = c.Failure.IsDoubtful || agrees || failsToo && !c.IsCorrect
 		// With the user's word for the result, and GCC's, it is the front end that has left something undefined.
 		if c.leftUndefined != "" && ending.IsAmong(c.expected...) {
 			c.Failure.IsDoubtful = false

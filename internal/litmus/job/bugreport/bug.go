@@ -4,6 +4,7 @@ package bugreport
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -167,12 +168,15 @@ func (r Record) Replay(ctx context.Context, tools *toolchain.Toolchain) (bug *Bu
 	result, err := validate.Program(ctx, tools, r.Program, r.Options)
 	f := result.Failure
 	switch {
-	case r.ToolFailed && (errs.IsInput(err) || result.Untested != ""): // so it now has a diagnostic
+	// A diagnostic is a fix too, but a program of the user's may only have lost a header.
+	case r.ToolFailed && (errs.IsInput(err) && r.IsGenerated || result.Untested != ""):
 		return nil, "", nil
 	case errs.IsInput(err):
 		return nil, err.Error(), nil
-	case err != nil || f == nil:
-		return nil, result.Untested, err
+	case err != nil || f == nil && r.ToolFailed:
+		return nil, "", err
+	case f == nil:
+		return nil, cmp.Or(result.Untested, result.WhyUnjudged(r.Program)), nil
 	case f.ToolFailed != r.ToolFailed:
 		return nil, fmt.Sprintf("it fails in another way: %s %s", f.Blame, f.Message), nil
 	}

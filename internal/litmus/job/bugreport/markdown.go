@@ -26,7 +26,7 @@ func Fenced(language, text string) string {
 	for _, run := range backticks.FindAllString(text, -1) {
 		fence = max(fence, run+"`")
 	}
-	return fence + language + "\n" + strings.TrimSpace(text) + "\n" + fence
+	return fence + language + "\n" + strings.Trim(text, "\n") + "\n" + fence
 }
 
 // Versions names those of a toolchain.
@@ -43,18 +43,19 @@ func Versions(tools *toolchain.Toolchain) string {
 // command returns the one that shows the failure with stock tools, in the finding's folder.
 func (b Bug) command(tools *toolchain.Toolchain) string {
 	p := b.Program
+	p.Flags = p.AbsoluteFlags()
 	words := slices.Concat([]string{string(p.Language().FrontEnd())}, p.StockFlags(tools, b.Failure.Level),
 		[]string{p.Name})
 	if p.Language() == driver.CXX {
 		words[0] += "++"
 	}
-	if p.Dir != "" && includes.MatchString(p.Text) {
+	if p.Dir != "" && p.HasOwnHeaders() {
 		words = append(words, "-I"+p.Dir)
 	}
 	if b.Failure.ToolFailed {
 		return shell.Join(words...)
 	}
-	if !b.IsGenerated || mayNeedLibraries.MatchString(p.Text) {
+	if !b.IsGenerated || strings.Contains(p.Text, "omp atomic") {
 		words = append(words, driver.Libraries...)
 	}
 	run := "./a.out"
@@ -63,11 +64,6 @@ func (b Bug) command(tools *toolchain.Toolchain) string {
 	}
 	return shell.Join(words...) + " && " + run
 }
-
-var (
-	includes         = regexp.MustCompile(`(?im)^\s*#?\s*include\s*["']`)
-	mayNeedLibraries = regexp.MustCompile(`omp atomic`)
-)
 
 func (b Bug) expected() string {
 	if b.Failure.ToolFailed {

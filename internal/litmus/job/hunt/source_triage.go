@@ -25,9 +25,10 @@ type sourceTriage struct {
 	known   []sourceCause
 	defects int // the distinct ones among known
 
-	backlog  []*sourceSuspect // smallest first
-	reducing map[string]int   // how many reductions each symptom has under way
-	symptoms map[string]*sourceCase
+	backlog      []*sourceSuspect // smallest first
+	reducing     map[string]int   // how many reductions each symptom has under way
+	symptoms     map[string]*sourceCase
+	unreproduced []*sourceCase // that did not fail again
 	// failingShare is that of the latest programs which did not compile.
 	failingShare float64
 }
@@ -135,18 +136,21 @@ func (t *sourceTriage) planReductions() (units []unit) {
 func (t *sourceTriage) recordReduction(r *sourceReduction, d *sourceDefect) error {
 	t.reducing[r.Case.symptom()]--
 	t.backlog = slices.DeleteFunc(t.backlog, func(s *sourceSuspect) bool { return s.sourceCase == r.Case })
-	if d != nil {
+	if d != nil && (r.OnlySteers || d.Bug != nil) {
 		t.avoid(d.Avoided)
 	}
 	if r.OnlySteers {
 		return nil
 	}
 	if d == nil || d.Bug == nil {
-		t.c.Skip("generated programs", "they failed among others, and not again by themselves")
+		t.unreproduced = append(t.unreproduced, r.Case)
 		return nil
 	}
 	t.avoid(d.Features)
 	found := sourceCause{symptom: wrongRun, features: d.Essence}
+	if len(found.features) == 0 { // which would stand for every program with the symptom
+		found.features = synth.Features{"no OpenMP"}
+	}
 	if f := d.Bug.Failure; f.ToolFailed {
 		found.symptom = bugreport.Symptom(f.Problem)
 		if bugreport.NamesCause(f.Problem) {
@@ -201,6 +205,17 @@ func (t *sourceTriage) reportUnexplained() error {
 			if err := bug.Report(t.c, report, reproducerOptions); err != nil {
 				return err
 			}
+		}
+	}
+	for _, c := range t.unreproduced {
+		if c.Model.Features().HasAny(t.avoided) {
+			continue
+		}
+		bug, cause := t.unreduced(c)
+		bug.Failure.IsDoubtful = true // since another program of its batch, or a busy machine, may have been the cause
+		report := campaign.Report{Cause: cause, Title: ", but not again"}
+		if err := bug.Report(t.c, report, reproducerOptions); err != nil {
+			return err
 		}
 	}
 	for _, c := range t.symptoms {

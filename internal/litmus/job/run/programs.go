@@ -97,6 +97,9 @@ func (rec *recorder) recordProgram(program campaign.Loaded[driver.Program], out 
 	switch unjudged := out.WhyUnjudged(program.Value); {
 	case unjudged != "":
 		rec.c.Skip("judging the output of "+program.Path, unjudged)
+		if len(out.Seen) == 0 { // so it has not even run
+			return nil
+		}
 	case len(out.Unchecked) > 0 && out.Failure == nil:
 		rec.c.Skip("the exact check of "+program.Path, strings.Join(out.Unchecked, "; "))
 	}
