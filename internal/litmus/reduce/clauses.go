@@ -33,7 +33,7 @@ var listClauses = []listClause{
 	{properties: []string{"task_reduction_syms", "task_reduction_byref"}},
 }
 
-// listClausesOf returns a construct's, by the group of their variables. It returns nil if it cannot tell which is which.
+// listClausesOf returns a construct's, by the group of their variables, or nil if it cannot tell which is which.
 func listClausesOf(op *mlir.Op) map[int]listClause {
 	stated := slices.DeleteFunc(slices.Clone(listClauses), func(c listClause) bool {
 		return len(op.Properties.Get(c.properties[0])) <= len("[]")
@@ -121,7 +121,8 @@ func useOriginal(op *mlir.Op, argument int, original *mlir.Value) {
 
 func isRequired(property string) bool {
 	describesList := func(c listClause) bool { return slices.Contains(c.properties, property) }
-	return property == mlir.SegmentSizes || property == "element_type" || slices.ContainsFunc(listClauses, describesList)
+	return property == mlir.SegmentSizes || property == "element_type" ||
+		slices.ContainsFunc(listClauses, describesList)
 }
 
 // dropAttribute drops a clause that has no operand, or an attribute of the module.

@@ -138,7 +138,7 @@ func isArithmetic(op *mlir.Op) bool {
 	return isBinary && strings.HasPrefix(op.Name, "arith.") && !strings.HasPrefix(op.Name, "arith.cmp")
 }
 
-// simplifyBounds has a loop count up from zero to a small number. Changing one bound at a time would often empty it.
+// simplifyBounds has a loop count up from zero to a small number. One bound at a time would often empty it.
 func simplifyBounds(op *mlir.Op) (changes []change) {
 	isUnusual := func(bound *mlir.Value) bool { return !slices.Contains([]string{"0", "1", "2", "3"}, literalOf(bound)) }
 	if op.Name != "omp.loop_nest" || len(op.Operands) != 3 || !slices.ContainsFunc(op.Operands, isUnusual) {

@@ -84,7 +84,9 @@ func (c *compiler) simd(op *mlir.Op, loop associatedLoop, own distribution) {
 
 func (c *compiler) iteration(loop associatedLoop, logical register) {
 	start := func(later uint64) register {
-		return c.compute(func(t *thread) value { return number((t.get(logical).Bits + later) * t.get(loop.inner).Bits) })
+		return c.compute(func(t *thread) value {
+			return number((t.get(logical).Bits + later) * t.get(loop.inner).Bits)
+		})
 	}
 	c.withLinears(loop.linears, logical, loop.total, func() {
 		c.countTo(start(0), start(1), func(i register) { c.region(loop.op.Regions[0], loop.nest.indices(i), nil) })

@@ -64,7 +64,8 @@ func TestLongLoopOfAProgramIsSharedOutInOneWay(t *testing.T) {
 		start := semantics.Compile(module, options).Start()
 		result := must.Get(checker.Check(t.Context(), start, checker.Options{Model: checker.RC11}))(t)
 		kind, verdict := verdictOf(result)
-		if !strings.Contains(kind+": "+verdict, c.want) || result.Flaw == nil && !result.Has([]int64{int64(c.iterations)}) {
+		miscounts := result.Flaw == nil && !result.Has([]int64{int64(c.iterations)})
+		if miscounts || !strings.Contains(kind+": "+verdict, c.want) {
 			t.Errorf("%+v: got %s: %s, with the outcomes %v", c, kind, verdict, result.Outcomes)
 		}
 	}
