@@ -104,7 +104,7 @@ func (g *generator) atomics() {
 			g.anyAtomic(c)
 		}
 	}
-	if k.complex || g.oneIn(2) { // the checker is exact about a complex number only on one thread
+	if g.oneIn(2) {
 		g.sections(thread)
 	} else {
 		g.sections(thread, thread)

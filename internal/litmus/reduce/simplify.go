@@ -140,7 +140,8 @@ func isArithmetic(op *mlir.Op) bool {
 
 // simplifyBounds has a loop count up from zero to a small number. One bound at a time would often empty it.
 func simplifyBounds(op *mlir.Op) (changes []change) {
-	isUnusual := func(bound *mlir.Value) bool { return !slices.Contains([]string{"0", "1", "2", "3"}, literalOf(bound)) }
+	small := []string{"0", "1", "2", "3"}
+	isUnusual := func(bound *mlir.Value) bool { return !slices.Contains(small, literalOf(bound)) }
 	if op.Name != "omp.loop_nest" || len(op.Operands) != 3 || !slices.ContainsFunc(op.Operands, isUnusual) {
 		return nil
 	}
