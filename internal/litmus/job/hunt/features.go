@@ -70,6 +70,9 @@ func featuresOfConstruct(op, module *mlir.Op) (features []string) {
 	if op.Name == "omp.simd" && hasHugeBound(op.Regions[0].Blocks[0].Ops[0], module) {
 		features = nil // all wrappers count iterations alike, so this one says nothing of a miscount
 	}
+	if op.Name == "omp.parallel" && slices.ContainsFunc(slices.Collect(op.All()), isTaskloop) {
+		features = nil // it only makes a race of what is otherwise a wrong value
+	}
 	if transform.IsOnAggregate(op) {
 		features = append(features, op.Name+" of an aggregate")
 	} else if op.Name == "omp.atomic.update" && hasDeadCode(op) {
@@ -99,6 +102,8 @@ func featuresOfConstruct(op, module *mlir.Op) (features []string) {
 	}
 	return features
 }
+
+func isTaskloop(op *mlir.Op) bool { return op.Name == "omp.taskloop" }
 
 const linear = "linear_var_types"
 
