@@ -48,6 +48,9 @@ var (
 )
 
 func featuresOfOp(op, module *mlir.Op) (features []string) {
+	if op.Enclosing("omp.simd") != nil && (isAtomic(op) || op.Enclosing(valueRegionOps...) != nil) {
+		return nil // some atomic must stay, for such a loop to have an effect
+	}
 	if around := op.Enclosing(valueRegionOps...); around != nil {
 		// Arithmetic on an aggregate has too many spellings to say anything, and so has dead code.
 		if len(op.Operands) == 0 || transform.IsOnAggregate(around) || hasDeadCode(around) {
@@ -66,12 +69,8 @@ func featuresOfConstruct(op, module *mlir.Op) (features []string) {
 	if updatesAggregate(cmp.Or(capture, op)) { // a capture of that shares the update's code
 		return []string{"omp.atomic.update", "omp.atomic.update of an aggregate"}
 	}
-	features = []string{op.Name}
-	if op.Name == "omp.simd" && hasHugeBound(op.Regions[0].Blocks[0].Ops[0], module) {
-		features = nil // all wrappers count iterations alike, so this one says nothing of a miscount
-	}
-	if op.Name == "omp.parallel" && slices.ContainsFunc(slices.Collect(op.All()), isTaskloop) {
-		features = nil // it only makes a race of what is otherwise a wrong value
+	if !isIncidental(op, module) {
+		features = []string{op.Name}
 	}
 	if transform.IsOnAggregate(op) {
 		features = append(features, op.Name+" of an aggregate")
@@ -103,13 +102,26 @@ func featuresOfConstruct(op, module *mlir.Op) (features []string) {
 	return features
 }
 
+// isIncidental reports whether a construct, but for its clauses, says nothing of a cause.
+func isIncidental(op, module *mlir.Op) bool {
+	switch op.Name {
+	case "omp.simd": // which counts its iterations as a worksharing loop does
+		return hasHugeBound(op.Regions[0].Blocks[0].Ops[0], module)
+	case "omp.parallel": // which only makes a race of what is otherwise a taskloop's wrong value
+		return slices.ContainsFunc(slices.Collect(op.All()), isTaskloop)
+	}
+	return false
+}
+
+func isAtomic(op *mlir.Op) bool { return strings.Contains(op.Name, "atomic") }
+
 func isTaskloop(op *mlir.Op) bool { return op.Name == "omp.taskloop" }
 
 const linear = "linear_var_types"
 
 func interruptsLinearLoop(op *mlir.Op) bool {
 	loop := op.Enclosing("omp.loop_nest")
-	isNested := isConstruct(op) && len(op.Regions) > 0 && !strings.Contains(op.Name, "atomic")
+	isNested := isConstruct(op) && len(op.Regions) > 0 && !isAtomic(op)
 	return isNested && loop != nil && loop.Parent().Properties.Has(linear)
 }
 
@@ -144,7 +156,7 @@ func isConstruct(op *mlir.Op) bool {
 		return false
 	}
 	return strings.HasPrefix(op.Name, "omp.") || strings.HasPrefix(op.Name, "scf.") ||
-		strings.Contains(op.Name, "atomic") || op.Name == "llvm.fence"
+		isAtomic(op) || op.Name == "llvm.fence"
 }
 
 func hasDeadCode(around *mlir.Op) bool {
