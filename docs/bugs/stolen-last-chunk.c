@@ -1,3 +1,4 @@
+// expect: x was not 3 in 0 runs
 #include <stdio.h>
 
 int main(void) {
