@@ -131,6 +131,7 @@ var wideOperators = merged(wideFloatOperators, byName(map[string]wideOperator{
 	"shl shli":        shiftingWide((*big.Int).Lsh, false),
 	"lshr shrui":      shiftingWide((*big.Int).Rsh, false),
 	"ashr shrsi":      shiftingWide((*big.Int).Rsh, true),
+	"intr.usub.sat":   onUnsigned(func(z, x, y *big.Int) *big.Int { return z.Sub(x, picking(-1)(z, x, y)) }),
 	"intr.umax maxui": onUnsigned(picking(1)),
 	"intr.umin minui": onUnsigned(picking(-1)),
 	"intr.smax maxsi": onSignedWide(picking(1)),

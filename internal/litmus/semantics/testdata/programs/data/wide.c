@@ -10,4 +10,7 @@ int main(void) {
   __int128 square = -(__int128)big * 1000003;
   printf("%d %lu %g %.17g\n", third > 1.0 / 3, (unsigned long)(big + 1), (double)quad, sqrt((double)third));
   printf("%ld %ld %d\n", (long)(square >> 64), (long)(square % 1000), square < 0);
+  unsigned __int128 large = -square;
+  printf("%lu\n", (unsigned long)(__builtin_elementwise_sub_sat(large, large * 2) +
+                                  __builtin_elementwise_sub_sat(large, large - 7)));
 }
