@@ -9,9 +9,24 @@ import (
 
 // These rules make a program no shorter, but simpler.
 
+// elementOf returns the type of a vector's lanes. Any other type is its own.
+func elementOf(t mlir.Type) mlir.Type {
+	if shape, isVector := strings.CutPrefix(string(t), "vector<"); isVector {
+		_, element, _ := strings.Cut(strings.TrimSuffix(shape, ">"), "x")
+		return mlir.Type(element)
+	}
+	return t
+}
+
 // simpleLiterals returns zero and one, as MLIR prints them, if the type has them.
-func simpleLiterals(t mlir.Type) []string {
+func simpleLiterals(t mlir.Type) (literals []string) {
 	switch {
+	case elementOf(t) != t:
+		for _, lane := range simpleLiterals(elementOf(t)) {
+			literal, _, _ := strings.Cut(lane, " :")
+			literals = append(literals, "dense<"+literal+"> : "+string(t))
+		}
+		return literals
 	case t == "i1":
 		return []string{"false", "true"}
 	case strings.HasPrefix(string(t), "i"):
@@ -41,7 +56,7 @@ func simplifyOperator(op *mlir.Op) (changes []change) {
 	if !isArithmetic(op) {
 		return nil
 	}
-	suffix := string(op.Results[0].Type[:1])
+	suffix := string(elementOf(op.Results[0].Type)[:1])
 	for _, name := range []string{"arith.add" + suffix, "arith.sub" + suffix} {
 		if op.Name == name {
 			break
@@ -84,7 +99,7 @@ func simplifyCombiner(op *mlir.Op) (changes []change) {
 	for i, region := range op.Regions {
 		body := region.Blocks[0]
 		t := op.Operands[i].Type
-		sum := mlir.NewOp("arith.add"+string(t[:1]), slices.Clone(body.Args), t)
+		sum := mlir.NewOp("arith.add"+string(elementOf(t)[:1]), slices.Clone(body.Args), t)
 		if body.Ops[0].Name == sum.Name || simpleLiterals(t) == nil {
 			continue
 		}

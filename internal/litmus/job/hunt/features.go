@@ -25,17 +25,30 @@ func featuresOf(module, untouched *mlir.Op) (features []string) {
 		}
 	}
 	for op := range module.All() {
-		if interruptsLinearLoop(op) { // which construct, and which kind of loop, say no more than that
-			return []string{"a construct in a loop with a linear clause", anyProgram}
-		}
 		// A region that gives a value is part of its operation.
 		whole := cmp.Or(op.Enclosing(valueRegionOps...), op)
-		if !kept[whole.Name+whole.Location] {
-			features = append(features, featuresOfOp(op, module)...)
+		if kept[whole.Name+whole.Location] {
+			continue
 		}
+		if telling := tellingFeatures(op); telling != nil {
+			return slices.Sorted(slices.Values(append(telling, anyProgram)))
+		}
+		features = append(features, featuresOfOp(op, module)...)
 	}
 	slices.Sort(features)
 	return slices.Compact(features)
+}
+
+// tellingFeatures returns those of an operation that goes wrong in many ways, as whatever is beside it decides.
+// They then stand for the whole program.
+func tellingFeatures(op *mlir.Op) []string {
+	switch {
+	case interruptsLinearLoop(op):
+		return []string{"a construct in a loop with a linear clause"}
+	case op.Name == "omp.atomic.update" && transform.IsOnAggregate(op):
+		return []string{op.Name, op.Name + " of an aggregate"}
+	}
+	return nil
 }
 
 var (
@@ -52,8 +65,8 @@ func featuresOfOp(op, module *mlir.Op) (features []string) {
 		return nil // some atomic must stay, for such a loop to have an effect
 	}
 	if around := op.Enclosing(valueRegionOps...); around != nil {
-		// Arithmetic on an aggregate has too many spellings to say anything, and so has dead code.
-		if len(op.Operands) == 0 || transform.IsOnAggregate(around) || hasDeadCode(around) {
+		// Dead code has too many spellings to say anything.
+		if len(op.Operands) == 0 || hasDeadCode(around) {
 			return nil
 		}
 		return []string{around.Name + " with " + shape(op)}
@@ -65,10 +78,6 @@ func featuresOfOp(op, module *mlir.Op) (features []string) {
 }
 
 func featuresOfConstruct(op, module *mlir.Op) (features []string) {
-	capture := op.Enclosing("omp.atomic.capture")
-	if updatesAggregate(cmp.Or(capture, op)) { // a capture of that shares the update's code
-		return []string{"omp.atomic.update", "omp.atomic.update of an aggregate"}
-	}
 	if !isIncidental(op, module) {
 		features = []string{op.Name}
 	}
@@ -128,12 +137,6 @@ func interruptsLinearLoop(op *mlir.Op) bool {
 // asksForChunks reports whether a clause has threads ask libomp for each chunk. All such find the last iteration alike.
 func asksForChunks(a mlir.Attribute) bool {
 	return a.Name == "ordered" || a.Name == "schedule_kind" && !strings.Contains(a.Value, "static")
-}
-
-// updatesAggregate reports whether the operation is a capture with such an update.
-func updatesAggregate(capture *mlir.Op) bool {
-	isSuch := func(op *mlir.Op) bool { return op.Name == "omp.atomic.update" && transform.IsOnAggregate(op) }
-	return capture.Name == "omp.atomic.capture" && slices.ContainsFunc(capture.Regions[0].Blocks[0].Ops, isSuch)
 }
 
 func hasHugeBound(op, module *mlir.Op) bool {
