@@ -203,7 +203,7 @@ func (m *Memory) Copy(to, from, size uint64, line int) {
 const Operators = 200
 
 // Accumulate makes a relaxed update whose result nothing uses, by an operator that is commutative and associative.
-// The order of such updates does not matter, so it is not searched. operator tells one from another, and is below Operators.
+// The order of such updates does not matter, so it is not searched. operator, below Operators, names their kind.
 // It returns false, and does nothing, if the order may matter after all. The thread must then act with an Update.
 func (m *Memory) Accumulate(address, size uint64, operator uint8, apply func(old Value) Value, line int) bool {
 	if !m.commutes || !fitsWord(address, size) || slices.Contains(m.ordered, address/wordSize) {
