@@ -1,5 +1,5 @@
 // A thread that does other work beside its task may or may not run the task itself.
-// No verdict: a task is supported only if its thread goes straight on to wait for it
+// Outcomes: (1)
 func.func @main() -> i64 {
   %c0 = arith.constant 0 : i64
   %c1 = arith.constant 1 : i64
