@@ -3,9 +3,11 @@ package campaign
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
@@ -36,6 +38,9 @@ func (in *Inputs[T]) Add(input files.Input, value T) {
 	in.Usable = append(in.Usable, Loaded[T]{Input: input, Name: name, Value: value})
 }
 
+// slowLoad is when Load names the file that it waits for, as it does for a compiler that hangs.
+const slowLoad = 10 * time.Second
+
 // Load loads the files in parallel. Bad input is logged and set aside, unless
 // all of it is bad, which is an error.
 func Load[T any](ctx context.Context, host *toolchain.Host, jobs int, list []files.Input,
@@ -44,6 +49,10 @@ func Load[T any](ctx context.Context, host *toolchain.Host, jobs int, list []fil
 	values := make([]T, len(list))
 	problems := make([]error, len(list))
 	err = host.Parallel(ctx, jobs, len(list), func(ctx context.Context, session *toolchain.Session, i int) error {
+		notice := time.AfterFunc(slowLoad, func() {
+			slog.Info(fmt.Sprintf("still reading %s, file %d of %d", list[i].Path, i+1, len(list)))
+		})
+		defer notice.Stop()
 		problems[i] = list[i].CheckSize()
 		if problems[i] == nil {
 			values[i], problems[i] = load(ctx, session, list[i])
