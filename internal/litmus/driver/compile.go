@@ -138,8 +138,14 @@ func CheckFlags(flags []string) error {
 	return nil
 }
 
-// Libraries are what C's arithmetic and wide atomics may need.
-var Libraries = []string{"-lm", "-latomic"}
+// Libraries returns what C's arithmetic and wide atomics may need, and Flang's runtime for IR that calls it.
+func (p Program) Libraries() []string {
+	libraries := []string{"-lm", "-latomic"}
+	if p.Language() == IR && strings.Contains(p.Text, "@_Fortran") {
+		return append([]string{"-lflang_rt.runtime"}, libraries...)
+	}
+	return libraries
+}
 
 // surroundings returns the flags that make up for the copy's being in another folder, and for a borrowed libomp.
 func (b *Build) surroundings() (flags []string) {
@@ -233,7 +239,7 @@ func (b *Build) Compile(ctx context.Context, level Level, flags ...string) (*low
 func (b *Build) Link(ctx context.Context, level Level, flags ...string) (Executable, *lower.Problem, error) {
 	executable := Executable{build: b, path: b.path("program" + string(level))}
 	libomp := filepath.Dir(b.tools.Path(toolchain.LibOMP))
-	flags = slices.Concat(flags, []string{"-o", executable.path, "-L" + libomp, "-Wl,-rpath," + libomp}, Libraries)
+	flags = slices.Concat(flags, []string{"-o", executable.path, "-L" + libomp, "-Wl,-rpath," + libomp}, b.Libraries())
 	if b.tools.LLD() != "" { // which is quicker
 		flags = append(flags, "-fuse-ld=lld")
 	}

@@ -110,7 +110,7 @@ func (b *Build) LinkWithGCC(ctx context.Context) (executable Executable, name st
 		args = append(args, "-ffree-line-length-none", "-J"+b.dir)
 	}
 	isForLLVM := func(flag string) bool { return strings.HasPrefix(flag, versionFlag) }
-	args = slices.Concat(args, slices.DeleteFunc(slices.Clone(b.Flags), isForLLVM), Libraries)
+	args = slices.Concat(args, slices.DeleteFunc(slices.Clone(b.Flags), isForLLVM), b.Libraries())
 	tool := worker.Tool{Path: path, Args: args, Dir: b.WorkDir, Env: []string{"TMPDIR=" + b.dir}}
 	out, err := worker.Run(ctx, tool, worker.Limits{Time: toolchain.ToolTime})
 	if worker.AsFailure(err) != nil || out.Status != 0 {

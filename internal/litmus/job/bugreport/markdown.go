@@ -56,7 +56,7 @@ func (b Bug) command(tools *toolchain.Toolchain) string {
 		return shell.Join(words...)
 	}
 	if !b.IsGenerated || strings.Contains(p.Text, "omp atomic") {
-		words = append(words, driver.Libraries...)
+		words = append(words, p.Libraries()...)
 	}
 	run := "./a.out"
 	if !b.IsGenerated && b.Failure.Team > 0 {
