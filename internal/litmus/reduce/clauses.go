@@ -53,7 +53,7 @@ func listClausesOf(op *mlir.Op) map[int]listClause {
 
 // dropClause drops a clause that has a value, or one variable of a clause that has a list.
 func dropClause(op *mlir.Op) (changes []change) {
-	if !strings.HasPrefix(op.Name, "omp.") {
+	if !strings.HasPrefix(op.Name, "omp.") || len(op.Regions) == 0 || len(op.Regions[0].Blocks) == 0 {
 		return nil
 	}
 	groups := op.Segments()

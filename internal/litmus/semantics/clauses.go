@@ -89,6 +89,9 @@ func (c *compiler) operandsByClause(op *mlir.Op) (names []string, groups [][]*ml
 }
 
 func (c *compiler) clausesOf(op *mlir.Op) (found clauses) {
+	if len(op.Regions[0].Blocks) == 0 {
+		unsupported("%s has a region with no block, which is not supported", op.Name)
+	}
 	scalars := map[string]**mlir.Value{
 		"if":              &found.condition,
 		"final":           &found.final,

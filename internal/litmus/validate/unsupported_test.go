@@ -38,6 +38,7 @@ func TestWhatIsNotModelledHasNoVerdict(t *testing.T) {
 	cases := []struct{ declarations, code, reason string }{
 		{"", "omp.barrier", ""},
 		{"", "omp.barrier {omp.unheard_of}", "omp.barrier has the attribute omp.unheard_of"},
+		{"", "omp.parallel {}", "a region with no block"},
 		{"", loop("schedule(static)"), ""},
 		{"", loop("nowait schedule(static) order(concurrent)"), ""},
 		{"", loop("nowait order(concurrent)"), "order with nowait"},
