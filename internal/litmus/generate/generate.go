@@ -16,7 +16,7 @@ import (
 func Program(random *rand.Rand, llvm int) []byte {
 	g := &generator{Rand: random, llvm: llvm, declared: map[string]bool{}}
 	rule := pick(g,
-		g.cycle, g.cycle,
+		g.cycle, g.cycle, g.cycle, g.cycle,
 		g.atomics, g.atomics, g.atomics,
 		g.teams, g.teams, g.teams, g.teams, g.teams, g.teams,
 		g.parallelLoop, g.memrefAtomics, g.taskGraph,
