@@ -1,6 +1,7 @@
 package reduce
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -118,10 +119,12 @@ func simplifyCombiner(op *mlir.Op) (changes []change) {
 	return changes
 }
 
-// addBefore gives the new operation a location of its own, as label would have.
-func addBefore(op, added *mlir.Op) {
-	op.InsertBefore(added)
-	added.Location = strings.Replace(op.Location, ":1)", ":2)", 1)
+// addBefore gives each new operation a location of its own, as label would have.
+func addBefore(op *mlir.Op, added ...*mlir.Op) {
+	for i, one := range added {
+		op.InsertBefore(one)
+		one.Location = strings.Replace(op.Location, ":1)", fmt.Sprintf(":%d)", 2+i), 1)
+	}
 }
 
 // simplifyAccess makes loads and stores of an atomic read or write.
@@ -166,12 +169,14 @@ func simplifyBounds(op *mlir.Op) (changes []change) {
 	}
 	for _, bounds := range [][]string{{"0", "1", "1"}, {"0", "2", "1"}, {"0", "3", "1"}} {
 		changes = append(changes, func() {
+			var constants []*mlir.Op
 			for i, literal := range bounds {
 				constant := mlir.NewOp("arith.constant", nil, op.Operands[i].Type)
 				constant.Properties.Set("value", literal+" : "+string(op.Operands[i].Type))
-				addBefore(outermost, constant)
+				constants = append(constants, constant)
 				op.Operands[i] = constant.Results[0]
 			}
+			addBefore(outermost, constants...)
 		})
 	}
 	return changes
