@@ -12,6 +12,7 @@ import (
 	litmusrun "github.com/irsift/irsift/internal/litmus/job/run"
 	"github.com/irsift/irsift/internal/litmus/oracle"
 	"github.com/irsift/irsift/internal/litmus/transform"
+	"github.com/irsift/irsift/internal/litmus/validate"
 	"github.com/irsift/irsift/internal/prose"
 	"github.com/irsift/irsift/internal/report"
 	"github.com/irsift/irsift/internal/toolchain"
@@ -45,7 +46,7 @@ Paths are files, folders of them, or the names of built-in programs, which are t
 	return campaignCommand[litmusrun.Result]{
 		needsOfInput: func() toolchain.Needs { return litmusNeeds(inputs) },
 		check: func(cmd *cobra.Command, args []string) (err error) {
-			if err := checkCounts(cmd, 1e9, "iter", "reps", "reruns", "max-runs"); err != nil {
+			if err := checkCounts(cmd, 1e9, "iter", "reps", "reruns", "max-runs", "budget"); err != nil {
 				return err
 			}
 			if err := checkCounts(cmd, 1000, "apply"); err != nil {
@@ -88,6 +89,8 @@ func addLitmusRunFlags(flags *pflag.FlagSet, o *litmusrun.Options) {
 	flags.IntVar(&o.Reps, "reps", 5000, "executions per program and team size")
 	flags.IntVar(&o.Reruns, "reruns", 5000, "executions per program in a replay round")
 	flags.IntVar(&o.MaxRuns, "max-runs", 100000, "executions of the source after which replay stops")
+	flags.IntVar(&o.Budget, "budget", validate.DefaultProgramOptions.Budget,
+		"steps after which the checker gives up on a program in Fortran, C, C++ or LLVM IR")
 	flags.Float64Var(&o.Threshold, "threshold", 5, "percentage from which a one-sided outcome is no longer rare")
 }
 

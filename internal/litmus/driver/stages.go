@@ -53,8 +53,8 @@ func (b *Build) lineFlags() []string {
 	return []string{"-gline-tables-only"}
 }
 
-// saveMLIR has Flang leave its MLIR beside its output, before its passes and after them.
-var saveMLIR = []string{"-Xflang", "-save-temps=obj"}
+// saveMLIR has Flang leave its MLIR beside its output, before its passes and after them, with the source's lines.
+var saveMLIR = []string{"-Xflang", "-save-temps=obj", "-mmlir", "--mlir-print-debuginfo"}
 
 func (b *Build) savedMLIR(suffix string) string {
 	return b.path(strings.TrimSuffix(b.Name, filepath.Ext(b.Name)) + "-" + suffix + ".mlir")

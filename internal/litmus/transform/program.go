@@ -41,6 +41,11 @@ var statementHolders = []string{
 	"scf.if", "scf.for", "scf.while",
 }
 
+// taskMakers run their bodies apart from the thread that meets them, and so from its scratch memory.
+var taskMakers = []string{"omp.task", "omp.taskloop"}
+
+func isInTask(op *mlir.Op) bool { return op.Enclosing(taskMakers...) != nil }
+
 // allStatements returns the operations that any other may stand before.
 func (p *program) allStatements() (statements []*mlir.Op) {
 	for op := range p.module.All() {
@@ -48,7 +53,7 @@ func (p *program) allStatements() (statements []*mlir.Op) {
 		if holder == nil || !slices.Contains(statementHolders, holder.Name) {
 			continue
 		}
-		if !holder.Attributes.Has("omp.composite") && op.Enclosing(atomicUpdate, "omp.task") == nil {
+		if !holder.Attributes.Has("omp.composite") && op.Enclosing(atomicUpdate) == nil && !isInTask(op) {
 			statements = append(statements, op)
 		}
 	}

@@ -68,7 +68,7 @@ func touchesNoSharedMemory(op *mlir.Op) bool {
 		return op.Name != "scf.parallel" && op.Name != "scf.forall"
 	case "omp":
 		// Reductions and privatisation access their operands.
-		return op.Name != "omp.task" && !slices.ContainsFunc(op.Operands, func(v *mlir.Value) bool {
+		return !slices.Contains(taskMakers, op.Name) && !slices.ContainsFunc(op.Operands, func(v *mlir.Value) bool {
 			return strings.HasPrefix(string(v.Type), "memref") || strings.HasPrefix(string(v.Type), "!llvm.ptr")
 		})
 	}

@@ -28,9 +28,9 @@ type ProgramOptions struct {
 	IsQuick bool `json:"quick,omitempty"`
 }
 
-// DefaultProgramOptions suit a user's program.
+// DefaultProgramOptions suit a user's program. The budget is low, since each that is too large spends all of it.
 var DefaultProgramOptions = ProgramOptions{
-	Teams: []int{2, 3}, Runs: 100, RunTime: time.Second / 4, RunLimit: time.Minute,
+	Teams: []int{2, 3}, Runs: 100, RunTime: time.Second / 4, RunLimit: time.Minute, Budget: 1_000_000,
 }
 
 // A ProgramFailure is the first thing that goes wrong with a whole program.

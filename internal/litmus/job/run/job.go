@@ -123,6 +123,9 @@ func (j *Job) flags() []campaign.Setting {
 func (j *Job) Settings() []campaign.Setting {
 	programs := j.programs.Settings(func(p frontend.SourceProgram) string { return cache.Hash([]byte(p.Generic)) })
 	programs = append(programs, j.wholePrograms.Settings(hashOf)...)
+	if len(j.wholePrograms.Usable) > 0 {
+		programs = append(programs, campaign.Setting{Name: "--budget", Value: fmt.Sprint(j.Budget)})
+	}
 	return slices.Concat(programs, j.flags(), []campaign.Setting{{Name: "--multi", Value: fmt.Sprint(j.Multi)}})
 }
 

@@ -28,6 +28,7 @@ type Options struct {
 	Threshold float64 // the percentage from which an outcome is not rare
 
 	CompilerFlags []string // for whole programs
+	Budget        int      // the checker's steps for a whole program
 
 	// Given reports whether the user set a flag, which a finding's command must then repeat.
 	Given func(flag string) bool

@@ -50,6 +50,7 @@ func hashOf(p driver.Program) string { return cache.Key(p.Text, shell.Join(p.Fla
 
 func (j *Job) programOptions() validate.ProgramOptions {
 	options := validate.DefaultProgramOptions
+	options.Budget = j.Budget
 	options.NoChecker = j.Oracle == Statistical
 	if j.Given("team-sizes") {
 		options.Teams = j.TeamSizes
