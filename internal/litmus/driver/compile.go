@@ -120,7 +120,8 @@ func (p Program) StockFlags(tools *toolchain.Toolchain, level Level) []string {
 	if p.Language() != Fortran { // a release of clang leaves the verifier out, and Flang never does
 		flags = append(flags, "-fverify-intermediate-code")
 	}
-	if strings.Contains(p.Text, "__OPTIMIZE__") { // by which it would be another program at each level
+	// By this macro it would be another program at each level.
+	if strings.Contains(p.Text, "__OPTIMIZE__") {
 		flags = append(flags, "-U__OPTIMIZE__")
 	}
 	// The level comes last, since a user's build may well state one.

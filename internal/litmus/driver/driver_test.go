@@ -8,7 +8,8 @@ import (
 func TestExpectLinesInEachLanguage(t *testing.T) {
 	program := Program{Text: "! expect: 1  2\r\n  // EXPECT:3\n/* expect: 4 */\n; expect: 5\nC     expect: 6\n" +
 		"! expect:\nputs(\"// expect: no\");\n! we expect: no\n"}
-	if got, want := program.Expected(), []string{"1 2", "3", "4", "5", "6", ""}; !slices.Equal(got, want) {
+	want := []string{"1 2", "3", "4", "5", "6", ""}
+	if got := program.Expected(); !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -54,7 +54,7 @@ func (c *programCheck) forbids(ctx context.Context, o Observation) (bool, error)
 		mayAbort := slices.ContainsFunc(c.reference.Allowed.Outcomes, func(outcome []int64) bool {
 			return EndingOf(outcome).Status == aborted
 		})
-		return o.Failure.Kind != worker.OutOfMemory && !mayAbort, nil //nolint:nilerr // it is the run's result
+		return o.Failure.Kind != worker.OutOfMemory && !mayAbort, nil
 	}
 	exact, err := c.reference.oracleForTeam(ctx, c.reference.Allowed, o.Team)
 	if err != nil {

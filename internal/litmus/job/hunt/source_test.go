@@ -34,6 +34,7 @@ func TestSteeringComesDownToWhatFailuresShare(t *testing.T) {
 
 // passingSearch returns one of programs that the toolchain gets right, as nearly all are once a hunt has learnt.
 func passingSearch(b *testing.B, tools *toolchain.Toolchain, language driver.Language) sourceSearch {
+	b.Helper()
 	search := sourceSearch{Language: language}
 	for seed := uint64(0); len(search.Seeds) < largestSearch; seed++ {
 		one := sourceSearch{Language: language, Seeds: []uint64{seed}}
