@@ -23,8 +23,8 @@ var (
 	routineWarning = regexp.MustCompile(`(?m)^warning: OpenMP support for version .*\n`)
 	// quotedSource is a line of the program above a caret, which may hold any words.
 	quotedSource  = regexp.MustCompile(`(?m)^.*\n[ \t|]*~*\^[\^~]*.*$`)
-	unimplemented = regexp.MustCompile(`(?m)(?:\.(?:cpp|h):\d+|\d\): error|^error): not yet implemented:? *(.*)|` +
-		`error: (cannot compile this .* yet)`)
+	unimplemented = regexp.MustCompile(`(?m)(?:\.(?:cpp|h):\d+|\d\)(?:: error)?|^error)` +
+		`: not yet implemented:? *(.*)|error: (cannot compile this .* yet)`)
 	invalidIR = regexp.MustCompile(`Broken (module|function) found|failed to create the LLVM module|` +
 		`verification of lowering to FIR failed|` + passesFailed)
 	crashed = regexp.MustCompile(`failed due to signal|` +

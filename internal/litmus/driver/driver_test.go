@@ -28,6 +28,9 @@ func TestWhyAFrontEndHasFailed(t *testing.T) {
 		"error: loc(\"a.f90\":2:9): Lower.cpp:1: not yet implemented: Scope\nLLVM ERROR: aborting\n": {
 			"unsupported", "not yet implemented: Scope", 2,
 		},
+		"error: loc(\"a.f90\":6:9): not yet implemented: order\nerror: verification of lowering to FIR failed\n": {
+			"unsupported", "not yet implemented: order", 6,
+		},
 		"a.c:1:2: warning: odd\na.c:1:2: note: why\nBad type!\nerror in backend: Broken module found\n": {
 			"invalid-ir", "Bad type!", 0,
 		},

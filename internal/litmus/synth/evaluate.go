@@ -284,6 +284,9 @@ func (e *evaluator) update(s *Statement, c *cell, operand value, t *task) {
 	if a.lock == "" {
 		return
 	}
+	// Integers wrap around, but to convert a negative float to an unsigned type is undefined.
+	mayBeNegative := s.Operator == Subtract || real(operand.number) < 0
+	require(part.Type.Category != Unsigned || operand.isIntegral() || !mayBeNegative, "another order would be negative")
 	switch a.operator {
 	case Add:
 		c.bound = bound + operand.size()
@@ -293,6 +296,8 @@ func (e *evaluator) update(s *Statement, c *cell, operand value, t *task) {
 	fits := func(t Type, bits int) bool { return t.fits(complex(c.bound, 0), bits) }
 	require(fits(part.Type, part.Bits) && fits(commonType(left, right), 0), "another order of updates would overflow")
 }
+
+const maxPrintedText = 64
 
 // print allows concurrent prints only of one text, so that there is one output.
 func (e *evaluator) print(s *Statement, t *task) {
@@ -322,6 +327,7 @@ func (e *evaluator) print(s *Statement, t *task) {
 	line := strings.Join(append(first, second...), " ")
 	if e.partOf(s.Target).Type.Category == Character && s.Kind == Print { // which a list does not separate
 		line = strings.Join(first, "")
+		require(len(line) <= maxPrintedText, "a compiler may break so long a text into lines")
 	}
 	e.output.record(t.now, access{writes: true, lock: "the output", operator: Operator(line)})
 	e.printed = append(e.printed, line)

@@ -113,6 +113,12 @@ func TestWhatOpenMPDefines(t *testing.T) {
 				construct("task", on("shared x", "depend y in"), show("x")), wait,
 			}, "3",
 		},
+		"a task outlives what it shares": {
+			body{construct("parallel", on("firstprivate x"), construct("task", on("shared x")))}, "outlives",
+		},
+		"unless it is awaited": {
+			body{construct("parallel", on("firstprivate x"), construct("task", on("shared x")), wait), show("x")}, "1",
+		},
 		"an overflow":             {body{apply(Multiply, "y", integer(1<<30))}, "overflows"},
 		"a barrier inside a loop": {body{construct("parallel do", nil, Statement{Kind: "barrier"})}, "not directly"},
 	} {
@@ -124,6 +130,48 @@ func TestWhatOpenMPDefines(t *testing.T) {
 		output, err := m.Evaluate()
 		if err == nil && output != c.want || err != nil && !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %q and %v, want %q", name, output, err, c.want)
+		}
+	}
+}
+
+func TestWhatTheLanguagesDefine(t *testing.T) {
+	type body = []Statement
+	number := func(category Category, kind, n int) *Expression {
+		return constant(numbered(Type{Category: category, Kind: kind}, n))
+	}
+	reducing := func(operand *Expression) body {
+		once := construct("single", nil, apply(Add, "x", operand))
+		return body{construct("parallel", on("reduction x"), once), show("x")}
+	}
+	loopTo := func(bound *Expression) body {
+		loop := construct("parallel do", nil)
+		loop.Loops[0].To = bound
+		return body{loop}
+	}
+	unsigned := Part{Type: Type{Category: Unsigned, Kind: 4}}
+	texts := func(n int) Part {
+		return Part{Type: Type{Category: Character, Kind: 4}, Shape: []Dimension{{Lower: 1, Extent: n}}}
+	}
+	for name, c := range map[string]struct {
+		language driver.Language
+		x        Part
+		body     body
+		want     string // part of the error, if there is one
+	}{
+		"an unsigned copy plus a float":    {driver.C, unsigned, reducing(number(Real, 4, 1)), ""},
+		"an unsigned copy goes below zero": {driver.C, unsigned, reducing(number(Real, 4, -1)), "negative"},
+		"a wider bound in Fortran":         {driver.Fortran, texts(1), loopTo(number(Integer, 8, 3)), ""},
+		"a wider bound in C":               {driver.C, unsigned, loopTo(number(Integer, 8, 3)), "index's type"},
+		"a short text":                     {driver.Fortran, texts(5), body{show("x")}, ""},
+		"a long text":                      {driver.Fortran, texts(25), body{show("x")}, "into lines"},
+	} {
+		m := &Model{Language: c.language, Body: c.body, Variables: []Variable{
+			{Name: "x", Parts: []Part{c.x}, Start: 1},
+			{Name: "i", Parts: []Part{{Type: defaultInteger}}, IsUnset: true},
+		}}
+		_, err := m.Evaluate()
+		if (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%s: got %v, want %q", name, err, c.want)
 		}
 	}
 }

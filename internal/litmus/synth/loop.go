@@ -16,6 +16,10 @@ func (e *evaluator) indexValues(l Loop, t *task) (values []value, final value) {
 		require(v.isIntegral(), "a loop's bound is not an integer")
 		return v.convert(index).integer()
 	}
+	for _, x := range []*Expression{l.From, l.To} {
+		of := e.compute(x, t).Type
+		require(e.isFortran() || of == index.Type || of == defaultInteger, "OpenMP wants a bound of the index's type")
+	}
 	at := bound(l.From)
 	last := bound(l.To)
 	step := bound(l.Step)

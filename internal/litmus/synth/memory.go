@@ -88,7 +88,8 @@ func (c *cell) spoil(at segment) {
 // An instance is the original of a variable, or one copy.
 type instance struct {
 	*Variable
-	cells []cell
+	cells   []cell
+	sharers []segment // the ends of the explicit tasks that share it
 }
 
 // newInstance returns one as its declaration leaves it.
@@ -126,8 +127,11 @@ func (in *instance) spoil(at segment) {
 	}
 }
 
-// release ends an instance's life, which no task that uses it may outlast.
+// release ends an instance's life, which no task that shares it or uses it may outlast.
 func (in *instance) release(at segment) {
+	for _, end := range in.sharers {
+		require(at.follows(end.id), "a task outlives a variable")
+	}
 	for i := range in.cells {
 		for _, a := range in.cells[i].accesses {
 			require(at.follows(a.segment), "a task outlives a variable")

@@ -48,16 +48,27 @@ func (e *evaluator) explicitTask(s *Statement, parent *task) {
 	t.closeReductions()
 	e.loseThreadprivates(t)
 	t.isFinal = t.isFinal || e.setting(s, "final", parent, 0) != 0
-	copies := e.privatise(e.sharingOf(s, parent), parent.names, t)
+	clauses := e.sharingOf(s, parent)
+	copies := e.privatise(clauses, parent.names, t)
 	t.now = e.after(append(parent.predecessors(dependences), parent.now)...)
 	e.run(s.Body, []*task{t})
 	release(copies, t.now)
+	parent.shareUntil(clauses, t.now)
 	parent.children = append(parent.children, child{end: t.now, dependences: dependences})
 	e.taskEnds = append(e.taskEnds, t.now)
 	if parent.isFinal || e.setting(s, "if", parent, 1) == 0 { // so it is not deferred
 		parent.now = e.after(t.now)
 	} else {
 		parent.now = e.after(parent.now)
+	}
+}
+
+// shareUntil notes that what a child shares must live until its end, even if it never touches it.
+func (t *task) shareUntil(clauses []Clause, end segment) {
+	for _, c := range clauses {
+		if in := t.names[c.Variable].instance; c.Name == "shared" && in != nil {
+			in.sharers = append(in.sharers, end)
+		}
 	}
 }
 
@@ -94,6 +105,7 @@ func (e *evaluator) taskloop(s *Statement, t *task) {
 		}
 	}
 	for _, end := range w.run() {
+		t.shareUntil(w.clauses, end)
 		t.children = append(t.children, child{end: end})
 		e.taskEnds = append(e.taskEnds, end)
 	}
