@@ -1,5 +1,5 @@
-// Each thread raises a maximum, and learns what that has become. Clang 22 tells it what it was before.
-// expect: 5
+// Each thread raises a maximum, and learns what that has become. Clang 22 tells it what it was
+// before. expect: 5
 #include <stdio.h>
 
 int main(void) {
@@ -9,7 +9,9 @@ int main(void) {
     int seen;
 #pragma omp atomic compare capture
     {
-      if (highest < 5) { highest = 5; }
+      if (highest < 5) {
+        highest = 5;
+      }
       seen = highest;
     }
     lowest_seen = seen;
