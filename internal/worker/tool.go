@@ -52,7 +52,7 @@ func Run(ctx context.Context, tool Tool, limits Limits) (Output, error) {
 			hides := func(prefix string) bool { return strings.HasPrefix(variable, prefix) }
 			return slices.ContainsFunc(tool.Hidden, hides)
 		})
-		cmd.Env = append(inherited, tool.Env...)
+		cmd.Env = slices.Concat(inherited, tool.Env)
 		c, err := start(cmd, tool.KeepStderr)
 		if err != nil {
 			return Output{}, err

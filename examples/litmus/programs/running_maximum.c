@@ -1,5 +1,6 @@
-// Each thread raises a maximum, and learns what that has become. Clang 22 tells it what it was
-// before. expect: 5
+// Each thread raises a maximum, and learns what that has become.
+// Clang 22 tells it what it was before.
+// expect: 5
 #include <stdio.h>
 
 int main(void) {
