@@ -38,6 +38,9 @@ func floatBits(text string, o opcode) (bits uint64, t valueType, isFloat bool) {
 		return 0, t, false
 	}
 	t = o.types()[len(o.types())-1]
+	if o.is("createpolicy") && o.has("fractional") { // whose type is that of the policy, and not of the fraction
+		t, _ = lookUpType("f32")
+	}
 	_, isInteger := ptx.Integer(text)
 	if _, isArithmetic := arithmetic[o.name()]; isInteger && !isArithmetic && !o.is("mov", "selp") { // such as a stride
 		return 0, t, false

@@ -20,16 +20,20 @@ __global__ void count_together() {
 }
 
 __global__ void copy_in_part() {
-  __shared__ int4 pieces[3];
+  __shared__ int4 pieces[4];
   __pipeline_memcpy_async(&pieces[0], numbers + 4, 16);
   __pipeline_commit();
   asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(shared_address(&pieces[1])), "l"(numbers + 260), "r"(threadIdx.x + 5) : "memory");
   asm volatile("{ .reg .pred p; setp.eq.u32 p, %2, 0; cp.async.ca.shared.global [%0], [%1], 16, p; }" ::"r"(shared_address(&pieces[2])), "l"(0l), "r"(threadIdx.x) : "memory");
+  long policy;
+  asm volatile("createpolicy.fractional.L2::evict_first.b64 %0, 1.0;" : "=l"(policy));
+  asm volatile("cp.async.cg.shared.global.L2::cache_hint [%0], [%1], 16, %2;" ::"r"(shared_address(&pieces[3])), "l"(numbers + 8), "l"(policy) : "memory");
   __pipeline_commit();
   __pipeline_wait_prior(1);
   CHECK(pieces[0].w == 7);
   __pipeline_wait_prior(0);
   CHECK(pieces[1].x == 260 && pieces[1].y == 261 % 256 && pieces[1].z == 0 && pieces[2].x == 0);
+  CHECK(pieces[3].w == 11);
 }
 
 __global__ void stream_tiles() {
