@@ -73,6 +73,9 @@ func TestWhatOpenMPDefines(t *testing.T) {
 		"lastprivate": {
 			body{construct("parallel do", on("lastprivate x"), set("x", i)), show("x")}, "3",
 		},
+		"a lane's copy has no first value": {
+			body{construct("parallel do simd", on("firstprivate x", "lastprivate x")), show("x")}, "simd lanes",
+		},
 		"a lastprivate index": {body{construct("parallel do", on("lastprivate i")), show("i")}, "4"},
 		"any other index":     {body{construct("parallel do", nil), show("i")}, "unspecified"},
 		"a reduction": {

@@ -117,6 +117,8 @@ func (e *evaluator) newWork(s *Statement, t *task) *work {
 	w.clauses = slices.DeleteFunc(w.clauses, func(c Clause) bool { return s.counts(c.Variable) })
 	w.copies = e.privatise(w.clauses, t.names, w.inner)
 	for _, c := range w.clauses {
+		isBoth := c.Name == "lastprivate" && s.lists(c.Variable, "firstprivate")
+		require(!isBoth || !s.has("simd"), "firstprivate does not reach the copies of simd lanes")
 		if c.Name == "linear" {
 			w.linearStarts[c.Variable] = e.compute(nameOf(c.Variable), t)
 		}
