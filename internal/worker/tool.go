@@ -21,7 +21,7 @@ type Tool struct {
 	Env   []string // added to this process's environment
 	Dir   string   // empty for this process's own
 	Stdin []byte
-	// Hidden has how the names start of the variables that it does not inherit.
+	// Hidden has the prefixes of the environment variables that the tool does not inherit.
 	Hidden []string
 	// MayBeWrapped is set if Path may be a wrapper script. An exit status above 128 then means that
 	// a signal ended the real tool.

@@ -10,19 +10,20 @@ const maxIterations = 16
 func (e *evaluator) indexValues(l Loop, t *task) (values []value, final value) {
 	index := e.variable(l.Index).Parts[0]
 	isUnsigned := false // as C then makes the arithmetic
-	bound := func(x *Expression) int {
-		v := e.compute(x, t)
+	asIndex := func(v value) int {
 		isUnsigned = isUnsigned || v.Category == Unsigned
 		require(v.isIntegral(), "a loop's bound is not an integer")
 		return v.convert(index).integer()
 	}
-	for _, x := range []*Expression{l.From, l.To} {
-		of := e.compute(x, t).Type
-		require(e.isFortran() || of == index.Type || of == defaultInteger, "OpenMP wants a bound of the index's type")
+	bound := func(x *Expression) int {
+		v := e.compute(x, t)
+		isAllowed := e.isFortran() || v.Type == index.Type || v.Type == defaultInteger
+		require(isAllowed, "OpenMP wants a bound of the index's type")
+		return asIndex(v)
 	}
 	at := bound(l.From)
 	last := bound(l.To)
-	step := bound(l.Step)
+	step := asIndex(e.compute(l.Step, t))
 	require(step > 0 && (l.Test != "!=" || step == 1 && l.Step.isConstant()), "a loop has a bad step")
 	// OpenMP leaves it open what happens if counting the iterations overflows.
 	require(index.Type.fits(complex(float64(max(at-last, last-at)+step), 0), 0), "a loop's count may overflow")
