@@ -91,9 +91,14 @@ var ErrDoNotKeep = errors.New("not to be cached")
 // Memo returns the value cached under key, or computes and caches it. The key
 // must cover everything that the value depends on. Errors are not cached.
 func Memo[T any](c *Cache, key string, compute func() (T, error)) (T, error) {
+	return MemoIf(c, key, func(T) bool { return true }, compute)
+}
+
+// MemoIf is Memo for a value that lists what else it depends on. One that is no longer fresh is replaced.
+func MemoIf[T any](c *Cache, key string, isFresh func(T) bool, compute func() (T, error)) (T, error) {
 	var cached T
 	content, found := c.read(key)
-	if found && gob.NewDecoder(bytes.NewReader(content)).Decode(&cached) == nil {
+	if found && gob.NewDecoder(bytes.NewReader(content)).Decode(&cached) == nil && isFresh(cached) {
 		slog.Debug("cache hit", "entry", c.path(key))
 		return cached, nil
 	}

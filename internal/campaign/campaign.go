@@ -6,7 +6,6 @@
 package campaign
 
 import (
-	"context"
 	"crypto/sha256"
 	"encoding/binary"
 	"errors"
@@ -31,6 +30,8 @@ type Options struct {
 	Seed *uint64 // nil for the campaign's own, or a random one if it is new
 	Time time.Duration
 	Jobs int
+	// Loading is how long the job has taken to load its input.
+	Loading time.Duration
 	// Baseline has the ids of accepted findings.
 	Baseline []string
 	// Measures is set for a job whose purpose is a measurement, and which has findings only by accident.
@@ -53,10 +54,7 @@ type Campaign struct {
 	executor Executor
 	hasGap   bool // see HasGap
 
-	limit    time.Duration // zero for none
-	deadline time.Time
-	origin   time.Time     // when it would have begun, had it never been stopped
-	clock    time.Duration // see Clock
+	stopwatch
 
 	status      Status
 	nextPublish time.Time
@@ -94,6 +92,7 @@ func Open(job string, settings []Setting, host *toolchain.Host, options Options)
 		return nil, err
 	}
 	c.origin = time.Now().Add(-c.Elapsed())
+	c.preparation = options.Loading
 	c.executor = localExecutor{host: host, blobs: c.store, slots: NewSlots(c.Jobs)}
 	if options.Remote != nil {
 		c.executor = splitExecutor{local: c.executor, remote: options.Remote(host, c.store)}
@@ -115,28 +114,6 @@ func Open(job string, settings []Setting, host *toolchain.Host, options Options)
 
 // Width returns how many units can run at once. Only a campaign with a time limit may plan by it.
 func (c *Campaign) Width() int { return c.executor.Width() }
-
-// Limit ends the campaign's rounds that long from now. Zero lifts the limit.
-func (c *Campaign) Limit(d time.Duration) {
-	c.limit = d
-	c.deadline = time.Now().Add(d)
-}
-
-// Untimed does work that the time limit does not count.
-func (c *Campaign) Untimed(work func() error) error {
-	start := time.Now()
-	err := work()
-	spent := time.Since(start)
-	c.deadline = c.deadline.Add(spent)
-	c.origin = c.origin.Add(spent)
-	return err
-}
-
-// TimeLimit returns what Limit was last given.
-func (c *Campaign) TimeLimit() time.Duration { return c.limit }
-
-// Timed reports whether the campaign has a time limit.
-func (c *Campaign) Timed() bool { return c.limit > 0 }
 
 // NewFolder creates a folder under irsift-out, named after the job and the time.
 func NewFolder(job string) (string, error) {
@@ -191,13 +168,6 @@ func (c *Campaign) SeedFor(place ...int) uint64 {
 	return binary.LittleEndian.Uint64(sum[:])
 }
 
-// Elapsed returns the running time up to the last commit, over all the processes
-// that have run the campaign. So units that were cut short do not count.
-func (c *Campaign) Elapsed() time.Duration { return time.Duration(c.store.elapsed.Load()) }
-
-// Clock returns what Elapsed was when the units collected so far were committed. It is the same on resume.
-func (c *Campaign) Clock() time.Duration { return c.clock }
-
 // Close ends the campaign's workers and unlocks the folder.
 func (c *Campaign) Close() (err error) {
 	if c.executor != nil {
@@ -210,14 +180,4 @@ func (c *Campaign) Close() (err error) {
 		c.lock.Close()
 	}
 	return err
-}
-
-// ErrTimeUp ends a round that the time limit cut short.
-var ErrTimeUp = errors.New("the time limit was reached")
-
-func (c *Campaign) withTimeLimit(ctx context.Context) (context.Context, context.CancelFunc) {
-	if !c.Timed() {
-		return context.WithCancel(ctx)
-	}
-	return context.WithDeadlineCause(ctx, c.deadline, ErrTimeUp)
 }

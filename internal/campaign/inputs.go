@@ -48,11 +48,13 @@ func Load[T any](ctx context.Context, host *toolchain.Host, jobs int, list []fil
 ) (inputs Inputs[T], err error) {
 	values := make([]T, len(list))
 	problems := make([]error, len(list))
+	tally := NewTally("read", len(list), "file")
 	err = host.Parallel(ctx, jobs, len(list), func(ctx context.Context, session *toolchain.Session, i int) error {
 		notice := time.AfterFunc(slowLoad, func() {
 			slog.Info(fmt.Sprintf("still reading %s, file %d of %d", list[i].Path, i+1, len(list)))
 		})
 		defer notice.Stop()
+		defer tally.Add()
 		problems[i] = list[i].CheckSize()
 		if problems[i] == nil {
 			values[i], problems[i] = load(ctx, session, list[i])

@@ -1,6 +1,13 @@
 package campaign
 
-import "time"
+import (
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/irsift/irsift/internal/prose"
+)
 
 // Progress shows the user how far a job has come.
 type Progress interface {
@@ -21,4 +28,31 @@ func (c *Campaign) Show(done float64, status string) {
 	c.status.Done = min(done, 1)
 	c.status.Activity = status
 	c.publishIfDue()
+}
+
+// A Tally logs now and then how far work has come that precedes a campaign. Any goroutine may use it.
+type Tally struct {
+	verb, whole string
+	mu          sync.Mutex
+	done        int
+	last        time.Time
+}
+
+// LogInterval is the least time between two lines of progress.
+const LogInterval = 5 * time.Second
+
+// NewTally returns one whose lines are like "built 3 of 8 kernels".
+func NewTally(verb string, count int, noun string) *Tally {
+	return &Tally{verb: verb, whole: prose.Plural(count, noun), last: time.Now()}
+}
+
+// Add counts one more as done.
+func (t *Tally) Add() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.done++
+	if time.Since(t.last) >= LogInterval {
+		t.last = time.Now()
+		slog.Info(fmt.Sprintf("%s %d of %s", t.verb, t.done, t.whole))
+	}
 }

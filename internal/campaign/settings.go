@@ -15,7 +15,11 @@ import (
 
 // A Setting is one thing that the results depend on. A campaign resumes only
 // with the same settings. Budgets, such as a number of runs, are not settings.
-type Setting struct{ Name, Value string }
+type Setting struct {
+	Name, Value string
+	// IsLate is set if the value is not known until the job gives it to Settle.
+	IsLate bool
+}
 
 // Names of settings.
 const (
@@ -36,13 +40,32 @@ func (c *Campaign) saveOrCheckSettings(settings []Setting, seed *uint64) error {
 	}
 	settings = append(settings, Setting{Name: seedSetting, Value: strconv.FormatUint(c.Seed, 10)})
 	if len(stored) == 0 {
-		return c.store.saveSettings(settings)
+		return c.store.saveSettings(slices.DeleteFunc(settings, func(s Setting) bool { return s.IsLate }))
 	}
-	changes := differences(stored, settings)
-	if len(changes) == 0 {
-		slog.Info("resuming " + c.Dir)
-		return nil
+	if changes := differences(stored, settings); len(changes) > 0 {
+		return c.cannotResume(changes)
 	}
+	slog.Info("resuming " + c.Dir)
+	return nil
+}
+
+// Settle stores a late setting, or checks that it is unchanged.
+func (c *Campaign) Settle(setting Setting) error {
+	stored, err := c.store.settings()
+	if err != nil {
+		return err
+	}
+	stored = slices.DeleteFunc(stored, func(s Setting) bool { return s.Name != setting.Name })
+	if len(stored) == 0 {
+		return c.store.saveSettings([]Setting{setting})
+	}
+	if changes := differences(stored, []Setting{setting}); len(changes) > 0 {
+		return c.cannotResume(changes)
+	}
+	return nil
+}
+
+func (c *Campaign) cannotResume(changes []string) error {
 	advice := "Restore them, or choose a new --campaign-dir."
 	if slices.ContainsFunc(changes, func(change string) bool { return strings.HasPrefix(change, contentOf) }) {
 		advice += "\nA file that is compiled also changes with its headers, and may with the version of irsift."
@@ -71,9 +94,11 @@ func differences(stored, given []Setting) (changes []string) {
 		unmatched[s.Name] = s.Value
 	}
 	for _, s := range given {
-		if old, ok := unmatched[s.Name]; !ok {
+		switch old, isStored := unmatched[s.Name]; {
+		case s.IsLate:
+		case !isStored:
 			changes = append(changes, s.Name+" is new")
-		} else if old != s.Value {
+		case old != s.Value:
 			changes = append(changes, fmt.Sprintf("%s was %q and is now %q", s.Name, old, s.Value))
 		}
 		if s.Name == commandSetting && len(changes) > 0 {

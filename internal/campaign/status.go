@@ -67,7 +67,7 @@ func (c *Campaign) publish() (err error) {
 		c.status.Answer, html = c.Overview()
 		err = files.Write(partPath(c.Dir, overviewPart), html)
 	}
-	c.status.Seconds = c.Elapsed().Seconds()
+	c.status.Seconds = (c.preparation + c.Elapsed()).Seconds()
 	c.status.Updated = start.UTC().Truncate(time.Second)
 	c.status.Skipped = append([]Skip{}, c.skips...) // never null in JSON
 	err = errors.Join(err, files.WriteJSON(filepath.Join(c.Dir, statusName), c.status))

@@ -152,6 +152,7 @@ func (cc campaignCommand[Result]) run(cmd *cobra.Command, a *app, f campaignFlag
 	if err != nil {
 		return err
 	}
+	f.options.Loading = time.Since(start)
 	c, err := campaign.Open(name, work.Settings(), host, f.options)
 	if err != nil {
 		return err

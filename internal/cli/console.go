@@ -64,7 +64,7 @@ type progressLines struct {
 }
 
 func (p *progressLines) Update(done float64, status string) {
-	if time.Since(p.last) >= 5*time.Second {
+	if time.Since(p.last) >= campaign.LogInterval {
 		p.last = time.Now()
 		slog.Info(fmt.Sprintf("%s: %.0f%%, %s", p.title, 100*min(done, 1), status))
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/irsift/irsift/internal/cache"
 	"github.com/irsift/irsift/internal/llvm"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/worker"
@@ -151,7 +152,10 @@ func LaunchSites(
 	ctx context.Context, session *toolchain.Session, hostBitcode []byte, symbols []string,
 ) (map[string][]LaunchSite, error) {
 	request := sitesRequest{HostBitcode: hostBitcode, Kernels: symbols}
-	sites, err := findSites.Call(ctx, session, request, 5*time.Minute)
+	key := append([]string{"kernel.launches", cache.Hash(hostBitcode)}, symbols...)
+	sites, err := toolchain.Memo(session.Host, key, func() (map[string][]LaunchSite, error) {
+		return findSites.Call(ctx, session, request, 5*time.Minute)
+	})
 	if worker.AsFailure(err) != nil {
 		err = nil // a draft can do without
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/prose"
@@ -14,6 +15,9 @@ import (
 
 // flags returns clang's command line, and writes the edited files that it names.
 func (c *compilation) flags(output []string) ([]string, error) {
+	if c.language != CUDA {
+		return c.plainFlags(output), nil
+	}
 	flags := []string{
 		"-std=gnu++17", "-w", "-ferror-limit=0", "-Wno-c++11-narrowing", "-Wno-register", "-Wno-address-of-temporary",
 		"-nocudainc", "-nocudalib", "-Xclang", "-target-sdk-version=12.8",
@@ -57,6 +61,28 @@ func (c *compilation) flags(output []string) ([]string, error) {
 		return append(flags, "-x", "cuda", "-"), nil
 	}
 	return append(flags, "-x", "cuda", files.Input{Path: c.Path}.Operand()), nil
+}
+
+var lenientC = strings.Fields(`-Wno-implicit-function-declaration -Wno-implicit-int -Wno-int-conversion
+	-Wno-incompatible-pointer-types -Wno-return-mismatch`)
+
+// plainFlags are for C or C++, which nvcc leaves to the host's compiler.
+func (c *compilation) plainFlags(output []string) []string {
+	flags := []string{
+		"-w", "-isystem", c.toolkit.Include, "-isystem", filepath.Join(c.toolkit.Include, "cccl"), "-isystem", c.dir,
+		"-Wno-c++11-narrowing", "-Wno-register", "-ffile-prefix-map=" + c.dir + "=" + ownDir,
+	}
+	for _, name := range c.Switches {
+		if strings.HasPrefix(switchFlags[name], "-D") {
+			flags = append(flags, switchFlags[name])
+		}
+	}
+	isOthersStandard := func(flag string) bool {
+		return strings.HasPrefix(flag, "-std=") && strings.Contains(flag, "++") != (c.language == CXX)
+	}
+	own := slices.DeleteFunc(slices.Concat(c.torchFlags(), c.Flags), isOthersStandard)
+	operands := []string{"-x", string(c.language), files.Input{Path: c.Path}.Operand(), "-o", "-"}
+	return slices.Concat(flags, lenientC, own, output, operands)
 }
 
 // nvccFlags returns the flags that make clang define and do what nvcc would.

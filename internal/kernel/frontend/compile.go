@@ -32,7 +32,7 @@ const InstancePrefix = "irsift_instance_"
 
 // A TranslationUnit is a compiled file.
 type TranslationUnit struct {
-	Bitcode []byte
+	Output []byte // bitcode, unless it says otherwise
 	// Missing has the headers that were not found, and taken as empty.
 	Missing []string
 	// Removals counts the pieces of host code that did not compile, and were removed.
@@ -79,10 +79,12 @@ type compilation struct {
 	toolkit    Toolkit
 	dir        string
 	headerDirs files.Dirs
+	language   Language
 	side       Side
 	arch       arch
 	edited     map[string]*editedFile
 	removals   []removal
+	reads      *readLog
 	wrapper    string // clang's header around the toolkit's
 	isWhole    bool   // whether all of the file must compile, as when it is to run
 	// isLenient lets an error in device code cost only its kernels, and has missing headers looked for.
@@ -93,20 +95,16 @@ type compilation struct {
 
 // Compile compiles one side of the source. Errors confined to host code do not stop it.
 func Compile(
-	ctx context.Context, tools *toolchain.Toolchain, toolkit Toolkit, source Source, side Side,
-) (unit TranslationUnit, err error) {
-	err = withCompilation(ctx, tools, toolkit, source, func(c *compilation) (err error) {
+	ctx context.Context, host *toolchain.Host, toolkit Toolkit, source Source, side Side,
+) (TranslationUnit, error) {
+	return compileCached(ctx, host, toolkit, source, []string{fmt.Sprint(side)}, func(c *compilation) (err error) {
 		c.side = side
-		if side == HostSide {
-			c.Bitcode, err = c.compile(ctx, "-emit-llvm", "-c", "-g0")
-		} else {
-			err = c.compileDevice(ctx)
+		if side == DeviceSide {
+			return c.compileDevice(ctx)
 		}
-		c.Removals = len(c.removals)
-		unit = c.TranslationUnit
+		c.Output, err = c.compile(ctx, "-emit-llvm", "-c", "-g0")
 		return err
 	})
-	return unit, err
 }
 
 func withCompilation(
@@ -120,7 +118,8 @@ func withCompilation(
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	c := &compilation{Source: source, tools: tools, toolkit: toolkit, dir: dir}
+	c := &compilation{Source: source, tools: tools, toolkit: toolkit, dir: dir, language: CUDA}
+	c.reads = &readLog{all: map[string]bool{}}
 	c.isLenient = toolkit.Torch.Root != ""
 	c.edited = map[string]*editedFile{}
 	c.arch, _ = parseArch(source.Arch)
@@ -138,16 +137,14 @@ var deviceOutput = []string{
 }
 
 func (c *compilation) compileDevice(ctx context.Context) (err error) {
-	included := filepath.Join(c.dir, "included")
-	c.Bitcode, err = c.compile(ctx, append([]string{"-MMD", "-MF", included, "-MT", "unit"}, deviceOutput...)...)
+	if c.Output, err = c.compile(ctx, deviceOutput...); err != nil {
+		return err
+	}
+	project, err := c.projectFiles()
 	if err != nil {
 		return err
 	}
 	if err := c.checkDeclarations(ctx); err != nil {
-		return err
-	}
-	project, err := c.projectFiles(included)
-	if err != nil {
 		return err
 	}
 	c.Templates = kernelTemplates(ownFiles(c.Path, project))
@@ -163,6 +160,11 @@ var noStandardLibrary = regexp.MustCompile(`fatal error: '(cassert|climits)' fil
 
 // compile runs clang until the host code that it rejects is out of the way, and returns its output.
 func (c *compilation) compile(ctx context.Context, output ...string) ([]byte, error) {
+	if c.toolkit.Torch.Root != "" && len(c.reads.all) == 0 { // whose headers make even a run that fails slow
+		if _, err := c.supplyHeaders(ctx, nil); err != nil {
+			return nil, err
+		}
+	}
 	for round := 0; ; {
 		out, err := c.clang(ctx, output...)
 		if err != nil || out.Status == 0 {
@@ -171,6 +173,18 @@ func (c *compilation) compile(ctx context.Context, output ...string) ([]byte, er
 		if noStandardLibrary.MatchString(out.Stderr) {
 			return nil, fmt.Errorf("%s finds no C++ standard library; install g++, or in a conda environment clangxx",
 				c.tools.Path(toolchain.Clang))
+		}
+		if missing := missingHeadersIn(out.Stderr); missing != nil {
+			isSupplied, err := c.supplyHeaders(ctx, missing)
+			if err != nil {
+				return nil, err
+			}
+			if isSupplied {
+				continue
+			}
+		}
+		if c.language != CUDA {
+			return nil, c.failure(out.Stderr)
 		}
 		if c.repair(out.Stderr) {
 			continue
@@ -187,6 +201,10 @@ func (c *compilation) compile(ctx context.Context, output ...string) ([]byte, er
 }
 
 func (c *compilation) clang(ctx context.Context, output ...string) (worker.Output, error) {
+	// A build may ask for dependencies itself, and clang writes only one list.
+	if !slices.Contains(output, "-MM") && !slices.Contains(output, "-MMD") {
+		output = append([]string{"-MD", "-MF", c.dependencyFile(), "-MT", "unit"}, output...)
+	}
 	flags, err := c.flags(output)
 	if err != nil {
 		return worker.Output{}, err
@@ -196,7 +214,7 @@ func (c *compilation) clang(ctx context.Context, output ...string) (worker.Outpu
 	if worker.AsFailure(err) != nil {
 		return out, errs.Inputf("%s does not compile: clang %s", c.Path, err.Error())
 	}
-	return out, err
+	return out, cmp.Or(err, c.logReads())
 }
 
 func (c *compilation) copyHeaders() (err error) {

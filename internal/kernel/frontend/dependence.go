@@ -12,8 +12,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/irsift/irsift/internal/errs"
 )
 
 // A suspect is a piece of source that might have been different, had nothing been missing.
@@ -145,7 +143,7 @@ func (c *compilation) changes(ctx context.Context, suspects []suspect, original 
 	}
 	for i := range count {
 		code, err := c.deviceCode(ctx, suspects, i)
-		if errs.IsInput(err) { // errors in host code would have been worked around
+		if isErrorInSource(err) { // errors in host code would have been worked around
 			return true, nil
 		}
 		if err != nil || code != original {

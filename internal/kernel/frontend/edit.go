@@ -9,7 +9,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -37,18 +36,17 @@ func (c *compilation) file(path string) (*editedFile, error) {
 	return c.edited[key], nil
 }
 
-var prerequisite = regexp.MustCompile(`(?:\\[ #]|\S)+`)
-
-// projectFiles returns the source and its headers, except the system's, from the dependency file of -MMD.
-func (c *compilation) projectFiles(depFile string) (project []*editedFile, err error) {
-	text, err := os.ReadFile(depFile)
-	if err != nil {
-		return nil, err
+// projectFiles returns the source and the headers that clang has last read, except those of the system and of -isystem.
+func (c *compilation) projectFiles() (project []*editedFile, err error) {
+	libraries := append(slices.Clone(c.headerDirs), "/usr/local/include/")
+	for i, flag := range c.Flags[:max(0, len(c.Flags)-1)] {
+		dir := c.Flags[i+1]
+		if flag == "-isystem" && !strings.HasPrefix(files.Canonical(c.Path), files.Canonical(dir)+"/") {
+			libraries = append(libraries, filepath.Clean(dir)+"/")
+		}
 	}
-	unescape := strings.NewReplacer(`\ `, " ", `\#`, "#", "$$", "$")
-	for _, word := range prerequisite.FindAllString(string(text), -1) {
-		path := unescape.Replace(word)
-		if !isRegular(path) || c.headerDirs.Has(path) {
+	for _, path := range c.reads.latest {
+		if !isRegular(path) || libraries.Has(path) {
 			continue
 		}
 		file, err := c.file(path)

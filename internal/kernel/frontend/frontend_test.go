@@ -29,23 +29,28 @@ func write(t *testing.T, path, text string) string {
 // shared is the one toolchain of all the tests, since finding it takes a while.
 var shared struct {
 	sync.Once
-	tools *toolchain.Toolchain
+	host *toolchain.Host
+}
+
+func sharedHost(t *testing.T) *toolchain.Host {
+	t.Helper()
+	shared.Do(func() {
+		needs := toolchain.Needs{Own: []toolchain.Component{toolchain.Clang}}
+		shared.host = toolchaintest.Session(t, needs, toolchain.Reference).Host
+	})
+	if shared.host == nil {
+		t.Fatal("there is no toolchain")
+	}
+	return shared.host
 }
 
 // compile compiles a text with the built-in headers, and with flags as a user gives them.
 func compile(t *testing.T, text string, flags ...string) (TranslationUnit, error) {
 	t.Helper()
-	shared.Do(func() {
-		needs := toolchain.Needs{Own: []toolchain.Component{toolchain.Clang}}
-		shared.tools = toolchaintest.Session(t, needs, toolchain.Reference).Toolchain
-	})
-	if shared.tools == nil {
-		t.Fatal("there is no toolchain")
-	}
 	sources, err := Sources([]files.Input{{Path: write(t, filepath.Join(t.TempDir(), "é k.cu"), text)}}, "", flags)
 	must.OK(t, err)
 	sources[0].Arch = cmp.Or(sources[0].Arch, DefaultArch)
-	return Compile(t.Context(), shared.tools, Toolkit{}, sources[0], DeviceSide)
+	return Compile(t.Context(), sharedHost(t), Toolkit{}, sources[0], DeviceSide)
 }
 
 const brokenHost = "\ufeff" + `#include <mpi.h>
@@ -67,7 +72,7 @@ func TestHostErrorsKeepKernelsAndLaunches(t *testing.T) {
 	if err != nil || !reflect.DeepEqual(unit.Missing, []string{"mpi.h"}) || unit.Removals == 0 {
 		t.Fatalf("got %v, missing %v, %d set aside", err, unit.Missing, unit.Removals)
 	}
-	if !bytes.Contains(unit.Bitcode, []byte("_ZN3app4fillILi7EEEvPi")) {
+	if !bytes.Contains(unit.Output, []byte("_ZN3app4fillILi7EEEvPi")) {
 		t.Error("the instance that the host launches was lost")
 	}
 }
@@ -81,7 +86,7 @@ void run(int *p) {
   fill<char> << <1,
                  2 >> > (p);
 }`)
-	if err != nil || unit.Removals > 0 || !bytes.Contains(unit.Bitcode, []byte("_Z4fillIcEvPi")) {
+	if err != nil || unit.Removals > 0 || !bytes.Contains(unit.Output, []byte("_Z4fillIcEvPi")) {
 		t.Errorf("got %v, with %d set aside, and no instance", err, unit.Removals)
 	}
 }
@@ -140,7 +145,7 @@ func TestHostErrorsOfAnyKindAndNumberKeepKernels(t *testing.T) {
 	} {
 		unit, err := compile(t, host+"\ntemplate <int N> __global__ void fill(int *p) {}\n"+
 			"void run() { oops(); fill<7><<<1, 1>>>(0); }")
-		if err != nil || !bytes.Contains(unit.Bitcode, []byte("_Z4fillILi7EEvPi")) || len(unit.Dropped) > 0 {
+		if err != nil || !bytes.Contains(unit.Output, []byte("_Z4fillILi7EEvPi")) || len(unit.Dropped) > 0 {
 			t.Errorf("%s: got %v, dropped %v, or no instance", name, err, unit.Dropped)
 		}
 	}
@@ -168,7 +173,7 @@ void entry(Tensor t) { fill<6><<<1, 1>>>(t.data(), 0); }
 void each(Tensor t) { call([] __device__(int i) {}); }`)
 	must.OK(t, err)
 	for _, symbol := range []string{"_Z4fillILi1EEvPii", "_Z4fillILi2EEvPii"} {
-		if !bytes.Contains(unit.Bitcode, []byte(symbol)) {
+		if !bytes.Contains(unit.Output, []byte(symbol)) {
 			t.Errorf("%s was lost", symbol)
 		}
 	}

@@ -9,14 +9,10 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/irsift/irsift/internal/files"
 )
 
 const (
@@ -25,7 +21,6 @@ const (
 )
 
 var (
-	missingHeader  = regexp.MustCompile(`^'(.+?)' file not found`)
 	halfType       = regexp.MustCompile(`(error|note): .*\b(__half2?|half2?|(__)?nv_bfloat162?)\b`)
 	deviceKeywords = []string{"__global__", "__device__", "__constant__", "__shared__"}
 	deviceKeyword  = regexp.MustCompile(`\b(` + strings.Join(deviceKeywords, "|") + `)\b`)
@@ -43,7 +38,7 @@ type removal struct {
 	launched string
 }
 
-// repair tries what removes no code: a flag, an empty header, or the spelling of a declaration or a launch.
+// repair tries what removes no code: a flag, or the spelling of a declaration or a launch.
 // It reports whether it changed anything.
 func (c *compilation) repair(stderr string) bool {
 	const relocatable = "-fgpu-rdc" // with which a kernel that launches others compiles, and is then unsupported
@@ -56,12 +51,6 @@ func (c *compilation) repair(stderr string) bool {
 		return true
 	}
 	diagnostics := parseDiagnostics(stderr)
-	if c.isLenient && slices.ContainsFunc(diagnostics, c.findHeader) {
-		return true
-	}
-	if !c.isWhole && slices.ContainsFunc(diagnostics, c.stub) {
-		return true
-	}
 	if c.editDialect(diagnostics) {
 		return true
 	}
@@ -69,54 +58,6 @@ func (c *compilation) repair(stderr string) bool {
 	diagnostics = slices.DeleteFunc(diagnostics, isNotTheUsers)
 	diagnostics = slices.CompactFunc(diagnostics, func(a, b diagnostic) bool { return a.path == b.path })
 	return slices.ContainsFunc(diagnostics, c.joinChevrons)
-}
-
-// findHeader looks for a missing one in the folders that a project's build would name with -I: those around the file
-// that includes it, and then those around the source.
-func (c *compilation) findHeader(d diagnostic) bool {
-	match := missingHeader.FindStringSubmatch(d.message)
-	if match == nil || c.headerDirs.Has(d.path) {
-		return false
-	}
-	for _, dir := range append(foldersAround(d.path), foldersAround(c.Path)...) {
-		flag := "-idirafter" + dir
-		if isRegular(filepath.Join(dir, match[1])) && !slices.Contains(c.Flags, flag) {
-			c.Flags = append(slices.Clone(c.Flags), flag)
-			return true
-		}
-	}
-	return false
-}
-
-func foldersAround(path string) (dirs []string) {
-	const levels = 4
-	for range levels {
-		path = filepath.Join(path, "..")
-		dirs = append(dirs, path, filepath.Join(path, "include"))
-	}
-	return dirs
-}
-
-// stubDir lies deep enough for a header such as ../../common/timer.h to stay in our folder.
-const stubDir = "missing/1/2/3/4/5/6/7/8"
-
-func (c *compilation) stubPath(header string) string { return filepath.Join(c.dir, stubDir, header) }
-
-// stub supplies an empty header if the diagnostic says that it is missing.
-func (c *compilation) stub(d diagnostic) bool {
-	match := missingHeader.FindStringSubmatch(d.message)
-	if match == nil || filepath.IsAbs(match[1]) || slices.Contains(c.Missing, match[1]) {
-		return false
-	}
-	if !strings.HasPrefix(filepath.Join(stubDir, match[1]), "missing/") {
-		return false
-	}
-	c.Missing = append(c.Missing, match[1])
-	// The whole of stubDir must exist for a path with ".." in it to resolve.
-	if err := os.MkdirAll(c.stubPath(""), 0o777); err != nil {
-		return false
-	}
-	return files.Write(c.stubPath(match[1]), nil) == nil
 }
 
 // removeHostCode removes the statements that the errors lie in, or if whole is set the declarations

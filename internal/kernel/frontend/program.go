@@ -5,6 +5,7 @@ package frontend
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -59,82 +60,68 @@ var hostOutput = []string{
 	"-fwrapv", "-ffp-contract=off",
 }
 
-var lenientC = strings.Fields(`-Wno-implicit-function-declaration -Wno-implicit-int -Wno-int-conversion
-	-Wno-incompatible-pointer-types -Wno-return-mismatch`)
-
 // Object compiles the file. embed turns the bitcode of its device code into what its host code registers. The last
 // flags are for the host's side.
 func (f ProgramFile) Object(
-	ctx context.Context, tools *toolchain.Toolchain, toolkit Toolkit, embed func(bitcode []byte) ([]byte, error),
+	ctx context.Context, host *toolchain.Host, toolkit Toolkit, embed func(bitcode []byte) ([]byte, error),
 	flags ...string,
-) (object []byte, err error) {
-	hostFlags := slices.Concat(hostOutput, f.HostFlags, flags)
-	err = f.compiling(ctx, tools, toolkit, func(c *compilation) error {
-		if f.Language != CUDA {
-			object, err = c.compilePlain(ctx, f.Language, hostFlags)
-			return err
+) ([]byte, error) {
+	step := wholeSide{Side: HostSide, Flags: slices.Concat(hostOutput, f.HostFlags, flags), Dir: files.Canonical(".")}
+	if f.Language == CUDA {
+		bitcode, err := f.compile(ctx, host, toolkit, wholeSide{Side: DeviceSide, Flags: deviceOutput})
+		if err != nil {
+			return nil, err
 		}
-		bitcode, err := c.compile(ctx, deviceOutput...)
+		if step.Image, err = embed(bitcode); err != nil {
+			return nil, err
+		}
+	}
+	return f.compile(ctx, host, toolkit, step)
+}
+
+// A wholeSide is a compilation in which all of the file must compile.
+type wholeSide struct {
+	Side      Side
+	Flags     []string
+	Image     []byte   // that the host's side of a CUDA file registers
+	Kept      []string // host functions that are to have code, even if nothing calls them
+	IsLenient bool
+	Dir       string // the working folder, if the output records that
+}
+
+func (f ProgramFile) compile(ctx context.Context, host *toolchain.Host, toolkit Toolkit, step wholeSide) ([]byte, error) {
+	key, _ := json.Marshal(step) // it holds nothing that JSON cannot
+	purpose := []string{string(f.Language), string(key)}
+	unit, err := compileCached(ctx, host, toolkit, f.Source, purpose, func(c *compilation) error {
+		c.isWhole = true
+		c.isLenient = c.isLenient || step.IsLenient
+		c.language = f.Language
+		c.side = step.Side
+		flags, err := c.setUpWhole(step)
 		if err != nil {
 			return err
 		}
-		image, err := embed(bitcode)
-		if err != nil {
-			return err
-		}
-		embedding, err := c.turnToHost(image)
-		if err != nil {
-			return err
-		}
-		object, err = c.compile(ctx, append(hostFlags, embedding...)...)
+		c.Output, err = c.compile(ctx, slices.Concat(step.Flags, flags)...)
 		return err
 	})
-	return object, err
+	return unit.Output, explainMissingLibrary(err)
 }
 
-// compiling sets up a compilation in which all of the file must compile.
-func (f ProgramFile) compiling(
-	ctx context.Context, tools *toolchain.Toolchain, toolkit Toolkit, work func(*compilation) error,
-) error {
-	return explainMissingLibrary(withCompilation(ctx, tools, toolkit, f.Source, func(c *compilation) error {
-		c.isWhole = true
-		if f.Language == CUDA && f.IsRelocatable() {
-			c.Flags = append(slices.Clone(c.Flags), "-fgpu-rdc")
-		}
-		return work(c)
-	}))
-}
-
-// turnToHost goes on to the host's side, and returns the flags with which that registers an image.
-func (c *compilation) turnToHost(image []byte) (flags []string, err error) {
-	c.side = HostSide
+// setUpWhole returns the flags with which the host's side registers the image.
+func (c *compilation) setUpWhole(step wholeSide) (flags []string, err error) {
+	if c.language != CUDA {
+		return nil, nil
+	}
+	if c.IsRelocatable() {
+		c.Flags = append(slices.Clone(c.Flags), "-fgpu-rdc")
+	}
+	if err := c.keep(step.Kept); err != nil || c.side == DeviceSide {
+		return nil, err
+	}
 	path := filepath.Join(c.dir, "image")
 	// The new driver would leave it to a linker of its own to register relocatable code.
 	flags = []string{"--no-offload-new-driver", "-Xclang", "-fcuda-include-gpubinary", "-Xclang", path}
-	return flags, os.WriteFile(path, image, 0o666)
-}
-
-func (c *compilation) compilePlain(ctx context.Context, language Language, hostFlags []string) ([]byte, error) {
-	isOthersStandard := func(flag string) bool {
-		return strings.HasPrefix(flag, "-std=") && strings.Contains(flag, "++") != (language == CXX)
-	}
-	flags := []string{"-w", "-isystem", c.toolkit.Include, "-isystem", filepath.Join(c.toolkit.Include, "cccl")}
-	flags = append(flags, "-isystem", c.dir, "-Wno-c++11-narrowing", "-Wno-register",
-		"-ffile-prefix-map="+c.dir+"="+ownDir)
-	for _, name := range c.Switches {
-		if strings.HasPrefix(switchFlags[name], "-D") {
-			flags = append(flags, switchFlags[name])
-		}
-	}
-	c.hasHalfOperators = true // only nvcc is told otherwise
-	for {
-		own := slices.DeleteFunc(slices.Concat(c.torchFlags(), c.Flags), isOthersStandard)
-		output, err := c.tools.Compile(ctx, files.Input{Path: c.Path}, string(language),
-			slices.Concat(flags, lenientC, own, hostFlags)...)
-		if !errs.IsInput(err) || !c.isLenient || !slices.ContainsFunc(parseDiagnostics(err.Error()), c.findHeader) {
-			return output, err
-		}
-	}
+	return flags, os.WriteFile(path, step.Image, 0o666)
 }
 
 var libraryHeader = regexp.MustCompile(`'((cufft|cublas|cusparse|cusolver|cudnn|curand|cutensor|nccl|npp|nvjpeg|` +

@@ -1,15 +1,12 @@
 package frontend
 
-// This file compiles the sides of a file whose launchers are to be fuzzed, each by itself. With PyTorch's headers
-// that takes long, so the results are cached by the preprocessed text.
+// This file compiles the sides of a file whose launchers are to be fuzzed, each by itself.
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"slices"
 
-	"github.com/irsift/irsift/internal/cache"
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/toolchain"
 )
@@ -17,15 +14,9 @@ import (
 // DeviceBitcode compiles a CUDA file's device code, with the kernels that the named host functions instantiate.
 func (f ProgramFile) DeviceBitcode(
 	ctx context.Context, host *toolchain.Host, toolkit Toolkit, functions ...string,
-) (bitcode []byte, err error) {
-	err = f.compiling(ctx, host.Toolchain, toolkit, func(c *compilation) error {
-		if err := c.keep(functions); err != nil {
-			return err
-		}
-		bitcode, err = f.compileCached(ctx, host, c, deviceOutput, "")
-		return err
-	})
-	return bitcode, err
+) ([]byte, error) {
+	step := wholeSide{Side: DeviceSide, Flags: deviceOutput, Kept: functions, IsLenient: true}
+	return f.compile(ctx, host, toolkit, step)
 }
 
 // hostBitcode has the types and names of parameters, and every call that the source makes.
@@ -40,23 +31,10 @@ var hostBitcode = []string{
 // the functions that are named, even if they are static, inline or templates, and nothing calls them.
 func (f ProgramFile) HostBitcode(
 	ctx context.Context, host *toolchain.Host, toolkit Toolkit, image []byte, functions ...string,
-) (bitcode []byte, err error) {
-	err = f.compiling(ctx, host.Toolchain, toolkit, func(c *compilation) error {
-		flags := slices.Concat(hostOutput, f.HostFlags, hostBitcode)
-		if f.Language == CUDA {
-			embedding, err := c.turnToHost(image)
-			if err != nil {
-				return err
-			}
-			flags = append(flags, embedding...)
-			if err := c.keep(functions); err != nil {
-				return err
-			}
-		}
-		bitcode, err = f.compileCached(ctx, host, c, flags, cache.Hash(image))
-		return err
-	})
-	return bitcode, err
+) ([]byte, error) {
+	flags := slices.Concat(hostOutput, f.HostFlags, hostBitcode)
+	step := wholeSide{Side: HostSide, Flags: flags, Image: image, Kept: functions, IsLenient: true}
+	return f.compile(ctx, host, toolkit, step)
 }
 
 // KeptPrefix and a position name the variable that points to each function that HostBitcode keeps.
@@ -76,24 +54,4 @@ func (c *compilation) keep(functions []string) error {
 		main.text = fmt.Appendf(main.text, "__attribute__((used)) static auto *%s%d = &%s;\n", KeptPrefix, i, name)
 	}
 	return nil
-}
-
-// compileCached takes a hash of whatever else the flags make clang read.
-func (f ProgramFile) compileCached(
-	ctx context.Context, host *toolchain.Host, c *compilation, flags []string, otherInput string,
-) ([]byte, error) {
-	c.isLenient = true
-	run := func(more ...string) ([]byte, error) {
-		if f.Language == CUDA {
-			return c.compile(ctx, slices.Concat(flags, more)...)
-		}
-		return c.compilePlain(ctx, f.Language, slices.Concat(flags, more))
-	}
-	text, err := run("-E")
-	if err != nil {
-		return nil, err
-	}
-	text = fmt.Appendf(text, "%q %q %q %q %s", flags, c.Flags, c.Switches, c.Arch, otherInput)
-	key := cache.Hash(bytes.ReplaceAll(text, []byte(c.dir), []byte(ownDir)))
-	return toolchain.Memo(host, []string{"kernel.side", key}, func() ([]byte, error) { return run() })
 }

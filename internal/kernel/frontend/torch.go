@@ -140,7 +140,7 @@ func (c *compilation) torchFlags() []string {
 	if minor, _ := strconv.Atoi(strings.Split(torch.Version+".", ".")[1]); minor >= firstWithCXX20 {
 		flags = append(flags, "-std=gnu++20")
 	}
-	if !c.hasHalfOperators {
+	if !c.hasHalfOperators && c.language == CUDA { // only nvcc is told so
 		flags = append(flags, noHalfOperators...)
 	}
 	return flags

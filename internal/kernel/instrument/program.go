@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/irsift/irsift/internal/cache"
 	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/kernel/runtime/abi"
 	"github.com/irsift/irsift/internal/llvm"
@@ -44,7 +45,13 @@ type linkRequest struct {
 func LinkProgram(
 	ctx context.Context, session *toolchain.Session, modules [][]byte, firstID int,
 ) (LinkedProgram, error) {
-	return linkProgram.Call(ctx, session, linkRequest{Modules: modules, FirstID: firstID}, BuildLimit)
+	key := []string{"kernel.program", strconv.Itoa(firstID)}
+	for _, bitcode := range modules {
+		key = append(key, cache.Hash(bitcode))
+	}
+	return toolchain.Memo(session.Host, key, func() (LinkedProgram, error) {
+		return linkProgram.Call(ctx, session, linkRequest{Modules: modules, FirstID: firstID}, BuildLimit)
+	})
 }
 
 var linkProgram = toolchain.Define("kernel.program", func(r linkRequest) (linked LinkedProgram, err error) {

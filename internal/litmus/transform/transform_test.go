@@ -178,6 +178,23 @@ func TestWhatMayRace(t *testing.T) {
 	}
 }
 
+// A task may run on another thread, and later, so an edit there could race on its creator's scratch memory.
+func TestNothingIsInsertedIntoATask(t *testing.T) {
+	session := toolchaintest.Session(t, needs, toolchain.Reference)
+	loop := "omp.loop_nest (%i) : i64 = (%one) to (%one) step (%one) {\n" + storeX + "omp.yield }"
+	for construct, takesEdits := range map[string]bool{
+		"omp.simd { " + loop + " }\n":                   true,
+		"omp.taskloop { " + loop + " }\n":               false,
+		"omp.task {\n" + storeX + "omp.terminator }\n": false,
+	} {
+		p := newProgram(parse(t, withSections(t, session, construct)), session.Major(), rand.New(rand.NewPCG(1, 1)))
+		isStore := func(op *mlir.Op) bool { return op.Name == "llvm.store" }
+		if slices.ContainsFunc(p.allStatements(), isStore) != takesEdits {
+			t.Errorf("%s: takes edits: %v", construct, !takesEdits)
+		}
+	}
+}
+
 // Each of these would break its relation, or make a race or a deadlock, if it were applied.
 func TestPreconditions(t *testing.T) {
 	const (

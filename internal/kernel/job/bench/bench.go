@@ -82,6 +82,7 @@ type benchmark struct {
 // Run measures what the campaign has not yet. It writes the tables and figures even if it is cut short.
 func (j *Job) Run(ctx context.Context, c *campaign.Campaign) (Result, error) {
 	entries, err := j.Selection.Start(ctx, c)
+	j.Selection.SkipUnrunnable(c)
 	b := &benchmark{job: j, campaign: c, entries: entries}
 	b.result = Result{
 		Backend:    j.Selection.Backend,

@@ -17,6 +17,7 @@ import (
 	"github.com/irsift/irsift/internal/kernel/job/launchers"
 	"github.com/irsift/irsift/internal/kernel/job/prepare"
 	"github.com/irsift/irsift/internal/kernel/runtime/abi"
+	"github.com/irsift/irsift/internal/prose"
 )
 
 // DefaultTime is how long a campaign runs if nothing else ends it, unless its launchers need more.
@@ -49,24 +50,29 @@ func (j *Job) Settings() []campaign.Setting {
 type coordinator struct {
 	job       *Job
 	campaign  *campaign.Campaign
-	trackers  []*tracker     // one for each kernel that can run
+	trackers  []*tracker // one for each kernel that is built, and can run
+	folders   files.UniqueNames
+	queue     *prepare.Queue // of the other kernels
 	launchers *launchers.Run // if any
 	page      *page
 }
 
 // Run fuzzes until the time or the runs are used up. It returns what it has even if it is cut short.
 func (j *Job) Run(ctx context.Context, c *campaign.Campaign) (Result, error) {
-	trackers, err := j.start(ctx, c)
-	co := &coordinator{job: j, campaign: c, trackers: trackers}
+	co := &coordinator{job: j, campaign: c, folders: files.UniqueNames{}}
+	co.queue = j.Selection.NewQueue(ctx, c, j.limitTime(c))
+	defer co.queue.Close()
+	err := co.admit(func() ([]*prepare.Entry, error) { return j.Selection.Start(ctx, c) })
 	if err == nil && j.Launchers != nil {
-		co.launchers, err = j.Launchers.Start(c, j.Runs, j.Corpus, len(trackers) == 0)
+		co.launchers, err = j.Launchers.Start(c, j.Runs, j.Corpus, j.Selection.Candidates() == 0)
 	}
 	co.page = newPage(co)
 	c.Overview = co.page.render
 	if err == nil {
 		err = co.runRounds(ctx)
 	}
-	for _, t := range trackers {
+	j.Selection.SkipUnrunnable(c)
+	for _, t := range co.trackers {
 		if err := t.reportBugs(true); err != nil {
 			return co.result(), err
 		}
@@ -80,35 +86,47 @@ func (j *Job) Run(ctx context.Context, c *campaign.Campaign) (Result, error) {
 	return co.result(), err
 }
 
-// start makes the kernels ready to run, and then starts the clock.
-func (j *Job) start(ctx context.Context, c *campaign.Campaign) (trackers []*tracker, err error) {
-	limit := c.TimeLimit()
-	if j.Runs == 0 && limit == 0 {
-		limit = max(DefaultTime, DefaultLauncherTime*time.Duration(len(j.Launchers.Drafts())))
+// limitTime sets the campaign's limit, and returns how long kernels may be built, or zero for as long as it takes.
+// --time counts preparation, but neither building nor fuzzing is cut so short that the rest would be wasted.
+func (j *Job) limitTime(c *campaign.Campaign) (forBuilding time.Duration) {
+	if c.Timed() {
+		return max(DefaultTime, c.CountPreparation(min(c.TimeLimit(), DefaultTime)))
 	}
-	c.Limit(0) // the driver's compiler can be slow, and that is not fuzzing
-	entries, err := j.Selection.Start(ctx, c)
-	if err != nil {
-		return nil, err
+	if j.Runs == 0 {
+		c.Limit(max(DefaultTime, DefaultLauncherTime*time.Duration(len(j.Launchers.Drafts()))))
 	}
-	defer c.Limit(limit)
-	folders := files.UniqueNames{}
-	for _, entry := range entries {
-		t, err := newTracker(j, c, entry, folders.Take(entry.Kernel.FileName()))
-		if err != nil {
-			return nil, err
-		}
-		trackers = append(trackers, t)
-		if err := t.warnOfRejectedLaunch(); err != nil {
-			return nil, err
-		}
-	}
-	return trackers, nil
+	return 0
 }
 
+// admit gives a tracker to each kernel that the function makes ready.
+func (co *coordinator) admit(ready func() ([]*prepare.Entry, error)) error {
+	return co.campaign.Prepare(func() error {
+		entries, err := ready()
+		if err != nil {
+			return err
+		}
+		for _, entry := range entries {
+			t, err := newTracker(co.job, co.campaign, entry, co.folders.Take(entry.Kernel.FileName()))
+			if err != nil {
+				return err
+			}
+			co.trackers = append(co.trackers, t)
+			if err := t.warnOfRejectedLaunch(); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// runRounds gives each kernel its first round as soon as it is built. Later rounds wait for all, so that the
+// results do not depend on how long builds take.
 func (co *coordinator) runRounds(ctx context.Context) error {
-	for round := 0; ; round++ {
-		units, owners := co.planRound(round)
+	round := 0
+	started := 0 // how many kernels have had that round
+	candidates := co.job.Selection.Candidates()
+	for launcherRound := 0; ; launcherRound++ {
+		units, owners := co.planRound(round, started, candidates)
 		err := campaign.Round(ctx, co.campaign, fuzzTask, units, func(i int, result fuzz.Result) error {
 			if err := owners[i].merge(result); err != nil {
 				return err
@@ -116,12 +134,27 @@ func (co *coordinator) runRounds(ctx context.Context) error {
 			co.showProgress()
 			return owners[i].reportBugs(false)
 		})
-		isBusy := false
+		isBusy := len(units) > 0 || started > 0
 		if err == nil && co.launchers != nil {
-			isBusy, err = co.launchers.Round(ctx, round, co.showProgress)
+			var wasBusy bool
+			wasBusy, err = co.launchers.Round(ctx, launcherRound, co.showProgress)
+			isBusy = isBusy || wasBusy
 		}
-		if err != nil || len(units) == 0 && !isBusy {
+		switch {
+		case err != nil:
 			return err
+		case co.queue.Len() > 0:
+			started = len(co.trackers)
+			if err := co.admit(func() ([]*prepare.Entry, error) { return co.queue.Next(ctx) }); err != nil {
+				return err
+			}
+			co.showProgress()
+		case isBusy:
+			round++
+			started = 0
+			candidates = co.job.Selection.Candidates()
+		default:
+			return nil
 		}
 	}
 }
@@ -136,15 +169,17 @@ const (
 	widestRound   = 64 // units
 )
 
-// planRound returns a round's units, and for each the tracker of its kernel.
-func (co *coordinator) planRound(round int) (units []unit, owners []*tracker) {
+// planRound returns a round's units for the kernels from the first on, and for each unit the tracker of its kernel.
+// That many kernels share the round.
+func (co *coordinator) planRound(round, first, sharers int) (units []unit, owners []*tracker) {
 	settings := co.job.Selection.Backend.Adapt(co.job.Options)
 	width := min(widestRound, 2<<min(round/4, 8)) // doubles every four rounds
-	unitsPerKernel := max(1, width/max(1, len(co.trackers)))
+	unitsPerKernel := max(1, width/max(1, sharers))
 	work := min(fullUnitWork*settings.Engine.Scale, uint64(firstUnitWork)<<min(round, 16))
 
 	for i := range unitsPerKernel {
-		for k, t := range co.trackers {
+		for k := first; k < len(co.trackers); k++ {
+			t := co.trackers[k]
 			cases := int(work / leastCaseWork)
 			if co.job.Runs > 0 {
 				// Only the last units depend on --runs, so resuming with more repeats little.
@@ -187,11 +222,15 @@ func (co *coordinator) showProgress() {
 	co.page.sample(sum)
 	done := 0.0
 	if co.job.Runs > 0 {
-		done = float64(sum.cases) / float64(co.job.Runs*sum.subjects)
+		done = float64(sum.cases) / float64(co.job.Runs*max(1, sum.subjects+co.queue.Len()))
 	}
 	bugs := co.launchers.Failing()
 	for _, t := range co.trackers {
 		bugs += len(t.bugs)
 	}
-	co.campaign.Show(done, fmt.Sprintf("%d cases, %d in the corpus, %d failing", sum.cases, sum.corpus, bugs))
+	status := fmt.Sprintf("%d cases, %d in the corpus, %d failing", sum.cases, sum.corpus, bugs)
+	if co.queue.Len() > 0 {
+		status += ", " + prose.Plural(co.queue.Len(), "kernel") + " still to build"
+	}
+	co.campaign.Show(done, status)
 }

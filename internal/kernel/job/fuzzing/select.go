@@ -28,6 +28,7 @@ type Choice struct {
 // have, and the kernels that none of them launches. The caller must close the job's launchers.
 func (j *Job) Select(ctx context.Context, host *toolchain.Host, c Choice) (err error) {
 	request := c.Kernels
+	request.Defers = true
 	specs := slices.DeleteFunc(slices.Clone(c.Specs), func(spec manifest.Spec) bool { return spec.IsLauncher })
 	hasKernels := true
 	var skipped []campaign.Skip

@@ -156,7 +156,7 @@ func (r *Run) buildLacking(ctx context.Context) error {
 	}
 	if len(novel) > 0 {
 		r.campaign.Show(0, "building "+prose.Plural(len(novel), "kernel"))
-		if err := r.campaign.Untimed(func() error { return r.buildKernels(ctx, novel...) }); err != nil {
+		if err := r.campaign.Prepare(func() error { return r.buildKernels(ctx, novel...) }); err != nil {
 			return err
 		}
 		others = nil

@@ -42,20 +42,27 @@ func (r Request) PrepareFor(
 	}
 	s.Backend = backend
 	s.GPU = gpu
+	s.ownGPU = gpu
 	if r.Target != nil {
 		if err := s.checkExecutables(ctx, session, r.AnyMachine); err != nil {
 			return s, err
 		}
 	}
-	if backend == module.CUDA {
-		for _, entry := range s.supported() {
-			entry.Backend = module.CUDA
-			if err := entry.noteUnsupported(entry.CheckPTX(gpu)); err != nil {
-				return s, err
-			}
+	return s, s.setBackend(s.supported())
+}
+
+// setBackend takes entries that are built.
+func (s Selection) setBackend(entries []*Entry) error {
+	if s.Backend != module.CUDA {
+		return nil
+	}
+	for _, entry := range entries {
+		entry.Backend = module.CUDA
+		if err := entry.noteUnsupported(entry.CheckPTX(s.ownGPU)); err != nil {
+			return err
 		}
 	}
-	return s, nil
+	return nil
 }
 
 // checkExecutables makes sure that a built target has executables and, unless they are to run

@@ -21,23 +21,38 @@ import (
 // Settings identifies the kernels, their manifests and their backend, which must not change when a campaign resumes.
 func (s Selection) Settings() []campaign.Setting {
 	settings := s.Files.Settings(func(f *File) string { return f.hash })
-	names := files.UniqueNames{}
-	for _, entry := range s.Entries {
-		spec, _ := json.Marshal(entry.Spec) // it holds nothing that JSON cannot
-		name := "the manifest of " + names.Take(entry.Kernel.Name)
-		settings = append(settings, campaign.Setting{Name: name, Value: cache.Hash(spec)[:12]})
-	}
+	settings = append(settings, s.manifestSettings()...)
 	return append(settings, campaign.Setting{Name: "--device", Value: string(s.Backend)})
 }
 
-// Start stores the launches in the campaign, loads them onto the GPU if that is the backend, and
-// tells the campaign what it cannot test. It returns the entries that can run, even if it is cut short.
+// manifestSettings has one for each entry.
+func (s Selection) manifestSettings() (settings []campaign.Setting) {
+	names := files.UniqueNames{}
+	for _, entry := range s.Entries {
+		settings = append(settings, entry.manifestSetting("the manifest of "+names.Take(entry.Kernel.Name)))
+	}
+	return settings
+}
+
+func (e *Entry) manifestSetting(name string) campaign.Setting {
+	spec, _ := json.Marshal(e.Spec) // it holds nothing that JSON cannot
+	return campaign.Setting{Name: name, Value: cache.Hash(spec)[:12], IsLate: e.isPending && e.Spec == nil}
+}
+
+// Start stores the launches that are built in the campaign, and loads them onto the GPU if that is the backend.
+// It returns the entries that can run, even if it is cut short.
 func (s *Selection) Start(ctx context.Context, c *campaign.Campaign) (runnable []*Entry, err error) {
+	for _, skip := range s.Skipped {
+		c.Skip(skip.What, skip.Reason)
+	}
+	return s.admit(ctx, c, s.supported())
+}
+
+func (s *Selection) admit(ctx context.Context, c *campaign.Campaign, entries []*Entry) (runnable []*Entry, err error) {
 	machine := runtime.GOARCH
 	if s.Target != nil {
 		machine = s.Target.Machine
 	}
-	entries := s.supported()
 	for _, entry := range entries {
 		if entry.Stored, err = entry.Store(c.Blobs(), machine); err != nil {
 			return nil, err
@@ -46,20 +61,24 @@ func (s *Selection) Start(ctx context.Context, c *campaign.Campaign) (runnable [
 	if s.Backend == module.CUDA {
 		err = s.loadOntoGPU(ctx, c, entries)
 	}
+	return supportedOf(entries), err
+}
 
-	for _, skip := range s.Skipped {
-		c.Skip(skip.What, skip.Reason)
-	}
+// SkipUnrunnable tells the campaign which kernels it could not run, once no more will be built.
+func (s *Selection) SkipUnrunnable(c *campaign.Campaign) {
 	for _, entry := range s.Entries {
 		if entry.Unsupported != nil {
 			c.Skip(entry.Kernel.Name, "unsupported: "+entry.Unsupported.Reason)
+		} else if entry.isPending {
+			c.Skip(s.UniqueName(entry), unbuiltReason)
 		}
 	}
-	if slices.ContainsFunc(entries, func(e *Entry) bool { return !e.HasExecutable() }) {
+	if slices.ContainsFunc(s.supported(), func(e *Entry) bool { return !e.HasExecutable() }) {
 		c.Skip("the checks for "+cpuChecks, "only the CPU has them, and the target has no executables that run here")
 	}
-	return s.supported(), err
 }
+
+const unbuiltReason = "the campaign ended before it was built; builds are cached, so another run gets further"
 
 // loadOntoGPU is a round of the campaign, because the GPU may be on another machine.
 func (s *Selection) loadOntoGPU(ctx context.Context, c *campaign.Campaign, entries []*Entry) error {

@@ -131,13 +131,15 @@ func filesOf(t *target.Target) (inputs campaign.Inputs[*File]) {
 
 // compile compiles the device code, and sets Kernels.
 func (f *File) compile(ctx context.Context, session *toolchain.Session) (err error) {
-	f.compiled, err = frontend.Compile(ctx, session.Toolchain, f.toolkit, f.Source, frontend.DeviceSide)
+	f.compiled, err = frontend.Compile(ctx, session.Host, f.toolkit, f.Source, frontend.DeviceSide)
 	if err != nil {
 		return err
 	}
-	f.setBitcode(f.compiled.Bitcode)
+	f.setBitcode(f.compiled.Output)
 
-	kernels, err := describe.Call(ctx, session, f.input.Bitcode, 5*time.Minute)
+	kernels, err := toolchain.Memo(session.Host, []string{"kernel.describe", f.hash}, func() ([]abi.Kernel, error) {
+		return describe.Call(ctx, session, f.input.Bitcode, 5*time.Minute)
+	})
 	if worker.AsFailure(err) != nil {
 		return errs.Inputf("%s cannot be read: LLVM %s", f.Path, err.Error())
 	}
@@ -263,7 +265,7 @@ func (f *File) readLaunchSites(ctx context.Context, session *toolchain.Session) 
 		}
 		return sites, nil
 	}
-	compiled, err := frontend.Compile(ctx, session.Toolchain, f.toolkit, f.Source, frontend.HostSide)
+	compiled, err := frontend.Compile(ctx, session.Host, f.toolkit, f.Source, frontend.HostSide)
 	if errs.IsInput(err) {
 		return nil, nil
 	}
@@ -274,7 +276,7 @@ func (f *File) readLaunchSites(ctx context.Context, session *toolchain.Session) 
 	for _, k := range f.Kernels {
 		symbols = append(symbols, k.Symbol)
 	}
-	return draft.LaunchSites(ctx, session, compiled.Bitcode, symbols)
+	return draft.LaunchSites(ctx, session, compiled.Output, symbols)
 }
 
 func indexOfKernel(kernels []abi.Kernel, name string) int {

@@ -16,7 +16,9 @@ func (r Request) List(ctx context.Context, host *toolchain.Host) (Selection, err
 	if err != nil {
 		return s, err
 	}
+	tally := campaign.NewTally("checked", len(s.Entries), "kernel")
 	check := func(ctx context.Context, session *toolchain.Session, i int) error {
+		defer tally.Add()
 		entry := s.Entries[i]
 		return entry.noteUnsupported(entry.File.check(ctx, session, entry.Kernel))
 	}

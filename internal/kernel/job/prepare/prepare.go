@@ -7,7 +7,10 @@ package prepare
 
 import (
 	"context"
+	"fmt"
+	"slices"
 
+	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/kernel/draft"
 	"github.com/irsift/irsift/internal/kernel/manifest"
@@ -24,7 +27,8 @@ type Entry struct {
 	File        *File
 	Draft       string         // the text of its manifest, if that is a draft
 	Canonical   *testcase.Case // the plainest test case that the manifest allows
-	Stored      module.Stored  // set by Selection.Start
+	Stored      module.Stored  // set once a campaign has it
+	isPending   bool           // whether it is left for a Queue to build
 }
 
 // noteUnsupported keeps an error that says that the kernel is unsupported, since that
@@ -43,11 +47,58 @@ func (r Request) Prepare(ctx context.Context, host *toolchain.Host, specs []mani
 	if err != nil {
 		return s, err
 	}
-	prepareOne := func(ctx context.Context, session *toolchain.Session, i int) error {
-		entry := s.Entries[i]
-		return entry.noteUnsupported(entry.prepare(ctx, session))
+	// The first kernel of each manifest shows that file's mistakes, before there is a campaign to leave behind.
+	seen := map[*manifest.Spec]bool{}
+	var urgent []*Entry
+	for _, entry := range s.Entries {
+		entry.isPending = r.Defers && r.Target == nil && seen[entry.Spec]
+		seen[entry.Spec] = true
+		if !entry.isPending {
+			urgent = append(urgent, entry)
+		}
 	}
-	return s, host.Parallel(ctx, r.Jobs, len(s.Entries), prepareOne)
+	tally := campaign.NewTally("built", len(urgent), "kernel")
+	return s, buildEntries(ctx, host, r.Jobs, urgent, func(i int, built Entry) {
+		*urgent[i] = built
+		tally.Add()
+	})
+}
+
+// buildEntries builds a copy of each, and passes that to done on any goroutine.
+func buildEntries(
+	ctx context.Context, host *toolchain.Host, jobs int, entries []*Entry, done func(i int, built Entry),
+) error {
+	type step func(context.Context, *toolchain.Session) error
+	var drafted []*File
+	for _, entry := range entries {
+		if entry.Spec == nil && entry.File.prebuilt == nil && !slices.Contains(drafted, entry.File) {
+			drafted = append(drafted, entry.File)
+		}
+	}
+	var steps []step
+	started := 0
+	for i, entry := range entries {
+		// Drafts need their file's host code. That is compiled some files ahead, so that no job waits for another.
+		for ; started < min(len(drafted), slices.Index(drafted, entry.File)+max(1, jobs)); started++ {
+			file := drafted[started]
+			steps = append(steps, func(ctx context.Context, session *toolchain.Session) error {
+				_, err := file.launchSites(ctx, session)
+				return err
+			})
+		}
+		built := *entry
+		steps = append(steps, func(ctx context.Context, session *toolchain.Session) error {
+			err := built.noteUnsupported(built.prepare(ctx, session))
+			if err == nil {
+				built.isPending = false
+				done(i, built)
+			}
+			return err
+		})
+	}
+	return host.Parallel(ctx, jobs, len(steps), func(ctx context.Context, session *toolchain.Session, i int) error {
+		return steps[i](ctx, session)
+	})
 }
 
 func (e *Entry) prepare(ctx context.Context, session *toolchain.Session) error {
@@ -76,14 +127,18 @@ func (e *Entry) draft(ctx context.Context, session *toolchain.Session) error {
 	if err != nil {
 		return err
 	}
-	// A session of its own releases the experiments' huge buffers when it closes.
-	experiments := session.NewSession()
-	defer experiments.Close()
-	onCPU, err := e.OnCPU(experiments)
-	if err != nil {
-		return err
-	}
-	made, err := draft.Make(ctx, &e.Kernel, onCPU, sites[e.Kernel.Symbol])
+	own := sites[e.Kernel.Symbol]
+	key := []string{"kernel.draft", e.File.hash, e.Kernel.Symbol, e.Kernel.Requested, fmt.Sprintf("%q", own)}
+	made, err := toolchain.Memo(session.Host, key, func() (draft.Draft, error) {
+		// A session of its own releases the experiments' huge buffers when it closes.
+		experiments := session.NewSession()
+		defer experiments.Close()
+		onCPU, err := e.OnCPU(experiments)
+		if err != nil {
+			return draft.Draft{}, err
+		}
+		return draft.Make(ctx, &e.Kernel, onCPU, own)
+	})
 	if err != nil {
 		return err
 	}

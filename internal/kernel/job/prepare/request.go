@@ -22,6 +22,8 @@ type Request struct {
 	Jobs     int
 	// AnyMachine is set if the kernels may run on other machines, so that this one's hardware says nothing.
 	AnyMachine bool
+	// Defers leaves most kernels for a Queue to build.
+	Defers bool
 	// WithPTX builds for the GPU as well as for the CPU.
 	WithPTX bool
 	// OnlyLibdevice takes all maths from the toolkit's libdevice, so that tests can compare ours with it.

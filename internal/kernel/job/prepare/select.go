@@ -30,11 +30,21 @@ type Selection struct {
 	Target  *target.Target // that the kernels come from, if any
 	Backend module.Backend
 	GPU     *cuda.Info // if that is the backend, and once it is known
+	ownGPU  *cuda.Info // the same, if the kernels are to run on this machine
 }
 
 // supported returns the entries that can run.
 func (s Selection) supported() []*Entry {
-	return slices.DeleteFunc(slices.Clone(s.Entries), func(e *Entry) bool { return e.Unsupported != nil })
+	return supportedOf(s.Entries)
+}
+
+func supportedOf(entries []*Entry) []*Entry {
+	return slices.DeleteFunc(slices.Clone(entries), func(e *Entry) bool { return e.Unsupported != nil || e.isPending })
+}
+
+// Candidates counts the kernels that are not known to be unsupported.
+func (s Selection) Candidates() int {
+	return len(slices.DeleteFunc(slices.Clone(s.Entries), func(e *Entry) bool { return e.Unsupported != nil }))
 }
 
 // UniqueName returns the name of the entry's kernel, with its file if another kernel has that name too.

@@ -68,7 +68,7 @@ func (b Builder) object(ctx context.Context, file frontend.ProgramFile, flags ..
 	embed := func(bitcode []byte) ([]byte, error) {
 		return host.Image{Bitcode: bitcode, Source: file.Source, Dir: files.Canonical("."), Toolkit: b.Toolkit}.Encode()
 	}
-	return file.Object(ctx, b.Host.Toolchain, b.Toolkit, embed, flags...)
+	return file.Object(ctx, b.Host, b.Toolkit, embed, flags...)
 }
 
 func withExtension(path, extension string) string {
