@@ -15,6 +15,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -27,6 +28,7 @@ type Cache struct {
 	build   string // hash of this executable: other code may compute other results
 	limit   int64
 	written atomic.Int64 // bytes added since the last trim
+	warning sync.Once
 }
 
 // DefaultLimit is the size in bytes that the cache is trimmed to.
@@ -140,7 +142,7 @@ func (c *Cache) read(key string) (content []byte, ok bool) {
 func (c *Cache) write(key string, content []byte) {
 	sum := sha256.Sum256(content)
 	if err := files.Write(c.path(key), append(sum[:], content...)); err != nil {
-		slog.Debug("cannot write to the cache", "error", err)
+		c.warning.Do(func() { slog.Warn("the next run will be as slow, since the cache cannot be written: " + err.Error()) })
 		return
 	}
 	if c.written.Add(int64(len(sum)+len(content))) > c.limit/8 {

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -27,6 +28,8 @@ type Host struct {
 
 	// spare is the LLVM worker of a closed session, kept for the next because loading libLLVM takes 60 ms.
 	spare atomic.Pointer[worker.Process]
+	// runtimes has a *builtRuntime for each key, so that none is built twice, even with no cache or by two jobs at once.
+	runtimes sync.Map
 }
 
 // NewHost fingerprints the toolchain. The cache may be nil.
@@ -110,29 +113,48 @@ var runtimeFlags = []string{"-O2", "-fPIC", "-Wall", "-Wextra", "-Werror", "-c"}
 // trees of sources are merged, so the file may include its neighbours in any of them.
 func (h *Host) BuildRuntime(ctx context.Context, sources []fs.FS, main string, flags ...string) ([]byte, error) {
 	// The cache is private to this build of irsift, which covers the sources' content.
-	return Memo(h, append([]string{"runtime", main}, flags...), func() (built []byte, err error) {
-		dir, err := os.MkdirTemp("", "irsift-")
-		if err != nil {
+	key := append([]string{"runtime", main}, flags...)
+	entry, _ := h.runtimes.LoadOrStore(cache.Key(key...), &builtRuntime{})
+	runtime, _ := entry.(*builtRuntime)
+	runtime.Lock()
+	defer runtime.Unlock()
+	if runtime.object != nil {
+		return runtime.object, nil
+	}
+	object, err := Memo(h, key, func() ([]byte, error) { return h.compileRuntime(ctx, sources, main, flags) })
+	if err == nil {
+		runtime.object = object
+	}
+	return object, err
+}
+
+type builtRuntime struct {
+	sync.Mutex
+	object []byte
+}
+
+func (h *Host) compileRuntime(ctx context.Context, sources []fs.FS, main string, flags []string) (built []byte, err error) {
+	dir, err := os.MkdirTemp("", "irsift-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+	for _, tree := range sources {
+		if err := os.CopyFS(dir, tree); err != nil {
 			return nil, err
 		}
-		defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-		for _, tree := range sources {
-			if err := os.CopyFS(dir, tree); err != nil {
-				return nil, err
-			}
-		}
-		language := "c"
-		standard := "-std=gnu17"
-		if filepath.Ext(main) == ".cpp" {
-			language = "c++"
-			standard = "-std=gnu++20"
-		}
-		allFlags := slices.Concat(runtimeFlags, []string{standard, "-ffile-prefix-map=" + dir + "=."}, flags)
-		built, err = h.Compile(ctx, files.Input{Path: filepath.Join(dir, main)}, language, allFlags...)
-		if errs.IsInput(err) { // but it is not the user's input, so the error is not wrapped
-			const hint = "are the C library's headers (libc6-dev) installed?"
-			return nil, fmt.Errorf("cannot build irsift's runtime; %s\n%s", hint, err.Error())
-		}
-		return built, err
-	})
+	}
+	language := "c"
+	standard := "-std=gnu17"
+	if filepath.Ext(main) == ".cpp" {
+		language = "c++"
+		standard = "-std=gnu++20"
+	}
+	allFlags := slices.Concat(runtimeFlags, []string{standard, "-ffile-prefix-map=" + dir + "=."}, flags)
+	built, err = h.Compile(ctx, files.Input{Path: filepath.Join(dir, main)}, language, allFlags...)
+	if errs.IsInput(err) { // but it is not the user's input, so the error is not wrapped
+		const hint = "are the C library's headers (libc6-dev) installed?"
+		return nil, fmt.Errorf("cannot build irsift's runtime; %s\n%s", hint, err.Error())
+	}
+	return built, err
 }
