@@ -15,6 +15,7 @@ methods: [] # none means all
 budgets: [10, 50, 200] # evaluations
 seeds: 5
 run_time: false
+executed: false # count the instructions that each program executes
 
 test: signed-rank # one-sided
 correction: holm

@@ -5,18 +5,18 @@ package campaign
 import (
 	"bytes"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/lazy"
 )
 
-var baselineLine = regexp.MustCompile(`^\s*([0-9a-f]{12})?\s*(#.*)?$`)
+var baselineLine = lazy.Regexp(`^\s*([0-9a-f]{12})?\s*(#.*)?$`)
 
 // preprocessorLine recognises a C header, whose lines would otherwise pass for a baseline's comments.
-var preprocessorLine = regexp.MustCompile(`(?m)^\s*#\s*(include|define|pragma|if|ifdef|ifndef)\b`)
+var preprocessorLine = lazy.Regexp(`(?m)^\s*#\s*(include|define|pragma|if|ifdef|ifndef)\b`)
 
 const baselineAdvice = "`irsift report CAMPAIGN --accept FILE` writes a baseline"
 
@@ -31,7 +31,7 @@ func ReadBaseline(path string) ([]string, error) {
 
 func parseBaseline(path string, text []byte) (ids []string, err error) {
 	for number, line := range strings.Split(string(text), "\n") {
-		match := baselineLine.FindStringSubmatch(line)
+		match := baselineLine().FindStringSubmatch(line)
 		if match == nil {
 			const expected = "expected a finding's id, of 12 hexadecimal digits, or a comment from #"
 			return nil, errs.Inputf("%s:%d: %s; %s", path, number+1, expected, baselineAdvice)
@@ -54,7 +54,7 @@ func ExtendBaseline(path string, findings []Record) (ids []string, err error) {
 		if ids, err = parseBaseline(path, text); err != nil {
 			return nil, err
 		}
-		if len(ids) == 0 && preprocessorLine.Match(text) {
+		if len(ids) == 0 && preprocessorLine().Match(text) {
 			return nil, errs.Inputf("%s exists, and is not a baseline; choose another name", path)
 		}
 		if len(text) > 0 && !bytes.HasSuffix(text, []byte("\n")) {

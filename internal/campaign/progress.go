@@ -32,10 +32,11 @@ func (c *Campaign) Show(done float64, status string) {
 
 // A Tally logs now and then how far work has come that precedes a campaign. Any goroutine may use it.
 type Tally struct {
-	verb, whole string
-	mu          sync.Mutex
-	done        int
-	last        time.Time
+	verb, noun string
+	count      int
+	mu         sync.Mutex
+	done       int
+	last       time.Time
 }
 
 // LogInterval is the least time between two lines of progress.
@@ -43,7 +44,7 @@ const LogInterval = 5 * time.Second
 
 // NewTally returns one whose lines are like "built 3 of 8 kernels".
 func NewTally(verb string, count int, noun string) *Tally {
-	return &Tally{verb: verb, whole: prose.Plural(count, noun), last: time.Now()}
+	return &Tally{verb: verb, noun: noun, count: count, last: time.Now()}
 }
 
 // Add counts one more as done.
@@ -51,8 +52,8 @@ func (t *Tally) Add() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.done++
-	if time.Since(t.last) >= LogInterval {
+	if time.Since(t.last) >= LogInterval && t.done < t.count {
 		t.last = time.Now()
-		slog.Info(fmt.Sprintf("%s %d of %s", t.verb, t.done, t.whole))
+		slog.Info(fmt.Sprintf("%s %d of %s", t.verb, t.done, prose.Plural(t.count, t.noun)))
 	}
 }

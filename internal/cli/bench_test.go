@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -15,7 +16,9 @@ import (
 	"github.com/irsift/irsift/internal/kernel/job/bench"
 	"github.com/irsift/irsift/internal/must"
 	"github.com/irsift/irsift/internal/passes/tune"
+	"github.com/irsift/irsift/internal/passes/tune/launcher"
 	"github.com/irsift/irsift/internal/passes/tune/search"
+	"github.com/irsift/irsift/internal/stats"
 )
 
 // resultOf runs a campaign with an empty cache, and returns its JSON.
@@ -128,5 +131,41 @@ func BenchmarkWorkers(b *testing.B) {
 				b.ReportMetric(two/local, "nats-over-local")
 			}
 		})
+	}
+}
+
+// BenchmarkUntunedCompile gives what `irsift cc` adds to a file that its project's tuning, of 200 others, leaves out.
+// The compiler is one that does nothing, so that its own noise does not hide that.
+func BenchmarkUntunedCompile(b *testing.B) {
+	dir := b.TempDir()
+	binary := filepath.Join(dir, "irsift")
+	must.OK(b, exec.Command("go", "build", "-o", binary, "../../cmd/irsift").Run()) // a test's own starts slowly
+	b.Chdir(dir)
+	must.OK(b, os.Symlink(must.Get(exec.LookPath("true"))(b), "clang"))
+	var tuning launcher.Tuning
+	for i := range 200 {
+		entry := launcher.Entry{File: filepath.Join(dir, fmt.Sprint(i, ".c"))}
+		entry.Compiler = "clang"
+		entry.Pipeline = strings.Repeat("function(sroa,instcombine),", 150) // as long as that of -Oz
+		tuning.Units = append(tuning.Units, entry)
+	}
+	must.OK(b, launcher.Write(launcher.FileName, tuning))
+	milliseconds := func(command ...string) float64 {
+		var times []float64
+		for range 300 {
+			start := time.Now()
+			must.OK(b, exec.Command(command[0], command[1:]...).Run())
+			times = append(times, time.Since(start).Seconds()*1000)
+		}
+		return stats.Median(times)
+	}
+	compile := []string{"./clang", "-Oz", "-c", "other.c"}
+	for b.Loop() {
+		alone := milliseconds(compile...)
+		launched := append([]string{binary, "cc"}, compile...)
+		b.ReportMetric(milliseconds(launched...)-alone, "ms-added")
+		b.Setenv(launcher.TuningVariable, "")
+		b.ReportMetric(milliseconds(launched...)-alone, "ms-added-with-no-tuning")
+		must.OK(b, os.Unsetenv(launcher.TuningVariable))
 	}
 }

@@ -123,10 +123,13 @@ func endOfFlags(args []string) int {
 func Commands() *cobra.Command { return (&app{}).rootCommand() }
 
 func (a *app) rootCommand() *cobra.Command {
-	root := group("irsift", "Experiments on LLVM and on the code that it compiles",
-		a.litmusCommand(), a.passesCommand(), a.kernelCommand(),
-		a.ccCommand(), a.nvccCommand(), a.replayCommand(), a.workerCommand(), a.statusCommand(), a.reportCommand(),
-		a.doctorCommand(), a.demoCommand(), a.cacheCommand(), a.versionCommand())
+	commands := []*cobra.Command{a.ccCommand()}
+	if len(a.args) == 0 || a.args[0] != "cc" { // which runs for each compile of a build, and so must start quickly
+		commands = append(commands, a.litmusCommand(), a.passesCommand(), a.kernelCommand(),
+			a.nvccCommand(), a.replayCommand(), a.workerCommand(), a.statusCommand(), a.reportCommand(),
+			a.doctorCommand(), a.demoCommand(), a.cacheCommand(), a.versionCommand())
+	}
+	root := group("irsift", "Experiments on LLVM and on the code that it compiles", commands...)
 	root.Long = root.Short + `.
 
 Exit status: 0 clean, 1 findings, 2 bad usage or input, 3 broken environment or

@@ -18,7 +18,6 @@ import (
 	"net/netip"
 	"net/url"
 	"os"
-	"regexp"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -27,6 +26,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/irsift/irsift/internal/errs"
+	"github.com/irsift/irsift/internal/lazy"
 )
 
 // An Address says how to reach a server, and who we are to it.
@@ -37,13 +37,13 @@ type Address struct {
 	Insecure      bool   // whether a server beyond loopback may lack TLS or authentication
 }
 
-var userInfo = regexp.MustCompile(`(^|,|://)[^,/]*@`)
+var userInfo = lazy.Regexp(`(^|,|://)[^,/]*@`)
 
 // commaInPassword matches what reads both as two servers and as one whose password has a comma.
-var commaInPassword = regexp.MustCompile(`(^|,)[^,@]*,[^,/]*@`)
+var commaInPassword = lazy.Regexp(`(^|,)[^,@]*,[^,/]*@`)
 
 // Public returns the URL without its password or token.
-func (a Address) Public() string { return userInfo.ReplaceAllString(a.URL, "$1") }
+func (a Address) Public() string { return userInfo().ReplaceAllString(a.URL, "$1") }
 
 // exposure reports whether any of the servers is beyond loopback, and whether every URL has a user.
 // It resolves no host name, since what a name resolves to can change.
@@ -51,7 +51,7 @@ func (a Address) exposure() (remote, hasUser bool, err error) {
 	hasUser = true
 	for text := range strings.SplitSeq(a.URL, ",") {
 		u, ok := parseServerURL(text)
-		if !ok || commaInPassword.MatchString(a.URL) {
+		if !ok || commaInPassword().MatchString(a.URL) {
 			return false, false, errs.Inputf("--nats must be a URL such as nats://localhost:4222 or tls://HOST:4222, " +
 				"with any punctuation in a password percent-encoded")
 		}

@@ -60,6 +60,7 @@ const (
 	Fence          Opcode = 55
 	AtomicCmpXchg  Opcode = 56
 	AtomicRMW      Opcode = 57
+	LandingPad     Opcode = 59
 	AddrSpaceCast  Opcode = 60
 	FNeg           Opcode = 66
 	CallBr         Opcode = 67

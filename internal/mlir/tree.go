@@ -6,9 +6,10 @@ package mlir
 
 import (
 	"iter"
-	"regexp"
 	"slices"
 	"strconv"
+
+	"github.com/irsift/irsift/internal/lazy"
 )
 
 // A Type is a type as MLIR prints it.
@@ -147,11 +148,11 @@ func (op *Op) Remove() {
 	op.Block = nil
 }
 
-var lineAndColumn = regexp.MustCompile(`":(\d+):\d+`)
+var lineAndColumn = lazy.Regexp(`":(\d+):\d+`)
 
 // Line returns the operation's line in its source file, or zero.
 func (op *Op) Line() (line int) {
-	if match := lineAndColumn.FindStringSubmatch(op.Location); match != nil {
+	if match := lineAndColumn().FindStringSubmatch(op.Location); match != nil {
 		line, _ = strconv.Atoi(match[1]) // an absurd line stays zero
 	}
 	return line

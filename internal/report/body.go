@@ -8,6 +8,7 @@ import (
 	"html/template"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/rogpeppe/go-internal/diff"
 
@@ -17,7 +18,9 @@ import (
 //go:embed templates
 var templateFiles embed.FS
 
-var templates = template.Must(template.ParseFS(templateFiles, "templates/*"))
+var templates = sync.OnceValue(func() *template.Template {
+	return template.Must(template.ParseFS(templateFiles, "templates/*"))
+})
 
 // A Body builds a part of an HTML page. Its methods escape all text, and truncate
 // what is too long, so that a page opens at once however large the campaign.
@@ -33,7 +36,7 @@ const (
 func (b *Body) HTML() []byte { return b.html.Bytes() }
 
 func render[Data any](b *Body, name string, data Data) {
-	if err := templates.ExecuteTemplate(&b.html, name, data); err != nil {
+	if err := templates().ExecuteTemplate(&b.html, name, data); err != nil {
 		panic(err) // the templates and their data are ours
 	}
 }

@@ -7,11 +7,12 @@ import (
 	"encoding/csv"
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 	"text/tabwriter"
 	"unicode"
+
+	"github.com/irsift/irsift/internal/lazy"
 )
 
 // A Table is one set of rows for both scripts and people.
@@ -129,11 +130,11 @@ func (t Table) Markdown() string {
 	return out.String()
 }
 
-var markup = regexp.MustCompile("[\\\\`*_\\[\\]<>&|~]")
+var markup = lazy.Regexp("[\\\\`*_\\[\\]<>&|~]")
 
 // Literal returns Markdown that shows the text as it is, on one line.
 func Literal(text string) string {
-	return markup.ReplaceAllString(strings.Join(strings.Fields(text), " "), `\$0`)
+	return markup().ReplaceAllString(strings.Join(strings.Fields(text), " "), `\$0`)
 }
 
 // records returns the headings and the rows, with short rows filled out.

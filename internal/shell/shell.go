@@ -2,19 +2,20 @@
 package shell
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/irsift/irsift/internal/lazy"
 )
 
-var plain = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+var plain = lazy.Regexp(`^[\w@%+=:,./-]+$`)
 
 // Join quotes the words that need it and joins them with spaces.
 func Join(words ...string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
 		quoted[i] = word
-		if !plain.MatchString(word) {
+		if !plain().MatchString(word) {
 			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 	}
@@ -22,10 +23,10 @@ func Join(words ...string) string {
 }
 
 var (
-	word  = regexp.MustCompile(`(?s)(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|\S)+`)
-	piece = regexp.MustCompile(`(?s)'[^']*'|"(?:\\.|[^"\\])*"|\\.`)
+	word  = lazy.Regexp(`(?s)(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|\S)+`)
+	piece = lazy.Regexp(`(?s)'[^']*'|"(?:\\.|[^"\\])*"|\\.`)
 	// Within double quotes a backslash escapes only these.
-	escape = regexp.MustCompile(`\\(?:(["\\$\x60])|\n)`)
+	escape = lazy.Regexp(`\\(?:(["\\$\x60])|\n)`)
 )
 
 // A continuation joins two lines, and is no part of any word.
@@ -34,14 +35,14 @@ const continuation = "\\\n"
 // Split cuts a command line into words and removes their quotes. It expands nothing.
 func Split(line string) []string {
 	onlyContinuations := func(w string) bool { return strings.ReplaceAll(w, continuation, "") == "" }
-	words := slices.DeleteFunc(word.FindAllString(line, -1), onlyContinuations)
+	words := slices.DeleteFunc(word().FindAllString(line, -1), onlyContinuations)
 	for i, w := range words {
-		words[i] = piece.ReplaceAllStringFunc(w, func(quoted string) string {
+		words[i] = piece().ReplaceAllStringFunc(w, func(quoted string) string {
 			switch quoted[0] {
 			case '\'':
 				return quoted[1 : len(quoted)-1]
 			case '"':
-				return escape.ReplaceAllString(quoted[1:len(quoted)-1], "$1")
+				return escape().ReplaceAllString(quoted[1:len(quoted)-1], "$1")
 			default:
 				return strings.TrimSuffix(quoted[1:], "\n")
 			}

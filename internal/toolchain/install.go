@@ -10,13 +10,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/lazy"
 	"github.com/irsift/irsift/internal/worker"
 )
 
@@ -64,7 +64,7 @@ func (in *Install) lacks(components []Component) []Component {
 	return slices.DeleteFunc(slices.Clone(components), func(c Component) bool { return in.Paths[c] != "" })
 }
 
-var versionPattern = regexp.MustCompile(`(?:^|version )(\d+\.\d+\.\d+)`)
+var versionPattern = lazy.Regexp(`(?:^|version )(\d+\.\d+\.\d+)`)
 
 func versionNumbers(version string) []int {
 	var numbers []int
@@ -119,7 +119,7 @@ func probeVersion(ctx context.Context, prefix string) (string, error) {
 			continue
 		}
 		out, err := worker.Run(ctx, worker.Tool{Path: path, Args: []string{"--version"}}, probeLimits)
-		if match := versionPattern.FindSubmatch(out.Stdout); match != nil {
+		if match := versionPattern().FindSubmatch(out.Stdout); match != nil {
 			return string(match[1]), nil
 		}
 		complaint := cmp.Or(strings.TrimSpace(out.Stderr), fmt.Sprint(err))
@@ -143,7 +143,7 @@ func (in *Install) findLibrary(library Component, patterns ...string) {
 	}
 }
 
-var linkedLibrary = regexp.MustCompile(`(?m)^\s*lib(?:LLVM|MLIR|clang|Polly)\S* => (/.*) \(0x`)
+var linkedLibrary = lazy.Regexp(`(?m)^\s*lib(?:LLVM|MLIR|clang|Polly)\S* => (/.*) \(0x`)
 
 // linkedLibraries returns the shared libraries of LLVM that the programs load.
 func linkedLibraries(ctx context.Context, programs ...string) []string {
@@ -151,7 +151,7 @@ func linkedLibraries(ctx context.Context, programs ...string) []string {
 	// ldd fails for scripts and static executables, which is the right answer for them.
 	out, _ := worker.Run(ctx, worker.Tool{Path: "ldd", Args: programs}, probeLimits)
 	var libraries []string
-	for _, match := range linkedLibrary.FindAllSubmatch(out.Stdout, -1) {
+	for _, match := range linkedLibrary().FindAllSubmatch(out.Stdout, -1) {
 		libraries = append(libraries, string(match[1]))
 	}
 	return libraries

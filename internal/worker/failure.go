@@ -5,12 +5,13 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
-	"regexp"
 	"strings"
 	"sync"
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/irsift/irsift/internal/lazy"
 )
 
 // A FailureKind is a way in which native code fails to finish.
@@ -58,7 +59,7 @@ func retryKilled[T any](work func() (T, error)) (result T, err error) {
 
 // goSignalReport starts what the Go runtime prints, before it exits with status
 // 2, when native code faults on a thread that Go created.
-var goSignalReport = regexp.MustCompile(`(?m)^(SIG[A-Z]+): .*\nPC=`)
+var goSignalReport = lazy.Regexp(`(?m)^(SIG[A-Z]+): .*\nPC=`)
 
 // signal returns the signal that ended the child, or the tool behind it.
 func (c *child) signal() (syscall.Signal, bool) {
@@ -70,7 +71,7 @@ func (c *child) signal() (syscall.Signal, bool) {
 	return signal, c.mayBeWrapped && signal > 0 && signal <= syscall.SIGTERM
 }
 
-var noSpace = regexp.MustCompile(`(?im)^.*(no space left on device|disk quota exceeded).*$`)
+var noSpace = lazy.Regexp(`(?im)^.*(no space left on device|disk quota exceeded).*$`)
 
 // outOfSpace returns an error if the child failed because a disk is full.
 // That must not be mistaken for a crash, or for code that does not link.
@@ -78,7 +79,7 @@ func (c *child) outOfSpace() error {
 	if c.cmd.ProcessState.Success() {
 		return nil
 	}
-	if complaint := noSpace.FindString(c.stderr.String()); complaint != "" {
+	if complaint := noSpace().FindString(c.stderr.String()); complaint != "" {
 		return fmt.Errorf("a disk is full, perhaps that of %s: %s", os.TempDir(), complaint)
 	}
 	return nil
@@ -95,7 +96,7 @@ func (c *child) exitError() error {
 		default:
 			reason = "crashed with " + unix.SignalName(signal)
 		}
-	} else if at := goSignalReport.FindStringSubmatchIndex(stderr); at != nil {
+	} else if at := goSignalReport().FindStringSubmatchIndex(stderr); at != nil {
 		reason = "crashed with " + stderr[at[2]:at[3]]
 		stderr = stderr[:at[0]]
 	}

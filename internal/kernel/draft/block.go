@@ -2,15 +2,15 @@ package draft
 
 import (
 	"context"
-	"regexp"
 
 	"github.com/irsift/irsift/internal/kernel/fuzz"
 	"github.com/irsift/irsift/internal/kernel/runtime/device"
+	"github.com/irsift/irsift/internal/lazy"
 )
 
 // This file corrects a guessed block size by running the kernel with it.
 
-var blockAxis = regexp.MustCompile(`blockDim\.([xyz])`)
+var blockAxis = lazy.Regexp(`blockDim\.([xyz])`)
 
 // tryBlock returns the fault of one block of that shape, if it has one.
 func (d *drafter) tryBlock(ctx context.Context, block device.Dim3) (device.Fault, error) {
@@ -35,7 +35,7 @@ func (d *drafter) obeyAssertions(ctx context.Context) error {
 	}
 	for range len(d.blocks[0]) { // each pass settles one axis
 		site, err := failing(d.blocks[0])
-		axis := blockAxis.FindStringSubmatch(d.kernel.Site(site).Assertion)
+		axis := blockAxis().FindStringSubmatch(d.kernel.Site(site).Assertion)
 		if err != nil || axis == nil {
 			return err
 		}

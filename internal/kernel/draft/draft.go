@@ -95,7 +95,7 @@ func (d *drafter) start(sites []LaunchSite, withExpressions bool) {
 
 // experiment fills in the rest.
 func (d *drafter) experiment(ctx context.Context) error {
-	if slices.ContainsFunc(d.kernel.Sites, func(s abi.Site) bool { return blockAxis.MatchString(s.Assertion) }) {
+	if slices.ContainsFunc(d.kernel.Sites, func(s abi.Site) bool { return blockAxis().MatchString(s.Assertion) }) {
 		if err := d.obeyAssertions(ctx); err != nil {
 			return err
 		}

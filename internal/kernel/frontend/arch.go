@@ -4,11 +4,11 @@ package frontend
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 
 	"github.com/irsift/irsift/internal/errs"
+	"github.com/irsift/irsift/internal/lazy"
 )
 
 // DefaultArch is the architecture when nothing names one.
@@ -25,10 +25,10 @@ type arch struct {
 	suffix     string // "a" for the features of just this GPU, "f" for those of its family
 }
 
-var archName = regexp.MustCompile(`^sm_([1-9]\d{1,2})([af]?)$`)
+var archName = lazy.Regexp(`^sm_([1-9]\d{1,2})([af]?)$`)
 
 func parseArch(name string) (a arch, known bool) {
-	match := archName.FindStringSubmatch(name)
+	match := archName().FindStringSubmatch(name)
 	if match == nil {
 		return a, false
 	}

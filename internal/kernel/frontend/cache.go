@@ -10,7 +10,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -19,6 +18,7 @@ import (
 
 	"github.com/irsift/irsift/internal/cache"
 	"github.com/irsift/irsift/internal/errs"
+	"github.com/irsift/irsift/internal/lazy"
 	"github.com/irsift/irsift/internal/toolchain"
 )
 
@@ -87,11 +87,11 @@ func compileCached(
 	return cached.Unit, err
 }
 
-var errorInSource = regexp.MustCompile(`(?m)^.+:\d+: (fatal )?error: `)
+var errorInSource = lazy.Regexp(`(?m)^.+:\d+: (fatal )?error: `)
 
 // isErrorInSource tells an error that would come again from one such as a lack of memory.
 func isErrorInSource(err error) bool {
-	return errs.IsInput(err) && errorInSource.MatchString(err.Error())
+	return errs.IsInput(err) && errorInSource().MatchString(err.Error())
 }
 
 // A readLog has the files that clang has read in a compilation and its clones.
@@ -103,7 +103,7 @@ type readLog struct {
 
 func (c *compilation) dependencyFile() string { return filepath.Join(c.dir, "dependencies") }
 
-var prerequisite = regexp.MustCompile(`(?:\\[ #]|\S)+`)
+var prerequisite = lazy.Regexp(`(?:\\[ #]|\S)+`)
 
 // logReads takes the dependency file that clang has just written.
 func (c *compilation) logReads() error {
@@ -114,7 +114,7 @@ func (c *compilation) logReads() error {
 	}
 	_, prerequisites, _ := strings.Cut(string(rule), ":")
 	unescape := strings.NewReplacer(`\ `, " ", `\#`, "#", "$$", "$")
-	for _, word := range prerequisite.FindAllString(prerequisites, -1) {
+	for _, word := range prerequisite().FindAllString(prerequisites, -1) {
 		if word != `\` {
 			path := unescape.Replace(word)
 			c.reads.latest = append(c.reads.latest, path)
@@ -147,7 +147,7 @@ func (c *compilation) inputs() (in inputs) {
 	return in
 }
 
-var probedHeader = regexp.MustCompile(`__has_include(?:_next)?\s*\(\s*[<"]([^>"]+)`)
+var probedHeader = lazy.Regexp(`__has_include(?:_next)?\s*\(\s*[<"]([^>"]+)`)
 
 // digest covers the content of the files. It also covers which headers of the same names lie in the folders, since a
 // new one may hide another, or be one that was missing.
@@ -157,7 +157,7 @@ func (in inputs) digest() string {
 	for _, path := range in.Files {
 		text, _ := os.ReadFile(path) // a file that is gone shows below
 		parts = append(parts, cache.Hash(text))
-		for _, match := range probedHeader.FindAllSubmatch(text, -1) {
+		for _, match := range probedHeader().FindAllSubmatch(text, -1) {
 			names = append(names, string(match[1]))
 		}
 	}

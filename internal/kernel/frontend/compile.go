@@ -14,12 +14,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/lazy"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/worker"
 )
@@ -149,14 +149,14 @@ func (c *compilation) compileDevice(ctx context.Context) (err error) {
 	}
 	c.Templates = kernelTemplates(ownFiles(c.Path, project))
 	c.Dropped = c.droppedLaunches(project)
-	c.TestsArch = slices.ContainsFunc(project, func(f *editedFile) bool { return archMacro.Match(f.original) })
+	c.TestsArch = slices.ContainsFunc(project, func(f *editedFile) bool { return archMacro().Match(f.original) })
 	return c.checkDependence(ctx, project)
 }
 
-var archMacro = regexp.MustCompile(`__CUDA_ARCH|\bNV_(IF_|DISPATCH_)`)
+var archMacro = lazy.Regexp(`__CUDA_ARCH|\bNV_(IF_|DISPATCH_)`)
 
 // noStandardLibrary matches the error for the first standard header that ours include.
-var noStandardLibrary = regexp.MustCompile(`fatal error: '(cassert|climits)' file not found`)
+var noStandardLibrary = lazy.Regexp(`fatal error: '(cassert|climits)' file not found`)
 
 // compile runs clang until the host code that it rejects is out of the way, and returns its output.
 func (c *compilation) compile(ctx context.Context, output ...string) ([]byte, error) {
@@ -170,7 +170,7 @@ func (c *compilation) compile(ctx context.Context, output ...string) ([]byte, er
 		if err != nil || out.Status == 0 {
 			return out.Stdout, err
 		}
-		if noStandardLibrary.MatchString(out.Stderr) {
+		if noStandardLibrary().MatchString(out.Stderr) {
 			return nil, fmt.Errorf("%s finds no C++ standard library; install g++, or in a conda environment clangxx",
 				c.tools.Path(toolchain.Clang))
 		}

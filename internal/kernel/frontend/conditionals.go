@@ -4,9 +4,10 @@ package frontend
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/irsift/irsift/internal/lazy"
 )
 
 // A directiveLine is a line of the preprocessor's, with its continuations.
@@ -16,18 +17,18 @@ type directiveLine struct {
 }
 
 var (
-	directiveParts = regexp.MustCompile(`(?s)#\s*(\w*)\s*(.*?)\s*$`)
-	notTokens      = regexp.MustCompile(`(?s)\\\r?\n|/\*.*?\*/|//.*`)
-	identifier     = regexp.MustCompile(`\b[A-Za-z_]\w*`)
+	directiveParts = lazy.Regexp(`(?s)#\s*(\w*)\s*(.*?)\s*$`)
+	notTokens      = lazy.Regexp(`(?s)\\\r?\n|/\*.*?\*/|//.*`)
+	identifier     = lazy.Regexp(`\b[A-Za-z_]\w*`)
 )
 
 func directiveLines(text []byte) (lines []directiveLine) {
-	for _, at := range nonCode.FindAllIndex(text, -1) {
+	for _, at := range nonCode().FindAllIndex(text, -1) {
 		if maskFor(text[at[0]]) != directive {
 			continue
 		}
 		line := text[at[0]:at[1]]
-		parts := directiveParts.FindSubmatch(notTokens.ReplaceAll(line, []byte(" ")))
+		parts := directiveParts().FindSubmatch(notTokens().ReplaceAll(line, []byte(" ")))
 		start := at[0] + bytes.IndexByte(line, '#')
 		lines = append(lines, directiveLine{name: string(parts[1]), rest: string(parts[2]), start: start, end: at[1]})
 	}
@@ -39,7 +40,7 @@ func (d directiveLine) definition() (name, body string) {
 	if d.name != "define" {
 		return "", ""
 	}
-	name = identifier.FindString(d.rest)
+	name = identifier().FindString(d.rest)
 	return name, strings.TrimPrefix(d.rest, name)
 }
 
@@ -110,10 +111,10 @@ func opensGuard(lines []directiveLine, i int, code []byte) bool {
 	if lines[i+2].name == "endif" && isBlank(lines[i+1].end, lines[i+2].start) {
 		return false
 	}
-	return body == "" || (strings.TrimSpace(body) == "1" && guardName.MatchString(name))
+	return body == "" || (strings.TrimSpace(body) == "1" && guardName().MatchString(name))
 }
 
-var guardName = regexp.MustCompile(`(?i)_(h|hh|hpp|hxx|cuh|cu|inl|included|defined|guard)_*$`)
+var guardName = lazy.Regexp(`(?i)_(h|hh|hpp|hxx|cuh|cu|inl|included|defined|guard)_*$`)
 
 func newBranch(line directiveLine) *branch {
 	b := &branch{directiveLine: line}
@@ -122,9 +123,9 @@ func newBranch(line directiveLine) *branch {
 	case "else":
 		return b
 	case "ifdef", "elifdef":
-		condition = "defined(" + identifier.FindString(condition) + ")"
+		condition = "defined(" + identifier().FindString(condition) + ")"
 	case "ifndef", "elifndef":
-		condition = "!defined(" + identifier.FindString(condition) + ")"
+		condition = "!defined(" + identifier().FindString(condition) + ")"
 	}
 	b.terms = splitTerms(condition)
 	return b

@@ -4,7 +4,8 @@ package frontend
 
 import (
 	"bytes"
-	"regexp"
+
+	"github.com/irsift/irsift/internal/lazy"
 )
 
 // A definition is code that is compiled only where its name is used.
@@ -27,7 +28,7 @@ func propagate[T any](byName map[string]T, definitions []definition) {
 
 // firstMentioned returns the value of the first identifier in the text that has one.
 func firstMentioned[T any](byName map[string]T, text string) (value T, found bool) {
-	for _, name := range identifier.FindAllString(text, -1) {
+	for _, name := range identifier().FindAllString(text, -1) {
 		value, found = byName[name]
 		if found {
 			break
@@ -46,24 +47,24 @@ func macroDefinitions(text []byte) (all []definition) {
 }
 
 var (
-	classKeyword  = regexp.MustCompile(`^\s*(?:struct|class|union)\s+(\w+)`)
-	functionName  = regexp.MustCompile(`\b([A-Za-z]\w*)\s*\(`)
-	genericLambda = regexp.MustCompile(`\bauto\s+(\w+)\s*=\s*\[[^\]]*\]\s*(?:<|\([^)]*\bauto\b)`)
+	classKeyword  = lazy.Regexp(`^\s*(?:struct|class|union)\s+(\w+)`)
+	functionName  = lazy.Regexp(`\b([A-Za-z]\w*)\s*\(`)
+	genericLambda = lazy.Regexp(`\bauto\s+(\w+)\s*=\s*\[[^\]]*\]\s*(?:<|\([^)]*\bauto\b)`)
 )
 
 // genericDefinitions returns the templates of functions and classes, and the generic lambdas that have names.
 func genericDefinitions(code []byte) (all []definition) {
-	for _, at := range templateHeader.FindAllIndex(code, -1) {
+	for _, at := range templateHeader().FindAllIndex(code, -1) {
 		head, body := headAndBody(code[at[1]:])
-		name := classKeyword.FindSubmatch(head)
+		name := classKeyword().FindSubmatch(head)
 		if name == nil {
-			name = functionName.FindSubmatch(head)
+			name = functionName().FindSubmatch(head)
 		}
 		if name != nil && body != "" {
 			all = append(all, definition{name: string(name[1]), body: body})
 		}
 	}
-	for _, at := range genericLambda.FindAllSubmatchIndex(code, -1) {
+	for _, at := range genericLambda().FindAllSubmatchIndex(code, -1) {
 		_, body := headAndBody(code[at[1]:])
 		all = append(all, definition{name: string(code[at[2]:at[3]]), body: body})
 	}

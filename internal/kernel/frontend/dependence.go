@@ -8,10 +8,11 @@ package frontend
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/irsift/irsift/internal/lazy"
 )
 
 // A suspect is a piece of source that might have been different, had nothing been missing.
@@ -101,12 +102,12 @@ func (c *compilation) innerIncludes(file *editedFile) (suspects []suspect) {
 // filler returns a declaration that changes any function or struct that holds it, and is an error elsewhere.
 func filler(unique int) string { return fmt.Sprintf("char irsift_filler_%d[1021];", unique) }
 
-var removedMember = regexp.MustCompile(`/\*irsift_member (\d+)\*/`)
+var removedMember = lazy.Regexp(`/\*irsift_member (\d+)\*/`)
 
 // removedMembers returns a suspect for each mark that removeMember left.
 func (c *compilation) removedMembers() (suspects []suspect) {
 	for _, file := range c.editedInOrder() {
-		for _, at := range removedMember.FindAllSubmatchIndex(file.text, -1) {
+		for _, at := range removedMember().FindAllSubmatchIndex(file.text, -1) {
 			number, _ := strconv.Atoi(string(file.text[at[2]:at[3]])) // they are digits
 			removed := c.removals[number]
 			problem := fmt.Sprintf("%s: error: device code depends on this member, which does not compile: %s",

@@ -6,10 +6,11 @@ package frontend
 import (
 	"bytes"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/irsift/irsift/internal/lazy"
 )
 
 // brokenBody is declared in irsift_common.h. Its argument says why.
@@ -39,7 +40,7 @@ func (c *compilation) isolate(diagnostics []diagnostic, removerOf func(*editedFi
 
 // isolatePlaceholder takes the error of a statement that was removed as host code, and has turned out not to be.
 func (r *remover) isolatePlaceholder(offset int) bool {
-	match := placeholder.FindSubmatch(r.file.text[offset:])
+	match := placeholder().FindSubmatch(r.file.text[offset:])
 	if match == nil {
 		return false
 	}
@@ -49,7 +50,7 @@ func (r *remover) isolatePlaceholder(offset int) bool {
 }
 
 // bodyMatters matches the head of a function whose callers need its body in order to compile.
-var bodyMatters = regexp.MustCompile(`\b(auto|constexpr|consteval)\b`)
+var bodyMatters = lazy.Regexp(`\b(auto|constexpr|consteval)\b`)
 
 // removeBody reports false unless the offset is in that of a device function which can do without.
 func (r *remover) removeBody(offset int, cause diagnostic) bool {
@@ -59,7 +60,7 @@ func (r *remover) removeBody(offset int, cause diagnostic) bool {
 	for _, s := range slices.Backward(spansAround(r.code, offset)) {
 		head, body, _ := bytes.Cut(r.code[s.start:s.end], []byte("{"))
 		start := s.start + len(head)
-		isFunction := deviceKeyword.Match(head) && bytes.Contains(notInDeclarator.ReplaceAll(head, nil), []byte("("))
+		isFunction := deviceKeyword().Match(head) && bytes.Contains(notInDeclarator().ReplaceAll(head, nil), []byte("("))
 		if !isFunction {
 			continue
 		}
@@ -67,7 +68,7 @@ func (r *remover) removeBody(offset int, cause diagnostic) bool {
 		// With no other kernel to save, clang's own diagnostics serve the user best.
 		isOnlyKernel := bytes.Contains(head, kernelKeyword) && bytes.Count(r.code, kernelKeyword) == 1
 		wasReplaced := bytes.Contains(body, []byte(brokenBody))
-		if offset < start || isLambda || isOnlyKernel || wasReplaced || bodyMatters.Match(head) {
+		if offset < start || isLambda || isOnlyKernel || wasReplaced || bodyMatters().Match(head) {
 			return false
 		}
 		why := fmt.Sprintf("%s (%s)", cause.message, cause.place())

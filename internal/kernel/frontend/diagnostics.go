@@ -3,12 +3,13 @@ package frontend
 import (
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
+
+	"github.com/irsift/irsift/internal/lazy"
 )
 
-var diagnosticLine = regexp.MustCompile(`(?m)^(.+?):(\d+):(\d+): (?:fatal )?(error|note): (.*)$`)
+var diagnosticLine = lazy.Regexp(`(?m)^(.+?):(\d+):(\d+): (?:fatal )?(error|note): (.*)$`)
 
 // A diagnostic is one error or note of clang's.
 type diagnostic struct {
@@ -19,7 +20,7 @@ type diagnostic struct {
 }
 
 func parseDiagnostics(stderr string) (all []diagnostic) {
-	for _, match := range diagnosticLine.FindAllStringSubmatchIndex(stderr, -1) {
+	for _, match := range diagnosticLine().FindAllStringSubmatchIndex(stderr, -1) {
 		field := func(n int) string { return stderr[match[2*n]:match[2*n+1]] }
 		line, _ := strconv.Atoi(field(2))
 		column, _ := strconv.Atoi(field(3))

@@ -5,9 +5,10 @@ package frontend
 import (
 	"bytes"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/irsift/irsift/internal/lazy"
 )
 
 // dialectEdits has, by how an error starts, what edits the text at its offset.
@@ -20,11 +21,11 @@ var dialectEdits = map[string]func(text []byte, at int) (e edit, isOne bool){
 }
 
 var (
-	declarator     = regexp.MustCompile(`^(\w+)\s*(\[[^;]*\])?\s*;`)
-	sharedKeywords = regexp.MustCompile(`\b(__shared__|static)\b`)
-	percentSign    = regexp.MustCompile(`%%|%[a-z]{2}`)
-	emptyValue     = regexp.MustCompile(`^=\s*\{\s*\}`)
-	memberTemplate = regexp.MustCompile(`^([\w:]+(?:<[^;(){}]*?>)?::)\w+\s*<`)
+	declarator     = lazy.Regexp(`^(\w+)\s*(\[[^;]*\])?\s*;`)
+	sharedKeywords = lazy.Regexp(`\b(__shared__|static)\b`)
+	percentSign    = lazy.Regexp(`%%|%[a-z]{2}`)
+	emptyValue     = lazy.Regexp(`^=\s*\{\s*\}`)
+	memberTemplate = lazy.Regexp(`^([\w:]+(?:<[^;(){}]*?>)?::)\w+\s*<`)
 )
 
 // editDialect makes the edits that the errors call for, and reports whether there was one.
@@ -57,7 +58,7 @@ func escapeRegisters(text []byte, at int) (e edit, isOne bool) {
 	e.end = e.start + len(line)
 	literals := strings.Split(string(line), `"`)
 	for i := 1; i < len(literals); i += 2 {
-		literals[i] = percentSign.ReplaceAllStringFunc(literals[i], func(match string) string {
+		literals[i] = percentSign().ReplaceAllStringFunc(literals[i], func(match string) string {
 			return "%%" + strings.TrimLeft(match, "%")
 		})
 	}
@@ -67,7 +68,7 @@ func escapeRegisters(text []byte, at int) (e edit, isOne bool) {
 
 // nameEmptyValue gives the braces of `x = {}` the type of x, which nvcc prefers to any other that x can be assigned.
 func nameEmptyValue(text []byte, at int) (e edit, isOne bool) {
-	match := emptyValue.Find(text[at:])
+	match := emptyValue().Find(text[at:])
 	target := bytes.TrimSpace(text[bytes.LastIndexAny(text[:at], ";{})\n")+1 : at])
 	e = edit{start: at, end: at + len(match), text: fmt.Sprintf("= __typeof__(%s)()", target)}
 	return e, match != nil && len(target) > 0
@@ -82,7 +83,7 @@ func markTemplate(text []byte, at int) (e edit, isOne bool) {
 
 // markMemberTemplate takes the offset of such as Class<T>::member<8>.
 func markMemberTemplate(text []byte, at int) (e edit, isOne bool) {
-	match := memberTemplate.FindSubmatch(text[at:])
+	match := memberTemplate().FindSubmatch(text[at:])
 	if match == nil {
 		return e, false
 	}
@@ -92,7 +93,7 @@ func markMemberTemplate(text []byte, at int) (e edit, isOne bool) {
 // rawShared makes a __shared__ variable a reference to raw memory, since nvcc allows it a constructor and does not run
 // that. cuda::barrier relies on it. The offset is of the variable's name.
 func rawShared(text []byte, at int) (e edit, isOne bool) {
-	match := declarator.FindSubmatch(text[at:])
+	match := declarator().FindSubmatch(text[at:])
 	keyword := bytes.LastIndex(text[:at], []byte("__shared__"))
 	if match == nil || keyword < 0 || bytes.ContainsRune(text[keyword:at], ';') {
 		return e, false
@@ -102,6 +103,6 @@ func rawShared(text []byte, at int) (e edit, isOne bool) {
 	e.text = fmt.Sprintf("struct irsift_%[1]s { %[2]s }; auto &%[1]s = []() -> auto & { "+
 		"__shared__ __attribute__((aligned(alignof(irsift_%[1]s)))) char %[1]s[sizeof(irsift_%[1]s)]; "+
 		"return reinterpret_cast<irsift_%[1]s *>(%[1]s)->%[1]s; }();",
-		match[1], sharedKeywords.ReplaceAll(text[e.start:e.end], nil))
+		match[1], sharedKeywords().ReplaceAll(text[e.start:e.end], nil))
 	return e, true
 }

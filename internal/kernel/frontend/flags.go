@@ -3,12 +3,12 @@ package frontend
 // This file reads a command line of nvcc or clang, and keeps the flags that bear on device code.
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/irsift/irsift/internal/compdb"
 	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/lazy"
 	"github.com/irsift/irsift/internal/shell"
 )
 
@@ -131,13 +131,13 @@ func (l *commandLine) addHostFlags(args []string) {
 	}
 }
 
-var macroDefinition = regexp.MustCompile(`^[A-Za-z_]\w*($|=|\([^)]*\))`)
+var macroDefinition = lazy.Regexp(`^[A-Za-z_]\w*($|=|\([^)]*\))`)
 
 // items returns what an option's value lists. What cannot be meant as a list,
 // such as -DSIZES=1,2 or a path with a comma in its name, is one item, as for clang.
 func (l *commandLine) items(opt *option, value string) []string {
 	items := splitList(value)
-	isNoMacro := func(item string) bool { return !macroDefinition.MatchString(item) }
+	isNoMacro := func(item string) bool { return !macroDefinition().MatchString(item) }
 	switch {
 	case l.dialect == clangDialect,
 		opt.kind == macroOption && slices.ContainsFunc(items, isNoMacro),
@@ -148,11 +148,11 @@ func (l *commandLine) items(opt *option, value string) []string {
 	}
 }
 
-var listItem = regexp.MustCompile(`(?s)(?:\\.|"(?:\\.|[^"\\])*"|[^,])+`)
+var listItem = lazy.Regexp(`(?s)(?:\\.|"(?:\\.|[^"\\])*"|[^,])+`)
 
 // splitList splits at the commas that are neither escaped nor within double quotes, as nvcc does.
 func splitList(value string) []string {
-	items := listItem.FindAllString(value, -1)
+	items := listItem().FindAllString(value, -1)
 	for i := range items {
 		items[i] = strings.ReplaceAll(items[i], `\,`, ",")
 	}
@@ -160,18 +160,18 @@ func splitList(value string) []string {
 }
 
 var (
-	virtualArch = regexp.MustCompile(`\barch=["']?(\w+)`)
-	archPrefix  = regexp.MustCompile(`^(compute|lto)_`)
+	virtualArch = lazy.Regexp(`\barch=["']?(\w+)`)
+	archPrefix  = lazy.Regexp(`^(compute|lto)_`)
 )
 
 // architectures returns the names in the value of -arch, -gencode or --offload-arch.
 // It is arch=, and not code=, that decides __CUDA_ARCH__.
 func architectures(value string) (names []string) {
-	if match := virtualArch.FindStringSubmatch(value); match != nil {
+	if match := virtualArch().FindStringSubmatch(value); match != nil {
 		value = match[1]
 	}
 	for _, name := range splitList(value) {
-		names = append(names, archPrefix.ReplaceAllString(name, "sm_"))
+		names = append(names, archPrefix().ReplaceAllString(name, "sm_"))
 	}
 	return names
 }

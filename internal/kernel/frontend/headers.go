@@ -8,11 +8,11 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/lazy"
 )
 
 type missingHeader struct {
@@ -20,11 +20,11 @@ type missingHeader struct {
 	includer string
 }
 
-var notFound = regexp.MustCompile(`^'(.+?)' file not found`)
+var notFound = lazy.Regexp(`^'(.+?)' file not found`)
 
 func missingHeadersIn(stderr string) (missing []missingHeader) {
 	for _, d := range parseDiagnostics(stderr) {
-		if match := notFound.FindStringSubmatch(d.message); match != nil {
+		if match := notFound().FindStringSubmatch(d.message); match != nil {
 			missing = append(missing, missingHeader{name: match[1], includer: d.path})
 		}
 	}

@@ -9,10 +9,11 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/irsift/irsift/internal/lazy"
 )
 
 const (
@@ -21,10 +22,10 @@ const (
 )
 
 var (
-	halfType       = regexp.MustCompile(`(error|note): .*\b(__half2?|half2?|(__)?nv_bfloat162?)\b`)
+	halfType       = lazy.Regexp(`(error|note): .*\b(__half2?|half2?|(__)?nv_bfloat162?)\b`)
 	deviceKeywords = []string{"__global__", "__device__", "__constant__", "__shared__"}
-	deviceKeyword  = regexp.MustCompile(`\b(` + strings.Join(deviceKeywords, "|") + `)\b`)
-	placeholder    = regexp.MustCompile(`^irsift_host_only\(/\*(\d+)\*/\);`) // with its index in compilation.removals
+	deviceKeyword  = lazy.Regexp(`\b(` + strings.Join(deviceKeywords, "|") + `)\b`)
+	placeholder    = lazy.Regexp(`^irsift_host_only\(/\*(\d+)\*/\);`) // with its index in compilation.removals
 )
 
 // A removal is a piece of host code that did not compile, and was removed.
@@ -46,7 +47,7 @@ func (c *compilation) repair(stderr string) bool {
 		c.Flags = append(slices.Clone(c.Flags), relocatable)
 		return true
 	}
-	if c.toolkit.Torch.Root != "" && !c.hasHalfOperators && halfType.MatchString(stderr) {
+	if c.toolkit.Torch.Root != "" && !c.hasHalfOperators && halfType().MatchString(stderr) {
 		c.hasHalfOperators = true
 		return true
 	}
@@ -147,7 +148,7 @@ func (r *remover) removeAt(offset int, cause diagnostic) bool {
 	if slices.ContainsFunc(r.edits, func(e edit) bool { return e.start <= offset && offset < e.end }) {
 		return true
 	}
-	match := placeholder.FindSubmatch(r.file.text[offset:])
+	match := placeholder().FindSubmatch(r.file.text[offset:])
 	if match != nil && strings.HasPrefix(cause.message, "a type specifier") {
 		number, _ := strconv.Atoi(string(match[1])) // they are digits
 		r.removeMember(offset, offset+len(match[0]), number)
@@ -185,29 +186,29 @@ func (r *remover) replacement(start, end int, with string) edit {
 }
 
 var (
-	notInDeclarator = regexp.MustCompile(`<[^;{}]*>|\b(alignas|__align__|__attribute__|decltype)\s*\(+[^)]*\)+`)
+	notInDeclarator = lazy.Regexp(`<[^;{}]*>|\b(alignas|__align__|__attribute__|decltype)\s*\(+[^)]*\)+`)
 	// notData matches a type, a static member or a function, but no pointer to one.
-	notData = regexp.MustCompile(`^[^={]*(\b(static|using|typedef|friend|template|operator|enum)\b|\(\s*[^*\s])`)
+	notData = lazy.Regexp(`^[^={]*(\b(static|using|typedef|friend|template|operator|enum)\b|\(\s*[^*\s])`)
 )
 
 // removeMember removes a placeholder from among the members of a class, where a statement is out of
 // place. If the member was part of the class's layout, it leaves a mark for checkDependence.
 func (r *remover) removeMember(start, end, number int) {
 	r.removals[number].isDeclaration = true
-	member := notInDeclarator.ReplaceAllString(r.removals[number].code, "")
+	member := notInDeclarator().ReplaceAllString(r.removals[number].code, "")
 	mark := ""
-	if strings.Contains(member, "virtual") || !notData.MatchString(member) {
+	if strings.Contains(member, "virtual") || !notData().MatchString(member) {
 		mark = fmt.Sprintf("/*irsift_member %d*/", number)
 	}
 	r.edits = append(r.edits, edit{start: start, end: end, text: mark})
 }
 
 // specialisation matches that of a class, up to its bases or its body.
-var specialisation = regexp.MustCompile(`^template\s*<[^;{}]*?>\s*(?:struct|class)\s[^;{}]*?>\s*(:[^:]|\{)`)
+var specialisation = lazy.Regexp(`^template\s*<[^;{}]*?>\s*(?:struct|class)\s[^;{}]*?>\s*(:[^:]|\{)`)
 
 // removeDeclaration leaves a specialised class declared, or device code would get the general template.
 func (r *remover) removeDeclaration(s span, offset int, cause diagnostic) {
-	at := specialisation.FindSubmatchIndex(r.code[s.start:s.end])
+	at := specialisation().FindSubmatchIndex(r.code[s.start:s.end])
 	if at != nil && offset >= s.start+at[2] {
 		r.replace(s.start+at[2], s.end, ";", cause)
 	} else {
@@ -223,19 +224,19 @@ func (r *remover) hostSpan(offset int) span {
 	}
 	outermost := around[len(around)-1]
 	head, _, _ := bytes.Cut(r.code[outermost.start:outermost.end], []byte("{"))
-	if deviceKeyword.Match(head) {
+	if deviceKeyword().Match(head) {
 		return span{}
 	}
 	for _, s := range around {
 		text := r.file.text[s.start:s.end]
-		isPlaceholder := len(placeholder.Find(text)) == len(text)
+		isPlaceholder := len(placeholder().Find(text)) == len(text)
 		if !r.whole && s.depth > 0 && !isPlaceholder {
 			return s
 		}
 	}
 	// A host function may go with its device lambdas, but not a class with its device methods.
-	isFunction := bytes.Contains(notInDeclarator.ReplaceAll(head, nil), []byte("("))
-	if !isFunction && deviceKeyword.Match(r.code[outermost.start:outermost.end]) {
+	isFunction := bytes.Contains(notInDeclarator().ReplaceAll(head, nil), []byte("("))
+	if !isFunction && deviceKeyword().Match(r.code[outermost.start:outermost.end]) {
 		return span{}
 	}
 	return outermost

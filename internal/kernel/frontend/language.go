@@ -3,10 +3,10 @@ package frontend
 import (
 	"bytes"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/irsift/irsift/internal/errs"
+	"github.com/irsift/irsift/internal/lazy"
 )
 
 // otherLanguages has what a user may well mistake for input, by extension.
@@ -22,7 +22,7 @@ var otherLanguages = map[string]string{
 	".json": "JSON",
 }
 
-var ptxStart = regexp.MustCompile(`^\x{feff}?\s*\.version\s+\d`)
+var ptxStart = lazy.Regexp(`^\x{feff}?\s*\.version\s+\d`)
 
 // checkLanguage rejects a file that is plainly not CUDA C++, all of which would pass for broken host code.
 func checkLanguage(path string, text []byte) error {
@@ -34,7 +34,7 @@ func checkLanguage(path string, text []byte) error {
 		language = "a binary file"
 	case language == "YAML":
 		return errs.Inputf("%s: YAML is not accepted as input; give a manifest with --manifest", path)
-	case bytes.Contains(text, []byte(".version")) && ptxStart.Match(codeOnly(text)):
+	case bytes.Contains(text, []byte(".version")) && ptxStart().Match(codeOnly(text)):
 		language = "PTX"
 	case language == "":
 		return nil

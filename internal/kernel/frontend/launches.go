@@ -5,15 +5,16 @@ package frontend
 import (
 	"bytes"
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/irsift/irsift/internal/lazy"
 )
 
 var (
-	launch = regexp.MustCompile(`(<[ \t]*<[ \t]*<)[^;{}]*?(>[ \t]*>[ \t]*>)\s*\(`)
+	launch = lazy.Regexp(`(<[ \t]*<[ \t]*<)[^;{}]*?(>[ \t]*>[ \t]*>)\s*\(`)
 	// launchedKernel matches the name before the chevrons, and its template arguments if it has any.
-	launchedKernel = regexp.MustCompile(`(\w+)\s*(<(?:[^;{}<]|<[^;{}<])*?>)?\s*<<<`)
+	launchedKernel = lazy.Regexp(`(\w+)\s*(<(?:[^;{}<]|<[^;{}<])*?>)?\s*<<<`)
 )
 
 // joinChevrons reports whether the diagnostic's file had launches like kernel << <grid, block >> >(),
@@ -24,7 +25,7 @@ func (c *compilation) joinChevrons(d diagnostic) (found bool) {
 		return false
 	}
 	file.text = slices.Clone(file.text) // it may share memory with the original
-	for _, at := range launch.FindAllSubmatchIndex(file.text, -1) {
+	for _, at := range launch().FindAllSubmatchIndex(file.text, -1) {
 		if bytes.HasSuffix(bytes.TrimRight(file.text[:at[0]], " "), []byte("operator")) {
 			continue
 		}
@@ -40,8 +41,8 @@ func (c *compilation) joinChevrons(d diagnostic) (found bool) {
 // part of its configuration, and it has replaced just that.
 func (r *remover) keepLaunch(statement span, offset int, cause diagnostic) bool {
 	code := r.code[statement.start:statement.end]
-	at := launch.FindSubmatchIndex(code)
-	kernel := launchedKernel.FindSubmatch(code)
+	at := launch().FindSubmatchIndex(code)
+	kernel := launchedKernel().FindSubmatch(code)
 	if at == nil || kernel == nil {
 		return false
 	}
@@ -115,14 +116,14 @@ func (c *compilation) droppedLaunches(project []*editedFile) (dropped []DroppedL
 	leadsTo := launchers(templates, project)
 	for _, r := range c.removals {
 		kernel, found := firstMentioned(leadsTo, r.code)
-		named := launchedKernel.FindStringSubmatch(r.code)
+		named := launchedKernel().FindStringSubmatch(r.code)
 		hasDefaults := func(t Template) bool { return t.Name == r.launched && strings.Contains(t.Parameters, "=") }
 		switch {
 		case named != nil && named[2] != "" && strings.Count(r.code, "<<<") == 1:
 			kernel = named[1] + strings.Join(strings.Fields(named[2]), " ")
 		case slices.ContainsFunc(templates, hasDefaults): // one may have stood in for the argument's type
 			kernel = r.launched
-		case !found && !deviceKeyword.MatchString(r.code):
+		case !found && !deviceKeyword().MatchString(r.code):
 			continue
 		}
 		isSame := func(d DroppedLaunch) bool { return d.Place == r.place && d.Kernel == kernel }
@@ -143,7 +144,7 @@ func launchers(templates []Template, project []*editedFile) map[string]string {
 	var all []definition
 	for _, file := range project {
 		code := codeOnly(file.original)
-		for _, match := range launchedKernel.FindAllSubmatch(code, -1) {
+		for _, match := range launchedKernel().FindAllSubmatch(code, -1) {
 			if len(match[2]) > 0 {
 				leadsTo[string(match[1])] = string(match[1])
 			}

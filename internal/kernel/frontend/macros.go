@@ -11,15 +11,16 @@ import (
 	"strconv"
 
 	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/lazy"
 )
 
 // A library is a set of headers whose macros all have known prefixes. Any other header may define any macro.
-type library struct{ headers, macros *regexp.Regexp }
+type library struct{ headers, macros func() *regexp.Regexp }
 
 func newLibrary(headers, macros string) library {
 	return library{
-		headers: regexp.MustCompile(`^(` + headers + `)$`),
-		macros:  regexp.MustCompile(`^_*(` + macros + `)`),
+		headers: lazy.Regexp(`^(` + headers + `)$`),
+		macros:  lazy.Regexp(`^_*(` + macros + `)`),
 	}
 }
 
@@ -43,17 +44,17 @@ var libraries = []library{
 }
 
 // compilerMacro matches what only a compiler or its command line defines, and words that are no macros.
-var compilerMacro = regexp.MustCompile(`^(__\w+|_?WIN(32|64)|_MSC_VER|_MSVC_LANG|_M_[A-Z0-9]+|_OPENMP|_NVHPC_CUDA|` +
+var compilerMacro = lazy.Regexp(`^(__\w+|_?WIN(32|64)|_MSC_VER|_MSVC_LANG|_M_[A-Z0-9]+|_OPENMP|_NVHPC_CUDA|` +
 	`_DEBUG|NDEBUG|defined|true|false|and|or|not)$`)
 
 // definer returns the first of the missing headers that could define the macro, or "".
 func (c *compilation) definer(macro string, missing []string) string {
-	if compilerMacro.MatchString(macro) || slices.Contains(c.Flags, "-U"+macro) {
+	if compilerMacro().MatchString(macro) || slices.Contains(c.Flags, "-U"+macro) {
 		return ""
 	}
 	for _, header := range missing {
-		i := slices.IndexFunc(libraries, func(l library) bool { return l.headers.MatchString(header) })
-		if i < 0 || libraries[i].macros.MatchString(macro) {
+		i := slices.IndexFunc(libraries, func(l library) bool { return l.headers().MatchString(header) })
+		if i < 0 || libraries[i].macros().MatchString(macro) {
 			return header
 		}
 	}
@@ -73,16 +74,16 @@ type macroScan struct {
 }
 
 var (
-	definedTest  = regexp.MustCompile(`\bdefined\s*(?:\(\s*(\w+)\s*\)|(\w+))`)
-	compilerTest = regexp.MustCompile(`\b__(has|is)_\w+\s*\([^)]*\)|'[^']*'`)
-	probeLine    = regexp.MustCompile(`\birsift_(missing|term) (\d+)(.*)`)
+	definedTest  = lazy.Regexp(`\bdefined\s*(?:\(\s*(\w+)\s*\)|(\w+))`)
+	compilerTest = lazy.Regexp(`\b__(has|is)_\w+\s*\([^)]*\)|'[^']*'`)
+	probeLine    = lazy.Regexp(`\birsift_(missing|term) (\d+)(.*)`)
 )
 
 // probe returns lines that the preprocessor turns into the names in the term that are no macros.
 func probe(number int, t *term) string {
-	text := compilerTest.ReplaceAllString(t.text, "0")
-	lines := fmt.Sprintf("irsift_term %d %s\n", number, definedTest.ReplaceAllString(text, "0"))
-	for _, match := range definedTest.FindAllStringSubmatch(text, -1) {
+	text := compilerTest().ReplaceAllString(t.text, "0")
+	lines := fmt.Sprintf("irsift_term %d %s\n", number, definedTest().ReplaceAllString(text, "0"))
+	for _, match := range definedTest().FindAllStringSubmatch(text, -1) {
 		lines += fmt.Sprintf("#ifndef %[2]s\nirsift_term %[1]d %[2]s\n#endif\n", number, match[1]+match[2])
 	}
 	return lines
@@ -135,7 +136,7 @@ func (c *compilation) scanConditionals(ctx context.Context, project []*editedFil
 
 func (c *compilation) readProbes(s macroScan, terms []*term, output string) {
 	var missing []string
-	for _, match := range probeLine.FindAllStringSubmatch(output, -1) {
+	for _, match := range probeLine().FindAllStringSubmatch(output, -1) {
 		number, _ := strconv.Atoi(match[2]) // they are digits
 		if match[1] == "missing" && number < len(c.Missing) {
 			missing = append(missing, c.Missing[number])
@@ -147,7 +148,7 @@ func (c *compilation) readProbes(s macroScan, terms []*term, output string) {
 }
 
 func (c *compilation) noteUnknown(s macroScan, t *term, text string, missing []string) {
-	for _, name := range identifier.FindAllString(compilerTest.ReplaceAllString(text, ""), -1) {
+	for _, name := range identifier().FindAllString(compilerTest().ReplaceAllString(text, ""), -1) {
 		if header := c.definer(name, missing); header != "" {
 			s.unknown[t] = unknownMacro{name: name, header: header}
 			s.macros[name] = s.unknown[t]

@@ -4,13 +4,13 @@ package frontend
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/irsift/irsift/internal/compdb"
 	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/lazy"
 	"github.com/irsift/irsift/internal/shell"
 )
 
@@ -64,13 +64,13 @@ var (
 
 var (
 	// hostFlag matches those of the host's compiler that change what its code does, and that clang has too.
-	hostFlag = regexp.MustCompile(`^-(O[0-3sgz]?|Ofast|pthread|m(arch|cpu|tune)=.*|` +
+	hostFlag = lazy.Regexp(`^-(O[0-3sgz]?|Ofast|pthread|m(arch|cpu|tune)=.*|` +
 		`m(no-)?(sse|avx|fma|f16c|bmi|popcnt).*|` +
 		`f(no-)?(openmp|fast-math|strict-aliasing|wrapv|(un)?signed-char|exceptions|rtti|common|ms-extensions)|` +
 		`fvisibility.*)$`)
-	linkFlag = regexp.MustCompile(`^-(fopenmp|pthread|rdynamic|Wl,.*|[lL].+)$`)
+	linkFlag = lazy.Regexp(`^-(fopenmp|pthread|rdynamic|Wl,.*|[lL].+)$`)
 	// nvidiaLibrary matches those for which irsift's runtime stands in, if only to say that a function is missing.
-	nvidiaLibrary = regexp.MustCompile(`^-l(cuda|cublas|cufft|curand|cusparse|cusolver|cudnn|cutensor|culibos|nccl|` +
+	nvidiaLibrary = lazy.Regexp(`^-l(cuda|cublas|cufft|curand|cusparse|cusolver|cudnn|cutensor|culibos|nccl|` +
 		`npp|nvjpeg|nvrtc|nvToolsExt|nvidia-ml|nvJitLink)`)
 )
 
@@ -162,14 +162,14 @@ func (r *commandReader) read() error {
 		}
 		r.sources = append(r.sources, operand)
 	}
-	r.Link = slices.DeleteFunc(r.Link, nvidiaLibrary.MatchString)
+	r.Link = slices.DeleteFunc(r.Link, nvidiaLibrary().MatchString)
 	return nil
 }
 
-var linkedFile = regexp.MustCompile(`^[^-].*\.(o|obj|a|so(\.[\d.]+)?)$`)
+var linkedFile = lazy.Regexp(`^[^-].*\.(o|obj|a|so(\.[\d.]+)?)$`)
 
 // IsLinked reports whether an argument is an object or a library.
-func IsLinked(arg string) bool { return linkedFile.MatchString(arg) }
+func IsLinked(arg string) bool { return linkedFile().MatchString(arg) }
 
 // takeSwitch takes the next flag if it has no value.
 func (r *commandReader) takeSwitch() (taken bool, err error) {
@@ -186,7 +186,7 @@ func (r *commandReader) takeSwitch() (taken bool, err error) {
 	case name == "MP":
 		r.DependencyFlags = append(r.DependencyFlags, "-MP")
 	case plainSwitches[name] != "" || slices.Contains(ignoredSwitches, name):
-	case hostFlag.MatchString(arg) && arg != "-O" || strings.HasPrefix(arg, "-Wl,") || arg == "-rdynamic":
+	case hostFlag().MatchString(arg) && arg != "-O" || strings.HasPrefix(arg, "-Wl,") || arg == "-rdynamic":
 		r.addHostFlags(arg)
 	default:
 		return false, nil
@@ -260,10 +260,10 @@ func (r *commandReader) addToLink(prefix, list string) {
 
 func (r *commandReader) addHostFlags(flags ...string) {
 	for _, flag := range flags {
-		if hostFlag.MatchString(flag) {
+		if hostFlag().MatchString(flag) {
 			r.hostFlags = append(r.hostFlags, flag)
 		}
-		if linkFlag.MatchString(flag) {
+		if linkFlag().MatchString(flag) {
 			r.Link = append(r.Link, flag)
 		}
 	}

@@ -8,12 +8,12 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/lazy"
 	"github.com/irsift/irsift/internal/toolchain"
 )
 
@@ -124,14 +124,14 @@ func (c *compilation) setUpWhole(step wholeSide) (flags []string, err error) {
 	return flags, os.WriteFile(path, step.Image, 0o666)
 }
 
-var libraryHeader = regexp.MustCompile(`'((cufft|cublas|cusparse|cusolver|cudnn|curand|cutensor|nccl|npp|nvjpeg|` +
+var libraryHeader = lazy.Regexp(`'((cufft|cublas|cusparse|cusolver|cudnn|curand|cutensor|nccl|npp|nvjpeg|` +
 	`nvrtc|nvml|cufile)[\w/]*\.h)' file not found`)
 
 func explainMissingLibrary(err error) error {
 	if !errs.IsInput(err) {
 		return err
 	}
-	if match := libraryHeader.FindStringSubmatch(err.Error()); match != nil {
+	if match := libraryHeader().FindStringSubmatch(err.Error()); match != nil {
 		return errs.Inputf("the program needs %s, and irsift has none of NVIDIA's libraries but the CUDA runtime: %w",
 			match[1], err)
 	}

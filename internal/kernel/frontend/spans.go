@@ -5,21 +5,22 @@ package frontend
 
 import (
 	"bytes"
-	"regexp"
 	"unicode/utf8"
+
+	"github.com/irsift/irsift/internal/lazy"
 )
 
 // directive marks, in the result of codeOnly, the bytes of preprocessor lines.
 const directive = '#'
 
 // nonCode matches comments, raw strings, strings, characters and preprocessor lines.
-var nonCode = regexp.MustCompile(`//(?:\\\r?\n|[^\n])*|(?s:/\*.*?\*/)|` +
+var nonCode = lazy.Regexp(`//(?:\\\r?\n|[^\n])*|(?s:/\*.*?\*/)|` +
 	`R"\((?s:.*?)\)"|"(?:\\.|[^"\\\n])*"|'(?:\\.[^'\n]*|[^'\\\n])'|` +
 	`(?m:^\x{feff}?[ \t]*#(?:\\\r?\n|(?s:/\*.*?\*/)|[^\n])*)`)
 
 // codeOnly returns C++ with its comments, literals and preprocessor lines masked. Offsets stay the same.
 func codeOnly(text []byte) []byte {
-	return nonCode.ReplaceAllFunc(text, func(match []byte) []byte {
+	return nonCode().ReplaceAllFunc(text, func(match []byte) []byte {
 		return bytes.Repeat([]byte{maskFor(match[0])}, len(match))
 	})
 }
@@ -40,8 +41,8 @@ func maskFor(first byte) byte {
 type span struct{ start, end, depth int }
 
 var (
-	namespaceHead = regexp.MustCompile(`^(inline\s+)?namespace\b[\s\w:]*$|^extern\s+_+\s*$`)
-	accessLabel   = regexp.MustCompile(`^(public|protected|private)\s*$`)
+	namespaceHead = lazy.Regexp(`^(inline\s+)?namespace\b[\s\w:]*$|^extern\s+_+\s*$`)
+	accessLabel   = lazy.Regexp(`^(public|protected|private)\s*$`)
 )
 
 // spansAround returns the spans that hold the offset, innermost first. It knows
@@ -69,7 +70,7 @@ func spansAround(code []byte, offset int) (around []span) {
 			top.parentheses--
 		case ':':
 			// What follows may be device code, which needs the label.
-			if accessLabel.Match(code[top.start:i]) {
+			if accessLabel().Match(code[top.start:i]) {
 				top.start = -1
 			}
 		case ';':
@@ -78,7 +79,7 @@ func spansAround(code []byte, offset int) (around []span) {
 			}
 		case '{':
 			inner := level{start: -1, depth: top.depth + 1}
-			if top.depth == 0 && namespaceHead.Match(code[top.start:i]) {
+			if top.depth == 0 && namespaceHead().Match(code[top.start:i]) {
 				inner.depth = 0
 				top.start = -1
 			}

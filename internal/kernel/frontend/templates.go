@@ -5,18 +5,18 @@ package frontend
 import (
 	"bytes"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/lazy"
 )
 
 var (
-	templateKernel = regexp.MustCompile(`\btemplate\s*<[^;{}]*\b__global__\b[^;{}]*\{`)
-	beforeParams   = regexp.MustCompile(`\bvoid\s+(?:__\w+__\s*(?:\([^;{}]*?\))?\s*)*(\w+)\s*\(`)
+	templateKernel = lazy.Regexp(`\btemplate\s*<[^;{}]*\b__global__\b[^;{}]*\{`)
+	beforeParams   = lazy.Regexp(`\bvoid\s+(?:__\w+__\s*(?:\([^;{}]*?\))?\s*)*(\w+)\s*\(`)
 	// templateHeader allows for two levels of angle brackets inside its own.
-	templateHeader = regexp.MustCompile(`\btemplate\s*<((?:[^<>;]|<(?:[^<>;]|<[^<>;]*>)*>)*)>`)
+	templateHeader = lazy.Regexp(`\btemplate\s*<((?:[^<>;]|<(?:[^<>;]|<[^<>;]*>)*>)*)>`)
 )
 
 // A Template is a kernel template.
@@ -42,15 +42,15 @@ func kernelTemplates(project []*editedFile) (templates []Template) {
 			continue
 		}
 		code := codeOnly(file.original)
-		for _, at := range templateKernel.FindAllIndex(code, -1) {
+		for _, at := range templateKernel().FindAllIndex(code, -1) {
 			head := code[at[0]:at[1]]
-			name := beforeParams.FindSubmatch(head)
+			name := beforeParams().FindSubmatch(head)
 			isSame := func(t Template) bool { return t.Name == string(name[1]) }
 			if name == nil || slices.ContainsFunc(templates, isSame) {
 				continue
 			}
 			t := Template{Name: string(name[1]), Place: placeIn(file.path, file.original, at[0])}
-			if header := templateHeader.FindSubmatch(head); header != nil {
+			if header := templateHeader().FindSubmatch(head); header != nil {
 				t.Parameters = strings.Join(strings.Fields(string(header[1])), " ")
 			}
 			templates = append(templates, t)

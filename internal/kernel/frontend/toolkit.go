@@ -6,11 +6,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 
 	"github.com/irsift/irsift/internal/errs"
+	"github.com/irsift/irsift/internal/lazy"
 )
 
 // A Toolkit is the parts of a CUDA installation that irsift reads. The zero
@@ -36,7 +36,7 @@ func (t Toolkit) String() string {
 	return "the CUDA headers at " + t.Root
 }
 
-var versionLine = regexp.MustCompile(`(?m)^#define\s+CUDA_VERSION\s+(\d+)`)
+var versionLine = lazy.Regexp(`(?m)^#define\s+CUDA_VERSION\s+(\d+)`)
 
 // Release returns the line of `nvcc --version` that builds look for.
 func (t Toolkit) Release() string {
@@ -51,7 +51,7 @@ func (t Toolkit) version() int {
 		text, _ = os.ReadFile(filepath.Join(t.Include, "cuda.h")) // clang will say if it cannot be read
 	}
 	version := 0
-	if match := versionLine.FindSubmatch(text); match != nil {
+	if match := versionLine().FindSubmatch(text); match != nil {
 		version, _ = strconv.Atoi(string(match[1]))
 	}
 	return version

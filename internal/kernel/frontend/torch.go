@@ -8,13 +8,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/lazy"
 	"github.com/irsift/irsift/internal/worker"
 )
 
@@ -25,14 +25,14 @@ type Torch struct {
 }
 
 var (
-	missingTorchHeader = regexp.MustCompile(
+	missingTorchHeader = lazy.Regexp(
 		`'(torch|ATen|c10)/[\w/.]+' file not found|not found: .*\b(torch|ATen|c10)/`)
-	torchVersion = regexp.MustCompile(`(?m)^#define TORCH_VERSION_(?:MAJOR|MINOR|PATCH) (\d+)`)
+	torchVersion = lazy.Regexp(`(?m)^#define TORCH_VERSION_(?:MAJOR|MINOR|PATCH) (\d+)`)
 )
 
 // NeedsTorch reports whether a compilation has failed for lack of PyTorch's headers.
 func NeedsTorch(err error) bool {
-	return errs.IsInput(err) && missingTorchHeader.MatchString(err.Error())
+	return errs.IsInput(err) && missingTorchHeader().MatchString(err.Error())
 }
 
 // IsTorchHeader takes a name as it is included.
@@ -97,7 +97,7 @@ func versionOfTorch(root string) string {
 	var numbers []string
 	for _, header := range []string{"torch/headeronly/version.h", "torch/csrc/api/include/torch/version.h"} {
 		text, _ := os.ReadFile(filepath.Join(root, "include", header)) // a version has it in one of them
-		for _, match := range torchVersion.FindAllSubmatch(text, -1) {
+		for _, match := range torchVersion().FindAllSubmatch(text, -1) {
 			numbers = append(numbers, string(match[1]))
 		}
 	}

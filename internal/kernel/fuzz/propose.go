@@ -8,7 +8,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 
@@ -16,6 +15,7 @@ import (
 	"github.com/irsift/irsift/internal/kernel/runtime/abi"
 	"github.com/irsift/irsift/internal/kernel/runtime/device"
 	"github.com/irsift/irsift/internal/kernel/testcase"
+	"github.com/irsift/irsift/internal/lazy"
 )
 
 // proposals returns for each suspect the preconditions that a caller might mean, the likeliest first. What merely
@@ -137,7 +137,7 @@ func (p *prober) safeEnumerators(ctx context.Context, g guess, t *abi.Type) (saf
 	return safe
 }
 
-var namesThreads = regexp.MustCompile(`(?i)block_?(size|dim)|threads`)
+var namesThreads = lazy.Regexp(`(?i)block_?(size|dim)|threads`)
 
 func (p *prober) proposeForScalar(ctx context.Context, g guess) (specs []manifest.Spec) {
 	t := g.slot.Type
@@ -149,7 +149,7 @@ func (p *prober) proposeForScalar(ctx context.Context, g guess) (specs []manifes
 	case len(t.Enum) > 0:
 		return p.withRanges(g, p.safeEnumerators(ctx, g, t))
 	}
-	if namesThreads.MatchString(g.name) {
+	if namesThreads().MatchString(g.name) {
 		specs = p.withRanges(g, exactly("blockDim.x"))
 	}
 	if length := p.objectLength(); length != "" && p.fault.Kind == device.OutOfBounds {

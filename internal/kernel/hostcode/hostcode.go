@@ -9,12 +9,12 @@ package hostcode
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/lazy"
 	"github.com/irsift/irsift/internal/llvm"
 	"github.com/irsift/irsift/internal/toolchain"
 )
@@ -101,10 +101,10 @@ func (p preparer) symbolOf(fn llvm.Value) string {
 }
 
 // madeByTools matches the functions that clang makes, and those of PyTorch's macros.
-var madeByTools = regexp.MustCompile(`^(main$|operator|__|_GLOBAL_|irsift_|(STABLE_)?TORCH_LIBRARY|$)`)
+var madeByTools = lazy.Regexp(`^(main$|operator|__|_GLOBAL_|irsift_|(STABLE_)?TORCH_LIBRARY|$)`)
 
 func (p preparer) isUsers(fn llvm.Value, info llvm.Node) bool {
-	if !fn.HasCode() || !info.Exists() || p.HeaderDirs.Has(info.File()) || madeByTools.MatchString(info.Name()) {
+	if !fn.HasCode() || !info.Exists() || p.HeaderDirs.Has(info.File()) || madeByTools().MatchString(info.Name()) {
 		return false
 	}
 	isMember := slices.ContainsFunc(fn.Params(), func(param llvm.Value) bool { return param.Name() == "this" })
@@ -144,11 +144,11 @@ func (p preparer) kernels() map[string]string {
 }
 
 // comparesString matches == and != of a std::string and a C string, and its compare.
-var comparesString = regexp.MustCompile(`^_ZSt(eq|ne)Ic.*basic_string|basic_string.*7compareEPKc$`)
+var comparesString = lazy.Regexp(`^_ZSt(eq|ne)Ic.*basic_string|basic_string.*7compareEPKc$`)
 
 func (p preparer) comparedStrings() (literals []string) {
 	for _, fn := range p.module.Functions() {
-		if !comparesString.MatchString(fn.Name()) {
+		if !comparesString().MatchString(fn.Name()) {
 			continue
 		}
 		for _, call := range fn.Users() {

@@ -2,7 +2,6 @@ package hostcode
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/irsift/irsift/internal/kernel/manifest"
 	"github.com/irsift/irsift/internal/kernel/runtime/abi"
 	"github.com/irsift/irsift/internal/kernel/runtime/host"
+	"github.com/irsift/irsift/internal/lazy"
 	"github.com/irsift/irsift/internal/llvm"
 )
 
@@ -166,7 +166,7 @@ func paramOf(node llvm.Node) (*abi.Type, Passing, error) {
 	return t, Passing{}, err
 }
 
-var tupleOfTensors = regexp.MustCompile(`^std::tuple<at::Tensor(, at::Tensor)*>$`)
+var tupleOfTensors = lazy.Regexp(`^std::tuple<at::Tensor(, at::Tensor)*>$`)
 
 // resultOf returns how a result is passed. One that irsift does not know is ignored.
 func resultOf(node llvm.Node) (passing host.Passing, count int) {
@@ -180,7 +180,7 @@ func resultOf(node llvm.Node) (passing host.Passing, count int) {
 		return host.AsStableTensor, 0
 	case strings.HasPrefix(name, "std::vector<at::Tensor,"):
 		return host.AsTensorVector, 0
-	case tupleOfTensors.MatchString(name):
+	case tupleOfTensors().MatchString(name):
 		return host.AsTensorTuple, strings.Count(name, "Tensor")
 	}
 	return host.AsBytes, 0

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"log/slog"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,6 +16,7 @@ import (
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/kernel/runtime/abi"
 	"github.com/irsift/irsift/internal/kernel/runtime/host"
+	"github.com/irsift/irsift/internal/lazy"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/worker"
 )
@@ -49,11 +49,11 @@ func (s Symbolizer) Frames(ctx context.Context, stack []host.Address, headerDirs
 	return frames
 }
 
-var frameLines = regexp.MustCompile(`(?m)^(.*)\n([^?\n].*):([1-9]\d*)( \(discriminator \d+\))?$`)
+var frameLines = lazy.Regexp(`(?m)^(.*)\n([^?\n].*):([1-9]\d*)( \(discriminator \d+\))?$`)
 
 const lambdaOf = "a lambda of "
 
-var lambdaIn = regexp.MustCompile(`^(.+?)\(.*(\{lambda|\$_\d).*`)
+var lambdaIn = lazy.Regexp(`^(.+?)\(.*(\{lambda|\$_\d).*`)
 
 // lookUp asks addr2line, which comes with the linker. If that fails, a finding only lacks the frames.
 func (s Symbolizer) lookUp(ctx context.Context, file string, addresses []host.Address) {
@@ -69,13 +69,13 @@ func (s Symbolizer) lookUp(ctx context.Context, file string, addresses []host.Ad
 		return
 	}
 	for i, answer := range answers {
-		for _, match := range frameLines.FindAllStringSubmatch(answer, -1) {
+		for _, match := range frameLines().FindAllStringSubmatch(answer, -1) {
 			if strings.Contains(match[1], "__device_stub__") { // which clang makes for a kernel
 				continue
 			}
 			line, _ := strconv.Atoi(match[3]) // they are digits
 			function := demangle.Filter(match[1], demangle.NoParams, demangle.NoTemplateParams)
-			function = lambdaIn.ReplaceAllString(function, lambdaOf+"$1")
+			function = lambdaIn().ReplaceAllString(function, lambdaOf+"$1")
 			frame := abi.Frame{Function: function, File: files.Near(files.Canonical(match[2])), Line: line}
 			s[addresses[i]] = append(s[addresses[i]], frame)
 		}

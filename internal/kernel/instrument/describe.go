@@ -5,13 +5,13 @@ package instrument
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/irsift/irsift/internal/kernel/runtime/abi"
 	"github.com/irsift/irsift/internal/kernel/runtime/device"
+	"github.com/irsift/irsift/internal/lazy"
 	"github.com/irsift/irsift/internal/llvm"
 )
 
@@ -213,7 +213,7 @@ func countPointers(t *abi.Type) (count int) {
 }
 
 // enumerator matches the text of one, for which the C API has no getters.
-var enumerator = regexp.MustCompile(`name: "(\w+)", value: (-?\d+)`)
+var enumerator = lazy.Regexp(`name: "(\w+)", value: (-?\d+)`)
 
 func (r *typeReader) enumType(node llvm.Node, size, depth int) *abi.Type {
 	t := abi.Scalar(abi.Signed, node.Name(), size)
@@ -222,7 +222,7 @@ func (r *typeReader) enumType(node llvm.Node, size, depth int) *abi.Type {
 	}
 	t.Enum = map[string]int64{}
 	for _, element := range node.Elements() {
-		if match := enumerator.FindStringSubmatch(element.String()); match != nil {
+		if match := enumerator().FindStringSubmatch(element.String()); match != nil {
 			t.Enum[match[1]], _ = strconv.ParseInt(match[2], 10, 64) // clamps what is beyond int64
 		}
 	}

@@ -7,12 +7,12 @@ package instrument
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/irsift/irsift/internal/kernel/ptx"
+	"github.com/irsift/irsift/internal/lazy"
 	"github.com/irsift/irsift/internal/llvm"
 )
 
@@ -51,8 +51,8 @@ func (p *pass) expandInlinePTX(fn llvm.Value) {
 }
 
 var (
-	bracedArgument = regexp.MustCompile(`\$\{(\d+)(:\w+)?\}`)
-	argumentName   = regexp.MustCompile(`\$\$|\$\d+`)
+	bracedArgument = lazy.Regexp(`\$\{(\d+)(:\w+)?\}`)
+	argumentName   = lazy.Regexp(`\$\$|\$\d+`)
 	unescape       = strings.NewReplacer("$(", "{", "$)", "}", "$|", "|", "$$", "$", "${:uid}", "0")
 )
 
@@ -74,8 +74,8 @@ func assemblyOf(call llvm.Value) (piece assembly, isOne bool) {
 			immediates[inputs[i].register] = strconv.FormatInt(number, 10)
 		}
 	}
-	piece.text = bracedArgument.ReplaceAllString(piece.text, "$$$1") // ${2:x} becomes $2
-	piece.text = argumentName.ReplaceAllStringFunc(piece.text, func(name string) string {
+	piece.text = bracedArgument().ReplaceAllString(piece.text, "$$$1") // ${2:x} becomes $2
+	piece.text = argumentName().ReplaceAllStringFunc(piece.text, func(name string) string {
 		return cmp.Or(immediates[name], name)
 	})
 	piece.text = unescape.Replace(piece.text)

@@ -4,12 +4,12 @@ package instrument
 // So an intrinsic is respelt as its instruction, and then translated as inline PTX is.
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/irsift/irsift/internal/kernel/ptx"
+	"github.com/irsift/irsift/internal/lazy"
 	"github.com/irsift/irsift/internal/llvm"
 )
 
@@ -31,7 +31,7 @@ var (
 		"prmt": "b32", "fns": "b32", "bmsk": "b32", "activemask": "b32", "ballot": "b32",
 		"full": "f32", "nanosleep": "u32",
 	}
-	nvvmConversion = regexp.MustCompile(`^(ff|f|d|i|ui|ll|ull)2(\w+)$`)
+	nvvmConversion = lazy.Regexp(`^(ff|f|d|i|ui|ll|ull)2(\w+)$`)
 )
 
 func ptxType(nvvm string) string {
@@ -104,7 +104,7 @@ func (p *pass) asSources(o opcode, args []llvm.Value) []llvm.Value {
 func respell(name string, resultBits int) opcode {
 	o := opcode(strings.Split(name, "."))
 	width := strconv.Itoa(resultBits)
-	if match := nvvmConversion.FindStringSubmatch(o[0]); match != nil {
+	if match := nvvmConversion().FindStringSubmatch(o[0]); match != nil {
 		return respellConversion(ptxType(match[2]), ptxType(match[1]), o[1:])
 	}
 	switch {
@@ -194,12 +194,12 @@ func respellParts(parts []string) opcode {
 	return o
 }
 
-var overloadedPointer = regexp.MustCompile(`^p\d$`)
+var overloadedPointer = lazy.Regexp(`^p\d$`)
 
 // respellMatrix takes such as wmma.m16n16k16.load.a.row.stride.f16.p0, or mma.m16n8k16.row.col.bf16.
 func respellMatrix(o opcode) opcode {
 	o = slices.DeleteFunc(o, func(part string) bool {
-		return overloadedPointer.MatchString(part) || slices.Contains([]string{"stride", "sync", "aligned"}, part)
+		return overloadedPointer().MatchString(part) || slices.Contains([]string{"stride", "sync", "aligned"}, part)
 	})
 	if o.is("wmma") && len(o) > 2 {
 		o[1], o[2] = o[2], o[1]
@@ -249,20 +249,20 @@ func respellAsync(name string) opcode {
 }
 
 var (
-	asyncCopyName = regexp.MustCompile(`^llvm\.nvvm\.(cp\.async\.c[ag]\.shared\.global)\.(\d+)(\.s)?$`)
-	envregName    = regexp.MustCompile(`^llvm\.nvvm\.read\.ptx\.sreg\.(envreg\d+)$`)
+	asyncCopyName = lazy.Regexp(`^llvm\.nvvm\.(cp\.async\.c[ag]\.shared\.global)\.(\d+)(\.s)?$`)
+	envregName    = lazy.Regexp(`^llvm\.nvvm\.read\.ptx\.sreg\.(envreg\d+)$`)
 )
 
 // intrinsicAssembly returns inline PTX for the few intrinsics that must be translated as early as that is.
 func intrinsicAssembly(name string) (piece assembly, isOne bool) {
-	if match := asyncCopyName.FindStringSubmatch(name); match != nil {
+	if match := asyncCopyName().FindStringSubmatch(name); match != nil {
 		piece = assembly{text: match[1] + " [$0], [$1], " + match[2], constraints: "r,l,r"}
 		if match[3] != "" {
 			piece.text += ", $2"
 		}
 		return piece, true
 	}
-	if match := envregName.FindStringSubmatch(name); match != nil {
+	if match := envregName().FindStringSubmatch(name); match != nil {
 		return assembly{text: "mov.u32 $0, %" + match[1], constraints: "=r"}, true
 	}
 	return assembly{text: "exit"}, name == "llvm.nvvm.exit"

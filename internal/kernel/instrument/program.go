@@ -8,7 +8,6 @@ import (
 	"context"
 	"debug/elf"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"github.com/irsift/irsift/internal/cache"
 	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/kernel/runtime/abi"
+	"github.com/irsift/irsift/internal/lazy"
 	"github.com/irsift/irsift/internal/llvm"
 	"github.com/irsift/irsift/internal/toolchain"
 )
@@ -77,7 +77,7 @@ var linkProgram = toolchain.Define("kernel.program", func(r linkRequest) (linked
 })
 
 // uniqueSuffix is what clang appends to a static kernel or variable of relocatable code.
-var uniqueSuffix = regexp.MustCompile(`__(intern|static)__[0-9a-f_]+$`)
+var uniqueSuffix = lazy.Regexp(`__(intern|static)__[0-9a-f_]+$`)
 
 // nameSymbols gives the static kernels and variables of a module names that no other has.
 func nameSymbols(module llvm.Module, number int) map[string]string {
@@ -85,7 +85,7 @@ func nameSymbols(module llvm.Module, number int) map[string]string {
 	isKernel := func(fn llvm.Value) bool { return fn.CallConv() == llvm.PTXKernel }
 	kernels := slices.DeleteFunc(module.Functions(), func(fn llvm.Value) bool { return !isKernel(fn) })
 	for _, symbol := range slices.Concat(kernels, module.Globals()) {
-		name := uniqueSuffix.ReplaceAllString(symbol.Name(), "")
+		name := uniqueSuffix().ReplaceAllString(symbol.Name(), "")
 		isStatic := name != symbol.Name() || symbol.Linkage() == llvm.InternalLinkage
 		if isStatic && number > 0 {
 			symbol.SetName(fmt.Sprint(name, ".", number))

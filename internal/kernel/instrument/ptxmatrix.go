@@ -5,12 +5,12 @@ package instrument
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 
 	"github.com/irsift/irsift/internal/kernel/ptx"
 	"github.com/irsift/irsift/internal/kernel/runtime/device"
+	"github.com/irsift/irsift/internal/lazy"
 	"github.com/irsift/irsift/internal/llvm"
 )
 
@@ -136,10 +136,10 @@ func (p *pass) callMatrix(in instruction, o matrixOperation, operands []llvm.Val
 	return results, true
 }
 
-var shapePattern = regexp.MustCompile(`^m(\d+)n(\d+)(?:k(\d+))?$`)
+var shapePattern = lazy.Regexp(`^m(\d+)n(\d+)(?:k(\d+))?$`)
 
 func (o opcode) shape() (m, n, k int) {
-	match := shapePattern.FindStringSubmatch(o[slices.IndexFunc(o, shapePattern.MatchString)])
+	match := shapePattern().FindStringSubmatch(o[slices.IndexFunc(o, shapePattern().MatchString)])
 	m, _ = strconv.Atoi(match[1])
 	n, _ = strconv.Atoi(match[2])
 	k, _ = strconv.Atoi(match[3])

@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/irsift/irsift/internal/kernel/manifest"
+	"github.com/irsift/irsift/internal/lazy"
 	"github.com/irsift/irsift/internal/must"
 )
 
@@ -50,12 +50,12 @@ func LinesWith(t testing.TB, path, text string) (places []string) {
 	return places
 }
 
-var trailingWord = regexp.MustCompile(`(?m)\S // (\S+)$`)
+var trailingWord = lazy.Regexp(`(?m)\S // (\S+)$`)
 
 // Remarks returns the comments of one word that end a file's lines of code.
 func Remarks(t testing.TB, path string) (words []string) {
 	t.Helper()
-	for _, match := range trailingWord.FindAllStringSubmatch(ReadText(t, path), -1) {
+	for _, match := range trailingWord().FindAllStringSubmatch(ReadText(t, path), -1) {
 		words = append(words, match[1])
 	}
 	return words

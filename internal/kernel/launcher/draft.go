@@ -3,7 +3,6 @@ package launcher
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"sort"
 	"strconv"
@@ -14,6 +13,7 @@ import (
 	"github.com/irsift/irsift/internal/kernel/runtime/device"
 	"github.com/irsift/irsift/internal/kernel/runtime/host"
 	"github.com/irsift/irsift/internal/kernel/testcase"
+	"github.com/irsift/irsift/internal/lazy"
 )
 
 // This file drafts a launcher's manifest. A tensor has its own bounds. For a pointer, it finds the least length with
@@ -42,7 +42,7 @@ func (l *Launcher) Draft(ctx context.Context, driver *Driver) (Draft, error) {
 	var entries []string
 	for _, b := range l.Buffers {
 		switch {
-		case round == nil || b.Object == 0 || b.Parent != nil || !plainName.MatchString(b.Name):
+		case round == nil || b.Object == 0 || b.Parent != nil || !plainName().MatchString(b.Name):
 		case round.Values[b.OnHost] != 0:
 			entries = append(entries, b.Name+": {memory: host}")
 		case round.IsOversized(b):
@@ -57,7 +57,7 @@ func (l *Launcher) Draft(ctx context.Context, driver *Driver) (Draft, error) {
 	return Draft{Text: text.String(), Runs: round != nil || m.launchesBadly}, m.err
 }
 
-var plainName = regexp.MustCompile(`^[\w.]+$`)
+var plainName = lazy.Regexp(`^[\w.]+$`)
 
 // A measurer makes calls with the lengths in its caller. After an error, none finishes.
 type measurer struct {
@@ -131,7 +131,7 @@ func (m *measurer) measure(round *testcase.Case, b *manifest.Buffer) string {
 		doubled := m.mutator.With(round, func(values []int64) { values[v] *= 2 })
 		switch {
 		case isExact(doubled, length):
-		case isExact(doubled, 2*length) && constant%round.Values[v] == 0 && plainName.MatchString(m.Vars[v].Name):
+		case isExact(doubled, 2*length) && constant%round.Values[v] == 0 && plainName().MatchString(m.Vars[v].Name):
 			factors = append(factors, m.Vars[v].Name)
 			constant /= round.Values[v]
 		default:

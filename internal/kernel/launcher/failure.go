@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -16,6 +15,7 @@ import (
 	"github.com/irsift/irsift/internal/kernel/runtime/device"
 	"github.com/irsift/irsift/internal/kernel/runtime/host"
 	"github.com/irsift/irsift/internal/kernel/testcase"
+	"github.com/irsift/irsift/internal/lazy"
 )
 
 // A Failure is something that has gone wrong in a call: an event, or else a wrong output.
@@ -161,7 +161,7 @@ func (c *caller) guessesHost(tc *testcase.Case) bool {
 	})
 }
 
-var number = regexp.MustCompile(`\d+( x \d+)*`)
+var number = lazy.Regexp(`\d+( x \d+)*`)
 
 func keyOf(e hosted.Event) string {
 	if e.Kind == host.KernelFault {
@@ -172,7 +172,7 @@ func keyOf(e hosted.Event) string {
 	if k := e.Kernels.At(e.Accessor.Kernel); k != nil {
 		subject = k.Template().Name
 	}
-	return fmt.Sprint(e.Kind, " ", subject, " ", number.ReplaceAllString(e.Text, "n"))
+	return fmt.Sprint(e.Kind, " ", subject, " ", number().ReplaceAllString(e.Text, "n"))
 }
 
 // check makes one call with every check, which takes several runs of each launch.

@@ -4,12 +4,12 @@ package manifest
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/irsift/irsift/internal/errs"
+	"github.com/irsift/irsift/internal/lazy"
 )
 
 // maxExpression, in bytes, also bounds the depth of the compiler's recursion.
@@ -26,7 +26,7 @@ type Expr struct {
 	isBits bool // of a float or a huge unsigned number, which no bounds apply to
 }
 
-var lexeme = regexp.MustCompile(`\d[\w.]*|[A-Za-z_]\w*(?:::\w+|\.\w+|\[\d*\])*|\*\*|&&|\|\||<<|>>|[<>=!]=|\S`)
+var lexeme = lazy.Regexp(`\d[\w.]*|[A-Za-z_]\w*(?:::\w+|\.\w+|\[\d*\])*|\*\*|&&|\|\||<<|>>|[<>=!]=|\S`)
 
 // levels has the binary operators in C's order, the loosest first.
 var levels = [][]string{
@@ -47,7 +47,7 @@ func (b *binder) compile(text Text) *Expr {
 	if len(text.Value) > maxExpression {
 		failf(text.Line, "an expression is longer than the limit of %d KiB", maxExpression>>10)
 	}
-	c := compiler{names: b, Expr: &Expr{Text: text}, rest: lexeme.FindAllString(text.Value, -1)}
+	c := compiler{names: b, Expr: &Expr{Text: text}, rest: lexeme().FindAllString(text.Value, -1)}
 	c.Eval = c.conditional()
 	if len(c.rest) > 0 {
 		c.expected("an operator")
@@ -125,11 +125,11 @@ func (c *compiler) unary() evaluator {
 	return base
 }
 
-var wordStart = regexp.MustCompile(`^\w`)
+var wordStart = lazy.Regexp(`^\w`)
 
 // word consumes a number or a name.
 func (c *compiler) word() string {
-	if len(c.rest) == 0 || !wordStart.MatchString(c.rest[0]) {
+	if len(c.rest) == 0 || !wordStart().MatchString(c.rest[0]) {
 		c.expected("a number or a name")
 	}
 	return c.take(c.rest[0])

@@ -3,11 +3,11 @@ package manifest
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/lazy"
 )
 
 // Version is that of the format, which a manifest may state.
@@ -83,14 +83,14 @@ func readSpec(path string, n node) Spec {
 	return spec
 }
 
-var identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+var identifier = lazy.Regexp(`^[A-Za-z_]\w*$`)
 
 func readLets(n node) (lets []Arg) {
 	if n.given() && !n.isMap {
 		failf(n.Line, "let must be a map from names to ranges")
 	}
 	for i, name := range n.keys {
-		if !identifier.MatchString(name.Value) {
+		if !identifier().MatchString(name.Value) {
 			failf(name.Line, "%q cannot name a variable: use letters, digits and _", name.Value)
 		}
 		let := Arg{Name: name, Range: readRange(n.items[i])}

@@ -4,10 +4,11 @@ package manifest
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/irsift/irsift/internal/lazy"
 )
 
 // YAMLLines prints an amendment, as Spec.Amended takes it, for a person to paste into the contract's manifest.
@@ -148,10 +149,10 @@ func listYAML(texts []Text) string {
 	return "[" + strings.Join(items, ", ") + "]"
 }
 
-var plainYAML = regexp.MustCompile(`^(-?\w[\w.() */+-]*)?$`)
+var plainYAML = lazy.Regexp(`^(-?\w[\w.() */+-]*)?$`)
 
 func (t Text) yaml() string {
-	if plainYAML.MatchString(t.Value) && !strings.EqualFold(t.Value, "null") {
+	if plainYAML().MatchString(t.Value) && !strings.EqualFold(t.Value, "null") {
 		return t.Value
 	}
 	return strconv.Quote(t.Value)

@@ -2,9 +2,10 @@ package ptx
 
 import (
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/irsift/irsift/internal/lazy"
 )
 
 // Integer reads a literal such as 12, 0xffU or 0b101.
@@ -13,12 +14,12 @@ func Integer(text string) (bits uint64, ok bool) {
 	return bits, err == nil
 }
 
-var hexFloat = regexp.MustCompile(`^0[fFdD]([0-9a-fA-F]{8}|[0-9a-fA-F]{16})$`)
+var hexFloat = lazy.Regexp(`^0[fFdD]([0-9a-fA-F]{8}|[0-9a-fA-F]{16})$`)
 
 // Float returns the bits of 0f3F800000, 0d3FF0000000000000 or 1.0 in an instruction of the type.
 func Float(text, typeName string) (bits uint64, ok bool) {
 	number, err := strconv.ParseFloat(text, 64)
-	if match := hexFloat.FindStringSubmatch(text); match != nil {
+	if match := hexFloat().FindStringSubmatch(text); match != nil {
 		bits, err = strconv.ParseUint(match[1], 16, 64)
 		if len(match[1]) == 8 || typeName != "f32" { // ptxas converts only a double to a float
 			return bits, true

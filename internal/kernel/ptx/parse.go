@@ -4,9 +4,10 @@ package ptx
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/irsift/irsift/internal/lazy"
 )
 
 // A Statement is an instruction or a label.
@@ -51,7 +52,7 @@ const (
 	maxRegisters = 1 << 12
 )
 
-var token = regexp.MustCompile(`\s+|//[^\n]*|(?s:/\*.*?\*/)|"[^"]*"|\d+\.?\d*[eE][-+]\d+|(?:[\w$%.]|::)+|<<|>>|(?s:.)`)
+var token = lazy.Regexp(`\s+|//[^\n]*|(?s:/\*.*?\*/)|"[^"]*"|\d+\.?\d*[eE][-+]\d+|(?:[\w$%.]|::)+|<<|>>|(?s:.)`)
 
 // operators has the binary ones, from those that bind the least.
 var operators = [][]string{{"|"}, {"^"}, {"&"}, {"<<", ">>"}, {"+", "-"}, {"*", "/"}}
@@ -67,7 +68,7 @@ type parser struct {
 // Parse reads the text of an asm statement, in which the arguments are named $0, $1 and so on.
 func Parse(text string) (Program, error) {
 	p := &parser{scopes: make([][]string, 1)}
-	for _, t := range token.FindAllString(text, -1) {
+	for _, t := range token().FindAllString(text, -1) {
 		if strings.TrimSpace(t) != "" && !strings.HasPrefix(t, "//") && !strings.HasPrefix(t, "/*") {
 			p.tokens = append(p.tokens, t)
 		}
@@ -117,10 +118,10 @@ func (p *parser) expect(t string) {
 	}
 }
 
-var wordStart = regexp.MustCompile(`^[\w$%.]`)
+var wordStart = lazy.Regexp(`^[\w$%.]`)
 
 func (p *parser) word() string {
-	if !wordStart.MatchString(p.peek()) {
+	if !wordStart().MatchString(p.peek()) {
 		p.unexpected("a name or a number")
 	}
 	return p.next()

@@ -6,12 +6,12 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/irsift/irsift/internal/kernel/manifest"
 	"github.com/irsift/irsift/internal/kernel/testcase"
+	"github.com/irsift/irsift/internal/lazy"
 )
 
 // Each variant takes seconds to build.
@@ -226,13 +226,13 @@ func (v Variant) specOf(spec manifest.Spec) manifest.Spec {
 	return spec
 }
 
-var name = regexp.MustCompile(`[A-Za-z_][\w.]*`)
+var name = lazy.Regexp(`[A-Za-z_][\w.]*`)
 
 // launchAsReference has the variant's own constants written in, since their names would mean those of the other.
 func (v Variant) launchAsReference(spec manifest.Spec) manifest.Launch {
 	constants := v.Kernel("").TemplateArguments
 	written := func(text manifest.Text) manifest.Text {
-		text.Value = name.ReplaceAllStringFunc(text.Value, func(word string) string {
+		text.Value = name().ReplaceAllStringFunc(text.Value, func(word string) string {
 			if value, isConstant := constants[word]; isConstant {
 				return fmt.Sprint("(", value, ")")
 			}

@@ -81,7 +81,7 @@ func (v Variant) Repro(path string, contract *manifest.Contract, c *testcase.Cas
 // pythonOf reads a constant as value_of in helper.py does.
 func pythonOf(constant string) string {
 	words := map[string]string{"true": "True", "false": "False", "null": "None"}
-	isWord := name.FindString(constant) == constant && !strings.HasPrefix(constant, "tl.")
+	isWord := name().FindString(constant) == constant && !strings.HasPrefix(constant, "tl.")
 	switch {
 	case words[constant] != "":
 		return words[constant]

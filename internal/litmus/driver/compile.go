@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/lazy"
 	"github.com/irsift/irsift/internal/litmus/lower"
 	"github.com/irsift/irsift/internal/shell"
 	"github.com/irsift/irsift/internal/toolchain"
@@ -58,16 +58,16 @@ func With(tools *toolchain.Toolchain, program Program, work func(*Build) error) 
 }
 
 var (
-	fileName    = regexp.MustCompile(`["'](?:\./)?([^"'/\n]+)["']`)
-	includeLine = regexp.MustCompile(`(?im)^\s*#?\s*include\s*["'].*`)
+	fileName    = lazy.Regexp(`["'](?:\./)?([^"'/\n]+)["']`)
+	includeLine = lazy.Regexp(`(?im)^\s*#?\s*include\s*["'].*`)
 )
 
 // HasOwnHeaders reports whether the program includes a file by a name in quotes.
-func (p Program) HasOwnHeaders() bool { return includeLine.MatchString(p.Text) }
+func (p Program) HasOwnHeaders() bool { return includeLine().MatchString(p.Text) }
 
 // copyData brings along the files that the program names, since it runs in the build's folder.
 func (b *Build) copyData() error {
-	for _, match := range fileName.FindAllStringSubmatch(includeLine.ReplaceAllString(b.Text, ""), -1) {
+	for _, match := range fileName().FindAllStringSubmatch(includeLine().ReplaceAllString(b.Text, ""), -1) {
 		for _, dir := range []string{b.WorkDir, b.Dir} {
 			info, err := os.Stat(filepath.Join(dir, match[1]))
 			if dir == "" || err != nil || !info.Mode().IsRegular() || info.Size() > maxFileSize {

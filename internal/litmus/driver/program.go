@@ -5,12 +5,12 @@ package driver
 import (
 	"encoding/json"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/lazy"
 	"github.com/irsift/irsift/internal/toolchain"
 )
 
@@ -130,11 +130,11 @@ func (p Program) Language() Language { return LanguageOf(p.Name) }
 func (p Program) Lines() int { return strings.Count(strings.TrimSpace(p.Text), "\n") + 1 }
 
 // expectLine takes the comments of all the languages, with those of fixed form.
-var expectLine = regexp.MustCompile(`(?im)^(?:[ \t]*(?:!|//|/\*|;)|[c*])[ \t]*expect:(.*?)(?:\*/)?\s*?$`)
+var expectLine = lazy.Regexp(`(?im)^(?:[ \t]*(?:!|//|/\*|;)|[c*])[ \t]*expect:(.*?)(?:\*/)?\s*?$`)
 
 // Expected returns the outputs that the program's `expect:` lines allow, each as Words gives it.
 func (p Program) Expected() (outputs []string) {
-	for _, match := range expectLine.FindAllStringSubmatch(p.Text, -1) {
+	for _, match := range expectLine().FindAllStringSubmatch(p.Text, -1) {
 		outputs = append(outputs, Words(match[1]))
 	}
 	return outputs

@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/lazy"
 	"github.com/irsift/irsift/internal/litmus/lower"
 	"github.com/irsift/irsift/internal/toolchain"
 )
@@ -28,11 +28,7 @@ const stageName = "irsift-stage.ll"
 
 // emitIR has the front end stop at LLVM IR, with lines for the checker's explanations and no vectors.
 func (b *Build) emitIR(ctx context.Context, level Level, flags ...string) (stage lower.Stage, err error) {
-	output := b.path(stageName)
-	flags = append(flags, "-S", "-emit-llvm", "-o", output, "-fno-vectorize")
-	if b.Language() != Fortran || b.tools.Major() > 20 {
-		flags = append(flags, "-fno-slp-vectorize")
-	}
+	flags = append(flags, b.stageFlags()...)
 	_, stage.Problem, err = b.frontEnd(ctx, level, slices.Concat(flags, b.lineFlags())...)
 	if stage.Problem != nil && err == nil { // which may be only a defect of debug information
 		_, stage.Problem, err = b.frontEnd(ctx, level, flags...)
@@ -40,10 +36,18 @@ func (b *Build) emitIR(ctx context.Context, level Level, flags ...string) (stage
 	if stage.Problem != nil || err != nil {
 		return stage, err
 	}
-	if stage.Text, err = os.ReadFile(output); err != nil {
+	if stage.Text, err = os.ReadFile(b.path(stageName)); err != nil {
 		return stage, err
 	}
 	return stage, lower.ImportIR(ctx, b.tools, []*lower.Stage{&stage})
+}
+
+func (b *Build) stageFlags() []string {
+	flags := []string{"-S", "-emit-llvm", "-o", b.path(stageName), "-fno-vectorize"}
+	if b.Language() != Fortran || b.tools.Major() > 20 {
+		flags = append(flags, "-fno-slp-vectorize")
+	}
+	return flags
 }
 
 func (b *Build) lineFlags() []string {
@@ -90,7 +94,7 @@ func (b *Build) Optimised(ctx context.Context, flags ...string) (lower.Stage, er
 	return stage, err
 }
 
-var passBegins = regexp.MustCompile(`IR Dump Before \S+ \(([\w-]+)\)`)
+var passBegins = lazy.Regexp(`IR Dump Before \S+ \(([\w-]+)\)`)
 
 // BlameToolFailure narrows the blame for a crash or for invalid IR, by how far Flang gets.
 func (b *Build) BlameToolFailure(ctx context.Context, level Level, p *lower.Problem) (string, error) {
@@ -106,7 +110,7 @@ func (b *Build) BlameToolFailure(ctx context.Context, level Level, p *lower.Prob
 	}
 	flags := append([]string{"-S", "-emit-llvm", "-o", b.path(stageName)}, saveMLIR...)
 	diagnostics, again, err := b.frontEnd(ctx, level, append(flags, "-mmlir", "--mlir-print-ir-before-all")...)
-	passes := passBegins.FindAllStringSubmatch(diagnostics, -1)
+	passes := passBegins().FindAllStringSubmatch(diagnostics, -1)
 	switch {
 	case err != nil:
 		return "", err
@@ -122,18 +126,40 @@ func (b *Build) BlameToolFailure(ctx context.Context, level Level, p *lower.Prob
 	return "flang's " + passes[len(passes)-1][1], nil
 }
 
-var bisectLine = regexp.MustCompile(`BISECT: running pass \((\d+)\) (.+?) on `)
+var bisectLine = lazy.Regexp(`BISECT: running pass \((\d+)\) (.+?) on `)
 
 func bisectFlags(limit int) []string {
 	return []string{"-mllvm", fmt.Sprint("-opt-bisect-limit=", limit)}
 }
 
-// BisectPasses returns the first of LLVM's passes at -O2 with which the program fails, or "" if it needs none.
-func (b *Build) BisectPasses(ctx context.Context, fails func(flags []string) (bool, error)) (string, error) {
-	diagnostics, _, err := b.frontEnd(ctx, O2, append(bisectFlags(-1), "-c", "-o", b.path("program.o"))...)
+// BisectStage returns the first of LLVM's passes with which the stage at -O2 is wrong, or "" if that needs none.
+func (b *Build) BisectStage(ctx context.Context, isWrong func(lower.Stage) (bool, error)) (string, error) {
+	return b.bisect(ctx, b.stageFlags(), func(flags []string) (bool, error) {
+		stage, err := b.Optimised(ctx, flags...)
+		if stage.Problem != nil || err != nil {
+			return false, err
+		}
+		return isWrong(stage)
+	})
+}
+
+// BisectExecutable is BisectStage for the executable at -O2.
+func (b *Build) BisectExecutable(ctx context.Context, fails func(Executable) (bool, error)) (string, error) {
+	return b.bisect(ctx, []string{"-c", "-o", b.path("program.o")}, func(flags []string) (bool, error) {
+		executable, problem, err := b.Link(ctx, O2, flags...)
+		if problem != nil || err != nil {
+			return false, err
+		}
+		return fails(executable)
+	})
+}
+
+// bisect needs the flags that make the output, since they decide which passes run, and so their numbers.
+func (b *Build) bisect(ctx context.Context, output []string, fails func(flags []string) (bool, error)) (string, error) {
+	diagnostics, _, err := b.frontEnd(ctx, O2, append(bisectFlags(-1), output...)...)
 	names := map[int]string{}
 	good, bad := -1, 0
-	for _, match := range bisectLine.FindAllStringSubmatch(diagnostics, -1) {
+	for _, match := range bisectLine().FindAllStringSubmatch(diagnostics, -1) {
 		bad, _ = strconv.Atoi(match[1]) // they are digits
 		names[bad] = match[2]
 	}

@@ -6,11 +6,11 @@ package frontend
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/irsift/irsift/internal/errs"
+	"github.com/irsift/irsift/internal/lazy"
 	"github.com/irsift/irsift/internal/litmus/lower"
 	"github.com/irsift/irsift/internal/mlir"
 	"github.com/irsift/irsift/internal/toolchain"
@@ -73,7 +73,7 @@ func retakesItsLock(op *mlir.Op) bool {
 	return false
 }
 
-var valueName = regexp.MustCompile(`%[\w$.#-]+`)
+var valueName = lazy.Regexp(`%[\w$.#-]+`)
 
 // resultNames returns the names under which main's last return has its values.
 func resultNames(main *mlir.Op, count int, text []byte) (names []string) {
@@ -82,7 +82,7 @@ func resultNames(main *mlir.Op, count int, text []byte) (names []string) {
 		if op.Name == "func.return" || op.Name == "llvm.return" {
 			line := min(max(op.Line(), 1), len(lines))
 			_, operands, _ := strings.Cut(lines[line-1], "return")
-			names = valueName.FindAllString(operands, len(op.Operands))
+			names = valueName().FindAllString(operands, len(op.Operands))
 		}
 	}
 	if len(names) != count {

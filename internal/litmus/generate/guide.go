@@ -3,9 +3,10 @@ package generate
 import (
 	"math"
 	"math/rand/v2"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/irsift/irsift/internal/lazy"
 )
 
 // A Guide is a novelty search. It steers towards what has not been tried, and away from what keeps failing
@@ -58,7 +59,7 @@ func (g *Guide) score(features []string) float64 {
 	return novelty / float64(len(features)) * math.Pow(1-risk, 4)
 }
 
-var numberInName = regexp.MustCompile(`([%@][a-z]+)\d+`)
+var numberInName = lazy.Regexp(`([%@][a-z]+)\d+`)
 
 // isBoilerplate reports whether a line says nothing of what its program tests.
 func isBoilerplate(line string) bool {
@@ -74,7 +75,7 @@ func isBoilerplate(line string) bool {
 
 func featuresOf(program []byte) (features []string) {
 	previous := ""
-	for line := range strings.Lines(numberInName.ReplaceAllString(string(program), "$1")) {
+	for line := range strings.Lines(numberInName().ReplaceAllString(string(program), "$1")) {
 		if !isBoilerplate(line) {
 			features = append(features, line, previous+line)
 			previous = line

@@ -5,9 +5,9 @@ package lower
 import (
 	"bytes"
 	"context"
-	"regexp"
 	"slices"
 
+	"github.com/irsift/irsift/internal/lazy"
 	"github.com/irsift/irsift/internal/toolchain"
 )
 
@@ -39,11 +39,11 @@ func ImportIR(ctx context.Context, tools *toolchain.Toolchain, stages []*Stage) 
 	return nil
 }
 
-var stringOrNumberedGlobal = regexp.MustCompile(`"[^"\n]*"|@\d+`)
+var stringOrNumberedGlobal = lazy.Regexp(`"[^"\n]*"|@\d+`)
 
 // nameGlobals names the numbered globals that OpenMP's lowering makes, which LLVM 19 cannot import.
 func nameGlobals(ir []byte) []byte {
-	return stringOrNumberedGlobal.ReplaceAllFunc(ir, func(match []byte) []byte {
+	return stringOrNumberedGlobal().ReplaceAllFunc(ir, func(match []byte) []byte {
 		if number, isGlobal := bytes.CutPrefix(match, []byte("@")); isGlobal {
 			return slices.Concat([]byte("@irsift.unnamed."), number)
 		}

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/irsift/irsift/internal/lazy"
 	"github.com/irsift/irsift/internal/mlir"
 )
 
@@ -44,17 +44,17 @@ func prepare(module *mlir.Op, target Target) ([]byte, *Problem) {
 	for op := range module.All() {
 		op.Location = cmp.Or(op.Location, nowhere)
 	}
-	return []byte(blockHeader.ReplaceAllStringFunc(module.String(), locateArguments)), nil
+	return []byte(blockHeader().ReplaceAllStringFunc(module.String(), locateArguments)), nil
 }
 
 var (
-	blockHeader         = regexp.MustCompile(`(?m)^ *\^bb\d+\(.*$`)
-	stringOrArgumentEnd = regexp.MustCompile(`"(\\.|[^"\\])*"|, %|\):$`)
+	blockHeader         = lazy.Regexp(`(?m)^ *\^bb\d+\(.*$`)
+	stringOrArgumentEnd = lazy.Regexp(`"(\\.|[^"\\])*"|, %|\):$`)
 )
 
 // locateArguments works on text because package mlir keeps no location for a block's arguments.
 func locateArguments(header string) string {
-	return stringOrArgumentEnd.ReplaceAllStringFunc(header, func(match string) string {
+	return stringOrArgumentEnd().ReplaceAllStringFunc(header, func(match string) string {
 		if strings.HasPrefix(match, `"`) {
 			return match
 		}

@@ -1,9 +1,9 @@
 package lower
 
 import (
-	"regexp"
 	"strings"
 
+	"github.com/irsift/irsift/internal/lazy"
 	"github.com/irsift/irsift/internal/litmus/checker"
 	"github.com/irsift/irsift/internal/worker"
 )
@@ -49,10 +49,10 @@ func declined(blame, stderr string) *Problem {
 	return &Problem{Kind: Unsupported, Blame: blame, Message: firstError(stderr), Details: stderr}
 }
 
-var diagnostic = regexp.MustCompile(`(?m)\berror: (.*)$`)
+var diagnostic = lazy.Regexp(`(?m)\berror: (.*)$`)
 
 func firstError(stderr string) string {
-	if match := diagnostic.FindStringSubmatch(stderr); match != nil {
+	if match := diagnostic().FindStringSubmatch(stderr); match != nil {
 		return match[1]
 	}
 	line, _, _ := strings.Cut(strings.TrimSpace(stderr), "\n")

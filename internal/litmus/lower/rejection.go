@@ -4,9 +4,9 @@ package lower
 
 import (
 	"context"
-	"regexp"
 
 	"github.com/irsift/irsift/internal/errs"
+	"github.com/irsift/irsift/internal/lazy"
 	"github.com/irsift/irsift/internal/pipeline"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/worker"
@@ -29,14 +29,14 @@ exit:
 `
 )
 
-var fatalError = regexp.MustCompile(`(?m)^LLVM ERROR: (.*)$`)
+var fatalError = lazy.Regexp(`(?m)^LLVM ERROR: (.*)$`)
 
 // fatalMessage returns the fatal error with which a tool ended itself, or "".
 func fatalMessage(failure *worker.Failure) string {
 	if failure == nil || failure.Kind != worker.Crash {
 		return ""
 	}
-	if match := fatalError.FindStringSubmatch(failure.Stderr); match != nil {
+	if match := fatalError().FindStringSubmatch(failure.Stderr); match != nil {
 		return match[1]
 	}
 	return ""

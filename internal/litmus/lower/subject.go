@@ -3,19 +3,20 @@ package lower
 // This file reads the verifiers' diagnostics, to tell apart defects that share a message.
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/irsift/irsift/internal/lazy"
 )
 
 var (
 	// LLVM's verifier follows a complaint with the values that it is about. An instruction is indented by two
 	// spaces, and comes straight after any type.
-	quotedValue       = regexp.MustCompile(`^( |i\d+ |ptr |float |double |label |[<{[])`)
-	quotedInstruction = regexp.MustCompile(`^(?: (\S.*?))?  (?:%\S+ = )?(?:tail )?([a-z_]+(?: atomic)?)`)
-	quotedCallee      = regexp.MustCompile(`\bcall [^@]*@([a-z_]*[a-z])`)
+	quotedValue       = lazy.Regexp(`^( |i\d+ |ptr |float |double |label |[<{[])`)
+	quotedInstruction = lazy.Regexp(`^(?: (\S.*?))?  (?:%\S+ = )?(?:tail )?([a-z_]+(?: atomic)?)`)
+	quotedCallee      = lazy.Regexp(`\bcall [^@]*@([a-z_]*[a-z])`)
 	// MLIR's follows it with a note.
-	quotedOperation = regexp.MustCompile(`note: see current operation: \s*(?:%.*? = )?"(\w+\.([\w.]+))"`)
+	quotedOperation = lazy.Regexp(`note: see current operation: \s*(?:%.*? = )?"(\w+\.([\w.]+))"`)
 
 	atomicAccesses = []string{"load atomic", "store atomic", "atomicrmw", "cmpxchg"}
 )
@@ -27,8 +28,8 @@ func (p Problem) Subject() string {
 	if p.Kind != InvalidIR {
 		return ""
 	}
-	if diagnostic.MatchString(p.Details) {
-		operation := quotedOperation.FindStringSubmatch(p.Details)
+	if diagnostic().MatchString(p.Details) {
+		operation := quotedOperation().FindStringSubmatch(p.Details)
 		if operation == nil || strings.Contains(p.Message, operation[2]) {
 			return ""
 		}
@@ -37,10 +38,10 @@ func (p Problem) Subject() string {
 	_, quoted, _ := strings.Cut(p.Details, p.Message+"\n")
 	last := ""
 	for line := range strings.Lines(quoted) {
-		if !quotedValue.MatchString(line) {
+		if !quotedValue().MatchString(line) {
 			break // the next complaint may be of another defect
 		}
-		if quotedInstruction.MatchString(line) {
+		if quotedInstruction().MatchString(line) {
 			last = line
 		}
 	}
@@ -49,10 +50,10 @@ func (p Problem) Subject() string {
 
 // subjectOf takes the line on which LLVM's verifier quotes an instruction.
 func subjectOf(line string) string {
-	if callee := quotedCallee.FindStringSubmatch(line); callee != nil {
+	if callee := quotedCallee().FindStringSubmatch(line); callee != nil {
 		return callee[1]
 	}
-	instruction := quotedInstruction.FindStringSubmatch(line)
+	instruction := quotedInstruction().FindStringSubmatch(line)
 	if instruction == nil {
 		return ""
 	}

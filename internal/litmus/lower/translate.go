@@ -4,16 +4,16 @@ package lower
 
 import (
 	"context"
-	"regexp"
 
+	"github.com/irsift/irsift/internal/lazy"
 	"github.com/irsift/irsift/internal/toolchain"
 )
 
 const translator = string(toolchain.MLIRTranslate)
 
 var (
-	verifierComplaint = regexp.MustCompile(`(?m)^( {1,2}\S|ptr @|label %)`)
-	warning           = regexp.MustCompile(`(?m)^\S+: warning: .*\n(.*\n *\^\n)?` +
+	verifierComplaint = lazy.Regexp(`(?m)^( {1,2}\S|ptr @|label %)`)
+	warning           = lazy.Regexp(`(?m)^\S+: warning: .*\n(.*\n *\^\n)?` +
 		`(\S+: note: see current operation: (\n(?s:.*?)\n\}.*|.*)\n)?`)
 )
 
@@ -33,9 +33,9 @@ func translate(ctx context.Context, session *toolchain.Session, lowered [][]byte
 		default:
 			// What the tool declines gets an MLIR diagnostic. LLVM's verifier, which it
 			// runs last, prints a bare complaint and then the indented IR.
-			stderr := warning.ReplaceAllString(result.Stderr, "")
+			stderr := warning().ReplaceAllString(result.Stderr, "")
 			stages[i].Problem = declined(translator, stderr)
-			if !diagnostic.MatchString(stderr) && verifierComplaint.MatchString(stderr) {
+			if !diagnostic().MatchString(stderr) && verifierComplaint().MatchString(stderr) {
 				stages[i].Problem.Kind = InvalidIR
 			}
 		}

@@ -1,9 +1,9 @@
 package semantics
 
 import (
-	"regexp"
 	"slices"
 
+	"github.com/irsift/irsift/internal/lazy"
 	"github.com/irsift/irsift/internal/litmus/checker"
 	"github.com/irsift/irsift/internal/mlir"
 )
@@ -142,12 +142,12 @@ func (c *compiler) mergeInTurn(r reduction, own register) {
 	c.excluding("the reduction @"+nameOf(r.combiner.Op), func() { c.merge(r, own) })
 }
 
-var floatType = regexp.MustCompile(`^(vector<\d+x)?f\d+`)
+var floatType = lazy.Regexp(`^(vector<\d+x)?f\d+`)
 
 // rounds reports whether the result may depend on how the copies are grouped.
 func (r reduction) rounds() bool {
 	for op := range r.combiner.Op.All() {
-		if slices.ContainsFunc(op.Results, func(v *mlir.Value) bool { return floatType.MatchString(string(v.Type)) }) {
+		if slices.ContainsFunc(op.Results, func(v *mlir.Value) bool { return floatType().MatchString(string(v.Type)) }) {
 			return true
 		}
 	}

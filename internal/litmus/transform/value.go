@@ -1,8 +1,7 @@
 package transform
 
 import (
-	"regexp"
-
+	"github.com/irsift/irsift/internal/lazy"
 	"github.com/irsift/irsift/internal/mlir"
 )
 
@@ -17,13 +16,13 @@ var writtenOperand = map[string]int{
 	"memref.atomic_rmw": 0,
 }
 
-var integerType = regexp.MustCompile(`^(i8|i16|i32|i64|index)$`)
+var integerType = lazy.Regexp(`^(i8|i16|i32|i64|index)$`)
 
 // rewriteStoredValues returns an edit for each write of an integer, which rewrites its value.
 func (p *program) rewriteStoredValues(what string, rewrite func(builder, *mlir.Value) *mlir.Value) (edits []edit) {
 	for _, op := range p.allStatements() {
 		i, writes := writtenOperand[op.Name]
-		if !writes || !integerType.MatchString(string(op.Operands[i].Type)) {
+		if !writes || !integerType().MatchString(string(op.Operands[i].Type)) {
 			continue
 		}
 		edits = append(edits, newEdit(op, "the value of "+op.Name+" "+what, func() {

@@ -155,11 +155,7 @@ func (c *programCheck) blameRun(ctx context.Context, o Observation) (string, err
 	case o.Level == driver.O0 || c.IsQuick:
 		return c.frontEnd() + orLater, nil
 	}
-	pass, err := c.build.BisectPasses(ctx, func(flags []string) (fails bool, err error) {
-		executable, problem, err := c.build.Link(ctx, o.Level, flags...)
-		if problem != nil || err != nil {
-			return false, err
-		}
+	pass, err := c.build.BisectExecutable(ctx, func(executable driver.Executable) (fails bool, err error) {
 		seen, err := c.sample(ctx, executable, o.Level)
 		for _, other := range seen {
 			if err == nil && !fails {

@@ -104,11 +104,7 @@ func (c *programCheck) checkStages(ctx context.Context) error {
 	if err := c.checkStage(ctx, optimised, driver.O2); err != nil || c.Failure == nil || c.IsQuick {
 		return err
 	}
-	pass, err := c.build.BisectPasses(ctx, func(flags []string) (bool, error) {
-		stage, err := c.build.Optimised(ctx, flags...)
-		if stage.Problem != nil || err != nil {
-			return false, err
-		}
+	pass, err := c.build.BisectStage(ctx, func(stage lower.Stage) (bool, error) {
 		problem, err := c.reference.compare(ctx, stage)
 		return problem != nil, err
 	})

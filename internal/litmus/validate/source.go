@@ -5,9 +5,9 @@ package validate
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"strings"
 
+	"github.com/irsift/irsift/internal/lazy"
 	"github.com/irsift/irsift/internal/litmus/checker"
 	"github.com/irsift/irsift/internal/litmus/oracle"
 	"github.com/irsift/irsift/internal/litmus/semantics"
@@ -57,7 +57,7 @@ func (s Source) compile(generic string) (*semantics.Module, error) {
 	return semantics.Compile(module, options), nil
 }
 
-var definition = regexp.MustCompile(`^\s*(%[\w$.-]+)\s*=`)
+var definition = lazy.Regexp(`^\s*(%[\w$.-]+)\s*=`)
 
 // valueDefinedOn returns the name of the value that a line of the text defines, or "".
 func (s Source) valueDefinedOn(line int) string {
@@ -65,7 +65,7 @@ func (s Source) valueDefinedOn(line int) string {
 	if line < 1 || line > len(lines) {
 		return ""
 	}
-	if match := definition.FindStringSubmatch(lines[line-1]); match != nil {
+	if match := definition().FindStringSubmatch(lines[line-1]); match != nil {
 		return match[1]
 	}
 	return ""

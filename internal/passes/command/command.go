@@ -3,13 +3,13 @@ package command
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/irsift/irsift/internal/compdb"
 	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/lazy"
 	"github.com/irsift/irsift/internal/shell"
 )
 
@@ -38,8 +38,8 @@ var (
 		-resource-dir -target -arch -MF -MT -MQ -MJ -Xclang -Xassembler -Xpreprocessor -Xlinker -mllvm --param -specs
 		--specs --config -aux-info -dumpdir -dumpbase --serialize-diagnostics -serialize-diagnostics -ivfsoverlay
 		-working-directory -e --entry -rpath`)
-	dependency   = regexp.MustCompile(`^(-M(M?D|P|V|[FTQJ].*)|-Wp,-M.*|--?serialize-diagnostics)$`)
-	level        = regexp.MustCompile(`^-O(\d*|s|z|g|fast)$`)
+	dependency   = lazy.Regexp(`^(-M(M?D|P|V|[FTQJ].*)|-Wp,-M.*|--?serialize-diagnostics)$`)
+	level        = lazy.Regexp(`^-O(\d*|s|z|g|fast)$`)
 	makeNoObject = []string{"-E", "-S", "-M", "-MM", "-emit-llvm", "-fsyntax-only", "--analyze", "--precompile", "-###"}
 )
 
@@ -77,9 +77,9 @@ func Parse(dir string, args []string) (line Line, err error) {
 			line.Language = joined[2:]
 		case strings.HasPrefix(joined, "-Xclang-include-pch"):
 			// A precompiled header holds for one -O level, and CMake includes its source too.
-		case level.MatchString(flag):
+		case level().MatchString(flag):
 			line.Level = flag
-		case dependency.MatchString(flag):
+		case dependency().MatchString(flag):
 			line.Dependencies = append(line.Dependencies, words...)
 		default:
 			line.Flags = append(line.Flags, words...)
@@ -129,7 +129,7 @@ func ParseLink(args []string) (link Link, err error) {
 			unclear = true
 		case strings.HasPrefix(flag, "-o"):
 			link.Output = strings.Join(words, "")[2:]
-		case dependency.MatchString(flag):
+		case dependency().MatchString(flag):
 			link.Dependencies = append(link.Dependencies, words...)
 		default:
 			link.Flags = append(link.Flags, words...)
@@ -183,17 +183,17 @@ func nextFlag(args []string) (words, rest []string) {
 }
 
 // SideOutput matches the flags that have clang write more files beside the object, and do not change its code.
-var SideOutput = regexp.MustCompile(`^-(gsplit-dwarf|fstack-usage|ftime-trace|fsave-optimization-record|-?save-temps)`)
+var SideOutput = lazy.Regexp(`^-(gsplit-dwarf|fstack-usage|ftime-trace|fsave-optimization-record|-?save-temps)`)
 
 // incidental matches the flags that change code only through the preprocessor or the target's name, or not at all.
-var incidental = regexp.MustCompile(SideOutput.String() +
+var incidental = lazy.Regexp(SideOutput().String() +
 	`|^-([IDULlWgwv]|(Xclang-)?i[a-z]|-sysroot|-?target|-?pedantic|pipe|Q|Xlinker|nostd|working-directory|` +
 	`f(no-)?(color-|diagnostics-|ansi-escape|message-length|error-limit|caret-|show-|debug-|standalone-debug|` +
 	`(file|macro)-prefix-map|use-ld))`)
 
 // CodeFlags returns the flags that matter to the code of a preprocessed file, in a fixed order.
 func CodeFlags(flags []string) string {
-	return sorted(flags, func(flag string) bool { return !incidental.MatchString(flag) })
+	return sorted(flags, func(flag string) bool { return !incidental().MatchString(flag) })
 }
 
 // WithoutIncludes returns the flags without those that include a header.

@@ -23,7 +23,7 @@ func (l Line) Object(ctx context.Context, flags ...string) ([]byte, error) {
 	defer os.RemoveAll(dir)
 	output := filepath.Join(dir, "object.o")
 	// These would replace the project's own files, such as an assembler listing.
-	writesFile := func(flag string) bool { return strings.HasPrefix(flag, "-Wa,-a") || SideOutput.MatchString(flag) }
+	writesFile := func(flag string) bool { return strings.HasPrefix(flag, "-Wa,-a") || SideOutput().MatchString(flag) }
 	args := slices.Concat(slices.DeleteFunc(slices.Clone(l.Flags), writesFile), flags)
 	args = append(args, "-w", "-c", "-x", l.Language, files.Input{Path: l.Source}.Operand(), "-o", output)
 	compiler := worker.Tool{Path: l.Executable(), Dir: l.Dir, Args: args}
@@ -46,5 +46,5 @@ func NeedsLTO(flag string) bool {
 
 // MachineFlags returns the flags that can change a compiler's headers or its sizes of types.
 func MachineFlags(flags []string) []string {
-	return slices.DeleteFunc(slices.Clone(flags), func(flag string) bool { return !machineFlag.MatchString(flag) })
+	return slices.DeleteFunc(slices.Clone(flags), func(flag string) bool { return !machineFlag().MatchString(flag) })
 }

@@ -8,13 +8,13 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/lazy"
 	"github.com/irsift/irsift/internal/shell"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/worker"
@@ -51,18 +51,18 @@ func (l Line) Executable() string {
 }
 
 var (
-	crossName = regexp.MustCompile(`^(\w+(?:-\w+){1,3})-(?:gcc|g\+\+|cc|c\+\+|clang|clang\+\+)(?:-[\d.]+)?$`)
+	crossName = lazy.Regexp(`^(\w+(?:-\w+){1,3})-(?:gcc|g\+\+|cc|c\+\+|clang|clang\+\+)(?:-[\d.]+)?$`)
 	// machineFlag matches the flags that can change a compiler's headers or its sizes of types.
-	machineFlag = regexp.MustCompile(`^(-m[^l].*|-mlittle-endian|--?specs=.*|--sysroot=.*|` +
+	machineFlag = lazy.Regexp(`^(-m[^l].*|-mlittle-endian|--?specs=.*|--sysroot=.*|` +
 		`-f(no-)?short-enums|-nostdinc.*)$`)
-	searchPath = regexp.MustCompile(`(?s)#include <\.\.\.> search starts here:\n(.*)End of search list`)
+	searchPath = lazy.Regexp(`(?s)#include <\.\.\.> search starts here:\n(.*)End of search list`)
 	// gccPrivate matches the folders of GCC's own stddef.h and the like, of which clang has its own.
-	gccPrivate = regexp.MustCompile(`/gcc(-cross)?/[^/]+/[^/]+/include(-fixed)?$`)
+	gccPrivate = lazy.Regexp(`/gcc(-cross)?/[^/]+/[^/]+/include(-fixed)?$`)
 	// refusedFlag matches clang's complaints about a flag.
-	refusedFlag = regexp.MustCompile(`(?:unknown argument:?|unsupported option|unknown warning option|` +
+	refusedFlag = lazy.Regexp(`(?:unknown argument:?|unsupported option|unknown warning option|` +
 		`optimization flag|unused during compilation:) '([^']+)'`)
 	// refusedPart matches the complaint about one item of a flag such as -Wa,-a,-ad.
-	refusedPart = regexp.MustCompile(`unsupported argument '([^']+)' to option '(-W.,)'`)
+	refusedPart = lazy.Regexp(`unsupported argument '([^']+)' to option '(-W.,)'`)
 )
 
 func translate(ctx context.Context, tools *toolchain.Toolchain, line Line) (t Translation, err error) {
@@ -72,7 +72,7 @@ func translate(ctx context.Context, tools *toolchain.Toolchain, line Line) (t Tr
 		probe = probeCompiler(ctx, line)
 		t.Foreign = !bytes.Contains(probe.Stdout, []byte("#define __clang__ "))
 	}
-	if match := crossName.FindStringSubmatch(name); match != nil {
+	if match := crossName().FindStringSubmatch(name); match != nil {
 		t.Added = []string{"--target=" + match[1]}
 		if t.Foreign && !strings.Contains(match[1], "linux") { // for Linux, clang finds GCC's headers by itself
 			t.Added = append(t.Added, bareMetalFlags(probe)...)
@@ -96,12 +96,12 @@ func probeCompiler(ctx context.Context, line Line) worker.Output {
 
 // bareMetalFlags gives clang the C library and the size of enums that GCC has.
 func bareMetalFlags(probe worker.Output) (flags []string) {
-	if match := searchPath.FindStringSubmatch(probe.Stderr); match != nil {
+	if match := searchPath().FindStringSubmatch(probe.Stderr); match != nil {
 		for dir := range strings.Lines(match[1]) {
 			dir = filepath.Clean(strings.TrimSpace(dir))
 			if _, err := os.Stat(filepath.Join(dir, "stdio.h")); err == nil && filepath.Base(dir) == "include" {
 				flags = append(flags, "--sysroot="+filepath.Dir(dir))
-			} else if !gccPrivate.MatchString(dir) {
+			} else if !gccPrivate().MatchString(dir) {
 				flags = append(flags, "-isystem", dir)
 			}
 		}
@@ -116,17 +116,17 @@ func bareMetalFlags(probe worker.Output) (flags []string) {
 // front end each stop at their own complaints, so it is asked until it has none.
 func (t *Translation) dropRefused(ctx context.Context, tools *toolchain.Toolchain, line Line) error {
 	for {
-		args := slices.DeleteFunc(slices.Clone(t.Flags), SideOutput.MatchString)
+		args := slices.DeleteFunc(slices.Clone(t.Flags), SideOutput().MatchString)
 		args = append(args, "-ferror-limit=0", "-x", line.Language, "-c", "-", "-o", "-")
 		out, err := tools.RunAs(ctx, toolchain.Clang, worker.Tool{Dir: line.Dir, Args: args}, toolchain.ToolTime)
 		if err != nil {
 			return err
 		}
 		before := len(t.Dropped)
-		for _, match := range refusedFlag.FindAllStringSubmatch(out.Stderr, -1) {
+		for _, match := range refusedFlag().FindAllStringSubmatch(out.Stderr, -1) {
 			t.drop(match[1])
 		}
-		for _, match := range refusedPart.FindAllStringSubmatch(out.Stderr, -1) {
+		for _, match := range refusedPart().FindAllStringSubmatch(out.Stderr, -1) {
 			t.dropWithItem(match[2], match[1])
 		}
 		if len(t.Dropped) == before {

@@ -11,13 +11,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"syscall"
 	"time"
 
 	"github.com/irsift/irsift/internal/errs"
+	"github.com/irsift/irsift/internal/lazy"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/worker"
 )
@@ -71,7 +71,7 @@ func (l Linker) Link(ctx context.Context, tools *toolchain.Toolchain, codes ...[
 		err = errs.Inputf("it does not link: clang %s", err.Error())
 	case err == nil && out.Status != 0:
 		first, _, _ := strings.Cut(out.Stderr, "\n")
-		err = errs.Inputf("it does not link by itself: %s", cmp.Or(undefinedSymbol.FindString(out.Stderr), first))
+		err = errs.Inputf("it does not link by itself: %s", cmp.Or(undefinedSymbol().FindString(out.Stderr), first))
 	}
 	if err != nil {
 		e.Remove()
@@ -79,7 +79,7 @@ func (l Linker) Link(ctx context.Context, tools *toolchain.Toolchain, codes ...[
 	return e, err
 }
 
-var undefinedSymbol = regexp.MustCompile(`undefined (reference to|symbol:) .*`)
+var undefinedSymbol = lazy.Regexp(`undefined (reference to|symbol:) .*`)
 
 func (e Executable) path() string { return filepath.Join(e.dir, "program") }
 
@@ -150,7 +150,7 @@ func (l Linker) Observe(ctx context.Context, tools *toolchain.Toolchain, code []
 	return first, err
 }
 
-var sanitiserReport = regexp.MustCompile(`runtime error: .*|(?:Address|Memory)Sanitizer: (?:[a-z]+-)+[a-z]+`)
+var sanitiserReport = lazy.Regexp(`runtime error: .*|(?:Address|Memory)Sanitizer: (?:[a-z]+-)+[a-z]+`)
 
 // UndefinedBehaviour returns what a sanitiser reports of the program, or "". Compile gives
 // its object under more flags. A sanitiser that is not installed reports nothing.
@@ -173,7 +173,7 @@ func (l Linker) UndefinedBehaviour(
 		}
 		b, _ := e.Run(ctx) // a run that fails has no report
 		e.Remove()
-		if report := sanitiserReport.FindString(b.stderr); report != "" {
+		if report := sanitiserReport().FindString(b.stderr); report != "" {
 			return report
 		}
 	}

@@ -148,5 +148,5 @@ func languageOf(path string) string {
 
 // withoutSideOutputs drops the flags that would leave files in the project's folder.
 func withoutSideOutputs(flags []string) []string {
-	return slices.DeleteFunc(slices.Clone(flags), command.SideOutput.MatchString)
+	return slices.DeleteFunc(slices.Clone(flags), command.SideOutput().MatchString)
 }

@@ -3,10 +3,10 @@ package measure
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"time"
 
 	"github.com/irsift/irsift/internal/errs"
+	"github.com/irsift/irsift/internal/lazy"
 	"github.com/irsift/irsift/internal/llvm"
 	"github.com/irsift/irsift/internal/toolchain"
 )
@@ -23,14 +23,14 @@ func Check(ctx context.Context, session *toolchain.Session, pipelines []string) 
 		if state.Failure == nil {
 			continue
 		}
-		if match := fatalError.FindStringSubmatch(state.Failure.Stderr); match != nil {
+		if match := fatalError().FindStringSubmatch(state.Failure.Stderr); match != nil {
 			return errs.Inputf("LLVM %s refuses %s: %s", session.Version, pipelines[i], match[1])
 		}
 	}
 	return err
 }
 
-var fatalError = regexp.MustCompile(`(?:LLVM ERROR|error): (.*)`)
+var fatalError = lazy.Regexp(`(?:LLVM ERROR|error): (.*)`)
 
 // trivialModule has a triple, since some passes exist only for a machine, and a loop, so that loop passes run.
 var trivialModule = toolchain.Define("passes.trivial", func(struct{}) ([]byte, error) {

@@ -82,7 +82,7 @@ func (j *GraphJob) Run(ctx context.Context, c *campaign.Campaign) (GraphResult, 
 		paths:    j.graphPaths(c),
 		result:   GraphResult{Programs: []ProgramGraph{}, Average: []graph.Average{}},
 		graphs:   graphSection{passes: j.Passes, threshold: j.Threshold},
-		features: report.Table{Columns: slices.Concat(programColumns, feature.Names)},
+		features: report.Table{Columns: slices.Concat(programColumns, feature.Names())},
 	}
 	c.Overview = run.overview
 	j.keepPairs = j.VerifyOutputs

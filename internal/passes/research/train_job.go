@@ -82,7 +82,7 @@ func (j *TrainJob) newModel(llvmVersion string, data predict.Dataset, forest pre
 		Frontend: j.frontend,
 		Metric:   j.Metric,
 		Passes:   j.Passes,
-		Features: feature.Names,
+		Features: feature.Names(),
 		Stages:   data.Stages(),
 		Programs: data.Programs(),
 		Forest:   forest,

@@ -2,12 +2,12 @@ package launchers
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/irsift/irsift/internal/kernel/frontend"
 	"github.com/irsift/irsift/internal/kernel/hostcode"
+	"github.com/irsift/irsift/internal/lazy"
 )
 
 // A binding is how Python calls a function.
@@ -17,9 +17,9 @@ type binding struct {
 
 var (
 	// These match m.def("name", &function) and m.impl("name", TORCH_BOX(&function)), and the blocks that hold them.
-	bindsFunction = regexp.MustCompile(
+	bindsFunction = lazy.Regexp(
 		`\.(?:def|impl)\(\s*"(\w+)[^"]*"\s*,\s*(?:[\w:]*kCUDA\s*,\s*)?(?:\w+\(\s*)?&?\s*([\w:]+)`)
-	opensBlock = regexp.MustCompile(`(TORCH_LIBRARY\w*|PYBIND11_MODULE)\s*\(\s*(\w+)`)
+	opensBlock = lazy.Regexp(`(TORCH_LIBRARY\w*|PYBIND11_MODULE)\s*\(\s*(\w+)`)
 )
 
 // bindings are by the names that the C++ has for the functions.
@@ -29,8 +29,8 @@ func (r Request) bindings() bindings {
 	found := bindings{}
 	for _, file := range r.Files {
 		text := textOf(file.Path)
-		for _, at := range bindsFunction.FindAllSubmatchIndex(text, -1) {
-			if blocks := opensBlock.FindAllSubmatch(text[:at[0]], -1); len(blocks) > 0 {
+		for _, at := range bindsFunction().FindAllSubmatchIndex(text, -1) {
+			if blocks := opensBlock().FindAllSubmatch(text[:at[0]], -1); len(blocks) > 0 {
 				block := blocks[len(blocks)-1]
 				inPython := string(text[at[2]:at[3]])
 				inCpp := string(text[at[4]:at[5]])

@@ -16,6 +16,7 @@ import (
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/kernel/frontend"
 	"github.com/irsift/irsift/internal/kernel/job/prepare"
+	"github.com/irsift/irsift/internal/lazy"
 )
 
 // A Request says what to compile.
@@ -60,9 +61,9 @@ func (in Input) request(kernels prepare.Request) Request {
 }
 
 var (
-	hasDeviceCode = regexp.MustCompile(`__global__|<<<`)
-	mayLaunch     = regexp.MustCompile(`<<<|cudaLaunch|#\s*include\s*"`)
-	includesTorch = regexp.MustCompile(`#\s*include\s*[<"](torch|ATen|c10)/`)
+	hasDeviceCode = lazy.Regexp(`__global__|<<<`)
+	mayLaunch     = lazy.Regexp(`<<<|cudaLaunch|#\s*include\s*"`)
+	includesTorch = lazy.Regexp(`#\s*include\s*[<"](torch|ATen|c10)/`)
 )
 
 func textOf(path string) []byte {
@@ -73,7 +74,7 @@ func textOf(path string) []byte {
 // languageOf goes by the text too, since a build may compile any file as CUDA.
 func languageOf(path string) frontend.Language {
 	language := frontend.LanguageOf(path)
-	if language == "" || hasDeviceCode.Match(textOf(path)) {
+	if language == "" || hasDeviceCode().Match(textOf(path)) {
 		return frontend.CUDA
 	}
 	return language

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -20,6 +19,7 @@ import (
 	"github.com/irsift/irsift/internal/kernel/manifest"
 	"github.com/irsift/irsift/internal/kernel/runtime/abi"
 	"github.com/irsift/irsift/internal/kernel/runtime/host"
+	"github.com/irsift/irsift/internal/lazy"
 	"github.com/irsift/irsift/internal/toolchain"
 )
 
@@ -57,7 +57,7 @@ func (in Input) compile(ctx context.Context, host *toolchain.Host, r Request, na
 		return nil, errs.Inputf("host code needs the headers of a CUDA toolkit, though no GPU or driver; " +
 			"set CUDA_HOME, or see `irsift doctor` for how to install them")
 	}
-	if in.Torch == "" && !r.anyFileMatches(includesTorch) {
+	if in.Torch == "" && !r.anyFileMatches(includesTorch()) {
 		b, err := r.compile(ctx, host, names)
 		lacksTorch := func(skip campaign.Skip) bool { return frontend.NeedsTorch(errs.Inputf("%s", skip.Reason)) }
 		if !frontend.NeedsTorch(err) && !slices.ContainsFunc(b.skipped, lacksTorch) {
@@ -205,12 +205,12 @@ func skipIfInput(skipped []campaign.Skip, err error) ([]campaign.Skip, error) {
 	return append(skipped, campaign.Skip{What: "the launchers", Reason: firstError(err.Error()), Count: 1}), nil
 }
 
-var compilerError = regexp.MustCompile(`(?m)^.*error: .*$`)
+var compilerError = lazy.Regexp(`(?m)^.*error: .*$`)
 
 // firstError puts a compiler's on the first line, which is all that a summary shows.
 func firstError(message string) string {
 	headline, rest, _ := strings.Cut(message, "\n")
-	if first := compilerError.FindString(rest); first != "" {
+	if first := compilerError().FindString(rest); first != "" {
 		return headline + " " + first + "\n" + rest
 	}
 	return message
@@ -224,7 +224,7 @@ func (in Input) find(
 	}
 	r := in.request(kernels)
 	r.IterationLimit = iterationLimit
-	if !r.anyFileMatches(mayLaunch) { // which saves compiling the host's side of files that have only kernels
+	if !r.anyFileMatches(mayLaunch()) { // which saves compiling the host's side of files that have only kernels
 		return nil, nil, nil, nil
 	}
 	if s, err = in.compile(ctx, host, r, nil); err != nil {

@@ -7,9 +7,10 @@ import (
 	"fmt"
 	"maps"
 	"math/bits"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/irsift/irsift/internal/lazy"
 )
 
 // A Kernel is one __global__ function, or one instance of a template.
@@ -85,12 +86,12 @@ func (k *Kernel) Template() Template {
 	return Template{File: k.File, Name: name}
 }
 
-var unsafeInFileName = regexp.MustCompile(`[^\w.-]+`)
+var unsafeInFileName = lazy.Regexp(`[^\w.-]+`)
 
 // FileName returns the kernel's name in a form that suits a file or a folder.
 func (k *Kernel) FileName() string {
 	const longest = 100
-	name := strings.Trim(unsafeInFileName.ReplaceAllString(k.Name, "_"), "_")
+	name := strings.Trim(unsafeInFileName().ReplaceAllString(k.Name, "_"), "_")
 	return name[:min(len(name), longest)]
 }
 

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -17,16 +16,17 @@ import (
 
 	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/kernel/frontend"
+	"github.com/irsift/irsift/internal/lazy"
 	"github.com/irsift/irsift/internal/toolchain"
 )
 
 var (
-	undefinedSymbol = regexp.MustCompile("undefined (?:reference to `|symbol: )([\\w.$]+)")
-	runtimeFunction = regexp.MustCompile(`^(__)?cuda[A-Z]`)
+	undefinedSymbol = lazy.Regexp("undefined (?:reference to `|symbol: )([\\w.$]+)")
+	runtimeFunction = lazy.Regexp(`^(__)?cuda[A-Z]`)
 	// perThread ends the names that --default-stream per-thread gives to the runtime's functions.
-	perThread = regexp.MustCompile(`_pt(sz|ds)$`)
+	perThread = lazy.Regexp(`_pt(sz|ds)$`)
 	// moduleID ends the name of the function that registers a relocatable module.
-	moduleID = regexp.MustCompile(`__nv_[0-9a-f]+$`)
+	moduleID = lazy.Regexp(`__nv_[0-9a-f]+$`)
 )
 
 // libraries has NVIDIA's by how the names of their functions begin.
@@ -132,15 +132,15 @@ func LinkLibrary(ctx context.Context, host *toolchain.Host, inputs []string, out
 
 // learn reports whether the linker lacked any function that can be supplied.
 func (l *link) learn(diagnostics string) (isNew bool) {
-	for _, match := range undefinedSymbol.FindAllStringSubmatch(diagnostics, -1) {
+	for _, match := range undefinedSymbol().FindAllStringSubmatch(diagnostics, -1) {
 		name := match[1]
-		canSupply := l.suppliesAll || runtimeFunction.MatchString(name) || LibraryOf(name) != ""
+		canSupply := l.suppliesAll || runtimeFunction().MatchString(name) || LibraryOf(name) != ""
 		if slices.Contains(l.supplied, name) || !canSupply {
 			continue
 		}
 		isNew = true
 		l.supplied = append(l.supplied, name)
-		plain := moduleID.ReplaceAllString(perThread.ReplaceAllString(name, ""), "")
+		plain := moduleID().ReplaceAllString(perThread().ReplaceAllString(name, ""), "")
 		if plain != name {
 			l.aliases = append(l.aliases, fmt.Sprintf("-Wl,--defsym=%s=%s", name, plain))
 		}
@@ -163,7 +163,7 @@ func (l *link) writeGlue(path string) error {
 		fmt.Fprintf(&glue, "%d, ", int8(b))
 	}
 	fmt.Fprintf(&glue, "0};\nconst bool irsift_has_stream_per_thread = %t;\n",
-		slices.ContainsFunc(l.supplied, perThread.MatchString))
+		slices.ContainsFunc(l.supplied, perThread().MatchString))
 	glue.WriteString("void irsift_unsupported_call(const char *);\n")
 	for i, name := range l.unsupported {
 		fmt.Fprintf(&glue, "__attribute__((weak)) void missing%d(void) __asm__(%q);\n", i, name)

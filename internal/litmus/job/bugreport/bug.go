@@ -8,12 +8,12 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/lazy"
 	"github.com/irsift/irsift/internal/litmus/driver"
 	"github.com/irsift/irsift/internal/litmus/lower"
 	"github.com/irsift/irsift/internal/litmus/render"
@@ -34,12 +34,12 @@ type Bug struct {
 	Given string `json:"given,omitempty"`
 }
 
-var quoted = regexp.MustCompile(`'[^']*'|"[^"]*"|[%@][\w.]+|\b_Q\w+|!\S+`)
+var quoted = lazy.Regexp(`'[^']*'|"[^"]*"|[%@][\w.]+|\b_Q\w+|!\S+`)
 
 // Symptom returns what two failures of a compiler share if they have one cause, whatever their programs.
 func Symptom(p lower.Problem) string {
 	// The name of an operation says much, and that of a variable nothing.
-	p.Message = quoted.ReplaceAllStringFunc(p.Message, func(name string) string {
+	p.Message = quoted().ReplaceAllStringFunc(p.Message, func(name string) string {
 		if strings.HasPrefix(name, "'") && strings.Contains(name, ".") && !strings.ContainsAny(name, "!<") {
 			return name
 		}

@@ -4,10 +4,10 @@ package bugreport
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/irsift/irsift/internal/lazy"
 	"github.com/irsift/irsift/internal/litmus/driver"
 	"github.com/irsift/irsift/internal/prose"
 	"github.com/irsift/irsift/internal/report"
@@ -18,12 +18,12 @@ import (
 // MarkdownName is that of the report in a finding's folder.
 const MarkdownName = "report.md"
 
-var backticks = regexp.MustCompile("`+")
+var backticks = lazy.Regexp("`+")
 
 // Fenced returns a block of code that nothing in the text can end.
 func Fenced(language, text string) string {
 	fence := "```"
-	for _, run := range backticks.FindAllString(text, -1) {
+	for _, run := range backticks().FindAllString(text, -1) {
 		fence = max(fence, run+"`")
 	}
 	return fence + language + "\n" + strings.Trim(text, "\n") + "\n" + fence

@@ -5,10 +5,10 @@ package hunt
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/irsift/irsift/internal/lazy"
 	"github.com/irsift/irsift/internal/litmus/lower"
 	"github.com/irsift/irsift/internal/litmus/validate"
 	"github.com/irsift/irsift/internal/mlir"
@@ -64,12 +64,12 @@ func (t tester) describe(ctx context.Context, small failingCase) (*defect, error
 }
 
 // sourceExcerpt is what a diagnostic quotes of the tool's input, which is not the text that its line refers to.
-var sourceExcerpt = regexp.MustCompile(`(?m)^.*\n *\^\n`)
+var sourceExcerpt = lazy.Regexp(`(?m)^.*\n *\^\n`)
 
 // reword makes the failure speak of the reproducer, and of the one pass that is to blame.
 func reword(f validate.Failure, blame string) validate.Failure {
 	names := strings.NewReplacer("After "+f.Blame, "After "+blame, "<stdin>", reproducerName)
-	details := sourceExcerpt.ReplaceAllString(f.Details, "")
+	details := sourceExcerpt().ReplaceAllString(f.Details, "")
 	f.Details = strings.TrimSpace(names.Replace(details))
 	f.Blame = blame
 	return f

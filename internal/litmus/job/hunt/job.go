@@ -18,11 +18,11 @@ import (
 	"maps"
 	"math"
 	"math/rand/v2"
-	"regexp"
 	"slices"
 	"time"
 
 	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/lazy"
 	"github.com/irsift/irsift/internal/litmus/driver"
 	"github.com/irsift/irsift/internal/litmus/generate"
 	"github.com/irsift/irsift/internal/prose"
@@ -228,7 +228,7 @@ func (h *hunter) recordSources(search *sourceSearch, results *sourceResults) {
 }
 
 // specificsOfSkip is what would give each program a reason of its own for being skipped.
-var specificsOfSkip = regexp.MustCompile(`line \d+: |the stage "\w+": |(undefined behaviour): .*`)
+var specificsOfSkip = lazy.Regexp(`line \d+: |the stage "\w+": |(undefined behaviour): .*`)
 
 func (h *hunter) recordProgram(seed uint64, r programResult) error {
 	h.result.Generated++
@@ -246,7 +246,7 @@ func (h *hunter) recordProgram(seed uint64, r programResult) error {
 		return h.triage.add(*r.Failing)
 	}
 	if r.Inconclusive != "" {
-		h.c.Skip("generated programs", specificsOfSkip.ReplaceAllString(r.Inconclusive, "$1"))
+		h.c.Skip("generated programs", specificsOfSkip().ReplaceAllString(r.Inconclusive, "$1"))
 	}
 	return nil
 }

@@ -4,9 +4,9 @@ package hunt
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
+	"github.com/irsift/irsift/internal/lazy"
 	"github.com/irsift/irsift/internal/litmus/lower"
 	"github.com/irsift/irsift/internal/litmus/oracle"
 	"github.com/irsift/irsift/internal/litmus/validate"
@@ -70,11 +70,11 @@ func (d *defect) codeTest() string {
 const likelyFixes = `call |fence |omp\.atomic|omp\.flush|omp\.barrier`
 
 var (
-	relevantLine = regexp.MustCompile(likelyFixes +
+	relevantLine = lazy.Regexp(likelyFixes +
 		`|[ .]atomic[ _r]|cmpxchg|\b(load|store|alloca)[ "]| n[su]w |^define`)
-	notCode   = regexp.MustCompile(`^(declare |;|\S+: +;)`)
-	localName = regexp.MustCompile(`%[\w.#-]+`)
-	metadata  = regexp.MustCompile(` loc\(.*|, !.*| #\d+.*`)
+	notCode   = lazy.Regexp(`^(declare |;|\S+: +;)`)
+	localName = lazy.Regexp(`%[\w.#-]+`)
+	metadata  = lazy.Regexp(` loc\(.*|, !.*| #\d+.*`)
 )
 
 // wrongCodeTest matches the wrong code under `not`, so it passes once that changes.
@@ -92,9 +92,9 @@ func (d *defect) wrongCodeTest() string {
 	test.WriteString("\n// This is the wrong code. With a fix, check for the right code and drop the `not`.\n")
 	for line := range strings.Lines(d.Output) {
 		line = strings.TrimSpace(line)
-		if relevantLine.MatchString(line) && !notCode.MatchString(line) {
-			line = metadata.ReplaceAllString(line, "")
-			test.WriteString("// CHECK: " + localName.ReplaceAllLiteralString(line, "{{%[^ ,)]+}}") + "\n")
+		if relevantLine().MatchString(line) && !notCode().MatchString(line) {
+			line = metadata().ReplaceAllString(line, "")
+			test.WriteString("// CHECK: " + localName().ReplaceAllLiteralString(line, "{{%[^ ,)]+}}") + "\n")
 		}
 	}
 	return test.String()

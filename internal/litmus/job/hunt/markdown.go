@@ -3,17 +3,17 @@ package hunt
 // report.md is a bug report that is ready to file with LLVM.
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/irsift/irsift/internal/lazy"
 	"github.com/irsift/irsift/internal/litmus/job/bugreport"
 	"github.com/irsift/irsift/internal/litmus/validate"
 	"github.com/irsift/irsift/internal/report"
 	"github.com/irsift/irsift/internal/toolchain"
 )
 
-var returnsFloat = regexp.MustCompile(`@main\(\) -> .*f\d`)
+var returnsFloat = lazy.Regexp(`@main\(\) -> .*f\d`)
 
 func (d *defect) markdown(tools *toolchain.Toolchain) string {
 	pipe := strings.Join(commands(d.Config.Config, reproducerName), " \\\n  | ")
@@ -46,7 +46,7 @@ func (d *defect) expected() string {
 	}
 	expected := "The program has no data race, deadlock or undefined behaviour in any execution. " +
 		"Compiled, it should have none either, and give only outcomes that the source allows."
-	if returnsFloat.MatchString(d.Program) {
+	if returnsFloat().MatchString(d.Program) {
 		expected += " An outcome shows a float by its bits."
 	}
 	return expected

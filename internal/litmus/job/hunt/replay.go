@@ -6,12 +6,12 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/lazy"
 	"github.com/irsift/irsift/internal/litmus/checker"
 	"github.com/irsift/irsift/internal/litmus/lower"
 	"github.com/irsift/irsift/internal/litmus/validate"
@@ -92,15 +92,15 @@ func (r Record) toolIsFixed(stages lower.Stages) bool {
 // LLVM 20 gave omp.atomic.read a type for each address, and took the terminator from omp.wsloop.
 // The generic form is no way round that, as it differs between versions for most constructs.
 var (
-	readTypes = regexp.MustCompile(`(omp\.atomic\.read .* : )(?:!llvm\.ptr, )+`)
-	loopEnd   = regexp.MustCompile(`(omp\.yield\s+\}\s+)(?:omp\.terminator\s+)?\}`)
+	readTypes = lazy.Regexp(`(omp\.atomic\.read .* : )(?:!llvm\.ptr, )+`)
+	loopEnd   = lazy.Regexp(`(omp\.yield\s+\}\s+)(?:omp\.terminator\s+)?\}`)
 )
 
 // spellingsOf returns the program as it is, and as the older and the newer versions write it.
 func spellingsOf(program string) [][]byte {
 	respell := func(types, end string) []byte {
-		retyped := readTypes.ReplaceAllString(program, "${1}"+types)
-		return []byte(loopEnd.ReplaceAllString(retyped, "${1}"+end))
+		retyped := readTypes().ReplaceAllString(program, "${1}"+types)
+		return []byte(loopEnd().ReplaceAllString(retyped, "${1}"+end))
 	}
 	older := respell("!llvm.ptr, ", "omp.terminator }")
 	newer := respell("!llvm.ptr, !llvm.ptr, ", "}")

@@ -4,9 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/irsift/irsift/internal/lazy"
 )
 
 // This file has Fortran's formatted output, for the edit descriptors I, B, O, Z, F, E, ES, G0, L, A and X,
@@ -24,7 +25,7 @@ type edit struct {
 const unlimited = math.MaxInt
 
 var (
-	editStart = regexp.MustCompile(`^[ ,]*(\*|\d*) *(?i:(ES|[IBOZFEGLA]) *(\d*)(?:\.(\d+))?|([X/:()'"]))`)
+	editStart = lazy.Regexp(`^[ ,]*(\*|\d*) *(?i:(ES|[IBOZFEGLA]) *(\d*)(?:\.(\d+))?|([X/:()'"]))`)
 	errFormat = errors.New("its format has an edit descriptor that is not supported")
 )
 
@@ -41,7 +42,7 @@ func countOf(digits string, otherwise int) int {
 // parseGroup reads up to a closing parenthesis, and returns what follows that.
 func parseGroup(format string) (edits []edit, rest string, err error) {
 	for {
-		match := editStart.FindStringSubmatch(format)
+		match := editStart().FindStringSubmatch(format)
 		if match == nil {
 			return nil, "", errFormat
 		}

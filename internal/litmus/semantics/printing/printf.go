@@ -5,9 +5,10 @@ package printing
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/irsift/irsift/internal/lazy"
 )
 
 // Arguments are what follows the format in a call of printf. Each method takes the next.
@@ -21,7 +22,7 @@ type Arguments interface {
 // maxWidth bounds the width of a field, and a count of digits.
 const maxWidth = 1 << 16
 
-var specification = regexp.MustCompile(`^%([-+ #0]*)(\*|\d*)(\.\*|\.\d*)?(hh|h|ll|l|j|z|t|L)?([diuoxXcsfFeEgG%])`)
+var specification = lazy.Regexp(`^%([-+ #0]*)(\*|\d*)(\.\*|\.\d*)?(hh|h|ll|l|j|z|t|L)?([diuoxXcsfFeEgG%])`)
 
 // A conversion is one specification of a format.
 type conversion struct {
@@ -42,7 +43,7 @@ func Printf(format string, args Arguments) (string, error) {
 			return text.String() + format, nil
 		}
 		text.WriteString(format[:at])
-		match := specification.FindStringSubmatch(format[at:])
+		match := specification().FindStringSubmatch(format[at:])
 		if match == nil {
 			return "", fmt.Errorf("the conversion at %.6q in a format of printf is not supported", format[at:])
 		}

@@ -13,6 +13,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/irsift/irsift/internal/llvm"
 	"github.com/irsift/irsift/internal/passes/measure"
@@ -131,8 +132,8 @@ func (s *shares) promote(functions []*function) {
 // round drops the digits that only make files long.
 func round(v float64) float64 { return math.Round(v*1e6) / 1e6 }
 
-// Names has the name of each feature, such as memory.slot_loads.
-var Names = func() (names []string) {
+// Names returns the name of each feature, such as memory.slot_loads.
+var Names = sync.OnceValue(func() (names []string) {
 	wordEnd := regexp.MustCompile(`([a-z]|SSA)([A-Z])`)
 	add := func(path string, _ float64) {
 		names = append(names, strings.ToLower(wordEnd.ReplaceAllString(path, "${1}_$2")))
@@ -140,12 +141,12 @@ var Names = func() (names []string) {
 	eachField(reflect.ValueOf(sizes{}), "Size", add)
 	eachField(reflect.ValueOf(shares{}), "", add)
 	return names
-}()
-
-var slotLoads = slices.Index(Names, "memory.slot_loads")
+})
 
 // Promoted reports whether the features are those of a program that has hardly any slots left.
-func Promoted(values []float64) bool { return values[slotLoads] < 0.02 }
+func Promoted(values []float64) bool {
+	return values[slices.Index(Names(), "memory.slot_loads")] < 0.02
+}
 
 func eachField(group reflect.Value, path string, visit func(path string, value float64)) {
 	if group.Kind() == reflect.Float64 {

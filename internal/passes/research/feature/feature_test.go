@@ -39,7 +39,7 @@ func TestFeaturesSeeTheirPatterns(t *testing.T) {
 			"inline.inlined_calls":  "static int g(int a) { return a + 1; } int f(int a) { return g(a); }",
 			"op.switch":             "int f(int a) { switch (a) { case 1: return 4; case 5: return 2; } return 0; }",
 		} {
-			i := slices.Index(Names, name)
+			i := slices.Index(Names(), name)
 			if with := profileAfter(t, session, source, "").Values[i]; with <= 0 || without.Values[i] != 0 {
 				t.Errorf("%s is %v with its pattern, and %v without", name, with, without.Values[i])
 			}

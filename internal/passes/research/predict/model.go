@@ -95,7 +95,7 @@ func Decode(name string, stored []byte) (*Model, error) {
 func (m *Model) renumberFeatures(name string) error {
 	var ours []int
 	for _, used := range m.Features {
-		index := slices.Index(feature.Names, used)
+		index := slices.Index(feature.Names(), used)
 		if index < 0 {
 			return errs.Inputf("%s needs the feature %q, which this irsift lacks; use a newer one", name, used)
 		}
@@ -111,7 +111,7 @@ func (m *Model) renumberFeatures(name string) error {
 			}
 		}
 	}
-	m.Features = feature.Names
+	m.Features = feature.Names()
 	return nil
 }
 

@@ -19,7 +19,7 @@ import (
 func synthetic(families int, random *rand.Rand) (data Dataset) {
 	for family := range families {
 		sample := Sample{Family: family, Graph: graph.NewWeights(4)}
-		for range feature.Names {
+		for range feature.Names() {
 			sample.Features = append(sample.Features, 0.1+random.Float64())
 		}
 		sample.Graph.Cells[0][1] = 0.2*sample.Features[3] + 0.005*random.NormFloat64()

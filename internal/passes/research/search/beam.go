@@ -12,9 +12,14 @@ import (
 
 const beamWidth = 16
 
-// expectedGain is a pass's own gain, plus its interactions with the passes before it.
+// expectedGain is a pass's own gain, plus its interactions with the passes before it. One that has
+// run already has had those, and gains only from the passes since.
 func expectedGain(w graph.Weights, before sequence, pass int) float64 {
 	total := w.Gains()[pass]
+	if last := slices.Index(before, pass); last >= 0 { // which is the only one, by maxUses
+		total = 0
+		before = before[last+1:]
+	}
 	for _, earlier := range before {
 		total += w.Cells[earlier][pass]
 	}

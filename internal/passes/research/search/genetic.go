@@ -12,10 +12,11 @@ import (
 
 // The settings of the genetic searches.
 const (
-	populationSize = 20
-	tournamentSize = 3
-	eliteSize      = 2
-	mutationRate   = 0.3
+	firstPopulation = 4
+	populationSize  = 20
+	tournamentSize  = 3
+	eliteSize       = 2
+	mutationRate    = 0.3
 )
 
 // A generator returns passes to put into a sequence: one, or a chain of them.
@@ -76,20 +77,25 @@ func (s *searcher) genetic() { s.evolve(s.anyPass) }
 
 func (s *searcher) synergyGenetic() { s.evolve(func() sequence { return s.walk(maxLength) }) }
 
+// evolve starts with a small population, so that a small budget gets to breed too. Each generation
+// brings in one more individual, until it is full.
 func (s *searcher) evolve(seed generator) {
 	var population []candidate
-	for range populationSize {
+	for range firstPopulation {
 		population = append(population, s.try(s.randomSequence(seed)))
 	}
 	for !s.Spent() {
 		slices.SortStableFunc(population, byCost)
 		next := slices.Clone(population[:eliteSize])
-		for len(next) < populationSize {
+		for len(next) < len(population) {
 			child := s.crossover(s.tournament(population), s.tournament(population))
 			if s.random.Float64() < mutationRate {
 				child = s.mutate(child, s.anyPass)
 			}
 			next = append(next, s.try(child))
+		}
+		if len(next) < populationSize {
+			next = append(next, s.try(s.randomSequence(seed)))
 		}
 		population = next
 	}

@@ -100,6 +100,27 @@ func TestSynergyEdgesHelp(t *testing.T) {
 	}
 }
 
+func TestARepeatGainsOnlyFromThePassesSince(t *testing.T) {
+	w := graph.NewWeights(3)
+	w.Gains()[2] = 0.5
+	w.Cells[0][2] = 0.25
+	w.Cells[1][2] = 0.125
+	w.Cells[2][2] = -0.0625
+	first := expectedGain(w, sequence{0, 1}, 2)
+	again := expectedGain(w, sequence{0, 2, 1}, 2)
+	if first != 0.875 || again != 0.125 {
+		t.Errorf("it gains %v at first, and %v again", first, again)
+	}
+}
+
+func TestGeneticBreedsWithinTenEvaluations(t *testing.T) {
+	_, bred := run(t, must.Get(Find("genetic"))(t), 10, 1)
+	_, drawn := run(t, must.Get(Find("random"))(t), 10, 1)
+	if slices.Equal(bred, drawn) {
+		t.Errorf("both tried %v", bred)
+	}
+}
+
 func TestEvaluator(t *testing.T) {
 	costs := map[string]int{"a": 12, "b": 8, "crash": Failed, "c": 7, "late": 1}
 	lookUp := func(pipeline string, _ bool) (Outcome, error) { return Outcome{Cost: costs[pipeline]}, nil }

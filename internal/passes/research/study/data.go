@@ -50,7 +50,7 @@ var levels = []string{"O2", "O3", "Oz"}
 
 // Indices in levels.
 const (
-	levelO2 = 0 // the baseline of run time
+	levelO2 = 0 // the baseline of run time and executed instructions
 	levelOz = 2 // the baseline of size
 )
 
@@ -62,8 +62,9 @@ var targets = [...]struct{ name, triple string }{
 
 // Code is the machine code of an optimised program. Zero stands for no measurement.
 type Code struct {
-	Text    [len(targets)]int `json:"text"` // bytes
-	RunTime time.Duration     `json:"run_time,omitempty"`
+	Text     [len(targets)]int `json:"text"` // bytes
+	RunTime  time.Duration     `json:"run_time,omitempty"`
+	Executed uint64            `json:"executed,omitempty"` // instructions of IR, in one run
 }
 
 // A Level is what clang makes of a program.

@@ -57,7 +57,7 @@ func (j *Job) Run(ctx context.Context, c *campaign.Campaign) (Result, error) {
 	if err := r.measureGraphs(ctx, &j.Survey); err != nil {
 		return Result{}, err
 	}
-	phases := []func(context.Context) error{r.crossValidate, r.compileLevels, r.runSearches, r.timePrograms}
+	phases := []func(context.Context) error{r.crossValidate, r.compileLevels, r.runSearches, r.runPrograms}
 	for _, phase := range phases {
 		if err := phase(ctx); err != nil {
 			return Result{}, err

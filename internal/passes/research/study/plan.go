@@ -33,6 +33,7 @@ type Plan struct {
 	Budgets    []int           `yaml:"budgets" json:"budgets"`
 	Seeds      int             `yaml:"seeds" json:"seeds"`
 	RunTime    bool            `yaml:"run_time" json:"run_time"`
+	Executed   bool            `yaml:"executed" json:"executed,omitempty"`
 	Test       string          `yaml:"test" json:"test"`
 	Correction string          `yaml:"correction" json:"correction"`
 	Alpha      float64         `yaml:"alpha" json:"alpha"`
@@ -211,5 +212,6 @@ func (p Plan) quick() Plan {
 	p.Trees = min(p.Trees, trees)
 	p.Seeds = min(p.Seeds, seeds)
 	p.RunTime = false
+	p.Executed = false
 	return p
 }

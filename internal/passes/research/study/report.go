@@ -101,6 +101,9 @@ func (d *Data) describeSearches(p *page, r Result) {
 			"pinned to a core and in random order. For a program that ends within milliseconds, "+
 			"it is mostly that of starting a process.", timedRuns)
 	}
+	if d.Plan.Executed {
+		p.say("Executed instructions are those of the program's own IR in one run, against clang -O2.")
+	}
 	p.figure("code", bars)
 	p.table("code", table)
 }

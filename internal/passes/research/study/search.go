@@ -96,7 +96,7 @@ type searchResult struct {
 	Failure *research.PassFailure `json:"breakdown,omitempty"` // the first
 }
 
-var searchTask = campaign.NewTask("passes.search", runSearch)
+var searchTask = campaign.NewTask("passes.search.2", runSearch)
 
 func runSearch(ctx context.Context, env *campaign.Env, unit searchUnit) (result searchResult, err error) {
 	bitcode, err := env.Get(unit.Program)

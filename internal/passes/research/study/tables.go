@@ -129,7 +129,7 @@ func (d *Data) searchTable() report.Table {
 	return table
 }
 
-// A codeMetric is a number that machine code has: its size for one target, or its run time.
+// A codeMetric is a number that machine code has: its size for one target, or what a run takes.
 type codeMetric func(Code) float64
 
 // An optimiser is one of clang's levels, or a search method.
@@ -159,7 +159,24 @@ func (d *Data) againstLevel(o optimiser, level int, metric codeMetric) (mean flo
 	return stats.GeometricMean(ratios), len(ratios)
 }
 
-// codeTable compares .text with that of -Oz, and run time with that of -O2.
+// A runMetric is a column of what a run takes.
+type runMetric struct {
+	name  string
+	value codeMetric
+}
+
+// runMetrics returns those that the plan asks for.
+func (d *Data) runMetrics() (metrics []runMetric) {
+	if d.Plan.RunTime {
+		metrics = append(metrics, runMetric{name: "run_time", value: func(c Code) float64 { return float64(c.RunTime) }})
+	}
+	if d.Plan.Executed {
+		metrics = append(metrics, runMetric{name: "executed", value: func(c Code) float64 { return float64(c.Executed) }})
+	}
+	return metrics
+}
+
+// codeTable compares .text with that of -Oz, and runs with those of -O2.
 func (d *Data) codeTable() (report.Table, report.Bars) {
 	table := report.Table{Columns: []string{"method"}}
 	bars := report.Bars{
@@ -170,8 +187,8 @@ func (d *Data) codeTable() (report.Table, report.Bars) {
 		table.Columns = append(table.Columns, "text_"+target.name, "programs")
 		bars.Series = append(bars.Series, report.BarSeries{Name: target.name})
 	}
-	if d.Plan.RunTime {
-		table.Columns = append(table.Columns, "run_time", "programs")
+	for _, metric := range d.runMetrics() {
+		table.Columns = append(table.Columns, metric.name, "programs")
 	}
 	for _, o := range d.optimisers() {
 		row := []report.Cell{report.Text(o.name)}
@@ -180,9 +197,9 @@ func (d *Data) codeTable() (report.Table, report.Bars) {
 			row = append(row, report.Number(size, 3), report.Count(programs))
 			bars.Series[t].Values = append(bars.Series[t].Values, size)
 		}
-		if d.Plan.RunTime {
-			runTime, programs := d.againstLevel(o, levelO2, func(c Code) float64 { return float64(c.RunTime) })
-			row = append(row, report.Number(runTime, 3), report.Count(programs))
+		for _, metric := range d.runMetrics() {
+			ratio, programs := d.againstLevel(o, levelO2, metric.value)
+			row = append(row, report.Number(ratio, 3), report.Count(programs))
 		}
 		table.Rows = append(table.Rows, row)
 		bars.Groups = append(bars.Groups, o.name)

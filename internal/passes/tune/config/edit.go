@@ -2,9 +2,10 @@ package config
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/irsift/irsift/internal/lazy"
 )
 
 // A Verb is a kind of edit.
@@ -71,7 +72,7 @@ func (e Edit) String() string {
 // MarshalText writes the edit as a phrase.
 func (e Edit) MarshalText() ([]byte, error) { return []byte(e.String()), nil }
 
-var phrase = regexp.MustCompile(`^(add|drop|set) (?:(.+) (?:after|at|on) )?(\S+)$`)
+var phrase = lazy.Regexp(`^(add|drop|set) (?:(.+) (?:after|at|on) )?(\S+)$`)
 
 // UnmarshalText reads what MarshalText wrote.
 func (e *Edit) UnmarshalText(text []byte) error {
@@ -79,7 +80,7 @@ func (e *Edit) UnmarshalText(text []byte) error {
 		*e = Edit{Verb: Use, What: "-" + flag}
 		return nil
 	}
-	if words := phrase.FindStringSubmatch(string(text)); words != nil {
+	if words := phrase().FindStringSubmatch(string(text)); words != nil {
 		*e = Edit{Verb: Verb(words[1]), What: words[2], At: words[3]}
 		if e.String() == string(text) {
 			return nil

@@ -3,11 +3,11 @@ package evaluate
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/irsift/irsift/internal/campaign"
 	"github.com/irsift/irsift/internal/errs"
+	"github.com/irsift/irsift/internal/lazy"
 	"github.com/irsift/irsift/internal/passes/measure"
 	"github.com/irsift/irsift/internal/passes/tune/compile"
 	"github.com/irsift/irsift/internal/passes/tune/config"
@@ -88,7 +88,7 @@ func (b Builder) clangArgs(codeGenFlags []string) []string {
 	return slices.Concat(b.Flags, codeGenFlags, []string{"-fno-crash-diagnostics", "-x", "ir", "-", "-o", "-"})
 }
 
-var crashMessage = regexp.MustCompile(`PLEASE submit a bug report|LLVM ERROR|error in backend`)
+var crashMessage = lazy.Regexp(`PLEASE submit a bug report|LLVM ERROR|error in backend`)
 
 // runClang returns clang's output. A crash is a *worker.Failure, and bitcode that clang refuses is bad input.
 func runClang(ctx context.Context, tools *toolchain.Toolchain, bitcode []byte, args []string) ([]byte, error) {
@@ -96,7 +96,7 @@ func runClang(ctx context.Context, tools *toolchain.Toolchain, bitcode []byte, a
 	switch {
 	case err != nil || out.Status == 0:
 		return out.Stdout, err
-	case crashMessage.MatchString(out.Stderr):
+	case crashMessage().MatchString(out.Stderr):
 		return nil, &worker.Failure{Kind: worker.Crash, Reason: "crashed", Stderr: out.Stderr}
 	}
 	return nil, errs.Inputf("%s", out.Stderr)

@@ -7,10 +7,10 @@ package guard
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/irsift/irsift/internal/lazy"
 	"github.com/irsift/irsift/internal/llvm"
 	"github.com/irsift/irsift/internal/passes/measure"
 	"github.com/irsift/irsift/internal/toolchain"
@@ -92,14 +92,14 @@ func OfFunction(fn llvm.Value) (verdict Verdict) {
 }
 
 var (
-	frameIntrinsic = regexp.MustCompile(`^llvm\.(returnaddress|addressofreturnaddress|frameaddress|stackaddress|` +
+	frameIntrinsic = lazy.Regexp(`^llvm\.(returnaddress|addressofreturnaddress|frameaddress|stackaddress|` +
 		`sponentry|local(escape|address|recover)|(read|read_volatile|write)_register|` +
 		`eh\.(sjlj|return|unwind\.init|dwarf\.cfa))\b`)
 	// Under -ffreestanding, older clangs do not mark these as returns_twice.
-	returnsTwice = regexp.MustCompile(`^_*(setjmp|sigsetjmp|savectx|vfork|getcontext)$`)
+	returnsTwice = lazy.Regexp(`^_*(setjmp|sigsetjmp|savectx|vfork|getcontext)$`)
 	// frameRegister matches the stack pointer, frame pointer and link register of the common targets.
-	frameRegister = regexp.MustCompile(`(?i)\b([erwmp]?sp|[er]bp|fp|lr|ra|x29|x30|r13|r14|mflr|__SP_[LH]__)\b`)
-	clobber       = regexp.MustCompile(`~\{[^}]*\}`)
+	frameRegister = lazy.Regexp(`(?i)\b([erwmp]?sp|[er]bp|fp|lr|ra|x29|x30|r13|r14|mflr|__SP_[LH]__)\b`)
+	clobber       = lazy.Regexp(`~\{[^}]*\}`)
 )
 
 func ofCall(call llvm.Value) Verdict {
@@ -107,12 +107,12 @@ func ofCall(call llvm.Value) Verdict {
 	switch {
 	case call.Callee().Kind() == llvm.InlineAsmValue:
 		return ofAssembly(call.Callee().Assembly())
-	case frameIntrinsic.MatchString(name):
+	case frameIntrinsic().MatchString(name):
 		return Verdict{Limit: NoTuning, Reason: "depends on its frame, through " + name}
 	case call.HasAttribute("returns_twice"), name != "" && call.Callee().HasAttribute("returns_twice"):
 		// Stock passes never inline the caller, not even under alwaysinline, and so its frame stays its own.
 		return Verdict{Limit: StockPasses, Reason: "calls a function that returns twice"}
-	case returnsTwice.MatchString(name):
+	case returnsTwice().MatchString(name):
 		return Verdict{Limit: NoTuning, Reason: "calls " + name + ", which is not marked as returning twice"}
 	case call.HasAttribute("cmse_nonsecure_call"):
 		return Verdict{Limit: StockPasses, Reason: "calls non-secure code"}
@@ -124,8 +124,8 @@ func ofCall(call llvm.Value) Verdict {
 
 // ofAssembly trusts only an empty statement, such as a compiler barrier, to mean the same in another function.
 func ofAssembly(text, constraints string) Verdict {
-	operands := clobber.ReplaceAllString(constraints, "")
-	if register := frameRegister.FindString(text + " " + operands); register != "" {
+	operands := clobber().ReplaceAllString(constraints, "")
+	if register := frameRegister().FindString(text + " " + operands); register != "" {
 		return Verdict{Limit: NoTuning, Reason: "has inline assembly that uses " + register}
 	}
 	if strings.TrimSpace(text) != "" {

@@ -6,12 +6,12 @@ import (
 	"cmp"
 	"context"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/lazy"
 	"github.com/irsift/irsift/internal/passes/command"
 	"github.com/irsift/irsift/internal/passes/tune/image/link"
 	"github.com/irsift/irsift/internal/passes/tune/launcher"
@@ -33,7 +33,7 @@ type Foreign struct {
 var foreignSettings = []string{"-Os", "-Os -flto"}
 
 // gccPlugin matches the linker's flags for GCC's own LTO.
-var gccPlugin = regexp.MustCompile(`^(--?plugin(-opt)?=|-flto|-fno-lto|-fuse-ld=)`)
+var gccPlugin = lazy.Regexp(`^(--?plugin(-opt)?=|-flto|-fno-lto|-fuse-ld=)`)
 
 // translate gives the job a link like the recorded one, of clang's objects and by lld.
 func (j *Job) translate(ctx context.Context, host *toolchain.Host) error {
@@ -42,7 +42,7 @@ func (j *Job) translate(ctx context.Context, host *toolchain.Host) error {
 	if host.LLD() == "" {
 		return errs.Inputf("tuning an image needs lld, and %v has none", host.Install)
 	}
-	j.link = recorded.WithLinker(host.LLD(), gccPlugin)
+	j.link = recorded.WithLinker(host.LLD(), gccPlugin())
 	objects := slices.DeleteFunc(j.link.Objects(), func(o *link.Object) bool { return o.Attachment == nil })
 	translations := make([]command.Translation, len(objects))
 	var translator command.Translator

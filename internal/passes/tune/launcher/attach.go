@@ -56,7 +56,7 @@ func Attachment(ctx context.Context, line command.Line) link.Attachment {
 // runFrontend has clang write the line's unoptimised bitcode to stdout, and nothing else anywhere.
 func runFrontend(ctx context.Context, line command.Line) (Clang, worker.Output, error) {
 	flags := slices.DeleteFunc(slices.Clone(line.Flags), func(flag string) bool {
-		return command.SideOutput.MatchString(flag) || command.NeedsLTO(flag)
+		return command.SideOutput().MatchString(flag) || command.NeedsLTO(flag)
 	})
 	// The driver would take a precompiled header in place of the one named, and that holds for only one -O level.
 	for i := len(flags) - 2; i >= 0; i-- {

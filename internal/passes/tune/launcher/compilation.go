@@ -112,7 +112,7 @@ func (c *compilation) whyUnsafe(ctx context.Context, bitcode []byte) (string, er
 	case verdict.Limit == guard.AnyPass && (c.entry.Trial != nil || c.entry.AllowsExperimental()):
 		return "", nil
 	}
-	flags := slices.DeleteFunc(slices.Clone(c.line.Flags), command.SideOutput.MatchString)
+	flags := slices.DeleteFunc(slices.Clone(c.line.Flags), command.SideOutput().MatchString)
 	flags = slices.Concat([]string{"--target=" + c.clang.Target}, flags, []string{"-w", "-Qunused-arguments"})
 	covers := func(stock guard.Stock) bool { return stock.Experimental(c.entry.Pipeline) == "" }
 	stock, err := guard.ReadStockUntil(ctx, c.session.Toolchain, c.line.Language, flags, covers)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -13,6 +12,7 @@ import (
 	"github.com/irsift/irsift/internal/cache"
 	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/lazy"
 	"github.com/irsift/irsift/internal/passes/command"
 	"github.com/irsift/irsift/internal/worker"
 )
@@ -29,14 +29,14 @@ type Identity struct {
 // A Clang is what `clang -v` says of itself.
 type Clang struct{ Version, Target, Dir string }
 
-var banner = regexp.MustCompile(`(?m)^(.*clang version .*)\nTarget: (.*)\n.*\nInstalledDir: (.*)$`)
+var banner = lazy.Regexp(`(?m)^(.*clang version .*)\nTarget: (.*)\n.*\nInstalledDir: (.*)$`)
 
 // runVerbose runs a line's compiler with -v. One that is no clang is bad input.
 func runVerbose(ctx context.Context, line command.Line, args ...string) (Clang, worker.Output, error) {
 	args = append([]string{"-v"}, args...)
 	tool := worker.Tool{Path: line.Executable(), Dir: line.Dir, Args: args, MayBeWrapped: true}
 	out, err := worker.Run(ctx, tool, worker.Limits{Time: 5 * time.Minute})
-	if match := banner.FindStringSubmatch(out.Stderr); match != nil {
+	if match := banner().FindStringSubmatch(out.Stderr); match != nil {
 		return Clang{Version: match[1], Target: match[2], Dir: match[3]}, out, err
 	}
 	return Clang{}, out, cmp.Or(err, errs.Inputf("%s is no clang", line.Compiler))

@@ -11,6 +11,7 @@ import (
 	"github.com/irsift/irsift/internal/compdb"
 	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/lazy"
 	"github.com/irsift/irsift/internal/passes/catalog"
 	"github.com/irsift/irsift/internal/passes/command"
 	"github.com/irsift/irsift/internal/passes/input"
@@ -161,15 +162,15 @@ func (l loader) tryLevels(ctx context.Context, f *File) error {
 }
 
 var unsupportedFlags = []struct {
-	pattern *regexp.Regexp
+	pattern func() *regexp.Regexp
 	reason  string
 }{
 	{
-		pattern: regexp.MustCompile(`^-flto(=.*)?$`),
+		pattern: lazy.Regexp(`^-flto(=.*)?$`),
 		reason:  "the linker then optimises the whole program again, so tune the image, with --build and --image",
 	},
 	{
-		pattern: regexp.MustCompile(`^(-fsanitize=|-?-coverage|-fpass-plugin|` +
+		pattern: lazy.Regexp(`^(-fsanitize=|-?-coverage|-fpass-plugin|` +
 			`-fprofile-(arcs|generate|instr|use|sample))`),
 		reason: "clang then runs passes that opt cannot repeat",
 	},
@@ -177,7 +178,7 @@ var unsupportedFlags = []struct {
 
 func checkSupported(path string, flags []string) error {
 	for _, unsupported := range unsupportedFlags {
-		if i := slices.IndexFunc(flags, unsupported.pattern.MatchString); i >= 0 {
+		if i := slices.IndexFunc(flags, unsupported.pattern().MatchString); i >= 0 {
 			return errs.Inputf("%s cannot be tuned under %s: %s", path, flags[i], unsupported.reason)
 		}
 	}

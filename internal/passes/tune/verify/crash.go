@@ -5,9 +5,9 @@ package verify
 import (
 	"context"
 	"fmt"
-	"regexp"
 
 	"github.com/irsift/irsift/internal/campaign"
+	"github.com/irsift/irsift/internal/lazy"
 	"github.com/irsift/irsift/internal/passes/tune/config"
 	"github.com/irsift/irsift/internal/passes/tune/evaluate"
 	"github.com/irsift/irsift/internal/passes/tune/project"
@@ -65,7 +65,7 @@ type crashOutput struct {
 // Stored campaigns know the task by this name.
 var crashTask = campaign.NewTask("passes.tune.inquest", reproduceCrash)
 
-var runningPass = regexp.MustCompile(`Running pass "([\w-]+)`)
+var runningPass = lazy.Regexp(`Running pass "([\w-]+)`)
 
 func reproduceCrash(ctx context.Context, env *campaign.Env, in crashInput) (crashOutput, error) {
 	first, err := in.Builder.Build(ctx, env, in.Config)
@@ -82,7 +82,7 @@ func reproduceCrash(ctx context.Context, env *campaign.Env, in crashInput) (cras
 		return sameTool, err
 	})
 	// The pass that was running need not be the last: under the inliner, later ones have run on other functions.
-	running := runningPass.FindAllStringSubmatch(out.Failure.Stderr, -1)
+	running := runningPass().FindAllStringSubmatch(out.Failure.Stderr, -1)
 	if running != nil && out.Tool == toolchain.Opt {
 		out.Pass = running[len(running)-1][1]
 	}

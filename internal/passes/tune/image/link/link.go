@@ -23,6 +23,7 @@ import (
 	"github.com/irsift/irsift/internal/cache"
 	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/lazy"
 	"github.com/irsift/irsift/internal/passes/command"
 	"github.com/irsift/irsift/internal/shell"
 	"github.com/irsift/irsift/internal/toolchain"
@@ -62,7 +63,7 @@ type Object struct {
 func (l *Link) UsesLLD() bool { return strings.HasPrefix(filepath.Base(l.Linker), "ld.lld") }
 
 // IsLinker reports whether a program is a linker, and not a compiler.
-func IsLinker(program string) bool { return linkerName.MatchString(filepath.Base(program)) }
+func IsLinker(program string) bool { return linkerName().MatchString(filepath.Base(program)) }
 
 // Signature is a hash of the names of the sources, by which an image is known in another build folder.
 func (l *Link) Signature() string {
@@ -166,7 +167,7 @@ func (l *Link) linkerCommand(ctx context.Context) ([]string, error) {
 		if strings.HasPrefix(line, " ") {
 			job = shell.Split(line)
 		}
-		if gccVariable.MatchString(line) {
+		if gccVariable().MatchString(line) {
 			l.Env = append(l.Env, strings.TrimSpace(line))
 		}
 	}
@@ -177,8 +178,8 @@ func (l *Link) linkerCommand(ctx context.Context) ([]string, error) {
 }
 
 var (
-	linkerName  = regexp.MustCompile(`(^|-)(ld(\..+)?|collect2)$`)
-	gccVariable = regexp.MustCompile(`^(COLLECT_\w+|COMPILER_PATH|LIBRARY_PATH)=`)
+	linkerName  = lazy.Regexp(`(^|-)(ld(\..+)?|collect2)$`)
+	gccVariable = lazy.Regexp(`^(COLLECT_\w+|COMPILER_PATH|LIBRARY_PATH)=`)
 )
 
 // readInputs keeps the objects, and the archives that have any attachment or bitcode, and reads the scripts.

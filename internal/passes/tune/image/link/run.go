@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/lazy"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/worker"
 )
@@ -26,7 +26,7 @@ type Variant struct {
 }
 
 // sideOutput matches the flags that write or print something beside the image, or that strip its symbols.
-var sideOutput = regexp.MustCompile(`^(--?(Map|dependency-file|out-implib|reproduce|why-extract|save-temps|print-.*|` +
+var sideOutput = lazy.Regexp(`^(--?(Map|dependency-file|out-implib|reproduce|why-extract|save-temps|print-.*|` +
 	`cref|trace|strip-all|orphan-handling)(=.*)?|-[Mts])$`)
 
 // Try returns the image that a variant gives, and leaves the build as it is. The linker's refusal is a *Failure.
@@ -58,7 +58,7 @@ func (l *Link) run(ctx context.Context, dir string, v Variant, output string, qu
 		return worker.Output{}, err
 	}
 	if quiet {
-		args = slices.DeleteFunc(args, sideOutput.MatchString)
+		args = slices.DeleteFunc(args, sideOutput().MatchString)
 	}
 	args = slices.Concat(args, v.Flags, []string{"-o", output})
 	linker := worker.Tool{Path: l.Linker, Dir: l.Dir, Env: l.Env, Args: args}
@@ -119,12 +119,12 @@ func (l *Link) writeInput(ctx context.Context, path string, members []member, is
 		return err
 	}
 	// GNU ld needs an index, and only GCC's own ranlib can make one under -flto. Without one, the link fails.
-	ranlib := worker.Tool{Path: gccName.ReplaceAllString(l.Driver[0], "gcc-ranlib$2"), Dir: l.Dir, Args: []string{path}}
+	ranlib := worker.Tool{Path: gccName().ReplaceAllString(l.Driver[0], "gcc-ranlib$2"), Dir: l.Dir, Args: []string{path}}
 	_, _ = worker.Run(ctx, ranlib, worker.Limits{Time: toolchain.ToolTime})
 	return ctx.Err()
 }
 
-var gccName = regexp.MustCompile(`(gcc|g\+\+|cc|c\+\+)(-[\d.]+)?$`)
+var gccName = lazy.Regexp(`(gcc|g\+\+|cc|c\+\+)(-[\d.]+)?$`)
 
 // stagedPath ends as the input's own path does, so that most patterns of a script still match it.
 func (l *Link) stagedPath(dir string, input int) string {

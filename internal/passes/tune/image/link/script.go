@@ -6,9 +6,10 @@ package link
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/irsift/irsift/internal/lazy"
 )
 
 // A Script has the words of a link's scripts.
@@ -19,14 +20,14 @@ type Script struct {
 }
 
 // scriptToken has comments first. As in a linker, one starts only where a token could, and not in `ram/*.o`.
-var scriptToken = regexp.MustCompile(`(?s)/\*.*?\*/|"[^"]*"|[()]|[^\s(){};,="]+`)
+var scriptToken = lazy.Regexp(`(?s)/\*.*?\*/|"[^"]*"|[()]|[^\s(){};,="]+`)
 
 // add reads a script, and returns the files that it includes.
 func (s *Script) add(text string) (included []string) {
 	depth := 0
 	keepDepth := -1
 	var previous, beforePrevious string
-	for _, token := range scriptToken.FindAllString(text, -1) {
+	for _, token := range scriptToken().FindAllString(text, -1) {
 		if strings.HasPrefix(token, "/*") && strings.HasSuffix(token, "*/") {
 			continue
 		}

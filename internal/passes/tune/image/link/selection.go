@@ -8,11 +8,11 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/irsift/irsift/internal/files"
+	"github.com/irsift/irsift/internal/lazy"
 	"github.com/irsift/irsift/internal/passes/command"
 	"github.com/irsift/irsift/internal/passes/tune/image/lto"
 	"github.com/irsift/irsift/internal/toolchain"
@@ -28,7 +28,7 @@ type Selection struct {
 }
 
 // lostFlag matches the flags that change a file's code in a way that its bitcode does not carry to the linker.
-var lostFlag = regexp.MustCompile(`^(-fsanitize=.*|-?-coverage|-fpass-plugin=.*|-fprofile-(arcs|generate|instr|use|` +
+var lostFlag = lazy.Regexp(`^(-fsanitize=.*|-?-coverage|-fpass-plugin=.*|-fprofile-(arcs|generate|instr|use|` +
 	`sample).*|-fxray-instrument|-pg|-finstrument-function.*|-fropi|-frwpi|-mllvm|-fno-zero-initialized-in-bss|` +
 	`-femulated-tls|-fno-use-init-array|-fno-integrated-as|-meabi|-mfdpic|-mabi=a[pt].*cs.+|-Wa,-mimplicit-it.*|` +
 	`-mimplicit-it.*|-fno-lto|-fbasic-block-sections.*|-fsjlj-exceptions|-ftrap-function=.*)$`)
@@ -40,7 +40,7 @@ func (s Selection) Covers(a *Attachment) bool {
 
 // whyNot says why an object is kept out, as far as its command tells, or returns "".
 func (s Selection) whyNot(a *Attachment) string {
-	lost := slices.IndexFunc(a.Line.Flags, lostFlag.MatchString)
+	lost := slices.IndexFunc(a.Line.Flags, lostFlag().MatchString)
 	switch {
 	case a.Line.Level != s.Level:
 		return fmt.Sprintf("it is compiled with %s, unlike the rest", cmp.Or(a.Line.Level, "no -O flag"))
@@ -207,7 +207,7 @@ func (m *Merged) keepOut(ctx context.Context, object *Object, reason string) err
 		return nil
 	}
 	line := object.Attachment.Line
-	args := slices.DeleteFunc(slices.Clone(line.Flags), command.SideOutput.MatchString)
+	args := slices.DeleteFunc(slices.Clone(line.Flags), command.SideOutput().MatchString)
 	args = slices.DeleteFunc(args, command.NeedsLTO)
 	args = append(args, cmp.Or(line.Level, "-O0"), "-fno-lto", "-ffunction-sections", "-fdata-sections")
 	args = append(args, "-w", "-Qunused-arguments", "-c", "-x", "ir", "-", "-o", "-")

@@ -6,10 +6,10 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/irsift/irsift/internal/lazy"
 	"github.com/irsift/irsift/internal/llvm"
 	"github.com/irsift/irsift/internal/passes/measure"
 	"github.com/irsift/irsift/internal/passes/tune/guard"
@@ -78,13 +78,13 @@ func unusedName(name string, uses map[string]int) string {
 }
 
 // onlyDeclarations matches what the C++ library puts in every file that includes <iostream>.
-var onlyDeclarations = regexp.MustCompile(`^(\s*\.globl\s+\w+)*\s*$`)
+var onlyDeclarations = lazy.Regexp(`^(\s*\.globl\s+\w+)*\s*$`)
 
 // runtimeFunction matches those whose loops, once inlined into one another, could be turned into calls of themselves.
-var runtimeFunction = regexp.MustCompile(`^(__aeabi_)?mem(cpy|move|set|clr)[48]?$`)
+var runtimeFunction = lazy.Regexp(`^(__aeabi_)?mem(cpy|move|set|clr)[48]?$`)
 
 func (m *Module) inspect(module llvm.Module) {
-	if !onlyDeclarations.MatchString(module.Assembly()) {
+	if !onlyDeclarations().MatchString(module.Assembly()) {
 		m.Obstacle = "it has assembly outside functions"
 	}
 	m.HasConstructors = module.Global("llvm.global_ctors") != 0 || module.Global("llvm.global_dtors") != 0
@@ -98,7 +98,7 @@ func (m *Module) inspect(module llvm.Module) {
 		if !symbol.IsLocal() {
 			m.Exports = append(m.Exports, name)
 		}
-		if runtimeFunction.MatchString(name) {
+		if runtimeFunction().MatchString(name) {
 			m.Obstacle = "it defines " + name + ", which the code generator calls"
 		}
 		// Merging would reorder a section's contents, drop what only KEEP retains, and inline code out of it.
@@ -121,7 +121,7 @@ func (m *Module) inspect(module llvm.Module) {
 
 // attributeGroup ends the text of a variable that has attributes, which the C API has no other way to read.
 // Clang gives it some only under #pragma clang section.
-var attributeGroup = regexp.MustCompile(` #\d+$`)
+var attributeGroup = lazy.Regexp(` #\d+$`)
 
 // placementOf says how a definition asks the linker for a place of its own, or returns "".
 func placementOf(symbol llvm.Value) string {
@@ -129,7 +129,7 @@ func placementOf(symbol llvm.Value) string {
 	switch section := symbol.Section(); {
 	case section != "" && section != ".text.startup" && section != "llvm.metadata":
 		return "asks for the section " + section
-	case isVariable && attributeGroup.MatchString(symbol.String()):
+	case isVariable && attributeGroup().MatchString(symbol.String()):
 		return "is under #pragma clang section"
 	case symbol.Kind() == llvm.FunctionValue && symbol.HasAttribute("cmse_nonsecure_entry"):
 		return "is an entry for non-secure code"
@@ -139,10 +139,10 @@ func placementOf(symbol llvm.Value) string {
 
 var (
 	// mnemonic matches the first word of each statement of assembly.
-	mnemonic = regexp.MustCompile(`(?m)(^|;)\s*[A-Za-z][\w.]*`)
-	word     = regexp.MustCompile(`[A-Za-z_][\w$]*`)
+	mnemonic = lazy.Regexp(`(?m)(^|;)\s*[A-Za-z][\w.]*`)
+	word     = lazy.Regexp(`[A-Za-z_][\w$]*`)
 	// namedLabel matches a label that would be defined twice if its function were inlined twice.
-	namedLabel = regexp.MustCompile(`(?m)(^|;)\s*[A-Za-z_.][\w.]*:`)
+	namedLabel = lazy.Regexp(`(?m)(^|;)\s*[A-Za-z_.][\w.]*:`)
 )
 
 func (m *Module) inspectFunction(fn llvm.Value) {
@@ -159,8 +159,8 @@ func (m *Module) inspectFunction(fn llvm.Value) {
 			continue
 		}
 		text, _ := instruction.Callee().Assembly()
-		m.Mentions = append(m.Mentions, word.FindAllString(mnemonic.ReplaceAllString(text, " "), -1)...)
-		if namedLabel.MatchString(text) {
+		m.Mentions = append(m.Mentions, word().FindAllString(mnemonic().ReplaceAllString(text, " "), -1)...)
+		if namedLabel().MatchString(text) {
 			m.Obstacle = fn.Name() + " has assembly with a label"
 		}
 	}
