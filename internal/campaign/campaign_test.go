@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
@@ -13,7 +14,7 @@ import (
 	"github.com/irsift/irsift/internal/toolchain"
 )
 
-var settings = []Setting{{"--size", "1"}}
+var settings = []Setting{{Name: "--size", Value: "1"}}
 
 // host stands for a toolchain by its fingerprint, since no unit here runs a tool.
 func host(fingerprint string) *toolchain.Host {
@@ -46,8 +47,8 @@ func TestResumeIsRejectedWithWhatDiffers(t *testing.T) {
 		seed             *uint64
 		want             string
 	}{
-		{"job", "a", []Setting{{"--size", "2"}}, nil, `--size was "1" and is now "2"`},
-		{"job", "a", []Setting{{"--shape", "1"}}, nil, "--shape is new\n  --size is gone"},
+		{"job", "a", []Setting{{Name: "--size", Value: "2"}}, nil, `--size was "1" and is now "2"`},
+		{"job", "a", []Setting{{Name: "--shape", Value: "1"}}, nil, "--shape is new\n  --size is gone"},
 		{"job", "b", settings, nil, `toolchain was "LLVM 22.1.0 (a)" and is now "LLVM 22.1.0 (b)"`},
 		{"job", "a", settings, new(uint64(8)), `--seed was "7" and is now "8"`},
 		{"other", "b", nil, nil, "command was \"job\" and is now \"other\"\nRestore"},
@@ -124,5 +125,35 @@ func TestOneFindingForEachCause(t *testing.T) {
 	evidence, err := os.ReadFile(filepath.Join(summary.Findings[0].Path, "input"))
 	if err != nil || string(evidence) != "confirmed" {
 		t.Errorf("got %q, %v", evidence, err)
+	}
+}
+
+func TestALateSettingIsCheckedOnceItIsKnown(t *testing.T) {
+	options := Options{Dir: t.TempDir()}
+	settle := func(value string) error {
+		c, err := Open("job", []Setting{{Name: "the draft", IsLate: true}}, host("a"), options)
+		must.OK(t, err)
+		defer c.Close()
+		return c.Settle(Setting{Name: "the draft", Value: value})
+	}
+	must.OK(t, settle("1"))
+	must.OK(t, settle("1"))
+	wantInputError(t, settle("2"), `the draft was "1" and is now "2"`)
+}
+
+func TestPreparationCountsUntilTheRoundsHaveTheirLeast(t *testing.T) {
+	for loading, want := range map[time.Duration]time.Duration{
+		0:                60 * time.Minute,
+		20 * time.Minute: 40 * time.Minute,
+		2 * time.Hour:    10 * time.Minute,
+	} {
+		c := open(t, Options{Time: time.Hour, Loading: loading})
+		c.CountPreparation(10 * time.Minute)
+		if left := time.Until(c.deadline).Round(time.Minute); left != want {
+			t.Errorf("after loading for %v, %v are left", loading, left)
+		}
+		if c.status.Seconds != loading.Seconds() {
+			t.Errorf("after loading for %v, the status has %v s", loading, c.status.Seconds)
+		}
 	}
 }

@@ -241,3 +241,23 @@ func (r *trial) awaitCommit() {
 		}
 	}
 }
+
+// These campaigns build kernels as they go. Their first run fills the cache, so the others get them in other batches.
+func TestChaosWhileKernelsAreBuilt(t *testing.T) {
+	toolchaintest.SkipIfQuick(t)
+	const folder = "../../examples/kernel/"
+	for name, args := range map[string][]string{
+		"drafts": {
+			folder + "tile_reverse.cu", folder + "workloads/reduction.cu", folder + "workloads/type_cast.cu",
+			"--cuda-path", "none", "--runs", "20000",
+		},
+		"launchers": {"testdata/launched.cu", "--runs", "10000"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			args = append([]string{"kernel", "fuzz"}, args...)
+			fresh := func() *trial { return newTrial(t, sharedCache, args...) }
+			killRepeatedly(fresh().start().results(), fresh, nil)
+		})
+	}
+}

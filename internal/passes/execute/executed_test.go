@@ -5,7 +5,6 @@ import (
 
 	"github.com/irsift/irsift/internal/files"
 	"github.com/irsift/irsift/internal/must"
-	"github.com/irsift/irsift/internal/passes/input"
 	"github.com/irsift/irsift/internal/toolchain"
 	"github.com/irsift/irsift/internal/toolchain/toolchaintest"
 )
@@ -27,7 +26,8 @@ end:
 const throwing = "int main() { try { throw 1; } catch (int) { return 0; } }"
 
 func TestExecuted(t *testing.T) {
-	session := toolchaintest.Session(t, input.Needs, toolchain.Reference)
+	needs := toolchain.Needs{Own: []toolchain.Component{toolchain.Clang, toolchain.LibLLVM}}
+	session := toolchaintest.Session(t, needs, toolchain.Reference)
 	executed := func(language, text, ending string) uint64 {
 		source := files.Input{Path: "program", Builtin: []byte(text)}
 		bitcode := must.Get(session.Compile(t.Context(), source, language, "-emit-llvm", "-c"))(t)

@@ -86,6 +86,7 @@ func parseString(format, quote string) (text, rest string, err error) {
 
 // A formatter has the records of one formatted statement.
 type formatter struct {
+	applied int // edits
 	text    strings.Builder
 	skipped int // columns, which are blank only if something follows them
 	items   []Item
@@ -95,6 +96,10 @@ type formatter struct {
 
 // Formatted returns what a PRINT with that format prints.
 func Formatted(format string, items []Item) (string, error) {
+	const mostGroups = 1000
+	if strings.Count(format, "(") > mostGroups {
+		return "", errFormat
+	}
 	opened, isGroup := strings.CutPrefix(strings.TrimLeft(format, " "), "(")
 	edits, _, err := parseGroup(opened)
 	if err != nil || !isGroup {
@@ -158,7 +163,10 @@ func (f *formatter) run(edits []edit) {
 
 func (f *formatter) apply(e edit) {
 	const maxText = 1 << 20
+	f.applied++
 	switch {
+	case f.applied > 4*maxText: // as groups that print nothing can be repeated
+		f.fail(errFormat)
 	case f.text.Len()+f.skipped > maxText:
 		f.fail(errors.New("one statement prints more than a megabyte"))
 	case e.name == "(" && e.repeat == unlimited:
