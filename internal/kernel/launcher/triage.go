@@ -242,10 +242,45 @@ func (p *prober) simplify() {
 			}
 		}
 	}
+	if p.isHuge(p.best.Case) && p.passesWhenSmall(p.best.Case) {
+		p.dropDimensions()
+	}
 	for _, b := range p.mutator.MutableBuffers() {
 		_ = p.adopt(p.mutator.Rewrite(p.best.Case, b, zeros)) == fails ||
 			p.adopt(p.mutator.Rewrite(p.best.Case, b, counting)) == fails
 	}
+}
+
+// dropDimensions takes from each tensor of a huge case those that it has only from its like, as a weight with a row
+// for each token. They would cost a GPU gigabytes.
+func (p *prober) dropDimensions() {
+	for _, b := range p.mutator.Present(p.best.Values) {
+		drops := func(shape []int64) bool {
+			c := p.changed(func(values []int64) { testcase.SetShape(values, b, shape) })
+			// The failure may come before an overrun of what is now too small, which a small case shows.
+			return c != nil && p.areAlike(p.launchesOf(p.best.Case), p.launchesOf(c)) && p.passesWhenSmall(c) &&
+				p.adopt(c) == fails
+		}
+		for p.isAssumed(b.Tensor.Torch.Rank) {
+			shape := testcase.Shape(p.best.Values, b)
+			if len(shape) < 2 || !drops(shape[1:]) && !drops(shape[:len(shape)-1]) {
+				break
+			}
+		}
+	}
+}
+
+// passesWhenSmall runs a case with one round size in place of each that is large.
+func (p *prober) passesWhenSmall(c *testcase.Case) bool {
+	const small = 128
+	result, _ := p.try(p.mutator.With(c, func(values []int64) {
+		for _, v := range p.mutator.Sizes(c.Values) {
+			if c.Values[v] > 8*small {
+				p.mutator.Resize(values, c.Values[v], small)
+			}
+		}
+	}))
+	return result == passes
 }
 
 // hangs reports whether the best case does so with the whole of the timeout.

@@ -7,7 +7,7 @@ import (
 	"github.com/irsift/irsift/internal/litmus/driver"
 )
 
-// These build the statements of a model that has the integers x = 1, y = 10 and i.
+// These build the statements of a model that has the integers x = 1, y = 10 and i, and a pointer p to 4.
 
 func construct(kind Kind, clauses []Clause, body ...Statement) Statement {
 	s := Statement{Kind: kind, Clauses: clauses, Body: body}
@@ -119,6 +119,12 @@ func TestWhatOpenMPDefines(t *testing.T) {
 		"a task outlives what it shares": {
 			body{construct("parallel", on("firstprivate x"), construct("task", on("shared x")))}, "outlives",
 		},
+		"or a copy of a pointer": {
+			body{construct("parallel", on("firstprivate p"), construct("task", on("shared p")))}, "outlives",
+		},
+		"a pointer's copy that is awaited": {
+			body{construct("parallel", on("firstprivate p"), construct("task", on("shared p")), wait), show("p")}, "4",
+		},
 		"unless it is awaited": {
 			body{construct("parallel", on("firstprivate x"), construct("task", on("shared x")), wait), show("x")}, "1",
 		},
@@ -128,6 +134,7 @@ func TestWhatOpenMPDefines(t *testing.T) {
 		m := &Model{Language: driver.Fortran, Body: c.body, Variables: []Variable{
 			{Name: "x", Parts: []Part{{Type: defaultInteger}}, Start: 1},
 			{Name: "y", Parts: []Part{{Type: defaultInteger}}, Start: 10},
+			{Name: "p", Parts: []Part{{Type: defaultInteger}}, Start: 4, Form: Pointer},
 			{Name: "i", Parts: []Part{{Type: defaultInteger}}, IsUnset: true},
 		}}
 		output, err := m.Evaluate()

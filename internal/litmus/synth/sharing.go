@@ -15,6 +15,8 @@ type binding struct {
 	// A reduction's copies stand for its original, since they may only be updated.
 	reduction *reduction
 	section   *Dimension
+	// pointer stands for a private copy of one, whose life may be shorter than its target's.
+	pointer *instance
 }
 
 type reduction struct {
@@ -72,9 +74,12 @@ func (e *evaluator) privatise(clauses []Clause, outer map[string]binding, t *tas
 			continue
 		case isReduction(c):
 			own = e.reduce(c, original, t.now)
-		case v.Form == Pointer && isFirstprivate:
-			own.instance = original.instance
-		case v.Form == Pointer: // whose association is undefined
+		case v.Form == Pointer:
+			own.pointer = &instance{Variable: v}
+			copies = append(copies, own.pointer)
+			if isFirstprivate { // or else its association is undefined
+				own.instance = original.instance
+			}
 		case isFirstprivate:
 			own.instance = original.copied(t.now)
 			copies = append(copies, own.instance)

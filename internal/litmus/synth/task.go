@@ -66,8 +66,11 @@ func (e *evaluator) explicitTask(s *Statement, parent *task) {
 // shareUntil notes that what a child shares must live until its end, even if it never touches it.
 func (t *task) shareUntil(clauses []Clause, end segment) {
 	for _, c := range clauses {
-		if in := t.names[c.Variable].instance; c.Name == "shared" && in != nil {
-			in.sharers = append(in.sharers, end)
+		b := t.names[c.Variable]
+		for _, in := range []*instance{b.instance, b.pointer} {
+			if c.Name == "shared" && in != nil {
+				in.sharers = append(in.sharers, end)
+			}
 		}
 	}
 }
