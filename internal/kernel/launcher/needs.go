@@ -71,8 +71,8 @@ func (p *prober) findNeeds(c *testcase.Case) (needs []Need, isSure bool) {
 	if p.Function.TakesTensors {
 		steps = []func(){
 			p.moveToDevice, p.probeContents, p.probeSigns, p.probeEmptiness, p.probeLayouts, p.probeContents,
-			p.probeRounding, p.probeOwnChecks, p.probeOptionals, p.probeTypes, p.probeLikeness, p.probeUnusedSizes,
-			p.probeRank, p.probeIntegers, p.probeUnequalSizes,
+			p.probeFloats, p.probeRounding, p.probeOwnChecks, p.probeOptionals, p.probeTypes, p.probeRowWidth,
+			p.probeLikeness, p.probeUnusedSizes, p.probeRank, p.probeOffsets, p.probeIntegers, p.probeUnequalSizes,
 		}
 	}
 	// A later probe may make sizes equal, which an earlier one has then to see.
@@ -196,70 +196,6 @@ func (p *prober) probeRounding() {
 	if p.adopt(c) != fails {
 		p.needAdvice(Rounding, "", "The outputs agree for small whole numbers, so this may be rounding, "+
 			"or a NaN among the inputs. Bound the inputs in the manifest, and state a tolerance.")
-	}
-}
-
-func zeros(*abi.Type, int, int64) int64 { return 0 }
-
-func counting(t *abi.Type, index int, _ int64) int64 {
-	if t.IsFloat() {
-		return t.Bits(float64(index))
-	}
-	return int64(index)
-}
-
-// probeContents takes integers for indices or lengths. Zeros are in range, and counting repeats none. A bug fails
-// with both.
-func (p *prober) probeContents() {
-	const mostCounted = 1 << 14 // as Overwrite does
-	var buffers []*manifest.Buffer
-	for _, b := range p.mutator.MutableBuffers() {
-		isInteger := func(part abi.Field) bool { return part.Type.IsInteger() }
-		if b.AssumedContents && p.best.Owns(b) &&
-			slices.ContainsFunc(elementType(p.best.Case, b).Numbers(), isInteger) {
-			buffers = append(buffers, b)
-		}
-	}
-	failsWith := func(number testcase.NumberFunc, buffers ...*manifest.Buffer) bool {
-		c := p.best.Case
-		for _, b := range buffers {
-			c = p.mutator.Overwrite(c, b, number)
-		}
-		result, _ := p.try(c)
-		return result == fails
-	}
-	repeats := func(b *manifest.Buffer) bool { // even when it counts
-		_, greatest := elementType(p.best.Case, b).Numbers()[0].Type.Range()
-		return p.failure.Fault.IsRace() && isTensor(b) && p.best.Values[b.Length] > min(mostCounted, greatest)
-	}
-	isClear := func(buffers ...*manifest.Buffer) bool {
-		return failsWith(zeros, buffers...) && failsWith(counting, buffers...) && !slices.ContainsFunc(buffers, repeats)
-	}
-	if len(buffers) == 0 || isClear(buffers...) {
-		p.makePlain(buffers)
-		return
-	}
-	culprits := slices.DeleteFunc(slices.Clone(buffers), func(b *manifest.Buffer) bool { return isClear(b) })
-	if len(culprits) == 0 {
-		culprits = buffers
-	}
-	for _, b := range culprits {
-		p.needAdvice(Contents, b.Name, "Say in a manifest what %s holds, as in `%[1]s: {min: 0, max: ...}`.", b.Name)
-	}
-}
-
-// makePlain gives buffers contents that are valid as indices, so that a later probe sees no failure of theirs.
-func (p *prober) makePlain(buffers []*manifest.Buffer) {
-	number := zeros
-	if p.failure.Fault.IsRace() {
-		number = counting
-	}
-	c := p.best.Case
-	for _, b := range buffers {
-		c = p.mutator.Rewrite(c, b, number)
-	}
-	if len(buffers) > 0 {
-		p.adopt(c)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sort"
 
 	"github.com/irsift/irsift/internal/kernel/manifest"
 	"github.com/irsift/irsift/internal/kernel/runtime/host"
@@ -200,13 +201,72 @@ func (p *prober) probeLikeness() {
 	}
 }
 
-// probeRank looks for a last dimension that the failure's tensor lacks. The kernel then knows its size, and is given
-// the stride of the one before.
-func (p *prober) probeRank() {
-	b := p.failure.buffer
-	if b == nil || !isTensor(b) || !p.isAssumed(b.Tensor.Torch.Rank) {
+// overrunSuspects returns the failure's tensor. If the launcher has made a copy, that may be of any.
+func (p *prober) overrunSuspects() []*manifest.Buffer {
+	suspects := []*manifest.Buffer{p.failure.buffer}
+	if p.failure.buffer == nil && p.failure.isOverrun() {
+		suspects = p.mutator.Present(p.best.Values)
+	}
+	return slices.DeleteFunc(suspects, func(b *manifest.Buffer) bool {
+		return b == nil || !isTensor(b) || !p.isAssumed(b.Tensor.Torch.Rank)
+	})
+}
+
+// probeRowWidth looks for rows whose width only the kernel knows, as the five numbers of a box.
+func (p *prober) probeRowWidth() {
+	if !p.failure.isOverrun() || p.failure.Kind != host.KernelFault || p.isHuge(p.best.Case) {
 		return
 	}
+	// A width that stays when all other sizes change is a constant.
+	const growth = 8
+	grown := p.vary(func(values []int64) {
+		for _, size := range slices.Backward(p.distinctSizes()) {
+			p.mutator.Resize(values, size, size+growth)
+		}
+	})
+	for _, b := range p.overrunSuspects() {
+		rank := len(testcase.Shape(p.best.Values, b))
+		for rows := max(1, rank-1); rows <= rank && grown != nil; rows++ {
+			if width := p.leastWidth(p.best.Case, b, rows); width > 1 && width == p.leastWidth(grown, b, rows) {
+				p.needCheck(Size, b.Name, "%s.dim() == %d && %[1]s.size(%[3]d) == %d", b.Name, rows+1, rows, width)
+				return
+			}
+		}
+	}
+}
+
+// leastWidth returns the last size with which a tensor that keeps so many of its first is not overrun, or zero.
+func (p *prober) leastWidth(c *testcase.Case, b *manifest.Buffer, rows int) int {
+	const widest = 32
+	pointer := p.failure.Problem().Buffer.Name
+	overruns := func(f Failure) bool {
+		return f.isOverrun() && f.Kind == host.KernelFault && f.Problem().Buffer.Name == pointer
+	}
+	widened := func(width int) *testcase.Case {
+		shape := append(testcase.Shape(c.Values, b)[:rows], int64(width))
+		return p.mutator.With(c, func(values []int64) { testcase.SetShape(values, b, shape) })
+	}
+	fits := func(width int) bool {
+		v := p.verdictOf(widened(width))
+		return (v.Ending == host.CallFinished || v.Ending == host.CallFaulted) && !slices.ContainsFunc(v.failures, overruns)
+	}
+	if !p.areAlike(p.launchesOf(c), p.launchesOf(widened(widest)), b) || !fits(widest) {
+		return 0
+	}
+	return 1 + sort.Search(widest-1, func(i int) bool { return fits(1 + i) })
+}
+
+// probeRank looks for a last dimension that the failure's tensor lacks, and whose size the kernel knows.
+func (p *prober) probeRank() {
+	for _, b := range p.overrunSuspects() {
+		if p.lacksDimension(b) {
+			p.needCheck(Size, b.Name, "%s.dim() > %d", b.Name, len(testcase.Shape(p.best.Values, b)))
+			return
+		}
+	}
+}
+
+func (p *prober) lacksDimension(b *manifest.Buffer) bool {
 	size := p.unusedRoundSize()
 	shape := testcase.Shape(p.best.Values, b)
 	isGivenStride := func(launch *host.Operation) bool { return slices.Contains(p.integersOf(launch), size) }
@@ -221,11 +281,12 @@ func (p *prober) probeRank() {
 			}
 		})
 		after := p.launchesOf(c)
-		if p.areAlike(before, after, group...) && slices.ContainsFunc(after.list, isGivenStride) && p.cures(c) {
-			p.needCheck(Size, b.Name, "%s.dim() > %d", b.Name, len(shape))
-			return
+		if p.areAlike(before, after, group...) && p.cures(c) {
+			return slices.ContainsFunc(after.list, isGivenStride) ||
+				p.failure.isOverrun() && !p.isHuge(p.best.Case) && !p.needsJustItsShape(b)
 		}
 	}
+	return false
 }
 
 // unusedRoundSize returns one that ties no sizes together.
@@ -258,13 +319,18 @@ func (p *prober) enlarge(d dimension, elements int64) (group []dimension, result
 	return group, p.adopt(p.resized(group, size))
 }
 
-// hasRightShape reports whether a tensor has the shape of another, and at a round size needs just that.
+// hasRightShape reports whether a tensor has the shape of another, and needs just that.
 func (p *prober) hasRightShape(b *manifest.Buffer) bool {
+	isTwin := func(other *manifest.Buffer) bool { return other != b && p.haveOneShape(b, other) }
+	return slices.ContainsFunc(p.mutator.Present(p.best.Values), isTwin) && p.needsJustItsShape(b)
+}
+
+// needsJustItsShape reports whether a call passes at a round size, and not with one less in the tensor.
+func (p *prober) needsJustItsShape(b *manifest.Buffer) bool {
 	const largest = 1 << 22
 	round := p.unusedRoundSize()
-	isTwin := func(other *manifest.Buffer) bool { return other != b && p.haveOneShape(b, other) }
 	last := dimension{tensor: b, index: len(testcase.Shape(p.best.Values, b)) - 1}
-	if !slices.ContainsFunc(p.mutator.Present(p.best.Values), isTwin) {
+	if last.index < 0 {
 		return false
 	}
 	scaled := p.vary(func(values []int64) { p.mutator.Resize(values, p.sizeOf(last), round) })
@@ -302,7 +368,10 @@ func (p *prober) probeUnequalSizes() {
 	for _, own := range all {
 		for _, other := range all {
 			isShared := func(d dimension) bool { return d.tensor == own.tensor && p.sizeOf(d) == p.sizeOf(other) }
-			if b != nil && own.tensor != b || slices.ContainsFunc(all, isShared) {
+			// Sizes at one place of like tensors belong together, whatever else is equal to them by chance.
+			isCounterpart := own.index == other.index &&
+				len(testcase.Shape(p.best.Values, own.tensor)) == len(testcase.Shape(p.best.Values, other.tensor))
+			if b != nil && own.tensor != b || slices.ContainsFunc(all, isShared) && !isCounterpart {
 				continue
 			}
 			if p.curesByResizing(own, other) || p.curesByResizing(other, own) {

@@ -116,14 +116,18 @@ func TestAMissingCheckIsOnlyAWarningThatShowsIt(t *testing.T) {
 		t.Errorf("there are findings:\n%s", got.reports)
 	}
 	for launcher, advice := range map[string]string{
-		"any_sizes":   `Add TORCH_CHECK\(y\.sizes\(\) == x\.sizes\(\)\)`,
-		"any_offset":  `Add TORCH_CHECK\(uintptr_t\(x\.data_ptr\(\)\) % 16 == 0\)`,
-		"any_type":    `Add TORCH_CHECK\(y\.scalar_type\(\) == x\.scalar_type\(\)\)`,
-		"any_rank":    `Add TORCH_CHECK\(table\.dim\(\) > 1\)`,
-		"any_indices": `Say in a manifest what index holds`,
-		"any_width":   `Check that width fits the tensors`,
-		"maybe_empty": `Add TORCH_CHECK\(x\.numel\(\) > 0\)`,
-		"maybe_none":  `Check that the optional tensors are given that are needed if adds is true`,
+		"any_sizes":               `Add TORCH_CHECK\(y\.sizes\(\) == x\.sizes\(\)\)`,
+		"any_offset":              `Add TORCH_CHECK\(uintptr_t\(x\.data_ptr\(\)\) % 16 == 0\)`,
+		"any_type":                `Add TORCH_CHECK\(y\.scalar_type\(\) == x\.scalar_type\(\)\)`,
+		"any_rank":                `Add TORCH_CHECK\(table\.dim\(\) > 1\)`,
+		"any_indices":             `Say in a manifest what index holds`,
+		"any_width":               `Check that width fits the tensors`,
+		"any_row_width":           `Add TORCH_CHECK\(boxes\.dim\(\) == 2 && boxes\.size\(1\) == 4\)`,
+		"any_row_width_in_a_copy": `Add TORCH_CHECK\(boxes\.dim\(\) == 2 && boxes\.size\(1\) == 4\)`,
+		"any_offsets":             `It passes if offsets holds offsets from 0 to \d+`,
+		"any_float_indices":       `Say in a manifest what keys holds`,
+		"maybe_empty":             `Add TORCH_CHECK\(x\.numel\(\) > 0\)`,
+		"maybe_none":              `Check that the optional tensors are given that are needed if adds is true`,
 	} {
 		wantMatches(t, got.reports, `^In `+launcher+`:\n(  .*\n)*  `+advice)
 	}

@@ -110,3 +110,60 @@ void any_rank(at::Tensor &table) {
   MISSING_CHECK(table.dim() > 1);
   clear_entries<<<1, table.size(0)>>>(table.data_ptr<float>(), table.stride(0));
 }
+
+__global__ void add_corners(const float *boxes, float *sums) {
+  for (int i = 0; i < 4; i++)
+    sums[threadIdx.x] += boxes[threadIdx.x * 4 + i];
+}
+
+static at::Tensor corner_sums(const at::Tensor &boxes) {
+  at::Tensor sums = boxes.new_zeros({boxes.size(0)});
+  add_corners<<<1, boxes.size(0)>>>(boxes.data_ptr<float>(), sums.data_ptr<float>());
+  return sums;
+}
+
+at::Tensor any_row_width(const at::Tensor &boxes) {
+  TORCH_CHECK(boxes.is_cuda() && boxes.is_contiguous() && boxes.numel() > 0 && boxes.size(0) <= 1024);
+  MISSING_CHECK(boxes.dim() == 2 && boxes.size(1) == 4);
+  return corner_sums(boxes);
+}
+
+at::Tensor any_row_width_in_a_copy(const at::Tensor &boxes) {
+  TORCH_CHECK(boxes.is_cuda() && boxes.numel() > 0 && boxes.size(0) <= 1024);
+  MISSING_CHECK(boxes.dim() == 2 && boxes.size(1) == 4);
+  return corner_sums(boxes.contiguous().clone());
+}
+
+__global__ void number_segments(float *x, const int64_t *offsets, int64_t count) {
+  int64_t end = 1;
+#ifdef FIXED
+  while (end < count && offsets[end] <= threadIdx.x)
+#else
+  while (offsets[end] <= threadIdx.x)
+#endif
+    end++;
+  x[threadIdx.x] = end - 1;
+}
+
+void any_offsets(at::Tensor &x, const at::Tensor &offsets) {
+  check_vector(x);
+  check_vector(offsets);
+  TORCH_CHECK(x.numel() >= 8 && offsets.numel() >= 2 && offsets.numel() <= 4);
+  number_segments<<<1, x.numel()>>>(x.data_ptr<float>(), offsets.data_ptr<int64_t>(), offsets.numel());
+}
+
+__global__ void look_up(const float *table, float *keys) {
+  int key = keys[threadIdx.x];
+#ifdef FIXED
+  key = max(0, min(key, int(blockDim.x) - 1));
+#endif
+  keys[threadIdx.x] = table[key];
+}
+
+void any_float_indices(const at::Tensor &table, at::Tensor &keys) {
+  check_vector(table);
+  check_vector(keys);
+  TORCH_CHECK(keys.numel() > 0 && keys.numel() == table.numel());
+  TORCH_CHECK(keys.abs().max().item<float>() < 1000);
+  look_up<<<1, keys.numel()>>>(table.data_ptr<float>(), keys.data_ptr<float>());
+}
