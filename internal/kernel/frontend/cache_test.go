@@ -82,3 +82,13 @@ func TestOneFailureShowsAllMissingHeaders(t *testing.T) {
 		return err
 	}))
 }
+
+func TestAHeaderBesideTheSourceIsFoundInAngleBrackets(t *testing.T) {
+	t.Chdir(t.TempDir())
+	write(t, "src/name.h", "#define NAME found_kernel\n")
+	source := Source{Path: write(t, "src/k.cu", "#include <name.h>\n__global__ void NAME() {}\n"), Arch: DefaultArch}
+	unit := must.Get(Compile(t.Context(), sharedHost(t), Toolkit{}, source, DeviceSide))(t)
+	if len(unit.Missing) > 0 || !bytes.Contains(unit.Output, []byte("found_kernel")) {
+		t.Errorf("it takes %v as empty", unit.Missing)
+	}
+}

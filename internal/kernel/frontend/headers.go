@@ -48,7 +48,7 @@ func (c *compilation) supplyHeaders(ctx context.Context, known []missingHeader) 
 func (c *compilation) supply(missing []missingHeader) (hasSupplied, hasFound bool) {
 	for _, header := range missing {
 		// A folder that has just been added may hold it, or what it seems to need.
-		isFound := c.isLenient && c.findHeader(header)
+		isFound := c.findHeader(header)
 		hasFound = hasFound || isFound
 		if !hasFound && !c.isWhole {
 			hasSupplied = c.stub(header.name) || hasSupplied
@@ -77,12 +77,16 @@ func (c *compilation) listMissing(ctx context.Context) (missing []missingHeader,
 }
 
 // findHeader looks in the folders that a project's build would name with -I: those around the file that includes the
-// header, and then those around the source.
+// header, and then those around the source. Unless it is lenient, it looks only in the source's own.
 func (c *compilation) findHeader(header missingHeader) bool {
 	if c.headerDirs.Has(header.includer) {
 		return false
 	}
-	for _, dir := range append(foldersAround(header.includer), foldersAround(c.Path)...) {
+	dirs := []string{filepath.Dir(c.Path)}
+	if c.isLenient {
+		dirs = append(foldersAround(header.includer), foldersAround(c.Path)...)
+	}
+	for _, dir := range dirs {
 		flag := "-idirafter" + dir
 		if isRegular(filepath.Join(dir, header.name)) && !slices.Contains(c.Flags, flag) {
 			c.Flags = append(slices.Clone(c.Flags), flag)

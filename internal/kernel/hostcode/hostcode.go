@@ -143,8 +143,10 @@ func (p preparer) kernels() map[string]string {
 	return kernels
 }
 
-// comparesString matches == and != of a std::string and a C string, and its compare.
-var comparesString = lazy.Regexp(`^_ZSt(eq|ne)Ic.*basic_string|basic_string.*7compareEPKc$`)
+// comparesString matches == and != of a std::string and a C string, and its compare. It also matches the making
+// of an entry of a map from a literal.
+var comparesString = lazy.Regexp(`^_ZSt(eq|ne)Ic.*basic_string|basic_string.*7compareEPKc$|` +
+	`^_ZNSt4pairIKNSt7__cxx1112basic_string.*C[12]IRA\d+_`)
 
 func (p preparer) comparedStrings() (literals []string) {
 	for _, fn := range p.module.Functions() {

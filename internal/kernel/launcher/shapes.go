@@ -193,11 +193,35 @@ func (p *prober) probeLikeness() {
 				}
 				tried = append(tried, c.Values)
 				if p.areAlike(before, p.launchesOf(c), b) && p.cures(c) && !p.hasRightShape(b) {
-					p.needCheck(Size, b.Name, "%s.sizes() == %s.sizes()", b.Name, model.Name)
+					p.needLikeness(c, b, model)
 					return
 				}
 			}
 		}
+	}
+}
+
+// needLikeness takes a case in which a tensor has its model's shape. One row of that may be all that it needs,
+// as a weight does.
+func (p *prober) needLikeness(alike *testcase.Case, b, model *manifest.Buffer) {
+	const rows = 4
+	old := testcase.Shape(alike.Values, model)
+	shape := append([]int64{rows}, old[min(len(old), 1):]...)
+	if len(old) == 1 {
+		shape = append(shape, old[0])
+	}
+	oneRow := p.mutator.With(alike, func(values []int64) {
+		for _, other := range p.mutator.Present(values) {
+			if slices.Equal(testcase.Shape(values, other), old) {
+				testcase.SetShape(values, other, shape)
+			}
+		}
+		testcase.SetShape(values, b, shape[len(shape)-1:])
+	})
+	if v := p.verdictOf(oneRow); len(old) > 0 && v.hasPassed() {
+		p.needCheck(Size, b.Name, "%s.numel() == %s.size(-1)", b.Name, model.Name)
+	} else {
+		p.needCheck(Size, b.Name, "%s.sizes() == %s.sizes()", b.Name, model.Name)
 	}
 }
 
@@ -217,17 +241,20 @@ func (p *prober) probeRowWidth() {
 	if !p.failure.isOverrun() || p.failure.Kind != host.KernelFault || p.isHuge(p.best.Case) {
 		return
 	}
-	// A width that stays when all other sizes change is a constant.
-	const growth = 8
-	grown := p.vary(func(values []int64) {
-		for _, size := range slices.Backward(p.distinctSizes()) {
-			p.mutator.Resize(values, size, size+growth)
+	// A width that stays when the sizes change, and come in the opposite order, is a constant.
+	sizes := p.distinctSizes()
+	other := p.vary(func(values []int64) {
+		for _, v := range p.mutator.Sizes(values) {
+			values[v] = 4 * int64(len(sizes)-slices.Index(sizes, values[v]))
 		}
 	})
 	for _, b := range p.overrunSuspects() {
+		if !p.takesElementsOf(elementType(p.best.Case, b)) { // or the width would only make up for the type
+			continue
+		}
 		rank := len(testcase.Shape(p.best.Values, b))
-		for rows := max(1, rank-1); rows <= rank && grown != nil; rows++ {
-			if width := p.leastWidth(p.best.Case, b, rows); width > 1 && width == p.leastWidth(grown, b, rows) {
+		for rows := max(1, rank-1); rows <= rank && other != nil; rows++ {
+			if width := p.leastWidth(p.best.Case, b, rows); width > 1 && width == p.leastWidth(other, b, rows) {
 				p.needCheck(Size, b.Name, "%s.dim() == %d && %[1]s.size(%[3]d) == %d", b.Name, rows+1, rows, width)
 				return
 			}

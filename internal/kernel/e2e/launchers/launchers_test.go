@@ -126,6 +126,7 @@ func TestAMissingCheckIsOnlyAWarningThatShowsIt(t *testing.T) {
 		"any_row_width_in_a_copy": `Add TORCH_CHECK\(boxes\.dim\(\) == 2 && boxes\.size\(1\) == 4\)`,
 		"any_offsets":             `It passes if offsets holds offsets from 0 to \d+`,
 		"any_float_indices":       `Say in a manifest what keys holds`,
+		"any_weight":              `Add TORCH_CHECK\(weight\.numel\(\) == x\.size\(-1\)\)`,
 		"maybe_empty":             `Add TORCH_CHECK\(x\.numel\(\) > 0\)`,
 		"maybe_none":              `Check that the optional tensors are given that are needed if adds is true`,
 	} {

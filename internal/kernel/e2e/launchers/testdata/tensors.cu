@@ -4,6 +4,8 @@
 #include <c10/cuda/CUDAException.h>
 #include <c10/cuda/CUDAGuard.h>
 
+#include <map>
+
 #ifdef FIXED
 constexpr bool fixed = true;
 #else
@@ -25,13 +27,15 @@ template <class T> __global__ void add_bias(T *x, const T *bias) {
   x[size_t(blockIdx.x) * blockDim.x + threadIdx.x] += staged[threadIdx.x];
 }
 
+static const std::map<std::string, bool> other_modes = {{"lean", true}};
+
 // Only one type, in one mode, has too little shared memory.
 at::Tensor biased(const at::Tensor &x, const std::optional<at::Tensor> &bias, at::IntArrayRef shape,
                   const std::string &mode) {
   TORCH_CHECK(x.is_cuda() && x.dim() == 2 && x.numel() > 0 && x.size(0) < 1000 && x.size(1) <= 1024);
   TORCH_CHECK(shape.size() == 1 && shape[0] == x.size(1));
   TORCH_CHECK(!bias || (bias->is_cuda() && bias->is_contiguous() && bias->sizes() == shape));
-  TORCH_CHECK(mode == "lean" || mode == "roomy");
+  TORCH_CHECK(mode == "roomy" || other_modes.at(mode));
   c10::cuda::CUDAGuard guard(x.device());
   at::Tensor y = x.clone(at::MemoryFormat::Contiguous);
   AT_DISPATCH_FLOATING_TYPES(x.scalar_type(), "biased", [&] {

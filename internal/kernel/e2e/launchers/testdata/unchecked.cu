@@ -167,3 +167,14 @@ void any_float_indices(const at::Tensor &table, at::Tensor &keys) {
   TORCH_CHECK(keys.abs().max().item<float>() < 1000);
   look_up<<<1, keys.numel()>>>(table.data_ptr<float>(), keys.data_ptr<float>());
 }
+
+__global__ void weigh(float *x, const float *weight) {
+  x[blockIdx.x * blockDim.x + threadIdx.x] *= weight[threadIdx.x];
+}
+
+void any_weight(at::Tensor &x, const at::Tensor &weight) {
+  TORCH_CHECK(x.is_cuda() && x.is_contiguous() && x.dim() == 2 && x.numel() > 0 && x.numel() <= 1024);
+  TORCH_CHECK(weight.is_cuda() && weight.is_contiguous() && weight.numel() > 0);
+  MISSING_CHECK(weight.numel() == x.size(-1));
+  weigh<<<x.size(0), x.size(1)>>>(x.data_ptr<float>(), weight.data_ptr<float>());
+}

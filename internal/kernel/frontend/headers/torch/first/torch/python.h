@@ -2,3 +2,4 @@
 #pragma once
 
 #include <pybind11/pybind11.h>
+#include <torch/types.h>
