@@ -92,3 +92,20 @@ func TestAHeaderBesideTheSourceIsFoundInAngleBrackets(t *testing.T) {
 		t.Errorf("it takes %v as empty", unit.Missing)
 	}
 }
+
+func TestAHeaderIsLookedForAroundTheFileThatLacksIt(t *testing.T) {
+	t.Chdir(t.TempDir())
+	write(t, "src/name.h", "#define NAME found_kernel\n")
+	write(t, "src/lib/user.h", "#include \"name.h\"\n")
+	write(t, "src/new/name.h", "")
+	text := "#include \"name.h\"\n#include \"../lib/user.h\"\n__global__ void NAME() {}\n"
+	source := Source{Path: write(t, "src/new/k.cu", text), Arch: DefaultArch}
+	must.OK(t, withCompilation(t.Context(), sharedHost(t).Toolchain, Toolkit{}, source, func(c *compilation) error {
+		c.isLenient = true
+		_, err := c.supplyHeaders(t.Context(), nil)
+		if !slices.Equal(c.Flags, []string{"-idiraftersrc"}) {
+			t.Errorf("it adds %q", c.Flags)
+		}
+		return err
+	}))
+}

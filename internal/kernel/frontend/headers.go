@@ -68,7 +68,10 @@ func (c *compilation) listMissing(ctx context.Context) (missing []missingHeader,
 			continue
 		}
 		header := missingHeader{name: name, includer: c.Path}
-		if i := slices.IndexFunc(project, func(f *editedFile) bool { return bytes.Contains(f.text, []byte(name)) }); i >= 0 {
+		lacksIt := func(f *editedFile) bool {
+			return bytes.Contains(f.text, []byte(name)) && !isRegular(filepath.Join(filepath.Dir(f.path), name))
+		}
+		if i := slices.IndexFunc(project, lacksIt); i >= 0 {
 			header.includer = project[i].path
 		}
 		missing = append(missing, header)

@@ -60,7 +60,7 @@ type coordinator struct {
 // Run fuzzes until the time or the runs are used up. It returns what it has even if it is cut short.
 func (j *Job) Run(ctx context.Context, c *campaign.Campaign) (Result, error) {
 	co := &coordinator{job: j, campaign: c, folders: files.UniqueNames{}}
-	co.queue = j.Selection.NewQueue(ctx, c, j.limitTime(c))
+	co.queue = j.Selection.NewQueue(ctx, c, buildTime(c))
 	defer co.queue.Close()
 	err := co.admit(func() ([]*prepare.Entry, error) { return j.Selection.Start(ctx, c) })
 	if err == nil && j.Launchers != nil {
@@ -86,16 +86,21 @@ func (j *Job) Run(ctx context.Context, c *campaign.Campaign) (Result, error) {
 	return co.result(), err
 }
 
-// limitTime sets the campaign's limit, and returns how long kernels may be built, or zero for as long as it takes.
+// buildTime returns how long kernels may be built, or zero for as long as it takes.
 // --time counts preparation, but neither building nor fuzzing is cut so short that the rest would be wasted.
-func (j *Job) limitTime(c *campaign.Campaign) (forBuilding time.Duration) {
-	if c.Timed() {
-		return max(DefaultTime, c.CountPreparation(min(c.TimeLimit(), DefaultTime)))
+func buildTime(c *campaign.Campaign) time.Duration {
+	if !c.Timed() {
+		return 0
 	}
-	if j.Runs == 0 {
-		c.Limit(max(DefaultTime, DefaultLauncherTime*time.Duration(len(j.Launchers.Drafts()))))
+	return max(DefaultTime, c.CountPreparation(min(c.TimeLimit(), DefaultTime)))
+}
+
+// limitByDefault starts the time of a campaign that nothing else ends. It waits for the first round, so that no
+// kernel is left out.
+func (co *coordinator) limitByDefault() {
+	if !co.campaign.Timed() && co.job.Runs == 0 {
+		co.campaign.Limit(max(DefaultTime, DefaultLauncherTime*time.Duration(len(co.job.Launchers.Drafts()))))
 	}
-	return 0
 }
 
 // admit gives a tracker to each kernel that the function makes ready.
@@ -150,6 +155,7 @@ func (co *coordinator) runRounds(ctx context.Context) error {
 			}
 			co.showProgress()
 		case isBusy:
+			co.limitByDefault()
 			round++
 			started = 0
 			candidates = co.job.Selection.Candidates()
