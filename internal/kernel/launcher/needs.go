@@ -155,6 +155,8 @@ func (p *prober) probeEmptiness() {
 		case slices.Contains(shape, 0) && !p.keeps(func(values []int64) { p.mutator.Resize(values, 0, 1) }):
 			p.needCheck(Emptiness, "", "%s.numel() > 0", b.Name)
 			return
+		case slices.Contains(testcase.Shape(p.best.Values, b), 0): // it would be too large otherwise
+			p.isBlind = true
 		}
 	}
 }

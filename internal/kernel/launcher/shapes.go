@@ -201,8 +201,8 @@ func (p *prober) probeLikeness() {
 	}
 }
 
-// needLikeness takes a case in which a tensor has its model's shape. One row of that may be all that it needs,
-// as a weight does.
+// needLikeness takes a case in which a tensor has its model's shape. It may need less: one row, as a weight does,
+// or half of each row, as the output of a gated activation does.
 func (p *prober) needLikeness(alike *testcase.Case, b, model *manifest.Buffer) {
 	const rows = 4
 	old := testcase.Shape(alike.Values, model)
@@ -210,17 +210,26 @@ func (p *prober) needLikeness(alike *testcase.Case, b, model *manifest.Buffer) {
 	if len(old) == 1 {
 		shape = append(shape, old[0])
 	}
-	oneRow := p.mutator.With(alike, func(values []int64) {
-		for _, other := range p.mutator.Present(values) {
-			if slices.Equal(testcase.Shape(values, other), old) {
-				testcase.SetShape(values, other, shape)
+	last := len(shape) - 1
+	wider := slices.Clone(shape)
+	wider[last] *= 2
+	passesWith := func(own, others []int64) bool {
+		v := p.verdictOf(p.mutator.With(alike, func(values []int64) {
+			for _, other := range p.mutator.Present(values) {
+				if slices.Equal(testcase.Shape(values, other), old) {
+					testcase.SetShape(values, other, others)
+				}
 			}
-		}
-		testcase.SetShape(values, b, shape[len(shape)-1:])
-	})
-	if v := p.verdictOf(oneRow); len(old) > 0 && v.hasPassed() {
+			testcase.SetShape(values, b, own)
+		}))
+		return len(old) > 0 && v.hasPassed()
+	}
+	switch {
+	case passesWith(shape[last:], shape):
 		p.needCheck(Size, b.Name, "%s.numel() == %s.size(-1)", b.Name, model.Name)
-	} else {
+	case passesWith(shape, wider):
+		p.needCheck(Size, b.Name, "%s.numel() >= %s.numel() / 2", b.Name, model.Name)
+	default:
 		p.needCheck(Size, b.Name, "%s.sizes() == %s.sizes()", b.Name, model.Name)
 	}
 }
@@ -245,7 +254,11 @@ func (p *prober) probeRowWidth() {
 	sizes := p.distinctSizes()
 	other := p.vary(func(values []int64) {
 		for _, v := range p.mutator.Sizes(values) {
-			values[v] = 4 * int64(len(sizes)-slices.Index(sizes, values[v]))
+			size := 4 * int64(len(sizes)-slices.Index(sizes, values[v]))
+			if size == values[v] {
+				size += 4 * int64(len(sizes))
+			}
+			values[v] = size
 		}
 	})
 	for _, b := range p.overrunSuspects() {

@@ -178,3 +178,26 @@ void any_weight(at::Tensor &x, const at::Tensor &weight) {
   MISSING_CHECK(weight.numel() == x.size(-1));
   weigh<<<x.size(0), x.size(1)>>>(x.data_ptr<float>(), weight.data_ptr<float>());
 }
+
+__global__ void gate(const float *x, float *y) {
+  const float *row = x + blockIdx.x * 2 * blockDim.x;
+  y[blockIdx.x * blockDim.x + threadIdx.x] = row[threadIdx.x] * row[blockDim.x + threadIdx.x];
+}
+
+void any_gated_output(const at::Tensor &x, at::Tensor &y) {
+  TORCH_CHECK(x.is_cuda() && x.is_contiguous() && x.dim() == 2 && x.numel() > 0 && x.numel() <= 1024);
+  TORCH_CHECK(y.is_cuda() && y.is_contiguous() && y.numel() > 0 && x.size(1) % 2 == 0);
+  MISSING_CHECK(y.numel() >= x.numel() / 2);
+  gate<<<x.size(0), x.size(1) / 2>>>(x.data_ptr<float>(), y.data_ptr<float>());
+}
+
+#ifndef FIXED
+__global__ void mark_last(float *x, int64_t count) { x[count - 1] = 1; }
+
+// No case can show that it passes unless x is empty, since x would then be too large.
+void maybe_empty_and_huge(at::Tensor &x) {
+  TORCH_CHECK(x.is_cuda() && x.dim() == 5 && x.size(1) == 512);
+  TORCH_CHECK(x.size(2) == 512 && x.size(3) == 512 && x.size(4) == 512);
+  mark_last<<<1, 1>>>(x.data_ptr<float>(), x.numel());
+}
+#endif

@@ -306,12 +306,31 @@ static std::optional<int> type_after(std::string_view message, std::string_view 
   return {};
 }
 
-// data_ptr<T>() checks the type inside libtorch, whose comparisons are not traced.
+// It leaves out those of names, as in "argument #2 'p1'".
+static std::vector<i64> numbers_in(std::string_view text) {
+  std::vector<i64> numbers;
+  for (size_t i = 1; i < text.size(); i++)
+    if (isdigit(text[i]) && (text[i - 1] == ' ' || text[i - 1] == '['))
+      numbers.push_back(atoll(&text[i]));
+  return numbers;
+}
+
+// The comparisons inside libtorch are not traced, so those of data_ptr<T>(), at::checkSize and
+// the like are read from their messages.
 void learn_from(const std::exception &error) {
-  std::optional<int> wanted = type_after(message_of(error), "xpected scalar type ");
-  std::optional<int> found = type_after(message_of(error), "but found ");
-  if (wanted && found)
-    note_comparison(*found, *wanted);
+  std::string_view message = message_of(error);
+  std::optional<int> wanted_type = type_after(message, "xpected scalar type ");
+  std::optional<int> found_type = type_after(message, "but found ");
+  if (wanted_type && found_type)
+    note_comparison(*found_type, *wanted_type);
+
+  size_t middle = std::min(message.find("but got "), message.find("does not equal "));
+  if (middle == message.npos)
+    return;
+  std::vector<i64> wanted = numbers_in(message.substr(0, middle));
+  std::vector<i64> found = numbers_in(message.substr(middle));
+  for (size_t i = 0; i < std::min(wanted.size(), found.size()); i++)
+    note_comparison(found[i], wanted[i]);
 }
 
 } // namespace irsift
