@@ -98,7 +98,8 @@ func TestAHeaderIsLookedForAroundTheFileThatLacksIt(t *testing.T) {
 	write(t, "src/name.h", "#define NAME found_kernel\n")
 	write(t, "src/lib/user.h", "#include \"name.h\"\n")
 	write(t, "src/new/name.h", "")
-	text := "#include \"name.h\"\n#include \"../lib/user.h\"\n__global__ void NAME() {}\n"
+	write(t, "src/new/deep/other.h", "#include \"../name.h\"\n")
+	text := "#include \"name.h\"\n#include \"deep/other.h\"\n#include \"../lib/user.h\"\n"
 	source := Source{Path: write(t, "src/new/k.cu", text), Arch: DefaultArch}
 	must.OK(t, withCompilation(t.Context(), sharedHost(t).Toolchain, Toolkit{}, source, func(c *compilation) error {
 		c.isLenient = true

@@ -68,15 +68,20 @@ func (c *compilation) listMissing(ctx context.Context) (missing []missingHeader,
 			continue
 		}
 		header := missingHeader{name: name, includer: c.Path}
-		lacksIt := func(f *editedFile) bool {
-			return bytes.Contains(f.text, []byte(name)) && !isRegular(filepath.Join(filepath.Dir(f.path), name))
-		}
-		if i := slices.IndexFunc(project, lacksIt); i >= 0 {
+		if i := slices.IndexFunc(project, func(f *editedFile) bool { return f.lacks(name) }); i >= 0 {
 			header.includer = project[i].path
 		}
 		missing = append(missing, header)
 	}
 	return missing, err
+}
+
+// lacks reports whether the file includes a header that is not beside it.
+func (f *editedFile) lacks(header string) bool {
+	if bytes.Contains(f.text, []byte(`"`+header+`"`)) {
+		return !isRegular(filepath.Join(filepath.Dir(f.path), header))
+	}
+	return bytes.Contains(f.text, []byte("<"+header+">"))
 }
 
 // findHeader looks in the folders that a project's build would name with -I: those around the file that includes the

@@ -105,9 +105,11 @@ func (p *prober) keeps(change func(values []int64)) bool {
 // moveToDevice keeps the later probes from ending at a tensor that is on the host by chance.
 func (p *prober) moveToDevice() {
 	for _, b := range p.mutator.Present(p.best.Values) {
-		if p.isAssumed(b.OnHost) {
-			p.adopt(p.changed(func(values []int64) { values[b.OnHost] = 0 }))
+		if p.isAssumed(b.OnHost) && !p.keeps(func(values []int64) { values[b.OnHost] = 0 }) && p.lastEffect == passes {
+			p.needCheck(Layout, b.Name+" device", "%s.is_cuda()", b.Name)
+			return
 		}
+		p.lastEffect = fails // the launcher may want it on the host
 	}
 }
 

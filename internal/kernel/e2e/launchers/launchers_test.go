@@ -128,6 +128,7 @@ func TestAMissingCheckIsOnlyAWarningThatShowsIt(t *testing.T) {
 		"any_float_indices":       `Say in a manifest what keys holds`,
 		"any_weight":              `Add TORCH_CHECK\(weight\.numel\(\) == x\.size\(-1\)\)`,
 		"any_gated_output":        `Add TORCH_CHECK\(y\.numel\(\) >= x\.numel\(\) / 2\)`,
+		"any_device":              `Add TORCH_CHECK\(x\.is_cuda\(\)\)`,
 		"maybe_empty":             `Add TORCH_CHECK\(x\.numel\(\) > 0\)`,
 		"maybe_none":              `Check that the optional tensors are given that are needed if adds is true`,
 	} {

@@ -191,6 +191,15 @@ void any_gated_output(const at::Tensor &x, at::Tensor &y) {
   gate<<<x.size(0), x.size(1) / 2>>>(x.data_ptr<float>(), y.data_ptr<float>());
 }
 
+__global__ void do_nothing() {}
+
+void any_device(const at::Tensor &x) {
+  MISSING_CHECK(x.is_cuda());
+  int processors = 0;
+  cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, x.get_device());
+  do_nothing<<<processors, 1>>>();
+}
+
 #ifndef FIXED
 __global__ void mark_last(float *x, int64_t count) { x[count - 1] = 1; }
 
