@@ -142,7 +142,9 @@ func (c *Cache) read(key string) (content []byte, ok bool) {
 func (c *Cache) write(key string, content []byte) {
 	sum := sha256.Sum256(content)
 	if err := files.Write(c.path(key), append(sum[:], content...)); err != nil {
-		c.warning.Do(func() { slog.Warn("the next run will be as slow, since the cache cannot be written: " + err.Error()) })
+		c.warning.Do(func() {
+			slog.Warn("the next run will be as slow, since the cache cannot be written: " + err.Error())
+		})
 		return
 	}
 	if c.written.Add(int64(len(sum)+len(content))) > c.limit/8 {

@@ -28,7 +28,7 @@ type Host struct {
 
 	// spare is the LLVM worker of a closed session, kept for the next because loading libLLVM takes 60 ms.
 	spare atomic.Pointer[worker.Process]
-	// runtimes has a *builtRuntime for each key, so that none is built twice, even with no cache or by two jobs at once.
+	// runtimes has a *builtRuntime for each key, so that none is built twice, even with no cache.
 	runtimes sync.Map
 }
 
@@ -133,7 +133,9 @@ type builtRuntime struct {
 	object []byte
 }
 
-func (h *Host) compileRuntime(ctx context.Context, sources []fs.FS, main string, flags []string) (built []byte, err error) {
+func (h *Host) compileRuntime(
+	ctx context.Context, sources []fs.FS, main string, flags []string,
+) (built []byte, err error) {
 	dir, err := os.MkdirTemp("", "irsift-")
 	if err != nil {
 		return nil, err

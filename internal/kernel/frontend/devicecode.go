@@ -60,7 +60,8 @@ func (r *remover) removeBody(offset int, cause diagnostic) bool {
 	for _, s := range slices.Backward(spansAround(r.code, offset)) {
 		head, body, _ := bytes.Cut(r.code[s.start:s.end], []byte("{"))
 		start := s.start + len(head)
-		isFunction := deviceKeyword().Match(head) && bytes.Contains(notInDeclarator().ReplaceAll(head, nil), []byte("("))
+		isFunction := deviceKeyword().Match(head) &&
+			bytes.Contains(notInDeclarator().ReplaceAll(head, nil), []byte("("))
 		if !isFunction {
 			continue
 		}

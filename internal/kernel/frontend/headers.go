@@ -33,14 +33,13 @@ func missingHeadersIn(stderr string) (missing []missingHeader) {
 
 // supplyHeaders sees to those that are known to be missing and to any others, and reports whether it has to any.
 func (c *compilation) supplyHeaders(ctx context.Context, known []missingHeader) (hasSupplied bool, err error) {
-	hasSupplied, hasFound := c.supply(known)
-	// A header that is found may include more.
-	for mayLackMore := hasSupplied || known == nil; mayLackMore; mayLackMore = hasFound {
+	hasSupplied, _ = c.supply(known)
+	for mayLackMore := hasSupplied || known == nil; mayLackMore; {
 		missing, err := c.listMissing(ctx)
 		if err != nil {
 			return false, err
 		}
-		_, hasFound = c.supply(missing)
+		_, mayLackMore = c.supply(missing) // a header that is found may include more
 	}
 	return hasSupplied, nil
 }

@@ -89,7 +89,9 @@ type wholeSide struct {
 	Dir       string // the working folder, if the output records that
 }
 
-func (f ProgramFile) compile(ctx context.Context, host *toolchain.Host, toolkit Toolkit, step wholeSide) ([]byte, error) {
+func (f ProgramFile) compile(
+	ctx context.Context, host *toolchain.Host, toolkit Toolkit, step wholeSide,
+) ([]byte, error) {
 	key, _ := json.Marshal(step) // it holds nothing that JSON cannot
 	purpose := []string{string(f.Language), string(key)}
 	unit, err := compileCached(ctx, host, toolkit, f.Source, purpose, func(c *compilation) error {

@@ -283,12 +283,13 @@ func (p *prober) leastWidth(c *testcase.Case, b *manifest.Buffer, rows int) int 
 		return f.isOverrun() && f.Kind == host.KernelFault && f.Problem().Buffer.Name == pointer
 	}
 	widened := func(width int) *testcase.Case {
-		shape := append(testcase.Shape(c.Values, b)[:rows], int64(width))
+		shape := slices.Concat(testcase.Shape(c.Values, b)[:rows], []int64{int64(width)})
 		return p.mutator.With(c, func(values []int64) { testcase.SetShape(values, b, shape) })
 	}
 	fits := func(width int) bool {
 		v := p.verdictOf(widened(width))
-		return (v.Ending == host.CallFinished || v.Ending == host.CallFaulted) && !slices.ContainsFunc(v.failures, overruns)
+		hasLaunched := v.Ending == host.CallFinished || v.Ending == host.CallFaulted
+		return hasLaunched && !slices.ContainsFunc(v.failures, overruns)
 	}
 	if !p.areAlike(p.launchesOf(c), p.launchesOf(widened(widest)), b) || !fits(widest) {
 		return 0

@@ -146,8 +146,9 @@ var floatType = lazy.Regexp(`^(vector<\d+x)?f\d+`)
 
 // rounds reports whether the result may depend on how the copies are grouped.
 func (r reduction) rounds() bool {
+	isFloat := func(v *mlir.Value) bool { return floatType().MatchString(string(v.Type)) }
 	for op := range r.combiner.Op.All() {
-		if slices.ContainsFunc(op.Results, func(v *mlir.Value) bool { return floatType().MatchString(string(v.Type)) }) {
+		if slices.ContainsFunc(op.Results, isFloat) {
 			return true
 		}
 	}

@@ -183,8 +183,8 @@ func TestNothingIsInsertedIntoATask(t *testing.T) {
 	session := toolchaintest.Session(t, needs, toolchain.Reference)
 	loop := "omp.loop_nest (%i) : i64 = (%one) to (%one) step (%one) {\n" + storeX + "omp.yield }"
 	for construct, takesEdits := range map[string]bool{
-		"omp.simd { " + loop + " }\n":                   true,
-		"omp.taskloop { " + loop + " }\n":               false,
+		"omp.simd { " + loop + " }\n":                  true,
+		"omp.taskloop { " + loop + " }\n":              false,
 		"omp.task {\n" + storeX + "omp.terminator }\n": false,
 	} {
 		p := newProgram(parse(t, withSections(t, session, construct)), session.Major(), rand.New(rand.NewPCG(1, 1)))

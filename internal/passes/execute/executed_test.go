@@ -31,7 +31,8 @@ func TestExecuted(t *testing.T) {
 	executed := func(language, text, ending string) uint64 {
 		source := files.Input{Path: "program", Builtin: []byte(text)}
 		bitcode := must.Get(session.Compile(t.Context(), source, language, "-emit-llvm", "-c"))(t)
-		return must.Get(Linker{Language: language}.Executed(t.Context(), session, bitcode, Behaviour{Ending: ending}))(t)
+		linker := Linker{Language: language}
+		return must.Get(linker.Executed(t.Context(), session, bitcode, Behaviour{Ending: ending}))(t)
 	}
 	const success = "exited with status 0"
 	if got := executed("ir", countedLoop, success); got != 1+4*1000+1 {

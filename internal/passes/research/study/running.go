@@ -63,8 +63,8 @@ func (r *run) measureRuns(ctx context.Context, what string, counts bool) error {
 				isMeasured = code.RunTime > 0
 			}
 			if !isMeasured {
-				r.c.Skip("the "+what+" of a search's "+program.File, "after the passes it behaves otherwise, or is too "+
-					"slow; `irsift passes graph --verify-outputs` looks into that")
+				r.c.Skip("the "+what+" of a search's "+program.File, "after the passes it behaves otherwise, "+
+					"or is too slow; `irsift passes graph --verify-outputs` looks into that")
 			}
 		}
 		return nil
@@ -142,8 +142,8 @@ func (unit runningUnit) count(
 	counts := make([]uint64, len(states))
 	for i, state := range states {
 		// Searches often end at the same program.
-		same := slices.IndexFunc(states, func(other measure.State) bool { return bytes.Equal(other.Bitcode, state.Bitcode) })
-		if same < i {
+		isSame := func(other measure.State) bool { return bytes.Equal(other.Bitcode, state.Bitcode) }
+		if same := slices.IndexFunc(states, isSame); same < i {
 			counts[i] = counts[same]
 			continue
 		}

@@ -168,10 +168,12 @@ type runMetric struct {
 // runMetrics returns those that the plan asks for.
 func (d *Data) runMetrics() (metrics []runMetric) {
 	if d.Plan.RunTime {
-		metrics = append(metrics, runMetric{name: "run_time", value: func(c Code) float64 { return float64(c.RunTime) }})
+		runTime := func(c Code) float64 { return float64(c.RunTime) }
+		metrics = append(metrics, runMetric{name: "run_time", value: runTime})
 	}
 	if d.Plan.Executed {
-		metrics = append(metrics, runMetric{name: "executed", value: func(c Code) float64 { return float64(c.Executed) }})
+		executed := func(c Code) float64 { return float64(c.Executed) }
+		metrics = append(metrics, runMetric{name: "executed", value: executed})
 	}
 	return metrics
 }

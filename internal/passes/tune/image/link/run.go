@@ -119,7 +119,8 @@ func (l *Link) writeInput(ctx context.Context, path string, members []member, is
 		return err
 	}
 	// GNU ld needs an index, and only GCC's own ranlib can make one under -flto. Without one, the link fails.
-	ranlib := worker.Tool{Path: gccName().ReplaceAllString(l.Driver[0], "gcc-ranlib$2"), Dir: l.Dir, Args: []string{path}}
+	name := gccName().ReplaceAllString(l.Driver[0], "gcc-ranlib$2")
+	ranlib := worker.Tool{Path: name, Dir: l.Dir, Args: []string{path}}
 	_, _ = worker.Run(ctx, ranlib, worker.Limits{Time: toolchain.ToolTime})
 	return ctx.Err()
 }
