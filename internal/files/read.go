@@ -40,14 +40,17 @@ func (in Input) Read() ([]byte, error) {
 		return nil, unreadable(in.Path, err)
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, MaxSize+1))
-	if err != nil {
+	var data bytes.Buffer
+	if info, err := file.Stat(); err == nil {
+		data.Grow(int(info.Size()) + bytes.MinRead)
+	}
+	if _, err := data.ReadFrom(io.LimitReader(file, MaxSize+1)); err != nil {
 		return nil, unreadable(in.Path, err)
 	}
-	if len(data) > MaxSize { // a pipe has no size beforehand
+	if data.Len() > MaxSize { // a pipe has no size beforehand
 		return nil, in.tooLarge()
 	}
-	return bytes.TrimPrefix(data, []byte(byteOrderMark)), nil
+	return bytes.TrimPrefix(data.Bytes(), []byte(byteOrderMark)), nil
 }
 
 // CheckSize rejects a file past the limit, without reading it.

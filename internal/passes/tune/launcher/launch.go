@@ -103,11 +103,16 @@ func warnOfTunedSources(args []string, level string) (err error) {
 
 // tuningFor returns the tuning that applies to a source, or an empty one.
 func tuningFor(source string) (Tuning, error) {
-	path := find(files.Canonical(source), "")
+	source = files.Canonical(source)
+	path := find(source, "")
 	if path == "" {
 		return Tuning{}, nil
 	}
-	return Read(path)
+	text, err := files.Input{Path: path}.Read()
+	if err != nil || leavesOut(text, source) {
+		return Tuning{}, err
+	}
+	return decode(path, text)
 }
 
 // entriesFor returns a file's entries for one -O level. If it has only others, the error says so.

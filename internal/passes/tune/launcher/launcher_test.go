@@ -84,3 +84,20 @@ func TestDependencyFilesAreNamedAfterTheObject(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyAWholeTuningThatLacksTheSourceIsPassedOver(t *testing.T) {
+	entries := []Entry{entryOf("/p/src/a.c", "-Oz", ""), entryOf("/p/x&y.c", "-Oz", "")}
+	text := must.Get(encode("/p/"+FileName, Tuning{}.With(Tuning{Units: entries})))(t)
+	withImage := must.Get(encode("/p/"+FileName, Tuning{}.With(Tuning{Images: []Image{{File: "/p/fw.elf"}}})))(t)
+	if !leavesOut(text, "/p/src/b.c") {
+		t.Errorf("it has to decode\n%s", text)
+	}
+	for _, c := range []struct {
+		text   []byte
+		source string
+	}{{text, "/p/src/a.c"}, {text, "/p/x&y.c"}, {text[:len(text)/2], "/p/b.c"}, {withImage, "/p/b.c"}} {
+		if leavesOut(c.text, c.source) {
+			t.Errorf("for %s, it passes over\n%s", c.source, c.text)
+		}
+	}
+}

@@ -5,10 +5,12 @@ package launcher
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/irsift/irsift/internal/errs"
 	"github.com/irsift/irsift/internal/files"
@@ -116,6 +118,19 @@ func Read(path string) (Tuning, error) {
 		return Tuning{}, err
 	}
 	return decode(path, text)
+}
+
+// leavesOut reports whether a tuning plainly has nothing for a source. Decoding it would take longer than all else
+// that the launcher does then. It is false of a text that may be damaged, and of a name that JSON may escape.
+func leavesOut(text []byte, source string) bool {
+	name := filepath.Base(source)
+	mayBeEscaped := strings.ContainsFunc(name, func(r rune) bool {
+		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._-", r)
+	})
+	isWhole := bytes.HasPrefix(text, fmt.Appendf(nil, "{\n  \"version\": %d,\n", Version)) &&
+		bytes.HasSuffix(text, []byte("]\n}\n"))
+	return isWhole && !mayBeEscaped &&
+		!bytes.Contains(text, []byte(name+`"`)) && !bytes.Contains(text, []byte(`"images"`))
 }
 
 func decode(path string, text []byte) (tuning Tuning, err error) {
