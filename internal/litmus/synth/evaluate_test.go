@@ -53,6 +53,11 @@ func TestWhatOpenMPDefines(t *testing.T) {
 	i := nameOf("i")
 	add := apply(Add, "x", integer(2))
 	wait := Statement{Kind: "taskwait"}
+	emptyNest := construct("do", nil)
+	emptyNest.Loops = []Loop{
+		{Index: "i", From: integer(1), To: integer(0), Step: integer(1)},
+		{Index: "j", From: integer(1), To: integer(3), Step: nameOf("y")},
+	}
 	for name, c := range map[string]struct {
 		body body
 		want string // the output, or part of the error
@@ -128,6 +133,10 @@ func TestWhatOpenMPDefines(t *testing.T) {
 		"unless it is awaited": {
 			body{construct("parallel", on("firstprivate x"), construct("task", on("shared x")), wait), show("x")}, "1",
 		},
+		"an empty nest": {body{construct("parallel", nil, emptyNest), show("x")}, "1"},
+		"still reads its inner step": {
+			body{construct("parallel", []Clause{{Name: "default", Keyword: "private"}}, emptyNest)}, "unspecified",
+		},
 		"an overflow":             {body{apply(Multiply, "y", integer(1<<30))}, "overflows"},
 		"a barrier inside a loop": {body{construct("parallel do", nil, Statement{Kind: "barrier"})}, "not directly"},
 	} {
@@ -135,6 +144,7 @@ func TestWhatOpenMPDefines(t *testing.T) {
 			{Name: "x", Parts: []Part{{Type: defaultInteger}}, Start: 1},
 			{Name: "y", Parts: []Part{{Type: defaultInteger}}, Start: 10},
 			{Name: "p", Parts: []Part{{Type: defaultInteger}}, Start: 4, Form: Pointer},
+			{Name: "j", Parts: []Part{{Type: defaultInteger}}, IsUnset: true},
 			{Name: "i", Parts: []Part{{Type: defaultInteger}}, IsUnset: true},
 		}}
 		output, err := m.Evaluate()

@@ -130,14 +130,20 @@ func (e *evaluator) newWork(s *Statement, t *task) *work {
 func (w *work) listIterations() {
 	outerValues, outerFinal := w.indexValues(w.s.Loops[0], w.outer)
 	w.finals = []value{outerFinal}
+	innerAt := func(i value) (values []value, final value) {
+		inside := w.outer.part(w.outer.now)
+		w.bindScalar(inside, w.s.Loops[0].Index, i)
+		return w.indexValues(w.s.Loops[1], inside)
+	}
+	if len(outerValues) == 0 && len(w.s.Loops) > 1 {
+		innerAt(outerFinal) // since the iterations of all collapsed loops are counted first
+	}
 	for _, i := range outerValues {
 		if len(w.s.Loops) == 1 {
 			w.pieces = append(w.pieces, piece{indices: []value{i}, body: w.s.Body})
 			continue
 		}
-		inside := w.outer.part(w.outer.now)
-		w.bindScalar(inside, w.s.Loops[0].Index, i)
-		innerValues, innerFinal := w.indexValues(w.s.Loops[1], inside)
+		innerValues, innerFinal := innerAt(i)
 		require(len(innerValues) > 0 || !w.s.isTriangular(), "a row of a triangular loop is empty")
 		w.finals = []value{outerFinal, innerFinal}
 		for _, j := range innerValues {

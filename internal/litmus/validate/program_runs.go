@@ -235,7 +235,7 @@ func (c *programCheck) askGCC(ctx context.Context) error {
 	if c.Failure != nil {
 		c.Failure.SecondOpinion = fmt.Sprintf("Compiled by %s, it %v.", name, ending)
 		// Two compilers seldom share a wrong result, whereas an expectation can be wrong.
-		agrees := c.Failure.Actual != nil && ending.Failure == nil && ending.IsLike(*c.Failure.Actual)
+		agrees := c.Failure.Actual != nil && ending.IsLike(*c.Failure.Actual)
 		failsToo := c.Failure.Actual != nil && (ending.Failure != nil || ending.Status != 0) && c.reference == nil
 		c.Failure.IsDoubtful = c.Failure.IsDoubtful || agrees || failsToo && !c.IsCorrect
 		// With the user's word for the result, and GCC's, it is the front end that has left something undefined.

@@ -28,7 +28,11 @@ func (r *run) compileLevels(ctx context.Context) error {
 	optimised := make([]campaign.Blob, len(builds))
 	compile := func(ctx context.Context, session *toolchain.Session, i int) error {
 		source := r.programs[builds[i].program].source
-		bitcode, err := source.Compile(ctx, session.Toolchain, builds[i].flag, "-emit-llvm", "-c")
+		flags := []string{builds[i].flag, "-emit-llvm", "-c"}
+		if source.IsIR() && builds[i].flag == "-"+levels[levelOz] { // the front end would have added these
+			flags = append(flags, "-mllvm", "-force-attribute=optsize", "-mllvm", "-force-attribute=minsize")
+		}
+		bitcode, err := source.Compile(ctx, session.Toolchain, flags...)
 		if errs.IsInput(err) {
 			builds[i].problem = err
 			return nil
