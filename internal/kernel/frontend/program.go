@@ -54,11 +54,16 @@ func (s Source) IsRelocatable() bool {
 	return slices.Contains(s.Switches, "--relocatable-device-code=true")
 }
 
-// hostOutput gives whole call stacks, and keeps to what GCC lets old programs get away with.
-var hostOutput = []string{
-	"-c", "-fPIC", "-gline-tables-only", "-gdwarf-4", "-fno-optimize-sibling-calls", "-fno-strict-return",
-	"-fwrapv", "-ffp-contract=off",
+// WholeStacks are the flags with which optimised host code keeps each call's frame, and its own line.
+var WholeStacks = []string{
+	"-fno-optimize-sibling-calls", "-mllvm", "-sink-common-insts=false", "-mllvm", "-hoist-common-insts=false",
+	"-mllvm", "-enable-tail-merge=false",
 }
+
+// hostOutput keeps to what GCC lets old programs get away with.
+var hostOutput = append([]string{
+	"-c", "-fPIC", "-gline-tables-only", "-gdwarf-4", "-fno-strict-return", "-fwrapv", "-ffp-contract=off",
+}, WholeStacks...)
 
 // Object compiles the file. embed turns the bitcode of its device code into what its host code registers. The last
 // flags are for the host's side.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/irsift/irsift/internal/kernel/fuzz"
 	"github.com/irsift/irsift/internal/kernel/manifest"
@@ -70,7 +69,7 @@ func (p *prober) findNeeds(c *testcase.Case) (needs []Need, isSure bool) {
 	steps := []func(){p.probeContents, p.probeSigns, p.probeRounding, p.probeOwnChecks, p.probePlainArguments}
 	if p.Function.TakesTensors {
 		steps = []func(){
-			p.moveToDevice, p.probeContents, p.probeSigns, p.probeEmptiness, p.probeLayouts, p.probeContents,
+			p.probeDevices, p.probeContents, p.probeSigns, p.probeEmptiness, p.probeLayouts, p.probeContents,
 			p.probeFloats, p.probeRounding, p.probeOwnChecks, p.probeOptionals, p.probeTypes, p.probeRowWidth,
 			p.probeLikeness, p.probeUnusedSizes, p.probeRank, p.probeOffsets, p.probeIntegers, p.probeUnequalSizes,
 		}
@@ -102,14 +101,22 @@ func (p *prober) keeps(change func(values []int64)) bool {
 	return p.lastEffect == fails
 }
 
-// moveToDevice keeps the later probes from ending at a tensor that is on the host by chance.
-func (p *prober) moveToDevice() {
-	for _, b := range p.mutator.Present(p.best.Values) {
-		if p.isAssumed(b.OnHost) && !p.keeps(func(values []int64) { values[b.OnHost] = 0 }) && p.lastEffect == passes {
+// probeDevices leaves a tensor on the host only if the launcher wants it there.
+func (p *prober) probeDevices() {
+	tensors := slices.DeleteFunc(p.mutator.Present(p.best.Values), func(b *manifest.Buffer) bool {
+		return !p.isAssumed(b.OnHost)
+	})
+	moved := func(b *manifest.Buffer) *testcase.Case {
+		return p.changed(func(values []int64) { values[b.OnHost] = 0 })
+	}
+	for _, b := range tensors {
+		p.adopt(moved(b))
+	}
+	for _, b := range tensors {
+		if p.cures(moved(b)) {
 			p.needCheck(Layout, b.Name+" device", "%s.is_cuda()", b.Name)
 			return
 		}
-		p.lastEffect = fails // the launcher may want it on the host
 	}
 }
 
@@ -320,13 +327,32 @@ func (p *prober) probePlainArguments() {
 		if p.keeps(round) {
 			continue
 		}
-		var names []string
-		for _, v := range integers {
-			names = append(names, p.Vars[v].Name)
-		}
-		p.needAdvice(Value, "", "It does not fail with %s at %d. Say in a manifest what callers pass.",
-			strings.Join(names, " and "), size)
+		p.needAdvice(Value, "", "It does not fail if every integer is %d. Say in a manifest what callers pass.", size)
 		return
+	}
+	if f.buffer != nil && f.isFault(device.DataRace) {
+		p.probeStrides(integers)
+	}
+}
+
+// probeStrides looks for rows that overlap, as they do if a stride in bytes equals a size. An integer that leaves
+// the launches as large as they are may be a stride, so each is made larger than the one before.
+func (p *prober) probeStrides(integers []int) {
+	before := p.launchesOf(p.best.Case)
+	spread := p.best.Case
+	factor := int64(16)
+	for _, v := range integers {
+		c := p.mutator.With(spread, func(values []int64) { values[v] *= factor })
+		if !slices.EqualFunc(before.list, p.launchesOf(c).list, haveOneGrid) {
+			continue
+		}
+		if result, _ := p.try(c); result != fails {
+			p.needAdvice(Value, p.Vars[v].Name, "It does not fail if %s is larger, as a stride would be. "+
+				"Say in a manifest what callers pass.", p.Vars[v].Name)
+			return
+		}
+		spread = c
+		factor *= 16
 	}
 }
 

@@ -51,9 +51,13 @@ func (p *prober) areAlike(a, b launches, tensors ...*manifest.Buffer) bool {
 		})
 	}
 	return len(a.list) > 0 && slices.EqualFunc(a.list, b.list, func(x, y *host.Operation) bool {
-		return x.Kernel == y.Kernel && x.Launch.Grid == y.Launch.Grid && x.Launch.Block == y.Launch.Block &&
-			slices.EqualFunc(p.integersOf(x), p.integersOf(y), areEqualOrStrides)
+		return haveOneGrid(x, y) && slices.EqualFunc(p.integersOf(x), p.integersOf(y), areEqualOrStrides)
 	})
+}
+
+// haveOneGrid reports whether two launches are of the same kernel, with the same grid and block.
+func haveOneGrid(x, y *host.Operation) bool {
+	return x.Kernel == y.Kernel && x.Launch.Grid == y.Launch.Grid && x.Launch.Block == y.Launch.Block
 }
 
 // integersOf returns those among a launch's arguments.

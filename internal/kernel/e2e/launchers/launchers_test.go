@@ -178,3 +178,17 @@ func TestPlainLaunchers(t *testing.T) {
 	}
 	build(t, "testdata/plain.cu", "-DFIXED").fuzz(t, 1).wantSilence(t)
 }
+
+func TestAPlainLaunchersStrideIsNoBug(t *testing.T) {
+	t.Parallel()
+	got := build(t, "testdata/strides.cu").fuzz(t, 1)
+	wantMatches(t, got.reports, `It does not fail if row_bytes is larger`)
+	if len(got.Findings) > 0 {
+		t.Errorf("there are findings:\n%s", got.reports)
+	}
+}
+
+func TestLaunchesThatAreAlikeKeepTheirLines(t *testing.T) {
+	t.Parallel()
+	wantMatches(t, build(t, "testdata/alike.cu").fuzz(t, 1).headlines, `invalid-launch at testdata/alike.cu:(9|11): `)
+}

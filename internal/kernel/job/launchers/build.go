@@ -138,10 +138,9 @@ func named(functions []hostcode.Function, name string) []hostcode.Function {
 }
 
 // coverageFlags give the driver the host's edges and comparisons.
-var coverageFlags = []string{
-	"-c", "-fPIC", "-O1", "-fno-optimize-sibling-calls", "-ffp-contract=off",
-	"-fsanitize-coverage=trace-pc-guard,trace-cmp,no-prune",
-}
+var coverageFlags = append([]string{
+	"-c", "-fPIC", "-O1", "-ffp-contract=off", "-fsanitize-coverage=trace-pc-guard,trace-cmp,no-prune",
+}, frontend.WholeStacks...)
 
 // compileRest compiles all that the link needs at once, the slowest first.
 func (b *build) compileRest(ctx context.Context) error {

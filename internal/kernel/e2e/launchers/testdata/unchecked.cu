@@ -191,13 +191,12 @@ void any_gated_output(const at::Tensor &x, at::Tensor &y) {
   gate<<<x.size(0), x.size(1) / 2>>>(x.data_ptr<float>(), y.data_ptr<float>());
 }
 
-__global__ void do_nothing() {}
-
-void any_device(const at::Tensor &x) {
+void any_device(const at::Tensor &x, at::Tensor &y) {
+  TORCH_CHECK(y.numel() > 0);
   MISSING_CHECK(x.is_cuda());
   int processors = 0;
   cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, x.get_device());
-  do_nothing<<<processors, 1>>>();
+  mark_first<<<processors > 0, 1>>>(y.data_ptr<float>());
 }
 
 #ifndef FIXED

@@ -51,6 +51,7 @@ private:
 void begin_feedback();
 u32 count_taken(); // edges of the host
 void note_comparison(i64 a, i64 b);
+void take_library_edge(u64 edge);
 void note_kernel_features(const Kernel &kernel, const u32 *features);
 void forget_seen_features();
 void see_feature(u64 feature);

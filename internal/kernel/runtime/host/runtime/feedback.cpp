@@ -1,5 +1,7 @@
 // The features and comparisons of a call. The host's come from clang's SanitizerCoverage.
 
+#include <numeric>
+
 #include "driver.h"
 
 namespace irsift {
@@ -9,6 +11,9 @@ constexpr u32 IS_TAKEN = 1u << 31;
 constexpr u32 MOST_TAKEN = 1 << 16;
 static u32 *taken_guards[MOST_TAKEN];
 static std::atomic<u32> taken_count;
+
+// These stand for edges inside libtorch, and are numbered after the host's.
+static u32 library_guards[512];
 
 constexpr u64 MOST_COMPARISONS = 64;
 static std::pair<i64, i64> comparisons[MOST_COMPARISONS]; // a ring
@@ -92,6 +97,7 @@ extern "C" {
 void __sanitizer_cov_trace_pc_guard_init(u32 *start, u32 *end) {
   for (u32 *guard = start; guard < end; guard++)
     *guard = guard - start;
+  std::iota(std::begin(library_guards), std::end(library_guards), end - start);
 }
 
 void __sanitizer_cov_trace_pc_guard(u32 *guard) {
@@ -132,4 +138,9 @@ int irsift_memcmp(const char *a, const char *b, size_t size) {
 }
 
 } // extern "C"
+
+void take_library_edge(u64 edge) {
+  __sanitizer_cov_trace_pc_guard(&library_guards[edge % std::size(library_guards)]);
+}
+
 } // namespace irsift

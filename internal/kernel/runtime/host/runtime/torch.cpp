@@ -315,8 +315,24 @@ static std::vector<i64> numbers_in(std::string_view text) {
   return numbers;
 }
 
-// The comparisons inside libtorch are not traced, so those of data_ptr<T>(), at::checkSize and
-// the like are read from their messages.
+// Reads a message of at::checkSize and the like. Each number that is right counts as an edge.
+static void learn_from_check(std::string_view message) {
+  size_t middle = std::min(message.find("but got "), message.find("does not equal "));
+  size_t argument = message.find("argument #");
+  if (middle == message.npos || argument == message.npos)
+    return;
+  std::vector<i64> wanted = numbers_in(message.substr(0, middle));
+  std::vector<i64> found = numbers_in(message.substr(middle));
+  u64 check = wanted.size() * 64 + atoi(&message[argument + strlen("argument #")]) * 4;
+  take_library_edge(check);
+  for (size_t i = 0; i < std::min(wanted.size(), found.size()); i++) {
+    note_comparison(found[i], wanted[i]);
+    if (found[i] == wanted[i])
+      take_library_edge(++check);
+  }
+}
+
+// The comparisons inside libtorch are not traced, so they are read from its messages.
 void learn_from(const std::exception &error) {
   std::string_view message = message_of(error);
   std::optional<int> wanted_type = type_after(message, "xpected scalar type ");
@@ -324,13 +340,14 @@ void learn_from(const std::exception &error) {
   if (wanted_type && found_type)
     note_comparison(*found_type, *wanted_type);
 
-  size_t middle = std::min(message.find("but got "), message.find("does not equal "));
-  if (middle == message.npos)
-    return;
-  std::vector<i64> wanted = numbers_in(message.substr(0, middle));
-  std::vector<i64> found = numbers_in(message.substr(middle));
-  for (size_t i = 0; i < std::min(wanted.size(), found.size()); i++)
-    note_comparison(found[i], wanted[i]);
+  int rank = 0;
+  int dimension = 0;
+  size_t range = message.find("in range of [");
+  if (range != message.npos &&
+      sscanf(&message[range], "in range of [-%d, %*d], but got %d", &rank, &dimension) == 2)
+    note_comparison(rank, dimension < 0 ? -dimension : dimension + 1);
+  else
+    learn_from_check(message);
 }
 
 } // namespace irsift
