@@ -1,6 +1,6 @@
 package testcase
 
-// This file has the mutations. They applyHint libFuzzer's: interesting values, small steps, bit flips, crossover with
+// This file has the mutations. They follow libFuzzer's: interesting values, small steps, bit flips, crossover with
 // another case, and the operands of comparisons. Each works on typed numbers rather than on bytes.
 
 import (

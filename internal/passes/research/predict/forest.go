@@ -20,6 +20,23 @@ type Ensemble struct {
 	Start graph.Weights `json:"start"`
 	Terms []Term        `json:"lines"`
 	Trees []Tree        `json:"trees"`
+	// Ranges keep the terms from extrapolating. Models of release 1 have none.
+	Ranges []Range `json:"ranges,omitempty"`
+}
+
+// A Range is the values that a feature had in training.
+type Range struct {
+	Feature int     `json:"f"`
+	Low     float64 `json:"low"`
+	High    float64 `json:"high"`
+}
+
+func (e Ensemble) clamp(features []float64) []float64 {
+	clamped := slices.Clone(features)
+	for _, r := range e.Ranges {
+		clamped[r.Feature] = min(max(clamped[r.Feature], r.Low), r.High)
+	}
+	return clamped
 }
 
 // Boost fits a forest with that many trees in each ensemble.
@@ -55,6 +72,7 @@ func (f Forest) Predict(features []float64) graph.Weights {
 }
 
 func (e Ensemble) predict(features []float64) graph.Weights {
+	features = e.clamp(features)
 	w := graph.NewWeights(e.Start.Passes())
 	whole := wholeGraph(e.Start.Passes())
 	for a, row := range e.Start.Cells {
@@ -84,9 +102,10 @@ func (f *Forest) Prune(validation Dataset) (length int) {
 	losses := make([]float64, (longest+step-1)/step)
 	for _, sample := range validation {
 		e := f.ensembleFor(sample.Features)
-		predicted := Ensemble{Start: e.Start, Terms: e.Terms}.predict(sample.Features)
+		features := e.clamp(sample.Features)
+		predicted := Ensemble{Start: e.Start, Terms: e.Terms}.predict(features)
 		for i := range losses {
-			predicted = Ensemble{Start: predicted, Trees: e.between(i*step, (i+1)*step)}.predict(sample.Features)
+			predicted = Ensemble{Start: predicted, Trees: e.between(i*step, (i+1)*step)}.predict(features)
 			squares, _ := SquaredError(sample.Graph, predicted)
 			losses[i] += squares
 		}

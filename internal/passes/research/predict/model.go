@@ -105,6 +105,9 @@ func (m *Model) renumberFeatures(name string) error {
 		for i, term := range e.Terms {
 			e.Terms[i].Feature = ours[term.Feature]
 		}
+		for i, r := range e.Ranges {
+			e.Ranges[i].Feature = ours[r.Feature]
+		}
 		for _, tree := range e.Trees {
 			for i, node := range tree {
 				tree[i].Feature = ours[node.Feature]
@@ -145,7 +148,8 @@ func (e Ensemble) valid(features, passes int) bool {
 			return false
 		}
 	}
-	return hasShape(e.Start, passes)
+	isUnknown := func(r Range) bool { return r.Feature < 0 || r.Feature >= features }
+	return hasShape(e.Start, passes) && !slices.ContainsFunc(e.Ranges, isUnknown)
 }
 
 func hasShape(w graph.Weights, passes int) bool {

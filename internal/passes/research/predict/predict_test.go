@@ -147,3 +147,13 @@ func TestStoredModels(t *testing.T) {
 		t.Errorf("got %q", caveats)
 	}
 }
+
+func TestAProgramUnlikeAnyGetsThePredictionOfTheNearest(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 0))
+	data := synthetic(50, random)
+	features := slices.Clone(data[0].Features)
+	features[3] = 100
+	if got := Boost(data, 100, random).Predict(features).Cells[0][1]; got < 0.15 || got > 0.3 {
+		t.Errorf("it predicts %.2f, where no program had over 0.24", got)
+	}
+}

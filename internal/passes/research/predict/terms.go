@@ -38,7 +38,9 @@ func fitTerms(data Dataset, random *rand.Rand) Ensemble {
 		x.SetRow(i, sample.Features)
 	}
 	for f := range centres {
-		centres[f] = stat.Mean(mat.Col(nil, f, x), nil)
+		values := mat.Col(nil, f, x)
+		centres[f] = stat.Mean(values, nil)
+		e.Ranges = append(e.Ranges, Range{Feature: f, Low: floats.Min(values), High: floats.Max(values)})
 	}
 	for i := range data {
 		floats.Sub(x.RawRowView(i), centres)

@@ -24,10 +24,9 @@ type generator func() sequence
 
 func (s *searcher) anyPass() sequence { return sequence{s.random.IntN(len(s.Passes))} }
 
-// randomSequence returns a random sequence of at least half the greatest length.
+// randomSequence returns one of the greatest length, as OptGraph's are, but for passes that would break a limit.
 func (s *searcher) randomSequence(generate generator) (q sequence) {
-	length := maxLength/2 + s.random.IntN(maxLength/2+1)
-	for len(q) < length {
+	for len(q) < maxLength {
 		q = append(q, generate()...)
 	}
 	return q
@@ -52,11 +51,10 @@ func (s *searcher) mutate(q sequence, generate generator) sequence {
 	return slices.Insert(slices.Delete(q, at, at+1), s.random.IntN(len(q)), pass)
 }
 
-// crossover joins the start of one sequence to the end of another.
+// crossover joins the start of one sequence to the rest of another.
 func (s *searcher) crossover(a, b sequence) sequence {
-	start := a[:s.random.IntN(len(a)+1)]
-	end := b[s.random.IntN(len(b)+1):]
-	return slices.Concat(start, end)
+	cut := s.random.IntN(min(len(a), len(b)) + 1)
+	return slices.Concat(a[:cut], b[cut:])
 }
 
 func (s *searcher) tournament(population []candidate) sequence {
