@@ -88,8 +88,10 @@ func (p *prober) probeOffsets() {
 	tensors := slices.DeleteFunc(p.guessedContents(true), func(b *manifest.Buffer) bool { return !isTensor(b) })
 	withSegment := p.vary(func(values []int64) {
 		for _, b := range tensors {
-			if values[b.Length] == 1 {
-				testcase.SetShape(values, b, []int64{2})
+			// A launcher counts the segments by the first size.
+			shape := append(testcase.Shape(values, b), 0)
+			if values[b.Length] == 1 || len(shape) > 2 {
+				testcase.SetShape(values, b, []int64{max(2, shape[0])})
 			}
 		}
 	})

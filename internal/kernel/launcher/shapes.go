@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"sort"
+	"strings"
 
 	"github.com/irsift/irsift/internal/kernel/manifest"
 	"github.com/irsift/irsift/internal/kernel/runtime/host"
@@ -60,14 +61,15 @@ func haveOneGrid(x, y *host.Operation) bool {
 	return x.Kernel == y.Kernel && x.Launch.Grid == y.Launch.Grid && x.Launch.Block == y.Launch.Block
 }
 
-// integersOf returns those among a launch's arguments.
+// integersOf returns those among a launch's arguments, but for the sizes that an accessor has whether it needs them
+// or not.
 func (p *prober) integersOf(o *host.Operation) (integers []int64) {
 	k := p.driver.Kernels.At(o.Kernel)
 	if k == nil {
 		return nil
 	}
 	for _, part := range k.Arguments(o.Launch) {
-		if part.Type.IsInteger() {
+		if part.Type.IsInteger() && !strings.Contains(part.Name, ".sizes_[") {
 			integers = append(integers, part.Type.Load(o.Launch.Parameters[part.Offset:]))
 		}
 	}
@@ -226,7 +228,7 @@ func (p *prober) needLikeness(alike *testcase.Case, b, model *manifest.Buffer) {
 			}
 			testcase.SetShape(values, b, own)
 		}))
-		return len(old) > 0 && v.hasPassed()
+		return len(old) > 0 && b == p.failure.buffer && v.hasPassed()
 	}
 	switch {
 	case passesWith(shape[last:], shape):

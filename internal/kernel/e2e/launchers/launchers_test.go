@@ -129,6 +129,7 @@ func TestAMissingCheckIsOnlyAWarningThatShowsIt(t *testing.T) {
 		"any_weight":              `Add TORCH_CHECK\(weight\.numel\(\) == x\.size\(-1\)\)`,
 		"any_gated_output":        `Add TORCH_CHECK\(y\.numel\(\) >= x\.numel\(\) / 2\)`,
 		"any_device":              `Add TORCH_CHECK\(x\.is_cuda\(\)\)`,
+		"any_accessor_sizes":      `Add TORCH_CHECK\(from\.size\(\d\) >= to\.size\(\d\)\)`,
 		"maybe_empty":             `Add TORCH_CHECK\(x\.numel\(\) > 0\)`,
 		"maybe_none":              `Check that the optional tensors are given that are needed if adds is true`,
 	} {

@@ -191,6 +191,18 @@ void any_gated_output(const at::Tensor &x, at::Tensor &y) {
   gate<<<x.size(0), x.size(1) / 2>>>(x.data_ptr<float>(), y.data_ptr<float>());
 }
 
+__global__ void spread(at::PackedTensorAccessor32<float, 2> from, at::PackedTensorAccessor32<float, 3> to) {
+  to[blockIdx.x][blockIdx.y][threadIdx.x] = from[blockIdx.x][blockIdx.y];
+}
+
+void any_accessor_sizes(const at::Tensor &from, at::Tensor &to) {
+  TORCH_CHECK(from.is_cuda() && from.numel() > 0 && to.is_cuda() && to.is_contiguous());
+  TORCH_CHECK(to.numel() > 0 && to.numel() <= 1024);
+  MISSING_CHECK(from.size(0) == to.size(0) && from.size(1) == to.size(1));
+  spread<<<dim3(to.size(0), to.size(1)), to.size(2)>>>(from.packed_accessor32<float, 2>(),
+                                                       to.packed_accessor32<float, 3>());
+}
+
 void any_device(const at::Tensor &x, at::Tensor &y) {
   TORCH_CHECK(y.numel() > 0);
   MISSING_CHECK(x.is_cuda());
